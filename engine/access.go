@@ -1,0 +1,141 @@
+package engine
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/otflash/flash/store"
+)
+
+// A Caller says whose Grant a call is made under. It carries no permissions:
+// those are computed afresh by every protected method.
+type Caller struct {
+	GrantID string
+	UserID  store.ID
+	// Only narrows the Grant's scopes for one connection; empty means no narrowing.
+	Only []Scope
+	// Origin is the browser origin of the request, if it had one.
+	Origin string
+	// Authoring is set when the listener or stdio client was started with --enable-authoring.
+	Authoring bool
+}
+
+// Audit starts an audit entry in the caller's name.
+func (c Caller) Audit(at time.Time, action, subject string) store.AuditEntry {
+	return store.AuditEntry{Time: at, Action: action, UserID: c.UserID, GrantID: c.GrantID, Subject: subject}
+}
+
+// A Clock tells the time in the workspace's time zone.
+type Clock func() time.Time
+
+// Access decides who a caller is and what they may see.
+type Access struct {
+	db  *store.DB
+	now Clock
+}
+
+// NewAccess returns the access rules of a store.
+func NewAccess(db *store.DB, now Clock) *Access { return &Access{db: db, now: now} }
+
+// Rights are what a caller may do at one moment: the user's permissions within the Grant.
+type Rights struct {
+	User   store.User
+	Grant  store.Grant
+	Scopes []Scope
+
+	dir *store.Directory
+}
+
+// Rights computes the caller's present rights and checks that they include the scopes.
+func (a *Access) Rights(caller Caller, need ...Scope) (Rights, error) {
+	dir, err := a.db.Directory()
+	if err != nil {
+		return Rights{}, err
+	}
+	grant, found, err := store.Grants.Load(a.db, caller.GrantID)
+	if err != nil {
+		return Rights{}, err
+	}
+	user, userExists := dir.User(grant.UserID)
+	if !found || !userExists || !grant.RevokedAt.IsZero() {
+		return Rights{}, Errorf(CodeUnauthenticated, "This connection's Grant was revoked, or its user was removed.").
+			Remedy("Connect and authorize again.")
+	}
+	scopes := slices.DeleteFunc(ScopesOf(user.Role, Endpoint(grant.Endpoint)), func(s Scope) bool {
+		granted := grant.Local || slices.Contains(grant.Scopes, string(s))
+		return !granted || len(caller.Only) > 0 && !slices.Contains(caller.Only, s)
+	})
+	rights := Rights{User: user, Grant: grant, Scopes: scopes, dir: dir}
+	return rights, rights.Need(need...)
+}
+
+// Has reports whether the rights include every one of the scopes.
+func (r Rights) Has(scopes ...Scope) bool {
+	return !slices.ContainsFunc(scopes, func(s Scope) bool { return !slices.Contains(r.Scopes, s) })
+}
+
+// Need is Has as an error.
+func (r Rights) Need(scopes ...Scope) error {
+	if r.Has(scopes...) {
+		return nil
+	}
+	missing := slices.DeleteFunc(slices.Clone(scopes), func(s Scope) bool { return r.Has(s) })
+	return Errorf(CodeInsufficientScope, "This Grant lacks the scope %s.", strings.Join(ScopeNames(missing), " and ")).
+		Remedy("Authorize again and include that scope.")
+}
+
+// Ontologies lists the ontologies that are both in the Grant and readable by the user.
+func (r Rights) Ontologies() []store.Ontology {
+	return slices.DeleteFunc(readableOntologies(r.dir, r.User), func(o store.Ontology) bool {
+		return !r.Grant.Local && !slices.Contains(r.Grant.OntologyIDs, o.ID)
+	})
+}
+
+func readableOntologies(dir *store.Directory, user store.User) []store.Ontology {
+	return slices.DeleteFunc(slices.Clone(dir.Ontologies), func(o store.Ontology) bool {
+		return user.Role != store.RoleAdmin && len(rulesFor(dir, user, o.ID)) == 0
+	})
+}
+
+func rulesFor(dir *store.Directory, user store.User, ontology store.ID) []store.Rule {
+	var rules []store.Rule
+	for _, rule := range dir.Rules {
+		if rule.UserID == user.ID && rule.OntologyID == ontology {
+			rules = append(rules, rule)
+		}
+	}
+	return rules
+}
+
+// An OntologyRef names an ontology by id, as tools do, or by name, as people do.
+// The zero value means the caller's only ontology.
+type OntologyRef struct {
+	ID   store.ID `json:"id,omitzero"`
+	Name string   `json:"name,omitempty"`
+}
+
+// pickOntology finds ref among the visible ontologies. A hidden one is told exactly as a missing one.
+func pickOntology(visible []store.Ontology, ref OntologyRef) (store.Ontology, error) {
+	for _, o := range visible {
+		if o.ID == ref.ID || strings.EqualFold(o.Name, ref.Name) || ref == (OntologyRef{}) && len(visible) == 1 {
+			return o, nil
+		}
+	}
+	choices := strings.Join(Map(visible[:min(len(visible), maxListedNames)], func(o store.Ontology) string {
+		return o.Name + " (id " + o.ID.String() + ")"
+	}), ", ")
+	switch {
+	case len(visible) == 0:
+		return store.Ontology{}, Errorf(CodeOntologyNotFound, "No ontology is available to you.").
+			Remedy("Ask an admin to import data or to allow you an ontology.")
+	case ref == OntologyRef{}:
+		return store.Ontology{}, Errorf(CodeOntologyRequired, "Several ontologies are available: %s.", choices).
+			Remedy("Name one with ontologyId, or with --ontology on the command line.")
+	case ref.Name != "":
+		return store.Ontology{}, Errorf(CodeOntologyNotFound, "There is no ontology named %q. Available: %s.", ref.Name, choices).
+			Remedy("Use one of those names.")
+	}
+	return store.Ontology{}, Errorf(CodeOntologyNotFound, "There is no ontology with id %s. Available: %s.", ref.ID, choices).
+		Remedy("Use an id from dfc_ontologies.")
+}

@@ -1,0 +1,199 @@
+package engine
+
+import (
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/hex"
+	"strings"
+	"time"
+
+	"github.com/otflash/flash/store"
+)
+
+// AdminName is the user that every workspace starts with.
+const AdminName = "admin"
+
+// SHA256 returns the hex SHA-256 of data.
+func SHA256(data []byte) string {
+	sum := sha256.Sum256(data)
+	return hex.EncodeToString(sum[:])
+}
+
+// NewID returns an unguessable id that shows its kind, such as grant_….
+func NewID(kind string) string { return kind + "_" + strings.ToLower(rand.Text()) }
+
+// EnsureAdmin gives a new store its first user, who has no password yet.
+func (a *Access) EnsureAdmin() error {
+	dir, err := a.db.Directory()
+	if err != nil || len(dir.Users) > 0 {
+		return err
+	}
+	return a.db.Update(func(tx *store.Tx) error {
+		id, err := tx.NextID()
+		if err != nil {
+			return err
+		}
+		return store.Users.Put(tx, id.Key(), store.User{ID: id, Name: AdminName, Role: store.RoleAdmin})
+	})
+}
+
+func userNamed(dir *store.Directory, name string) (store.User, error) {
+	user, found := dir.UserNamed(name)
+	if !found {
+		names := Map(dir.Users, func(u store.User) string { return u.Name })
+		return user, Errorf(CodeUserNotFound, "There is no user named %q.%s", name, Suggest(name, names)).
+			Remedy("Name an existing user.")
+	}
+	return user, nil
+}
+
+// A LocalClient is a program run by someone who can write state/, and who may therefore act as any user.
+type LocalClient struct {
+	User     string   `json:"user"`
+	Name     string   `json:"name"`
+	Endpoint Endpoint `json:"endpoint"`
+	Scopes   []Scope  `json:"scopes,omitempty"`
+}
+
+// Local returns the caller for a local client, under the one Grant kept for its user, name and
+// endpoint. A revoked Grant is replaced here, so an open connection must keep its Caller.
+func (a *Access) Local(client LocalClient) (Caller, error) {
+	dir, err := a.db.Directory()
+	if err != nil {
+		return Caller{}, err
+	}
+	user, err := userNamed(dir, client.User)
+	if err != nil {
+		return Caller{}, err
+	}
+	if err := checkScopes(client.Scopes, user, client.Endpoint); err != nil {
+		return Caller{}, err
+	}
+
+	caller := Caller{UserID: user.ID, Only: client.Scopes}
+	key := user.ID.Key() + "/" + string(client.Endpoint) + "/" + client.Name
+	find := func(tx *store.Tx) error {
+		id, _, err := store.LocalGrants.Get(tx, key)
+		if err != nil {
+			return err
+		}
+		grant, found, err := store.Grants.Get(tx, id)
+		if found && grant.RevokedAt.IsZero() {
+			caller.GrantID = id
+		}
+		return err
+	}
+	if err := a.db.View(find); err != nil || caller.GrantID != "" {
+		return caller, err
+	}
+	err = a.db.Update(func(tx *store.Tx) error {
+		if err := find(tx); err != nil || caller.GrantID != "" {
+			return err
+		}
+		grant, err := a.createGrant(tx, store.Grant{UserID: user.ID, Client: client.Name, Endpoint: string(client.Endpoint), Local: true})
+		if err != nil {
+			return err
+		}
+		caller.GrantID = grant.ID
+		return store.LocalGrants.Put(tx, key, grant.ID)
+	})
+	return caller, err
+}
+
+func (a *Access) createGrant(tx *store.Tx, grant store.Grant) (store.Grant, error) {
+	grant.ID, grant.CreatedAt = NewID("grant"), a.now()
+	if err := store.Grants.Put(tx, grant.ID, grant); err != nil {
+		return grant, err
+	}
+	return grant, tx.Audit(Caller{GrantID: grant.ID, UserID: grant.UserID}.Audit(grant.CreatedAt, "grant.create", grant.Client))
+}
+
+// A TokenRequest asks for a Bearer token under a new Grant.
+type TokenRequest struct {
+	User string `json:"user"`
+	// Ontologies defaults to those that the user can read now.
+	Ontologies []string `json:"ontologies,omitempty"`
+	// Scopes defaults to the endpoint's default scopes.
+	Scopes []Scope `json:"scopes,omitempty"`
+	// TTL of zero means that the token lasts until its Grant is revoked.
+	TTL time.Duration `json:"ttl,omitzero"`
+}
+
+// An IssuedToken is shown once; only its hash is kept.
+type IssuedToken struct {
+	Token     string    `json:"token"`
+	GrantID   string    `json:"grantId"`
+	ExpiresAt time.Time `json:"expiresAt,omitzero"`
+}
+
+// CreateToken issues a token for a client that cannot use OAuth.
+func (a *Access) CreateToken(req TokenRequest) (IssuedToken, error) {
+	grant, err := a.tokenGrant(req)
+	if err != nil {
+		return IssuedToken{}, err
+	}
+	issued := IssuedToken{Token: NewID("flash")}
+	if req.TTL > 0 {
+		issued.ExpiresAt = a.now().Add(req.TTL)
+	}
+	err = a.db.Update(func(tx *store.Tx) error {
+		if grant, err = a.createGrant(tx, grant); err != nil {
+			return err
+		}
+		issued.GrantID = grant.ID
+		return store.Tokens.Put(tx, SHA256([]byte(issued.Token)), store.Token{GrantID: grant.ID, ExpiresAt: issued.ExpiresAt})
+	})
+	return issued, err
+}
+
+func (a *Access) tokenGrant(req TokenRequest) (store.Grant, error) {
+	dir, err := a.db.Directory()
+	if err != nil {
+		return store.Grant{}, err
+	}
+	user, err := userNamed(dir, req.User)
+	if err != nil {
+		return store.Grant{}, err
+	}
+	if len(req.Scopes) == 0 {
+		req.Scopes = DefaultScopes(EndpointOntology)
+	}
+	if err := checkScopes(req.Scopes, user, EndpointOntology); err != nil {
+		return store.Grant{}, err
+	}
+	readable := readableOntologies(dir, user)
+	grant := store.Grant{UserID: user.ID, Client: "token", Endpoint: string(EndpointOntology), Scopes: ScopeNames(req.Scopes)}
+	if len(req.Ontologies) == 0 {
+		grant.OntologyIDs = Map(readable, func(o store.Ontology) store.ID { return o.ID })
+	}
+	for _, name := range req.Ontologies {
+		ontology, err := pickOntology(readable, OntologyRef{Name: name})
+		if err != nil {
+			return store.Grant{}, err
+		}
+		grant.OntologyIDs = append(grant.OntologyIDs, ontology.ID)
+	}
+	return grant, nil
+}
+
+// Authenticate returns the caller that a Bearer token stands for on an endpoint.
+func (a *Access) Authenticate(secret string, endpoint Endpoint) (Caller, error) {
+	var grant store.Grant
+	valid := false
+	err := a.db.View(func(tx *store.Tx) error {
+		token, found, err := store.Tokens.Get(tx, SHA256([]byte(secret)))
+		if !found || !token.ExpiresAt.IsZero() && !a.now().Before(token.ExpiresAt) {
+			return err
+		}
+		grant, valid, err = store.Grants.Get(tx, token.GrantID)
+		return err
+	})
+	if err != nil {
+		return Caller{}, err
+	}
+	if !valid || grant.Endpoint != string(endpoint) || !grant.RevokedAt.IsZero() {
+		return Caller{}, Errorf(CodeUnauthenticated, "The Bearer token is unknown, expired, revoked or meant for another endpoint.").
+			Remedy("Refresh it, authorize again, or get a new one with `flash token create`.")
+	}
+	return Caller{GrantID: grant.ID, UserID: grant.UserID}, nil
+}

@@ -1,0 +1,214 @@
+package ingest
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/store"
+	"github.com/otflash/flash/store/catalog"
+)
+
+// An ImportRequest asks to copy files into the workspace, declare them and ingest them.
+type ImportRequest struct {
+	// Paths are absolute paths of files or folders.
+	Paths    []string `json:"paths"`
+	Ontology string   `json:"ontology,omitempty"`
+	Name     string   `json:"name,omitempty"`
+	// Replace or Append says what another file does to a table whose name is taken.
+	Replace bool                `json:"replace,omitzero"`
+	Append  bool                `json:"append,omitzero"`
+	Options catalog.ReadOptions `json:"options"`
+}
+
+// Import imports each file as a table. A file that fails changes nothing.
+func (s *Service) Import(ctx context.Context, req ImportRequest, progress engine.Reporter) (report Report, err error) {
+	if err := checkOptions(req.Options); err != nil {
+		return report, err
+	}
+	files, skipped, err := listTableFiles(req.Paths)
+	if err != nil {
+		return report, err
+	}
+	if req.Name != "" && len(files) > 1 && !req.Append {
+		return report, engine.Errorf(engine.CodeInvalidArgument, "--name gives one name to %d files.", len(files)).
+			Remedy("Add --append to make them one table, or import them one by one.")
+	}
+	report.Skipped = skipped
+	err = s.Exclusive(ctx, func() error {
+		made := map[string]bool{}
+		for _, file := range files {
+			table, err := s.importFile(ctx, req, file, made, progress)
+			report.add(file, table, err)
+		}
+		return errors.Join(ctx.Err(), s.sweep())
+	})
+	return report, err
+}
+
+// listTableFiles expands folders, in which it passes over hidden files and lists those that are no tables.
+func listTableFiles(paths []string) (files, skipped []string, err error) {
+	for _, path := range paths {
+		info, err := os.Stat(path)
+		switch {
+		case err != nil:
+			return nil, nil, engine.Errorf(engine.CodeFileUnavailable, "Cannot read %s: %v.", path, errors.Unwrap(err)).Remedy("Check the path and its permissions.")
+		case !info.IsDir():
+			files = append(files, path)
+			continue
+		}
+		err = fs.WalkDir(os.DirFS(path), ".", func(name string, entry fs.DirEntry, err error) error {
+			hidden := name != "." && strings.HasPrefix(filepath.Base(name), ".")
+			switch {
+			case err == nil && hidden && entry.IsDir():
+				return fs.SkipDir
+			case err != nil || hidden || entry.IsDir():
+			case kindOf(name) == "":
+				skipped = append(skipped, filepath.Join(path, name))
+			default:
+				files = append(files, filepath.Join(path, name))
+			}
+			return err
+		})
+		if err != nil {
+			return nil, nil, err
+		}
+	}
+	if len(files) == 0 {
+		return nil, nil, engine.Errorf(CodeUnsupported, "There is nothing to import in %s.", strings.Join(paths, ", ")).Remedy("Import files that end in %s.", knownExtensions())
+	}
+	return files, skipped, nil
+}
+
+// importFile builds the table from a staged copy first, and only then touches data/ and the catalog.
+// made holds the sources that this import has already written.
+func (s *Service) importFile(ctx context.Context, req ImportRequest, path string, made map[string]bool, progress engine.Reporter) (TableReport, error) {
+	if err := ctx.Err(); err != nil {
+		return TableReport{}, err
+	}
+	snapshot, err := s.loadCatalog()
+	if err != nil {
+		return TableReport{}, err
+	}
+	c := &snapshot.Catalog
+	source, err := sourceFor(c, req, path)
+	if err != nil {
+		return TableReport{}, err
+	}
+	if made[source.ID] {
+		req.Replace = false // --replace speaks of earlier imports, not of this one's other files
+	}
+	staged, err := s.stage(ctx, path, progress)
+	if err != nil {
+		return TableReport{}, err
+	}
+	defer staged.discard()
+	if err := s.attach(c, source, staged, req); err != nil {
+		return TableReport{}, err
+	}
+	paths, inputs, err := s.inputsWith(*source, staged)
+	if err != nil {
+		return TableReport{}, err
+	}
+	built, err := s.build(ctx, source.Reader, inputs, progress)
+	if err != nil {
+		return TableReport{}, err
+	}
+	defer built.discard()
+	if _, err := snapshot.Propose(*c); err != nil {
+		return TableReport{}, err
+	}
+
+	known, err := s.keep(source.ID, staged)
+	if err != nil {
+		return TableReport{}, err
+	}
+	if _, err := catalog.Apply(s.Root, snapshot.Hash, *c, checkReaders); err != nil {
+		return TableReport{}, err
+	}
+	fingerprints, err := s.fingerprints(paths, []store.InputFile{known})
+	if err != nil {
+		return TableReport{}, err
+	}
+	made[source.ID] = true
+	return s.publish(c, *source, built, fingerprints)
+}
+
+// sourceFor finds the source that a file goes to, adding it and its ontology to c if they are new.
+func sourceFor(c *catalog.Catalog, req ImportRequest, path string) (*catalog.Source, error) {
+	if kindOf(path) == "" {
+		return nil, engine.Errorf(CodeUnsupported, "%s is not a kind of file that Flash imports.", filepath.Base(path)).Remedy("Save it as one of %s.", knownExtensions())
+	}
+	name := cmp.Or(req.Name, tableNameOf(path))
+	ontology, err := ontologyFor(c, req.Ontology, name)
+	if err != nil {
+		return nil, err
+	}
+	for flag, given := range map[string]string{"name": name, "ontology": ontology} {
+		if problem := catalog.NameProblem(given); problem != "" {
+			return nil, engine.Errorf(engine.CodeInvalidArgument, "The %s %q %s.", flag, given, problem).Remedy("Choose another with --%s.", flag)
+		}
+	}
+	if c.Ontology(ontology) == nil {
+		c.Ontologies.Ontologies = append(c.Ontologies.Ontologies, catalog.Ontology{ID: ontology})
+	}
+	if source := c.Table(ontology, name); source != nil {
+		return source, nil
+	}
+	taken := map[string]bool{}
+	for _, other := range c.Pipelines.Sources {
+		taken[strings.ToLower(other.ID)] = true
+	}
+	source := catalog.Source{ID: engine.UniqueName(name, taken), Ontology: c.Ontology(ontology).ID}
+	if source.ID != name {
+		source.Name = name
+	}
+	c.Pipelines.Sources = append(c.Pipelines.Sources, source)
+	return c.Source(source.ID), nil
+}
+
+// ontologyFor chooses the named ontology, else the one that has the table, else the only one, else the default.
+func ontologyFor(c *catalog.Catalog, named, table string) (string, error) {
+	if named != "" {
+		return named, nil
+	}
+	if c.Table(catalog.DefaultOntology, table) == nil {
+		source, err := findSource(c, "", table)
+		if engine.HasCode(err, engine.CodeOntologyRequired) {
+			return "", err
+		}
+		if err == nil {
+			return source.OntologyName(), nil
+		}
+	}
+	if all := c.Ontologies.Ontologies; len(all) == 1 {
+		return all[0].ID, nil
+	}
+	return catalog.DefaultOntology, nil
+}
+
+// inputsWith lists a source's files in the order that a later run will, with the staged file in place of its copy.
+func (s *Service) inputsWith(source catalog.Source, staged *stagedFile) (paths []string, inputs []input, err error) {
+	for _, pattern := range source.Reader.Files {
+		matches := []string{pattern}
+		if pattern != staged.copy {
+			source.Reader.Files = catalog.Patterns{pattern}
+			if matches, err = s.matchFiles(source); err != nil {
+				return nil, nil, err
+			}
+		}
+		paths = append(paths, slices.DeleteFunc(matches, func(path string) bool { return slices.Contains(paths, path) })...)
+	}
+	return paths, engine.Map(paths, func(path string) input {
+		if path == staged.copy {
+			return input{name: filepath.Base(staged.origin), path: staged.path}
+		}
+		return input{name: path, path: s.path(path)}
+	}), nil
+}

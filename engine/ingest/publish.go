@@ -1,0 +1,119 @@
+package ingest
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/store"
+	"github.com/otflash/flash/store/catalog"
+)
+
+// A TableReport tells what became of one table.
+type TableReport struct {
+	Name     string   `json:"name"`
+	Ontology string   `json:"ontology"`
+	ID       store.ID `json:"id"`
+	Version  store.ID `json:"version"`
+	Rows     int64    `json:"rows"`
+	// Unchanged is set when the current version was kept.
+	Unchanged bool           `json:"unchanged,omitzero"`
+	Columns   []ColumnReport `json:"columns"`
+	// Decisions says, in sentences, how the files were read.
+	Decisions []string `json:"decisions,omitempty"`
+}
+
+// A ColumnReport is a column and the type that it was given.
+type ColumnReport struct {
+	Name string `json:"name"`
+	Type string `json:"sqlDataType"`
+}
+
+func reportOn(source catalog.Source, version store.TableVersion) TableReport {
+	return TableReport{
+		Name: source.TableName(), Ontology: source.OntologyName(), ID: version.TableID, Version: version.Number, Rows: version.Rows,
+		Columns: engine.Map(version.Columns, func(c store.Column) ColumnReport { return ColumnReport{Name: c.Name, Type: c.Type} }),
+	}
+}
+
+// publish moves a built file into place and then switches the table to it.
+// Until that one commit, readers and a crash both find the old version whole.
+func (s *Service) publish(c *catalog.Catalog, source catalog.Source, built *build, inputs []store.InputFile) (TableReport, error) {
+	dir, err := s.DB.Directory()
+	if err != nil {
+		return TableReport{}, err
+	}
+	version := store.TableVersion{
+		Columns: built.columns, Rows: built.rows, Inputs: inputs, Recipe: s.recipe(source), CreatedAt: s.Now(),
+		File: store.TablesDir + "/" + engine.NewID("version") + ".parquet",
+	}
+	if err := errors.Join(catalog.SyncDir(built.file), os.Rename(built.file, s.path(version.File)), catalog.SyncDir(s.path(store.TablesDir))); err != nil {
+		return TableReport{}, err
+	}
+	err = s.DB.Update(func(tx *store.Tx) error {
+		ontologies, err := declareIn(tx, dir, c)
+		if err != nil {
+			return err
+		}
+		table, exists := dir.TableOf(source.ID)
+		if exists {
+			err = s.retire(tx, table.Current)
+		} else {
+			table.ID, err = tx.NextID()
+		}
+		if err != nil {
+			return err
+		}
+		version.TableID, version.Number = table.ID, table.Current.Number+1
+		table.Current = version
+		if err := store.Tables.Put(tx, table.ID.Key(), describeTable(table, source, ontologies[strings.ToLower(source.OntologyName())])); err != nil {
+			return err
+		}
+		return tx.Audit(store.AuditEntry{Time: s.Now(), Action: "table.publish", Subject: fmt.Sprintf("%s version %s", source.TableName(), version.Number)})
+	})
+	report := reportOn(source, version)
+	report.Decisions = built.decisions
+	return report, err
+}
+
+func (s *Service) retire(tx *store.Tx, version store.TableVersion) error {
+	version.RetiredAt = s.Now()
+	return store.RetiredVersions.Put(tx, version.Key(), version)
+}
+
+// sweep forgets the versions past their retention, then deletes every file that no version refers to.
+func (s *Service) sweep() error {
+	dir, err := s.DB.Directory()
+	if err != nil {
+		return err
+	}
+	kept, anyExpired := map[string]bool{}, false
+	for _, table := range dir.Tables {
+		kept[filepath.Base(table.Current.File)] = true
+	}
+	cutoff := s.Now().Add(-s.options.Retention)
+	expired := func(v store.TableVersion) bool { return v.RetiredAt.Before(cutoff) }
+	err = s.DB.View(func(tx *store.Tx) error {
+		return store.RetiredVersions.Each(tx, "", func(_ string, version store.TableVersion) error {
+			kept[filepath.Base(version.File)], anyExpired = !expired(version), anyExpired || expired(version)
+			return nil
+		})
+	})
+	if err == nil && anyExpired {
+		err = s.DB.Update(func(tx *store.Tx) error { return store.RetiredVersions.DeleteWhere(tx, "", expired) })
+	}
+	if err != nil {
+		return err
+	}
+	files, err := fs.Glob(os.DirFS(s.path(store.TablesDir)), "version_*.parquet")
+	for _, file := range files {
+		if !kept[file] {
+			err = errors.Join(err, os.Remove(filepath.Join(s.path(store.TablesDir), file)))
+		}
+	}
+	return err
+}

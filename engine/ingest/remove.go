@@ -1,0 +1,78 @@
+package ingest
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/store/catalog"
+)
+
+// A RemoveRequest names a table, and its ontology where two have a table of that name.
+type RemoveRequest struct {
+	Name     string `json:"name"`
+	Ontology string `json:"ontology,omitempty"`
+}
+
+// A Removal tells what was removed and which files were left in data/.
+type Removal struct {
+	Name      string   `json:"name"`
+	Ontology  string   `json:"ontology"`
+	KeptFiles []string `json:"keptFiles"`
+}
+
+// Remove takes a table and its links out of the catalog and stops serving it. Its files stay.
+func (s *Service) Remove(ctx context.Context, req RemoveRequest) (removal Removal, err error) {
+	err = s.Exclusive(ctx, func() error {
+		snapshot, err := s.loadCatalog()
+		if err != nil {
+			return err
+		}
+		c := &snapshot.Catalog
+		source, err := findSource(c, req.Ontology, req.Name)
+		if err != nil {
+			return err
+		}
+		id := source.ID
+		removal = Removal{Name: source.TableName(), Ontology: source.OntologyName(), KeptFiles: source.Reader.Files}
+		ontology := c.Ontology(removal.Ontology)
+		ontology.Links = slices.DeleteFunc(ontology.Links, func(link catalog.Link) bool {
+			from, _ := c.LinkEnd(ontology.ID, link.From)
+			to, _ := c.LinkEnd(ontology.ID, link.To)
+			return from.ID == id || to.ID == id
+		})
+		c.Pipelines.Sources = slices.DeleteFunc(c.Pipelines.Sources, func(other catalog.Source) bool { return other.ID == id })
+		if _, err := catalog.Apply(s.Root, snapshot.Hash, *c, checkReaders); err != nil {
+			return err
+		}
+		_, err = s.withdraw(c)
+		return errors.Join(err, s.declare(c))
+	})
+	return removal, err
+}
+
+// findSource finds a source by its table's name, or else by its id.
+func findSource(c *catalog.Catalog, ontology, name string) (*catalog.Source, error) {
+	var matches []*catalog.Source
+	var names []string
+	for i, source := range c.Pipelines.Sources {
+		if ontology == "" || strings.EqualFold(source.OntologyName(), ontology) {
+			if names = append(names, source.TableName()); strings.EqualFold(source.TableName(), name) {
+				matches = append(matches, &c.Pipelines.Sources[i])
+			}
+		}
+	}
+	switch byID := c.Source(name); {
+	case len(matches) == 1:
+		return matches[0], nil
+	case len(matches) > 1:
+		ontologies := engine.Map(matches, func(s *catalog.Source) string { return s.OntologyName() })
+		return nil, engine.Errorf(engine.CodeOntologyRequired, "The ontologies %s each have a table %q.", engine.QuoteList(ontologies, " and "), name).
+			Remedy("Name one with --ontology.")
+	case byID != nil && ontology == "":
+		return byID, nil
+	}
+	return nil, engine.Errorf(CodeNoSource, "There is no table %q.%s", name, engine.Suggest(name, names)).Remedy("`flash status` lists the tables.")
+}

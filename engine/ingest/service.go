@@ -1,0 +1,95 @@
+// Package ingest turns the user's files into typed, immutable table versions.
+package ingest
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/duckdb"
+	"github.com/otflash/flash/store"
+	"github.com/otflash/flash/store/catalog"
+)
+
+// The ways in which ingestion fails.
+const (
+	CodeUnreadable  engine.Code = "FILE_UNREADABLE"
+	CodeAmbiguous   engine.Code = "FILE_AMBIGUOUS"
+	CodeUnsupported engine.Code = "FILE_UNSUPPORTED"
+	CodeNameTaken   engine.Code = "NAME_TAKEN"
+	CodeNoSource    engine.Code = "SOURCE_NOT_FOUND"
+)
+
+// Options configure a Service.
+type Options struct {
+	DuckDB duckdb.Options
+	// Retention is how long a replaced table version is kept.
+	Retention time.Duration
+}
+
+// A Service changes a workspace's tables, one job at a time. Its callers are the workspace's operators.
+type Service struct {
+	engine.Core
+	options Options
+	turn    chan struct{}
+}
+
+// NewService returns a Service. Call Recover before anything else.
+func NewService(core engine.Core, options Options) *Service {
+	return &Service{Core: core, options: options, turn: make(chan struct{}, 1)}
+}
+
+// Recover clears away what a crash left, checks the catalog and brings the stored descriptions in line with it.
+func (s *Service) Recover() error {
+	err := errors.Join(catalog.Recover(s.Root), os.RemoveAll(s.path(store.TempDir)), os.RemoveAll(s.path(incomingDir)))
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(os.MkdirAll(s.path(store.TempDir), 0o700), os.MkdirAll(s.path(store.TablesDir), 0o700)); err != nil {
+		return err
+	}
+	snapshot, err := s.loadCatalog()
+	if err != nil {
+		return err
+	}
+	return errors.Join(s.declare(&snapshot.Catalog), s.sweep())
+}
+
+// Exclusive runs job while no other job changes the catalog or the tables.
+func (s *Service) Exclusive(ctx context.Context, job func() error) error {
+	select {
+	case s.turn <- struct{}{}:
+		defer func() { <-s.turn }()
+		return job()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// Init gives a workspace without ontologies its catalog files and the ontology "default".
+func (s *Service) Init(ctx context.Context) error {
+	return s.Exclusive(ctx, func() error {
+		snapshot, err := s.loadCatalog()
+		if err != nil || len(snapshot.Ontologies.Ontologies) > 0 {
+			return err
+		}
+		snapshot.Ontologies.Ontologies = []catalog.Ontology{{ID: catalog.DefaultOntology}}
+		if _, err := catalog.Apply(s.Root, snapshot.Hash, snapshot.Catalog, checkReaders); err != nil {
+			return err
+		}
+		return errors.Join(os.MkdirAll(s.path(store.DataDir), 0o755), s.declare(&snapshot.Catalog))
+	})
+}
+
+func (s *Service) path(relative string) string { return filepath.Join(s.Root, relative) }
+
+func (s *Service) loadCatalog() (catalog.Snapshot, error) {
+	snapshot, err := catalog.Load(s.Root)
+	if err != nil {
+		return snapshot, err
+	}
+	return snapshot, snapshot.Reject(checkReaders(&snapshot.Catalog))
+}

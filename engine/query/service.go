@@ -1,0 +1,131 @@
+// Package query is the one road to table rows: resolve against the caller's
+// view, emit, run, sign and audit. No other code reads table data for a caller.
+package query
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/duckdb"
+	"github.com/otflash/flash/engine/sql"
+	"github.com/otflash/flash/store"
+)
+
+// The limits on a result.
+const (
+	DefaultMaxRows = 100
+	MaxRows        = 200
+	MaxResultBytes = 256 << 10
+)
+
+// CodeTimeout reports a query that ran past Limits.Timeout.
+const CodeTimeout engine.Code = "QUERY_TIMEOUT"
+
+// Limits bound the work of queries.
+type Limits struct {
+	Timeout       time.Duration
+	MaxConcurrent int
+	// CacheBytes of zero turns the cache off.
+	CacheBytes int64
+}
+
+// A Service answers queries.
+type Service struct {
+	engine.Core
+	backend *duckdb.Backend
+	timeout time.Duration
+	lanes   *lanes
+	cache   *cache
+}
+
+// NewService returns a Service over a backend.
+func NewService(core engine.Core, backend *duckdb.Backend, limits Limits) *Service {
+	return &Service{Core: core, backend: backend, timeout: limits.Timeout, lanes: newLanes(limits.MaxConcurrent), cache: newCache(limits.CacheBytes)}
+}
+
+// A Request is a query as a caller wrote it.
+type Request struct {
+	Ontology engine.OntologyRef `json:"ontology"`
+	SQL      string             `json:"sql"`
+	// MaxRows of zero means DefaultMaxRows.
+	MaxRows int `json:"maxRows,omitzero"`
+}
+
+// Scopes are the scopes that a query needs.
+var Scopes = []engine.Scope{engine.ScopeMetadata, engine.ScopeTableQuery}
+
+// Run answers one read-only query as caller.
+func (s *Service) Run(ctx context.Context, caller engine.Caller, req Request) (engine.TableResult, error) {
+	view, tree, err := s.read(caller, req)
+	if err != nil {
+		return engine.TableResult{}, err
+	}
+	return s.RunTree(ctx, caller, view, tree, req.MaxRows)
+}
+
+func (s *Service) read(caller engine.Caller, req Request) (*engine.View, *sql.Query, error) {
+	view, err := s.Access.View(caller, req.Ontology, Scopes...)
+	if err != nil {
+		return nil, nil, s.auditFailure(caller.Audit(s.Now(), "query", ""), err)
+	}
+	tree, err := sql.Parse(req.SQL)
+	if err != nil {
+		return nil, nil, s.auditFailure(caller.Audit(s.Now(), "query", view.Ontology.Name), err)
+	}
+	return view, tree, nil
+}
+
+// RunTree answers a query that is already a tree. view must be the caller's, computed for this call.
+func (s *Service) RunTree(ctx context.Context, caller engine.Caller, view *engine.View, tree *sql.Query, maxRows int) (engine.TableResult, error) {
+	if maxRows = cmp.Or(maxRows, DefaultMaxRows); maxRows < 1 || maxRows > MaxRows {
+		return engine.TableResult{}, engine.Errorf(engine.CodeInvalidArgument, "maxRows is %d; it must be from 1 to %d.", maxRows, MaxRows).
+			Remedy("Aggregate or rank in SQL, or write every row to a file with `flash query --output`.")
+	}
+	entry := s.newEntry(caller, "query", view, tree)
+	entry.Query.MaxRows = maxRows
+	stmt, err := sql.Resolve(tree, view, entry.Time)
+	if err != nil {
+		return engine.TableResult{}, s.auditFailure(entry, err)
+	}
+	found, servedFrom, err := s.cachedAnswer(ctx, view, stmt, maxRows)
+	if err != nil {
+		return engine.TableResult{}, s.auditFailure(entry, err)
+	}
+
+	result := found.result(stmt)
+	result.Receipt = engine.Receipt{
+		UserID: view.User.ID, Backend: s.backend.Name(), ServedFrom: servedFrom, Tables: receiptTables(stmt),
+		QuerySHA256: entry.Query.SHA256, PolicyHash: view.PolicyHash,
+	}
+	if err := s.Signer.Sign(&result); err != nil {
+		return engine.TableResult{}, err
+	}
+	entry.Query.ReceiptID, entry.Query.Rows = result.Receipt.ID, int64(result.RowCount)
+	return result, s.Audit.Record(entry)
+}
+
+func (s *Service) newEntry(caller engine.Caller, action string, view *engine.View, tree *sql.Query) store.AuditEntry {
+	entry, canonical := caller.Audit(s.Now(), action, view.Ontology.Name), tree.String()
+	entry.Query = &store.QueryRecord{OntologyID: view.Ontology.ID, SHA256: engine.SHA256([]byte(canonical)), Text: canonical, Clock: entry.Time}
+	return entry
+}
+
+func (s *Service) auditFailure(entry store.AuditEntry, failure error) error {
+	entry.ErrorCode = string(engine.Candid(failure).Code)
+	return errors.Join(failure, s.Audit.Record(entry))
+}
+
+func receiptTables(stmt *sql.Statement) []engine.ReceiptTable {
+	return engine.Map(stmt.Tables, func(t *engine.Table) engine.ReceiptTable {
+		return engine.ReceiptTable{ID: t.ID, Version: t.Version.Number, RowFiltered: t.RowFilter != ""}
+	})
+}
+
+// withTimeout counts waiting for a lane as part of the query's time.
+func (s *Service) withTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeoutCause(ctx, s.timeout, engine.Errorf(CodeTimeout, "The query was stopped after %s.", s.timeout).
+		Remedy("Filter or aggregate before joining, check the join conditions, or ask an admin to raise query.timeout."))
+}

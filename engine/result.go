@@ -1,0 +1,82 @@
+package engine
+
+import (
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/otflash/flash/store"
+)
+
+// The versions of the table result and of its receipt.
+const (
+	ContractVersion = "v8"
+	ReceiptVersion  = 1
+)
+
+// A Row holds cells, each a string, a bool or nil. Numbers and dates are exact strings.
+type Row = []any
+
+// A TableResult is what every tool that returns table rows returns.
+type TableResult struct {
+	ContractVersion string           `json:"contractVersion"`
+	Columns         []ColumnContract `json:"resultColumnContracts"`
+	// Rows may be shared with the cache and must not be changed.
+	Rows       []Row     `json:"evidenceRows,omitzero"`
+	RowCount   int       `json:"rowCount"`
+	Truncated  bool      `json:"truncated"`
+	Warnings   []Warning `json:"warnings"`
+	RowsSHA256 string    `json:"evidenceRowsSha256"`
+	Receipt    Receipt   `json:"executionReceipt"`
+}
+
+// A ColumnContract says how to read one column's cells.
+type ColumnContract struct {
+	Name              string `json:"name"`
+	SQLDataType       string `json:"sqlDataType"`
+	SemanticsVerified bool   `json:"semanticsVerified"`
+}
+
+// A Warning tells of an answer that may not mean what was asked.
+type Warning struct {
+	Code    string `json:"code"`
+	Message string `json:"message"`
+}
+
+// A Receipt says who got an answer, from which data and under which policy.
+type Receipt struct {
+	Version     int            `json:"receiptVersion"`
+	ID          string         `json:"receiptId"`
+	IssuedAt    string         `json:"issuedAt"`
+	UserID      store.ID       `json:"userId"`
+	Backend     string         `json:"backend"`
+	ServedFrom  string         `json:"servedFrom"`
+	Tables      []ReceiptTable `json:"tables"`
+	QuerySHA256 string         `json:"querySha256"`
+	PolicyHash  string         `json:"policyHash"`
+	KeyID       string         `json:"keyId"`
+	Signature   string         `json:"signature,omitempty"`
+}
+
+// A ReceiptTable is a table version that an answer read.
+type ReceiptTable struct {
+	ID          store.ID `json:"id"`
+	Version     store.ID `json:"version"`
+	RowFiltered bool     `json:"rowFiltered"`
+}
+
+// Canonical returns value as RFC 8785 JSON, the form that is hashed and signed.
+func Canonical(value any) ([]byte, error) {
+	data, err := json.Marshal(value)
+	if err != nil {
+		return nil, err
+	}
+	text := jsontext.Value(data)
+	err = text.Canonicalize()
+	return text, err
+}
+
+// CanonicalSHA256 returns the hex SHA-256 of Canonical(value).
+func CanonicalSHA256(value any) (string, error) {
+	data, err := Canonical(value)
+	return SHA256(data), err
+}

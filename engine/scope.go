@@ -1,0 +1,100 @@
+package engine
+
+import (
+	"slices"
+
+	"github.com/otflash/flash/store"
+)
+
+// An Endpoint is a protected resource. A Grant is for exactly one.
+type Endpoint string
+
+// The endpoints: /mcp and /mcp/business.
+const (
+	EndpointOntology Endpoint = "ontology"
+	EndpointBusiness Endpoint = "business"
+)
+
+// A Scope is a kind of work that a user can delegate.
+type Scope string
+
+// The scopes.
+const (
+	ScopeMetadata       Scope = "ontology.metadata:read"
+	ScopeTableQuery     Scope = "ontology.table:query"
+	ScopeGraph          Scope = "ontology.graph:read"
+	ScopeKnowledge      Scope = "ontology.knowledge:read"
+	ScopeSearch         Scope = "search:operate"
+	ScopeETL            Scope = "etl:operate"
+	ScopeArtifactRead   Scope = "authoring.artifact:read"
+	ScopeArtifactWrite  Scope = "authoring.artifact:write"
+	ScopeCatalogWrite   Scope = "authoring.catalog:write"
+	ScopeBusinessRead   Scope = "business.system:read"
+	ScopeBusinessAction Scope = "business.action:write"
+)
+
+// ScopeInfo describes a scope.
+type ScopeInfo struct {
+	Scope    Scope
+	Endpoint Endpoint
+	// Role is the least role that may delegate the scope.
+	Role store.Role
+	// Default scopes are granted when a client names none.
+	Default bool
+}
+
+// Scopes lists every scope.
+var Scopes = []ScopeInfo{
+	{ScopeMetadata, EndpointOntology, store.RoleReader, true},
+	{ScopeTableQuery, EndpointOntology, store.RoleReader, true},
+	{ScopeGraph, EndpointOntology, store.RoleReader, true},
+	{ScopeKnowledge, EndpointOntology, store.RoleReader, true},
+	{ScopeSearch, EndpointOntology, store.RoleReader, false},
+	{ScopeETL, EndpointOntology, store.RoleReader, false},
+	{ScopeArtifactRead, EndpointOntology, store.RoleAuthor, false},
+	{ScopeArtifactWrite, EndpointOntology, store.RoleAuthor, false},
+	{ScopeCatalogWrite, EndpointOntology, store.RoleAdmin, false},
+	{ScopeBusinessRead, EndpointBusiness, store.RoleReader, true},
+	{ScopeBusinessAction, EndpointBusiness, store.RoleReader, true},
+}
+
+var rolesByTrust = []store.Role{store.RoleReader, store.RoleAuthor, store.RoleAdmin}
+
+// ScopesOf lists the scopes that a role may delegate on an endpoint.
+func ScopesOf(role store.Role, endpoint Endpoint) []Scope {
+	return scopesWhere(func(s ScopeInfo) bool {
+		return s.Endpoint == endpoint && slices.Index(rolesByTrust, role) >= slices.Index(rolesByTrust, s.Role)
+	})
+}
+
+// DefaultScopes lists the scopes granted on an endpoint when none are named.
+func DefaultScopes(endpoint Endpoint) []Scope {
+	return scopesWhere(func(s ScopeInfo) bool { return s.Endpoint == endpoint && s.Default })
+}
+
+// ScopeNames returns scopes as plain strings.
+func ScopeNames(scopes []Scope) []string {
+	return Map(scopes, func(s Scope) string { return string(s) })
+}
+
+func scopesWhere(match func(ScopeInfo) bool) []Scope {
+	var scopes []Scope
+	for _, info := range Scopes {
+		if match(info) {
+			scopes = append(scopes, info.Scope)
+		}
+	}
+	return scopes
+}
+
+// checkScopes refuses a scope that does not exist or that the user cannot delegate on the endpoint.
+func checkScopes(scopes []Scope, user store.User, endpoint Endpoint) error {
+	allowed := ScopesOf(user.Role, endpoint)
+	for _, scope := range scopes {
+		if !slices.Contains(allowed, scope) {
+			return Errorf(CodeInvalidArgument, "%q is not a scope that %s (role %s) can delegate on the %s endpoint.", scope, user.Name, user.Role, endpoint).
+				Remedy("Choose from %s.", QuoteList(ScopeNames(allowed), ", "))
+		}
+	}
+	return nil
+}

@@ -1,0 +1,137 @@
+package sql
+
+import (
+	"slices"
+	"strings"
+)
+
+// convert is an implicit cast. It fails on overflow, and gives NULL for text that is no such value.
+func convert(n *node, to Type) *node {
+	switch {
+	case n.typ == to:
+		return n
+	case n.isNull:
+		return &node{pos: n.pos, typ: to, isNull: true}
+	case n.typ.Kind == Varchar:
+		return cast(n.pos, n, to)
+	}
+	return &node{pos: n.pos, typ: to, fn: convertFunction, args: []*node{n}}
+}
+
+// cast is CAST: NULL where the value does not fit.
+func cast(pos Pos, n *node, to Type) *node {
+	if n.typ == to || n.isNull {
+		return convert(n, to)
+	}
+	if n.typ.IsTemporal() && !to.IsTemporal() && to.Kind != Varchar || to.IsTemporal() && !n.typ.IsTemporal() && n.typ.Kind != Varchar && n.typ.Kind != Null {
+		panic(refuse(pos, CodeType, "Cast through VARCHAR, or use a date function such as YEAR.", "%s cannot be cast to %s.", n.typ, to))
+	}
+	if n.isText() && to.IsTemporal() {
+		if value := moment(n.pos, n.text); value != nil {
+			return convert(value, to)
+		}
+	}
+	return &node{pos: pos, typ: to, fn: castFunction, args: []*node{n}}
+}
+
+func mismatch(n *node, wanted string) refusal {
+	return refuse(n.pos, CodeType, "Use a value of that kind, or convert it with CAST.", "Expected %s here, not a %s.", wanted, n.typ)
+}
+
+// A param converts an argument to what a function takes, or refuses it.
+type param func(*node) *node
+
+func asAny(n *node) *node { return n }
+
+func asText(n *node) *node { return convert(n, Type{Kind: Varchar}) }
+
+func asBoolean(n *node) *node {
+	if n.typ.IsTemporal() {
+		panic(mismatch(n, "a condition"))
+	}
+	return convert(n, Type{Kind: Boolean})
+}
+
+// asNumber keeps a number's type. Text is read as a DOUBLE, unless it is a literal that spells a number.
+func asNumber(n *node) *node {
+	switch {
+	case n.typ.IsTemporal():
+		panic(refuse(n.pos, CodeType, "Use DATEDIFF(a, b) for the days between dates, and d + INTERVAL 1 DAY to move one.", "Expected a number here, not a %s.", n.typ))
+	case n.isText() && numberPattern.MatchString(strings.TrimSpace(n.text)):
+		return number(n.pos, strings.TrimSpace(n.text))
+	case n.typ.Kind == Varchar:
+		return convert(n, Type{Kind: Double})
+	case !n.typ.IsNumeric():
+		return convert(n, Type{Kind: TinyInt})
+	}
+	return n
+}
+
+func asDouble(n *node) *node { return convert(asNumber(n), Type{Kind: Double}) }
+
+func asInteger(n *node) *node {
+	if n = asNumber(n); n.typ.IsInteger() {
+		return n
+	}
+	return convert(n, Type{Kind: BigInt})
+}
+
+// asMoment keeps a DATE or DATETIME, and reads text as one.
+func asMoment(n *node) *node {
+	switch {
+	case n.typ.IsTemporal():
+		return n
+	case n.isText():
+		if value := moment(n.pos, n.text); value != nil {
+			return value
+		}
+		panic(refuse(n.pos, CodeType, "Write dates as '2026-03-01' or '2026-03-01 16:12:08'.", "%.60s is not a date.", QuoteString(n.text)))
+	case n.typ.Kind == Varchar || n.typ.Kind == Null:
+		return convert(n, Type{Kind: DateTime, Scale: MaxTimeScale})
+	}
+	panic(refuse(n.pos, CodeType, "Write dates in quotes, as in '2026-03-01', or compare YEAR(d) with a number.", "Expected a date here, not a %s.", n.typ))
+}
+
+func widen(pos Pos, a, b Type) Type {
+	wider, exists := Wider(a, b)
+	if !exists {
+		panic(refuse(pos, CodeType, "CAST one to the other's type.", "%s and %s have no common type.", a, b))
+	}
+	return wider
+}
+
+// unify converts the nodes, in place, to their common type and returns it.
+func unify(nodes []*node) Type {
+	var common Type
+	for _, n := range nodes {
+		common = widen(n.pos, common, n.typ)
+	}
+	for i, n := range nodes {
+		nodes[i] = convert(n, common)
+	}
+	return common
+}
+
+// makeComparable is unify for comparisons, where text yields to the date or number beside it.
+func makeComparable(nodes []*node) {
+	has := func(test func(Type) bool) bool {
+		return slices.ContainsFunc(nodes, func(n *node) bool { return test(n.typ) })
+	}
+	temporal, floating := has(Type.IsTemporal), has(Type.isFloating)
+	numeric, boolean := has(Type.IsNumeric), has(func(t Type) bool { return t.Kind == Boolean })
+	for i, n := range nodes {
+		switch {
+		case temporal && n.typ.Kind != Null:
+			nodes[i] = asMoment(n)
+		case n.typ.Kind != Varchar:
+		case numeric && !floating && !n.isText():
+			// Through DOUBLE, two long ids that differ in their last digit would be equal.
+			nodes[i] = convert(n, DecimalType(MaxPrecision, 9))
+		case numeric:
+			nodes[i] = asNumber(n)
+		case boolean:
+			nodes[i] = asBoolean(n)
+		}
+	}
+	unify(nodes)
+}

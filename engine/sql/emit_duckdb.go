@@ -1,0 +1,92 @@
+package sql
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/otflash/flash/engine"
+)
+
+// DuckDB writes the statement for DuckDB, over the Parquet files of the workspace at root, with at most limit rows.
+func (s *Statement) DuckDB(root string, limit int64) (string, error) {
+	e := emitter{locate: func(table *engine.Table) string { return DuckParquet(filepath.Join(root, table.Version.File)) }}
+	return e.statement(s, limit)
+}
+
+// DuckString writes any text as a DuckDB string.
+func DuckString(text string) string {
+	quoted := "'" + strings.ReplaceAll(text, "'", "''") + "'"
+	if strings.Contains(text, "\x00") {
+		return "(" + strings.ReplaceAll(quoted, "\x00", "' || chr(0) || '") + ")"
+	}
+	return quoted
+}
+
+var globEscaper = strings.NewReplacer("[", "[[]", "*", "[*]", "?", "[?]")
+
+// DuckPath writes the path of one file to read, which DuckDB would otherwise take for a pattern.
+func DuckPath(path string) string { return DuckString(globEscaper.Replace(path)) }
+
+// DuckParquet reads one Parquet file, whatever its folders are called.
+func DuckParquet(path string) string {
+	return "read_parquet(" + DuckPath(path) + ", hive_partitioning = false)"
+}
+
+// DuckDB returns DuckDB's name for the type.
+func (t Type) DuckDB() string {
+	switch t.Kind {
+	case Null:
+		return "VARCHAR"
+	case LargeInt:
+		return "HUGEINT"
+	case DateTime:
+		return "TIMESTAMP"
+	}
+	return t.String()
+}
+
+func duckJoinKind(kind string) string {
+	if kind == "LEFT SEMI" || kind == "LEFT ANTI" {
+		return strings.TrimPrefix(kind, "LEFT ")
+	}
+	return kind
+}
+
+// duckConstant always casts, so that a number is never read as a position and never changes type.
+func duckConstant(n *node) string {
+	if n.isNull {
+		return "CAST(NULL AS " + n.typ.DuckDB() + ")"
+	}
+	return "CAST(" + DuckString(n.text) + " AS " + n.typ.DuckDB() + ")"
+}
+
+// duckCall casts each result to its Doris type, since DuckDB's own often differs.
+func duckCall(c emitted) string {
+	text := c.fn.duckdb(c)
+	if c.typ.Kind == Boolean || c.fn == intervalFunction || c.fn == castFunction || c.fn == convertFunction {
+		return "(" + text + ")"
+	}
+	return "CAST(" + text + " AS " + c.typ.DuckDB() + ")"
+}
+
+func emitConversion(keyword string) emission {
+	return func(c emitted) string {
+		value, from, to := c.args[0], c.node.args[0].typ, c.typ
+		switch {
+		case to.IsInteger() && from.Kind == Varchar:
+			value = "trunc(TRY_CAST(" + value + " AS DECIMAL(38,9)))"
+		case to.IsInteger() && from.IsNumeric() && !from.IsInteger():
+			value = "trunc(" + value + ")"
+		case to.Kind == Varchar && from.Kind == Boolean:
+			value = "CAST(" + value + " AS TINYINT)"
+		case to.Kind == DateTime && to.Scale < MaxTimeScale && (from.Kind == Varchar || from.Scale > to.Scale):
+			value = fmt.Sprintf("make_timestamp(round(epoch_us(%s(%s AS TIMESTAMP)), %d))", keyword, value, to.Scale-MaxTimeScale)
+		}
+		return keyword + "(" + value + " AS " + to.DuckDB() + ")"
+	}
+}
+
+func emitInterval(c emitted) string {
+	return "to_" + strings.ToLower(c.unit) + "s(CAST(" + c.args[0] + " AS INT))"
+}

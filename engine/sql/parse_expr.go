@@ -1,0 +1,255 @@
+package sql
+
+import "strings"
+
+func operation(pos Pos, op string, args ...Expr) Expr {
+	return &Operation{Pos: pos, Op: op, Args: args}
+}
+
+func (p *parser) expr() Expr {
+	p.depth.enter(p.peek().pos)
+	defer p.depth.leave()
+	return p.junction(p.exclusive, "OR")
+}
+
+func (p *parser) exclusive() Expr {
+	return p.chain(func() Expr { return p.junction(p.negation, "AND", "&&") }, "XOR")
+}
+
+// junction keeps AND and OR flat, so that a long list of conditions is not a deep one.
+func (p *parser) junction(operand func() Expr, spellings ...string) Expr {
+	first := operand()
+	if p.acceptAny(spellings...) == "" {
+		return first
+	}
+	args := []Expr{first, operand()}
+	for p.acceptAny(spellings...) != "" {
+		args = append(args, operand())
+	}
+	return operation(first.position(), spellings[0], args...)
+}
+
+// chain parses left-associative binary operators.
+func (p *parser) chain(operand func() Expr, ops ...string) Expr {
+	left, entered := operand(), p.depth
+	for {
+		pos, op := p.peek().pos, p.acceptAny(ops...)
+		if op == "" {
+			p.depth = entered
+			return left
+		}
+		p.depth.enter(pos)
+		if op == "MOD" {
+			op = "%"
+		}
+		left = operation(pos, op, left, operand())
+	}
+}
+
+func (p *parser) negation() Expr {
+	pos := p.peek().pos
+	if p.acceptAny("NOT", "!") == "" {
+		return p.predicate()
+	}
+	p.depth.enter(pos)
+	defer p.depth.leave()
+	return operation(pos, "NOT", p.negation())
+}
+
+func (p *parser) predicate() Expr {
+	left, entered := p.sum(), p.depth
+	for {
+		pos := p.peek().pos
+		tested := p.test(pos, left)
+		if tested == nil {
+			p.depth = entered
+			return left
+		}
+		p.depth.enter(pos)
+		left = tested
+	}
+}
+
+var comparisonSpellings = map[string]string{"=": "=", "==": "=", "<>": "<>", "!=": "<>", "<": "<", "<=": "<=", ">": ">", ">=": ">=", "<=>": "<=>"}
+
+// test parses what follows left in a predicate, or returns nil.
+func (p *parser) test(pos Pos, left Expr) Expr {
+	if op := comparisonSpellings[p.peek().key]; op != "" {
+		p.advance()
+		return p.comparison(pos, op, left)
+	}
+	if p.accept("IS") {
+		negated := p.accept("NOT")
+		return negateIf(negated, p.isTest(pos, left))
+	}
+	negated := p.accept("NOT")
+	switch p.acceptAny("IN", "BETWEEN", "LIKE", "REGEXP", "RLIKE") {
+	case "IN":
+		if p.seesSubquery() {
+			return negateIf(negated, &Subquery{Pos: pos, Op: "IN", Left: left, Query: p.subquery()})
+		}
+		p.expect("(")
+		values := list(p, p.expr)
+		p.expect(")")
+		return negateIf(negated, operation(pos, "IN", append([]Expr{left}, values...)...))
+	case "BETWEEN":
+		low := p.sum()
+		p.expect("AND")
+		return negateIf(negated, operation(pos, "BETWEEN", left, low, p.sum()))
+	case "LIKE":
+		args := []Expr{left, p.sum()}
+		if p.accept("ESCAPE") {
+			args = append(args, p.primary())
+		}
+		return negateIf(negated, operation(pos, "LIKE", args...))
+	case "REGEXP", "RLIKE":
+		return negateIf(negated, operation(pos, "REGEXP", left, p.sum()))
+	}
+	if negated {
+		panic(p.unexpected("IN, BETWEEN, LIKE or REGEXP"))
+	}
+	return nil
+}
+
+func negateIf(negated bool, test Expr) Expr {
+	if negated {
+		return operation(test.position(), "NOT", test)
+	}
+	return test
+}
+
+func (p *parser) comparison(pos Pos, op string, left Expr) Expr {
+	if op != "<=>" && p.ahead(1).key == "(" {
+		if quantifier := p.acceptAny("ANY", "SOME", "ALL"); quantifier != "" {
+			return &Subquery{Pos: pos, Op: op + " " + strings.Replace(quantifier, "SOME", "ANY", 1), Left: left, Query: p.subquery()}
+		}
+	}
+	return operation(pos, op, left, p.sum())
+}
+
+func (p *parser) isTest(pos Pos, left Expr) Expr {
+	if p.accept("DISTINCT", "FROM") {
+		return negateIf(true, operation(pos, "<=>", left, p.sum()))
+	}
+	value := p.acceptAny("NULL", "TRUE", "FALSE")
+	if value == "" {
+		panic(p.unexpected("NULL, TRUE or FALSE"))
+	}
+	return operation(pos, "IS "+value, left)
+}
+
+func (p *parser) sum() Expr {
+	sum := p.chain(func() Expr { return p.chain(p.signed, "*", "/", "%", "DIV", "MOD") }, "+", "-")
+	if p.sees("||") {
+		panic(refuse(p.peek().pos, CodeUnsupported, "Write CONCAT(a, b) to join text, or OR between conditions.", "|| is not accepted: Doris reads it as OR, where most people mean concatenation."))
+	}
+	return sum
+}
+
+func (p *parser) signed() Expr {
+	pos := p.peek().pos
+	sign := p.acceptAny("-", "+")
+	if sign == "" {
+		return p.primary()
+	}
+	if sign == "-" && p.peek().kind == tokenNumber {
+		return &Literal{Pos: pos, Kind: NumberLiteral, Text: "-" + p.advance().text}
+	}
+	p.depth.enter(pos)
+	defer p.depth.leave()
+	if sign == "+" {
+		return p.signed()
+	}
+	return operation(pos, "NEGATE", p.signed())
+}
+
+// niladic functions may be written without parentheses.
+var niladic = wordSet("CURRENT_DATE CURRENT_TIMESTAMP LOCALTIME LOCALTIMESTAMP")
+
+func (p *parser) primary() Expr {
+	t, next := p.peek(), p.ahead(1)
+	switch {
+	case t.kind == tokenNumber:
+		return &Literal{Pos: t.pos, Kind: NumberLiteral, Text: p.advance().text}
+	case t.kind == tokenString:
+		return &Literal{Pos: t.pos, Kind: StringLiteral, Text: p.advance().text}
+	case p.accept("NULL"):
+		return &Literal{Pos: t.pos, Kind: NullLiteral}
+	case p.acceptAny("TRUE", "FALSE") != "":
+		return &Literal{Pos: t.pos, Kind: BoolLiteral, Text: t.key}
+	case p.seesSubquery():
+		return &Subquery{Pos: t.pos, Query: p.subquery()}
+	case p.accept("("):
+		return p.grouped(t.pos)
+	case p.accept("EXISTS"):
+		return &Subquery{Pos: t.pos, Op: "EXISTS", Query: p.subquery()}
+	case p.accept("CASE"):
+		return p.caseExpr(t.pos)
+	case next.kind == tokenString && p.acceptAny("DATE", "DATETIME", "TIMESTAMP") != "":
+		return &Call{Pos: t.pos, Name: strings.Replace(t.key, "DATETIME", "TIMESTAMP", 1), Args: []Expr{p.primary()}}
+	case t.key == "INTERVAL" && startsValue(next):
+		return p.interval()
+	case t.kind == tokenWord && next.key == "(" && (!reserved[t.key] || t.key == "LEFT" || t.key == "RIGHT"):
+		return p.call()
+	case niladic[t.key]:
+		return &Call{Pos: t.pos, Name: p.advance().key}
+	}
+	return p.columnName()
+}
+
+func startsValue(t token) bool {
+	return isName(t) || t.kind == tokenNumber || t.kind == tokenString || t.key == "(" || t.key == "-" || t.key == "+" || t.key == "NULL" || t.key == "CASE"
+}
+
+func (p *parser) grouped(pos Pos) Expr {
+	values := list(p, p.expr)
+	p.expect(")")
+	if len(values) == 1 {
+		return values[0]
+	}
+	return operation(pos, "ROW", values...)
+}
+
+func (p *parser) columnName() Expr {
+	name := &Name{Pos: p.peek().pos, Column: p.name("an expression")}
+	for parts := 1; parts < 3 && p.accept("."); parts++ {
+		if p.accept("*") {
+			return &Star{Pos: name.Pos}
+		}
+		name.Table, name.Column = name.Column, p.memberName()
+	}
+	return name
+}
+
+func (p *parser) caseExpr(pos Pos) Expr {
+	op, args := "CASE", []Expr(nil)
+	if !p.sees("WHEN") {
+		op, args = "CASE OF", []Expr{p.expr()}
+	}
+	for first := true; first || p.sees("WHEN"); first = false {
+		p.expect("WHEN")
+		args = append(args, p.expr())
+		p.expect("THEN")
+		args = append(args, p.expr())
+	}
+	if p.accept("ELSE") {
+		args = append(args, p.expr())
+	}
+	p.expect("END")
+	return operation(pos, op, args...)
+}
+
+var timeUnits = wordSet("YEAR QUARTER MONTH WEEK DAY HOUR MINUTE SECOND")
+
+func (p *parser) interval() Expr {
+	pos := p.advance().pos
+	p.depth.enter(pos)
+	defer p.depth.leave()
+	count := p.sum()
+	unit := strings.TrimSuffix(p.peek().key, "S")
+	if !timeUnits[unit] {
+		panic(refuse(pos, CodeSyntax, "Write it as INTERVAL 3 DAY.", "INTERVAL needs a count and then a unit: YEAR, QUARTER, MONTH, WEEK, DAY, HOUR, MINUTE or SECOND."))
+	}
+	p.advance()
+	return &Interval{Pos: pos, Count: count, Unit: unit}
+}

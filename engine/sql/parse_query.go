@@ -1,0 +1,287 @@
+package sql
+
+import "cmp"
+
+func (p *parser) query() *Query {
+	p.depth.enter(p.peek().pos)
+	defer p.depth.leave()
+
+	q := &Query{}
+	if p.accept("WITH") {
+		if p.sees("RECURSIVE") && !p.sees("RECURSIVE", "AS") {
+			panic(refuse(p.peek().pos, CodeUnsupported, "Join the table to itself once for each level that you need.", "Doris 4.0 has no WITH RECURSIVE."))
+		}
+		q.With = list(p, p.cte)
+	}
+	q.Body = p.setOperation(func() Body { return p.setOperation(p.term, "INTERSECT") }, "UNION", "EXCEPT", "MINUS")
+	q.OrderBy = p.orderBy()
+	p.limit(q)
+	if inner, ok := q.Body.(*Query); ok && q.With == nil && q.OrderBy == nil && q.Limit == nil && q.Offset == 0 {
+		return inner
+	}
+	return q
+}
+
+func (p *parser) cte() CTE {
+	cte := CTE{Pos: p.peek().pos, Name: p.name("a name for the CTE"), Columns: p.columnNames()}
+	p.expect("AS")
+	cte.Query = p.subquery()
+	return cte
+}
+
+func (p *parser) columnNames() []string {
+	if !p.sees("(") {
+		return nil
+	}
+	return parenthesized(p, func() string { return p.name("a column name") })
+}
+
+func (p *parser) subquery() *Query {
+	p.expect("(")
+	q := p.query()
+	p.expect(")")
+	return q
+}
+
+// seesSubquery tells "((SELECT 1) UNION …)" from "((SELECT 1) + 1)" and "((SELECT 1) t JOIN …)"
+// by what follows each closing parenthesis, so that the parser never backtracks.
+func (p *parser) seesSubquery() bool {
+	opened := 0
+	for p.ahead(opened).key == "(" && opened <= MaxDepth {
+		opened++
+	}
+	if first := p.ahead(opened).key; opened == 0 || first != "SELECT" && first != "WITH" {
+		return false
+	}
+	for i, level := opened, opened; opened > 1 && p.ahead(i).kind != tokenEnd; i++ {
+		switch p.ahead(i).key {
+		case "(":
+			level++
+		case ")":
+			if level--; level < opened {
+				if opened = level; !continuesQuery[p.ahead(i+1).key] {
+					return false
+				}
+			}
+		}
+	}
+	return true
+}
+
+var continuesQuery = wordSet(") UNION INTERSECT EXCEPT MINUS ORDER LIMIT")
+
+func (p *parser) setOperation(arm func() Body, ops ...string) Body {
+	body, entered := arm(), p.depth
+	var current *SetOperation
+	for {
+		pos, op := p.peek().pos, p.acceptAny(ops...)
+		if op == "" {
+			p.depth = entered
+			return body
+		}
+		if op == "MINUS" {
+			op = "EXCEPT"
+		}
+		all := p.acceptAny("ALL", "DISTINCT") == "ALL"
+		if current == nil || current.Op != op || current.All != all {
+			p.depth.enter(pos)
+			current = &SetOperation{Pos: pos, Op: op, All: all, Arms: []Body{body}}
+			body = current
+		}
+		current.Arms = append(current.Arms, arm())
+	}
+}
+
+func (p *parser) term() Body {
+	switch t := p.peek(); {
+	case t.key == "(":
+		return p.subquery()
+	case writeWords[t.key]:
+		panic(refuse(t.pos, CodeNotReadOnly, "Send a SELECT. Data changes only through `flash import`.", "%s is not allowed: queries are read-only.", t.key))
+	case describeWords[t.key]:
+		panic(refuse(t.pos, CodeUnsupported, "List tables with dfc_ontology_resources, and columns with dfc_table detail.", "%s is not available; only SELECT is.", t.key))
+	}
+	return p.selectBody()
+}
+
+func (p *parser) selectBody() *Select {
+	s := &Select{Pos: p.peek().pos}
+	p.expect("SELECT")
+	s.Distinct = p.acceptAny("ALL", "DISTINCT") == "DISTINCT"
+	s.Items = list(p, p.selectItem)
+	if p.accept("FROM") {
+		s.From = p.relations()
+	}
+	s.Where = p.clause("WHERE")
+	if p.accept("GROUP") {
+		p.expect("BY")
+		s.GroupBy = p.groupBy()
+	}
+	s.Having = p.clause("HAVING")
+	s.Qualify = p.clause("QUALIFY")
+	return s
+}
+
+func (p *parser) clause(keyword string) Expr {
+	if !p.accept(keyword) {
+		return nil
+	}
+	return p.expr()
+}
+
+func (p *parser) selectItem() SelectItem {
+	start := p.peek().pos
+	if p.accept("*") {
+		return SelectItem{Expr: &Star{Pos: start}}
+	}
+	item := SelectItem{Expr: p.expr()}
+	item.Text = p.text[start-1 : p.tokens[p.at-1].end]
+	item.Alias = p.alias()
+	return item
+}
+
+func (p *parser) groupBy() []GroupItem {
+	items := list(p, p.groupItem)
+	if pos := p.peek().pos; p.accept("WITH", "ROLLUP") {
+		rollup := GroupItem{Kind: "ROLLUP"}
+		for _, item := range items {
+			if item.Kind != "" {
+				panic(refuse(pos, CodeGrouping, "Use one or the other.", "WITH ROLLUP cannot follow %s.", item.Kind))
+			}
+			rollup.Lists = append(rollup.Lists, item.Lists[0])
+		}
+		return []GroupItem{rollup}
+	}
+	return items
+}
+
+func (p *parser) groupItem() GroupItem {
+	switch {
+	case p.sees("ROLLUP", "("), p.sees("CUBE", "("):
+		return GroupItem{Kind: p.advance().key, Lists: parenthesized(p, p.groupList)}
+	case p.accept("GROUPING", "SETS"):
+		return GroupItem{Kind: "GROUPING SETS", Lists: parenthesized(p, p.groupList)}
+	}
+	return GroupItem{Lists: [][]Expr{p.groupList()}}
+}
+
+func (p *parser) groupList() []Expr {
+	if p.accept("(", ")") {
+		return nil
+	}
+	key := p.expr()
+	if row, ok := key.(*Operation); ok && row.Op == "ROW" {
+		return row.Args
+	}
+	return []Expr{key}
+}
+
+func (p *parser) orderBy() []OrderItem {
+	if !p.accept("ORDER") {
+		return nil
+	}
+	p.expect("BY")
+	return list(p, func() OrderItem {
+		item := OrderItem{Expr: p.expr(), Descending: p.acceptAny("ASC", "DESC") == "DESC"}
+		if p.accept("NULLS") {
+			if item.Nulls = p.acceptAny("FIRST", "LAST"); item.Nulls == "" {
+				panic(p.unexpected("FIRST or LAST"))
+			}
+		}
+		return item
+	})
+}
+
+func (p *parser) limit(q *Query) {
+	if !p.accept("LIMIT") {
+		return
+	}
+	q.Limit = new(p.count())
+	if p.accept(",") {
+		q.Offset, q.Limit = *q.Limit, new(p.count())
+	} else if p.accept("OFFSET") {
+		q.Offset = p.count()
+	}
+}
+
+func (p *parser) relations() Relation {
+	relation, entered := p.joins(), p.depth
+	for p.sees(",") {
+		p.depth.enter(p.advance().pos)
+		relation = &Join{Kind: "CROSS", Left: relation, Right: p.joins()}
+	}
+	p.depth = entered
+	return relation
+}
+
+const joinRemedy = "Write JOIN … ON a.key = b.key, or CROSS JOIN for every pair of rows."
+
+func (p *parser) joins() Relation {
+	relation, entered := p.relation(), p.depth
+	for {
+		pos, kind := p.peek().pos, p.joinKind()
+		if kind == "" {
+			p.depth = entered
+			return relation
+		}
+		p.depth.enter(pos)
+		join := &Join{Kind: kind, Left: relation, Right: p.relation(), On: p.clause("ON")}
+		switch {
+		case p.sees("USING"):
+			panic(refuse(p.peek().pos, CodeJoinNeedsOn, joinRemedy, "JOIN … USING is not accepted."))
+		case join.On == nil && kind != "CROSS":
+			panic(refuse(pos, CodeJoinNeedsOn, joinRemedy, "This join has no ON condition."))
+		case join.On != nil && kind == "CROSS":
+			join.Kind = "INNER"
+		}
+		relation = join
+	}
+}
+
+func (p *parser) joinKind() string {
+	if p.sees("NATURAL") {
+		panic(refuse(p.peek().pos, CodeJoinNeedsOn, joinRemedy, "NATURAL JOIN is not accepted."))
+	}
+	kind := p.acceptAny("INNER", "CROSS", "LEFT", "RIGHT", "FULL")
+	switch kind {
+	case "":
+		if !p.sees("JOIN") {
+			return ""
+		}
+	case "LEFT", "RIGHT":
+		if variant := p.acceptAny("OUTER", "SEMI", "ANTI"); variant == "SEMI" || variant == "ANTI" {
+			kind += " " + variant
+		}
+	case "FULL":
+		p.accept("OUTER")
+	}
+	p.expect("JOIN")
+	return cmp.Or(kind, "INNER")
+}
+
+func (p *parser) relation() Relation {
+	start := p.peek()
+	p.depth.enter(start.pos)
+	defer p.depth.leave()
+
+	const remedy = "Name a table of the ontology. Bring a file in with `flash import`."
+	switch {
+	case p.seesSubquery():
+		return &Derived{Pos: start.pos, Query: p.subquery(), Alias: p.alias(), Columns: p.columnNames()}
+	case p.accept("("):
+		relation := p.relations()
+		p.expect(")")
+		return relation
+	case start.kind == tokenString:
+		panic(refuse(start.pos, CodeFileAccess, remedy+" Table names take double quotes.", "A query cannot read files."))
+	}
+	table := &TableRef{Pos: start.pos, Name: p.name("a table name")}
+	if p.accept(".") {
+		table.Ontology, table.Name = table.Name, p.memberName()
+	}
+	if p.sees("(") {
+		panic(refuse(start.pos, CodeFileAccess, remedy, "Table functions such as %s(…) are not available: a query reads only the ontology's tables.", table.Name))
+	}
+	table.Alias = p.alias()
+	return table
+}

@@ -1,0 +1,190 @@
+package sql
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+type parser struct {
+	text   string
+	tokens []token
+	at     int
+	depth  depth
+}
+
+func wordSet(words string) map[string]bool {
+	set := map[string]bool{}
+	for word := range strings.FieldsSeq(words) {
+		set[word] = true
+	}
+	return set
+}
+
+// reserved words name nothing unless quoted. The list is as short as the grammar allows.
+var reserved = wordSet(`ALL AND AS ASC BETWEEN BY CASE CROSS DESC DISTINCT DIV ELSE END EXCEPT EXISTS FALSE FOR FROM FULL
+	GROUP HAVING IN INNER INTERSECT INTO IS JOIN LEFT LIKE LIMIT MINUS NATURAL NOT NULL ON OR ORDER OUTER OVER QUALIFY
+	REGEXP RIGHT RLIKE SELECT THEN TRUE UNION USING WHEN WHERE WITH XOR`)
+
+// notAliases may name a column, but never follow an expression or a table as its alias without AS.
+var notAliases = wordSet(`ANTI ASOF COLLATE FETCH ILIKE ISNULL LATERAL NOTNULL OFFSET PARTITION POSITIONAL SEMI STRAIGHT_JOIN TABLESAMPLE WINDOW`)
+
+var writeWords = wordSet(`ALTER ANALYZE ATTACH BEGIN CALL CHECKPOINT COMMIT COPY CREATE DELETE DETACH DROP EXPORT GRANT IMPORT INSERT INSTALL
+	KILL LOAD LOCK MERGE PRAGMA RENAME REPLACE RESET REVOKE ROLLBACK SET TRUNCATE UPDATE USE VACUUM`)
+
+var describeWords = wordSet(`DESC DESCRIBE EXPLAIN SHOW SUMMARIZE`)
+
+// Parse reads one read-only statement.
+func Parse(text string) (query *Query, err error) {
+	defer catch(text, &err)
+	p := parser{text: text, tokens: tokenize(text)}
+	query = p.query()
+	query.text = text
+	ended := false
+	for p.accept(";") {
+		ended = true
+	}
+	if next := p.peek(); next.kind != tokenEnd && ended {
+		panic(refuse(next.pos, CodeMultipleStatements, "Send one statement in each call.", "A second statement begins here."))
+	}
+	p.expectEnd()
+	return query, nil
+}
+
+// ParseExpr reads one expression, such as a row filter.
+func ParseExpr(text string) (expr Expr, err error) {
+	defer catch(text, &err)
+	p := parser{text: text, tokens: tokenize(text)}
+	expr = p.expr()
+	p.expectEnd()
+	return expr, nil
+}
+
+func (p *parser) peek() token { return p.tokens[p.at] }
+
+func (p *parser) ahead(n int) token { return p.tokens[min(p.at+n, len(p.tokens)-1)] }
+
+func (p *parser) advance() token {
+	t := p.peek()
+	p.at = min(p.at+1, len(p.tokens)-1)
+	return t
+}
+
+// sees reports whether the next tokens are the keys, in order.
+func (p *parser) sees(keys ...string) bool {
+	for i, key := range keys {
+		if p.ahead(i).key != key {
+			return false
+		}
+	}
+	return true
+}
+
+func (p *parser) accept(keys ...string) bool {
+	if !p.sees(keys...) {
+		return false
+	}
+	p.at += len(keys)
+	return true
+}
+
+// acceptAny takes the next token if it is one of the keys, and returns its key or "".
+func (p *parser) acceptAny(keys ...string) string {
+	if slices.Contains(keys, p.peek().key) {
+		return p.advance().key
+	}
+	return ""
+}
+
+func (p *parser) expect(keys ...string) {
+	for _, key := range keys {
+		if !p.accept(key) {
+			panic(p.unexpected(key))
+		}
+	}
+}
+
+func (p *parser) expectEnd() {
+	if p.peek().kind != tokenEnd {
+		panic(p.unexpected("the end of the query"))
+	}
+}
+
+func (p *parser) unexpected(wanted string) refusal {
+	t := p.peek()
+	switch {
+	case p.sees("INTO", "OUTFILE"), p.sees("INTO", "DUMPFILE"):
+		return refuse(t.pos, CodeFileAccess, "Remove the INTO clause; the rows come back in the result.", "A query cannot write files.")
+	case p.sees("INTO"), p.sees("FOR", "UPDATE"):
+		return refuse(t.pos, CodeNotReadOnly, "Send a plain SELECT.", "A query cannot write or lock anything.")
+	}
+	found, remedy := "the end of the query", "Correct the query at that position; it must be Doris SQL."
+	if t.kind != tokenEnd {
+		found = fmt.Sprintf("%.40s", p.text[t.pos-1:t.end])
+	}
+	if reserved[t.key] {
+		remedy += fmt.Sprintf(` If %s is a name, write "%s".`, t.text, t.text)
+	}
+	return refuse(t.pos, CodeSyntax, remedy, "Expected %s, but found %s.", wanted, found)
+}
+
+func isName(t token) bool {
+	return t.kind == tokenQuoted && t.text != "" || t.kind == tokenWord && !reserved[t.key]
+}
+
+func (p *parser) name(what string) string {
+	if !isName(p.peek()) {
+		panic(p.unexpected(what))
+	}
+	return p.advance().text
+}
+
+// memberName reads the name after a dot, where a reserved word is unambiguous.
+func (p *parser) memberName() string {
+	if p.peek().kind == tokenWord {
+		return p.advance().text
+	}
+	return p.name("a name")
+}
+
+func (p *parser) alias() string {
+	if p.accept("AS") {
+		if t := p.peek(); t.kind == tokenString && t.text != "" {
+			return p.advance().text
+		}
+		return p.name("an alias")
+	}
+	if t := p.peek(); isName(t) && !notAliases[t.key] {
+		return p.advance().text
+	}
+	return ""
+}
+
+func (p *parser) count() int64 {
+	n, err := strconv.ParseUint(p.peek().text, 10, 63)
+	if p.peek().kind != tokenNumber || err != nil && strings.Trim(p.peek().text, "0123456789") != "" {
+		panic(p.unexpected("a whole number"))
+	}
+	p.advance()
+	return int64(min(n, 1<<53)) // more rows than any table has, and safe to add
+}
+
+// list parses one or more items separated by commas.
+func list[T any](p *parser, item func() T) []T {
+	items := []T{item()}
+	for p.accept(",") {
+		items = append(items, item())
+	}
+	return items
+}
+
+// parenthesized parses a possibly empty list in parentheses.
+func parenthesized[T any](p *parser, item func() T) (items []T) {
+	p.expect("(")
+	if !p.sees(")") {
+		items = list(p, item)
+	}
+	p.expect(")")
+	return items
+}

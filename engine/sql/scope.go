@@ -1,0 +1,180 @@
+package sql
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/otflash/flash/engine"
+)
+
+// A clause is where an expression stands, which decides what it may hold and how its names bind.
+type clause string
+
+const (
+	selectClause    clause = "SELECT"
+	onClause        clause = "ON"
+	whereClause     clause = "WHERE"
+	groupClause     clause = "GROUP BY"
+	havingClause    clause = "HAVING"
+	qualifyClause   clause = "QUALIFY"
+	orderClause     clause = "ORDER BY"
+	rowFilterClause clause = "a row filter"
+)
+
+func (c clause) allowsWindows() bool {
+	return c == selectClause || c == qualifyClause || c == orderClause
+}
+
+func (c clause) allowsAggregates() bool { return c.allowsWindows() || c == havingClause }
+
+func (c clause) seesAliases() bool {
+	return c == groupClause || c != selectClause && c.allowsAggregates()
+}
+
+// A scope holds the names that an expression can use.
+type scope struct {
+	parent  *scope
+	sel     *selection
+	sources []*source
+	// items lets an error recognize an alias that is used too early.
+	items       []SelectItem
+	clause      clause
+	inAggregate bool
+}
+
+func (s *scope) in(c clause) *scope {
+	inner := *s
+	inner.clause = c
+	return &inner
+}
+
+// selectAll makes the selection pass on every field of src.
+func (s *scope) selectAll(src *source) {
+	s.sel.from, s.sources = src, []*source{src}
+	for _, f := range src.fields {
+		s.sel.outputs = append(s.sel.outputs, output{name: f.name, value: &node{typ: f.typ, field: f}})
+	}
+}
+
+// visibleCTEs lists the innermost first.
+func (s *scope) visibleCTEs() []*cte {
+	var ctes []*cte
+	for ; s != nil && s.sel != nil; s = s.parent {
+		ctes = append(ctes, s.sel.ctes...)
+	}
+	return ctes
+}
+
+// lookup binds a name to a column or to an output of the same SELECT, with Doris's precedence.
+func (s *scope) lookup(name *Name) *node {
+	if name.Table == "" && s.clause.seesAliases() && !s.prefersColumn(name) {
+		if value := s.output(name); value != nil {
+			return s.admit(value, name.Pos)
+		}
+	}
+	for at := s; at != nil; at = at.parent {
+		fields, tableFound := at.fields(name)
+		if len(fields) > 1 {
+			choices := engine.Map(fields, func(f *field) string { return qualified(f.source.name, f.name) })
+			panic(refuse(name.Pos, CodeAmbiguous, "Put the table before the column, or give the columns different aliases.", "%q could be %s.", name.Column, strings.Join(choices, " or ")))
+		}
+		if len(fields) == 1 {
+			fields[0].used = true
+			value := &node{pos: name.Pos, typ: fields[0].typ, field: fields[0]}
+			for inner := s; inner != at; inner = inner.parent {
+				inner.sel.outerFields = append(inner.sel.outerFields, value)
+			}
+			return value
+		}
+		if tableFound {
+			break
+		}
+	}
+	panic(s.unknown(name))
+}
+
+func (s *scope) prefersColumn(name *Name) bool {
+	fields, _ := s.fields(name)
+	if len(fields) != 1 {
+		return false
+	}
+	switch {
+	case s.inAggregate || s.clause == groupClause || s.clause == qualifyClause && !s.sel.grouped:
+		return true
+	case s.clause == orderClause:
+		return false
+	}
+	return slices.ContainsFunc(s.sel.keys, func(key *node) bool { return key.field == fields[0] })
+}
+
+// fields finds a name among this scope's own sources, and reports whether its qualifier named one of them.
+func (s *scope) fields(name *Name) (found []*field, tableFound bool) {
+	for _, src := range s.sources {
+		if name.Table != "" && !strings.EqualFold(name.Table, src.name) {
+			continue
+		}
+		tableFound = name.Table != ""
+		for _, f := range src.fields {
+			if strings.EqualFold(f.name, name.Column) {
+				found = append(found, f)
+			}
+		}
+	}
+	return found, tableFound
+}
+
+func (s *scope) output(name *Name) (found *node) {
+	for _, out := range s.sel.outputs {
+		if !strings.EqualFold(out.name, name.Column) {
+			continue
+		}
+		if found != nil && !found.equal(out.value) {
+			panic(refuse(name.Pos, CodeAmbiguous, "Give the outputs different aliases, or use a position.", "Two outputs are named %q.", name.Column))
+		}
+		found = out.value
+	}
+	return found
+}
+
+func (s *scope) hasName(text string) bool {
+	fields, _ := s.fields(&Name{Column: text})
+	return len(fields) > 0 || slices.ContainsFunc(s.sel.outputs, func(o output) bool { return o.aliased && strings.EqualFold(o.name, text) })
+}
+
+// admit refuses an aggregate or a window function where the clause cannot hold one.
+func (s *scope) admit(value *node, pos Pos) *node {
+	if found := value.find((*node).isWindow); found != nil && !s.clause.allowsWindows() {
+		panic(refuse(pos, CodeGrouping, "Filter on it with QUALIFY, or compute it in a subquery first.", "The window function %s cannot be used in %s.", found.fn.Name, s.clause))
+	}
+	if found := value.find((*node).isAggregate); found != nil && !s.clause.allowsAggregates() {
+		panic(refuse(pos, CodeGrouping, "Filter on it with HAVING, or compute it in a subquery first.", "The aggregate %s cannot be used in %s.", found.fn.Name, s.clause))
+	}
+	return value
+}
+
+func (s *scope) unknown(name *Name) refusal {
+	if name.Table == "" && slices.ContainsFunc(s.items, func(item SelectItem) bool { return strings.EqualFold(item.Alias, name.Column) }) && s.clause == whereClause {
+		return refuse(name.Pos, CodeUnknownColumn, "Repeat the expression, or use HAVING or QUALIFY.", "%q is an output's alias, which WHERE cannot see.", name.Column)
+	}
+	var tables, columns []string
+	for at := s; at != nil; at = at.parent {
+		for _, src := range at.sources {
+			tables = append(tables, src.name)
+			if name.Table == "" || strings.EqualFold(name.Table, src.name) {
+				columns = append(columns, engine.Map(src.fields, func(f *field) string { return f.name })...)
+			}
+		}
+	}
+	if name.Table != "" && len(columns) == 0 {
+		return refuse(name.Pos, CodeUnknownTable, "Use a name or alias from the FROM clause; a table with an alias goes by that alias.", "Nothing in FROM is called %q here.%s", name.Table, engine.Suggest(name.Table, tables))
+	}
+	if name.Table == "" && s.clause.seesAliases() {
+		for _, out := range s.sel.outputs {
+			if out.aliased {
+				columns = append(columns, out.name)
+			}
+		}
+	}
+	return refuse(name.Pos, CodeUnknownColumn, "Use a column name from dfc_table detail. Double quotes make a name; text takes single quotes.",
+		"There is no column %s.%s", qualified(name.Table, name.Column), engine.Suggest(name.Column, columns))
+}

@@ -1,0 +1,124 @@
+package store
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+)
+
+// A Bucket is a named set of JSON records of one type, ordered by key.
+// It comes into being with its first record.
+type Bucket[T any] struct {
+	name        []byte
+	inDirectory bool
+}
+
+// ErrStop ends Each early without failing it.
+var ErrStop = errors.New("stop iteration")
+
+// NewBucket declares a bucket. Its name and T's JSON names are part of the state format.
+func NewBucket[T any](name string) Bucket[T] { return Bucket[T]{name: []byte(name)} }
+
+// Get returns the record at key and whether there is one.
+func (b Bucket[T]) Get(tx *Tx, key string) (record T, found bool, err error) {
+	bucket := tx.bolt.Bucket(b.name)
+	if bucket == nil {
+		return record, false, nil
+	}
+	data := bucket.Get([]byte(key))
+	if data == nil {
+		return record, false, nil
+	}
+	record, err = b.decode([]byte(key), data)
+	return record, err == nil, err
+}
+
+// Load is Get in a transaction of its own.
+func (b Bucket[T]) Load(db *DB, key string) (record T, found bool, err error) {
+	err = db.View(func(tx *Tx) error {
+		record, found, err = b.Get(tx, key)
+		return err
+	})
+	return record, found, err
+}
+
+// Put writes the record at key.
+func (b Bucket[T]) Put(tx *Tx, key string, record T) error {
+	data, err := json.Marshal(record)
+	if err != nil {
+		return err
+	}
+	bucket, err := tx.bolt.CreateBucketIfNotExists(b.name)
+	if err != nil {
+		return err
+	}
+	tx.changedDirectory = tx.changedDirectory || b.inDirectory
+	return bucket.Put([]byte(key), data)
+}
+
+// Delete removes the record at key, if there is one.
+func (b Bucket[T]) Delete(tx *Tx, key string) error {
+	bucket := tx.bolt.Bucket(b.name)
+	if bucket == nil {
+		return nil
+	}
+	tx.changedDirectory = tx.changedDirectory || b.inDirectory
+	return bucket.Delete([]byte(key))
+}
+
+// Each visits, in key order, the records whose key starts with prefix. visit must not change the bucket.
+func (b Bucket[T]) Each(tx *Tx, prefix string, visit func(key string, record T) error) error {
+	bucket := tx.bolt.Bucket(b.name)
+	if bucket == nil {
+		return nil
+	}
+	cursor, start := bucket.Cursor(), []byte(prefix)
+	for key, data := cursor.Seek(start); key != nil && bytes.HasPrefix(key, start); key, data = cursor.Next() {
+		record, err := b.decode(key, data)
+		if err == nil {
+			err = visit(string(key), record)
+		}
+		if errors.Is(err, ErrStop) {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// List returns, in key order, the records whose key starts with prefix.
+func (b Bucket[T]) List(tx *Tx, prefix string) ([]T, error) {
+	var records []T
+	err := b.Each(tx, prefix, func(_ string, record T) error {
+		records = append(records, record)
+		return nil
+	})
+	return records, err
+}
+
+// DeleteWhere removes the records under prefix that match.
+func (b Bucket[T]) DeleteWhere(tx *Tx, prefix string, match func(T) bool) error {
+	var keys []string
+	err := b.Each(tx, prefix, func(key string, record T) error {
+		if match(record) {
+			keys = append(keys, key)
+		}
+		return nil
+	})
+	for _, key := range keys {
+		if err == nil {
+			err = b.Delete(tx, key)
+		}
+	}
+	return err
+}
+
+func (b Bucket[T]) decode(key, data []byte) (record T, err error) {
+	if err = json.Unmarshal(data, &record); err != nil {
+		err = fmt.Errorf("damaged record %s/%s: %w", b.name, key, err)
+	}
+	return record, err
+}

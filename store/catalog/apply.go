@@ -1,0 +1,162 @@
+package catalog
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/gofrs/flock"
+	"github.com/google/renameio/v2"
+)
+
+const (
+	lockPath    = "state/catalog.lock"
+	journalPath = "state/catalog.journal"
+)
+
+// ErrChanged reports that the files are no longer the ones that a change was based on.
+var ErrChanged = errors.New("the catalog changed after it was read")
+
+// A journal holds, by stem, the bytes from before an apply; nil for a file that did not exist.
+// While it is on disk, the apply has not happened.
+type journal map[string][]byte
+
+// writeFile is replaced by tests to fail each write in turn.
+var writeFile = func(path string, data []byte) error { return renameio.WriteFile(path, data, 0o644) }
+
+// Propose returns the snapshot that applying next would give, without writing anything.
+// Comments and the layout of everything unchanged are kept.
+func (s Snapshot) Propose(next Catalog) (Snapshot, error) {
+	base, err := parse(s.texts) // the caller may have edited s.Catalog in place
+	if err != nil {
+		return Snapshot{}, err
+	}
+	texts, before := map[string][]byte{}, base.files()
+	for i, f := range next.files() {
+		if texts[f.stem], err = rewrite(s.texts[f.stem], before[i].content, f.content); err != nil {
+			return Snapshot{}, fmt.Errorf("%s: %w", relativePath(f.stem), err)
+		}
+	}
+	return parse(texts)
+}
+
+// Apply makes next the catalog of the workspace at root, provided that the files still hash
+// to baseHash and validate finds nothing. After a failure or a crash they hold their old bytes.
+func Apply(root, baseHash string, next Catalog, validate Validator) (applied Snapshot, err error) {
+	err = locked(root, func() error {
+		if err := rollBack(root); err != nil {
+			return err
+		}
+		base, err := Load(root)
+		if err != nil {
+			return err
+		}
+		if base.Hash != baseHash {
+			return ErrChanged
+		}
+		if applied, err = base.Propose(next); err != nil {
+			return err
+		}
+		if err := applied.Reject(validate(&applied.Catalog)); err != nil {
+			return err
+		}
+		if err := replace(root, base.texts, applied.texts); err != nil {
+			return errors.Join(err, rollBack(root))
+		}
+		return nil
+	})
+	return applied, err
+}
+
+// Recover undoes an apply that a crash interrupted.
+func Recover(root string) error {
+	if _, err := os.Stat(filepath.Join(root, journalPath)); errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return locked(root, func() error { return rollBack(root) })
+}
+
+func locked(root string, fn func() error) error {
+	if err := os.MkdirAll(filepath.Join(root, "state"), 0o700); err != nil {
+		return err
+	}
+	lock := flock.New(filepath.Join(root, lockPath))
+	if err := lock.Lock(); err != nil {
+		return err
+	}
+	return errors.Join(fn(), lock.Unlock())
+}
+
+func replace(root string, before, after map[string][]byte) error {
+	undo := journal{}
+	for stem, text := range after {
+		if !bytes.Equal(text, before[stem]) {
+			undo[stem] = before[stem]
+		}
+	}
+	if len(undo) == 0 {
+		return nil
+	}
+	data, err := json.Marshal(undo)
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(os.MkdirAll(filepath.Join(root, "catalog"), 0o755), writeFile(filepath.Join(root, journalPath), data)); err != nil {
+		return err
+	}
+	if err := SyncDir(filepath.Join(root, "state")); err != nil {
+		return err
+	}
+	for stem := range undo {
+		if err := writeFile(filepath.Join(root, relativePath(stem)), after[stem]); err != nil {
+			return err
+		}
+	}
+	return closeJournal(root)
+}
+
+func rollBack(root string) error {
+	data, err := os.ReadFile(filepath.Join(root, journalPath))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	var undo journal
+	if err := errors.Join(err, json.Unmarshal(data, &undo)); err != nil {
+		return fmt.Errorf("read %s: %w", journalPath, err)
+	}
+	for stem, text := range undo {
+		path := filepath.Join(root, relativePath(stem))
+		if text == nil {
+			err = os.RemoveAll(path)
+		} else {
+			err = writeFile(path, text)
+		}
+		if err != nil {
+			return fmt.Errorf("restore %s: %w", relativePath(stem), err)
+		}
+	}
+	return closeJournal(root)
+}
+
+func closeJournal(root string) error {
+	if err := SyncDir(filepath.Join(root, "catalog")); err != nil {
+		return err
+	}
+	if err := os.Remove(filepath.Join(root, journalPath)); err != nil {
+		return err
+	}
+	return SyncDir(filepath.Join(root, "state"))
+}
+
+// SyncDir makes the renames in a folder survive a power cut. It also syncs a file.
+func SyncDir(path string) error {
+	dir, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	return errors.Join(dir.Sync(), dir.Close())
+}

@@ -1,0 +1,105 @@
+package catalog
+
+import (
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+const maxNameLength = 128
+
+// A Validator finds the issues that need more than the files to see, such as a column that a table lacks.
+type Validator func(*Catalog) []Issue
+
+// Check finds the issues that show in the files alone.
+func (c *Catalog) Check() []Issue {
+	var issues []Issue
+	for _, f := range c.files() {
+		if *f.version != Version {
+			issues = append(issues, Issuef(f.stem+".version", "the file needs `version: %d`, the only version that this build reads", Version))
+		}
+	}
+	return slices.Concat(issues, c.checkOntologies(), c.checkSources())
+}
+
+func (c *Catalog) checkOntologies() []Issue {
+	issues := checkIDs("ontologies.ontologies", c.Ontologies.Ontologies, func(o Ontology) string { return o.ID })
+	for i, ontology := range c.Ontologies.Ontologies {
+		for j, link := range ontology.Links {
+			path := fmt.Sprintf("ontologies.ontologies[%d].links[%d]", i, j)
+			for _, end := range []string{link.From, link.To} {
+				if source, _ := c.LinkEnd(ontology.ID, end); source == nil {
+					issues = append(issues, Issuef(path, "%q is not table.column of a table in ontology %q", end, ontology.ID))
+				}
+			}
+			if !slices.Contains(Cardinalities, link.Cardinality) {
+				issues = append(issues, Issuef(path+".cardinality", "cardinality is one of %s", strings.Join(Cardinalities, ", ")))
+			}
+		}
+	}
+	return issues
+}
+
+func (c *Catalog) checkSources() []Issue {
+	issues := checkIDs("pipelines.sources", c.Pipelines.Sources, func(s Source) string { return s.ID })
+	for i, source := range c.Pipelines.Sources {
+		path := fmt.Sprintf("pipelines.sources[%d]", i)
+		if c.Ontology(source.OntologyName()) == nil {
+			issues = append(issues, Issuef(path+".ontology", "ontology %q is not declared in ontologies.yaml", source.OntologyName()))
+		}
+		if problem := NameProblem(source.Name); source.Name != "" && problem != "" {
+			issues = append(issues, Issuef(path+".name", "the name %s", problem))
+		}
+		if first := c.Table(source.OntologyName(), source.TableName()); !strings.EqualFold(first.ID, source.ID) {
+			issues = append(issues, Issuef(path, "source %q already makes the table %q in this ontology", first.ID, source.TableName()))
+		}
+		issues = append(issues, source.Reader.Files.check(path+".reader.files")...)
+	}
+	return issues
+}
+
+func (p Patterns) check(path string) []Issue {
+	if len(p) == 0 {
+		return []Issue{Issuef(path, "files is missing; give a path or pattern such as data/sales*.csv")}
+	}
+	var issues []Issue
+	for _, pattern := range p {
+		if !fs.ValidPath(pattern) || !strings.HasPrefix(pattern, "data/") {
+			issues = append(issues, Issuef(path, "%q is not inside the workspace's data folder; write it as data/…", pattern))
+		}
+	}
+	return issues
+}
+
+func checkIDs[T any](path string, items []T, idOf func(T) string) []Issue {
+	var issues []Issue
+	seen := map[string]bool{}
+	for i, item := range items {
+		id, at := idOf(item), fmt.Sprintf("%s[%d].id", path, i)
+		if problem := NameProblem(id); problem != "" {
+			issues = append(issues, Issuef(at, "the id %s", problem))
+		} else if seen[strings.ToLower(id)] {
+			issues = append(issues, Issuef(at, "the id %q is used twice; ids match without regard to case", id))
+		}
+		seen[strings.ToLower(id)] = true
+	}
+	return issues
+}
+
+// NameProblem says why name cannot name a catalog object, or returns "".
+func NameProblem(name string) string {
+	switch {
+	case name == "":
+		return "is missing"
+	case !utf8.ValidString(name) || strings.ContainsFunc(name, unicode.IsControl):
+		return "holds a control character or invalid UTF-8"
+	case strings.TrimSpace(name) != name:
+		return "begins or ends with a space"
+	case utf8.RuneCountInString(name) > maxNameLength:
+		return fmt.Sprintf("is longer than %d characters", maxNameLength)
+	}
+	return ""
+}

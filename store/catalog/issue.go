@@ -1,0 +1,66 @@
+package catalog
+
+import (
+	"bytes"
+	"fmt"
+	"strings"
+
+	"github.com/goccy/go-yaml"
+)
+
+// An Issue is one thing wrong with a catalog.
+type Issue struct {
+	// Path leads from the file stem to the value, as in pipelines.sources[0].reader.
+	Path    string `json:"path"`
+	Message string `json:"message"`
+	File    string `json:"file,omitempty"`
+	Line    int    `json:"line,omitzero"`
+}
+
+// Issuef returns an issue at path.
+func Issuef(path, format string, args ...any) Issue {
+	return Issue{Path: path, Message: fmt.Sprintf(format, args...)}
+}
+
+// An Error lists everything found wrong with a catalog.
+type Error struct{ Issues []Issue }
+
+func (e *Error) Error() string {
+	lines := make([]string, len(e.Issues))
+	for i, issue := range e.Issues {
+		place := issue.File
+		if issue.Line > 0 {
+			place += fmt.Sprintf(":%d", issue.Line)
+		}
+		lines[i] = place + ": " + issue.Message
+	}
+	return strings.Join(lines, "\n")
+}
+
+// Reject returns the issues, each with its file and line, as an *Error; or nil if there are none.
+func (s Snapshot) Reject(issues []Issue) error {
+	if len(issues) == 0 {
+		return nil
+	}
+	for i := range issues {
+		stem, within, _ := strings.Cut(issues[i].Path, ".")
+		issues[i].File = relativePath(stem)
+		if issues[i].Line == 0 {
+			issues[i].Line = lineOf(s.texts[stem], within)
+		}
+	}
+	return &Error{Issues: issues}
+}
+
+// lineOf finds the line of a value or, if it is absent, of the nearest one around it.
+func lineOf(text []byte, within string) int {
+	for within != "" {
+		if path, err := yaml.PathString("$." + within); err == nil {
+			if node, err := path.ReadNode(bytes.NewReader(text)); err == nil && node != nil {
+				return node.GetToken().Position.Line
+			}
+		}
+		within = within[:max(0, strings.LastIndexAny(within, ".["))]
+	}
+	return min(1, len(text))
+}

@@ -1,0 +1,87 @@
+package catalog
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
+
+// A Reader says which files make a table and how to read them.
+type Reader struct {
+	Kind        string   `json:"kind"`
+	Files       Patterns `json:"files"`
+	ReadOptions `json:",inline"`
+}
+
+// ReadOptions settle what a file leaves open. Rows count from 1, blank ones included.
+type ReadOptions struct {
+	Encoding   string `json:"encoding,omitempty"`
+	Delimiter  string `json:"delimiter,omitempty"`
+	Decimal    string `json:"decimal,omitempty"`
+	DateOrder  string `json:"date_order,omitempty"`
+	HeaderRow  int    `json:"header_row,omitzero"`
+	FirstRow   int    `json:"first_row,omitzero"`
+	FooterRows *int   `json:"footer_rows,omitempty"`
+	Sheet      string `json:"sheet,omitempty"`
+	// Types fixes the SQL type of the named columns.
+	Types map[string]string `json:"types,omitempty"`
+}
+
+// Patterns are paths or globs relative to the workspace. One may be written without a list.
+type Patterns []string
+
+// Match lists the files that the patterns name in the workspace at root, each once.
+// A pattern that is the path of a file means that file, whatever characters it holds.
+func (p Patterns) Match(root string) ([]string, error) {
+	workspace := os.DirFS(root)
+	var paths []string
+	seen := map[string]bool{}
+	for _, pattern := range p {
+		matches := []string{pattern}
+		if info, err := os.Stat(root + "/" + pattern); err != nil || info.IsDir() {
+			if matches, err = doublestar.Glob(workspace, pattern, doublestar.WithFilesOnly()); err != nil {
+				return nil, fmt.Errorf("pattern %q: %w", pattern, err)
+			}
+			slices.Sort(matches)
+		}
+		for _, path := range matches {
+			if !seen[path] {
+				seen[path] = true
+				paths = append(paths, path)
+			}
+		}
+	}
+	return paths, nil
+}
+
+// MarshalYAML writes a single pattern as a scalar.
+func (p Patterns) MarshalYAML() (any, error) {
+	if len(p) == 1 {
+		return p[0], nil
+	}
+	return []string(p), nil
+}
+
+// UnmarshalYAML reads a scalar or a list.
+func (p *Patterns) UnmarshalYAML(decode func(any) error) error {
+	var one string
+	if decode(&one) == nil {
+		*p = Patterns{one}
+		return nil
+	}
+	return decode((*[]string)(p))
+}
+
+// MarshalJSON mirrors MarshalYAML.
+func (p Patterns) MarshalJSON() ([]byte, error) {
+	value, _ := p.MarshalYAML()
+	return json.Marshal(value)
+}
+
+// UnmarshalJSON mirrors UnmarshalYAML.
+func (p *Patterns) UnmarshalJSON(data []byte) error {
+	return p.UnmarshalYAML(func(into any) error { return json.Unmarshal(data, into) })
+}

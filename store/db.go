@@ -1,0 +1,76 @@
+// Package store holds what a workspace remembers: typed records in one bbolt
+// file, the migrations between its formats, and the audit chain.
+package store
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"sync/atomic"
+	"time"
+
+	bolt "go.etcd.io/bbolt"
+)
+
+// DB is an open state file. It is safe for concurrent use.
+type DB struct {
+	bolt *bolt.DB
+
+	// generation counts the commits that changed the Directory.
+	generation atomic.Uint64
+	directory  atomic.Pointer[Directory]
+}
+
+// Tx is a transaction. What is read through it is a copy and outlives it.
+type Tx struct {
+	bolt             *bolt.Tx
+	changedDirectory bool
+}
+
+// Open opens or creates the state file at path and brings it to the current format.
+func Open(path string) (*DB, error) {
+	return open(path, migrations)
+}
+
+// OpenScratch opens a store that no path leads to, for a process without a workspace.
+func OpenScratch() (*DB, error) {
+	file, err := os.CreateTemp("", "flash-*.db")
+	if err != nil {
+		return nil, err
+	}
+	db, err := Open(file.Name())
+	return db, errors.Join(err, file.Close(), os.Remove(file.Name()))
+}
+
+func open(path string, steps []migration) (*DB, error) {
+	file, err := bolt.Open(path, 0o600, &bolt.Options{Timeout: 5 * time.Second, FreelistType: bolt.FreelistMapType})
+	if err != nil {
+		return nil, fmt.Errorf("open %s: %w", path, err)
+	}
+	db := &DB{bolt: file}
+	if err := db.migrate(steps); err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return db, nil
+}
+
+// Close waits for open transactions and releases the file.
+func (db *DB) Close() error { return db.bolt.Close() }
+
+// View runs fn on a consistent snapshot.
+func (db *DB) View(fn func(*Tx) error) error {
+	return db.bolt.View(func(tx *bolt.Tx) error { return fn(&Tx{bolt: tx}) })
+}
+
+// Update runs fn and commits all of its writes durably, or none if it fails.
+func (db *DB) Update(fn func(*Tx) error) error {
+	var tx Tx
+	err := db.bolt.Update(func(btx *bolt.Tx) error {
+		tx.bolt = btx
+		return fn(&tx)
+	})
+	if tx.changedDirectory {
+		db.generation.Add(1)
+	}
+	return err
+}

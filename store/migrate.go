@@ -1,0 +1,46 @@
+package store
+
+import "fmt"
+
+// A migration turns one format into the next.
+type migration func(*Tx) error
+
+// migrations[i] upgrades format i+1. Append to it; a released step never changes.
+// A new bucket or a new optional field needs no step.
+var migrations []migration
+
+var meta = NewBucket[int]("meta")
+
+const formatKey = "format"
+
+// Format is the version of the state format that this build writes.
+func Format() int { return len(migrations) + 1 }
+
+// NewerFormatError reports a state file written by a later release.
+type NewerFormatError struct{ Found, Supported int }
+
+func (e *NewerFormatError) Error() string {
+	return fmt.Sprintf("the workspace has format %d, and this build reads formats up to %d", e.Found, e.Supported)
+}
+
+// migrate runs the missing steps in one transaction, so a failure leaves the old format whole.
+func (db *DB) migrate(steps []migration) error {
+	current := len(steps) + 1
+	found, exists, err := meta.Load(db, formatKey)
+	switch {
+	case err != nil || found == current:
+		return err
+	case found > current:
+		return &NewerFormatError{Found: found, Supported: current}
+	case !exists:
+		found = current
+	}
+	return db.Update(func(tx *Tx) error {
+		for from := found; from < current; from++ {
+			if err := steps[from-1](tx); err != nil {
+				return fmt.Errorf("migrate format %d to %d: %w", from, from+1, err)
+			}
+		}
+		return meta.Put(tx, formatKey, current)
+	})
+}

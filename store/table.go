@@ -1,0 +1,85 @@
+package store
+
+import (
+	"time"
+
+	"github.com/otflash/flash/store/catalog"
+)
+
+// An Ontology is a declared ontology with the id that it keeps for life.
+type Ontology struct {
+	ID          ID             `json:"id"`
+	Name        string         `json:"name"`
+	Description string         `json:"description,omitempty"`
+	Links       []catalog.Link `json:"links,omitempty"`
+}
+
+// A Table is an ingested source, pointing at its current version.
+type Table struct {
+	ID          ID                            `json:"id"`
+	OntologyID  ID                            `json:"ontologyId"`
+	SourceID    string                        `json:"sourceId"`
+	Name        string                        `json:"name"`
+	Description string                        `json:"description,omitempty"`
+	Notes       map[string]catalog.ColumnNote `json:"notes,omitempty"`
+	Current     TableVersion                  `json:"current"`
+}
+
+// A TableVersion describes one immutable Parquet file.
+type TableVersion struct {
+	TableID ID       `json:"tableId"`
+	Number  ID       `json:"number"`
+	Columns []Column `json:"columns"`
+	Rows    int64    `json:"rows"`
+	// File is relative to the workspace, so a workspace can be moved.
+	File string `json:"file"`
+	// Inputs and Recipe tell whether ingesting again would change anything.
+	Inputs    []InputFile `json:"inputs"`
+	Recipe    string      `json:"recipe"`
+	CreatedAt time.Time   `json:"createdAt"`
+	RetiredAt time.Time   `json:"retiredAt,omitzero"`
+}
+
+// Key is the version's place in RetiredVersions.
+func (v TableVersion) Key() string { return v.TableID.Key() + "/" + v.Number.Key() }
+
+// A Column is a column of a table version.
+type Column struct {
+	Name string `json:"name"`
+	// Stored is the column's name in the Parquet file. It is generated, so that no user's text names anything in an engine.
+	Stored string `json:"stored"`
+	Type   string `json:"type"`
+}
+
+// An InputFile is a file of the workspace as it was when it was ingested.
+type InputFile struct {
+	Path     string    `json:"path"`
+	Size     int64     `json:"size"`
+	Modified time.Time `json:"modified"`
+	SHA256   string    `json:"sha256"`
+}
+
+// An Origin remembers which copy in data/ an imported path became.
+type Origin struct {
+	Copy   string `json:"copy"`
+	SHA256 string `json:"sha256"`
+}
+
+// The buckets of ontologies and tables.
+var (
+	Ontologies = directoryBucket[Ontology]("ontologies")
+	Tables     = directoryBucket[Table]("tables")
+	// RetiredVersions keeps replaced versions for running queries and for replays.
+	RetiredVersions = NewBucket[TableVersion]("retired_versions")
+	// Origins is keyed by source id, a zero byte and the imported path.
+	Origins = NewBucket[Origin]("origins")
+)
+
+// TableVersion finds a current or retired version of a table that still exists.
+func (tx *Tx) TableVersion(table, number ID) (TableVersion, bool, error) {
+	current, found, err := Tables.Get(tx, table.Key())
+	if !found || current.Current.Number == number {
+		return current.Current, found, err
+	}
+	return RetiredVersions.Get(tx, TableVersion{TableID: table, Number: number}.Key())
+}
