@@ -37,6 +37,7 @@ const (
 	CodeQueryFailed       Code = "QUERY_FAILED"
 	CodeCancelled         Code = "CANCELLED"
 	CodeOutcomeUnknown    Code = "MCP_OPERATION_OUTCOME_UNKNOWN"
+	CodeOwnerUnavailable  Code = "OWNER_UNAVAILABLE"
 	CodeInternal          Code = "INTERNAL_ERROR"
 )
 

@@ -1,6 +1,9 @@
 package engine
 
-import "github.com/otflash/flash/store"
+import (
+	"github.com/otflash/flash/store"
+	"github.com/otflash/flash/store/catalog"
+)
 
 // A Resource is an entry in a list of ontologies or of what one holds.
 type Resource struct {
@@ -57,4 +60,31 @@ func (a *Access) Resources(caller Caller, ref OntologyRef, types []string, pagin
 		lists[name] = Paginate(all, paging)
 	}
 	return lists, nil
+}
+
+// UsualOntology is the one that a person means by naming none: the only one with tables, else
+// the default if it has any. Where that settles nothing, it is the zero OntologyRef.
+func (a *Access) UsualOntology(caller Caller) (OntologyRef, error) {
+	rights, err := a.Rights(caller)
+	if err != nil {
+		return OntologyRef{}, err
+	}
+	var filled []OntologyRef
+	for _, ontology := range rights.Ontologies() {
+		ref := OntologyRef{ID: ontology.ID}
+		view, err := rights.View(ref)
+		switch {
+		case err != nil:
+			return OntologyRef{}, err
+		case len(view.Tables) == 0:
+		case ontology.Name == catalog.DefaultOntology:
+			return ref, nil
+		default:
+			filled = append(filled, ref)
+		}
+	}
+	if len(filled) != 1 {
+		return OntologyRef{}, nil
+	}
+	return filled[0], nil
 }

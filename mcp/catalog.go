@@ -1,0 +1,44 @@
+package mcp
+
+import (
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/otflash/flash/engine"
+)
+
+type catalogTool struct {
+	*sdk.Tool `json:",inline"`
+	Endpoint  string          `json:"endpoint"`
+	Actions   []catalogAction `json:"actions"`
+}
+
+type catalogAction struct {
+	Action    string         `json:"action,omitempty"`
+	Scopes    []engine.Scope `json:"scopes"`
+	Arguments []string       `json:"arguments"`
+	Required  []string       `json:"required"`
+}
+
+// ToolCatalog describes every tool, whatever a Grant may see, as reference/mcp-tool-catalog.json does.
+func ToolCatalog() ([]byte, error) {
+	var catalog struct {
+		Tools []catalogTool `json:"tools"`
+	}
+	for _, endpoint := range []engine.Endpoint{engine.EndpointOntology, engine.EndpointBusiness} {
+		for _, t := range new(Services).tools(endpoint) {
+			catalog.Tools = append(catalog.Tools, catalogTool{Tool: t.declaration(t.actions), Endpoint: Paths[endpoint], Actions: engine.Map(t.actions, describeAction)})
+		}
+	}
+	data, err := json.Marshal(catalog, json.Deterministic(true), jsontext.WithIndent("  "))
+	return append(data, '\n'), err
+}
+
+func describeAction(a action) catalogAction {
+	return catalogAction{
+		Action: a.name, Scopes: a.scopes,
+		Arguments: engine.Map(a.fields, func(f field) string { return f.name }),
+		Required:  inputSchema([]action{{fields: a.fields}}).Required,
+	}
+}

@@ -1,0 +1,138 @@
+package mcp
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/base64"
+	"io"
+	"net/http"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"github.com/go-json-experiment/json"
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+
+	"github.com/otflash/flash/engine"
+)
+
+// maxAttempts covers a change of owner between and during attempts.
+const maxAttempts = 3
+
+// A Sender delivers a request to a Front. It returns an *engine.Error only if the request was not sent.
+type Sender func(*http.Request) (*http.Response, error)
+
+// A forwarder turns messages into HTTP requests, with the headers that their protocol era asks for.
+type forwarder struct {
+	path  string
+	tools []*tool
+	send  Sender
+	// negotiated is the version that a legacy client settled on in initialize.
+	negotiated *atomic.Pointer[string]
+}
+
+func newForwarder(endpoint engine.Endpoint, send Sender) forwarder {
+	f := forwarder{path: Paths[endpoint], tools: new(Services).tools(endpoint), send: send, negotiated: new(atomic.Pointer[string])}
+	f.negotiated.Store(new(""))
+	return f
+}
+
+// forward answers a message through reply. A read is sent again if its answer is lost; a write never is.
+func (f forwarder) forward(ctx context.Context, m message, body []byte, reply func([]byte)) {
+	writes := m.Method == "tools/call" && slices.ContainsFunc(f.tools, func(t *tool) bool { return t.name == m.Params.Name && t.writes })
+	for attempt := 1; ; attempt++ {
+		err := f.exchange(ctx, m, body, reply)
+		known, unsent := err.(*engine.Error) //nolint:errorlint // a Sender returns it unwrapped
+		switch {
+		case err == nil:
+			return
+		case unsent:
+		case writes:
+			known = engine.Errorf(engine.CodeOutcomeUnknown, "The connection was lost during this call, so it may or may not have taken effect.").
+				Remedy("Read the status of the original request first. Repeat it only with the same idempotency key.")
+		case ctx.Err() != nil:
+			known = engine.Public(ctx.Err())
+		case attempt < maxAttempts:
+			continue
+		default:
+			known = engine.Errorf(engine.CodeOwnerUnavailable, "The process that owns the workspace keeps going away.").Retry().Remedy("Read state/owner.log.")
+		}
+		reply(rejectionOf(known).response(m.ID))
+		return
+	}
+}
+
+func (f forwarder) exchange(ctx context.Context, m message, body []byte, reply func([]byte)) error {
+	req, err := http.NewRequestWithContext(ctx, http.MethodPost, "http://flash"+f.path, bytes.NewReader(body))
+	if err != nil {
+		return err
+	}
+	f.setHeaders(req.Header, m)
+	res, err := f.send(req)
+	if err != nil {
+		return err
+	}
+	defer res.Body.Close()
+	if strings.HasPrefix(res.Header.Get("Content-Type"), "text/event-stream") {
+		return relayEvents(res.Body, reply)
+	}
+	response, err := io.ReadAll(res.Body)
+	if err != nil {
+		return err
+	}
+	if !strings.HasPrefix(res.Header.Get("Content-Type"), "application/json") {
+		response = plainRefusal(string(response)).response(m.ID)
+	}
+	if m.Method == "initialize" {
+		var initialized struct {
+			Result struct {
+				ProtocolVersion string `json:"protocolVersion"`
+			} `json:"result"`
+		}
+		_ = json.Unmarshal(response, &initialized) // a failed handshake settles no version
+		f.negotiated.Store(&initialized.Result.ProtocolVersion)
+	}
+	reply(response)
+	return nil
+}
+
+func (f forwarder) setHeaders(header http.Header, m message) {
+	header.Set("Content-Type", "application/json")
+	header.Set("Accept", "application/json, text/event-stream")
+	if version := cmp.Or(m.Params.Meta.ProtocolVersion, *f.negotiated.Load()); version != "" && m.Method != "initialize" {
+		header.Set("MCP-Protocol-Version", headerValue(version))
+	}
+	header.Set("Mcp-Method", headerValue(m.Method))
+	if name := cmp.Or(m.Params.Name, m.Params.URI); name != "" {
+		header.Set("Mcp-Name", headerValue(name))
+	}
+}
+
+// headerValue uses the protocol's Base64 form for text that a header cannot carry.
+func headerValue(text string) string {
+	if strings.ContainsFunc(text, func(r rune) bool { return r <= ' ' || r > '~' }) {
+		return "=?base64?" + base64.StdEncoding.EncodeToString([]byte(text)) + "?="
+	}
+	return text
+}
+
+// plainRefusal turns a refusal that the SDK wrote as plain text into JSON-RPC.
+func plainRefusal(text string) *rejection {
+	code := jsonrpc.CodeInvalidRequest
+	if strings.Contains(text, "not handled") {
+		code = jsonrpc.CodeMethodNotFound
+	}
+	return &rejection{code: code, err: engine.Errorf(codeMalformed, "%s.", strings.TrimSpace(text)).Remedy("Check the method and its params.")}
+}
+
+func relayEvents(stream io.Reader, reply func([]byte)) error {
+	events := bufio.NewScanner(stream)
+	for events.Scan() {
+		if data, found := bytes.CutPrefix(events.Bytes(), []byte("data:")); found {
+			reply(bytes.Clone(data))
+		}
+	}
+	return events.Err()
+}

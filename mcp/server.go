@@ -1,0 +1,119 @@
+package mcp
+
+import (
+	"context"
+	stdjson "encoding/json"
+	"fmt"
+	"log/slog"
+	"runtime/debug"
+	"sync"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/otflash/flash/engine"
+)
+
+// A call is what the front learned about a request before handing it to the SDK.
+type call struct {
+	// request ends when the client goes away. The SDK's own context does not, for legacy clients.
+	request   context.Context
+	caller    engine.Caller
+	rights    engine.Rights
+	arguments arguments
+	server    *sdk.Server
+}
+
+type callKey struct{}
+
+func callOf(ctx context.Context) *call { return ctx.Value(callKey{}).(*call) }
+
+// servers keeps one SDK server for each set of visible tools, as building one costs far more than a call.
+type servers struct {
+	endpoint engine.Endpoint
+	tools    []*tool
+	version  string
+	deadline time.Duration
+	built    sync.Map
+}
+
+func (s *servers) serverFor(caller engine.Caller, rights engine.Rights) *sdk.Server {
+	var visible []byte
+	for _, t := range s.tools {
+		for _, a := range t.actions {
+			if visible = append(visible, 0); t.isOffered(caller) && rights.Has(a.scopes...) {
+				visible[len(visible)-1] = 1
+			}
+		}
+	}
+	server, found := s.built.Load(string(visible))
+	if !found {
+		server, _ = s.built.LoadOrStore(string(visible), s.build(caller, rights))
+	}
+	return server.(*sdk.Server)
+}
+
+func (s *servers) build(caller engine.Caller, rights engine.Rights) *sdk.Server {
+	server := sdk.NewServer(&sdk.Implementation{Name: "flash", Title: "Flash", Version: s.version}, &sdk.ServerOptions{
+		Instructions: instructions[s.endpoint],
+		// A stateless server cannot announce changes, and the SDK answers all three lists whether declared or not.
+		Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}, Resources: &sdk.ResourceCapabilities{}, Prompts: &sdk.PromptCapabilities{}},
+		SetCacheable: func(_ context.Context, _ sdk.Request, c *sdk.Cacheable) { *c = sdk.Cacheable{CacheScope: "private"} },
+	})
+	server.AddReceivingMiddleware(recoverPanics)
+	for _, t := range s.tools {
+		if actions := t.usableActions(rights); t.isOffered(caller) && len(actions) > 0 {
+			server.AddTool(t.declaration(actions), s.handler(t))
+		}
+	}
+	return server
+}
+
+func (t *tool) declaration(actions []action) *sdk.Tool {
+	// Marshalled once here, the schema is only copied when the SDK marshals it again on each call.
+	input, _ := json.Marshal(inputSchema(actions), json.Deterministic(true)) // a schema always marshals
+	return &sdk.Tool{
+		Name: t.name, Title: t.title, Description: t.description, InputSchema: stdjson.RawMessage(input),
+		Annotations: &sdk.ToolAnnotations{ReadOnlyHint: !t.writes, IdempotentHint: !t.writes, OpenWorldHint: new(false)},
+	}
+}
+
+func (s *servers) handler(t *tool) sdk.ToolHandler {
+	return func(ctx context.Context, _ *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
+		c := callOf(ctx)
+		ctx, cancel := context.WithTimeout(c.request, s.deadline)
+		defer cancel()
+		value, err := t.call(ctx, c)
+		return toolResult(value, err)
+	}
+}
+
+// toolResult is the one place where an outcome becomes a tool result.
+func toolResult(value any, failure error) (*sdk.CallToolResult, error) {
+	if failure != nil {
+		value = engine.Public(failure)
+	}
+	data, err := json.Marshal(value, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
+	if err != nil {
+		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: engine.Public(err).Message}
+	}
+	return &sdk.CallToolResult{
+		Content: []sdk.Content{&sdk.TextContent{Text: string(data)}}, StructuredContent: stdjson.RawMessage(data), IsError: failure != nil,
+	}, nil
+}
+
+// recoverPanics keeps one call's panic from ending the process: handlers run on the SDK's goroutines, not on net/http's.
+func recoverPanics(next sdk.MethodHandler) sdk.MethodHandler {
+	return func(ctx context.Context, method string, req sdk.Request) (result sdk.Result, err error) {
+		defer func() {
+			if cause := recover(); cause != nil {
+				slog.Error("a call panicked", "method", method, "stack", string(debug.Stack()))
+				result, err = nil, &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: engine.Public(fmt.Errorf("panic: %v", cause)).Message}
+			}
+		}()
+		return next(ctx, method, req)
+	}
+}

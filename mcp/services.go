@@ -1,0 +1,28 @@
+package mcp
+
+import (
+	"slices"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/query"
+)
+
+// Services are the parts of the engine that the tools call.
+type Services struct {
+	Access *engine.Access
+	Query  *query.Service
+	// Listers holds the sources of each resource type.
+	Listers map[string][]engine.Lister
+}
+
+// tools lists an endpoint's tools. It must not call the services: the catalog is built without any.
+func (s *Services) tools(endpoint engine.Endpoint) []*tool {
+	if endpoint == engine.EndpointBusiness {
+		return nil
+	}
+	return slices.Concat(
+		s.ontologyTools(),
+		s.tableTools(),
+		etlTools(),
+	)
+}

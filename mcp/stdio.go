@@ -1,0 +1,171 @@
+package mcp
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"sync"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/otflash/flash/engine"
+)
+
+const (
+	maxInFlight = 256
+	// pipedWithin tells input that was piped in whole, which is answered to the end, from a client that hung up.
+	pipedWithin = 250 * time.Millisecond
+	hangUpGrace = 400 * time.Millisecond
+)
+
+var errClientCancelled = errors.New("cancelled by the client")
+
+type bridge struct {
+	forwarder
+
+	output   sync.Mutex
+	out      io.Writer
+	writeErr error
+	stop     context.CancelFunc
+
+	mu       sync.Mutex
+	inFlight map[string]context.CancelCauseFunc
+	running  sync.WaitGroup
+}
+
+// Bridge speaks MCP on a pair of streams, turning each line into a request that send delivers
+// to a Front. It writes nothing but JSON-RPC to out, and returns when in or ctx ends.
+func Bridge(ctx context.Context, in io.Reader, out io.Writer, endpoint engine.Endpoint, send Sender) error {
+	ctx, stop := context.WithCancel(ctx)
+	b := &bridge{forwarder: newForwarder(endpoint, send), out: out, stop: stop, inFlight: map[string]context.CancelCauseFunc{}}
+	lines := make(chan []byte, maxInFlight)
+	go func() {
+		defer close(lines)
+		if lastLine := readLines(ctx, in, lines); time.Since(lastLine) > pipedWithin {
+			time.AfterFunc(hangUpGrace, stop)
+		}
+	}()
+	for open := true; open; {
+		var line []byte
+		select {
+		case line, open = <-lines:
+			b.dispatch(ctx, line)
+		case <-ctx.Done():
+			open = false
+		}
+	}
+	b.running.Wait()
+	stop()
+	return b.writeErr
+}
+
+// readLines keeps at most one byte more of a line than a message may have, and returns when the last one came.
+func readLines(ctx context.Context, in io.Reader, lines chan<- []byte) (last time.Time) {
+	reader := bufio.NewReaderSize(in, 64<<10)
+	for {
+		var line []byte
+		err := bufio.ErrBufferFull
+		for errors.Is(err, bufio.ErrBufferFull) {
+			var part []byte
+			part, err = reader.ReadSlice('\n')
+			part = bytes.TrimSuffix(part, []byte("\n"))
+			line = append(line, part[:min(len(part), MaxRequestBytes+1-len(line))]...)
+		}
+		if len(bytes.TrimSpace(line)) > 0 {
+			select {
+			case lines <- line:
+				last = time.Now()
+			case <-ctx.Done():
+				return last
+			}
+		}
+		if err != nil {
+			return last
+		}
+	}
+}
+
+func (b *bridge) dispatch(ctx context.Context, line []byte) {
+	if line == nil {
+		return
+	}
+	m, malformed := parseMessage(line)
+	switch {
+	case len(line) > MaxRequestBytes:
+		b.write(tooLarge.response(m.ID))
+	case malformed != nil:
+		b.write(malformed.response(m.ID))
+	case m.Method == "notifications/cancelled":
+		b.cancel(m.Params.RequestID)
+	case m.ID == nil || m.Method == "":
+		// A stateless server has no use for other notifications, and asks the client nothing.
+	case m.Method == "initialize":
+		// Later lines need the version that this one settles.
+		b.forward(ctx, m, line, b.write)
+	default:
+		b.start(ctx, m, line)
+	}
+}
+
+func (b *bridge) start(ctx context.Context, m message, line []byte) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	id := string(m.ID)
+	if b.inFlight[id] != nil {
+		b.write(rejectionOf(engine.Errorf(codeMalformed, "A request with this id is still running.").Remedy("Give each request its own id.")).response(m.ID))
+		return
+	}
+	if !b.waitForRoom(ctx) {
+		return
+	}
+	ctx, cancel := context.WithCancelCause(ctx)
+	b.inFlight[id] = cancel
+	forget := sync.OnceFunc(func() {
+		b.mu.Lock()
+		defer b.mu.Unlock()
+		delete(b.inFlight, id)
+	})
+	b.running.Go(func() {
+		defer cancel(nil)
+		defer forget()
+		b.forward(ctx, m, line, func(response []byte) {
+			// Free the id first: the client may use it again as soon as it has the answer.
+			if m.Method != "subscriptions/listen" {
+				forget()
+			}
+			if !errors.Is(context.Cause(ctx), errClientCancelled) {
+				b.write(response)
+			}
+		})
+	})
+}
+
+// waitForRoom is called and returns with b.mu held.
+func (b *bridge) waitForRoom(ctx context.Context) bool {
+	for len(b.inFlight) >= maxInFlight && ctx.Err() == nil {
+		b.mu.Unlock()
+		time.Sleep(time.Millisecond)
+		b.mu.Lock()
+	}
+	return ctx.Err() == nil
+}
+
+func (b *bridge) cancel(id jsontext.Value) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if cancel := b.inFlight[string(id)]; cancel != nil {
+		cancel(errClientCancelled)
+	}
+}
+
+func (b *bridge) write(response []byte) {
+	b.output.Lock()
+	defer b.output.Unlock()
+	if _, err := b.out.Write(append(bytes.TrimSpace(response), '\n')); err != nil && b.writeErr == nil {
+		b.writeErr = err
+		b.stop()
+	}
+}

@@ -1,0 +1,84 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/ingest"
+	"github.com/otflash/flash/studio/daemon"
+)
+
+func (a *app) importCommand() *cobra.Command {
+	var req ingest.ImportRequest
+	var types []string
+	var footerRows int
+	cmd := &cobra.Command{
+		Use:   "import PATH...",
+		Short: "Copy files or folders into the workspace and ingest them",
+		Long:  "Copies each file into data/, declares it in the catalog and ingests it. A table is named by its file's stem.\nThe same path again is a new version. Rows count from 1, blank ones included.",
+		Args:  cobra.MinimumNArgs(1),
+	}
+	cmd.RunE = does(func(ctx context.Context, paths []string) (err error) {
+		if req.Options.Types, err = parseTypeFlags(types); err != nil {
+			return err
+		}
+		if cmd.Flags().Changed("footer-rows") {
+			req.Options.FooterRows = &footerRows
+		}
+		req.Paths = engine.Map(paths, absolute)
+		return a.importFiles(ctx, req)
+	})
+	flags := cmd.Flags()
+	flags.StringVar(&req.Ontology, "ontology", "", "ontology to import into; a missing one is created")
+	flags.StringVar(&req.Name, "name", "", "name to use instead of the file's stem")
+	flags.BoolVar(&req.Replace, "replace", false, "if the name is taken, use this file instead")
+	flags.BoolVar(&req.Append, "append", false, "if the name is taken, add this file's rows")
+	flags.StringVar(&req.Options.Encoding, "encoding", "", "text encoding, such as gbk or windows-1252 (default UTF-8, or what a BOM says)")
+	flags.StringVar(&req.Options.Delimiter, "delimiter", "", "character between values, or the word tab")
+	flags.StringVar(&req.Options.Decimal, "decimal", "", "decimal mark: . or ,")
+	flags.StringVar(&req.Options.DateOrder, "date-order", "", "order of dates such as 01/02/2024: dmy, mdy or ymd")
+	flags.IntVar(&req.Options.HeaderRow, "header-row", 0, "row that holds the column names")
+	flags.IntVar(&req.Options.FirstRow, "first-row", 0, "first row of data")
+	flags.IntVar(&footerRows, "footer-rows", 0, "rows at the end that are not data")
+	flags.StringVar(&req.Options.Sheet, "sheet", "", "worksheet to read")
+	flags.StringArrayVar(&types, "type", nil, "fix a column's type, as `COL=TYPE`; may be repeated")
+	cmd.MarkFlagsMutuallyExclusive("replace", "append")
+	return cmd
+}
+
+func parseTypeFlags(flags []string) (map[string]string, error) {
+	types := map[string]string{}
+	for _, flag := range flags {
+		at := strings.LastIndex(flag, "=")
+		if at < 1 {
+			return nil, usageError(fmt.Sprintf("--type %q is not COL=TYPE", flag))
+		}
+		types[strings.TrimSpace(flag[:at])] = strings.TrimSpace(flag[at+1:])
+	}
+	return types, nil
+}
+
+func (a *app) importFiles(ctx context.Context, req ingest.ImportRequest) error {
+	if !daemon.Exists(a.root()) {
+		// A mistyped path should not leave a workspace behind.
+		for _, path := range req.Paths {
+			if _, err := os.Stat(path); err != nil {
+				return err
+			}
+		}
+		if err := a.createWorkspace(); err != nil {
+			return err
+		}
+		a.say("Created a workspace at %s.", a.root())
+	}
+	report, err := ask(ctx, a, daemon.Import, req)
+	if err != nil {
+		return err
+	}
+	return a.showReport(report)
+}

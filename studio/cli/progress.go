@@ -1,0 +1,56 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"os"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+	"golang.org/x/term"
+
+	"github.com/otflash/flash/engine"
+)
+
+// quietFor keeps a quick job from writing progress into a log.
+const quietFor = 500 * time.Millisecond
+
+// A progress shows a job's steps: as a bar on a terminal, and else as a line for each.
+type progress struct {
+	out      io.Writer
+	terminal bool
+	started  time.Time
+	step     string
+	bar      *progressbar.ProgressBar
+}
+
+func newProgress(out io.Writer) *progress {
+	file, isFile := out.(*os.File)
+	return &progress{out: out, terminal: isFile && term.IsTerminal(int(file.Fd())), started: time.Now()}
+}
+
+// show ignores failures to draw: they must not fail the job.
+func (p *progress) show(state engine.Progress) {
+	if !p.terminal {
+		if state.Step != p.step && time.Since(p.started) > quietFor {
+			p.step = state.Step
+			_, _ = fmt.Fprintf(p.out, "%s…\n", printable(state.Step))
+		}
+		return
+	}
+	if state.Step != p.step {
+		p.clear()
+		p.step, p.bar = state.Step, progressbar.NewOptions64(cmp.Or(state.Total, -1),
+			progressbar.OptionSetWriter(p.out), progressbar.OptionSetDescription(printable(state.Step)),
+			progressbar.OptionSetWidth(20), progressbar.OptionClearOnFinish(), progressbar.OptionSpinnerType(14))
+	}
+	_ = p.bar.Set64(state.Done)
+}
+
+func (p *progress) clear() {
+	if p.bar != nil {
+		_ = p.bar.Finish()
+		p.bar = nil
+	}
+}

@@ -1,0 +1,68 @@
+package cli
+
+import (
+	"context"
+	"io"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/query"
+	"github.com/otflash/flash/engine/sql"
+	"github.com/otflash/flash/studio/daemon"
+)
+
+func (a *app) queryCommand() *cobra.Command {
+	var req daemon.QueryRequest
+	var output string
+	cmd := &cobra.Command{
+		Use:   "query SQL",
+		Short: "Run a read-only query as a user",
+		Long:  "Runs one Doris SELECT, exactly as the dfc_table tool does. Give - to read it from standard input,\nand put -- before a query that starts with a comment.",
+		Args:  cobra.ExactArgs(1),
+		RunE: does(func(ctx context.Context, args []string) error {
+			if req.SQL = args[0]; req.SQL == "-" {
+				text, err := io.ReadAll(io.LimitReader(a.stdin, sql.MaxQueryBytes+1))
+				if err != nil {
+					return err
+				}
+				req.SQL = string(text)
+			}
+			if output != "" {
+				return a.export(ctx, req, output)
+			}
+			result, err := ask(ctx, a, daemon.Query, req)
+			if err != nil {
+				return err
+			}
+			return a.show(result, func() {
+				a.printRows(result)
+				a.say("%s; receipt %s", count(result.RowCount, "row"), result.Receipt.ID)
+			})
+		}),
+	}
+	actorFlags(cmd, &req.Actor)
+	cmd.Flags().IntVar(&req.MaxRows, "max-rows", query.DefaultMaxRows, "most rows to show, up to 200")
+	cmd.Flags().StringVarP(&output, "output", "o", "", "write the whole answer to a .csv or .parquet `FILE`")
+	cmd.MarkFlagsMutuallyExclusive("max-rows", "output")
+	return cmd
+}
+
+func actorFlags(cmd *cobra.Command, actor *daemon.Actor) {
+	cmd.Flags().StringVar(&actor.User, "user", engine.AdminName, "user whose permissions apply")
+	cmd.Flags().StringVar(&actor.Ontology, "ontology", "", "ontology to use, where there are several")
+}
+
+func (a *app) export(ctx context.Context, req daemon.QueryRequest, output string) error {
+	format := query.Format(strings.ToLower(strings.TrimPrefix(filepath.Ext(output), ".")))
+	if format != query.CSV && format != query.Parquet {
+		return usageError("--output must end in .csv or .parquet")
+	}
+	exported, err := ask(ctx, a, daemon.Export, daemon.ExportRequest{QueryRequest: req, Output: absolute(output), Format: format})
+	if err != nil {
+		return err
+	}
+	return a.show(exported, func() { a.say("Wrote %s to %s.", count(exported.Rows, "row"), output) })
+}

@@ -1,0 +1,75 @@
+package cli
+
+import (
+	"context"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/ingest"
+	"github.com/otflash/flash/studio/daemon"
+)
+
+func (a *app) runCommand() *cobra.Command {
+	var req ingest.RunRequest
+	cmd := &cobra.Command{
+		Use:   "run [SOURCE]",
+		Short: "Ingest what changed in the catalog or in data/",
+		Args:  cobra.MaximumNArgs(1),
+		RunE: does(func(ctx context.Context, args []string) error {
+			req.Source = strings.Join(args, "")
+			report, err := ask(ctx, a, daemon.Run, req)
+			if err != nil {
+				return err
+			}
+			return a.showReport(report)
+		}),
+	}
+	cmd.Flags().BoolVar(&req.Force, "force", false, "ingest even what has not changed")
+	cmd.Flags().StringVar(&req.Ontology, "ontology", "", "ontology of SOURCE, where two have a table of that name")
+	return cmd
+}
+
+// showReport tells what an import or a run did, and fails if any part of it did.
+func (a *app) showReport(report ingest.Report) error {
+	// Under --json a failed command prints an error's fields, here beside the rest of the report.
+	result := struct {
+		ingest.Report `json:",inline"`
+		*engine.Error `json:",inline"`
+	}{Report: report}
+	if len(report.Failures) > 0 {
+		result.Error = report.Failures[0].Error
+	}
+	err := a.show(result, func() {
+		for _, table := range report.Tables {
+			a.showTableReport(table)
+		}
+		for _, name := range report.Removed {
+			a.printf("%s: removed, as the catalog no longer declares it\n", name)
+		}
+		for _, path := range report.Skipped {
+			a.say("Skipped %s: not a kind of file that Flash imports.", path)
+		}
+		for _, failed := range report.Failures {
+			a.sayError(failed.Name, failed.Error)
+		}
+	})
+	if err == nil && len(report.Failures) > 0 {
+		return errReported
+	}
+	return err
+}
+
+func (a *app) showTableReport(table ingest.TableReport) {
+	if table.Unchanged {
+		a.printf("%s: unchanged at version %s\n", table.Name, table.Version)
+		return
+	}
+	a.printf("%s: %s, version %s, in ontology %s\n", table.Name, count(table.Rows, "row"), table.Version, table.Ontology)
+	a.printTable([]column{{title: "Column"}, {title: "Type"}}, engine.Map(table.Columns, func(c ingest.ColumnReport) []string { return []string{c.Name, c.Type} }))
+	for _, decision := range table.Decisions {
+		a.printf("%s\n", decision)
+	}
+	a.printf("\n")
+}

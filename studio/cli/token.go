@@ -1,0 +1,43 @@
+package cli
+
+import (
+	"context"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/studio/daemon"
+)
+
+func (a *app) tokenCommand() *cobra.Command {
+	var req engine.TokenRequest
+	var scopes []string
+	create := &cobra.Command{
+		Use:   "create",
+		Short: "Print a Bearer token, under a new Grant, for a client without OAuth",
+		Args:  cobra.NoArgs,
+		RunE: does(func(ctx context.Context, _ []string) error {
+			if req.TTL < 0 {
+				return usageError("--ttl cannot be negative")
+			}
+			req.Scopes = parseScopes(scopes)
+			issued, err := ask(ctx, a, daemon.CreateToken, req)
+			if err != nil {
+				return err
+			}
+			return a.show(issued, func() { a.printf("%s\n", issued.Token) })
+		}),
+	}
+	create.Flags().StringVar(&req.User, "user", "", "user that the token acts for")
+	create.Flags().StringArrayVar(&req.Ontologies, "ontology", nil, "ontology to include; may be repeated (default: those that the user can read now)")
+	create.Flags().StringSliceVar(&scopes, "scope", nil, "scope to grant; may be repeated (default: the four ontology scopes)")
+	create.Flags().DurationVar(&req.TTL, "ttl", 0, "lifetime, such as 24h (default: until revoked)")
+	_ = create.MarkFlagRequired("user") // the flag exists
+	return group("token", "Make Bearer tokens", create)
+}
+
+// parseScopes also takes OAuth's spelling, with spaces between the scopes.
+func parseScopes(flags []string) []engine.Scope {
+	return engine.Map(strings.Fields(strings.Join(flags, " ")), func(name string) engine.Scope { return engine.Scope(name) })
+}

@@ -1,0 +1,114 @@
+package daemon
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/otflash/flash/engine"
+)
+
+const progressInterval = 100 * time.Millisecond
+
+// An Op is something that a command asks of the owner.
+type Op[Req, Res any] struct{ path string }
+
+// An event is one line of an Op's response: any number of progress events, then a result or an error.
+type event[Res any] struct {
+	Progress *engine.Progress `json:"progress,omitempty"`
+	Result   *Res             `json:"result,omitempty"`
+	Error    *engine.Error    `json:"error,omitempty"`
+}
+
+// None is the request or result of an Op that has none.
+type None struct{}
+
+var opHandlers = map[string]func(*Workspace, http.ResponseWriter, *http.Request){}
+
+// defineOp declares an Op with what the owner does for it. Whoever reaches the socket may ask for any.
+func defineOp[Req, Res any](name string, run func(context.Context, *Workspace, Req, engine.Reporter) (Res, error)) Op[Req, Res] {
+	op := Op[Req, Res]{path: "/control/" + name}
+	opHandlers[op.path] = func(workspace *Workspace, w http.ResponseWriter, r *http.Request) {
+		var mu sync.Mutex
+		var last engine.Progress
+		var lastAt time.Time
+		events := json.NewEncoder(w)
+		report := func(progress engine.Progress) {
+			mu.Lock()
+			defer mu.Unlock()
+			if progress.Step != last.Step || time.Since(lastAt) >= progressInterval {
+				last, lastAt = progress, time.Now()
+				_ = events.Encode(event[Res]{Progress: &progress}) // a client that has gone cancels the request
+				_ = http.NewResponseController(w).Flush()
+			}
+		}
+
+		var req Req
+		var outcome event[Res]
+		err := decodeBody(r, &req)
+		if err == nil {
+			outcome.Result = new(Res)
+			*outcome.Result, err = run(r.Context(), workspace, req, report)
+		}
+		if err != nil {
+			outcome = event[Res]{Error: engine.Candid(err)}
+		}
+		_ = events.Encode(outcome)
+	}
+	return op
+}
+
+// decodeBody reads the body to its end, after which net/http watches for the client going away.
+func decodeBody(r *http.Request, into any) error {
+	var body bytes.Buffer
+	if _, err := body.ReadFrom(r.Body); err != nil {
+		return err
+	}
+	return json.Unmarshal(body.Bytes(), into)
+}
+
+// Call asks the owner and waits for the result. It never asks twice.
+func (op Op[Req, Res]) Call(ctx context.Context, client *Client, req Req, report engine.Reporter) (result Res, err error) {
+	body, err := json.Marshal(req)
+	if err != nil {
+		return result, err
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, ownerURL+op.path, bytes.NewReader(body))
+	if err != nil {
+		return result, err
+	}
+	response, err := client.RoundTrip(request)
+	if err != nil {
+		return result, lostOwner(ctx, err)
+	}
+	defer response.Body.Close()
+	for events := json.NewDecoder(response.Body); ; {
+		var next event[Res]
+		switch err := events.Decode(&next); {
+		case err != nil:
+			return result, lostOwner(ctx, err)
+		case next.Error != nil:
+			return result, next.Error
+		case next.Progress != nil:
+			report(*next.Progress)
+		case next.Result != nil:
+			return *next.Result, nil
+		default:
+			return result, nil
+		}
+	}
+}
+
+func lostOwner(ctx context.Context, err error) error {
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	if unsent, ok := err.(*engine.Error); ok { //nolint:errorlint // RoundTrip returns it unwrapped
+		return unsent
+	}
+	return engine.Errorf(engine.CodeOwnerUnavailable, "The process that owns the workspace stopped before it answered.").Because(err).
+		Remedy("Nothing is half done: see what `flash status` shows, and repeat the command if need be.")
+}

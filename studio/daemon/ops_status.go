@@ -1,0 +1,33 @@
+package daemon
+
+import (
+	"context"
+	"os"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/ingest"
+	"github.com/otflash/flash/store"
+)
+
+// A WorkspaceStatus is what `flash status` shows.
+type WorkspaceStatus struct {
+	Workspace  string               `json:"workspace"`
+	Format     int                  `json:"format"`
+	OwnerPID   int                  `json:"ownerPid"`
+	Ontologies []engine.Resource    `json:"ontologies"`
+	Tables     []ingest.TableStatus `json:"tables"`
+}
+
+// Status describes the workspace.
+var Status = defineOp("status", func(_ context.Context, w *Workspace, _ None, _ engine.Reporter) (WorkspaceStatus, error) {
+	dir, err := w.DB.Directory()
+	if err != nil {
+		return WorkspaceStatus{}, err
+	}
+	status := WorkspaceStatus{Workspace: w.Root, Format: store.Format(), OwnerPID: os.Getpid()}
+	status.Ontologies = engine.Map(dir.Ontologies, func(o store.Ontology) engine.Resource {
+		return engine.Resource{ID: o.ID, Name: o.Name, Description: o.Description}
+	})
+	status.Tables, err = w.Ingest.Status()
+	return status, err
+})

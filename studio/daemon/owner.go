@@ -1,0 +1,160 @@
+package daemon
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"net"
+	"net/http"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/otflash/flash/engine"
+)
+
+const (
+	// idleExit is how long a detached owner outlives its last client and job.
+	idleExit = 3 * time.Second
+	// drainTime is how long running requests get when an owner stops.
+	drainTime = 20 * time.Second
+	// ownerWait is how long a process waits for an owner to come or go.
+	ownerWait    = drainTime + 10*time.Second
+	pollInterval = 5 * time.Millisecond
+
+	ownerURL    = "http://flash"
+	leasePath   = "/lease"
+	yieldPath   = "/yield"
+	buildHeader = "Flash-Build"
+
+	codeOtherBuild engine.Code = "OWNER_BUILD_DIFFERS"
+)
+
+// An owner is a Workspace with its lock and its socket.
+type owner struct {
+	*Workspace
+	lock   *flock.Flock
+	socket *listener
+	// detached owners were started by a client, and stop when idle or asked to.
+	detached bool
+
+	// stopping ends when the owner should stop, and releases the clients' leases.
+	stopping context.Context
+	stop     context.CancelFunc
+
+	mu     sync.Mutex
+	active int
+	idle   *time.Timer
+}
+
+// own opens the workspace, whose lock the caller has taken, and starts answering on its socket.
+func own(ctx context.Context, root string, lock *flock.Flock, detached bool) (*owner, error) {
+	workspace, err := openOwned(root)
+	if err != nil {
+		return nil, errors.Join(err, lock.Unlock())
+	}
+	socket, err := listenSocket(root)
+	if err != nil {
+		return nil, errors.Join(err, workspace.Close(), lock.Unlock())
+	}
+	o := &owner{Workspace: workspace, lock: lock, detached: detached}
+	o.stopping, o.stop = context.WithCancel(ctx)
+	o.idle = time.AfterFunc(idleExit, o.stopIfDetached)
+
+	routes := workspace.socketRoutes()
+	routes.HandleFunc("GET "+leasePath, o.lease)
+	routes.HandleFunc("POST "+yieldPath, func(http.ResponseWriter, *http.Request) { o.stopIfDetached() })
+	o.socket = listen(socket, o.counting(routes))
+	return o, nil
+}
+
+func (o *owner) stopIfDetached() {
+	if o.detached {
+		o.stop()
+	}
+}
+
+func (o *owner) counting(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		o.count(1)
+		defer o.count(-1)
+		next.ServeHTTP(w, r)
+	})
+}
+
+func (o *owner) count(change int) (active int) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.active += change; o.active == 0 {
+		o.idle.Reset(idleExit)
+	} else {
+		o.idle.Stop()
+	}
+	return o.active
+}
+
+// lease keeps the owner alive for as long as a client holds the response open.
+func (o *owner) lease(w http.ResponseWriter, r *http.Request) {
+	sameBuild := r.Header.Get(buildHeader) == buildID()
+	if !sameBuild && o.count(0) == 1 {
+		o.stopIfDetached() // nobody else needs this build
+	}
+	switch {
+	case o.stopping.Err() != nil:
+		w.WriteHeader(http.StatusServiceUnavailable)
+	case !sameBuild:
+		w.WriteHeader(http.StatusConflict)
+		_ = json.NewEncoder(w).Encode(engine.Errorf(codeOtherBuild, "This workspace is in use by another build of Flash (%s, process %d); this one is %s.", buildID(), os.Getpid(), r.Header.Get(buildHeader)).
+			Remedy("Stop that `flash serve`, or close the editors that run `flash stdio`, and try again."))
+	default:
+		_ = http.NewResponseController(w).Flush()
+		select {
+		case <-r.Context().Done():
+		case <-o.stopping.Done():
+		}
+	}
+}
+
+// close lets running requests finish, then releases the workspace.
+func (o *owner) close() error {
+	o.stop()
+	return errors.Join(o.socket.drain(), os.RemoveAll(statePath(o.Root, socketName)), o.Close(), o.lock.Unlock())
+}
+
+// A listener is a running HTTP server.
+type listener struct {
+	server   *http.Server
+	abort    context.CancelFunc
+	requests sync.RWMutex // read-locked by each running request
+}
+
+func listen(socket net.Listener, handler http.Handler) *listener {
+	base, abort := context.WithCancel(context.Background())
+	l := &listener{abort: abort}
+	l.server = &http.Server{
+		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			l.requests.RLock()
+			defer l.requests.RUnlock()
+			handler.ServeHTTP(w, r)
+		}),
+		BaseContext:       func(net.Listener) context.Context { return base },
+		ReadHeaderTimeout: 10 * time.Second,
+		IdleTimeout:       2 * time.Minute,
+	}
+	go func() { _ = l.server.Serve(socket) }() // it returns when drain closes the socket
+	return l
+}
+
+// drain stops accepting, waits drainTime for running requests, then cancels them and waits for them to end.
+func (l *listener) drain() error {
+	ctx, cancel := context.WithTimeout(context.Background(), drainTime)
+	defer cancel()
+	_ = l.server.Shutdown(ctx) // running out of time is handled below
+	l.abort()
+	err := l.server.Close()
+	l.requests.Lock()
+	defer l.requests.Unlock()
+	return err
+}

@@ -1,0 +1,49 @@
+package daemon
+
+import (
+	"encoding/json"
+	"net/http"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/mcp"
+)
+
+// callerHeader carries a stdio client's Caller. Only the socket reads it.
+const callerHeader = "Flash-Caller"
+
+// publicRoutes is what the TCP listener serves.
+func (w *Workspace) publicRoutes(options ServeOptions) http.Handler {
+	mux := http.NewServeMux()
+	for endpoint, front := range w.fronts {
+		mux.Handle(mcp.Paths[endpoint], front.WithBearer(options.Authoring))
+	}
+	mux.Handle("GET /healthz", staticJSON(map[string]string{"status": "ok"}))
+	mux.Handle("GET /.well-known/flash-receipt-keys", staticJSON(w.Signer.Keys()))
+	return mcp.Guard{Hosts: append([]string{options.host()}, w.Settings.HTTP.AllowedHosts...), Origins: w.Settings.HTTP.AllowedOrigins}.Wrap(mux)
+}
+
+func staticJSON(value any) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
+		_ = json.NewEncoder(w).Encode(value) // a client that has gone needs no answer
+	})
+}
+
+// socketRoutes is what the owner serves to the workspace's other processes, which it trusts fully.
+func (w *Workspace) socketRoutes() *http.ServeMux {
+	mux := http.NewServeMux()
+	for path, handle := range opHandlers {
+		mux.HandleFunc("POST "+path, func(rw http.ResponseWriter, r *http.Request) { handle(w, rw, r) })
+	}
+	for endpoint, front := range w.fronts {
+		mux.HandleFunc("POST "+mcp.Paths[endpoint], func(rw http.ResponseWriter, r *http.Request) {
+			var caller engine.Caller
+			if err := json.Unmarshal([]byte(r.Header.Get(callerHeader)), &caller); err != nil {
+				http.Error(rw, "The request names no caller.", http.StatusBadRequest)
+				return
+			}
+			front.Serve(rw, r, caller)
+		})
+	}
+	return mux
+}

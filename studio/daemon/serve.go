@@ -1,0 +1,166 @@
+package daemon
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net"
+	"net/http"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/otflash/flash/engine"
+)
+
+// The ways in which serving fails to start.
+const (
+	CodeAddressInUse engine.Code = "ADDRESS_IN_USE"
+	CodeServing      engine.Code = "ALREADY_SERVING"
+)
+
+// ServeOptions configure Serve.
+type ServeOptions struct {
+	// Listen overrides the http.listen setting.
+	Listen    string
+	Authoring bool
+	// Ready is called whenever a workspace starts being served at url. absent marks a stand-in for one that does not exist yet.
+	Ready func(url string, workspace *Workspace, absent bool) error
+}
+
+func (o ServeOptions) host() string {
+	host, _, _ := net.SplitHostPort(o.Listen)
+	return host
+}
+
+// Serve owns the workspace at root and serves it over TCP too, until ctx ends.
+// If there is none, it serves an empty one and writes nothing until one appears.
+func Serve(ctx context.Context, root string, options ServeOptions) error {
+	settings, err := LoadSettings(root)
+	if err != nil {
+		return err
+	}
+	options.Listen = cmp.Or(options.Listen, settings.HTTP.Listen)
+	s := &server{root: root, options: options}
+	if !Exists(root) {
+		if err := s.serveAbsent(ctx); err != nil || ctx.Err() != nil {
+			return errors.Join(err, s.close())
+		}
+	}
+	err = s.serveOwned(ctx)
+	return errors.Join(err, s.close())
+}
+
+type server struct {
+	root    string
+	options ServeOptions
+	socket  net.Listener
+	tcp     *listener
+	routes  atomic.Pointer[http.Handler]
+	// release undoes, last first, what serving has taken.
+	release []func() error
+}
+
+func (s *server) serveAbsent(ctx context.Context) error {
+	workspace, err := openAbsent(s.root)
+	if err != nil {
+		return err
+	}
+	s.release = append(s.release, workspace.Close)
+	if err := s.publish(ctx, workspace, true); err != nil {
+		return err
+	}
+	for !Exists(s.root) && ctx.Err() == nil {
+		time.Sleep(100 * time.Millisecond)
+	}
+	return nil
+}
+
+func (s *server) serveOwned(ctx context.Context) error {
+	if err := Create(s.root); err != nil {
+		return err
+	}
+	// Clients hold this lock for an instant to test it, so one failed try proves nothing.
+	serving := flock.New(statePath(s.root, serveLock))
+	patience, cancel := context.WithTimeout(ctx, 500*time.Millisecond)
+	defer cancel()
+	if locked, _ := serving.TryLockContext(patience, pollInterval); !locked {
+		return engine.Errorf(CodeServing, "Another `flash serve` is already serving %s.", s.root).Remedy("Use that one, or stop it first.")
+	}
+	s.release = append(s.release, serving.Unlock)
+	// Bind before taking over, so that a busy port disturbs nobody.
+	if err := s.bind(ctx); err != nil {
+		return err
+	}
+
+	lock := flock.New(statePath(s.root, ownerLock))
+	if _, err := awaitLock(ctx, lock, func() (bool, error) { askToYield(ctx, s.root); return false, nil }); err != nil {
+		return err
+	}
+	o, err := own(ctx, s.root, lock, false)
+	if err != nil {
+		return err
+	}
+	s.release = append(s.release, o.close)
+	if err := s.publish(ctx, o.Workspace, false); err != nil {
+		return err
+	}
+	<-ctx.Done()
+	return nil
+}
+
+func askToYield(ctx context.Context, root string) {
+	client := NewClient(root)
+	defer client.Close()
+	ctx, cancel := context.WithTimeout(ctx, time.Second)
+	defer cancel()
+	if req, err := http.NewRequestWithContext(ctx, http.MethodPost, ownerURL+yieldPath, nil); err == nil {
+		if res, err := client.transport.RoundTrip(req); err == nil {
+			_ = res.Body.Close() // the lock tells whether it yielded
+		}
+	}
+}
+
+func (s *server) bind(ctx context.Context) (err error) {
+	if s.socket != nil {
+		return nil
+	}
+	if s.socket, err = new(net.ListenConfig).Listen(ctx, "tcp", s.options.Listen); err == nil {
+		return nil
+	}
+	code := engine.CodeInvalidArgument
+	if errors.Is(err, syscall.EADDRINUSE) {
+		code = CodeAddressInUse
+	}
+	return engine.Errorf(code, "Cannot listen on %s: %v.", s.options.Listen, errors.Unwrap(err)).Remedy("Choose another host:port with --listen.")
+}
+
+// publish makes the TCP listener serve workspace from now on.
+func (s *server) publish(ctx context.Context, workspace *Workspace, absent bool) error {
+	if err := s.bind(ctx); err != nil {
+		return err
+	}
+	s.routes.Store(new(workspace.publicRoutes(s.options)))
+	if s.tcp == nil {
+		s.tcp = listen(s.socket, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { (*s.routes.Load()).ServeHTTP(w, r) }))
+	}
+	address := *s.socket.Addr().(*net.TCPAddr)
+	if address.IP.IsUnspecified() {
+		address.IP = net.IPv4(127, 0, 0, 1)
+	}
+	return s.options.Ready("http://"+address.String(), workspace, absent)
+}
+
+func (s *server) close() (err error) {
+	if s.tcp != nil {
+		err = s.tcp.drain()
+	} else if s.socket != nil {
+		err = s.socket.Close()
+	}
+	for i := len(s.release) - 1; i >= 0; i-- {
+		err = errors.Join(err, s.release[i]())
+	}
+	return err
+}

@@ -1,0 +1,130 @@
+package daemon
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/duckdb"
+	"github.com/otflash/flash/engine/ingest"
+	"github.com/otflash/flash/engine/query"
+	"github.com/otflash/flash/mcp"
+	"github.com/otflash/flash/store"
+)
+
+// callMargin lets a query's own timeout, with its better message, strike before the call's deadline.
+const callMargin = 90 * time.Second
+
+// A Workspace is the open stores and the services over them.
+type Workspace struct {
+	engine.Core
+	Settings Settings
+	Query    *query.Service
+	Ingest   *ingest.Service
+
+	fronts  map[engine.Endpoint]*mcp.Front
+	closers []func() error
+}
+
+// Exists reports whether there is a workspace at root.
+func Exists(root string) bool {
+	return slices.ContainsFunc([]string{store.StateDir, store.CatalogDir}, func(dir string) bool {
+		info, err := os.Stat(filepath.Join(root, dir))
+		return err == nil && info.IsDir()
+	})
+}
+
+// Create makes root a workspace, if it is not one.
+func Create(root string) error {
+	if err := os.MkdirAll(root, 0o755); err != nil {
+		return err
+	}
+	// Whoever can reach state/ is fully trusted, so nobody else may.
+	state := filepath.Join(root, store.StateDir)
+	return errors.Join(os.MkdirAll(state, 0o700), os.Chmod(state, 0o700))
+}
+
+// openOwned opens the workspace at root. The caller holds its owner lock.
+func openOwned(root string) (*Workspace, error) {
+	w, err := open(root, func() (*store.DB, error) { return store.Open(filepath.Join(root, store.StateFile)) })
+	if err != nil {
+		return nil, err
+	}
+	if err := w.Ingest.Recover(); err != nil {
+		return nil, errors.Join(err, w.Close())
+	}
+	return w, nil
+}
+
+// openAbsent stands in for a workspace that does not exist yet, and writes nothing at root.
+func openAbsent(root string) (*Workspace, error) { return open(root, store.OpenScratch) }
+
+func open(root string, openStore func() (*store.DB, error)) (_ *Workspace, err error) {
+	w := &Workspace{}
+	defer func() {
+		if err != nil {
+			err = errors.Join(err, w.Close())
+		}
+	}()
+	if w.Settings, err = LoadSettings(root); err != nil {
+		return nil, err
+	}
+	zone, err := time.LoadLocation(w.Settings.Timezone)
+	if err != nil {
+		return nil, err
+	}
+	backend := duckdb.NewBackend(root, w.duckOptions(root, w.Settings.Query.MemoryLimit))
+	w.onClose(backend.Close)
+	db, err := openStore()
+	if err != nil {
+		return nil, err
+	}
+	w.onClose(db.Close)
+	if w.Core, err = engine.NewCore(root, db, func() time.Time { return time.Now().In(zone) }); err != nil {
+		return nil, err
+	}
+	w.onClose(w.Audit.Flush)
+	return w, w.wire(backend)
+}
+
+// wire builds the services, each from those before it.
+func (w *Workspace) wire(backend *duckdb.Backend) error {
+	settings := &w.Settings
+	w.Query = query.NewService(w.Core, backend, query.Limits{
+		Timeout: settings.Query.Timeout.Duration, MaxConcurrent: settings.Query.MaxConcurrent, CacheBytes: int64(settings.Query.CacheSize),
+	})
+	w.Ingest = ingest.NewService(w.Core, ingest.Options{
+		DuckDB: w.duckOptions(w.Root, settings.Import.MemoryLimit), Retention: settings.Retention.TableVersions.Duration,
+	})
+
+	services := &mcp.Services{
+		Access: w.Access,
+		Query:  w.Query,
+		Listers: map[string][]engine.Lister{
+			"tables": {engine.ListTables},
+		},
+	}
+	w.fronts = map[engine.Endpoint]*mcp.Front{}
+	for endpoint := range mcp.Paths {
+		w.fronts[endpoint] = mcp.NewFront(endpoint, services, mcp.Options{Version: Version(), Deadline: settings.Query.Timeout.Duration + callMargin})
+	}
+	return nil
+}
+
+func (w *Workspace) duckOptions(root string, memory Bytes) duckdb.Options {
+	return duckdb.Options{TempDir: filepath.Join(root, store.TempDir, "spill"), MemoryBytes: int64(memory), TimeZone: w.Settings.Timezone}
+}
+
+func (w *Workspace) onClose(closer func() error) { w.closers = append(w.closers, closer) }
+
+// Close releases everything, in the reverse of the order it was opened in.
+func (w *Workspace) Close() error {
+	var err error
+	for _, closer := range slices.Backward(w.closers) {
+		err = errors.Join(err, closer())
+	}
+	return err
+}
