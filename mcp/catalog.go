@@ -8,6 +8,8 @@ import (
 	"github.com/otflash/flash/engine"
 )
 
+//go:generate go test -run TestToolCatalogIsCurrent -update
+
 type catalogTool struct {
 	*sdk.Tool `json:",inline"`
 	Endpoint  string          `json:"endpoint"`

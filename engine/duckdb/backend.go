@@ -31,10 +31,12 @@ type Backend struct {
 // NewBackend starts opening a locked-down instance, while the rest of the program starts too.
 // The lock is a second fence only: what a caller may read is decided by the resolver.
 func NewBackend(root string, options Options) *Backend {
+	tables := filepath.Join(root, store.TablesDir)
 	b := &Backend{root: root, db: sync.OnceValues(func() (*dbsql.DB, error) {
 		db, err := open(options,
 			"parquet_metadata_cache = true",
-			"allowed_directories = ["+sql.DuckString(filepath.Join(root, store.TablesDir))+"]",
+			// DuckDB checks a path both before and after it reads it as a pattern.
+			"allowed_directories = ["+sql.DuckString(tables)+", "+sql.DuckPath(tables)+"]",
 			"enable_external_access = false",
 			"lock_configuration = true",
 		)

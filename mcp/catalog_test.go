@@ -1,0 +1,69 @@
+package mcp
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"flag"
+	"os"
+	"strings"
+	"testing"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+)
+
+var update = flag.Bool("update", false, "rewrite the tool catalog")
+
+func TestToolCatalogIsCurrent(t *testing.T) {
+	const path = "../reference/mcp-tool-catalog.json"
+	want, err := ToolCatalog()
+	if err == nil && *update {
+		err = os.WriteFile(path, want, 0o644)
+	}
+	if got, _ := os.ReadFile(path); err != nil || !bytes.Equal(got, want) {
+		t.Errorf("%s is out of date (%v); run go generate ./mcp", path, err)
+	}
+}
+
+func TestSchemasUseOnlyWhatEveryClientAccepts(t *testing.T) {
+	data, _ := ToolCatalog()
+	var catalog struct {
+		Tools []struct {
+			Name                      string
+			InputSchema, OutputSchema map[string]any
+		}
+	}
+	if err := json.Unmarshal(data, &catalog); err != nil || len(catalog.Tools) == 0 {
+		t.Fatal("no tools", err)
+	}
+	var lint func(path string, node any)
+	lint = func(path string, node any) {
+		object, _ := node.(map[string]any)
+		kind, single := object["type"].(string)
+		if !single || object["oneOf"] != nil || object["anyOf"] != nil || object["allOf"] != nil || object["$ref"] != nil {
+			t.Errorf("%s is not a plain schema: %v", path, node)
+		}
+		if !strings.Contains(path, ".") && kind != "object" {
+			t.Errorf("%s is not an object", path)
+		}
+		if kind == "array" {
+			lint(path+".items", object["items"])
+		}
+		properties, _ := object["properties"].(map[string]any)
+		for name, property := range properties {
+			lint(path+"."+name, property)
+		}
+	}
+	for _, tool := range catalog.Tools {
+		if lint(tool.Name, tool.InputSchema); tool.OutputSchema != nil {
+			lint(tool.Name, tool.OutputSchema)
+		}
+	}
+}
+
+func TestAPanicBecomesAnErrorThatHidesItsCause(t *testing.T) {
+	_, err := recoverPanics(func(context.Context, string, sdk.Request) (sdk.Result, error) { panic("secret") })(t.Context(), "tools/call", nil)
+	if err == nil || strings.Contains(err.Error(), "secret") {
+		t.Errorf("got %v", err)
+	}
+}
