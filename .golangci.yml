@@ -3,6 +3,11 @@ linters:
   default: standard
   enable: [bodyclose, errorlint, misspell, nilerr, revive, unconvert]
   settings:
+    errcheck:
+      # These return a refusal that they have already checked.
+      exclude-functions:
+        - (*github.com/otflash/flash/studio/flashtest.Workspace).Refused
+        - (*github.com/otflash/flash/studio/flashtest.Agent).Refused
     revive:
       rules:
         - name: exported

@@ -10,6 +10,8 @@ import (
 	"testing"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/otflash/flash/engine"
 )
 
 var update = flag.Bool("update", false, "rewrite the tool catalog")
@@ -65,5 +67,13 @@ func TestAPanicBecomesAnErrorThatHidesItsCause(t *testing.T) {
 	_, err := recoverPanics(func(context.Context, string, sdk.Request) (sdk.Result, error) { panic("secret") })(t.Context(), "tools/call", nil)
 	if err == nil || strings.Contains(err.Error(), "secret") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestAToolsPanicBecomesAnErrorResult(t *testing.T) {
+	broken := &tool{actions: []action{{run: func(context.Context, engine.Caller, arguments) (any, error) { panic("secret") }}}}
+	data, isError := new(servers).outcome(broken, &call{request: t.Context(), arguments: arguments{}})
+	if !isError || !strings.Contains(string(data), "errorCode") || strings.Contains(string(data), "secret") {
+		t.Errorf("got %s", data)
 	}
 }

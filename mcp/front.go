@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"slices"
 	"strings"
 	"time"
 
@@ -89,6 +88,10 @@ func (f *Front) Serve(w http.ResponseWriter, r *http.Request, caller engine.Call
 		f.refuse(w, r, m, c.rights.Need(scopes...), scopes)
 		return
 	}
+	if t := f.servers.plainCall(r.Header, m, c); t != nil {
+		f.servers.answerDirectly(w, m, t, c)
+		return
+	}
 	c.server = f.servers.serverFor(caller, c.rights)
 	r.Body = io.NopCloser(bytes.NewReader(body))
 	f.transport.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), callKey{}, c)))
@@ -96,11 +99,10 @@ func (f *Front) Serve(w http.ResponseWriter, r *http.Request, caller engine.Call
 
 // scopesFor returns the scopes that a message needs, so that a missing one is a 403 and not an unknown tool.
 func (f *Front) scopesFor(m message, c *call) []engine.Scope {
-	i := slices.IndexFunc(f.servers.tools, func(t *tool) bool { return t.name == m.Params.Name })
-	if m.Method != "tools/call" || i < 0 || !f.servers.tools[i].isOffered(c.caller) {
+	t := f.servers.tool(m.Params.Name)
+	if m.Method != "tools/call" || t == nil || !t.isOffered(c.caller) {
 		return nil
 	}
-	t := f.servers.tools[i]
 	if chosen := t.choose(c.arguments); chosen != nil {
 		return chosen.scopes
 	}

@@ -25,15 +25,18 @@ const (
 
 // A message is the part of a JSON-RPC message that routing and authorization read.
 type message struct {
-	ID     jsontext.Value `json:"id"`
-	Method string         `json:"method"`
-	Params struct {
+	JSONRPC string         `json:"jsonrpc"`
+	ID      jsontext.Value `json:"id"`
+	Method  string         `json:"method"`
+	Params  struct {
 		Name      string         `json:"name"`
 		URI       string         `json:"uri"`
 		Arguments jsontext.Value `json:"arguments"`
 		RequestID jsontext.Value `json:"requestId"`
 		Meta      struct {
-			ProtocolVersion string `json:"io.modelcontextprotocol/protocolVersion"`
+			ProtocolVersion string         `json:"io.modelcontextprotocol/protocolVersion"`
+			Capabilities    jsontext.Value `json:"io.modelcontextprotocol/clientCapabilities"`
+			Client          jsontext.Value `json:"io.modelcontextprotocol/clientInfo"`
 		} `json:"_meta"`
 	} `json:"params"`
 }

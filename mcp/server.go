@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"runtime/debug"
+	"slices"
 	"sync"
 	"time"
 
@@ -40,6 +41,17 @@ type servers struct {
 	built    sync.Map
 }
 
+func (s *servers) implementation() *sdk.Implementation {
+	return &sdk.Implementation{Name: "flash", Title: "Flash", Version: s.version}
+}
+
+func (s *servers) tool(name string) *tool {
+	if i := slices.IndexFunc(s.tools, func(t *tool) bool { return t.name == name }); i >= 0 {
+		return s.tools[i]
+	}
+	return nil
+}
+
 func (s *servers) serverFor(caller engine.Caller, rights engine.Rights) *sdk.Server {
 	var visible []byte
 	for _, t := range s.tools {
@@ -57,7 +69,7 @@ func (s *servers) serverFor(caller engine.Caller, rights engine.Rights) *sdk.Ser
 }
 
 func (s *servers) build(caller engine.Caller, rights engine.Rights) *sdk.Server {
-	server := sdk.NewServer(&sdk.Implementation{Name: "flash", Title: "Flash", Version: s.version}, &sdk.ServerOptions{
+	server := sdk.NewServer(s.implementation(), &sdk.ServerOptions{
 		Instructions: instructions[s.endpoint],
 		// A stateless server cannot announce changes, and the SDK answers all three lists whether declared or not.
 		Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}, Resources: &sdk.ResourceCapabilities{}, Prompts: &sdk.PromptCapabilities{}},
@@ -83,26 +95,37 @@ func (t *tool) declaration(actions []action) *sdk.Tool {
 
 func (s *servers) handler(t *tool) sdk.ToolHandler {
 	return func(ctx context.Context, _ *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
-		c := callOf(ctx)
-		ctx, cancel := context.WithTimeout(c.request, s.deadline)
-		defer cancel()
-		value, err := t.call(ctx, c)
-		return toolResult(value, err)
+		data, isError := s.outcome(t, callOf(ctx))
+		return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: string(data)}}, StructuredContent: stdjson.RawMessage(data), IsError: isError}, nil
 	}
 }
 
-// toolResult is the one place where an outcome becomes a tool result.
-func toolResult(value any, failure error) (*sdk.CallToolResult, error) {
-	if failure != nil {
-		value = engine.Public(failure)
+// outcome runs a call. It is the one place where a value, an error or a panic becomes a tool's JSON.
+func (s *servers) outcome(t *tool, c *call) (data []byte, isError bool) {
+	encode := func(value any) ([]byte, error) {
+		return json.Marshal(value, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
 	}
-	data, err := json.Marshal(value, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
-	if err != nil {
-		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: engine.Public(err).Message}
+	var err error
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = panicked(t.name, cause)
+		}
+		if isError = err != nil; isError {
+			data, _ = encode(engine.Public(err)) // an Error always marshals
+		}
+	}()
+	ctx, cancel := context.WithTimeout(c.request, s.deadline)
+	defer cancel()
+	value, err := t.call(ctx, c)
+	if err == nil {
+		data, err = encode(value)
 	}
-	return &sdk.CallToolResult{
-		Content: []sdk.Content{&sdk.TextContent{Text: string(data)}}, StructuredContent: stdjson.RawMessage(data), IsError: failure != nil,
-	}, nil
+	return data, false
+}
+
+func panicked(where string, cause any) error {
+	slog.Error("a call panicked", "in", where, "stack", string(debug.Stack()))
+	return fmt.Errorf("panic: %v", cause)
 }
 
 // recoverPanics keeps one call's panic from ending the process: handlers run on the SDK's goroutines, not on net/http's.
@@ -110,8 +133,7 @@ func recoverPanics(next sdk.MethodHandler) sdk.MethodHandler {
 	return func(ctx context.Context, method string, req sdk.Request) (result sdk.Result, err error) {
 		defer func() {
 			if cause := recover(); cause != nil {
-				slog.Error("a call panicked", "method", method, "stack", string(debug.Stack()))
-				result, err = nil, &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: engine.Public(fmt.Errorf("panic: %v", cause)).Message}
+				result, err = nil, &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: engine.Public(panicked(method, cause)).Message}
 			}
 		}()
 		return next(ctx, method, req)

@@ -138,7 +138,7 @@ func eachDataRow(b *build, records *csv.Reader, in input, positions []int, visit
 }
 
 func newRecordReader(b *build, in input, raw io.Reader) *csv.Reader {
-	var decoder transform.Transformer = encoding.UTF8Validator
+	decoder := encoding.UTF8Validator
 	if named, err := htmlindex.Get(b.options.Encoding); err == nil {
 		decoder = named.NewDecoder()
 	}

@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"context"
 	"encoding/csv"
-	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -22,11 +21,6 @@ const (
 	Parquet Format = "parquet"
 )
 
-type rowWriter interface {
-	write(engine.Row) error
-	finish() error
-}
-
 // Export writes the whole answer to a query, under the same rules as Run, and returns the number of rows.
 func (s *Service) Export(ctx context.Context, caller engine.Caller, req Request, format Format, out io.Writer) (int64, error) {
 	view, tree, err := s.read(caller, req)
@@ -35,8 +29,10 @@ func (s *Service) Export(ctx context.Context, caller engine.Caller, req Request,
 	}
 	entry := s.newEntry(caller, "query.export", view, tree)
 	stmt, err := sql.Resolve(tree, view, entry.Time)
-	if err == nil {
-		entry.Query.Rows, err = s.export(ctx, stmt, format, out)
+	if err == nil && format == Parquet {
+		entry.Query.Rows, err = s.exportParquet(ctx, stmt, out)
+	} else if err == nil {
+		entry.Query.Rows, err = s.exportCSV(ctx, stmt, out)
 	}
 	if err != nil {
 		return 0, s.auditFailure(entry, err)
@@ -44,18 +40,21 @@ func (s *Service) Export(ctx context.Context, caller engine.Caller, req Request,
 	return entry.Query.Rows, s.Audit.Record(entry)
 }
 
-func (s *Service) export(ctx context.Context, stmt *sql.Statement, format Format, out io.Writer) (rows int64, err error) {
-	emitted, err := s.backend.Emit(stmt, sql.NoLimit)
+func (s *Service) exportCSV(ctx context.Context, stmt *sql.Statement, out io.Writer) (int64, error) {
+	writer, err := newCSVWriter(bufio.NewWriterSize(out, 1<<20), stmt.Columns)
 	if err != nil {
 		return 0, err
 	}
-	buffered := bufio.NewWriterSize(out, 1<<20)
-	var writer rowWriter
-	if format == Parquet {
-		writer, err = newParquetWriter(buffered, stmt.Columns)
-	} else {
-		writer, err = newCSVWriter(buffered, stmt.Columns)
+	rows, err := s.eachRow(ctx, stmt, writer.write)
+	if err != nil {
+		return 0, err
 	}
+	return rows, writer.finish()
+}
+
+// eachRow visits the whole answer and returns the number of rows.
+func (s *Service) eachRow(ctx context.Context, stmt *sql.Statement, visit func(engine.Row) error) (rows int64, err error) {
+	emitted, err := s.backend.Emit(stmt, sql.NoLimit)
 	if err != nil {
 		return 0, err
 	}
@@ -70,13 +69,10 @@ func (s *Service) export(ctx context.Context, stmt *sql.Statement, format Format
 			if rows++; rows == 1 {
 				disarm()
 			}
-			return writer.write(row)
+			return visit(row)
 		})
 	})
-	if err != nil {
-		return 0, err
-	}
-	return rows, errors.Join(writer.finish(), buffered.Flush())
+	return rows, err
 }
 
 type csvWriter struct {

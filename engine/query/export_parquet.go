@@ -1,96 +1,80 @@
 package query
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"io"
-	"math/big"
+	"os"
+	"path/filepath"
 	"strings"
 
-	"github.com/apache/arrow-go/v18/arrow"
-	"github.com/apache/arrow-go/v18/arrow/array"
-	"github.com/apache/arrow-go/v18/arrow/decimal128"
-	"github.com/apache/arrow-go/v18/arrow/memory"
-	"github.com/apache/arrow-go/v18/parquet"
-	"github.com/apache/arrow-go/v18/parquet/compress"
-	"github.com/apache/arrow-go/v18/parquet/pqarrow"
-
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/duckdb"
 	"github.com/otflash/flash/engine/sql"
+	"github.com/otflash/flash/store"
 )
 
-const rowsPerGroup = 100_000
+const conversionMemory = 512 << 20
 
-var arrowTypes = map[sql.Kind]arrow.DataType{
-	sql.Boolean: arrow.FixedWidthTypes.Boolean,
-	sql.TinyInt: arrow.PrimitiveTypes.Int8, sql.SmallInt: arrow.PrimitiveTypes.Int16,
-	sql.Int: arrow.PrimitiveTypes.Int32, sql.BigInt: arrow.PrimitiveTypes.Int64,
-	sql.LargeInt: &arrow.Decimal128Type{Precision: sql.MaxPrecision},
-	sql.Float:    arrow.PrimitiveTypes.Float32, sql.Double: arrow.PrimitiveTypes.Float64,
-	sql.Varchar: arrow.BinaryTypes.String,
-	sql.Date:    arrow.FixedWidthTypes.Date32, sql.DateTime: &arrow.TimestampType{Unit: arrow.Microsecond},
-}
-
+// A parquetWriter gathers rows in a scratch folder, and has a Workbench convert them.
 type parquetWriter struct {
-	file    *pqarrow.FileWriter
-	builder *array.RecordBuilder
-	pending int
-}
-
-func newParquetWriter(out io.Writer, columns []sql.Column) (*parquetWriter, error) {
-	taken := map[string]bool{}
-	schema := arrow.NewSchema(engine.Map(columns, func(c sql.Column) arrow.Field {
-		field := arrow.Field{Name: engine.UniqueName(c.Name, taken), Type: arrowTypes[c.Type.Kind], Nullable: true}
-		if c.Type.Kind == sql.Decimal {
-			field.Type = &arrow.Decimal128Type{Precision: int32(c.Type.Precision), Scale: int32(c.Type.Scale)}
-		}
-		return field
-	}), nil)
-	file, err := pqarrow.NewFileWriter(schema, out, parquet.NewWriterProperties(parquet.WithCompression(compress.Codecs.Snappy)), pqarrow.DefaultWriterProps())
-	return &parquetWriter{file: file, builder: array.NewRecordBuilder(memory.DefaultAllocator, schema)}, err
+	*duckdb.RowFile
+	dir     string
+	columns []sql.Column
 }
 
 func (w *parquetWriter) write(row engine.Row) error {
-	for i, cell := range row {
-		if err := appendCell(w.builder.Field(i), cell); err != nil {
-			return err
+	for _, cell := range row {
+		if cell == nil {
+			w.Plain("")
+		} else {
+			w.Text(fmt.Sprint(cell))
 		}
 	}
-	if w.pending++; w.pending < rowsPerGroup {
-		return nil
-	}
-	return w.flush()
+	return w.EndRow()
 }
 
-func appendCell(column array.Builder, cell any) error {
-	if cell == nil {
-		column.AppendNull()
-		return nil
-	}
-	text := fmt.Sprint(cell)
-	switch column := column.(type) {
-	case *array.StringBuilder:
-		column.Append(text) // AppendValueFromString would read "(null)" as NULL
-	case *array.Decimal128Builder:
-		unscaled, _ := new(big.Int).SetString(strings.Replace(text, ".", "", 1), 10)
-		column.Append(decimal128.FromBigInt(unscaled))
-	default:
-		return column.AppendValueFromString(text)
-	}
-	return nil
-}
-
-func (w *parquetWriter) flush() error {
-	batch := w.builder.NewRecordBatch()
-	defer batch.Release()
-	w.pending = 0
-	return w.file.Write(batch)
-}
-
-func (w *parquetWriter) finish() error {
-	if w.pending > 0 {
-		if err := w.flush(); err != nil {
-			return err
+func (w *parquetWriter) convert(ctx context.Context, out io.Writer) error {
+	types, outputs, taken := make([]string, len(w.columns)), make([]string, len(w.columns)), map[string]bool{}
+	for i, column := range w.columns {
+		if types[i] = column.Type.DuckDB(); column.Type.Kind == sql.LargeInt {
+			types[i] = "DECIMAL(38,0)" // Parquet has no 128-bit integer
 		}
+		outputs[i] = fmt.Sprintf(`c%d AS "%s"`, i+1, strings.NewReplacer(`"`, `""`, "\x00", "").Replace(engine.UniqueName(column.Name, taken)))
 	}
-	return w.file.Close()
+	bench, err := duckdb.OpenWorkbench(duckdb.Options{TempDir: w.dir, MemoryBytes: conversionMemory, TimeZone: "UTC"})
+	if err != nil {
+		return err
+	}
+	path := filepath.Join(w.dir, "answer.parquet")
+	_, err = bench.Exec(ctx, fmt.Sprintf("COPY (SELECT %s FROM %s) TO %s (FORMAT parquet)", strings.Join(outputs, ", "), w.From(types), sql.DuckString(path)))
+	if err := errors.Join(err, bench.Close()); err != nil {
+		return err
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	_, err = io.Copy(out, file)
+	return err
+}
+
+func (s *Service) exportParquet(ctx context.Context, stmt *sql.Statement, out io.Writer) (int64, error) {
+	dir, err := os.MkdirTemp(filepath.Join(s.Root, store.TempDir), "export")
+	if err != nil {
+		return 0, err
+	}
+	defer os.RemoveAll(dir)
+	file, err := duckdb.NewRowFile(dir)
+	if err != nil {
+		return 0, err
+	}
+	writer := &parquetWriter{RowFile: file, dir: dir, columns: stmt.Columns}
+	rows, err := s.eachRow(ctx, stmt, writer.write)
+	if err := errors.Join(err, file.Close()); err != nil {
+		return 0, err
+	}
+	return rows, writer.convert(ctx, out)
 }

@@ -67,8 +67,6 @@ func asNumber(n *node) *node {
 	return n
 }
 
-func asDouble(n *node) *node { return convert(asNumber(n), Type{Kind: Double}) }
-
 func asInteger(n *node) *node {
 	if n = asNumber(n); n.typ.IsInteger() {
 		return n

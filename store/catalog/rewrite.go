@@ -34,6 +34,11 @@ func rewrite(text []byte, before, after any) ([]byte, error) {
 		// Anchors and other layouts that do not split by indentation are written anew.
 		edited = joinLines(rerender(lines, next, 0))
 	}
+	if !means(edited, after, next) {
+		// The encoder leaves some keys unquoted that need quotes; JSON quotes them all.
+		quoted, err := yaml.MarshalWithOptions(next, yaml.JSON())
+		return append(joinLines(comments(lines, 0)), quoted...), err
+	}
 	if bytes.Contains(text, []byte("\r\n")) {
 		edited = bytes.ReplaceAll(edited, []byte("\n"), []byte("\r\n"))
 	}

@@ -107,7 +107,7 @@ func (c *Client) takeLease(ctx context.Context) (leased bool, err error) {
 		return false, err
 	}
 	req.Header.Set(buildHeader, buildID())
-	res, err := c.transport.RoundTrip(req)
+	res, err := c.transport.RoundTrip(req) //nolint:bodyclose // closed below, when the lease ends
 	if err != nil {
 		return false, nil //nolint:nilerr // nobody answers yet
 	}

@@ -90,3 +90,21 @@ func TestStdoutCarriesOnlyJSONRPC(t *testing.T) {
 	refused := w.Try("stdio", "--user", "nobody", "--json")
 	Equal(t, fmt.Sprint(refused.Exit, refused.Stdout), "1")
 }
+
+func TestPlainCallsAreAnsweredAsTheSDKWould(t *testing.T) {
+	t.Parallel()
+	w := Sample(t, "en")
+	server, token := w.Serve(), "Bearer "+w.Token("admin")
+	modern := `,"_meta":{"io.modelcontextprotocol/protocolVersion":"2026-07-28","io.modelcontextprotocol/clientCapabilities":{}}`
+	for version, meta := range map[string]string{Legacy: "", Modern: modern} {
+		for id, arguments := range map[string]string{`9007199254740993`: `{}`, `"<a>"`: `{"<x>":1}`} {
+			body := `{"jsonrpc":"2.0","id":` + id + `,"method":"tools/call","params":{"name":"dfc_ontologies","arguments":` + arguments + meta + `}}`
+			answer := func(accept string) any {
+				res := server.Do("POST", "/mcp", body, "Authorization", token, "Accept", accept, "Mcp-Protocol-Version", version, "Mcp-Method", "tools/call", "Mcp-Name", "dfc_ontologies")
+				Contains(t, res.Body, "structuredContent")
+				return Decode[any](t, res.Body)
+			}
+			Equal(t, answer("application/json, text/event-stream"), answer("*/*")) // a wildcard is left to the SDK
+		}
+	}
+}

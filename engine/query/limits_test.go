@@ -1,0 +1,54 @@
+package query
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"testing"
+	"testing/synctest"
+	"time"
+)
+
+func TestTheCacheStaysWithinItsBudget(t *testing.T) {
+	const budget = 20_000
+	random, c := rand.New(rand.NewPCG(1, 2)), newCache(budget)
+	for range 2000 {
+		key, found := fmt.Sprint(random.IntN(50)), &answer{bytes: random.IntN(budget * 5 / 4)}
+		c.put(key, found)
+		var held int64
+		for _, kept := range c.answers.Values() {
+			held += kept.footprint()
+		}
+		if got, _ := c.get(key); held > budget || (got == found) != (found.footprint() <= budget) {
+			t.Fatalf("holds %d bytes; an answer of %d was kept: %t", held, found.footprint(), got == found)
+		}
+	}
+}
+
+func TestAQuickQueryPassesSlowOnes(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		l, start := newLanes(1), time.Now()
+		finish := func(takes time.Duration) time.Duration {
+			_ = l.run(t.Context(), func(ctx context.Context) error {
+				select {
+				case <-time.After(takes):
+					return nil
+				case <-ctx.Done():
+					return context.Cause(ctx)
+				}
+			})
+			return time.Since(start)
+		}
+		slow := make(chan time.Duration)
+		for range 2 {
+			go func() { slow <- finish(time.Minute) }()
+			synctest.Wait()
+		}
+		if quick := finish(time.Millisecond); quick != trialTime+time.Millisecond {
+			t.Errorf("the quick one ended after %s", quick)
+		}
+		if first, second := <-slow, <-slow; first != time.Minute || second != 2*time.Minute {
+			t.Errorf("the slow ones ended after %s and %s", first, second)
+		}
+	})
+}
