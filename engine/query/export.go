@@ -23,12 +23,12 @@ const (
 
 // Export writes the whole answer to a query, under the same rules as Run, and returns the number of rows.
 func (s *Service) Export(ctx context.Context, caller engine.Caller, req Request, format Format, out io.Writer) (int64, error) {
-	view, tree, err := s.read(caller, req)
+	view, query, err := s.read(caller, req)
 	if err != nil {
 		return 0, err
 	}
-	entry := s.newEntry(caller, "query.export", view, tree)
-	stmt, err := sql.Resolve(tree, view, entry.Time)
+	entry := s.newEntry(caller, "query.export", view, query)
+	stmt, err := sql.Resolve(query.tree, view, entry.Time)
 	if err == nil && format == Parquet {
 		entry.Query.Rows, err = s.exportParquet(ctx, stmt, out)
 	} else if err == nil {

@@ -8,6 +8,8 @@ import (
 	"errors"
 	"time"
 
+	lru "github.com/hashicorp/golang-lru/v2"
+
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/duckdb"
 	"github.com/otflash/flash/engine/sql"
@@ -39,11 +41,13 @@ type Service struct {
 	timeout time.Duration
 	lanes   *lanes
 	cache   *cache
+	parsed  *lru.Cache[string, parsed]
 }
 
 // NewService returns a Service over a backend.
 func NewService(core engine.Core, backend *duckdb.Backend, limits Limits) *Service {
-	return &Service{Core: core, backend: backend, timeout: limits.Timeout, lanes: newLanes(limits.MaxConcurrent), cache: newCache(limits.CacheBytes)}
+	recent, _ := lru.New[string, parsed](parsedQueries) // fails only for a size below one
+	return &Service{Core: core, backend: backend, timeout: limits.Timeout, lanes: newLanes(limits.MaxConcurrent), cache: newCache(limits.CacheBytes), parsed: recent}
 }
 
 // A Request is a query as a caller wrote it.
@@ -59,34 +63,38 @@ var Scopes = []engine.Scope{engine.ScopeMetadata, engine.ScopeTableQuery}
 
 // Run answers one read-only query as caller.
 func (s *Service) Run(ctx context.Context, caller engine.Caller, req Request) (engine.TableResult, error) {
-	view, tree, err := s.read(caller, req)
+	view, query, err := s.read(caller, req)
 	if err != nil {
 		return engine.TableResult{}, err
 	}
-	return s.RunTree(ctx, caller, view, tree, req.MaxRows)
+	return s.run(ctx, caller, view, query, req.MaxRows)
 }
 
-func (s *Service) read(caller engine.Caller, req Request) (*engine.View, *sql.Query, error) {
+func (s *Service) read(caller engine.Caller, req Request) (*engine.View, parsed, error) {
 	view, err := s.Access.View(caller, req.Ontology, Scopes...)
 	if err != nil {
-		return nil, nil, s.auditFailure(caller.Audit(s.Now(), "query", ""), err)
+		return nil, parsed{}, s.auditFailure(caller.Audit(s.Now(), "query", ""), err)
 	}
-	tree, err := sql.Parse(req.SQL)
+	query, err := s.parse(req.SQL)
 	if err != nil {
-		return nil, nil, s.auditFailure(caller.Audit(s.Now(), "query", view.Ontology.Name), err)
+		return nil, parsed{}, s.auditFailure(caller.Audit(s.Now(), "query", view.Ontology.Name), err)
 	}
-	return view, tree, nil
+	return view, query, nil
 }
 
 // RunTree answers a query that is already a tree. view must be the caller's, computed for this call.
 func (s *Service) RunTree(ctx context.Context, caller engine.Caller, view *engine.View, tree *sql.Query, maxRows int) (engine.TableResult, error) {
+	return s.run(ctx, caller, view, parsedOf(tree), maxRows)
+}
+
+func (s *Service) run(ctx context.Context, caller engine.Caller, view *engine.View, query parsed, maxRows int) (engine.TableResult, error) {
 	if maxRows = cmp.Or(maxRows, DefaultMaxRows); maxRows < 1 || maxRows > MaxRows {
 		return engine.TableResult{}, engine.Errorf(engine.CodeInvalidArgument, "maxRows is %d; it must be from 1 to %d.", maxRows, MaxRows).
 			Remedy("Aggregate or rank in SQL, or write every row to a file with `flash query --output`.")
 	}
-	entry := s.newEntry(caller, "query", view, tree)
+	entry := s.newEntry(caller, "query", view, query)
 	entry.Query.MaxRows = maxRows
-	stmt, err := sql.Resolve(tree, view, entry.Time)
+	stmt, err := sql.Resolve(query.tree, view, entry.Time)
 	if err != nil {
 		return engine.TableResult{}, s.auditFailure(entry, err)
 	}
@@ -107,9 +115,9 @@ func (s *Service) RunTree(ctx context.Context, caller engine.Caller, view *engin
 	return result, s.Audit.Record(entry)
 }
 
-func (s *Service) newEntry(caller engine.Caller, action string, view *engine.View, tree *sql.Query) store.AuditEntry {
-	entry, canonical := caller.Audit(s.Now(), action, view.Ontology.Name), tree.String()
-	entry.Query = &store.QueryRecord{OntologyID: view.Ontology.ID, SHA256: engine.SHA256([]byte(canonical)), Text: canonical, Clock: entry.Time}
+func (s *Service) newEntry(caller engine.Caller, action string, view *engine.View, query parsed) store.AuditEntry {
+	entry := caller.Audit(s.Now(), action, view.Ontology.Name)
+	entry.Query = &store.QueryRecord{OntologyID: view.Ontology.ID, SHA256: query.sha256, Text: query.canonical, Clock: entry.Time}
 	return entry
 }
 

@@ -1,9 +1,9 @@
 package bench
 
 import (
+	"bytes"
 	dbsql "database/sql"
 	"fmt"
-	"io"
 	"net/http"
 	"os"
 	"regexp"
@@ -63,16 +63,17 @@ func salesRows(count int) string {
 func toolCall(b *testing.B, server *Server, path, token, tool string, args Args) func() string {
 	body, _ := engine.Canonical(Args{"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": Args{"name": tool, "arguments": args}})
 	header := http.Header{"Authorization": {"Bearer " + token}, "Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"}, "Mcp-Protocol-Version": {Legacy}}
+	var answer bytes.Buffer
 	return func() string {
-		req, _ := http.NewRequest(http.MethodPost, server.URL+path, strings.NewReader(string(body)))
+		req, _ := http.NewRequest(http.MethodPost, server.URL+path, bytes.NewReader(body))
 		req.Header = header
 		res, err := http.DefaultTransport.RoundTrip(req)
 		if err != nil {
 			b.Fatal(err)
 		}
 		defer res.Body.Close()
-		var answer strings.Builder
-		if _, err := io.Copy(&answer, res.Body); err != nil || res.StatusCode != http.StatusOK || strings.Contains(answer.String(), `"isError":true`) {
+		answer.Reset()
+		if _, err := answer.ReadFrom(res.Body); err != nil || res.StatusCode != http.StatusOK || strings.Contains(answer.String(), `"isError":true`) {
 			b.Fatalf("%v, %s: %s", err, res.Status, answer.String())
 		}
 		return answer.String()

@@ -18,6 +18,10 @@ import (
 // callMargin lets a query's own timeout, with its better message, strike before the call's deadline.
 const callMargin = 90 * time.Second
 
+// heapFloor is the size of an allocation that is never touched, and so costs no memory.
+// It keeps a server with a small heap from collecting garbage every few dozen calls.
+const heapFloor = 16 << 20
+
 // A Workspace is the open stores and the services over them.
 type Workspace struct {
 	engine.Core
@@ -27,6 +31,7 @@ type Workspace struct {
 
 	fronts  map[engine.Endpoint]*mcp.Front
 	closers []func() error
+	ballast []byte
 }
 
 // Exists reports whether there is a workspace at root.
@@ -63,7 +68,7 @@ func openOwned(root string) (*Workspace, error) {
 func openAbsent(root string) (*Workspace, error) { return open(root, store.OpenScratch) }
 
 func open(root string, openStore func() (*store.DB, error)) (_ *Workspace, err error) {
-	w := &Workspace{}
+	w := &Workspace{ballast: make([]byte, heapFloor)}
 	defer func() {
 		if err != nil {
 			err = errors.Join(err, w.Close())
