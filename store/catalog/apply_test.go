@@ -89,7 +89,9 @@ func TestOfConcurrentAppliesOneWins(t *testing.T) {
 	results := make([]error, 8)
 	var group sync.WaitGroup
 	for i := range results {
-		group.Go(func() { _, results[i] = Apply(root, base.Hash, withSource(base.Catalog, fmt.Sprint("s", i), ""), valid) })
+		group.Go(func() {
+			_, results[i] = Apply(root, base.Hash, withSource(base.Catalog, fmt.Sprint("s", i), ""), valid)
+		})
 	}
 	group.Wait()
 	winners := slices.DeleteFunc(results, func(err error) bool { return errors.Is(err, ErrChanged) })
