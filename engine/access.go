@@ -3,7 +3,10 @@ package engine
 import (
 	"slices"
 	"strings"
+	"sync"
 	"time"
+
+	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/otflash/flash/store"
 )
@@ -33,10 +36,18 @@ type Clock func() time.Time
 type Access struct {
 	db  *store.DB
 	now Clock
+
+	changing       sync.Mutex
+	hashing        chan struct{}
+	checkFilter    FilterCheck
+	filterVerdicts *lru.Cache[filterOnVersion, error]
 }
 
 // NewAccess returns the access rules of a store.
-func NewAccess(db *store.DB, now Clock) *Access { return &Access{db: db, now: now} }
+func NewAccess(db *store.DB, now Clock) *Access {
+	verdicts, _ := lru.New[filterOnVersion, error](keptFilterChecks) // fails only for a size below one
+	return &Access{db: db, now: now, hashing: make(chan struct{}, concurrentHashes), filterVerdicts: verdicts}
+}
 
 // Rights are what a caller may do at one moment: the user's permissions within the Grant.
 type Rights struct {
@@ -44,7 +55,8 @@ type Rights struct {
 	Grant  store.Grant
 	Scopes []Scope
 
-	dir *store.Directory
+	access *Access
+	dir    *store.Directory
 }
 
 // Rights computes the caller's present rights and checks that they include the scopes.
@@ -66,7 +78,7 @@ func (a *Access) Rights(caller Caller, need ...Scope) (Rights, error) {
 		granted := grant.Local || slices.Contains(grant.Scopes, string(s))
 		return !granted || len(caller.Only) > 0 && !slices.Contains(caller.Only, s)
 	})
-	rights := Rights{User: user, Grant: grant, Scopes: scopes, dir: dir}
+	rights := Rights{User: user, Grant: grant, Scopes: scopes, access: a, dir: dir}
 	return rights, rights.Need(need...)
 }
 
@@ -94,18 +106,10 @@ func (r Rights) Ontologies() []store.Ontology {
 
 func readableOntologies(dir *store.Directory, user store.User) []store.Ontology {
 	return slices.DeleteFunc(slices.Clone(dir.Ontologies), func(o store.Ontology) bool {
-		return user.Role != store.RoleAdmin && len(rulesFor(dir, user, o.ID)) == 0
+		return user.Role != store.RoleAdmin && !slices.ContainsFunc(dir.Rules, func(r store.Rule) bool {
+			return r.UserID == user.ID && r.OntologyID == o.ID && !r.Denied
+		})
 	})
-}
-
-func rulesFor(dir *store.Directory, user store.User, ontology store.ID) []store.Rule {
-	var rules []store.Rule
-	for _, rule := range dir.Rules {
-		if rule.UserID == user.ID && rule.OntologyID == ontology {
-			rules = append(rules, rule)
-		}
-	}
-	return rules
 }
 
 // An OntologyRef names an ontology by id, as tools do, or by name, as people do.

@@ -15,8 +15,12 @@ type View struct {
 	User     store.User
 	Ontology store.Ontology
 	Tables   []Table
+	// KnowledgeBases are the enabled ones that the user may read.
+	KnowledgeBases []store.KnowledgeBase
 	// PolicyHash changes whenever the user's permissions in the ontology do.
 	PolicyHash string
+
+	unfit []store.Table
 }
 
 // A Table is a table with the user's limits on it.
@@ -67,7 +71,7 @@ func (r Rights) View(ref OntologyRef) (*View, error) {
 	if err != nil {
 		return nil, err
 	}
-	return newView(r.dir, r.User, ontology, r.dir.Tables)
+	return r.access.newView(r.dir, r.User, ontology, r.dir.Tables)
 }
 
 // ViewAt returns a user's view of an ontology with the given versions in place of the current ones.
@@ -91,15 +95,15 @@ func (a *Access) ViewAt(userID, ontologyID store.ID, versions []store.TableVersi
 			tables[i].Current = version
 		}
 	}
-	return newView(dir, user, ontology, tables)
+	return a.newView(dir, user, ontology, tables)
 }
 
-func newView(dir *store.Directory, user store.User, ontology store.Ontology, tables []store.Table) (*View, error) {
-	rules := rulesFor(dir, user, ontology.ID)
+func (a *Access) newView(dir *store.Directory, user store.User, ontology store.Ontology, tables []store.Table) (*View, error) {
+	rules := rulesOf(dir, user)
 	if user.Role == store.RoleAdmin {
 		rules = []store.Rule{{UserID: user.ID, OntologyID: ontology.ID}}
 	}
-	policy, err := json.Marshal(rules)
+	policy, err := json.Marshal(slices.DeleteFunc(slices.Clone(rules), func(r store.Rule) bool { return r.OntologyID != ontology.ID }))
 	if err != nil {
 		return nil, err
 	}
@@ -108,21 +112,33 @@ func newView(dir *store.Directory, user store.User, ontology store.Ontology, tab
 		if table.OntologyID != ontology.ID {
 			continue
 		}
-		if rule, allowed := ruleForTable(rules, table.ID); allowed {
+		switch rule, allowed := ruleOn(dir, rules, tableResource(table)); {
+		case !allowed:
+		case a.misfit(rule, table) != nil:
+			view.unfit = append(view.unfit, table)
+		default:
 			view.Tables = append(view.Tables, limit(table, rule))
+		}
+	}
+	for _, base := range dir.KnowledgeBases {
+		if base.OntologyID != ontology.ID || !base.Enabled {
+			continue
+		}
+		if _, allowed := ruleOn(dir, rules, knowledgeResource(base)); allowed {
+			view.KnowledgeBases = append(view.KnowledgeBases, base)
 		}
 	}
 	return view, nil
 }
 
-// ruleForTable prefers the table's own rule to an ontology-wide one.
-func ruleForTable(rules []store.Rule, table store.ID) (store.Rule, bool) {
-	for _, id := range []store.ID{table, 0} {
-		if i := slices.IndexFunc(rules, func(r store.Rule) bool { return r.TableID == id }); i >= 0 {
-			return rules[i], true
-		}
+// Unfit returns the refusal for a table that is withheld because the user's rule no longer fits it, or nil.
+// It does not say why: the cause would show the filter and the hidden columns.
+func (v *View) Unfit(name string) *Error {
+	if !slices.ContainsFunc(v.unfit, func(t store.Table) bool { return strings.EqualFold(t.Name, name) }) {
+		return nil
 	}
-	return store.Rule{}, false
+	return Errorf(CodeRuleBroken, "Your access rule for %q no longer fits the table, so access is denied.", name).
+		Remedy("Ask an admin to renew your rule; `flash status` shows it.")
 }
 
 func limit(table store.Table, rule store.Rule) Table {
@@ -140,6 +156,9 @@ func limit(table store.Table, rule store.Rule) Table {
 func (v *View) Table(id store.ID) (*Table, error) {
 	if i := slices.IndexFunc(v.Tables, func(t Table) bool { return t.ID == id }); i >= 0 {
 		return &v.Tables[i], nil
+	}
+	if i := slices.IndexFunc(v.unfit, func(t store.Table) bool { return t.ID == id }); i >= 0 {
+		return nil, v.Unfit(v.unfit[i].Name)
 	}
 	return nil, Errorf(CodeTableNotFound, "There is no table with id %s in this ontology.", id).
 		Remedy("Use a table id from dfc_ontology_resources.")

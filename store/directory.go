@@ -9,10 +9,11 @@ import (
 // A Directory is a consistent snapshot of the records that every call consults.
 // It is shared between callers and must not be changed.
 type Directory struct {
-	Users      []User
-	Rules      []Rule
-	Ontologies []Ontology
-	Tables     []Table
+	Users          []User
+	Rules          []Rule
+	Ontologies     []Ontology
+	Tables         []Table
+	KnowledgeBases []KnowledgeBase
 
 	generation uint64
 }
@@ -35,6 +36,7 @@ func (db *DB) Directory() (*Directory, error) {
 			listInto(tx, Rules, &dir.Rules),
 			listInto(tx, Ontologies, &dir.Ontologies),
 			listInto(tx, Tables, &dir.Tables),
+			listInto(tx, KnowledgeBases, &dir.KnowledgeBases),
 		)
 	})
 	if err != nil {

@@ -19,21 +19,47 @@ type User struct {
 	Role Role   `json:"role"`
 }
 
-// A Rule lets a user read a whole ontology or, with TableID, one of its tables.
+// A Password is an argon2id hash with its parameters.
+type Password struct {
+	Passes    uint32 `json:"passes"`
+	MemoryKiB uint32 `json:"memoryKiB"`
+	Salt      []byte `json:"salt"`
+	Hash      []byte `json:"hash"`
+}
+
+// A Session is a signed-in browser, kept under the hash of its cookie.
+type Session struct {
+	UserID    ID        `json:"userId"`
+	ExpiresAt time.Time `json:"expiresAt"`
+}
+
+// A Rule lets a user read a whole ontology, or one of its tables or knowledge bases.
 type Rule struct {
-	UserID     ID `json:"userId"`
-	OntologyID ID `json:"ontologyId"`
-	TableID    ID `json:"tableId,omitzero"`
+	UserID          ID `json:"userId"`
+	OntologyID      ID `json:"ontologyId"`
+	TableID         ID `json:"tableId,omitzero"`
+	KnowledgeBaseID ID `json:"knowledgeBaseId,omitzero"`
 	// Columns lists the readable columns; empty means all.
 	Columns []string `json:"columns,omitempty"`
 	// Rows is a SQL condition that readable rows meet; empty means all.
 	Rows string `json:"rows,omitempty"`
+	// Denied makes the resource an exception to an ontology-wide rule.
+	Denied bool `json:"denied,omitzero"`
+	// Name and Source recognize a resource that was removed and has come back under a new id. They never give access.
+	Name   string `json:"name,omitempty"`
+	Source string `json:"source,omitempty"`
 }
 
-// Key is the rule's place in Rules: one rule per user and resource.
+// Key is the rule's place in Rules: one rule per user and resource. Tables and knowledge bases never share an id.
 func (r Rule) Key() string {
-	return r.UserID.Key() + "/" + r.OntologyID.Key() + "/" + r.TableID.Key()
+	return r.UserID.Key() + "/" + r.OntologyID.Key() + "/" + max(r.TableID, r.KnowledgeBaseID).Key()
 }
+
+// IsWide reports whether the rule is for a whole ontology.
+func (r Rule) IsWide() bool { return r.TableID == 0 && r.KnowledgeBaseID == 0 }
+
+// Restricts reports whether the rule gives less than all of its resource.
+func (r Rule) Restricts() bool { return r.Denied || r.Rows != "" || len(r.Columns) > 0 }
 
 // A Grant is the part of a user's permissions delegated to one client.
 type Grant struct {
@@ -67,9 +93,12 @@ type SigningKey struct {
 
 // The buckets of identity and access.
 var (
-	Users  = directoryBucket[User]("users")
-	Rules  = directoryBucket[Rule]("rules")
-	Grants = NewBucket[Grant]("grants")
+	Users = directoryBucket[User]("users")
+	Rules = directoryBucket[Rule]("rules")
+	// Passwords is keyed by user id.
+	Passwords = NewBucket[Password]("passwords")
+	Sessions  = NewBucket[Session]("sessions")
+	Grants    = NewBucket[Grant]("grants")
 	// LocalGrants maps a user, endpoint and client name to their Grant's id.
 	LocalGrants = NewBucket[string]("local_grants")
 	Tokens      = NewBucket[Token]("tokens")

@@ -66,6 +66,9 @@ func (r *resolver) tableRef(ref *TableRef, sc *scope) *source {
 		return r.newSource(&source{name: name, cte: ctes[i]}, sc.sel, ctes[i].body, ctes[i].columns)
 	}
 
+	if err := r.view.Unfit(ref.Name); err != nil {
+		panic(refusal{at: ref.Pos, err: err})
+	}
 	table := r.view.TableNamed(ref.Name)
 	if table == nil || ref.Ontology != "" && !strings.EqualFold(ref.Ontology, r.view.Ontology.Name) {
 		known := slices.Concat(engine.Map(ctes, func(c *cte) string { return c.name }), engine.Map(r.view.Tables, func(t engine.Table) string { return t.Name }))

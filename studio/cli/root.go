@@ -93,7 +93,9 @@ func (a *app) rootCommand() *cobra.Command {
 	root.PersistentFlags().StringVarP(&a.workspace, "workspace", "w", os.Getenv("FLASH_WORKSPACE"), "workspace folder (default $FLASH_WORKSPACE, then .)")
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print the result or error as JSON")
 	root.AddCommand(
+		a.allowCommand(),
 		a.demoCommand(),
+		a.disallowCommand(),
 		a.importCommand(),
 		a.initCommand(),
 		a.ownerCommand(),
@@ -104,6 +106,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.statusCommand(),
 		a.stdioCommand(),
 		a.tokenCommand(),
+		a.userCommand(),
 		a.validateCommand(),
 		a.verifyCommand(),
 		a.versionCommand(),

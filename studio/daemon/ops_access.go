@@ -6,15 +6,24 @@ import (
 	"github.com/otflash/flash/engine"
 )
 
-// The Ops that give access.
+// The Ops that give and take access.
 var (
-	CreateToken = defineOp("token-create", func(_ context.Context, w *Workspace, req engine.TokenRequest, _ engine.Reporter) (engine.IssuedToken, error) {
-		return w.Access.CreateToken(req)
-	})
-	localCaller = defineOp("local-caller", func(_ context.Context, w *Workspace, client engine.LocalClient, _ engine.Reporter) (engine.Caller, error) {
-		return w.Access.Local(client)
-	})
+	CreateToken = accessOp("token-create", (*engine.Access).CreateToken)
+	localCaller = accessOp("local-caller", (*engine.Access).Local)
+	AddUser     = accessOp("user-add", (*engine.Access).AddUser)
+	SetPassword = accessOp("user-passwd", (*engine.Access).SetPassword)
+	SetRole     = accessOp("user-role", (*engine.Access).SetRole)
+	RemoveUser  = accessOp("user-remove", (*engine.Access).RemoveUser)
+	Users       = accessOp("user-list", func(a *engine.Access, _ None) ([]engine.UserInfo, error) { return a.Users() })
+	Allow       = accessOp("allow", (*engine.Access).Allow)
+	Disallow    = accessOp("disallow", (*engine.Access).Disallow)
 )
+
+func accessOp[Req, Res any](name string, run func(*engine.Access, Req) (Res, error)) Op[Req, Res] {
+	return defineOp(name, func(_ context.Context, w *Workspace, req Req, _ engine.Reporter) (Res, error) {
+		return run(w.Access, req)
+	})
+}
 
 // An Actor is the user that a command acts as, and the ontology that it names, if any.
 type Actor struct {

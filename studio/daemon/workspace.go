@@ -11,6 +11,7 @@ import (
 	"github.com/otflash/flash/engine/duckdb"
 	"github.com/otflash/flash/engine/ingest"
 	"github.com/otflash/flash/engine/query"
+	"github.com/otflash/flash/engine/sql"
 	"github.com/otflash/flash/mcp"
 	"github.com/otflash/flash/store"
 )
@@ -98,6 +99,7 @@ func open(root string, openStore func() (*store.DB, error)) (_ *Workspace, err e
 // wire builds the services, each from those before it.
 func (w *Workspace) wire(backend *duckdb.Backend) error {
 	settings := &w.Settings
+	w.Access.CheckFiltersWith(sql.CheckRowFilter)
 	w.Query = query.NewService(w.Core, backend, query.Limits{
 		Timeout: settings.Query.Timeout.Duration, MaxConcurrent: settings.Query.MaxConcurrent, CacheBytes: int64(settings.Query.CacheSize),
 	})

@@ -1,0 +1,146 @@
+package engine
+
+import (
+	"errors"
+	"regexp"
+	"slices"
+
+	"github.com/otflash/flash/store"
+)
+
+// CodeUserExists reports a name that is taken.
+const CodeUserExists Code = "USER_EXISTS"
+
+var userName = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN._@+-]{0,63}$`)
+
+// A UserChange names a user, with the role or password to give them.
+type UserChange struct {
+	Name     string     `json:"name"`
+	Role     store.Role `json:"role,omitempty"`
+	Password string     `json:"password,omitempty"`
+}
+
+// A UserInfo is a user as the operator sees them.
+type UserInfo struct {
+	store.User
+	HasPassword bool         `json:"hasPassword"`
+	Permissions []Permission `json:"permissions"`
+}
+
+// changeDirectory runs a change that depends on users or rules, which nobody else changes meanwhile.
+func (a *Access) changeDirectory(change func(*store.Tx, *store.Directory) error) error {
+	a.changing.Lock()
+	defer a.changing.Unlock()
+	dir, err := a.db.Directory()
+	if err != nil {
+		return err
+	}
+	return a.db.Update(func(tx *store.Tx) error { return change(tx, dir) })
+}
+
+func (a *Access) changeUser(action, name string, change func(*store.Tx, *store.Directory, *store.User) error) (user store.User, err error) {
+	err = a.changeDirectory(func(tx *store.Tx, dir *store.Directory) error {
+		if user, err = userNamed(dir, name); err != nil {
+			return err
+		}
+		if err := change(tx, dir, &user); err != nil {
+			return err
+		}
+		return a.auditUser(tx, action, user)
+	})
+	return user, err
+}
+
+func (a *Access) auditUser(tx *store.Tx, action string, user store.User) error {
+	return tx.Audit(store.AuditEntry{Time: a.now(), Action: action, Subject: user.Name + " (" + string(user.Role) + ")"})
+}
+
+// AddUser creates a user. Without a password they cannot sign in, but tokens and stdio can act for them.
+func (a *Access) AddUser(req UserChange) (user store.User, err error) {
+	if !userName.MatchString(req.Name) {
+		return user, Errorf(CodeInvalidArgument, "%.100q cannot be a user's name.", req.Name).
+			Remedy("Use up to 64 letters, digits and . _ @ + -, starting with a letter or digit.")
+	}
+	if err := checkRole(req.Role); err != nil {
+		return user, err
+	}
+	var password store.Password
+	if req.Password != "" {
+		if password, err = a.newPassword(req.Password); err != nil {
+			return user, err
+		}
+	}
+	err = a.changeDirectory(func(tx *store.Tx, dir *store.Directory) error {
+		if taken, exists := dir.UserNamed(req.Name); exists {
+			return Errorf(CodeUserExists, "There is already a user named %q.", taken.Name).Remedy("Choose another name, or change that user with `flash user passwd` or `flash user role`.")
+		}
+		id, err := tx.NextID()
+		user = store.User{ID: id, Name: req.Name, Role: req.Role}
+		if err == nil && req.Password != "" {
+			err = store.Passwords.Put(tx, id.Key(), password)
+		}
+		return errors.Join(err, store.Users.Put(tx, id.Key(), user), a.auditUser(tx, "user.add", user))
+	})
+	return user, err
+}
+
+// SetRole changes a user's role, and with it the scopes of all their Grants.
+func (a *Access) SetRole(req UserChange) (store.User, error) {
+	return a.changeUser("user.role", req.Name, func(tx *store.Tx, dir *store.Directory, user *store.User) error {
+		if err := checkRole(req.Role); err != nil {
+			return err
+		}
+		if err := keepAnAdmin(dir, *user); err != nil && req.Role != store.RoleAdmin {
+			return err
+		}
+		user.Role = req.Role
+		return store.Users.Put(tx, user.ID.Key(), *user)
+	})
+}
+
+// RemoveUser deletes a user with their password and rules, and revokes their Grants.
+func (a *Access) RemoveUser(req UserChange) (store.User, error) {
+	return a.changeUser("user.remove", req.Name, func(tx *store.Tx, dir *store.Directory, user *store.User) error {
+		if err := keepAnAdmin(dir, *user); err != nil {
+			return err
+		}
+		grants, err := store.Grants.List(tx, "")
+		for _, grant := range grants {
+			if err == nil && grant.UserID == user.ID {
+				err = a.revoke(tx, grant, "its user was removed")
+			}
+		}
+		key := user.ID.Key()
+		return errors.Join(err, store.Users.Delete(tx, key), store.Passwords.Delete(tx, key),
+			store.Rules.DeleteWhere(tx, key+"/", func(store.Rule) bool { return true }))
+	})
+}
+
+// Users lists every user with their permissions.
+func (a *Access) Users() ([]UserInfo, error) {
+	dir, err := a.db.Directory()
+	if err != nil {
+		return nil, err
+	}
+	permissions, err := a.Permissions()
+	users := Map(dir.Users, func(user store.User) UserInfo {
+		_, hasPassword, loadErr := store.Passwords.Load(a.db, user.ID.Key())
+		err = errors.Join(err, loadErr)
+		return UserInfo{user, hasPassword, slices.DeleteFunc(slices.Clone(permissions), func(p Permission) bool { return p.User != user.Name })}
+	})
+	return users, err
+}
+
+func checkRole(role store.Role) error {
+	if !slices.Contains(rolesByTrust, role) {
+		return Errorf(CodeInvalidArgument, "%.100q is not a role.", role).Remedy("Choose reader, author or admin.")
+	}
+	return nil
+}
+
+func keepAnAdmin(dir *store.Directory, leaving store.User) error {
+	if slices.ContainsFunc(dir.Users, func(u store.User) bool { return u.Role == store.RoleAdmin && u.ID != leaving.ID }) {
+		return nil
+	}
+	return Errorf(CodeInvalidArgument, "%s is the only admin.", leaving.Name).Remedy("Make another user an admin first.")
+}

@@ -1,0 +1,76 @@
+package cli
+
+import (
+	"context"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/studio/daemon"
+)
+
+func (a *app) allowCommand() *cobra.Command {
+	cmd := a.ruleCommand("allow", "Let a user read an ontology, or one table or knowledge base in it", daemon.Allow)
+	cmd.Example = "  flash allow ana --ontology retail\n  flash allow ana --ontology retail --table sales --columns day,amount --rows \"region = 'East'\""
+	return cmd
+}
+
+func (a *app) disallowCommand() *cobra.Command {
+	cmd := a.ruleCommand("disallow", "Take an ontology, table or knowledge base away from a user", daemon.Disallow)
+	cmd.Long = cmd.Short + ".\nA table is taken away whole, with or without --columns and --rows; to narrow it, use `flash allow` again."
+	return cmd
+}
+
+func (a *app) ruleCommand(name, short string, op daemon.Op[engine.Permission, []engine.Permission]) *cobra.Command {
+	var req engine.Permission
+	cmd := &cobra.Command{Use: name + " USER --ontology O", Short: short, Args: cobra.ExactArgs(1)}
+	flags := cmd.Flags()
+	flags.StringVar(&req.Ontology, "ontology", "", "the ontology")
+	flags.StringVar(&req.Table, "table", "", "only this table")
+	flags.StringSliceVar(&req.Columns, "columns", nil, "only these columns of the table, such as a,b")
+	flags.StringVar(&req.Rows, "rows", "", "only the table's rows that meet this SQL condition")
+	flags.StringVar(&req.KnowledgeBase, "knowledge-base", "", "only this knowledge base")
+	_ = cmd.MarkFlagRequired("ontology") // the flag exists
+	cmd.RunE = does(func(ctx context.Context, args []string) error {
+		// An unset shell variable must not turn a narrow rule into a wide one.
+		for _, flag := range []string{"ontology", "table", "columns", "rows", "knowledge-base"} {
+			if flags.Changed(flag) && strings.Trim(flags.Lookup(flag).Value.String(), "[] \t\n") == "" {
+				return usageError("--" + flag + " is empty")
+			}
+		}
+		if req.Table == "" && (req.Rows != "" || len(req.Columns) > 0) {
+			return usageError("--columns and --rows need --table")
+		}
+		req.User = args[0]
+		permissions, err := ask(ctx, a, op, req)
+		if err != nil {
+			return err
+		}
+		return a.show(wholeList(permissions), func() {
+			if len(permissions) == 0 {
+				a.say("%s may now read nothing.", req.User)
+				return
+			}
+			a.say("%s may now read:\n  %s", req.User, strings.Join(engine.Map(permissions, describePermission), "\n  "))
+		})
+	})
+	return cmd
+}
+
+func describePermission(p engine.Permission) string {
+	text := p.Resource()
+	if p.Denied {
+		return "but not " + text
+	}
+	if len(p.Columns) > 0 {
+		text += ", columns " + strings.Join(p.Columns, ",")
+	}
+	if p.Rows != "" {
+		text += ", rows where " + p.Rows
+	}
+	if p.Problem != "" {
+		text += " (denied for now: " + p.Problem + ")"
+	}
+	return text
+}

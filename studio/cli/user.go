@@ -1,0 +1,136 @@
+package cli
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/store"
+	"github.com/otflash/flash/studio/daemon"
+)
+
+func (a *app) userCommand() *cobra.Command {
+	var role string
+	var fromStdin bool
+	add := &cobra.Command{
+		Use: "add NAME", Short: "Add a user, who sees nothing until `flash allow`", Args: cobra.ExactArgs(1),
+		RunE: does(func(ctx context.Context, args []string) (err error) {
+			req := engine.UserChange{Name: args[0], Role: parseRole(role)}
+			if !fromStdin {
+				return a.changeUser(ctx, daemon.AddUser, req, "Added %s (%s). To let them sign in, set a password with `flash user passwd`.")
+			}
+			if req.Password, err = a.readPassword(true, ""); err != nil {
+				return err
+			}
+			return a.changeUser(ctx, daemon.AddUser, req, "Added %s (%s).")
+		}),
+	}
+	add.Flags().StringVar(&role, "role", string(store.RoleReader), "reader, author or admin")
+	passwd := &cobra.Command{
+		Use: "passwd NAME", Short: "Set a user's password", Args: cobra.ExactArgs(1),
+		RunE: does(func(ctx context.Context, args []string) error {
+			password, err := a.readNewPassword(fromStdin)
+			if err != nil {
+				return err
+			}
+			return a.changeUser(ctx, daemon.SetPassword, engine.UserChange{Name: args[0], Password: password}, "Set the password of %s (%s).")
+		}),
+	}
+	passwordFlag(add, &fromStdin)
+	passwordFlag(passwd, &fromStdin)
+	return group("user", "Manage users", add, passwd, &cobra.Command{
+		Use: "role NAME ROLE", Short: "Make a user a reader, author or admin", Args: cobra.ExactArgs(2),
+		RunE: does(func(ctx context.Context, args []string) error {
+			return a.changeUser(ctx, daemon.SetRole, engine.UserChange{Name: args[0], Role: parseRole(args[1])}, "%s now has the role %s.")
+		}),
+	}, &cobra.Command{
+		Use: "remove NAME", Short: "Remove a user and revoke their Grants", Args: cobra.ExactArgs(1),
+		RunE: does(func(ctx context.Context, args []string) error {
+			return a.changeUser(ctx, daemon.RemoveUser, engine.UserChange{Name: args[0]}, "Removed %s (%s) and revoked their Grants.")
+		}),
+	}, &cobra.Command{Use: "list", Short: "List the users and what each may read", Args: cobra.NoArgs, RunE: does(a.listUsers)})
+}
+
+func parseRole(text string) store.Role { return store.Role(strings.ToLower(text)) }
+
+func (a *app) changeUser(ctx context.Context, op daemon.Op[engine.UserChange, store.User], req engine.UserChange, done string) error {
+	user, err := ask(ctx, a, op, req)
+	if err != nil {
+		return err
+	}
+	return a.show(user, func() { a.say(done, user.Name, user.Role) })
+}
+
+func (a *app) listUsers(ctx context.Context, _ []string) error {
+	users, err := ask(ctx, a, daemon.Users, daemon.None{})
+	if err != nil {
+		return err
+	}
+	return a.show(wholeList(users), func() {
+		var rows [][]string
+		for _, user := range users {
+			reads := engine.Map(user.Permissions, describePermission)
+			if user.Role == store.RoleAdmin {
+				reads = []string{"everything"}
+			} else if len(reads) == 0 {
+				reads = []string{"nothing"}
+			}
+			password := "none"
+			if user.HasPassword {
+				password = "set"
+			}
+			rows = append(rows, []string{user.Name, string(user.Role), password, reads[0]})
+			for _, more := range reads[1:] {
+				rows = append(rows, []string{"", "", "", more})
+			}
+		}
+		a.printTable([]column{{title: "User"}, {title: "Role"}, {title: "Password"}, {title: "May read"}}, rows)
+	})
+}
+
+func wholeList[T any](items []T) engine.List[T] {
+	return engine.List[T]{Items: items, Total: len(items)}
+}
+
+func passwordFlag(cmd *cobra.Command, fromStdin *bool) {
+	cmd.Flags().BoolVar(fromStdin, "password-stdin", false, "read the password from the first line of standard input")
+}
+
+// readPassword takes a line of standard input, or else asks at the terminal without echo.
+func (a *app) readPassword(fromStdin bool, prompt string) (string, error) {
+	if fromStdin {
+		line, err := bufio.NewReader(io.LimitReader(a.stdin, 8*engine.MaxPassword)).ReadString('\n')
+		if line = strings.TrimRight(line, "\r\n"); line == "" {
+			return "", usageError("--password-stdin found no password on standard input")
+		} else if errors.Is(err, io.EOF) {
+			err = nil
+		}
+		return line, err
+	}
+	if !term.IsTerminal(int(a.stdin.Fd())) {
+		return "", usageError("there is no terminal to ask for the password at; pass --password-stdin")
+	}
+	_, _ = fmt.Fprint(a.stderr, prompt)
+	defer a.say("")
+	password, err := term.ReadPassword(int(a.stdin.Fd()))
+	return string(password), err
+}
+
+func (a *app) readNewPassword(fromStdin bool) (string, error) {
+	password, err := a.readPassword(fromStdin, "New password: ")
+	if err != nil || fromStdin {
+		return password, err
+	}
+	again, err := a.readPassword(false, "The same again: ")
+	if err == nil && again != password {
+		err = engine.Errorf(engine.CodeInvalidArgument, "The two passwords differ.").Remedy("Run the command again.")
+	}
+	return password, err
+}
