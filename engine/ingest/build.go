@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -16,13 +15,11 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/duckdb"
+	"github.com/otflash/flash/engine/ingest/grid"
 	"github.com/otflash/flash/engine/sql"
 	"github.com/otflash/flash/store"
 	"github.com/otflash/flash/store/catalog"
 )
-
-// MaxColumns is the most columns that a table may have.
-const MaxColumns = 2000
 
 // An input is one file of a table: what to call it in messages, and where to read it.
 type input struct{ name, path string }
@@ -35,29 +32,18 @@ type build struct {
 	progress engine.Reporter
 	bench    *duckdb.Workbench
 	dir      string
+	// maxRows stops the reading of each file early, for a sample; zero reads all.
+	maxRows int
 
-	file      string
-	columns   []store.Column
-	rows      int64
-	decisions []string
+	file        string
+	columns     []store.Column
+	rows        int64
+	decisions   []string
+	columnNotes []columnNote
 }
 
 // A reader sets a build's columns, and returns DuckDB SQL that selects them under their stored names.
 type reader func(context.Context, *build) (query string, err error)
-
-var (
-	readers          = map[string]reader{"csv": readDelimited, "tsv": readDelimited, "parquet": readParquet}
-	kindsByExtension = map[string]string{".csv": "csv", ".tsv": "tsv", ".parquet": "parquet"}
-)
-
-// kindOf returns the reader's kind for a file, or "" if it is no table.
-func kindOf(path string) string { return kindsByExtension[strings.ToLower(filepath.Ext(path))] }
-
-func tableNameOf(path string) string {
-	return strings.TrimSpace(strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)))
-}
-
-func knownExtensions() string { return strings.Join(slices.Sorted(maps.Keys(kindsByExtension)), ", ") }
 
 func (s *Service) build(ctx context.Context, declared catalog.Reader, inputs []input, progress engine.Reporter) (b *build, err error) {
 	b = &build{inputs: inputs, options: declared.ReadOptions, zone: s.Now().Location(), progress: progress}
@@ -67,7 +53,7 @@ func (s *Service) build(ctx context.Context, declared catalog.Reader, inputs []i
 	options := s.options.DuckDB
 	options.TempDir, b.file = filepath.Join(b.dir, "spill"), filepath.Join(b.dir, "table.parquet")
 	if b.bench, err = duckdb.OpenWorkbench(options); err == nil {
-		err = errors.Join(b.write(ctx, readers[declared.Kind]), b.bench.Close())
+		err = errors.Join(b.write(ctx, declared.Kind), b.bench.Close())
 	}
 	if err != nil {
 		b.discard()
@@ -76,10 +62,17 @@ func (s *Service) build(ctx context.Context, declared catalog.Reader, inputs []i
 	return b, nil
 }
 
-func (b *build) write(ctx context.Context, read reader) error {
-	query, err := read(ctx, b)
+func (b *build) write(ctx context.Context, kind string) error {
+	kind, err := b.unpack(ctx, kind)
 	if err != nil {
 		return err
+	}
+	query, err := readers[kind](ctx, b)
+	if err != nil {
+		return err
+	}
+	for _, note := range b.columnNotes {
+		b.decide("%s", note)
 	}
 	b.progress(engine.Progress{Step: "Writing " + b.inputs[0].name})
 	b.rows, err = b.bench.Exec(ctx, "COPY ("+query+") TO "+sql.DuckString(b.file)+" (FORMAT parquet)")
@@ -94,6 +87,33 @@ func (b *build) decide(format string, args ...any) {
 	}
 }
 
+// A columnNote is a decision that holds for several columns.
+type columnNote struct {
+	columns []string
+	note    string
+}
+
+func (n columnNote) String() string {
+	const listed = 6
+	names := strings.Join(n.columns[:min(len(n.columns), listed)], ", ")
+	if len(n.columns) > listed {
+		names += fmt.Sprintf(" and %d more", len(n.columns)-listed)
+	}
+	if len(n.columns) > 1 {
+		return "Each of the columns " + names + " " + n.note + "."
+	}
+	return "Column " + names + " " + n.note + "."
+}
+
+func (b *build) decideOn(column, note string) {
+	i := slices.IndexFunc(b.columnNotes, func(n columnNote) bool { return n.note == note })
+	if i < 0 {
+		b.columnNotes = append(b.columnNotes, columnNote{columns: []string{column}, note: note})
+	} else if !slices.Contains(b.columnNotes[i].columns, column) {
+		b.columnNotes[i].columns = append(b.columnNotes[i].columns, column)
+	}
+}
+
 // unreadable explains a failure of DuckDB to read a file.
 func (b *build) unreadable(ctx context.Context, in input, err error) error {
 	if err == nil || ctx.Err() != nil {
@@ -105,8 +125,8 @@ func (b *build) unreadable(ctx context.Context, in input, err error) error {
 
 // nameColumns gives blank and repeated headers names of their own.
 func (b *build) nameColumns(in input, headers []string) ([]string, error) {
-	if len(headers) > MaxColumns {
-		return nil, engine.Errorf(CodeUnsupported, "%s has %d columns; the limit is %d.", in.name, len(headers), MaxColumns).Remedy("Split the file, or check --delimiter.")
+	if err := grid.CheckWidth(in.name, len(headers)); err != nil {
+		return nil, err
 	}
 	names, taken := make([]string, len(headers)), map[string]bool{}
 	for i, header := range headers {

@@ -10,18 +10,28 @@ import (
 	"golang.org/x/text/encoding/htmlindex"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/ingest/cell"
+	"github.com/otflash/flash/engine/ingest/grid"
 	"github.com/otflash/flash/engine/sql"
 	"github.com/otflash/flash/store/catalog"
 )
 
 var (
 	delimiterNames = map[string]string{"tab": "\t", `\t`: "\t", "comma": ",", "semicolon": ";", "pipe": "|", "space": " "}
-	decimalNames   = map[string]string{"": "", ".": ".", "point": ".", "dot": ".", ",": ",", "comma": ","}
-	dateOrders     = []string{"", "dmy", "mdy", "ymd"}
+	decimalMarks   = map[string]*cell.Mark{"": nil, ".": new(cell.Point), "point": new(cell.Point), "dot": new(cell.Point), ",": new(cell.Comma), "comma": new(cell.Comma)}
+	dateOrders     = map[string]*cell.Order{"": nil, "dmy": new(cell.DMY), "mdy": new(cell.MDY), "ymd": new(cell.YMD)}
 )
 
 func delimiterOf(options catalog.ReadOptions) string {
 	return cmp.Or(delimiterNames[strings.ToLower(options.Delimiter)], options.Delimiter)
+}
+
+func (b *build) gridOptions() grid.Options {
+	o := b.options
+	return grid.Options{
+		HeaderRow: o.HeaderRow, FirstRow: o.FirstRow, FooterRows: o.FooterRows, PadRows: o.PadRows,
+		Mark: decimalMarks[strings.ToLower(o.Decimal)], Order: dateOrders[strings.ToLower(o.DateOrder)], MaxRows: b.maxRows,
+	}
 }
 
 func checkOptions(options catalog.ReadOptions) *engine.Error {
@@ -34,10 +44,10 @@ func checkOptions(options catalog.ReadOptions) *engine.Error {
 	if delimiter := delimiterOf(options); utf8.RuneCountInString(delimiter) > 1 || strings.ContainsAny(delimiter, "\"\r\n") {
 		return invalid("%q cannot be a delimiter.", options.Delimiter).Remedy("Give one character, or the word tab.")
 	}
-	if _, known := decimalNames[strings.ToLower(options.Decimal)]; !known {
+	if _, known := decimalMarks[strings.ToLower(options.Decimal)]; !known {
 		return invalid("%q is not a decimal mark.", options.Decimal).Remedy("Give . or ,")
 	}
-	if !slices.Contains(dateOrders, strings.ToLower(options.DateOrder)) {
+	if _, known := dateOrders[strings.ToLower(options.DateOrder)]; !known {
 		return invalid("%q is not a date order.", options.DateOrder).Remedy("Give dmy, mdy or ymd.")
 	}
 	negativeFooter := options.FooterRows != nil && *options.FooterRows < 0
@@ -59,7 +69,7 @@ func overlay(saved, given catalog.ReadOptions) catalog.ReadOptions {
 		Decimal: cmp.Or(given.Decimal, saved.Decimal), DateOrder: cmp.Or(given.DateOrder, saved.DateOrder),
 		HeaderRow: cmp.Or(given.HeaderRow, saved.HeaderRow), FirstRow: cmp.Or(given.FirstRow, saved.FirstRow),
 		FooterRows: cmp.Or(given.FooterRows, saved.FooterRows), Sheet: cmp.Or(given.Sheet, saved.Sheet),
-		Types: map[string]string{},
+		Member: cmp.Or(given.Member, saved.Member), PadRows: given.PadRows || saved.PadRows, Types: map[string]string{},
 	}
 	maps.Copy(merged.Types, saved.Types)
 	for column, typ := range given.Types {

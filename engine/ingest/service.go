@@ -10,15 +10,16 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/duckdb"
+	"github.com/otflash/flash/engine/ingest/grid"
 	"github.com/otflash/flash/store"
 	"github.com/otflash/flash/store/catalog"
 )
 
 // The ways in which ingestion fails.
 const (
-	CodeUnreadable  engine.Code = "FILE_UNREADABLE"
-	CodeAmbiguous   engine.Code = "FILE_AMBIGUOUS"
-	CodeUnsupported engine.Code = "FILE_UNSUPPORTED"
+	CodeUnreadable              = grid.CodeUnreadable
+	CodeAmbiguous               = grid.CodeAmbiguous
+	CodeUnsupported             = grid.CodeUnsupported
 	CodeNameTaken   engine.Code = "NAME_TAKEN"
 	CodeNoSource    engine.Code = "SOURCE_NOT_FOUND"
 )

@@ -26,6 +26,10 @@ type ReadOptions struct {
 	FirstRow   int    `json:"first_row,omitzero"`
 	FooterRows *int   `json:"footer_rows,omitempty"`
 	Sheet      string `json:"sheet,omitempty"`
+	// Member is a pattern for the files to read in a zip archive.
+	Member string `json:"member,omitempty"`
+	// PadRows says that a short row lacks its last values.
+	PadRows bool `json:"pad_rows,omitzero"`
 	// Types fixes the SQL type of the named columns.
 	Types map[string]string `json:"types,omitempty"`
 }

@@ -45,7 +45,9 @@ func (a *app) importCommand() *cobra.Command {
 	flags.IntVar(&req.Options.HeaderRow, "header-row", 0, "row that holds the column names")
 	flags.IntVar(&req.Options.FirstRow, "first-row", 0, "first row of data")
 	flags.IntVar(&footerRows, "footer-rows", 0, "rows at the end that are not data")
-	flags.StringVar(&req.Options.Sheet, "sheet", "", "worksheet to read")
+	flags.StringVar(&req.Options.Sheet, "sheet", "", "worksheet to read, or the key of a JSON document's list of records")
+	flags.StringVar(&req.Options.Member, "member", "", "file to read in a zip archive, or a pattern for several")
+	flags.BoolVar(&req.Options.PadRows, "pad-rows", false, "take a short row to lack its last values")
 	flags.StringArrayVar(&types, "type", nil, "fix a column's type, as `COL=TYPE`; may be repeated")
 	cmd.MarkFlagsMutuallyExclusive("replace", "append")
 	return cmd

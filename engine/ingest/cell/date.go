@@ -1,0 +1,204 @@
+package cell
+
+import (
+	"strings"
+	"time"
+	"unicode"
+)
+
+// An Order is the order of a date's day, month and year.
+type Order uint8
+
+// The orders, and OrderNames their names.
+const (
+	DMY Order = iota
+	MDY
+	YMD
+)
+
+// OrderNames lists each Order's name.
+var OrderNames = []string{"dmy", "mdy", "ymd"}
+
+// CenturyPivot is the first two-digit year that is read as 19xx, as in POSIX.
+const CenturyPivot = 69
+
+var months = func() map[string]int {
+	byName := map[string]int{}
+	for i, names := range []string{
+		"jan january januar jän janv janvier ene enero gen gennaio janeiro", "feb february februar févr février febrero febbraio fev fevereiro",
+		"mar march mär mrz märz mars marzo março", "apr april avr avril abr abril aprile", "may mai mayo mag maggio maio",
+		"jun june juni juin junio giu giugno junho", "jul july juli juil juillet julio lug luglio julho", "aug august août ago agosto",
+		"sep sept september septembre septiembre set settembre setembro", "oct october okt oktober octobre octubre ott ottobre out outubro",
+		"nov november novembre noviembre novembro", "dec december dez dezember déc décembre dic diciembre dicembre dezembro",
+	} {
+		for name := range strings.FieldsSeq(names) {
+			byName[name] = i + 1
+		}
+	}
+	return byName
+}()
+
+var weekdays = setOf("mon", "monday", "tue", "tues", "tuesday", "wed", "wednesday", "thu", "thur", "thurs", "thursday", "fri", "friday", "sat", "saturday", "sun", "sunday")
+
+// A stamp is a date's text taken apart, before its three parts are given an order.
+type stamp struct {
+	parts, widths [3]int
+	// order holds when settled is set: by a month's name, or by a year of four digits in front.
+	order           Order
+	settled, dotted bool
+
+	clock            time.Duration
+	fraction         string
+	hasTime, hasZone bool
+	offset           time.Duration
+}
+
+func cutWord(text string) (word, rest string) {
+	rest = strings.TrimLeftFunc(text, func(r rune) bool { return unicode.Is(unicode.Latin, r) })
+	return strings.ToLower(text[:len(text)-len(rest)]), rest
+}
+
+func scanStamp(text string) (s stamp, ok bool) {
+	if len(text) < len("1/2/24") {
+		return s, false
+	}
+	if !isDigit(text[0]) {
+		if word, rest := cutWord(text); weekdays[word] {
+			text = strings.TrimLeft(rest, "., ")
+		}
+	}
+	var gaps [2]string
+	monthAt := -1
+	for i := range 3 {
+		digits, rest := cutDigits(text)
+		s.parts[i], s.widths[i] = atoi(digits), len(digits)
+		if digits == "" {
+			var word string
+			if word, rest = cutWord(text); months[word] == 0 || monthAt >= 0 || i == 2 {
+				return s, false
+			}
+			s.parts[i], monthAt = months[word], i
+		}
+		if text = rest; i < 2 {
+			gaps[i], text = cutGap(text)
+		}
+	}
+	if !s.settle(monthAt, gaps) {
+		return s, false
+	}
+	if text == "" {
+		return s, true
+	}
+	return s, s.scanTime(strings.TrimPrefix(strings.TrimPrefix(text, "日"), "일"))
+}
+
+// cutGap splits off what stands between two parts of a date.
+func cutGap(text string) (gap, rest string) {
+	if len(text) > 1 && isDigit(text[1]) && !isDigit(text[0]) {
+		return text[:1], text[1:]
+	}
+	rest = text
+	for _, ordinal := range [...]string{"st ", "nd ", "rd ", "th ", "st,", "nd,", "rd,", "th,", " de "} {
+		rest = strings.TrimPrefix(rest, ordinal)
+	}
+	rest = strings.TrimLeft(rest, " -/.,年月년월")
+	return strings.TrimSpace(text[:len(text)-len(rest)]), rest
+}
+
+func (s *stamp) settle(monthAt int, gaps [2]string) bool {
+	first, last := s.widths[0], s.widths[2]
+	yearFirst, asian := first == 4 && last <= 2, gaps == [2]string{"年", "月"} || gaps == [2]string{"년", "월"}
+	if s.widths[1] > 2 || !yearFirst && (first > 2 || last != 2 && last != 4) {
+		return false
+	}
+	s.settled, s.dotted = yearFirst || asian || monthAt >= 0, gaps[0] == "."
+	switch {
+	case yearFirst || asian:
+		s.order = YMD
+	case monthAt == 0:
+		s.order = MDY
+	}
+	if monthAt >= 0 || asian {
+		return true
+	}
+	// 1.2.10 is a version, and 1-2-10 a part number.
+	padded := first == 4 || last == 4 || gaps[0] == "/" || first == 2 && s.widths[1] == 2
+	return padded && gaps[0] == gaps[1] && (gaps[0] == "-" || gaps[0] == "/" || s.dotted)
+}
+
+func (s *stamp) scanTime(text string) bool {
+	if text == "" {
+		return true
+	}
+	hours, text := cutDigits(strings.TrimLeft(strings.TrimPrefix(text, "T"), ", "))
+	minutes, text := cutAfter(text, ":")
+	seconds, text := cutAfter(text, ":")
+	if seconds != "" {
+		s.fraction, text = cutAfter(text, ".,")
+	}
+	hour := atoi(hours)
+	if text = strings.ToUpper(strings.TrimSpace(text)); strings.HasPrefix(text, "AM") || strings.HasPrefix(text, "PM") {
+		if hour < 1 || hour > 12 {
+			return false
+		}
+		if hour %= 12; text[0] == 'P' {
+			hour += 12
+		}
+		text = strings.TrimSpace(text[2:])
+	}
+	s.hasTime, s.clock = true, time.Duration((hour*60+atoi(minutes))*60+atoi(seconds))*time.Second
+	return hours != "" && len(hours) <= 2 && len(minutes) == 2 && (len(seconds) == 2 || seconds == "") &&
+		hour < 24 && atoi(minutes) < 60 && atoi(seconds) < 60 && s.scanZone(text)
+}
+
+// cutAfter splits off the digits after one of the separators, if text starts so.
+func cutAfter(text, separators string) (digits, rest string) {
+	if len(text) < 2 || !isDigit(text[1]) || strings.IndexByte(separators, text[0]) < 0 {
+		return "", text
+	}
+	return cutDigits(text[1:])
+}
+
+func (s *stamp) scanZone(text string) bool {
+	if s.hasZone = text != ""; !s.hasZone || text == "Z" {
+		return true
+	}
+	if text = strings.TrimPrefix(strings.TrimPrefix(text, "UTC"), "GMT"); text == "" {
+		return true
+	}
+	hours, rest := cutAfter(text, "+-")
+	minutes, rest := cutAfter(rest, ":")
+	if len(hours) == 4 && minutes == "" {
+		hours, minutes = hours[:2], hours[2:]
+	}
+	if s.offset = time.Duration(atoi(hours)*60+atoi(minutes)) * time.Minute; text[0] == '-' {
+		s.offset = -s.offset
+	}
+	return hours != "" && len(hours) <= 2 && len(minutes) <= 2 && rest == "" && atoi(hours) <= 14 && atoi(minutes) < 60
+}
+
+// A day is a date in the calendar.
+type day struct{ year, month, day int }
+
+// under reads the stamp's date in an order, unless the stamp has its own.
+func (s *stamp) under(order Order) (day, bool) {
+	if s.settled {
+		order = s.order
+	}
+	at := [...][3]int{DMY: {2, 1, 0}, MDY: {2, 0, 1}, YMD: {0, 1, 2}}[order]
+	d := day{s.parts[at[0]], s.parts[at[1]], s.parts[at[2]]}
+	switch width := s.widths[at[0]]; {
+	case width == 2 && d.year < CenturyPivot:
+		d.year += 2000
+	case width == 2:
+		d.year += 1900
+	case width != 4:
+		return d, false
+	}
+	valid := d.year > 0 && 1 <= d.month && d.month <= 12 && d.day >= 1 && s.widths[at[2]] <= 2
+	return d, valid && (d.day <= 28 || d.midnight().Day() == d.day)
+}
+
+func (d day) midnight() time.Time {
+	return time.Date(d.year, time.Month(d.month), d.day, 0, 0, 0, 0, time.UTC)
+}

@@ -1,0 +1,197 @@
+package cell
+
+import (
+	"math"
+	"net/netip"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// enoughText is how many texts a column may hold before its further values are no longer examined.
+const enoughText = 64
+
+// A Sample is a value and the line that it stands on. The zero Sample is none.
+type Sample struct {
+	Value string
+	Line  int
+}
+
+func (s *Sample) keepFirst(value string, line int) {
+	if s.Value == "" {
+		*s = Sample{Value: strings.Clone(Plain(value)), Line: line}
+	}
+}
+
+// A Profile is what the values of one column of one file have in common.
+type Profile struct {
+	counts [Text + 1]int
+	firsts [Text + 1]Sample
+	// Markers lists the spellings of a missing value that were seen.
+	Markers []string
+
+	marks [2]struct {
+		misfit       Sample
+		whole, scale int
+		sum          float64
+	}
+	unit                                   string
+	bare, otherUnit, code, tooLong         Sample
+	twoNumbers                             Sample
+	separated, scientific, anyNumber, wide bool
+
+	orders [3]struct {
+		misfit           Sample
+		earliest, latest int
+	}
+	twoDates, tooFine                     Sample
+	timeScale                             int
+	hasTime, hasZone, undotted, shortYear bool
+}
+
+// Add takes in one value and returns its class.
+func (p *Profile) Add(value string, line int) Class {
+	if p.counts[Text] > enoughText {
+		return Text
+	}
+	value = tidy(value)
+	class := Text
+	switch {
+	case value == "":
+		return Blank
+	case p.counts[Date] > 0 && p.addDate(value, line):
+		class = Date
+	case p.addNumber(value, line):
+		class = Number
+	case isMissing(value):
+		if class = Missing; !slices.Contains(p.Markers, value) {
+			p.Markers = append(p.Markers, strings.Clone(value))
+		}
+	case p.counts[Date] == 0 && p.addDate(value, line):
+		class = Date
+	case isBoolean(value):
+		class = Boolean
+	}
+	p.counts[class]++
+	p.firsts[class].keepFirst(value, line)
+	return class
+}
+
+// Empty reports whether the column has had no value at all.
+func (p *Profile) Empty() bool { return p.counts == [Text + 1]int{} }
+
+func (p *Profile) addNumber(value string, line int) bool {
+	n, ok := scanNumeral(value)
+	if !ok {
+		return false
+	}
+	var read [2]number
+	var fits [2]bool
+	read[Point], fits[Point] = n.under(Point)
+	if read[Comma], fits[Comma] = read[Point], fits[Point]; !n.plain {
+		read[Comma], fits[Comma] = n.under(Comma)
+	}
+	if !fits[Point] && !fits[Comma] {
+		return false
+	}
+	for mark := range p.marks {
+		fit := &p.marks[mark]
+		if !fits[mark] {
+			fit.misfit.keepFirst(value, line)
+			continue
+		}
+		fit.whole, fit.scale = max(fit.whole, len(read[mark].whole)), max(fit.scale, len(read[mark].fraction))
+		fit.sum += read[mark].float()
+	}
+	if fits[Point] && fits[Comma] && !n.plain && read[Point] != read[Comma] {
+		p.twoNumbers.keepFirst(value, line)
+	}
+	p.separated = p.separated || fits[Point] != fits[Comma]
+	p.scientific = p.scientific || n.scientific || n.exact && !n.plain
+	p.noteKind(&n, value, line)
+	return true
+}
+
+// noteKind records what would keep a column of numbers from being one quantity.
+func (p *Profile) noteKind(n *numeral, value string, line int) {
+	if n.code {
+		p.code.keepFirst(value, line)
+	}
+	if len(n.body) > 18 {
+		if _, err := strconv.ParseInt(Plain(value), 10, 64); err != nil && n.plain && !n.exact && n.unit == "" {
+			p.tooLong.keepFirst(value, line)
+		} else if err != nil {
+			p.wide = true
+		}
+	}
+	if !p.anyNumber {
+		_, notAddress := netip.ParseAddr(value)
+		p.anyNumber = notAddress != nil
+	}
+	switch {
+	case n.unit == "" && p.bare.Value == "" && !n.exact && strings.Trim(n.body, "0.,") != "":
+		p.bare.keepFirst(value, line)
+	case n.unit != "" && p.unit == "":
+		p.unit = strings.Clone(n.unit)
+	case n.unit != "" && n.unit != p.unit:
+		p.otherUnit.keepFirst(value, line)
+	}
+}
+
+func (p *Profile) addDate(value string, line int) bool {
+	s, ok := scanStamp(value)
+	if !ok {
+		return false
+	}
+	var read [3]day
+	var fits [3]bool
+	for order := range read {
+		if s.settled && order > 0 {
+			read[order], fits[order] = read[0], fits[0]
+		} else {
+			read[order], fits[order] = s.under(Order(order))
+		}
+	}
+	if fits == [3]bool{} {
+		return false
+	}
+	for order := range p.orders {
+		fit, next := &p.orders[order], (order+1)%3
+		if !fits[order] {
+			fit.misfit.keepFirst(value, line)
+			continue
+		}
+		if fit.latest = max(fit.latest, read[order].year); fit.earliest == 0 || read[order].year < fit.earliest {
+			fit.earliest = read[order].year
+		}
+		if fits[next] && read[order] != read[next] {
+			p.twoDates.keepFirst(value, line)
+		}
+	}
+	if len(s.fraction) > maxTimeScale && strings.Trim(s.fraction[maxTimeScale:], "0") != "" {
+		p.tooFine.keepFirst(value, line)
+	}
+	p.timeScale = max(p.timeScale, min(len(s.fraction), maxTimeScale))
+	p.hasTime, p.hasZone, p.undotted = p.hasTime || s.hasTime, p.hasZone || s.hasZone, p.undotted || !s.settled && !s.dotted
+	p.shortYear = p.shortYear || s.widths[0] < 4 && s.widths[2] < 4
+	return true
+}
+
+// Sums are a column's total so far, under each decimal mark.
+type Sums [2]float64
+
+// Sums returns the total of the numbers added so far.
+func (p *Profile) Sums() Sums { return Sums{p.marks[Point].sum, p.marks[Comma].sum} }
+
+// IsTotal reports whether value, to its last digit, is the sum of the numbers added since an earlier Sums.
+func (p *Profile) IsTotal(value string, since Sums) bool {
+	n, ok := scanNumeral(tidy(value))
+	for mark, fit := range p.marks {
+		total, fits := n.under(Mark(mark))
+		sum, slack := fit.sum-since[mark], 0.51*math.Pow10(-len(total.fraction))
+		if ok && fits && fit.misfit.Value == "" && sum != 0 && math.Abs(total.float()-sum) <= slack+1e-11*math.Abs(fit.sum) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,139 @@
+package grid
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/otflash/flash/engine"
+)
+
+const sniffBytes = 256 << 10
+
+// A File is read from its start by each call of Read. verb names the pass in progress reports.
+type File struct {
+	Name string
+	Read func(verb string, use func(io.Reader) error) error
+}
+
+// text reads the file as UTF-8, or as its BOM or the named encoding says.
+func (f File) text(verb, encodingName string, use func(io.Reader) error) error {
+	decoder := transform.Transformer(transform.Nop)
+	if named, err := htmlindex.Get(encodingName); err == nil && named != unicode.UTF8 {
+		decoder = named.NewDecoder()
+	}
+	return f.Read(verb, func(raw io.Reader) error {
+		return use(transform.NewReader(raw, transform.Chain(unicode.BOMOverride(decoder), encoding.UTF8Validator)))
+	})
+}
+
+func notUTF8(place string) error {
+	return engine.Errorf(CodeUnreadable, "%s is not UTF-8.", place).Remedy("Name the file's encoding with --encoding, such as gbk or windows-1252.")
+}
+
+// Delimited returns the Sheet of a text file. An empty delimiter is found from the text, or else is usual.
+func Delimited(file File, encodingName, delimiter, usual string) *Sheet {
+	var start []byte
+	_ = file.text("Reading", encodingName, func(text io.Reader) (err error) { // the next pass meets the failure again, and knows its line
+		start, err = io.ReadAll(io.LimitReader(text, sniffBytes))
+		return err
+	})
+	found := sniff(string(start), delimiter, usual)
+	sheet := &Sheet{Name: file.Name, rowWord: "line", delimiter: found.delimiter}
+	sheet.decide("Values are separated by %q.", found.delimiter)
+	sheet.each = func(verb string, visit func(*Row) error) error {
+		return file.text(verb, encodingName, func(text io.Reader) error {
+			r := records{dialect: found, from: text, checked: true}
+			err := r.each(visit)
+			return explain(err, sheet.Place(r.row.Line))
+		})
+	}
+	return sheet
+}
+
+func explain(err error, place string) error {
+	switch {
+	case errors.Is(err, encoding.ErrInvalidUTF8):
+		return notUTF8(place)
+	case errors.Is(err, errNotText):
+		return engine.Errorf(CodeUnreadable, "%s: %v.", place, err).Remedy("Give the file the extension of what it is, or name its encoding, such as --encoding utf-16le.")
+	case errors.Is(err, errOpenQuote) || errors.Is(err, errLongRow) || errors.Is(err, errStray):
+		return engine.Errorf(CodeUnreadable, "%s: %v.", place, err).Remedy("Put the whole value in double quotes and double the quotes inside it, or check --delimiter.")
+	}
+	return err
+}
+
+var separatorLine = regexp.MustCompile(`^"?(?i:sep)=([^"\r\n])"?[\r\n]`)
+
+// sniff chooses the delimiter that gives the most rows the same number of values. A comma loses a
+// tie, as it is the likeliest to stand inside a value.
+func sniff(start, delimiter, usual string) dialect {
+	if declared := separatorLine.FindStringSubmatch(start); declared != nil {
+		delimiter = cmp.Or(delimiter, declared[1])
+	}
+	candidates := []string{delimiter}
+	if delimiter == "" {
+		candidates = []string{"\t", ";", "|", ","}
+	}
+	best, bestScore := dialect{delimiter: cmp.Or(delimiter, usual)}, 0
+	for _, candidate := range candidates {
+		for _, spaced := range []bool{false, true} {
+			if spaced && !isSpaced(start, candidate) {
+				continue
+			}
+			d := dialect{delimiter: candidate, spaced: spaced}
+			if score := agreeingRows(start, d); score > bestScore || spaced && score > 0 && best.delimiter == candidate {
+				best, bestScore = d, score
+			}
+		}
+	}
+	return best
+}
+
+func isSpaced(start, delimiter string) bool {
+	all, spaced := strings.Count(start, delimiter), 0
+	for _, next := range []string{" ", "\n", "\r"} {
+		spaced += strings.Count(start, delimiter+next)
+	}
+	header, _, _ := strings.Cut(start[max(strings.Index(start, delimiter), 0):], "\n")
+	return delimiter != " " && strings.HasPrefix(header, delimiter+" ") && spaced*10 >= all*9
+}
+
+// agreeingRows counts the rows that have the commonest number of values above one, or returns 0 if they are few.
+func agreeingRows(start string, d dialect) int {
+	var widths []int
+	rows := 0
+	r := records{dialect: d, text: start, ended: true}
+	_ = r.each(func(row *Row) error { // the rows before an error are evidence enough
+		if row.first() >= 0 {
+			rows++
+		}
+		if row.first() >= 0 && len(row.Cells) > 1 {
+			widths = append(widths, len(row.Cells))
+		}
+		if rows == headRows {
+			return errEnough
+		}
+		return nil
+	})
+	slices.Sort(widths)
+	most := 0
+	for from, to := 0, 0; to < len(widths); to++ {
+		if widths[to] != widths[from] {
+			from = to
+		}
+		most = max(most, to-from+1)
+	}
+	if most*8 < rows {
+		return 0
+	}
+	return most
+}

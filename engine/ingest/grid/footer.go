@@ -1,0 +1,128 @@
+package grid
+
+import (
+	"regexp"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/ingest/cell"
+)
+
+// maxFooterRows is how many filled rows at the end are held back until it is known whether they are data.
+const maxFooterRows = 100
+
+var (
+	totalWords = wordSet("total totals subtotal sum average mean summe zwischensumme gesamtsumme gesamt insgesamt gesamtergebnis ergebnis totale totales totaal somme")
+	totalLeads = wordSet("grand sub overall général general geral complessivo generale")
+	totalSigns = []string{"合计", "总计", "小计", "汇总", "合計", "總計", "総計", "小計", "합계", "المجموع"}
+
+	noteStart = regexp.MustCompile(`(?i)^(((data )?sources?|notes?|quelle|stand|fuente|fonte|来源|数据来源|备注|注|说明|制表人?) ?[:：]|(generated|exported|printed|downloaded|created|last updated)( (on|by|at|with|from)\b| ?:)|copyright|©|\(c\)|end of (report|file)|\(?\d+ (rows?|records?)\b|# |\*|[-_=]{3})`)
+)
+
+func wordSet(words string) map[string]bool {
+	set := map[string]bool{}
+	for word := range strings.FieldsSeq(words) {
+		set[word] = true
+	}
+	return set
+}
+
+// totalLabel reports whether text has a word for a total at either end, and whether it has nothing else.
+func totalLabel(text string) (has, only bool) {
+	if text == "" || len(text) > 64 || text[len(text)-1]-'0' < 10 && !strings.Contains(text, " ") {
+		return false, false
+	}
+	text = strings.Trim(text, ":：* ")
+	if last, _ := utf8.DecodeLastRuneInString(text); last > 0x600 {
+		for _, sign := range totalSigns {
+			if squeezed := strings.ReplaceAll(text, " ", ""); strings.HasSuffix(squeezed, sign) {
+				return true, squeezed == sign
+			}
+		}
+	}
+	first, rest, _ := strings.Cut(text, " ")
+	if inFolded(totalWords, first) {
+		return true, rest == "" || inFolded(totalLeads, rest)
+	}
+	has = rest != "" && inFolded(totalWords, text[strings.LastIndexByte(text, ' ')+1:])
+	return has, has && inFolded(totalLeads, first)
+}
+
+// inFolded looks a word up in lower case. It runs for every row, so it does not allocate.
+func inFolded(set map[string]bool, word string) bool {
+	var folded [16]byte
+	n := copy(folded[:], word)
+	for i, c := range folded[:n] {
+		if c-'A' < 26 {
+			folded[i] += 'a' - 'A'
+		}
+	}
+	return set[string(folded[:n])]
+}
+
+// A summary is how far a row looks like a total.
+type summary struct {
+	labelled, onlyLabel bool
+	// otherTexts counts the filled cells that are neither numbers nor the label; gaps, the columns without numbers that are blank.
+	otherTexts, gaps int
+	numbers, totals  int
+}
+
+func (s *survey) summarize(row *Row) (sum summary) {
+	label := row.first()
+	sum.labelled, sum.onlyLabel = totalLabel(row.at(label))
+	for column := range s.profiles {
+		switch class, profile := cell.ClassOf(row.at(column)), &s.profiles[column]; {
+		case sum.labelled && column == label:
+		case class == cell.Number && s.classAt(column) == cell.Number:
+			sum.numbers++
+			if profile.IsTotal(row.at(column), s.atLastTotal[column]) || profile.IsTotal(row.at(column), cell.Sums{}) {
+				sum.totals++
+			}
+		case class > cell.Missing:
+			sum.otherTexts++
+		case s.classAt(column) > cell.Number:
+			sum.gaps++
+		}
+	}
+	return sum
+}
+
+// addsUp reports whether a labelled row is proved to be the total of those above it.
+func (sum summary) addsUp() bool {
+	return sum.labelled && sum.totals > 0 && (sum.onlyLabel || sum.otherTexts == 0)
+}
+
+func (s *survey) mayBeFooter(row *Row) bool {
+	text := row.at(row.first())
+	if row.filled() == 1 || noteStart.MatchString(text) || s.afterGap(row) && 2*row.filled() <= len(s.profiles) && strings.HasSuffix(text, ":") {
+		return true
+	}
+	sum := s.summarize(row)
+	return sum.labelled || sum.otherTexts == 0 && sum.gaps > 0
+}
+
+// startsFooter judges a row that only notes and totals follow.
+func (s *survey) startsFooter(row *Row) (bool, error) {
+	column, sum := row.first(), s.summarize(row)
+	text, misfit := row.at(column), s.isTyped(column) && cell.ClassOf(row.at(column)) == cell.Text
+	switch {
+	case sum.addsUp() || sum.labelled && misfit || sum.onlyLabel && sum.otherTexts == 0 && (sum.gaps > 0 || sum.numbers == 0 && len(s.profiles) > 1):
+		return true, nil
+	case sum.onlyLabel && sum.otherTexts == 0 && sum.numbers > 0:
+		return false, engine.Errorf(CodeAmbiguous, "%s is labelled %q, but is not the sum of the rows above it.", s.sheet.Place(row.Line), text).
+			Remedy("Skip it with --footer-rows %d, or keep it as data with --footer-rows 0.", s.rowsInFile-row.Number+1)
+	case sum.otherTexts == 0 && sum.numbers > 0 && !sum.labelled:
+		return s.rows > 1 && sum.totals == sum.numbers, nil
+	case cell.ClassOf(text) != cell.Text:
+		return false, nil
+	}
+	_, values := s.compare(row, nil)
+	short := len(row.Cells) < len(s.profiles) && !s.sheet.ragged && !s.trimsRows
+	if len(s.profiles) == 1 || row.filled() > 1 {
+		return noteStart.MatchString(text) && (s.afterGap(row) || misfit || short || values == 0 && 2*row.filled() <= len(s.profiles)) || s.afterGap(row) && strings.HasSuffix(text, ":"), nil
+	}
+	prose := len(strings.Fields(text)) > 3 || strings.ContainsAny(text, ":：")
+	return misfit || noteStart.MatchString(text) || s.afterGap(row) && column == s.header.first() || short && prose || prose && !s.hadLoneCell, nil
+}

@@ -1,0 +1,142 @@
+package grid
+
+import (
+	"slices"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/ingest/cell"
+)
+
+// A survey is the pass that tells data from footers and totals, and profiles every value.
+type survey struct {
+	*Table
+	// guessing is off when the user has said where the data ends.
+	guessing bool
+	// held is a ring of the last filled rows, from next on.
+	held       []Row
+	next       int
+	rowsInFile int
+
+	rows, previous int
+	hadLoneCell    bool
+	atLastTotal    []cell.Sums
+	keptTotal      bool
+}
+
+func (t *Table) survey() error {
+	s := &survey{Table: t, guessing: t.options.FooterRows == nil && t.sheet.names == nil, previous: t.first - 1, atLastTotal: make([]cell.Sums, len(t.profiles))}
+	err := t.walkRows("Reading", func(row *Row) error {
+		s.rowsInFile = row.Number
+		switch {
+		case !t.isData(row):
+			return nil
+		case !s.guessing:
+			return s.accept(row)
+		case len(s.held) < maxFooterRows:
+			s.held = append(s.held, row.clone())
+			return nil
+		}
+		oldest := &s.held[s.next]
+		err := s.accept(oldest)
+		*oldest, s.next = Row{Number: row.Number, Line: row.Line, Cells: append(oldest.Cells[:0], row.Cells...)}, (s.next+1)%maxFooterRows
+		return err
+	})
+	if err == nil {
+		err = s.finish(slices.Concat(s.held[s.next:], s.held[:s.next]))
+	}
+	if len(t.totals) > 0 {
+		t.sheet.decide("Rows that add up those above them are skipped: %d, the first being row %d. --footer-rows 0 keeps them.", len(t.totals), t.totals[0])
+	}
+	return err
+}
+
+func (s *survey) finish(tail []Row) error {
+	from := len(tail)
+	for from > 0 && s.mayBeFooter(&tail[from-1]) {
+		from--
+	}
+	for i := range tail {
+		row := &tail[i]
+		if i >= from && s.rows > 0 {
+			if starts, err := s.startsFooter(row); err != nil {
+				return err
+			} else if starts {
+				s.last = row.Number - 1
+				s.sheet.decide("%s skipped, as a footer that starts %.40q. --footer-rows sets how many are.", rowRange(row.Number, tail[len(tail)-1].Number), cell.Plain(row.at(row.first())))
+				return nil
+			}
+		}
+		if err := s.accept(row); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *survey) afterGap(row *Row) bool { return row.Number > s.previous+1 }
+
+func (s *survey) accept(row *Row) error {
+	if s.sheet.names == nil {
+		if err := s.checkShape(row); err != nil {
+			return err
+		}
+		if s.previous = row.Number; s.isSubtotal(row) {
+			return nil
+		}
+		s.hadLoneCell = s.hadLoneCell || s.rows < headRows && row.filled() == 1
+	}
+	s.rows++
+	for column, value := range row.Cells[:min(len(row.Cells), len(s.profiles))] {
+		s.profiles[column].Add(value, row.Line)
+	}
+	return nil
+}
+
+func (s *survey) isSubtotal(row *Row) bool {
+	label := row.at(row.first())
+	has, only := totalLabel(label)
+	if !has || len(s.profiles) == 1 {
+		return false
+	}
+	if !s.guessing || !s.summarize(row).addsUp() {
+		if only && !s.keptTotal {
+			s.keptTotal = true
+			s.sheet.decide("Row %d is labelled %q and is kept as data. If it is a total, leave it out of sums.", row.Number, label)
+		}
+		return false
+	}
+	s.totals = append(s.totals, row.Number)
+	for column := range s.profiles {
+		s.atLastTotal[column] = s.profiles[column].Sums()
+	}
+	return true
+}
+
+func (s *survey) checkShape(row *Row) error {
+	if s.guessing && s.afterGap(row) && s.rows > 0 && row.filled() > 1 {
+		if labels, values := s.compare(row, nil); values == 0 && (labels > 1 || labels == 1 && row.filled() != s.header.filled()) {
+			return engine.Errorf(CodeAmbiguous, "%s looks like the header of a second table.", s.sheet.Place(row.Line)).
+				Remedy("Choose one table with --header-row and --footer-rows, or pass --footer-rows 0 if all rows are data.")
+		}
+	}
+	width := len(s.profiles)
+	switch {
+	case len(row.Cells) == width:
+	case row.reach() > width && s.sheet.ragged:
+		return s.widen(row.reach())
+	case row.reach() > width:
+		return engine.Errorf(CodeUnreadable, "%s has %d values, but the header has %d.", s.sheet.Place(row.Line), row.reach(), width).
+			Remedy("Quote values that hold the delimiter, or set --delimiter, --header-row or --footer-rows.")
+	case len(row.Cells) < s.header.reach() && !s.sheet.ragged && !s.trimsRows && !s.options.PadRows:
+		return engine.Errorf(CodeAmbiguous, "%s has %d values, but the header has %d, so it is not known which are missing.", s.sheet.Place(row.Line), len(row.Cells), width).
+			Remedy("Complete the row; or pass --pad-rows if short rows lack their last values, or --footer-rows if it is no data.")
+	}
+	return nil
+}
+
+// widen adds unnamed columns for cells that a worksheet has beside its table.
+func (s *survey) widen(width int) error {
+	more := width - len(s.profiles)
+	s.profiles, s.atLastTotal = append(s.profiles, make([]cell.Profile, more)...), append(s.atLastTotal, make([]cell.Sums, more)...)
+	return s.checkWidth()
+}

@@ -1,0 +1,2 @@
+// Package files tests importing files as people save them.
+package files
