@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
@@ -37,16 +38,21 @@ type Access struct {
 	db  *store.DB
 	now Clock
 
-	changing       sync.Mutex
-	hashing        chan struct{}
-	checkFilter    FilterCheck
-	filterVerdicts *lru.Cache[filterOnVersion, error]
+	changing               sync.Mutex
+	hashing                chan struct{}
+	checkFilter            FilterCheck
+	filterVerdicts         *lru.Cache[filterOnVersion, error]
+	guessesFrom, guessesAt *Limiter
+	setup                  atomic.Pointer[setup]
 }
 
 // NewAccess returns the access rules of a store.
 func NewAccess(db *store.DB, now Clock) *Access {
 	verdicts, _ := lru.New[filterOnVersion, error](keptFilterChecks) // fails only for a size below one
-	return &Access{db: db, now: now, hashing: make(chan struct{}, concurrentHashes), filterVerdicts: verdicts}
+	return &Access{
+		db: db, now: now, hashing: make(chan struct{}, concurrentHashes), filterVerdicts: verdicts,
+		guessesFrom: NewLimiter(guessesPerAddress, guessPeriod, now), guessesAt: NewLimiter(guessesPerName, guessPeriod, now),
+	}
 }
 
 // Rights are what a caller may do at one moment: the user's permissions within the Grant.

@@ -42,7 +42,7 @@ func userNamed(dir *store.Directory, name string) (store.User, error) {
 	if !found {
 		names := Map(dir.Users, func(u store.User) string { return u.Name })
 		return user, Errorf(CodeUserNotFound, "There is no user named %q.%s", name, Suggest(name, names)).
-			Remedy("Name an existing user.")
+			Remedy("`flash user list` shows the users.")
 	}
 	return user, nil
 }
@@ -90,7 +90,7 @@ func (a *Access) Local(client LocalClient) (Caller, error) {
 		if err := find(tx); err != nil || caller.GrantID != "" {
 			return err
 		}
-		grant, err := a.createGrant(tx, store.Grant{UserID: user.ID, Client: client.Name, Endpoint: string(client.Endpoint), Local: true})
+		grant, err := a.CreateGrant(tx, store.Grant{UserID: user.ID, Client: client.Name, Endpoint: string(client.Endpoint), Local: true})
 		if err != nil {
 			return err
 		}
@@ -100,7 +100,8 @@ func (a *Access) Local(client LocalClient) (Caller, error) {
 	return caller, err
 }
 
-func (a *Access) createGrant(tx *store.Tx, grant store.Grant) (store.Grant, error) {
+// CreateGrant gives a checked Grant its id and stores it, as part of a transaction.
+func (a *Access) CreateGrant(tx *store.Tx, grant store.Grant) (store.Grant, error) {
 	grant.ID, grant.CreatedAt = NewID("grant"), a.now()
 	if err := store.Grants.Put(tx, grant.ID, grant); err != nil {
 		return grant, err
@@ -135,9 +136,10 @@ func (a *Access) CreateToken(req TokenRequest) (IssuedToken, error) {
 	issued := IssuedToken{Token: NewID("flash")}
 	if req.TTL > 0 {
 		issued.ExpiresAt = a.now().Add(req.TTL)
+		grant.ExpiresAt = issued.ExpiresAt
 	}
 	err = a.db.Update(func(tx *store.Tx) error {
-		if grant, err = a.createGrant(tx, grant); err != nil {
+		if grant, err = a.CreateGrant(tx, grant); err != nil {
 			return err
 		}
 		issued.GrantID = grant.ID
@@ -182,7 +184,7 @@ func (a *Access) Authenticate(secret string, endpoint Endpoint) (Caller, error) 
 	valid := false
 	err := a.db.View(func(tx *store.Tx) error {
 		token, found, err := store.Tokens.Get(tx, SHA256([]byte(secret)))
-		if !found || !token.ExpiresAt.IsZero() && !a.now().Before(token.ExpiresAt) {
+		if !found || hasPassed(token.ExpiresAt, a.now()) {
 			return err
 		}
 		grant, valid, err = store.Grants.Get(tx, token.GrantID)

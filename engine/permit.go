@@ -32,6 +32,23 @@ func (p Permission) Resource() string {
 	return "ontology " + p.Ontology
 }
 
+func (p Permission) String() string {
+	text := p.Resource()
+	if p.Denied {
+		return "but not " + text
+	}
+	if len(p.Columns) > 0 {
+		text += ", columns " + strings.Join(p.Columns, ",")
+	}
+	if p.Rows != "" {
+		text += ", rows where " + p.Rows
+	}
+	if p.Problem != "" {
+		text += " (denied for now: " + p.Problem + ")"
+	}
+	return text
+}
+
 // Allow gives a user an ontology or the named resources in it, replacing their rules. It returns the user's permissions.
 func (a *Access) Allow(p Permission) ([]Permission, error) {
 	return a.changeRules("rule.allow", p, func(tx *store.Tx, dir *store.Directory, user store.User, r resource) error {
@@ -55,6 +72,7 @@ func (a *Access) Allow(p Permission) ([]Permission, error) {
 // Disallow takes an ontology or the named resources away, whole, whatever columns and rows p names.
 // It returns the user's permissions.
 func (a *Access) Disallow(p Permission) ([]Permission, error) {
+	p.Columns, p.Rows = nil, ""
 	return a.changeRules("rule.disallow", p, func(tx *store.Tx, dir *store.Directory, user store.User, r resource) error {
 		if user.Role == store.RoleAdmin {
 			return adminsSeeAll(user)
@@ -116,8 +134,11 @@ func (a *Access) changeRules(action string, p Permission, change func(*store.Tx,
 			if err := change(tx, dir, user, r); err != nil {
 				return err
 			}
-			subject := user.Name + ": " + a.describeRule(dir, ruleFor(user, r)).Resource()
-			if err := tx.Audit(store.AuditEntry{Time: a.now(), Action: action, Subject: subject}); err != nil {
+			changed := a.describeRule(dir, ruleFor(user, r))
+			if changed.Problem = ""; r.table != 0 {
+				changed.Columns, changed.Rows = p.Columns, p.Rows
+			}
+			if err := tx.Audit(store.AuditEntry{Time: a.now(), Action: action, Subject: user.Name + ": " + changed.String()}); err != nil {
 				return err
 			}
 		}

@@ -107,7 +107,7 @@ func (a *Access) RemoveUser(req UserChange) (store.User, error) {
 		grants, err := store.Grants.List(tx, "")
 		for _, grant := range grants {
 			if err == nil && grant.UserID == user.ID {
-				err = a.revoke(tx, grant, "its user was removed")
+				err = a.RevokeIn(tx, grant, "its user was removed")
 			}
 		}
 		key := user.ID.Key()

@@ -3,9 +3,11 @@ package mcp
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
+	"strconv"
 	"strings"
 	"time"
 
@@ -43,35 +45,67 @@ func NewFront(endpoint engine.Endpoint, services *Services, options Options) *Fr
 	}
 }
 
-// WithBearer serves the endpoint to holders of a token. authoring is the listener's --enable-authoring.
-func (f *Front) WithBearer(authoring bool) http.Handler {
+// A Listener is what a Front needs to know of the network side that it is served on.
+type Listener struct {
+	Site Site
+	// Authoring is the listener's --enable-authoring.
+	Authoring bool
+	// Calls limits each Grant, and Anonymous each address's requests without a valid token.
+	Calls, Anonymous *engine.Limiter
+}
+
+// WithBearer serves the endpoint to holders of a token.
+func (f *Front) WithBearer(l Listener) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Method != http.MethodPost {
 			w.Header().Set("Allow", http.MethodPost)
 			http.Error(w, "This endpoint is stateless and takes only POST.", http.StatusMethodNotAllowed)
 			return
 		}
-		scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-		if !strings.EqualFold(scheme, "Bearer") {
-			f.refuse(w, r, message{}, engine.Errorf(engine.CodeUnauthenticated, "The request has no Bearer token.").
-				Remedy("Send one in the Authorization header; `flash token create` makes one."), nil)
-			return
-		}
-		caller, err := f.access.Authenticate(strings.TrimSpace(token), f.servers.endpoint)
+		caller, err := f.authenticate(r)
+		limiter, key := l.Calls, caller.GrantID
 		if err != nil {
-			f.refuse(w, r, message{}, err, nil)
-			return
+			limiter, key = l.Anonymous, l.Site.Address(r)
 		}
-		caller.Origin, caller.Authoring = r.Header.Get("Origin"), authoring
-		f.Serve(w, r, caller)
+		switch wait := limiter.Take(key); {
+		case wait > 0:
+			w.Header().Set("Retry-After", strconv.Itoa(wait))
+			(&rejection{http.StatusTooManyRequests, rpcRefused,
+				engine.Errorf(engine.CodeRateLimited, "Too many requests came too fast.").Retry().Remedy("Wait for the seconds in Retry-After.")}).write(w, nil)
+		case err != nil:
+			f.refuse(w, r, l.Site, message{}, err, nil)
+		default:
+			caller.Origin, caller.Authoring = r.Header.Get("Origin"), l.Authoring
+			f.serve(w, r, l.Site, caller)
+		}
 	})
 }
 
-// Serve answers one request of a caller whose identity is already established.
+func (f *Front) authenticate(r *http.Request) (engine.Caller, error) {
+	if r.URL.RawQuery != "" && r.URL.Query().Has("access_token") {
+		return engine.Caller{}, engine.Errorf(engine.CodeUnauthenticated, "A token in a URL is refused, as URLs are logged.").
+			Remedy("Revoke it, and send a new one in the Authorization header.")
+	}
+	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	if !strings.EqualFold(scheme, "Bearer") {
+		return engine.Caller{}, engine.Errorf(engine.CodeUnauthenticated, "The request has no Bearer token.").
+			Remedy("Authorize with OAuth, or send a token from `flash token create` in the Authorization header.")
+	}
+	return f.access.Authenticate(strings.TrimSpace(token), f.servers.endpoint)
+}
+
+// Serve answers one request of a local caller, whose identity is already established.
 func (f *Front) Serve(w http.ResponseWriter, r *http.Request, caller engine.Caller) {
+	f.serve(w, r, Site{}, caller)
+}
+
+func (f *Front) serve(w http.ResponseWriter, r *http.Request, site Site, caller engine.Caller) {
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, MaxRequestBytes))
-	if err != nil {
+	if _, large := errors.AsType[*http.MaxBytesError](err); large {
 		tooLarge.write(w, nil)
+		return
+	} else if err != nil {
+		http.Error(w, "The request's body did not arrive in time.", http.StatusRequestTimeout)
 		return
 	}
 	m, malformed := parseMessage(body)
@@ -81,11 +115,11 @@ func (f *Front) Serve(w http.ResponseWriter, r *http.Request, caller engine.Call
 	}
 	c := &call{request: r.Context(), caller: caller, arguments: m.arguments()}
 	if c.rights, err = f.access.Rights(caller); err != nil {
-		f.refuse(w, r, m, err, nil)
+		f.refuse(w, r, site, m, err, nil)
 		return
 	}
 	if scopes := f.scopesFor(m, c); !c.rights.Has(scopes...) {
-		f.refuse(w, r, m, c.rights.Need(scopes...), scopes)
+		f.refuse(w, r, site, m, c.rights.Need(scopes...), scopes)
 		return
 	}
 	if t := f.servers.plainCall(r.Header, m, c); t != nil {
@@ -112,17 +146,21 @@ func (f *Front) scopesFor(m message, c *call) []engine.Scope {
 	return nil
 }
 
-func (f *Front) refuse(w http.ResponseWriter, r *http.Request, m message, err error, needed []engine.Scope) {
+// refuse adds to a 401 or 403 the challenge from which a client finds out how to authorize.
+func (f *Front) refuse(w http.ResponseWriter, r *http.Request, site Site, m message, err error, needed []engine.Scope) {
+	challenge := func(scopes []engine.Scope, suffix string) {
+		metadata := site.URL(r) + ResourceMetadataPath + Paths[f.servers.endpoint]
+		w.Header().Set("WWW-Authenticate", fmt.Sprintf("Bearer resource_metadata=%q, scope=%q%s", metadata, strings.Join(engine.ScopeNames(scopes), " "), suffix))
+	}
 	refusal := rejectionOf(err)
-	switch refusal.status {
-	case http.StatusUnauthorized:
-		challenge := fmt.Sprintf("Bearer scope=%q", strings.Join(engine.ScopeNames(engine.DefaultScopes(f.servers.endpoint)), " "))
-		if r.Header.Get("Authorization") != "" {
-			challenge += `, error="invalid_token"`
-		}
-		w.Header().Set("WWW-Authenticate", challenge)
-	case http.StatusForbidden:
-		w.Header().Set("WWW-Authenticate", fmt.Sprintf(`Bearer error="insufficient_scope", scope=%q`, strings.Join(engine.ScopeNames(needed), " ")))
+	switch {
+	case refusal.status == http.StatusForbidden:
+		challenge(needed, `, error="insufficient_scope"`)
+	case refusal.status != http.StatusUnauthorized:
+	case r.Header.Get("Authorization") != "":
+		challenge(engine.DefaultScopes(f.servers.endpoint), `, error="invalid_token"`)
+	default:
+		challenge(engine.DefaultScopes(f.servers.endpoint), "")
 	}
 	refusal.write(w, m.ID)
 }

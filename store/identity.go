@@ -66,6 +66,8 @@ type Grant struct {
 	ID     string `json:"id"`
 	UserID ID     `json:"userId"`
 	Client string `json:"client"`
+	// ClientID is set on a Grant made through OAuth.
+	ClientID string `json:"clientId,omitempty"`
 	// Endpoint is the protected resource that the Grant is for.
 	Endpoint string `json:"endpoint"`
 	// Local marks a Grant of stdio or the command line. It follows the user's
@@ -74,7 +76,9 @@ type Grant struct {
 	Scopes      []string  `json:"scopes,omitempty"`
 	OntologyIDs []ID      `json:"ontologyIds,omitempty"`
 	CreatedAt   time.Time `json:"createdAt"`
-	RevokedAt   time.Time `json:"revokedAt,omitzero"`
+	// ExpiresAt is when the last of its tokens does.
+	ExpiresAt time.Time `json:"expiresAt,omitzero"`
+	RevokedAt time.Time `json:"revokedAt,omitzero"`
 }
 
 // A Token is a Bearer token, kept under the hash of its secret.

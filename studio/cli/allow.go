@@ -52,25 +52,19 @@ func (a *app) ruleCommand(name, short string, op daemon.Op[engine.Permission, []
 				a.say("%s may now read nothing.", req.User)
 				return
 			}
-			a.say("%s may now read:\n  %s", req.User, strings.Join(engine.Map(permissions, describePermission), "\n  "))
+			a.say("%s may now read:\n  %s", req.User, strings.Join(engine.Map(permissions, engine.Permission.String), "\n  "))
 		})
 	})
 	return cmd
 }
 
-func describePermission(p engine.Permission) string {
-	text := p.Resource()
-	if p.Denied {
-		return "but not " + text
+func (a *app) showBrokenRules(rules []engine.Permission) {
+	if len(rules) == 0 {
+		return
 	}
-	if len(p.Columns) > 0 {
-		text += ", columns " + strings.Join(p.Columns, ",")
+	a.printf("\nRules that no longer fit, and so deny access:\n")
+	for _, rule := range rules {
+		a.printf("  %s, %s: %s\n", rule.User, rule.Resource(), rule.Problem)
 	}
-	if p.Rows != "" {
-		text += ", rows where " + p.Rows
-	}
-	if p.Problem != "" {
-		text += " (denied for now: " + p.Problem + ")"
-	}
-	return text
+	a.say("Renew each with `flash allow`, or drop it with `flash disallow`.")
 }

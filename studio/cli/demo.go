@@ -145,8 +145,7 @@ func (a *app) serveSample(ctx context.Context, options daemon.ServeOptions) erro
 	a.client.Close()
 	options.Ready = func(url string, workspace *daemon.Workspace, _ bool) error {
 		a.say("")
-		a.announce(url, workspace)
-		err := a.sayToken(workspace, nil)
+		err := errors.Join(a.announce(url, workspace, false), a.sayToken(workspace, nil))
 		a.say("For a client that starts its own server: flash stdio -w %q\nStop with Ctrl-C.", workspace.Root)
 		return err
 	}

@@ -94,8 +94,11 @@ func (a *app) rootCommand() *cobra.Command {
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print the result or error as JSON")
 	root.AddCommand(
 		a.allowCommand(),
+		a.auditCommand(),
+		a.connectCommand(),
 		a.demoCommand(),
 		a.disallowCommand(),
+		a.grantCommand(),
 		a.importCommand(),
 		a.initCommand(),
 		a.ownerCommand(),

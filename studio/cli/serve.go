@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -19,9 +20,8 @@ func (a *app) serveCommand() *cobra.Command {
 		Args:  cobra.NoArgs,
 		RunE: does(func(ctx context.Context, _ []string) error {
 			options.Ready = func(url string, workspace *daemon.Workspace, absent bool) error {
-				a.announce(url, workspace)
-				if !absent {
-					return nil
+				if err := a.announce(url, workspace, absent); err != nil || !absent {
+					return err
 				}
 				a.say("There is no workspace there yet, and nothing is written until one is made.")
 				if !options.Authoring {
@@ -41,8 +41,21 @@ func listenFlag(cmd *cobra.Command, options *daemon.ServeOptions) {
 	cmd.Flags().StringVar(&options.Listen, "listen", "", "host:port to listen on (default: the http.listen setting, 127.0.0.1:8750)")
 }
 
-func (a *app) announce(url string, workspace *daemon.Workspace) {
-	a.say("Serving %s at %s/mcp", workspace.Root, url)
+// announce says everything in one write, so that a script which waits for the first line finds the rest.
+func (a *app) announce(url string, workspace *daemon.Workspace, absent bool) error {
+	text := fmt.Sprintf("Serving %s at %s/mcp", workspace.Root, url)
+	if !absent {
+		link, err := workspace.SetupLink()
+		if err != nil {
+			return err
+		}
+		text += fmt.Sprintf("\nTo connect, paste %s/mcp into an MCP client and sign in; `flash connect CLIENT` prints its configuration.", workspace.URL())
+		if link != "" {
+			text += "\nNo admin has a password yet. Set it with this link, which works once:\n  " + link
+		}
+	}
+	a.say("%s", text)
+	return nil
 }
 
 func (a *app) sayToken(workspace *daemon.Workspace, scopes []engine.Scope) error {

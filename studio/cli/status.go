@@ -29,6 +29,7 @@ func (a *app) statusCommand() *cobra.Command {
 					a.printf("Ontology %s (id %s)\n", ontology.Name, ontology.ID)
 				}
 				a.showTableStatus(status.Tables)
+				a.showBrokenRules(status.BrokenRules)
 			})
 		}),
 	}

@@ -76,7 +76,7 @@ func (a *app) listUsers(ctx context.Context, _ []string) error {
 	return a.show(wholeList(users), func() {
 		var rows [][]string
 		for _, user := range users {
-			reads := engine.Map(user.Permissions, describePermission)
+			reads := engine.Map(user.Permissions, engine.Permission.String)
 			if user.Role == store.RoleAdmin {
 				reads = []string{"everything"}
 			} else if len(reads) == 0 {

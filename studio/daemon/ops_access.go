@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/store"
 )
 
 // The Ops that give and take access.
@@ -17,6 +18,19 @@ var (
 	Users       = accessOp("user-list", func(a *engine.Access, _ None) ([]engine.UserInfo, error) { return a.Users() })
 	Allow       = accessOp("allow", (*engine.Access).Allow)
 	Disallow    = accessOp("disallow", (*engine.Access).Disallow)
+	Grants      = accessOp("grant-list", (*engine.Access).Grants)
+	RevokeGrant = accessOp("grant-revoke", func(a *engine.Access, id string) (store.Grant, error) { return a.Revoke(id, 0) })
+)
+
+// The Ops that read the audit log, and the server's address.
+var (
+	ReadAudit = defineOp("audit", func(_ context.Context, w *Workspace, req engine.AuditRequest, _ engine.Reporter) ([]engine.AuditLine, error) {
+		return w.ReadAudit(req)
+	})
+	VerifyAudit = defineOp("audit-verify", func(_ context.Context, w *Workspace, _ None, _ engine.Reporter) (engine.AuditCheck, error) {
+		return w.VerifyAudit()
+	})
+	ServerURL = defineOp("server-url", func(_ context.Context, w *Workspace, _ None, _ engine.Reporter) (string, error) { return w.URL(), nil })
 )
 
 func accessOp[Req, Res any](name string, run func(*engine.Access, Req) (Res, error)) Op[Req, Res] {

@@ -3,6 +3,7 @@ package daemon
 import (
 	"context"
 	"os"
+	"slices"
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/ingest"
@@ -16,6 +17,8 @@ type WorkspaceStatus struct {
 	OwnerPID   int                  `json:"ownerPid"`
 	Ontologies []engine.Resource    `json:"ontologies"`
 	Tables     []ingest.TableStatus `json:"tables"`
+	// BrokenRules no longer fit what they were written for, and deny access to it.
+	BrokenRules []engine.Permission `json:"brokenRules"`
 }
 
 // Status describes the workspace.
@@ -28,6 +31,10 @@ var Status = defineOp("status", func(_ context.Context, w *Workspace, _ None, _ 
 	status.Ontologies = engine.Map(dir.Ontologies, func(o store.Ontology) engine.Resource {
 		return engine.Resource{ID: o.ID, Name: o.Name, Description: o.Description}
 	})
+	if status.BrokenRules, err = w.Access.Permissions(); err != nil {
+		return status, err
+	}
+	status.BrokenRules = slices.DeleteFunc(status.BrokenRules, func(p engine.Permission) bool { return p.Problem == "" })
 	status.Tables, err = w.Ingest.Status()
 	return status, err
 })

@@ -141,6 +141,8 @@ func listen(socket net.Listener, handler http.Handler) *listener {
 		}),
 		BaseContext:       func(net.Listener) context.Context { return base },
 		ReadHeaderTimeout: 10 * time.Second,
+		ReadTimeout:       30 * time.Second, // until the body is read; a call may then run for longer
+		MaxHeaderBytes:    64 << 10,
 		IdleTimeout:       2 * time.Minute,
 	}
 	go func() { _ = l.server.Serve(socket) }() // it returns when drain closes the socket

@@ -3,6 +3,7 @@ package daemon
 import (
 	"encoding/json"
 	"net/http"
+	"time"
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/mcp"
@@ -14,12 +15,18 @@ const callerHeader = "Flash-Caller"
 // publicRoutes is what the TCP listener serves.
 func (w *Workspace) publicRoutes(options ServeOptions) http.Handler {
 	mux := http.NewServeMux()
-	for endpoint, front := range w.fronts {
-		mux.Handle(mcp.Paths[endpoint], front.WithBearer(options.Authoring))
+	settings := w.Settings.HTTP
+	listener := mcp.Listener{
+		Site: settings.site(), Authoring: options.Authoring,
+		Calls: engine.NewLimiter(settings.CallsPerSecond, time.Second, time.Now), Anonymous: engine.NewLimiter(settings.AnonymousPerMinute, time.Minute, time.Now),
 	}
+	for endpoint, front := range w.fronts {
+		mux.Handle(mcp.Paths[endpoint], front.WithBearer(listener))
+	}
+	w.routeSignIn(mux, listener.Site, listener.Anonymous)
 	mux.Handle("GET /healthz", staticJSON(map[string]string{"status": "ok"}))
 	mux.Handle("GET /.well-known/flash-receipt-keys", staticJSON(w.Signer.Keys()))
-	return mcp.Guard{Hosts: append([]string{options.host()}, w.Settings.HTTP.AllowedHosts...), Origins: w.Settings.HTTP.AllowedOrigins}.Wrap(mux)
+	return settings.guard(options.host()).Wrap(mux)
 }
 
 func staticJSON(value any) http.Handler {

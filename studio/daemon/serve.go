@@ -3,9 +3,11 @@ package daemon
 import (
 	"cmp"
 	"context"
+	"crypto/tls"
 	"errors"
 	"net"
 	"net/http"
+	"path/filepath"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -44,6 +46,9 @@ func Serve(ctx context.Context, root string, options ServeOptions) error {
 	}
 	options.Listen = cmp.Or(options.Listen, settings.HTTP.Listen)
 	s := &server{root: root, options: options}
+	if s.tls, err = loadTLS(root, settings.HTTP); err != nil {
+		return err
+	}
 	if !Exists(root) {
 		if err := s.serveAbsent(ctx); err != nil || ctx.Err() != nil {
 			return errors.Join(err, s.close())
@@ -53,9 +58,28 @@ func Serve(ctx context.Context, root string, options ServeOptions) error {
 	return errors.Join(err, s.close())
 }
 
+// loadTLS returns nil unless the settings name a certificate.
+func loadTLS(root string, settings HTTPSettings) (*tls.Config, error) {
+	if settings.TLSCert == "" {
+		return nil, nil
+	}
+	inWorkspace := func(path string) string {
+		if filepath.IsAbs(path) {
+			return path
+		}
+		return filepath.Join(root, path)
+	}
+	certificate, err := tls.LoadX509KeyPair(inWorkspace(settings.TLSCert), inWorkspace(settings.TLSKey))
+	if err != nil {
+		return nil, invalidSettings("http.tls_cert and http.tls_key are not a PEM certificate and its key: %v.", err)
+	}
+	return &tls.Config{Certificates: []tls.Certificate{certificate}}, nil
+}
+
 type server struct {
 	root    string
 	options ServeOptions
+	tls     *tls.Config
 	socket  net.Listener
 	tcp     *listener
 	routes  atomic.Pointer[http.Handler]
@@ -144,13 +168,14 @@ func (s *server) publish(ctx context.Context, workspace *Workspace, absent bool)
 	}
 	s.routes.Store(new(workspace.publicRoutes(s.options)))
 	if s.tcp == nil {
+		if s.tls != nil {
+			s.socket = tls.NewListener(s.socket, s.tls)
+		}
 		s.tcp = listen(s.socket, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { (*s.routes.Load()).ServeHTTP(w, r) }))
 	}
-	address := *s.socket.Addr().(*net.TCPAddr)
-	if address.IP.IsUnspecified() {
-		address.IP = net.IPv4(127, 0, 0, 1)
-	}
-	return s.options.Ready("http://"+address.String(), workspace, absent)
+	url := workspace.Settings.HTTP.localURL(s.socket.Addr().String())
+	workspace.servedAt.Store(&url)
+	return s.options.Ready(url, workspace, absent)
 }
 
 func (s *server) close() (err error) {

@@ -3,6 +3,7 @@
 package daemon
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"path/filepath"
@@ -23,13 +24,10 @@ const codeSettings engine.Code = "SETTINGS_INVALID"
 
 // Settings are the content of flash.toml, which documents each. They are read when an owner starts.
 type Settings struct {
-	Timezone string `toml:"timezone"`
-	HTTP     struct {
-		Listen         string   `toml:"listen"`
-		AllowedHosts   []string `toml:"allowed_hosts"`
-		AllowedOrigins []string `toml:"allowed_origins"`
-	} `toml:"http"`
-	Query struct {
+	Timezone string        `toml:"timezone"`
+	HTTP     HTTPSettings  `toml:"http"`
+	OAuth    OAuthSettings `toml:"oauth"`
+	Query    struct {
 		Timeout       Duration `toml:"timeout"`
 		MemoryLimit   Bytes    `toml:"memory_limit"`
 		MaxConcurrent int      `toml:"max_concurrent"`
@@ -47,7 +45,7 @@ type Settings struct {
 func DefaultSettings() Settings {
 	var s Settings
 	s.Timezone = "UTC"
-	s.HTTP.Listen, s.HTTP.AllowedHosts, s.HTTP.AllowedOrigins = "127.0.0.1:8750", []string{}, []string{}
+	s.HTTP, s.OAuth = defaultHTTP(), defaultOAuth()
 	s.Query.Timeout, s.Query.MemoryLimit, s.Query.MaxConcurrent, s.Query.CacheSize = Duration{30 * time.Second}, 2<<30, 4, 64<<20
 	s.Import.MemoryLimit = 768 << 20
 	s.Retention.TableVersions = Duration{7 * 24 * time.Hour}
@@ -65,7 +63,7 @@ func LoadSettings(root string) (Settings, error) {
 		key := unknown[len(unknown)-1].String()
 		return s, invalidSettings("%s is not a setting.%s", key, engine.Suggest(key, settingKeys(reflect.TypeOf(s), "")))
 	}
-	return s, s.check()
+	return s, cmp.Or(s.check(), s.checkAccess())
 }
 
 func (s *Settings) check() error {

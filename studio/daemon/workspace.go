@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/otflash/flash/engine"
@@ -33,6 +34,8 @@ type Workspace struct {
 	fronts  map[engine.Endpoint]*mcp.Front
 	closers []func() error
 	ballast []byte
+	// servedAt is the TCP listener's URL, once there is one.
+	servedAt atomic.Pointer[string]
 }
 
 // Exists reports whether there is a workspace at root.

@@ -1,0 +1,22 @@
+package store
+
+import "slices"
+
+// LatestAudit returns, oldest first, the last limit entries that match, with their query texts.
+func (tx *Tx) LatestAudit(limit int, match func(AuditEntry) bool) ([]AuditEntry, error) {
+	head, _, err := auditHeads.Get(tx, headKey)
+	var entries []AuditEntry
+	for seq := head.Seq; err == nil && seq > 0 && len(entries) < limit; seq-- {
+		var entry AuditEntry
+		var found bool
+		if entry, found, err = Audit.Get(tx, seq.Key()); !found || !match(entry) {
+			continue
+		}
+		if entry.Query != nil {
+			entry.Query.Text, _, err = Queries.Get(tx, entry.Query.SHA256)
+		}
+		entries = append(entries, entry)
+	}
+	slices.Reverse(entries)
+	return entries, err
+}

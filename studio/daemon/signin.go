@@ -1,0 +1,90 @@
+package daemon
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"net"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/mcp"
+	"github.com/otflash/flash/mcp/oauth"
+	"github.com/otflash/flash/studio"
+)
+
+const sweepInterval = time.Hour
+
+func (h HTTPSettings) site() mcp.Site {
+	return mcp.Site{PublicURL: string(h.PublicURL), Proxies: engine.Map(h.TrustedProxies, func(p Peers) netip.Prefix { return p.Prefix })}
+}
+
+// guard knows the public URL as a host and as an origin, since a proxy may or may not pass Host on.
+func (h HTTPSettings) guard(listenHost string) mcp.Guard {
+	guard := mcp.Guard{Hosts: append([]string{listenHost}, h.AllowedHosts...), Origins: slices.Clone(h.AllowedOrigins)}
+	if public, err := url.Parse(string(h.PublicURL)); err == nil && public.Host != "" {
+		guard.Hosts, guard.Origins = append(guard.Hosts, public.Hostname()), append(guard.Origins, string(h.PublicURL))
+	}
+	return guard
+}
+
+// routeSignIn adds the authorization server and the pages, and sweeps their records until the workspace closes.
+func (w *Workspace) routeSignIn(mux *http.ServeMux, site mcp.Site, anonymous *engine.Limiter) {
+	o := w.Settings.OAuth
+	server := oauth.New(w.Core, oauth.Options{
+		Site: site, Anonymous: anonymous, Schemes: o.RedirectSchemes, ClientDocuments: o.ClientDocuments,
+		AccessLifetime: o.AccessTokenTTL.Duration, RefreshLifetime: o.RefreshTokenTTL.Duration, CodeLifetime: o.CodeTTL.Duration, RefreshGrace: o.RefreshGrace.Duration,
+		MaxUnusedClients: o.MaxUnusedClients, RegistrationsPerHour: o.RegistrationsPerHour,
+	})
+	server.Route(mux)
+	(&studio.Studio{Access: w.Access, OAuth: server, Site: site, SessionLifetime: o.SessionTTL.Duration, Anonymous: anonymous}).Route(mux)
+
+	ctx, stop := context.WithCancel(context.Background())
+	var sweeper sync.WaitGroup
+	sweeper.Go(func() {
+		for ctx.Err() == nil {
+			if err := server.Sweep(); err != nil {
+				slog.Error("expired records were not swept", "error", err)
+			}
+			select {
+			case <-ctx.Done():
+			case <-time.After(sweepInterval):
+			}
+		}
+	})
+	w.onClose(func() error { stop(); sweeper.Wait(); return nil })
+}
+
+// localURL is where a listener on address is reached from its own machine.
+func (h HTTPSettings) localURL(address string) string {
+	if host, port, _ := net.SplitHostPort(address); host == "" || net.ParseIP(host).IsUnspecified() {
+		address = net.JoinHostPort("127.0.0.1", port)
+	}
+	if h.TLSCert != "" {
+		return "https://" + address
+	}
+	return "http://" + address
+}
+
+// URL is the origin to give to people: the public one, else where the workspace is or would be served.
+func (w *Workspace) URL() string {
+	settings := w.Settings.HTTP
+	if served := w.servedAt.Load(); served != nil {
+		return cmp.Or(string(settings.PublicURL), *served)
+	}
+	return cmp.Or(string(settings.PublicURL), settings.localURL(settings.Listen))
+}
+
+// SetupLink returns a one-time link that sets the first admin password; or "" if there is one already.
+func (w *Workspace) SetupLink() (string, error) {
+	secret, err := w.Access.OfferSetup()
+	if secret == "" {
+		return "", err
+	}
+	return w.URL() + studio.SetupPath + "?token=" + secret, nil
+}
