@@ -121,6 +121,9 @@ func outOfRange() *engine.Error {
 // translate keeps only the kind of an engine error. Its text can quote the policy and name hidden columns.
 func translate(failure *driver.Error) error {
 	switch {
+	case failure.Type == driver.ErrorTypeConversion && strings.Contains(failure.Msg, "convert string '"+sql.DuckTextTooLong+"'"):
+		return engine.Errorf(engine.CodeOverflow, "A function would build a text of more than %d KiB.", sql.MaxTextBytes>>10).
+			Remedy("Use a smaller count or length, or shorten the text with LEFT first.")
 	case failure.Type == driver.ErrorTypeOutOfRange || failure.Type == driver.ErrorTypeConversion || failure.Type == driver.ErrorTypeDecimal:
 		return outOfRange()
 	case failure.Type == driver.ErrorTypeOutOfMemory:

@@ -19,6 +19,7 @@ type answer struct {
 	bytes     int
 	truncated bool
 	warnings  []engine.Warning
+	verified  []bool
 }
 
 var errEnough = errors.New("enough rows")
@@ -37,7 +38,9 @@ func (s *Service) cachedAnswer(ctx context.Context, view *engine.View, stmt *sql
 	if found, err = s.fetch(ctx, stmt, emitted, maxRows); err != nil {
 		return nil, "", err
 	}
-	s.cache.put(key, found)
+	if s.review(ctx, view, stmt, found) {
+		s.cache.put(key, found)
+	}
 	return found, "table", nil
 }
 
@@ -80,11 +83,12 @@ func (a *answer) add(row engine.Row, maxRows int) error {
 }
 
 func (a *answer) result(stmt *sql.Statement) engine.TableResult {
+	columns := make([]engine.ColumnContract, len(stmt.Columns))
+	for i, c := range stmt.Columns {
+		columns[i] = engine.ColumnContract{Name: c.Name, SQLDataType: c.Type.String(), SemanticsVerified: a.verified[i]}
+	}
 	return engine.TableResult{
-		ContractVersion: engine.ContractVersion,
-		Columns: engine.Map(stmt.Columns, func(c sql.Column) engine.ColumnContract {
-			return engine.ColumnContract{Name: c.Name, SQLDataType: c.Type.String(), SemanticsVerified: c.Verified}
-		}),
+		ContractVersion: engine.ContractVersion, Columns: columns,
 		Rows: a.rows, RowCount: len(a.rows), Truncated: a.truncated, RowsSHA256: a.sha256,
 		Warnings: append([]engine.Warning{}, a.warnings...),
 	}

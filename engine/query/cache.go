@@ -33,6 +33,9 @@ func (a *answer) footprint() int64 {
 	for _, row := range a.rows {
 		size += (len(row) + 1) * cellFootprint
 	}
+	for _, warning := range a.warnings {
+		size += len(warning.Message)
+	}
 	return int64(size)
 }
 

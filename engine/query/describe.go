@@ -1,6 +1,7 @@
 package query
 
 import (
+	"strings"
 	"sync"
 
 	"github.com/otflash/flash/engine"
@@ -38,7 +39,7 @@ type Contract struct {
 	Rules          []string `json:"rules"`
 	DefaultMaxRows int      `json:"defaultMaxRows"`
 	MaxRows        int      `json:"maxRows"`
-	// Functions lists the signatures by group.
+	// Functions lists them by group, with their parameters where there are several.
 	Functions map[string][]string `json:"functions"`
 }
 
@@ -50,11 +51,17 @@ var contract = sync.OnceValue(func() Contract {
 			"Name every output: * and t.* are refused, COUNT(*) is fine.",
 			"Join with ON; NATURAL and USING are refused.",
 			"CTEs, subqueries, set operations, windows, QUALIFY, ROLLUP, CUBE and GROUPING SETS work.",
+			"Dates are MySQL's: CURRENT_DATE - INTERVAL 7 DAY, DATE_FORMAT(d, '%Y-%m'). Join text with CONCAT; it compares case-sensitively.",
+			"Read warnings: JOIN_FANOUT means that a join repeated the rows behind a figure.",
 			"Aggregate and rank in SQL. Never compute on a result that is truncated.",
 		},
 	}
 	for _, fn := range sql.Functions() {
-		c.Functions[fn.Group] = append(c.Functions[fn.Group], fn.Signature)
+		listed := fn.Name
+		if strings.Contains(fn.Signature, ",") {
+			listed = strings.TrimSuffix(fn.Signature, " OVER (…)")
+		}
+		c.Functions[fn.Group] = append(c.Functions[fn.Group], listed)
 	}
 	return c
 })

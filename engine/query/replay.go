@@ -28,7 +28,7 @@ func (s *Service) Replay(ctx context.Context, saved engine.TableResult) error {
 	if view.PolicyHash != saved.Receipt.PolicyHash {
 		return unavailable("its user's permissions have changed")
 	}
-	tree, err := sql.Parse(record.Text)
+	tree, err := sql.ParseCanonical(record.Text)
 	if err != nil {
 		return err
 	}

@@ -37,9 +37,18 @@ func bindSum(b binding, direction *Function) *node {
 	b.args[0], b.args[1] = asNumber(b.args[0]), asNumber(b.args[1])
 	b.typ = promote(widen(b.pos, b.args[0].typ, b.args[1].typ))
 	if b.typ.Kind == Decimal {
+		// Where 38 digits are too few Doris would round the operands. Keeping the scale makes a huge value fail instead.
 		b.typ = DecimalType(b.typ.Precision+1, b.typ.Scale)
 	}
 	return b.convertArgs()
+}
+
+// fittedScale is the scale that Doris keeps of a product or a dividend whose digits may pass 38.
+func fittedScale(precision, scale int) int {
+	if precision <= MaxPrecision {
+		return scale
+	}
+	return max(MaxPrecision-(precision-scale), min(scale, overflowScale))
 }
 
 // convertArgs computes in the result's type, where the engine detects overflow.
@@ -50,12 +59,15 @@ func (b binding) convertArgs() *node {
 	return b.node
 }
 
+// clockUnits are the units shorter than a day, with the digits of a second that each needs.
+var clockUnits = map[string]int{"HOUR": 0, "MINUTE": 0, "SECOND": 0, "MILLISECOND": 3, "MICROSECOND": 6}
+
 // shift moves a date by an interval. A DATE stays one unless the unit is shorter than a day.
 func shift(pos Pos, direction *Function, moment, interval *node) *node {
 	moment.refuseInterval()
 	moment = asMoment(moment)
-	if unit := interval.unit; moment.typ.Kind == Date && (unit == "HOUR" || unit == "MINUTE" || unit == "SECOND") {
-		moment = convert(moment, Type{Kind: DateTime})
+	if digits, withinDay := clockUnits[interval.unit]; withinDay {
+		moment = convert(moment, Type{Kind: DateTime, Scale: max(moment.typ.Scale, digits)})
 	}
 	return &node{pos: pos, typ: moment.typ, fn: direction, args: []*node{moment, interval}}
 }
@@ -76,10 +88,7 @@ func bindMultiply(b binding) *node {
 	if scale > MaxPrecision {
 		panic(refuse(b.pos, CodeType, "ROUND a factor first, or CAST it to DOUBLE.", "This product would have more than %d decimal places.", MaxPrecision))
 	}
-	if precision > MaxPrecision {
-		scale = max(MaxPrecision-(precision-scale), min(scale, overflowScale))
-	}
-	b.typ = DecimalType(precision, scale)
+	b.typ = DecimalType(precision, fittedScale(precision, scale))
 	return b.node
 }
 
@@ -102,7 +111,8 @@ func bindDivide(b binding) *node {
 		return b.convertArgs()
 	}
 	dividend, divisor := b.args[0].typ.asDecimal(), b.args[1].typ.asDecimal()
-	b.typ = DecimalType(dividend.Precision+divisor.Scale+divisionScale, dividend.Scale+divisionScale)
+	precision := dividend.Precision + divisor.Scale + divisionScale
+	b.typ = DecimalType(precision, fittedScale(precision, dividend.Scale)+divisionScale)
 	return b.node
 }
 
@@ -115,8 +125,21 @@ func emitDivide(c emitted) string {
 
 // truncatedQuotient divides decimals as Doris does. DuckDB would go through DOUBLE, so it is done on their unscaled integers.
 func truncatedQuotient(dividend string, dividendType Type, divisor string, divisorType Type, scale int) string {
-	return fmt.Sprintf("CAST(%s * CAST('1%s' AS HUGEINT) // NULLIF(%s, 0) AS DECIMAL(38,0)) * CAST('1e-%d' AS DECIMAL(%d,%[4]d))",
-		unscaled(dividend, dividendType), strings.Repeat("0", scale+divisorType.Scale-dividendType.Scale), unscaled(divisor, divisorType), scale, min(scale+1, MaxPrecision))
+	places := scale + divisorType.Scale - dividendType.Scale
+	shifted := unscaled(dividend, dividendType) + " * " + powerOfTen(places)
+	if places < 0 {
+		shifted = unscaled(dividend, dividendType) + " // " + powerOfTen(-places)
+	}
+	return scaled(shifted+" // NULLIF("+unscaled(divisor, divisorType)+", 0)", scale)
+}
+
+func powerOfTen(exponent int) string {
+	return "CAST('1" + strings.Repeat("0", exponent) + "' AS HUGEINT)"
+}
+
+// scaled undoes unscaled.
+func scaled(digits string, scale int) string {
+	return fmt.Sprintf("CAST(%s AS DECIMAL(38,0)) * CAST('1e-%d' AS DECIMAL(%d,%[2]d))", digits, scale, min(scale+1, MaxPrecision))
 }
 
 func unscaled(value string, typ Type) string {

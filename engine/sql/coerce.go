@@ -23,8 +23,12 @@ func cast(pos Pos, n *node, to Type) *node {
 	if n.typ == to || n.isNull {
 		return convert(n, to)
 	}
-	if n.typ.IsTemporal() && !to.IsTemporal() && to.Kind != Varchar || to.IsTemporal() && !n.typ.IsTemporal() && n.typ.Kind != Varchar && n.typ.Kind != Null {
-		panic(refuse(pos, CodeType, "Cast through VARCHAR, or use a date function such as YEAR.", "%s cannot be cast to %s.", n.typ, to))
+	// Between a date and a number, the value is its digits: 20260301.
+	switch {
+	case n.typ.IsTemporal() && to.Kind == Boolean, to.IsTemporal() && n.typ.Kind == Boolean:
+		panic(refuse(pos, CodeType, "Compare the date with another, or test it with IS NULL.", "%s cannot be cast to %s.", n.typ, to))
+	case to.IsTemporal() && n.typ.IsNumeric():
+		n = asText(asInteger(n))
 	}
 	if n.isText() && to.IsTemporal() {
 		if value := moment(n.pos, n.text); value != nil {
@@ -74,6 +78,27 @@ func asInteger(n *node) *node {
 	return convert(n, Type{Kind: BigInt})
 }
 
+func asBigInt(n *node) *node { return convert(asInteger(n), Type{Kind: BigInt}) }
+
+func asDouble(n *node) *node { return convert(asNumber(n), Type{Kind: Double}) }
+
+// asConstantText takes text that must be known now, such as a format or a unit.
+func asConstantText(n *node) *node {
+	if !n.isText() {
+		panic(refuse(n.pos, CodeType, "Write it in single quotes; to choose between several, put whole calls in a CASE.", "This argument must be constant text."))
+	}
+	return n
+}
+
+// asConstantInteger takes a whole number that must be known now, such as a mode.
+func asConstantInteger(n *node) *node {
+	n = asInteger(n)
+	if _, known := n.integer(); !known {
+		panic(refuse(n.pos, CodeType, "Write the number itself; to choose between several, put whole calls in a CASE.", "This argument must be a constant whole number."))
+	}
+	return n
+}
+
 // asMoment keeps a DATE or DATETIME, and reads text as one.
 func asMoment(n *node) *node {
 	switch {
@@ -83,7 +108,9 @@ func asMoment(n *node) *node {
 		if value := moment(n.pos, n.text); value != nil {
 			return value
 		}
-		panic(refuse(n.pos, CodeType, "Write dates as '2026-03-01' or '2026-03-01 16:12:08'.", "%.60s is not a date.", QuoteString(n.text)))
+		panic(notADate(n))
+	case n.isConstant() && n.typ.IsInteger() && moment(n.pos, n.text) != nil:
+		return moment(n.pos, n.text)
 	case n.typ.Kind == Varchar || n.typ.Kind == Null:
 		return convert(n, Type{Kind: DateTime, Scale: MaxTimeScale})
 	}

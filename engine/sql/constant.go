@@ -59,7 +59,10 @@ var momentPattern = regexp.MustCompile(`^(?:(\d{4})[-/](\d\d?)[-/](\d\d?)|(\d{4}
 
 // moment reads a string literal as a DATE or, if it has a time of day, a DATETIME. It returns nil for any other text.
 func moment(pos Pos, written string) *node {
-	match := momentPattern.FindStringSubmatch(strings.TrimSpace(written))
+	if written = strings.TrimSpace(written); len(written) >= 14 && strings.Trim(written[:14], "0123456789") == "" {
+		written = written[:8] + " " + written[8:10] + ":" + written[10:12] + ":" + written[12:]
+	}
+	match := momentPattern.FindStringSubmatch(written)
 	if match == nil {
 		return nil
 	}
@@ -81,4 +84,13 @@ func moment(pos Pos, written string) *node {
 
 func timeConstant(pos Pos, value time.Time, typ Type) *node {
 	return &node{pos: pos, typ: typ, text: FormatTime(value, typ)}
+}
+
+// integer returns the value of a whole constant, which may have been widened.
+func (n *node) integer() (value int, known bool) {
+	if n.fn == convertFunction {
+		return n.args[0].integer()
+	}
+	value, err := strconv.Atoi(n.text)
+	return value, err == nil && n.isConstant() && n.typ.IsInteger()
 }

@@ -194,33 +194,3 @@ func (e *emitter) node(n *node) string {
 	}
 	return bounded(duckCall(call))
 }
-
-// An emitted is a call whose parts are already SQL.
-type emitted struct {
-	*node
-	args  []string
-	order string
-	over  string
-}
-
-// An emission writes a call for one backend.
-type emission func(emitted) string
-
-// template replaces {0}, {1}, … with the arguments.
-func template(pattern string) emission {
-	return func(c emitted) string {
-		pairs := make([]string, 0, 2*len(c.args))
-		for i, arg := range c.args {
-			pairs = append(pairs, "{"+strconv.Itoa(i)+"}", arg)
-		}
-		return strings.NewReplacer(pairs...).Replace(pattern)
-	}
-}
-
-func renamed(name string) emission {
-	return func(c emitted) string { return name + "(" + strings.Join(c.args, ", ") + ")" }
-}
-
-func infix(op string) emission {
-	return func(c emitted) string { return strings.Join(c.args, " "+op+" ") }
-}

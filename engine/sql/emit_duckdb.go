@@ -1,7 +1,6 @@
 package sql
 
 import (
-	"fmt"
 	"path/filepath"
 	"strings"
 
@@ -70,23 +69,10 @@ func duckCall(c emitted) string {
 	return "CAST(" + text + " AS " + c.typ.DuckDB() + ")"
 }
 
-func emitConversion(keyword string) emission {
-	return func(c emitted) string {
-		value, from, to := c.args[0], c.node.args[0].typ, c.typ
-		switch {
-		case to.IsInteger() && from.Kind == Varchar:
-			value = "trunc(TRY_CAST(" + value + " AS DECIMAL(38,9)))"
-		case to.IsInteger() && from.IsNumeric() && !from.IsInteger():
-			value = "trunc(" + value + ")"
-		case to.Kind == Varchar && from.Kind == Boolean:
-			value = "CAST(" + value + " AS TINYINT)"
-		case to.Kind == DateTime && to.Scale < MaxTimeScale && (from.Kind == Varchar || from.Scale > to.Scale):
-			value = fmt.Sprintf("make_timestamp(round(epoch_us(%s(%s AS TIMESTAMP)), %d))", keyword, value, to.Scale-MaxTimeScale)
-		}
-		return keyword + "(" + value + " AS " + to.DuckDB() + ")"
-	}
-}
-
 func emitInterval(c emitted) string {
-	return "to_" + strings.ToLower(c.unit) + "s(CAST(" + c.args[0] + " AS INT))"
+	width := "INT"
+	if _, withinDay := clockUnits[c.unit]; withinDay {
+		width = "BIGINT"
+	}
+	return "to_" + strings.ToLower(c.unit) + "s(CAST(" + c.args[0] + " AS " + width + "))"
 }

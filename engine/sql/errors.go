@@ -36,7 +36,10 @@ const (
 	MaxDepth        = 128
 	MaxTables       = 64
 	MaxGroupingSets = 256
+	// MaxTextBytes bounds a text that a function builds.
+	MaxTextBytes    = 64 << 10
 	maxEmittedBytes = 2 << 20
+	maxExpressions  = 100_000
 )
 
 // A Pos is a byte offset into a query's text, plus one. Trees built in code leave it zero.

@@ -9,13 +9,20 @@ import (
 	"github.com/otflash/flash/engine"
 )
 
+//go:generate go test -run TestFunctionPageIsCurrent -update
+
 // A Function is one row of the function table. A name that is not in the table reaches no engine.
 type Function struct {
 	Name      string
 	Aliases   []string
 	Group     string
 	Signature string
-	Help      string
+	// Returns names the result's type.
+	Returns string
+	Help    string
+	// Doris is how a bound call is written for Doris. {0} stands for an argument, {bare 0} for its
+	// text without quotes, and {args} for them all, with any DISTINCT and ORDER BY.
+	Doris string
 
 	kind functionKind
 	// ordered aggregates take ORDER BY among their arguments.
@@ -26,6 +33,27 @@ type Function struct {
 
 	bind   binder
 	duckdb emission
+}
+
+// define makes a row whose result type depends on its arguments. Its name is the start of its signature.
+func define(signature, result, help string, bind binder, duckdb emission) *Function {
+	name, _, _ := strings.Cut(signature, "(")
+	return &Function{Name: name, Signature: signature, Returns: result, Help: help, Doris: name + "({args})", bind: bind, duckdb: duckdb}
+}
+
+// plain makes a row with fixed parameters, one result type and a DuckDB template.
+func plain(signature string, result Kind, help, duckdb string, params ...param) *Function {
+	return define(signature, kindNames[result], help, takes(returns(result), params...), template(duckdb))
+}
+
+func (f *Function) alias(names ...string) *Function {
+	f.Aliases = names
+	return f
+}
+
+func (f *Function) onDoris(spelling string) *Function {
+	f.Doris = spelling
+	return f
 }
 
 type functionKind uint8
@@ -75,9 +103,28 @@ func takesMany(required int, result typer, each param) binder {
 	}
 }
 
+// orNull makes the call a NULL of the kind if an argument is written as NULL, so that bind need not expect one.
+func orNull(kind Kind, bind binder) binder {
+	return func(b binding) *node {
+		if slices.ContainsFunc(b.args, func(arg *node) bool { return arg.isNull }) {
+			return &node{pos: b.pos, typ: Type{Kind: kind}, isNull: true}
+		}
+		return bind(b)
+	}
+}
+
+// like binds the call as an operator does.
+func like(op string, arguments int) binder {
+	return func(b binding) *node {
+		b.needArgs(arguments, arguments)
+		b.fn = operators[op]
+		return b.fn.bind(b)
+	}
+}
+
 func (b binding) needArgs(least, most int) {
 	if len(b.args) < least || len(b.args) > most {
-		panic(refuse(b.pos, CodeType, "Write it as "+b.fn.Signature+".", "%s does not take %d arguments.", b.fn.Name, len(b.args)))
+		panic(refuse(b.pos, CodeType, "Write it as "+b.fn.Signature+"."+misuses[b.fn.Name], "%s does not take %d arguments.", b.fn.Name, len(b.args)))
 	}
 }
 
@@ -100,9 +147,9 @@ func init() {
 	add("Aggregate", scalar, groupingFunctions)
 	add("Window", windowOnly, windowFunctions)
 	add("Conditional", scalar, conditionalFunctions)
-	add("Date", scalar, dateFunctions)
+	add("Date", scalar, slices.Concat(clockFunctions, datePartFunctions, dateArithmeticFunctions(), dateTextFunctions))
 	add("Math", scalar, mathFunctions)
-	add("String", scalar, stringFunctions)
+	add("String", scalar, slices.Concat(stringFunctions, stringBuilders, patternFunctions))
 }
 
 // Functions returns the function table. It must not be changed.
@@ -112,6 +159,9 @@ func lookupFunction(call *Call) *Function {
 	name := strings.ToUpper(call.Name)
 	if fn := functionsByName[name]; fn != nil {
 		return fn
+	}
+	if advice, known := foreignFunctions[name]; known {
+		panic(foreignFunction(call.Pos, name, advice))
 	}
 	suggestion := ""
 	if near := engine.Nearest(name, slices.Sorted(maps.Keys(functionsByName))); len(near) > 0 {

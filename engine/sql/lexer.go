@@ -28,17 +28,20 @@ type token struct {
 }
 
 // symbols lists the longer before their prefixes.
-var symbols = []string{"<=>", "<=", ">=", "<>", "!=", "==", "||", "&&", "::", "(", ")", ",", ".", ";", "+", "-", "*", "/", "%", "=", "<", ">", "!", "&", "|", "^", "~"}
+var symbols = []string{"<=>", "<=", ">=", "<>", "!=", "==", "||", "&&", "::", "->", "(", ")", ",", ".", ";", "+", "-", "*", "/", "%", "=", "<", ">", "!", "&", "|", "^", "~"}
 
 type lexer struct {
 	text string
 	at   int
 }
 
-func tokenize(text string) []token {
+func checkLength(text string) {
 	if len(text) > MaxQueryBytes {
 		panic(refuse(0, CodeTooComplex, "Shorten the query or split it.", "The query is %d bytes long; the limit is %d.", len(text), MaxQueryBytes))
 	}
+}
+
+func tokenize(text string) []token {
 	if !utf8.ValidString(text) {
 		panic(refuse(0, CodeSyntax, "Send the query as UTF-8.", "The query is not valid UTF-8."))
 	}

@@ -41,6 +41,9 @@ var operators = map[string]*Function{
 	"%":      {bind: takes(unify, asNumber, asNumber), duckdb: template("{0} % NULLIF({1}, 0)")},
 	"DIV":    {bind: takes(unify, asInteger, asInteger), duckdb: template("{0} // NULLIF({1}, 0)")},
 	"NEGATE": {bind: bindNegate, duckdb: template("- {0}")},
+
+	// No syntax spells this one. It ranks the values that a warning suggests.
+	"DISTANCE": plain("LEVENSHTEIN(a, b)", Int, "", "levenshtein({0}, {1})", asText, asText),
 }
 
 // The calls that the resolver itself inserts.
@@ -48,8 +51,8 @@ var (
 	convertFunction  = &Function{Name: "CAST", duckdb: emitConversion("CAST")}
 	castFunction     = &Function{Name: "CAST", duckdb: emitConversion("TRY_CAST")}
 	intervalFunction = &Function{Name: "INTERVAL", duckdb: emitInterval}
-	shiftForward     = &Function{Name: "DATE_ADD", duckdb: infix("+")}
-	shiftBack        = &Function{Name: "DATE_SUB", duckdb: infix("-")}
+	shiftForward     = &Function{Name: "DATE_ADD", Doris: "DATE_ADD({args})", duckdb: infix("+")}
+	shiftBack        = &Function{Name: "DATE_SUB", Doris: "DATE_SUB({args})", duckdb: infix("-")}
 )
 
 func compares(b binding) *node {

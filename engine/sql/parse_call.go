@@ -1,49 +1,160 @@
 package sql
 
-import "strings"
+import (
+	"cmp"
+	"strings"
+)
 
+// call parses a call. Each keyword form becomes the plain call that means the same.
 func (p *parser) call() Expr {
 	name := p.advance()
 	p.expect("(")
-	call := &Call{Pos: name.pos, Name: name.key}
+	call := callOf(name.pos, name.key)
 	switch {
-	case name.key == "CAST" || name.key == "TRY_CAST":
-		cast := &Cast{Pos: name.pos, Expr: p.expr()}
-		p.expect("AS")
-		cast.Type = p.typeName()
-		p.expect(")")
-		return cast
+	case name.key == "CAST" || name.key == "TRY_CAST" || name.key == "CONVERT":
+		return p.conversion(name.pos)
 	case name.key == "EXTRACT":
-		call.Name = strings.ToUpper(p.name("a unit such as YEAR"))
-		if !timeUnits[call.Name] {
-			panic(refuse(name.pos, CodeSyntax, "Write it as EXTRACT(YEAR FROM d).", "EXTRACT takes YEAR, QUARTER, MONTH, WEEK, DAY, HOUR, MINUTE or SECOND."))
-		}
-		p.expect("FROM")
-		call.Args = []Expr{p.expr()}
+		p.extractArguments(call)
+	case name.key == "TRIM":
+		p.trimArguments(call)
+	case name.key == "POSITION":
+		p.positionArguments(call)
 	case p.sees("*"):
 		call.Args = []Expr{&Star{Pos: p.advance().pos}}
 	case !p.sees(")"):
 		p.arguments(call)
 	}
 	p.expect(")")
+	if advice, foreign := foreignFunctions[call.Name]; foreign && p.sees("WITHIN") {
+		panic(foreignFunction(call.Pos, call.Name, advice))
+	}
+	if p.accept("FILTER", "(", "WHERE") {
+		p.filter(call)
+	}
+	p.ignoreNulls(call)
 	if p.accept("OVER") {
 		call.Over = p.window()
 	}
 	return call
 }
 
+func (p *parser) conversion(pos Pos) Expr {
+	cast := &Cast{Pos: pos, Expr: p.expr(), Type: Type{Kind: Varchar}}
+	switch p.acceptAny("AS", ",", "USING") {
+	case "":
+		panic(p.unexpected("AS"))
+	case "USING":
+		if p.acceptAny("UTF8", "UTF8MB4") == "" {
+			panic(refuse(pos, CodeUnsupported, "Remove the conversion.", "All text is UTF-8."))
+		}
+	default:
+		cast.Type = p.typeName()
+	}
+	p.expect(")")
+	return cast
+}
+
+var (
+	extractedParts = map[string]string{"DAYOFWEEK": "DAYOFWEEK", "DAYOFYEAR": "DAYOFYEAR", "DOY": "DAYOFYEAR"}
+	// extractedFormats are the compound parts, which Doris gives as text.
+	extractedFormats = map[string]string{
+		"YEAR_MONTH": "%Y-%m", "DAY_HOUR": "%e %H", "DAY_MINUTE": "%e %H:%i", "DAY_SECOND": "%e %T",
+		"HOUR_MINUTE": "%H:%i", "HOUR_SECOND": "%T", "MINUTE_SECOND": "%i:%s",
+	}
+)
+
+func (p *parser) extractArguments(call *Call) {
+	part := strings.ToUpper(p.advance().text)
+	p.expect("FROM")
+	call.Name, call.Args = cmp.Or(unitOf(part), extractedParts[part]), []Expr{p.expr()}
+	if format, compound := extractedFormats[part]; compound {
+		call.Name, call.Args = "DATE_FORMAT", append(call.Args, textLiteral(call.Pos, format))
+	}
+	if call.Name == "" {
+		panic(refuse(call.Pos, CodeSyntax, "For EPOCH write UNIX_TIMESTAMP(d), for DOW DAYOFWEEK(d) - 1, and for ISODOW WEEKDAY(d) + 1.", "EXTRACT takes %s.", unitNames))
+	}
+}
+
+var trimmedSides = map[string]string{"BOTH": "TRIM", "LEADING": "LTRIM", "TRAILING": "RTRIM"}
+
+func (p *parser) trimArguments(call *Call) {
+	if next := p.ahead(1).key; trimmedSides[p.peek().key] != "" && next != ")" && next != "," {
+		call.Name = trimmedSides[p.advance().key]
+	}
+	if !p.sees("FROM") {
+		call.Args = list(p, p.expr)
+	}
+	if p.accept("FROM") {
+		call.Args = append([]Expr{p.expr()}, call.Args...)
+	}
+}
+
+func (p *parser) positionArguments(call *Call) {
+	p.depth.enter(call.Pos)
+	defer p.depth.leave()
+	call.Name, call.Args = "LOCATE", []Expr{p.sum()}
+	if p.acceptAny("IN", ",") == "" {
+		panic(p.unexpected("IN"))
+	}
+	call.Args = append(call.Args, list(p, p.expr)...)
+}
+
+// unitFirst are the functions whose first argument is a bare unit, here or in another dialect.
+var unitFirst = wordSet("TIMESTAMPDIFF TIMESTAMPADD DATEDIFF")
+
 func (p *parser) arguments(call *Call) {
 	call.Distinct = p.acceptAny("ALL", "DISTINCT") == "DISTINCT"
+	first := p.peek()
 	call.Args = list(p, p.expr)
+	if _, bare := call.Args[0].(*Name); bare && unitFirst[call.Name] && len(call.Args) == 3 {
+		call.Args[0] = textLiteral(first.pos, strings.ToUpper(first.text))
+	}
 	if strings.HasPrefix(call.Name, "SUBSTR") && p.accept("FROM") {
 		if call.Args = append(call.Args, p.expr()); p.accept("FOR") {
 			call.Args = append(call.Args, p.expr())
 		}
 	}
 	call.OrderBy = p.orderBy()
+	if call.Name == "GROUP_CONCAT" && p.accept("SEPARATOR") {
+		if len(call.Args) > 1 {
+			call.Args = []Expr{callOf(call.Pos, "CONCAT", call.Args...)}
+		}
+		call.Args = append(call.Args, p.expr())
+		if call.OrderBy == nil {
+			call.OrderBy = p.orderBy()
+		}
+	}
+	p.ignoreNulls(call)
+}
+
+// ignoreNulls reads IGNORE NULLS as the flag that Doris takes.
+func (p *parser) ignoreNulls(call *Call) {
+	if (call.Name == "FIRST_VALUE" || call.Name == "LAST_VALUE") && p.accept("IGNORE", "NULLS") {
+		call.Args = append(call.Args, &Literal{Pos: call.Pos, Kind: BoolLiteral, Text: "TRUE"})
+	}
+}
+
+// filter reads FILTER (WHERE …) as a CASE around the argument whose NULLs the aggregate skips.
+func (p *parser) filter(call *Call) {
+	condition := p.expr()
+	p.expect(")")
+	if fn := functionsByName[call.Name]; fn == nil || fn.kind != aggregate || len(call.Args) == 0 {
+		panic(refuse(call.Pos, CodeSyntax, "Put FILTER directly after an aggregate such as SUM(x) or COUNT(*).", "%s cannot take FILTER.", call.Name))
+	}
+	if isCountStar(call) {
+		call.Args[0] = &Literal{Pos: call.Pos, Kind: NumberLiteral, Text: "1"}
+	}
+	skipped := &call.Args[0]
+	if strings.HasSuffix(call.Name, "_BY") {
+		skipped = &call.Args[len(call.Args)-1]
+	}
+	*skipped = operation(call.Pos, "CASE", condition, *skipped)
 }
 
 func (p *parser) window() *Window {
+	if isName(p.peek()) {
+		panic(refuse(p.peek().pos, CodeUnsupported, "Write the window out after each OVER, as in OVER (PARTITION BY … ORDER BY …).", "Doris has no named windows."))
+	}
 	p.expect("(")
 	window := &Window{}
 	if p.accept("PARTITION") {
@@ -91,6 +202,9 @@ func (p *parser) bound() Bound {
 func (p *parser) typeName() Type {
 	t := p.peek()
 	kind, known := typeSpellings[t.key]
+	if t.key == "INTERVAL" {
+		panic(refuse(t.pos, CodeType, "Write it as INTERVAL 3 DAY.", "Nothing can be cast to INTERVAL."))
+	}
 	if !known {
 		panic(refuse(t.pos, CodeType, "Use BOOLEAN, TINYINT, SMALLINT, INT, BIGINT, LARGEINT, DECIMAL(p,s), FLOAT, DOUBLE, VARCHAR, DATE or DATETIME.", "%q is not a type.", t.text))
 	}

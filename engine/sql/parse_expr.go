@@ -6,6 +6,14 @@ func operation(pos Pos, op string, args ...Expr) Expr {
 	return &Operation{Pos: pos, Op: op, Args: args}
 }
 
+func callOf(pos Pos, name string, args ...Expr) *Call { return &Call{Pos: pos, Name: name, Args: args} }
+
+func textLiteral(pos Pos, text string) Expr {
+	return &Literal{Pos: pos, Kind: StringLiteral, Text: text}
+}
+
+var bitOperators = map[string]string{"&": "BITAND", "|": "BITOR"}
+
 func (p *parser) expr() Expr {
 	p.depth.enter(p.peek().pos)
 	defer p.depth.leave()
@@ -42,7 +50,11 @@ func (p *parser) chain(operand func() Expr, ops ...string) Expr {
 		if op == "MOD" {
 			op = "%"
 		}
-		left = operation(pos, op, left, operand())
+		if name := bitOperators[op]; name != "" {
+			left = callOf(pos, name, left, operand())
+		} else {
+			left = operation(pos, op, left, operand())
+		}
 	}
 }
 
@@ -83,7 +95,7 @@ func (p *parser) test(pos Pos, left Expr) Expr {
 		return negateIf(negated, p.isTest(pos, left))
 	}
 	negated := p.accept("NOT")
-	switch p.acceptAny("IN", "BETWEEN", "LIKE", "REGEXP", "RLIKE") {
+	switch op := p.acceptAny("IN", "BETWEEN", "LIKE", "ILIKE", "REGEXP", "RLIKE"); op {
 	case "IN":
 		if p.seesSubquery() {
 			return negateIf(negated, &Subquery{Pos: pos, Op: "IN", Left: left, Query: p.subquery()})
@@ -96,8 +108,11 @@ func (p *parser) test(pos Pos, left Expr) Expr {
 		low := p.sum()
 		p.expect("AND")
 		return negateIf(negated, operation(pos, "BETWEEN", left, low, p.sum()))
-	case "LIKE":
+	case "LIKE", "ILIKE":
 		args := []Expr{left, p.sum()}
+		if op == "ILIKE" {
+			args = []Expr{callOf(pos, "LOWER", left), callOf(pos, "LOWER", args[1])}
+		}
 		if p.accept("ESCAPE") {
 			args = append(args, p.primary())
 		}
@@ -138,29 +153,52 @@ func (p *parser) isTest(pos Pos, left Expr) Expr {
 	return operation(pos, "IS "+value, left)
 }
 
+// sum parses all that binds tighter than a comparison.
 func (p *parser) sum() Expr {
-	sum := p.chain(func() Expr { return p.chain(p.signed, "*", "/", "%", "DIV", "MOD") }, "+", "-")
-	if p.sees("||") {
-		panic(refuse(p.peek().pos, CodeUnsupported, "Write CONCAT(a, b) to join text, or OR between conditions.", "|| is not accepted: Doris reads it as OR, where most people mean concatenation."))
+	sum := p.chain(func() Expr { return p.chain(p.terms, "&") }, "|")
+	switch pos := p.peek().pos; {
+	case p.sees("||"):
+		panic(refuse(pos, CodeUnsupported, "Write CONCAT(a, b) to join text, or OR between conditions.", "|| is not accepted: Doris reads it as OR, where most people mean concatenation."))
+	case p.sees("^"):
+		panic(refuse(pos, CodeUnsupported, "Write POWER(a, b) for a power, or BITXOR(a, b).", "^ is not accepted: Doris reads it as a bitwise XOR, where most people mean a power."))
 	}
 	return sum
 }
 
+func (p *parser) terms() Expr {
+	return p.chain(func() Expr { return p.chain(p.signed, "*", "/", "%", "DIV", "MOD") }, "+", "-")
+}
+
 func (p *parser) signed() Expr {
 	pos := p.peek().pos
-	sign := p.acceptAny("-", "+")
+	sign := p.acceptAny("-", "+", "~")
 	if sign == "" {
-		return p.primary()
+		return p.casts(p.primary())
 	}
 	if sign == "-" && p.peek().kind == tokenNumber {
-		return &Literal{Pos: pos, Kind: NumberLiteral, Text: "-" + p.advance().text}
+		return p.casts(&Literal{Pos: pos, Kind: NumberLiteral, Text: "-" + p.advance().text})
 	}
 	p.depth.enter(pos)
 	defer p.depth.leave()
-	if sign == "+" {
+	switch sign {
+	case "+":
 		return p.signed()
+	case "~":
+		return callOf(pos, "BITNOT", p.signed())
 	}
 	return operation(pos, "NEGATE", p.signed())
+}
+
+// casts reads x::type as CAST.
+func (p *parser) casts(value Expr) Expr {
+	entered := p.depth
+	for p.sees("::") {
+		pos := p.advance().pos
+		p.depth.enter(pos)
+		value = &Cast{Pos: pos, Expr: value, Type: p.typeName()}
+	}
+	p.depth = entered
+	return value
 }
 
 // niladic functions may be written without parentheses.
@@ -239,17 +277,30 @@ func (p *parser) caseExpr(pos Pos) Expr {
 	return operation(pos, op, args...)
 }
 
-var timeUnits = wordSet("YEAR QUARTER MONTH WEEK DAY HOUR MINUTE SECOND")
+var timeUnits = wordSet("YEAR QUARTER MONTH WEEK DAY HOUR MINUTE SECOND MILLISECOND MICROSECOND")
+
+const unitNames = "YEAR, QUARTER, MONTH, WEEK, DAY, HOUR, MINUTE or SECOND"
+
+// unitOf returns the unit that a word names, in the singular or plural; or "".
+func unitOf(word string) string {
+	if unit := strings.TrimSuffix(strings.ToUpper(word), "S"); timeUnits[unit] {
+		return unit
+	}
+	return ""
+}
 
 func (p *parser) interval() Expr {
 	pos := p.advance().pos
+	if words := strings.Fields(p.peek().text); p.peek().kind == tokenString && len(words) == 2 && unitOf(words[1]) != "" {
+		p.advance()
+		return &Interval{Pos: pos, Count: textLiteral(pos, words[0]), Unit: unitOf(words[1])}
+	}
 	p.depth.enter(pos)
 	defer p.depth.leave()
 	count := p.sum()
-	unit := strings.TrimSuffix(p.peek().key, "S")
-	if !timeUnits[unit] {
-		panic(refuse(pos, CodeSyntax, "Write it as INTERVAL 3 DAY.", "INTERVAL needs a count and then a unit: YEAR, QUARTER, MONTH, WEEK, DAY, HOUR, MINUTE or SECOND."))
+	unit := unitOf(p.advance().key)
+	if unit == "" {
+		panic(refuse(pos, CodeSyntax, "Write it as INTERVAL 3 DAY, with one INTERVAL for each unit.", "INTERVAL needs a count and then a unit: %s.", unitNames))
 	}
-	p.advance()
 	return &Interval{Pos: pos, Count: count, Unit: unit}
 }

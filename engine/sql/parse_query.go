@@ -68,7 +68,7 @@ func (p *parser) seesSubquery() bool {
 	return true
 }
 
-var continuesQuery = wordSet(") UNION INTERSECT EXCEPT MINUS ORDER LIMIT")
+var continuesQuery = wordSet(") UNION INTERSECT EXCEPT MINUS ORDER LIMIT OFFSET FETCH")
 
 func (p *parser) setOperation(arm func() Body, ops ...string) Body {
 	body, entered := arm(), p.depth
@@ -108,6 +108,12 @@ func (p *parser) selectBody() *Select {
 	s := &Select{Pos: p.peek().pos}
 	p.expect("SELECT")
 	s.Distinct = p.acceptAny("ALL", "DISTINCT") == "DISTINCT"
+	if p.sees("TOP") && p.ahead(1).kind == tokenNumber {
+		panic(refuse(p.peek().pos, CodeUnsupported, "End the query with LIMIT "+p.ahead(1).text+".", "Doris has no SELECT TOP."))
+	}
+	if s.Distinct && p.sees("ON") {
+		panic(refuse(p.peek().pos, CodeUnsupported, "Write QUALIFY ROW_NUMBER() OVER (PARTITION BY key ORDER BY …) = 1.", "Doris has no DISTINCT ON."))
+	}
 	s.Items = list(p, p.selectItem)
 	if p.accept("FROM") {
 		s.From = p.relations()
@@ -193,14 +199,22 @@ func (p *parser) orderBy() []OrderItem {
 }
 
 func (p *parser) limit(q *Query) {
-	if !p.accept("LIMIT") {
-		return
+	if p.accept("LIMIT") {
+		if q.Limit = new(p.count()); p.accept(",") {
+			q.Offset, q.Limit = *q.Limit, new(p.count())
+			return
+		}
 	}
-	q.Limit = new(p.count())
-	if p.accept(",") {
-		q.Offset, q.Limit = *q.Limit, new(p.count())
-	} else if p.accept("OFFSET") {
+	if p.accept("OFFSET") {
 		q.Offset = p.count()
+		p.acceptAny("ROW", "ROWS")
+	}
+	if q.Limit == nil && (p.accept("FETCH", "FIRST") || p.accept("FETCH", "NEXT")) {
+		if q.Limit = new(int64(1)); p.peek().kind == tokenNumber {
+			q.Limit = new(p.count())
+		}
+		p.acceptAny("ROW", "ROWS")
+		p.expect("ONLY")
 	}
 }
 

@@ -28,7 +28,7 @@ var reserved = wordSet(`ALL AND AS ASC BETWEEN BY CASE CROSS DESC DISTINCT DIV E
 	REGEXP RIGHT RLIKE SELECT THEN TRUE UNION USING WHEN WHERE WITH XOR`)
 
 // notAliases may name a column, but never follow an expression or a table as its alias without AS.
-var notAliases = wordSet(`ANTI ASOF COLLATE FETCH ILIKE ISNULL LATERAL NOTNULL OFFSET PARTITION POSITIONAL SEMI STRAIGHT_JOIN TABLESAMPLE WINDOW`)
+var notAliases = wordSet(`ANTI ASOF COLLATE FETCH GLOB ILIKE ISNULL LATERAL NOTNULL OFFSET PARTITION POSITIONAL SEMI SIMILAR STRAIGHT_JOIN TABLESAMPLE WINDOW`)
 
 var writeWords = wordSet(`ALTER ANALYZE ATTACH BEGIN CALL CHECKPOINT COMMIT COPY CREATE DELETE DETACH DROP EXPORT GRANT IMPORT INSERT INSTALL
 	KILL LOAD LOCK MERGE PRAGMA RENAME REPLACE RESET REVOKE ROLLBACK SET TRUNCATE UPDATE USE VACUUM`)
@@ -38,9 +38,22 @@ var describeWords = wordSet(`DESC DESCRIBE EXPLAIN SHOW SUMMARIZE`)
 // Parse reads one read-only statement.
 func Parse(text string) (query *Query, err error) {
 	defer catch(text, &err)
-	p := parser{text: text, tokens: tokenize(text)}
-	query = p.query()
-	query.text = text
+	checkLength(text)
+	return (&parser{text: text, tokens: tokenize(text)}).statement(), nil
+}
+
+// ParseCanonical reads back what Query.String wrote, whose quotes and parentheses may take it past Parse's limits.
+func ParseCanonical(text string) (query *Query, err error) {
+	defer catch(text, &err)
+	return (&parser{text: text, tokens: tokenize(text), depth: -canonicalSlack}).statement(), nil
+}
+
+// canonicalSlack is how much deeper than its query a canonical text may nest.
+const canonicalSlack = 32 * MaxDepth
+
+func (p *parser) statement() *Query {
+	query := p.query()
+	query.text = p.text
 	ended := false
 	for p.accept(";") {
 		ended = true
@@ -49,12 +62,13 @@ func Parse(text string) (query *Query, err error) {
 		panic(refuse(next.pos, CodeMultipleStatements, "Send one statement in each call.", "A second statement begins here."))
 	}
 	p.expectEnd()
-	return query, nil
+	return query
 }
 
 // ParseExpr reads one expression, such as a row filter.
 func ParseExpr(text string) (expr Expr, err error) {
 	defer catch(text, &err)
+	checkLength(text)
 	p := parser{text: text, tokens: tokenize(text)}
 	expr = p.expr()
 	p.expectEnd()
@@ -118,6 +132,9 @@ func (p *parser) unexpected(wanted string) refusal {
 		return refuse(t.pos, CodeFileAccess, "Remove the INTO clause; the rows come back in the result.", "A query cannot write files.")
 	case p.sees("INTO"), p.sees("FOR", "UPDATE"):
 		return refuse(t.pos, CodeNotReadOnly, "Send a plain SELECT.", "A query cannot write or lock anything.")
+	}
+	if habit, found := p.foreignSyntax(); found {
+		return habit
 	}
 	found, remedy := "the end of the query", "Correct the query at that position; it must be Doris SQL."
 	if t.kind != tokenEnd {

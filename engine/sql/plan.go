@@ -2,6 +2,7 @@ package sql
 
 import (
 	"slices"
+	"time"
 
 	"github.com/otflash/flash/engine"
 )
@@ -14,13 +15,17 @@ type Statement struct {
 	Tables []*engine.Table
 
 	root *selection
+	// ctes lists those of every level, each after the ones that it reads.
+	ctes []*cte
+	view *engine.View
+	now  time.Time
 }
 
 // A Column is one output of a Statement.
 type Column struct {
 	Name string
 	Type Type
-	// Verified is false where a join may have repeated the rows behind a figure.
+	// Verified is true where the query joins nothing. Otherwise only Review can tell.
 	Verified bool
 }
 

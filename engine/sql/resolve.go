@@ -13,11 +13,13 @@ import (
 type resolver struct {
 	view *engine.View
 	// now is the one reading of the clock that the whole statement sees.
-	now    time.Time
-	tables []*engine.Table
-	scans  int
-	lastID int
-	depth  depth
+	now                time.Time
+	tables             []*engine.Table
+	ctes               []*cte
+	joined             bool
+	scans, expressions int
+	lastID             int
+	depth              depth
 }
 
 // Resolve binds a query to what the view holds, with each table's row filter in place,
@@ -26,9 +28,9 @@ func Resolve(query *Query, view *engine.View, now time.Time) (stmt *Statement, e
 	defer catch(query.text, &err)
 	r := &resolver{view: view, now: now}
 	root := r.query(query, &scope{}, false)
-	stmt = &Statement{root: root, Tables: r.tables}
+	stmt = &Statement{root: root, Tables: r.tables, ctes: r.ctes, view: view, now: now}
 	for _, out := range root.outputs {
-		column := Column{Name: out.name, Type: out.value.typ, Verified: verified(out.value, root)}
+		column := Column{Name: out.name, Type: out.value.typ, Verified: !r.joined}
 		if column.Type.Kind == Null {
 			column.Type.Kind = Varchar
 		}
@@ -55,6 +57,7 @@ func (r *resolver) query(q *Query, outer *scope, underExists bool) *selection {
 		}
 		body := r.query(declared.Query, sc, false)
 		sel.ctes = append(sel.ctes, &cte{name: declared.Name, id: r.nextID(), body: body, columns: outputNames(body, declared.Columns, declared.Pos)})
+		r.ctes = append(r.ctes, sel.ctes[len(sel.ctes)-1])
 	}
 
 	switch body := q.Body.(type) {

@@ -26,6 +26,13 @@ func (r *resolver) values(exprs []Expr, sc *scope) []*node {
 	return engine.Map(exprs, func(e Expr) *node { return r.value(e, sc) })
 }
 
+func interval(count *node, unit string) *node {
+	if count = asNumber(count); count.isConstant() && count.typ.Kind == Decimal && !strings.HasSuffix(strings.TrimRight(count.text, "0"), ".") && !count.isNull {
+		panic(refuse(count.pos, CodeType, "Use a smaller unit, as in INTERVAL 36 HOUR.", "An INTERVAL counts whole units, and %s is not whole.", count.text))
+	}
+	return &node{pos: count.pos, typ: Type{Kind: Int}, fn: intervalFunction, args: []*node{asInteger(count)}, unit: unit}
+}
+
 func (n *node) refuseInterval() {
 	if n.fn == intervalFunction {
 		panic(refuse(n.pos, CodeType, "Add it to a date, as in d + INTERVAL 1 DAY.", "An INTERVAL cannot be used here."))
@@ -35,6 +42,9 @@ func (n *node) refuseInterval() {
 func (r *resolver) expr(expr Expr, sc *scope) *node {
 	r.depth.enter(expr.position())
 	defer r.depth.leave()
+	if r.expressions++; r.expressions > maxExpressions {
+		panic(refuse(expr.position(), CodeTooComplex, "Shorten the lists, or split the query.", "The query expands to more than %d expressions.", maxExpressions))
+	}
 
 	switch e := expr.(type) {
 	case *Literal:
@@ -44,15 +54,18 @@ func (r *resolver) expr(expr Expr, sc *scope) *node {
 	case *Cast:
 		return cast(e.Pos, r.value(e.Expr, sc), e.Type)
 	case *Interval:
-		return &node{pos: e.Pos, typ: Type{Kind: Int}, fn: intervalFunction, args: []*node{asInteger(r.value(e.Count, sc))}, unit: e.Unit}
+		return interval(r.value(e.Count, sc), e.Unit)
 	case *Subquery:
 		return r.subquery(e, sc)
 	case *Call:
 		return r.call(e, sc)
 	case *Operation:
+		if lowered := lowerRows(e); lowered != nil {
+			return r.expr(lowered, sc)
+		}
 		fn := operators[e.Op]
 		if fn == nil {
-			panic(refuse(e.Pos, CodeUnsupported, "Compare the columns one by one, joined with AND, or use EXISTS.", "Rows of several values cannot be used here."))
+			panic(misplacedRow(e.Pos))
 		}
 		return r.bind(&node{pos: e.Pos, fn: fn, args: engine.Map(e.Args, func(arg Expr) *node { return r.expr(arg, sc) })}, sc)
 	}
@@ -70,6 +83,9 @@ func (s *scope) wildcard(pos Pos) refusal {
 func (r *resolver) subquery(e *Subquery, sc *scope) *node {
 	if sc.clause == rowFilterClause {
 		panic(refuse(e.Pos, CodeUnsupported, "Use only the table's own columns.", "A row filter cannot hold a subquery."))
+	}
+	if rowValues(e.Left) != nil {
+		panic(misplacedRow(e.Pos))
 	}
 	n := &node{pos: e.Pos, typ: Type{Kind: Boolean}, subqueryOp: e.Op, subquery: r.query(e.Query, sc, e.Op == "EXISTS")}
 	if e.Op == "EXISTS" {
@@ -131,7 +147,7 @@ func checkCall(n *node, sc *scope) {
 		panic(refuse(n.pos, CodeSyntax, "Add OVER (PARTITION BY … ORDER BY …).", "%s is a window function and needs OVER.", fn.Name))
 	case fn.kind == scalar && n.over != nil:
 		panic(refuse(n.pos, CodeSyntax, "Put OVER directly after the aggregate inside it.", "%s is not an aggregate or window function.", fn.Name))
-	case n.distinct && fn.kind != aggregate, n.order != nil && !fn.ordered:
+	case n.distinct && (fn.kind != aggregate || fn.countsRows && !strings.Contains(fn.Signature, "DISTINCT")), n.order != nil && !fn.ordered:
 		panic(refuse(n.pos, CodeSyntax, "Write it as "+fn.Signature+".", "%s does not take DISTINCT or ORDER BY there.", fn.Name))
 	case n.over != nil && n.over.frame != nil && n.over.frame.Unit == "RANGE" && n.over.frame.counts():
 		panic(refuse(n.pos, CodeUnsupported, "Use ROWS, or join the table to itself on the range.", "Doris 4.0 bounds a RANGE frame only by UNBOUNDED and CURRENT ROW."))

@@ -26,6 +26,7 @@ func (r *resolver) relation(relation Relation, sc *scope) (*source, []*source) {
 }
 
 func (r *resolver) join(j *Join, sc *scope) (*source, []*source) {
+	r.joined = true
 	left, leftSources := r.relation(j.Left, sc)
 	right, rightSources := r.relation(j.Right, sc)
 	for _, added := range rightSources {

@@ -1,0 +1,2 @@
+// Package sql holds the tests that send SQL to the real binary.
+package sql
