@@ -132,7 +132,7 @@ func translate(failure *driver.Error) error {
 	case strings.Contains(failure.Msg, "More than one row returned by a subquery"):
 		return engine.Errorf(engine.CodeQueryFailed, "A subquery used as a single value returned more than one row.").
 			Remedy("Aggregate it, add LIMIT 1, or use IN.")
-	case failure.Type == driver.ErrorTypeInvalidInput:
+	case failure.Type == driver.ErrorTypeInvalidInput || failure.Type == driver.ErrorTypeSyntax:
 		return engine.Errorf(engine.CodeQueryFailed, "A function was given an argument that it cannot use.").
 			Remedy("Check patterns, escapes and counts against the signatures in queryContract.")
 	case failure.Type == driver.ErrorTypeIO:

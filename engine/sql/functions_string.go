@@ -28,10 +28,7 @@ var stringFunctions = []*Function{
 	plain("STRCMP(a, b)", TinyInt, "-1, 0 or 1 as a sorts before, with or after b.", "CAST({0} > {1} AS INT) - CAST({0} < {1} AS INT)", asText, asText),
 	plain("SPLIT_PART(s, separator, n)", Varchar, "The nth part, from the end if n is negative; NULL if there is none, or no separator.",
 		"CASE WHEN {2} = 0 THEN NULL WHEN {1} = '' THEN left({0}, {2} * 0) WHEN contains({0}, {1}) THEN string_split({0}, {1})[{2}] END", asText, asText, asBigInt),
-	plain("SUBSTRING_INDEX(s, separator, n)", Varchar, "The first n parts, or the last if n is negative.",
-		"CASE WHEN {2} = 0 OR {1} = '' THEN left({0}, {2} * length({1}) * 0) WHEN {1} IS NULL THEN NULL"+
-			" WHEN {2} > 0 THEN list_reduce(string_split({0}, {1})[1:{2}], lambda a, b: a || {1} || b)"+
-			" WHEN {2} < 0 THEN list_reduce(string_split({0}, {1})[{2}:], lambda a, b: a || {1} || b) END", asText, asText, asBigInt),
+	define("SUBSTRING_INDEX(s, separator, n)", "VARCHAR", "The first n parts, or the last if n is negative.", takes(returns(Varchar), asText, asText, asBigInt), emitSubstringIndex),
 	plain("COUNT_SUBSTRINGS(s, part)", Int, "How often part occurs.", "(strlen({0}) - strlen(replace({0}, {1}, ''))) // greatest(strlen({1}), 1)", asText, asText),
 	plain("FIND_IN_SET(s, list)", Int, "The position in a list with commas; 0 if absent.",
 		"CASE WHEN {0} IS NOT NULL AND {1} IS NOT NULL THEN coalesce(list_position(string_split({1}, ','), {0}), 0) END", asText, asText),
@@ -82,6 +79,13 @@ func emitSubstring(c emitted) string {
 		return fill("substring({0}, "+start+")", c.args...)
 	}
 	return fill("substring({0}, "+start+", "+notNegative("{2}")+")", c.args...)
+}
+
+// emitSubstringIndex binds its arguments first, since a lambda cannot hold a subquery.
+func emitSubstringIndex(c emitted) string {
+	return fillOnce("CASE WHEN {2} = 0 OR {1} = '' THEN left({0}, {2} * length({1}) * 0) WHEN {1} IS NULL THEN NULL"+
+		" WHEN {2} > 0 THEN list_reduce(string_split({0}, {1})[1:{2}], lambda a, b: a || {1} || b)"+
+		" WHEN {2} < 0 THEN list_reduce(string_split({0}, {1})[{2}:], lambda a, b: a || {1} || b) END", c.args)
 }
 
 func trimming(name, side, withPart string) *Function {

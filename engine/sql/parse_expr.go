@@ -276,31 +276,3 @@ func (p *parser) caseExpr(pos Pos) Expr {
 	p.expect("END")
 	return operation(pos, op, args...)
 }
-
-var timeUnits = wordSet("YEAR QUARTER MONTH WEEK DAY HOUR MINUTE SECOND MILLISECOND MICROSECOND")
-
-const unitNames = "YEAR, QUARTER, MONTH, WEEK, DAY, HOUR, MINUTE or SECOND"
-
-// unitOf returns the unit that a word names, in the singular or plural; or "".
-func unitOf(word string) string {
-	if unit := strings.TrimSuffix(strings.ToUpper(word), "S"); timeUnits[unit] {
-		return unit
-	}
-	return ""
-}
-
-func (p *parser) interval() Expr {
-	pos := p.advance().pos
-	if words := strings.Fields(p.peek().text); p.peek().kind == tokenString && len(words) == 2 && unitOf(words[1]) != "" {
-		p.advance()
-		return &Interval{Pos: pos, Count: textLiteral(pos, words[0]), Unit: unitOf(words[1])}
-	}
-	p.depth.enter(pos)
-	defer p.depth.leave()
-	count := p.sum()
-	unit := unitOf(p.advance().key)
-	if unit == "" {
-		panic(refuse(pos, CodeSyntax, "Write it as INTERVAL 3 DAY, with one INTERVAL for each unit.", "INTERVAL needs a count and then a unit: %s.", unitNames))
-	}
-	return &Interval{Pos: pos, Count: count, Unit: unit}
-}

@@ -229,8 +229,8 @@ func (r *reviewer) judgeInside(leaf *source, fields []*field) (found verdict) {
 	return found
 }
 
-// maxSteps bounds the descent into CTEs that read one another many times.
-const maxSteps = 2000
+// maxSteps bounds the work on very wide joins, and on CTEs that read one another many times.
+const maxSteps = 20_000
 
 // rowKeys returns what tells the rows that come out apart, and whether rows that agree on it are collapsed into one.
 func (s *selection) rowKeys() (keys []*node, collapses bool) {

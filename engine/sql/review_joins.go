@@ -16,8 +16,8 @@ type joinGraph struct {
 	sel        *selection
 	leaves     []*source
 	conditions []condition
-	// probed remembers each leaf's finding by the leaves that were known.
-	probed map[[2]leafSet]verdict
+	// probed remembers what was found of each match.
+	probed map[matchID]verdict
 }
 
 type condition struct {
@@ -29,7 +29,7 @@ type condition struct {
 
 func (r *reviewer) graph(sel *selection) *joinGraph {
 	if r.graphs[sel] == nil {
-		g := &joinGraph{sel: sel, probed: map[[2]leafSet]verdict{}}
+		g := &joinGraph{sel: sel, probed: map[matchID]verdict{}}
 		g.add(sel.from)
 		g.require(sel.where, 0)
 		r.graphs[sel] = g
@@ -111,12 +111,15 @@ func (g *joinGraph) setOfFields(fields []*field) (set leafSet) {
 func (r *reviewer) determine(g *joinGraph, roots, wanted leafSet) verdict {
 	known := roots
 	for wanted&^known != 0 {
+		if r.steps += len(g.leaves); r.steps > maxSteps {
+			return verdict{finding: unknown}
+		}
 		var blocked verdict
 		before := known
 		for _, keyed := range []bool{true, false} {
 			for i := 0; i < len(g.leaves) && known == before; i++ {
 				if match := g.match(i, roots, known); known&(1<<i) == 0 && keyed == (len(match.keys) > 0) {
-					found := r.matchesOnce(g, match, [2]leafSet{1 << i, match.through})
+					found := r.matchesOnce(g, match)
 					if found.finding == once {
 						known |= 1 << i
 					} else if keyed || blocked.finding == once {
@@ -140,6 +143,12 @@ type match struct {
 	through       leafSet
 	// loose is set when a condition of another kind may narrow the match further.
 	loose bool
+}
+
+type matchID struct {
+	leaf          *source
+	through       leafSet
+	keys, filters int
 }
 
 func (g *joinGraph) match(i int, roots, known leafSet) match {
@@ -187,7 +196,8 @@ func (n *node) unwidened() *node {
 	return n
 }
 
-func (r *reviewer) matchesOnce(g *joinGraph, m match, memo [2]leafSet) verdict {
+func (r *reviewer) matchesOnce(g *joinGraph, m match) verdict {
+	memo := matchID{m.leaf, m.through, len(m.keys), len(m.filters)}
 	if found, known := g.probed[memo]; known {
 		return found
 	}

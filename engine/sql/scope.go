@@ -153,8 +153,13 @@ func (s *scope) admit(value *node, pos Pos) *node {
 }
 
 func (s *scope) unknown(name *Name) refusal {
-	if name.Table == "" && slices.ContainsFunc(s.items, func(item SelectItem) bool { return strings.EqualFold(item.Alias, name.Column) }) && s.clause == whereClause {
-		return refuse(name.Pos, CodeUnknownColumn, "Repeat the expression, or use HAVING or QUALIFY.", "%q is an output's alias, which WHERE cannot see.", name.Column)
+	earlier := s.items
+	if s.clause == selectClause {
+		earlier = s.items[:len(s.sel.outputs)]
+	}
+	isAlias := name.Table == "" && slices.ContainsFunc(earlier, func(item SelectItem) bool { return strings.EqualFold(item.Alias, name.Column) })
+	if isAlias && (s.clause == whereClause || s.clause == selectClause) {
+		return refuse(name.Pos, CodeUnknownColumn, "Repeat the expression, or compute it in a subquery first. HAVING and QUALIFY can filter on an alias.", "%q is an output's alias, which %s cannot see.", name.Column, s.clause)
 	}
 	var tables, columns []string
 	for at := s; at != nil; at = at.parent {

@@ -69,6 +69,8 @@ func TestFunctionsAndHabits(t *testing.T) {
 		"SELECT 1 FROM n WHERE (x, y) IN (SELECT 1, 2)":                "EXISTS",
 		"SELECT STRING_AGG(s, ',') FROM n":                             "GROUP_CONCAT",
 		"SELECT SUBSTRNG(s, 1) FROM n":                                 "SUBSTRING",
+		"SELECT x + 1 a, a * 2 FROM n":                                 "Repeat the expression",
+		`SELECT 'ab' LIKE 'a\\'`:                                       "escapes",
 		"SELECT xx FROM n":                                             `"x"`,
 		"SELECT 1 FROM nn":                                             `"n"`,
 		"SELECT PERCENTILE_CONT(0.5) WITHIN GROUP (ORDER BY x) FROM n": "MEDIAN(x)",
