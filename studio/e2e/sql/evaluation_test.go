@@ -60,7 +60,7 @@ func TestSpiderAndTPCH(t *testing.T) {
 		if ok && len(left) > 0 && !result.Truncated {
 			t.Errorf("%s\n%d rows are missing", c.SQL, len(left))
 		}
-		// Every sum of TPC-H is over the rows of its finest table.
+		// These sums of TPC-H are over its lines, which no join repeats.
 		if strings.Contains(c.SQL, "sum(l_extendedprice") && slices.ContainsFunc(result.Columns, func(c engine.ColumnContract) bool { return !c.SemanticsVerified }) {
 			t.Errorf("%s\nis unverified: %v", c.SQL, result.Warnings)
 		}
