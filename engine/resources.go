@@ -11,6 +11,8 @@ type Resource struct {
 	Name        string   `json:"name"`
 	Description string   `json:"description"`
 	Version     store.ID `json:"version,omitzero"`
+	// KnowledgeID is the knowledge base of a document or a binding.
+	KnowledgeID store.ID `json:"knowledgeId,omitzero"`
 }
 
 // Ontologies lists the ontologies that the caller can read.
@@ -64,7 +66,21 @@ func (a *Access) Resources(caller Caller, ref OntologyRef, types []string, pagin
 
 // UsualOntology is the one that a person means by naming none: the only one with tables, else
 // the default if it has any. Where that settles nothing, it is the zero OntologyRef.
+// If none has tables, knowledge decides.
 func (a *Access) UsualOntology(caller Caller) (OntologyRef, error) {
+	return a.usualOntology(caller, hasTables, hasKnowledge)
+}
+
+// UsualKnowledge is UsualOntology for a search, where knowledge counts before tables.
+func (a *Access) UsualKnowledge(caller Caller) (OntologyRef, error) {
+	return a.usualOntology(caller, hasKnowledge, hasTables)
+}
+
+func hasTables(view *View) bool { return len(view.Tables) > 0 }
+
+func hasKnowledge(view *View) bool { return len(view.KnowledgeBases) > 0 }
+
+func (a *Access) usualOntology(caller Caller, isFilled, fallback func(*View) bool) (OntologyRef, error) {
 	rights, err := a.Rights(caller)
 	if err != nil {
 		return OntologyRef{}, err
@@ -76,12 +92,15 @@ func (a *Access) UsualOntology(caller Caller) (OntologyRef, error) {
 		switch {
 		case err != nil:
 			return OntologyRef{}, err
-		case len(view.Tables) == 0:
+		case !isFilled(view):
 		case ontology.Name == catalog.DefaultOntology:
 			return ref, nil
 		default:
 			filled = append(filled, ref)
 		}
+	}
+	if len(filled) == 0 && fallback != nil {
+		return a.usualOntology(caller, fallback, nil)
 	}
 	if len(filled) != 1 {
 		return OntologyRef{}, nil

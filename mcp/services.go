@@ -4,13 +4,15 @@ import (
 	"slices"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/knowledge"
 	"github.com/otflash/flash/engine/query"
 )
 
 // Services are the parts of the engine that the tools call.
 type Services struct {
-	Access *engine.Access
-	Query  *query.Service
+	Access    *engine.Access
+	Query     *query.Service
+	Knowledge *knowledge.Service
 	// Listers holds the sources of each resource type.
 	Listers map[string][]engine.Lister
 }
@@ -23,6 +25,7 @@ func (s *Services) tools(endpoint engine.Endpoint) []*tool {
 	return slices.Concat(
 		s.ontologyTools(),
 		s.tableTools(),
+		s.knowledgeTools(),
 		etlTools(),
 	)
 }

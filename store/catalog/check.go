@@ -22,7 +22,7 @@ func (c *Catalog) Check() []Issue {
 			issues = append(issues, Issuef(f.stem+".version", "the file needs `version: %d`, the only version that this build reads", Version))
 		}
 	}
-	return slices.Concat(issues, c.checkOntologies(), c.checkSources())
+	return slices.Concat(issues, c.checkOntologies(), c.checkKnowledgeBases(), c.checkSources())
 }
 
 func (c *Catalog) checkOntologies() []Issue {

@@ -31,11 +31,13 @@ type PipelinesFile struct {
 	Sources []Source `json:"sources"`
 }
 
-// An Ontology groups tables and the links between them.
+// An Ontology groups tables, the links between them, and knowledge bases.
 type Ontology struct {
 	ID          string `json:"id"`
 	Description string `json:"description,omitempty"`
 	Links       []Link `json:"links,omitempty"`
+
+	KnowledgeBases []KnowledgeBase `json:"knowledge_bases,omitempty"`
 }
 
 // A Link joins two columns of an ontology, each written table.column.

@@ -9,18 +9,17 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/otflash/flash/engine"
-	"github.com/otflash/flash/engine/ingest"
 	"github.com/otflash/flash/studio/daemon"
 )
 
 func (a *app) importCommand() *cobra.Command {
-	var req ingest.ImportRequest
+	var req daemon.ImportRequest
 	var types []string
 	var footerRows int
 	cmd := &cobra.Command{
 		Use:   "import PATH...",
 		Short: "Copy files or folders into the workspace and ingest them",
-		Long:  "Copies each file into data/, declares it in the catalog and ingests it. A table is named by its file's stem.\nThe same path again is a new version. Rows count from 1, blank ones included.",
+		Long:  "Copies each file into data/, declares it in the catalog and ingests it. A table is named by its file's stem,\nand a document by its path within the imported folder, less the extension.\nThe same path again is a new version. Rows count from 1, blank ones included.",
 		Args:  cobra.MinimumNArgs(1),
 	}
 	cmd.RunE = does(func(ctx context.Context, paths []string) (err error) {
@@ -35,6 +34,7 @@ func (a *app) importCommand() *cobra.Command {
 	})
 	flags := cmd.Flags()
 	flags.StringVar(&req.Ontology, "ontology", "", "ontology to import into; a missing one is created")
+	flags.StringVar(&req.KnowledgeBase, "knowledge-base", "", "knowledge base for the documents (default \"documents\"); a missing one is created")
 	flags.StringVar(&req.Name, "name", "", "name to use instead of the file's stem")
 	flags.BoolVar(&req.Replace, "replace", false, "if the name is taken, use this file instead")
 	flags.BoolVar(&req.Append, "append", false, "if the name is taken, add this file's rows")
@@ -65,7 +65,7 @@ func parseTypeFlags(flags []string) (map[string]string, error) {
 	return types, nil
 }
 
-func (a *app) importFiles(ctx context.Context, req ingest.ImportRequest) error {
+func (a *app) importFiles(ctx context.Context, req daemon.ImportRequest) error {
 	if !daemon.Exists(a.root()) {
 		// A mistyped path should not leave a workspace behind.
 		for _, path := range req.Paths {

@@ -6,15 +6,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/otflash/flash/engine/ingest"
 	"github.com/otflash/flash/studio/daemon"
 )
 
 func (a *app) removeCommand() *cobra.Command {
-	var req ingest.RemoveRequest
+	var req daemon.RemoveRequest
 	cmd := &cobra.Command{
 		Use:   "remove NAME",
-		Short: "Remove a table; its files stay in data/",
+		Short: "Remove a table or a document; its files stay in data/",
 		Args:  cobra.ExactArgs(1),
 		RunE: does(func(ctx context.Context, args []string) error {
 			req.Name = args[0]
@@ -28,5 +27,6 @@ func (a *app) removeCommand() *cobra.Command {
 		}),
 	}
 	cmd.Flags().StringVar(&req.Ontology, "ontology", "", "ontology of NAME, where two have one of that name")
+	cmd.Flags().StringVar(&req.KnowledgeBase, "knowledge-base", "", "knowledge base of the document NAME")
 	return cmd
 }

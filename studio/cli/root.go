@@ -105,6 +105,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.queryCommand(),
 		a.removeCommand(),
 		a.runCommand(),
+		a.searchCommand(),
 		a.serveCommand(),
 		a.statusCommand(),
 		a.stdioCommand(),

@@ -32,10 +32,10 @@ func (a *app) runCommand() *cobra.Command {
 }
 
 // showReport tells what an import or a run did, and fails if any part of it did.
-func (a *app) showReport(report ingest.Report) error {
+func (a *app) showReport(report daemon.Report) error {
 	// Under --json a failed command prints an error's fields, here beside the rest of the report.
 	result := struct {
-		ingest.Report `json:",inline"`
+		daemon.Report `json:",inline"`
 		*engine.Error `json:",inline"`
 	}{Report: report}
 	if len(report.Failures) > 0 {
@@ -45,8 +45,9 @@ func (a *app) showReport(report ingest.Report) error {
 		for _, table := range report.Tables {
 			a.showTableReport(table)
 		}
+		a.showDocumentReports(report.Documents)
 		for _, name := range report.Removed {
-			a.printf("%s: removed, as the catalog no longer declares it\n", name)
+			a.printf("%s: removed, as the catalog no longer declares it or its file is gone\n", name)
 		}
 		for _, path := range report.Skipped {
 			a.say("Skipped %s: not a kind of file that Flash imports.", path)

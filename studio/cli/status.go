@@ -28,7 +28,10 @@ func (a *app) statusCommand() *cobra.Command {
 				for _, ontology := range status.Ontologies {
 					a.printf("Ontology %s (id %s)\n", ontology.Name, ontology.ID)
 				}
-				a.showTableStatus(status.Tables)
+				if len(status.Tables) > 0 || len(status.KnowledgeBases) == 0 {
+					a.showTableStatus(status.Tables)
+				}
+				a.showKnowledgeStatus(status.KnowledgeBases, status.Documents)
 				a.showBrokenRules(status.BrokenRules)
 			})
 		}),

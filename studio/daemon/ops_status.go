@@ -7,6 +7,7 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/ingest"
+	"github.com/otflash/flash/engine/knowledge"
 	"github.com/otflash/flash/store"
 )
 
@@ -19,6 +20,9 @@ type WorkspaceStatus struct {
 	Tables     []ingest.TableStatus `json:"tables"`
 	// BrokenRules no longer fit what they were written for, and deny access to it.
 	BrokenRules []engine.Permission `json:"brokenRules"`
+
+	KnowledgeBases []knowledge.BaseStatus     `json:"knowledgeBases"`
+	Documents      []knowledge.DocumentStatus `json:"documents"`
 }
 
 // Status describes the workspace.
@@ -35,6 +39,9 @@ var Status = defineOp("status", func(_ context.Context, w *Workspace, _ None, _ 
 		return status, err
 	}
 	status.BrokenRules = slices.DeleteFunc(status.BrokenRules, func(p engine.Permission) bool { return p.Problem == "" })
+	if status.KnowledgeBases, status.Documents, err = w.Knowledge.Status(); err != nil {
+		return status, err
+	}
 	status.Tables, err = w.Ingest.Status()
 	return status, err
 })

@@ -11,6 +11,7 @@ import (
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/duckdb"
 	"github.com/otflash/flash/engine/ingest"
+	"github.com/otflash/flash/engine/knowledge"
 	"github.com/otflash/flash/engine/query"
 	"github.com/otflash/flash/engine/sql"
 	"github.com/otflash/flash/mcp"
@@ -27,9 +28,10 @@ const heapFloor = 16 << 20
 // A Workspace is the open stores and the services over them.
 type Workspace struct {
 	engine.Core
-	Settings Settings
-	Query    *query.Service
-	Ingest   *ingest.Service
+	Settings  Settings
+	Query     *query.Service
+	Ingest    *ingest.Service
+	Knowledge *knowledge.Service
 
 	fronts  map[engine.Endpoint]*mcp.Front
 	closers []func() error
@@ -63,6 +65,9 @@ func openOwned(root string) (*Workspace, error) {
 		return nil, err
 	}
 	if err := w.Ingest.Recover(); err != nil {
+		return nil, errors.Join(err, w.Close())
+	}
+	if err := w.Knowledge.Declare(); err != nil {
 		return nil, errors.Join(err, w.Close())
 	}
 	return w, nil
@@ -109,12 +114,17 @@ func (w *Workspace) wire(backend *duckdb.Backend) error {
 	w.Ingest = ingest.NewService(w.Core, ingest.Options{
 		DuckDB: w.duckOptions(w.Root, settings.Import.MemoryLimit), Retention: settings.Retention.TableVersions.Duration,
 	})
+	w.Knowledge = knowledge.NewService(w.Core, w.Ingest.Amend)
+	w.onClose(w.Knowledge.Close)
 
 	services := &mcp.Services{
-		Access: w.Access,
-		Query:  w.Query,
+		Access:    w.Access,
+		Query:     w.Query,
+		Knowledge: w.Knowledge,
 		Listers: map[string][]engine.Lister{
-			"tables": {engine.ListTables},
+			"tables":            {engine.ListTables},
+			"documents":         {w.Knowledge.ListDocuments},
+			"knowledgeBindings": {knowledge.ListBindings},
 		},
 	}
 	w.fronts = map[engine.Endpoint]*mcp.Front{}

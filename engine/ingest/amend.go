@@ -1,0 +1,26 @@
+package ingest
+
+import "github.com/otflash/flash/store/catalog"
+
+// Amend applies an edit to the catalog and declares its ontologies. Call it within Exclusive.
+func (s *Service) Amend(edit func(*catalog.Catalog)) (*catalog.Catalog, error) {
+	snapshot, err := s.loadCatalog()
+	if err != nil {
+		return nil, err
+	}
+	edit(&snapshot.Catalog)
+	applied, err := catalog.Apply(s.Root, snapshot.Hash, snapshot.Catalog, checkReaders)
+	if err != nil {
+		return nil, err
+	}
+	return &applied.Catalog, s.declare(&applied.Catalog)
+}
+
+// Declare brings the stored ontologies in line with the catalog. Call it within Exclusive.
+func (s *Service) Declare() error {
+	snapshot, err := s.loadCatalog()
+	if err != nil {
+		return err
+	}
+	return s.declare(&snapshot.Catalog)
+}

@@ -1,0 +1,123 @@
+package knowledge
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/index"
+	"github.com/otflash/flash/store"
+)
+
+// pageBytes bounds the text of one page of a long document.
+const pageBytes = 32 << 10
+
+// A Place names a passage by its evidenceId, or a document and perhaps a passage by their ids.
+type Place struct {
+	EvidenceID string   `json:"evidenceId" doc:"From a search hit; preferred."`
+	DocumentID store.ID `json:"documentId"`
+	ChunkID    string   `json:"chunkId"`
+}
+
+// A Detail is text that was read. Page, PageCount and HasMore are set for a document.
+type Detail struct {
+	Evidence
+	Page      int  `json:"page,omitzero"`
+	PageCount int  `json:"pageCount,omitzero"`
+	HasMore   bool `json:"hasMore"`
+	Untrusted
+}
+
+// Chunk returns one whole passage.
+func (s *Service) Chunk(caller engine.Caller, ref engine.OntologyRef, place Place) (Detail, error) {
+	return s.detail(caller, ref, place, true, func(r reading, c chunk) (Detail, error) { return Detail{Evidence: r.evidence(c)}, nil })
+}
+
+// Document returns a page, from 1, of a document's text. A text of one page is complete.
+func (s *Service) Document(caller engine.Caller, ref engine.OntologyRef, place Place, page int) (Detail, error) {
+	return s.detail(caller, ref, place, false, func(r reading, c chunk) (Detail, error) {
+		all, err := passages.List(r.tx, c.doc.ID.Key())
+		if err != nil {
+			return Detail{}, err
+		}
+		pages, page := paginate(all), max(page, 1)
+		if page > len(pages) {
+			return Detail{}, engine.Errorf(engine.CodeInvalidArgument, "There is no page %d: %q has %d.", page, c.doc.Name, len(pages)).Remedy("Ask for a page up to pageCount.")
+		}
+		limitations := slices.Clone(c.doc.Gaps)
+		if len(pages) > 1 {
+			limitations = append(limitations, fmt.Sprintf("This is page %d of %d of a long document. To cite a part of it, search and read that chunk.", page, len(pages)))
+		}
+		return Detail{Evidence: joined(c.doc, pages[page-1], limitations...), Page: page, PageCount: len(pages), HasMore: page < len(pages)}, nil
+	})
+}
+
+// PageContext returns what surrounds a passage: the rest of its printed page, or else its two neighbours.
+func (s *Service) PageContext(caller engine.Caller, ref engine.OntologyRef, place Place) (Detail, error) {
+	return s.detail(caller, ref, place, true, func(r reading, c chunk) (Detail, error) {
+		var around []index.Passage
+		const reach = pageBytes / index.MaxPassageBytes / 2
+		for n := max(c.n-reach, 0); n <= c.n+reach && n < c.doc.Passages; n++ {
+			other, err := r.chunk(c.doc, n)
+			if err != nil {
+				return Detail{}, err
+			}
+			if other.Page == c.Page && (c.Page > 0 || n >= c.n-1 && n <= c.n+1) {
+				around = append(around, other.Passage)
+			}
+		}
+		evidence := joined(c.doc, around, "Context only locates a passage. Read the chunk to cite it.")
+		evidence.Source.Page = c.Page
+		return Detail{Evidence: evidence}, nil
+	})
+}
+
+func (s *Service) detail(caller engine.Caller, ref engine.OntologyRef, place Place, needsChunk bool, describe func(reading, chunk) (Detail, error)) (detail Detail, err error) {
+	view, err := s.Access.View(caller, ref, engine.ScopeKnowledge)
+	if err != nil {
+		return detail, err
+	}
+	err = s.read(caller, view, "knowledge.read", func(r reading) (string, error) {
+		c, err := r.locate(place, needsChunk)
+		if err != nil {
+			return view.Ontology.Name, err
+		}
+		detail, err = describe(r, c)
+		return c.doc.label() + ", content " + detail.ContentSHA256, err
+	})
+	detail.Untrusted = untrusted
+	return detail, err
+}
+
+func (r reading) locate(place Place, needsChunk bool) (c chunk, err error) {
+	switch {
+	case place.EvidenceID != "":
+		c, err = r.chunkOfEvidence(place.EvidenceID)
+		if err == nil && (place.DocumentID != 0 && place.DocumentID != c.doc.ID || place.ChunkID != "" && place.ChunkID != c.id()) {
+			err = engine.Errorf(engine.CodeInvalidArgument, "evidenceId is for another passage than documentId and chunkId name.").Remedy("Send the evidenceId alone.")
+		}
+	case place.DocumentID == 0 || needsChunk && place.ChunkID == "":
+		err = engine.Errorf(engine.CodeInvalidArgument, "No passage is named.").Remedy("Send a hit's evidenceId, or its documentId and chunkId; a document needs only its documentId.")
+	case place.ChunkID != "":
+		c, err = r.chunkByID(place.DocumentID, place.ChunkID)
+	default:
+		c.doc, err = r.document(place.DocumentID, 0)
+	}
+	return c, err
+}
+
+func paginate(all []index.Passage) (pages [][]index.Passage) {
+	for _, passage := range all {
+		if last := len(pages) - 1; last >= 0 && passage.End()-pages[last][0].Start <= pageBytes {
+			pages[last] = append(pages[last], passage)
+		} else {
+			pages = append(pages, []index.Passage{passage})
+		}
+	}
+	return pages
+}
+
+func joined(doc Document, run []index.Passage, limitations ...string) Evidence {
+	return newEvidence(doc, run[0].Start, strings.Join(engine.Map(run, func(p index.Passage) string { return p.Text }), ""), limitations...)
+}

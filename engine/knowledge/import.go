@@ -1,0 +1,188 @@
+package knowledge
+
+import (
+	"cmp"
+	"context"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/store/catalog"
+)
+
+// DefaultBase takes the documents that name no other knowledge base.
+const DefaultBase = "documents"
+
+// An ImportRequest asks to copy documents into the workspace, declare them and index them.
+type ImportRequest struct {
+	Files                                   []File
+	Ontology, KnowledgeBase, Name, Encoding string
+	// Replace lets a file take the name of a document that was made from another.
+	Replace bool
+}
+
+type importJob struct {
+	*job
+	req      ImportRequest
+	catalog  *catalog.Catalog
+	bases    []base
+	shelf    shelf
+	byOrigin map[string][]Document
+	// made holds, by name, the files that this import has taken.
+	made map[shelfKey]string
+}
+
+// Import imports each file as a document. A file that fails changes nothing.
+func (s *Service) Import(ctx context.Context, req ImportRequest, progress engine.Reporter) (Report, error) {
+	for flag, given := range map[string]string{"name": req.Name, "ontology": req.Ontology, "knowledge-base": req.KnowledgeBase} {
+		problem := catalog.NameProblem(given)
+		if flag == "name" && (!fs.ValidPath(given) || isHidden(given)) {
+			problem = "is no plain relative path"
+		}
+		if given != "" && problem != "" {
+			return Report{}, engine.Errorf(engine.CodeInvalidArgument, "The %s %q %s.", flag, given, problem).Remedy("Choose another with --%s.", flag)
+		}
+	}
+	snapshot, err := catalog.Load(s.Root)
+	if err != nil {
+		return Report{}, err
+	}
+	all, err := s.allDocuments()
+	if err != nil {
+		return Report{}, err
+	}
+	j := &importJob{job: s.newJob(), req: req, catalog: &snapshot.Catalog, shelf: shelve(all), byOrigin: map[string][]Document{}, made: map[shelfKey]string{}}
+	for _, doc := range all {
+		j.byOrigin[doc.Origin] = append(j.byOrigin[doc.Origin], doc)
+		j.byOrigin[s.path(doc.File.Path)] = append(j.byOrigin[s.path(doc.File.Path)], doc)
+	}
+	j.bases, err = s.basesOf(j.catalog)
+	for i := 0; i < len(req.Files) && err == nil; i++ {
+		progress(engine.Progress{Step: "Reading documents", Done: int64(i), Total: int64(len(req.Files))})
+		if c, b, failure := j.importFile(ctx, req.Files[i]); failure != nil {
+			j.fail(req.Files[i].Path, failure)
+		} else {
+			err = j.add(c, b)
+		}
+		err = cmp.Or(err, ctx.Err())
+	}
+	return j.finish(err)
+}
+
+// importFile reads the file first, and only then touches the catalog and data/.
+func (j *importJob) importFile(ctx context.Context, file File) (*change, base, error) {
+	b, name := j.destination(file)
+	before := j.shelf[keyOf(b.record.ID, name)]
+	again := before.Origin == file.Path || j.path(before.File.Path) == file.Path
+	if other := j.made[keyOf(b.record.ID, name)]; other != "" {
+		return nil, b, engine.Errorf(codeNameTaken, "%s has just been imported as the document %q.", other, name).Remedy("Import this file on its own with another --name.")
+	}
+	if before.ID != 0 && !again && !j.req.Replace {
+		return nil, b, engine.Errorf(codeNameTaken, "The document %q already exists and was made from another file.", before.Name).
+			Remedy("Add --replace to use this file instead, or --name to make another document.")
+	}
+	data, err := readFile(file.Path)
+	if err != nil {
+		return nil, b, err
+	}
+	encoding := cmp.Or(j.req.Encoding, b.Encoding)
+	if again {
+		encoding = cmp.Or(j.req.Encoding, before.Encoding, b.Encoding)
+	}
+	c, err := j.revise(ctx, before, file.Path, data, encoding, before.ID != 0 && path.Ext(before.File.Path) != filepath.Ext(file.Path))
+	if err != nil {
+		return nil, b, err
+	}
+	place, err := j.placeFor(file, name, b, c)
+	if err != nil {
+		return nil, b, err
+	}
+	if b, err = j.enrol(b, place, before.File.Path); err != nil {
+		return nil, b, err
+	}
+	if err := place.write(j.Root, data); err != nil {
+		return nil, b, err
+	}
+	info, err := os.Stat(j.path(place.path))
+	if err != nil {
+		return nil, b, err
+	}
+	c.readFrom(place.path, info)
+	c.after.BaseID, c.after.Name = b.record.ID, cmp.Or(before.Name, name)
+	if !place.inPlace {
+		c.after.Origin, c.after.OriginSHA256 = file.Path, c.after.File.SHA256
+	}
+	j.made[keyOf(b.record.ID, name)] = file.Path
+	return c, b, nil
+}
+
+// destination sends a path where it went before, unless the request says otherwise. The base may be a new one.
+func (j *importJob) destination(file File) (base, string) {
+	fits := func(asked, name string) bool { return asked == "" || strings.EqualFold(asked, name) }
+	for _, doc := range j.byOrigin[file.Path] {
+		for _, b := range j.bases {
+			if b.record.ID == doc.BaseID && fits(j.req.Ontology, b.ontology) && fits(j.req.KnowledgeBase, b.ID) && fits(j.req.Name, doc.Name) {
+				return b, doc.Name
+			}
+		}
+	}
+	name, wanted := cmp.Or(j.req.Name, nameOf(strings.ToValidUTF8(file.within(), "_"))), cmp.Or(j.req.KnowledgeBase, DefaultBase)
+	ontology := cmp.Or(j.req.Ontology, catalog.DefaultOntology)
+	namesakes := slices.DeleteFunc(slices.Clone(j.bases), func(b base) bool { return !fits(j.req.KnowledgeBase, b.ID) })
+	switch all := j.catalog.Ontologies.Ontologies; {
+	case j.req.Ontology != "":
+	case j.req.KnowledgeBase != "" && len(namesakes) == 1:
+		ontology = namesakes[0].ontology
+	case len(all) == 1:
+		ontology = all[0].ID
+	}
+	return j.baseNamed(ontology, wanted), name
+}
+
+func (j *importJob) baseNamed(ontology, name string) base {
+	for _, b := range j.bases {
+		if strings.EqualFold(b.ontology, ontology) && strings.EqualFold(b.ID, name) {
+			return b
+		}
+	}
+	return base{KnowledgeBase: catalog.KnowledgeBase{ID: name}, ontology: ontology}
+}
+
+// enrol makes the base read the file at place instead of the one at former, creating the base and its ontology if need be.
+func (j *importJob) enrol(b base, place placement, former string) (_ base, err error) {
+	leaves := former != "" && former != place.path
+	if b.record.ID != 0 && b.Reads(place.path) && !leaves {
+		return b, nil
+	}
+	amended, err := j.amend(func(c *catalog.Catalog) {
+		if c.Ontology(b.ontology) == nil {
+			c.Ontologies.Ontologies = append(c.Ontologies.Ontologies, catalog.Ontology{ID: b.ontology})
+		}
+		ontology := c.Ontology(b.ontology)
+		if ontology.KnowledgeBase(b.ID) == nil {
+			ontology.KnowledgeBases = append(ontology.KnowledgeBases, catalog.KnowledgeBase{ID: b.ID, Enabled: new(true)})
+		}
+		declared := ontology.KnowledgeBase(b.ID)
+		if declared.Exclude = slices.DeleteFunc(declared.Exclude, func(file string) bool { return file == place.path }); !declared.Files.Cover(place.path) {
+			declared.Files = append(declared.Files, place.pattern)
+		}
+		if leaves {
+			declared.Exclude = append(declared.Exclude, former)
+		}
+	})
+	if err != nil {
+		return b, err
+	}
+	j.catalog = amended
+	if j.bases, err = j.declare(amended); err != nil {
+		return b, err
+	}
+	if b = j.baseNamed(b.ontology, b.ID); !b.Reads(place.path) {
+		return b, engine.Errorf(engine.CodeInvalidArgument, "The knowledge base %q excludes %s.", b.ID, place.path).Remedy("Narrow its `exclude` in catalog/ontologies.yaml.")
+	}
+	return b, nil
+}

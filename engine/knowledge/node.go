@@ -1,0 +1,140 @@
+package knowledge
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/store"
+)
+
+// The kinds of node.
+const (
+	KindTable    = "table"
+	KindColumn   = "column"
+	KindDocument = "document"
+)
+
+// A RouteLocator is a signed reference to one version of a node, for one Grant.
+type RouteLocator struct {
+	NodeID     string   `json:"nodeId" required:"true"`
+	OntologyID store.ID `json:"ontologyId" required:"true"`
+	Version    store.ID `json:"version" required:"true"`
+	Proof      string   `json:"proof" required:"true"`
+}
+
+// A Node is something in an ontology that can be located. ResourceID is a table's or document's id; for a column, its table's.
+type Node struct {
+	ID           string       `json:"nodeId"`
+	Kind         string       `json:"kind"`
+	Name         string       `json:"name"`
+	ResourceID   store.ID     `json:"resourceId"`
+	Table        string       `json:"table,omitempty"`
+	Description  string       `json:"description,omitempty"`
+	RouteLocator RouteLocator `json:"routeLocator"`
+
+	version store.ID
+	// aliases are what a document may call it.
+	aliases []string
+}
+
+// An Edge joins two nodes.
+type Edge struct {
+	From        string `json:"from"`
+	To          string `json:"to"`
+	Relation    string `json:"relation"`
+	Cardinality string `json:"cardinality,omitempty"`
+	// EvidenceID is a passage with the mention.
+	EvidenceID string `json:"evidenceId,omitempty"`
+}
+
+// A layer is part of the graph that is computed from the caller's view alone.
+type layer func(*engine.View) ([]Node, []Edge)
+
+// layers make up the graph, less its documents.
+var layers = []layer{tableLayer, linkLayer}
+
+func tableNodeID(table store.ID) string { return KindTable + ":" + table.String() }
+
+func columnNodeID(table store.ID, column string) string {
+	return KindColumn + ":" + table.String() + ":" + column
+}
+
+func tableLayer(view *engine.View) (nodes []Node, edges []Edge) {
+	for _, t := range view.Tables {
+		table := Node{ID: tableNodeID(t.ID), Kind: KindTable, Name: t.Name, ResourceID: t.ID, Description: t.Description, version: t.Version.Number, aliases: []string{t.Name}}
+		nodes = append(nodes, table)
+		for _, c := range t.Columns {
+			column := Node{
+				ID: columnNodeID(t.ID, c.Name), Kind: KindColumn, Name: c.Name, ResourceID: t.ID, Table: t.Name, Description: c.Description,
+				version: t.Version.Number, aliases: append([]string{c.Name}, c.Synonyms...),
+			}
+			nodes, edges = append(nodes, column), append(edges, Edge{From: table.ID, To: column.ID, Relation: "has_column"})
+		}
+	}
+	return nodes, edges
+}
+
+func linkLayer(view *engine.View) (_ []Node, edges []Edge) {
+	for _, link := range view.Links() {
+		edges = append(edges,
+			Edge{From: tableNodeID(link.From.TableID), To: tableNodeID(link.To.TableID), Relation: "link", Cardinality: link.Cardinality},
+			Edge{From: columnNodeID(link.From.TableID, link.From.Column), To: columnNodeID(link.To.TableID, link.To.Column), Relation: "link", Cardinality: link.Cardinality},
+		)
+	}
+	return nil, edges
+}
+
+func documentNode(doc Document) Node {
+	return Node{ID: KindDocument + ":" + doc.ID.String(), Kind: KindDocument, Name: doc.Name, ResourceID: doc.ID, version: doc.Version}
+}
+
+// A graph is the layers of one reading.
+type graph struct {
+	reading
+	nodes []Node
+	edges []Edge
+}
+
+func (r reading) graph() graph {
+	g := graph{reading: r}
+	for _, layer := range layers {
+		nodes, edges := layer(r.view)
+		g.nodes, g.edges = append(g.nodes, nodes...), append(g.edges, edges...)
+	}
+	return g
+}
+
+func (g graph) node(id string) (Node, error) {
+	if i := slices.IndexFunc(g.nodes, func(n Node) bool { return strings.EqualFold(n.ID, id) }); i >= 0 {
+		return g.nodes[i], nil
+	}
+	var document store.ID
+	if number, isDocument := strings.CutPrefix(id, KindDocument+":"); isDocument && document.UnmarshalJSON([]byte(number)) == nil {
+		if doc, err := g.document(document, 0); !engine.HasCode(err, CodeDocumentNotFound) {
+			return documentNode(doc), err
+		}
+	}
+	return Node{}, engine.Errorf(CodeNodeNotFound, "There is no node %.200q in this ontology.", id).Remedy("Use a nodeId from dfc_ontology_graph search.")
+}
+
+func (g graph) routeProof(l RouteLocator) string {
+	return g.proof("route", l.NodeID, l.OntologyID.String(), l.Version.String())
+}
+
+func (g graph) signed(n Node) Node {
+	n.RouteLocator = RouteLocator{NodeID: n.ID, OntologyID: g.view.Ontology.ID, Version: n.version}
+	n.RouteLocator.Proof = g.routeProof(n.RouteLocator)
+	return n
+}
+
+func (g graph) follow(locator RouteLocator) (Node, error) {
+	if !sameProof(locator.Proof, g.routeProof(locator)) {
+		return Node{}, notIssued("routeLocator", "dfc_ontology_graph")
+	}
+	node, err := g.node(locator.NodeID)
+	if err == nil && node.version != locator.Version {
+		err = stale(node.Name, locator.Version, node.version)
+	}
+	return node, err
+}

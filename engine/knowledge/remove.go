@@ -1,0 +1,55 @@
+package knowledge
+
+import (
+	"strings"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/store/catalog"
+)
+
+// A RemoveRequest names a document, and where it is if two have that name.
+type RemoveRequest struct{ Name, Ontology, KnowledgeBase string }
+
+// Remove stops serving a document. Its file, which is returned, stays in data/ and is excluded in the catalog.
+func (s *Service) Remove(req RemoveRequest) (removed DocumentReport, file string, err error) {
+	snapshot, err := catalog.Load(s.Root)
+	if err != nil {
+		return removed, "", err
+	}
+	bases, err := s.basesOf(&snapshot.Catalog)
+	if err != nil {
+		return removed, "", err
+	}
+	all, err := s.allDocuments()
+	if err != nil {
+		return removed, "", err
+	}
+	var holders []base
+	byName := shelve(all)
+	for _, b := range bases {
+		fits := (req.Ontology == "" || strings.EqualFold(req.Ontology, b.ontology)) && (req.KnowledgeBase == "" || strings.EqualFold(req.KnowledgeBase, b.ID))
+		if fits && byName[keyOf(b.record.ID, req.Name)].ID != 0 {
+			holders = append(holders, b)
+		}
+	}
+	if len(holders) == 0 {
+		names := engine.Map(all, func(d Document) string { return d.Name })
+		return removed, "", engine.Errorf(CodeDocumentNotFound, "There is no document %q.%s", req.Name, engine.Suggest(req.Name, names)).Remedy("`flash status` lists the documents.")
+	}
+	if len(holders) > 1 {
+		places := engine.Map(holders, func(b base) string { return b.ID + " in " + b.ontology })
+		return removed, "", engine.Errorf(engine.CodeInvalidArgument, "The knowledge bases %s each have a document %q.", strings.Join(places, " and "), req.Name).
+			Remedy("Name one with --knowledge-base and --ontology.")
+	}
+	b := holders[0]
+	doc := byName[keyOf(b.record.ID, req.Name)]
+	_, err = s.amend(func(c *catalog.Catalog) {
+		if declared := c.Ontology(b.ontology).KnowledgeBase(b.ID); declared != nil && declared.Reads(doc.File.Path) {
+			declared.Exclude = append(declared.Exclude, doc.File.Path)
+		}
+	})
+	if err != nil {
+		return removed, "", err
+	}
+	return reportOn(doc, b), doc.File.Path, s.commit([]*change{{before: doc}})
+}

@@ -1,0 +1,120 @@
+package knowledge
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/index"
+	"github.com/otflash/flash/store"
+)
+
+// The limits of a search.
+const (
+	DefaultTopK   = 5
+	MaxTopK       = 50
+	MaxQueryRunes = 2000
+)
+
+// A SearchRequest asks for the passages that best match a text, in the named knowledge bases or else in all.
+type SearchRequest struct {
+	Query        string     `json:"query" required:"true" doc:"Plain words; no operators."`
+	TopK         int        `json:"topK" min:"1" max:"50" doc:"Default 5."`
+	KnowledgeIDs []store.ID `json:"knowledgeIds" doc:"From knowledgeBindings; default all."`
+}
+
+// A SearchResult locates passages. It is no evidence of what they say.
+type SearchResult struct {
+	Hits []Hit `json:"hits"`
+	Untrusted
+}
+
+// A Hit is a passage that matches.
+type Hit struct {
+	EvidenceID       string   `json:"evidenceId"`
+	KnowledgeID      store.ID `json:"knowledgeId"`
+	DocumentID       store.ID `json:"documentId"`
+	DocumentName     string   `json:"documentName"`
+	Version          store.ID `json:"version"`
+	ChunkID          string   `json:"chunkId"`
+	Heading          string   `json:"heading"`
+	Page             int      `json:"page,omitzero"`
+	Preview          string   `json:"preview"`
+	Score            float64  `json:"score"`
+	CitationEligible bool     `json:"citationEligible"`
+}
+
+// Search ranks the passages that the caller may read, as if there were no others.
+func (s *Service) Search(ctx context.Context, caller engine.Caller, ref engine.OntologyRef, req SearchRequest) (SearchResult, error) {
+	result := SearchResult{Hits: []Hit{}, Untrusted: untrusted}
+	view, err := s.Access.View(caller, ref, engine.ScopeKnowledge)
+	if err := cmp.Or(err, checkText("query", req.Query)); err != nil {
+		return result, err
+	}
+	if req.TopK < 0 || req.TopK > MaxTopK {
+		return result, engine.Errorf(engine.CodeInvalidArgument, "topK is %d; it must be from 1 to %d.", req.TopK, MaxTopK).Remedy("Ask for fewer hits.")
+	}
+	err = s.read(caller, view, "knowledge.search", func(r reading) (string, error) {
+		matches, err := r.search(ctx, index.Query{Text: req.Query, Limit: cmp.Or(req.TopK, DefaultTopK)}, req.KnowledgeIDs)
+		previewer := index.NewPreviewer(req.Query)
+		for _, m := range matches {
+			result.Hits = append(result.Hits, Hit{
+				EvidenceID: r.evidenceID(m.chunk), KnowledgeID: m.doc.BaseID, DocumentID: m.doc.ID, DocumentName: m.doc.Name, Version: m.doc.Version,
+				ChunkID: m.id(), Heading: m.heading(), Page: m.Page, Preview: previewer.Preview(m.Text), Score: math.Round(m.score*1e6) / 1e6,
+			})
+		}
+		return view.Ontology.Name, err
+	})
+	return result, err
+}
+
+func checkText(argument, text string) error {
+	if length := utf8.RuneCountInString(text); strings.TrimSpace(text) == "" || length > MaxQueryRunes {
+		return engine.Errorf(engine.CodeInvalidArgument, "%s is blank or longer than %d characters.", argument, MaxQueryRunes).Remedy("Give a few words or one question.")
+	}
+	return nil
+}
+
+type match struct {
+	chunk
+	score float64
+}
+
+// search fills in the query's groups: the bases named, or else all that are visible.
+func (r reading) search(ctx context.Context, query index.Query, bases []store.ID) ([]match, error) {
+	for _, id := range bases {
+		if !canRead(r.view, id) {
+			return nil, engine.Errorf(CodeBaseNotFound, "There is no knowledge base with id %s in this ontology.", id).
+				Remedy("Leave knowledgeIds out, or use ids from knowledgeBindings; a document's id is not one.")
+		}
+	}
+	if len(bases) == 0 {
+		bases = engine.Map(r.view.KnowledgeBases, func(k store.KnowledgeBase) store.ID { return k.ID })
+	}
+	if query.Groups = engine.Map(bases, store.ID.String); len(bases) == 0 {
+		return nil, nil
+	}
+	hits, err := r.index.Search(ctx, query)
+	if err != nil {
+		return nil, err
+	}
+	matches := make([]match, len(hits))
+	for i, hit := range hits {
+		id, n, err := parsePartKey(hit.ID)
+		if err != nil {
+			return nil, err
+		}
+		doc, err := r.document(id, 0)
+		if err != nil {
+			return nil, err
+		}
+		matches[i].score = hit.Score
+		if matches[i].chunk, err = r.chunk(doc, n); err != nil {
+			return nil, err
+		}
+	}
+	return matches, nil
+}

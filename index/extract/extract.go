@@ -1,0 +1,141 @@
+// Package extract turns document files into text, with the places of its headings, pages and tables.
+package extract
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/htmlindex"
+	textunicode "golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// The limits on one document.
+const (
+	MaxFileBytes = 100 << 20
+	MaxTextBytes = 20 << 20
+	// maxTitleRunes is the longest line that is taken for a heading without being marked as one.
+	maxTitleRunes = 250
+)
+
+// Extensions are those of the files that Read takes.
+var Extensions = []string{".md", ".markdown", ".txt", ".html", ".htm", ".pdf", ".docx"}
+
+// IsDocument reports whether the path has one of the Extensions, in any letter case.
+func IsDocument(path string) bool { return slices.Contains(Extensions, extensionOf(path)) }
+
+func extensionOf(path string) string { return strings.ToLower(filepath.Ext(path)) }
+
+// A Document is a file's text. Every offset counts bytes of Text.
+type Document struct {
+	Text     string
+	Headings []Heading
+	// Pages holds where each page starts, if the format has pages.
+	Pages  []int
+	Tables []Table
+	// Gaps says, in sentences, what the file holds that Text lacks.
+	Gaps []string
+}
+
+// A Heading starts a section. Level 1 is the outermost.
+type Heading struct {
+	Level int
+	Text  string
+	Start int
+}
+
+// A Table is a grid of cells whose first row names its columns.
+type Table struct {
+	Start int        `json:"start"`
+	End   int        `json:"end"`
+	Rows  [][]string `json:"rows"`
+	// Irregular is set when merged or nested cells leave it open which column a value is in.
+	Irregular bool `json:"irregular,omitzero"`
+}
+
+// An Error says why a file cannot be read. Reason continues a sentence that starts with the file's name.
+type Error struct{ Reason, Remedy string }
+
+func (e *Error) Error() string { return e.Reason }
+
+// ErrTooLarge refuses a file past the limits.
+var ErrTooLarge = &Error{fmt.Sprintf("is larger than %d MiB, or holds more than %d MiB of text", MaxFileBytes>>20, MaxTextBytes>>20), "Split it into smaller documents."}
+
+var errEncrypted = &Error{"is encrypted", "Save a copy without a password and import that."}
+
+func broken(format string, cause error) error {
+	return &Error{fmt.Sprintf("is broken, or is not a %s file (%v)", format, cause), "Save it again from the program that made it."}
+}
+
+// A Reader reads documents, one at a time. It starts its PDF engine on first use; Close releases that.
+type Reader struct {
+	// CacheDir keeps the compiled PDF engine between runs.
+	CacheDir string
+	pdf      *pdfEngine
+}
+
+// Read extracts the content of the file called name. An empty charset means UTF-8, or what the file itself declares.
+func (r *Reader) Read(ctx context.Context, name string, data []byte, charset string) (doc Document, err error) {
+	switch extensionOf(name) {
+	case ".pdf":
+		doc, err = r.readPDF(ctx, data)
+	case ".docx":
+		doc, err = readDOCX(data)
+	case ".html", ".htm":
+		doc, err = readHTML(data, charset)
+	case ".txt":
+		doc.Text, err = decode(data, charset)
+		doc.Headings = titleLine(doc.Text)
+	default:
+		if doc.Text, err = decode(data, charset); err == nil {
+			doc = readMarkdown(doc.Text)
+		}
+	}
+	switch {
+	case err != nil:
+		return Document{}, err
+	case len(doc.Text) > MaxTextBytes:
+		return Document{}, ErrTooLarge
+	case isBlank(doc.Text):
+		return Document{}, &Error{"holds no text", "Import a file with text in it; pictures are not read."}
+	}
+	return doc, nil
+}
+
+func decode(data []byte, charset string) (string, error) {
+	if len(data) > MaxTextBytes {
+		return "", ErrTooLarge
+	}
+	declared, err := encoding.Nop, error(nil)
+	if charset != "" {
+		if declared, err = htmlindex.Get(charset); err != nil {
+			return "", &Error{fmt.Sprintf("cannot be read as %q, which is not a known encoding", charset), "Name one such as gbk, shift_jis or windows-1252."}
+		}
+	}
+	text, _, err := transform.Bytes(textunicode.BOMOverride(declared.NewDecoder()), data)
+	if err != nil || !utf8.Valid(text) || bytes.IndexByte(text, 0) >= 0 {
+		return "", &Error{"is not UTF-8 text", "Name its encoding with --encoding, such as gbk or windows-1252, or save it as UTF-8."}
+	}
+	return string(text), nil
+}
+
+// titleLine takes a short first line for the title when a blank line sets it apart from more text.
+func titleLine(text string) []Heading {
+	first, rest, _ := strings.Cut(strings.TrimLeftFunc(text, unicode.IsSpace), "\n")
+	second, rest, _ := strings.Cut(rest, "\n")
+	if !isBlank(second) || isBlank(rest) || utf8.RuneCountInString(first) > maxTitleRunes {
+		return nil
+	}
+	return []Heading{{Level: 1, Text: oneLine(first)}}
+}
+
+func isBlank(text string) bool { return strings.TrimSpace(text) == "" }
+
+func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }

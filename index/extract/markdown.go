@@ -1,0 +1,85 @@
+package extract
+
+import (
+	"bytes"
+	"html"
+	"regexp"
+	"strings"
+
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/extension"
+	tables "github.com/yuin/goldmark/extension/ast"
+	"github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/util"
+)
+
+var (
+	markdown    = goldmark.New(goldmark.WithExtensions(extension.Table)).Parser()
+	frontMatter = regexp.MustCompile(`\A---\r?\n[\w-]+:(?s:.*?)\n---\r?\n`)
+)
+
+// readMarkdown keeps the source as the text, so that a span is a span of the file.
+func readMarkdown(content string) Document {
+	doc, source := Document{Text: content}, []byte(content)
+	// Left in place, front matter would parse as a heading.
+	copy(source, bytes.Repeat([]byte("\n"), len(frontMatter.Find(source))))
+	_ = ast.Walk(markdown.Parse(text.NewReader(source)), func(node ast.Node, entering bool) (ast.WalkStatus, error) { // the visitor never fails
+		if !entering {
+			return ast.WalkContinue, nil
+		}
+		switch node := node.(type) {
+		case *ast.Heading:
+			if node.Lines().Len() > 0 {
+				doc.Headings = append(doc.Headings, Heading{Level: node.Level, Text: inlineText(node, source), Start: lineStart(content, node.Lines().At(0).Start)})
+			}
+		case *tables.Table:
+			doc.Tables = append(doc.Tables, markdownTable(node, content, source))
+		}
+		return ast.WalkContinue, nil
+	})
+	return doc
+}
+
+func markdownTable(node *tables.Table, content string, source []byte) Table {
+	table := Table{Start: len(content)}
+	for row := node.FirstChild(); row != nil; row = row.NextSibling() {
+		var cells []string
+		var afterCells string
+		for cell := row.FirstChild(); cell != nil; cell = cell.NextSibling() {
+			cells = append(cells, inlineText(cell, source))
+			if cell.Lines().Len() > 0 {
+				span := cell.Lines().At(0)
+				afterCells, _, _ = strings.Cut(content[span.Stop:], "\n")
+				table.Start, table.End = min(table.Start, lineStart(content, span.Start)), span.Stop+len(afterCells)
+			}
+		}
+		// The parser drops the cells that the header has no column for.
+		table.Irregular = table.Irregular || strings.Trim(afterCells, "| \t\r") != ""
+		table.Rows = append(table.Rows, cells)
+	}
+	return table
+}
+
+func lineStart(content string, at int) int { return strings.LastIndexByte(content[:at], '\n') + 1 }
+
+func inlineText(parent ast.Node, source []byte) string {
+	var plain strings.Builder
+	_ = ast.Walk(parent, func(node ast.Node, entering bool) (ast.WalkStatus, error) { // the visitor never fails
+		if !entering {
+			return ast.WalkContinue, nil
+		}
+		switch node := node.(type) {
+		case *ast.Text:
+			if plain.Write(util.UnescapePunctuations(node.Value(source))); node.SoftLineBreak() {
+				plain.WriteByte(' ')
+			}
+		case *ast.AutoLink:
+			plain.Write(node.Label(source))
+		case *ast.RawHTML:
+			plain.WriteByte(' ') // 1<br>2 is not 12
+		}
+		return ast.WalkContinue, nil
+	})
+	return oneLine(html.UnescapeString(plain.String()))
+}
