@@ -83,22 +83,28 @@ func (a *Access) Disallow(p Permission) ([]Permission, error) {
 			rule.Denied = true
 			return replaceRule(tx, dir, r, rule, slices.ContainsFunc(rules, resource{ontology: r.ontology}.hasRule))
 		}
-		for _, table := range dir.Tables {
-			// A rule left behind by a table that moved still guards it where it is now.
-			moved := tableResource(table)
-			left := func(old store.Rule) bool {
-				return old.OntologyID == r.ontology && old.TableID == table.ID && table.OntologyID != r.ontology
-			}
-			if _, allowed := ruleOn(dir, rules, moved); !allowed && slices.ContainsFunc(rules, left) {
-				denial := ruleFor(user, moved)
-				denial.Denied = true
-				if err := store.Rules.Put(tx, denial.Key(), denial); err != nil {
-					return err
-				}
-			}
-		}
 		return store.Rules.DeleteWhere(tx, user.ID.Key()+"/", func(old store.Rule) bool { return old.OntologyID == r.ontology })
 	})
+}
+
+// guardMoved turns each rule in an ontology that withholds a table elsewhere into a denial there, so that it can be changed safely.
+func guardMoved(tx *store.Tx, dir *store.Directory, user store.User, ontology store.ID) error {
+	rules := rulesOf(dir, user)
+	for _, moved := range Map(dir.Tables, tableResource) {
+		left := func(old store.Rule) bool {
+			return old.OntologyID == ontology && old.Restricts() && moved.succeeds(dir, old)
+		}
+		if moved.ontology == ontology || slices.ContainsFunc(rules, moved.hasRule) ||
+			!slices.ContainsFunc(rules, resource{ontology: moved.ontology}.hasRule) || !slices.ContainsFunc(rules, left) {
+			continue
+		}
+		denial := ruleFor(user, moved)
+		denial.Denied = true
+		if err := store.Rules.Put(tx, denial.Key(), denial); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func adminsSeeAll(user store.User) error {
@@ -128,6 +134,9 @@ func (a *Access) changeRules(action string, p Permission, change func(*store.Tx,
 		}
 		resources, err := resourcesNamed(dir, user, p)
 		if err != nil {
+			return err
+		}
+		if err := guardMoved(tx, dir, user, resources[0].ontology); err != nil {
 			return err
 		}
 		for _, r := range resources {

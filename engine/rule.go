@@ -46,8 +46,8 @@ func (r resource) succeeds(dir *store.Directory, rule store.Rule) bool {
 	if r.table != 0 && rule.TableID == r.table {
 		return true
 	}
-	sameName := strings.EqualFold(rule.Name, r.name) || r.source != "" && strings.EqualFold(rule.Source, r.source)
-	if rule.OntologyID != r.ontology || !sameName {
+	sameName := rule.OntologyID == r.ontology && strings.EqualFold(rule.Name, r.name)
+	if sameSource := r.source != "" && strings.EqualFold(rule.Source, r.source); !sameName && !sameSource {
 		return false
 	}
 	_, exists := resourceOf(dir, rule)

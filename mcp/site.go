@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// ResourceMetadataPath, followed by an endpoint's path, is where that endpoint names its authorization server.
+// ResourceMetadataPath precedes an endpoint's path in the URL of its OAuth metadata.
 const ResourceMetadataPath = "/.well-known/oauth-protected-resource"
 
 // A Site is how the server is reached from outside.

@@ -7,7 +7,7 @@ import (
 	"github.com/otflash/flash/store"
 )
 
-// SetupPath, with a token from engine.Access.OfferSetup, sets the first admin password.
+// SetupPath sets the first admin password, given a token from engine.Access.OfferSetup.
 const SetupPath = "/setup"
 
 const signInPath = "/signin"
