@@ -35,7 +35,7 @@ type neighborsArgs struct {
 
 type ontologyQueryArgs struct {
 	InOntology
-	knowledge.Question
+	knowledge.GatherRequest
 	StructuredPlan *knowledge.Plan `json:"structuredPlan"`
 }
 
@@ -79,7 +79,7 @@ func (s *Services) knowledgeTools() []*tool {
 			if args.StructuredPlan != nil {
 				return s.Knowledge.RunPlan(caller, args.ref(), *args.StructuredPlan)
 			}
-			return s.Knowledge.Gather(ctx, caller, args.ref(), args.Question)
+			return s.Knowledge.Gather(ctx, caller, args.ref(), args.GatherRequest)
 		})},
 	}}
 }

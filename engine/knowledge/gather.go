@@ -21,8 +21,8 @@ const (
 // QueryScopes are what Gather and RunPlan need.
 var QueryScopes = []engine.Scope{engine.ScopeGraph, engine.ScopeKnowledge}
 
-// A Question asks for the whole passages that bear on it.
-type Question struct {
+// A GatherRequest asks for the whole passages that bear on a question.
+type GatherRequest struct {
 	Question      string         `json:"question"`
 	RouteLocators []RouteLocator `json:"routeLocators" doc:"From dfc_ontology_graph, unchanged; limits the passages to them."`
 	KnowledgeIDs  []store.ID     `json:"knowledgeIds"`
@@ -53,7 +53,7 @@ type Omission struct {
 }
 
 // Gather returns the best passages that fit the budget, never a part of one, and offers plans for their tables.
-func (s *Service) Gather(ctx context.Context, caller engine.Caller, ref engine.OntologyRef, q Question) (Gathered, error) {
+func (s *Service) Gather(ctx context.Context, caller engine.Caller, ref engine.OntologyRef, q GatherRequest) (Gathered, error) {
 	result := Gathered{Passages: []Evidence{}, Omissions: []Omission{}, Tables: []TableOffer{}, MaxChars: cmp.Or(q.MaxChars, defaultBudget), Untrusted: untrusted}
 	view, err := s.Access.View(caller, ref, QueryScopes...)
 	if err := cmp.Or(err, checkText("question", q.Question)); err != nil {
@@ -87,7 +87,7 @@ func (s *Service) Gather(ctx context.Context, caller engine.Caller, ref engine.O
 }
 
 // candidates ranks passages by the question. Locators keep only those of their documents and those that mention their other nodes.
-func (r reading) candidates(ctx context.Context, q Question, limit int) (chunks []chunk, err error) {
+func (r reading) candidates(ctx context.Context, q GatherRequest, limit int) (chunks []chunk, err error) {
 	query := index.Query{Text: q.Question, Limit: limit}
 	var located []chunk
 	g := r.graph()

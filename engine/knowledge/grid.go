@@ -19,7 +19,9 @@ var (
 	figure = regexp.MustCompile(`^([-+−]?)(\p{Sc}?) ?((?:0|[1-9]\d{0,29}|[1-9]\d{0,2}(?:,\d{3}){1,9})(?:\.\d{1,18})?) ?(%|\p{Sc}|[\pL]{1,8})?$`)
 	// summaryLabel starts a row that repeats the rows above it.
 	summaryLabel = regexp.MustCompile(`(?i)^((grand |sub-?)?totals?|sum|summe|gesamt|totale|合\s*计|总\s*计|小\s*计|合計|總計|小計|总额|汇总)\s*([:：]|[(（].*[)）])?$`)
-	emptyCells   = []string{"", "-", "–", "—"}
+	// summaryWord may label such a row, as in "East total", or be part of a name.
+	summaryWord = regexp.MustCompile(`(?i)\b(sub)?totals?\b|[合总總小][计計]`)
+	emptyCells  = []string{"", "-", "–", "—"}
 )
 
 // A value is a cell. It is null if its text is empty, and has a number in a numeric column.
@@ -78,7 +80,9 @@ func newGrid(table extract.Table) grid {
 		case summaryLabel.MatchString(cells[first]):
 			g.warn("SUMMARY_ROW_EXCLUDED", "The row %q sums up other rows, and is left out.", strings.Join(cells, " | "))
 		default:
-			g.rows = append(g.rows, row)
+			if g.rows = append(g.rows, row); slices.ContainsFunc(cells, summaryWord.MatchString) {
+				g.warn("POSSIBLE_SUMMARY_ROW", "The row %q is counted. If it sums up other rows, filter it out.", strings.Join(cells, " | "))
+			}
 		}
 	}
 	taken := map[string]bool{}
@@ -89,7 +93,10 @@ func newGrid(table extract.Table) grid {
 }
 
 func (g *grid) warn(code, format string, args ...any) {
-	g.warnings = append(g.warnings, engine.Warning{Code: code, Message: fmt.Sprintf(format, args...)})
+	const maxOfOneKind = 10
+	if len(slices.DeleteFunc(slices.Clone(g.warnings), func(w engine.Warning) bool { return w.Code != code })) < maxOfOneKind {
+		g.warnings = append(g.warnings, engine.Warning{Code: code, Message: fmt.Sprintf(format, args...)})
+	}
 }
 
 // parseFigure reads 12% as 0.12, and returns nil for what is no number.

@@ -92,7 +92,7 @@ func (r *Reader) Read(ctx context.Context, name string, data []byte, charset str
 		doc, err = readHTML(data, charset)
 	case ".txt":
 		doc.Text, err = decode(data, charset)
-		doc.Headings = titleLine(doc.Text)
+		doc.Headings = titleLine(withLineFeeds(doc.Text))
 	default:
 		if doc.Text, err = decode(data, charset); err == nil {
 			doc = readMarkdown(doc.Text)
@@ -135,6 +135,9 @@ func titleLine(text string) []Heading {
 	}
 	return []Heading{{Level: 1, Text: oneLine(first)}}
 }
+
+// withLineFeeds turns a lone carriage return into a line feed, and so moves no offset.
+var withLineFeeds = strings.NewReplacer("\r\n", "\r\n", "\r", "\n").Replace
 
 func isBlank(text string) bool { return strings.TrimSpace(text) == "" }
 

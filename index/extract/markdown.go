@@ -20,8 +20,9 @@ var (
 )
 
 // readMarkdown keeps the source as the text, so that a span is a span of the file.
-func readMarkdown(content string) Document {
-	doc, source := Document{Text: content}, []byte(content)
+func readMarkdown(original string) Document {
+	content := withLineFeeds(original)
+	doc, source := Document{Text: original}, []byte(content)
 	// Left in place, front matter would parse as a heading.
 	copy(source, bytes.Repeat([]byte("\n"), len(frontMatter.Find(source))))
 	_ = ast.Walk(markdown.Parse(text.NewReader(source)), func(node ast.Node, entering bool) (ast.WalkStatus, error) { // the visitor never fails

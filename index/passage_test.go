@@ -1,0 +1,32 @@
+package index
+
+import (
+	"math/rand/v2"
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"github.com/otflash/flash/index/extract"
+)
+
+func TestPassagesMakeUpTheText(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	pieces := []string{"\n# A\n", "\n## 乙\n", "\nC\n===\n", "\n\n", "word. ", "\r\n", strings.Repeat("税", 900), strings.Repeat("a b", 700)}
+	for range 200 {
+		text := "x"
+		for range random.IntN(30) {
+			text += pieces[random.IntN(len(pieces))]
+		}
+		doc, err := new(extract.Reader).Read(t.Context(), "a.md", []byte(text), "")
+		joined := ""
+		for _, p := range Split(doc) {
+			if p.Start != len(joined) || len(p.Text) > MaxPassageBytes || !utf8.ValidString(p.Text) {
+				t.Fatalf("bad passage %+v of %q", p, text)
+			}
+			joined += p.Text
+		}
+		if joined != text || err != nil {
+			t.Fatalf("%v: got %q, want %q", err, joined, text)
+		}
+	}
+}
