@@ -49,6 +49,7 @@ type Error struct {
 	Remediation string          `json:"remediation"`
 	Position    *Position       `json:"position,omitempty"`
 	Issues      []catalog.Issue `json:"issues,omitempty"`
+	Recovery
 
 	cause error
 }

@@ -41,7 +41,7 @@ func newForwarder(endpoint engine.Endpoint, send Sender) forwarder {
 
 // forward answers a message through reply. A read is sent again if its answer is lost; a write never is.
 func (f forwarder) forward(ctx context.Context, m message, body []byte, reply func([]byte)) {
-	writes := m.Method == "tools/call" && slices.ContainsFunc(f.tools, func(t *tool) bool { return t.name == m.Params.Name && t.writes })
+	writer := slices.IndexFunc(f.tools, func(t *tool) bool { return m.Method == "tools/call" && t.name == m.Params.Name && t.writes })
 	for attempt := 1; ; attempt++ {
 		err := f.exchange(ctx, m, body, reply)
 		known, unsent := err.(*engine.Error) //nolint:errorlint // a Sender returns it unwrapped
@@ -49,9 +49,8 @@ func (f forwarder) forward(ctx context.Context, m message, body []byte, reply fu
 		case err == nil:
 			return
 		case unsent:
-		case writes:
-			known = engine.Errorf(engine.CodeOutcomeUnknown, "The connection was lost during this call, so it may or may not have taken effect.").
-				Remedy("Read the status of the original request first. Repeat it only with the same idempotency key.")
+		case writer >= 0:
+			known = engine.Public(f.tools[writer].withRecovery(engine.OutcomeUnknown("The connection was lost during this call"), m.arguments()))
 		case ctx.Err() != nil:
 			known = engine.Public(ctx.Err())
 		case attempt < maxAttempts:

@@ -8,8 +8,16 @@ import (
 	"github.com/otflash/flash/engine/query"
 )
 
+// Features are the families of tools that the settings switch on and off.
+type Features struct {
+	Analysis  bool `toml:"analysis"`
+	Reports   bool `toml:"reports"`
+	Artifacts bool `toml:"artifacts"`
+}
+
 // Services are the parts of the engine that the tools call.
 type Services struct {
+	Features  Features
 	Access    *engine.Access
 	Query     *query.Service
 	Knowledge *knowledge.Service

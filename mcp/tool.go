@@ -19,7 +19,8 @@ type tool struct {
 	title       string
 	description string
 	// writes marks a tool that changes something, so that it is never sent twice.
-	writes bool
+	writes   bool
+	recovery recovery
 	// offered says whether the tool exists at all for a caller; nil means always.
 	offered func(engine.Caller) bool
 	actions []action
@@ -80,5 +81,6 @@ func (t *tool) call(ctx context.Context, c *call) (any, error) {
 	if chosen.name != "" {
 		delete(c.arguments, "action")
 	}
-	return chosen.run(ctx, c.caller, c.arguments)
+	result, err := chosen.run(ctx, c.caller, c.arguments)
+	return result, t.withRecovery(err, c.arguments)
 }

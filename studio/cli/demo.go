@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"io/fs"
@@ -72,6 +73,7 @@ func (a *app) buildSample(ctx context.Context, language string) (ontology engine
 		content, err := fs.ReadFile(sample, name)
 		return errors.Join(err, writeIfAbsent(filepath.Join(a.root(), name), content))
 	})
+	a.assets.Settings = bytes.Replace(a.assets.Settings, []byte("#features.artifacts = false"), []byte("features.artifacts = true"), 1)
 	if err := errors.Join(err, a.createWorkspace()); err != nil {
 		return ontology, err
 	}

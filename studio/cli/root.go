@@ -94,6 +94,7 @@ func (a *app) rootCommand() *cobra.Command {
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print the result or error as JSON")
 	root.AddCommand(
 		a.allowCommand(),
+		a.approveCommand(),
 		a.auditCommand(),
 		a.connectCommand(),
 		a.demoCommand(),
@@ -102,7 +103,9 @@ func (a *app) rootCommand() *cobra.Command {
 		a.importCommand(),
 		a.initCommand(),
 		a.ownerCommand(),
+		a.policyCommand(),
 		a.queryCommand(),
+		a.rejectCommand(),
 		a.removeCommand(),
 		a.runCommand(),
 		a.searchCommand(),

@@ -15,6 +15,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/mcp"
 )
 
 // SettingsFile is the name of a workspace's optional settings.
@@ -33,6 +34,10 @@ type Settings struct {
 		MaxConcurrent int      `toml:"max_concurrent"`
 		CacheSize     Bytes    `toml:"cache_size"`
 	} `toml:"query"`
+	Features mcp.Features `toml:"features"`
+	Plans    struct {
+		TTL Duration `toml:"ttl"`
+	} `toml:"plans"`
 	Import struct {
 		MemoryLimit Bytes `toml:"memory_limit"`
 	} `toml:"import"`
@@ -47,6 +52,7 @@ func DefaultSettings() Settings {
 	s.Timezone = "UTC"
 	s.HTTP, s.OAuth = defaultHTTP(), defaultOAuth()
 	s.Query.Timeout, s.Query.MemoryLimit, s.Query.MaxConcurrent, s.Query.CacheSize = Duration{30 * time.Second}, 2<<30, 4, 64<<20
+	s.Features, s.Plans.TTL = mcp.Features{Analysis: true, Reports: true}, Duration{24 * time.Hour}
 	s.Import.MemoryLimit = 768 << 20
 	s.Retention.TableVersions = Duration{7 * 24 * time.Hour}
 	return s
@@ -73,6 +79,8 @@ func (s *Settings) check() error {
 	switch {
 	case s.Query.Timeout.Duration <= 0:
 		return invalidSettings("query.timeout must be longer than zero.")
+	case s.Plans.TTL.Duration < time.Second:
+		return invalidSettings("plans.ttl must be at least a second.")
 	case s.Query.MaxConcurrent < 1:
 		return invalidSettings("query.max_concurrent must be at least 1.")
 	case min(s.Query.MemoryLimit, s.Import.MemoryLimit) < 16<<20:

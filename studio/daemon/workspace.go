@@ -12,6 +12,7 @@ import (
 	"github.com/otflash/flash/engine/duckdb"
 	"github.com/otflash/flash/engine/ingest"
 	"github.com/otflash/flash/engine/knowledge"
+	"github.com/otflash/flash/engine/plan"
 	"github.com/otflash/flash/engine/query"
 	"github.com/otflash/flash/engine/sql"
 	"github.com/otflash/flash/mcp"
@@ -32,6 +33,7 @@ type Workspace struct {
 	Query     *query.Service
 	Ingest    *ingest.Service
 	Knowledge *knowledge.Service
+	Plans     *plan.Service
 
 	fronts  map[engine.Endpoint]*mcp.Front
 	closers []func() error
@@ -116,8 +118,10 @@ func (w *Workspace) wire(backend *duckdb.Backend) error {
 	})
 	w.Knowledge = knowledge.NewService(w.Core, w.Ingest.Amend)
 	w.onClose(w.Knowledge.Close)
+	w.Plans = plan.NewService(w.Core, settings.Plans.TTL.Duration, w.URL)
 
 	services := &mcp.Services{
+		Features:  settings.Features,
 		Access:    w.Access,
 		Query:     w.Query,
 		Knowledge: w.Knowledge,

@@ -1,0 +1,129 @@
+package cli
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/spf13/cobra"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/plan"
+	"github.com/otflash/flash/studio/daemon"
+)
+
+// A signature is the flags of a command that a person signs with their password.
+type signature struct {
+	user, password string
+	fromStdin      bool
+}
+
+func (s *signature) addFlags(cmd *cobra.Command) *cobra.Command {
+	cmd.Flags().StringVar(&s.user, "user", "", "who decides")
+	_ = cmd.MarkFlagRequired("user") // the flag exists
+	passwordFlag(cmd, &s.fromStdin)
+	return cmd
+}
+
+// askSigned runs an Op in the signer's name, reading their password the first time.
+func askSigned[Req, Res any](ctx context.Context, a *app, s *signature, op daemon.Op[daemon.Signed[Req], Res], req Req) (result Res, err error) {
+	if s.password == "" {
+		if s.password, err = a.readPassword(s.fromStdin, "Password of "+printable(s.user)+": "); err != nil {
+			return result, err
+		}
+	}
+	return ask(ctx, a, op, daemon.Signed[Req]{User: s.user, Password: s.password, Request: req})
+}
+
+// confirm asks the person at the terminal, who has just been shown what is at stake.
+func (a *app) confirm(question string) error {
+	_, _ = fmt.Fprint(a.stderr, question+" [y/N] ")
+	answer, _ := bufio.NewReader(a.stdin).ReadString('\n') // no answer is no
+	if !strings.HasPrefix(strings.ToLower(answer), "y") {
+		return engine.Errorf(engine.CodeCancelled, "Nothing was decided.").Remedy("Run the command again when you have made up your mind.")
+	}
+	return nil
+}
+
+func (a *app) approveCommand() *cobra.Command {
+	return a.decideCommand("approve", "Approve an agent's plan, after reading it", true)
+}
+
+func (a *app) rejectCommand() *cobra.Command {
+	return a.decideCommand("reject", "Reject an agent's plan", false)
+}
+
+func (a *app) decideCommand(name, short string, approve bool) *cobra.Command {
+	var signer signature
+	verdict := plan.Verdict{Approve: approve}
+	cmd := &cobra.Command{Use: name + " PLAN_ID", Short: short, Args: cobra.ExactArgs(1), RunE: does(func(ctx context.Context, args []string) error {
+		verdict.ID = args[0]
+		asksFirst := approve && !signer.fromStdin && !a.json
+		if asksFirst {
+			review, err := askSigned(ctx, a, &signer, daemon.ReviewPlan, verdict.ID)
+			if err != nil {
+				return err
+			}
+			a.printPlan(review)
+			if err := a.confirm("Approve this?"); err != nil {
+				return err
+			}
+		}
+		review, err := askSigned(ctx, a, &signer, daemon.Decide, verdict)
+		if err != nil {
+			return err
+		}
+		return a.show(review, func() {
+			if !asksFirst {
+				a.printPlan(review)
+			}
+			if approve {
+				a.say("Approved. Nothing changes until the agent applies the plan, by %s.", review.ExpiresAt.Format(time.RFC3339))
+			} else {
+				a.say("Rejected.")
+			}
+		})
+	})}
+	cmd.Flags().StringVar(&verdict.Reason, "reason", "", "a note that the agent can read")
+	return signer.addFlags(cmd)
+}
+
+func (a *app) printPlan(review plan.Review) {
+	summary := review.Summary
+	a.printf("%s\nAsked by  %s, through %s\nHash      %s\nStatus    %s\n", printable(summary.Title), review.Requester, printable(review.Client), review.Hash, review.Status)
+	if summary.Note != "" {
+		a.printf("The agent says: %s\n", printable(summary.Note))
+	}
+	for i, side := range []jsontext.Value{jsontext.Value(summary.Before), jsontext.Value(summary.After)} {
+		if side = side.Clone(); side.Format(jsontext.WithIndent("  ")) == nil {
+			a.printf("\n%s:\n%s\n", [...]string{"Before", "After"}[i], side)
+		}
+	}
+	for _, preview := range summary.Previews {
+		a.printf("\n%s:\n", printable(preview.Title))
+		a.printRows(preview.Result)
+	}
+}
+
+func (a *app) policyCommand() *cobra.Command {
+	var publish string
+	cmd := &cobra.Command{
+		Use: "policy ONTOLOGY", Short: "Show or set whether a person must approve what agents publish", Args: cobra.ExactArgs(1),
+		RunE: does(func(ctx context.Context, args []string) error {
+			mode, known := map[string]plan.Mode{"": "", "human": plan.HumanRequired, "auto": plan.PolicyAuto}[strings.ToLower(publish)]
+			if !known {
+				return usageError("--publish is human or auto")
+			}
+			policy, err := ask(ctx, a, daemon.SetPolicy, plan.Policy{Ontology: args[0], Mode: mode})
+			if err != nil {
+				return err
+			}
+			return a.show(policy, func() { a.printf("%s: %s\n", policy.Ontology, policy.Mode) })
+		}),
+	}
+	cmd.Flags().StringVar(&publish, "publish", "", "human, or auto to let authors' plans through unread")
+	return cmd
+}
