@@ -5,7 +5,6 @@ import (
 	"net"
 	"net/http/httptest"
 	"net/http/httputil"
-	"net/url"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -49,14 +48,12 @@ func checkResults(t *testing.T, w *Workspace, folder string, files int) {
 func TestConformance(t *testing.T) {
 	suite := Program(t, "conformance")
 	w, server := team(t, "")
-	target, _ := url.Parse(server.URL)
 	token := w.Token("ana")
 	// The suite's server scenarios cannot authorize, so a proxy adds a token and changes nothing else.
-	proxy := httptest.NewServer(&httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) {
-		r.SetURL(target)
+	proxy := httptest.NewServer(proxyTo(server, func(r *httputil.ProxyRequest) {
 		r.Out.Host = r.In.Host
 		r.Out.Header.Set("Authorization", "Bearer "+token)
-	}})
+	}))
 	t.Cleanup(proxy.Close)
 	for version, names := range scenarios {
 		for _, name := range names {

@@ -1,9 +1,11 @@
 package access
 
 import (
+	"bytes"
 	"crypto/x509"
 	"encoding/pem"
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
@@ -13,12 +15,24 @@ import (
 	. "github.com/otflash/flash/studio/flashtest"
 )
 
+// proxyTo reads each body whole first: net/http closes one once the answer starts, which would cut a proxy's own request short.
+func proxyTo(server *Server, rewrite func(*httputil.ProxyRequest)) http.Handler {
+	target, _ := url.Parse(server.URL)
+	return &httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) {
+		if r.Out.Body != nil {
+			body, _ := io.ReadAll(r.Out.Body)
+			r.Out.Body = io.NopCloser(bytes.NewReader(body))
+		}
+		r.SetURL(target)
+		rewrite(r)
+	}}
+}
+
 func TestBehindAProxy(t *testing.T) {
 	proxy := httptest.NewUnstartedServer(nil)
 	public := "https://" + proxy.Listener.Addr().String()
 	w, server := team(t, fmt.Sprintf("[http]\npublic_url = '%s/'\ntrusted_proxies = ['127.0.0.1']\n", public))
-	target, _ := url.Parse(server.URL)
-	proxy.Config.Handler = &httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) { r.SetURL(target); r.SetXForwarded() }}
+	proxy.Config.Handler = proxyTo(server, (*httputil.ProxyRequest).SetXForwarded)
 	proxy.StartTLS()
 	t.Cleanup(proxy.Close)
 
