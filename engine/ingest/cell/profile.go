@@ -178,17 +178,27 @@ func (p *Profile) addDate(value string, line int) bool {
 }
 
 // Sums are a column's total so far, under each decimal mark.
-type Sums [2]float64
+type Sums struct {
+	byMark [2]float64
+	terms  int
+}
 
 // Sums returns the total of the numbers added so far.
-func (p *Profile) Sums() Sums { return Sums{p.marks[Point].sum, p.marks[Comma].sum} }
+func (p *Profile) Sums() Sums {
+	return Sums{byMark: [2]float64{p.marks[Point].sum, p.marks[Comma].sum}, terms: p.counts[Number]}
+}
 
-// IsTotal reports whether value, to its last digit, is the sum of the numbers added since an earlier Sums.
-func (p *Profile) IsTotal(value string, since Sums) bool {
+// HasText reports whether the column has had a value that is no number, date or boolean.
+func (p *Profile) HasText() bool { return p.counts[Text] > 0 }
+
+// IsTotal reports whether value, to its last digit, is the sum of the numbers added since an earlier Sums,
+// and whether there were at least so many of those.
+func (p *Profile) IsTotal(value string, since Sums, terms int) bool {
 	n, ok := scanNumeral(tidy(value))
+	ok = ok && p.counts[Number]-since.terms >= terms
 	for mark, fit := range p.marks {
 		total, fits := n.under(Mark(mark))
-		sum, slack := fit.sum-since[mark], 0.51*math.Pow10(-len(total.fraction))
+		sum, slack := fit.sum-since.byMark[mark], 0.51*math.Pow10(-len(total.fraction))
 		if ok && fits && fit.misfit.Value == "" && sum != 0 && math.Abs(total.float()-sum) <= slack+1e-11*math.Abs(fit.sum) {
 			return true
 		}

@@ -107,17 +107,17 @@ func isSpaced(start, delimiter string) bool {
 	return delimiter != " " && strings.HasPrefix(header, delimiter+" ") && spaced*10 >= all*9
 }
 
-// agreeingRows counts the rows that have the commonest number of values above one, or returns 0 if they are few.
+// agreeingRows counts the rows that have the commonest number of values above one, or returns 0 if they make no table.
 func agreeingRows(start string, d dialect) int {
 	var widths []int
-	rows := 0
+	rows, firstWide, lastWide := 0, 0, 0
 	r := records{dialect: d, text: start, ended: true}
 	_ = r.each(func(row *Row) error { // the rows before an error are evidence enough
 		if row.first() >= 0 {
 			rows++
 		}
 		if row.first() >= 0 && len(row.Cells) > 1 {
-			widths = append(widths, len(row.Cells))
+			widths, firstWide, lastWide = append(widths, len(row.Cells)), cmp.Or(firstWide, rows), rows
 		}
 		if rows == headRows {
 			return errEnough
@@ -132,7 +132,9 @@ func agreeingRows(start string, d dialect) int {
 		}
 		most = max(most, to-from+1)
 	}
-	if most*8 < rows {
+	// Below a lone first value there may be a table, or one column that holds the delimiter here and there.
+	scattered := 4*len(widths) < 3*(lastWide-firstWide+1) || most < 4 && 2*most < rows
+	if firstWide > 1 && scattered {
 		return 0
 	}
 	return most

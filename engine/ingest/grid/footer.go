@@ -72,12 +72,19 @@ type summary struct {
 func (s *survey) summarize(row *Row) (sum summary) {
 	label := row.first()
 	sum.labelled, sum.onlyLabel = totalLabel(row.at(label))
+	// The weaker the label, the more numbers must add up: a few small ones do so by chance.
+	terms := 3
+	if first, _, _ := strings.Cut(row.at(label), " "); sum.labelled && !sum.onlyLabel && inFolded(totalWords, first) {
+		terms = 2
+	} else if sum.labelled {
+		terms = 1
+	}
 	for column := range s.profiles {
 		switch class, profile := cell.ClassOf(row.at(column)), &s.profiles[column]; {
 		case sum.labelled && column == label:
 		case class == cell.Number && s.classAt(column) == cell.Number:
 			sum.numbers++
-			if profile.IsTotal(row.at(column), s.atLastTotal[column]) || profile.IsTotal(row.at(column), cell.Sums{}) {
+			if profile.IsTotal(row.at(column), s.atLastTotal[column], terms) || profile.IsTotal(row.at(column), cell.Sums{}, terms) {
 				sum.totals++
 			}
 		case class > cell.Missing:
@@ -103,18 +110,26 @@ func (s *survey) mayBeFooter(row *Row) bool {
 	return sum.labelled || sum.otherTexts == 0 && sum.gaps > 0
 }
 
+// hasValues reports whether a row has numbers or dates, and no word that makes it a note or a total.
+func (s *survey) hasValues(row Row) bool {
+	text := row.at(row.first())
+	labelled, _ := totalLabel(text)
+	_, values := s.compare(&row, nil)
+	return values > 0 && !labelled && !noteStart.MatchString(text) && !strings.HasSuffix(text, ":")
+}
+
 // startsFooter judges a row that only notes and totals follow.
 func (s *survey) startsFooter(row *Row) (bool, error) {
 	column, sum := row.first(), s.summarize(row)
-	text, misfit := row.at(column), s.isTyped(column) && cell.ClassOf(row.at(column)) == cell.Text
+	text, misfit := row.at(column), s.isTyped(column) && column < len(s.profiles) && !s.profiles[column].HasText() && cell.ClassOf(row.at(column)) == cell.Text
 	switch {
-	case sum.addsUp() || sum.labelled && misfit || sum.onlyLabel && sum.otherTexts == 0 && (sum.gaps > 0 || sum.numbers == 0 && len(s.profiles) > 1):
+	case sum.addsUp() || sum.labelled && misfit && (sum.onlyLabel || sum.otherTexts == 0) || sum.onlyLabel && sum.otherTexts == 0 && (sum.gaps > 0 || sum.numbers == 0 && len(s.profiles) > 1):
 		return true, nil
 	case sum.onlyLabel && sum.otherTexts == 0 && sum.numbers > 0:
 		return false, engine.Errorf(CodeAmbiguous, "%s is labelled %q, but is not the sum of the rows above it.", s.sheet.Place(row.Line), text).
 			Remedy("Skip it with --footer-rows %d, or keep it as data with --footer-rows 0.", s.rowsInFile-row.Number+1)
 	case sum.otherTexts == 0 && sum.numbers > 0 && !sum.labelled:
-		return s.rows > 1 && sum.totals == sum.numbers, nil
+		return sum.gaps > 0 && sum.totals == sum.numbers && !s.hadOnlyNumbers, nil
 	case cell.ClassOf(text) != cell.Text:
 		return false, nil
 	}
@@ -124,5 +139,5 @@ func (s *survey) startsFooter(row *Row) (bool, error) {
 		return noteStart.MatchString(text) && (s.afterGap(row) || misfit || short || values == 0 && 2*row.filled() <= len(s.profiles)) || s.afterGap(row) && strings.HasSuffix(text, ":"), nil
 	}
 	prose := len(strings.Fields(text)) > 3 || strings.ContainsAny(text, ":：")
-	return misfit || noteStart.MatchString(text) || s.afterGap(row) && column == s.header.first() || short && prose || prose && !s.hadLoneCell, nil
+	return misfit && column == s.header.first() || noteStart.MatchString(text) || s.afterGap(row) && column == s.header.first() || short && prose || prose && !s.hadLoneCell, nil
 }

@@ -139,7 +139,7 @@ func classesOf(rows []Row) []cell.Class {
 			classes[column] = cell.Text
 		}
 		for class := cell.Number; class < cell.Text; class++ {
-			if values >= max(above, 1) && counts[class]*3 >= values*2 {
+			if values > above && counts[class]*3 >= values*2 {
 				classes[column] = class
 			}
 		}
@@ -209,7 +209,12 @@ func areHeadings(row, below *Row, columns []int) bool {
 func (t *Table) extendHeader(head []Row, at int) (start, end int, err error) {
 	for end = at + 1; end < len(head)-1 && end-at < maxHeaderRows; end++ {
 		row, above := &head[end], &head[end-1]
-		labels, values := t.compare(row, head[end+1:])
+		// Years are names only below a row that does not name each column itself.
+		below := head[end+1:]
+		if row.distinct() <= above.distinct() {
+			below = nil
+		}
+		labels, values := t.compare(row, below)
 		if labels == 0 || values > 0 {
 			break
 		}
@@ -226,7 +231,7 @@ func (t *Table) extendHeader(head []Row, at int) (start, end int, err error) {
 		switch {
 		case free && row.Number > above.Number+1 && row.filled() >= above.filled():
 			at = end // what stood above the gap was a title
-		case ownTexts == 0 && (labels > 1 || textColumns > 0) || free && row.filled() > above.filled():
+		case ownTexts == 0 && (labels > 1 || textColumns > 0 && !t.hasMoreText(row, head[end+1:])) || free && row.filled() > above.filled():
 		case labels == 1:
 			return at, end, nil
 		default:
@@ -235,6 +240,17 @@ func (t *Table) extendHeader(head []Row, at int) (start, end int, err error) {
 		}
 	}
 	return at, end, nil
+}
+
+// hasMoreText reports whether a column of numbers or dates that has text in row has some below it too.
+func (t *Table) hasMoreText(row *Row, below []Row) bool {
+	for column := range row.Cells {
+		isText := func(r Row) bool { return cell.ClassOf(r.at(column)) == cell.Text }
+		if t.isTyped(column) && isText(*row) && slices.ContainsFunc(below, isText) {
+			return true
+		}
+	}
+	return false
 }
 
 // nameFrom takes the names from the most telling row of head[at:end], and blank ones from the rows around it.
@@ -247,13 +263,10 @@ func (t *Table) nameFrom(head []Row, at, end int) {
 		t.sheet.decide("There is no header row.")
 		return
 	}
-	distinct := func(row Row) int {
-		return len(slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(row.Cells))), func(s string) bool { return s == "" }))
-	}
 	named, others := head[at], []Row(nil)
 	if t.options.HeaderRow == 0 {
 		others = slices.Clone(head[at:end])
-		named = slices.MaxFunc(others, func(a, b Row) int { return distinct(a) - distinct(b) })
+		named = slices.MaxFunc(others, func(a, b Row) int { return a.distinct() - b.distinct() })
 		if at > 0 && head[at-1].Number+1 == head[at].Number && head[at-1].filled() > 1 {
 			others = append(others, head[at-1])
 		}

@@ -9,7 +9,7 @@ import (
 // MaxRowBytes is the longest that one row of delimited text may be.
 const MaxRowBytes = 16 << 20
 
-const blockBytes = 256 << 10
+const blockBytes = 64 << 10
 
 var (
 	errOpenQuote = errors.New("a quote is opened and never closed")

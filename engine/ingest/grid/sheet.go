@@ -99,6 +99,10 @@ func (r *Row) filled() (n int) {
 	return n
 }
 
+func (r *Row) distinct() int {
+	return (&Row{Cells: slices.Compact(slices.Sorted(slices.Values(r.Cells)))}).filled()
+}
+
 func rowRange(first, last int) string {
 	if first == last {
 		return fmt.Sprintf("Row %d is", first)

@@ -18,9 +18,10 @@ type survey struct {
 	rowsInFile int
 
 	rows, previous int
-	hadLoneCell    bool
-	atLastTotal    []cell.Sums
-	keptTotal      bool
+	// The first rows tell whether data rows can be as bare as a note or a total.
+	hadLoneCell, hadOnlyNumbers bool
+	atLastTotal                 []cell.Sums
+	keptTotal                   bool
 }
 
 func (t *Table) survey() error {
@@ -57,7 +58,7 @@ func (s *survey) finish(tail []Row) error {
 	}
 	for i := range tail {
 		row := &tail[i]
-		if i >= from && s.rows > 0 {
+		if i >= from && s.rows > 0 && !slices.ContainsFunc(tail[i+1:], s.hasValues) {
 			if starts, err := s.startsFooter(row); err != nil {
 				return err
 			} else if starts {
@@ -83,7 +84,10 @@ func (s *survey) accept(row *Row) error {
 		if s.previous = row.Number; s.isSubtotal(row) {
 			return nil
 		}
-		s.hadLoneCell = s.hadLoneCell || s.rows < headRows && row.filled() == 1
+		if s.rows < headRows {
+			s.hadLoneCell = s.hadLoneCell || row.filled() == 1
+			s.hadOnlyNumbers = s.hadOnlyNumbers || !slices.ContainsFunc(row.Cells, func(value string) bool { return cell.ClassOf(value) > cell.Number })
+		}
 	}
 	s.rows++
 	for column, value := range row.Cells[:min(len(row.Cells), len(s.profiles))] {

@@ -38,6 +38,7 @@ func TestLayouts(t *testing.T) {
 		"a,b\n5\" disk,\"two\r\nlines, \"\"quoted\"\"\"\n\"Big\" deal, x \n", "a VARCHAR, b VARCHAR: 5\" disk|two\r\nlines, \"quoted\"; \"Big\" deal| x ",
 		"company,sales\nShell,5\nTotal Energies,6\nBP,\n", "company VARCHAR, sales BIGINT: Shell|5; Total Energies|6; BP|NULL",
 		"a,b,c\nx,1\ny,2\nz,3,w\n", "a VARCHAR, b BIGINT, c VARCHAR: x|1|NULL; y|2|NULL; z|3|w",
+		"n\n1\n2\n3\n6\n", "n BIGINT: 1; 2; 3; 6",
 		"Report\n\namount\n1\n2\n", "amount BIGINT: 1; 2",
 		"k,v\na,1\nb,2\nTotal,9\n", "FILE_AMBIGUOUS…line 4…--footer-rows 1",
 		header+"East,1,x\nWest,2\nNorth,4,\n", "FILE_AMBIGUOUS…line 3…--pad-rows",

@@ -1,0 +1,82 @@
+package grid
+
+import (
+	"encoding/csv"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func rowsOf(text string) (header []string, rows [][]string, err error) {
+	file := File{Name: "t.csv", Read: func(_ string, use func(io.Reader) error) error { return use(strings.NewReader(text)) }}
+	table, err := Read(Delimited(file, "", "", ","), Options{})
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, column := range table.Columns {
+		header = append(header, column.Header)
+	}
+	err = table.Each(func(row *Row) error {
+		rows = append(rows, slices.Clone(row.Cells))
+		return nil
+	})
+	return header, rows, err
+}
+
+// Guessing at titles, units, totals and notes must leave a plain table alone, however small or sparse.
+func TestAPlainTableKeepsEveryRow(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 6))
+	kinds := [][]string{
+		{"1", "2", "3", "5", "8", "100", "2023", "2024"}, {"0.5", "1.5", "-2.25", "n/a"}, {"2024-01-01", "2024-02-13"}, {"true", "false"},
+		{"East", "West", "New York", "a, b", "two\nlines", `5" disk`, "x;y", "Total Energies"}, {"A1", "B2", "007", "C", "D", "E", "F"},
+	}
+	refused := 0
+	const tables = 2000
+	for range tables {
+		width, gaps := 1+random.IntN(5), []int{0, 0, 10, 50}[random.IntN(4)]
+		header, columns := make([]string, width), make([][]string, width)
+		for i := range header {
+			header[i], columns[i] = fmt.Sprint("name ", i), kinds[random.IntN(len(kinds))]
+		}
+		var want [][]string
+		for range 1 + random.IntN(12) {
+			row := make([]string, width)
+			for i, values := range columns {
+				if random.IntN(100) >= gaps {
+					row[i] = values[random.IntN(len(values))]
+				}
+			}
+			if strings.Join(row, "") != "" {
+				want = append(want, row)
+			}
+		}
+		var text strings.Builder
+		_ = csv.NewWriter(&text).WriteAll(append([][]string{header}, want...))
+		names, rows, err := rowsOf(text.String())
+		if err != nil {
+			refused++
+			t.Logf("%v\n%s", err, &text)
+		} else if !slices.Equal(names, header) || !slices.EqualFunc(rows, want, slices.Equal) {
+			t.Errorf("%s\ngives %q and %d rows", &text, names, len(rows))
+		}
+	}
+	if refused > tables/100 {
+		t.Errorf("%d of %d were refused", refused, tables)
+	}
+}
+
+func TestRowsAcrossBlocksAreReadAsEncodingCSVWroteThem(t *testing.T) {
+	random := rand.New(rand.NewPCG(7, 8))
+	var want [][]string
+	for i := range 30_000 {
+		want = append(want, []string{fmt.Sprint(i), strings.Repeat([]string{"x", `"`, "é,", "\r\n", `="`}[random.IntN(5)], random.IntN(20))})
+	}
+	var text strings.Builder
+	_ = csv.NewWriter(&text).WriteAll(append([][]string{{"n", "text"}}, want...))
+	if _, rows, err := rowsOf(text.String()); err != nil || !slices.EqualFunc(rows, want, slices.Equal) {
+		t.Errorf("got %d rows, %v", len(rows), err)
+	}
+}
