@@ -26,6 +26,7 @@ const (
 	CodeOntologyNotFound  Code = "ONTOLOGY_NOT_FOUND"
 	CodeOntologyRequired  Code = "ONTOLOGY_REQUIRED"
 	CodeTableNotFound     Code = "TABLE_NOT_FOUND"
+	CodeNoRows            Code = "ROWS_NOT_RETAINED"
 	CodeCatalogInvalid    Code = "CATALOG_INVALID"
 	CodeCatalogChanged    Code = "CATALOG_CHANGED"
 	CodeWorkspaceTooNew   Code = "WORKSPACE_TOO_NEW"

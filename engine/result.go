@@ -26,7 +26,9 @@ type TableResult struct {
 	Truncated  bool      `json:"truncated"`
 	Warnings   []Warning `json:"warnings"`
 	RowsSHA256 string    `json:"evidenceRowsSha256"`
-	Receipt    Receipt   `json:"executionReceipt"`
+	// ConfigHash identifies the catalog that defined a metric.
+	ConfigHash string  `json:"configHash,omitempty"`
+	Receipt    Receipt `json:"executionReceipt"`
 }
 
 // A ColumnContract says how to read one column's cells.

@@ -15,6 +15,8 @@ type View struct {
 	User     store.User
 	Ontology store.Ontology
 	Tables   []Table
+	// Aggregated are the tables that keep no rows, and can only be asked for metrics.
+	Aggregated []Table
 	// KnowledgeBases are the enabled ones that the user may read.
 	KnowledgeBases []store.KnowledgeBase
 	// PolicyHash changes whenever the user's permissions in the ontology do.
@@ -34,6 +36,8 @@ type Table struct {
 	RowFilter string
 	// Version holds hidden columns and the unfiltered row count. Never show it to the caller.
 	Version store.TableVersion
+	// Rollup marks one of the rollups of the table with this ID.
+	Rollup bool
 }
 
 // A Column is a readable column with its meaning.
@@ -116,6 +120,8 @@ func (a *Access) newView(dir *store.Directory, user store.User, ontology store.O
 		case !allowed:
 		case a.misfit(rule, table) != nil:
 			view.unfit = append(view.unfit, table)
+		case table.Current.File == "":
+			view.Aggregated = append(view.Aggregated, limit(table, rule))
 		default:
 			view.Tables = append(view.Tables, limit(table, rule))
 		}
@@ -131,9 +137,12 @@ func (a *Access) newView(dir *store.Directory, user store.User, ontology store.O
 	return view, nil
 }
 
-// Unfit returns the refusal for a table that is withheld because the user's rule no longer fits it, or nil.
+// Unfit returns the refusal for a table that is withheld because the user's rule no longer fits it, or that keeps no rows; or nil.
 // It does not say why: the cause would show the filter and the hidden columns.
 func (v *View) Unfit(name string) *Error {
+	if slices.ContainsFunc(v.Aggregated, func(t Table) bool { return strings.EqualFold(t.Name, name) }) {
+		return Errorf(CodeNoRows, "%q keeps aggregates and no rows.", name).Remedy("Ask for its metrics with metric_query, or have an admin set `retain: rows` and run it.")
+	}
 	if !slices.ContainsFunc(v.unfit, func(t store.Table) bool { return strings.EqualFold(t.Name, name) }) {
 		return nil
 	}

@@ -12,6 +12,7 @@ type Ontology struct {
 	Name        string         `json:"name"`
 	Description string         `json:"description,omitempty"`
 	Links       []catalog.Link `json:"links,omitempty"`
+	Analytics   Analytics      `json:"analytics,omitzero"`
 }
 
 // A Table is an ingested source, pointing at its current version.
@@ -25,14 +26,15 @@ type Table struct {
 	Current     TableVersion                  `json:"current"`
 }
 
-// A TableVersion describes one immutable Parquet file.
+// A TableVersion describes an immutable Parquet file and its rollups.
 type TableVersion struct {
 	TableID ID       `json:"tableId"`
 	Number  ID       `json:"number"`
 	Columns []Column `json:"columns"`
 	Rows    int64    `json:"rows"`
-	// File is relative to the workspace, so a workspace can be moved.
-	File string `json:"file"`
+	// File is relative to the workspace, so a workspace can be moved. It is empty where only aggregates are kept.
+	File    string   `json:"file"`
+	Rollups []Rollup `json:"rollups,omitempty"`
 	// Inputs and Recipe tell whether ingesting again would change anything.
 	Inputs    []InputFile `json:"inputs"`
 	Recipe    string      `json:"recipe"`

@@ -32,7 +32,7 @@ func (s *Service) Replay(ctx context.Context, saved engine.TableResult) error {
 	if err != nil {
 		return err
 	}
-	stmt, err := sql.Resolve(tree, view, record.Clock)
+	stmt, err := sql.Resolve(tree, WithRollups(view), record.Clock)
 	if err != nil {
 		return err
 	}

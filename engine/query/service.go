@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
@@ -67,7 +68,7 @@ func (s *Service) Run(ctx context.Context, caller engine.Caller, req Request) (e
 	if err != nil {
 		return engine.TableResult{}, err
 	}
-	return s.run(ctx, caller, view, query, req.MaxRows)
+	return s.run(ctx, caller, view, query, req.MaxRows, Remarks{})
 }
 
 func (s *Service) read(caller engine.Caller, req Request) (*engine.View, parsed, error) {
@@ -84,10 +85,21 @@ func (s *Service) read(caller engine.Caller, req Request) (*engine.View, parsed,
 
 // RunTree answers a query that is already a tree. view must be the caller's, computed for this call.
 func (s *Service) RunTree(ctx context.Context, caller engine.Caller, view *engine.View, tree *sql.Query, maxRows int) (engine.TableResult, error) {
-	return s.run(ctx, caller, view, parsedOf(tree), maxRows)
+	return s.RunRemarked(ctx, caller, view, tree, maxRows, Remarks{})
 }
 
-func (s *Service) run(ctx context.Context, caller engine.Caller, view *engine.View, query parsed, maxRows int) (engine.TableResult, error) {
+// Remarks are what a higher part adds to a result, before it is signed.
+type Remarks struct {
+	ConfigHash string
+	Warnings   []engine.Warning
+}
+
+// RunRemarked is RunTree with remarks.
+func (s *Service) RunRemarked(ctx context.Context, caller engine.Caller, view *engine.View, tree *sql.Query, maxRows int, remarks Remarks) (engine.TableResult, error) {
+	return s.run(ctx, caller, view, parsedOf(tree), maxRows, remarks)
+}
+
+func (s *Service) run(ctx context.Context, caller engine.Caller, view *engine.View, query parsed, maxRows int, remarks Remarks) (engine.TableResult, error) {
 	if maxRows = cmp.Or(maxRows, DefaultMaxRows); maxRows < 1 || maxRows > MaxRows {
 		return engine.TableResult{}, engine.Errorf(engine.CodeInvalidArgument, "maxRows is %d; it must be from 1 to %d.", maxRows, MaxRows).
 			Remedy("Aggregate or rank in SQL, or write every row to a file with `flash query --output`.")
@@ -104,6 +116,10 @@ func (s *Service) run(ctx context.Context, caller engine.Caller, view *engine.Vi
 	}
 
 	result := found.result(stmt)
+	result.ConfigHash, result.Warnings = remarks.ConfigHash, append(result.Warnings, remarks.Warnings...)
+	if servedFrom == "table" && len(stmt.Tables) > 0 && !slices.ContainsFunc(stmt.Tables, func(t *engine.Table) bool { return !t.Rollup }) {
+		servedFrom = "rollup"
+	}
 	result.Receipt = engine.Receipt{
 		UserID: view.User.ID, Backend: s.backend.Name(), ServedFrom: servedFrom, Tables: receiptTables(stmt),
 		QuerySHA256: entry.Query.SHA256, PolicyHash: view.PolicyHash,
@@ -127,9 +143,14 @@ func (s *Service) auditFailure(entry store.AuditEntry, failure error) error {
 }
 
 func receiptTables(stmt *sql.Statement) []engine.ReceiptTable {
-	return engine.Map(stmt.Tables, func(t *engine.Table) engine.ReceiptTable {
-		return engine.ReceiptTable{ID: t.ID, Version: t.Version.Number, RowFiltered: t.RowFilter != ""}
-	})
+	tables := []engine.ReceiptTable{}
+	for _, t := range stmt.Tables {
+		// Several rollups of one table count as that table.
+		if read := (engine.ReceiptTable{ID: t.ID, Version: t.Version.Number, RowFiltered: t.RowFilter != ""}); !slices.Contains(tables, read) {
+			tables = append(tables, read)
+		}
+	}
+	return tables
 }
 
 // withTimeout counts waiting for a lane as part of the query's time.

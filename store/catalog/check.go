@@ -22,7 +22,7 @@ func (c *Catalog) Check() []Issue {
 			issues = append(issues, Issuef(f.stem+".version", "the file needs `version: %d`, the only version that this build reads", Version))
 		}
 	}
-	return slices.Concat(issues, c.checkOntologies(), c.checkKnowledgeBases(), c.checkSources())
+	return slices.Concat(issues, c.checkOntologies(), c.checkKnowledgeBases(), c.checkSources(), c.checkProcessors(), c.checkMetrics(), c.checkDashboards())
 }
 
 func (c *Catalog) checkOntologies() []Issue {
@@ -57,6 +57,7 @@ func (c *Catalog) checkSources() []Issue {
 			issues = append(issues, Issuef(path, "source %q already makes the table %q in this ontology", first.ID, source.TableName()))
 		}
 		issues = append(issues, source.Reader.Files.check(path+".reader.files")...)
+		issues = append(issues, source.checkProcessing(path)...)
 	}
 	return issues
 }

@@ -15,8 +15,6 @@ import (
 // A Snapshot is a catalog as it was read, with the text that it came from.
 type Snapshot struct {
 	Catalog
-	// Hash identifies the exact bytes of the files.
-	Hash string
 	// texts holds the files that exist, by stem.
 	texts map[string][]byte
 }

@@ -17,6 +17,8 @@ type Catalog struct {
 	Processors ProcessorsFile `json:"processors"`
 	Metrics    MetricsFile    `json:"metrics"`
 	Dashboards DashboardsFile `json:"dashboards"`
+	// Hash identifies the exact bytes of the files that it was read from.
+	Hash string `json:"-"`
 }
 
 // OntologiesFile is ontologies.yaml.
@@ -59,6 +61,9 @@ type Source struct {
 	Description string                `json:"description,omitempty"`
 	Reader      Reader                `json:"reader"`
 	Columns     map[string]ColumnNote `json:"columns,omitempty"`
+	Refresh     string                `json:"refresh,omitempty"`
+	Retain      string                `json:"retain,omitempty"`
+	Transforms  []Transform           `json:"transforms,omitempty"`
 }
 
 // A ColumnNote tells an agent what a column means.

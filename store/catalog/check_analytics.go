@@ -1,0 +1,175 @@
+package catalog
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// The limits on analytics.
+const (
+	MinRefresh      = time.Second
+	MaxTransforms   = 50
+	MaxStates       = 100
+	MaxTilesPerPage = 50
+)
+
+// transformKeys lists the keys that each kind needs, and then after a bar those that it may have.
+var transformKeys = map[string]string{
+	"derive": "name expression|", "filter": "expression|", "rename": "column to|", "cast": "column type|",
+	"drop": "columns|", "default": "column value|", "dedup": "|columns keep",
+}
+
+func oneOf(path, key, value string, choices []string) []Issue {
+	if slices.Contains(choices, value) {
+		return nil
+	}
+	return []Issue{Issuef(path+"."+key, "%s is one of %s", key, strings.Join(choices, ", "))}
+}
+
+// RefreshInterval is how often a server looks for changed files, or zero for never.
+func (s Source) RefreshInterval() time.Duration {
+	interval, _ := time.ParseDuration(s.Refresh) // Check refuses a bad one
+	return interval
+}
+
+func (s Source) checkProcessing(path string) []Issue {
+	issues := oneOf(path, "retain", cmp.Or(s.Retain, RetainRows), []string{RetainRows, RetainAggregates})
+	if s.Refresh != "" && s.RefreshInterval() < MinRefresh {
+		issues = append(issues, Issuef(path+".refresh", "refresh is an interval of at least %s, such as 15m or 24h", MinRefresh))
+	}
+	if len(s.Transforms) > MaxTransforms {
+		return append(issues, Issuef(path+".transforms", "a source has at most %d transforms", MaxTransforms))
+	}
+	for i, transform := range s.Transforms {
+		issues = append(issues, transform.check(fmt.Sprintf("%s.transforms[%d]", path, i))...)
+	}
+	return issues
+}
+
+func (t Transform) check(path string) []Issue {
+	if issues := oneOf(path, "kind", t.Kind, slices.Sorted(maps.Keys(transformKeys))); issues != nil {
+		return issues
+	}
+	needed, optional, _ := strings.Cut(transformKeys[t.Kind], "|")
+	for key, given := range map[string]bool{
+		"name": t.Name != "", "expression": t.Expression != "", "column": t.Column != "", "columns": len(t.Columns) > 0,
+		"to": t.To != "", "type": t.Type != "", "value": t.Value != nil, "keep": t.Keep != "",
+	} {
+		if given != slices.Contains(strings.Fields(needed), key) && !slices.Contains(strings.Fields(optional), key) {
+			return []Issue{Issuef(path, "a %s transform takes %s", t.Kind, strings.Join(strings.Fields(needed+" "+optional), " and "))}
+		}
+	}
+	if name := t.Name + t.To; name != "" && NameProblem(name) != "" {
+		return []Issue{Issuef(path, "the column's name %s", NameProblem(name))}
+	}
+	return oneOf(path, "keep", cmp.Or(t.Keep, "first"), []string{"first", "last"})
+}
+
+func (c *Catalog) checkProcessors() []Issue {
+	issues := checkIDs("processors.processors", c.Processors.Processors, func(p Processor) string { return p.ID })
+	for i, p := range c.Processors.Processors {
+		path := fmt.Sprintf("processors.processors[%d]", i)
+		if c.Source(p.Source) == nil {
+			issues = append(issues, Issuef(path+".source", "source %q is not declared in pipelines.yaml", p.Source))
+		}
+		if p.Time != nil {
+			issues = append(issues, oneOf(path+".time", "grain", p.Time.Finest(), Grains)...)
+		}
+		if len(p.States) == 0 || len(p.States) > MaxStates {
+			issues = append(issues, Issuef(path+".states", "a processor has from 1 to %d states, such as `orders: {type: count}`", MaxStates))
+		}
+		seen := map[string]bool{}
+		for _, name := range slices.Sorted(maps.Keys(p.States)) {
+			if problem := NameProblem(name); problem != "" || seen[strings.ToLower(name)] {
+				issues = append(issues, Issuef(path+".states", "the name %q %s", name, cmp.Or(problem, "is used twice; names match without regard to case")))
+			}
+			seen[strings.ToLower(name)] = true
+			issues = append(issues, p.States[name].check(path+".states."+name)...)
+		}
+	}
+	return issues
+}
+
+func (s State) check(path string) []Issue {
+	fraction, err := strconv.ParseFloat(string(cmp.Or(s.Quantile, "0")), 64)
+	switch {
+	case !slices.Contains(StateTypes, s.Type):
+		return oneOf(path, "type", s.Type, StateTypes)
+	case s.Column == "" && s.Type != "count":
+		return []Issue{Issuef(path, "a %s state needs a column", s.Type)}
+	case s.Quantile != "" && s.Type != "quantile" || s.Sample && s.Type != "variance":
+		return []Issue{Issuef(path, "`quantile` belongs to a quantile state, and `sample` to a variance")}
+	case err != nil || !(fraction >= 0 && fraction <= 1):
+		return []Issue{Issuef(path+".quantile", "quantile is from 0 to 1, such as 0.9")}
+	}
+	return nil
+}
+
+func (c *Catalog) checkMetrics() []Issue {
+	issues := checkIDs("metrics.metrics", c.Metrics.Metrics, func(m Metric) string { return m.ID })
+	for i, metric := range c.Metrics.Metrics {
+		if c.Processor(metric.Processor) == nil {
+			issues = append(issues, Issuef(fmt.Sprintf("metrics.metrics[%d].processor", i), "processor %q is not declared in processors.yaml", metric.Processor))
+		}
+	}
+	return issues
+}
+
+func (c *Catalog) checkDashboards() []Issue {
+	issues := checkIDs("dashboards.dashboards", c.Dashboards.Dashboards, func(d Dashboard) string { return d.ID })
+	for i, dashboard := range c.Dashboards.Dashboards {
+		path, ontology := fmt.Sprintf("dashboards.dashboards[%d]", i), c.OntologyOfDashboard(dashboard)
+		own := dashboard.Check(path)
+		dashboard.EachTile(path, func(path string, tile Tile) {
+			if metric := c.Metric(tile.Metric); tile.Metric != "" && (metric == nil || !strings.EqualFold(c.OntologyOfMetric(*metric), ontology)) {
+				own = append(own, Issuef(path+".metric", "metric %q is not declared in metrics.yaml for the dashboard's ontology", tile.Metric))
+			}
+		})
+		if len(own) == 0 && c.Ontology(ontology) == nil {
+			own = append(own, Issuef(path, "ontology %q is not declared in ontologies.yaml; name the dashboard's with `ontology`", ontology))
+		}
+		issues = append(issues, own...)
+	}
+	return issues
+}
+
+// EachTile visits the tiles of a dashboard at path, each with its own path.
+func (d Dashboard) EachTile(path string, visit func(path string, tile Tile)) {
+	for i, page := range d.Pages {
+		for j, tile := range page.Tiles {
+			visit(fmt.Sprintf("%s.pages[%d].tiles[%d]", path, i, j), tile)
+		}
+	}
+}
+
+// Check finds the issues that show in the dashboard at path alone.
+func (d Dashboard) Check(path string) []Issue {
+	issues := checkIDs(path+".pages", d.Pages, func(p Page) string { return p.ID })
+	if len(d.Pages) == 0 {
+		issues = append(issues, Issuef(path, "a dashboard needs a page"))
+	}
+	for i, page := range d.Pages {
+		at := fmt.Sprintf("%s.pages[%d].tiles", path, i)
+		if issues = append(issues, checkIDs(at, page.Tiles, func(t Tile) string { return t.ID })...); len(page.Tiles) > MaxTilesPerPage {
+			issues = append(issues, Issuef(at, "a page has at most %d tiles", MaxTilesPerPage))
+		}
+	}
+	d.EachTile(path, func(path string, tile Tile) {
+		issues = append(issues, oneOf(path, "chart", tile.Chart, Charts)...)
+		issues = append(issues, oneOf(path, "grain", cmp.Or(tile.Grain, "day"), Grains)...)
+		switch {
+		case (tile.Metric == "") == (tile.Query == nil):
+			issues = append(issues, Issuef(path, "a tile has either a metric or a query"))
+		case tile.Query != nil && (tile.X+tile.Series+tile.Grain != "" || tile.Top != 0 || len(tile.Filters) > 0):
+			issues = append(issues, Issuef(path, "a tile with a query takes its dimensions, filters and top from that"))
+		case tile.Query == nil && tile.X+tile.Grain == "" && tile.Chart != "kpi" && tile.Chart != "table":
+			issues = append(issues, Issuef(path, "a %s chart needs x, a dimension of its metric", tile.Chart))
+		}
+	})
+	return issues
+}

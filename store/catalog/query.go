@@ -1,0 +1,125 @@
+package catalog
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"strings"
+
+	"github.com/goccy/go-yaml"
+)
+
+// A Query is a question as data: measures by dimensions. Its keys are single words, and so the
+// same in YAML and in tool arguments. A field is a column of Table unless its own table is named.
+type Query struct {
+	Table      string      `json:"table,omitempty"`
+	Dimensions []Dimension `json:"dimensions,omitempty"`
+	Measures   []Measure   `json:"measures,omitempty"`
+	Filters    []Filter    `json:"filters,omitempty"`
+	// Having, Order and Top name outputs.
+	Having []Filter `json:"having,omitempty"`
+	Order  []Order  `json:"order,omitempty"`
+	Top    *Top     `json:"top,omitempty"`
+}
+
+// A Dimension groups by a column, or by the period that a date falls in.
+type Dimension struct {
+	Table string `json:"table,omitempty"`
+	Field string `json:"field" required:"true"`
+	Grain string `json:"grain,omitempty" enum:"hour,day,week,month,quarter,year"`
+	// Name is the output's name, by default Field.
+	Name string `json:"name,omitempty"`
+}
+
+// Grains lists the periods, from fine to coarse. A week starts on Monday.
+var Grains = []string{"hour", "day", "week", "month", "quarter", "year"}
+
+// A Measure is an aggregate of rows, a Formula over the measures before it, or a comparison of one of those.
+type Measure struct {
+	Name string `json:"name,omitempty"`
+	// Hidden keeps a measure that only serves others out of the result.
+	Hidden bool `json:"hidden,omitzero"`
+
+	Aggregate string `json:"aggregate,omitempty" enum:"sum,avg,min,max,count,distinct,median,quantile,stddev,variance"`
+	Table     string `json:"table,omitempty"`
+	// Field or Expression, SQL over Table's columns, is what is aggregated. A count of rows has neither.
+	Field      string `json:"field,omitempty"`
+	Expression string `json:"expression,omitempty"`
+	Quantile   Scalar `json:"quantile,omitempty"`
+	// Filters hold for this measure alone.
+	Filters []Filter `json:"filters,omitempty"`
+
+	Formula string `json:"formula,omitempty"`
+
+	// Show compares the measure named by Of: with its total over all but the Within dimensions, or with its value at an earlier time.
+	Show   string   `json:"show,omitempty" enum:"share,previous,change,growth"`
+	Of     string   `json:"of,omitempty"`
+	Within []string `json:"within,omitempty"`
+	Since  *Shift   `json:"since,omitempty"`
+}
+
+// A Shift says how much earlier a comparison looks. Its defaults are the dimension that has a grain, and one such period.
+type Shift struct {
+	Table string `json:"table,omitempty"`
+	Field string `json:"field,omitempty"`
+	Count int    `json:"count,omitzero"`
+	Grain string `json:"grain,omitempty" enum:"hour,day,week,month,quarter,year"`
+}
+
+// A Filter is a condition on a field. For a date, a value such as 2025, 2025-Q1, 2025-03 or 2025-03-01 stands for that whole period.
+type Filter struct {
+	Table string `json:"table,omitempty"`
+	Field string `json:"field" required:"true"`
+	// Op is by default =, or in where there are Values.
+	Op     string   `json:"op,omitempty" doc:"=, !=, <, <=, >, >=, in, not_in, between, contains, not_contains, starts_with, ends_with, is_null, not_null"`
+	Value  *Scalar  `json:"value,omitempty"`
+	Values []Scalar `json:"values,omitempty"`
+}
+
+// An Order sorts by an output.
+type Order struct {
+	Field     string `json:"field" required:"true"`
+	Direction string `json:"direction,omitempty" enum:"asc,desc"`
+}
+
+// A Top keeps the first N rows by an output, in each group of the Per dimensions. The dimensions settle ties.
+type Top struct {
+	N int `json:"n" required:"true"`
+	// By is by default the first measure shown.
+	By     string   `json:"by,omitempty"`
+	Bottom bool     `json:"bottom,omitzero"`
+	Per    []string `json:"per,omitempty"`
+}
+
+// A Scalar is a text, number or boolean, kept as it was written so that no digit is lost.
+type Scalar string
+
+var errNotScalar = errors.New("a value is a text, a number or a boolean")
+
+// UnmarshalJSON implements json.Unmarshaler.
+func (s *Scalar) UnmarshalJSON(data []byte) error {
+	switch data[0] {
+	case '"':
+		return json.Unmarshal(data, (*string)(s))
+	case '{', '[', 'n':
+		return errNotScalar
+	}
+	*s = Scalar(data)
+	return nil
+}
+
+// UnmarshalYAML implements yaml.BytesUnmarshaler.
+func (s *Scalar) UnmarshalYAML(data []byte) error {
+	var value any
+	err := yaml.Unmarshal(data, &value)
+	switch value := value.(type) {
+	case string:
+		*s = Scalar(value)
+	case map[string]any, []any:
+		return errNotScalar
+	default:
+		written, _, _ := bytes.Cut(data, []byte(" #"))
+		*s = Scalar(strings.TrimSpace(string(written)))
+	}
+	return err
+}

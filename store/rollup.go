@@ -1,0 +1,60 @@
+package store
+
+import (
+	"encoding/json"
+
+	"github.com/otflash/flash/store/catalog"
+)
+
+// A Rollup is an immutable Parquet file of a table version's aggregates.
+type Rollup struct {
+	// Name starts with a space, as no table's does.
+	Name string `json:"name"`
+	// Recipe identifies what is computed, apart from the rows that it is computed from.
+	Recipe  string   `json:"recipe"`
+	File    string   `json:"file"`
+	Columns []Column `json:"columns"`
+	Rows    int64    `json:"rows"`
+}
+
+// Files lists the files that a version is made of.
+func (v TableVersion) Files() (files []string) {
+	if v.File != "" {
+		files = append(files, v.File)
+	}
+	for _, rollup := range v.Rollups {
+		files = append(files, rollup.File)
+	}
+	return files
+}
+
+// Analytics is what the catalog declares for one ontology's metrics and dashboards.
+type Analytics struct {
+	ConfigHash string          `json:"configHash"`
+	Catalog    catalog.Catalog `json:"catalog"`
+	// DashboardIDs is keyed by a dashboard's id in the catalog, in lower case.
+	DashboardIDs map[string]ID `json:"dashboardIds,omitempty"`
+}
+
+// A Build is what a table's next ingestion can reuse of its last. Losing it costs only time.
+type Build struct {
+	// Reading identifies the reader's options, and Shapes holds what they found in each file, by its hash.
+	Reading string                     `json:"reading"`
+	Shapes  map[string]json.RawMessage `json:"shapes"`
+	// Read are the columns before any transform.
+	Read []Column `json:"read"`
+	// Units are in the order of their rows in the current version.
+	Units []Unit `json:"units"`
+}
+
+// A Unit is one file, or all the files of a source that removes duplicates.
+type Unit struct {
+	// Key identifies the unit's content and all that was done to it.
+	Key  string `json:"key"`
+	Rows int64  `json:"rows"`
+	// Partials holds the unit's own share of each rollup, by the rollup's Recipe.
+	Partials map[string]Rollup `json:"partials,omitempty"`
+}
+
+// Builds is keyed by table id.
+var Builds = NewBucket[Build]("builds")
