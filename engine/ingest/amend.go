@@ -1,6 +1,10 @@
 package ingest
 
-import "github.com/otflash/flash/store/catalog"
+import (
+	"errors"
+
+	"github.com/otflash/flash/store/catalog"
+)
 
 // Amend applies an edit to the catalog and declares its ontologies. Call it within Exclusive.
 func (s *Service) Amend(edit func(*catalog.Catalog)) (*catalog.Catalog, error) {
@@ -23,4 +27,14 @@ func (s *Service) Declare() error {
 		return err
 	}
 	return s.declare(&snapshot.Catalog)
+}
+
+// Apply replaces the catalog that has baseHash, and stops serving what it no longer declares. Call it within Exclusive.
+func (s *Service) Apply(baseHash string, next catalog.Catalog) (catalog.Snapshot, error) {
+	applied, err := catalog.Apply(s.Root, baseHash, next, checkReaders)
+	if err != nil {
+		return applied, err
+	}
+	_, err = s.withdraw(&applied.Catalog)
+	return applied, errors.Join(err, s.declare(&applied.Catalog))
 }

@@ -41,29 +41,22 @@ func tooExpansive(in input, limit int64) error {
 		Remedy("If you trust it, unpack it yourself and import the result.")
 }
 
-// unpack replaces each gzip or zip input with what it holds, and returns the kind to read that as.
-func (b *build) unpack(ctx context.Context, kind string) (string, error) {
-	var unpacked []input
-	for _, in := range b.inputs {
-		files, err := []input{in}, error(nil)
-		switch {
-		case hasExtension(in.name, ".gz"):
-			files[0], err = b.gunzip(ctx, in)
-		case hasExtension(in.name, ".zip") || kind == zipKind:
-			files, err = b.unzip(ctx, in, kind)
-		}
-		if _, explained := errors.AsType[*engine.Error](err); err != nil && !explained && ctx.Err() == nil {
-			err = engine.Errorf(CodeUnreadable, "%s cannot be unpacked: %v.", in.name, err).Remedy("Check that it is complete and has no password, or unpack it yourself.")
-		}
-		if err != nil {
-			return "", err
-		}
-		if unpacked = append(unpacked, files...); kind == zipKind {
-			kind = kindOf(files[0].name)
-		}
+// unpack returns the files that an input holds, and the kind to read them as.
+func (b *build) unpack(ctx context.Context, in input) (files []input, kind string, err error) {
+	files, kind = []input{in}, b.reader.Kind
+	switch {
+	case hasExtension(in.name, ".gz"):
+		files[0], err = b.gunzip(ctx, in)
+	case hasExtension(in.name, ".zip") || kind == zipKind:
+		files, err = b.unzip(ctx, in, kind)
 	}
-	b.inputs = unpacked
-	return kind, nil
+	if _, explained := errors.AsType[*engine.Error](err); err != nil && !explained && ctx.Err() == nil {
+		err = engine.Errorf(CodeUnreadable, "%s cannot be unpacked: %v.", in.name, err).Remedy("Check that it is complete and has no password, or unpack it yourself.")
+	}
+	if err == nil && kind == zipKind {
+		kind = kindOf(files[0].name)
+	}
+	return files, kind, err
 }
 
 func (b *build) gunzip(ctx context.Context, in input) (out input, err error) {
@@ -87,7 +80,7 @@ func (b *build) gunzip(ctx context.Context, in input) (out input, err error) {
 }
 
 func (b *build) saveScratch(content io.Reader) (path string, size int64, err error) {
-	file, err := os.CreateTemp(b.dir, "unpacked*.xlsx") // excelize alone minds the extension
+	file, err := os.CreateTemp(b.dir, "unpacked")
 	if err != nil {
 		return "", 0, err
 	}

@@ -8,110 +8,110 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/duckdb"
 	"github.com/otflash/flash/engine/ingest/grid"
 	"github.com/otflash/flash/engine/sql"
-	"github.com/otflash/flash/store"
 	"github.com/otflash/flash/store/catalog"
 )
 
 // An input is one file of a table: what to call it in messages, and where to read it.
 type input struct{ name, path string }
 
-// A build is one table version being written, in a scratch folder of its own.
+// A build is the work on one source, in a scratch folder of its own.
 type build struct {
-	inputs   []input
+	reader   catalog.Reader
 	options  catalog.ReadOptions
 	zone     *time.Location
 	progress engine.Reporter
-	bench    *duckdb.Workbench
 	dir      string
+	// bench is opened on first use, as a run may need none.
+	bench   func() (*duckdb.Workbench, error)
+	release func()
+	files   int
 	// maxRows stops the reading of each file early, for a sample; zero reads all.
 	maxRows int
+	// discreet keeps the files' values out of messages.
+	discreet bool
 
-	file        string
-	columns     []store.Column
-	rows        int64
 	decisions   []string
 	columnNotes []columnNote
 }
 
-// A reader sets a build's columns, and returns DuckDB SQL that selects them under their stored names.
-type reader func(context.Context, *build) (query string, err error)
-
-func (s *Service) build(ctx context.Context, declared catalog.Reader, inputs []input, progress engine.Reporter) (b *build, err error) {
-	b = &build{inputs: inputs, options: declared.ReadOptions, zone: s.Now().Location(), progress: progress}
-	if b.dir, err = os.MkdirTemp(s.path(store.TempDir), "build"); err != nil {
+// newBuild starts a build in a folder under parent. Call discard when it is over.
+func (s *Service) newBuild(parent string, reader catalog.Reader, progress engine.Reporter) (b *build, err error) {
+	b = &build{reader: reader, options: reader.ReadOptions, zone: s.Now().Location(), progress: progress, release: func() {}}
+	if b.dir, err = os.MkdirTemp(parent, "flash-build"); err != nil {
 		return nil, err
 	}
 	options := s.options.DuckDB
-	options.TempDir, b.file = filepath.Join(b.dir, "spill"), filepath.Join(b.dir, "table.parquet")
-	if b.bench, err = duckdb.OpenWorkbench(options); err == nil {
-		err = errors.Join(b.write(ctx, declared.Kind), b.bench.Close())
-	}
-	if err != nil {
-		b.discard()
-		return nil, err
-	}
+	options.TempDir = filepath.Join(b.dir, "spill")
+	b.bench = sync.OnceValues(func() (*duckdb.Workbench, error) {
+		bench, err := duckdb.OpenWorkbench(options)
+		if err == nil {
+			b.release = func() { _ = bench.Close() } // it holds nothing that could be lost
+		}
+		return bench, err
+	})
 	return b, nil
 }
 
-func (b *build) write(ctx context.Context, kind string) error {
-	kind, err := b.unpack(ctx, kind)
+func (b *build) discard() {
+	b.release()
+	_ = os.RemoveAll(b.dir) // the next start clears what is left
+}
+
+func (b *build) rows(ctx context.Context, query string) ([][]any, error) {
+	bench, err := b.bench()
 	if err != nil {
-		return err
+		return nil, err
 	}
-	query, err := readers[kind](ctx, b)
+	return bench.Rows(ctx, query)
+}
+
+// A piece is a Parquet file at an absolute path.
+type piece struct {
+	path string
+	rows int64
+}
+
+// write saves the result of DuckDB SQL in the scratch folder.
+func (b *build) write(ctx context.Context, query string) (written piece, err error) {
+	bench, err := b.bench()
 	if err != nil {
-		return err
+		return written, err
 	}
-	for _, note := range b.columnNotes {
-		b.decide("%s", note)
-	}
-	b.progress(engine.Progress{Step: "Writing " + b.inputs[0].name})
-	b.rows, err = b.bench.Exec(ctx, "COPY ("+query+") TO "+sql.DuckString(b.file)+" (FORMAT parquet)")
-	return b.unreadable(ctx, b.inputs[0], err)
+	b.files++
+	written.path = filepath.Join(b.dir, strconv.Itoa(b.files)+".parquet")
+	written.rows, err = bench.Exec(ctx, "COPY ("+query+") TO "+sql.DuckString(written.path)+" (FORMAT parquet)")
+	return written, err
 }
 
-func (b *build) discard() { _ = os.RemoveAll(b.dir) } // the next start clears what is left
-
-func (b *build) decide(format string, args ...any) {
-	if decision := fmt.Sprintf(format, args...); !slices.Contains(b.decisions, decision) {
-		b.decisions = append(b.decisions, decision)
+// join puts pieces with the same columns one after another.
+func (b *build) join(ctx context.Context, pieces []piece) (piece, error) {
+	if len(pieces) == 1 {
+		return pieces[0], nil
 	}
+	paths := engine.Map(pieces, func(p piece) string { return sql.DuckPath(p.path) })
+	return b.write(ctx, "FROM read_parquet(["+strings.Join(paths, ", ")+"], hive_partitioning = false)")
 }
 
-// A columnNote is a decision that holds for several columns.
-type columnNote struct {
-	columns []string
-	note    string
+// quoted shows a value in a message, unless the build is discreet.
+func (b *build) quoted(value string) string {
+	if b.discreet {
+		return "a value"
+	}
+	return fmt.Sprintf("%.60q", value)
 }
 
-func (n columnNote) String() string {
-	const listed = 6
-	names := strings.Join(n.columns[:min(len(n.columns), listed)], ", ")
-	if len(n.columns) > listed {
-		names += fmt.Sprintf(" and %d more", len(n.columns)-listed)
-	}
-	if len(n.columns) > 1 {
-		return "Each of the columns " + names + " " + n.note + "."
-	}
-	return "Column " + names + " " + n.note + "."
-}
-
-func (b *build) decideOn(column, note string) {
-	i := slices.IndexFunc(b.columnNotes, func(n columnNote) bool { return n.note == note })
-	if i < 0 {
-		b.columnNotes = append(b.columnNotes, columnNote{columns: []string{column}, note: note})
-	} else if !slices.Contains(b.columnNotes[i].columns, column) {
-		b.columnNotes[i].columns = append(b.columnNotes[i].columns, column)
-	}
+func (b *build) wouldLose(place, column, value string, typ sql.Type) error {
+	return engine.Errorf(CodeUnreadable, "%s: column %q holds %s, which %s cannot hold exactly.", place, column, b.quoted(value), typ).
+		Remedy("Correct the value, or check the casts, --type, --decimal and --date-order, which catalog/pipelines.yaml holds.")
 }
 
 // unreadable explains a failure of DuckDB to read a file.
@@ -120,6 +120,9 @@ func (b *build) unreadable(ctx context.Context, in input, err error) error {
 		return err
 	}
 	cause, _, _ := strings.Cut(strings.ReplaceAll(err.Error(), in.path, in.name), "\n")
+	if b.discreet {
+		cause, _, _ = strings.Cut(cause, ":")
+	}
 	return engine.Errorf(CodeUnreadable, "%s could not be ingested: %s", in.name, cause).Because(err).Remedy("Check that the file is complete, or export it again.")
 }
 
@@ -136,18 +139,6 @@ func (b *build) nameColumns(in input, headers []string) ([]string, error) {
 		}
 	}
 	return names, nil
-}
-
-// alignColumns returns where each of the table's columns stands in a further file.
-func (b *build) alignColumns(in input, want, have []string) ([]int, error) {
-	positions := engine.Map(want, func(name string) int {
-		return slices.IndexFunc(have, func(other string) bool { return strings.EqualFold(name, other) })
-	})
-	if len(want) != len(have) || slices.Contains(positions, -1) {
-		return nil, engine.Errorf(CodeUnreadable, "%s has the columns %s, but %s has %s.", in.name, engine.QuoteList(have, ", "), b.inputs[0].name, engine.QuoteList(want, ", ")).
-			Remedy("Give every file of a table the same columns, or import this one under another --name.")
-	}
-	return positions, nil
 }
 
 func storedName(i int) string { return "c" + strconv.Itoa(i+1) }

@@ -2,6 +2,9 @@ package ingest
 
 import (
 	"encoding/json"
+	"errors"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/otflash/flash/store"
@@ -23,7 +26,7 @@ func (s *Service) declare(c *catalog.Catalog) error {
 
 func isDeclared(dir *store.Directory, c *catalog.Catalog) bool {
 	for _, declared := range c.Ontologies.Ontologies {
-		if stored, found := dir.OntologyNamed(declared.ID); !found || !sameRecord(stored, describeOntology(stored, declared)) {
+		if stored, found := dir.OntologyNamed(declared.ID); !found || !sameRecord(stored, describeOntology(stored, declared, c)) {
 			return false
 		}
 	}
@@ -54,7 +57,15 @@ func declareIn(tx *store.Tx, dir *store.Directory, c *catalog.Catalog) (ids map[
 			}
 		}
 		ids[strings.ToLower(declared.ID)] = stored.ID
-		if err := store.Ontologies.Put(tx, stored.ID.Key(), describeOntology(stored, declared)); err != nil {
+		stored = describeOntology(stored, declared, c)
+		for _, name := range slices.Sorted(maps.Keys(stored.Analytics.DashboardIDs)) {
+			if stored.Analytics.DashboardIDs[name] == 0 {
+				if stored.Analytics.DashboardIDs[name], err = tx.NextID(); err != nil {
+					return nil, err
+				}
+			}
+		}
+		if err := store.Ontologies.Put(tx, stored.ID.Key(), stored); err != nil {
 			return nil, err
 		}
 	}
@@ -68,8 +79,13 @@ func declareIn(tx *store.Tx, dir *store.Directory, c *catalog.Catalog) (ids map[
 	return ids, nil
 }
 
-func describeOntology(stored store.Ontology, declared catalog.Ontology) store.Ontology {
+func describeOntology(stored store.Ontology, declared catalog.Ontology, c *catalog.Catalog) store.Ontology {
 	stored.Name, stored.Description, stored.Links = declared.ID, declared.Description, declared.Links
+	own, ids := c.Within(func(ontology string) bool { return strings.EqualFold(ontology, declared.ID) }), map[string]store.ID{}
+	for _, dashboard := range own.Dashboards.Dashboards {
+		ids[strings.ToLower(dashboard.ID)] = stored.Analytics.DashboardIDs[strings.ToLower(dashboard.ID)]
+	}
+	stored.Analytics = store.Analytics{ConfigHash: c.Hash, Catalog: own, DashboardIDs: ids}
 	return stored
 }
 
@@ -117,7 +133,7 @@ func (s *Service) dropTable(tx *store.Tx, table store.Table) error {
 	if err := s.retire(tx, table.Current); err != nil {
 		return err
 	}
-	if err := store.Tables.Delete(tx, table.ID.Key()); err != nil {
+	if err := errors.Join(store.Tables.Delete(tx, table.ID.Key()), store.Builds.Delete(tx, table.ID.Key())); err != nil {
 		return err
 	}
 	if err := store.Origins.DeleteWhere(tx, originKey(table.SourceID, ""), func(store.Origin) bool { return true }); err != nil {

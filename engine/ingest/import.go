@@ -116,28 +116,44 @@ func (s *Service) importFile(ctx context.Context, req ImportRequest, path string
 	if err != nil {
 		return TableReport{}, err
 	}
-	built, err := s.build(ctx, source.Reader, inputs, progress)
+	proposed, err := snapshot.Propose(*c)
 	if err != nil {
 		return TableReport{}, err
 	}
-	defer built.discard()
-	if _, err := snapshot.Propose(*c); err != nil {
+	fingerprints, err := s.fingerprintsWith(*source, paths, staged)
+	if err != nil {
 		return TableReport{}, err
 	}
+	version, err := s.make(ctx, proposed, *source, inputs, fingerprints, false, progress)
+	if err != nil {
+		return TableReport{}, err
+	}
+	defer version.discard()
 
-	known, err := s.keep(source.ID, staged)
+	if fingerprints[slices.Index(paths, staged.copy)], err = s.keep(source.ID, staged); err != nil {
+		return TableReport{}, err
+	}
+	applied, err := catalog.Apply(s.Root, snapshot.Hash, *c, checkReaders)
 	if err != nil {
 		return TableReport{}, err
 	}
-	if _, err := catalog.Apply(s.Root, snapshot.Hash, *c, checkReaders); err != nil {
-		return TableReport{}, err
-	}
-	fingerprints, err := s.fingerprints(paths, []store.InputFile{known})
+	made[source.ID], version.Inputs = true, fingerprints
+	return s.publish(&applied.Catalog, *source, version)
+}
+
+// fingerprintsWith describes a source's files, with the staged one in place of its copy.
+func (s *Service) fingerprintsWith(source catalog.Source, paths []string, staged *stagedFile) ([]store.InputFile, error) {
+	dir, err := s.DB.Directory()
 	if err != nil {
-		return TableReport{}, err
+		return nil, err
 	}
-	made[source.ID] = true
-	return s.publish(c, *source, built, fingerprints)
+	table, _ := dir.TableOf(source.ID)
+	at := slices.Index(paths, staged.copy)
+	others, err := s.fingerprints(slices.Delete(slices.Clone(paths), at, at+1), table.Current.Inputs)
+	if err != nil {
+		return nil, err
+	}
+	return slices.Insert(others, at, store.InputFile{Path: staged.copy, SHA256: staged.sha256}), nil
 }
 
 // sourceFor finds the source that a file goes to, adding it and its ontology to c if they are new.
@@ -204,6 +220,9 @@ func (s *Service) inputsWith(source catalog.Source, staged *stagedFile) (paths [
 			}
 		}
 		paths = append(paths, slices.DeleteFunc(matches, func(path string) bool { return slices.Contains(paths, path) })...)
+	}
+	if !slices.Contains(paths, staged.copy) {
+		paths = append(paths, staged.copy)
 	}
 	return paths, engine.Map(paths, func(path string) input {
 		if path == staged.copy {

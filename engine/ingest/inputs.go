@@ -8,16 +8,28 @@ import (
 	"io"
 	"os"
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/metric"
 	"github.com/otflash/flash/store"
 	"github.com/otflash/flash/store/catalog"
 )
 
-// recipe identifies everything but the files that decides a version's content.
-func (s *Service) recipe(source catalog.Source) string {
-	data, _ := json.Marshal([]any{source.Reader.Kind, source.Reader.ReadOptions, s.options.DuckDB.TimeZone}) // plain data always marshals
+func hashOf(parts ...any) string {
+	data, _ := json.Marshal(parts) // plain data always marshals
 	return engine.SHA256(data)
+}
+
+// reading identifies everything but a file's bytes that decides what is read from it.
+func (s *Service) reading(source catalog.Source) string {
+	return hashOf(source.Reader.Kind, source.Reader.ReadOptions, s.options.DuckDB.TimeZone)
+}
+
+// recipe identifies everything but the files that decides a version's rows.
+func (s *Service) recipe(source catalog.Source) string {
+	return hashOf(s.reading(source), source.Transforms)
 }
 
 // fingerprints describes the files at paths. One with the size and time of a known file is not read again.
@@ -42,12 +54,55 @@ func (s *Service) fingerprints(paths []string, known []store.InputFile) ([]store
 	return files, nil
 }
 
+// hasRows reports whether a version was made from these inputs, in the way that the source now declares.
+func (s *Service) hasRows(version store.TableVersion, source catalog.Source, inputs []store.InputFile) bool {
+	return version.Recipe == s.recipe(source) && slices.EqualFunc(version.Inputs, inputs, func(a, b store.InputFile) bool { return a.SHA256 == b.SHA256 })
+}
+
 // isCurrent reports whether ingesting the inputs again would give the table's present version.
-func (s *Service) isCurrent(table store.Table, source catalog.Source, inputs []store.InputFile) bool {
-	if _, err := os.Stat(s.path(table.Current.File)); err != nil || table.Current.Recipe != s.recipe(source) {
+func (s *Service) isCurrent(c *catalog.Catalog, table store.Table, source catalog.Source, inputs []store.InputFile) bool {
+	version := table.Current
+	if !s.hasRows(version, source, inputs) || (version.File == "") != (source.Retain == catalog.RetainAggregates) || slices.ContainsFunc(version.Files(), s.isLost) {
 		return false
 	}
-	return slices.EqualFunc(table.Current.Inputs, inputs, func(a, b store.InputFile) bool { return a.SHA256 == b.SHA256 })
+	wanted, issues := metric.Rollups(c, source, version.Columns)
+	return issues == nil && slices.EqualFunc(wanted, version.Rollups, func(a metric.Rollup, b store.Rollup) bool { return a.Name == b.Name && a.Recipe == b.Recipe })
+}
+
+func (s *Service) isLost(file string) bool {
+	_, err := os.Stat(s.path(file))
+	return file == "" || err != nil
+}
+
+// IsStale reports whether a source's files or transforms have changed since a version was made. It is
+// asked on every metric query, so a file that was touched is hashed only once.
+func (s *Service) IsStale(source catalog.Source, version store.TableVersion) bool {
+	key, started := version.Key()+s.recipe(source)+strings.Join(source.Reader.Files, "\x00"), time.Now()
+	last, _ := s.looks.Get(key)
+	if started.Before(last.until) {
+		return last.stale
+	}
+	paths, err := s.matchFiles(source)
+	var inputs []store.InputFile
+	if err == nil {
+		inputs, err = s.fingerprints(paths, slices.Concat(version.Inputs, last.inputs))
+	}
+	now := look{inputs: inputs, stale: err != nil || !s.hasRows(version, source, inputs)}
+	if len(paths) > manyFiles {
+		now.until = time.Now().Add(time.Second)
+	}
+	s.looks.Add(key, now)
+	return now.stale
+}
+
+// manyFiles is the number of files above which a source is looked at only once a second.
+const manyFiles = 100
+
+// A look is what IsStale last found.
+type look struct {
+	inputs []store.InputFile
+	stale  bool
+	until  time.Time
 }
 
 func hashFile(path string) (string, error) {

@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/otflash/flash/store/catalog"
 )
 
 var readers = map[string]reader{
@@ -42,4 +44,9 @@ func tableNameOf(path string) string {
 
 func knownExtensions() string {
 	return strings.Join(slices.Sorted(maps.Keys(kindsByExtension)), ", ") + ", or one of those with .gz"
+}
+
+// ReaderFor returns the reader of one file in the workspace. Its Kind is "" if the file is no table.
+func ReaderFor(path string, options catalog.ReadOptions) catalog.Reader {
+	return catalog.Reader{Kind: kindOf(path), Files: catalog.Patterns{path}, ReadOptions: options}
 }

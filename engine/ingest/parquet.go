@@ -9,7 +9,7 @@ import (
 )
 
 func describeParquet(ctx context.Context, b *build, in input) (typedFile, []string, error) {
-	described, err := b.bench.Rows(ctx, "DESCRIBE FROM "+sql.DuckParquet(in.path))
+	described, err := b.rows(ctx, "DESCRIBE FROM "+sql.DuckParquet(in.path))
 	if err != nil {
 		return typedFile{}, nil, b.unreadable(ctx, in, err)
 	}

@@ -23,6 +23,10 @@ type TableReport struct {
 	// Unchanged is set when the current version was kept.
 	Unchanged bool           `json:"unchanged,omitzero"`
 	Columns   []ColumnReport `json:"columns"`
+	// ReadFiles counts the files that were read, and BuiltRollups the rollups that were computed; the others were kept.
+	ReadFiles    int `json:"readFiles"`
+	BuiltRollups int `json:"builtRollups"`
+	Rollups      int `json:"rollups"`
 	// Decisions says, in sentences, how the files were read.
 	Decisions []string `json:"decisions,omitempty"`
 }
@@ -35,23 +39,26 @@ type ColumnReport struct {
 
 func reportOn(source catalog.Source, version store.TableVersion) TableReport {
 	return TableReport{
-		Name: source.TableName(), Ontology: source.OntologyName(), ID: version.TableID, Version: version.Number, Rows: version.Rows,
+		Name: source.TableName(), Ontology: source.OntologyName(), ID: version.TableID, Version: version.Number, Rows: version.Rows, Rollups: len(version.Rollups),
 		Columns: engine.Map(version.Columns, func(c store.Column) ColumnReport { return ColumnReport{Name: c.Name, Type: c.Type} }),
 	}
 }
 
-// publish moves a built file into place and then switches the table to it.
+// publish moves a version's new files into place and then switches the table to it.
 // Until that one commit, readers and a crash both find the old version whole.
-func (s *Service) publish(c *catalog.Catalog, source catalog.Source, built *build, inputs []store.InputFile) (TableReport, error) {
+func (s *Service) publish(c *catalog.Catalog, source catalog.Source, made *making) (TableReport, error) {
 	dir, err := s.DB.Directory()
 	if err != nil {
 		return TableReport{}, err
 	}
-	version := store.TableVersion{
-		Columns: built.columns, Rows: built.rows, Inputs: inputs, Recipe: s.recipe(source), CreatedAt: s.Now(),
-		File: store.TablesDir + "/" + engine.NewID("version") + ".parquet",
+	version := made.TableVersion
+	version.Recipe, version.CreatedAt = s.recipe(source), s.Now()
+	for scratch, file := range made.moves {
+		if err := errors.Join(catalog.SyncDir(scratch), os.Rename(scratch, s.path(file))); err != nil {
+			return TableReport{}, err
+		}
 	}
-	if err := errors.Join(catalog.SyncDir(built.file), os.Rename(built.file, s.path(version.File)), catalog.SyncDir(s.path(store.TablesDir))); err != nil {
+	if err := catalog.SyncDir(s.path(store.TablesDir)); err != nil {
 		return TableReport{}, err
 	}
 	err = s.DB.Update(func(tx *store.Tx) error {
@@ -73,10 +80,13 @@ func (s *Service) publish(c *catalog.Catalog, source catalog.Source, built *buil
 		if err := store.Tables.Put(tx, table.ID.Key(), describeTable(table, source, ontologies[strings.ToLower(source.OntologyName())])); err != nil {
 			return err
 		}
+		if err := store.Builds.Put(tx, table.ID.Key(), made.record); err != nil {
+			return err
+		}
 		return tx.Audit(store.AuditEntry{Time: s.Now(), Action: "table.publish", Subject: fmt.Sprintf("%s version %s", source.TableName(), version.Number)})
 	})
 	report := reportOn(source, version)
-	report.Decisions = built.decisions
+	report.Decisions, report.ReadFiles, report.BuiltRollups = made.decided(), len(made.opened), made.builtRollups
 	return report, err
 }
 
@@ -92,16 +102,30 @@ func (s *Service) sweep() error {
 		return err
 	}
 	kept, anyExpired := map[string]bool{}, false
+	keep := func(files ...string) {
+		for _, file := range files {
+			kept[filepath.Base(file)] = true
+		}
+	}
 	for _, table := range dir.Tables {
-		kept[filepath.Base(table.Current.File)] = true
+		keep(table.Current.Files()...)
 	}
 	cutoff := s.Now().Add(-s.options.Retention)
 	expired := func(v store.TableVersion) bool { return v.RetiredAt.Before(cutoff) }
 	err = s.DB.View(func(tx *store.Tx) error {
-		return store.RetiredVersions.Each(tx, "", func(_ string, version store.TableVersion) error {
-			kept[filepath.Base(version.File)], anyExpired = !expired(version), anyExpired || expired(version)
+		return errors.Join(store.RetiredVersions.Each(tx, "", func(_ string, version store.TableVersion) error {
+			if anyExpired = anyExpired || expired(version); !expired(version) {
+				keep(version.Files()...)
+			}
 			return nil
-		})
+		}), store.Builds.Each(tx, "", func(_ string, record store.Build) error {
+			for _, unit := range record.Units {
+				for _, partial := range unit.Partials {
+					keep(partial.File)
+				}
+			}
+			return nil
+		}))
 	})
 	if err == nil && anyExpired {
 		err = s.DB.Update(func(tx *store.Tx) error { return store.RetiredVersions.DeleteWhere(tx, "", expired) })

@@ -2,7 +2,6 @@ package ingest
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"strings"
 
@@ -14,6 +13,8 @@ import (
 type RemoveRequest struct {
 	Name     string `json:"name"`
 	Ontology string `json:"ontology,omitempty"`
+	// Cascade also removes the table's processors, their metrics and the tiles of those.
+	Cascade bool `json:"cascade,omitzero"`
 }
 
 // A Removal tells what was removed and which files were left in data/.
@@ -37,6 +38,10 @@ func (s *Service) Remove(ctx context.Context, req RemoveRequest) (removal Remova
 		}
 		id := source.ID
 		removal = Removal{Name: source.TableName(), Ontology: source.OntologyName(), KeptFiles: source.Reader.Files}
+		if processors := c.ProcessorsOf(id); len(processors) > 0 && !req.Cascade {
+			return engine.Errorf(engine.CodeInvalidArgument, "Processor %q reads the table %q.", processors[0].ID, removal.Name).Remedy("Add --cascade to remove its processors, metrics and tiles too.")
+		}
+		removeAnalytics(c, id)
 		ontology := c.Ontology(removal.Ontology)
 		ontology.Links = slices.DeleteFunc(ontology.Links, func(link catalog.Link) bool {
 			from, _ := c.LinkEnd(ontology.ID, link.From)
@@ -44,13 +49,28 @@ func (s *Service) Remove(ctx context.Context, req RemoveRequest) (removal Remova
 			return from.ID == id || to.ID == id
 		})
 		c.Pipelines.Sources = slices.DeleteFunc(c.Pipelines.Sources, func(other catalog.Source) bool { return other.ID == id })
-		if _, err := catalog.Apply(s.Root, snapshot.Hash, *c, checkReaders); err != nil {
-			return err
-		}
-		_, err = s.withdraw(c)
-		return errors.Join(err, s.declare(c))
+		_, err = s.Apply(snapshot.Hash, *c)
+		return err
 	})
 	return removal, err
+}
+
+func removeAnalytics(c *catalog.Catalog, sourceID string) {
+	c.Processors.Processors = slices.DeleteFunc(c.Processors.Processors, func(p catalog.Processor) bool { return strings.EqualFold(p.Source, sourceID) })
+	c.Metrics.Metrics = slices.DeleteFunc(c.Metrics.Metrics, func(m catalog.Metric) bool { return c.Processor(m.Processor) == nil })
+	var kept []catalog.Dashboard
+	for _, dashboard := range c.Dashboards.Dashboards {
+		before, after := 0, 0
+		for i, page := range dashboard.Pages {
+			before += len(page.Tiles)
+			dashboard.Pages[i].Tiles = slices.DeleteFunc(page.Tiles, func(t catalog.Tile) bool { return t.Query == nil && c.Metric(t.Metric) == nil })
+			after += len(dashboard.Pages[i].Tiles)
+		}
+		if after > 0 || before == 0 {
+			kept = append(kept, dashboard)
+		}
+	}
+	c.Dashboards.Dashboards = kept
 }
 
 // findSource finds a source by its table's name, or else by its id.

@@ -3,6 +3,7 @@ package ingest
 import (
 	"context"
 	"errors"
+	"strings"
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/store/catalog"
@@ -52,16 +53,18 @@ func (s *Service) Run(ctx context.Context, req RunRequest, progress engine.Repor
 				return err
 			}
 			sources = []catalog.Source{*source}
+		} else if req.Ontology != "" {
+			sources = snapshot.Within(func(ontology string) bool { return strings.EqualFold(ontology, req.Ontology) }).Pipelines.Sources
 		}
 		if err := s.declare(&snapshot.Catalog); err != nil {
 			return err
 		}
 		for _, source := range sources {
-			table, err := s.runSource(ctx, &snapshot.Catalog, source, req.Force, progress)
+			table, err := s.runSource(ctx, snapshot, source, req.Force, progress)
 			report.add(source.ID, table, err)
 		}
 		// A catalog that is gone altogether was lost, not emptied on purpose.
-		if req.Source == "" && len(snapshot.Ontologies.Ontologies) > 0 {
+		if req.Source == "" && req.Ontology == "" && len(snapshot.Ontologies.Ontologies) > 0 {
 			report.Removed, err = s.withdraw(&snapshot.Catalog)
 		}
 		return errors.Join(ctx.Err(), err, s.sweep())
@@ -69,7 +72,7 @@ func (s *Service) Run(ctx context.Context, req RunRequest, progress engine.Repor
 	return report, err
 }
 
-func (s *Service) runSource(ctx context.Context, c *catalog.Catalog, source catalog.Source, force bool, progress engine.Reporter) (TableReport, error) {
+func (s *Service) runSource(ctx context.Context, snapshot catalog.Snapshot, source catalog.Source, force bool, progress engine.Reporter) (TableReport, error) {
 	dir, err := s.DB.Directory()
 	if err != nil {
 		return TableReport{}, err
@@ -83,15 +86,16 @@ func (s *Service) runSource(ctx context.Context, c *catalog.Catalog, source cata
 	if err != nil {
 		return TableReport{}, err
 	}
-	if exists && !force && s.isCurrent(table, source, inputs) {
+	if exists && !force && s.isCurrent(&snapshot.Catalog, table, source, inputs) {
 		report := reportOn(source, table.Current)
 		report.Unchanged = true
 		return report, nil
 	}
-	built, err := s.build(ctx, source.Reader, engine.Map(paths, func(path string) input { return input{name: path, path: s.path(path)} }), progress)
+	files := engine.Map(paths, func(path string) input { return input{name: path, path: s.path(path)} })
+	made, err := s.make(ctx, snapshot, source, files, inputs, force, progress)
 	if err != nil {
 		return TableReport{}, err
 	}
-	defer built.discard()
-	return s.publish(c, source, built, inputs)
+	defer made.discard()
+	return s.publish(&snapshot.Catalog, source, made)
 }

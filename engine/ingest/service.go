@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"time"
 
+	lru "github.com/hashicorp/golang-lru/v2"
+
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/duckdb"
 	"github.com/otflash/flash/engine/ingest/grid"
@@ -36,11 +38,13 @@ type Service struct {
 	engine.Core
 	options Options
 	turn    chan struct{}
+	looks   *lru.Cache[string, look]
 }
 
 // NewService returns a Service. Call Recover before anything else.
 func NewService(core engine.Core, options Options) *Service {
-	return &Service{Core: core, options: options, turn: make(chan struct{}, 1)}
+	looks, _ := lru.New[string, look](1024) // fails only for a size below one
+	return &Service{Core: core, options: options, turn: make(chan struct{}, 1), looks: looks}
 }
 
 // Recover clears away what a crash left, checks the catalog and brings the stored descriptions in line with it.
@@ -78,10 +82,11 @@ func (s *Service) Init(ctx context.Context) error {
 			return err
 		}
 		snapshot.Ontologies.Ontologies = []catalog.Ontology{{ID: catalog.DefaultOntology}}
-		if _, err := catalog.Apply(s.Root, snapshot.Hash, snapshot.Catalog, checkReaders); err != nil {
+		applied, err := catalog.Apply(s.Root, snapshot.Hash, snapshot.Catalog, checkReaders)
+		if err != nil {
 			return err
 		}
-		return errors.Join(os.MkdirAll(s.path(store.DataDir), 0o755), s.declare(&snapshot.Catalog))
+		return errors.Join(os.MkdirAll(s.path(store.DataDir), 0o755), s.declare(&applied.Catalog))
 	})
 }
 

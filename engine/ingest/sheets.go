@@ -1,11 +1,10 @@
 package ingest
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io"
-	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/otflash/flash/engine"
@@ -13,15 +12,7 @@ import (
 	"github.com/otflash/flash/engine/ingest/cell"
 	"github.com/otflash/flash/engine/ingest/grid"
 	"github.com/otflash/flash/engine/sql"
-	"github.com/otflash/flash/store"
 )
-
-// A sheetPart is one file of a table, with its columns in the table's order.
-type sheetPart struct {
-	sheet   *grid.Sheet
-	table   *grid.Table
-	columns []grid.Column
-}
 
 type sheetOpener func(context.Context, *build, input) (*grid.Sheet, error)
 
@@ -48,103 +39,88 @@ func openWorkbook(ctx context.Context, b *build, in input) (*grid.Sheet, error) 
 	return grid.Workbook(ctx, in.name, in.path, b.options.Sheet, b.dir, limit)
 }
 
-// readSheets returns a reader that goes through the files twice: to learn each column's type
+// readSheets returns a reader that goes through a file twice: to learn each column's type
 // from every value, and then to write the values in one spelling.
 func readSheets(open sheetOpener) reader {
-	return func(ctx context.Context, b *build) (string, error) {
-		var names []string
-		var parts []sheetPart
-		for _, in := range b.inputs {
-			sheet, err := open(ctx, b, in)
-			if err != nil {
-				return "", err
-			}
-			part := sheetPart{sheet: sheet}
-			if part.table, err = grid.Read(sheet, b.gridOptions()); err != nil {
-				return "", err
-			}
-			for _, decision := range sheet.Decisions {
-				b.decide("%s", decision)
-			}
-			if names, err = b.align(in, &part, names, len(b.inputs) > 1); err != nil {
-				return "", err
-			}
-			parts = append(parts, part)
-		}
-		types, err := b.settleTypes(names, parts)
+	return func(ctx context.Context, b *build, in input) (part, error) {
+		sheet, err := open(ctx, b, in)
 		if err != nil {
-			return "", err
+			return part{}, err
 		}
-		rows, err := duckdb.NewRowFile(b.dir)
+		table, err := grid.Read(sheet, b.gridOptions())
 		if err != nil {
-			return "", err
+			return part{}, err
 		}
-		for i := 0; i < len(parts) && err == nil; i++ {
-			err = b.convert(parts[i], types, rows)
+		for _, decision := range sheet.Decisions {
+			b.decide("%s", decision)
 		}
-		return "FROM " + rows.From(engine.Map(types, sql.Type.DuckDB)), errors.Join(err, rows.Close())
-	}
-}
-
-// align puts a part's columns in the order of names, which the first part sets. Spare columns would keep files from matching.
-func (b *build) align(in input, part *sheetPart, names []string, dropSpare bool) ([]string, error) {
-	columns := slices.DeleteFunc(slices.Clone(part.table.Columns), func(c grid.Column) bool { return c.Spare && dropSpare })
-	if len(columns) == 0 {
-		return nil, engine.Errorf(CodeUnreadable, "%s has no columns.", in.name).Remedy("Put the column names in its first row.")
-	}
-	own, err := b.nameColumns(in, engine.Map(columns, func(c grid.Column) string { return c.Header }))
-	if err != nil {
-		return nil, err
-	}
-	if names == nil {
-		names = own
-	}
-	positions, err := b.alignColumns(in, names, own)
-	part.columns = engine.Map(positions, func(i int) grid.Column { return columns[i] })
-	return names, err
-}
-
-func (b *build) settleTypes(names []string, parts []sheetPart) ([]sql.Type, error) {
-	types, err := fixedTypes(b.options, names)
-	if err != nil {
-		return nil, err
-	}
-	for i, name := range names {
-		given, readings := types[i], engine.Map(parts, func(part sheetPart) cell.Reading { return part.columns[i].Reading })
-		types[i] = cmp.Or(given, cell.TypeOf(readings))
-		b.columns = append(b.columns, store.Column{Name: name, Stored: storedName(i), Type: types[i].String()})
-		for at, reading := range readings {
-			isText, sheet := types[i].Kind == sql.Varchar, parts[at].sheet
-			switch doubt := reading.Doubt; {
-			case isText && given.Kind == sql.Null && reading.Why != "":
-				b.decide("Column %s stays text: %.40q (%s) %s.", name, reading.NotTyped.Value, sheet.Place(reading.NotTyped.Line), reading.Why)
-			case !isText && doubt != nil:
-				return nil, engine.Errorf(CodeAmbiguous, "%s: %.60q in column %q %s.", sheet.Place(doubt.Line), doubt.Value, name, doubt.Readings).Remedy("%s", doubt.Remedy)
-			case !isText && len(reading.Notes) > 0:
-				b.decideOn(name, strings.Join(reading.Notes, ", and "))
+		if len(table.Columns) == 0 {
+			return part{}, engine.Errorf(CodeUnreadable, "%s has no columns.", in.name).Remedy("Put the column names in its first row.")
+		}
+		names, err := b.nameColumns(in, engine.Map(table.Columns, func(c grid.Column) string { return c.Header }))
+		if err != nil {
+			return part{}, err
+		}
+		found := part{input: in, place: sheet.Place}
+		for i, column := range table.Columns {
+			found.shapes = append(found.shapes, shape{Name: names[i], Spare: column.Spare, Shape: column.Reading.Shape})
+		}
+		found.load = func(_ context.Context, s schema, positions []int, numbered bool) (string, error) {
+			columns := engine.Map(positions, func(i int) grid.Column { return table.Columns[i] })
+			if err := b.review(sheet, columns, s); err != nil {
+				return "", err
 			}
+			return b.convert(sheet, table, columns, s, numbered)
 		}
+		return found, nil
 	}
-	return types, nil
 }
 
-func (b *build) convert(part sheetPart, types []sql.Type, rows *duckdb.RowFile) error {
-	return part.table.Each(func(row *grid.Row) error {
-		for i := range part.columns {
-			column, value := &part.columns[i], ""
+// review tells how each column is read, and refuses one that has two readings.
+func (b *build) review(sheet *grid.Sheet, columns []grid.Column, s schema) error {
+	for i, column := range columns {
+		name, reading, isText := s.names[i], column.Reading, s.types[i].Kind == sql.Varchar
+		switch doubt := reading.Doubt; {
+		case isText && !s.given[i] && reading.Why != "":
+			b.decide("Column %s stays text: %s (%s) %s.", name, b.quoted(reading.NotTyped.Value), sheet.Place(reading.NotTyped.Line), reading.Why)
+		case !isText && doubt != nil:
+			return engine.Errorf(CodeAmbiguous, "%s: %s in column %q %s.", sheet.Place(doubt.Line), b.quoted(doubt.Value), name, doubt.Readings).Remedy("%s", doubt.Remedy)
+		case !isText && len(reading.Notes) > 0:
+			b.decideOn(name, strings.Join(reading.Notes, ", and "))
+		}
+	}
+	return nil
+}
+
+func (b *build) convert(sheet *grid.Sheet, table *grid.Table, columns []grid.Column, s schema, numbered bool) (string, error) {
+	rows, err := duckdb.NewRowFile(b.dir)
+	if err != nil {
+		return "", err
+	}
+	err = table.Each(func(row *grid.Row) error {
+		for i := range columns {
+			column, value := &columns[i], ""
 			if column.Index < len(row.Cells) {
 				value = row.Cells[column.Index]
 			}
-			if types[i].Kind == sql.Varchar && value != "" {
+			if s.types[i].Kind == sql.Varchar && value != "" {
 				rows.Text(cell.Plain(value))
 				continue
 			}
-			spelled, fits := column.Reading.Spell(value, types[i], b.zone)
+			spelled, fits := column.Reading.Spell(value, s.types[i], b.zone)
 			if !fits {
-				return wouldLose(part.sheet.Place(row.Line), b.columns[i].Name, cell.Plain(value), types[i])
+				return b.wouldLose(sheet.Place(row.Line), s.names[i], cell.Plain(value), s.types[i])
 			}
 			rows.Plain(spelled)
 		}
+		if numbered {
+			rows.Plain(strconv.Itoa(row.Line))
+		}
 		return rows.EndRow()
 	})
+	types := engine.Map(s.types, sql.Type.DuckDB)
+	if numbered {
+		types = append(types, "BIGINT")
+	}
+	return "FROM " + rows.From(types), errors.Join(err, rows.Close())
 }

@@ -44,7 +44,7 @@ func (s *Service) Status() ([]TableStatus, error) {
 	statuses := []TableStatus{}
 	for _, source := range snapshot.Pipelines.Sources {
 		table, _ := dir.TableOf(source.ID)
-		statuses = append(statuses, statusOf(table, source.TableName(), source.OntologyName(), s.freshness(table, source)))
+		statuses = append(statuses, statusOf(table, source.TableName(), source.OntologyName(), s.Freshness(&snapshot.Catalog, table, source)))
 	}
 	for _, ontology := range dir.Ontologies {
 		for _, table := range dir.Tables {
@@ -63,7 +63,8 @@ func statusOf(table store.Table, name, ontology string, freshness Freshness) Tab
 	}
 }
 
-func (s *Service) freshness(table store.Table, source catalog.Source) Freshness {
+// Freshness says how a table, which is the zero Table before its first run, stands to a catalog.
+func (s *Service) Freshness(c *catalog.Catalog, table store.Table, source catalog.Source) Freshness {
 	paths, err := s.matchFiles(source)
 	if err != nil {
 		return FilesMissing
@@ -71,7 +72,7 @@ func (s *Service) freshness(table store.Table, source catalog.Source) Freshness 
 	if table.ID == 0 {
 		return NotIngested
 	}
-	if inputs, err := s.fingerprints(paths, table.Current.Inputs); err != nil || !s.isCurrent(table, source, inputs) {
+	if inputs, err := s.fingerprints(paths, table.Current.Inputs); err != nil || !s.isCurrent(c, table, source, inputs) {
 		return Stale
 	}
 	return Fresh

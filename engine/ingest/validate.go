@@ -1,34 +1,79 @@
 package ingest
 
 import (
+	"cmp"
+	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/metric"
 	"github.com/otflash/flash/store"
 	"github.com/otflash/flash/store/catalog"
 )
 
-// Validate checks the catalog's files, and their references to data files and to ingested columns.
-func (s *Service) Validate() (catalog.Snapshot, error) {
+// Validate checks the catalog's files, and their references to data files and to columns.
+func (s *Service) Validate(ctx context.Context) (catalog.Snapshot, error) {
 	snapshot, err := s.loadCatalog()
 	if err != nil {
 		return snapshot, err
 	}
-	dir, err := s.DB.Directory()
-	if err != nil {
-		return snapshot, err
+	issues, err := s.Check(ctx, &snapshot.Catalog, "")
+	return snapshot, cmp.Or(err, snapshot.Reject(issues))
+}
+
+// Check finds a catalog's issues. A source is judged by the columns of its last run, or else by the start of its first
+// file. So is the one named sampled, whose transforms are then run on those rows. No issue quotes a value.
+func (s *Service) Check(ctx context.Context, c *catalog.Catalog, sampled string) ([]catalog.Issue, error) {
+	if issues := slices.Concat(c.Check(), checkReaders(c)); len(issues) > 0 {
+		return issues, nil
 	}
-	return snapshot, snapshot.Reject(s.checkReferences(&snapshot.Catalog, dir))
+	var issues []catalog.Issue
+	columns := map[string][]store.Column{}
+	for i, source := range c.Pipelines.Sources {
+		found, err := s.columnsOf(ctx, source, i, strings.EqualFold(source.ID, sampled))
+		if invalid, ok := errors.AsType[*catalog.Error](err); ok {
+			issues = append(issues, invalid.Issues...)
+		} else if _, explained := errors.AsType[*engine.Error](err); explained {
+			issues = append(issues, metric.IssueAt(fmt.Sprintf("pipelines.sources[%d].reader", i), err))
+		} else if err != nil {
+			return nil, err
+		}
+		columns[source.ID] = found
+	}
+	return slices.Concat(issues, checkReferences(c, columns), metric.CheckTypes(c, columns)), nil
+}
+
+func (s *Service) columnsOf(ctx context.Context, source catalog.Source, index int, sampled bool) ([]store.Column, error) {
+	paths, err := s.matchFiles(source)
+	if err != nil {
+		return nil, err
+	}
+	_, record, err := s.lastBuild(source)
+	if err != nil {
+		return nil, err
+	}
+	if record.Read != nil && !sampled {
+		pipeline, err := planTransforms(source, index, record.Read)
+		return pipeline.columns, err
+	}
+	sample, err := s.sample(ctx, source, index, paths[0], DefaultSampleRows)
+	if err != nil {
+		return nil, err
+	}
+	sample.discard()
+	return sample.columns, nil
 }
 
 // checkReaders is the catalog.Validator that every change passes.
 func checkReaders(c *catalog.Catalog) []catalog.Issue {
-	var issues []catalog.Issue
+	issues := metric.CheckSyntax(c)
 	for i, source := range c.Pipelines.Sources {
 		path := fmt.Sprintf("pipelines.sources[%d].reader", i)
+		issues = append(issues, checkTransformSyntax(source, i)...)
 		if _, known := readers[source.Reader.Kind]; !known {
 			issues = append(issues, catalog.Issuef(path+".kind", "kind is one of %s", strings.Join(slices.Sorted(maps.Keys(readers)), ", ")))
 		}
@@ -39,20 +84,16 @@ func checkReaders(c *catalog.Catalog) []catalog.Issue {
 	return issues
 }
 
-func (s *Service) checkReferences(c *catalog.Catalog, dir *store.Directory) []catalog.Issue {
+func checkReferences(c *catalog.Catalog, columns map[string][]store.Column) []catalog.Issue {
 	var issues []catalog.Issue
 	checkColumn := func(path string, source *catalog.Source, column string) {
-		table, ingested := dir.TableOf(source.ID)
-		names := engine.Map(table.Current.Columns, func(c store.Column) string { return c.Name })
-		if ingested && !slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, column) }) {
+		names := engine.Map(columns[source.ID], func(c store.Column) string { return c.Name })
+		if len(names) > 0 && !slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, column) }) {
 			issues = append(issues, catalog.Issuef(path, "table %q has no column %q.%s", source.TableName(), column, engine.Suggest(column, names)))
 		}
 	}
 	for i, source := range c.Pipelines.Sources {
 		path := fmt.Sprintf("pipelines.sources[%d]", i)
-		if _, err := s.matchFiles(source); err != nil {
-			issues = append(issues, catalog.Issuef(path+".reader.files", "%v", err))
-		}
 		for _, column := range slices.Sorted(maps.Keys(source.Columns)) {
 			checkColumn(path+".columns."+column, &source, column)
 		}

@@ -22,8 +22,8 @@ var (
 	Import   = defineOp("import", importFiles)
 	Run      = defineOp("run", runSources)
 	Remove   = defineOp("remove", remove)
-	Validate = defineOp("validate", func(_ context.Context, w *Workspace, _ None, _ engine.Reporter) (CatalogSummary, error) {
-		snapshot, err := w.Ingest.Validate()
+	Validate = defineOp("validate", func(ctx context.Context, w *Workspace, _ None, _ engine.Reporter) (CatalogSummary, error) {
+		snapshot, err := w.Ingest.Validate(ctx)
 		if err == nil {
 			err = snapshot.Reject(w.Knowledge.Issues(&snapshot.Catalog))
 		}

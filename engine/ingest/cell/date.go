@@ -46,6 +46,8 @@ type stamp struct {
 	// order holds when settled is set: by a month's name, or by a year of four digits in front.
 	order           Order
 	settled, dotted bool
+	// prose marks a date written as in a sentence, with its month first and in full.
+	prose bool
 
 	clock            time.Duration
 	fraction         string
@@ -77,7 +79,7 @@ func scanStamp(text string) (s stamp, ok bool) {
 			if word, rest = cutWord(text); months[word] == 0 || monthAt >= 0 || i == 2 {
 				return s, false
 			}
-			s.parts[i], monthAt = months[word], i
+			s.parts[i], monthAt, s.prose = months[word], i, i == 0 && len(word) > 3 && word != "sept"
 		}
 		if text = rest; i < 2 {
 			gaps[i], text = cutGap(text)

@@ -44,7 +44,7 @@ type Profile struct {
 		misfit           Sample
 		earliest, latest int
 	}
-	twoDates, tooFine                     Sample
+	twoDates, tooFine, prose              Sample
 	timeScale                             int
 	hasTime, hasZone, undotted, shortYear bool
 }
@@ -170,6 +170,9 @@ func (p *Profile) addDate(value string, line int) bool {
 	}
 	if len(s.fraction) > maxTimeScale && strings.Trim(s.fraction[maxTimeScale:], "0") != "" {
 		p.tooFine.keepFirst(value, line)
+	}
+	if s.prose {
+		p.prose.keepFirst(value, line)
 	}
 	p.timeScale = max(p.timeScale, min(len(s.fraction), maxTimeScale))
 	p.hasTime, p.hasZone, p.undotted = p.hasTime || s.hasTime, p.hasZone || s.hasZone, p.undotted || !s.settled && !s.dotted

@@ -42,13 +42,19 @@ func (e *Evidence) Gather(p *Profile) {
 	}
 }
 
+// A Shape is what a column's type must allow for one file's values.
+type Shape struct {
+	Kind  sql.Kind `json:"kind,omitzero"`
+	Whole int      `json:"whole,omitzero"`
+	Scale int      `json:"scale,omitzero"`
+	Unit  string   `json:"unit,omitempty"`
+}
+
 // A Reading is how one file spells one column.
 type Reading struct {
-	kind         sql.Kind
-	whole, scale int
-	unit         string
-	mark         Mark
-	order        Order
+	Shape
+	mark  Mark
+	order Order
 
 	// Notes complete the sentence "Column X…", and hold if the column does not end up as text.
 	Notes []string
@@ -104,9 +110,9 @@ func (p *Profile) Reading(hints Hints) Reading {
 	}
 	switch p.class() {
 	case Boolean:
-		r.kind = sql.Boolean
+		r.Kind = sql.Boolean
 	case Text:
-		r.kind, r.Why = sql.Varchar, ""
+		r.Kind, r.Why = sql.Varchar, ""
 		p.nameOddValue(&r)
 	}
 	if len(p.Markers) > 0 {
@@ -126,19 +132,19 @@ func (p *Profile) nameOddValue(r *Reading) {
 
 func (r *Reading) staysText(sample Sample, why string) {
 	if sample.Value != "" && r.Why == "" {
-		r.kind, r.NotTyped, r.Why = sql.Varchar, sample, why
+		r.Kind, r.NotTyped, r.Why = sql.Varchar, sample, why
 	}
 }
 
 func (p *Profile) readNumbers(r *Reading, hints Hints) {
 	marks := p.fittingMarks()
 	r.mark = p.chooseMark(r, marks, hints)
-	r.kind, r.whole, r.scale, r.unit = sql.BigInt, p.marks[r.mark].whole, p.marks[r.mark].scale, p.unit
-	if r.scale > 0 || r.whole > 19 || r.whole == 19 && (p.scientific || p.wide) {
-		r.kind = sql.Decimal
+	r.Kind, r.Whole, r.Scale, r.Unit = sql.BigInt, p.marks[r.mark].whole, p.marks[r.mark].scale, p.unit
+	if r.Scale > 0 || r.Whole > 19 || r.Whole == 19 && (p.scientific || p.wide) {
+		r.Kind = sql.Decimal
 	}
-	if r.whole+r.scale > sql.MaxPrecision {
-		r.kind = sql.Double
+	if r.Whole+r.Scale > sql.MaxPrecision {
+		r.Kind = sql.Double
 		if !p.scientific {
 			r.staysText(p.firsts[Number], fmt.Sprintf("and others need more than %d digits", sql.MaxPrecision))
 		}
@@ -188,15 +194,15 @@ func (p *Profile) chooseMark(r *Reading, marks []Mark, hints Hints) Mark {
 
 func (p *Profile) readDates(r *Reading, hints Hints) {
 	orders, proved := p.fittingOrders(), hints.Evidence.orders
-	r.kind, r.scale = sql.Date, p.timeScale
+	r.Kind, r.Scale = sql.Date, p.timeScale
 	if p.hasTime {
-		r.kind = sql.DateTime
+		r.Kind = sql.DateTime
 	}
 	switch {
 	case hints.Order != nil && (p.twoDates.Value != "" || len(orders) != 1):
 		r.order = *hints.Order
 	case len(orders) == 0:
-		r.Doubt = &Doubt{p.orders[DMY].misfit, fmt.Sprintf("has another order than %q on line %d", p.orders[MDY].misfit.Value, p.orders[MDY].misfit.Line),
+		r.Doubt = &Doubt{p.orders[DMY].misfit, fmt.Sprintf("has another order than the date on line %d", p.orders[MDY].misfit.Line),
 			"Spell the dates in one order, or keep them as text with --type COLUMN=VARCHAR."}
 	case len(orders) == 1 || p.twoDates.Value == "":
 		r.order = orders[0]
@@ -206,6 +212,9 @@ func (p *Profile) readDates(r *Reading, hints Hints) {
 		r.order = DMY // nobody writes the month first with dots
 	default:
 		r.Doubt = &Doubt{p.twoDates, "has more than one reading as a date", "Name the order with --date-order dmy, mdy or ymd (date_order in the catalog)."}
+	}
+	if hints.Order == nil {
+		r.staysText(p.prose, "is written out in words; --date-order mdy makes it a date")
 	}
 	r.staysText(p.tooFine, "is finer than a microsecond")
 	if p.twoDates.Value != "" || len(orders) == 1 {
@@ -220,23 +229,23 @@ func (p *Profile) readDates(r *Reading, hints Hints) {
 }
 
 // TypeOf returns the type that holds a column as each of its files spells it.
-func TypeOf(readings []Reading) sql.Type {
-	var all Reading
-	for _, r := range readings {
-		low, high := sql.Type{Kind: min(all.kind, r.kind)}, sql.Type{Kind: max(all.kind, r.kind)}
+func TypeOf(shapes []Shape) sql.Type {
+	var all Shape
+	for _, r := range shapes {
+		low, high := sql.Type{Kind: min(all.Kind, r.Kind)}, sql.Type{Kind: max(all.Kind, r.Kind)}
 		related := low.Kind == sql.Null || low == high || low.IsNumeric() && high.IsNumeric() || low.IsTemporal()
-		if !related || all.unit != "" && r.unit != "" && all.unit != r.unit {
+		if !related || all.Unit != "" && r.Unit != "" && all.Unit != r.Unit {
 			return sql.Type{Kind: sql.Varchar}
 		}
-		all = Reading{kind: high.Kind, whole: max(all.whole, r.whole), scale: max(all.scale, r.scale), unit: cmp.Or(all.unit, r.unit)}
+		all = Shape{Kind: high.Kind, Whole: max(all.Whole, r.Whole), Scale: max(all.Scale, r.Scale), Unit: cmp.Or(all.Unit, r.Unit)}
 	}
 	switch {
-	case all.kind == sql.Null || all.kind == sql.Decimal && all.whole+all.scale > sql.MaxPrecision:
+	case all.Kind == sql.Null || all.Kind == sql.Decimal && all.Whole+all.Scale > sql.MaxPrecision:
 		return sql.Type{Kind: sql.Varchar}
-	case all.kind == sql.Decimal:
-		return sql.DecimalType(max(all.whole+all.scale, roomyPrecision), all.scale)
-	case all.kind == sql.DateTime:
-		return sql.Type{Kind: sql.DateTime, Scale: all.scale}
+	case all.Kind == sql.Decimal:
+		return sql.DecimalType(max(all.Whole+all.Scale, roomyPrecision), all.Scale)
+	case all.Kind == sql.DateTime:
+		return sql.Type{Kind: sql.DateTime, Scale: all.Scale}
 	}
-	return sql.Type{Kind: all.kind}
+	return sql.Type{Kind: all.Kind}
 }

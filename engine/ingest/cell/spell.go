@@ -29,7 +29,7 @@ func (r *Reading) Spell(value string, typ sql.Type, zone *time.Location) (string
 func (r *Reading) spellNumber(value string, typ sql.Type) (string, bool) {
 	n, isNumeral := scanNumeral(value)
 	read, fits := n.under(r.mark)
-	if !isNumeral || !fits || n.unit != "" && n.unit != r.unit {
+	if !isNumeral || !fits || n.unit != "" && n.unit != r.Unit {
 		return "", false
 	}
 	if len(read.fraction) > typ.Scale {

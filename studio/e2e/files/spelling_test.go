@@ -117,7 +117,7 @@ func TestDates(t *testing.T) {
 	var pairs []string
 	for _, spelled := range []string{
 		"2024/2/1|2024/2/13", "01.02.2024|13.02.2024", "1/2/2024|13/2/2024", "02/01/2024|02/13/2024", "01/02/24|13/02/24", "1 Feb 2024|13 FEB 2024",
-		"01-Feb-24|13-Feb-24", `"February 1st, 2024"|"Tue, 13 Feb 2024"`, "2024年2月1日|2024年02月13日", "1. Februar 2024|13 de febrero de 2024",
+		"01-Feb-24|13-Feb-24", `"Feb 1st, 2024"|"Tue, 13 Feb 2024"`, "2024年2月1日|2024年02月13日", "1. Februar 2024|13 de febrero de 2024",
 	} {
 		pairs = append(pairs, "k,d\na,"+strings.Replace(spelled, "|", "\nb,", 1), "k VARCHAR, d DATE: a|2024-02-01; b|2024-02-13")
 	}
@@ -132,6 +132,7 @@ func TestDates(t *testing.T) {
 	)...)
 	im.expect(".csv", "--date-order mdy",
 		"k,d\na,01/02/2024\n", "k VARCHAR, d DATE: a|2024-01-02",
+		"k,d\na,\"January 2, 2024\"\n", "k VARCHAR, d DATE: a|2024-01-02",
 		"k,d\na,01/02/2024\nb,13/02/2024\n", "FILE_UNREADABLE…line 3",
 	)
 }

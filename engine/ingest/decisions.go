@@ -1,0 +1,48 @@
+package ingest
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+func (b *build) decide(format string, args ...any) {
+	if decision := fmt.Sprintf(format, args...); !slices.Contains(b.decisions, decision) {
+		b.decisions = append(b.decisions, decision)
+	}
+}
+
+// A columnNote is a decision that holds for several columns.
+type columnNote struct {
+	columns []string
+	note    string
+}
+
+func (n columnNote) String() string {
+	const listed = 6
+	names := strings.Join(n.columns[:min(len(n.columns), listed)], ", ")
+	if len(n.columns) > listed {
+		names += fmt.Sprintf(" and %d more", len(n.columns)-listed)
+	}
+	if len(n.columns) > 1 {
+		return "Each of the columns " + names + " " + n.note + "."
+	}
+	return "Column " + names + " " + n.note + "."
+}
+
+func (b *build) decideOn(column, note string) {
+	i := slices.IndexFunc(b.columnNotes, func(n columnNote) bool { return n.note == note })
+	if i < 0 {
+		b.columnNotes = append(b.columnNotes, columnNote{columns: []string{column}, note: note})
+	} else if !slices.Contains(b.columnNotes[i].columns, column) {
+		b.columnNotes[i].columns = append(b.columnNotes[i].columns, column)
+	}
+}
+
+// decided says, in sentences, how the files were read.
+func (b *build) decided() []string {
+	for _, note := range b.columnNotes {
+		b.decide("%s", note)
+	}
+	return b.decisions
+}
