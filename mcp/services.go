@@ -5,6 +5,7 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/knowledge"
+	"github.com/otflash/flash/engine/metric"
 	"github.com/otflash/flash/engine/query"
 )
 
@@ -21,6 +22,7 @@ type Services struct {
 	Access    *engine.Access
 	Query     *query.Service
 	Knowledge *knowledge.Service
+	Metrics   *metric.Service
 	// Listers holds the sources of each resource type.
 	Listers map[string][]engine.Lister
 }
@@ -34,6 +36,7 @@ func (s *Services) tools(endpoint engine.Endpoint) []*tool {
 		s.ontologyTools(),
 		s.tableTools(),
 		s.knowledgeTools(),
+		s.metricTools(),
 		etlTools(),
 	)
 }

@@ -28,5 +28,6 @@ func (a *app) removeCommand() *cobra.Command {
 	}
 	cmd.Flags().StringVar(&req.Ontology, "ontology", "", "ontology of NAME, where two have one of that name")
 	cmd.Flags().StringVar(&req.KnowledgeBase, "knowledge-base", "", "knowledge base of the document NAME")
+	cmd.Flags().BoolVar(&req.Cascade, "cascade", false, "also remove a table's processors, metrics and tiles")
 	return cmd
 }

@@ -69,6 +69,9 @@ func (a *app) showTableReport(table ingest.TableReport) {
 	}
 	a.printf("%s: %s, version %s, in ontology %s\n", table.Name, count(table.Rows, "row"), table.Version, table.Ontology)
 	a.printTable([]column{{title: "Column"}, {title: "Type"}}, engine.Map(table.Columns, func(c ingest.ColumnReport) []string { return []string{c.Name, c.Type} }))
+	if table.Rollups > 0 {
+		a.printf("Read %s, and built %d of %s.\n", count(table.ReadFiles, "file"), table.BuiltRollups, count(table.Rollups, "rollup"))
+	}
 	for _, decision := range table.Decisions {
 		a.printf("%s\n", decision)
 	}

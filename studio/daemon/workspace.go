@@ -12,6 +12,7 @@ import (
 	"github.com/otflash/flash/engine/duckdb"
 	"github.com/otflash/flash/engine/ingest"
 	"github.com/otflash/flash/engine/knowledge"
+	"github.com/otflash/flash/engine/metric"
 	"github.com/otflash/flash/engine/plan"
 	"github.com/otflash/flash/engine/query"
 	"github.com/otflash/flash/engine/sql"
@@ -31,6 +32,7 @@ type Workspace struct {
 	engine.Core
 	Settings  Settings
 	Query     *query.Service
+	Metrics   *metric.Service
 	Ingest    *ingest.Service
 	Knowledge *knowledge.Service
 	Plans     *plan.Service
@@ -116,6 +118,7 @@ func (w *Workspace) wire(backend *duckdb.Backend) error {
 	w.Ingest = ingest.NewService(w.Core, ingest.Options{
 		DuckDB: w.duckOptions(w.Root, settings.Import.MemoryLimit), Retention: settings.Retention.TableVersions.Duration,
 	})
+	w.Metrics = metric.NewService(w.Core, w.Query, w.Ingest.IsStale)
 	w.Knowledge = knowledge.NewService(w.Core, w.Ingest.Amend)
 	w.onClose(w.Knowledge.Close)
 	w.Plans = plan.NewService(w.Core, settings.Plans.TTL.Duration, w.URL)
@@ -125,8 +128,10 @@ func (w *Workspace) wire(backend *duckdb.Backend) error {
 		Access:    w.Access,
 		Query:     w.Query,
 		Knowledge: w.Knowledge,
+		Metrics:   w.Metrics,
 		Listers: map[string][]engine.Lister{
 			"tables":            {engine.ListTables},
+			"pinboards":         {w.Metrics.ListPinboards},
 			"documents":         {w.Knowledge.ListDocuments},
 			"knowledgeBindings": {knowledge.ListBindings},
 		},
