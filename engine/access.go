@@ -19,6 +19,8 @@ type Caller struct {
 	UserID  store.ID
 	// Only narrows the Grant's scopes for one connection; empty means no narrowing.
 	Only []Scope
+	// Ontology, if set, narrows the Grant to that one.
+	Ontology store.ID `json:",omitzero"`
 	// Origin is the browser origin of the request, if it had one.
 	Origin string
 	// Authoring is set when the listener or stdio client was started with --enable-authoring.
@@ -63,6 +65,7 @@ type Rights struct {
 
 	access *Access
 	dir    *store.Directory
+	only   store.ID
 }
 
 // Rights computes the caller's present rights and checks that they include the scopes.
@@ -84,7 +87,7 @@ func (a *Access) Rights(caller Caller, need ...Scope) (Rights, error) {
 		granted := grant.Local || slices.Contains(grant.Scopes, string(s))
 		return !granted || len(caller.Only) > 0 && !slices.Contains(caller.Only, s)
 	})
-	rights := Rights{User: user, Grant: grant, Scopes: scopes, access: a, dir: dir}
+	rights := Rights{User: user, Grant: grant, Scopes: scopes, access: a, dir: dir, only: caller.Ontology}
 	return rights, rights.Need(need...)
 }
 
@@ -106,7 +109,7 @@ func (r Rights) Need(scopes ...Scope) error {
 // Ontologies lists the ontologies that are both in the Grant and readable by the user.
 func (r Rights) Ontologies() []store.Ontology {
 	return slices.DeleteFunc(readableOntologies(r.dir, r.User), func(o store.Ontology) bool {
-		return !r.Grant.Local && !slices.Contains(r.Grant.OntologyIDs, o.ID)
+		return !r.Grant.Local && !slices.Contains(r.Grant.OntologyIDs, o.ID) || r.only != 0 && o.ID != r.only
 	})
 }
 

@@ -27,8 +27,19 @@ type TableResult struct {
 	Warnings   []Warning `json:"warnings"`
 	RowsSHA256 string    `json:"evidenceRowsSha256"`
 	// ConfigHash identifies the catalog that defined a metric.
-	ConfigHash string  `json:"configHash,omitempty"`
-	Receipt    Receipt `json:"executionReceipt"`
+	ConfigHash string `json:"configHash,omitempty"`
+	*ModelUse
+	Receipt Receipt `json:"executionReceipt"`
+}
+
+// A ModelUse says which release or candidate of a model defined a result.
+type ModelUse struct {
+	Published     bool   `json:"published"`
+	Provisional   bool   `json:"provisional"`
+	ReleaseID     string `json:"releaseId,omitempty"`
+	CandidateHash string `json:"candidateHash,omitempty"`
+	// Units holds those of its measures, by name.
+	Units map[string]string `json:"units,omitempty"`
 }
 
 // A ColumnContract says how to read one column's cells.

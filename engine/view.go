@@ -19,6 +19,8 @@ type View struct {
 	Aggregated []Table
 	// KnowledgeBases are the enabled ones that the user may read.
 	KnowledgeBases []store.KnowledgeBase
+	// Releases are the current ones of its models, hidden parts included. Read them through the model package.
+	Releases []store.Release
 	// PolicyHash changes whenever the user's permissions in the ontology do.
 	PolicyHash string
 
@@ -126,6 +128,7 @@ func (a *Access) newView(dir *store.Directory, user store.User, ontology store.O
 			view.Tables = append(view.Tables, limit(table, rule))
 		}
 	}
+	view.Releases = slices.DeleteFunc(slices.Clone(dir.Releases), func(r store.Release) bool { return r.OntologyID != ontology.ID })
 	for _, base := range dir.KnowledgeBases {
 		if base.OntologyID != ontology.ID || !base.Enabled {
 			continue

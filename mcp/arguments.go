@@ -6,6 +6,7 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json"
 
@@ -55,17 +56,21 @@ func explainMismatch(f field, t reflect.Type, err error) error {
 		return invalidArgument("%s%.80s is not a known field.", f.name, mismatch.JSONPointer)
 	case mismatch != nil && mismatch.JSONPointer != "":
 		return invalidArgument("%s%.80s has the wrong type.", f.name, mismatch.JSONPointer)
+	case f.schema.Format == "date-time":
+		return invalidArgument(`%s must be a time with its zone, such as "2026-03-01T00:00:00Z".`, f.name)
 	case t == reflect.TypeFor[store.ID]():
 		return invalidArgument(`%s must be an id that a listing returned: a decimal string such as "7", not a name.`, f.name)
 	}
 	return invalidArgument("%s must be a JSON %s.", f.name, f.schema.Type)
 }
 
-// check enforces enum, min and max on a decoded value and on what it holds. Within an object, a zero value is an absent one.
+// check enforces enum, min, max and maxLength on a decoded value and on what it holds. Within an object, a zero value is an absent one.
 func (s *schema) check(path string, value reflect.Value) error {
 	switch value = reflect.Indirect(value); {
 	case s.Enum != nil && !slices.Contains(s.Enum, value.String()):
 		return invalidArgument("%s cannot be %.80q; it is one of %s.", path, value.String(), engine.QuoteList(s.Enum, ", "))
+	case s.MaxLength != nil && int64(utf8.RuneCountInString(value.String())) > *s.MaxLength:
+		return invalidArgument("%s is longer than %d characters.", path, *s.MaxLength)
 	case s.Minimum != nil && value.Int() < *s.Minimum:
 		return invalidArgument("%s is %d; it must be at least %d.", path, value.Int(), *s.Minimum)
 	case s.Maximum != nil && value.Int() > *s.Maximum:

@@ -29,7 +29,7 @@ func ToolCatalog() ([]byte, error) {
 		Tools []catalogTool `json:"tools"`
 	}
 	for _, endpoint := range []engine.Endpoint{engine.EndpointOntology, engine.EndpointBusiness} {
-		for _, t := range new(Services).tools(endpoint) {
+		for _, t := range everyTool(endpoint) {
 			catalog.Tools = append(catalog.Tools, catalogTool{Tool: t.declaration(t.actions), Endpoint: Paths[endpoint], Actions: engine.Map(t.actions, describeAction)})
 		}
 	}

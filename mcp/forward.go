@@ -34,7 +34,7 @@ type forwarder struct {
 }
 
 func newForwarder(endpoint engine.Endpoint, send Sender) forwarder {
-	f := forwarder{path: Paths[endpoint], tools: new(Services).tools(endpoint), send: send, negotiated: new(atomic.Pointer[string])}
+	f := forwarder{path: Paths[endpoint], tools: everyTool(endpoint), send: send, negotiated: new(atomic.Pointer[string])}
 	f.negotiated.Store(new(""))
 	return f
 }

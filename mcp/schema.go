@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -21,12 +22,15 @@ type schema struct {
 	Enum        []string           `json:"enum,omitempty"`
 	Minimum     *int64             `json:"minimum,omitzero"`
 	Maximum     *int64             `json:"maximum,omitzero"`
+	MaxLength   *int64             `json:"maxLength,omitzero"`
+	Format      string             `json:"format,omitempty"`
+	Const       *bool              `json:"const,omitzero"`
 	Items       *schema            `json:"items,omitzero"`
 	Properties  map[string]*schema `json:"properties,omitzero"`
 	Required    []string           `json:"required,omitempty"`
 }
 
-// A field is one argument, read from the struct tags json, doc, required, enum, min and max.
+// A field is one argument, read from the struct tags json, doc, required, enum, min, max, maxLength and const.
 type field struct {
 	name     string
 	index    []int
@@ -43,6 +47,9 @@ func fieldsOf(t reflect.Type) []field {
 		}
 		s := schemaOf(f.Type)
 		s.Description, s.Minimum, s.Maximum = f.Tag.Get("doc"), tagNumber(f, "min"), tagNumber(f, "max")
+		if s.MaxLength = tagNumber(f, "maxLength"); f.Tag.Get("const") != "" {
+			s.Const = new(f.Tag.Get("const") == "true")
+		}
 		if values := f.Tag.Get("enum"); values != "" {
 			cmp.Or(s.Items, s).Enum = strings.Split(values, ",")
 		}
@@ -62,6 +69,8 @@ func schemaOf(t reflect.Type) *schema {
 	switch {
 	case t == reflect.TypeFor[store.ID]() || t.Kind() == reflect.String:
 		return &schema{Type: "string"}
+	case t == reflect.TypeFor[time.Time]():
+		return &schema{Type: "string", Format: "date-time"}
 	case t == reflect.TypeFor[jsontext.Value]() || t.Kind() == reflect.Map:
 		return &schema{Type: "object"}
 	}

@@ -87,8 +87,13 @@ func (s *servers) build(caller engine.Caller, rights engine.Rights) *sdk.Server 
 func (t *tool) declaration(actions []action) *sdk.Tool {
 	// Marshalled once here, the schema is only copied when the SDK marshals it again on each call.
 	input, _ := json.Marshal(inputSchema(actions), json.Deterministic(true)) // a schema always marshals
+	var output any
+	if only := t.actions[0]; len(t.actions) == 1 && only.result != nil {
+		data, _ := json.Marshal(outputSchema(only.result), json.Deterministic(true))
+		output = stdjson.RawMessage(data)
+	}
 	return &sdk.Tool{
-		Name: t.name, Title: t.title, Description: t.description, InputSchema: stdjson.RawMessage(input),
+		Name: t.name, Title: t.title, Description: t.description, InputSchema: stdjson.RawMessage(input), OutputSchema: output,
 		Annotations: &sdk.ToolAnnotations{ReadOnlyHint: !t.writes, IdempotentHint: !t.writes, OpenWorldHint: new(false)},
 	}
 }

@@ -4,8 +4,11 @@ import (
 	"slices"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/agent"
+	"github.com/otflash/flash/engine/artifact"
 	"github.com/otflash/flash/engine/knowledge"
 	"github.com/otflash/flash/engine/metric"
+	"github.com/otflash/flash/engine/model"
 	"github.com/otflash/flash/engine/query"
 )
 
@@ -23,6 +26,10 @@ type Services struct {
 	Query     *query.Service
 	Knowledge *knowledge.Service
 	Metrics   *metric.Service
+	Models    *model.Service
+	Artifacts *artifact.Service
+	// Agent is nil unless a model endpoint is set.
+	Agent *agent.Service
 	// Listers holds the sources of each resource type.
 	Listers map[string][]engine.Lister
 }
@@ -37,6 +44,14 @@ func (s *Services) tools(endpoint engine.Endpoint) []*tool {
 		s.tableTools(),
 		s.knowledgeTools(),
 		s.metricTools(),
+		s.artifactTools(),
+		s.modelTools(),
+		s.agentTools(),
 		etlTools(),
 	)
+}
+
+// everyTool lists an endpoint's tools with all of their actions, to be described and not run.
+func everyTool(endpoint engine.Endpoint) []*tool {
+	return (&Services{Features: Features{Analysis: true, Reports: true, Artifacts: true}}).tools(endpoint)
 }

@@ -31,6 +31,8 @@ type action struct {
 	name   string
 	scopes []engine.Scope
 	fields []field
+	// result is set on a strict action. A tool with no other declares it as its output.
+	result reflect.Type
 	run    func(context.Context, engine.Caller, arguments) (any, error)
 }
 

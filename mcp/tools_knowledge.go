@@ -63,15 +63,15 @@ func (s *Services) knowledgeTools() []*tool {
 		},
 	}, {
 		name: "dfc_ontology_graph", title: "Locate things in the ontology",
-		description: "Locates tables, columns and documents, with their links and mentions. Each node has a routeLocator for dfc_ontology_query.",
-		actions: []action{
+		description: "Locates tables, columns and documents, with their links and mentions. Each node has a routeLocator for dfc_ontology_query. Other actions, if listed, read and query models.",
+		actions: append([]action{
 			does("search", locating, func(ctx context.Context, caller engine.Caller, args graphSearchArgs) (knowledge.GraphResult, error) {
 				return s.Knowledge.SearchGraph(ctx, caller, args.ref(), args.GraphSearch)
 			}),
 			does("neighbors", locating, func(ctx context.Context, caller engine.Caller, args neighborsArgs) (knowledge.GraphResult, error) {
 				return s.Knowledge.Neighbors(ctx, caller, args.ref(), args.NeighborsRequest)
 			}),
-		},
+		}, s.modelActions()...),
 	}, {
 		name: "dfc_ontology_query", title: "Gather evidence for a question",
 		description: "Returns whole citable passages for a question, and a structuredPlan for each table in them. Send that back with steps added to compute exactly over the whole table.",

@@ -14,6 +14,7 @@ type Directory struct {
 	Ontologies     []Ontology
 	Tables         []Table
 	KnowledgeBases []KnowledgeBase
+	Releases       []Release
 
 	generation uint64
 }
@@ -37,6 +38,7 @@ func (db *DB) Directory() (*Directory, error) {
 			listInto(tx, Ontologies, &dir.Ontologies),
 			listInto(tx, Tables, &dir.Tables),
 			listInto(tx, KnowledgeBases, &dir.KnowledgeBases),
+			listInto(tx, CurrentReleases, &dir.Releases),
 		)
 	})
 	if err != nil {

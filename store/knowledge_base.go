@@ -7,6 +7,8 @@ type KnowledgeBase struct {
 	Name        string `json:"name"`
 	Description string `json:"description,omitempty"`
 	Enabled     bool   `json:"enabled"`
+	// Confirmed marks the one that holds confirmed statements. No catalog declares it.
+	Confirmed bool `json:"confirmed,omitzero"`
 }
 
 // KnowledgeBases is keyed by id.

@@ -30,7 +30,7 @@ func (s *Service) basesOf(c *catalog.Catalog) (bases []base, err error) {
 		for _, k := range declared.KnowledgeBases {
 			record := store.KnowledgeBase{OntologyID: ontology.ID, Name: k.ID, Description: k.Description, Enabled: k.IsEnabled()}
 			for _, stored := range dir.KnowledgeBases {
-				if stored.OntologyID == ontology.ID && strings.EqualFold(stored.Name, k.ID) {
+				if !stored.Confirmed && stored.OntologyID == ontology.ID && strings.EqualFold(stored.Name, k.ID) {
 					record.ID = stored.ID
 				}
 			}

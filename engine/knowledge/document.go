@@ -31,6 +31,8 @@ type Document struct {
 	Tables       []span    `json:"tables,omitempty"`
 	Gaps         []string  `json:"gaps,omitempty"`
 	CreatedAt    time.Time `json:"createdAt"`
+	// Confirmation is set on a statement that a person confirmed, which has no file.
+	Confirmation *Confirmation `json:"confirmation,omitempty"`
 }
 
 // A span is a range of bytes in a document's text.
@@ -67,7 +69,7 @@ func entriesOf(doc Document, all []index.Passage) []index.Entry {
 		if !strings.Contains(strings.ToLower(title), strings.ToLower(doc.Name)) {
 			title += "\n" + doc.Name
 		}
-		entries[n] = index.Entry{ID: partKey(doc.ID, n), Group: doc.BaseID.String(), Title: title, Text: passage.Text}
+		entries[n] = index.Entry{ID: partKey(doc.ID, n), Group: doc.group(), Title: title, Text: passage.Text}
 	}
 	return entries
 }
@@ -88,6 +90,18 @@ func (s *Service) commit(changes []*change) error {
 	if len(changes) == 0 {
 		return nil
 	}
+	return s.commitWith(func(tx *store.Tx) ([]*change, error) {
+		for _, c := range changes {
+			if err := s.write(tx, c); err != nil {
+				return nil, err
+			}
+		}
+		return changes, nil
+	})
+}
+
+// commitWith is commit for changes that write itself makes.
+func (s *Service) commitWith(write func(*store.Tx) ([]*change, error)) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if err := s.ensureIndex(); err != nil {
@@ -97,10 +111,11 @@ func (s *Service) commit(changes []*change) error {
 	var fresh []index.Entry
 	stamp := engine.NewID("change")
 	err := s.DB.Update(func(tx *store.Tx) error {
+		changes, err := write(tx)
+		if err != nil {
+			return err
+		}
 		for _, c := range changes {
-			if err := s.write(tx, c); err != nil {
-				return err
-			}
 			for n := 0; n < c.before.Passages && (c.isRemoval() || c.passages != nil); n++ {
 				stale = append(stale, partKey(c.before.ID, n))
 			}
@@ -167,7 +182,7 @@ func (r reading) document(id, version store.ID) (Document, error) {
 	switch {
 	case err != nil:
 		return Document{}, err
-	case !found || !canRead(r.view, doc.BaseID):
+	case !found || !canRead(r.view, doc.BaseID) || !doc.Confirmation.holdsAt(r.now):
 		return Document{}, engine.Errorf(CodeDocumentNotFound, "There is no document with id %s in this ontology.", id).
 			Remedy("Use a documentId from dfc_knowledge_search or dfc_ontology_resources.")
 	case version != 0 && version != doc.Version:
@@ -185,7 +200,7 @@ func stale(name string, version, current store.ID) error {
 func (s *Service) ListDocuments(view *engine.View) (list []engine.Resource, err error) {
 	all, err := s.allDocuments()
 	for _, doc := range all {
-		if canRead(view, doc.BaseID) {
+		if canRead(view, doc.BaseID) && doc.Confirmation.holdsAt(s.Now()) {
 			list = append(list, engine.Resource{ID: doc.ID, Name: doc.Name, Version: doc.Version, KnowledgeID: doc.BaseID})
 		}
 	}

@@ -93,6 +93,7 @@ type Source struct {
 	Page         int      `json:"page,omitzero"`
 	Start        int      `json:"start"`
 	End          int      `json:"end"`
+	*Confirmation
 }
 
 // Evidence is original text with the proof of what it is. Only complete text is eligible.
@@ -116,7 +117,7 @@ func newEvidence(doc Document, start int, text string, limitations ...string) Ev
 	return Evidence{
 		Content: text, ContentSHA256: engine.SHA256([]byte(text)), Limitations: limitations,
 		Complete: complete, CanonicalFactEligible: len(limitations) == 0, CitationEligible: len(limitations) == 0,
-		Source: Source{KnowledgeID: doc.BaseID, DocumentID: doc.ID, DocumentName: doc.Name, Version: doc.Version, FileSHA256: doc.File.SHA256, Start: start, End: start + len(text)},
+		Source: Source{KnowledgeID: doc.BaseID, DocumentID: doc.ID, DocumentName: doc.Name, Version: doc.Version, FileSHA256: doc.File.SHA256, Start: start, End: start + len(text), Confirmation: doc.Confirmation},
 	}
 }
 

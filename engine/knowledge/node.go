@@ -31,6 +31,8 @@ type Node struct {
 	ResourceID   store.ID     `json:"resourceId"`
 	Table        string       `json:"table,omitempty"`
 	Description  string       `json:"description,omitempty"`
+	Unit         string       `json:"unit,omitempty"`
+	ReleaseID    string       `json:"releaseId,omitempty"`
 	RouteLocator RouteLocator `json:"routeLocator"`
 
 	version store.ID
@@ -52,7 +54,7 @@ type Edge struct {
 type layer func(*engine.View) ([]Node, []Edge)
 
 // layers make up the graph, less its documents.
-var layers = []layer{tableLayer, linkLayer}
+var layers = []layer{tableLayer, linkLayer, publishedLayer}
 
 func tableNodeID(table store.ID) string { return KindTable + ":" + table.String() }
 
@@ -75,14 +77,16 @@ func tableLayer(view *engine.View) (nodes []Node, edges []Edge) {
 	return nodes, edges
 }
 
-func linkLayer(view *engine.View) (_ []Node, edges []Edge) {
-	for _, link := range view.Links() {
+func linkLayer(view *engine.View) ([]Node, []Edge) { return nil, linkEdges(view.Links()) }
+
+func linkEdges(links []engine.Link) (edges []Edge) {
+	for _, link := range links {
 		edges = append(edges,
 			Edge{From: tableNodeID(link.From.TableID), To: tableNodeID(link.To.TableID), Relation: "link", Cardinality: link.Cardinality},
 			Edge{From: columnNodeID(link.From.TableID, link.From.Column), To: columnNodeID(link.To.TableID, link.To.Column), Relation: "link", Cardinality: link.Cardinality},
 		)
 	}
-	return nil, edges
+	return edges
 }
 
 func documentNode(doc Document) Node {

@@ -154,14 +154,14 @@ func (j *runJob) withdraw(bases []base) error {
 		return err
 	}
 	for _, stored := range dir.KnowledgeBases {
-		if !declared(stored.ID) {
+		if !declared(stored.ID) && !stored.Confirmed {
 			if err := j.DB.Update(func(tx *store.Tx) error { return store.KnowledgeBases.Delete(tx, stored.ID.Key()) }); err != nil {
 				return err
 			}
 		}
 	}
 	for _, doc := range j.all {
-		if !declared(doc.BaseID) {
+		if !declared(doc.BaseID) && doc.Confirmation == nil {
 			if err := j.add(&change{before: doc}, base{}); err != nil {
 				return err
 			}

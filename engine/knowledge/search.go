@@ -94,8 +94,9 @@ func (r reading) search(ctx context.Context, query index.Query, bases []store.ID
 	if len(bases) == 0 {
 		bases = engine.Map(r.view.KnowledgeBases, func(k store.KnowledgeBase) store.ID { return k.ID })
 	}
-	if query.Groups = engine.Map(bases, store.ID.String); len(bases) == 0 {
-		return nil, nil
+	var err error
+	if query.Groups, err = r.groupsOf(bases); err != nil || len(bases) == 0 {
+		return nil, err
 	}
 	hits, err := r.index.Search(ctx, query)
 	if err != nil {

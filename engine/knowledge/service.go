@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"time"
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/index"
@@ -73,6 +74,7 @@ type reading struct {
 	tx     *store.Tx
 	caller engine.Caller
 	view   *engine.View
+	now    time.Time
 }
 
 // read runs use as the caller, and audits it.
@@ -85,7 +87,7 @@ func (s *Service) read(caller engine.Caller, view *engine.View, action string, u
 	err = func() error {
 		defer unlock()
 		return s.DB.View(func(tx *store.Tx) (err error) {
-			subject, err = use(reading{Service: s, tx: tx, caller: caller, view: view})
+			subject, err = use(reading{Service: s, tx: tx, caller: caller, view: view, now: s.Now()})
 			return err
 		})
 	}()

@@ -49,7 +49,9 @@ func (s *Service) Status() (bases []BaseStatus, docs []DocumentStatus, err error
 	}
 	stored := map[store.ID]store.KnowledgeBase{}
 	for _, record := range dir.KnowledgeBases {
-		stored[record.ID] = record
+		if !record.Confirmed {
+			stored[record.ID] = record
+		}
 	}
 	describe := func(b base, freshness string) error {
 		list, err := s.documentStatuses(b, all)

@@ -19,6 +19,8 @@ const CodeNoDashboard engine.Code = "DASHBOARD_NOT_FOUND"
 // A Board is a dashboard and its resource id.
 type Board struct {
 	ID store.ID
+	// Version is zero for the catalog's.
+	Version store.ID
 	catalog.Dashboard
 }
 
@@ -65,7 +67,7 @@ func (s *Service) Boards(view *engine.View) (boards []Board, err error) {
 func (s *Service) ListPinboards(view *engine.View) ([]engine.Resource, error) {
 	boards, err := s.Boards(view)
 	return engine.Map(boards, func(b Board) engine.Resource {
-		return engine.Resource{ID: b.ID, Name: b.Dashboard.ID, Description: cmp.Or(b.Description, b.Title)}
+		return engine.Resource{ID: b.ID, Name: b.Dashboard.ID, Description: cmp.Or(b.Description, b.Title), Version: b.Version}
 	}), err
 }
 

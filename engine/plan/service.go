@@ -39,6 +39,8 @@ type Draft struct {
 	Mode    Mode
 	Summary Summary
 	Change  any
+	// Record, if set, notes the new plan's id elsewhere, in the transaction that stores it.
+	Record func(tx *store.Tx, id string) error
 }
 
 // A State is a plan as its Grant sees it. Its Summary has no previews, as the Grant's rights may have changed.
@@ -114,8 +116,10 @@ func (s *Service) add(caller engine.Caller, key string, terms Terms, draft Draft
 		if id, taken, err = keys.Get(tx, key); taken || err != nil {
 			return err
 		}
-		id = p.ID
-		return errors.Join(keys.Put(tx, key, id), s.forgetExpired(tx), put(tx, p), tx.Audit(caller.Audit(s.Now(), "plan.create", p.label())))
+		if id = p.ID; draft.Record != nil {
+			err = draft.Record(tx, id)
+		}
+		return errors.Join(err, keys.Put(tx, key, id), s.forgetExpired(tx), put(tx, p), tx.Audit(caller.Audit(s.Now(), "plan.create", p.label())))
 	})
 	return id, err
 }
@@ -180,7 +184,14 @@ func (s *Service) current(tx *store.Tx, id string) (Plan, error) {
 		p.Status = Expired
 		return p, nil
 	}
-	err = s.kinds[p.Kind].Check(tx, p)
+	grant, granted, err := store.Grants.Get(tx, p.GrantID)
+	switch {
+	case err != nil:
+	case !granted || !grant.RevokedAt.IsZero():
+		err = engine.Errorf(CodeWithdrawn, "The Grant that made this plan was revoked.").Remedy("Have the agent connect again and make a new plan.")
+	default:
+		err = s.kinds[p.Kind].Check(tx, p)
+	}
 	if conflict, ok := errors.AsType[*engine.Error](err); ok {
 		p.Status, p.Conflict, err = Conflict, conflict, nil
 	}

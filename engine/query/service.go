@@ -91,6 +91,7 @@ func (s *Service) RunTree(ctx context.Context, caller engine.Caller, view *engin
 // Remarks are what a higher part adds to a result, before it is signed.
 type Remarks struct {
 	ConfigHash string
+	Model      *engine.ModelUse
 	Warnings   []engine.Warning
 }
 
@@ -116,7 +117,7 @@ func (s *Service) run(ctx context.Context, caller engine.Caller, view *engine.Vi
 	}
 
 	result := found.result(stmt)
-	result.ConfigHash, result.Warnings = remarks.ConfigHash, append(result.Warnings, remarks.Warnings...)
+	result.ConfigHash, result.ModelUse, result.Warnings = remarks.ConfigHash, remarks.Model, append(result.Warnings, remarks.Warnings...)
 	if servedFrom == "table" && len(stmt.Tables) > 0 && !slices.ContainsFunc(stmt.Tables, func(t *engine.Table) bool { return !t.Rollup }) {
 		servedFrom = "rollup"
 	}

@@ -38,14 +38,38 @@ func askSigned[Req, Res any](ctx context.Context, a *app, s *signature, op daemo
 	return ask(ctx, a, op, daemon.Signed[Req]{User: s.user, Password: s.password, Request: req})
 }
 
-// confirm asks the person at the terminal, who has just been shown what is at stake.
-func (a *app) confirm(question string) error {
-	_, _ = fmt.Fprint(a.stderr, question+" [y/N] ")
-	answer, _ := bufio.NewReader(a.stdin).ReadString('\n') // no answer is no
-	if !strings.HasPrefix(strings.ToLower(answer), "y") {
-		return engine.Errorf(engine.CodeCancelled, "Nothing was decided.").Remedy("Run the command again when you have made up your mind.")
+// A decision is a command in which a person reads something and then answers.
+type decision[T any] struct {
+	// question is asked at a terminal before deciding, unless it is empty.
+	question, done string
+	review         daemon.Op[daemon.Signed[string], T]
+	print          func(T)
+	decide         func() (T, error)
+}
+
+func (d decision[T]) run(ctx context.Context, a *app, signer *signature, id string) error {
+	asksFirst := d.question != "" && !signer.fromStdin && !a.json
+	if asksFirst {
+		subject, err := askSigned(ctx, a, signer, d.review, id)
+		if err != nil {
+			return err
+		}
+		d.print(subject)
+		_, _ = fmt.Fprint(a.stderr, "\n"+d.question+" [y/N] ")
+		if answer, _ := bufio.NewReader(a.stdin).ReadString('\n'); !strings.HasPrefix(strings.ToLower(answer), "y") {
+			return engine.Errorf(engine.CodeCancelled, "Nothing was decided.").Remedy("Run the command again when you have made up your mind.")
+		}
 	}
-	return nil
+	subject, err := d.decide()
+	if err != nil {
+		return err
+	}
+	return a.show(subject, func() {
+		if !asksFirst {
+			d.print(subject)
+		}
+		a.say("%s", d.done)
+	})
 }
 
 func (a *app) approveCommand() *cobra.Command {
@@ -61,31 +85,12 @@ func (a *app) decideCommand(name, short string, approve bool) *cobra.Command {
 	verdict := plan.Verdict{Approve: approve}
 	cmd := &cobra.Command{Use: name + " PLAN_ID", Short: short, Args: cobra.ExactArgs(1), RunE: does(func(ctx context.Context, args []string) error {
 		verdict.ID = args[0]
-		asksFirst := approve && !signer.fromStdin && !a.json
-		if asksFirst {
-			review, err := askSigned(ctx, a, &signer, daemon.ReviewPlan, verdict.ID)
-			if err != nil {
-				return err
-			}
-			a.printPlan(review)
-			if err := a.confirm("Approve this?"); err != nil {
-				return err
-			}
+		d := decision[plan.Review]{done: "Rejected.", review: daemon.ReviewPlan, print: a.printPlan}
+		d.decide = func() (plan.Review, error) { return askSigned(ctx, a, &signer, daemon.Decide, verdict) }
+		if approve {
+			d.question, d.done = "Approve this?", "Approved. Nothing changes until the agent applies the plan."
 		}
-		review, err := askSigned(ctx, a, &signer, daemon.Decide, verdict)
-		if err != nil {
-			return err
-		}
-		return a.show(review, func() {
-			if !asksFirst {
-				a.printPlan(review)
-			}
-			if approve {
-				a.say("Approved. Nothing changes until the agent applies the plan, by %s.", review.ExpiresAt.Format(time.RFC3339))
-			} else {
-				a.say("Rejected.")
-			}
-		})
+		return d.run(ctx, a, &signer, verdict.ID)
 	})}
 	cmd.Flags().StringVar(&verdict.Reason, "reason", "", "a note that the agent can read")
 	return signer.addFlags(cmd)
@@ -93,7 +98,8 @@ func (a *app) decideCommand(name, short string, approve bool) *cobra.Command {
 
 func (a *app) printPlan(review plan.Review) {
 	summary := review.Summary
-	a.printf("%s\nAsked by  %s, through %s\nHash      %s\nStatus    %s\n", printable(summary.Title), review.Requester, printable(review.Client), review.Hash, review.Status)
+	a.printf("%s\nAsked by  %s, through %s\nHash      %s\nStatus    %s\nExpires   %s\n",
+		printable(summary.Title), review.Requester, printable(review.Client), review.Hash, review.Status, review.ExpiresAt.Format(time.RFC3339))
 	if summary.Note != "" {
 		a.printf("The agent says: %s\n", printable(summary.Note))
 	}

@@ -102,6 +102,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.grantCommand(),
 		a.importCommand(),
 		a.initCommand(),
+		a.knowledgeCommand(),
 		a.ownerCommand(),
 		a.policyCommand(),
 		a.queryCommand(),

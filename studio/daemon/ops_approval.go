@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/knowledge"
 	"github.com/otflash/flash/engine/plan"
 	"github.com/otflash/flash/store"
 )
@@ -22,6 +23,12 @@ var (
 	})
 	ReviewPlan = signedOp("plan-review", func(w *Workspace, user store.User, id string) (plan.Review, error) {
 		return w.Plans.Review(user, id)
+	})
+	Confirm = signedOp("knowledge-confirm", func(w *Workspace, user store.User, id string) (knowledge.Question, error) {
+		return w.Knowledge.Confirm(user, id)
+	})
+	ReviewQuestion = signedOp("knowledge-review", func(w *Workspace, user store.User, id string) (knowledge.Question, error) {
+		return w.Knowledge.Question(user, id)
 	})
 	SetPolicy = defineOp("policy", func(_ context.Context, w *Workspace, policy plan.Policy, _ engine.Reporter) (plan.Policy, error) {
 		return w.Plans.SetPolicy(policy)

@@ -62,6 +62,7 @@ func own(ctx context.Context, root string, lock *flock.Flock, detached bool) (*o
 	o := &owner{Workspace: workspace, lock: lock, detached: detached}
 	o.stopping, o.stop = context.WithCancel(ctx)
 	o.idle = time.AfterFunc(idleExit, o.stopIfDetached)
+	workspace.countJobs = o.count
 
 	routes := workspace.socketRoutes()
 	routes.HandleFunc("GET "+leasePath, o.lease)

@@ -34,7 +34,8 @@ type Settings struct {
 		MaxConcurrent int      `toml:"max_concurrent"`
 		CacheSize     Bytes    `toml:"cache_size"`
 	} `toml:"query"`
-	Features mcp.Features `toml:"features"`
+	Features mcp.Features  `toml:"features"`
+	Model    ModelSettings `toml:"model"`
 	Plans    struct {
 		TTL Duration `toml:"ttl"`
 	} `toml:"plans"`
@@ -53,6 +54,7 @@ func DefaultSettings() Settings {
 	s.HTTP, s.OAuth = defaultHTTP(), defaultOAuth()
 	s.Query.Timeout, s.Query.MemoryLimit, s.Query.MaxConcurrent, s.Query.CacheSize = Duration{30 * time.Second}, 2<<30, 4, 64<<20
 	s.Features, s.Plans.TTL = mcp.Features{Analysis: true, Reports: true}, Duration{24 * time.Hour}
+	s.Model = defaultModel()
 	s.Import.MemoryLimit = 768 << 20
 	s.Retention.TableVersions = Duration{7 * 24 * time.Hour}
 	return s
@@ -69,7 +71,7 @@ func LoadSettings(root string) (Settings, error) {
 		key := unknown[len(unknown)-1].String()
 		return s, invalidSettings("%s is not a setting.%s", key, engine.Suggest(key, settingKeys(reflect.TypeOf(s), "")))
 	}
-	return s, cmp.Or(s.check(), s.checkAccess())
+	return s, cmp.Or(s.check(), s.checkAccess(), s.Model.check())
 }
 
 func (s *Settings) check() error {

@@ -9,10 +9,13 @@ import (
 	"time"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/agent"
+	"github.com/otflash/flash/engine/artifact"
 	"github.com/otflash/flash/engine/duckdb"
 	"github.com/otflash/flash/engine/ingest"
 	"github.com/otflash/flash/engine/knowledge"
 	"github.com/otflash/flash/engine/metric"
+	"github.com/otflash/flash/engine/model"
 	"github.com/otflash/flash/engine/plan"
 	"github.com/otflash/flash/engine/query"
 	"github.com/otflash/flash/engine/sql"
@@ -36,10 +39,16 @@ type Workspace struct {
 	Ingest    *ingest.Service
 	Knowledge *knowledge.Service
 	Plans     *plan.Service
+	Models    *model.Service
+	Artifacts *artifact.Service
+	// Agent is nil unless a model endpoint is set.
+	Agent *agent.Service
 
 	fronts  map[engine.Endpoint]*mcp.Front
 	closers []func() error
 	ballast []byte
+	// countJobs tells an owner of work that begins or ends.
+	countJobs func(change int) int
 	// servedAt is the TCP listener's URL, once there is one.
 	servedAt atomic.Pointer[string]
 }
@@ -136,9 +145,13 @@ func (w *Workspace) wire(backend *duckdb.Backend) error {
 			"knowledgeBindings": {knowledge.ListBindings},
 		},
 	}
+	w.wireAuthoring(services)
 	w.fronts = map[engine.Endpoint]*mcp.Front{}
 	for endpoint := range mcp.Paths {
 		w.fronts[endpoint] = mcp.NewFront(endpoint, services, mcp.Options{Version: Version(), Deadline: settings.Query.Timeout.Duration + callMargin})
+	}
+	if w.Agent != nil {
+		w.Agent.Toolbox = w.fronts[engine.EndpointOntology]
 	}
 	return nil
 }

@@ -1,0 +1,151 @@
+package agent
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/otflash/flash/engine"
+)
+
+// The ways in which a model endpoint fails.
+const (
+	CodeUnavailable engine.Code = "MODEL_UNAVAILABLE"
+	CodeRefused     engine.Code = "MODEL_REFUSED"
+)
+
+const (
+	maxAttempts   = 4
+	firstBackoff  = 250 * time.Millisecond
+	maxRetryAfter = time.Minute
+	maxReplyBytes = 1 << 20
+)
+
+// A Client asks an OpenAI-compatible endpoint for chat completions.
+type Client struct {
+	// BaseURL ends before /chat/completions.
+	BaseURL, Model, Key string
+	// Timeout bounds each attempt.
+	Timeout time.Duration
+}
+
+// A Message is one turn of a conversation, as the endpoint writes it.
+type Message struct {
+	Role       string     `json:"role"`
+	Content    string     `json:"content"`
+	ToolCalls  []ToolCall `json:"tool_calls,omitempty"`
+	ToolCallID string     `json:"tool_call_id,omitempty"`
+	// Cut says that the endpoint stopped the reply before its end.
+	Cut bool `json:"-"`
+}
+
+// A ToolCall is a model's wish to use a tool. Nothing in it can be trusted to be well formed.
+type ToolCall struct {
+	ID       string `json:"id"`
+	Type     string `json:"type"`
+	Function struct {
+		Name      string    `json:"name"`
+		Arguments Arguments `json:"arguments"`
+	} `json:"function"`
+}
+
+// Arguments is JSON text. Endpoints send it in a string, or bare.
+type Arguments string
+
+// UnmarshalJSON implements json.Unmarshaler.
+func (a *Arguments) UnmarshalJSON(data []byte) error {
+	if *a = Arguments(data); data[0] == '"' {
+		return json.Unmarshal(data, (*string)(a))
+	}
+	return nil
+}
+
+// A Tool is a function that the model may call.
+type Tool struct {
+	Name        string          `json:"name"`
+	Description string          `json:"description"`
+	Parameters  json.RawMessage `json:"parameters"`
+	Writes      bool            `json:"-"`
+}
+
+// Complete returns the model's next message. It tries again after a 429, a 5xx, a timeout or an unreadable reply.
+func (c *Client) Complete(ctx context.Context, messages []Message, tools []Tool) (Message, error) {
+	type function struct {
+		Type     string `json:"type"`
+		Function Tool   `json:"function"`
+	}
+	body, err := json.Marshal(struct {
+		Model    string     `json:"model"`
+		Messages []Message  `json:"messages"`
+		Tools    []function `json:"tools,omitempty"`
+	}{c.Model, messages, engine.Map(tools, func(t Tool) function { return function{"function", t} })})
+	if err != nil {
+		return Message{}, err
+	}
+	for attempt := 1; ; attempt++ {
+		reply, retryAfter, err := c.ask(ctx, body)
+		if ctx.Err() != nil {
+			return Message{}, context.Cause(ctx)
+		}
+		if !engine.HasCode(err, CodeUnavailable) || attempt == maxAttempts || retryAfter > maxRetryAfter {
+			return reply, err
+		}
+		select {
+		case <-ctx.Done():
+		case <-time.After(max(retryAfter, firstBackoff<<(attempt-1))):
+		}
+	}
+}
+
+func unavailable(what string) *engine.Error {
+	return engine.Errorf(CodeUnavailable, "The model endpoint %s.", what).Retry().Remedy("Send the same request again later.")
+}
+
+// ask passes on none of the endpoint's own words, which may quote the key.
+func (c *Client) ask(ctx context.Context, body []byte) (reply Message, retryAfter time.Duration, err error) {
+	ctx, cancel := context.WithTimeout(ctx, c.Timeout)
+	defer cancel()
+	req, err := http.NewRequestWithContext(ctx, http.MethodPost, strings.TrimRight(c.BaseURL, "/")+"/chat/completions", bytes.NewReader(body))
+	if err != nil {
+		return reply, 0, err
+	}
+	if req.Header.Set("Content-Type", "application/json"); c.Key != "" {
+		req.Header.Set("Authorization", "Bearer "+c.Key)
+	}
+	// A redirect would take the users' data to a host that no admin named.
+	client := http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	res, err := client.Do(req)
+	if err == nil {
+		defer res.Body.Close()
+		body, err = io.ReadAll(io.LimitReader(res.Body, maxReplyBytes))
+	}
+	switch {
+	case errors.Is(err, context.DeadlineExceeded):
+		return reply, 0, unavailable("did not answer within " + c.Timeout.String())
+	case err != nil:
+		return reply, 0, unavailable("could not be reached").Because(err)
+	case res.StatusCode == http.StatusTooManyRequests || res.StatusCode >= http.StatusInternalServerError:
+		seconds, _ := strconv.ParseUint(res.Header.Get("Retry-After"), 10, 16) // without one, the backoff decides
+		return reply, time.Duration(seconds) * time.Second, unavailable("answered " + strconv.Itoa(res.StatusCode))
+	case res.StatusCode != http.StatusOK:
+		return reply, 0, engine.Errorf(CodeRefused, "The model endpoint answered %d.", res.StatusCode).Remedy("Ask an admin to check the [model] settings and the key.")
+	}
+	var completion struct {
+		Choices []struct {
+			Message Message `json:"message"`
+			Finish  string  `json:"finish_reason"`
+		} `json:"choices"`
+	}
+	if err := json.Unmarshal(body, &completion); err != nil || len(completion.Choices) == 0 {
+		return reply, 0, unavailable("sent something other than a chat completion").Because(err)
+	}
+	choice := completion.Choices[0]
+	choice.Message.Role, choice.Message.Cut = "assistant", choice.Finish == "length" || choice.Finish == "content_filter"
+	return choice.Message, 0, nil
+}

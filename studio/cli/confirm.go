@@ -1,0 +1,30 @@
+package cli
+
+import (
+	"context"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/otflash/flash/engine/knowledge"
+	"github.com/otflash/flash/studio/daemon"
+)
+
+func (a *app) knowledgeCommand() *cobra.Command {
+	var signer signature
+	confirm := &cobra.Command{
+		Use: "confirm ID", Short: "Confirm a statement that an agent has proposed, after reading it", Args: cobra.ExactArgs(1),
+		RunE: does(func(ctx context.Context, args []string) error {
+			return decision[knowledge.Question]{
+				question: "Confirm this?", done: "Confirmed. It can be found and cited while it is valid.", review: daemon.ReviewQuestion, print: a.printQuestion,
+				decide: func() (knowledge.Question, error) { return askSigned(ctx, a, &signer, daemon.Confirm, args[0]) },
+			}.run(ctx, a, &signer, args[0])
+		}),
+	}
+	return group("knowledge", "Confirm business knowledge", signer.addFlags(confirm))
+}
+
+func (a *app) printQuestion(q knowledge.Question) {
+	a.printf("%s\nAbout     %s, in %s\nAsked by  %s\nValid     from %s until %s\n\n%s\n", q.Title, printable(q.LocalRef), q.Ontology, q.Requester,
+		q.ValidFrom.Format(time.RFC3339), q.ValidUntil.Format(time.RFC3339), q.Text)
+}
