@@ -56,12 +56,20 @@ type Listener struct {
 
 // WithBearer serves the endpoint to holders of a token.
 func (f *Front) WithBearer(l Listener) http.Handler {
+	authenticated := f.Authenticated(l, func(w http.ResponseWriter, r *http.Request, caller engine.Caller) { f.serve(w, r, l.Site, caller) })
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Method != http.MethodPost {
 			w.Header().Set("Allow", http.MethodPost)
 			http.Error(w, "This endpoint is stateless and takes only POST.", http.StatusMethodNotAllowed)
 			return
 		}
+		authenticated.ServeHTTP(w, r)
+	})
+}
+
+// Authenticated runs serve for holders of a token for this endpoint, within the listener's rate limits.
+func (f *Front) Authenticated(l Listener, serve func(http.ResponseWriter, *http.Request, engine.Caller)) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		caller, err := f.authenticate(r)
 		limiter, key := l.Calls, caller.GrantID
 		if err != nil {
@@ -76,7 +84,7 @@ func (f *Front) WithBearer(l Listener) http.Handler {
 			f.refuse(w, r, l.Site, message{}, err, nil)
 		default:
 			caller.Origin, caller.Authoring = r.Header.Get("Origin"), l.Authoring
-			f.serve(w, r, l.Site, caller)
+			serve(w, r, caller)
 		}
 	})
 }

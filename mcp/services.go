@@ -6,6 +6,7 @@ import (
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/agent"
 	"github.com/otflash/flash/engine/artifact"
+	"github.com/otflash/flash/engine/authoring"
 	"github.com/otflash/flash/engine/knowledge"
 	"github.com/otflash/flash/engine/metric"
 	"github.com/otflash/flash/engine/model"
@@ -29,7 +30,8 @@ type Services struct {
 	Models    *model.Service
 	Artifacts *artifact.Service
 	// Agent is nil unless a model endpoint is set.
-	Agent *agent.Service
+	Agent     *agent.Service
+	Authoring *authoring.Service
 	// Listers holds the sources of each resource type.
 	Listers map[string][]engine.Lister
 }
@@ -47,6 +49,7 @@ func (s *Services) tools(endpoint engine.Endpoint) []*tool {
 		s.artifactTools(),
 		s.modelTools(),
 		s.agentTools(),
+		s.catalogTools(),
 		etlTools(),
 	)
 }

@@ -6,9 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"sync/atomic"
 	"time"
 
+	"github.com/google/renameio/v2"
 	bolt "go.etcd.io/bbolt"
 )
 
@@ -56,6 +58,23 @@ func open(path string, steps []migration) (*DB, error) {
 
 // Close waits for open transactions and releases the file.
 func (db *DB) Close() error { return db.bolt.Close() }
+
+// CopyTo writes a consistent copy of the store, which appears at path whole or not at all.
+func (db *DB) CopyTo(path string) error {
+	file, err := renameio.NewPendingFile(path, renameio.WithPermissions(0o600), renameio.WithTempDir(filepath.Dir(path)))
+	if err != nil {
+		return err
+	}
+	defer file.Cleanup() //nolint:errcheck // it does nothing once the file is in place
+	err = db.bolt.View(func(tx *bolt.Tx) error {
+		_, err := tx.WriteTo(file)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return file.CloseAtomicallyReplace()
+}
 
 // View runs fn on a consistent snapshot.
 func (db *DB) View(fn func(*Tx) error) error {

@@ -124,7 +124,7 @@ func (s *Service) importFile(ctx context.Context, req ImportRequest, path string
 	if err != nil {
 		return TableReport{}, err
 	}
-	version, err := s.make(ctx, proposed, *source, inputs, fingerprints, false, progress)
+	version, err := s.make(ctx, proposed, *source, inputs, fingerprints, RunRequest{}, progress)
 	if err != nil {
 		return TableReport{}, err
 	}

@@ -63,10 +63,10 @@ func (s *Service) lastBuild(source catalog.Source) (store.TableVersion, store.Bu
 }
 
 // make writes a source's next version in a scratch folder. Call discard on the result once it is published or given up.
-func (s *Service) make(ctx context.Context, snapshot catalog.Snapshot, source catalog.Source, files []input, inputs []store.InputFile, force bool, progress engine.Reporter) (m *making, err error) {
+func (s *Service) make(ctx context.Context, snapshot catalog.Snapshot, source catalog.Source, files []input, inputs []store.InputFile, req RunRequest, progress engine.Reporter) (m *making, err error) {
 	m = &making{service: s, source: source, files: files, opened: map[int][]part{}, moves: map[string]string{}, lastUnits: map[string]unit{}}
 	m.Inputs, m.record = inputs, store.Build{Reading: s.reading(source), Shapes: map[string]json.RawMessage{}}
-	if !force {
+	if !req.Force {
 		if m.last, m.lastRecord, err = s.lastBuild(source); err != nil {
 			return nil, err
 		}
@@ -74,6 +74,7 @@ func (s *Service) make(ctx context.Context, snapshot catalog.Snapshot, source ca
 	if m.build, err = s.newBuild(s.path(store.TempDir), source.Reader, progress); err != nil {
 		return nil, err
 	}
+	m.discreet = req.Discreet
 	err = m.run(ctx, &snapshot.Catalog)
 	if invalid, ok := errors.AsType[*catalog.Error](err); ok {
 		err = snapshot.Reject(invalid.Issues)

@@ -37,6 +37,8 @@ type RunRequest struct {
 	Ontology string `json:"ontology,omitempty"`
 	// Force ingests even what has not changed.
 	Force bool `json:"force,omitzero"`
+	// Discreet keeps the files' values out of messages.
+	Discreet bool `json:"-"`
 }
 
 // Run brings the tables in line with the catalog and the files.
@@ -60,7 +62,7 @@ func (s *Service) Run(ctx context.Context, req RunRequest, progress engine.Repor
 			return err
 		}
 		for _, source := range sources {
-			table, err := s.runSource(ctx, snapshot, source, req.Force, progress)
+			table, err := s.runSource(ctx, snapshot, source, req, progress)
 			report.add(source.ID, table, err)
 		}
 		// A catalog that is gone altogether was lost, not emptied on purpose.
@@ -72,7 +74,7 @@ func (s *Service) Run(ctx context.Context, req RunRequest, progress engine.Repor
 	return report, err
 }
 
-func (s *Service) runSource(ctx context.Context, snapshot catalog.Snapshot, source catalog.Source, force bool, progress engine.Reporter) (TableReport, error) {
+func (s *Service) runSource(ctx context.Context, snapshot catalog.Snapshot, source catalog.Source, req RunRequest, progress engine.Reporter) (TableReport, error) {
 	dir, err := s.DB.Directory()
 	if err != nil {
 		return TableReport{}, err
@@ -86,13 +88,13 @@ func (s *Service) runSource(ctx context.Context, snapshot catalog.Snapshot, sour
 	if err != nil {
 		return TableReport{}, err
 	}
-	if exists && !force && s.isCurrent(&snapshot.Catalog, table, source, inputs) {
+	if exists && !req.Force && s.isCurrent(&snapshot.Catalog, table, source, inputs) {
 		report := reportOn(source, table.Current)
 		report.Unchanged = true
 		return report, nil
 	}
 	files := engine.Map(paths, func(path string) input { return input{name: path, path: s.path(path)} })
-	made, err := s.make(ctx, snapshot, source, files, inputs, force, progress)
+	made, err := s.make(ctx, snapshot, source, files, inputs, req, progress)
 	if err != nil {
 		return TableReport{}, err
 	}

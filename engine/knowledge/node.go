@@ -12,6 +12,7 @@ import (
 const (
 	KindTable    = "table"
 	KindColumn   = "column"
+	KindMetric   = "metric"
 	KindDocument = "document"
 )
 
@@ -54,7 +55,7 @@ type Edge struct {
 type layer func(*engine.View) ([]Node, []Edge)
 
 // layers make up the graph, less its documents.
-var layers = []layer{tableLayer, linkLayer, publishedLayer}
+var layers = []layer{tableLayer, linkLayer, metricLayer, publishedLayer}
 
 func tableNodeID(table store.ID) string { return KindTable + ":" + table.String() }
 

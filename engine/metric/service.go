@@ -140,15 +140,16 @@ func (s *Service) Answer(ctx context.Context, caller engine.Caller, view *engine
 	if err != nil {
 		return engine.TableResult{}, err
 	}
-	remarks, checked := query.Remarks{ConfigHash: view.Ontology.Analytics.ConfigHash}, map[store.ID]bool{}
+	var stale []engine.Warning
+	checked := map[store.ID]bool{}
 	for _, metric := range metrics {
 		if !checked[metric.table.ID] && s.isStale(metric.source, metric.table.Version) {
-			remarks.Warnings = append(remarks.Warnings, engine.Warning{Code: "STALE_DATA", Message: fmt.Sprintf(
+			stale = append(stale, engine.Warning{Code: "STALE_DATA", Message: fmt.Sprintf(
 				"The files or the declaration of %q have changed since it was last run, and this answer does not show that. `flash run` brings it up to date.", metric.table.Name)})
 		}
 		checked[metric.table.ID] = true
 	}
-	result, err := s.query.RunRemarked(ctx, caller, view, tree, req.MaxRows, remarks)
+	result, err := s.query.RunRemarked(ctx, caller, view, tree, req.MaxRows, query.Remarks{ConfigHash: view.Ontology.Analytics.ConfigHash, Warnings: stale, Typed: true})
 	return result, withoutPosition(err)
 }
 
@@ -158,6 +159,6 @@ func (s *Service) Run(ctx context.Context, caller engine.Caller, view *engine.Vi
 	if err != nil {
 		return engine.TableResult{}, err
 	}
-	result, err := s.query.RunTree(ctx, caller, view, tree, maxRows)
+	result, err := s.query.RunRemarked(ctx, caller, view, tree, maxRows, query.Remarks{Typed: true})
 	return result, withoutPosition(err)
 }

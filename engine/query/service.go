@@ -93,6 +93,8 @@ type Remarks struct {
 	ConfigHash string
 	Model      *engine.ModelUse
 	Warnings   []engine.Warning
+	// Typed marks a typed query, whose joins can put a row into several groups but never twice into one.
+	Typed bool
 }
 
 // RunRemarked is RunTree with remarks.
@@ -117,6 +119,9 @@ func (s *Service) run(ctx context.Context, caller engine.Caller, view *engine.Vi
 	}
 
 	result := found.result(stmt)
+	if remarks.Typed {
+		vouchForJoins(&result)
+	}
 	result.ConfigHash, result.ModelUse, result.Warnings = remarks.ConfigHash, remarks.Model, append(result.Warnings, remarks.Warnings...)
 	if servedFrom == "table" && len(stmt.Tables) > 0 && !slices.ContainsFunc(stmt.Tables, func(t *engine.Table) bool { return !t.Rollup }) {
 		servedFrom = "rollup"

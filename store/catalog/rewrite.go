@@ -45,6 +45,12 @@ func rewrite(text []byte, before, after any) ([]byte, error) {
 	return edited, nil
 }
 
+// Render writes one of the catalog's files as YAML, without comments.
+func Render(file any) []byte {
+	text, _ := rewrite(nil, file, file) // the catalog's types always marshal
+	return text
+}
+
 // outline turns a file's struct into ordered maps, lists and scalars.
 func outline(content any) (tree any, err error) {
 	text, err := yaml.MarshalWithOptions(content, yaml.JSON())

@@ -7,6 +7,7 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/mcp"
+	"github.com/otflash/flash/studio/rest"
 )
 
 // callerHeader carries a stdio client's Caller. Only the socket reads it.
@@ -23,6 +24,9 @@ func (w *Workspace) publicRoutes(options ServeOptions) http.Handler {
 	for endpoint, front := range w.fronts {
 		mux.Handle(mcp.Paths[endpoint], front.WithBearer(listener))
 	}
+	rest.Route(mux, w.Metrics, func(serve func(http.ResponseWriter, *http.Request, engine.Caller)) http.Handler {
+		return w.fronts[engine.EndpointOntology].Authenticated(listener, serve)
+	})
 	w.routeSignIn(mux, listener.Site, listener.Anonymous)
 	mux.Handle("GET /healthz", staticJSON(map[string]string{"status": "ok"}))
 	mux.Handle("GET /.well-known/flash-receipt-keys", staticJSON(w.Signer.Keys()))

@@ -45,7 +45,7 @@ func Serve(ctx context.Context, root string, options ServeOptions) error {
 		return err
 	}
 	options.Listen = cmp.Or(options.Listen, settings.HTTP.Listen)
-	s := &server{root: root, options: options}
+	s := &server{root: root, options: options, owned: make(chan struct{})}
 	if s.tls, err = loadTLS(root, settings.HTTP); err != nil {
 		return err
 	}
@@ -83,6 +83,8 @@ type server struct {
 	socket  net.Listener
 	tcp     *listener
 	routes  atomic.Pointer[http.Handler]
+	// owned is closed once the real workspace is served.
+	owned chan struct{}
 	// release undoes, last first, what serving has taken.
 	release []func() error
 }
@@ -131,7 +133,8 @@ func (s *server) serveOwned(ctx context.Context) error {
 	if err := s.publish(ctx, o.Workspace, false); err != nil {
 		return err
 	}
-	<-ctx.Done()
+	close(s.owned)
+	o.Ingest.Refresh(ctx)
 	return nil
 }
 
@@ -171,11 +174,27 @@ func (s *server) publish(ctx context.Context, workspace *Workspace, absent bool)
 		if s.tls != nil {
 			s.socket = tls.NewListener(s.socket, s.tls)
 		}
-		s.tcp = listen(s.socket, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { (*s.routes.Load()).ServeHTTP(w, r) }))
+		s.tcp = listen(s.socket, s)
 	}
 	url := workspace.Settings.HTTP.localURL(s.socket.Addr().String())
 	workspace.servedAt.Store(&url)
 	return s.options.Ready(url, workspace, absent)
+}
+
+// ServeHTTP holds a request back while a workspace that has just been made is opened, so that its stand-in answers no more.
+func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	select {
+	case <-s.owned:
+	default:
+		if Exists(s.root) {
+			select {
+			case <-s.owned:
+			case <-r.Context().Done():
+				return
+			}
+		}
+	}
+	(*s.routes.Load()).ServeHTTP(w, r)
 }
 
 func (s *server) close() (err error) {

@@ -11,6 +11,7 @@ import (
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/agent"
 	"github.com/otflash/flash/engine/artifact"
+	"github.com/otflash/flash/engine/authoring"
 	"github.com/otflash/flash/engine/duckdb"
 	"github.com/otflash/flash/engine/ingest"
 	"github.com/otflash/flash/engine/knowledge"
@@ -36,6 +37,7 @@ type Workspace struct {
 	Settings  Settings
 	Query     *query.Service
 	Metrics   *metric.Service
+	Authoring *authoring.Service
 	Ingest    *ingest.Service
 	Knowledge *knowledge.Service
 	Plans     *plan.Service
@@ -44,7 +46,9 @@ type Workspace struct {
 	// Agent is nil unless a model endpoint is set.
 	Agent *agent.Service
 
-	fronts  map[engine.Endpoint]*mcp.Front
+	fronts map[engine.Endpoint]*mcp.Front
+	// absent marks a stand-in for a workspace that does not exist yet.
+	absent  bool
 	closers []func() error
 	ballast []byte
 	// countJobs tells an owner of work that begins or ends.
@@ -87,7 +91,13 @@ func openOwned(root string) (*Workspace, error) {
 }
 
 // openAbsent stands in for a workspace that does not exist yet, and writes nothing at root.
-func openAbsent(root string) (*Workspace, error) { return open(root, store.OpenScratch) }
+func openAbsent(root string) (*Workspace, error) {
+	w, err := open(root, store.OpenScratch)
+	if err == nil {
+		w.absent = true
+	}
+	return w, err
+}
 
 func open(root string, openStore func() (*store.DB, error)) (_ *Workspace, err error) {
 	w := &Workspace{ballast: make([]byte, heapFloor)}
@@ -127,6 +137,7 @@ func (w *Workspace) wire(backend *duckdb.Backend) error {
 	w.Ingest = ingest.NewService(w.Core, ingest.Options{
 		DuckDB: w.duckOptions(w.Root, settings.Import.MemoryLimit), Retention: settings.Retention.TableVersions.Duration,
 	})
+	w.Authoring = authoring.NewService(w.Core, w.Ingest, w.creating)
 	w.Metrics = metric.NewService(w.Core, w.Query, w.Ingest.IsStale)
 	w.Knowledge = knowledge.NewService(w.Core, w.Ingest.Amend)
 	w.onClose(w.Knowledge.Close)
@@ -137,6 +148,7 @@ func (w *Workspace) wire(backend *duckdb.Backend) error {
 		Access:    w.Access,
 		Query:     w.Query,
 		Knowledge: w.Knowledge,
+		Authoring: w.Authoring,
 		Metrics:   w.Metrics,
 		Listers: map[string][]engine.Lister{
 			"tables":            {engine.ListTables},

@@ -1,0 +1,2 @@
+// Package metrics tests transforms, rollups, metrics, dashboards and catalog authoring.
+package metrics
