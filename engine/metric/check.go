@@ -70,7 +70,8 @@ func CheckTypes(c *catalog.Catalog, columns map[string][]store.Column) (issues [
 	}
 	check := func(path, ontology string, tile catalog.Tile) {
 		view := views[strings.ToLower(ontology)]
-		if err := CheckTile(view, tile); err != nil && !(unknown[view] && (tile.Query != nil || engine.HasCode(err, CodeRunRequired))) {
+		err := CheckTile(view, tile)
+		if unjudged := unknown[view] && (tile.Query != nil || engine.HasCode(err, CodeRunRequired)); err != nil && !unjudged {
 			issues = append(issues, IssueAt(path, err))
 		}
 	}

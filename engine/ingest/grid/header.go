@@ -46,9 +46,8 @@ func (t *Table) findHeader() error {
 	if err != nil {
 		return err
 	}
-	end := at + 1
+	end := len(head)
 	if first := t.options.FirstRow; first > 0 {
-		end = len(head)
 		if i := slices.IndexFunc(head, func(row Row) bool { return row.Number >= first }); i >= 0 {
 			end = i
 		}
