@@ -35,6 +35,7 @@ const (
 	CodeTimeout           Code = "TIMEOUT"
 	CodeOverflow          Code = "VALUE_OUT_OF_RANGE"
 	CodeQueryMemory       Code = "QUERY_MEMORY_EXCEEDED"
+	CodeQueryTimeout      Code = "QUERY_TIMEOUT"
 	CodeQueryFailed       Code = "QUERY_FAILED"
 	CodeCancelled         Code = "CANCELLED"
 	CodeOutcomeUnknown    Code = "MCP_OPERATION_OUTCOME_UNKNOWN"

@@ -73,8 +73,10 @@ type Receipt struct {
 // A ReceiptTable is a table version that an answer read.
 type ReceiptTable struct {
 	ID          store.ID `json:"id"`
-	Version     store.ID `json:"version"`
+	Version     store.ID `json:"version,omitzero"`
 	RowFiltered bool     `json:"rowFiltered"`
+	// Live marks a table that was queried in place in Doris, and has no version.
+	Live bool `json:"live,omitzero"`
 }
 
 // Canonical returns value as RFC 8785 JSON, the form that is hashed and signed.

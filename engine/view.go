@@ -122,7 +122,7 @@ func (a *Access) newView(dir *store.Directory, user store.User, ontology store.O
 		case !allowed:
 		case a.misfit(rule, table) != nil:
 			view.unfit = append(view.unfit, table)
-		case table.Current.File == "":
+		case !table.Current.HasRows():
 			view.Aggregated = append(view.Aggregated, limit(table, rule))
 		default:
 			view.Tables = append(view.Tables, limit(table, rule))

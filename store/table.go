@@ -35,6 +35,8 @@ type TableVersion struct {
 	// File is relative to the workspace, so a workspace can be moved. It is empty where only aggregates are kept.
 	File    string   `json:"file"`
 	Rollups []Rollup `json:"rollups,omitempty"`
+	// Live names, as db.name, the Doris table that is queried in place. Such a version has no files, and no count of rows.
+	Live string `json:"live,omitempty"`
 	// Inputs and Recipe tell whether ingesting again would change anything.
 	Inputs    []InputFile `json:"inputs"`
 	Recipe    string      `json:"recipe"`
@@ -44,6 +46,9 @@ type TableVersion struct {
 
 // Key is the version's place in RetiredVersions.
 func (v TableVersion) Key() string { return v.TableID.Key() + "/" + v.Number.Key() }
+
+// HasRows reports whether the version can be asked for rows, and not only for aggregates.
+func (v TableVersion) HasRows() bool { return v.File != "" || v.Live != "" }
 
 // A Column is a column of a table version.
 type Column struct {

@@ -81,6 +81,12 @@ func (b *Backend) Query(ctx context.Context, emitted string, columns []sql.Colum
 	return err
 }
 
+// CheckLive refuses a table that lives in Doris.
+func (b *Backend) CheckLive(_ context.Context, table *engine.Table) error {
+	return engine.Errorf(engine.CodeQueryFailed, "%q lives in Doris, but the workspace's backend is DuckDB.", table.Name).
+		Remedy(`Ask an admin to set engine.backend = "doris", or to remove the table.`)
+}
+
 // Close stops the instance once running queries have ended.
 func (b *Backend) Close() error {
 	db, err := b.db()

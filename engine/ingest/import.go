@@ -138,7 +138,7 @@ func (s *Service) importFile(ctx context.Context, req ImportRequest, path string
 		return TableReport{}, err
 	}
 	made[source.ID], version.Inputs = true, fingerprints
-	return s.publish(&applied.Catalog, *source, version)
+	return s.publish(ctx, &applied.Catalog, *source, version)
 }
 
 // fingerprintsWith describes a source's files, with the staged one in place of its copy.

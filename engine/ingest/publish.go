@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -20,6 +21,8 @@ type TableReport struct {
 	ID       store.ID `json:"id"`
 	Version  store.ID `json:"version"`
 	Rows     int64    `json:"rows"`
+	// Live marks a table that is queried in place, whose rows are not counted.
+	Live bool `json:"live,omitzero"`
 	// Unchanged is set when the current version was kept.
 	Unchanged bool           `json:"unchanged,omitzero"`
 	Columns   []ColumnReport `json:"columns"`
@@ -39,14 +42,14 @@ type ColumnReport struct {
 
 func reportOn(source catalog.Source, version store.TableVersion) TableReport {
 	return TableReport{
-		Name: source.TableName(), Ontology: source.OntologyName(), ID: version.TableID, Version: version.Number, Rows: version.Rows, Rollups: len(version.Rollups),
+		Name: source.TableName(), Ontology: source.OntologyName(), ID: version.TableID, Version: version.Number, Rows: version.Rows, Rollups: len(version.Rollups), Live: version.Live != "",
 		Columns: engine.Map(version.Columns, func(c store.Column) ColumnReport { return ColumnReport{Name: c.Name, Type: c.Type} }),
 	}
 }
 
 // publish moves a version's new files into place and then switches the table to it.
 // Until that one commit, readers and a crash both find the old version whole.
-func (s *Service) publish(c *catalog.Catalog, source catalog.Source, made *making) (TableReport, error) {
+func (s *Service) publish(ctx context.Context, c *catalog.Catalog, source catalog.Source, made *making) (TableReport, error) {
 	dir, err := s.DB.Directory()
 	if err != nil {
 		return TableReport{}, err
@@ -60,6 +63,11 @@ func (s *Service) publish(c *catalog.Catalog, source catalog.Source, made *makin
 	}
 	if err := catalog.SyncDir(s.path(store.TablesDir)); err != nil {
 		return TableReport{}, err
+	}
+	if s.options.Doris != nil {
+		if _, err := s.options.Doris.Copy(ctx, version, made.progress); err != nil {
+			return TableReport{}, err
+		}
 	}
 	err = s.DB.Update(func(tx *store.Tx) error {
 		ontologies, err := declareIn(tx, dir, c)
@@ -129,6 +137,9 @@ func (s *Service) sweep() error {
 	})
 	if err == nil && anyExpired {
 		err = s.DB.Update(func(tx *store.Tx) error { return store.RetiredVersions.DeleteWhere(tx, "", expired) })
+	}
+	if err == nil && s.options.Doris != nil {
+		err = s.options.Doris.Sweep(func(file string) bool { return kept[filepath.Base(file)] })
 	}
 	if err != nil {
 		return err

@@ -79,11 +79,14 @@ func (s *Service) runSource(ctx context.Context, snapshot catalog.Snapshot, sour
 	if err != nil {
 		return TableReport{}, err
 	}
+	table, exists := dir.TableOf(source.ID)
+	if source.IsLive() {
+		return s.runLive(ctx, &snapshot.Catalog, source, table.Current)
+	}
 	paths, err := s.matchFiles(source)
 	if err != nil {
 		return TableReport{}, err
 	}
-	table, exists := dir.TableOf(source.ID)
 	inputs, err := s.fingerprints(paths, table.Current.Inputs)
 	if err != nil {
 		return TableReport{}, err
@@ -99,5 +102,5 @@ func (s *Service) runSource(ctx context.Context, snapshot catalog.Snapshot, sour
 		return TableReport{}, err
 	}
 	defer made.discard()
-	return s.publish(&snapshot.Catalog, source, made)
+	return s.publish(ctx, &snapshot.Catalog, source, made)
 }

@@ -11,6 +11,7 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/doris"
 	"github.com/otflash/flash/engine/duckdb"
 	"github.com/otflash/flash/engine/ingest/grid"
 	"github.com/otflash/flash/store"
@@ -31,6 +32,8 @@ type Options struct {
 	DuckDB duckdb.Options
 	// Retention is how long a replaced table version is kept.
 	Retention time.Duration
+	// Doris gets a copy of each version before it is published. It is nil while DuckDB is the backend.
+	Doris *doris.Backend
 }
 
 // A Service changes a workspace's tables, one job at a time. Its callers are the workspace's operators.

@@ -102,7 +102,7 @@ func (s *Service) attach(c *catalog.Catalog, source *catalog.Source, staged *sta
 	}
 
 	switch kind := kindOf(staged.origin); {
-	case len(reader.Files) == 0 || req.Replace:
+	case len(reader.Files) == 0 && !source.IsLive() || req.Replace:
 		*reader, current = catalog.Reader{Kind: kind}, nil
 	case !again && !req.Append:
 		return engine.Errorf(CodeNameTaken, "The table %q already exists and was made from another file.", source.TableName()).

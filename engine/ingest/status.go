@@ -72,6 +72,9 @@ func (s *Service) Freshness(c *catalog.Catalog, table store.Table, source catalo
 	if table.ID == 0 {
 		return NotIngested
 	}
+	if source.IsLive() && table.Current.Live == source.Reader.Table {
+		return Live
+	}
 	if inputs, err := s.fingerprints(paths, table.Current.Inputs); err != nil || !s.isCurrent(c, table, source, inputs) {
 		return Stale
 	}

@@ -48,6 +48,10 @@ func (s *Service) Check(ctx context.Context, c *catalog.Catalog, sampled string)
 }
 
 func (s *Service) columnsOf(ctx context.Context, source catalog.Source, index int, sampled bool) ([]store.Column, error) {
+	if source.IsLive() {
+		columns, _, err := s.liveColumns(ctx, source)
+		return columns, err
+	}
 	paths, err := s.matchFiles(source)
 	if err != nil {
 		return nil, err
@@ -74,8 +78,8 @@ func checkReaders(c *catalog.Catalog) []catalog.Issue {
 	for i, source := range c.Pipelines.Sources {
 		path := fmt.Sprintf("pipelines.sources[%d].reader", i)
 		issues = append(issues, checkTransformSyntax(source, i)...)
-		if _, known := readers[source.Reader.Kind]; !known {
-			issues = append(issues, catalog.Issuef(path+".kind", "kind is one of %s", strings.Join(slices.Sorted(maps.Keys(readers)), ", ")))
+		if _, known := readers[source.Reader.Kind]; !known && !source.IsLive() {
+			issues = append(issues, catalog.Issuef(path+".kind", "kind is one of %s", strings.Join(append(slices.Sorted(maps.Keys(readers)), catalog.KindDoris), ", ")))
 		}
 		if err := checkOptions(source.Reader.ReadOptions); err != nil {
 			issues = append(issues, catalog.Issuef(path, "%s %s", err.Message, err.Remediation))

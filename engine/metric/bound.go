@@ -112,4 +112,4 @@ func find(view *engine.View, id string) (bound, error) {
 
 func (b bound) hasTime() bool { return b.time.typ.IsTemporal() }
 
-func (b bound) keepsRows() bool { return b.table != nil && b.table.Version.File != "" }
+func (b bound) keepsRows() bool { return b.table != nil && b.table.Version.HasRows() }

@@ -35,10 +35,13 @@ func (s *Service) cachedAnswer(ctx context.Context, view *engine.View, stmt *sql
 	if found, ok := s.cache.get(key); ok {
 		return found, "cache", nil
 	}
+	if err := s.checkLive(ctx, stmt.Tables...); err != nil {
+		return nil, "", err
+	}
 	if found, err = s.fetch(ctx, stmt, emitted, maxRows); err != nil {
 		return nil, "", err
 	}
-	if s.review(ctx, view, stmt, found) {
+	if s.review(ctx, view, stmt, found) && !readsLive(stmt) {
 		s.cache.put(key, found)
 	}
 	return found, "table", nil

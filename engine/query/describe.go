@@ -1,6 +1,7 @@
 package query
 
 import (
+	"context"
 	"strings"
 	"sync"
 
@@ -74,6 +75,9 @@ func (s *Service) Describe(caller engine.Caller, ontology engine.OntologyRef, id
 	}
 	table, err := view.Table(id)
 	if err != nil {
+		return TableDetail{}, err
+	}
+	if err := s.checkLive(context.Background(), table); err != nil {
 		return TableDetail{}, err
 	}
 	detail := TableDetail{

@@ -21,42 +21,57 @@ const (
 	Parquet Format = "parquet"
 )
 
-// Export writes the whole answer to a query, under the same rules as Run, and returns the number of rows.
-func (s *Service) Export(ctx context.Context, caller engine.Caller, req Request, format Format, out io.Writer) (int64, error) {
+// Exported tells what an export wrote.
+type Exported struct {
+	Rows     int64            `json:"rowCount"`
+	Warnings []engine.Warning `json:"warnings"`
+	// first holds up to two rows, which tell a review whether anything was found.
+	first []engine.Row
+}
+
+// Export writes the whole answer to a query, under the same rules and with the same warnings as Run.
+func (s *Service) Export(ctx context.Context, caller engine.Caller, req Request, format Format, out io.Writer) (Exported, error) {
 	view, query, err := s.read(caller, req)
 	if err != nil {
-		return 0, err
+		return Exported{}, err
 	}
 	entry := s.newEntry(caller, "query.export", view, query)
+	var written Exported
 	stmt, err := sql.Resolve(query.tree, view, entry.Time)
 	if err == nil && format == Parquet {
-		entry.Query.Rows, err = s.exportParquet(ctx, stmt, out)
+		written, err = s.exportParquet(ctx, stmt, out)
 	} else if err == nil {
-		entry.Query.Rows, err = s.exportCSV(ctx, stmt, out)
+		written, err = s.exportCSV(ctx, stmt, out)
 	}
 	if err != nil {
-		return 0, s.auditFailure(entry, err)
+		return Exported{}, s.auditFailure(entry, err)
 	}
-	return entry.Query.Rows, s.Audit.Record(entry)
+	reviewed := &answer{rows: written.first, warnings: []engine.Warning{}}
+	s.review(ctx, view, stmt, reviewed)
+	entry.Query.Rows, written.Warnings = written.Rows, reviewed.warnings
+	return written, s.Audit.Record(entry)
 }
 
-func (s *Service) exportCSV(ctx context.Context, stmt *sql.Statement, out io.Writer) (int64, error) {
+func (s *Service) exportCSV(ctx context.Context, stmt *sql.Statement, out io.Writer) (Exported, error) {
 	writer, err := newCSVWriter(bufio.NewWriterSize(out, 1<<20), stmt.Columns)
 	if err != nil {
-		return 0, err
+		return Exported{}, err
 	}
-	rows, err := s.eachRow(ctx, stmt, writer.write)
+	written, err := s.eachRow(ctx, stmt, writer.write)
 	if err != nil {
-		return 0, err
+		return Exported{}, err
 	}
-	return rows, writer.finish()
+	return written, writer.finish()
 }
 
-// eachRow visits the whole answer and returns the number of rows.
-func (s *Service) eachRow(ctx context.Context, stmt *sql.Statement, visit func(engine.Row) error) (rows int64, err error) {
+// eachRow visits the whole answer.
+func (s *Service) eachRow(ctx context.Context, stmt *sql.Statement, visit func(engine.Row) error) (written Exported, err error) {
+	if err := s.checkLive(ctx, stmt.Tables...); err != nil {
+		return Exported{}, err
+	}
 	emitted, err := s.backend.Emit(stmt, sql.NoLimit)
 	if err != nil {
-		return 0, err
+		return Exported{}, err
 	}
 	err = s.lanes.runSlow(ctx, func(ctx context.Context) error {
 		// The timeout bounds the engine's work. Writing takes as long as the answer is large.
@@ -66,13 +81,14 @@ func (s *Service) eachRow(ctx context.Context, stmt *sql.Statement, visit func(e
 		defer stopTimer()
 		disarm := context.AfterFunc(timed, func() { cancel(context.Cause(timed)) })
 		return s.backend.Query(ctx, emitted, stmt.Columns, func(row engine.Row) error {
-			if rows++; rows == 1 {
+			if written.Rows++; written.Rows <= 2 {
+				written.first = append(written.first, row)
 				disarm()
 			}
 			return visit(row)
 		})
 	})
-	return rows, err
+	return written, err
 }
 
 type csvWriter struct {

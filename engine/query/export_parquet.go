@@ -61,20 +61,20 @@ func (w *parquetWriter) convert(ctx context.Context, out io.Writer) error {
 	return err
 }
 
-func (s *Service) exportParquet(ctx context.Context, stmt *sql.Statement, out io.Writer) (int64, error) {
+func (s *Service) exportParquet(ctx context.Context, stmt *sql.Statement, out io.Writer) (Exported, error) {
 	dir, err := os.MkdirTemp(filepath.Join(s.Root, store.TempDir), "export")
 	if err != nil {
-		return 0, err
+		return Exported{}, err
 	}
 	defer os.RemoveAll(dir)
 	file, err := duckdb.NewRowFile(dir)
 	if err != nil {
-		return 0, err
+		return Exported{}, err
 	}
 	writer := &parquetWriter{RowFile: file, dir: dir, columns: stmt.Columns}
-	rows, err := s.eachRow(ctx, stmt, writer.write)
+	written, err := s.eachRow(ctx, stmt, writer.write)
 	if err := errors.Join(err, file.Close()); err != nil {
-		return 0, err
+		return Exported{}, err
 	}
-	return rows, writer.convert(ctx, out)
+	return written, writer.convert(ctx, out)
 }

@@ -80,6 +80,9 @@ func (s *Service) evidenceFor(receipt engine.Receipt) (record *store.QueryRecord
 		}
 		record = entry.Query
 		for _, read := range receipt.Tables {
+			if read.Live {
+				return unavailable("table " + read.ID.String() + " is queried in place, and Doris keeps no version of it")
+			}
 			version, found, err := tx.TableVersion(read.ID, read.Version)
 			if err != nil {
 				return err

@@ -12,13 +12,13 @@ import (
 func (s *Service) review(ctx context.Context, view *engine.View, stmt *sql.Statement, found *answer) (finished bool) {
 	ctx, cancel := s.withTimeout(ctx)
 	defer cancel()
-	review := stmt.Review(found.rows, func(probe *sql.Statement) ([]engine.Row, error) { return s.probe(ctx, view, probe) })
+	review := stmt.Review(found.rows, func(probe *sql.Statement) ([]engine.Row, error) { return s.probe(ctx, view, probe, !readsLive(stmt)) })
 	found.verified, found.warnings = review.Verified, append(found.warnings, review.Warnings...)
 	return ctx.Err() == nil
 }
 
 // probe answers a review's question. What it learns of a table version serves every later query under the same policy.
-func (s *Service) probe(ctx context.Context, view *engine.View, stmt *sql.Statement) ([]engine.Row, error) {
+func (s *Service) probe(ctx context.Context, view *engine.View, stmt *sql.Statement, keep bool) ([]engine.Row, error) {
 	emitted, err := s.backend.Emit(stmt, MaxRows)
 	if err != nil {
 		return nil, err
@@ -29,7 +29,9 @@ func (s *Service) probe(ctx context.Context, view *engine.View, stmt *sql.Statem
 		if found, err = s.fetch(ctx, stmt, emitted, MaxRows); err != nil {
 			return nil, err
 		}
-		s.cache.put(key, found)
+		if keep {
+			s.cache.put(key, found)
+		}
 	}
 	return found.rows, nil
 }

@@ -12,7 +12,6 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/otflash/flash/engine"
-	"github.com/otflash/flash/engine/duckdb"
 	"github.com/otflash/flash/engine/sql"
 	"github.com/otflash/flash/store"
 )
@@ -25,7 +24,7 @@ const (
 )
 
 // CodeTimeout reports a query that ran past Limits.Timeout.
-const CodeTimeout engine.Code = "QUERY_TIMEOUT"
+const CodeTimeout = engine.CodeQueryTimeout
 
 // Limits bound the work of queries.
 type Limits struct {
@@ -38,7 +37,7 @@ type Limits struct {
 // A Service answers queries.
 type Service struct {
 	engine.Core
-	backend *duckdb.Backend
+	backend Backend
 	timeout time.Duration
 	lanes   *lanes
 	cache   *cache
@@ -46,7 +45,7 @@ type Service struct {
 }
 
 // NewService returns a Service over a backend.
-func NewService(core engine.Core, backend *duckdb.Backend, limits Limits) *Service {
+func NewService(core engine.Core, backend Backend, limits Limits) *Service {
 	recent, _ := lru.New[string, parsed](parsedQueries) // fails only for a size below one
 	return &Service{Core: core, backend: backend, timeout: limits.Timeout, lanes: newLanes(limits.MaxConcurrent), cache: newCache(limits.CacheBytes), parsed: recent}
 }
@@ -151,8 +150,12 @@ func (s *Service) auditFailure(entry store.AuditEntry, failure error) error {
 func receiptTables(stmt *sql.Statement) []engine.ReceiptTable {
 	tables := []engine.ReceiptTable{}
 	for _, t := range stmt.Tables {
+		read := engine.ReceiptTable{ID: t.ID, Version: t.Version.Number, RowFiltered: t.RowFilter != ""}
+		if isLive(t) {
+			read.Version, read.Live = 0, true
+		}
 		// Several rollups of one table count as that table.
-		if read := (engine.ReceiptTable{ID: t.ID, Version: t.Version.Number, RowFiltered: t.RowFilter != ""}); !slices.Contains(tables, read) {
+		if !slices.Contains(tables, read) {
 			tables = append(tables, read)
 		}
 	}

@@ -64,7 +64,7 @@ func asNumber(n *node) *node {
 	case n.isText() && numberPattern.MatchString(strings.TrimSpace(n.text)):
 		return number(n.pos, strings.TrimSpace(n.text))
 	case n.typ.Kind == Varchar:
-		return convert(n, Type{Kind: Double})
+		return &node{pos: n.pos, typ: Type{Kind: Double}, fn: numberFunction, args: []*node{n}}
 	case !n.typ.IsNumeric():
 		return convert(n, Type{Kind: TinyInt})
 	}

@@ -12,6 +12,9 @@ import (
 type emitter struct {
 	// locate returns the expression that reads a table's current version.
 	locate func(*engine.Table) string
+	doris  bool
+	// fenced keeps Doris from running the caller's expressions on rows that a row filter has yet to remove.
+	fenced bool
 }
 
 // NoLimit asks for every row.
@@ -71,6 +74,8 @@ func (e *emitter) selection(s *selection) string {
 	write(e.orderBy(s.order, s))
 	if s.limit != nil {
 		write(fmt.Sprintf(" LIMIT %d", *s.limit))
+	} else if e.doris && s.offset > 0 {
+		write(fmt.Sprintf(" LIMIT %d", everyRow))
 	}
 	if s.offset > 0 {
 		write(fmt.Sprintf(" OFFSET %d", s.offset))
@@ -96,11 +101,14 @@ func (e *emitter) clause(keyword string, condition *node) string {
 }
 
 func (e *emitter) groupBy(s *selection) string {
-	keys := e.nodes(s.keys)
+	keys := engine.Map(s.keys, e.key)
 	if s.sets != nil {
 		return " GROUP BY GROUPING SETS (" + commas(s.sets, func(set []int) string {
 			return bounded("(" + commas(set, func(i int) string { return keys[i] }) + ")")
 		}) + ")"
+	}
+	if len(keys) == 0 && e.doris {
+		return ""
 	}
 	if len(keys) == 0 {
 		return " GROUP BY ()"
@@ -118,10 +126,13 @@ func (e *emitter) orderBy(keys []sortKey, within *selection) string {
 		if within != nil && within.outputIndex(key.value) >= 0 {
 			text = strconv.Itoa(within.outputIndex(key.value) + 1)
 		} else {
-			text = e.node(key.value)
+			text = e.key(key.value)
 		}
 		if key.descending {
 			text += " DESC"
+		}
+		if e.doris && key.nullsFirst != key.descending {
+			return text
 		}
 		if key.nullsFirst {
 			return text + " NULLS FIRST"
@@ -144,13 +155,20 @@ func (e *emitter) source(s *source) string {
 		return "(" + e.selection(s.derived) + ") AS " + sourceName(s)
 	case s.union != nil:
 		arms := engine.Map(s.union.arms, func(arm *selection) string { return "(" + e.selection(arm) + ")" })
+		if op, all := strings.CutSuffix(s.union.keywords, " ALL"); e.doris && all && op != "UNION" {
+			return dorisMultiset(op, arms, s.fields) + " AS " + sourceName(s)
+		}
 		return "(" + strings.Join(arms, " "+s.union.keywords+" ") + ") AS " + sourceName(s)
 	}
 	right := e.source(s.join.right)
 	if s.join.right.join != nil {
 		right = "(" + right + ")"
 	}
-	return e.source(s.join.left) + " " + duckJoinKind(s.join.kind) + " JOIN " + right + e.clause("ON", s.join.on)
+	kind := s.join.kind
+	if !e.doris {
+		kind = duckJoinKind(kind)
+	}
+	return e.source(s.join.left) + " " + kind + " JOIN " + right + e.clause("ON", s.join.on)
 }
 
 // scan stands in for a table: only the permitted columns that the query uses, and only the permitted rows.
@@ -165,7 +183,12 @@ func (e *emitter) scan(s *source) string {
 	if len(columns) == 0 {
 		columns = []string{"1 AS one"}
 	}
-	return "SELECT " + strings.Join(columns, ", ") + " FROM " + e.locate(s.scan.table) + " AS " + stored + e.clause("WHERE", s.scan.filter)
+	text := "SELECT " + strings.Join(columns, ", ") + " FROM " + e.locate(s.scan.table) + " AS " + stored + e.clause("WHERE", s.scan.filter)
+	if e.fenced && s.scan.filter != nil {
+		// No optimizer may move a condition below a LIMIT.
+		return fmt.Sprintf("%s LIMIT %d", text, everyRow)
+	}
+	return text
 }
 
 func (e *emitter) nodes(nodes []*node) []string {
@@ -184,13 +207,21 @@ func (e *emitter) node(n *node) string {
 	case n.field != nil:
 		return sourceName(n.field.source) + "." + n.field.emitted
 	case n.subquery != nil:
+		if op, quantifier, _ := strings.Cut(n.subqueryOp, " "); e.doris && (quantifier == "ANY" || quantifier == "ALL") {
+			return bounded(dorisQuantified(e.node(n.args[0]), op, quantifier, e.selection(n.subquery)))
+		}
 		return bounded("(" + strings.TrimSpace(strings.Join(e.nodes(n.args), "")+" "+n.subqueryOp+" ("+e.selection(n.subquery)+")") + ")")
+	case n.fn == nil && e.doris:
+		return dorisConstant(n)
 	case n.fn == nil:
 		return duckConstant(n)
 	}
 	call := emitted{node: n, args: e.nodes(n.args), order: e.orderBy(n.order, nil)}
 	if n.over != nil {
 		call.over = formatOver(strings.Join(e.nodes(n.over.partition), ", "), strings.TrimSpace(e.orderBy(n.over.order, nil)), n.over.frame)
+	}
+	if e.doris {
+		return bounded(dorisCall(call))
 	}
 	return bounded(duckCall(call))
 }

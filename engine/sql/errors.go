@@ -27,7 +27,6 @@ const (
 	CodeType               engine.Code = "SQL_TYPE_MISMATCH"
 	CodeGrouping           engine.Code = "SQL_INVALID_GROUPING"
 	CodeTooComplex         engine.Code = "SQL_TOO_COMPLEX"
-	CodeRuleBroken         engine.Code = "ACCESS_RULE_BROKEN"
 )
 
 // The limits on a query.

@@ -20,8 +20,9 @@ type Function struct {
 	// Returns names the result's type.
 	Returns string
 	Help    string
-	// Doris is how a bound call is written for Doris. {0} stands for an argument, {bare 0} for its
-	// text without quotes, and {args} for them all, with any DISTINCT and ORDER BY.
+	// Doris is how a bound call is written for Doris. {0} stands for an argument,
+	// and {args} for them all, with any DISTINCT and ORDER BY.
+	// An operator without one is written as for DuckDB.
 	Doris string
 
 	kind functionKind
@@ -33,6 +34,8 @@ type Function struct {
 
 	bind   binder
 	duckdb emission
+	// doris replaces the Doris template where the spelling depends on the arguments.
+	doris emission
 }
 
 // define makes a row whose result type depends on its arguments. Its name is the start of its signature.
@@ -53,6 +56,11 @@ func (f *Function) alias(names ...string) *Function {
 
 func (f *Function) onDoris(spelling string) *Function {
 	f.Doris = spelling
+	return f
+}
+
+func (f *Function) onDorisBy(emit emission) *Function {
+	f.doris = emit
 	return f
 }
 

@@ -9,11 +9,11 @@ import (
 const sameType = "that of x"
 
 var aggregateFunctions = []*Function{
-	counting(define("COUNT(*), COUNT([DISTINCT] x), COUNT(DISTINCT x, y)", "BIGINT", "Counts rows, or values that are not NULL.", bindCount, emitCount)),
+	counting(define("COUNT(*), COUNT([DISTINCT] x), COUNT(DISTINCT x, y)", "BIGINT", "Counts rows, or values that are not NULL.", bindCount, emitCount)).onDorisBy(dorisCount),
 	counting(define("COUNT_IF(condition)", "BIGINT", "Counts the rows where the condition holds.", takes(returns(BigInt), asBoolean), func(c emitted) string {
 		return "count(CASE WHEN " + c.args[0] + " THEN 1 END)" + c.over
 	})).onDoris("COUNT(IF({0}, 1, NULL))"),
-	counting(define("SUM([DISTINCT] x)", "BIGINT, LARGEINT, DECIMAL(38,s) or DOUBLE", "Adds up numbers, exactly unless they are FLOAT or DOUBLE.", takes(sumType, asNumber), aggregated("sum"))),
+	counting(define("SUM([DISTINCT] x)", "BIGINT, LARGEINT, DECIMAL(38,s) or DOUBLE", "Adds up numbers, exactly unless they are FLOAT or DOUBLE.", takes(sumType, asNumber), aggregated("sum"))).onDorisBy(unwrapping(aggregated("SUM"))),
 	counting(define("AVG([DISTINCT] x)", "DECIMAL(38,s) or DOUBLE", "The mean: of decimals, truncated to at least four places; of other numbers, a DOUBLE.", takes(averageType, asNumber), emitAverage)),
 	counting(define("AVG_WEIGHTED(x, weight)", "DOUBLE", "The weighted mean.", takes(returns(Double), asDouble, asDouble), func(c emitted) string {
 		return substitute("sum({0} * {1}){2} / NULLIF(sum(CASE WHEN {0} IS NOT NULL THEN {1} END){2}, 0)", append(c.args, c.over))
@@ -35,15 +35,15 @@ var aggregateFunctions = []*Function{
 	statistic("STDDEV_SAMP(x)", "The sample standard deviation.", "stddev_samp"),
 	statistic("VARIANCE(x)", "The population variance.", "var_pop").alias("VAR_POP", "VARIANCE_POP"),
 	statistic("VAR_SAMP(x)", "The sample variance.", "var_samp").alias("VARIANCE_SAMP"),
-	statistic("MEDIAN(x)", "The middle value, interpolated.", "median"),
+	statistic("MEDIAN(x)", "The middle value, interpolated.", "median").onDoris("PERCENTILE({0}, 0.5)"),
 	counting(define("PERCENTILE(x, p)", "DOUBLE", "The exact percentile, interpolated; p is a constant from 0 to 1.", takes(returns(Double), asDouble, asFraction), aggregated("quantile_cont"))).alias("PERCENTILE_APPROX"),
 	statistic("COVAR(x, y)", "The population covariance.", "covar_pop").alias("COVAR_POP"),
 	statistic("COVAR_SAMP(x, y)", "The sample covariance.", "covar_samp"),
 	counting(define("CORR(x, y)", "DOUBLE", "Pearson's correlation; 0 if either does not vary.", takes(returns(Double), asDouble, asDouble), withoutNaN("corr", "0"))),
 	counting(define("REGR_SLOPE(y, x)", "DOUBLE", "The slope of the least-squares line.", takes(returns(Double), asDouble, asDouble), withoutNaN("regr_slope", "NULL"))),
 	counting(define("REGR_INTERCEPT(y, x)", "DOUBLE", "Where the least-squares line meets x = 0.", takes(returns(Double), asDouble, asDouble), withoutNaN("regr_intercept", "NULL"))),
-	define("BOOL_AND(condition)", "BOOLEAN", "Whether it holds in every row.", takes(returns(Boolean), asBoolean), aggregated("bool_and")),
-	define("BOOL_OR(condition)", "BOOLEAN", "Whether it holds in any row.", takes(returns(Boolean), asBoolean), aggregated("bool_or")),
+	define("BOOL_AND(condition)", "BOOLEAN", "Whether it holds in every row.", takes(returns(Boolean), asBoolean), aggregated("bool_and")).onDoris("MIN({0})"),
+	define("BOOL_OR(condition)", "BOOLEAN", "Whether it holds in any row.", takes(returns(Boolean), asBoolean), aggregated("bool_or")).onDoris("MAX({0})"),
 	define("GROUP_BIT_AND(x)", sameType, "The bits set in every value.", takes(likeFirst, asInteger), aggregated("bit_and")),
 	define("GROUP_BIT_OR(x)", sameType, "The bits set in any value.", takes(likeFirst, asInteger), aggregated("bit_or")),
 	counting(define("GROUP_BIT_XOR(x)", sameType, "The bits set in an odd number of values.", takes(likeFirst, asInteger), aggregated("bit_xor"))),
@@ -61,8 +61,8 @@ var windowFunctions = []*Function{
 	define("PERCENT_RANK() OVER (…)", "DOUBLE", "The rank, scaled from 0 to 1.", takes(returns(Double)), aggregated("percent_rank")),
 	define("CUME_DIST() OVER (…)", "DOUBLE", "The share of rows up to this one and its ties.", takes(returns(Double)), aggregated("cume_dist")),
 	define("NTILE(n) OVER (…)", "BIGINT", "The row's bucket, of n equal ones.", takes(returns(BigInt), asBigInt), aggregated("ntile")),
-	define("LAG(x[, offset[, default]]) OVER (…)", sameType, "The value so many rows back.", bindNeighbour, aggregated("lag")),
-	define("LEAD(x[, offset[, default]]) OVER (…)", sameType, "The value so many rows ahead.", bindNeighbour, aggregated("lead")),
+	define("LAG(x[, offset[, default]]) OVER (…)", sameType, "The value so many rows back.", bindNeighbour, aggregated("lag")).onDorisBy(dorisNeighbour),
+	define("LEAD(x[, offset[, default]]) OVER (…)", sameType, "The value so many rows ahead.", bindNeighbour, aggregated("lead")).onDorisBy(dorisNeighbour),
 	define("FIRST_VALUE(x[, skip_nulls]) OVER (…)", sameType, "The value in the frame's first row.", takesFrom(1, likeFirst, asAny, asFlag), frameEnd("first_value")),
 	define("LAST_VALUE(x[, skip_nulls]) OVER (…)", sameType, "The value in the frame's last row, by default the current one.", takesFrom(1, likeFirst, asAny, asFlag), frameEnd("last_value")),
 	define("NTH_VALUE(x, n) OVER (…)", sameType, "The value in the frame's nth row.", takes(likeFirst, asAny, asBigInt), aggregated("nth_value")),

@@ -43,7 +43,8 @@ var datePartFunctions = []*Function{
 	plain("MINUTE(d)", TinyInt, "The minute.", "minute({0})", asTimeOfDay),
 	plain("SECOND(d)", TinyInt, "The second.", "second({0})", asTimeOfDay),
 	plain("MICROSECOND(d)", Int, "The fraction of the second, in millionths.", "microsecond({0}) % 1000000", asTimeOfDay),
-	plain("TIME_TO_SEC(d)", Int, "The seconds since midnight.", "hour({0}) * 3600 + minute({0}) * 60 + second({0})", asTimeOfDay),
+	plain("TIME_TO_SEC(d)", Int, "The seconds since midnight.", "hour({0}) * 3600 + minute({0}) * 60 + second({0})", asTimeOfDay).
+		onDoris("HOUR({0}) * 3600 + MINUTE({0}) * 60 + SECOND({0})"),
 	plain("DAYOFYEAR(d)", SmallInt, "The day of the year, from 1.", "dayofyear({0})", asMoment).alias("DOY"),
 	plain("DAYOFWEEK(d)", TinyInt, "1 for Sunday to 7 for Saturday.", "dayofweek({0}) + 1", asMoment).alias("DOW"),
 	plain("WEEKDAY(d)", TinyInt, "0 for Monday to 6 for Sunday.", "isodow({0}) - 1", asMoment),
@@ -139,7 +140,7 @@ func dateArithmeticFunctions() []*Function {
 			return shift(b.pos, shiftForward, b.args[2], interval(b.args[1], unitOf(asUnit(b.args[0]).text)))
 		}, nil),
 		plain("DATEDIFF(a, b)", Int, "The days from b to a, whatever the times of day.", "CAST({0} AS DATE) - CAST({1} AS DATE)", asMoment, asMoment),
-		plain("TIMESTAMPDIFF(unit, a, b)", BigInt, "The whole units from a to b.", "date_sub({0}, {1}, {2})", asUnit, asDateTime, asDateTime).onDoris("TIMESTAMPDIFF({bare 0}, {1}, {2})"),
+		plain("TIMESTAMPDIFF(unit, a, b)", BigInt, "The whole units from a to b.", "date_sub({0}, {1}, {2})", asUnit, asDateTime, asDateTime).onDorisBy(dorisDifference),
 		define("MONTHS_BETWEEN(a, b[, round])", "DOUBLE", "The months from b to a, with days as 31sts, to eight places.", takesFrom(2, returns(Double), asMoment, asMoment, asBoolean),
 			templates(2, "round("+monthsBetween+", 8)", "CASE WHEN {2} THEN round("+monthsBetween+", 8) WHEN NOT {2} THEN "+monthsBetween+" END")),
 		define("CONVERT_TZ(d, 'from', 'to')", "DATETIME", "The same instant in another zone, named as Asia/Shanghai or +08:00.",

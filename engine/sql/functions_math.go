@@ -10,7 +10,7 @@ const roundedResult = "that of x, at those places"
 var mathFunctions = []*Function{
 	define("ABS(x)", "that of x, widened", "The absolute value.", func(b binding) *node { b.needArgs(1, 1); return bindNegate(b) }, renamed("abs")),
 	define("NEGATIVE(x)", "that of x, widened", "Minus x.", like("NEGATE", 1), nil),
-	define("POSITIVE(x)", sameType, "x itself.", takes(likeFirst, asNumber), template("{0}")),
+	define("POSITIVE(x)", sameType, "x itself.", takes(likeFirst, asNumber), template("{0}")).onDoris("{0}"),
 	plain("SIGN(x)", TinyInt, "-1, 0 or 1.", "sign({0})", asNumber),
 	rounding("ROUND", "Rounds half away from zero.", "", "{0} // {1} + CASE WHEN abs({0} % {1}) >= {1} // 2 THEN sign({0}) ELSE 0 END").alias("DROUND"),
 	rounding("ROUND_BANKERS", "Rounds half to even.", "round_even({0}, 0)",
@@ -19,7 +19,8 @@ var mathFunctions = []*Function{
 	rounding("CEIL", "Rounds up.", "ceil({0})", "{0} // {1} + CASE WHEN {0} % {1} > 0 THEN 1 ELSE 0 END").alias("CEILING", "DCEIL"),
 	rounding("TRUNCATE", "Rounds towards zero.", "trunc({0})", "{0} // {1}"),
 	define("MOD(x, y)", commonType, "The remainder, with the sign of x; NULL if y is zero.", like("%", 2), nil),
-	define("PMOD(x, y)", commonType, "The remainder, with the sign of y.", takes(unify, asWideNumber, asWideNumber), template("({0} % NULLIF({1}, 0) + {1}) % NULLIF({1}, 0)")),
+	define("PMOD(x, y)", commonType, "The remainder, with the sign of y.", takes(unify, asWideNumber, asWideNumber), template("({0} % NULLIF({1}, 0) + {1}) % NULLIF({1}, 0)")).
+		onDoris("({0} % {1} + {1}) % {1}"),
 	ofDoubles("FMOD(x, y)", "The remainder of DOUBLEs.", "{0} % NULLIF({1}, 0)"),
 	ofDoubles("POWER(x, y)", "x to the power y.", "pow({0}, {1})").alias("POW", "DPOW", "FPOW"),
 	ofDoubles("SQRT(x)", "The square root; NULL below zero.", "CASE WHEN {0} >= 0 THEN sqrt({0}) END").alias("DSQRT"),
@@ -45,16 +46,16 @@ var mathFunctions = []*Function{
 	ofDoubles("SINH(x)", "The hyperbolic sine.", "sinh({0})"),
 	ofDoubles("COSH(x)", "The hyperbolic cosine.", "cosh({0})"),
 	ofDoubles("TANH(x)", "The hyperbolic tangent.", "tanh({0})"),
-	plain("FACTORIAL(n)", BigInt, "n!; NULL outside 0 to 20.", "CASE WHEN {0} BETWEEN 0 AND 20 THEN factorial(CAST({0} AS INT)) END", asBigInt),
+	plain("FACTORIAL(n)", BigInt, "n!; NULL outside 0 to 20.", "CASE WHEN {0} BETWEEN 0 AND 20 THEN factorial(CAST({0} AS INT)) END", asBigInt).onDorisBy(dorisFactorial),
 	plain("GCD(a, b)", BigInt, "The greatest common divisor.", "gcd({0}, {1})", asBigInt, asBigInt),
 	plain("LCM(a, b)", BigInt, "The least common multiple.", "lcm({0}, {1})", asBigInt, asBigInt),
 	plain("WIDTH_BUCKET(x, low, high, n)", BigInt, "Which of n equal buckets holds x: 0 below low, n + 1 from high.",
 		"CASE WHEN {1} < {2} AND {3} > 0 THEN CASE WHEN {0} < {1} THEN 0 WHEN {0} >= {2} THEN {3} + 1 ELSE 1 + floor(({0} - {1}) / (({2} - {1}) / {3})) END END",
 		asDouble, asDouble, asDouble, asBigInt),
-	define("BITAND(a, b)", commonType, "The bits set in both; also a & b.", takes(unify, asInteger, asInteger), infix("&")),
-	define("BITOR(a, b)", commonType, "The bits set in either; also a | b.", takes(unify, asInteger, asInteger), infix("|")),
-	define("BITXOR(a, b)", commonType, "The bits set in just one.", takes(unify, asInteger, asInteger), renamed("xor")),
-	define("BITNOT(x)", sameType, "Every bit flipped; also ~x.", takes(likeFirst, asInteger), template("~ {0}")),
+	define("BITAND(a, b)", commonType, "The bits set in both; also a & b.", takes(unify, asInteger, asInteger), infix("&")).onDoris("{0} & {1}"),
+	define("BITOR(a, b)", commonType, "The bits set in either; also a | b.", takes(unify, asInteger, asInteger), infix("|")).onDoris("{0} | {1}"),
+	define("BITXOR(a, b)", commonType, "The bits set in just one.", takes(unify, asInteger, asInteger), renamed("xor")).onDoris("{0} ^ {1}"),
+	define("BITNOT(x)", sameType, "Every bit flipped; also ~x.", takes(likeFirst, asInteger), template("~ {0}")).onDoris("~ {0}"),
 	plain("BIT_COUNT(x)", TinyInt, "How many bits are set.", "bit_count({0})", asInteger),
 	plain("BIN(n)", Varchar, "The number in binary.", "bin({0})", asBigInt),
 }
@@ -94,7 +95,7 @@ func rounding(name, help, floating, exact string) *Function {
 			return digits + " * " + powerOfTen(-places)
 		}
 		return scaled(digits, places)
-	})
+	}).onDorisBy(dorisRounding)
 }
 
 // asPlaces takes a number of decimal places, which must be known now because it sets the result's type.

@@ -35,7 +35,7 @@ var stringFunctions = []*Function{
 	define("FIELD(x, a, …)", "INT", "The position of x among the others; 0 if absent.", takesMany(2, func(args []*node) Type { makeComparable(args); return Type{Kind: Int} }, asAny),
 		func(c emitted) string {
 			return fill("CASE WHEN {0} IS NULL THEN 0 ELSE coalesce(list_position(["+c.placeholders(1, "%s", ", ")+"], {0}), 0) END", c.args...)
-		}),
+		}).onDorisBy(dorisField),
 	define("ELT(n, s, …)", "VARCHAR", "The nth of the texts.", bindElement, func(c emitted) string {
 		return fill("CASE WHEN {0} > 0 THEN ["+c.placeholders(1, "%s", ", ")+"][{0}] END", c.args...)
 	}),
@@ -63,7 +63,8 @@ var patternFunctions = []*Function{
 }
 
 func fromJSON(name string, kind Kind, help, conversion string) *Function {
-	return plain(name+"(s, path)", kind, help, fill(conversion, "json_extract_string(TRY_CAST({0} AS JSON), {1})"), asText, asText)
+	return plain(name+"(s, path)", kind, help, fill(conversion, "json_extract_string(TRY_CAST({0} AS JSON), {1})"), asText, asText).
+		onDoris(name + "(JSON_PARSE_ERROR_TO_NULL({0}), {1})")
 }
 
 func notNegative(value string) string {

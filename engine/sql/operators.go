@@ -18,41 +18,43 @@ var operators = map[string]*Function{
 	"<=":      {bind: compares, duckdb: infix("<=")},
 	">":       {bind: compares, duckdb: infix(">")},
 	">=":      {bind: compares, duckdb: infix(">=")},
-	"<=>":     {bind: compares, duckdb: infix("IS NOT DISTINCT FROM")},
+	"<=>":     {bind: compares, duckdb: infix("IS NOT DISTINCT FROM"), Doris: "{0} <=> {1}"},
 	"BETWEEN": {bind: compares, duckdb: template("{0} BETWEEN {1} AND {2}")},
 	"IN": {bind: compares, duckdb: func(c emitted) string {
 		return c.args[0] + " IN (" + strings.Join(c.args[1:], ", ") + ")"
 	}},
 
 	"IS NULL":  {bind: takes(returns(Boolean), asAny), duckdb: template("{0} IS NULL")},
-	"IS TRUE":  {bind: takes(returns(Boolean), asBoolean), duckdb: template("{0} IS TRUE")},
-	"IS FALSE": {bind: takes(returns(Boolean), asBoolean), duckdb: template("{0} IS FALSE")},
+	"IS TRUE":  {bind: takes(returns(Boolean), asBoolean), duckdb: template("{0} IS TRUE"), Doris: "{0} <=> TRUE"},
+	"IS FALSE": {bind: takes(returns(Boolean), asBoolean), duckdb: template("{0} IS FALSE"), Doris: "{0} <=> FALSE"},
 
-	"LIKE":   {bind: takesFrom(2, returns(Boolean), asText, asText, asText), duckdb: emitLike},
-	"REGEXP": {bind: takes(returns(Boolean), asText, asText), duckdb: template("regexp_matches({0}, {1})")},
+	"LIKE":   {bind: takesFrom(2, returns(Boolean), asText, asText, asText), duckdb: emitLike, doris: dorisLike},
+	"REGEXP": {bind: takes(returns(Boolean), asText, asText), duckdb: template("regexp_matches({0}, {1})"), Doris: "{0} REGEXP {1}"},
 
 	"CASE":    {bind: bindCase(0), duckdb: func(c emitted) string { return "CASE" + formatWhens(c.args) }},
 	"CASE OF": {bind: bindCase(1), duckdb: func(c emitted) string { return "CASE " + c.args[0] + formatWhens(c.args[1:]) }},
 
-	"+":      {bind: bindAdd, duckdb: infix("+"), takesInterval: true},
-	"-":      {bind: bindSubtract, duckdb: infix("-"), takesInterval: true},
-	"*":      {bind: bindMultiply, duckdb: emitMultiply},
-	"/":      {bind: bindDivide, duckdb: emitDivide},
-	"%":      {bind: takes(unify, asNumber, asNumber), duckdb: template("{0} % NULLIF({1}, 0)")},
-	"DIV":    {bind: takes(unify, asInteger, asInteger), duckdb: template("{0} // NULLIF({1}, 0)")},
-	"NEGATE": {bind: bindNegate, duckdb: template("- {0}")},
+	"+":      {bind: bindAdd, duckdb: infix("+"), doris: unwrapping(infix("+")), takesInterval: true},
+	"-":      {bind: bindSubtract, duckdb: infix("-"), doris: unwrapping(infix("-")), takesInterval: true},
+	"*":      {bind: bindMultiply, duckdb: emitMultiply, doris: unwrapping(onDecimals(infix("*")))},
+	"/":      {bind: bindDivide, duckdb: emitDivide, doris: onDecimals(infix("/"))},
+	"%":      {bind: takes(unify, asNumber, asNumber), duckdb: template("{0} % NULLIF({1}, 0)"), Doris: "{0} % {1}"},
+	"DIV":    {bind: takes(unify, asInteger, asInteger), duckdb: template("{0} // NULLIF({1}, 0)"), Doris: "{0} DIV {1}"},
+	"NEGATE": {bind: bindNegate, duckdb: template("- {0}"), doris: unwrapping(template("- {0}"))},
 
 	// No syntax spells this one. It ranks the values that a warning suggests.
-	"DISTANCE": plain("LEVENSHTEIN(a, b)", Int, "", "levenshtein({0}, {1})", asText, asText),
+	"DISTANCE": plain("LEVENSHTEIN(a, b)", Int, "", "levenshtein({0}, {1})", asText, asText).onDoris("(1 - NGRAM_SEARCH({0}, {1}, 2)) * 1000"),
 }
 
 // The calls that the resolver itself inserts.
 var (
-	convertFunction  = &Function{Name: "CAST", duckdb: emitConversion("CAST")}
-	castFunction     = &Function{Name: "CAST", duckdb: emitConversion("TRY_CAST")}
-	intervalFunction = &Function{Name: "INTERVAL", duckdb: emitInterval}
-	shiftForward     = &Function{Name: "DATE_ADD", Doris: "DATE_ADD({args})", duckdb: infix("+")}
-	shiftBack        = &Function{Name: "DATE_SUB", Doris: "DATE_SUB({args})", duckdb: infix("-")}
+	convertFunction = &Function{Name: "CAST", duckdb: emitConversion("CAST"), doris: dorisConversion("CAST")}
+	castFunction    = &Function{Name: "CAST", duckdb: emitConversion("TRY_CAST"), doris: dorisConversion("TRY_CAST")}
+	// numberFunction reads text as a number where the query wrote no CAST.
+	numberFunction   = &Function{Name: "CAST", duckdb: emitConversion("TRY_CAST"), doris: dorisConversion("TRY_CAST")}
+	intervalFunction = &Function{Name: "INTERVAL", duckdb: emitInterval, Doris: "{0}"}
+	shiftForward     = &Function{Name: "DATE_ADD", doris: dorisShift("ADD"), duckdb: infix("+")}
+	shiftBack        = &Function{Name: "DATE_SUB", doris: dorisShift("SUB"), duckdb: infix("-")}
 )
 
 func compares(b binding) *node {

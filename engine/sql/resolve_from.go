@@ -84,7 +84,7 @@ func (r *resolver) tableRef(ref *TableRef, sc *scope) *source {
 	var err error
 	if src.scan.stored, src.scan.filter, err = r.rowFilter(table.RowFilter, table.Name, table.Version.Columns); err != nil {
 		// The cause would show the filter and the hidden columns.
-		panic(refuse(ref.Pos, CodeRuleBroken, "Ask an admin to renew your rule; `flash status` shows it.", "Your access rule for %q no longer fits the table, so access is denied.", table.Name))
+		panic(refuse(ref.Pos, engine.CodeRuleBroken, "Ask an admin to renew your rule; `flash status` shows it.", "Your access rule for %q no longer fits the table, so access is denied.", table.Name))
 	}
 	return src
 }

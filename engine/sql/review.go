@@ -10,6 +10,7 @@ import (
 const (
 	WarnJoinFanout          = "JOIN_FANOUT"
 	WarnFilterValueNotFound = "FILTER_VALUE_NOT_FOUND"
+	WarnTextNotNumeric      = "TEXT_NOT_NUMERIC"
 )
 
 // maxProbes bounds the queries that one review asks.
@@ -40,8 +41,11 @@ type reviewer struct {
 func (s *Statement) Review(rows []engine.Row, probe Prober) Review {
 	r := &reviewer{stmt: s, probe: probe, graphs: map[*selection]*joinGraph{}, sound: map[*node]bool{}, measured: map[measure]verdict{}}
 	review := Review{Verified: engine.Map(s.Columns, func(c Column) bool { return c.Verified })}
+	s.eachSelection(r.checkTextAsNumbers)
 	if slices.Contains(review.Verified, false) {
 		s.eachSelection(r.checkAggregates)
+	}
+	if len(r.sound) > 0 || slices.Contains(review.Verified, false) {
 		for i, out := range s.root.outputs {
 			review.Verified[i] = r.isSound(out.value)
 		}

@@ -119,7 +119,7 @@ func terms(n *node) []*node {
 	}
 	var parts []*node
 	switch {
-	case n.is("+"), n.is("-"), n.is("NEGATE"), n.fn == convertFunction, n.fn == castFunction, n.calls("COALESCE"), n.calls("IFNULL"):
+	case n.is("+"), n.is("-"), n.is("NEGATE"), n.fn == convertFunction, n.fn == castFunction, n.fn == numberFunction, n.calls("COALESCE"), n.calls("IFNULL"):
 		parts = n.args
 	case n.calls("ROUND"), n.calls("ABS"):
 		parts = n.args[:1]

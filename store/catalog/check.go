@@ -56,7 +56,7 @@ func (c *Catalog) checkSources() []Issue {
 		if first := c.Table(source.OntologyName(), source.TableName()); !strings.EqualFold(first.ID, source.ID) {
 			issues = append(issues, Issuef(path, "source %q already makes the table %q in this ontology", first.ID, source.TableName()))
 		}
-		issues = append(issues, source.Reader.Files.check(path+".reader.files")...)
+		issues = append(issues, source.checkReader(path)...)
 		issues = append(issues, source.checkProcessing(path)...)
 	}
 	return issues

@@ -11,8 +11,10 @@ import (
 
 // A Reader says which files make a table and how to read them.
 type Reader struct {
-	Kind        string   `json:"kind"`
-	Files       Patterns `json:"files"`
+	Kind  string   `json:"kind"`
+	Files Patterns `json:"files,omitempty"`
+	// Table is the db.name that a reader of kind doris queries in place.
+	Table       string `json:"table,omitempty"`
 	ReadOptions `json:",inline"`
 }
 

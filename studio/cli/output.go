@@ -113,9 +113,7 @@ func (a *app) printRows(result engine.TableResult) {
 			return fmt.Sprint(cell)
 		})
 	}))
-	for _, warning := range result.Warnings {
-		a.say("Warning: %s [%s]", warning.Message, warning.Code)
-	}
+	a.sayWarnings(result.Warnings)
 	if result.Truncated {
 		a.say("Truncated: these are only the first %s. Get them all with --output FILE.", count(result.RowCount, "row"))
 	}
@@ -129,4 +127,10 @@ func count[N int | int64](n N, noun string) string {
 		return fmt.Sprintf("%d %sies", n, strings.TrimSuffix(noun, "y"))
 	}
 	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+func (a *app) sayWarnings(warnings []engine.Warning) {
+	for _, warning := range warnings {
+		a.say("Warning: %s [%s]", warning.Message, warning.Code)
+	}
 }

@@ -64,5 +64,8 @@ func (a *app) export(ctx context.Context, req daemon.QueryRequest, output string
 	if err != nil {
 		return err
 	}
-	return a.show(exported, func() { a.say("Wrote %s to %s.", count(exported.Rows, "row"), output) })
+	return a.show(exported, func() {
+		a.sayWarnings(exported.Warnings)
+		a.say("Wrote %s to %s.", count(exported.Rows, "row"), output)
+	})
 }

@@ -96,6 +96,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.allowCommand(),
 		a.approveCommand(),
 		a.auditCommand(),
+		a.backendCommand(),
 		a.connectCommand(),
 		a.demoCommand(),
 		a.disallowCommand(),

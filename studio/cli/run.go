@@ -67,7 +67,11 @@ func (a *app) showTableReport(table ingest.TableReport) {
 		a.printf("%s: unchanged at version %s\n", table.Name, table.Version)
 		return
 	}
-	a.printf("%s: %s, version %s, in ontology %s\n", table.Name, count(table.Rows, "row"), table.Version, table.Ontology)
+	size := count(table.Rows, "row")
+	if table.Live {
+		size = string(ingest.Live)
+	}
+	a.printf("%s: %s, version %s, in ontology %s\n", table.Name, size, table.Version, table.Ontology)
 	a.printTable([]column{{title: "Column"}, {title: "Type"}}, engine.Map(table.Columns, func(c ingest.ColumnReport) []string { return []string{c.Name, c.Type} }))
 	if table.Rollups > 0 {
 		a.printf("Read %s, and built %d of %s.\n", count(table.ReadFiles, "file"), table.BuiltRollups, count(table.Rollups, "rollup"))

@@ -25,6 +25,7 @@ func (a *app) statusCommand() *cobra.Command {
 			}
 			return a.show(status, func() {
 				a.printf("Workspace %s\n", status.Workspace)
+				a.showBackendStatus(status.Backend)
 				for _, ontology := range status.Ontologies {
 					a.printf("Ontology %s (id %s)\n", ontology.Name, ontology.ID)
 				}
@@ -49,9 +50,12 @@ func (a *app) showTableStatus(tables []ingest.TableStatus) {
 		if t.ID == 0 {
 			return []string{t.Name, t.Ontology, "", "", "", "", string(t.Freshness)}
 		}
+		if t.Freshness == ingest.Live {
+			return []string{t.Name, t.Ontology, t.ID.String(), "", "", "", string(t.Freshness)}
+		}
 		return []string{t.Name, t.Ontology, t.ID.String(), t.Version.String(), strconv.FormatInt(t.Rows, 10), t.IngestedAt.Format(time.DateTime), string(t.Freshness)}
 	}))
-	if slices.ContainsFunc(tables, func(t ingest.TableStatus) bool { return t.Freshness != ingest.Fresh }) {
+	if slices.ContainsFunc(tables, func(t ingest.TableStatus) bool { return t.Freshness != ingest.Fresh && t.Freshness != ingest.Live }) {
 		a.say("Bring the tables up to date with `flash run`.")
 	}
 }

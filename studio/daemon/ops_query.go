@@ -27,7 +27,7 @@ type ExportRequest struct {
 // Exported tells what an export wrote.
 type Exported struct {
 	Output string `json:"output"`
-	Rows   int64  `json:"rowCount"`
+	query.Exported
 }
 
 // A VerifyRequest asks to check a saved result, against Keys if given and else the workspace's own.
@@ -70,9 +70,9 @@ func export(ctx context.Context, w *Workspace, req ExportRequest, _ engine.Repor
 		return Exported{}, err
 	}
 	defer func() { _ = file.Cleanup() }() // it only removes a file that was not kept
-	rows, err := w.Query.Export(ctx, caller, query.Request{Ontology: ontology, SQL: req.SQL}, req.Format, file)
+	written, err := w.Query.Export(ctx, caller, query.Request{Ontology: ontology, SQL: req.SQL}, req.Format, file)
 	if err != nil {
 		return Exported{}, err
 	}
-	return Exported{Output: req.Output, Rows: rows}, file.CloseAtomicallyReplace()
+	return Exported{Output: req.Output, Exported: written}, file.CloseAtomicallyReplace()
 }

@@ -16,6 +16,7 @@ type WorkspaceStatus struct {
 	Workspace  string               `json:"workspace"`
 	Format     int                  `json:"format"`
 	OwnerPID   int                  `json:"ownerPid"`
+	Backend    BackendStatus        `json:"backend"`
 	Ontologies []engine.Resource    `json:"ontologies"`
 	Tables     []ingest.TableStatus `json:"tables"`
 	// BrokenRules no longer fit what they were written for, and deny access to it.
@@ -26,12 +27,12 @@ type WorkspaceStatus struct {
 }
 
 // Status describes the workspace.
-var Status = defineOp("status", func(_ context.Context, w *Workspace, _ None, _ engine.Reporter) (WorkspaceStatus, error) {
+var Status = defineOp("status", func(ctx context.Context, w *Workspace, _ None, _ engine.Reporter) (WorkspaceStatus, error) {
 	dir, err := w.DB.Directory()
 	if err != nil {
 		return WorkspaceStatus{}, err
 	}
-	status := WorkspaceStatus{Workspace: w.Root, Format: store.Format(), OwnerPID: os.Getpid()}
+	status := WorkspaceStatus{Workspace: w.Root, Format: store.Format(), OwnerPID: os.Getpid(), Backend: w.backendStatus(ctx)}
 	status.Ontologies = engine.Map(dir.Ontologies, func(o store.Ontology) engine.Resource {
 		return engine.Resource{ID: o.ID, Name: o.Name, Description: o.Description}
 	})

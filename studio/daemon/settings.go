@@ -25,9 +25,11 @@ const codeSettings engine.Code = "SETTINGS_INVALID"
 
 // Settings are the content of flash.toml, which documents each. They are read when an owner starts.
 type Settings struct {
-	Timezone string        `toml:"timezone"`
-	HTTP     HTTPSettings  `toml:"http"`
-	OAuth    OAuthSettings `toml:"oauth"`
+	Timezone string         `toml:"timezone"`
+	HTTP     HTTPSettings   `toml:"http"`
+	OAuth    OAuthSettings  `toml:"oauth"`
+	Engine   EngineSettings `toml:"engine"`
+	Doris    DorisSettings  `toml:"doris"`
 	Query    struct {
 		Timeout       Duration `toml:"timeout"`
 		MemoryLimit   Bytes    `toml:"memory_limit"`
@@ -55,6 +57,7 @@ func DefaultSettings() Settings {
 	s.Query.Timeout, s.Query.MemoryLimit, s.Query.MaxConcurrent, s.Query.CacheSize = Duration{30 * time.Second}, 2<<30, 4, 64<<20
 	s.Features, s.Plans.TTL = mcp.Features{Analysis: true, Reports: true}, Duration{24 * time.Hour}
 	s.Model = defaultModel()
+	s.Engine.Backend, s.Doris = backendDuckDB, defaultDoris()
 	s.Import.MemoryLimit = 768 << 20
 	s.Retention.TableVersions = Duration{7 * 24 * time.Hour}
 	return s
@@ -71,7 +74,7 @@ func LoadSettings(root string) (Settings, error) {
 		key := unknown[len(unknown)-1].String()
 		return s, invalidSettings("%s is not a setting.%s", key, engine.Suggest(key, settingKeys(reflect.TypeOf(s), "")))
 	}
-	return s, cmp.Or(s.check(), s.checkAccess(), s.Model.check())
+	return s, cmp.Or(s.check(), s.checkAccess(), s.Model.check(), s.checkBackend())
 }
 
 func (s *Settings) check() error {

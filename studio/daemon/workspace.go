@@ -12,6 +12,7 @@ import (
 	"github.com/otflash/flash/engine/agent"
 	"github.com/otflash/flash/engine/artifact"
 	"github.com/otflash/flash/engine/authoring"
+	"github.com/otflash/flash/engine/doris"
 	"github.com/otflash/flash/engine/duckdb"
 	"github.com/otflash/flash/engine/ingest"
 	"github.com/otflash/flash/engine/knowledge"
@@ -49,6 +50,7 @@ type Workspace struct {
 	fronts map[engine.Endpoint]*mcp.Front
 	// absent marks a stand-in for a workspace that does not exist yet.
 	absent  bool
+	doris   *doris.Backend
 	closers []func() error
 	ballast []byte
 	// countJobs tells an owner of work that begins or ends.
@@ -113,13 +115,23 @@ func open(root string, openStore func() (*store.DB, error)) (_ *Workspace, err e
 	if err != nil {
 		return nil, err
 	}
-	backend := duckdb.NewBackend(root, w.duckOptions(root, w.Settings.Query.MemoryLimit))
-	w.onClose(backend.Close)
+	var backend query.Backend
+	if w.Settings.Engine.Backend == backendDuckDB {
+		embedded := duckdb.NewBackend(root, w.duckOptions(root, w.Settings.Query.MemoryLimit))
+		w.onClose(embedded.Close)
+		backend = embedded
+	}
 	db, err := openStore()
 	if err != nil {
 		return nil, err
 	}
 	w.onClose(db.Close)
+	if err := w.openDoris(root, db); err != nil {
+		return nil, err
+	}
+	if backend == nil {
+		backend = w.doris
+	}
 	if w.Core, err = engine.NewCore(root, db, func() time.Time { return time.Now().In(zone) }); err != nil {
 		return nil, err
 	}
@@ -128,14 +140,14 @@ func open(root string, openStore func() (*store.DB, error)) (_ *Workspace, err e
 }
 
 // wire builds the services, each from those before it.
-func (w *Workspace) wire(backend *duckdb.Backend) error {
+func (w *Workspace) wire(backend query.Backend) error {
 	settings := &w.Settings
 	w.Access.CheckFiltersWith(sql.CheckRowFilter)
 	w.Query = query.NewService(w.Core, backend, query.Limits{
 		Timeout: settings.Query.Timeout.Duration, MaxConcurrent: settings.Query.MaxConcurrent, CacheBytes: int64(settings.Query.CacheSize),
 	})
 	w.Ingest = ingest.NewService(w.Core, ingest.Options{
-		DuckDB: w.duckOptions(w.Root, settings.Import.MemoryLimit), Retention: settings.Retention.TableVersions.Duration,
+		DuckDB: w.duckOptions(w.Root, settings.Import.MemoryLimit), Retention: settings.Retention.TableVersions.Duration, Doris: w.servingDoris(),
 	})
 	w.Authoring = authoring.NewService(w.Core, w.Ingest, w.creating)
 	w.Metrics = metric.NewService(w.Core, w.Query, w.Ingest.IsStale)

@@ -1,0 +1,185 @@
+package doris
+
+import (
+	"context"
+	"crypto/tls"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"os"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/otflash/flash/engine"
+)
+
+const (
+	partTimeout = 10 * time.Minute
+	// maxLostTries bounds the tries of a part that end without an answer.
+	maxLostTries   = 5
+	maxAnswerBytes = 1 << 20
+)
+
+// A part is a Parquet file that is loaded whole or not at all, and at most once under its label.
+type part struct {
+	table, path, label string
+	rows               int64
+}
+
+// An outcome is Doris's answer to a load.
+type outcome struct {
+	Status, ExistingJobStatus, Message string
+	NumberLoadedRows                   int64
+}
+
+func newTransport(secure *tls.Config, connectTimeout time.Duration) *http.Transport {
+	return &http.Transport{
+		DialContext: (&net.Dialer{Timeout: connectTimeout}).DialContext, TLSClientConfig: secure.Clone(),
+		TLSHandshakeTimeout: connectTimeout, ExpectContinueTimeout: connectTimeout, DisableKeepAlives: true,
+	}
+}
+
+func loadFailed(format string, args ...any) *engine.Error {
+	return engine.Errorf(CodeLoadFailed, "Doris did not take the rows, so the table is as it was: "+format+".", args...).
+		Remedy("Check the cluster with `flash status`, then repeat the command.")
+}
+
+// send loads a part. After a lost connection it sends it again, and the label tells whether the first got through.
+func (b *Backend) send(ctx context.Context, p part) error {
+	ctx, cancel := context.WithTimeoutCause(ctx, partTimeout, loadFailed("a part took more than %s", partTimeout).Retry())
+	defer cancel()
+	for try, lost, first := 0, 0, int(b.preferred.Load()); ; try++ {
+		answer, err := b.put(ctx, b.frontends[(first+lost)%len(b.frontends)], p)
+		switch {
+		case ctx.Err() != nil:
+			return context.Cause(ctx)
+		case engine.HasCode(err, CodeUnavailable) && lost+1 < max(maxLostTries, len(b.frontends)):
+			lost++
+		case err != nil:
+			return err
+		case answer.Status == "Success" && answer.NumberLoadedRows != p.rows:
+			return loadFailed("it loaded %d of a part's %d rows", answer.NumberLoadedRows, p.rows)
+		case answer.Status == "Success", answer.Status == "Publish Timeout", answer.ExistingJobStatus == "FINISHED":
+			return nil
+		case answer.Status != "Label Already Exists":
+			return loadFailed("%.300s", answer.Message)
+		}
+		if err := pause(ctx, try); err != nil {
+			return err
+		}
+	}
+}
+
+// put follows the frontend's redirect by hand: its Location holds the password, and the rows may go only to the cluster's own backends.
+func (b *Backend) put(ctx context.Context, f frontend, p part) (outcome, error) {
+	host, _, _ := net.SplitHostPort(f.address) // the settings were checked
+	target := &url.URL{Scheme: "http", Host: net.JoinHostPort(host, strconv.Itoa(b.options.HTTPPort)), Path: "/api/" + b.options.Database + "/" + p.table + "/_stream_load"}
+	if b.options.LoadTLS {
+		target.Scheme = "https"
+	}
+	answer, location, err := b.putAt(ctx, target, p)
+	if err != nil || location == "" {
+		return answer, err
+	}
+	next, err := url.Parse(location)
+	if err != nil || next.Scheme != "https" && next.Scheme != target.Scheme {
+		return answer, loadFailed("a frontend redirected them to an address that is malformed, or lacks the TLS that doris.load_tls asks for")
+	}
+	if err := b.checkBackend(ctx, next.Host); err != nil {
+		return answer, err
+	}
+	next.User = nil
+	if answer, location, err = b.putAt(ctx, next, p); location != "" {
+		return answer, loadFailed("a backend redirected them again")
+	}
+	return answer, err
+}
+
+func (b *Backend) checkBackend(ctx context.Context, address string) error {
+	known := b.options.Backends
+	if len(known) == 0 {
+		rows, err := b.ask(ctx, "SHOW BACKENDS")
+		if engine.HasCode(err, CodeMisconfigured) {
+			return engine.Errorf(CodeMisconfigured, "Flash's account may not list the cluster's backends, so it cannot tell where rows may be sent.").
+				Remedy("List them, as host:http_port, in doris.backends.")
+		} else if err != nil {
+			return err
+		}
+		known = engine.Map(rows, func(row map[string]string) string { return net.JoinHostPort(row["Host"], row["HttpPort"]) })
+	}
+	if !slices.Contains(known, address) {
+		return engine.Errorf(CodeMisconfigured, "A frontend redirected a load to %.100q, which is not a known backend. Nothing was sent there.", address).
+			Remedy("If it is one, list it in doris.backends.")
+	}
+	return nil
+}
+
+func (b *Backend) putAt(ctx context.Context, target *url.URL, p part) (answer outcome, location string, err error) {
+	request, err := b.loadRequest(ctx, target, p)
+	if err != nil {
+		return answer, "", err
+	}
+	response, err := b.transport.RoundTrip(request)
+	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
+		return answer, "", notConnected(err)
+	} else if err != nil {
+		return answer, "", loadUnanswered(target, err)
+	}
+	defer response.Body.Close()
+	switch code := response.StatusCode; {
+	case code == http.StatusTemporaryRedirect && response.Header.Get("Location") != "":
+		return answer, response.Header.Get("Location"), nil
+	case code == http.StatusUnauthorized || code == http.StatusForbidden:
+		return answer, "", engine.Errorf(CodeMisconfigured, "Doris does not let Flash's account load rows.").Remedy("Grant it LOAD_PRIV on the database.")
+	case code >= http.StatusInternalServerError:
+		return answer, "", loadUnanswered(target, fmt.Errorf("HTTP %d", code))
+	case code != http.StatusOK:
+		return answer, "", loadFailed("%s answered HTTP %d; is doris.http_port right?", target.Host, code)
+	}
+	// A frontend that refuses a load by itself says why in msg.
+	var body struct {
+		outcome
+		Msg string
+	}
+	if err := json.NewDecoder(io.LimitReader(response.Body, maxAnswerBytes)).Decode(&body); err != nil {
+		return answer, "", loadUnanswered(target, err)
+	}
+	body.Message += body.Msg
+	return body.outcome, "", nil
+}
+
+func loadUnanswered(target *url.URL, cause error) error {
+	return engine.Errorf(CodeUnavailable, "Doris gave no answer to a load at %s, so the table is as it was.", target.Host).Because(cause).Retry().
+		Remedy("Check the cluster and doris.http_port, then repeat the command.")
+}
+
+func (b *Backend) loadRequest(ctx context.Context, target *url.URL, p part) (*http.Request, error) {
+	password, err := b.password()
+	if err != nil {
+		return nil, err
+	}
+	info, err := os.Stat(p.path)
+	if err != nil {
+		return nil, err
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodPut, target.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+	request.SetBasicAuth(b.options.User, password)
+	// Stored times have no zone, and UTC keeps Doris from shifting them.
+	for name, value := range map[string]string{
+		"Expect": "100-continue", "label": p.label, "format": "parquet", "strict_mode": "true", "max_filter_ratio": "0",
+		"timezone": "UTC", "timeout": strconv.Itoa(int(partTimeout.Seconds())),
+	} {
+		request.Header.Set(name, value)
+	}
+	request.ContentLength = info.Size()
+	request.Body, err = os.Open(p.path)
+	return request, err
+}

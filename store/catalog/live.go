@@ -1,0 +1,28 @@
+package catalog
+
+import (
+	"reflect"
+	"strings"
+)
+
+// KindDoris is the reader of a table that lives in Doris and is queried in place.
+const KindDoris = "doris"
+
+// IsLive reports whether the source's rows stay in Doris.
+func (s Source) IsLive() bool { return s.Reader.Kind == KindDoris }
+
+func (s Source) checkReader(path string) (issues []Issue) {
+	if !s.IsLive() {
+		if s.Reader.Table != "" {
+			issues = append(issues, Issuef(path+".reader.table", "only a reader of kind doris takes table"))
+		}
+		return append(issues, s.Reader.Files.check(path+".reader.files")...)
+	}
+	if database, name, _ := strings.Cut(s.Reader.Table, "."); NameProblem(database) != "" || NameProblem(name) != "" || strings.Contains(name, ".") {
+		issues = append(issues, Issuef(path+".reader.table", "table is a Doris database and table, such as shop.orders"))
+	}
+	if len(s.Reader.Files) > 0 || !reflect.ValueOf(s.Reader.ReadOptions).IsZero() || len(s.Transforms) > 0 || s.Retain == RetainAggregates {
+		issues = append(issues, Issuef(path, "a Doris table is queried in place, so it takes no files, reading options, transforms or `retain: aggregates`; declare a Doris view instead"))
+	}
+	return issues
+}

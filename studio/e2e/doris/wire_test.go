@@ -1,0 +1,137 @@
+package doris
+
+import (
+	"context"
+	"crypto/x509"
+	"encoding/pem"
+	"fmt"
+	"net/http/httptest"
+	"strings"
+	"syscall"
+	"testing"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/doris"
+	. "github.com/otflash/flash/studio/flashtest"
+)
+
+func TestOutagesErrorsAndCancellation(t *testing.T) {
+	t.Parallel()
+	c := startCluster(t)
+	w := c.workspace(t, `query.cache_size = "0"`)
+	w.Import("t.csv", "v\n1\n")
+	Contains(t, w.Run("status"), "Backend doris", "privileges and tables are in place")
+	agent, query := w.Stdio(Modern), SQL("SELECT v FROM t")
+	answers := func() { Equal(t, Grid(agent.Query("SELECT v FROM t")), "1") }
+
+	c.frontends[0].stop()
+	answers()
+	c.frontends[1].stop()
+	Equal(t, agent.Refused(doris.CodeUnavailable, "dfc_table", query).Retryable, true)
+	Call[any](agent, "dfc_ontologies", Args{})
+	Contains(t, w.Run("status"), string(doris.CodeUnavailable))
+	c.frontends[0].down.Store(false)
+	answers()
+
+	for message, code := range map[string]engine.Code{
+		"Arithmetic overflow when converting value hidden":    engine.CodeOverflow,
+		"[MEM_LIMIT_EXCEEDED] hidden":                         engine.CodeQueryMemory,
+		"tablet 1 has no queryable replicas. hidden":          doris.CodeUnavailable,
+		"Table [hidden] does not exist in database [flash].":  doris.CodeNotSynced,
+		"Permission denied: user has no privilege for hidden": doris.CodeMisconfigured,
+		"query timeout hidden":                                engine.CodeQueryTimeout,
+		"something about hidden":                              engine.CodeQueryFailed,
+	} {
+		c.instead.Store(new("SIGNAL SQLSTATE 'HY000' SET MYSQL_ERRNO = 1105, MESSAGE_TEXT = 'errCode = 2, detailMessage = " + message + "'"))
+		refusal := agent.Refused(code, "dfc_table", query)
+		Equal(t, refusal.Retryable, code == doris.CodeUnavailable)
+		Equal(t, strings.Contains(refusal.Message+refusal.Remediation+w.ReadFile(w.In("state/owner.log")), "hidden"), false)
+	}
+	c.instead.Store(new("SELECT 1.5"))
+	Contains(t, agent.Refused(engine.CodeQueryFailed, "dfc_table", query).Message, "rather than a wrong one")
+
+	// Unlike SLEEP, this goes on when its client has gone.
+	const endless = "SELECT BENCHMARK(1e12, MD5(1))"
+	running := func(want int) func() bool {
+		return func() bool {
+			return c.number("SELECT COUNT(*) FROM information_schema.processlist WHERE info = '"+endless+"'") == want
+		}
+	}
+	c.instead.Store(new(endless))
+	ctx, cancel := context.WithCancel(t.Context())
+	go func() { _, _ = agent.CallTool(ctx, &sdk.CallToolParams{Name: "dfc_table", Arguments: query}) }()
+	Eventually(t, "the query runs", running(1))
+	cancel()
+	Eventually(t, "the query is killed", running(0))
+	Equal(t, c.kills.Load(), 1)
+	answers()
+
+	_ = agent.Close()
+	c.point(w, "doris", `query.timeout = "1s"`)
+	c.instead.Store(new(endless))
+	w.Refused(engine.CodeQueryTimeout, "query", "SELECT v FROM t")
+	Eventually(t, "the query is killed", running(0))
+}
+
+func TestTablesQueriedInPlace(t *testing.T) {
+	t.Parallel()
+	c := startCluster(t)
+	w := c.workspace(t)
+	c.do("CREATE DATABASE shop")
+	c.do("CREATE TABLE shop.`or``ders` (`re``gion'; --` VARCHAR(9), amount DECIMAL(9,2), picture BLOB)")
+	c.do("INSERT INTO shop.`or``ders` VALUES ('east', 1.50, NULL), ('west', 2, NULL)")
+	w.Write(w.In("catalog/pipelines.yaml"), "version: 1\nsources:\n  - id: orders\n    reader: {kind: doris, table: \"shop.or`ders\"}\n")
+	w.Run("validate")
+	Contains(t, w.Run("run"), "queried in place", `"picture"`)
+	w.Refused("NAME_TAKEN", "import", w.Write("orders.csv", "a\n1\n"))
+	w.Import("other.csv", "a\n1\n")
+	w.Run("user", "add", "ana")
+	w.Run("allow", "ana", "--ontology", "default", "--table", "orders", "--columns", "amount", "--rows", "\"re`gion'; --\" = 'east'")
+	ana, total := w.Stdio(Modern, "--user", "ana"), "SELECT SUM(amount) FROM orders"
+	Equal(t, Grid(ana.Query(total)), "1.50")
+	c.do("INSERT INTO shop.`or``ders` VALUES ('east', 1, NULL)")
+	result := ana.Query(total)
+	Equal(t, Grid(result)+" "+result.Receipt.ServedFrom, "2.50 table")
+	id := result.Receipt.Tables[0].ID
+	Equal(t, result.Receipt.Tables, []engine.ReceiptTable{{ID: id, RowFiltered: true, Live: true}})
+	saved := w.Write("saved.json", w.Run("query", "--json", total))
+	w.Run("verify", saved)
+	w.Refused("REPLAY_UNAVAILABLE", "verify", saved, "--replay")
+
+	c.do("ALTER TABLE shop.`or``ders` MODIFY amount DECIMAL(12,3)")
+	ana.Refused(doris.CodeSchemaIncomplete, "dfc_table", SQL(total))
+	ana.Refused(doris.CodeSchemaIncomplete, "dfc_table", Args{"action": "detail", "id": id})
+	w.Run("run")
+	Equal(t, Grid(ana.Query(total)), "2.500")
+	c.do("DROP DATABASE shop")
+	ana.Refused(doris.CodeSchemaIncomplete, "dfc_table", SQL(total))
+}
+
+func TestTLSAndPasswords(t *testing.T) {
+	t.Parallel()
+	w, issuer := New(t), httptest.NewTLSServer(nil)
+	issuer.Close()
+	encoded := func(kind string, der []byte) string {
+		return string(pem.EncodeToMemory(&pem.Block{Type: kind, Bytes: der}))
+	}
+	cert := w.Write("cert.pem", encoded("CERTIFICATE", issuer.Certificate().Raw))
+	key := w.Write("key.pem", encoded("PRIVATE KEY", must(x509.MarshalPKCS8PrivateKey(issuer.TLS.Certificates[0].PrivateKey))))
+	server := startMariaDB(t, "--ssl-cert="+cert, "--ssl-key="+key)
+	server.do("ALTER USER flash@'127.0.0.1' REQUIRE SSL")
+	right := fmt.Sprintf("password_file = %q\n", w.Write("right", password+"\n"))
+	trusting := fmt.Sprintf("tls = true\nca_file = %q\n", cert)
+	w.Run("init")
+	for settings, want := range map[string]string{
+		// Only a connection that is encrypted and signed in learns what the server is.
+		trusting + right:       "not Doris 4.0",
+		"tls = true\n" + right: "no TLS certificate that Flash trusts",
+		right:                  "refuses Flash's account",
+		trusting + `password_env = "FLASH_TEST_UNSET"`: "is not set",
+	} {
+		w.StopOwner(syscall.SIGTERM)
+		w.Write(w.In("flash.toml"), fmt.Sprintf("engine.backend = \"doris\"\n[doris]\nconnect_timeout = \"30s\"\nfrontends = [%q]\n%s", server.address, settings))
+		Contains(t, w.Refused(doris.CodeMisconfigured, "query", "SELECT 1").Message, want)
+	}
+}
