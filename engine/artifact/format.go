@@ -86,6 +86,13 @@ func countTiles(d catalog.Dashboard) (n int) {
 	return n
 }
 
+// nameTable fixes the table that a query leaves to its author's only one, since readers may see others.
+func (e examiner) nameTable(q *catalog.Query) {
+	if q != nil && q.Table == "" && len(e.view.Tables) == 1 {
+		q.Table = e.view.Tables[0].Name
+	}
+}
+
 func (e examiner) panel(ctx context.Context, candidate any) (findings, error) {
 	panel := *candidate.(*catalog.Dashboard)
 	found := findings{name: panel.ID, effect: panel, issues: panel.Check("candidate")}
@@ -96,6 +103,7 @@ func (e examiner) panel(ctx context.Context, candidate any) (findings, error) {
 		return found, nil
 	}
 	panel.EachTile("candidate", func(path string, tile catalog.Tile) {
+		e.nameTable(tile.Query)
 		if err := metric.CheckTile(e.view, tile); err != nil {
 			found.issues = append(found.issues, metric.IssueAt(path, err))
 		}
@@ -117,9 +125,7 @@ func (e examiner) panel(ctx context.Context, candidate any) (findings, error) {
 
 func (e examiner) savedView(ctx context.Context, candidate any) (findings, error) {
 	spec := *candidate.(*ViewSpec)
-	if spec.Query.Table == "" && len(e.view.Tables) == 1 {
-		spec.Query.Table = e.view.Tables[0].Name // others may see more tables
-	}
+	e.nameTable(&spec.Query)
 	found, chart := findings{name: spec.ID, effect: spec}, cmp.Or(spec.Chart, "table")
 	if !slices.Contains(catalog.Charts, chart) {
 		found.issues = append(found.issues, catalog.Issuef("candidate.chart", "chart is one of %s.", engine.QuoteList(catalog.Charts, ", ")))

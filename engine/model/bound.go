@@ -16,11 +16,13 @@ import (
 type bound struct {
 	store.Model
 	view *engine.View
+	// allLinks are the release's, hidden ones too.
+	allLinks []store.ModelLink
 }
 
 // visible cuts a model down to what a view can read. A column that has changed its family of types is left out too.
 func visible(view *engine.View, whole store.Model) bound {
-	b := bound{view: view, Model: store.Model{Name: whole.Name, Description: whole.Description}}
+	b := bound{view: view, allLinks: whole.Links, Model: store.Model{Name: whole.Name, Description: whole.Description}}
 	for _, object := range whole.Objects {
 		table, err := sourceOf(view, object.Source)
 		if err != nil {
@@ -105,6 +107,14 @@ func (b bound) links() []engine.Link {
 	})
 }
 
+// checkRoute refuses a way around a hidden link, which would give this user another number than everyone else.
+func (b bound) checkRoute(from, to string) error {
+	if len(b.allLinks) > len(b.Links) && !slices.Equal(route(b.allLinks, from, to), route(b.Links, from, to)) {
+		return engine.Errorf(metric.CodeNoLink, "No link that you can follow leads from %q to %q.", from, to).Remedy("Ask about one of the two, or ask an admin for access.")
+	}
+	return nil
+}
+
 func (b bound) filter(object string, condition store.Condition) (catalog.Filter, error) {
 	end, err := b.column(store.PropertyOf{Object: object, Property: condition.Property})
 	return catalog.Filter{Table: end.Table, Field: end.Column, Op: condition.Op, Value: condition.Value, Values: condition.Values}, err
@@ -130,7 +140,7 @@ func (b bound) aggregate(m store.Measure) (catalog.Measure, error) {
 	}
 	for _, declared := range m.Filters {
 		filter, filterErr := b.filter(cmp.Or(declared.Object, m.Object), declared.Condition)
-		typed.Filters, err = append(typed.Filters, filter), cmp.Or(err, filterErr)
+		typed.Filters, err = append(typed.Filters, filter), cmp.Or(err, filterErr, b.checkRoute(m.Object, cmp.Or(declared.Object, m.Object)))
 	}
 	return typed, err
 }

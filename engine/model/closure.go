@@ -99,17 +99,17 @@ func (b bound) needs(name string) (names []string) {
 	default:
 		names = []string{measure.Object}
 		for _, filter := range measure.Filters {
-			names = append(names, b.route(measure.Object, cmp.Or(filter.Object, measure.Object))...)
+			names = append(names, route(b.Links, measure.Object, cmp.Or(filter.Object, measure.Object))...)
 		}
 	}
 	return names
 }
 
 // route names the links of the shortest way between two objects.
-func (b bound) route(from, to string) []string {
+func route(links []store.ModelLink, from, to string) []string {
 	ways := map[string][]string{strings.ToLower(from): nil}
 	for queue := []string{strings.ToLower(from)}; len(queue) > 0; queue = queue[1:] {
-		for _, link := range b.Links {
+		for _, link := range links {
 			ends := []string{strings.ToLower(link.From.Object), strings.ToLower(link.To.Object)}
 			if at := slices.Index(ends, queue[0]); at >= 0 {
 				if _, seen := ways[ends[1-at]]; !seen {

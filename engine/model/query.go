@@ -91,10 +91,11 @@ func (b bound) nameOf(r Reference, version int) (string, error) {
 // translate returns the typed query, and the units of its measures.
 func (b bound) translate(q Query) (catalog.Query, map[string]string, error) {
 	typed, units := catalog.Query{Having: q.Having, Order: q.Order, Top: q.Top}, map[string]string{}
-	if q.Version != 1 && q.Version != 2 || len(q.Measures) > metric.MaxMeasures {
-		return typed, nil, invalid("typedQuery needs version 1 or 2, and has at most %d measures.", metric.MaxMeasures).Remedy("Start from one of published_model's queryTemplates.")
+	if q.Version != 1 && q.Version != 2 || len(q.Measures)+len(q.Dimensions)+len(q.Filters) > metric.MaxMeasures {
+		return typed, nil, invalid("typedQuery needs version 1 or 2, and has at most %d measures, dimensions and filters.", metric.MaxMeasures).Remedy("Start from one of published_model's queryTemplates.")
 	}
 	usual, err := b.nameOf(q.Object, q.Version)
+	var homes []string
 	nameOf := func(r Reference, usual string) string {
 		name, nameErr := b.nameOf(r, q.Version)
 		err = cmp.Or(err, nameErr)
@@ -106,27 +107,43 @@ func (b bound) translate(q Query) (catalog.Query, map[string]string, error) {
 			return typed, nil, err
 		}
 		parts, _ := b.parts(measure) // a bound's measures all translate
-		if typed.Measures, usual = append(typed.Measures, parts...), cmp.Or(usual, b.homeOf(measure)); measure.Unit != "" {
+		if typed.Measures, homes = append(typed.Measures, parts...), append(homes, b.homesOf(measure)...); measure.Unit != "" {
 			units[measure.Name] = measure.Unit
 		}
+		usual = cmp.Or(usual, homes[0])
 	}
+	reach := func(r Reference) string {
+		object := nameOf(r, usual)
+		if len(homes) == 0 {
+			homes = []string{object} // without measures, the first dimension's rows are listed
+		}
+		for _, home := range homes {
+			err = cmp.Or(err, b.checkRoute(home, object))
+		}
+		return object
+	}
+	homes = slices.Compact(slices.Sorted(slices.Values(homes)))
 	for _, d := range q.Dimensions {
-		end, findErr := b.column(store.PropertyOf{Object: nameOf(d.Object, usual), Property: d.Property})
+		end, findErr := b.column(store.PropertyOf{Object: reach(d.Object), Property: d.Property})
 		typed.Dimensions, err = append(typed.Dimensions, catalog.Dimension{Table: end.Table, Field: end.Column, Grain: d.Grain, Name: cmp.Or(d.Name, d.Property)}), cmp.Or(err, findErr)
 	}
 	for _, f := range q.Filters {
-		filter, findErr := b.filter(nameOf(f.Object, usual), f.Condition)
+		filter, findErr := b.filter(reach(f.Object), f.Condition)
 		typed.Filters, err = append(typed.Filters, filter), cmp.Or(err, findErr)
 	}
 	return typed, units, err
 }
 
-// homeOf names the object that a measure reads first.
-func (b bound) homeOf(m store.Measure) string {
-	for m.Formula != "" {
-		m, _ = b.measure(b.needs(m.Name)[0]) // a formula reads at least one
+// homesOf names the objects that a measure aggregates.
+func (b bound) homesOf(m store.Measure) (objects []string) {
+	if m.Formula == "" {
+		return []string{m.Object}
 	}
-	return m.Object
+	for _, name := range b.needs(m.Name) {
+		inner, _ := b.measure(name) // a bound's formulas all resolve
+		objects = append(objects, b.homesOf(inner)...)
+	}
+	return objects
 }
 
 // A Question is a typed query with the releases that it rests on.

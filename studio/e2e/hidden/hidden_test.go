@@ -52,6 +52,9 @@ type probe struct {
 
 var areas []area
 
+// server serves the workspace, for the areas that write through tools.
+var server *Server
+
 func join(a area) { areas = append(areas, a) }
 
 func pick[T any](random *rand.Rand, choices ...T) T { return choices[random.IntN(len(choices))] }
@@ -85,9 +88,10 @@ func (p probe) ask(agent *Agent, volatile []string) string {
 
 func TestHiddenDataChangesNoResponse(t *testing.T) {
 	w := New(t)
+	w.Write(w.In("flash.toml"), "features.artifacts = true\n")
 	w.Run("init")
-	server := w.Serve()
-	w.Run("user", "add", user)
+	server = w.Serve()
+	w.Run("user", "add", user, "--role", "author")
 	var agent *Agent
 	probes, first := make([][]probe, len(areas)), map[[2]int]string{}
 	for round := range *rounds {
@@ -97,7 +101,7 @@ func TestHiddenDataChangesNoResponse(t *testing.T) {
 			}
 		}
 		if round == 0 {
-			agent = server.Agent(Modern, "/mcp", w.Token(user, "--scope", strings.Join(engine.ScopeNames(engine.ScopesOf("reader", engine.EndpointOntology)), ",")))
+			agent = server.Agent(Modern, "/mcp", w.Token(user, "--scope", strings.Join(engine.ScopeNames(engine.ScopesOf("author", engine.EndpointOntology)), ",")))
 		}
 		for i, a := range areas {
 			if round == 0 {

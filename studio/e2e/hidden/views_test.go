@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
+	"strings"
 
 	"github.com/otflash/flash/engine"
 	. "github.com/otflash/flash/studio/flashtest"
@@ -39,7 +40,8 @@ const ordersModel = `{"name": %q, "objects": [{"name": "Sale", "sourceAssetRef":
 	{"name": "zq~eastern", "object": "Sale", "aggregate": "count", "filters": [{"property": "zq~area", "value": "East"}]}]}`
 
 func publishArtifacts(w *Workspace, round int, _, _ *rand.Rand) {
-	admin := w.Stdio(Modern)
+	token := w.Token("admin", "--ontology", ontology, "--scope", strings.Join(engine.ScopeNames(engine.ScopesOf("author", engine.EndpointOntology)), ","))
+	admin := server.Agent(Modern, "/mcp", token)
 	publish := func(kind, candidate string) {
 		key := fmt.Sprint(kind, round)
 		proposal := Decode[Args](w.T, submitArtifact(admin, kind, key, candidate))
