@@ -17,6 +17,9 @@ import (
 // longStatement bounds a statement whose caller sets no deadline, such as an export.
 const longStatement = time.Hour
 
+// ownStatement bounds the counting, making and dropping of a table.
+const ownStatement = 2 * time.Minute
+
 // pinned are the variables that the emitted SQL relies on, whatever the cluster's defaults are.
 const pinned = "sql_mode = 'ONLY_FULL_GROUP_BY', enable_strict_cast = true, check_overflow_for_decimal = true, enable_decimal256 = false, " +
 	"decimal_overflow_scale = 6, sql_select_limit = 9223372036854775807, default_order_by_limit = -1"
@@ -144,6 +147,8 @@ func refusalIn(err error) *mysql.MySQLError {
 }
 
 func (b *Backend) collect(ctx context.Context, statement string) (rows []map[string]string, err error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, ownStatement, unavailable(nil))
+	defer cancel()
 	err = b.run(ctx, statement, func(names []string, values record) error {
 		row := map[string]string{}
 		for i, name := range names {

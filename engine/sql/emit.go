@@ -101,7 +101,7 @@ func (e *emitter) clause(keyword string, condition *node) string {
 }
 
 func (e *emitter) groupBy(s *selection) string {
-	keys := engine.Map(s.keys, e.key)
+	keys := boundedMap(s.keys, e.key)
 	if s.sets != nil {
 		return " GROUP BY GROUPING SETS (" + commas(s.sets, func(set []int) string {
 			return bounded("(" + commas(set, func(i int) string { return keys[i] }) + ")")
@@ -191,10 +191,12 @@ func (e *emitter) scan(s *source) string {
 	return text
 }
 
-func (e *emitter) nodes(nodes []*node) []string {
+func (e *emitter) nodes(nodes []*node) []string { return boundedMap(nodes, e.node) }
+
+func boundedMap(nodes []*node, write func(*node) string) []string {
 	size := 0
 	return engine.Map(nodes, func(n *node) string {
-		text := e.node(n)
+		text := write(n)
 		size += len(text)
 		checkSize(size)
 		return text
