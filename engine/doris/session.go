@@ -130,7 +130,7 @@ func (b *Backend) ask(ctx context.Context, format string, args ...any) ([]map[st
 		known := translate(refusal)
 		known.Message = fmt.Sprintf("Doris refused a statement: %.300s", refusal.Message)
 		if known.Code == engine.CodeQueryFailed {
-			known.Remedy("Check the cluster with `flash status`, and the [doris] settings.")
+			known.Remediation = "Check the cluster with `flash status`, and the [doris] settings."
 		}
 		return nil, known
 	}

@@ -120,9 +120,10 @@ func (c *cluster) load(w http.ResponseWriter, r *http.Request) {
 		go c.insert(r, body)
 	default:
 		rows := c.insert(r, body)
-		if mishap == "twice" {
+		switch mishap {
+		case "twice":
 			c.insert(r, body)
-		} else if mishap == "lost after" {
+		case "lost after":
 			panic(http.ErrAbortHandler)
 		}
 		answer(Args{"Status": "Success", "NumberLoadedRows": rows})
