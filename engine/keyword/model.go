@@ -1,0 +1,227 @@
+package keyword
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/metric"
+	"github.com/otflash/flash/engine/query"
+	"github.com/otflash/flash/engine/sql"
+	"github.com/otflash/flash/store/catalog"
+)
+
+// The limits on the values that can stand bare in a search.
+const (
+	MaxColumnValues = 200_000
+	MaxValueChars   = 100
+	// keptValues bounds the cache of values, over all users.
+	keptValues = 1_000_000
+	keptLists  = 4096
+)
+
+// Extras are named measures and links that a view has beyond the catalog's. A formula reads the measures before it.
+type Extras struct {
+	Measures []catalog.Measure
+	Links    []engine.Link
+}
+
+// A Service reads keywords and keeps Search sessions.
+type Service struct {
+	engine.Core
+	// Extras, if set, adds to every model.
+	Extras func(*engine.View) (Extras, error)
+
+	query    *query.Service
+	metrics  *metric.Service
+	language string
+	values   *lru.Cache[string, lexicon]
+
+	mu       sync.Mutex
+	sessions map[string]*session
+	running  sync.WaitGroup
+}
+
+// NewService returns a Service. language is the workspace's setting, and may be empty.
+func NewService(core engine.Core, queries *query.Service, metrics *metric.Service, language string) *Service {
+	values, _ := lru.New[string, lexicon](keptLists) // fails only for a size below one
+	return &Service{Core: core, query: queries, metrics: metrics, language: language, values: values, sessions: map[string]*session{}}
+}
+
+// A field is a column, a formula or a named measure.
+type field struct {
+	table, name string
+	typ         sql.Type
+	// label marks a number that is grouped by rather than summed.
+	label bool
+	// expression is a formula of one row. formula is one of aggregates, which are its parts.
+	expression, formula string
+	parts               []catalog.Measure
+}
+
+func (f *field) path() string   { return strings.TrimPrefix(f.table+"."+f.name, ".") }
+func (f *field) isColumn() bool { return f.expression == "" && f.formula == "" }
+func (f *field) measures() bool { return !f.isColumn() || f.typ.IsNumeric() && !f.label }
+
+// A Model is some tables of a caller's view, with the words that name them. It serves one call.
+type Model struct {
+	View   *engine.View
+	Links  []engine.Link
+	Locale Locale
+
+	now    time.Time
+	tables []engine.Table
+	fields []*field
+	names  lexicon
+	// values holds each text column's, by its path.
+	values map[string]lexicon
+}
+
+// Model prepares tables of a view that is the caller's, computed for this call.
+func (s *Service) Model(ctx context.Context, caller engine.Caller, view *engine.View, tables []engine.Table, locale Locale) (*Model, error) {
+	m := &Model{View: view, Links: view.Links(), Locale: locale, now: s.Now(), tables: tables, values: map[string]lexicon{}}
+	var extras Extras
+	if s.Extras != nil {
+		var err error
+		if extras, err = s.Extras(view); err != nil {
+			return nil, err
+		}
+		m.Links = append(m.Links, extras.Links...)
+	}
+	for _, table := range tables {
+		first := len(m.fields)
+		for _, column := range table.Columns {
+			f, err := m.addColumn(table, column)
+			if err == nil && f.typ.Kind == sql.Varchar {
+				m.values[f.path()], err = s.valuesOf(ctx, caller, view, table, f)
+			}
+			if err != nil {
+				return nil, err
+			}
+		}
+		m.addTable(table, m.fields[first:])
+	}
+	for _, measure := range extras.Measures {
+		m.addMeasure(measure)
+	}
+	m.names.sort()
+	return m, nil
+}
+
+// identified returns what a column named like order_no identifies.
+func identified(name string) (thing string, identifies bool) {
+	for _, suffix := range grammar().Identifiers {
+		if thing, found := strings.CutSuffix(" "+fold(name), suffix); found {
+			return strings.TrimSpace(thing), true
+		}
+	}
+	return "", false
+}
+
+func (m *Model) addColumn(table engine.Table, column engine.Column) (*field, error) {
+	typ, err := sql.ParseType(column.Type)
+	f := &field{table: table.Name, name: column.Name, typ: typ}
+	_, identifies := identified(f.name)
+	f.label = identifies || slices.Contains(grammar().Periods, fold(f.name)) || slices.ContainsFunc(m.Links, func(l engine.Link) bool { return f.is(l.From) || f.is(l.To) })
+	m.fields = append(m.fields, f)
+	for _, name := range slices.Concat([]string{f.name, f.path()}, column.Synonyms) {
+		m.names.add(name, sense{kind: kindField, field: f})
+	}
+	if !f.measures() {
+		m.names.add(plural(f.name), sense{kind: kindField, field: f, follows: true})
+	}
+	return f, err
+}
+
+func (f *field) is(end engine.LinkEnd) bool { return f.table == end.Table && f.name == end.Column }
+
+func plural(name string) string {
+	switch {
+	case name == "" || name[len(name)-1] < 'a' || name[len(name)-1] > 'z':
+		return name
+	case strings.HasSuffix(name, "s"):
+		return name + "es"
+	case strings.HasSuffix(name, "ry") || strings.HasSuffix(name, "ty"):
+		return name[:len(name)-1] + "ies"
+	}
+	return name + "s"
+}
+
+// addTable names a table, also by the thing that its first column identifies.
+func (m *Model) addTable(table engine.Table, fields []*field) {
+	named := sense{kind: kindTable, value: table.Name}
+	if len(fields) == 0 {
+		return
+	}
+	if thing, identifies := identified(fields[0].name); identifies {
+		named.field = fields[0]
+		m.names.add(thing, named)
+		m.names.add(plural(thing), named)
+	}
+	m.names.add(table.Name, named)
+}
+
+// valuesOf returns the values of a column that the caller can see, or none if there are too many.
+func (s *Service) valuesOf(ctx context.Context, caller engine.Caller, view *engine.View, table engine.Table, f *field) (lexicon, error) {
+	key := fmt.Sprintf("%s %s %s %q %q", view.PolicyHash, table.ID, table.Version.Number, table.RowFilter, f.path())
+	if known, found := s.values.Get(key); found {
+		return known, nil
+	}
+	tree, err := metric.Compile(view, nil, catalog.Query{Table: f.table, Dimensions: []catalog.Dimension{{Field: f.name}}})
+	if err != nil {
+		return nil, err
+	}
+	var values lexicon
+	complete, err := s.query.Scan(ctx, caller, view, tree, MaxColumnValues, func(row engine.Row) {
+		if text, isText := row[0].(string); isText && len([]rune(text)) <= MaxValueChars {
+			values.add(text, sense{kind: kindValue, value: text, field: f})
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	if !complete {
+		values = nil
+	}
+	values.sort()
+	kept := len(values)
+	for _, other := range s.values.Values() {
+		kept += len(other)
+	}
+	for kept > keptValues && s.values.Len() > 0 {
+		_, dropped, _ := s.values.RemoveOldest()
+		kept -= len(dropped)
+	}
+	s.values.Add(key, values)
+	return values, nil
+}
+
+// A Category is a text column with few values.
+type Category struct {
+	Table, Column string
+	Values        []string
+	// Currency marks a column that says which currency a row's amounts are in.
+	Currency bool
+}
+
+// Categories lists the text columns that have from two to most values.
+func (m *Model) Categories(most int) (found []Category) {
+	for _, f := range m.fields {
+		if values := m.values[f.path()]; len(values) > 1 && len(values) <= most {
+			found = append(found, Category{
+				Table: f.table, Column: f.name, Values: engine.Map(values, func(e entry) string { return e.value }), Currency: slices.Contains(grammar().Currencies, fold(f.name)),
+			})
+		}
+	}
+	return found
+}
+
+func invalid(format string, args ...any) *engine.Error {
+	return engine.Errorf(engine.CodeInvalidArgument, format, args...)
+}

@@ -1,0 +1,240 @@
+package keyword
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/store/catalog"
+)
+
+// The ways in which a search is not understood.
+const (
+	CodeUnknownWord engine.Code = "KEYWORD_UNKNOWN"
+	CodeSyntax      engine.Code = "KEYWORD_SYNTAX"
+)
+
+func syntax(format string, args ...any) error {
+	return engine.Errorf(CodeSyntax, format, args...).Remedy("Rephrase it; dfc_manual has the grammar, and associateSearch suggests words.")
+}
+
+// A parser reads clauses in any order.
+type parser struct {
+	builder
+	cursor
+	// grouping is "by" or "each" while a list of groups is being read.
+	grouping string
+	sorting  bool
+	// yearsAreTime reads "sales between 2024 and 2025" as years rather than amounts.
+	yearsAreTime bool
+	// last is the output that was named most recently.
+	last string
+}
+
+func (p *parser) parse() error {
+	for p.more() {
+		if err := p.clause(); err != nil {
+			return err
+		}
+	}
+	if p.sorting {
+		return syntax("Nothing follows the word for sorting.")
+	}
+	return p.finish()
+}
+
+func (p *parser) clause() error {
+	t := p.peek(0)
+	switch {
+	case t.kind == kindField || t.kind == kindTable || t.is(modifiers...):
+		return p.term()
+	case t.kind == kindValue || t.kind == kindQuoted || t.isPeriod() || t.is("not") || t.is(comparisons...):
+		p.grouping = ""
+		return p.bareCondition()
+	}
+	switch p.at++; {
+	case t.is("by", "each"):
+		p.grouping = t.value
+		if next := p.peek(0); next.field == nil && !next.is(units...) && !next.is(modifiers...) {
+			return syntax("%q needs a column to group by.", t.text)
+		}
+	case t.is("and"):
+	case t.is("show", "compare"):
+		p.grouping = ""
+	case t.is("top", "bottom"):
+		return p.top(t)
+	case t.is("sort") && !t.follows:
+		p.accept("by")
+		p.sorting, p.grouping = true, ""
+	case t.is("sort", "asc", "desc"):
+		if p.last == "" {
+			return syntax("%q needs a column before it.", t.text)
+		}
+		p.order(p.last, t.value)
+	case t.is("yoy", "mom", "pop"):
+		if p.since != "" && p.since != t.value {
+			return syntax("A search compares with one earlier time.")
+		}
+		p.since = t.value
+	case t.kind == kindKeyword && (grains[t.value] != "" || t.is(units...) && (p.grouping != "" || p.sorting || p.Top != nil || p.peek(-2).is("compare"))):
+		p.timeWord = cmp.Or(p.timeWord, t.text)
+		p.output(p.grain(cmp.Or(grains[t.value], t.value)), true)
+	case t.is("or"):
+		return syntax("%q joins values of one column only.", t.text)
+	default:
+		return syntax("%.60q does not fit where it stands.", t.text)
+	}
+	return nil
+}
+
+func (p *parser) top(t token) error {
+	n := 1
+	if p.peek(0).kind == kindNumber {
+		n, _ = strconv.Atoi(p.take().value) // anything but a whole number is refused below
+	}
+	if n < 1 || p.Top != nil {
+		return syntax("A search has one %q, with a whole number from 1.", t.text)
+	}
+	p.Top, p.grouping = &catalog.Top{N: n, Bottom: t.is("bottom")}, ""
+	if next := p.peek(0); next.kind == kindTable && next.field != nil {
+		p.tokens[p.at].kind = kindField
+	}
+	if slices.ContainsFunc(p.Measures, func(m catalog.Measure) bool { return m.Name == p.last }) {
+		p.Top.By = p.last
+	}
+	return nil
+}
+
+// output notes that a dimension or a measure was named.
+func (p *parser) output(name string, isDimension bool) {
+	if p.last = name; p.sorting {
+		p.order(name, "sort")
+	}
+	if isDimension && p.grouping == "each" {
+		p.each = append(p.each, name)
+	}
+	if !isDimension && p.grouping == "by" && p.Top != nil {
+		p.Top.By = name
+	}
+	if p.sorting = false; !isDimension || !p.peek(0).is("and") {
+		p.grouping = ""
+	}
+}
+
+// term reads a column or a table, with the aggregate before it and the condition after it.
+func (p *parser) term() error {
+	var aggregate, show token
+	for p.peek(0).is(modifiers...) {
+		slot := &show
+		if p.peek(0).is(aggregates...) {
+			slot = &aggregate
+		}
+		// "total number of" is a count.
+		if slot.value != "" && (!slot.is("sum") || !p.peek(0).is("count", "distinct")) {
+			return syntax("%q cannot follow %q.", p.peek(0).text, slot.text)
+		}
+		*slot = p.take()
+	}
+	// In "average completed order amount", the aggregate waits for its column.
+	for aggregate.value != "" && (p.peek(0).kind == kindValue || p.peek(0).kind == kindTable && !aggregate.is("count", "distinct")) {
+		if err := p.clause(); err != nil {
+			return err
+		}
+	}
+	t := p.peek(0)
+	// A column that a condition follows is not what "count" counts.
+	if conditioned := p.peek(1).is(textMatches...) || p.peek(1).is("eq", "ne", "is_null", "not_null"); aggregate.is("count") && t.kind == kindField && conditioned && !t.field.typ.IsNumeric() {
+		t = token{}
+	}
+	switch {
+	case t.kind == kindTable:
+		p.at++
+		p.named = append(p.named, t.value)
+		if aggregate.is("count", "distinct") {
+			return p.measured(p.count(t.value, t.field, aggregate.value), show)
+		}
+		if p.grouping != "" && t.field != nil {
+			p.output(p.dimension(t.field, ""), true)
+		}
+	case t.kind == kindField:
+		p.at++
+		return p.column(t, aggregate, show)
+	case aggregate.is("count"):
+		return p.measured(p.count("", nil, "count"), show)
+	case aggregate.is("sum") && p.lenient:
+	case aggregate.value != "":
+		return syntax("%q needs a column.", aggregate.text)
+	}
+	if show.value != "" {
+		p.shows = append(p.shows, catalog.Measure{Show: show.value})
+	}
+	return nil
+}
+
+func (p *parser) column(t, aggregate, show token) error {
+	f, next := t.field, p.peek(0)
+	plain := aggregate.value == "" && show.value == "" && f.formula == ""
+	ownValue := next.kind == kindValue && next.field.path() == f.path() || f.typ.IsTemporal() && next.isPeriod() || f.label && f.typ.IsNumeric() && next.kind == kindNumber ||
+		next.kind == kindNumber && p.peek(1).is("to") && !next.isPeriod()
+	switch {
+	case plain && (ownValue || p.compares(f)):
+		if !f.isColumn() {
+			return syntax("%q is a formula of one row: compare its sum or its average.", t.text)
+		}
+		if p.grouping != "" && !f.measures() {
+			p.output(p.dimension(f, ""), true)
+		}
+		p.filtered = append(p.filtered, f)
+		return p.condition(f, &p.Filters)
+	case f.formula != "" && aggregate.value != "":
+		return syntax("%q is already an aggregate.", t.text)
+	case aggregate.value == "" && !f.measures():
+		if show.value != "" {
+			p.shows = append(p.shows, catalog.Measure{Show: show.value})
+		}
+		p.output(p.dimension(f, ""), true)
+	case plain && f.isColumn() && p.groupsBy(f):
+		p.output(p.dimension(f, ""), true)
+	default:
+		return p.measured(p.measure(f, aggregate.value), show)
+	}
+	return nil
+}
+
+// compares reports whether a condition on f comes next. In "sales since 2025" the condition is on time.
+func (p *parser) compares(f *field) bool {
+	if p.peek(0).is("not") && (p.peek(1).is(comparisons...) || p.peek(1).kind == kindValue && p.peek(1).field.path() == f.path() && p.grouping == "") {
+		return true
+	}
+	op, operand := p.peek(0), p.peek(1)
+	timely := op.is("from") || operand.isPeriod() && (operand.kind == kindPeriod || p.Locale.speaksOfTime(op) || !f.typ.IsNumeric() || op.is("between") && p.yearsAreTime)
+	if op.is("eq", "ne") || op.is(textMatches...) || f.typ.IsTemporal() || !timely {
+		return op.is(comparisons...)
+	}
+	return op.is("from") && operand.kind == kindNumber && (f.label || !operand.isPeriod())
+}
+
+// groupsBy reports whether a number after "by" is a group, rather than what is ranked, sorted or summed.
+func (p *parser) groupsBy(f *field) bool {
+	next := p.peek(0)
+	if p.grouping == "each" && p.peek(-2).is("each") {
+		return true
+	}
+	ranks := slices.ContainsFunc(p.tokens, func(t token) bool { return t.is("top", "bottom") })
+	other := slices.ContainsFunc(p.tokens, func(t token) bool { return t.is("count") || t.kind == kindField && t.field != f && t.field.measures() })
+	return p.grouping != "" && other && !ranks && !next.is("asc", "desc", "by") && (!next.is("sort") || !next.follows)
+}
+
+func (p *parser) measured(name string, show token) error {
+	if show.value != "" {
+		name = p.compared(name, show.value)
+	} else {
+		p.asked = append(p.asked, name)
+	}
+	p.output(name, false)
+	if result := (&field{name: name, typ: amount}); p.compares(result) {
+		return p.condition(result, &p.Having)
+	}
+	return nil
+}

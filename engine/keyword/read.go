@@ -1,0 +1,264 @@
+package keyword
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/metric"
+	"github.com/otflash/flash/store/catalog"
+)
+
+// maxReadings bounds the combinations of senses that are tried before Flash asks about every word that has several.
+const maxReadings = 128
+
+var lower = strings.ToLower
+
+// A Choice settles an ambiguity.
+type Choice struct {
+	Word string `json:"word" required:"true"`
+	ID   string `json:"id" required:"true"`
+}
+
+// An Ambiguity is a word that gives different answers in different senses.
+type Ambiguity struct {
+	Word       string      `json:"word"`
+	Candidates []Candidate `json:"candidates"`
+}
+
+// A Candidate is one sense of a word.
+type Candidate struct {
+	ID     string `json:"id"`
+	Kind   string `json:"kind"`
+	Table  string `json:"table,omitempty"`
+	Column string `json:"column,omitempty"`
+}
+
+// A Term says what a word was taken for.
+type Term struct {
+	Word    string `json:"word"`
+	Meaning string `json:"meaning"`
+}
+
+// A Reading is how a text was understood: as one query, or not yet, because of Ambiguities.
+type Reading struct {
+	Query       catalog.Query `json:"query,omitzero"`
+	Terms       []Term        `json:"terms"`
+	Ambiguities []Ambiguity   `json:"ambiguities,omitempty"`
+	// Unused are unknown words, and Absent values that no visible row has.
+	Unused []string `json:"unusedWords,omitempty"`
+	Absent []string `json:"absentValues,omitempty"`
+}
+
+// Read understands a search, every word of which must be known.
+func (m *Model) Read(text string, choices []Choice) (Reading, error) {
+	words, err := m.lex(text)
+	if err == nil && len(words) == 0 {
+		err = syntax("The search is empty.")
+	}
+	if err != nil {
+		return Reading{}, err
+	}
+	return m.read(words, choices, false)
+}
+
+// A pick is the sense that a reading gave to a word.
+type pick struct {
+	word string
+	sense
+}
+
+type attempt struct {
+	Reading
+	picks []pick
+}
+
+type reader struct {
+	*Model
+	choices  []Choice
+	lenient  bool
+	attempts []attempt
+	failure  error
+}
+
+// read parses every combination of senses. If those that make sense agree, that is the reading.
+func (m *Model) read(words []word, choices []Choice, lenient bool) (Reading, error) {
+	r := &reader{Model: m, choices: choices, lenient: lenient}
+	words = slices.Clone(words)
+	combinations := 1
+	for i := range words {
+		words[i].senses = r.chosen(words[i].text, r.inContext(words, i))
+		combinations = min(combinations*len(words[i].senses), maxReadings+1)
+	}
+	if combinations > maxReadings {
+		var all []pick
+		for _, w := range words {
+			all = append(all, engine.Map(w.senses, func(s sense) pick { return pick{w.text, s} })...)
+		}
+		return Reading{Ambiguities: ambiguities(all)}, nil
+	}
+	for n := range combinations {
+		r.try(engine.Map(words, func(w word) token {
+			t := token{sense: w.senses[n%len(w.senses)], text: w.text}
+			n /= len(w.senses)
+			return t
+		}))
+	}
+	if len(r.attempts) == 0 {
+		return Reading{}, r.failure
+	}
+	var picks []pick
+	seen := map[string]bool{}
+	for _, a := range r.attempts {
+		if hash, _ := engine.CanonicalSHA256(a.Query); !seen[hash] { // a query always marshals
+			seen[hash], picks = true, append(picks, a.picks...)
+		}
+	}
+	if len(seen) == 1 {
+		return r.attempts[0].Reading, nil
+	}
+	if open := ambiguities(picks); open != nil {
+		return Reading{Ambiguities: open}, nil
+	}
+	return Reading{}, syntax("The search can be read in several ways. Write columns as table.column.")
+}
+
+func ambiguities(picks []pick) (found []Ambiguity) {
+	for _, p := range picks {
+		at := slices.IndexFunc(found, func(a Ambiguity) bool { return fold(a.Word) == fold(p.word) })
+		if at < 0 {
+			at, found = len(found), append(found, Ambiguity{Word: p.word})
+		}
+		candidate := Candidate{ID: p.id(), Kind: kindNames[p.kind]}
+		if p.field != nil && p.kind != kindTable {
+			candidate.Table, candidate.Column = p.field.table, p.field.name
+		}
+		if !slices.Contains(found[at].Candidates, candidate) {
+			found[at].Candidates = append(found[at].Candidates, candidate)
+		}
+	}
+	if found = slices.DeleteFunc(found, func(a Ambiguity) bool { return len(a.Candidates) < 2 }); len(found) == 0 {
+		return nil
+	}
+	return found
+}
+
+// chosen keeps the sense that the latest choice for a word names.
+func (r *reader) chosen(text string, senses []sense) []sense {
+	for _, choice := range slices.Backward(r.choices) {
+		if at := slices.IndexFunc(senses, func(s sense) bool { return s.id() == choice.ID }); at >= 0 && fold(choice.Word) == fold(text) {
+			return senses[at : at+1]
+		}
+	}
+	return senses
+}
+
+// inContext drops the senses that the words around rule out.
+func (r *reader) inContext(words []word, at int) []sense {
+	senses := words[at].senses
+	if senses[0].kind == kindQuoted && (at == 0 || !words[at-1].can(comparisons...)) {
+		if found, n := r.match([]rune(senses[0].value+" "), []rune(fold(senses[0].value)+" ")); n > 0 && n == len([]rune(senses[0].value)) {
+			found = slices.DeleteFunc(found, func(s sense) bool { return s.kind != kindValue && s.kind != kindField })
+			if len(found) > 0 && !slices.ContainsFunc(words[max(at-2, 0):at], func(w word) bool { return w.senses[0].kind == kindQuoted }) {
+				senses = found
+			}
+		}
+	}
+	keep := func(fits func(sense) bool) {
+		if slices.ContainsFunc(senses, fits) {
+			senses = slices.DeleteFunc(slices.Clone(senses), func(s sense) bool { return !fits(s) })
+		}
+	}
+	names := func(w word, fits func(*field) bool) bool {
+		return len(w.senses) == 1 && w.senses[0].kind == kindField && fits(w.senses[0].field)
+	}
+	// A value that follows its column, or another value of it, is that column's.
+	before := at - 1
+	for before >= 0 && (words[before].can("eq", "ne", "not", "filler", "or") || words[before].senses[0].kind == kindValue && !words[before].can("and") && before < at-1) {
+		before--
+	}
+	keep(func(s sense) bool {
+		return s.kind == kindValue && before >= 0 && names(words[before], func(f *field) bool { return f.path() == s.field.path() }) && (before == 0 || !words[before-1].can("by", "each") || before < at-1)
+	})
+	// Both ends of a link hold the same key: the measured table's is meant.
+	if len(senses) == 2 && senses[0].field != nil && senses[1].field != nil && senses[0].kind == senses[1].kind && slices.ContainsFunc(r.Links, func(l engine.Link) bool {
+		return senses[0].field.is(l.From) && senses[1].field.is(l.To) || senses[0].field.is(l.To) && senses[1].field.is(l.From)
+	}) && (at == 0 || !words[at-1].can(aggregates...)) {
+		keep(func(s sense) bool {
+			return slices.ContainsFunc(words, func(w word) bool { return names(w, func(f *field) bool { return f.measures() && f.table == s.field.table }) })
+		})
+	}
+	return senses
+}
+
+func (r *reader) try(all []token) {
+	tokens, unknown := meaningful(all)
+	if len(unknown) > 0 && !r.lenient {
+		r.failure = cmp.Or(r.failure, r.unknownWord(unknown[0]))
+		return
+	}
+	tokens = inPrefixOrder(withPeriods(tokens, r.now))
+	a := attempt{Reading: Reading{Unused: unknown}, picks: engine.Map(all, func(t token) pick { return pick{t.text, t.sense} })}
+	for _, t := range tokens {
+		a.Terms = append(a.Terms, Term{Word: t.text, Meaning: strings.TrimSuffix(t.id()+".."+t.through, "..")})
+	}
+	// Numbers such as 2024 after "between" can be amounts or years.
+	if at := slices.IndexFunc(tokens, func(t token) bool { return t.is("between") }); at > 0 && at+1 < len(tokens) && tokens[at+1].kind == kindNumber && tokens[at+1].isPeriod() {
+		year := tokens[at+1]
+		for _, s := range r.chosen(year.text, []sense{year.sense, {kind: kindPeriod, value: year.value}}) {
+			a.picks = append(slices.DeleteFunc(slices.Clone(a.picks), func(p pick) bool { return p.word == year.text }), pick{year.text, s})
+			r.parse(a, parser{cursor: cursor{tokens: tokens}, yearsAreTime: s.kind == kindPeriod})
+		}
+		return
+	}
+	r.parse(a, parser{cursor: cursor{tokens: tokens}})
+}
+
+// parse runs a copy of a fresh parser, and again for each answer to a question that it raises.
+func (r *reader) parse(a attempt, fresh parser) {
+	p := fresh
+	p.Model, p.lenient, p.tokens = r.Model, r.lenient, slices.Clone(fresh.tokens)
+	err := p.parse()
+	if errors.Is(err, errWhichTime) || errors.Is(err, errWhichTable) {
+		about := p.timeWord
+		if errors.Is(err, errWhichTable) {
+			about = r.Locale.Spell("count")
+		}
+		for _, s := range r.chosen(about, p.open) {
+			answered, again := a, fresh
+			answered.picks = append(slices.DeleteFunc(slices.Clone(a.picks), func(p pick) bool { return p.word == about }), pick{about, s})
+			if s.kind == kindTable {
+				again.chosenTable = s.value
+			} else {
+				again.chosenTime = s.field
+			}
+			r.parse(answered, again)
+		}
+		return
+	}
+	if err == nil {
+		_, err = metric.Compile(r.View, r.Links, p.Query)
+	}
+	if a.Query, a.Absent = p.Query, p.absent; err == nil {
+		r.attempts = append(r.attempts, a)
+	}
+	r.failure = cmp.Or(r.failure, err)
+}
+
+func (m *Model) unknownWord(text string) error {
+	known := engine.Map(slices.Concat(m.names, m.Locale.dictionary().words), func(e entry) string { return e.spelling })
+	for _, f := range m.fields {
+		if values := m.values[f.path()]; len(values) <= 1000 {
+			known = append(known, engine.Map(values, func(e entry) string { return e.value })...)
+		}
+	}
+	hint := ""
+	if near := engine.Nearest(text, known); len(near) > 0 {
+		hint = fmt.Sprintf(" Did you mean %s?", engine.QuoteList(near, " or "))
+	}
+	return engine.Errorf(CodeUnknownWord, "%.60q is not a column, a value or a keyword of %s.%s", text, m.Locale.Tag, hint).
+		Remedy("Correct it, put a value in quotes after its column, or set another language.")
+}

@@ -1,0 +1,119 @@
+package mcp
+
+import (
+	"context"
+	"time"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/analysis"
+	"github.com/otflash/flash/engine/query"
+	"github.com/otflash/flash/mcp/app"
+	"github.com/otflash/flash/store"
+)
+
+// reportPatience spares most clients a second poll.
+const reportPatience = 2 * time.Second
+
+// ofOntology is InOntology without its description, for the calls in which another id already says which is meant.
+type ofOntology struct {
+	OntologyID store.ID `json:"ontologyId"`
+}
+
+func (o ofOntology) ref() engine.OntologyRef { return engine.OntologyRef{ID: o.OntologyID} }
+
+type askArgs struct {
+	InOntology
+	analysis.Request
+}
+
+type refineArgs struct {
+	ofOntology
+	analysis.Refinement
+}
+
+type analysisPageArgs struct {
+	ofOntology
+	analysis.PageRequest
+}
+
+type resultArgs struct {
+	ofOntology
+	analysis.Place
+}
+
+type sessionArgs struct {
+	ofOntology
+	SessionID string `json:"sessionId" required:"true"`
+}
+
+type createReportArgs struct {
+	InOntology
+	analysis.ReportRequest
+}
+
+type reportArgs struct {
+	ofOntology
+	ReportID string `json:"reportId" required:"true"`
+}
+
+func (s *Services) analysisTools() []*tool {
+	tools := []*tool{{
+		name: "dfc_analysis_ask", title: "Ask in words", page: app.AnalysisURI,
+		description: "Answers a question that uses column names and values with figures, cited passages and charts. Only a COMPLETED branch answers it; heed limitations.",
+		actions: []action{does("", query.Scopes, func(ctx context.Context, caller engine.Caller, args askArgs) (analysis.Result, error) {
+			return s.Analysis.Ask(ctx, caller, args.ref(), args.Request)
+		})},
+	}, {
+		name: "dfc_analysis_refine", title: "Refine an analysis", writes: true, page: app.AnalysisURI, recovery: recovery{"dfc_analysis_result_get", []string{"sessionId"}},
+		description: "Send one of: filter_patch (from filterOptions), a whole new question, choices (for ambiguities).",
+		actions: []action{does("", query.Scopes, func(ctx context.Context, caller engine.Caller, args refineArgs) (analysis.Result, error) {
+			return s.Analysis.Refine(ctx, caller, args.ref(), args.Refinement)
+		})},
+	}, {
+		name: "dfc_analysis_page", title: "Page a branch", description: "Reads a page of a branch's rows.",
+		actions: []action{does("", query.Scopes, func(ctx context.Context, caller engine.Caller, args analysisPageArgs) (analysis.Page, error) {
+			return s.Analysis.Page(ctx, caller, args.ref(), args.PageRequest)
+		})},
+	}, {
+		name: "dfc_analysis_result_get", title: "Read an analysis", page: app.AnalysisURI, description: "Reads a result; by default the latest.",
+		actions: []action{does("", query.Scopes, func(_ context.Context, caller engine.Caller, args resultArgs) (analysis.Result, error) {
+			return s.Analysis.Get(caller, args.ref(), args.Place)
+		})},
+	}, {
+		name: "dfc_analysis_cancel", title: "Cancel an analysis", writes: true, description: "Asks it to stop; CANCELLED confirms.",
+		actions: []action{does("", query.Scopes, func(_ context.Context, caller engine.Caller, args resultArgs) (analysis.State, error) {
+			return s.Analysis.Cancel(caller, args.ref(), args.Place)
+		})},
+	}, {
+		name: "dfc_analysis_close", title: "Close an analysis", writes: true, description: "Ends a session that is not running.",
+		actions: []action{does("", query.Scopes, func(_ context.Context, caller engine.Caller, args sessionArgs) (analysis.State, error) {
+			return s.Analysis.End(caller, args.ref(), args.SessionID)
+		})},
+	}}
+	for _, t := range tools {
+		t.offered = func(engine.Caller) bool { return s.Features.Analysis }
+	}
+	return tools
+}
+
+func (s *Services) reportTools() []*tool {
+	enabled := func(engine.Caller) bool { return s.Features.Reports }
+	return []*tool{{
+		name: "dfc_report_create", title: "Create a report", writes: true, page: app.ReportURI, offered: enabled,
+		description: "Starts a stored report with KPIs, charts and citations. The key has 8-128 characters.",
+		actions: []action{does("", query.Scopes, func(_ context.Context, caller engine.Caller, args createReportArgs) (analysis.Report, error) {
+			return s.Analysis.CreateReport(caller, args.ref(), args.ReportRequest)
+		})},
+	}, {
+		name: "dfc_report_status", title: "Read a report", page: app.ReportURI, offered: enabled, description: "Gives the status, and the report once it has ended.",
+		actions: []action{does("", query.Scopes, func(ctx context.Context, caller engine.Caller, args reportArgs) (analysis.Report, error) {
+			return s.Analysis.ReadReport(ctx, caller, args.ref(), args.ReportID, reportPatience)
+		})},
+	}, {
+		name: "dfc_report_cancel", title: "Cancel a report", writes: true, offered: enabled, recovery: recovery{"dfc_report_status", []string{"reportId"}},
+		description: "Asks it to stop; CANCELLED confirms.",
+		actions: []action{does("", query.Scopes, func(_ context.Context, caller engine.Caller, args reportArgs) (analysis.State, error) {
+			return s.Analysis.CancelReport(caller, args.ref(), args.ReportID)
+		})},
+	}}
+}
