@@ -31,8 +31,8 @@ type keywordsArgs struct {
 
 func (s *Services) searchTools() []*tool {
 	searching := needs(engine.ScopeSearch)
-	return []*tool{{
-		name: "dfc_manual", title: "Read the manuals", anyOf: keyword.ManualScopes,
+	tools := []*tool{{
+		name: "dfc_manual", title: "Read the manuals",
 		description: "Manuals on keyword search and functions; a locale's keywords.",
 		actions: []action{
 			does("list", nil, func(context.Context, engine.Caller, struct{}) (engine.List[keyword.Manual], error) {
@@ -75,4 +75,8 @@ func (s *Services) searchTools() []*tool {
 			}),
 		},
 	}}
+	for i := range tools[0].actions {
+		tools[0].actions[i].anyOf = keyword.ManualScopes
+	}
+	return tools
 }

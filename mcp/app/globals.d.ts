@@ -1,0 +1,1 @@
+declare const echarts: typeof import("echarts/core");
