@@ -19,6 +19,7 @@ type catalogTool struct {
 type catalogAction struct {
 	Action    string         `json:"action,omitempty"`
 	Scopes    []engine.Scope `json:"scopes"`
+	AnyScope  []engine.Scope `json:"anyScope,omitempty"`
 	Arguments []string       `json:"arguments"`
 	Required  []string       `json:"required"`
 }
@@ -39,7 +40,7 @@ func ToolCatalog() ([]byte, error) {
 
 func describeAction(a action) catalogAction {
 	return catalogAction{
-		Action: a.name, Scopes: a.scopes,
+		Action: a.name, Scopes: a.scopes, AnyScope: a.anyOf,
 		Arguments: engine.Map(a.fields, func(f field) string { return f.name }),
 		Required:  inputSchema([]action{{fields: a.fields}}).Required,
 	}

@@ -146,10 +146,10 @@ func (f *Front) scopesFor(m message, c *call) []engine.Scope {
 		return nil
 	}
 	if chosen := t.choose(c.arguments); chosen != nil {
-		return chosen.scopes
+		return chosen.needed(c.rights)
 	}
 	if len(t.usableActions(c.rights)) == 0 {
-		return t.actions[0].scopes
+		return t.actions[0].needed(c.rights)
 	}
 	return nil
 }

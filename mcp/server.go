@@ -56,7 +56,7 @@ func (s *servers) serverFor(caller engine.Caller, rights engine.Rights) *sdk.Ser
 	var visible []byte
 	for _, t := range s.tools {
 		for _, a := range t.actions {
-			if visible = append(visible, 0); t.isOffered(caller) && rights.Has(a.scopes...) {
+			if visible = append(visible, 0); t.isOffered(caller) && rights.Has(a.needed(rights)...) {
 				visible[len(visible)-1] = 1
 			}
 		}
@@ -72,13 +72,15 @@ func (s *servers) build(caller engine.Caller, rights engine.Rights) *sdk.Server 
 	server := sdk.NewServer(s.implementation(), &sdk.ServerOptions{
 		Instructions: instructions[s.endpoint],
 		// A stateless server cannot announce changes, and the SDK answers all three lists whether declared or not.
-		Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}, Resources: &sdk.ResourceCapabilities{}, Prompts: &sdk.PromptCapabilities{}},
+		Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}, Resources: &sdk.ResourceCapabilities{}, Prompts: &sdk.PromptCapabilities{},
+			Extensions: map[string]any{"io.modelcontextprotocol/ui": struct{}{}}},
 		SetCacheable: func(_ context.Context, _ sdk.Request, c *sdk.Cacheable) { *c = sdk.Cacheable{CacheScope: "private"} },
 	})
 	server.AddReceivingMiddleware(recoverPanics)
 	for _, t := range s.tools {
 		if actions := t.usableActions(rights); t.isOffered(caller) && len(actions) > 0 {
 			server.AddTool(t.declaration(actions), s.handler(t))
+			addResources(server, t)
 		}
 	}
 	return server
@@ -93,7 +95,7 @@ func (t *tool) declaration(actions []action) *sdk.Tool {
 		output = stdjson.RawMessage(data)
 	}
 	return &sdk.Tool{
-		Name: t.name, Title: t.title, Description: t.description, InputSchema: stdjson.RawMessage(input), OutputSchema: output,
+		Meta: t.meta(), Name: t.name, Title: t.title, Description: t.description, InputSchema: stdjson.RawMessage(input), OutputSchema: output,
 		Annotations: &sdk.ToolAnnotations{ReadOnlyHint: !t.writes, IdempotentHint: !t.writes, OpenWorldHint: new(false)},
 	}
 }

@@ -5,8 +5,10 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/agent"
+	"github.com/otflash/flash/engine/analysis"
 	"github.com/otflash/flash/engine/artifact"
 	"github.com/otflash/flash/engine/authoring"
+	"github.com/otflash/flash/engine/keyword"
 	"github.com/otflash/flash/engine/knowledge"
 	"github.com/otflash/flash/engine/metric"
 	"github.com/otflash/flash/engine/model"
@@ -27,6 +29,8 @@ type Services struct {
 	Query     *query.Service
 	Knowledge *knowledge.Service
 	Metrics   *metric.Service
+	Keywords  *keyword.Service
+	Analysis  *analysis.Service
 	Models    *model.Service
 	Artifacts *artifact.Service
 	// Agent is nil unless a model endpoint is set.
@@ -46,6 +50,9 @@ func (s *Services) tools(endpoint engine.Endpoint) []*tool {
 		s.tableTools(),
 		s.knowledgeTools(),
 		s.metricTools(),
+		s.searchTools(),
+		s.analysisTools(),
+		s.reportTools(),
 		s.artifactTools(),
 		s.modelTools(),
 		s.agentTools(),

@@ -24,12 +24,16 @@ type tool struct {
 	// offered says whether the tool exists at all for a caller; nil means always.
 	offered func(engine.Caller) bool
 	actions []action
+	// page is the MCP App that draws its results.
+	page string
 }
 
 // An action is an engine method with the shape of its arguments and the scopes that it needs.
 type action struct {
 	name   string
 	scopes []engine.Scope
+	// anyOf, in place of scopes, lists those of which one is enough.
+	anyOf  []engine.Scope
 	fields []field
 	// result is set on a strict action. A tool with no other declares it as its output.
 	result reflect.Type
@@ -50,12 +54,21 @@ func does[A, R any](name string, scopes []engine.Scope, run func(context.Context
 	}}
 }
 
+// needed returns the scopes that these rights must include.
+func (a *action) needed(rights engine.Rights) []engine.Scope {
+	if a.anyOf == nil {
+		return a.scopes
+	}
+	held := max(slices.IndexFunc(a.anyOf, func(s engine.Scope) bool { return rights.Has(s) }), 0)
+	return a.anyOf[held : held+1]
+}
+
 func needs(scopes ...engine.Scope) []engine.Scope { return scopes }
 
 func (t *tool) isOffered(caller engine.Caller) bool { return t.offered == nil || t.offered(caller) }
 
 func (t *tool) usableActions(rights engine.Rights) []action {
-	return slices.DeleteFunc(slices.Clone(t.actions), func(a action) bool { return !rights.Has(a.scopes...) })
+	return slices.DeleteFunc(slices.Clone(t.actions), func(a action) bool { return !rights.Has(a.needed(rights)...) })
 }
 
 // choose finds the action that the arguments ask for, or returns nil.

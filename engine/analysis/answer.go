@@ -143,7 +143,9 @@ func (a *answering) mixedCurrency(q catalog.Query) (catalog.Dimension, bool) {
 			return m.Table == c.Table && m.Aggregate != "count" && m.Aggregate != "distinct" && (m.Expression != "" || column != nil && !strings.HasSuffix(column.Type, "INT"))
 		})
 		grouped := slices.ContainsFunc(q.Dimensions, func(d catalog.Dimension) bool { return d.Table == c.Table && d.Field == c.Column })
-		pinned := slices.ContainsFunc(q.Filters, func(f catalog.Filter) bool { return f.Table == c.Table && f.Field == c.Column && f.Op == "in" && len(f.Values) == 1 })
+		pinned := slices.ContainsFunc(q.Filters, func(f catalog.Filter) bool {
+			return f.Table == c.Table && f.Field == c.Column && f.Op == "in" && len(f.Values) == 1
+		})
 		if c.Currency && amounts && !grouped && !pinned {
 			return catalog.Dimension{Table: c.Table, Field: c.Column, Name: c.Column}, true
 		}

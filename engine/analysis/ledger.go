@@ -116,7 +116,9 @@ func visualize(b Branch) (found []Visualization) {
 	}
 	for i, measure := range measuresOf(q) {
 		chart := "bar"
-		share := slices.ContainsFunc(q.Measures, func(m catalog.Measure) bool { return m.Name == measure && m.Show == "share" && q.Top == nil && q.Having == nil })
+		share := slices.ContainsFunc(q.Measures, func(m catalog.Measure) bool {
+			return m.Name == measure && m.Show == "share" && q.Top == nil && q.Having == nil
+		})
 		switch typ := b.Result.Columns[len(dimensions)+i].SQLDataType; {
 		case len(dimensions) == 0:
 			chart = "kpi"

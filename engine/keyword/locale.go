@@ -102,7 +102,7 @@ var dictionaries = sync.OnceValue(func() map[string]*dictionary {
 func loadDictionary(tag string) *dictionary {
 	data := mustDecode[struct {
 		Numbers, Months, Temporal string
-		Words           map[string]string
+		Words                     map[string]string
 	}]("locales/" + tag + ".toml")
 	d := &dictionary{temporal: strings.Split(data.Temporal, "|")}
 	for _, k := range grammar().Keywords {

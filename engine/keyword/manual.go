@@ -51,7 +51,9 @@ func ReadManual(uri string) (Manual, error) {
 const noETL = "Flash runs no ETL jobs. What is described here works in SQL, in Search formulas and in the catalog's transforms.\n\n"
 
 func functionManual() string {
-	rows := engine.Map(sql.Functions(), func(f *sql.Function) string { return fmt.Sprintf("- `%s` → %s. %s\n", f.Signature, f.Returns, f.Help) })
+	rows := engine.Map(sql.Functions(), func(f *sql.Function) string {
+		return fmt.Sprintf("- `%s` → %s. %s\n", f.Signature, f.Returns, f.Help)
+	})
 	return noETL + strings.Join(rows, "")
 }
 

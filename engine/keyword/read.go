@@ -188,7 +188,9 @@ func (r *reader) inContext(words []word, at int) []sense {
 		return senses[0].field.is(l.From) && senses[1].field.is(l.To) || senses[0].field.is(l.To) && senses[1].field.is(l.From)
 	}) && (at == 0 || !words[at-1].can(aggregates...)) {
 		keep(func(s sense) bool {
-			return slices.ContainsFunc(words, func(w word) bool { return names(w, func(f *field) bool { return f.measures() && f.table == s.field.table }) })
+			return slices.ContainsFunc(words, func(w word) bool {
+				return names(w, func(f *field) bool { return f.measures() && f.table == s.field.table })
+			})
 		})
 	}
 	return senses

@@ -111,6 +111,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.removeCommand(),
 		a.runCommand(),
 		a.searchCommand(),
+		a.askCommand(),
 		a.serveCommand(),
 		a.statusCommand(),
 		a.stdioCommand(),

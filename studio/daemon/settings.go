@@ -26,6 +26,7 @@ const codeSettings engine.Code = "SETTINGS_INVALID"
 // Settings are the content of flash.toml, which documents each. They are read when an owner starts.
 type Settings struct {
 	Timezone string         `toml:"timezone"`
+	Language string         `toml:"language"`
 	HTTP     HTTPSettings   `toml:"http"`
 	OAuth    OAuthSettings  `toml:"oauth"`
 	Engine   EngineSettings `toml:"engine"`
@@ -74,7 +75,7 @@ func LoadSettings(root string) (Settings, error) {
 		key := unknown[len(unknown)-1].String()
 		return s, invalidSettings("%s is not a setting.%s", key, engine.Suggest(key, settingKeys(reflect.TypeOf(s), "")))
 	}
-	return s, cmp.Or(s.check(), s.checkAccess(), s.Model.check(), s.checkBackend())
+	return s, cmp.Or(s.check(), s.checkLanguage(), s.checkAccess(), s.Model.check(), s.checkBackend())
 }
 
 func (s *Settings) check() error {

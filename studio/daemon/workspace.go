@@ -10,11 +10,13 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/agent"
+	"github.com/otflash/flash/engine/analysis"
 	"github.com/otflash/flash/engine/artifact"
 	"github.com/otflash/flash/engine/authoring"
 	"github.com/otflash/flash/engine/doris"
 	"github.com/otflash/flash/engine/duckdb"
 	"github.com/otflash/flash/engine/ingest"
+	"github.com/otflash/flash/engine/keyword"
 	"github.com/otflash/flash/engine/knowledge"
 	"github.com/otflash/flash/engine/metric"
 	"github.com/otflash/flash/engine/model"
@@ -38,6 +40,8 @@ type Workspace struct {
 	Settings  Settings
 	Query     *query.Service
 	Metrics   *metric.Service
+	Keywords  *keyword.Service
+	Analysis  *analysis.Service
 	Authoring *authoring.Service
 	Ingest    *ingest.Service
 	Knowledge *knowledge.Service
@@ -87,6 +91,9 @@ func openOwned(root string) (*Workspace, error) {
 		return nil, errors.Join(err, w.Close())
 	}
 	if err := w.Knowledge.Declare(); err != nil {
+		return nil, errors.Join(err, w.Close())
+	}
+	if err := w.Analysis.Resume(); err != nil {
 		return nil, errors.Join(err, w.Close())
 	}
 	return w, nil
@@ -170,6 +177,7 @@ func (w *Workspace) wire(backend query.Backend) error {
 		},
 	}
 	w.wireAuthoring(services)
+	w.wireAnalysis(services)
 	w.fronts = map[engine.Endpoint]*mcp.Front{}
 	for endpoint := range mcp.Paths {
 		w.fronts[endpoint] = mcp.NewFront(endpoint, services, mcp.Options{Version: Version(), Deadline: settings.Query.Timeout.Duration + callMargin})

@@ -1,0 +1,101 @@
+package ask
+
+import (
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/analysis"
+	"github.com/otflash/flash/engine/keyword"
+	. "github.com/otflash/flash/studio/flashtest"
+)
+
+func finished(a *Agent, id string) (report analysis.Report) {
+	Eventually(a.T, "the report ends", func() bool {
+		report = Call[analysis.Report](a, "dfc_report_status", Args{"reportId": id})
+		return report.Status != analysis.Running && report.Status != analysis.CancelRequested
+	})
+	return report
+}
+
+func TestTheManualsQuestionAndGoal(t *testing.T) {
+	for _, c := range []struct{ sample, language, question, sql, heading, goal, charts string }{
+		{"zh", "zh-CN", "按区域分析已完成订单销售金额，并引用退货统计口径", "SELECT 区域, SUM(销售金额) FROM 电商销售数据 WHERE 订单状态 = '已完成' GROUP BY 1 ORDER BY 1", "退货统计口径", "比较区域与类别销售表现并核对口径", "kpi ,bar 区域,bar 类别"},
+		{"en", "en-US", "Analyze the amount of completed orders by region, and cite how returns are counted", "SELECT region, SUM(amount) FROM sales WHERE status = 'completed' GROUP BY 1 ORDER BY 1", "How returns are counted", "Compare sales performance by region and category, and check the definitions", "kpi ,bar region,bar category"},
+	} {
+		agent := Sample(t, c.sample).Stdio(Modern)
+		result := Call[analysis.Result](agent, "dfc_analysis_ask", Args{"question": c.question, "language": c.language})
+		Equal(t, result.Status, analysis.Completed)
+		Equal(t, Grid(*result.Branches[0].Result), Grid(agent.Query(c.sql)))
+		Equal(t, result.Branches[0].Limitations[0].Code, "MIXED_CURRENCIES")
+		Contains(t, result.Evidence.Passages[0].Source.Heading, c.heading)
+		Equal(t, result.Facts[0].ReceiptID, result.Branches[0].Result.Receipt.ID)
+		Equal(t, result.Facts[len(result.Facts)-len(result.Evidence.Passages)].ContentSHA256, engine.SHA256([]byte(result.Evidence.Passages[0].Content)))
+
+		report := finished(agent, Call[analysis.Report](agent, "dfc_report_create", Args{"goal": c.goal, "language": c.language, "idempotencyKey": "retail-report-01"}).ID)
+		Equal(t, report.Status, analysis.Completed)
+		charts := engine.Map(report.Findings.Visualizations, func(v analysis.Visualization) string { return v.Chart + " " + strings.Join(v.Dimensions, "+") + ";" })
+		Contains(t, strings.Join(charts, ""), engine.Map(strings.Split(c.charts, ","), func(chart string) string { return chart + ";" })...)
+	}
+}
+
+func TestAnalysesAndReports(t *testing.T) {
+	w := shop(t)
+	w.Run("user", "add", "ana")
+	w.Run("allow", "ana", "--ontology", "default")
+	agent := w.Stdio(Modern, "--user", "ana")
+	ask := func(question string) analysis.Result {
+		return Call[analysis.Result](agent, "dfc_analysis_ask", Args{"question": question})
+	}
+	for question, status := range map[string]analysis.Status{
+		"sales by region in Narnia": analysis.Partial, "sales by region never done": analysis.Partial, "sales by region last fortnight": analysis.Partial,
+		"sales in York": analysis.NeedsClarification, "按region分析sales": analysis.Completed, "What is the definition of a void order?": analysis.Completed,
+	} {
+		Equal(t, question+string(ask(question).Status), question+string(status))
+	}
+	first := ask("What were done sales by region? Cite the definition of void.")
+	Equal(t, []any{first.Status, Grid(*first.Branches[0].Result), first.Evidence.Passages[0].Source.DocumentName},
+		[]any{analysis.Completed, Grid(agent.Query("SELECT region, SUM(sales) FROM t WHERE status = 'done' GROUP BY 1 ORDER BY 1")), "terms"})
+
+	offer := first.Branches[0].Filters[2]
+	patch := Args{"branchId": "b1", "fieldRef": offer.FieldRef, "valueRef": offer.Values[1].ValueRef, "operator": "EQ"}
+	refine := Args{"sessionId": first.SessionID, "expectedRevision": 1, "idempotencyKey": "refine-01", "filter_patch": patch}
+	second := Call[analysis.Result](agent, "dfc_analysis_refine", refine)
+	Equal(t, Grid(*second.Branches[0].Result), Grid(agent.Query("SELECT region, SUM(sales) FROM t WHERE status = 'open' GROUP BY 1 ORDER BY 1")))
+	Equal(t, Call[analysis.Result](agent, "dfc_analysis_refine", refine).ResultID, second.ResultID)
+	patch["valueRef"] = "void"
+	agent.Refused(analysis.CodeIdempotencyConflict, "dfc_analysis_refine", refine)
+	refine["idempotencyKey"] = "refine-02"
+	agent.Refused(analysis.CodeRevisionConflict, "dfc_analysis_refine", refine)
+	refine["expectedRevision"] = 2
+	agent.Refused(engine.CodeInvalidArgument, "dfc_analysis_refine", refine)
+
+	long := ask("daily sales")
+	Equal(t, long.Status, analysis.Partial)
+	page := Call[analysis.Page](agent, "dfc_analysis_page", Args{"sessionId": long.SessionID, "pageNo": 4, "pageSize": 100})
+	Equal(t, []any{Grid(page.Result), page.HasMore}, []any{Grid(agent.Query("SELECT day, SUM(sales) FROM t GROUP BY 1 ORDER BY 1 LIMIT 100 OFFSET 300")), true})
+	Equal(t, Call[analysis.State](agent, "dfc_analysis_cancel", Args{"sessionId": long.SessionID}).Status, analysis.Partial)
+	Call[analysis.State](agent, "dfc_analysis_close", Args{"sessionId": long.SessionID})
+	agent.Refused(analysis.CodeNotFound, "dfc_analysis_result_get", Args{"sessionId": long.SessionID})
+
+	create := Args{"goal": "sales and units by region, product and status", "idempotencyKey": "report-01"}
+	id := Call[analysis.Report](agent, "dfc_report_create", create).ID
+	w.StopOwner(syscall.SIGKILL)
+	agent = w.Stdio(Modern, "--user", "ana")
+	Equal(t, finished(agent, id).Status, analysis.Completed)
+	Equal(t, Call[analysis.Report](agent, "dfc_report_create", create).ID, id)
+	create["title"] = "Another"
+	agent.Refused(analysis.CodeIdempotencyConflict, "dfc_report_create", create)
+	create["idempotencyKey"] = "report-02"
+	other := Call[analysis.Report](agent, "dfc_report_create", create).ID
+	answered := Call[analysis.State](agent, "dfc_report_cancel", Args{"reportId": other}).Status
+	Equal(t, finished(agent, other).Status, map[analysis.Status]analysis.Status{analysis.CancelRequested: analysis.Cancelled, analysis.Completed: analysis.Completed}[answered])
+
+	w.Stdio(Modern).Refused(analysis.CodeReportNotFound, "dfc_report_status", Args{"reportId": id})
+	earlier := ask("sales")
+	w.Run("allow", "ana", "--ontology", "default", "--table", "t", "--rows", "region = 'East'")
+	agent.Refused(keyword.CodePermissionsChanged, "dfc_report_status", Args{"reportId": id})
+	agent.Refused(keyword.CodePermissionsChanged, "dfc_analysis_result_get", Args{"sessionId": earlier.SessionID})
+	Contains(t, w.Run("ask", "sales by region", "--user", "ana"), "East", "COMPLETED")
+}

@@ -1,0 +1,72 @@
+package ask
+
+import (
+	"encoding/json"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"net/url"
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+
+	"github.com/chromedp/chromedp"
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	. "github.com/otflash/flash/studio/flashtest"
+	"github.com/otflash/flash/studio/flashtest/browser"
+)
+
+// spy tells the host what the sandboxed page shows, after following its first receipt link.
+const spy = `<script>setInterval(() => {
+	document.querySelector("details[open]") || document.querySelector(".flash-link")?.click();
+	parent.postMessage({seen: document.body.innerText + " charts:" + !!document.querySelector("svg path") + " scripts:" + document.querySelectorAll("main script").length}, "*");
+}, 100)</script>`
+
+func TestTheAppUnderTheRealBridge(t *testing.T) {
+	modules := Path("mcp/app/node_modules")
+	if _, err := os.Stat(modules); err != nil {
+		Missing(t, "mcp/app/node_modules (npm ci)")
+	}
+	bundle := exec.Command(modules+"/.bin/esbuild", "host.mjs", "--bundle", "--format=esm")
+	bundle.Env, bundle.Stderr = append(os.Environ(), "NODE_PATH="+modules), os.Stderr
+	script, err := bundle.Output()
+	Equal(t, err, nil)
+	b, agent := browser.New(t), shop(t).Stdio(Modern)
+	page, err := agent.ReadResource(t.Context(), &sdk.ReadResourceParams{URI: "ui://datafocus/analysis-report/v16/index.html"})
+	Equal(t, err, nil)
+	Equal(t, page.Contents[0].MIMEType, "text/html;profile=mcp-app")
+
+	host := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		switch r.URL.Path {
+		case "/call":
+			var params sdk.CallToolParams
+			_ = json.NewDecoder(r.Body).Decode(&params)
+			result, _ := agent.CallTool(r.Context(), &params)
+			_ = json.NewEncoder(w).Encode(result)
+		case "/app":
+			w.Header().Set("Content-Security-Policy", "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'")
+			_, _ = io.WriteString(w, strings.Replace(page.Contents[0].Text, "</body></html>", spy, 1))
+		case "/host.js":
+			w.Header().Set("Content-Type", "text/javascript")
+			_, _ = w.Write(script)
+		default:
+			_, _ = io.WriteString(w, `<!doctype html><meta name="color-scheme" content="light dark"><body style="margin:0"><iframe sandbox="allow-scripts" style="width:100%;border:0"></iframe><script type="module" src="/host.js"></script>`)
+		}
+	}))
+	defer host.Close()
+	for name, call := range map[string]string{
+		"report":   `{"name":"dfc_report_create","arguments":{"goal":"Compare sales by region and product, and cite the definition of void","title":"Sales review","idempotencyKey":"in-the-app"}}`,
+		"analysis": `{"name":"dfc_analysis_ask","arguments":{"question":"Monthly sales last 6 months. Share of units by product."}}`,
+	} {
+		b.Open(host.URL + "/?call=" + url.QueryEscape(call))
+		var seen string
+		Eventually(t, "the "+name+" is drawn", func() bool {
+			seen = browser.Get(b, chromedp.Evaluate[string](`window.seen ?? ""`))
+			return strings.Contains(seen, "charts:true") && strings.Contains(seen, "evidenceRowsSha256")
+		})
+		Contains(t, seen, "COMPLETED", hostile, "scripts:0")
+		b.Look(name)
+	}
+}
