@@ -19,7 +19,7 @@ const (
 	CodePreviewExpired   engine.Code = "KNOWLEDGE_PREVIEW_EXPIRED"
 )
 
-// ConfirmationPath, followed by a question's id, is the page where a person confirms it.
+// ConfirmationPath is followed by a question's id in the address of the page where a person confirms it.
 const ConfirmationPath = "/knowledge/confirm/"
 
 const previewWindow = 60 * time.Second

@@ -2,6 +2,7 @@ package model
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -155,8 +156,8 @@ func (b bound) parts(root store.Measure) (parts []catalog.Measure, err error) {
 		} else {
 			typed.Formula, err = metric.Bind(m.Formula, func(used string) (string, error) {
 				inner, err := b.measure(used)
-				// No element's name starts with a space.
-				part := " " + root.Name + " " + inner.Name
+				// No element's name starts with a space, and two models may share every name.
+				part := " " + engine.SHA256(fmt.Appendf(nil, "%q %q %v", root.Name, inner.Name, root.Ref))[:16]
 				if err == nil && !slices.ContainsFunc(parts, func(p catalog.Measure) bool { return p.Name == part }) {
 					err = add(inner, part)
 				}

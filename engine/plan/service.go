@@ -9,7 +9,7 @@ import (
 	"github.com/otflash/flash/store"
 )
 
-// ApprovalPath, followed by a plan's id, is the page where a person decides.
+// ApprovalPath is followed by a plan's id in the address of the page where a person decides.
 const ApprovalPath = "/approvals/"
 
 // A Service keeps the plans of every kind.

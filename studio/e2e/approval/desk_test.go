@@ -63,9 +63,9 @@ func (d *desk) refusedSigned(code, password string, args ...string) {
 	Contains(d.t, d.Feed(password+"\n", append(args, "--password-stdin", "--json")...).Stdout, code)
 }
 
-func (d *desk) refused(code engine.Code, tool string, args Args) *engine.Error {
+func (d *desk) refused(code engine.Code, tool string, args Args) engine.Error {
 	d.t.Helper()
-	return d.Agent.Refused(code, tool, args)
+	return *d.Agent.Refused(code, tool, args)
 }
 
 func (d *desk) try(tool string, args Args) string {
