@@ -27,6 +27,8 @@ type AuditCheck struct {
 	OK      bool   `json:"ok"`
 	Entries int    `json:"entries"`
 	Head    string `json:"head"`
+	// Checkpoint stands for the entries that were pruned, if any were.
+	Checkpoint store.Checkpoint `json:"checkpoint,omitzero"`
 }
 
 // ReadAudit returns the latest entries, oldest first.
@@ -62,11 +64,14 @@ func (c Core) VerifyAudit() (check AuditCheck, err error) {
 		return check, err
 	}
 	err = c.DB.View(func(tx *store.Tx) error {
+		if check.Checkpoint, err = c.checkpoint(tx); err != nil {
+			return err
+		}
 		if check.Entries, err = tx.VerifyAudit(); err != nil {
 			return err
 		}
 		last, err := tx.LatestAudit(1, func(store.AuditEntry) bool { return true })
-		if len(last) == 1 {
+		if check.Head = check.Checkpoint.Hash; len(last) == 1 {
 			check.Head = last[0].Hash
 		}
 		return err

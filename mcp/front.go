@@ -24,6 +24,8 @@ type Options struct {
 	Version string
 	// Deadline bounds every tool call.
 	Deadline time.Duration
+	// Observe, if set, is told of each tool call, with its error code or OK.
+	Observe func(ctx context.Context, caller engine.Caller, tool string, code engine.Code, took time.Duration)
 }
 
 // A Front serves one endpoint. It is stateless: each request is authorized on its own, from its body.
@@ -37,7 +39,7 @@ type Front struct {
 func NewFront(endpoint engine.Endpoint, services *Services, options Options) *Front {
 	return &Front{
 		access:  services.Access,
-		servers: &servers{endpoint: endpoint, tools: services.tools(endpoint), version: options.Version, deadline: options.Deadline},
+		servers: &servers{endpoint: endpoint, tools: services.tools(endpoint), Options: options},
 		transport: sdk.NewStreamableHTTPHandler(func(r *http.Request) *sdk.Server { return callOf(r.Context()).server }, &sdk.StreamableHTTPOptions{
 			Stateless: true, JSONResponse: true, PropagateRequestCancellation: true,
 			DisableLocalhostProtection: true, // Guard does this, and knows the public hosts

@@ -36,13 +36,12 @@ func callOf(ctx context.Context) *call { return ctx.Value(callKey{}).(*call) }
 type servers struct {
 	endpoint engine.Endpoint
 	tools    []*tool
-	version  string
-	deadline time.Duration
-	built    sync.Map
+	Options
+	built sync.Map
 }
 
 func (s *servers) implementation() *sdk.Implementation {
-	return &sdk.Implementation{Name: "flash", Title: "Flash", Version: s.version}
+	return &sdk.Implementation{Name: "flash", Title: "Flash", Version: s.Version}
 }
 
 func (s *servers) tool(name string) *tool {
@@ -113,15 +112,21 @@ func (s *servers) outcome(t *tool, c *call) (data []byte, isError bool) {
 		return json.Marshal(value, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
 	}
 	var err error
+	started, code := time.Now(), engine.Code("OK")
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = panicked(t.name, cause)
 		}
 		if isError = err != nil; isError {
-			data, _ = encode(engine.Public(err)) // an Error always marshals
+			failure := engine.Public(err)
+			code = failure.Code
+			data, _ = encode(failure) // an Error always marshals
+		}
+		if s.Observe != nil {
+			s.Observe(c.request, c.caller, t.name, code, time.Since(started))
 		}
 	}()
-	ctx, cancel := context.WithTimeout(c.request, s.deadline)
+	ctx, cancel := context.WithTimeout(c.request, s.Deadline)
 	defer cancel()
 	value, err := t.call(ctx, c)
 	if err == nil {

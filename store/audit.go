@@ -60,7 +60,7 @@ func (tx *Tx) Audit(entries ...AuditEntry) error {
 	if err != nil {
 		return err
 	}
-	stored := map[string]bool{}
+	lastUses := map[string]ID{}
 	for _, entry := range entries {
 		entry.Seq, entry.Previous, entry.Time = head.Seq+1, head.Hash, entry.Time.UTC()
 		if entry.Hash, err = entry.digest(); err != nil {
@@ -69,10 +69,15 @@ func (tx *Tx) Audit(entries ...AuditEntry) error {
 		if err := Audit.Put(tx, entry.Seq.Key(), entry); err != nil {
 			return err
 		}
-		if err := indexQuery(tx, entry, stored); err != nil {
+		if err := indexQuery(tx, entry, lastUses); err != nil {
 			return err
 		}
 		head = auditHead{Seq: entry.Seq, Hash: entry.Hash}
+	}
+	for hash, seq := range lastUses {
+		if err := queryUses.Put(tx, hash, seq); err != nil {
+			return err
+		}
 	}
 	// These keys only ascend, so pages need no room for later inserts.
 	for _, name := range [][]byte{Audit.name, receiptIndex.name} {
@@ -83,18 +88,17 @@ func (tx *Tx) Audit(entries ...AuditEntry) error {
 	return auditHeads.Put(tx, headKey, head)
 }
 
-func indexQuery(tx *Tx, entry AuditEntry, stored map[string]bool) error {
+func indexQuery(tx *Tx, entry AuditEntry, lastUses map[string]ID) error {
 	query := entry.Query
 	if query == nil {
 		return nil
 	}
-	if !stored[query.SHA256] {
-		stored[query.SHA256] = true
+	if lastUses[query.SHA256] == 0 {
 		if err := Queries.Put(tx, query.SHA256, query.Text); err != nil {
 			return err
 		}
 	}
-	if query.ReceiptID == "" {
+	if lastUses[query.SHA256] = entry.Seq; query.ReceiptID == "" {
 		return nil
 	}
 	return receiptIndex.Put(tx, query.ReceiptID, entry.Seq)
@@ -121,11 +125,14 @@ func (e *BrokenChainError) Error() string {
 	return fmt.Sprintf("audit entry %s is missing or was altered", e.Seq)
 }
 
-// VerifyAudit checks every link of the chain and returns the number of entries.
+// VerifyAudit checks every link of the chain since its checkpoint, and returns the number of entries.
 func (tx *Tx) VerifyAudit() (int, error) {
-	var last auditHead
-	count := 0
-	err := Audit.Each(tx, "", func(_ string, entry AuditEntry) error {
+	checkpoint, err := tx.Checkpoint()
+	if err != nil {
+		return 0, err
+	}
+	last, count := auditHead{Seq: checkpoint.Seq, Hash: checkpoint.Hash}, 0
+	err = Audit.Each(tx, "", func(_ string, entry AuditEntry) error {
 		digest, err := entry.digest()
 		if err != nil {
 			return err

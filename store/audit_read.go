@@ -1,12 +1,17 @@
 package store
 
-import "slices"
+import (
+	"errors"
+	"slices"
+)
 
 // LatestAudit returns, oldest first, the last limit entries that match, with their query texts.
 func (tx *Tx) LatestAudit(limit int, match func(AuditEntry) bool) ([]AuditEntry, error) {
 	head, _, err := auditHeads.Get(tx, headKey)
+	checkpoint, checkpointErr := tx.Checkpoint()
+	err = errors.Join(err, checkpointErr)
 	var entries []AuditEntry
-	for seq := head.Seq; err == nil && seq > 0 && len(entries) < limit; seq-- {
+	for seq := head.Seq; err == nil && seq > checkpoint.Seq && len(entries) < limit; seq-- {
 		var entry AuditEntry
 		var found bool
 		if entry, found, err = Audit.Get(tx, seq.Key()); !found || !match(entry) {

@@ -18,7 +18,7 @@ type Bucket[T any] struct {
 var ErrStop = errors.New("stop iteration")
 
 // NewBucket declares a bucket. Its name and T's JSON names are part of the state format.
-func NewBucket[T any](name string) Bucket[T] { return Bucket[T]{name: []byte(name)} }
+func NewBucket[T any](name string) Bucket[T] { return Bucket[T]{name: declare[T](name)} }
 
 // Get returns the record at key and whether there is one.
 func (b Bucket[T]) Get(tx *Tx, key string) (record T, found bool, err error) {

@@ -20,7 +20,7 @@ type Directory struct {
 }
 
 func directoryBucket[T any](name string) Bucket[T] {
-	return Bucket[T]{name: []byte(name), inDirectory: true}
+	return Bucket[T]{name: declare[T](name), inDirectory: true}
 }
 
 // Directory returns a snapshot that holds every Update that has returned.

@@ -2,11 +2,12 @@ package store
 
 // The places in a workspace, relative to its root.
 const (
-	DataDir    = "data"
-	CatalogDir = "catalog"
-	StateDir   = "state"
-	StateFile  = StateDir + "/flash.db"
-	TablesDir  = StateDir + "/tables"
+	SettingsFile = "flash.toml"
+	DataDir      = "data"
+	CatalogDir   = "catalog"
+	StateDir     = "state"
+	StateFile    = StateDir + "/flash.db"
+	TablesDir    = StateDir + "/tables"
 	// TempDir is emptied whenever an owner starts.
 	TempDir = StateDir + "/tmp"
 )

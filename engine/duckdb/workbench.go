@@ -5,6 +5,8 @@ import (
 	"context"
 	dbsql "database/sql"
 	"slices"
+	"strings"
+	"syscall"
 )
 
 // A Workbench is an instance that may read and write any file, for ingestion.
@@ -24,7 +26,7 @@ func OpenWorkbench(options Options) (*Workbench, error) {
 func (w *Workbench) Exec(ctx context.Context, statement string) (int64, error) {
 	result, err := w.db.ExecContext(ctx, statement)
 	if err != nil {
-		return 0, cmp.Or(ctx.Err(), err)
+		return 0, cmp.Or(ctx.Err(), diskFull(err))
 	}
 	return result.RowsAffected()
 }
@@ -36,7 +38,15 @@ func (w *Workbench) Rows(ctx context.Context, query string) ([][]any, error) {
 		rows = append(rows, slices.Clone(values))
 		return nil
 	})
-	return rows, cmp.Or(ctx.Err(), err)
+	return rows, cmp.Or(ctx.Err(), diskFull(err))
+}
+
+// diskFull gives DuckDB's words for a full disk their error number back.
+func diskFull(err error) error {
+	if err != nil && strings.Contains(strings.ToLower(err.Error()), syscall.ENOSPC.Error()) {
+		return syscall.ENOSPC
+	}
+	return err
 }
 
 // Close stops the instance.

@@ -15,6 +15,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/ingest/grid"
 )
 
 // A packed file may unpack to freeExpansion bytes, or to maxExpansion times its size, and never beyond maxUnpacked.
@@ -50,7 +51,7 @@ func (b *build) unpack(ctx context.Context, in input) (files []input, kind strin
 	case hasExtension(in.name, ".zip") || kind == zipKind:
 		files, err = b.unzip(ctx, in, kind)
 	}
-	if _, explained := errors.AsType[*engine.Error](err); err != nil && !explained && ctx.Err() == nil {
+	if grid.IsFilesFault(ctx, err) {
 		err = engine.Errorf(CodeUnreadable, "%s cannot be unpacked: %v.", in.name, err).Remedy("Check that it is complete and has no password, or unpack it yourself.")
 	}
 	if err == nil && kind == zipKind {

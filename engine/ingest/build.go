@@ -116,7 +116,7 @@ func (b *build) wouldLose(place, column, value string, typ sql.Type) error {
 
 // unreadable explains a failure of DuckDB to read a file.
 func (b *build) unreadable(ctx context.Context, in input, err error) error {
-	if err == nil || ctx.Err() != nil {
+	if !grid.IsFilesFault(ctx, err) {
 		return err
 	}
 	cause, _, _ := strings.Cut(strings.ReplaceAll(err.Error(), in.path, in.name), "\n")

@@ -103,6 +103,9 @@ func (s *Service) retire(tx *store.Tx, version store.TableVersion) error {
 	return store.RetiredVersions.Put(tx, version.Key(), version)
 }
 
+// Sweep deletes the versions that are past their retention.
+func (s *Service) Sweep(ctx context.Context) error { return s.Exclusive(ctx, s.sweep) }
+
 // sweep forgets the versions past their retention, then deletes every file that no version refers to.
 func (s *Service) sweep() error {
 	dir, err := s.DB.Directory()

@@ -60,5 +60,8 @@ func (a *app) verifyAudit(ctx context.Context) error {
 	}
 	return a.show(check, func() {
 		a.printf("The chain is whole: %s, ending in %s\n", count(check.Entries, "entry"), cmp.Or(check.Head, "nothing"))
+		if pruned := check.Checkpoint.Seq; pruned > 0 {
+			a.printf("Entries up to %s were pruned behind a signed checkpoint.\n", pruned)
+		}
 	})
 }

@@ -28,6 +28,7 @@ func (w *Workspace) publicRoutes(options ServeOptions) http.Handler {
 		return w.fronts[engine.EndpointOntology].Authenticated(listener, serve)
 	})
 	w.routeSignIn(mux, listener.Site, listener.Anonymous)
+	mux.Handle("GET /metrics", w.fronts[engine.EndpointOntology].Authenticated(listener, w.serveMetrics))
 	mux.Handle("GET /healthz", staticJSON(map[string]string{"status": "ok"}))
 	mux.Handle("GET /.well-known/flash-receipt-keys", staticJSON(w.Signer.Keys()))
 	return settings.guard(options.host()).Wrap(mux)

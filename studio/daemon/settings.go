@@ -16,10 +16,11 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/mcp"
+	"github.com/otflash/flash/store"
 )
 
 // SettingsFile is the name of a workspace's optional settings.
-const SettingsFile = "flash.toml"
+const SettingsFile = store.SettingsFile
 
 const codeSettings engine.Code = "SETTINGS_INVALID"
 
@@ -45,9 +46,8 @@ type Settings struct {
 	Import struct {
 		MemoryLimit Bytes `toml:"memory_limit"`
 	} `toml:"import"`
-	Retention struct {
-		TableVersions Duration `toml:"table_versions"`
-	} `toml:"retention"`
+	Retention RetentionSettings `toml:"retention"`
+	Log       LogSettings       `toml:"log"`
 }
 
 // DefaultSettings returns the settings of a workspace without flash.toml.
@@ -60,7 +60,8 @@ func DefaultSettings() Settings {
 	s.Model = defaultModel()
 	s.Engine.Backend, s.Doris = backendDuckDB, defaultDoris()
 	s.Import.MemoryLimit = 768 << 20
-	s.Retention.TableVersions = Duration{7 * 24 * time.Hour}
+	const day = 24 * time.Hour
+	s.Retention, s.Log.Format = RetentionSettings{TableVersions: Duration{7 * day}, Plans: Duration{30 * day}, Audit: Duration{365 * day}}, "text"
 	return s
 }
 
@@ -87,6 +88,10 @@ func (s *Settings) check() error {
 		return invalidSettings("query.timeout must be longer than zero.")
 	case s.Plans.TTL.Duration < time.Second:
 		return invalidSettings("plans.ttl must be at least a second.")
+	case min(s.Retention.Plans.Duration, s.Retention.Audit.Duration) < time.Second:
+		return invalidSettings("a retention must be at least a second.")
+	case s.Log.Format != "text" && s.Log.Format != "json":
+		return invalidSettings(`log.format is "text" or "json".`)
 	case s.Query.MaxConcurrent < 1:
 		return invalidSettings("query.max_concurrent must be at least 1.")
 	case min(s.Query.MemoryLimit, s.Import.MemoryLimit) < 16<<20:

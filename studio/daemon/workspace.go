@@ -53,10 +53,11 @@ type Workspace struct {
 
 	fronts map[engine.Endpoint]*mcp.Front
 	// absent marks a stand-in for a workspace that does not exist yet.
-	absent  bool
-	doris   *doris.Backend
-	closers []func() error
-	ballast []byte
+	doris     *doris.Backend
+	absent    bool
+	telemetry *telemetry
+	closers   []func() error
+	ballast   []byte
 	// countJobs tells an owner of work that begins or ends.
 	countJobs func(change int) int
 	// servedAt is the TCP listener's URL, once there is one.
@@ -96,6 +97,7 @@ func openOwned(root string) (*Workspace, error) {
 	if err := w.Analysis.Resume(); err != nil {
 		return nil, errors.Join(err, w.Close())
 	}
+	w.sweepRegularly()
 	return w, nil
 }
 
@@ -118,6 +120,8 @@ func open(root string, openStore func() (*store.DB, error)) (_ *Workspace, err e
 	if w.Settings, err = LoadSettings(root); err != nil {
 		return nil, err
 	}
+	w.Settings.Log.use()
+	w.telemetry = newTelemetry(root)
 	zone, err := time.LoadLocation(w.Settings.Timezone)
 	if err != nil {
 		return nil, err
@@ -180,7 +184,7 @@ func (w *Workspace) wire(backend query.Backend) error {
 	w.wireAnalysis(services)
 	w.fronts = map[engine.Endpoint]*mcp.Front{}
 	for endpoint := range mcp.Paths {
-		w.fronts[endpoint] = mcp.NewFront(endpoint, services, mcp.Options{Version: Version(), Deadline: settings.Query.Timeout.Duration + callMargin})
+		w.fronts[endpoint] = mcp.NewFront(endpoint, services, mcp.Options{Version: Version(), Observe: w.telemetry.observe, Deadline: settings.Query.Timeout.Duration + callMargin})
 	}
 	if w.Agent != nil {
 		w.Agent.Toolbox = w.fronts[engine.EndpointOntology]

@@ -3,10 +3,12 @@
 package grid
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/otflash/flash/engine"
 )
@@ -17,6 +19,12 @@ const (
 	CodeAmbiguous   engine.Code = "FILE_AMBIGUOUS"
 	CodeUnsupported engine.Code = "FILE_UNSUPPORTED"
 )
+
+// IsFilesFault reports whether a failure still has to be explained as one of the file that was being read.
+func IsFilesFault(ctx context.Context, err error) bool {
+	_, explained := errors.AsType[*engine.Error](err)
+	return err != nil && !explained && ctx.Err() == nil && !errors.Is(err, syscall.ENOSPC)
+}
 
 // MaxColumns is the most columns that a table may have.
 const MaxColumns = 2000

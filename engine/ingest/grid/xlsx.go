@@ -2,7 +2,6 @@ package grid
 
 import (
 	"context"
-	"errors"
 	"math"
 	"regexp"
 	"slices"
@@ -45,7 +44,7 @@ func Workbook(ctx context.Context, name, path, worksheet, dir string, limit int6
 	sheet := &Sheet{Name: name, rowWord: "row"}
 	sheet.decide("The sheet %q is read.", worksheet)
 	err = sheet.spool(ctx, dir, func(write func([]string) error) error { return book.eachRow(ctx, worksheet, write) })
-	if _, explained := errors.AsType[*engine.Error](err); err != nil && !explained && ctx.Err() == nil {
+	if IsFilesFault(ctx, err) {
 		return nil, unreadableWorkbook(name, err)
 	}
 	return sheet, err

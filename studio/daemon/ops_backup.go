@@ -1,0 +1,36 @@
+package daemon
+
+import (
+	"context"
+	"os"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/backup"
+)
+
+// Backup writes the workspace to the file at an absolute path.
+var Backup = defineOp("backup", func(ctx context.Context, w *Workspace, file string, progress engine.Reporter) (summary backup.Summary, err error) {
+	err = w.Ingest.Exclusive(ctx, func() error {
+		summary, err = backup.Write(ctx, w.Core, file, progress)
+		return err
+	})
+	return summary, err
+})
+
+// Restore makes root the workspace in a backup. It needs no owner, so it works on a workspace that cannot be opened.
+func Restore(ctx context.Context, file, root string, options backup.RestoreOptions) (backup.Restored, error) {
+	if _, err := os.Stat(statePath(root, ownerLock)); err == nil && options.Replace {
+		lock := flock.New(statePath(root, ownerLock))
+		defer lock.Close()
+		// An idle owner is gone within this time.
+		waiting, cancel := context.WithTimeout(ctx, 2*idleExit)
+		defer cancel()
+		if locked, _ := lock.TryLockContext(waiting, pollInterval); !locked {
+			return backup.Restored{}, engine.Errorf(CodeServing, "Another Flash process is using %s.", root).Remedy("Stop `flash serve` and the clients that run `flash stdio`, and try again.")
+		}
+	}
+	return backup.Restore(ctx, file, root, options, time.Now())
+}

@@ -1,0 +1,2 @@
+// Package operations tests backups, faults, retention, telemetry and installation.
+package operations

@@ -1,0 +1,179 @@
+package operations
+
+import (
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/otflash/flash/engine"
+	. "github.com/otflash/flash/studio/flashtest"
+)
+
+var kills = flag.Int("kills", 3, "how many times to kill the owner under mixed writes")
+
+// A writer makes numbered changes of one kind, and can tell whether one is there.
+type writer struct {
+	args  func(n int) []string
+	holds func(n int) bool
+}
+
+func TestKillsUnderMixedWritesLoseNothingAcknowledged(t *testing.T) {
+	t.Parallel()
+	w, random := New(t), rand.New(rand.NewPCG(11, 12))
+	w.Import("t.csv", "n,v\n0,0\n")
+	w.Write(w.In("catalog/processors.yaml"), "version: 1\nprocessors: [{id: p, source: t, group_by: [n], states: {rows: {type: count}}}]")
+	w.Write(w.In("catalog/metrics.yaml"), "version: 1\nmetrics: [{id: rows, processor: p, expression: '\"rows\"'}]")
+	w.Run("run")
+	var agent *Agent
+	writers := []writer{{
+		args: func(n int) []string {
+			return []string{"import", "--name", "t", "--append", w.Write(fmt.Sprint("part", n, ".csv"), "n,v\n"+strings.Repeat(fmt.Sprintf("%d,1\n", n), 50))}
+		},
+		holds: func(n int) bool {
+			rollup := Call[engine.TableResult](agent, "metric_query", Args{"metrics": []string{"rows"}, "filters": []Args{{"field": "n", "value": n}}})
+			return Grid(rollup) == "50" && Grid(agent.Query(fmt.Sprint("SELECT SUM(v) FROM t WHERE n = ", n))) == "50"
+		},
+	}, {
+		args: func(n int) []string {
+			return []string{"import", w.Write(fmt.Sprint("note", n, ".md"), fmt.Sprintf("# Note\nword%dx", n))}
+		},
+		holds: func(n int) bool {
+			hits, _ := agent.Try("dfc_knowledge_search", Args{"query": fmt.Sprintf("word%dx", n)})
+			return strings.Contains(hits, fmt.Sprintf(`"note%d"`, n))
+		},
+	}, {
+		args:  func(n int) []string { return []string{"user", "add", fmt.Sprint("user", n)} },
+		holds: func(n int) bool { return strings.Contains(w.Run("user", "list", "--json"), fmt.Sprintf(`"user%d"`, n)) },
+	}}
+
+	var next atomic.Int64
+	acknowledged, checked := make([][]int, len(writers)), make([]int, len(writers))
+	for round := range *kills {
+		server := w.Serve()
+		var killed atomic.Bool
+		var started, writing sync.WaitGroup
+		for i, writer := range writers {
+			started.Add(1)
+			writing.Go(func() {
+				for begun := sync.OnceFunc(started.Done); !killed.Load(); begun() {
+					if n := int(next.Add(1)); w.Try(writer.args(n)...).Exit == 0 {
+						acknowledged[i] = append(acknowledged[i], n)
+					}
+				}
+			})
+		}
+		started.Wait()
+		time.Sleep(time.Duration(random.IntN(300)) * time.Millisecond)
+		killed.Store(true)
+		Equal(t, syscall.Kill(server.PID, syscall.SIGKILL), nil)
+		writing.Wait()
+		server.Stop()
+
+		w.Run("validate")
+		w.Run("audit", "--verify")
+		agent = w.Stdio(Modern)
+		Equal(t, Grid(agent.Query("SELECT COUNT(*) FROM (SELECT n FROM t WHERE n > 0 GROUP BY n HAVING COUNT(*) <> 50) AS torn")), "0")
+		for i, writer := range writers {
+			if round == *kills-1 {
+				checked[i] = 0
+			}
+			for ; checked[i] < len(acknowledged[i]); checked[i]++ {
+				if n := acknowledged[i][checked[i]]; !writer.holds(n) {
+					t.Fatalf("round %d lost %q", round, writer.args(n))
+				}
+			}
+		}
+		Equal(t, agent.Close(), nil)
+	}
+	for i := range writers {
+		if len(acknowledged[i]) < *kills {
+			t.Errorf("writer %d had only %d changes acknowledged", i, len(acknowledged[i]))
+		}
+	}
+	t.Logf("%d kills; acknowledged: %d appends, %d documents, %d users", *kills, len(acknowledged[0]), len(acknowledged[1]), len(acknowledged[2]))
+}
+
+func TestAFullDiskIsAClearRefusal(t *testing.T) {
+	t.Parallel()
+	w := New(t)
+	disk := filepath.Dir(w.Dir)
+	if output, err := exec.Command("mount", "-t", "tmpfs", "-o", "size=8m", "tmpfs", disk).CombinedOutput(); err != nil {
+		t.Skipf("skipped: a small file system cannot be mounted: %s", output)
+	}
+	t.Cleanup(func() { _ = exec.Command("umount", "--lazy", disk).Run() })
+	w.Import("t.csv", "n\n1\n")
+	server := w.Serve()
+	defer server.Stop()
+
+	var rows strings.Builder
+	for i := range 100_000 {
+		fmt.Fprintf(&rows, "%d\n", i*7919)
+	}
+	large, filler := w.Write("t.csv", "n\n"+rows.String()), filepath.Join(disk, "filler")
+	// With more and more room, the import fails at each of its steps in turn.
+	for room := int64(0); ; room += 400 << 10 {
+		_ = os.WriteFile(filler, make([]byte, 8<<20), 0o600) // as much as fits
+		info, _ := os.Stat(filler)
+		Equal(t, os.Truncate(filler, max(info.Size()-room, 0)), nil)
+		outcome := w.Try("import", "--json", large)
+		Equal(t, os.Remove(filler), nil)
+		if outcome.Exit == 0 {
+			Equal(t, room > 0, true)
+			break
+		}
+		if Contains(t, outcome.Stdout, string(engine.CodeDiskFull)); t.Failed() {
+			return
+		}
+		Equal(t, Grid(w.Query("SELECT COUNT(*) FROM t")), "1")
+	}
+	Equal(t, Grid(w.Query("SELECT COUNT(*) FROM t")), "100000")
+	w.Run("audit", "--verify")
+}
+
+func TestADamagedIndexIsBuiltAgain(t *testing.T) {
+	t.Parallel()
+	w := New(t)
+	w.Import("policy.md", "# Returns\nRefunds take ten days.")
+	for _, pattern := range []string{"state/index/*/*.zap", "state/index/*/*.bolt", "state/index/*.json"} {
+		w.StopOwner(syscall.SIGTERM)
+		files, _ := filepath.Glob(w.In(pattern))
+		for _, file := range files {
+			w.Write(file, strings.Repeat("damage", len(w.ReadFile(file))/6))
+		}
+		Contains(t, w.Run("search", "refund"), "ten days")
+	}
+}
+
+func TestShutdownLetsARunningCallFinish(t *testing.T) {
+	t.Parallel()
+	w := Sample(t, "en")
+	server, token := w.Serve(), w.Token("admin")
+	agent := server.Agent(Modern, "/mcp", token)
+	Call[any](agent, "dfc_ontologies", nil)
+	answered := make(chan engine.TableResult)
+	cpuTime := func() (ticks int) {
+		fields := strings.Fields(w.ReadFile(fmt.Sprintf("/proc/%d/stat", server.PID)))
+		_, _ = fmt.Sscan(fields[13], &ticks)
+		return ticks
+	}
+	if _, err := os.Stat("/proc/self/stat"); err != nil {
+		t.Skip("skipped: a process's work is read from /proc")
+	}
+	idle := cpuTime()
+	go func() {
+		defer close(answered)
+		answered <- agent.Query("SELECT COUNT(*) FROM sales a, sales b WHERE b.order_no <= 'SO10600' AND MD5(CONCAT(a.order_no, b.order_no)) <> ''")
+	}()
+	Eventually(t, "the query runs", func() bool { return cpuTime() > idle+20 })
+	go server.Stop()
+	Equal(t, Grid(<-answered), fmt.Sprint(2402*600))
+}
