@@ -74,7 +74,7 @@ func (a *Access) Rights(caller Caller, need ...Scope) (Rights, error) {
 	if err != nil {
 		return Rights{}, err
 	}
-	grant, found, err := store.Grants.Load(a.db, caller.GrantID)
+	grant, found, err := store.Grants.Shared(a.db, caller.GrantID)
 	if err != nil {
 		return Rights{}, err
 	}

@@ -181,15 +181,10 @@ func (a *Access) tokenGrant(req TokenRequest) (store.Grant, error) {
 // Authenticate returns the caller that a Bearer token stands for on an endpoint.
 func (a *Access) Authenticate(secret string, endpoint Endpoint) (Caller, error) {
 	var grant store.Grant
-	valid := false
-	err := a.db.View(func(tx *store.Tx) error {
-		token, found, err := store.Tokens.Get(tx, SHA256([]byte(secret)))
-		if !found || hasPassed(token.ExpiresAt, a.now()) {
-			return err
-		}
-		grant, valid, err = store.Grants.Get(tx, token.GrantID)
-		return err
-	})
+	token, valid, err := store.Tokens.Shared(a.db, SHA256([]byte(secret)))
+	if valid = valid && !hasPassed(token.ExpiresAt, a.now()); valid {
+		grant, valid, err = store.Grants.Shared(a.db, token.GrantID)
+	}
 	if err != nil {
 		return Caller{}, err
 	}

@@ -23,6 +23,8 @@ type View struct {
 	Releases []store.Release
 	// PolicyHash changes whenever the user's permissions in the ontology do.
 	PolicyHash string
+	// Generation is that of the Directory that the view was computed from.
+	Generation uint64
 
 	unfit []store.Table
 }
@@ -113,7 +115,7 @@ func (a *Access) newView(dir *store.Directory, user store.User, ontology store.O
 	if err != nil {
 		return nil, err
 	}
-	view := &View{User: user, Ontology: ontology, PolicyHash: SHA256(policy)}
+	view := &View{User: user, Ontology: ontology, PolicyHash: SHA256(policy), Generation: dir.Generation()}
 	for _, table := range tables {
 		if table.OntologyID != ontology.ID {
 			continue

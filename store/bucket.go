@@ -10,8 +10,8 @@ import (
 // A Bucket is a named set of JSON records of one type, ordered by key.
 // It comes into being with its first record.
 type Bucket[T any] struct {
-	name        []byte
-	inDirectory bool
+	name                  []byte
+	inDirectory, memoized bool
 }
 
 // ErrStop ends Each early without failing it.
@@ -53,7 +53,7 @@ func (b Bucket[T]) Put(tx *Tx, key string, record T) error {
 	if err != nil {
 		return err
 	}
-	tx.changedDirectory = tx.changedDirectory || b.inDirectory
+	b.noteChange(tx)
 	return bucket.Put([]byte(key), data)
 }
 
@@ -63,8 +63,12 @@ func (b Bucket[T]) Delete(tx *Tx, key string) error {
 	if bucket == nil {
 		return nil
 	}
-	tx.changedDirectory = tx.changedDirectory || b.inDirectory
+	b.noteChange(tx)
 	return bucket.Delete([]byte(key))
+}
+
+func (b Bucket[T]) noteChange(tx *Tx) {
+	tx.changedDirectory, tx.changedMemo = tx.changedDirectory || b.inDirectory, tx.changedMemo || b.memoized
 }
 
 // Each visits, in key order, the records whose key starts with prefix. visit must not change the bucket.

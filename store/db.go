@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/google/renameio/v2"
+	lru "github.com/hashicorp/golang-lru/v2"
 	bolt "go.etcd.io/bbolt"
 )
 
@@ -21,12 +22,13 @@ type DB struct {
 	// generation counts the commits that changed the Directory.
 	generation atomic.Uint64
 	directory  atomic.Pointer[Directory]
+	memo       memo
 }
 
 // Tx is a transaction. What is read through it is a copy and outlives it.
 type Tx struct {
-	bolt             *bolt.Tx
-	changedDirectory bool
+	bolt                          *bolt.Tx
+	changedDirectory, changedMemo bool
 }
 
 // Open opens or creates the state file at path and brings it to the current format.
@@ -50,6 +52,7 @@ func open(path string, steps []migration) (*DB, error) {
 		return nil, fmt.Errorf("open %s: %w", path, err)
 	}
 	db := &DB{bolt: file}
+	db.memo.records, _ = lru.New[memoKey, any](memoSize) // fails only for a size below one
 	if err := db.migrate(steps); err != nil {
 		return nil, errors.Join(err, file.Close())
 	}
@@ -88,6 +91,9 @@ func (db *DB) Update(fn func(*Tx) error) error {
 		tx.bolt = btx
 		return fn(&tx)
 	})
+	if tx.changedMemo {
+		db.memo.generation.Add(1)
+	}
 	if tx.changedDirectory {
 		db.generation.Add(1)
 	}

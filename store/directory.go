@@ -53,6 +53,9 @@ func listInto[T any](tx *Tx, bucket Bucket[T], records *[]T) (err error) {
 	return err
 }
 
+// Generation differs between any two snapshots of one DB that differ.
+func (d *Directory) Generation() uint64 { return d.generation }
+
 // User finds a user by id.
 func (d *Directory) User(id ID) (User, bool) {
 	return find(d.Users, func(u User) bool { return u.ID == id })

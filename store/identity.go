@@ -102,9 +102,9 @@ var (
 	// Passwords is keyed by user id.
 	Passwords = NewBucket[Password]("passwords")
 	Sessions  = NewBucket[Session]("sessions")
-	Grants    = NewBucket[Grant]("grants")
+	Grants    = memoBucket[Grant]("grants")
 	// LocalGrants maps a user, endpoint and client name to their Grant's id.
 	LocalGrants = NewBucket[string]("local_grants")
-	Tokens      = NewBucket[Token]("tokens")
+	Tokens      = memoBucket[Token]("tokens")
 	SigningKeys = NewBucket[SigningKey]("signing_keys")
 )

@@ -46,17 +46,11 @@ func ResolveFixed(text string, view *engine.View) (*sql.Statement, error) {
 	if err != nil {
 		return nil, withoutPosition(err)
 	}
-	var stmt *sql.Statement
-	var emitted [2]string
-	for i, clock := range []time.Time{time.Unix(1e9, 0).UTC(), time.Unix(2e9, 1e8).UTC()} {
-		if stmt, err = sql.Resolve(tree, view, clock); err == nil {
-			emitted[i], err = stmt.DuckDB("", sql.NoLimit)
-		}
-		if err != nil {
-			return nil, withoutPosition(err)
-		}
+	stmt, err := sql.Resolve(tree, view, time.Now())
+	if err != nil {
+		return nil, withoutPosition(err)
 	}
-	if emitted[0] != emitted[1] {
+	if stmt.ReadsClock {
 		return nil, invalid("An expression in the catalog cannot read the clock.").Remedy("Write a fixed date, and choose the period when you query.")
 	}
 	return stmt, nil

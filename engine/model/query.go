@@ -158,6 +158,7 @@ func (s *Service) run(ctx context.Context, caller engine.Caller, view *engine.Vi
 	if err != nil {
 		return engine.TableResult{}, err
 	}
+	remarks.Typed = true
 	return s.query.RunRemarked(ctx, caller, view, tree, maxRows, remarks)
 }
 

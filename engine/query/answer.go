@@ -24,14 +24,8 @@ type answer struct {
 
 var errEnough = errors.New("enough rows")
 
-func (s *Service) cachedAnswer(ctx context.Context, view *engine.View, stmt *sql.Statement, maxRows int) (found *answer, servedFrom string, err error) {
-	// One row more than is returned tells whether any were cut.
-	emitted, err := s.backend.Emit(stmt, int64(maxRows)+1)
-	if err != nil {
-		return nil, "", err
-	}
-	// The emitted SQL holds the table versions, the row filters and the clock.
-	key := engine.SHA256(fmt.Appendf(nil, "%s %d %s", view.PolicyHash, maxRows, emitted))
+func (s *Service) cachedAnswer(ctx context.Context, view *engine.View, ready prepared, maxRows int) (found *answer, servedFrom string, err error) {
+	stmt, emitted, key := ready.stmt, ready.emitted, ready.cacheKey
 	if found, ok := s.cache.get(key); ok {
 		return found, "cache", nil
 	}

@@ -108,15 +108,16 @@ func (s *Service) run(ctx context.Context, caller engine.Caller, view *engine.Vi
 	}
 	entry := s.newEntry(caller, "query", view, query)
 	entry.Query.MaxRows = maxRows
-	stmt, err := sql.Resolve(query.tree, view, entry.Time)
+	ready, err := s.prepare(view, query, maxRows, entry.Time)
 	if err != nil {
 		return engine.TableResult{}, s.auditFailure(entry, err)
 	}
-	found, servedFrom, err := s.cachedAnswer(ctx, view, stmt, maxRows)
+	found, servedFrom, err := s.cachedAnswer(ctx, view, ready, maxRows)
 	if err != nil {
 		return engine.TableResult{}, s.auditFailure(entry, err)
 	}
 
+	stmt := ready.stmt
 	result := found.result(stmt)
 	if remarks.Typed {
 		vouchForJoins(&result)

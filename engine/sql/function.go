@@ -75,7 +75,7 @@ const (
 // A binding is a call on its way to being typed.
 type binding struct {
 	*node
-	now   time.Time
+	now   func() time.Time
 	scope *scope
 }
 

@@ -18,7 +18,7 @@ var clockFunctions = []*Function{
 func clock(signature string, kind Kind, help string, inUTC bool) *Function {
 	return define(signature, kindNames[kind], help, func(b binding) *node {
 		b.needArgs(0, strings.Count(signature, "["))
-		typ, now := Type{Kind: kind}, b.now
+		typ, now := Type{Kind: kind}, b.now()
 		if len(b.args) == 1 {
 			digits, _ := asConstantInteger(b.args[0]).integer()
 			typ.Scale = min(max(digits, 0), MaxTimeScale)

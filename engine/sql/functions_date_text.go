@@ -170,7 +170,7 @@ func namedWeekday(value, layout string) string {
 func bindUnixTime(b binding) *node {
 	b.needArgs(0, 2)
 	if len(b.args) == 0 {
-		return convert(number(b.pos, strconv.FormatInt(b.now.Unix(), 10)), Type{Kind: BigInt})
+		return convert(number(b.pos, strconv.FormatInt(b.now().Unix(), 10)), Type{Kind: BigInt})
 	}
 	if len(b.args) == 2 {
 		read := b

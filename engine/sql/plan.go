@@ -13,6 +13,8 @@ type Statement struct {
 	Columns []Column
 	// Tables lists each table read, once.
 	Tables []*engine.Table
+	// ReadsClock is set if the query or a row filter does, so that the Statement holds only for its moment.
+	ReadsClock bool
 
 	root *selection
 	// ctes lists those of every level, each after the ones that it reads.

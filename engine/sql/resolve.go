@@ -14,6 +14,7 @@ type resolver struct {
 	view *engine.View
 	// now is the one reading of the clock that the whole statement sees.
 	now                time.Time
+	readsClock         bool
 	tables             []*engine.Table
 	ctes               []*cte
 	joined             bool
@@ -28,7 +29,7 @@ func Resolve(query *Query, view *engine.View, now time.Time) (stmt *Statement, e
 	defer catch(query.text, &err)
 	r := &resolver{view: view, now: now}
 	root := r.query(query, &scope{}, false)
-	stmt = &Statement{root: root, Tables: r.tables, ctes: r.ctes, view: view, now: now}
+	stmt = &Statement{root: root, Tables: r.tables, ctes: r.ctes, view: view, now: now, ReadsClock: r.readsClock}
 	for _, out := range root.outputs {
 		column := Column{Name: out.name, Type: out.value.typ, Verified: !r.joined}
 		if column.Type.Kind == Null {
@@ -37,6 +38,11 @@ func Resolve(query *Query, view *engine.View, now time.Time) (stmt *Statement, e
 		stmt.Columns = append(stmt.Columns, column)
 	}
 	return stmt, nil
+}
+
+func (r *resolver) readClock() time.Time {
+	r.readsClock = true
+	return r.now
 }
 
 func (r *resolver) nextID() int {

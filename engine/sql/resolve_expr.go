@@ -179,5 +179,5 @@ func (r *resolver) bind(n *node, sc *scope) *node {
 			arg.refuseInterval()
 		}
 	}
-	return n.fn.bind(binding{node: n, now: r.now, scope: sc})
+	return n.fn.bind(binding{node: n, now: r.readClock, scope: sc})
 }

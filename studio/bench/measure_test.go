@@ -59,9 +59,14 @@ func salesRows(count int) string {
 		if(hash(i, 9) %% 8 = 0, 'returned', 'completed') AS status FROM range(%d) AS t(i)`, count)
 }
 
+func callBody(tool string, args Args) []byte {
+	body, _ := engine.Canonical(Args{"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": Args{"name": tool, "arguments": args}})
+	return body
+}
+
 // toolCall returns a function that makes one call over HTTP, without a client library's own cost.
 func toolCall(b *testing.B, server *Server, path, token, tool string, args Args) func() string {
-	body, _ := engine.Canonical(Args{"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": Args{"name": tool, "arguments": args}})
+	body := callBody(tool, args)
 	header := http.Header{"Authorization": {"Bearer " + token}, "Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"}, "Mcp-Protocol-Version": {Legacy}}
 	var answer bytes.Buffer
 	return func() string {
