@@ -250,6 +250,7 @@ func (b *builder) settleTime() error {
 		}
 		// The days of a DATE are the column itself.
 		if d.Grain == "day" && date.typ.Kind == sql.Date && !grows {
+			b.Dimensions[i].Name = ""
 			name := b.unique(date.name)
 			b.rename(d.Name, name)
 			b.Dimensions[i].Grain, b.Dimensions[i].Name = "", name

@@ -121,6 +121,9 @@ func literalOf(t token, f *field) catalog.Scalar {
 
 // spellings returns a value as the column spells it, in every letter case that it has there. Quoted text is taken as it is.
 func (p *parser) spellings(t token, f *field) []catalog.Scalar {
+	if t.kind == kindValue {
+		t.text = t.value
+	}
 	if found := p.values[f.path()].exactly(fold(t.text)); len(found) > 0 {
 		return engine.Map(found, func(e entry) catalog.Scalar { return catalog.Scalar(e.value) })
 	}

@@ -38,24 +38,25 @@ func (f *field) part(measure catalog.Measure) string {
 	return sql.QuoteName(measure.Name)
 }
 
-// addMeasure names an extra measure, unless it reads something that the model lacks.
-func (m *Model) addMeasure(measure catalog.Measure) {
-	f := &field{table: measure.Table}
-	if measure.Formula != "" {
-		var err error
-		if f, err = m.formulaOf(measure.Formula); err != nil {
-			return
+// addMeasure names an extra measure, unless it reads a table that the model lacks.
+func (m *Model) addMeasure(parts []catalog.Measure) (err error) {
+	f, written := &field{}, map[string]string{}
+	for _, part := range parts {
+		switch {
+		case part.Formula != "":
+			f.formula, err = metric.Bind(part.Formula, func(name string) (string, error) { return written[lower(name)], nil })
+		case slices.ContainsFunc(m.tables, func(t engine.Table) bool { return t.Name == part.Table }):
+			f.table, f.formula = cmp.Or(f.table, part.Table), f.part(part)
+		default:
+			return nil
 		}
-	} else if measure.Aggregate != "" && slices.ContainsFunc(m.tables, func(t engine.Table) bool { return strings.EqualFold(t.Name, measure.Table) }) {
-		f.formula = f.part(measure)
-	} else {
-		return
+		if err != nil {
+			return err
+		}
+		f.name, written[lower(part.Name)] = part.Name, f.formula
 	}
-	if f.name = measure.Name; measure.Hidden {
-		m.fields = append(m.fields, f)
-	} else {
-		m.name(f)
-	}
+	m.name(f)
+	return nil
 }
 
 func (m *Model) name(f *field) {

@@ -26,9 +26,10 @@ const (
 	keptLists  = 4096
 )
 
-// Extras are named measures and links that a view has beyond the catalog's. A formula reads the measures before it.
+// Extras are named measures and links that a view has beyond the catalog's.
 type Extras struct {
-	Measures []catalog.Measure
+	// Measures holds for each the parts that its formula reads, and last the measure itself.
+	Measures [][]catalog.Measure
 	Links    []engine.Link
 }
 
@@ -36,7 +37,7 @@ type Extras struct {
 type Service struct {
 	engine.Core
 	// Extras, if set, adds to every model.
-	Extras func(*engine.View) (Extras, error)
+	Extras func(*engine.View) Extras
 
 	query    *query.Service
 	metrics  *metric.Service
@@ -65,7 +66,13 @@ type field struct {
 	parts               []catalog.Measure
 }
 
-func (f *field) path() string   { return strings.TrimPrefix(f.table+"."+f.name, ".") }
+func (f *field) path() string {
+	if !f.isColumn() {
+		return f.name
+	}
+	return f.table + "." + f.name
+}
+
 func (f *field) isColumn() bool { return f.expression == "" && f.formula == "" }
 func (f *field) measures() bool { return !f.isColumn() || f.typ.IsNumeric() && !f.label }
 
@@ -88,10 +95,7 @@ func (s *Service) Model(ctx context.Context, caller engine.Caller, view *engine.
 	m := &Model{View: view, Links: view.Links(), Locale: locale, now: s.Now(), tables: tables, values: map[string]lexicon{}}
 	var extras Extras
 	if s.Extras != nil {
-		var err error
-		if extras, err = s.Extras(view); err != nil {
-			return nil, err
-		}
+		extras = s.Extras(view)
 		m.Links = append(m.Links, extras.Links...)
 	}
 	for _, table := range tables {
@@ -108,7 +112,9 @@ func (s *Service) Model(ctx context.Context, caller engine.Caller, view *engine.
 		m.addTable(table, m.fields[first:])
 	}
 	for _, measure := range extras.Measures {
-		m.addMeasure(measure)
+		if err := m.addMeasure(measure); err != nil {
+			return nil, err
+		}
 	}
 	m.names.sort()
 	return m, nil

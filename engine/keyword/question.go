@@ -41,7 +41,7 @@ func (m *Model) Split(text string, choices []Choice) (Question, error) {
 		for _, clause := range cutAfter(sentence, "and") {
 			asked, cited := splitClause(clause)
 			if figures = append(figures, m.withShortNames(asked)...); len(cited) > 0 {
-				q.Documents += span(cited) + " "
+				q.Documents, q.Unused = q.Documents+span(cited)+" ", append(q.Unused, qualifiers(cited)...)
 			}
 		}
 		// A sentence without a measure of its own, such as "Only 2025.", qualifies its neighbour.
@@ -66,9 +66,23 @@ func (m *Model) Split(text string, choices []Choice) (Question, error) {
 		}
 	}
 	if q.Documents = strings.TrimSpace(q.Documents); len(q.Parts) == 0 {
-		q.Documents = text
+		q.Documents, q.Unused = text, nil
 	}
 	return q, nil
+}
+
+// qualifiers returns the words of a clause for documents that might be meant for the figures: a negation,
+// a comparison, a period, or a value before the word that makes it a clause for documents.
+func qualifiers(cited []word) (found []string) {
+	topic := slices.IndexFunc(cited, func(w word) bool { return w.can("policy") })
+	for i, w := range cited {
+		s := w.senses[0]
+		relative := s.is("last") || s.kind == kindKeyword && (strings.HasPrefix(s.value, "this_") || strings.HasPrefix(s.value, "previous_"))
+		if relative || w.can("not", "ne", "gt", "ge", "lt", "le", "between") || (token{sense: s}).isPeriod() || i < topic && w.has(kindValue) {
+			found = append(found, w.text)
+		}
+	}
+	return found
 }
 
 func (w word) has(of kind) bool {

@@ -3,7 +3,7 @@
 
 /* global Flash */
 (() => {
-  /** @typedef {Report & Note & {reportId?: string, sessionId?: string, resultId?: string, revision?: number}} Outcome */
+  /** @typedef {Answer & Note & {reportId?: string, sessionId?: string, resultId?: string, revision?: number}} Outcome */
   /** @typedef {{isError?: boolean, structuredContent?: Outcome, content?: {text: string}[], theme?: string, hostContext?: {theme?: string}}} Payload */
   const pollMillis = 700;
   const root = /** @type {HTMLElement} */ (document.getElementById("report"));

@@ -12,7 +12,7 @@
  * @typedef {{branchId: string, title: string, status: string, result?: TableResult, error?: Note, limitations?: Note[], filterOptions?: Offer[], reading: {terms: {word: string, meaning: string}[], ambiguities?: Ambiguity[]}}} Branch
  * @typedef {{evidenceId: string, content: string, contentSha256: string, source: {documentName: string, heading?: string}}} Passage
  * @typedef {{question: string, language: string, dictionary: string, summary: {text: string, factIds: string[]}[], branches: Branch[], limitations: Note[], visualizations: (Spec & {branchId: string})[], factLedger: {factId: string, receiptId?: string, evidenceId?: string}[], documentEvidence: {status: string, passages: Passage[], error?: Note}}} Findings
- * @typedef {Partial<Findings> & {status: string, title?: string, error?: Note, report?: Findings}} Report
+ * @typedef {Partial<Findings> & {status: string, title?: string, error?: Note, report?: Findings}} Answer
  * @typedef {(change: object) => void} Refine
  */
 
@@ -154,7 +154,7 @@ var Flash = (() => {
 
   /**
    * Draws what dfc_report_status or an analysis tool returned. With refine, it offers filters and choices.
-   * @param {HTMLElement} into @param {Report} report @param {Refine} [refine]
+   * @param {HTMLElement} into @param {Answer} report @param {Refine} [refine]
    */
   function drawReport(into, report, refine) {
     into.classList.add("flash-report");

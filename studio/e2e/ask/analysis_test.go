@@ -49,8 +49,9 @@ func TestAnalysesAndReports(t *testing.T) {
 		return Call[analysis.Result](agent, "dfc_analysis_ask", Args{"question": question})
 	}
 	for question, status := range map[string]analysis.Status{
-		"sales by region in Narnia": analysis.Partial, "sales by region never done": analysis.Partial, "sales by region last fortnight": analysis.Partial,
-		"sales in York": analysis.NeedsClarification, "按region分析sales": analysis.Completed, "What is the definition of a void order?": analysis.Completed,
+		"sales by region in Narnia": analysis.Partial, "sales by region never done": analysis.Partial, "sales by region last fortnight": analysis.Failed, "sales by region, void is left out under the policy": analysis.Partial,
+		"sales by region, does not include void": analysis.Partial,
+		"sales in York":                          analysis.NeedsClarification, "按region分析sales": analysis.Completed, "What is the definition of a void order?": analysis.Completed,
 	} {
 		Equal(t, question+string(ask(question).Status), question+string(status))
 	}
@@ -98,4 +99,10 @@ func TestAnalysesAndReports(t *testing.T) {
 	agent.Refused(keyword.CodePermissionsChanged, "dfc_report_status", Args{"reportId": id})
 	agent.Refused(keyword.CodePermissionsChanged, "dfc_analysis_result_get", Args{"sessionId": earlier.SessionID})
 	Contains(t, w.Run("ask", "sales by region", "--user", "ana"), "East", "COMPLETED")
+
+	server := w.Serve()
+	token := w.Token("admin")
+	id = Call[analysis.Report](server.Agent(Modern, "/mcp", token), "dfc_report_create", create).ID
+	read := `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"dfc_report_status","arguments":{"reportId":"` + id + `"}}}`
+	Contains(t, server.Do("POST", "/mcp", read, "Authorization", "Bearer "+token, "Origin", server.URL).Body, string(analysis.CodeReportNotFound))
 }

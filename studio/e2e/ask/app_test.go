@@ -21,7 +21,7 @@ import (
 // spy tells the host what the sandboxed page shows, after following its first receipt link.
 const spy = `<script>setInterval(() => {
 	document.querySelector("details[open]") || document.querySelector(".flash-link")?.click();
-	parent.postMessage({seen: document.body.innerText + " charts:" + !!document.querySelector("svg path") + " scripts:" + document.querySelectorAll("main script").length}, "*");
+	parent.postMessage({seen: document.body.innerText + getComputedStyle(document.body).backgroundColor + " charts:" + !!document.querySelector("svg path") + " scripts:" + document.querySelectorAll("main script").length}, "*");
 }, 100)</script>`
 
 func TestTheAppUnderTheRealBridge(t *testing.T) {
@@ -56,6 +56,8 @@ func TestTheAppUnderTheRealBridge(t *testing.T) {
 		}
 	}))
 	defer host.Close()
+	// Chromium paints only the part of a frame that is in view.
+	b.Do(chromedp.EmulateViewport(1100, 2000))
 	for name, call := range map[string]string{
 		"report":   `{"name":"dfc_report_create","arguments":{"goal":"Compare sales by region and product, and cite the definition of void","title":"Sales review","idempotencyKey":"in-the-app"}}`,
 		"analysis": `{"name":"dfc_analysis_ask","arguments":{"question":"Monthly sales last 6 months. Share of units by product."}}`,
@@ -67,6 +69,12 @@ func TestTheAppUnderTheRealBridge(t *testing.T) {
 			return strings.Contains(seen, "charts:true") && strings.Contains(seen, "evidenceRowsSha256")
 		})
 		Contains(t, seen, "COMPLETED", hostile, "scripts:0")
-		b.Look(name)
+		for theme, ground := range map[string]string{"light": "rgb(245, 246, 248)", "dark": "rgb(20, 23, 28)"} {
+			browser.Get(b, chromedp.Evaluate[bool](`bridge.setHostContext({theme: "`+theme+`"}), true`))
+			Eventually(t, "the page is "+theme, func() bool { return strings.Contains(browser.Get(b, chromedp.Evaluate[string]("window.seen")), ground) })
+			if folder := os.Getenv("FLASH_SCREENSHOTS"); folder != "" {
+				Equal(t, os.WriteFile(folder+"/"+name+"-"+theme+".png", browser.Get(b, chromedp.FullScreenshot(100)), 0o644), nil)
+			}
+		}
 	}
 }

@@ -4,6 +4,7 @@ import { AppBridge, PostMessageTransport } from "@modelcontextprotocol/ext-apps/
 const frame = document.querySelector("iframe");
 const call = async (params) => (await fetch("/call", { method: "POST", body: JSON.stringify(params) })).json();
 const bridge = new AppBridge(null, { name: "test", version: "1" }, { serverTools: {} });
+window.bridge = bridge;
 bridge.oncalltool = call;
 bridge.onsizechange = ({ height }) => (frame.style.height = `${height}px`);
 bridge.oninitialized = async () => bridge.sendToolResult(await call(JSON.parse(new URLSearchParams(location.search).get("call"))));
