@@ -85,6 +85,11 @@ func (p *parser) condition(f *field, into *[]catalog.Filter) error {
 			p.accept("and", "or")
 			filter.Values = append(filter.Values, p.spellings(p.take(), f)...)
 		}
+		if next := p.peek(1); negated && p.peek(0).is("and") && (next.kind == kindValue || next.isPeriod()) {
+			return syntax("It is not clear whether %q is left out too. Negate it by itself, or put it first.", next.text)
+		}
+	case f.typ.Kind == sql.Varchar && first.kind == kindNumber && !slices.Contains(textMatches, op.value):
+		return syntax("%q is text, so it is not compared with a number. Put the measure before %q.", f.name, op.text)
 	default:
 		filter.Values = []catalog.Scalar{literalOf(first, f)}
 	}
@@ -105,7 +110,7 @@ func (p *parser) continues(f *field, first token) bool {
 	}
 	switch {
 	case next.kind == kindValue:
-		return next.field.path() == f.path() && (joined || !p.peek(-2).is("not", "ne"))
+		return next.field.path() == f.path()
 	case f.typ.IsTemporal():
 		return joined && next.isPeriod() && next.through == ""
 	}

@@ -106,6 +106,8 @@ func TestSearch(t *testing.T) {
 		want    string
 	}{
 		{"search", Args{"search": "sales by regoin"}, `Did you mean \"region\"`},
+		{"search", Args{"search": "sales excluding void and East"}, "left out too"},
+		{"search", Args{"search": "sales by region over 100"}, "is text"},
 		{"search", Args{"search": "sales East or done"}, "KEYWORD_SYNTAX"},
 		{"search", Args{"search": "sales last 6 months 2024"}, "two periods"},
 		{"search", Args{"search": "sales between 2024 and 2025"}, "period:2024"},
