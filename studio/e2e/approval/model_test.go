@@ -74,6 +74,7 @@ func TestModels(t *testing.T) {
 	d.refused("INVALID_ARGUMENT", graph, with(published, "typedQuery", Args{"version": 1, "sql": "SELECT 1"}))
 	d.refused("MODEL_REFERENCE_NOT_FOUND", graph, with(published, "typedQuery", raw(`{"version": 1, "object": "sales", "dimensions": [{"property": "region"}]}`)))
 	Contains(t, d.try(graph, Args{"action": "search", "query": "takings"}), `"kind":"measure"`, release.ReleaseID)
+	Equal(t, d.search("takings by region"), d.sql(`SELECT region, `+takings+` FROM sales GROUP BY region ORDER BY CONCAT(region, '|')`))
 	Contains(t, d.try(graph, Args{"action": "published_model"}), release.ReleaseID)
 
 	describing := Args{"action": "published_model", "releaseId": release.ReleaseID}
@@ -117,6 +118,28 @@ func TestModels(t *testing.T) {
 	Equal(t, Grid(Call[engine.TableResult](d.Agent, graph, total)), Grid(d.Workspace.Query("SELECT "+takings+" FROM sales WHERE region = 'East'")))
 	d.Run("allow", "ana", "--ontology", "retail", "--table", "sales", "--columns", "order_no,amount,currency")
 	d.refused("MODEL_REFERENCE_NOT_FOUND", graph, total)
+}
+
+// search returns the rows of a keyword search over sales, sorted.
+func (d *desk) search(text string) (grid string) {
+	call := func(action string, data Args) Args { return Args{"action": action, "data": data} }
+	source := Call[Args](d.Agent, "dfc_search", call("model_create", Args{"tableIds": []any{d.resources("tables")["sales"].ID}}))
+	session := Args{"sessionId": Call[Args](d.Agent, "dfc_search", call("open", Args{"sourceToken": source["sourceToken"], "language": "en-US"}))["sessionId"]}
+	d.try("dfc_search", call("poll", with(session, "waitMillis", 10000)))
+	d.try("dfc_search", call("request", with(session, "message", Args{"type": "search", "datas": Args{"search": text}})))
+	Eventually(d.t, "the search ends", func() bool {
+		for _, frame := range Call[struct{ Frames []Args }](d.Agent, "dfc_search", call("poll", with(session, "waitMillis", 10000))).Frames {
+			if datas, _ := json.Marshal(frame["datas"]); frame["terminal"] == true {
+				if frame["type"] != "result" {
+					d.t.Fatalf("%q ended in %s: %s", text, frame["type"], datas)
+				}
+				grid = strings.Join(slices.Sorted(strings.SplitSeq(Grid(Decode[engine.TableResult](d.t, string(datas))), "; ")), "; ")
+				return true
+			}
+		}
+		return false
+	})
+	return grid
 }
 
 // strict calls a strict tool, and checks its result against the tool's outputSchema.
