@@ -95,9 +95,10 @@ func (m *Model) match(typed, folded []rune) (senses []sense, length int) {
 func (m *Model) inlineFormula(typed, folded []rune) (*field, int) {
 	depth := 0
 	for i, r := range folded[:min(len(folded), MaxFormulaBytes)] {
-		if r == '(' {
+		switch r {
+		case '(':
 			depth++
-		} else if r == ')' {
+		case ')':
 			depth--
 		}
 		if depth > 0 {
