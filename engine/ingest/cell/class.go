@@ -58,7 +58,7 @@ func tidy(value string) string {
 }
 
 func isMissing(value string) bool {
-	return len(value) <= longestMarker && !isDigit(value[0]) && missingMarkers[strings.ToLower(value)]
+	return len(value) <= longestMarker && !isDigit(value[0]) && missingMarkers[strings.ToLower(value)] || value == "0000-00-00" || value == "0000-00-00 00:00:00"
 }
 
 func isBoolean(value string) bool {

@@ -67,7 +67,10 @@ func scanNumeral(text string) (n numeral, ok bool) {
 func (n *numeral) undress(text string) (signed, ok bool) {
 	first, last := strings.IndexAny(text, "0123456789"), strings.LastIndexAny(text, "0123456789")
 	if first < 0 {
-		return false, false
+		// A spreadsheet's accounting format shows zero as a dash beside the currency.
+		before, after, dashed := strings.Cut(text, "-")
+		n.body, n.unit = "0", strings.TrimSpace(before+after)
+		return false, dashed && isCurrency(n.unit) && !currencyWords[n.unit]
 	}
 	if first > 0 && (text[first-1] == '.' || text[first-1] == ',') && !currencyWords[text[:first]] {
 		first--
@@ -77,6 +80,11 @@ func (n *numeral) undress(text string) (signed, ok bool) {
 	if before == "-" && after == "" {
 		n.negative = true
 		return true, true
+	}
+	for _, noCents := range [...]string{",-", ".-", ",–", ".–"} {
+		if rest, found := strings.CutPrefix(after, noCents); found {
+			n.body, after = n.body+noCents[:1]+"00", strings.TrimPrefix(rest, "-")
+		}
 	}
 	signs := 0
 	take := func(from *string, sign string) bool {

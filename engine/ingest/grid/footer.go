@@ -3,7 +3,6 @@ package grid
 import (
 	"regexp"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/ingest/cell"
@@ -12,54 +11,7 @@ import (
 // maxFooterRows is how many filled rows at the end are held back until it is known whether they are data.
 const maxFooterRows = 100
 
-var (
-	totalWords = wordSet("total totals subtotal sum average mean summe zwischensumme gesamtsumme gesamt insgesamt gesamtergebnis ergebnis totale totales totaal somme")
-	totalLeads = wordSet("grand sub overall général general geral complessivo generale")
-	totalSigns = []string{"合计", "总计", "小计", "汇总", "合計", "總計", "総計", "小計", "합계", "المجموع"}
-
-	noteStart = regexp.MustCompile(`(?i)^(((data )?sources?|notes?|quelle|stand|fuente|fonte|来源|数据来源|备注|注|说明|制表人?) ?[:：]|(generated|exported|printed|downloaded|created|last updated)( (on|by|at|with|from)\b| ?:)|copyright|©|\(c\)|end of (report|file)|\(?\d+ (rows?|records?)\b|# |\*|[-_=]{3})`)
-)
-
-func wordSet(words string) map[string]bool {
-	set := map[string]bool{}
-	for word := range strings.FieldsSeq(words) {
-		set[word] = true
-	}
-	return set
-}
-
-// totalLabel reports whether text has a word for a total at either end, and whether it has nothing else.
-func totalLabel(text string) (has, only bool) {
-	if text == "" || len(text) > 64 || text[len(text)-1]-'0' < 10 && !strings.Contains(text, " ") {
-		return false, false
-	}
-	text = strings.Trim(text, ":：* ")
-	if last, _ := utf8.DecodeLastRuneInString(text); last > 0x600 {
-		for _, sign := range totalSigns {
-			if squeezed := strings.ReplaceAll(text, " ", ""); strings.HasSuffix(squeezed, sign) {
-				return true, squeezed == sign
-			}
-		}
-	}
-	first, rest, _ := strings.Cut(text, " ")
-	if inFolded(totalWords, first) {
-		return true, rest == "" || inFolded(totalLeads, rest)
-	}
-	has = rest != "" && inFolded(totalWords, text[strings.LastIndexByte(text, ' ')+1:])
-	return has, has && inFolded(totalLeads, first)
-}
-
-// inFolded looks a word up in lower case. It runs for every row, so it does not allocate.
-func inFolded(set map[string]bool, word string) bool {
-	var folded [16]byte
-	n := copy(folded[:], word)
-	for i, c := range folded[:n] {
-		if c-'A' < 26 {
-			folded[i] += 'a' - 'A'
-		}
-	}
-	return set[string(folded[:n])]
-}
+var noteStart = regexp.MustCompile(`(?i)^(((data )?sources?|notes?|quelle|stand|fuente|fonte|来源|数据来源|备注|注|说明|制表人?) ?[:：]|(generated|exported|printed|downloaded|created|last updated)( (on|by|at|with|from)\b| ?:)|copyright|©|\(c\)|end of (report|file)|\(?\d+ (rows?|records?)\b|# |\*|[-_=]{3})`)
 
 // A summary is how far a row looks like a total.
 type summary struct {
@@ -74,10 +26,15 @@ func (s *survey) summarize(row *Row) (sum summary) {
 	sum.labelled, sum.onlyLabel = totalLabel(row.at(label))
 	// The weaker the label, the more numbers must add up: a few small ones do so by chance.
 	terms := 3
-	if first, _, _ := strings.Cut(row.at(label), " "); sum.labelled && !sum.onlyLabel && inFolded(totalWords, first) {
-		terms = 2
-	} else if sum.labelled {
+	if sum.onlyLabel || sum.labelled && s.closesGroup(row) {
 		terms = 1
+	} else if sum.labelled {
+		terms = 2
+	} else if column, subtotal := s.innerLabel(row); subtotal || column >= 0 && !s.keptTotal && row.Number == s.lastFilled {
+		label, terms, sum.labelled, sum.onlyLabel = column, 2, true, true
+		if subtotal {
+			terms = 1
+		}
 	}
 	for column := range s.profiles {
 		switch class, profile := cell.ClassOf(row.at(column)), &s.profiles[column]; {
@@ -96,6 +53,12 @@ func (s *survey) summarize(row *Row) (sum summary) {
 	return sum
 }
 
+// closesGroup reports whether a row is like East Total, with a blank or an earlier subtotal to tell it from Colgate Total.
+func (s *survey) closesGroup(row *Row) bool {
+	first, _, _ := strings.Cut(row.at(row.first()), " ")
+	return !inFolded(totalWords, first) && !inFolded(allWords, first) && (len(s.totals) > 0 || row.filled() < s.header.filled())
+}
+
 // addsUp reports whether a labelled row is proved to be the total of those above it.
 func (sum summary) addsUp() bool {
 	return sum.labelled && sum.totals > 0 && (sum.onlyLabel || sum.otherTexts == 0)
@@ -103,7 +66,7 @@ func (sum summary) addsUp() bool {
 
 func (s *survey) mayBeFooter(row *Row) bool {
 	text := row.at(row.first())
-	if row.filled() == 1 || noteStart.MatchString(text) || s.afterGap(row) && 2*row.filled() <= len(s.profiles) && strings.HasSuffix(text, ":") {
+	if row.filled() == 1 || isAppendix(text) || noteStart.MatchString(text) || s.afterGap(row) && 2*row.filled() <= len(s.profiles) && strings.HasSuffix(text, ":") {
 		return true
 	}
 	sum := s.summarize(row)
@@ -115,7 +78,7 @@ func (s *survey) hasValues(row Row) bool {
 	text := row.at(row.first())
 	labelled, _ := totalLabel(text)
 	_, values := s.compare(&row, nil)
-	return values > 0 && !labelled && !noteStart.MatchString(text) && !strings.HasSuffix(text, ":")
+	return values > 0 && !labelled && !isAppendix(text) && !noteStart.MatchString(text) && !strings.HasSuffix(text, ":")
 }
 
 // startsFooter judges a row that only notes and totals follow.
@@ -139,5 +102,5 @@ func (s *survey) startsFooter(row *Row) (bool, error) {
 		return noteStart.MatchString(text) && (s.afterGap(row) || misfit || short || values == 0 && 2*row.filled() <= len(s.profiles)) || s.afterGap(row) && strings.HasSuffix(text, ":"), nil
 	}
 	prose := len(strings.Fields(text)) > 3 || strings.ContainsAny(text, ":：")
-	return misfit && column == s.header.first() || noteStart.MatchString(text) || s.afterGap(row) && column == s.header.first() || short && prose || prose && !s.hadLoneCell, nil
+	return misfit && column == s.header.first() || noteStart.MatchString(text) || s.afterGap(row) && !s.isSpaced() && column == s.header.first() || short && prose || prose && !s.hadLoneCell, nil
 }

@@ -72,6 +72,7 @@ func (t *Table) headerIndex(head []Row) (int, error) {
 		return 0, nil
 	}
 	at := firstSpanning(head)
+	at += t.preambleRows(head[at:])
 	t.classes = classesOf(head[at+1:])
 	if at > 0 && at == len(head)-1 && head[at-1].filled() > 1 {
 		t.classes = classesOf(head[at:]) // it may be the only row of data
@@ -92,9 +93,32 @@ func (t *Table) headerIndex(head []Row) (int, error) {
 	case labels == 0 && values > 0 && first == 0:
 		row := &head[at]
 		remedy := "If it holds the column names, pass --header-row %d. If it is data, pass --first-row %[1]d."
+		if at > 0 && t.sheet.delimiter == "," && len(head[at-1].Cells) == 1 {
+			remedy += " If the file is one column of numbers with commas, pass --delimiter ';'."
+		}
 		return 0, engine.Errorf(CodeAmbiguous, "%s looks like data, and no header stands above it.", t.sheet.Place(row.Line)).Remedy(remedy, row.Number)
 	}
 	return at, nil
+}
+
+// preambleRows counts the pairs such as "Period, January" above a blank row and the header of a table that is no wider.
+func (t *Table) preambleRows(rows []Row) int {
+	gap := 1
+	for gap < len(rows) && rows[gap].Number == rows[gap-1].Number+1 {
+		gap++
+	}
+	if gap < 2 || gap > 2*maxHeaderRows || gap >= len(rows)-1 || t.options.FirstRow > 0 || rows[0].filled() != 2 {
+		return 0
+	}
+	below := &Table{classes: classesOf(rows[gap+1:])}
+	isData := func(row Row) bool {
+		labels, values := below.compare(&row, nil)
+		return values > 0 && labels == 0 && !strings.HasSuffix(row.at(row.first()), ":")
+	}
+	if labels, values := below.compare(&rows[gap], nil); labels == 0 || values > 0 || rows[gap].filled() < rows[0].filled() || slices.ContainsFunc(rows[1:gap], isData) {
+		return 0
+	}
+	return gap
 }
 
 // firstSpanning finds the first row that is as wide as the table. Those above it are titles.

@@ -16,12 +16,16 @@ type survey struct {
 	held       []Row
 	next       int
 	rowsInFile int
+	// lastFilled is the number of the last row that is not blank, once that is known.
+	lastFilled int
 
-	rows, previous int
+	rows, previous, gaps int
 	// The first rows tell whether data rows can be as bare as a note or a total.
 	hadLoneCell, hadOnlyNumbers bool
 	atLastTotal                 []cell.Sums
 	keptTotal                   bool
+	// top is a first row that is labelled as a total. It is judged when the others have been added up.
+	top *Row
 }
 
 func (t *Table) survey() error {
@@ -48,11 +52,17 @@ func (t *Table) survey() error {
 	if len(t.totals) > 0 {
 		t.sheet.decide("Rows that add up those above them are skipped: %d, the first being row %d. --footer-rows 0 keeps them.", len(t.totals), t.totals[0])
 	}
+	if s.top != nil {
+		s.judgeTop()
+	}
 	return err
 }
 
 func (s *survey) finish(tail []Row) error {
 	from := len(tail)
+	if from > 0 {
+		s.lastFilled = tail[from-1].Number
+	}
 	for from > 0 && s.mayBeFooter(&tail[from-1]) {
 		from--
 	}
@@ -67,6 +77,9 @@ func (s *survey) finish(tail []Row) error {
 				return nil
 			}
 		}
+		if row.Number == s.lastFilled {
+			s.noteUnlabelledTotal(row)
+		}
 		if err := s.accept(row); err != nil {
 			return err
 		}
@@ -74,12 +87,41 @@ func (s *survey) finish(tail []Row) error {
 	return nil
 }
 
+func (s *survey) noteUnlabelledTotal(row *Row) {
+	if sum := s.summarize(row); !sum.labelled && sum.numbers > 0 && sum.totals == sum.numbers && len(s.profiles) > 1 {
+		s.sheet.decide("Row %d is the sum of the rows above it, and is kept as data. If it is a total, pass --footer-rows %d.", row.Number, s.rowsInFile-row.Number+1)
+	}
+}
+
+func (s *survey) judgeTop() {
+	if sum := s.summarize(s.top); s.rows > 1 && sum.addsUp() && sum.otherTexts == 0 {
+		s.totals = slices.Insert(s.totals, 0, s.top.Number)
+		s.sheet.decide("Row %d is skipped, as the total of the rows below it. --footer-rows 0 keeps it.", s.top.Number)
+		return
+	}
+	s.keepTotal(s.top, s.top.first())
+	s.profile(s.top)
+}
+
+func (s *survey) keepTotal(row *Row, label int) {
+	if !s.keptTotal {
+		s.keptTotal = true
+		s.sheet.decide("Row %d is labelled %q and is kept as data. If it is a total, leave it out of sums.", row.Number, row.at(label))
+	}
+}
+
+// isSpaced reports whether a blank row has followed every row of data so far.
+func (s *survey) isSpaced() bool { return s.rows > 1 && s.gaps >= s.rows-1 }
+
 func (s *survey) afterGap(row *Row) bool { return row.Number > s.previous+1 }
 
 func (s *survey) accept(row *Row) error {
 	if s.sheet.names == nil {
 		if err := s.checkShape(row); err != nil {
 			return err
+		}
+		if s.afterGap(row) {
+			s.gaps++
 		}
 		if s.previous = row.Number; s.isSubtotal(row) {
 			return nil
@@ -89,23 +131,34 @@ func (s *survey) accept(row *Row) error {
 			s.hadOnlyNumbers = s.hadOnlyNumbers || !slices.ContainsFunc(row.Cells, func(value string) bool { return cell.ClassOf(value) > cell.Number })
 		}
 	}
+	s.profile(row)
+	return nil
+}
+
+func (s *survey) profile(row *Row) {
 	s.rows++
 	for column, value := range row.Cells[:min(len(row.Cells), len(s.profiles))] {
 		s.profiles[column].Add(value, row.Line)
 	}
-	return nil
 }
 
 func (s *survey) isSubtotal(row *Row) bool {
-	label := row.at(row.first())
-	has, only := totalLabel(label)
+	label := row.first()
+	has, only := totalLabel(row.at(label))
+	if only && s.guessing && s.rows == 0 && s.top == nil && len(s.profiles) > 1 {
+		s.top = new(row.clone())
+		return true
+	}
+	if !has {
+		label, _ = s.innerLabel(row)
+		has, only = label >= 0, true
+	}
 	if !has || len(s.profiles) == 1 {
 		return false
 	}
 	if !s.guessing || !s.summarize(row).addsUp() {
-		if only && !s.keptTotal {
-			s.keptTotal = true
-			s.sheet.decide("Row %d is labelled %q and is kept as data. If it is a total, leave it out of sums.", row.Number, label)
+		if only {
+			s.keepTotal(row, label)
 		}
 		return false
 	}

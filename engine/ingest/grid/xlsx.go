@@ -160,7 +160,7 @@ func (b *workbook) spell(raw string, trait trait) string {
 	case len(fraction) < format.scale:
 		raw = whole + "." + fraction + strings.Repeat("0", format.scale-len(fraction))
 	}
-	return cell.Exact + raw
+	return cell.Exact + raw + format.currency
 }
 
 func (b *workbook) spellTime(serial float64, format numberFormat) string {
@@ -189,11 +189,14 @@ type numberFormat struct {
 	date, time bool
 	// scale is the number of decimals shown, and width that of a code padded with zeros.
 	scale, width int
+	// currency follows the number, so that a column that mixes currencies is not added up.
+	currency string
 }
 
 var (
 	formatLiterals = regexp.MustCompile(`"[^"]*"|[\\_*].|\[[^hms\]][^\]]*\]|\[magenta\]|general|g/通用格式`)
 	formatDecimals = regexp.MustCompile(`\.(0+)`)
+	formatCurrency = regexp.MustCompile(`\[\$([^-\]]*)[^\]]*\]|(\p{Sc})`)
 	builtInCodes   = map[int]string{2: "0.00", 4: "0.00", 7: "0.00", 8: "0.00", 39: "0.00", 40: "0.00", 43: "0.00", 44: "0.00", 22: "y h"}
 )
 
@@ -219,6 +222,12 @@ func (b *workbook) formatOf(styleID int) numberFormat {
 }
 
 func parseFormat(code string) (format numberFormat) {
+	for _, match := range formatCurrency.FindAllStringSubmatch(code, -1) {
+		if unit := " " + strings.ReplaceAll(match[1]+match[2], "￥", "¥"); unit != " " && cell.ClassOf("1"+unit) == cell.Number {
+			format.currency = unit
+			break
+		}
+	}
 	code, _, _ = strings.Cut(formatLiterals.ReplaceAllString(strings.ToLower(code), ""), ";")
 	format.time = strings.ContainsAny(code, "hs")
 	format.date = strings.ContainsAny(code, "yd") || !format.time && strings.Contains(code, "m")

@@ -81,7 +81,20 @@ func TestWorkbooks(t *testing.T) {
 		row("Sheet1", "A2", "a")
 		_ = file.SetCellFormula("Sheet1", "B2", "1+1")
 	})
+	priced := func(codes ...string) string {
+		return workbook(t, func(file *excelize.File, row func(string, string, ...any)) {
+			row("Sheet1", "A1", "k", "v")
+			for i, at := range []string{"2", "3"} {
+				row("Sheet1", "A"+at, "a", 1.5-float64(2*i))
+				style, _ := file.NewStyle(&excelize.Style{CustomNumFmt: &codes[i]})
+				_ = file.SetCellStyle("Sheet1", "B"+at, "B"+at, style)
+			}
+		})
+	}
 	im := newImporter(t)
+	im.expect(".xlsx", "", priced(`"$"#,##0.00`, `[$$-409]#,##0.00`), "k VARCHAR, v DECIMAL(18,2): a|1.50; a|-0.50",
+		priced(`[$-407]0.00\ "€"`, `0.00`), "k VARCHAR, v DECIMAL(18,2): a|1.50; a|-0.50",
+		priced(`"$"#,##0.00`, `[$€-2] #,##0.00`), "k VARCHAR, v VARCHAR: a|1.50 $; a|-0.50 €")
 	im.expect(".xlsx", "", typed(false), want, typed(true), want, two, `FILE_AMBIGUOUS…"Second"…--sheet`, uncalculated, "FILE_UNREADABLE…B2", two[:900], "FILE_UNREADABLE…workbook")
 	im.expect(".xlsx", "--sheet second", two, "k VARCHAR, v BIGINT: a|1", typed(false), `INVALID_ARGUMENT…"Data"`)
 }
