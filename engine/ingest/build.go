@@ -41,6 +41,7 @@ type build struct {
 
 	decisions   []string
 	columnNotes []columnNote
+	oddValues   []oddValue
 }
 
 // newBuild starts a build in a folder under parent. Call discard when it is over.

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/otflash/flash/store/catalog"
 )
 
 func (b *build) decide(format string, args ...any) {
@@ -37,6 +39,22 @@ func (b *build) decideOn(column, note string) {
 	} else if !slices.Contains(b.columnNotes[i].columns, column) {
 		b.columnNotes[i].columns = append(b.columnNotes[i].columns, column)
 	}
+}
+
+// An oddValue is what keeps a column as text, and where it stands.
+type oddValue struct{ column, found string }
+
+// blameOddValues points from the catalog to the data where one value has made a column text.
+func (b *build) blameOddValues(issues []catalog.Issue) []catalog.Issue {
+	for i, issue := range issues {
+		isAbout := func(odd oddValue) bool {
+			return strings.Contains(strings.ToLower(issue.Message), strings.ToLower(fmt.Sprintf("%q is VARCHAR", odd.column)))
+		}
+		if at := slices.IndexFunc(b.oddValues, isAbout); at >= 0 {
+			issues[i].Message += " It is text because " + b.oddValues[at].found + "."
+		}
+	}
+	return issues
 }
 
 // decided says, in sentences, how the files were read.

@@ -97,7 +97,7 @@ func (m *making) run(ctx context.Context, c *catalog.Catalog) (err error) {
 	m.Columns = m.pipeline.columns
 	rollups, issues := metric.Rollups(c, m.source, m.Columns)
 	if issues != nil {
-		return &catalog.Error{Issues: issues}
+		return &catalog.Error{Issues: m.blameOddValues(issues)}
 	}
 
 	units := m.units()

@@ -64,6 +64,9 @@ func readSheets(open sheetOpener) reader {
 		found := part{input: in, place: sheet.Place}
 		for i, column := range table.Columns {
 			found.shapes = append(found.shapes, shape{Name: names[i], Spare: column.Spare, Shape: column.Reading.Shape})
+			if odd := column.Reading.NotTyped; odd.Value != "" {
+				b.oddValues = append(b.oddValues, oddValue{names[i], sheet.Place(odd.Line) + " has " + b.quoted(odd.Value)})
+			}
 		}
 		found.load = func(_ context.Context, s schema, positions []int, numbered bool) (string, error) {
 			columns := engine.Map(positions, func(i int) grid.Column { return table.Columns[i] })

@@ -186,6 +186,9 @@ func (p *parser) bound() Bound {
 	if p.accept("CURRENT", "ROW") {
 		return CurrentRow
 	}
+	if p.sees("INTERVAL") {
+		panic(refuse(p.peek().pos, CodeUnsupported, "Use ROWS BETWEEN 6 PRECEDING AND CURRENT ROW over one row for each day, or join on a range of dates.", "A window frame cannot be an INTERVAL."))
+	}
 	distance := UnboundedFollowing
 	if !p.accept("UNBOUNDED") {
 		distance = Bound(p.count())

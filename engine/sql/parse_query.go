@@ -147,6 +147,9 @@ func (p *parser) selectItem() SelectItem {
 }
 
 func (p *parser) groupBy() []GroupItem {
+	if p.sees("ALL") {
+		panic(refuse(p.peek().pos, CodeUnsupported, "List the outputs that are not aggregates, by name or as GROUP BY 1, 2.", "GROUP BY ALL is not available."))
+	}
 	items := list(p, p.groupItem)
 	if pos := p.peek().pos; p.accept("WITH", "ROLLUP") {
 		rollup := GroupItem{Kind: "ROLLUP"}

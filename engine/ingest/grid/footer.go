@@ -2,6 +2,7 @@ package grid
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/otflash/flash/engine"
@@ -78,7 +79,13 @@ func (s *survey) hasValues(row Row) bool {
 	text := row.at(row.first())
 	labelled, _ := totalLabel(text)
 	_, values := s.compare(&row, nil)
-	return values > 0 && !labelled && !isAppendix(text) && !noteStart.MatchString(text) && !strings.HasSuffix(text, ":")
+	return values > 0 && !labelled && !noteStart.MatchString(text) && !strings.HasSuffix(text, ":")
+}
+
+// precedesData reports whether any of the rows below has values, other than the statistics and taxes that follow a proved total.
+func (s *survey) precedesData(row *Row, below []Row) bool {
+	isTotal := s.summarize(row).addsUp()
+	return slices.ContainsFunc(below, func(r Row) bool { return s.hasValues(r) && (!isTotal || !isAppendix(r.at(r.first()))) })
 }
 
 // startsFooter judges a row that only notes and totals follow.

@@ -68,7 +68,7 @@ func (s *survey) finish(tail []Row) error {
 	}
 	for i := range tail {
 		row := &tail[i]
-		if i >= from && s.rows > 0 && !slices.ContainsFunc(tail[i+1:], s.hasValues) {
+		if i >= from && s.rows > 0 && !s.precedesData(row, tail[i+1:]) {
 			if starts, err := s.startsFooter(row); err != nil {
 				return err
 			} else if starts {

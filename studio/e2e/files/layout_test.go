@@ -49,6 +49,7 @@ func TestLayouts(t *testing.T) {
 		"k,sex,v\na,F,1\na,M,2\na,Total,3\nb,F,4\nb,Total,4\n", "k VARCHAR, sex VARCHAR, v BIGINT: a|F|1; a|M|2; a|Total|3; b|F|4; b|Total|4",
 		"a;b;c\n $ 1,200.50 ;1.200,-;2024-02-13\n $ -   ;3,50;0000-00-00\n", "a DECIMAL(18,2), b DECIMAL(18,2), c DATE: 1200.50|1200.00|2024-02-13; 0.00|3.50|NULL",
 		"amount\n1,5\n2,25\n", "FILE_AMBIGUOUS…line 2…--delimiter",
+		"k,v\na,1\nb,2\n\nExtras,\nShipping,4\n", "k VARCHAR, v BIGINT: a|1; b|2; Extras|NULL; Shipping|4",
 		"a,b\n", "a VARCHAR, b VARCHAR: ",
 		"a,b\n5\" disk,\"two\r\nlines, \"\"quoted\"\"\"\n\"Big\" deal, x \n", "a VARCHAR, b VARCHAR: 5\" disk|two\r\nlines, \"quoted\"; \"Big\" deal| x ",
 		"company,sales\nShell,5\nTotal Energies,6\nBP,\n", "company VARCHAR, sales BIGINT: Shell|5; Total Energies|6; BP|NULL",

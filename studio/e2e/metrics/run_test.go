@@ -166,3 +166,11 @@ func holdsNo(w *Workspace, text string) {
 		return nil
 	})
 }
+
+func TestARunNamesTheValueThatMadeAMeasureText(t *testing.T) {
+	t.Parallel()
+	w := New(t)
+	declare(w, " [{id: t, reader: {kind: csv, files: data/t.csv}}]", " [{id: a, source: t, group_by: [], states: {s: {type: sum, column: v}}}]", " []", " []")
+	w.Write(w.In("data/t.csv"), "k,v\nx,1\ny,2\nz,oops\n")
+	Contains(t, w.Try("run").Stderr, `data/t.csv, line 4 has "oops"`)
+}

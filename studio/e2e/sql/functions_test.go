@@ -56,6 +56,8 @@ func TestFunctionsAndHabits(t *testing.T) {
 		"SELECT DATE_FORMAT(NOW(), 'YYYY-MM')":                         "%Y year",
 		"SELECT s || s FROM n":                                         "CONCAT(a, b)",
 		"SELECT x ^ 2 FROM n":                                          "POWER(a, b)",
+		"SELECT x, COUNT(*) FROM n GROUP BY ALL":                       "GROUP BY 1, 2",
+		"SELECT SUM(x) OVER (RANGE INTERVAL 7 DAY PRECEDING) FROM n":   "ROWS BETWEEN",
 		"SELECT TOP 3 x FROM n":                                        "LIMIT 3",
 		"SELECT DISTINCT ON (x) y FROM n":                              "QUALIFY",
 		"SELECT DATEDIFF(day, NOW(), NOW())":                           "TIMESTAMPDIFF",
