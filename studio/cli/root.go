@@ -98,6 +98,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.auditCommand(),
 		a.backendCommand(),
 		a.backupCommand(),
+		a.checkCommand(),
 		a.connectCommand(),
 		a.demoCommand(),
 		a.disallowCommand(),

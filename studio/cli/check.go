@@ -1,0 +1,111 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"net/url"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/plan"
+	"github.com/otflash/flash/studio/check"
+	"github.com/otflash/flash/studio/daemon"
+)
+
+func (a *app) checkCommand() *cobra.Command {
+	options := check.Options{Token: os.Getenv("FLASH_ACCESS_TOKEN"), Business: os.Getenv("FLASH_BUSINESS_TOKEN")}
+	var approver signature
+	var payload string
+	cmd := &cobra.Command{
+		Use:   "check --url URL",
+		Short: "Run the ten-step acceptance list against a live server",
+		Long: "Tokens come from FLASH_ACCESS_TOKEN and FLASH_BUSINESS_TOKEN. Without them, and if URL is this workspace's own server,\n" +
+			"short-lived ones are made for admin and revoked afterwards. No data changes without --write.",
+		Args: cobra.NoArgs,
+		RunE: does(func(ctx context.Context, _ []string) error {
+			options.URL, options.Payload = strings.TrimSuffix(strings.TrimSuffix(options.URL, "/"), "/mcp"), json.RawMessage(payload)
+			if address, err := url.Parse(options.URL); err != nil || address.Host == "" || !strings.HasPrefix(address.Scheme, "http") || !json.Valid(options.Payload) {
+				return usageError("--url is an address such as http://127.0.0.1:8750, and --payload a JSON object")
+			}
+			if approver.user != "" {
+				options.Approve = func(ctx context.Context, id string) error {
+					_, err := askSigned(ctx, a, &approver, daemon.Decide, plan.Verdict{ID: id, Approve: true, Reason: "The acceptance check"})
+					return err
+				}
+			}
+			revoke, err := a.lendTokens(ctx, &options)
+			if err == nil {
+				err = a.runCheck(ctx, options)
+			}
+			return cmp.Or(err, revoke())
+		}),
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&options.URL, "url", "", "the server's address")
+	flags.StringVar(&options.Ontology, "ontology", "", "ontology to ask (default: the first with tables)")
+	flags.BoolVar(&options.Write, "write", false, "also make a report, a saved view and, with --command, a business record")
+	flags.StringVar(&approver.user, "approver", "", "user of this workspace who approves the check's plans")
+	flags.StringVar(&options.Command, "command", "", "a command of the first business system that creates a record")
+	flags.StringVar(&payload, "payload", "{}", "that command's payload, as JSON")
+	passwordFlag(cmd, &approver.fromStdin)
+	_ = cmd.MarkFlagRequired("url") // the flag exists
+	return cmd
+}
+
+// lendTokens makes the tokens that were not given, if the URL is this workspace's: they must go to no other server.
+func (a *app) lendTokens(ctx context.Context, options *check.Options) (revoke func() error, err error) {
+	var grants []string
+	revoke = func() (err error) {
+		for _, id := range grants {
+			_, failure := ask(context.WithoutCancel(ctx), a, daemon.RevokeGrant, id)
+			err = errors.Join(err, failure)
+		}
+		return err
+	}
+	if options.Token != "" || !daemon.Exists(a.root()) {
+		return revoke, nil
+	}
+	if own, err := ask(ctx, a, daemon.ServerURL, daemon.None{}); err != nil || own != options.URL {
+		return revoke, err
+	}
+	lend := func(req engine.TokenRequest) string {
+		req.User, req.TTL = engine.AdminName, time.Hour
+		issued, failure := ask(ctx, a, daemon.CreateToken, req)
+		if err = errors.Join(err, failure); failure == nil {
+			grants = append(grants, issued.GrantID)
+		}
+		return issued.Token
+	}
+	options.Token = lend(engine.TokenRequest{Scopes: engine.ScopesOf("author", engine.EndpointOntology)})
+	options.Narrow = lend(engine.TokenRequest{Scopes: []engine.Scope{engine.ScopeMetadata}})
+	return revoke, err
+}
+
+func (a *app) runCheck(ctx context.Context, options check.Options) error {
+	var steps []check.Step
+	check.Run(ctx, options, func(step check.Step) {
+		if steps = append(steps, step); !a.json {
+			a.printf("%2d. %-21s %s\n", step.Number, step.Name, step.Status)
+			for _, line := range step.Evidence {
+				a.printf("      %s\n", printable(line))
+			}
+		}
+	})
+	ok := !slices.ContainsFunc(steps, func(step check.Step) bool { return step.Status == check.Failed })
+	err := a.show(struct {
+		URL   string       `json:"url"`
+		OK    bool         `json:"ok"`
+		Steps []check.Step `json:"steps"`
+	}{options.URL, ok, steps}, func() {})
+	if err == nil && !ok {
+		return errReported
+	}
+	return err
+}
