@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"encoding/json"
+	"strings"
 
 	"github.com/otflash/flash/store"
 )
@@ -14,7 +15,7 @@ type outcome struct {
 }
 
 // outcomes is keyed by Grant, purpose and idempotency key.
-var outcomes = store.NewBucket[outcome]("keyed_outcomes")
+var outcomes = store.OwnedBucket("keyed_outcomes", func(key string, _ outcome) string { return key[:strings.IndexByte(key, '/')] })
 
 func recall[T any](tx *store.Tx, caller Caller, purpose, key string, input any) (result T, first outcome, err error) {
 	hash, err := CanonicalSHA256(input)

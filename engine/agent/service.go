@@ -116,6 +116,7 @@ type record struct {
 	OntologyID store.ID       `json:"ontologyId"`
 	Scopes     []engine.Scope `json:"scopes"`
 	PolicyHash string         `json:"policyHash"`
+	CreatedAt  time.Time      `json:"createdAt"`
 	Spent      time.Duration  `json:"spent"`
 }
 
@@ -145,7 +146,7 @@ func (s *Service) Start(caller engine.Caller, ontology engine.OntologyRef, key s
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	id, err := engine.Once(s.DB, caller, "agent", key, []any{view.Ontology.ID, task}, func(tx *store.Tx) (string, error) {
-		r := record{Run: Run{ID: engine.NewID("run"), Mode: task.Mode, Status: Running}, GrantID: caller.GrantID, OntologyID: view.Ontology.ID, PolicyHash: view.PolicyHash}
+		r := record{Run: Run{ID: engine.NewID("run"), Mode: task.Mode, Status: Running}, CreatedAt: s.Now(), GrantID: caller.GrantID, OntologyID: view.Ontology.ID, PolicyHash: view.PolicyHash}
 		r.Scopes = slices.DeleteFunc(scopes, func(scope engine.Scope) bool { return !rights.Has(scope) })
 		return r.ID, errors.Join(s.checkRoom(caller), runs.Put(tx, r.ID, r), transcripts.Put(tx, messageKey(r.ID, 0), Message{Role: "user", Content: task.Instruction}),
 			tx.Audit(caller.Audit(s.Now(), "agent.start", r.ID+" "+task.Mode)))

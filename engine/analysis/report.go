@@ -50,7 +50,7 @@ func (r reportRecord) caller() engine.Caller {
 }
 
 var (
-	reports = store.NewBucket[reportRecord]("reports")
+	reports = store.OwnedBucket("reports", func(_ string, r reportRecord) string { return r.GrantID })
 	// unfinished holds the ids of the reports that Resume continues.
 	unfinished = store.NewBucket[string]("reports_unfinished")
 )

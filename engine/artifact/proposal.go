@@ -6,6 +6,7 @@ import (
 	"errors"
 	"reflect"
 	"strings"
+	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -66,6 +67,7 @@ type Proposal struct {
 type proposal struct {
 	Proposal
 	GrantID     string             `json:"grantId"`
+	CreatedAt   time.Time          `json:"createdAt"`
 	PolicyHash  string             `json:"policyHash"`
 	Instruction string             `json:"instruction"`
 	Candidate   stdjson.RawMessage `json:"candidate"`
@@ -125,7 +127,7 @@ func (s *Service) propose(ctx context.Context, caller engine.Caller, sub Submiss
 	if err != nil {
 		return "", err
 	}
-	p := proposal{GrantID: caller.GrantID, PolicyHash: view.PolicyHash, Instruction: sub.Instruction, Candidate: stdjson.RawMessage(sub.Candidate), Proposal: Proposal{
+	p := proposal{GrantID: caller.GrantID, CreatedAt: s.Now(), PolicyHash: view.PolicyHash, Instruction: sub.Instruction, Candidate: stdjson.RawMessage(sub.Candidate), Proposal: Proposal{
 		ID: engine.NewID("proposal"), Type: sub.Type, OntologyID: view.Ontology.ID, CandidateHash: engine.SHA256(sub.Candidate), Key: sub.RequestID, ArtifactID: base.ID, BaseVersion: base.Version,
 	}}
 	found, validation, err := examiner{Service: s, caller: caller, view: view}.examine(ctx, p)

@@ -57,7 +57,7 @@ func (m *Model) Split(text string, choices []Choice) (Question, error) {
 				q.Unknown++
 			}
 		}
-		if len(m.tables) > 0 && slices.ContainsFunc(sentence, func(w word) bool { return w.can("count") || w.has(kindField) || w.has(kindTable) || w.has(kindValue) }) {
+		if len(m.tables) > 0 && slices.ContainsFunc(sentence, m.namesData) {
 			part := Part{Text: span(sentence)}
 			if part.Reading, part.Err = m.read(sentence, choices, true); part.Err != nil || part.Ambiguities != nil {
 				part.Unused = engine.Map(slices.DeleteFunc(slices.Clone(sentence), func(w word) bool { return !w.has(kindUnknown) }), func(w word) string { return w.text })
@@ -83,6 +83,12 @@ func qualifiers(cited []word) (found []string) {
 		}
 	}
 	return found
+}
+
+// namesData reports whether a word makes its sentence one about the tables. A column may be named in quotes.
+func (m *Model) namesData(w word) bool {
+	quotesField := func(f *field) bool { return fold(f.name) == fold(w.senses[0].value) }
+	return w.can("count") || w.has(kindField) || w.has(kindTable) || w.has(kindValue) || w.has(kindQuoted) && slices.ContainsFunc(m.fields, quotesField)
 }
 
 func (w word) has(of kind) bool {

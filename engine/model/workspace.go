@@ -16,7 +16,7 @@ type workspace struct {
 	Candidate     Candidate `json:"candidate"`
 }
 
-var workspaces = store.NewBucket[workspace]("model_workspaces")
+var workspaces = store.OwnedBucket("model_workspaces", func(_ string, w workspace) string { return w.GrantID })
 
 // A Revision names one state of a workspace.
 type Revision struct {

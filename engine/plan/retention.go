@@ -54,3 +54,9 @@ func ExpireOpen(tx *store.Tx) (int, error) {
 		return open
 	})
 }
+
+// IsKept reports whether there is a plan with an id.
+func IsKept(tx *store.Tx, id string) (bool, error) {
+	_, found, err := plans.Get(tx, id)
+	return found, err
+}

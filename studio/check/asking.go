@@ -71,9 +71,9 @@ func (r *run) search() {
 func (r *run) analysis() {
 	r.needs("dfc_analysis_ask")
 	table := r.table()
-	question := "distinct count of " + sql.QuoteName(table.Columns[0].Name) + " of " + sql.QuoteName(table.Name)
+	question := "distinct count of " + sql.QuoteName(table.Columns[0].Name)
 	asked := call[analysis.Result](r.agent, "dfc_analysis_ask", r.in(args{"question": question, "language": "en-US"}))
-	r.expect(asked.Status == "COMPLETED" && len(asked.Facts) > 0, "An analysis is %s, with %d branches and %d facts in its ledger.", asked.Status, len(asked.Branches), len(asked.Facts))
+	r.expect(asked.Status == "COMPLETED" && len(asked.Branches) > 0 && len(asked.Facts) > 0, "An analysis is %s, with %d branches and %d facts in its ledger.", asked.Status, len(asked.Branches), len(asked.Facts))
 	session := func(more ...any) args {
 		place := r.in(args{"sessionId": asked.SessionID})
 		for ; len(more) > 0; more = more[2:] {

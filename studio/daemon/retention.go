@@ -7,6 +7,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/otflash/flash/engine/agent"
+	"github.com/otflash/flash/engine/artifact"
 	"github.com/otflash/flash/engine/plan"
 	"github.com/otflash/flash/store"
 )
@@ -51,7 +53,8 @@ func (w *Workspace) sweep(ctx context.Context) error {
 		w.Ingest.Sweep(ctx),
 		w.Access.Sweep(),
 		w.DB.Update(func(tx *store.Tx) error {
-			return errors.Join(ctx.Err(), plan.Forget(tx, now.Add(-kept.Plans.Duration)), lastSweep.Put(tx, "last", now))
+			before := now.Add(-kept.Plans.Duration)
+			return errors.Join(ctx.Err(), plan.Forget(tx, before), artifact.Forget(tx, before), agent.Forget(tx, before), tx.DeleteOrphans(), lastSweep.Put(tx, "last", now))
 		}),
 	)
 }

@@ -1,0 +1,120 @@
+package operations
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/studio/daemon"
+	. "github.com/otflash/flash/studio/flashtest"
+)
+
+func pages() []string {
+	all, _ := filepath.Glob(Path("docs/*.md"))
+	return append(all, Path("README.md"))
+}
+
+// examples returns a page's fenced blocks in one language.
+func examples(w *Workspace, page, language string) []string {
+	return engine.Map(regexp.MustCompile("(?s)```"+language+"\n(.*?)```").FindAllStringSubmatch(w.ReadFile(page), -1), func(match []string) string { return match[1] })
+}
+
+// needsMore matches the commands that run until stopped, ask a person, or need an id from elsewhere. Other tests run those.
+var needsMore = regexp.MustCompile(`^flash (serve|stdio|demo|user passwd|approve|backend|system)\b`)
+
+func TestTheDocsCommandsRun(t *testing.T) {
+	t.Parallel()
+	w := Sample(t, "en")
+	server := w.Serve()
+	w.Write("sales.csv", w.ReadFile(w.In("data/sales.csv")))
+	w.Write("policies/returns.md", "# Returns\nRevenue excludes returns.")
+	w.Write(w.In("keys.json"), server.Do("GET", "/.well-known/flash-receipt-keys", "").Body)
+	ran := 0
+	for _, page := range pages() {
+		// The first pages start from nothing, and the others from the sample.
+		on := w
+		if name := filepath.Base(page); name == "README.md" || name == "getting-started.md" {
+			on = New(t)
+			on.Write(on.In("sales.csv"), w.ReadFile(w.In("data/sales.csv")))
+		}
+		for line := range strings.Lines(strings.Join(examples(w, page, "sh"), "")) {
+			if !strings.HasPrefix(line, "flash ") || needsMore.MatchString(line) {
+				continue
+			}
+			cmd := exec.Command("sh", "-c", strings.ReplaceAll(line, "http://127.0.0.1:8750", server.URL))
+			cmd.Dir, cmd.Env = on.Dir, append(append(os.Environ(), on.Env...), "HOME="+w.Outside, "PATH="+filepath.Dir(Binary(t))+":"+os.Getenv("PATH"))
+			if output, err := cmd.CombinedOutput(); err != nil {
+				t.Errorf("%s: %s%v\n%s", filepath.Base(page), line, err, output)
+			}
+			ran++
+		}
+	}
+	Equal(t, ran > 12, true)
+}
+
+func TestTheDocsCatalogsAndSettingsWork(t *testing.T) {
+	t.Parallel()
+	w := New(t)
+	for _, page := range pages() {
+		for _, settings := range examples(w, page, "toml") {
+			if _, err := daemon.LoadSettings(filepath.Dir(w.Write("flash.toml", settings))); err != nil {
+				t.Errorf("%s: %v", page, err)
+			}
+		}
+	}
+	declare := func(w *Workspace, page string) {
+		for _, text := range examples(w, Path(page), "yaml") {
+			if name := regexp.MustCompile(`^# (\w+\.yaml)\n`).FindStringSubmatch(text); name != nil {
+				w.Write(w.In("catalog/"+name[1]), text)
+			}
+		}
+	}
+	w.Write(w.In("data/sales-2025.csv"), "day,region,status,amount,refund,customer_id\n2024-01-05,East,done,8.00,,1\n2025-01-05,East,done,12.00,2,1\n")
+	w.Write(w.In("data/customers.csv"), "id\n1\n")
+	declare(w, "docs/metrics.md")
+	w.Run("run")
+	request := Decode[Args](t, examples(w, Path("docs/metrics.md"), "json")[0])
+	Equal(t, Grid(Call[engine.TableResult](w.Stdio(Modern), "metric_query", request)), "2025-01-01|East|10.000000|8.000000|2.000000|0.2500000000")
+
+	for _, stem := range []string{"processors", "metrics", "dashboards"} {
+		w.Write(w.In("catalog/"+stem+".yaml"), "version: 1\n")
+	}
+	declare(w, "docs/data.md")
+	w.Run("validate")
+}
+
+func TestTheDocsLinksLeadSomewhere(t *testing.T) {
+	t.Parallel()
+	w := New(t)
+	anchors := strings.NewReplacer(" ", "-", ",", "", "`", "", ":", "")
+	for _, page := range pages() {
+		if name := filepath.Base(page); name != "README.md" {
+			Contains(t, w.ReadFile(Path("README.md")), "(docs/"+name+")")
+		}
+		for _, link := range regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]*))?\)`).FindAllStringSubmatch(w.ReadFile(page), -1) {
+			target := page
+			if link[1] != "" {
+				target = filepath.Join(filepath.Dir(page), link[1])
+			}
+			if _, err := os.Stat(target); err != nil || link[2] != "" && !strings.Contains(anchors.Replace(strings.ToLower(w.ReadFile(target))), "#-"+link[2]+"\n") {
+				t.Errorf("%s: %s leads nowhere", filepath.Base(page), link[0])
+			}
+		}
+	}
+}
+
+func TestTheDefaultToolListIsUnder24KB(t *testing.T) {
+	t.Parallel()
+	w := New(t)
+	w.Run("init")
+	// An admin's stdio client has every scope, so its list is the longest.
+	list, err := w.Stdio(Modern).ListTools(t.Context(), nil)
+	text, _ := engine.Canonical(list)
+	if t.Logf("%d tools in %d bytes", len(list.Tools), len(text)); err != nil || len(text) >= 24_000 {
+		t.Errorf("%d bytes, %v", len(text), err)
+	}
+}
