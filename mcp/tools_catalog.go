@@ -2,6 +2,8 @@ package mcp
 
 import (
 	"context"
+	"encoding/json"
+	"strings"
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/authoring"
@@ -37,11 +39,23 @@ type profileArgs struct {
 	Reading
 }
 
+// goals is a text, or a list of them.
+type goals string
+
+func (g *goals) UnmarshalJSON(data []byte) error {
+	var list []string
+	if json.Unmarshal(data, &list) != nil {
+		return json.Unmarshal(data, (*string)(g))
+	}
+	*g = goals(strings.Join(list, "; "))
+	return nil
+}
+
 type createDraftArgs struct {
 	SamplePath string `json:"samplePath" required:"true"`
 	SourceID   string `json:"sourceId" doc:"Default: sample."`
 	Ontology   string `json:"ontology" doc:"A name; a missing one is created."`
-	Goals      string `json:"goals"`
+	Goals      goals  `json:"goals"`
 	Replace    bool   `json:"replace" doc:"Edit an existing source, which then reads only the sample."`
 	Reading
 }
@@ -77,7 +91,7 @@ func (s *Services) catalogTools() []*tool {
 			}),
 		authoringTool("catalog_draft_create", "Start a draft", "Drafts a catalog that counts a sample's records. A draft lasts an hour, and changes nothing until it is applied.", true,
 			func(ctx context.Context, caller engine.Caller, args createDraftArgs) (authoring.Draft, error) {
-				return s.Authoring.Create(ctx, caller, authoring.CreateRequest{Sample: args.sample(args.SamplePath), SourceID: args.SourceID, Ontology: args.Ontology, Goals: args.Goals, Replace: args.Replace})
+				return s.Authoring.Create(ctx, caller, authoring.CreateRequest{Sample: args.sample(args.SamplePath), SourceID: args.SourceID, Ontology: args.Ontology, Goals: string(args.Goals), Replace: args.Replace})
 			}),
 		authoringTool("catalog_draft_update", "Change a draft", "Replaces sections, or sets and removes objects. Voids the last preview.", true,
 			func(_ context.Context, caller engine.Caller, req authoring.UpdateRequest) (authoring.Draft, error) {

@@ -17,9 +17,13 @@ type metricListArgs struct {
 
 // Selecting is embedded in the arguments of the tools that choose a metric's rows.
 type Selecting struct {
-	Filters []catalog.Filter `json:"filters"`
-	Start   string           `json:"start" doc:"2025-03-01, 2025-03 or 2025."`
-	End     string           `json:"end" doc:"Included."`
+	Filters catalog.Filters `json:"filters"`
+	Start   string          `json:"start" doc:"2025-03-01, 2025-03 or 2025."`
+	End     string          `json:"end" doc:"Included."`
+}
+
+func (s Selecting) selection() metric.Selection {
+	return metric.Selection{Filters: s.Filters, Start: s.Start, End: s.End}
 }
 
 type metricQueryArgs struct {
@@ -38,7 +42,7 @@ type metricQueryArgs struct {
 
 func (a metricQueryArgs) request() metric.Request {
 	req := metric.Request{
-		Metrics: a.Metrics, GroupBy: a.GroupBy, Grain: a.Grain, Selection: metric.Selection(a.Selecting),
+		Metrics: a.Metrics, GroupBy: a.GroupBy, Grain: a.Grain, Selection: a.selection(),
 		Having: a.Having, OrderBy: a.OrderBy, Compare: a.Compare, MaxRows: a.MaxRows,
 	}
 	if a.TopN > 0 || len(a.TopNPer) > 0 {
@@ -71,7 +75,7 @@ func (s *Services) metricTools() []*tool {
 		name: "dashboard_get", title: "Read a dashboard",
 		description: "A dashboard page's tiles, each with its table result.",
 		actions: []action{does("", query.Scopes, func(ctx context.Context, caller engine.Caller, args dashboardArgs) (metric.PageResult, error) {
-			return s.Metrics.Dashboard(ctx, caller, args.ref(), metric.DashboardRequest{Dashboard: string(args.DashboardID), Page: args.PageID, Selection: metric.Selection(args.Selecting)})
+			return s.Metrics.Dashboard(ctx, caller, args.ref(), metric.DashboardRequest{Dashboard: string(args.DashboardID), Page: args.PageID, Selection: args.selection()})
 		})},
 	}}
 }
