@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/otflash/flash/engine"
@@ -122,7 +123,11 @@ func (s *Service) sweep() error {
 		keep(table.Current.Files()...)
 	}
 	cutoff := s.Now().Add(-s.options.Retention)
-	expired := func(v store.TableVersion) bool { return v.RetiredAt.Before(cutoff) }
+	expired := func(v store.TableVersion) bool {
+		// A source that no longer keeps rows does not keep its old ones either.
+		unwanted := v.HasRows() && slices.ContainsFunc(dir.Tables, func(t store.Table) bool { return t.ID == v.TableID && !t.Current.HasRows() })
+		return unwanted || v.RetiredAt.Before(cutoff)
+	}
 	err = s.DB.View(func(tx *store.Tx) error {
 		return errors.Join(store.RetiredVersions.Each(tx, "", func(_ string, version store.TableVersion) error {
 			if anyExpired = anyExpired || expired(version); !expired(version) {

@@ -91,7 +91,7 @@ func Literal(value catalog.Scalar, typ sql.Type, field string) (string, error) {
 }
 
 func misfit(field string, value catalog.Scalar, what string) error {
-	return invalid("%.60q is no value for %q, which is %s.", value, field, what).Remedy("Write numbers as 1234.5, dates as 2025-03-01 or 2025-03, times as 2025-03-01 16:12:08 without a zone, and booleans as true or false.")
+	return invalid("%.60q is no value for %q, which is %s.", value, field, what).Remedy("Write numbers as 1234.5, dates as 2025-03, 2025-03-01 or 2025-03-01 16:00:00 with no zone, times as 2025-03-01 16:12:08 without a zone, and booleans as true or false.")
 }
 
 // A period is the times from start up to but not including end.

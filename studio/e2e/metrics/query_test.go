@@ -63,6 +63,8 @@ func TestQueriesAndDashboards(t *testing.T) {
 		"East|70.00":                 with(of("revenue"), "groupBy", []string{"REGION"}, "having", []Args{{"field": "revenue", "op": ">", "value": 50}}),
 		"West|50.00; East|70.00":     with(of("revenue"), "groupBy", []string{"region"}, "orderBy", []Args{{"field": "revenue"}}),
 		"East|b|40.00; West|c|45.00": with(of("revenue"), "groupBy", []string{"region", "customer"}, "topN", 1, "topNPer", []string{"region"}),
+		"West|45.00; East|20.00":     with(of("revenue"), "groupBy", []string{"region"}, "filters", Args{"id": []int{2, 4}}, "orderBy", []string{"revenue DESC"}),
+		"3":                          with(of("orders"), "filters", []Args{{"column": "region", "op": "in", "value": []string{"East"}}}),
 		"5|3":                        of("orders", "customers"),
 		"NULL|0":                     with(of("revenue", "orders"), "filters", []Args{{"field": "region", "values": []string{"x' OR 1=1 --", `\`}}}),
 	} {

@@ -146,6 +146,8 @@ func TestServeRefreshesAndAggregatesKeepNoRow(t *testing.T) {
 	t.Parallel()
 	w := New(t)
 	w.Write(w.In("data/a.csv"), "k,who\nx,needle-in-a-row\n")
+	declare(w, " [{id: t, reader: {kind: csv, files: data/*.csv}}]", " []", " []", " []")
+	w.Run("run")
 	declare(w, " [{id: t, retain: aggregates, refresh: 1s, reader: {kind: csv, files: data/*.csv}}]",
 		" [{id: p, source: t, group_by: [k], states: {n: {type: count}}}]", " [{id: n, processor: p, expression: n}]", " []")
 	server := w.Serve()
