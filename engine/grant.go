@@ -114,6 +114,8 @@ type TokenRequest struct {
 	User string `json:"user"`
 	// Ontologies defaults to those that the user can read now.
 	Ontologies []string `json:"ontologies,omitempty"`
+	// Systems, if any, make it a token for the business endpoint.
+	Systems []string `json:"systems,omitempty"`
 	// Scopes defaults to the endpoint's default scopes.
 	Scopes []Scope `json:"scopes,omitempty"`
 	// TTL of zero means that the token lasts until its Grant is revoked.
@@ -156,6 +158,9 @@ func (a *Access) tokenGrant(req TokenRequest) (store.Grant, error) {
 	user, err := userNamed(dir, req.User)
 	if err != nil {
 		return store.Grant{}, err
+	}
+	if len(req.Systems) > 0 {
+		return a.businessTokenGrant(user, req)
 	}
 	if len(req.Scopes) == 0 {
 		req.Scopes = DefaultScopes(EndpointOntology)

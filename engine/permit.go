@@ -15,6 +15,9 @@ type Permission struct {
 	Columns       []string `json:"columns,omitempty"`
 	Rows          string   `json:"rows,omitempty"`
 	KnowledgeBase string   `json:"knowledgeBase,omitempty"`
+	// System and Role, in place of all the above, are a role in a business system.
+	System string `json:"system,omitempty"`
+	Role   string `json:"role,omitempty"`
 	// Denied marks an exception to the user's ontology-wide rule.
 	Denied bool `json:"denied,omitzero"`
 	// Problem says why the rule gives no access at present.
@@ -24,6 +27,8 @@ type Permission struct {
 // Resource names what the permission is for.
 func (p Permission) Resource() string {
 	switch {
+	case p.System != "":
+		return "system " + p.System + ", as " + p.Role
 	case p.Table != "":
 		return "table " + p.Table + " in " + p.Ontology
 	case p.KnowledgeBase != "":
@@ -51,6 +56,9 @@ func (p Permission) String() string {
 
 // Allow gives a user an ontology or the named resources in it, replacing their rules. It returns the user's permissions.
 func (a *Access) Allow(p Permission) ([]Permission, error) {
+	if p.System != "" {
+		return a.changeRoles("rule.allow", p, true)
+	}
 	return a.changeRules("rule.allow", p, func(tx *store.Tx, dir *store.Directory, user store.User, r resource) error {
 		rule := ruleFor(user, r)
 		if i := slices.IndexFunc(dir.Tables, func(t store.Table) bool { return t.ID == r.table }); i >= 0 {
@@ -72,6 +80,9 @@ func (a *Access) Allow(p Permission) ([]Permission, error) {
 // Disallow takes an ontology or the named resources away, whole, whatever columns and rows p names.
 // It returns the user's permissions.
 func (a *Access) Disallow(p Permission) ([]Permission, error) {
+	if p.System != "" {
+		return a.changeRoles("rule.disallow", p, false)
+	}
 	p.Columns, p.Rows = nil, ""
 	return a.changeRules("rule.disallow", p, func(tx *store.Tx, dir *store.Directory, user store.User, r resource) error {
 		if user.Role == store.RoleAdmin {
@@ -156,6 +167,10 @@ func (a *Access) changeRules(action string, p Permission, change func(*store.Tx,
 	if err != nil {
 		return nil, err
 	}
+	return a.permissionsOf(user)
+}
+
+func (a *Access) permissionsOf(user store.User) ([]Permission, error) {
 	all, err := a.Permissions()
 	return slices.DeleteFunc(all, func(other Permission) bool { return other.User != user.Name }), err
 }
@@ -204,7 +219,8 @@ func (a *Access) Permissions() ([]Permission, error) {
 	}
 	all := Map(dir.Rules, func(rule store.Rule) Permission { return a.describeRule(dir, rule) })
 	// A removed ontology never comes back under its id, so its rules mean nothing.
-	return slices.DeleteFunc(all, func(p Permission) bool { return p.Ontology == "" }), nil
+	all = slices.DeleteFunc(all, func(p Permission) bool { return p.Ontology == "" })
+	return append(all, Map(dir.SystemRoles, func(held store.SystemRole) Permission { return describeRole(dir, held) })...), nil
 }
 
 func (a *Access) describeRule(dir *store.Directory, rule store.Rule) Permission {

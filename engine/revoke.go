@@ -26,6 +26,7 @@ type GrantInfo struct {
 	store.Grant
 	User       string   `json:"user"`
 	Ontologies []string `json:"ontologies"`
+	Systems    []string `json:"systems,omitempty"`
 	State      string   `json:"state"`
 }
 
@@ -35,7 +36,7 @@ type GrantFilter struct {
 	Ended bool   `json:"ended,omitzero"`
 }
 
-// Grants lists Grants, oldest first, each with the ontologies that it reaches now.
+// Grants lists Grants, oldest first, each with the ontologies or systems that it reaches now.
 func (a *Access) Grants(filter GrantFilter) (infos []GrantInfo, err error) {
 	dir, err := a.db.Directory()
 	if err != nil {
@@ -68,6 +69,7 @@ func (a *Access) describeGrant(dir *store.Directory, grant store.Grant) GrantInf
 	if grant.Endpoint == string(EndpointOntology) {
 		info.Ontologies = Map(Rights{User: user, Grant: grant, dir: dir}.Ontologies(), func(o store.Ontology) string { return o.Name })
 	}
+	info.Systems = Map(Rights{User: user, Grant: grant, dir: dir}.Systems(), systemID)
 	if !grant.RevokedAt.IsZero() {
 		info.State = GrantRevoked
 	} else if hasPassed(grant.ExpiresAt, a.now()) {

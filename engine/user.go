@@ -112,6 +112,7 @@ func (a *Access) RemoveUser(req UserChange) (store.User, error) {
 		}
 		key := user.ID.Key()
 		return errors.Join(err, store.Users.Delete(tx, key), store.Passwords.Delete(tx, key),
+			store.SystemRoles.DeleteWhere(tx, key+"/", func(store.SystemRole) bool { return true }),
 			store.Rules.DeleteWhere(tx, key+"/", func(store.Rule) bool { return true }))
 	})
 }

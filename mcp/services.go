@@ -8,6 +8,7 @@ import (
 	"github.com/otflash/flash/engine/analysis"
 	"github.com/otflash/flash/engine/artifact"
 	"github.com/otflash/flash/engine/authoring"
+	"github.com/otflash/flash/engine/business"
 	"github.com/otflash/flash/engine/keyword"
 	"github.com/otflash/flash/engine/knowledge"
 	"github.com/otflash/flash/engine/metric"
@@ -33,6 +34,7 @@ type Services struct {
 	Analysis  *analysis.Service
 	Models    *model.Service
 	Artifacts *artifact.Service
+	Business  *business.Service
 	// Agent is nil unless a model endpoint is set.
 	Agent     *agent.Service
 	Authoring *authoring.Service
@@ -43,7 +45,7 @@ type Services struct {
 // tools lists an endpoint's tools. It must not call the services: the catalog is built without any.
 func (s *Services) tools(endpoint engine.Endpoint) []*tool {
 	if endpoint == engine.EndpointBusiness {
-		return nil
+		return s.businessTools()
 	}
 	return slices.Concat(
 		s.ontologyTools(),

@@ -15,6 +15,8 @@ type Directory struct {
 	Tables         []Table
 	KnowledgeBases []KnowledgeBase
 	Releases       []Release
+	Systems        []System
+	SystemRoles    []SystemRole
 
 	generation uint64
 }
@@ -39,6 +41,8 @@ func (db *DB) Directory() (*Directory, error) {
 			listInto(tx, Tables, &dir.Tables),
 			listInto(tx, KnowledgeBases, &dir.KnowledgeBases),
 			listInto(tx, CurrentReleases, &dir.Releases),
+			listInto(tx, Systems, &dir.Systems),
+			listInto(tx, SystemRoles, &dir.SystemRoles),
 		)
 	})
 	if err != nil {

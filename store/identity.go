@@ -71,10 +71,11 @@ type Grant struct {
 	// Endpoint is the protected resource that the Grant is for.
 	Endpoint string `json:"endpoint"`
 	// Local marks a Grant of stdio or the command line. It follows the user's
-	// ontologies and role, so Scopes and OntologyIDs are empty.
+	// ontologies, systems and role, so it lists no scopes or ids.
 	Local       bool      `json:"local,omitempty"`
 	Scopes      []string  `json:"scopes,omitempty"`
 	OntologyIDs []ID      `json:"ontologyIds,omitempty"`
+	SystemIDs   []string  `json:"systemIds,omitempty"`
 	CreatedAt   time.Time `json:"createdAt"`
 	// ExpiresAt is when the last of its tokens does.
 	ExpiresAt time.Time `json:"expiresAt,omitzero"`

@@ -19,12 +19,12 @@ type choice struct {
 
 type consentForm struct {
 	Client, Publisher, Destination, Mistake string
-	Local, PicksOntologies                  bool
-	Ontologies, Asked, Optional             []choice
+	Local                                   bool
+	Ontologies, Systems, Asked, Optional    []choice
 }
 
 // Possible reports whether the user has anything to delegate.
-func (f consentForm) Possible() bool { return !f.PicksOntologies || len(f.Ontologies) > 0 }
+func (f consentForm) Possible() bool { return len(f.Ontologies)+len(f.Systems) > 0 }
 
 // authorize shows the consent form and takes its answer. The request stays in the URL, and is checked both times.
 func (s *Studio) authorize(v *visit) error {
@@ -43,14 +43,15 @@ func (s *Studio) authorize(v *visit) error {
 		return v.redirect(request.Deny())
 	}
 	consent := engine.Consent{
-		Scopes: engine.Map(v.r.PostForm["scope"], func(name string) engine.Scope { return engine.Scope(name) }),
+		SystemIDs: v.r.PostForm["system"],
+		Scopes:    engine.Map(v.r.PostForm["scope"], func(name string) engine.Scope { return engine.Scope(name) }),
 		OntologyIDs: engine.Map(v.r.PostForm["ontology"], func(text string) store.ID {
 			id, _ := strconv.ParseUint(text, 10, 64) // anything else is no ontology's id
 			return store.ID(id)
 		}),
 	}
 	callback, err := s.OAuth.Approve(request, v.User, consent)
-	if engine.HasCode(err, engine.CodeInvalidArgument) || engine.HasCode(err, engine.CodeOntologyNotFound) {
+	if engine.HasCode(err, engine.CodeInvalidArgument) || engine.HasCode(err, engine.CodeOntologyNotFound) || engine.HasCode(err, engine.CodeSystemNotFound) {
 		return s.showConsent(v, request, consent, "consent.choose")
 	} else if err != nil {
 		return err
@@ -76,10 +77,17 @@ func (s *Studio) showConsent(v *visit, request oauth.Request, ticked engine.Cons
 	if err != nil {
 		return err
 	}
-	form := consentForm{Client: request.Client.Name, Publisher: request.Publisher(), Mistake: mistake, PicksOntologies: request.Endpoint == engine.EndpointOntology}
+	systems, err := s.Access.DelegableSystems(v.User, request.Endpoint)
+	if err != nil {
+		return err
+	}
+	form := consentForm{Client: request.Client.Name, Publisher: request.Publisher(), Mistake: mistake}
 	form.Destination, form.Local = request.Destination()
 	form.Ontologies = engine.Map(ontologies, func(o store.Ontology) choice {
 		return choice{Value: o.ID.String(), Label: o.Name, Note: o.Description, Ticked: len(ontologies) == 1 || slices.Contains(ticked.OntologyIDs, o.ID)}
+	})
+	form.Systems = engine.Map(systems, func(system store.System) choice {
+		return choice{Value: system.ID, Label: system.Name, Note: system.Description, Ticked: len(systems) == 1 || slices.Contains(ticked.SystemIDs, system.ID)}
 	})
 	// A tool that is hidden never makes its client ask for more, so the other scopes are offered here.
 	for _, scope := range engine.ScopesOf(v.User.Role, request.Endpoint) {

@@ -9,7 +9,7 @@ import (
 
 // The ways in which a consumer scope is refused.
 const (
-	CodeSystemNotFound  engine.Code = "BUSINESS_SYSTEM_NOT_FOUND"
+	CodeSystemNotFound              = engine.CodeSystemNotFound
 	CodePublishRequired engine.Code = "MODEL_PUBLISH_REQUIRED"
 )
 

@@ -58,12 +58,15 @@ type State struct {
 }
 
 func (s *Service) state(p Plan) State {
-	state := State{ID: p.ID, Hash: p.Hash, Mode: p.Mode, ApprovalURL: s.url() + ApprovalPath + p.ID, ExpiresAt: p.ExpiresAt, Summary: p.Summary, Progress: p.Progress, Plan: p}
+	state := State{ID: p.ID, Hash: p.Hash, Mode: p.Mode, ApprovalURL: s.ApprovalURL(p.ID), ExpiresAt: p.ExpiresAt, Summary: p.Summary, Progress: p.Progress, Plan: p}
 	if state.Summary.Previews = nil; p.Status == Ready || p.Status == Applied {
 		state.ApprovalToken = s.token(p)
 	}
 	return state
 }
+
+// ApprovalURL is the page where a person decides a plan.
+func (s *Service) ApprovalURL(id string) string { return s.url() + ApprovalPath + id }
 
 func (s *Service) token(p Plan) string {
 	return "approval_" + s.Signer.Seal(engine.Caller{GrantID: p.GrantID}, "approval", p.ID, p.Hash)

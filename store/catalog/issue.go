@@ -46,14 +46,14 @@ func (s Snapshot) Reject(issues []Issue) error {
 		stem, within, _ := strings.Cut(issues[i].Path, ".")
 		issues[i].File = relativePath(stem)
 		if issues[i].Line == 0 {
-			issues[i].Line = lineOf(s.texts[stem], within)
+			issues[i].Line = LineOf(s.texts[stem], within)
 		}
 	}
 	return &Error{Issues: issues}
 }
 
-// lineOf finds the line of a value or, if it is absent, of the nearest one around it.
-func lineOf(text []byte, within string) int {
+// LineOf finds the line of a value or, if it is absent, of the nearest one around it.
+func LineOf(text []byte, within string) int {
 	for within != "" {
 		if path, err := yaml.PathString("$." + within); err == nil {
 			if node, err := path.ReadNode(bytes.NewReader(text)); err == nil && node != nil {

@@ -11,30 +11,36 @@ import (
 )
 
 func (a *app) allowCommand() *cobra.Command {
-	cmd := a.ruleCommand("allow", "Let a user read an ontology, or one table or knowledge base in it", daemon.Allow)
-	cmd.Example = "  flash allow ana --ontology retail\n  flash allow ana --ontology retail --table sales --columns day,amount --rows \"region = 'East'\""
+	cmd := a.ruleCommand("allow", "Let a user read an ontology, or one table or knowledge base in it; or give them a business role", daemon.Allow)
+	cmd.Example = "  flash allow ana --ontology retail\n  flash allow ana --ontology retail --table sales --columns day,amount --rows \"region = 'East'\"\n  flash allow ana --system returns --role clerk"
 	return cmd
 }
 
 func (a *app) disallowCommand() *cobra.Command {
-	cmd := a.ruleCommand("disallow", "Take an ontology, table or knowledge base away from a user", daemon.Disallow)
-	cmd.Long = cmd.Short + ".\nA table is taken away whole, with or without --columns and --rows; to narrow it, use `flash allow` again."
+	cmd := a.ruleCommand("disallow", "Take an ontology, table, knowledge base or business role away from a user", daemon.Disallow)
+	cmd.Long = cmd.Short + ".\nA table is taken away whole, with or without --columns and --rows; to narrow it, use `flash allow` again.\nWithout --role, --system takes every role in it."
 	return cmd
 }
 
 func (a *app) ruleCommand(name, short string, op daemon.Op[engine.Permission, []engine.Permission]) *cobra.Command {
 	var req engine.Permission
-	cmd := &cobra.Command{Use: name + " USER --ontology O", Short: short, Args: cobra.ExactArgs(1)}
+	cmd := &cobra.Command{Use: name + " USER (--ontology O | --system S --role R)", Short: short, Args: cobra.ExactArgs(1)}
 	flags := cmd.Flags()
 	flags.StringVar(&req.Ontology, "ontology", "", "the ontology")
 	flags.StringVar(&req.Table, "table", "", "only this table")
 	flags.StringSliceVar(&req.Columns, "columns", nil, "only these columns of the table, such as a,b")
 	flags.StringVar(&req.Rows, "rows", "", "only the table's rows that meet this SQL condition")
 	flags.StringVar(&req.KnowledgeBase, "knowledge-base", "", "only this knowledge base")
-	_ = cmd.MarkFlagRequired("ontology") // the flag exists
+	flags.StringVar(&req.System, "system", "", "the business system")
+	flags.StringVar(&req.Role, "role", "", "the role in that system")
+	cmd.MarkFlagsOneRequired("ontology", "system")
+	cmd.MarkFlagsMutuallyExclusive("ontology", "role")
+	for _, flag := range []string{"ontology", "table", "knowledge-base"} {
+		cmd.MarkFlagsMutuallyExclusive("system", flag)
+	}
 	cmd.RunE = does(func(ctx context.Context, args []string) error {
 		// An unset shell variable must not turn a narrow rule into a wide one.
-		for _, flag := range []string{"ontology", "table", "columns", "rows", "knowledge-base"} {
+		for _, flag := range []string{"ontology", "table", "columns", "rows", "knowledge-base", "system", "role"} {
 			if flags.Changed(flag) && strings.Trim(flags.Lookup(flag).Value.String(), "[] \t\n") == "" {
 				return usageError("--" + flag + " is empty")
 			}

@@ -89,7 +89,7 @@ func (a *app) buildSample(ctx context.Context, language string) (ontology engine
 		return ontology, err
 	}
 	a.say("The sample workspace is at %s.\n", a.root())
-	return status.Ontologies[0], nil
+	return status.Ontologies[0], a.openReturnsDesk(ctx, language, status.Ontologies[0].Name)
 }
 
 // refuseOtherWorkspace keeps the sample out of a workspace with a catalog of its own.

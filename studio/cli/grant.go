@@ -22,9 +22,9 @@ func (a *app) grantCommand() *cobra.Command {
 				return err
 			}
 			return a.show(wholeList(grants), func() {
-				columns := []column{{title: "Id"}, {title: "User"}, {title: "Client"}, {title: "Endpoint"}, {title: "Ontologies"}, {title: "Created"}, {title: "State"}}
+				columns := []column{{title: "Id"}, {title: "User"}, {title: "Client"}, {title: "Endpoint"}, {title: "Ontologies or systems"}, {title: "Created"}, {title: "State"}}
 				a.printTable(columns, engine.Map(grants, func(g engine.GrantInfo) []string {
-					return []string{g.ID, cmp.Or(g.User, "(removed)"), g.Client, g.Endpoint, strings.Join(g.Ontologies, ", "), g.CreatedAt.Format(time.DateTime), g.State}
+					return []string{g.ID, cmp.Or(g.User, "(removed)"), g.Client, g.Endpoint, strings.Join(append(g.Ontologies, g.Systems...), ", "), g.CreatedAt.Format(time.DateTime), g.State}
 				}))
 			})
 		}),

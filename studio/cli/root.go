@@ -118,6 +118,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.serveCommand(),
 		a.statusCommand(),
 		a.stdioCommand(),
+		a.systemCommand(),
 		a.tokenCommand(),
 		a.userCommand(),
 		a.validateCommand(),

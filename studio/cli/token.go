@@ -31,7 +31,8 @@ func (a *app) tokenCommand() *cobra.Command {
 	}
 	create.Flags().StringVar(&req.User, "user", "", "user that the token acts for")
 	create.Flags().StringArrayVar(&req.Ontologies, "ontology", nil, "ontology to include; may be repeated (default: those that the user can read now)")
-	create.Flags().StringSliceVar(&scopes, "scope", nil, "scope to grant; may be repeated (default: the four ontology scopes)")
+	create.Flags().StringArrayVar(&req.Systems, "system", nil, "business system to include, which makes it a token for /mcp/business; may be repeated")
+	create.Flags().StringSliceVar(&scopes, "scope", nil, "scope to grant; may be repeated (default: the four ontology scopes, or with --system the two business scopes)")
 	create.Flags().DurationVar(&req.TTL, "ttl", 0, "lifetime, such as 24h (default: until revoked)")
 	_ = create.MarkFlagRequired("user") // the flag exists
 	return group("token", "Make Bearer tokens", create)

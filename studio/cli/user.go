@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -78,7 +79,8 @@ func (a *app) listUsers(ctx context.Context, _ []string) error {
 		for _, user := range users {
 			reads := engine.Map(user.Permissions, engine.Permission.String)
 			if user.Role == store.RoleAdmin {
-				reads = []string{"everything"}
+				roles := slices.DeleteFunc(user.Permissions, func(p engine.Permission) bool { return p.System == "" })
+				reads = append([]string{"everything"}, engine.Map(roles, engine.Permission.String)...)
 			} else if len(reads) == 0 {
 				reads = []string{"nothing"}
 			}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/otflash/flash/engine/agent"
 	"github.com/otflash/flash/engine/artifact"
+	"github.com/otflash/flash/engine/business"
 	"github.com/otflash/flash/engine/model"
 	"github.com/otflash/flash/mcp"
 )
@@ -48,6 +49,7 @@ func (m ModelSettings) Client() *agent.Client {
 // wireAuthoring builds the services through which agents propose, and hands them to the tools.
 func (w *Workspace) wireAuthoring(services *mcp.Services) {
 	w.Models = model.NewService(w.Core, w.Query)
+	w.Models.HasSystem = business.HasSystem
 	w.Artifacts = artifact.NewService(w.Core, w.Plans, w.Metrics, w.Models)
 	w.Metrics.Pinboards = w.Artifacts.Pinboards
 	if settings := w.Settings.Model; settings.Client() != nil {

@@ -13,6 +13,7 @@ import (
 	"github.com/otflash/flash/engine/analysis"
 	"github.com/otflash/flash/engine/artifact"
 	"github.com/otflash/flash/engine/authoring"
+	"github.com/otflash/flash/engine/business"
 	"github.com/otflash/flash/engine/doris"
 	"github.com/otflash/flash/engine/duckdb"
 	"github.com/otflash/flash/engine/ingest"
@@ -48,6 +49,7 @@ type Workspace struct {
 	Plans     *plan.Service
 	Models    *model.Service
 	Artifacts *artifact.Service
+	Business  *business.Service
 	// Agent is nil unless a model endpoint is set.
 	Agent *agent.Service
 
@@ -165,6 +167,7 @@ func (w *Workspace) wire(backend query.Backend) error {
 	w.Knowledge = knowledge.NewService(w.Core, w.Ingest.Amend)
 	w.onClose(w.Knowledge.Close)
 	w.Plans = plan.NewService(w.Core, settings.Plans.TTL.Duration, w.URL)
+	w.Business = business.NewService(w.Core, w.Plans, w.Query, backend)
 
 	services := &mcp.Services{
 		Features:  settings.Features,
@@ -173,6 +176,7 @@ func (w *Workspace) wire(backend query.Backend) error {
 		Knowledge: w.Knowledge,
 		Authoring: w.Authoring,
 		Metrics:   w.Metrics,
+		Business:  w.Business,
 		Listers: map[string][]engine.Lister{
 			"tables":            {engine.ListTables},
 			"pinboards":         {w.Metrics.ListPinboards},

@@ -1,0 +1,118 @@
+package engine
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/otflash/flash/store"
+)
+
+// CodeSystemNotFound reports a business system that does not exist, or that the caller may not see.
+const CodeSystemNotFound Code = "BUSINESS_SYSTEM_NOT_FOUND"
+
+// Systems lists the business systems that are both in the Grant and open to the user.
+func (r Rights) Systems() []store.System {
+	return slices.DeleteFunc(openSystems(r.dir, r.User), func(s store.System) bool {
+		return r.Grant.Endpoint != string(EndpointBusiness) || !r.Grant.Local && !slices.Contains(r.Grant.SystemIDs, s.ID)
+	})
+}
+
+// RolesIn lists the roles that the user holds in a system.
+func (r Rights) RolesIn(system string) []string { return r.dir.RolesIn(system, r.User.ID) }
+
+// openSystems are all of them for an admin, and for others those in which they hold a role.
+func openSystems(dir *store.Directory, user store.User) []store.System {
+	return slices.DeleteFunc(slices.Clone(dir.Systems), func(s store.System) bool {
+		return user.Role != store.RoleAdmin && len(dir.RolesIn(s.ID, user.ID)) == 0
+	})
+}
+
+// PickSystem finds a system among the visible ones. A hidden one is told exactly as a missing one.
+func PickSystem(visible []store.System, id string) (store.System, error) {
+	if i := slices.IndexFunc(visible, func(s store.System) bool { return strings.EqualFold(s.ID, id) }); i >= 0 {
+		return visible[i], nil
+	}
+	return store.System{}, Errorf(CodeSystemNotFound, "There is no business system %.80q.%s", id, Suggest(id, Map(visible, systemID))).
+		Remedy("Use an id from dfb_systems. An admin adds a system with `flash system publish`, and a role in it with `flash allow USER --system S --role R`.")
+}
+
+func systemID(s store.System) string { return s.ID }
+
+// DelegableSystems lists the systems that a user can put in a Grant for an endpoint.
+func (a *Access) DelegableSystems(user store.User, endpoint Endpoint) ([]store.System, error) {
+	dir, err := a.db.Directory()
+	if err != nil || endpoint != EndpointBusiness {
+		return nil, err
+	}
+	return openSystems(dir, user), nil
+}
+
+// chosenSystems checks a user's choice of systems, and returns their ids.
+func (a *Access) chosenSystems(user store.User, endpoint Endpoint, names []string) (ids []string, err error) {
+	delegable, err := a.DelegableSystems(user, endpoint)
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range names {
+		system, err := PickSystem(delegable, name)
+		if err != nil {
+			return nil, err
+		}
+		ids = append(ids, system.ID)
+	}
+	return slices.Compact(slices.Sorted(slices.Values(ids))), nil
+}
+
+func (a *Access) businessTokenGrant(user store.User, req TokenRequest) (store.Grant, error) {
+	if len(req.Ontologies) > 0 {
+		return store.Grant{}, Errorf(CodeInvalidArgument, "A token is for ontologies or for business systems, not both.").Remedy("Create one token for each.")
+	}
+	if len(req.Scopes) == 0 {
+		req.Scopes = DefaultScopes(EndpointBusiness)
+	}
+	grant, err := a.DraftGrant(user, EndpointBusiness, Consent{Scopes: req.Scopes, SystemIDs: req.Systems})
+	grant.Client = "token"
+	return grant, err
+}
+
+// changeRoles gives a role in a system or takes it away. Without a Role it takes all of them away.
+func (a *Access) changeRoles(action string, p Permission, give bool) ([]Permission, error) {
+	var user store.User
+	err := a.changeDirectory(func(tx *store.Tx, dir *store.Directory) (err error) {
+		if user, err = userNamed(dir, p.User); err != nil {
+			return err
+		}
+		systems, err := store.Systems.List(tx, "")
+		if err != nil {
+			return err
+		}
+		system, err := PickSystem(systems, p.System)
+		if err != nil {
+			return err
+		}
+		roles := slices.DeleteFunc(slices.Clone(system.Roles), func(role string) bool { return (give || p.Role != "") && !strings.EqualFold(role, p.Role) })
+		if len(roles) == 0 {
+			return Errorf(CodeInvalidArgument, "%s has no role %.80q.%s", system.ID, p.Role, Suggest(p.Role, system.Roles)).Remedy("Name one of its roles with --role.")
+		}
+		for _, role := range roles {
+			held := store.SystemRole{UserID: user.ID, SystemID: system.ID, Role: role}
+			if give {
+				err = errors.Join(err, store.SystemRoles.Put(tx, held.Key(), held))
+			} else {
+				err = errors.Join(err, store.SystemRoles.Delete(tx, held.Key()))
+			}
+			err = errors.Join(err, tx.Audit(store.AuditEntry{Time: a.now(), Action: action, Subject: user.Name + ": " + describeRole(dir, held).String()}))
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return a.permissionsOf(user)
+}
+
+func describeRole(dir *store.Directory, held store.SystemRole) Permission {
+	user, _ := dir.User(held.UserID) // a user's roles are removed with them
+	return Permission{User: user.Name, System: held.SystemID, Role: held.Role}
+}

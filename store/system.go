@@ -1,0 +1,37 @@
+package store
+
+// A System is a published business system, pointing at its current release.
+type System struct {
+	ID          string   `json:"id"`
+	Name        string   `json:"name"`
+	Description string   `json:"description,omitempty"`
+	Roles       []string `json:"roles"`
+	ReleaseID   string   `json:"releaseId"`
+}
+
+// A SystemRole is a role that a user holds in a business system.
+type SystemRole struct {
+	UserID   ID     `json:"userId"`
+	SystemID string `json:"systemId"`
+	Role     string `json:"role"`
+}
+
+// Key is the role's place in SystemRoles.
+func (r SystemRole) Key() string { return r.UserID.Key() + "/" + r.SystemID + "/" + r.Role }
+
+// The buckets of business systems that every call consults.
+var (
+	Systems     = directoryBucket[System]("business_systems")
+	SystemRoles = directoryBucket[SystemRole]("business_roles")
+)
+
+// RolesIn lists the roles that a user holds in a system.
+func (d *Directory) RolesIn(system string, user ID) []string {
+	roles := []string{}
+	for _, held := range d.SystemRoles {
+		if held.UserID == user && held.SystemID == system {
+			roles = append(roles, held.Role)
+		}
+	}
+	return roles
+}

@@ -1,0 +1,40 @@
+package cli
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/business"
+	"github.com/otflash/flash/studio/daemon"
+)
+
+const demoSystem = "returns"
+
+// demoRefunds picks, in each language of the sample, the returned orders that the desk starts with.
+var demoRefunds = map[string]business.ImportRequest{
+	"en": {Table: "sales", Where: "status = 'returned' AND currency = 'CNY' AND order_no < 'SO10100'"},
+	"zh": {Table: "电商销售数据", Where: "订单状态 = '已退货' AND 币种 = 'CNY' AND 订单编号 < 'SO10100'", Columns: map[string]string{"order_no": "订单编号", "amount": "销售金额"}},
+}
+
+// openReturnsDesk publishes the sample's system and gives admin its roles, unless it is in use already.
+func (a *app) openReturnsDesk(ctx context.Context, language, ontology string) error {
+	systems, err := ask(ctx, a, daemon.Systems, daemon.None{})
+	if err != nil || slices.ContainsFunc(systems, func(s business.Summary) bool { return s.SystemID == demoSystem && s.Records > 0 }) {
+		return err
+	}
+	system, err := a.publishSystem(ctx, filepath.Join(a.root(), "systems", demoSystem+".yaml"))
+	if err != nil {
+		return err
+	}
+	for _, role := range system.Roles {
+		if _, err := ask(ctx, a, daemon.Allow, engine.Permission{User: engine.AdminName, System: demoSystem, Role: role}); err != nil {
+			return err
+		}
+	}
+	refunds := daemon.RecordImport{Actor: daemon.Actor{User: engine.AdminName, Ontology: ontology}, ImportRequest: demoRefunds[language]}
+	refunds.SystemID, refunds.State = demoSystem, "requested"
+	_, err = ask(ctx, a, daemon.ImportRecords, refunds)
+	return err
+}
