@@ -18,6 +18,8 @@ type builder struct {
 	*Model
 	catalog.Query
 	lenient bool
+	// comparing keeps the values that a filter lists apart.
+	comparing bool
 	// chosenTime and chosenTable answer errWhichTime and errWhichTable.
 	chosenTime  *field
 	chosenTable string
@@ -112,7 +114,7 @@ func (b *builder) order(name, direction string) {
 }
 
 func (b *builder) finish() error {
-	for _, step := range []func() error{b.settleTable, b.settleMeasures, b.settleTime, b.settleGroups} {
+	for _, step := range []func() error{b.settleTable, b.settleMeasures, b.settleComparison, b.settleTime, b.settleGroups} {
 		if err := step(); err != nil {
 			return err
 		}
@@ -181,6 +183,29 @@ func (b *builder) settleMeasures() error {
 	for i, m := range b.Measures {
 		if !b.lenient && !slices.Contains(b.asked, m.Name) && slices.ContainsFunc(b.Measures, func(o catalog.Measure) bool { return o.Of == m.Name }) {
 			b.Measures[i].Hidden = true
+		}
+	}
+	return nil
+}
+
+// settleComparison groups "compare East and West" by region, and "2024 vs 2025" by year, rather than adding them up.
+func (b *builder) settleComparison() error {
+	for _, f := range b.Filters {
+		if !b.comparing || f.Op != "in" || len(f.Values) < 2 {
+			continue
+		}
+		at := slices.IndexFunc(b.fields, func(o *field) bool { return o.table == f.Table && o.name == f.Field })
+		if at >= 0 && !b.fields[at].typ.IsTemporal() {
+			b.dimension(b.fields[at], "")
+			continue
+		}
+		grain := grainOf(string(f.Values[0]))
+		if slices.ContainsFunc(f.Values, func(v catalog.Scalar) bool { return grainOf(string(v)) != grain }) {
+			return syntax("Only periods of one length can be compared: years, quarters, months or days.")
+		}
+		if !slices.ContainsFunc(b.Dimensions, func(d catalog.Dimension) bool { return d.Grain != "" }) {
+			b.timeWord = cmp.Or(b.timeWord, f.Field)
+			b.grain(grain)
 		}
 	}
 	return nil

@@ -45,6 +45,9 @@ func (p *parser) bareCondition() error {
 // condition reads what follows a column.
 func (p *parser) condition(f *field, into *[]catalog.Filter) error {
 	negated, op := p.accept("not"), token{sense: sense{value: "eq"}, text: f.name}
+	if into == &p.Filters {
+		p.shape += "f"
+	}
 	explicit := p.peek(0).is(comparisons...)
 	if explicit {
 		op = p.take()

@@ -2,8 +2,10 @@ package keyword
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/store/catalog"
@@ -30,13 +32,21 @@ type parser struct {
 	yearsAreTime bool
 	// last is the output that was named most recently.
 	last string
+	// shape has a letter for each measure (m), filter (f) and "and" (&) so far.
+	shape string
 }
+
+// filteredApart finds "sales in East and units in West", where each filter is meant for one measure only.
+var filteredApart = regexp.MustCompile(`mf+&+m+f|fm+&+f+m`)
 
 func (p *parser) parse() error {
 	for p.more() {
 		if err := p.clause(); err != nil {
 			return err
 		}
+	}
+	if filteredApart.MatchString(p.shape) {
+		return syntax("A filter holds for every measure, and here each measure has its own. Ask for them one at a time, or name the filters once.")
 	}
 	if p.sorting {
 		return syntax("Nothing follows the word for sorting.")
@@ -60,8 +70,9 @@ func (p *parser) clause() error {
 			return syntax("%q needs a column to group by.", t.text)
 		}
 	case t.is("and"):
+		p.shape += "&"
 	case t.is("show", "compare"):
-		p.grouping = ""
+		p.grouping, p.comparing = "", p.comparing || t.is("compare")
 	case t.is("top", "bottom"):
 		return p.top(t)
 	case t.is("sort") && !t.follows:
@@ -196,6 +207,13 @@ func (p *parser) column(t, aggregate, show token) error {
 		p.output(p.dimension(f, ""), true)
 	case plain && f.isColumn() && p.groupsBy(f):
 		p.output(p.dimension(f, ""), true)
+	case aggregate.is("count") && !f.measures() && strings.HasSuffix(fold(t.text), "s") && !strings.HasSuffix(fold(f.name), "s"):
+		// "How many products" asks for the different ones, not for the rows that have one.
+		return p.measured(p.measure(f, "distinct"), show)
+	case aggregate.is("count") && !f.measures() && p.lenient:
+		// Without a plural, a question can mean either, so it gets both.
+		defer p.measure(f, "distinct")
+		fallthrough
 	default:
 		return p.measured(p.measure(f, aggregate.value), show)
 	}
@@ -208,6 +226,10 @@ func (p *parser) compares(f *field) bool {
 		return true
 	}
 	op, operand := p.peek(0), p.peek(1)
+	// "Sales not in East" and "sales not in 2025" leave out a value or a year, not an amount.
+	if op.is("ne") && f.typ.IsNumeric() && !f.label && (operand.kind == kindValue || operand.kind == kindPeriod || operand.isPeriod() && p.Locale.speaksOfTime(op)) {
+		return false
+	}
 	timely := op.is("from") || operand.isPeriod() && (operand.kind == kindPeriod || p.Locale.speaksOfTime(op) || !f.typ.IsNumeric() || op.is("between") && p.yearsAreTime)
 	if op.is("eq", "ne") || op.is(textMatches...) || f.typ.IsTemporal() || !timely {
 		return op.is(comparisons...)
@@ -232,6 +254,7 @@ func (p *parser) measured(name string, show token) error {
 	} else {
 		p.asked = append(p.asked, name)
 	}
+	p.shape += "m"
 	p.output(name, false)
 	if result := (&field{name: name, typ: amount}); p.compares(result) {
 		return p.condition(result, &p.Having)

@@ -42,6 +42,14 @@ func periodAt(text string) (period, written string) {
 	return "", ""
 }
 
+// grainOf names the length of a period that periodAt has spelled.
+func grainOf(period string) string {
+	if strings.Contains(period, "Q") {
+		return "quarter"
+	}
+	return []string{"year", "month", "day"}[min(strings.Count(period, "-"), 2)]
+}
+
 // periodStart returns the first day of the period that is n after the one that holds now.
 func periodStart(now time.Time, unit string, n int) time.Time {
 	year, month, day := now.Date()

@@ -55,6 +55,7 @@ func TestAnalysesAndReports(t *testing.T) {
 	} {
 		Equal(t, question+string(ask(question).Status), question+string(status))
 	}
+	Equal(t, Grid(*ask("count of product").Branches[0].Result), Grid(agent.Query("SELECT COUNT(product), COUNT(DISTINCT product) FROM t")))
 	first := ask("What were done sales by region? Cite the definition of void.")
 	Equal(t, []any{first.Status, Grid(*first.Branches[0].Result), first.Evidence.Passages[0].Source.DocumentName},
 		[]any{analysis.Completed, Grid(agent.Query("SELECT region, SUM(sales) FROM t WHERE status = 'done' GROUP BY 1 ORDER BY 1")), "terms"})

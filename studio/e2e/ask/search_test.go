@@ -107,6 +107,9 @@ func TestSearch(t *testing.T) {
 	}{
 		{"search", Args{"search": "sales by regoin"}, `Did you mean \"region\"`},
 		{"search", Args{"search": "sales excluding void and East"}, "left out too"},
+		{"search", Args{"search": "sales in East and average sales in West"}, "each measure has its own"},
+		{"search", Args{"search": "2024 sales and 2025 units"}, "each measure has its own"},
+		{"search", Args{"search": "compare sales 2024 and 2025-03"}, "one length"},
 		{"search", Args{"search": "sales by region over 100"}, "is text"},
 		{"search", Args{"search": "sales East or done"}, "KEYWORD_SYNTAX"},
 		{"search", Args{"search": "sales last 6 months 2024"}, "two periods"},
