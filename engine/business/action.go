@@ -124,7 +124,7 @@ func (s *Service) mayDecide(user store.User, p plan.Plan) (bool, error) {
 	return overlap(roles, change.Approval.Roles) && (!own || !change.Approval.NotRequester), nil
 }
 
-// checkPlan need not evaluate conditions again: the same release and record version give the same answers.
+// checkPlan need not evaluate conditions again: the release, the record's version and the plan's clock fix their answers.
 func checkPlan(tx *store.Tx, p plan.Plan) error {
 	change, err := plan.ChangeOf[Change](p)
 	if err != nil {

@@ -82,7 +82,26 @@ func (c *compiler) read(text []byte) {
 		c.fail("", "%v", err)
 	case !errors.Is(documents.Decode(new(any)), io.EOF):
 		c.fail("", "the file holds several YAML documents; keep one system to a file")
+	default:
+		c.refuseBlankRules(text)
 	}
+}
+
+// refuseBlankRules keeps a rule that was left unfinished from reading as no rule.
+func (c *compiler) refuseBlankRules(text []byte) {
+	var written struct{ Queries, Commands []map[string]any }
+	_ = yaml.Unmarshal(text, &written) // it has just been read strictly
+	check := func(path string, items []map[string]any, keys ...string) {
+		for i, item := range items {
+			for _, key := range keys {
+				if value, present := item[key]; present && (value == nil || value == "" || fmt.Sprint(value) == "[]") {
+					c.fail(fmt.Sprintf("%s[%d].%s", path, i, key), "%s is empty; fill it in or remove it", key)
+				}
+			}
+		}
+	}
+	check("queries", written.Queries, "states")
+	check("commands", written.Commands, "require", "approval")
 }
 
 func (c *compiler) system() {

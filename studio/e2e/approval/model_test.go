@@ -200,5 +200,9 @@ func checkKnowledgeInputs(d *desk, prepared, release reply) {
 
 	const scope = "dfc_ontology_business_scope_initialize"
 	Equal(t, slices.Contains(d.ToolNames(), scope), false)
-	d.connect("admin", "admin").Refused("BUSINESS_SYSTEM_NOT_FOUND", scope, with(release.DomainRef, "ontologyId", d.ontology, "idempotencyKey", "scope-1", "businessSystemId", "nowhere"))
+	admin, consumer := d.connect("admin", "admin"), with(release.DomainRef, "ontologyId", d.ontology, "idempotencyKey", "scope-1", "businessSystemId", "returns")
+	admin.Refused("BUSINESS_SYSTEM_NOT_FOUND", scope, with(consumer, "businessSystemId", "nowhere"))
+	initialized := Call[Args](admin, scope, consumer)
+	Equal(t, []any{initialized["status"], initialized["published"], initialized["activationAuthorized"]}, []any{"INITIALIZED", false, false})
+	Equal(t, Call[Args](admin, scope, with(consumer, "idempotencyKey", "scope-2")), initialized)
 }

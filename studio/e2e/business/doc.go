@@ -1,0 +1,2 @@
+// Package business tests business systems through the real binary.
+package business
