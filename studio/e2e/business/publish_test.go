@@ -15,7 +15,7 @@ func TestImportAndLaterReleases(t *testing.T) {
 		return []string{"system", "publish", w.Write("next.yaml", strings.ReplaceAll(returns, old, replacement))}
 	}
 	d := connect(w, server, "admin", "returns")
-	Contains(t, w.Refused("BUSINESS_SYSTEM_INVALID", publish("to: paid", "to: payed")...).Message, "next.yaml:11: ", `"paid"`)
+	Contains(t, w.Refused("BUSINESS_SYSTEM_INVALID", publish("to: paid", "to: paid2")...).Message, "next.yaml:11: ", `"paid"`)
 	Equal(t, Decode[Args](t, w.Run(append(publish("amount > 0", "(amount>0)"), "--json")...))["releaseId"], d.pin["releaseId"])
 	renamed := Decode[Args](t, w.Run(append(publish("Returns desk", "Refunds"), "--json")...))
 	for name, kept := range map[string]bool{"releaseId": false, "releaseHash": false, "agentManifestHash": false, "canonicalIrHash": true} {
