@@ -47,7 +47,7 @@ func (a *Access) SetPassword(req UserChange) (store.User, error) {
 	if err != nil {
 		return store.User{}, err
 	}
-	return a.changeUser("user.passwd", req.Name, func(tx *store.Tx, _ *store.Directory, user *store.User) error {
+	return a.changeUser("user.passwd", req, func(tx *store.Tx, _ *store.Directory, user *store.User) error {
 		return putPassword(tx, *user, password)
 	})
 }

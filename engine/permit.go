@@ -22,6 +22,8 @@ type Permission struct {
 	Denied bool `json:"denied,omitzero"`
 	// Problem says why the rule gives no access at present.
 	Problem string `json:"problem,omitempty"`
+	// By is the signed-in user who asks, for the audit log. It is zero for the operator.
+	By store.ID `json:"-"`
 }
 
 // Resource names what the permission is for.
@@ -158,7 +160,7 @@ func (a *Access) changeRules(action string, p Permission, change func(*store.Tx,
 			if changed.Problem = ""; r.table != 0 {
 				changed.Columns, changed.Rows = p.Columns, p.Rows
 			}
-			if err := tx.Audit(store.AuditEntry{Time: a.now(), Action: action, Subject: user.Name + ": " + changed.String()}); err != nil {
+			if err := tx.Audit(store.AuditEntry{Time: a.now(), Action: action, UserID: p.By, Subject: user.Name + ": " + changed.String()}); err != nil {
 				return err
 			}
 		}

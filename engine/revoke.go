@@ -82,7 +82,22 @@ func (a *Access) describeGrant(dir *store.Directory, grant store.Grant) GrantInf
 func hasPassed(deadline, now time.Time) bool { return !deadline.IsZero() && !now.Before(deadline) }
 
 // Revoke ends a Grant: one of owner's own, or anyone's if owner is zero.
-func (a *Access) Revoke(id string, owner store.ID) (grant store.Grant, err error) {
+func (a *Access) Revoke(id string, owner store.ID) (store.Grant, error) {
+	if owner == 0 {
+		return a.revoke(id, 0, "by the operator")
+	}
+	return a.revoke(id, owner, "by its user")
+}
+
+// RevokeAs ends a Grant for a signed-in user: one of their own, or anyone's for an admin.
+func (a *Access) RevokeAs(user store.User, id string) (store.Grant, error) {
+	if user.Role == store.RoleAdmin {
+		return a.revoke(id, 0, "by "+user.Name)
+	}
+	return a.Revoke(id, user.ID)
+}
+
+func (a *Access) revoke(id string, owner store.ID, reason string) (grant store.Grant, err error) {
 	err = a.db.Update(func(tx *store.Tx) error {
 		var found bool
 		if grant, found, err = store.Grants.Get(tx, id); err != nil {
@@ -90,10 +105,6 @@ func (a *Access) Revoke(id string, owner store.ID) (grant store.Grant, err error
 		}
 		if !found || owner != 0 && grant.UserID != owner {
 			return Errorf(CodeGrantNotFound, "There is no Grant %.100q.", id).Remedy("`flash grant list` shows the ids.")
-		}
-		reason := "by its user"
-		if owner == 0 {
-			reason = "by the operator"
 		}
 		if err := a.RevokeIn(tx, grant, reason); err != nil {
 			return err

@@ -133,6 +133,6 @@ func (a *Access) FinishSetup(secret, password string) (store.User, error) {
 		return admin, err
 	}
 	return admin, a.db.Update(func(tx *store.Tx) error {
-		return errors.Join(putPassword(tx, admin, record), a.auditUser(tx, "user.passwd", admin))
+		return errors.Join(putPassword(tx, admin, record), a.auditUser(tx, admin.ID, "user.passwd", admin))
 	})
 }

@@ -102,7 +102,7 @@ func (a *Access) changeRoles(action string, p Permission, give bool) ([]Permissi
 			} else {
 				err = errors.Join(err, store.SystemRoles.Delete(tx, held.Key()))
 			}
-			err = errors.Join(err, tx.Audit(store.AuditEntry{Time: a.now(), Action: action, Subject: user.Name + ": " + describeRole(dir, held).String()}))
+			err = errors.Join(err, tx.Audit(store.AuditEntry{Time: a.now(), Action: action, UserID: p.By, Subject: user.Name + ": " + describeRole(dir, held).String()}))
 		}
 		return err
 	})

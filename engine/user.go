@@ -18,6 +18,8 @@ type UserChange struct {
 	Name     string     `json:"name"`
 	Role     store.Role `json:"role,omitempty"`
 	Password string     `json:"password,omitempty"`
+	// By is the signed-in user who asks, for the audit log. It is zero for the operator.
+	By store.ID `json:"-"`
 }
 
 // A UserInfo is a user as the operator sees them.
@@ -38,21 +40,21 @@ func (a *Access) changeDirectory(change func(*store.Tx, *store.Directory) error)
 	return a.db.Update(func(tx *store.Tx) error { return change(tx, dir) })
 }
 
-func (a *Access) changeUser(action, name string, change func(*store.Tx, *store.Directory, *store.User) error) (user store.User, err error) {
+func (a *Access) changeUser(action string, req UserChange, change func(*store.Tx, *store.Directory, *store.User) error) (user store.User, err error) {
 	err = a.changeDirectory(func(tx *store.Tx, dir *store.Directory) error {
-		if user, err = userNamed(dir, name); err != nil {
+		if user, err = userNamed(dir, req.Name); err != nil {
 			return err
 		}
 		if err := change(tx, dir, &user); err != nil {
 			return err
 		}
-		return a.auditUser(tx, action, user)
+		return a.auditUser(tx, req.By, action, user)
 	})
 	return user, err
 }
 
-func (a *Access) auditUser(tx *store.Tx, action string, user store.User) error {
-	return tx.Audit(store.AuditEntry{Time: a.now(), Action: action, Subject: user.Name + " (" + string(user.Role) + ")"})
+func (a *Access) auditUser(tx *store.Tx, by store.ID, action string, user store.User) error {
+	return tx.Audit(store.AuditEntry{Time: a.now(), Action: action, UserID: by, Subject: user.Name + " (" + string(user.Role) + ")"})
 }
 
 // AddUser creates a user. Without a password they cannot sign in, but tokens and stdio can act for them.
@@ -79,14 +81,14 @@ func (a *Access) AddUser(req UserChange) (user store.User, err error) {
 		if err == nil && req.Password != "" {
 			err = store.Passwords.Put(tx, id.Key(), password)
 		}
-		return errors.Join(err, store.Users.Put(tx, id.Key(), user), a.auditUser(tx, "user.add", user))
+		return errors.Join(err, store.Users.Put(tx, id.Key(), user), a.auditUser(tx, req.By, "user.add", user))
 	})
 	return user, err
 }
 
 // SetRole changes a user's role, and with it the scopes of all their Grants.
 func (a *Access) SetRole(req UserChange) (store.User, error) {
-	return a.changeUser("user.role", req.Name, func(tx *store.Tx, dir *store.Directory, user *store.User) error {
+	return a.changeUser("user.role", req, func(tx *store.Tx, dir *store.Directory, user *store.User) error {
 		if err := checkRole(req.Role); err != nil {
 			return err
 		}
@@ -100,7 +102,7 @@ func (a *Access) SetRole(req UserChange) (store.User, error) {
 
 // RemoveUser deletes a user with their password and rules, and revokes their Grants.
 func (a *Access) RemoveUser(req UserChange) (store.User, error) {
-	return a.changeUser("user.remove", req.Name, func(tx *store.Tx, dir *store.Directory, user *store.User) error {
+	return a.changeUser("user.remove", req, func(tx *store.Tx, dir *store.Directory, user *store.User) error {
 		if err := keepAnAdmin(dir, *user); err != nil {
 			return err
 		}

@@ -101,6 +101,7 @@ func (s *Studio) showConsent(v *visit, request oauth.Request, ticked engine.Cons
 		}
 		*list = append(*list, choice{Value: string(scope), Label: label, Note: string(scope), Ticked: slices.Contains(ticked.Scopes, scope)})
 	}
+	v.Bare = true
 	// Browsers apply form-action to every redirect after a form, and a callback may redirect anywhere.
 	v.w.Header().Set("Content-Security-Policy", basePolicy)
 	if mistake != "" {

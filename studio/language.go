@@ -1,6 +1,7 @@
 package studio
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"sync"
@@ -43,6 +44,11 @@ func (v *visit) T(key string, args ...any) (string, error) {
 		return "", fmt.Errorf("the phrase %q has no text in %s", key, v.Language)
 	}
 	return fmt.Sprintf(text, args...), nil
+}
+
+// Term translates a code from the engine, such as a status. One without a phrase stays as it is.
+func (v *visit) Term(prefix string, code any) string {
+	return cmp.Or(phrases()[prefix+fmt.Sprint(code)][v.Language], fmt.Sprint(code))
 }
 
 func chooseLanguage(v *visit) error {

@@ -1,7 +1,8 @@
-// Package studio is the person's door: the web pages. They hold no rules, and need no script.
+// Package studio is the person's door: the web pages. They hold no rules: each calls the engine as the signed-in user.
 package studio
 
 import (
+	"context"
 	"embed"
 	"errors"
 	"net/http"
@@ -9,46 +10,63 @@ import (
 	"time"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/agent"
+	"github.com/otflash/flash/engine/analysis"
+	"github.com/otflash/flash/engine/artifact"
+	"github.com/otflash/flash/engine/authoring"
+	"github.com/otflash/flash/engine/business"
+	"github.com/otflash/flash/engine/ingest"
+	"github.com/otflash/flash/engine/keyword"
+	"github.com/otflash/flash/engine/knowledge"
+	"github.com/otflash/flash/engine/metric"
+	"github.com/otflash/flash/engine/plan"
+	"github.com/otflash/flash/engine/query"
 	"github.com/otflash/flash/mcp"
 	"github.com/otflash/flash/mcp/oauth"
 )
 
-const maxFormBytes = 64 << 10
+// The largest request bodies. Only an admin may send the last two.
+const (
+	maxFormBytes   = 64 << 10
+	maxDraftBytes  = 4 * authoring.MaxDraftBytes
+	maxUploadBytes = 2 << 30
+)
 
 //go:embed pages assets
 var files embed.FS
 
 // A Studio serves one workspace's pages.
 type Studio struct {
-	Access          *engine.Access
+	engine.Core
+	Services
 	OAuth           *oauth.Server
 	Site            mcp.Site
 	SessionLifetime time.Duration
 	// Anonymous limits the requests of each address that is not signed in.
 	Anonymous *engine.Limiter
+	// FrameAncestors are the origins that may embed the conversation, besides the server's own.
+	FrameAncestors []string
 }
 
-// Route adds the pages.
-func (s *Studio) Route(mux *http.ServeMux) {
-	mux.HandleFunc("GET /assets/{name}", func(w http.ResponseWriter, r *http.Request) {
-		w.Header().Set("Cache-Control", "max-age=300")
-		w.Header().Set("X-Content-Type-Options", "nosniff")
-		http.ServeFileFS(w, r, files, "assets/"+r.PathValue("name"))
-	})
-	for pattern, handle := range map[string]page{
-		"GET /{$}":                    signedIn(s.home),
-		"POST /grants/{id}/revoke":    signedIn(s.revokeGrant),
-		"GET /language":               chooseLanguage,
-		"GET " + signInPath:           showSignIn,
-		"POST " + signInPath:          s.signIn,
-		"POST /signout":               signedIn(s.signOut),
-		"GET " + SetupPath:            s.showSetup,
-		"POST " + SetupPath:           s.finishSetup,
-		"GET " + oauth.AuthorizePath:  s.authorize,
-		"POST " + oauth.AuthorizePath: s.authorize,
-	} {
-		mux.Handle(pattern, s.serve(handle))
-	}
+// Services are what the pages call.
+type Services struct {
+	Features  mcp.Features
+	Query     *query.Service
+	Metrics   *metric.Service
+	Keywords  *keyword.Service
+	Analysis  *analysis.Service
+	Authoring *authoring.Service
+	Knowledge *knowledge.Service
+	Plans     *plan.Service
+	Artifacts *artifact.Service
+	Business  *business.Service
+	// Agent is nil unless a model endpoint is set.
+	Agent *agent.Service
+
+	// Import, Run and Remove act on tables and documents alike, with the operator's rights.
+	Import func(ctx context.Context, req ingest.ImportRequest, knowledgeBase string) (Report, error)
+	Run    func(context.Context, ingest.RunRequest) (Report, error)
+	Remove func(ctx context.Context, req ingest.RemoveRequest, knowledgeBase string) error
 }
 
 // A page answers a visit. A POST has passed the CSRF check before it gets here.
@@ -67,14 +85,47 @@ func signedIn(handle page) page {
 	}
 }
 
+// adminOnly is signedIn for what only an admin may see or do.
+func adminOnly(handle page) page {
+	return signedIn(func(v *visit) error {
+		if !v.IsAdmin() {
+			return &problem{status: http.StatusForbidden, Phrase: "problem.role"}
+		}
+		return handle(v)
+	})
+}
+
+// change runs a form's action and goes on to its next page. A refusal is shown on the page again.
+func change(act, again page) page {
+	return func(v *visit) error {
+		if v.failed(act(v)) {
+			return again(v)
+		}
+		return v.redirect(v.next())
+	}
+}
+
+// withPassword asks for the password again: a browser also sends its cookie to the host's other ports, where an agent may listen.
+func (s *Studio) withPassword(act page) page {
+	return func(v *visit) error {
+		if _, err := s.Access.CheckPassword(v.User.Name, v.r.PostFormValue("password"), s.Site.Address(v.r)); err != nil {
+			return err
+		}
+		return act(v)
+	}
+}
+
 // serve gives a page its session, its guards and its error page.
-func (s *Studio) serve(handle page) http.Handler {
+func (s *Studio) serve(handle page, adminBytes int64) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		for name, value := range securityHeaders {
 			w.Header().Set(name, value)
 		}
-		r.Body = http.MaxBytesReader(w, r.Body, maxFormBytes)
 		v, err := s.newVisit(w, r)
+		if v.IsAdmin() {
+			v.maxBytes = adminBytes
+		}
+		r.Body = http.MaxBytesReader(w, r.Body, v.maxBytes)
 		if err == nil {
 			err = s.admit(v)
 		}
@@ -93,6 +144,9 @@ func (s *Studio) admit(v *visit) error {
 			v.w.Header().Set("Retry-After", strconv.Itoa(wait))
 			return &problem{status: http.StatusTooManyRequests, Phrase: "problem.busy"}
 		}
+	}
+	if v.r.ContentLength > v.maxBytes && v.SignedIn() {
+		return &problem{status: http.StatusRequestEntityTooLarge, Phrase: "problem.large"}
 	}
 	if v.r.Method == http.MethodPost && !v.isOwnForm() {
 		return &problem{status: http.StatusForbidden, Phrase: "problem.forged"}

@@ -19,15 +19,25 @@ type visit struct {
 	Language string
 	// Origin is the server's own.
 	Origin string
+	// Ontology is the one that the page is about, among the user's Ontologies.
+	Ontology   string
+	Ontologies []store.Ontology
+	// Failure is why the engine refused what the visitor just asked for.
+	Failure *engine.Error
+	// Bare leaves out the navigation, and Embedded the whole header.
+	Bare, Embedded bool
 
-	w http.ResponseWriter
-	r *http.Request
+	maxBytes int64
+	// framed says that other sites may embed a page, which then needs the cookie.
+	framed bool
+	w      http.ResponseWriter
+	r      *http.Request
 	// secret is the cookie's. Before sign-in it names no session, and serves only to bind forms to the browser.
 	secret string
 }
 
 func (s *Studio) newVisit(w http.ResponseWriter, r *http.Request) (v *visit, err error) {
-	v = &visit{w: w, r: r, Origin: s.Site.URL(r)}
+	v = &visit{w: w, r: r, Origin: s.Site.URL(r), maxBytes: maxFormBytes, framed: len(s.FrameAncestors) > 0}
 	v.Language = languageOf(v.cookie(languageCookie), r.Header.Get("Accept-Language"))
 	if v.secret = v.cookie(sessionCookie); v.secret == "" {
 		v.useSecret(engine.NewID("visitor"))
@@ -39,6 +49,29 @@ func (s *Studio) newVisit(w http.ResponseWriter, r *http.Request) (v *visit, err
 
 // SignedIn reports whether the visit has a User.
 func (v *visit) SignedIn() bool { return v.User.ID != 0 }
+
+// IsAdmin reports whether the User is an admin.
+func (v *visit) IsAdmin() bool { return v.User.Role == store.RoleAdmin }
+
+// Section is the first part of the page's path.
+func (v *visit) Section() string { return strings.Split(v.r.URL.Path, "/")[1] }
+
+// Value is what the visitor sent under a name, in the URL or a form.
+func (v *visit) Value(name string) string { return strings.TrimSpace(v.r.FormValue(name)) }
+
+// Values is Value for a name that repeats.
+func (v *visit) Values(name string) []string {
+	_ = v.r.ParseForm() // what cannot be read was not sent
+	return v.r.Form[name]
+}
+
+// failed keeps an error for the page to show.
+func (v *visit) failed(err error) bool {
+	if err != nil {
+		v.Failure = engine.Public(err)
+	}
+	return err != nil
+}
 
 // CSRF is the value that a form must carry. It follows from the cookie, which other sites cannot read.
 func (v *visit) CSRF() string { return engine.SHA256([]byte("csrf " + v.secret)) }
@@ -80,7 +113,11 @@ func (v *visit) cookie(name string) string {
 
 // setCookie is Lax and not Strict, as a client's link to the consent page must find the user signed in.
 func (v *visit) setCookie(name, value string, maxAge int) {
-	http.SetCookie(v.w, &http.Cookie{Name: v.cookieName(name), Value: value, Path: "/", MaxAge: maxAge, HttpOnly: true, Secure: v.isSecure(), SameSite: http.SameSiteLaxMode})
+	sameSite := http.SameSiteLaxMode
+	if v.framed && v.isSecure() {
+		sameSite = http.SameSiteNoneMode
+	}
+	http.SetCookie(v.w, &http.Cookie{Name: v.cookieName(name), Value: value, Path: "/", MaxAge: maxAge, HttpOnly: true, Secure: v.isSecure(), SameSite: sameSite})
 }
 
 func (v *visit) redirect(location string) error {

@@ -28,6 +28,8 @@ type draft struct {
 	baseHash    string
 	// before is the same part of the catalog that has baseHash.
 	before, catalog catalog.Catalog
+	// chosen is set on a draft that a person began.
+	chosen Choice
 }
 
 // A Draft is a draft as its caller sees it.

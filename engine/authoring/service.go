@@ -1,5 +1,5 @@
 // Package authoring turns a sample file into a reviewed catalog: profile, draft, validate, preview, apply.
-// It calls no model, and keeps no row of a sample.
+// It keeps no row of a sample, and calls a model only with a person's consent to the text that is sent.
 package authoring
 
 import (

@@ -15,6 +15,8 @@ var policies = store.NewBucket[Mode]("publication_policies")
 type Policy struct {
 	Ontology string `json:"ontology"`
 	Mode     Mode   `json:"approvalMode"`
+	// By is the signed-in user who asks, for the audit log. It is zero for the operator.
+	By store.ID `json:"-"`
 }
 
 // ModeOf returns an ontology's policy.
@@ -42,7 +44,7 @@ func (s *Service) SetPolicy(policy Policy) (Policy, error) {
 			return err
 		}
 		return errors.Join(policies.Put(tx, ontology.ID.Key(), policy.Mode),
-			tx.Audit(store.AuditEntry{Time: s.Now(), Action: "policy.set", Subject: ontology.Name + ": " + string(policy.Mode)}))
+			tx.Audit(store.AuditEntry{Time: s.Now(), Action: "policy.set", UserID: policy.By, Subject: ontology.Name + ": " + string(policy.Mode)}))
 	})
 	return policy, err
 }

@@ -4,5 +4,5 @@ import globals from "globals";
 export default [
   { ignores: ["echarts.min.js"] },
   js.configs.recommended,
-  { files: ["*.js"], languageOptions: { sourceType: "script", globals: { ...globals.browser, echarts: "readonly" } } },
+  { files: ["**/*.js"], languageOptions: { sourceType: "script", globals: { ...globals.browser, echarts: "readonly" } } },
 ];

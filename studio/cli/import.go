@@ -9,11 +9,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/intake"
 	"github.com/otflash/flash/studio/daemon"
 )
 
 func (a *app) importCommand() *cobra.Command {
-	var req daemon.ImportRequest
+	var req intake.ImportRequest
 	var types []string
 	var footerRows int
 	cmd := &cobra.Command{
@@ -65,7 +66,7 @@ func parseTypeFlags(flags []string) (map[string]string, error) {
 	return types, nil
 }
 
-func (a *app) importFiles(ctx context.Context, req daemon.ImportRequest) error {
+func (a *app) importFiles(ctx context.Context, req intake.ImportRequest) error {
 	if !daemon.Exists(a.root()) {
 		// A mistyped path should not leave a workspace behind.
 		for _, path := range req.Paths {

@@ -4,6 +4,8 @@ import (
 	"context"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/ingest"
+	"github.com/otflash/flash/engine/intake"
 )
 
 // A CatalogSummary describes a valid catalog.
@@ -19,9 +21,15 @@ var (
 	Init = defineOp("init", func(ctx context.Context, w *Workspace, _ None, _ engine.Reporter) (None, error) {
 		return None{}, w.Ingest.Init(ctx)
 	})
-	Import   = defineOp("import", importFiles)
-	Run      = defineOp("run", runSources)
-	Remove   = defineOp("remove", remove)
+	Import = defineOp("import", func(ctx context.Context, w *Workspace, req intake.ImportRequest, progress engine.Reporter) (intake.Report, error) {
+		return w.intake().Import(ctx, req, progress)
+	})
+	Run = defineOp("run", func(ctx context.Context, w *Workspace, req ingest.RunRequest, progress engine.Reporter) (intake.Report, error) {
+		return w.intake().Run(ctx, req, progress)
+	})
+	Remove = defineOp("remove", func(ctx context.Context, w *Workspace, req intake.RemoveRequest, _ engine.Reporter) (ingest.Removal, error) {
+		return w.intake().Remove(ctx, req)
+	})
 	Validate = defineOp("validate", func(ctx context.Context, w *Workspace, _ None, _ engine.Reporter) (CatalogSummary, error) {
 		snapshot, err := w.Ingest.Validate(ctx)
 		if err == nil {
@@ -30,3 +38,7 @@ var (
 		return CatalogSummary{OK: true, ConfigHash: snapshot.Hash, Ontologies: len(snapshot.Ontologies.Ontologies), Sources: len(snapshot.Pipelines.Sources)}, err
 	})
 )
+
+func (w *Workspace) intake() intake.Service {
+	return intake.Service{Ingest: w.Ingest, Knowledge: w.Knowledge}
+}

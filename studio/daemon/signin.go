@@ -42,7 +42,10 @@ func (w *Workspace) routeSignIn(mux *http.ServeMux, site mcp.Site, anonymous *en
 		MaxUnusedClients: o.MaxUnusedClients, RegistrationsPerHour: o.RegistrationsPerHour,
 	})
 	server.Route(mux)
-	(&studio.Studio{Access: w.Access, OAuth: server, Site: site, SessionLifetime: o.SessionTTL.Duration, Anonymous: anonymous}).Route(mux)
+	(&studio.Studio{
+		Core: w.Core, Services: w.studioServices(), OAuth: server, Site: site, SessionLifetime: o.SessionTTL.Duration, Anonymous: anonymous,
+		FrameAncestors: engine.Map(w.Settings.HTTP.FrameAncestors, func(origin Origin) string { return string(origin) }),
+	}).Route(mux)
 
 	ctx, stop := context.WithCancel(context.Background())
 	var sweeper sync.WaitGroup

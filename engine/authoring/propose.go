@@ -1,0 +1,86 @@
+package authoring
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/store/catalog"
+)
+
+// CodeProposalUnusable reports a model's reply that is no change to the draft's analytics.
+const CodeProposalUnusable engine.Code = "DRAFT_PROPOSAL_UNUSABLE"
+
+// proposable are the kinds of object that a model is told of and may set.
+var proposable = []string{"processors", "metrics", "dashboards"}
+
+// Request returns, in full, what a model would be sent: the goals, the chosen fields, what is declared on them, and the dictionaries.
+func (g Guide) Request(goals string) string {
+	var text strings.Builder
+	fmt.Fprintf(&text, "Propose analytics for the source %q. Assume no meaning that the goals do not give.\n", g.SourceID)
+	text.WriteString(`Reply with JSON alone: {"operations": [{"op": "set", "kind": "processors", "value": {…}}, …]}.` + "\n")
+	fmt.Fprintf(&text, "\nGoals: %q\n\nFields:\n", goals)
+	for _, field := range g.Fields {
+		if fmt.Fprintf(&text, "- %q %s", field.Name, field.SQLDataType); len(field.Examples) > 0 {
+			fmt.Fprintf(&text, ", such as %q", field.Examples)
+		}
+		text.WriteString("\n")
+	}
+	own := g.Own()
+	fmt.Fprintf(&text, "\nDeclared so far:\n%s%s%s", catalog.Render(own.Processors), catalog.Render(own.Metrics), catalog.Render(own.Dashboards))
+	for _, dictionary := range Dictionaries() {
+		if slices.Contains(proposable, dictionary.Topic) {
+			entry, _ := engine.Canonical(dictionary) // it was read from YAML
+			fmt.Fprintf(&text, "\nDictionary of %s:\n%s\n", dictionary.Topic, entry)
+		}
+	}
+	return text.String()
+}
+
+// A Proposer sends a request to a model, and returns its reply.
+type Proposer func(ctx context.Context, request string) (string, error)
+
+// Propose updates a draft with a model's proposal. consent is the SHA-256 of the Request that the person agreed to send.
+func (s *Service) Propose(ctx context.Context, caller engine.Caller, id, goals, consent string, ask Proposer) (Draft, error) {
+	guide, err := s.Guide(caller, id)
+	if err != nil {
+		return Draft{}, err
+	}
+	if len(goals) > MaxGoalsBytes {
+		return Draft{}, engine.Errorf(engine.CodeInvalidArgument, "The goals are longer than %d bytes.", MaxGoalsBytes).Remedy("Say them in a few sentences.")
+	}
+	request := guide.Request(goals)
+	if consent != engine.SHA256([]byte(request)) {
+		return Draft{}, engine.Errorf(CodeReviewRequired, "Nothing was sent, since you have not agreed to this exact text.").Remedy("Read it, and agree to it.")
+	}
+	if err := s.Audit.Record(caller.Audit(s.Now(), "catalog.propose", guide.SamplePath+" "+consent)); err != nil {
+		return Draft{}, err
+	}
+	reply, err := ask(ctx, request)
+	if err != nil {
+		return Draft{}, err
+	}
+	operations, err := operationsIn(reply)
+	if err != nil {
+		return Draft{}, err
+	}
+	return s.Update(caller, UpdateRequest{DraftID: id, ExpectedRevision: guide.Revision, Operations: operations})
+}
+
+// operationsIn passes over the prose and the fences that models put around JSON.
+func operationsIn(reply string) ([]Operation, error) {
+	var proposal struct {
+		Operations []Operation `json:"operations"`
+	}
+	start, end := strings.Index(reply, "{"), strings.LastIndex(reply, "}")
+	if start < 0 || end < start || json.Unmarshal([]byte(reply[start:end+1]), &proposal) != nil || len(proposal.Operations) == 0 ||
+		slices.ContainsFunc(proposal.Operations, func(op Operation) bool { return op.Op != "set" || !slices.Contains(proposable, op.Kind) }) {
+		return nil, engine.Errorf(CodeProposalUnusable, "The model did not reply with processors, metrics or dashboards, so the draft is as it was.").
+			Remedy("Try again, perhaps with plainer goals.")
+	}
+	return proposal.Operations, nil
+}
