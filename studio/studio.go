@@ -2,7 +2,6 @@
 package studio
 
 import (
-	"context"
 	"embed"
 	"errors"
 	"net/http"
@@ -15,7 +14,7 @@ import (
 	"github.com/otflash/flash/engine/artifact"
 	"github.com/otflash/flash/engine/authoring"
 	"github.com/otflash/flash/engine/business"
-	"github.com/otflash/flash/engine/ingest"
+	"github.com/otflash/flash/engine/intake"
 	"github.com/otflash/flash/engine/keyword"
 	"github.com/otflash/flash/engine/knowledge"
 	"github.com/otflash/flash/engine/metric"
@@ -31,6 +30,8 @@ const (
 	maxDraftBytes  = 4 * authoring.MaxDraftBytes
 	maxUploadBytes = 2 << 30
 )
+
+const uploadTime = time.Hour
 
 //go:embed pages assets
 var files embed.FS
@@ -62,11 +63,8 @@ type Services struct {
 	Business  *business.Service
 	// Agent is nil unless a model endpoint is set.
 	Agent *agent.Service
-
-	// Import, Run and Remove act on tables and documents alike, with the operator's rights.
-	Import func(ctx context.Context, req ingest.ImportRequest, knowledgeBase string) (Report, error)
-	Run    func(context.Context, ingest.RunRequest) (Report, error)
-	Remove func(ctx context.Context, req ingest.RemoveRequest, knowledgeBase string) error
+	// Intake acts with the operator's rights, so only admins' pages call it.
+	Intake intake.Service
 }
 
 // A page answers a visit. A POST has passed the CSRF check before it gets here.
@@ -124,6 +122,9 @@ func (s *Studio) serve(handle page, adminBytes int64) http.Handler {
 		v, err := s.newVisit(w, r)
 		if v.IsAdmin() {
 			v.maxBytes = adminBytes
+		}
+		if v.maxBytes == maxUploadBytes {
+			_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(uploadTime)) // else the server's own holds
 		}
 		r.Body = http.MaxBytesReader(w, r.Body, v.maxBytes)
 		if err == nil {

@@ -12,26 +12,20 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/ingest"
-	"github.com/otflash/flash/engine/knowledge"
+	"github.com/otflash/flash/engine/intake"
 	"github.com/otflash/flash/store/catalog"
 )
 
-// A Report tells what an import or a run did to tables and documents.
-type Report struct {
-	ingest.Report
-	Documents []knowledge.DocumentReport
-}
+func (s *Studio) showUpload(v *visit) error { return s.showReport(v, "upload", intake.Report{}, nil) }
 
-func (s *Studio) showUpload(v *visit) error { return s.showReport(v, "upload", Report{}, nil) }
-
-func (s *Studio) showReport(v *visit, name string, report Report, failure error) error {
+func (s *Studio) showReport(v *visit, name string, report intake.Report, failure error) error {
 	v.failed(failure)
 	ontologies, err := s.Access.Delegable(v.User, engine.EndpointOntology)
 	if err != nil {
 		return err
 	}
 	shown := struct {
-		Report
+		intake.Report
 		Known   []string
 		Usual   string
 		Options catalog.ReadOptions
@@ -49,24 +43,24 @@ func (s *Studio) upload(v *visit) error {
 	return s.showReport(v, "upload", report, err)
 }
 
-func (s *Studio) importUploads(v *visit) (Report, error) {
+func (s *Studio) importUploads(v *visit) (intake.Report, error) {
 	options, err := v.readOptions()
 	if err != nil {
-		return Report{}, err
+		return intake.Report{}, err
 	}
 	folder, err := s.scratchFolder()
 	if err != nil {
-		return Report{}, err
+		return intake.Report{}, err
 	}
 	defer os.RemoveAll(folder)
 	paths, err := v.saveUploads(folder)
 	if err != nil {
-		return Report{}, err
+		return intake.Report{}, err
 	}
 	taken := v.Value("taken")
-	report, err := s.Import(v.r.Context(), ingest.ImportRequest{
+	report, err := s.Intake.Import(v.r.Context(), intake.ImportRequest{ImportRequest: ingest.ImportRequest{
 		Paths: paths, Ontology: v.Value("ontology"), Name: v.Value("name"), Replace: taken == "replace", Append: taken == "append", Options: options,
-	}, v.Value("base"))
+	}, KnowledgeBase: v.Value("base")}, engine.Silent)
 	for i, failure := range report.Failures {
 		report.Failures[i].Name = filepath.Base(failure.Name)
 	}
@@ -164,18 +158,20 @@ func (s *Studio) reread(v *visit) error {
 	if err != nil || len(paths) == 0 {
 		return engine.Errorf(engine.CodeFileUnavailable, "The table's files are missing.").Because(err).Remedy("Upload them again.")
 	}
-	report, err := s.Import(v.r.Context(), ingest.ImportRequest{
+	report, err := s.Intake.Import(v.r.Context(), intake.ImportRequest{ImportRequest: ingest.ImportRequest{
 		Paths: []string{filepath.Join(s.Root, paths[0])}, Ontology: source.OntologyName(), Name: source.TableName(), Options: options,
-	}, "")
+	}}, engine.Silent)
 	return s.showReport(v, "outcome", report, err)
 }
 
 func (s *Studio) run(v *visit) error {
 	name := v.Value("name")
-	report, err := s.Run(v.r.Context(), ingest.RunRequest{Source: name, Ontology: v.Value("o"), Force: name != ""})
+	report, err := s.Intake.Run(v.r.Context(), ingest.RunRequest{Source: name, Ontology: v.Value("o"), Force: name != ""}, engine.Silent)
 	return s.showReport(v, "outcome", report, err)
 }
 
 func (s *Studio) remove(v *visit) error {
-	return s.Remove(v.r.Context(), ingest.RemoveRequest{Name: v.Value("name"), Ontology: v.Value("o"), Cascade: v.Value("cascade") != ""}, v.Value("base"))
+	table := ingest.RemoveRequest{Name: v.Value("name"), Ontology: v.Value("o"), Cascade: v.Value("cascade") != ""}
+	_, err := s.Intake.Remove(v.r.Context(), intake.RemoveRequest{RemoveRequest: table, KnowledgeBase: v.Value("base")})
+	return err
 }

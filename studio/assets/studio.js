@@ -37,7 +37,6 @@
     request.addEventListener("loadend", () => {
       const parts = request.responseXML?.querySelectorAll("#failure > *, #outcome > *, main > .narrow");
       outcome.replaceChildren(...(parts?.length ? parts : [form.dataset.upload ?? ""]));
-      outcome.style.display = "grid";
       outcome.scrollIntoView({ block: "nearest" });
       progress.hidden = true;
       button.disabled = false;

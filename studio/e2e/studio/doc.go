@@ -1,0 +1,2 @@
+// Package studio tests the web pages, in Chromium and over plain HTTP.
+package studio
