@@ -58,8 +58,8 @@ func TestGuardsAndTheModel(t *testing.T) {
 	Contains(t, ana.Open(server.URL+"/ask").Header.Get("Content-Security-Policy"), "frame-ancestors 'none'")
 
 	// The cookie alone cannot make an approver.
-	Equal(t, post(boss, "/access/users", url.Values{"name": {"eve"}, "role": {"admin"}, "theirs": {Password}}).Status, http.StatusBadRequest)
-	Equal(t, strings.Contains(w.Run("user", "list"), "eve"), false)
+	Equal(t, post(boss, "/access/users", url.Values{"name": {"mallory"}, "role": {"admin"}, "theirs": {Password}}).Status, http.StatusBadRequest)
+	Equal(t, strings.Contains(w.Run("user", "list"), "mallory"), false)
 
 	Equal(t, post(ana, "/data/export", url.Values{"sql": {"SELECT town, note FROM notes ORDER BY 1"}}).Body, "\ufefftown,note\nLyon,'=1+1\nNice,<b>bold</b>\n")
 	Equal(t, post(ana, "/data/export", url.Values{"sql": {"SELECT wage FROM notes"}}).Status, http.StatusBadRequest)
