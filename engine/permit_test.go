@@ -41,7 +41,7 @@ func newShop(t *testing.T) *shop {
 		}
 		for i := range store.ID(2) {
 			name, columns := "t"+i.String(), []store.Column{{Name: "x"}, {Name: "y"}}
-			err = errors.Join(err, store.Tables.Put(tx, (9010+i).Key(), store.Table{ID: 9010 + i, OntologyID: 9001, Name: name, SourceID: name, Current: store.TableVersion{Columns: columns}}))
+			err = errors.Join(err, store.Tables.Put(tx, (9010+i).Key(), store.Table{ID: 9010 + i, OntologyID: 9001, Name: name, SourceID: name, Current: store.TableVersion{File: name + ".parquet", Columns: columns}}))
 		}
 		return errors.Join(err,
 			store.KnowledgeBases.Put(tx, "k", store.KnowledgeBase{ID: 9020, OntologyID: 9001, Name: "k", Enabled: true}),

@@ -85,7 +85,12 @@ func (a *app) lendTokens(ctx context.Context, options *check.Options) (revoke fu
 	}
 	options.Token = lend(engine.TokenRequest{Scopes: engine.ScopesOf("author", engine.EndpointOntology)})
 	options.Narrow = lend(engine.TokenRequest{Scopes: []engine.Scope{engine.ScopeMetadata}})
-	return revoke, err
+	systems, listErr := ask(ctx, a, daemon.Systems, daemon.None{})
+	if options.Business == "" && len(systems) > 0 {
+		desk := engine.TokenRequest{Systems: []string{systems[0].SystemID}}
+		options.Business, options.OtherBusiness = lend(desk), lend(desk)
+	}
+	return revoke, errors.Join(err, listErr)
 }
 
 func (a *app) runCheck(ctx context.Context, options check.Options) error {

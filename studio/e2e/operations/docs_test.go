@@ -24,7 +24,7 @@ func examples(w *Workspace, page, language string) []string {
 }
 
 // needsMore matches the commands that run until stopped, ask a person, or need an id from elsewhere. Other tests run those.
-var needsMore = regexp.MustCompile(`^flash (serve|stdio|demo|user passwd|approve|backend|system)\b`)
+var needsMore = regexp.MustCompile(`^flash (serve|stdio|demo|user passwd|approve|backend)\b`)
 
 func TestTheDocsCommandsRun(t *testing.T) {
 	t.Parallel()
@@ -33,6 +33,8 @@ func TestTheDocsCommandsRun(t *testing.T) {
 	w.Write("sales.csv", w.ReadFile(w.In("data/sales.csv")))
 	w.Write("policies/returns.md", "# Returns\nRevenue excludes returns.")
 	w.Write(w.In("keys.json"), server.Do("GET", "/.well-known/flash-receipt-keys", "").Body)
+	w.Write(w.In("expenses.yaml"), examples(w, Path("docs/business.md"), "yaml")[0])
+	w.Write("claims.csv", "purpose,total\nTaxi,31.50\n")
 	ran := 0
 	for _, page := range pages() {
 		// The first pages start from nothing, and the others from the sample.
