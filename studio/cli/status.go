@@ -34,6 +34,9 @@ func (a *app) statusCommand() *cobra.Command {
 				}
 				a.showKnowledgeStatus(status.KnowledgeBases, status.Documents)
 				a.showBrokenRules(status.BrokenRules)
+				if status.SettingsChanged {
+					a.say("flash.toml has changed. It takes effect once `flash serve` and the clients that run `flash stdio` are restarted.")
+				}
 			})
 		}),
 	}

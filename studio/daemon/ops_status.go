@@ -21,6 +21,8 @@ type WorkspaceStatus struct {
 	Tables     []ingest.TableStatus `json:"tables"`
 	// BrokenRules no longer fit what they were written for, and deny access to it.
 	BrokenRules []engine.Permission `json:"brokenRules"`
+	// SettingsChanged tells that flash.toml no longer holds the settings that are in effect.
+	SettingsChanged bool `json:"settingsChanged"`
 
 	KnowledgeBases []knowledge.BaseStatus     `json:"knowledgeBases"`
 	Documents      []knowledge.DocumentStatus `json:"documents"`
@@ -32,7 +34,7 @@ var Status = defineOp("status", func(ctx context.Context, w *Workspace, _ None, 
 	if err != nil {
 		return WorkspaceStatus{}, err
 	}
-	status := WorkspaceStatus{Workspace: w.Root, Format: store.Format(), OwnerPID: os.Getpid(), Backend: w.backendStatus(ctx)}
+	status := WorkspaceStatus{Workspace: w.Root, Format: store.Format(), OwnerPID: os.Getpid(), Backend: w.backendStatus(ctx), SettingsChanged: w.settingsChanged()}
 	status.Ontologies = engine.Map(dir.Ontologies, func(o store.Ontology) engine.Resource {
 		return engine.Resource{ID: o.ID, Name: o.Name, Description: o.Description}
 	})

@@ -7,6 +7,7 @@ import (
 	"net"
 	"net/http"
 	"os"
+	"reflect"
 	"sync"
 	"time"
 
@@ -99,8 +100,8 @@ func (o *owner) count(change int) (active int) {
 // lease keeps the owner alive for as long as a client holds the response open.
 func (o *owner) lease(w http.ResponseWriter, r *http.Request) {
 	sameBuild := r.Header.Get(buildHeader) == buildID()
-	if !sameBuild && o.count(0) == 1 {
-		o.stopIfDetached() // nobody else needs this build
+	if (!sameBuild || o.settingsChanged()) && o.count(0) == 1 {
+		o.stopIfDetached() // nobody else needs this build or these settings
 	}
 	switch {
 	case o.stopping.Err() != nil:
@@ -116,6 +117,12 @@ func (o *owner) lease(w http.ResponseWriter, r *http.Request) {
 		case <-o.stopping.Done():
 		}
 	}
+}
+
+// settingsChanged reports whether a new owner would run on other settings, or refuse them.
+func (w *Workspace) settingsChanged() bool {
+	now, err := LoadSettings(w.Root)
+	return err != nil || !reflect.DeepEqual(now, w.Settings)
 }
 
 // close lets running requests finish, then releases the workspace.
