@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/keyword"
@@ -27,7 +28,7 @@ const (
 type inquiry struct {
 	question string
 	locale   keyword.Locale
-	// anyDictionary lets a question without a language of its own be read with the dictionary that knows all its words.
+	// anyDictionary lets a question without a language of its own be read with the dictionary that knows most of it.
 	anyDictionary bool
 	choices       []keyword.Choice
 	// patches holds filters by branch id.
@@ -82,13 +83,18 @@ func (s *Service) answer(ctx context.Context, caller engine.Caller, ref engine.O
 }
 
 func (a *answering) split() (keyword.Question, error) {
+	// Names alone read the same in any dictionary, but in Chinese a name may also be a keyword.
+	spaced := func(r rune) bool { return unicode.IsLetter(r) && !unicode.Is(unicode.Han, r) }
+	if a.anyDictionary && a.locale.Dictionary == keyword.Registry[0].Tag && !strings.ContainsFunc(a.question, spaced) {
+		a.model.Locale, _ = keyword.FindLocale("zh") // it is in the registry
+	}
 	best, err := a.model.Split(a.question, a.choices)
 	if err != nil || !a.anyDictionary || best.Unknown == 0 {
 		return best, err
 	}
-	chosen := a.locale
+	chosen := a.model.Locale
 	for _, a.model.Locale = range keyword.Registry {
-		if other, err := a.model.Split(a.question, a.choices); err == nil && other.Unknown == 0 && best.Unknown > 0 {
+		if other, err := a.model.Split(a.question, a.choices); err == nil && other.Unknown < best.Unknown {
 			best, chosen = other, a.model.Locale
 		}
 	}
@@ -134,13 +140,17 @@ func (a *answering) plan(part keyword.Part, compares bool) {
 	}
 }
 
-// mixedCurrency finds a currency column with several values that a query over that table's fractions neither groups by nor pins.
+// mixedCurrency finds a currency column with several values that a query over that table's amounts neither groups by nor pins.
 func (a *answering) mixedCurrency(q catalog.Query) (catalog.Dimension, bool) {
 	for _, c := range a.model.Categories(maxOfferedValues) {
 		table := a.model.View.TableNamed(c.Table)
+		// Whole numbers beside fractions are quantities; without any fraction they are the amounts.
+		fractional := func(c engine.Column) bool {
+			return strings.HasPrefix(c.Type, "DECIMAL") || c.Type == "DOUBLE" || c.Type == "FLOAT"
+		}
 		amounts := slices.ContainsFunc(q.Measures, func(m catalog.Measure) bool {
 			column := table.Column(m.Field)
-			return m.Table == c.Table && m.Aggregate != "count" && m.Aggregate != "distinct" && (m.Expression != "" || column != nil && !strings.HasSuffix(column.Type, "INT"))
+			return m.Table == c.Table && m.Aggregate != "count" && m.Aggregate != "distinct" && (m.Expression != "" || column != nil && (fractional(*column) || strings.HasSuffix(column.Type, "INT") && !slices.ContainsFunc(table.Columns, fractional)))
 		})
 		grouped := slices.ContainsFunc(q.Dimensions, func(d catalog.Dimension) bool { return d.Table == c.Table && d.Field == c.Column })
 		pinned := slices.ContainsFunc(q.Filters, func(f catalog.Filter) bool {
@@ -169,6 +179,7 @@ func (a *answering) run(ctx context.Context, b *Branch) {
 	if _, mixed := a.mixedCurrency(*q); !mixed {
 		b.Limitations = nil
 	}
+	b.Limitations = slices.Concat(b.Limitations, b.Reading.Cautions)
 	b.Title = title(*q, measuresOf(*q)...)
 	result, err := a.metrics.Run(ctx, a.caller, a.model.View, a.model.Links, *q, query.MaxRows)
 	if err != nil {
@@ -197,7 +208,8 @@ func (a *answering) offerFilters(b *Branch) {
 	for _, c := range a.model.Categories(maxOfferedValues) {
 		q := b.Reading.Query
 		related := c.Table == q.Table || slices.ContainsFunc(q.Dimensions, func(d catalog.Dimension) bool { return d.Table == c.Table && d.Field == c.Column })
-		if !related || len(b.Filters) == maxOfferedFields {
+		shared := slices.ContainsFunc(partOf(q), func(f catalog.Filter) bool { return f.Table == c.Table && f.Field == c.Column })
+		if !related || shared || len(b.Filters) == maxOfferedFields {
 			continue
 		}
 		b.Filters = append(b.Filters, FilterOffer{

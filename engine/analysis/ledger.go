@@ -28,11 +28,20 @@ func dimensionsOf(q catalog.Query) []string {
 	return engine.Map(q.Dimensions, func(d catalog.Dimension) string { return d.Name })
 }
 
+// partOf returns the filters that pick the rows whose share a query takes.
+func partOf(q catalog.Query) []catalog.Filter {
+	// The parts of a published measure have filters too, but a name that starts with a space.
+	if at := slices.IndexFunc(q.Measures, func(m catalog.Measure) bool { return m.Filters != nil && !strings.HasPrefix(m.Name, " ") }); at >= 0 {
+		return q.Measures[at].Filters
+	}
+	return nil
+}
+
 // title names a query with its own names and symbols, which need no translation.
 func title(q catalog.Query, measures ...string) string {
 	parts := []string{strings.Join(measures, ", "), strings.Join(dimensionsOf(q), " × ")}
-	for _, f := range slices.Concat(q.Filters, q.Having) {
-		op, separator := cmp.Or(map[string]string{"in": "=", "not_in": "≠", "between": "="}[f.Op], f.Op), map[bool]string{true: " … ", false: ", "}[f.Op == "between"]
+	for _, f := range slices.Concat(partOf(q), q.Filters, q.Having) {
+		op, separator := cmp.Or(map[string]string{"in": "=", "not_in": "≠", "excludes": "≠", "between": "="}[f.Op], f.Op), map[bool]string{true: " … ", false: ", "}[f.Op == "between"]
 		parts = append(parts, strings.TrimSpace(f.Field+" "+op+" "+strings.Join(engine.Map(f.Values, func(v catalog.Scalar) string { return string(v) }), separator)))
 	}
 	if q.Top != nil {

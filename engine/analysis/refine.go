@@ -140,7 +140,7 @@ func (s *Service) Page(ctx context.Context, caller engine.Caller, ref engine.Ont
 		return Page{}, err
 	}
 	for _, read := range branch.Result.Receipt.Tables {
-		if table, err := view.Table(read.ID); err != nil || table.Version.Number != read.Version {
+		if table, err := view.Table(read.ID); err != nil || !read.Live && table.Version.Number != read.Version {
 			return Page{}, engine.Errorf(CodeSourceChanged, "A table has a new version, so this page would not fit the others.").Remedy("Ask again.")
 		}
 	}

@@ -2,11 +2,9 @@ package keyword
 
 import (
 	"cmp"
-	"errors"
 	"slices"
 
 	"github.com/otflash/flash/engine"
-	"github.com/otflash/flash/engine/sql"
 	"github.com/otflash/flash/store/catalog"
 )
 
@@ -20,24 +18,52 @@ type builder struct {
 	lenient bool
 	// comparing keeps the values that a filter lists apart.
 	comparing bool
-	// chosenTime and chosenTable answer errWhichTime and errWhichTable.
-	chosenTime  *field
-	chosenTable string
-	// open lists the candidates after one of those errors.
-	open []sense
+	// answers holds the senses that were picked for the doubts of earlier runs, in order.
+	answers []sense
+	// trends asks for a grain, if none is named.
+	trends bool
 
-	timeWord, since string
+	timeWord, shareWord, since string
 	// named lists tables, each dimensions, asked the measures that were named alone, and absent values that no row has.
 	named, each, asked, absent []string
-	filtered                   []*field
+	// subjects are the dimensions that were named for themselves rather than after "by".
+	subjects []string
+	// things are the tables that were named by what their rows are, as in "orders".
+	things   []token
+	filtered []*field
+	// thresholds are the comparisons of a column that is summed.
+	thresholds []token
+	cautions   []engine.Warning
 	// shows wait for a measure.
 	shows []catalog.Measure
 }
 
-var (
-	errWhichTime  = errors.New("several date columns")
-	errWhichTable = errors.New("several tables")
-)
+// A doubtError says that the grammar, rather than a dictionary, gives a word several readings.
+type doubtError struct {
+	word   string
+	senses []sense
+}
+
+func (*doubtError) Error() string { return "several readings" }
+
+// choose returns the only sense, or the next answer. Without one, the search is read again for each sense.
+func (b *builder) choose(word string, senses ...sense) (chosen sense, err error) {
+	switch {
+	case len(senses) == 1:
+		return senses[0], nil
+	case len(b.answers) == 0:
+		return chosen, &doubtError{word, senses}
+	}
+	chosen, b.answers = b.answers[0], b.answers[1:]
+	return chosen, nil
+}
+
+func (b *builder) fieldAt(table, name string) *field {
+	if at := slices.IndexFunc(b.fields, func(f *field) bool { return f.table == table && f.name == name }); at >= 0 {
+		return b.fields[at]
+	}
+	return nil
+}
 
 func (b *builder) unique(name string) string {
 	taken := map[string]bool{}
@@ -114,7 +140,7 @@ func (b *builder) order(name, direction string) {
 }
 
 func (b *builder) finish() error {
-	for _, step := range []func() error{b.settleTable, b.settleMeasures, b.settleComparison, b.settleTime, b.settleGroups} {
+	for _, step := range []func() error{b.settleTable, b.settleMeasures, b.settleThresholds, b.settleComparison, b.settleTime, b.settleTop, b.settleShares} {
 		if err := step(); err != nil {
 			return err
 		}
@@ -127,7 +153,7 @@ func (b *builder) settleTable() error {
 	if at := slices.IndexFunc(b.Measures, func(m catalog.Measure) bool { return m.Table != "" }); at >= 0 {
 		b.Table = cmp.Or(b.Table, b.Measures[at].Table)
 	}
-	if b.Table = cmp.Or(b.Table, b.chosenTable); b.Table != "" {
+	if b.Table != "" {
 		return nil
 	}
 	tables := b.named
@@ -138,8 +164,9 @@ func (b *builder) settleTable() error {
 		tables = engine.Map(b.tables, func(t engine.Table) string { return t.Name })
 	}
 	if len(tables) > 1 && (b.lenient || len(b.Measures) > 0) {
-		b.open = engine.Map(tables, func(name string) sense { return sense{kind: kindTable, value: name} })
-		return errWhichTable
+		chosen, err := b.choose(b.Locale.Spell("count"), engine.Map(tables, func(name string) sense { return sense{kind: kindTable, value: name} })...)
+		b.Table = chosen.value
+		return err
 	}
 	b.Table = tables[0]
 	return nil
@@ -153,7 +180,12 @@ func (b *builder) settleMeasures() error {
 			}
 		}
 	}
-	if len(b.Measures) == 0 && b.lenient {
+	// Of "orders per month" or "the share of orders", their number is what is asked first.
+	counts := len(b.Measures) == 0 && slices.ContainsFunc(b.things, func(t token) bool { return t.value == b.Table }) && (b.lenient && b.Top == nil || b.shows != nil)
+	if counts {
+		b.count(b.Table, nil, "count")
+	}
+	if (len(b.Measures) == 0 || counts && b.shows == nil) && b.lenient {
 		for _, f := range b.fields {
 			if f.table == b.Table && f.isColumn() && f.measures() && len(b.Measures) < maxOverviewMeasures {
 				b.measure(f, "")
@@ -194,122 +226,53 @@ func (b *builder) settleComparison() error {
 		if !b.comparing || f.Op != "in" || len(f.Values) < 2 {
 			continue
 		}
-		at := slices.IndexFunc(b.fields, func(o *field) bool { return o.table == f.Table && o.name == f.Field })
-		if at >= 0 && !b.fields[at].typ.IsTemporal() {
-			b.dimension(b.fields[at], "")
+		if column := b.fieldAt(f.Table, f.Field); column != nil && !column.typ.IsTemporal() {
+			b.dimension(column, "")
+		} else if !slices.ContainsFunc(b.Dimensions, grained) {
+			b.timeWord = cmp.Or(b.timeWord, f.Field)
+			b.grain(grainOf(string(f.Values[0])))
+		}
+	}
+	return nil
+}
+
+// settleThresholds asks whether "regions with sales over 100" is about each row or about a region's sum.
+func (b *builder) settleThresholds() error {
+	for _, op := range b.thresholds {
+		at := slices.IndexFunc(b.Filters, func(f catalog.Filter) bool { return f.Table == op.field.table && f.Field == op.field.name })
+		if !b.lenient || len(b.subjects) == 0 || b.Top != nil || at < 0 {
 			continue
 		}
-		grain := grainOf(string(f.Values[0]))
-		if slices.ContainsFunc(f.Values, func(v catalog.Scalar) bool { return grainOf(string(v)) != grain }) {
-			return syntax("Only periods of one length can be compared: years, quarters, months or days.")
+		chosen, err := b.choose(op.text, sense{kind: kindField, field: op.field}, sense{kind: kindKeyword, value: "sum"})
+		if err != nil {
+			return err
 		}
-		if !slices.ContainsFunc(b.Dimensions, func(d catalog.Dimension) bool { return d.Grain != "" }) {
-			b.timeWord = cmp.Or(b.timeWord, f.Field)
-			b.grain(grain)
+		if filter := b.Filters[at]; chosen.is("sum") {
+			filter.Table, filter.Field = "", b.measure(op.field, "")
+			b.Filters, b.Having = slices.Delete(b.Filters, at, at+1), append(b.Having, filter)
 		}
 	}
 	return nil
 }
 
-// timeColumn finds the date that grains and periods are about: the one that is named, or the measured table's only one.
-func (b *builder) timeColumn() (*field, error) {
-	dates := slices.DeleteFunc(slices.Clone(b.fields), func(f *field) bool { return !f.typ.IsTemporal() })
-	for _, fits := range []func(*field) bool{
-		func(f *field) bool { return f == b.chosenTime },
-		func(f *field) bool {
-			return slices.ContainsFunc(b.Dimensions, func(d catalog.Dimension) bool { return d.Table == f.table && d.Field == f.name })
-		},
-		func(f *field) bool {
-			return slices.ContainsFunc(b.Filters, func(o catalog.Filter) bool { return o.Table == f.table && o.Field == f.name && o.Values != nil })
-		},
-		func(f *field) bool { return f.table == b.Table },
-		func(*field) bool { return true },
-	} {
-		if found := slices.DeleteFunc(slices.Clone(dates), func(f *field) bool { return !fits(f) }); len(found) == 1 {
-			return found[0], nil
-		} else if len(found) > 1 {
-			b.open = engine.Map(found, func(f *field) sense { return sense{kind: kindField, field: f} })
-			return nil, errWhichTime
-		}
-	}
-	return nil, syntax("%q needs a date column, and there is none.", b.timeWord)
-}
-
-func (b *builder) settleTime() error {
-	grows := slices.ContainsFunc(b.Measures, func(m catalog.Measure) bool { return m.Show == "growth" })
-	if b.timeWord == "" && !grows {
+// settleTop ranks the subjects within each of the other groups, as in "top 3 product per region".
+func (b *builder) settleTop() error {
+	if b.Top == nil {
 		return nil
 	}
-	b.timeWord = cmp.Or(b.timeWord, b.Locale.Spell("growth"))
-	date, err := b.timeColumn()
-	if err != nil {
-		return err
+	measured := func(t token) bool {
+		return slices.ContainsFunc(b.Measures, func(m catalog.Measure) bool { return m.Aggregate == "count" && m.Table == t.value })
 	}
-	periods := 0
-	for i, f := range b.Filters {
-		if f.Field == "" {
-			b.Filters[i].Table, b.Filters[i].Field = date.table, date.name
-		}
-		if b.Filters[i].Table == date.table && b.Filters[i].Field == date.name && (f.Op == "in" || f.Op == "between") {
-			periods++
+	if at := slices.IndexFunc(b.things, func(t token) bool { return !measured(t) }); at >= 0 && len(b.Dimensions) == len(b.each) {
+		b.subjects = []string{b.dimension(b.things[at].field, "")}
+	}
+	for _, d := range b.Dimensions {
+		if slices.Contains(b.each, d.Name) || len(b.subjects) > 0 && !slices.Contains(b.subjects, d.Name) {
+			b.Top.Per = append(b.Top.Per, d.Name)
 		}
 	}
-	if periods > 1 {
-		return syntax("The search names two periods. Name one range, and group it by month or year.")
-	}
-	shift := catalog.Shift{Table: date.table, Field: date.name, Grain: map[string]string{"yoy": "year", "mom": "month"}[b.since]}
-	grained := func(d catalog.Dimension) bool { return d.Grain != "" }
-	if shift.Grain != "" && periods == 0 && !slices.ContainsFunc(b.Dimensions, grained) {
-		b.grain(shift.Grain)
-	}
-	// In "monthly order_date", the date only says which column is meant.
-	if slices.ContainsFunc(b.Dimensions, grained) {
-		if at := slices.IndexFunc(b.Dimensions, func(d catalog.Dimension) bool { return d.Table == date.table && d.Field == date.name }); at >= 0 {
-			b.rename(b.Dimensions[at].Name, b.Dimensions[slices.IndexFunc(b.Dimensions, grained)].Name)
-			b.Dimensions = slices.Delete(b.Dimensions, at, at+1)
-		}
-	}
-	for i, d := range b.Dimensions {
-		if grained(d) {
-			b.Dimensions[i].Table, b.Dimensions[i].Field = date.table, date.name
-		}
-		// The days of a DATE are the column itself.
-		if d.Grain == "day" && date.typ.Kind == sql.Date && !grows {
-			b.Dimensions[i].Name = ""
-			name := b.unique(date.name)
-			b.rename(d.Name, name)
-			b.Dimensions[i].Grain, b.Dimensions[i].Name = "", name
-		}
-	}
-	for i, m := range b.Measures {
-		if m.Show == "growth" {
-			b.Measures[i].Since = &shift
-		}
-	}
-	return nil
-}
-
-func (b *builder) rename(from, to string) {
-	for i := range b.Order {
-		if b.Order[i].Field == from {
-			b.Order[i].Field = to
-		}
-	}
-	if at := slices.Index(b.each, from); at >= 0 {
-		b.each[at] = to
-	}
-}
-
-func (b *builder) settleGroups() error {
-	if b.Top != nil {
-		if b.Top.Per = b.each; len(b.Dimensions) <= len(b.each) || len(b.Measures) == 0 {
-			return syntax("A top or bottom N needs something to rank and a measure to rank it by, as in: top 3 product by sales.")
-		}
-	}
-	for i, m := range b.Measures {
-		if m.Show == "share" && len(b.each) < len(b.Dimensions) {
-			b.Measures[i].Within = b.each
-		}
+	if len(b.Dimensions) == len(b.Top.Per) || len(b.Measures) == 0 {
+		return syntax("A top or bottom N needs something to rank and a measure to rank it by, as in: top 3 product by sales.")
 	}
 	return nil
 }

@@ -3,6 +3,8 @@ package keyword
 import (
 	"cmp"
 	"slices"
+	"strings"
+	"unicode"
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/sql"
@@ -31,6 +33,11 @@ func (p *parser) bareCondition() error {
 	case first.is("from") && !subject.isPeriod() && subject.kind != kindNumber:
 		p.at++
 		return nil
+	case subject.kind == kindMonth:
+		p.at += at
+		return nil
+	case subject.kind == kindPeriod && first.is("gt", "lt") && !p.Locale.speaksOfTime(first) && strings.ContainsFunc(first.text, unicode.IsLetter) && subject.relative:
+		return syntax("%q compares amounts, and %q is a time. Ask for growth, or leave the word out.", first.text, subject.text)
 	case subject.isPeriod():
 		p.timeWord = cmp.Or(p.timeWord, subject.text)
 		return p.condition(&field{typ: sql.Type{Kind: sql.Date}}, &p.Filters)
@@ -61,6 +68,10 @@ func (p *parser) condition(f *field, into *[]catalog.Filter) error {
 		}
 	}
 	filter := catalog.Filter{Table: f.table, Field: f.name, Op: cmp.Or(operators[op.value], op.value)}
+	// Leaving a value out keeps the rows that have none. Only a comparison drops them, as in SQL.
+	if negated && !explicit {
+		filter.Op = "excludes"
+	}
 	if op.value == "is_null" || op.value == "not_null" {
 		*into = append(*into, filter)
 		return nil
@@ -68,15 +79,21 @@ func (p *parser) condition(f *field, into *[]catalog.Filter) error {
 	if !p.more() {
 		return syntax("%q needs a value.", op.text)
 	}
+	if p.peek(0).kind == kindMonth && f.typ.Kind != sql.Varchar {
+		return nil // the next clause asks for its year
+	}
 	first := p.take()
-	switch listed := filter.Op == "in" || filter.Op == "not_in"; {
+	switch listed := filter.Op == "in" || filter.Op == "not_in" || filter.Op == "excludes"; {
 	case op.value == "between" || (op.value == "from" || op.value == "eq") && p.peek(0).is("to"):
 		if !p.accept("and", "to") && p.peek(0).kind < kindNumber || !p.more() {
 			return syntax("%q needs two values.", op.text)
 		}
 		last := p.take()
 		filter.Op, filter.Values = "between", []catalog.Scalar{literalOf(first, f), catalog.Scalar(cmp.Or(last.through, string(literalOf(last, f))))}
-	case first.through != "" && filter.Op == "not_in":
+		if from, to := string(filter.Values[0]), string(filter.Values[1]); f.typ.IsTemporal() && grainOf(from) == grainOf(to) && from > to {
+			return syntax("%s comes after %s. Name the earlier first, each with its year.", from, to)
+		}
+	case first.through != "" && listed && filter.Op != "in":
 		return syntax("%q cannot be left out; ask for the time before or after it.", first.text)
 	case first.through != "" && listed:
 		filter.Op, filter.Values = "between", []catalog.Scalar{catalog.Scalar(first.value), catalog.Scalar(first.through)}
@@ -99,8 +116,13 @@ func (p *parser) condition(f *field, into *[]catalog.Filter) error {
 	// Values of one column that are named apart are alternatives, as no row has two.
 	if i := slices.IndexFunc(*into, func(o catalog.Filter) bool { return o.Table == f.table && o.Field == f.name && o.Op == "in" }); i >= 0 && filter.Op == "in" {
 		(*into)[i].Values = append((*into)[i].Values, filter.Values...)
+		filter = (*into)[i]
 	} else {
 		*into = append(*into, filter)
+	}
+	uneven := func(v catalog.Scalar) bool { return grainOf(string(v)) != grainOf(string(filter.Values[0])) }
+	if f.typ.IsTemporal() && filter.Op == "in" && slices.ContainsFunc(filter.Values, uneven) {
+		return syntax("Only periods of one length can be listed: years, quarters, months or days.")
 	}
 	return nil
 }

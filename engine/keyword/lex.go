@@ -23,6 +23,10 @@ func (w word) can(ids ...string) bool {
 	return slices.ContainsFunc(w.senses, func(s sense) bool { return s.is(ids...) })
 }
 
+func (w word) names(fits func(*field) bool) bool {
+	return slices.ContainsFunc(w.senses, func(s sense) bool { return s.kind == kindField && fits(s.field) })
+}
+
 func (s sense) is(ids ...string) bool { return s.kind == kindKeyword && slices.Contains(ids, s.value) }
 
 var closers = map[rune]rune{'"': '"', '\'': '\'', '“': '”', '「': '」', '«': '»', '„': '“', '‘': '’'}
@@ -129,9 +133,26 @@ func (m *Model) literal(folded []rune) (lexicon, int) {
 		pattern = commaNumber
 	}
 	match := pattern.FindStringSubmatch(text)
-	if match == nil || !endsWord(folded, len(match[0])) {
+	if match == nil {
 		return nil, 0
 	}
 	digits := strings.Join(strings.FieldsFunc(match[1], unicode.IsPunct), "")
-	return lexicon{{sense: sense{kind: kindNumber, value: strings.ReplaceAll(strings.Replace(match[0], match[1], digits, 1), ",", ".")}}}, len(match[0])
+	number := strings.ReplaceAll(strings.Replace(match[0], match[1], digits, 1), ",", ".")
+	value, length := number, len(match[0])
+	for scale, zeros := range grammar().Scales {
+		if n := len(match[0]) + len([]rune(scale)); strings.HasPrefix(text[len(match[0]):], scale) && endsWord(folded, n) && n > length {
+			value, length = scaled(number, zeros), n
+		}
+	}
+	if !endsWord(folded, length) {
+		return nil, 0
+	}
+	return lexicon{{sense: sense{kind: kindNumber, value: value}}}, length
+}
+
+// scaled moves a number's decimal point to the right.
+func scaled(number string, zeros int) string {
+	whole, fraction, _ := strings.Cut(number, ".")
+	fraction += strings.Repeat("0", max(zeros-len(fraction), 0))
+	return strings.TrimSuffix(whole+fraction[:zeros]+"."+fraction[zeros:], ".")
 }

@@ -18,6 +18,7 @@ const (
 	kindTable
 	kindValue
 	kindNumber
+	// kindMonth is a part of a year that is not named: a month, a quarter (Q1) or a half (H1).
 	kindMonth
 	kindPeriod
 	kindQuoted
@@ -74,6 +75,12 @@ func fold(text string) string { return strings.Map(foldRune, text) }
 func (l *lexicon) add(spelling string, s sense) {
 	if folded := strings.TrimSpace(fold(spelling)); folded != "" {
 		*l = append(*l, entry{folded: folded, spelling: spelling, sense: s})
+	}
+}
+
+func (l *lexicon) addEach(spellings string, s sense) {
+	for spelling := range strings.SplitSeq(spellings, "|") {
+		l.add(spelling, s)
 	}
 }
 

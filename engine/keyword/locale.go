@@ -63,6 +63,7 @@ func (s *Service) Locale(requested string) (Locale, error) {
 type grammarData struct {
 	Keywords                         []struct{ ID, Help, Symbols string }
 	Identifiers, Periods, Currencies []string
+	Scales                           map[string]int
 }
 
 func mustDecode[T any](path string) (data T) {
@@ -102,6 +103,7 @@ var dictionaries = sync.OnceValue(func() map[string]*dictionary {
 func loadDictionary(tag string) *dictionary {
 	data := mustDecode[struct {
 		Numbers, Months, Temporal string
+		Parts                     map[string]string
 		Words                     map[string]string
 	}]("locales/" + tag + ".toml")
 	d := &dictionary{temporal: strings.Split(data.Temporal, "|")}
@@ -120,8 +122,11 @@ func loadDictionary(tag string) *dictionary {
 	}
 	for of, names := range map[kind]string{kindNumber: data.Numbers, kindMonth: data.Months} {
 		for i, name := range strings.Fields(names) {
-			d.words.add(name, sense{kind: of, value: strconv.Itoa(i + 1)})
+			d.words.addEach(name, sense{kind: of, value: strconv.Itoa(i + 1)})
 		}
+	}
+	for part, names := range data.Parts {
+		d.words.addEach(names, sense{kind: kindMonth, value: part})
 	}
 	d.words.sort()
 	return d

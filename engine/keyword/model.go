@@ -24,6 +24,8 @@ const (
 	// keptValues bounds the cache of values, over all users.
 	keptValues = 1_000_000
 	keptLists  = 4096
+	// liveValuesFor is the longest that the values of a table in Doris are taken to be the same.
+	liveValuesFor = time.Minute
 )
 
 // Extras are named measures and links that a view has beyond the catalog's.
@@ -176,6 +178,10 @@ func (m *Model) addTable(table engine.Table, fields []*field) {
 // valuesOf returns the values of a column that the caller can see, or none if there are too many.
 func (s *Service) valuesOf(ctx context.Context, caller engine.Caller, view *engine.View, table engine.Table, f *field) (lexicon, error) {
 	key := fmt.Sprintf("%s %s %s %q %q", view.PolicyHash, table.ID, table.Version.Number, table.RowFilter, f.path())
+	// A table that is queried in place changes without a new version.
+	if table.Version.Live != "" {
+		key += s.Now().Truncate(liveValuesFor).String()
+	}
 	if known, found := s.values.Get(key); found {
 		return known, nil
 	}

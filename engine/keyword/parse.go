@@ -5,7 +5,6 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/store/catalog"
@@ -35,6 +34,9 @@ type parser struct {
 	// shape has a letter for each measure (m), filter (f) and "and" (&) so far.
 	shape string
 }
+
+// usualTop is how many are ranked where a plural has no number, as in "top products by sales".
+const usualTop = 10
 
 // filteredApart finds "sales in East and units in West", where each filter is meant for one measure only.
 var filteredApart = regexp.MustCompile(`mf+&+m+f|fm+&+f+m`)
@@ -88,9 +90,15 @@ func (p *parser) clause() error {
 			return syntax("A search compares with one earlier time.")
 		}
 		p.since = t.value
-	case t.kind == kindKeyword && (grains[t.value] != "" || t.is(units...) && (p.grouping != "" || p.sorting || p.Top != nil || p.peek(-2).is("compare"))):
+	case t.kind == kindKeyword && (grains[t.value] != "" || t.is(units...) && (p.grouping != "" || p.sorting || p.ranks() || p.peek(-2).is("compare"))):
 		p.timeWord = cmp.Or(p.timeWord, t.text)
 		p.output(p.grain(cmp.Or(grains[t.value], t.value)), true)
+	case t.is("trend"):
+		p.timeWord, p.trends = cmp.Or(p.timeWord, t.text), true
+	case t.kind == kindMonth:
+		return syntax("%q needs its year, as in 2025-03 or 2025-Q1.", t.text)
+	case t.is("last"):
+		return syntax("%q needs a number and a unit of time, as in: last 12 months.", t.text)
 	case t.is("or"):
 		return syntax("%q joins values of one column only.", t.text)
 	default:
@@ -103,12 +111,21 @@ func (p *parser) top(t token) error {
 	n := 1
 	if p.peek(0).kind == kindNumber {
 		n, _ = strconv.Atoi(p.take().value) // anything but a whole number is refused below
+	} else if next := p.peek(0); next.isPlural() && (next.kind == kindTable || !next.field.measures()) && p.peek(1).is("by") {
+		n = usualTop
+	}
+	if p.peek(0).is(units...) && p.last == "" && !p.peek(1).is("by") {
+		return syntax("%q can be a rank or a stretch of time here. Name the measure before it, or the dates.", t.text)
 	}
 	if n < 1 || p.Top != nil {
 		return syntax("A search has one %q, with a whole number from 1.", t.text)
 	}
 	p.Top, p.grouping = &catalog.Top{N: n, Bottom: t.is("bottom")}, ""
-	if next := p.peek(0); next.kind == kindTable && next.field != nil {
+	// In "the region with the most orders", the orders are counted.
+	if next := p.peek(0); next.isThing() && p.subjects != nil && !p.namesMeasure(nil) {
+		p.at++
+		return p.measured(p.count(next.value, nil, "count"), token{})
+	} else if next.kind == kindTable && next.field != nil {
 		p.tokens[p.at].kind = kindField
 	}
 	if slices.ContainsFunc(p.Measures, func(m catalog.Measure) bool { return m.Name == p.last }) {
@@ -124,6 +141,9 @@ func (p *parser) output(name string, isDimension bool) {
 	}
 	if isDimension && p.grouping == "each" {
 		p.each = append(p.each, name)
+	}
+	if isDimension && p.grouping == "" && !p.sorting && grains[p.peek(-1).value] == "" {
+		p.subjects = append(p.subjects, name)
 	}
 	if !isDimension && p.grouping == "by" && p.Top != nil {
 		p.Top.By = name
@@ -141,11 +161,14 @@ func (p *parser) term() error {
 		if p.peek(0).is(aggregates...) {
 			slot = &aggregate
 		}
-		// "total number of" is a count.
-		if slot.value != "" && (!slot.is("sum") || !p.peek(0).is("count", "distinct")) {
+		// "total number of" is a count, and "how many different" a distinct one.
+		if slot.value != "" && (!slot.is("sum") || !p.peek(0).is("count", "distinct")) && (!slot.is("count") || !p.peek(0).is("distinct")) {
 			return syntax("%q cannot follow %q.", p.peek(0).text, slot.text)
 		}
 		*slot = p.take()
+	}
+	if show.is("share") {
+		p.shareWord = show.text
 	}
 	// In "average completed order amount", the aggregate waits for its column.
 	for aggregate.value != "" && (p.peek(0).kind == kindValue || p.peek(0).kind == kindTable && !aggregate.is("count", "distinct")) {
@@ -162,8 +185,11 @@ func (p *parser) term() error {
 	case t.kind == kindTable:
 		p.at++
 		p.named = append(p.named, t.value)
-		if aggregate.is("count", "distinct") {
+		if aggregate.is("count", "distinct") || p.Top != nil && p.subjects != nil && p.grouping == "by" && t.isThing() && !p.namesMeasure(nil) {
 			return p.measured(p.count(t.value, t.field, aggregate.value), show)
+		}
+		if t.isThing() && p.grouping == "" {
+			p.things = append(p.things, t)
 		}
 		if p.grouping != "" && t.field != nil {
 			p.output(p.dimension(t.field, ""), true)
@@ -175,7 +201,7 @@ func (p *parser) term() error {
 		return p.measured(p.count("", nil, "count"), show)
 	case aggregate.is("sum") && p.lenient:
 	case aggregate.value != "":
-		return syntax("%q needs a column.", aggregate.text)
+		return syntax("%q needs a column right after it. It is taken over rows, not over the totals of groups.", aggregate.text)
 	}
 	if show.value != "" {
 		p.shows = append(p.shows, catalog.Measure{Show: show.value})
@@ -196,7 +222,9 @@ func (p *parser) column(t, aggregate, show token) error {
 		if p.grouping != "" && !f.measures() {
 			p.output(p.dimension(f, ""), true)
 		}
-		p.filtered = append(p.filtered, f)
+		if p.filtered = append(p.filtered, f); f.measures() && next.is("gt", "ge", "lt", "le", "between") {
+			p.thresholds = append(p.thresholds, token{sense: t.sense, text: next.text})
+		}
 		return p.condition(f, &p.Filters)
 	case f.formula != "" && aggregate.value != "":
 		return syntax("%q is already an aggregate.", t.text)
@@ -207,7 +235,7 @@ func (p *parser) column(t, aggregate, show token) error {
 		p.output(p.dimension(f, ""), true)
 	case plain && f.isColumn() && p.groupsBy(f):
 		p.output(p.dimension(f, ""), true)
-	case aggregate.is("count") && !f.measures() && strings.HasSuffix(fold(t.text), "s") && !strings.HasSuffix(fold(f.name), "s"):
+	case aggregate.is("count") && !f.measures() && t.isPlural():
 		// "How many products" asks for the different ones, not for the rows that have one.
 		return p.measured(p.measure(f, "distinct"), show)
 	case aggregate.is("count") && !f.measures() && p.lenient:
@@ -230,7 +258,7 @@ func (p *parser) compares(f *field) bool {
 	if op.is("ne") && f.typ.IsNumeric() && !f.label && (operand.kind == kindValue || operand.kind == kindPeriod || operand.isPeriod() && p.Locale.speaksOfTime(op)) {
 		return false
 	}
-	timely := op.is("from") || operand.isPeriod() && (operand.kind == kindPeriod || p.Locale.speaksOfTime(op) || !f.typ.IsNumeric() || op.is("between") && p.yearsAreTime)
+	timely := op.is("from") || operand.kind == kindMonth || operand.isPeriod() && (operand.kind == kindPeriod || p.Locale.speaksOfTime(op) || !f.typ.IsNumeric() || op.is("between") && p.yearsAreTime)
 	if op.is("eq", "ne") || op.is(textMatches...) || f.typ.IsTemporal() || !timely {
 		return op.is(comparisons...)
 	}
@@ -243,9 +271,17 @@ func (p *parser) groupsBy(f *field) bool {
 	if p.grouping == "each" && p.peek(-2).is("each") {
 		return true
 	}
-	ranks := slices.ContainsFunc(p.tokens, func(t token) bool { return t.is("top", "bottom") })
-	other := slices.ContainsFunc(p.tokens, func(t token) bool { return t.is("count") || t.kind == kindField && t.field != f && t.field.measures() })
-	return p.grouping != "" && other && !ranks && !next.is("asc", "desc", "by") && (!next.is("sort") || !next.follows)
+	return p.grouping != "" && p.namesMeasure(f) && !p.ranks() && !next.is("asc", "desc", "by") && (!next.is("sort") || !next.follows)
+}
+
+func (p *parser) ranks() bool {
+	return slices.ContainsFunc(p.tokens, func(t token) bool { return t.is("top", "bottom") })
+}
+
+func (p *parser) namesMeasure(besides *field) bool {
+	return slices.ContainsFunc(p.tokens, func(t token) bool {
+		return t.is("count") || t.kind == kindField && t.field != besides && t.field.measures()
+	})
 }
 
 func (p *parser) measured(name string, show token) error {

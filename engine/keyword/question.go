@@ -14,7 +14,7 @@ type Question struct {
 	Documents string
 	// Compares says that each group column is wanted alone too.
 	Compares bool
-	// Unused lists the words that nothing explains, and Unknown counts them, also where no figures are asked for.
+	// Unused lists the words that nothing explains, and Unknown counts their characters, also where no figures are asked for.
 	Unused  []string
 	Unknown int
 }
@@ -54,7 +54,7 @@ func (m *Model) Split(text string, choices []Choice) (Question, error) {
 	for _, sentence := range sentences {
 		for _, w := range sentence {
 			if q.Compares = q.Compares || w.can("compare"); w.senses[0].kind == kindUnknown {
-				q.Unknown++
+				q.Unknown += w.end - w.start
 			}
 		}
 		if len(m.tables) > 0 && slices.ContainsFunc(sentence, m.namesData) {
@@ -77,7 +77,7 @@ func qualifiers(cited []word) (found []string) {
 	topic := slices.IndexFunc(cited, func(w word) bool { return w.can("policy") })
 	for i, w := range cited {
 		s := w.senses[0]
-		relative := s.is("last") || s.kind == kindKeyword && (strings.HasPrefix(s.value, "this_") || strings.HasPrefix(s.value, "previous_"))
+		relative := s.is("last", "ytd") || s.kind == kindMonth || s.kind == kindKeyword && (strings.HasPrefix(s.value, "this_") || strings.HasPrefix(s.value, "previous_"))
 		if relative || w.can("not", "ne", "gt", "ge", "lt", "le", "between") || (token{sense: s}).isPeriod() || i < topic && w.has(kindValue) {
 			found = append(found, w.text)
 		}
@@ -96,7 +96,7 @@ func (w word) has(of kind) bool {
 }
 
 func measuring(w word) bool {
-	return w.can("count") || slices.ContainsFunc(w.senses, func(s sense) bool { return s.kind == kindField && s.field.measures() })
+	return w.can("count") || w.names((*field).measures)
 }
 
 func cutAfter(words []word, id string) (pieces [][]word) {

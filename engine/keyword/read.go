@@ -15,6 +15,9 @@ import (
 // maxReadings bounds the combinations of senses that are tried before Flash asks about every word that has several.
 const maxReadings = 128
 
+// maxRuns bounds the parses of one text, as the grammar can raise doubts of its own in each reading.
+const maxRuns = 16 * maxReadings
+
 var lower = strings.ToLower
 
 // A Choice settles an ambiguity.
@@ -51,6 +54,8 @@ type Reading struct {
 	// Unused are unknown words, and Absent values that no visible row has.
 	Unused []string `json:"unusedWords,omitempty"`
 	Absent []string `json:"absentValues,omitempty"`
+	// Cautions say how a right figure could mislead.
+	Cautions []engine.Warning `json:"cautions,omitempty"`
 }
 
 // Read understands a search, every word of which must be known.
@@ -82,6 +87,7 @@ type reader struct {
 	lenient  bool
 	attempts []attempt
 	failure  error
+	runs     int
 }
 
 // read parses every combination of senses. If those that make sense agree, that is the reading.
@@ -106,6 +112,9 @@ func (m *Model) read(words []word, choices []Choice, lenient bool) (Reading, err
 			n /= len(w.senses)
 			return t
 		}))
+	}
+	if r.runs > maxRuns {
+		return Reading{}, syntax("The search can be read in too many ways. Ask one thing at a time.")
 	}
 	if len(r.attempts) == 0 {
 		return Reading{}, r.failure
@@ -156,46 +165,6 @@ func (r *reader) chosen(text string, senses []sense) []sense {
 	return senses
 }
 
-// inContext drops the senses that the words around rule out.
-func (r *reader) inContext(words []word, at int) []sense {
-	senses := words[at].senses
-	if senses[0].kind == kindQuoted && (at == 0 || !words[at-1].can(comparisons...)) {
-		if found, n := r.match([]rune(senses[0].value+" "), []rune(fold(senses[0].value)+" ")); n > 0 && n == len([]rune(senses[0].value)) {
-			found = slices.DeleteFunc(found, func(s sense) bool { return s.kind != kindValue && s.kind != kindField })
-			if len(found) > 0 && !slices.ContainsFunc(words[max(at-2, 0):at], func(w word) bool { return w.senses[0].kind == kindQuoted }) {
-				senses = found
-			}
-		}
-	}
-	keep := func(fits func(sense) bool) {
-		if slices.ContainsFunc(senses, fits) {
-			senses = slices.DeleteFunc(slices.Clone(senses), func(s sense) bool { return !fits(s) })
-		}
-	}
-	names := func(w word, fits func(*field) bool) bool {
-		return len(w.senses) == 1 && w.senses[0].kind == kindField && fits(w.senses[0].field)
-	}
-	// A value that follows its column, or another value of it, is that column's.
-	before := at - 1
-	for before >= 0 && (words[before].can("eq", "ne", "not", "filler", "or") || words[before].senses[0].kind == kindValue && !words[before].can("and") && before < at-1) {
-		before--
-	}
-	keep(func(s sense) bool {
-		return s.kind == kindValue && before >= 0 && names(words[before], func(f *field) bool { return f.path() == s.field.path() }) && (before == 0 || !words[before-1].can("by", "each") || before < at-1)
-	})
-	// Both ends of a link hold the same key: the measured table's is meant.
-	if len(senses) == 2 && senses[0].field != nil && senses[1].field != nil && senses[0].kind == senses[1].kind && slices.ContainsFunc(r.Links, func(l engine.Link) bool {
-		return senses[0].field.is(l.From) && senses[1].field.is(l.To) || senses[0].field.is(l.To) && senses[1].field.is(l.From)
-	}) && (at == 0 || !words[at-1].can(aggregates...)) {
-		keep(func(s sense) bool {
-			return slices.ContainsFunc(words, func(w word) bool {
-				return names(w, func(f *field) bool { return f.measures() && f.table == s.field.table })
-			})
-		})
-	}
-	return senses
-}
-
 func (r *reader) try(all []token) {
 	tokens, unknown := meaningful(all)
 	if len(unknown) > 0 && !r.lenient {
@@ -221,22 +190,17 @@ func (r *reader) try(all []token) {
 
 // parse runs a copy of a fresh parser, and again for each answer to a question that it raises.
 func (r *reader) parse(a attempt, fresh parser) {
+	if r.runs++; r.runs > maxRuns {
+		return
+	}
 	p := fresh
 	p.Model, p.lenient, p.tokens = r.Model, r.lenient, slices.Clone(fresh.tokens)
 	err := p.parse()
-	if errors.Is(err, errWhichTime) || errors.Is(err, errWhichTable) {
-		about := p.timeWord
-		if errors.Is(err, errWhichTable) {
-			about = r.Locale.Spell("count")
-		}
-		for _, s := range r.chosen(about, p.open) {
+	if open, isOpen := errors.AsType[*doubtError](err); isOpen {
+		for _, s := range r.chosen(open.word, open.senses) {
 			answered, again := a, fresh
-			answered.picks = append(slices.DeleteFunc(slices.Clone(a.picks), func(p pick) bool { return p.word == about }), pick{about, s})
-			if s.kind == kindTable {
-				again.chosenTable = s.value
-			} else {
-				again.chosenTime = s.field
-			}
+			answered.picks = append(slices.DeleteFunc(slices.Clone(a.picks), func(p pick) bool { return p.word == open.word }), pick{open.word, s})
+			again.answers = append(slices.Clone(fresh.answers), s)
 			r.parse(answered, again)
 		}
 		return
@@ -244,7 +208,7 @@ func (r *reader) parse(a attempt, fresh parser) {
 	if err == nil {
 		_, err = metric.Compile(r.View, r.Links, p.Query)
 	}
-	if a.Query, a.Absent = p.Query, p.absent; err == nil {
+	if a.Query, a.Absent, a.Cautions = p.Query, p.absent, p.cautions; err == nil {
 		r.attempts = append(r.attempts, a)
 	}
 	r.failure = cmp.Or(r.failure, err)

@@ -1,13 +1,32 @@
 package keyword
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // A token is a word in one of its senses.
 type token struct {
 	sense
 	text string
-	// through is the last day of a relative period, whose value is its first.
+	// through is the last day of a period that has no spelling of its own, whose value is its first.
 	through string
+	// relative marks a period that is counted from today.
+	relative bool
+}
+
+// isThing reports a table that is named by what each of its rows is, as in "orders".
+func (t token) isThing() bool {
+	if t.kind != kindTable || t.field == nil {
+		return false
+	}
+	thing, _ := identified(t.field.name)
+	return fold(t.text) == thing || fold(t.text) == plural(thing)
+}
+
+// isPlural reports a name that was typed in its plural.
+func (t token) isPlural() bool {
+	return t.field != nil && t.kind != kindValue && strings.HasSuffix(fold(t.text), "s") && !strings.HasSuffix(fold(t.field.name), "s")
 }
 
 type cursor struct {
@@ -55,6 +74,8 @@ func meaningful(tokens []token) (kept []token, unknown []string) {
 		case t.kind == kindUnknown && !compared:
 			unknown = append(unknown, t.text)
 		case t.is("filler", "stop") && (!compared || t.text == "(" || all.peek(0).kind == kindValue):
+		case t.is("from") && !t.follows && all.peek(0).kind == kindValue && before.peek(-1).is("not"):
+		case t.is("eq") && all.peek(0).kind == kindValue && before.peek(-1).kind == kindField && before.peek(-1).field.measures():
 		case t.is("eq") && (all.peek(0).is(comparisons...) || before.peek(-1).kind != kindField && before.peek(-1).kind != kindTable):
 		default:
 			kept = append(kept, t)
@@ -76,10 +97,12 @@ func inPrefixOrder(tokens []token) (out []token) {
 		case t.is("sort") || at == 0:
 		case t.is("top", "bottom") && operand.kind == kindNumber && next.kind != kindNumber:
 			at--
+		case t.is("count") && operand.kind == kindField && before.peek(-2).is("by", "each") && !operand.field.measures():
 		case t.is(modifiers...) && (t.follows || dangles) && (operand.kind == kindField || operand.kind == kindTable):
 			for at--; at > 0 && out[at-1].is(modifiers...) && !t.is(aggregates...); {
 				at--
 			}
+		case t.is("top", "bottom") && operand.kind != kindNumber:
 		case t.is("from") && t.follows && next.kind >= kindNumber:
 			t.value = "to"
 		case t.follows && !t.is(modifiers...):

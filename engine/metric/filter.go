@@ -20,7 +20,7 @@ var (
 	operatorSpellings = map[string]string{"eq": "=", "==": "=", "ne": "!=", "neq": "!=", "<>": "!=", "lt": "<", "lte": "<=", "gt": ">", "gte": ">=", "is_not_null": "not_null"}
 	// valueCounts gives the number of values that each operator takes; -1 is any above none.
 	valueCounts = map[string]int{
-		"=": 1, "!=": 1, "<": 1, "<=": 1, ">": 1, ">=": 1, "in": -1, "not_in": -1, "between": 2,
+		"=": 1, "!=": 1, "<": 1, "<=": 1, ">": 1, ">=": 1, "in": -1, "not_in": -1, "excludes": -1, "between": 2,
 		"contains": 1, "not_contains": 1, "starts_with": 1, "ends_with": 1, "is_null": 0, "not_null": 0,
 	}
 	textMatches = map[string]string{
@@ -42,18 +42,28 @@ func operatorOf(filter catalog.Filter) (op string, values []catalog.Scalar) {
 	return cmp.Or(op, "="), values
 }
 
+// passesNull reports a filter that holds where there is no value.
+func passesNull(filter catalog.Filter) bool {
+	op, _ := operatorOf(filter)
+	return op == "is_null" || op == "excludes"
+}
+
 // condition writes a filter on subject, which has the given type.
 func condition(subject string, typ sql.Type, filter catalog.Filter) (string, error) {
 	op, values := operatorOf(filter)
 	count, known := valueCounts[op]
 	switch {
 	case !known:
-		return "", invalid("%.40q is not an operator of a filter.", filter.Op).Remedy("Use =, !=, <, <=, >, >=, in, not_in, between, contains, not_contains, starts_with, ends_with, is_null or not_null.")
+		return "", invalid("%.40q is not an operator of a filter.", filter.Op).Remedy("Use =, !=, <, <=, >, >=, in, not_in, excludes, between, contains, not_contains, starts_with, ends_with, is_null or not_null.")
 	case count >= 0 && len(values) != count || count < 0 && (len(values) == 0 || len(values) > MaxFilterValues):
 		return "", invalid("The filter on %q has %d values, which %s cannot use.", filter.Field, len(values), op).
 			Remedy("Give value to compare with, two values for between, from 1 to %d for in, and none for is_null.", MaxFilterValues)
 	case count == 0:
 		return subject + map[string]string{"is_null": " IS NULL", "not_null": " IS NOT NULL"}[op], nil
+	case op == "excludes":
+		filter.Op = "not_in"
+		others, err := condition(subject, typ, filter)
+		return "(" + subject + " IS NULL OR " + others + ")", err
 	case textMatches[op] != "":
 		return fmt.Sprintf(textMatches[op], "CAST("+subject+" AS VARCHAR)", sql.QuoteString(string(values[0]))), nil
 	case typ.IsTemporal():

@@ -18,9 +18,9 @@ const (
 // A hop is a link in the direction that it is followed.
 type hop struct{ from, to engine.LinkEnd }
 
-func (h hop) on() string {
-	return quote(h.from.Table) + "." + quote(h.from.Column) + " = " + quote(h.to.Table) + "." + quote(h.to.Column)
-}
+func endOf(end engine.LinkEnd) string { return quote(end.Table) + "." + quote(end.Column) }
+
+func (h hop) on() string { return endOf(h.from) + " = " + endOf(h.to) }
 
 // route finds the one shortest way along the links.
 func route(links []engine.Link, from, to *engine.Table) ([]hop, error) {
@@ -62,6 +62,8 @@ type neighbour struct {
 	// hops starts with that link.
 	hops          []hop
 	values, where []string
+	// needsMatch says that one of the conditions fails for a row that is linked to nothing.
+	needsMatch bool
 }
 
 // branch joins to home what the dimensions and filters need. Whatever lies beyond a link is first
@@ -107,19 +109,30 @@ func (c *compiler) branch(home *engine.Table, filters []catalog.Filter, shift *c
 			return b, err
 		} else if at >= 0 {
 			neighbours[at].where = append(neighbours[at].where, holds)
+			neighbours[at].needsMatch = neighbours[at].needsMatch || !passesNull(filter)
 		} else {
 			b.where = append(b.where, holds)
 		}
 	}
 	for at, n := range neighbours {
-		first := n.hops[0]
-		from := quote(first.to.Table)
-		for _, h := range n.hops[1:] {
-			from += " LEFT JOIN " + quote(h.to.Table) + " ON " + h.on()
-		}
-		key := []string{quote(first.to.Table) + "." + quote(first.to.Column) + " AS k"}
-		b.from += fmt.Sprintf(" %s JOIN (SELECT DISTINCT %s FROM %s%s) AS %s ON %[5]s.k = %s.%s", map[bool]string{true: "LEFT", false: "INNER"}[n.where == nil],
-			list(key, n.values), from, clause("WHERE", n.where, " AND "), alias(at), quote(home.Name), quote(first.from.Column))
+		b.from += n.join(alias(at))
 	}
 	return b, nil
+}
+
+// join writes the neighbour's join. A row that is linked to nothing has NULL for all that lies beyond, in filters as in groups.
+func (n *neighbour) join(alias string) string {
+	first := n.hops[0]
+	kind, equals, start, hops := "INNER", "=", first.to, n.hops[1:]
+	if n.where == nil {
+		kind = "LEFT"
+	} else if !n.needsMatch {
+		equals, start, hops = "<=>", first.from, n.hops
+	}
+	from := quote(start.Table)
+	for _, h := range hops {
+		from += " LEFT JOIN " + quote(h.to.Table) + " ON " + h.on()
+	}
+	return fmt.Sprintf(" %s JOIN (SELECT DISTINCT %s FROM %s%s) AS %s ON %[5]s.k %s %s",
+		kind, list([]string{endOf(start) + " AS k"}, n.values), from, clause("WHERE", n.where, " AND "), alias, equals, endOf(first.from))
 }

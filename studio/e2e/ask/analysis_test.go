@@ -50,12 +50,14 @@ func TestAnalysesAndReports(t *testing.T) {
 	}
 	for question, status := range map[string]analysis.Status{
 		"sales by region in Narnia": analysis.Partial, "sales by region never done": analysis.Partial, "sales by region last fortnight": analysis.Failed, "sales by region, void is left out under the policy": analysis.Partial,
-		"sales by region, does not include void": analysis.Partial,
-		"sales in York":                          analysis.NeedsClarification, "按region分析sales": analysis.Completed, "What is the definition of a void order?": analysis.Completed,
+		"sales by region, does not include void": analysis.Partial, "regions with sales over 100": analysis.NeedsClarification, "percentage of void orders by region": analysis.NeedsClarification,
+		"sales in York": analysis.NeedsClarification, "按region分析sales": analysis.Completed, "What is the definition of a void order?": analysis.Completed,
 	} {
 		Equal(t, question+string(ask(question).Status), question+string(status))
 	}
 	Equal(t, Grid(*ask("count of product").Branches[0].Result), Grid(agent.Query("SELECT COUNT(product), COUNT(DISTINCT product) FROM t")))
+	Equal(t, ask("按region看sales和那个").UnusedWords, []string{"那"})
+	Equal(t, ask("orders in East").Branches[0].Result.Rows[0][0], agent.Query("SELECT COUNT(*) FROM t WHERE region = 'East'").Rows[0][0])
 	first := ask("What were done sales by region? Cite the definition of void.")
 	Equal(t, []any{first.Status, Grid(*first.Branches[0].Result), first.Evidence.Passages[0].Source.DocumentName},
 		[]any{analysis.Completed, Grid(agent.Query("SELECT region, SUM(sales) FROM t WHERE status = 'done' GROUP BY 1 ORDER BY 1")), "terms"})

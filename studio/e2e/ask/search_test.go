@@ -19,12 +19,12 @@ const hostile = "<script>parent.pwned=1</script>"
 func shop(t *testing.T) *Workspace {
 	w, random := New(t), rand.New(rand.NewPCG(1, 2))
 	pick := func(choices ...string) string { return choices[random.IntN(len(choices))] }
-	rows := "order_no,region,product,status,sales,units,day,shop_id\n"
+	rows := "order_no,region,product,status,sales,units,day,shop_id,gift\n"
 	for day, n := time.Date(2024, 1, 1, 0, 0, 0, 0, time.UTC), 0; day.Before(time.Now()); day, n = day.AddDate(0, 0, 1), n+1 {
-		rows += fmt.Sprintf("N%d,%s,%s,%s,%d.%02d,%d,%s,%d\n", n, pick("East", "West", "华北", "York"), pick("green tea", "rice", "bread", "salt", hostile),
-			pick("done", "open", "void"), 1+random.IntN(400), random.IntN(100), 1+random.IntN(6), day.Format(time.DateOnly), 1+random.IntN(3))
+		rows += fmt.Sprintf("N%d,%s,%s,%s,%d.%02d,%d,%s,%d,%s\n", n, pick("East", "West", "华北", "York"), pick("green tea", "rice", "bread", "salt", hostile),
+			pick("done", "open", "void"), 1+random.IntN(400), random.IntN(100), 1+random.IntN(6), day.Format(time.DateOnly), 1+random.IntN(3), []string{"card", "bow", ""}[n%3])
 	}
-	w.Run("import", w.Write("t.csv", rows), w.Write("shops.csv", "shop_id,city,rent\n1,Oslo,10\n2,Oslo,20\n3,York,40\n"), w.Write("terms.md", "# Terms\n\n## Void orders\n\nThe definition of a void order: it was never paid.\n"))
+	w.Run("import", w.Write("t.csv", rows), w.Write("shops.csv", "shop_id,city,rent\n1,Oslo,10\n2,Oslo,20\n3,York,40\n4,Rome,80\n"), w.Write("terms.md", "# Terms\n\n## Void orders\n\nThe definition of a void order: it was never paid.\n"))
 	path := w.In("catalog/ontologies.yaml")
 	w.Write(path, regexp.MustCompile(`(?m)^( *)- id: default\n`).ReplaceAllString(w.ReadFile(path), "$0$1  links: [{from: t.shop_id, to: shops.shop_id, cardinality: many_to_one}]\n"))
 	w.Run("run")
@@ -112,6 +112,14 @@ func TestSearch(t *testing.T) {
 		{"search", Args{"search": "compare sales 2024 and 2025-03"}, "one length"},
 		{"search", Args{"search": "sales by region over 100"}, "is text"},
 		{"search", Args{"search": "sales East or done"}, "KEYWORD_SYNTAX"},
+		{"search", Args{"search": "sales more than last year"}, "compares amounts"},
+		{"search", Args{"search": "sales in March"}, "needs its year"},
+		{"search", Args{"search": "sales from November to February 2025"}, "comes after"},
+		{"search", Args{"search": "top 3 months sales"}, "stretch of time"},
+		{"search", Args{"search": "share of sales"}, "whose share is meant"},
+		{"search", Args{"search": "share of done sales East"}, "value:t.region"},
+		{"search", Args{"search": "highest sales by region"}, "keyword:max"},
+		{"guide", Args{"search": "sales this year yoy"}, "PERIOD_NOT_OVER"},
 		{"search", Args{"search": "sales last 6 months 2024"}, "two periods"},
 		{"search", Args{"search": "sales between 2024 and 2025"}, "period:2024"},
 		{"search", Args{"search": "sales York"}, "value:shops.city"},
