@@ -117,15 +117,15 @@
     form.hidden = !status.signedIn;
     if (!status.signedIn) return addEventListener("focus", start, { once: true });
     const [path, query] = location.hash.split("?");
-    const wanted = say.ontology || decodeURIComponent(path.split("/")[3] ?? "") || new URLSearchParams(query ?? location.search).get("ontologyId") || "all";
+    const wanted = say.subject || decodeURIComponent(path.split("/")[3] ?? "") || new URLSearchParams(query ?? location.search).get("ontologyId") || "all";
     /** @type {Ontology[]} */
     const readable = status.ontologies;
     const named = readable.find((o) => o.id === wanted) ?? readable.find((o) => o.name === wanted);
-    ontologies = say.ontology || wanted === "all" ? readable : readable.filter((o) => o === named);
+    ontologies = say.subject || wanted === "all" ? readable : readable.filter((o) => o === named);
     form.hidden = !ontologies.length;
     if (form.hidden) return showError(byId("turns"))(new Error(say.unknown));
     choose(named ?? (ontologies.length === 1 ? ontologies[0] : undefined));
-    if (say.ontology) input.focus();
+    if (say.subject) input.focus();
     await suggest();
   }
 

@@ -33,7 +33,12 @@ func (b tab) set(selector, value string) {
 
 func (b tab) await(selector string) {
 	b.t.Helper()
-	Eventually(b.t, selector+" appears", func() bool { return b.script(fmt.Sprintf("!!document.querySelector(%q)", selector)) == "true" })
+	Eventually(b.t, selector+" appears", func() bool {
+		return b.script(fmt.Sprintf("!!document.querySelector(%q)", selector+", #turns .bad, #turns .flash-note")) == "true"
+	})
+	if b.script(fmt.Sprintf("!!document.querySelector(%q)", selector)) != "true" {
+		b.t.Fatalf("%s is missing from: %s", selector, b.Text())
+	}
 }
 
 // see checks the page's text and its fit.
@@ -114,22 +119,20 @@ func TestFromFirstRunToAChart(t *testing.T) {
 	Contains(t, b.Text(), "300")
 }
 
-func TestATeamsDay(t *testing.T) {
-	b := tab{Browser: browser.New(t), t: t}
-	host := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		w.Header().Set("Content-Type", "text/html")
-		fmt.Fprintf(w, `<iframe src="%s/10001/#/embed/ontology-agent/all" onload="document.title = 'loaded'"></iframe>`, b.url)
-	}))
-	defer host.Close()
+// openDemo serves the sample, with a second ontology.
+func openDemo(t *testing.T, settings string) (tab, *Workspace, *Server) {
+	Program(t, "chromium")
 	w := New(t)
-	w.Write(w.In("flash.toml"), fmt.Sprintf("features.artifacts = true\nhttp.frame_ancestors = [%q]\n", host.URL))
+	w.Write(w.In("flash.toml"), settings)
 	w.Run("demo", "--once", "--lang", "en")
 	server := w.Serve()
-	b.url = server.URL
 	w.Feed(Password+"\n", "user", "passwd", "admin", "--password-stdin")
-	w.Import("库存.csv", "仓库,数量\n上海,3\n北京,4\n上海,5\n", "--ontology", "stock")
-	b.Open(b.url + "/10001/#/embed/ontology-agent/all")
-	b.await("#signed-out:not([hidden])")
+	w.Import("库存.csv", "仓库,存量\n上海,3\n北京,4\n上海,5\n", "--ontology", "stock")
+	return tab{browser.New(t), t, server.URL}, w, server
+}
+
+func TestATeamsDay(t *testing.T) {
+	b, w, server := openDemo(t, "features.artifacts = true")
 	b.signIn("admin")
 
 	// Browse.
@@ -215,8 +218,18 @@ func TestATeamsDay(t *testing.T) {
 	Equal(t, caller(), http.StatusUnauthorized)
 	b.Open(b.url + "/audit?q=ana")
 	b.see("audit", "grant.revoke", "rule.allow")
+}
 
-	// Ask, and embed.
+func TestAskingAndEmbedding(t *testing.T) {
+	host := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		fmt.Fprintf(w, `<iframe src="%s/10001/#/embed/ontology-agent/all" onload="document.title = 'loaded'"></iframe>`, r.FormValue("flash"))
+	}))
+	t.Cleanup(host.Close)
+	b, w, _ := openDemo(t, fmt.Sprintf("http.frame_ancestors = [%q]", host.URL))
+	b.Open(b.url + "/10001/#/embed/ontology-agent/all")
+	b.await("#signed-out:not([hidden])")
+	b.signIn("admin")
+
 	b.Open(b.url + "/ask?o=retail")
 	b.await("#suggestions button")
 	b.Type("[name=question]", "quantity by category\r")
@@ -225,7 +238,7 @@ func TestATeamsDay(t *testing.T) {
 	b.Open(b.url + "/language?to=zh")
 	b.Open(b.url + "/10001/#/embed/ontology-agent/all")
 	b.await("#suggestions button")
-	b.Type("[name=question]", "@stock 按仓库统计数量\r")
+	b.Type("[name=question]", "@stock 按仓库统计存量\r")
 	b.await(".flash-chart svg text")
 	b.see("embedded", "上海\t8", "北京\t4")
 	stock := Decode[struct{ Ontologies []engine.Resource }](t, w.Run("status", "--json")).Ontologies[1]
@@ -233,6 +246,6 @@ func TestATeamsDay(t *testing.T) {
 	b.await("#suggestions button")
 	Equal(t, b.script("chosen.textContent"), "@"+stock.Name)
 	// A refused frame is a breach of the policy, which fails the test.
-	b.Open(host.URL)
+	b.Open(host.URL + "?flash=" + b.url)
 	Equal(t, b.script("document.title"), "loaded")
 }
