@@ -23,6 +23,8 @@ const (
 	day      = 24 * time.Hour
 )
 
+var shop = store.Ontology{ID: 100, Name: "shop"}
+
 // A fixture is a Server on a real store, with a clock that the test moves.
 type fixture struct {
 	*Server
@@ -42,6 +44,9 @@ func newFixture(t *testing.T) *fixture {
 	f := &fixture{t: t, now: time.Date(2026, 3, 1, 0, 0, 0, 0, time.UTC), mux: http.NewServeMux()}
 	db := must(store.OpenScratch())
 	t.Cleanup(func() { _ = db.Close() })
+	if err := db.Update(func(tx *store.Tx) error { return store.Ontologies.Put(tx, shop.ID.Key(), shop) }); err != nil {
+		t.Fatal(err)
+	}
 	core := must(engine.NewCore("", db, func() time.Time { return f.now }))
 	f.Server = New(core, Options{
 		AccessLifetime: time.Hour, RefreshLifetime: 30 * day, CodeLifetime: 5 * time.Minute, RefreshGrace: 2 * time.Minute,
@@ -68,14 +73,14 @@ func (f *fixture) newClient() string {
 
 func (f *fixture) request(client string) (Request, error) {
 	return f.Read(httptest.NewRequest(http.MethodGet, AuthorizePath+"?"+url.Values{
-		"response_type": {"code"}, "client_id": {client}, "redirect_uri": {callback}, "scope": {"business.system:read"},
+		"response_type": {"code"}, "client_id": {client}, "redirect_uri": {callback},
 		"code_challenge": {oauth2.S256ChallengeFromVerifier(verifier)}, "code_challenge_method": {"S256"},
 	}.Encode(), nil))
 }
 
 func (f *fixture) code(client string) string {
 	q := must(f.request(client))
-	return must(url.Parse(must(f.Approve(q, must(f.DB.Directory()).Users[0], engine.Consent{Scopes: q.Scopes})))).Query().Get("code")
+	return must(url.Parse(must(f.Approve(q, must(f.DB.Directory()).Users[0], engine.Consent{Scopes: q.Scopes, OntologyIDs: []store.ID{shop.ID}})))).Query().Get("code")
 }
 
 func (f *fixture) redeem(client, code string) map[string]any {
@@ -87,7 +92,7 @@ func (f *fixture) refresh(client string, issued map[string]any) map[string]any {
 }
 
 func (f *fixture) grantOf(issued map[string]any) string {
-	caller, _ := f.Access.Authenticate(fmt.Sprint(issued["access_token"]), engine.EndpointBusiness)
+	caller, _ := f.Access.Authenticate(fmt.Sprint(issued["access_token"]), engine.EndpointOntology)
 	return caller.GrantID
 }
 
