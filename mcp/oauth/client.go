@@ -27,6 +27,8 @@ type clientMetadata struct {
 	ID           string   `json:"client_id"`
 	Name         string   `json:"client_name"`
 	RedirectURIs []string `json:"redirect_uris"`
+	// Kind is web or native. A client that names neither may have the callbacks of both.
+	Kind string `json:"application_type,omitempty"`
 }
 
 // displayName drops what could disguise a name, such as line breaks and direction marks.
@@ -56,6 +58,9 @@ func (s *Server) register(r *http.Request) (registration, error) {
 			return registration{}, refuse("invalid_redirect_uri",
 				"'%.100s' cannot be a callback. Use HTTPS, HTTP on loopback, or a scheme in the oauth.redirect_schemes setting, with no fragment or credentials.", uri)
 		}
+		if asked.Kind == "web" && parseURI(uri).Scheme != "https" {
+			return registration{}, refuse("invalid_redirect_uri", "A web client's callback uses HTTPS. For '%.100s', set application_type to native.", uri)
+		}
 	}
 	client := store.Client{ID: engine.NewID("client"), Name: asked.displayName(), RedirectURIs: asked.RedirectURIs, CreatedAt: s.Now()}
 	err := s.DB.Update(func(tx *store.Tx) error {
@@ -67,7 +72,7 @@ func (s *Server) register(r *http.Request) (registration, error) {
 		}
 		return errors.Join(err, store.UnusedClients.Put(tx, client.ID, client))
 	})
-	return registration{clientMetadata{client.ID, client.Name, client.RedirectURIs}, client.CreatedAt.Unix(), noSecret, grantTypes, responseTypes}, err
+	return registration{clientMetadata{client.ID, client.Name, client.RedirectURIs, asked.Kind}, client.CreatedAt.Unix(), noSecret, grantTypes, responseTypes}, err
 }
 
 func isDocumentURL(clientID string) bool { return strings.HasPrefix(clientID, "https://") }
