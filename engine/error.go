@@ -51,6 +51,8 @@ type Error struct {
 	Remediation string          `json:"remediation"`
 	Position    *Position       `json:"position,omitempty"`
 	Issues      []catalog.Issue `json:"issues,omitempty"`
+	// CorrelationID finds the private cause of an unexpected failure in the log.
+	CorrelationID string `json:"correlationId,omitempty"`
 	Recovery
 
 	cause error
@@ -100,9 +102,10 @@ func Public(err error) *Error {
 	if known := recognize(err); known != nil {
 		return known
 	}
-	slog.Error("unexpected failure", "error", err)
-	return Errorf(CodeInternal, "Flash failed unexpectedly.").Because(err).
-		Remedy("Ask an admin to read the server's log.")
+	vague := Errorf(CodeInternal, "Flash failed unexpectedly.").Because(err)
+	vague.CorrelationID = NewID("failure")
+	slog.Error("unexpected failure", "correlationId", vague.CorrelationID, "error", err)
+	return vague.Remedy("Ask an admin to look for %s in the server's log.", vague.CorrelationID)
 }
 
 // Candid is Public for the person at the workspace's terminal, who may see causes and paths.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"flag"
+	"log/slog"
 	"os"
 	"strings"
 	"testing"
@@ -71,9 +72,16 @@ func TestAPanicBecomesAnErrorThatHidesItsCause(t *testing.T) {
 }
 
 func TestAToolsPanicBecomesAnErrorResult(t *testing.T) {
+	var log bytes.Buffer
+	defer slog.SetDefault(slog.Default())
+	slog.SetDefault(slog.New(slog.NewTextHandler(&log, nil)))
 	broken := &tool{actions: []action{{run: func(context.Context, engine.Caller, arguments) (any, error) { panic("secret") }}}}
 	data, isError := new(servers).outcome(broken, &call{request: t.Context(), arguments: arguments{}})
 	if !isError || !strings.Contains(string(data), "errorCode") || strings.Contains(string(data), "secret") {
 		t.Errorf("got %s", data)
+	}
+	var failure engine.Error
+	if err := json.Unmarshal(data, &failure); err != nil || !strings.Contains(log.String(), "correlationId="+failure.CorrelationID+` error="panic: secret"`) {
+		t.Errorf("%s does not lead to its cause in the log:\n%s", data, &log)
 	}
 }
