@@ -10,7 +10,7 @@ const (
 
 // Paging asks for one page of a list. Zero values mean the first page and the default size.
 type Paging struct {
-	Page     int `json:"page,omitzero" min:"1" max:"1000000" doc:"From 1."`
+	Page     int `json:"page,omitzero" min:"1" max:"1000000"`
 	PageSize int `json:"pageSize,omitzero" min:"1" max:"100"`
 }
 

@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -19,7 +20,7 @@ func invalidArgument(format string, args ...any) error {
 }
 
 // decodeArguments fills the struct into, refusing what is unknown, missing or out of range. A null is an absent argument.
-func decodeArguments(given arguments, fields []field, into reflect.Value) error {
+func decodeArguments(action string, given arguments, fields []field, into reflect.Value) error {
 	known := 0
 	for _, f := range fields {
 		if _, present := given[f.name]; present {
@@ -29,7 +30,7 @@ func decodeArguments(given arguments, fields []field, into reflect.Value) error 
 	if known < len(given) {
 		names := engine.Map(fields, func(f field) string { return f.name })
 		unknown := slices.DeleteFunc(slices.Sorted(maps.Keys(given)), func(name string) bool { return slices.Contains(names, name) })
-		return invalidArgument("%.80q is not an argument here.%s", unknown[0], engine.Suggest(unknown[0], names))
+		return invalidArgument("%.80q is not an argument of %s.%s", unknown[0], cmp.Or(action, "this tool"), engine.Suggest(unknown[0], names))
 	}
 	for _, f := range fields {
 		value, target := given[f.name], into.FieldByIndex(f.index)
@@ -53,7 +54,8 @@ func explainMismatch(f field, t reflect.Type, err error) error {
 	mismatch, _ := errors.AsType[*json.SemanticError](err)
 	switch {
 	case mismatch != nil && errors.Is(err, json.ErrUnknownName):
-		return invalidArgument("%s%.80s is not a known field.", f.name, mismatch.JSONPointer)
+		known := slices.Sorted(maps.Keys(f.schema.at(mismatch.JSONPointer.Parent()).Properties))
+		return invalidArgument("%s%.80s is not a known field.%s", f.name, mismatch.JSONPointer, engine.Suggest(mismatch.JSONPointer.LastToken(), known))
 	case mismatch != nil && mismatch.JSONPointer != "":
 		return invalidArgument("%s%.80s has the wrong type.", f.name, mismatch.JSONPointer)
 	case f.schema.Format == "date-time":

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -129,7 +130,9 @@ func (f *Front) serve(w http.ResponseWriter, r *http.Request, site Site, caller 
 		return
 	}
 	if scopes := f.scopesFor(m, c); !c.rights.Has(scopes...) {
-		f.refuse(w, r, site, m, c.rights.Need(scopes...), scopes)
+		// A client authorizes again with the scopes of the challenge, and would lose those that it leaves out.
+		missing := slices.DeleteFunc(slices.Clone(scopes), func(s engine.Scope) bool { return c.rights.Has(s) })
+		f.refuse(w, r, site, m, c.rights.Need(scopes...), slices.Concat(missing, c.rights.Scopes))
 		return
 	}
 	if t := f.servers.plainCall(r.Header, m, c); t != nil {
@@ -143,6 +146,9 @@ func (f *Front) serve(w http.ResponseWriter, r *http.Request, site Site, caller 
 
 // scopesFor returns the scopes that a message needs, so that a missing one is a 403 and not an unknown tool.
 func (f *Front) scopesFor(m message, c *call) []engine.Scope {
+	if strings.HasPrefix(m.Method, "resources/") {
+		return f.servers.resourceScopes(c.rights)
+	}
 	t := f.servers.tool(m.Params.Name)
 	if m.Method != "tools/call" || t == nil || !t.isOffered(c.caller) {
 		return nil

@@ -5,9 +5,20 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/keyword"
 	"github.com/otflash/flash/mcp/app"
 )
+
+const manualTool = "dfc_manual"
+
+// resourceScopes returns the scopes that listing and reading resources need: the manuals', where there are any.
+func (s *servers) resourceScopes(rights engine.Rights) []engine.Scope {
+	if t := s.tool(manualTool); t != nil {
+		return t.actions[0].needed(rights)
+	}
+	return nil
+}
 
 // addResources adds what goes with a visible tool: its page, or the manuals.
 func addResources(server *sdk.Server, t *tool) {
@@ -20,7 +31,7 @@ func addResources(server *sdk.Server, t *tool) {
 	if t.page != "" {
 		add(&sdk.Resource{URI: t.page, Name: app.Names[t.page], MIMEType: app.MIMEType}, app.Page)
 	}
-	if t.name == "dfc_manual" {
+	if t.name == manualTool {
 		for _, manual := range keyword.Manuals {
 			add(&sdk.Resource{URI: manual.URI, Name: manual.Title, MIMEType: manual.MIMEType}, func() (string, error) {
 				read, err := keyword.ReadManual(manual.URI)

@@ -38,6 +38,14 @@ type field struct {
 	schema   *schema
 }
 
+// at returns the schema of what a pointer names, which is empty if nothing describes it.
+func (s *schema) at(pointer jsontext.Pointer) *schema {
+	for token := range pointer.Tokens() {
+		s = cmp.Or(s.Items, s.Properties[token], &schema{})
+	}
+	return s
+}
+
 func fieldsOf(t reflect.Type) []field {
 	var fields []field
 	for _, f := range reflect.VisibleFields(t) {
@@ -93,7 +101,7 @@ func schemaOf(t reflect.Type) *schema {
 func inputSchema(actions []action) *schema {
 	merged := &schema{Type: "object", Properties: map[string]*schema{}}
 	if actions[0].name != "" {
-		merged.Properties["action"] = &schema{Type: "string", Enum: engine.Map(actions, func(a action) string { return a.name })}
+		merged.Properties["action"] = &schema{Type: "string", Description: ownArguments(actions), Enum: engine.Map(actions, func(a action) string { return a.name })}
 		merged.Required = []string{"action"}
 	}
 	for _, a := range actions {
@@ -111,4 +119,28 @@ func inputSchema(actions []action) *schema {
 		}
 	}
 	return merged
+}
+
+// ownArguments says what a flat schema cannot: which arguments go with only some actions, as in "query(sql, maxRows?)".
+func ownArguments(actions []action) string {
+	var signatures []string
+	for _, a := range actions {
+		var own []string
+		for _, f := range a.fields {
+			lacks := func(other action) bool {
+				return !slices.ContainsFunc(other.fields, func(g field) bool { return g.name == f.name })
+			}
+			switch {
+			case !slices.ContainsFunc(actions, lacks):
+			case f.required:
+				own = append(own, f.name)
+			default:
+				own = append(own, f.name+"?")
+			}
+		}
+		if own != nil {
+			signatures = append(signatures, a.name+"("+strings.Join(own, ", ")+")")
+		}
+	}
+	return strings.Join(signatures, "; ")
 }

@@ -68,17 +68,19 @@ func (s *servers) serverFor(caller engine.Caller, rights engine.Rights) *sdk.Ser
 }
 
 func (s *servers) build(caller engine.Caller, rights engine.Rights) *sdk.Server {
+	// A stateless server cannot announce changes, and the SDK answers all three lists whether declared or not.
+	capabilities := &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}, Prompts: &sdk.PromptCapabilities{}, Extensions: map[string]any{"io.modelcontextprotocol/ui": struct{}{}}}
+	if rights.Has(s.resourceScopes(rights)...) {
+		capabilities.Resources = &sdk.ResourceCapabilities{}
+	}
 	server := sdk.NewServer(s.implementation(), &sdk.ServerOptions{
-		Instructions: instructions[s.endpoint],
-		// A stateless server cannot announce changes, and the SDK answers all three lists whether declared or not.
-		Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}, Resources: &sdk.ResourceCapabilities{}, Prompts: &sdk.PromptCapabilities{},
-			Extensions: map[string]any{"io.modelcontextprotocol/ui": struct{}{}}},
+		Instructions: s.instructions(caller, rights), Capabilities: capabilities,
 		SetCacheable: func(_ context.Context, _ sdk.Request, c *sdk.Cacheable) { *c = sdk.Cacheable{CacheScope: "private"} },
 	})
 	server.AddReceivingMiddleware(recoverPanics)
 	for _, t := range s.tools {
-		if actions := t.usableActions(rights); t.isOffered(caller) && len(actions) > 0 {
-			server.AddTool(t.declaration(actions), s.handler(t))
+		if t.isVisible(caller, rights) {
+			server.AddTool(t.declaration(t.usableActions(rights)), s.handler(t))
 			addResources(server, t)
 		}
 	}
@@ -93,9 +95,13 @@ func (t *tool) declaration(actions []action) *sdk.Tool {
 		data, _ := json.Marshal(outputSchema(only.result), json.Deterministic(true))
 		output = stdjson.RawMessage(data)
 	}
+	hints := &sdk.ToolAnnotations{ReadOnlyHint: !t.writes, IdempotentHint: !t.cumulative, OpenWorldHint: new(false)}
+	if t.writes {
+		hints.DestructiveHint = new(!t.additive)
+	}
 	return &sdk.Tool{
 		Meta: t.meta(), Name: t.name, Title: t.title, Description: t.description, InputSchema: stdjson.RawMessage(input), OutputSchema: output,
-		Annotations: &sdk.ToolAnnotations{ReadOnlyHint: !t.writes, IdempotentHint: !t.writes, OpenWorldHint: new(false)},
+		Annotations: hints,
 	}
 }
 

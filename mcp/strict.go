@@ -47,10 +47,14 @@ func strictly[A interface {
 		}
 		return run(caller, ontology, args)
 	})
-	lenient := a.run
+	lenient, fields := a.run, a.fields
 	a.result = reflect.TypeFor[R]()
+	a.fields = engine.Map(fields, func(f field) field {
+		f.required = true
+		return f
+	})
 	a.run = func(ctx context.Context, caller engine.Caller, given arguments) (any, error) {
-		if err := checkStrictly(given, a.fields, maxBytes); err != nil {
+		if err := checkStrictly(given, fields, maxBytes); err != nil {
 			return nil, err
 		}
 		return lenient(ctx, caller, given)
@@ -78,11 +82,9 @@ func checkStrictly(given arguments, fields []field, maxBytes int) error {
 	return nil
 }
 
-// outputSchema describes a result, of which every field that is never omitted is required.
+// outputSchema describes a result. It requires no field: clients check a failure against it too, and would lose the error.
 func outputSchema(result reflect.Type) *schema {
-	fields := fieldsOf(result)
-	for i, f := range fields {
-		fields[i].required = result.FieldByIndex(f.index).Tag.Get("json") == f.name
-	}
-	return inputSchema([]action{{fields: fields}})
+	output := schemaOf(result)
+	output.Required = nil
+	return output
 }

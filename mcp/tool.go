@@ -19,8 +19,10 @@ type tool struct {
 	title       string
 	description string
 	// writes marks a tool that changes something, so that it is never sent twice.
-	writes   bool
-	recovery recovery
+	writes bool
+	// additive marks a write that replaces and ends nothing, and cumulative one that acts again when it is repeated.
+	additive, cumulative bool
+	recovery             recovery
 	// offered says whether the tool exists at all for a caller; nil means always.
 	offered func(engine.Caller) bool
 	actions []action
@@ -47,7 +49,7 @@ func does[A, R any](name string, scopes []engine.Scope, run func(context.Context
 	fields := fieldsOf(reflect.TypeFor[A]())
 	return action{name: name, scopes: scopes, fields: fields, run: func(ctx context.Context, caller engine.Caller, given arguments) (any, error) {
 		var args A
-		if err := decodeArguments(given, fields, reflect.ValueOf(&args).Elem()); err != nil {
+		if err := decodeArguments(name, given, fields, reflect.ValueOf(&args).Elem()); err != nil {
 			return nil, err
 		}
 		return run(ctx, caller, args)
@@ -69,6 +71,11 @@ func (t *tool) isOffered(caller engine.Caller) bool { return t.offered == nil ||
 
 func (t *tool) usableActions(rights engine.Rights) []action {
 	return slices.DeleteFunc(slices.Clone(t.actions), func(a action) bool { return !rights.Has(a.needed(rights)...) })
+}
+
+// isVisible reports whether tools/list shows the tool.
+func (t *tool) isVisible(caller engine.Caller, rights engine.Rights) bool {
+	return t.isOffered(caller) && len(t.usableActions(rights)) > 0
 }
 
 // choose finds the action that the arguments ask for, or returns nil.

@@ -17,12 +17,12 @@ func (f *Front) Tools(caller engine.Caller) (tools []agent.Tool, advice string, 
 		return nil, "", err
 	}
 	for _, t := range f.servers.tools {
-		if actions := t.usableActions(rights); t.isOffered(caller) && len(actions) > 0 && t.name != agentTool {
-			parameters, _ := json.Marshal(inputSchema(actions), json.Deterministic(true)) // a schema always marshals
+		if t.isVisible(caller, rights) && t.name != agentTool {
+			parameters, _ := json.Marshal(inputSchema(t.usableActions(rights)), json.Deterministic(true)) // a schema always marshals
 			tools = append(tools, agent.Tool{Name: t.name, Description: t.description, Parameters: parameters, Writes: t.writes})
 		}
 	}
-	return tools, instructions[f.servers.endpoint], nil
+	return tools, f.servers.instructions(caller, rights), nil
 }
 
 // Call implements agent.Toolbox, for a tool that Tools has listed. The engine checks the scopes of each action itself.

@@ -20,7 +20,7 @@ type taskStartArgs struct {
 type taskArgs struct {
 	taskContract
 	NamedOntology
-	RunID string `json:"runId" required:"true" doc:"For status and cancel."`
+	RunID string `json:"runId" required:"true"`
 }
 
 func (s *Services) agentTools() []*tool {

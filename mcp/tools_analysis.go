@@ -8,18 +8,10 @@ import (
 	"github.com/otflash/flash/engine/analysis"
 	"github.com/otflash/flash/engine/query"
 	"github.com/otflash/flash/mcp/app"
-	"github.com/otflash/flash/store"
 )
 
 // reportPatience spares most clients a second poll.
 const reportPatience = 2 * time.Second
-
-// ofOntology is InOntology without its description, for the calls in which another id already says which is meant.
-type ofOntology struct {
-	OntologyID store.ID `json:"ontologyId"`
-}
-
-func (o ofOntology) ref() engine.OntologyRef { return engine.OntologyRef{ID: o.OntologyID} }
 
 type askArgs struct {
 	InOntology
@@ -27,22 +19,22 @@ type askArgs struct {
 }
 
 type refineArgs struct {
-	ofOntology
+	InOntology
 	analysis.Refinement
 }
 
 type analysisPageArgs struct {
-	ofOntology
+	InOntology
 	analysis.PageRequest
 }
 
 type resultArgs struct {
-	ofOntology
+	InOntology
 	analysis.Place
 }
 
 type sessionArgs struct {
-	ofOntology
+	InOntology
 	SessionID string `json:"sessionId" required:"true"`
 }
 
@@ -52,20 +44,20 @@ type createReportArgs struct {
 }
 
 type reportArgs struct {
-	ofOntology
+	InOntology
 	ReportID string `json:"reportId" required:"true"`
 }
 
 func (s *Services) analysisTools() []*tool {
 	tools := []*tool{{
 		name: "dfc_analysis_ask", title: "Ask in words", page: app.AnalysisURI,
-		description: "Answers a question that uses column names and values with figures, cited passages and charts. Only a COMPLETED branch answers it; heed limitations.",
+		description: "Answers a question with figures, cited passages and charts. No model reads it: word it with exact column names and values. Only a COMPLETED branch answers it; heed limitations.",
 		actions: []action{does("", query.Scopes, func(ctx context.Context, caller engine.Caller, args askArgs) (analysis.Result, error) {
 			return s.Analysis.Ask(ctx, caller, args.ref(), args.Request)
 		})},
 	}, {
-		name: "dfc_analysis_refine", title: "Refine an analysis", writes: true, page: app.AnalysisURI, recovery: recovery{"dfc_analysis_result_get", []string{"sessionId"}},
-		description: "Send one of: filter_patch (from filterOptions), a whole new question, choices (for ambiguities).",
+		name: "dfc_analysis_refine", title: "Refine an analysis", writes: true, additive: true, page: app.AnalysisURI, recovery: recovery{"dfc_analysis_result_get", []string{"sessionId"}},
+		description: "Send one of: filter_patch (from filterOptions), a whole new question, choices (for ambiguities). The key has 8-128 characters.",
 		actions: []action{does("", query.Scopes, func(ctx context.Context, caller engine.Caller, args refineArgs) (analysis.Result, error) {
 			return s.Analysis.Refine(ctx, caller, args.ref(), args.Refinement)
 		})},
@@ -99,8 +91,8 @@ func (s *Services) analysisTools() []*tool {
 func (s *Services) reportTools() []*tool {
 	enabled := func(engine.Caller) bool { return s.Features.Reports }
 	return []*tool{{
-		name: "dfc_report_create", title: "Create a report", writes: true, page: app.ReportURI, offered: enabled,
-		description: "Starts a stored report with KPIs, charts and citations. The key has 8-128 characters.",
+		name: "dfc_report_create", title: "Create a report", writes: true, additive: true, page: app.ReportURI, offered: enabled,
+		description: "Starts a stored report with KPIs, charts and citations, for a goal worded with column names. The key has 8-128 characters.",
 		actions: []action{does("", query.Scopes, func(_ context.Context, caller engine.Caller, args createReportArgs) (analysis.Report, error) {
 			return s.Analysis.CreateReport(caller, args.ref(), args.ReportRequest)
 		})},

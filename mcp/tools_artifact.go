@@ -39,7 +39,7 @@ func (s *Services) artifactTools() []*tool {
 	const status = "dfc_artifact_status"
 	tools := []*tool{{
 		name: "dfc_authoring_capabilities", title: "What you can author",
-		description: "Lists the artifact types, your authoring actions and who approves. The order is context, submit, plan, a person's approval, apply.",
+		description: "Lists the artifact types, your authoring actions and who approves.",
 		actions: []action{does("", needs(engine.ScopeArtifactRead), func(_ context.Context, caller engine.Caller, _ struct{}) (artifact.Capabilities, error) {
 			return s.Artifacts.Capabilities(caller)
 		})},
@@ -54,7 +54,7 @@ func (s *Services) artifactTools() []*tool {
 			return artifactContext{found, schemaOf(found.CandidateType)}, nil
 		})},
 	}, {
-		name: "dfc_artifact_submit", title: "Submit a candidate", writes: true,
+		name: "dfc_artifact_submit", title: "Submit a candidate", writes: true, additive: true,
 		description: "Stores, validates and previews a candidate; nothing takes effect. Repeat the context's instruction exactly. Name a model's workspace to revise it.",
 		recovery:    recovery{"dfc_artifact_submit", []string{"artifactType", "instruction", "ontologyId", "projectId", "artifactId", "contextHash", "candidate", "clientRequestId", "workspaceId", "workspaceRevision"}},
 		actions: []action{does("", artifact.WriteScopes, func(ctx context.Context, caller engine.Caller, sub artifact.Submission) (artifact.Proposal, error) {
@@ -67,7 +67,7 @@ func (s *Services) artifactTools() []*tool {
 			return s.Artifacts.Preview(ctx, caller, args.Exact, args.PreviewInput.Filters)
 		})},
 	}, {
-		name: "dfc_artifact_plan", title: "Plan a candidate", writes: true, recovery: recovery{status, []string{"proposalId"}},
+		name: "dfc_artifact_plan", title: "Plan a candidate", writes: true, additive: true, recovery: recovery{status, []string{"proposalId"}},
 		description: "Makes an immutable plan of a valid proposal. If it is PENDING_APPROVAL, give the user its approvalUrl.",
 		actions: []action{does("", artifact.WriteScopes, func(ctx context.Context, caller engine.Caller, req artifact.PlanRequest) (artifact.Status, error) {
 			return s.Artifacts.Plan(ctx, caller, req)

@@ -77,6 +77,11 @@ func authoringTool[A, R any](name, title, description string, writes bool, run f
 }
 
 func (s *Services) catalogTools() []*tool {
+	create := authoringTool("catalog_draft_create", "Start a draft", "Drafts a catalog that counts a sample's records. A draft lasts an hour, and changes nothing until it is applied.", true,
+		func(ctx context.Context, caller engine.Caller, args createDraftArgs) (authoring.Draft, error) {
+			return s.Authoring.Create(ctx, caller, authoring.CreateRequest{Sample: args.sample(args.SamplePath), SourceID: args.SourceID, Ontology: args.Ontology, Goals: string(args.Goals), Replace: args.Replace})
+		})
+	create.additive, create.cumulative = true, true
 	return []*tool{
 		authoringTool("catalog_help", "Explain the catalog", "The keys and rules of one part of the catalog, with examples. Start with overview.", false,
 			func(_ context.Context, caller engine.Caller, args helpArgs) (authoring.Dictionary, error) {
@@ -89,10 +94,7 @@ func (s *Services) catalogTools() []*tool {
 				}
 				return s.Authoring.Profile(ctx, caller, args.sample(args.SamplePath), args.Limit, args.ExampleFields)
 			}),
-		authoringTool("catalog_draft_create", "Start a draft", "Drafts a catalog that counts a sample's records. A draft lasts an hour, and changes nothing until it is applied.", true,
-			func(ctx context.Context, caller engine.Caller, args createDraftArgs) (authoring.Draft, error) {
-				return s.Authoring.Create(ctx, caller, authoring.CreateRequest{Sample: args.sample(args.SamplePath), SourceID: args.SourceID, Ontology: args.Ontology, Goals: string(args.Goals), Replace: args.Replace})
-			}),
+		create,
 		authoringTool("catalog_draft_update", "Change a draft", "Replaces sections, or sets and removes objects. Voids the last preview.", true,
 			func(_ context.Context, caller engine.Caller, req authoring.UpdateRequest) (authoring.Draft, error) {
 				return s.Authoring.Update(caller, req)

@@ -20,7 +20,7 @@ type passageArgs struct {
 type documentArgs struct {
 	InOntology
 	knowledge.Place
-	Page int `json:"page" min:"1" doc:"For document; from 1."`
+	Page int `json:"page" min:"1"`
 }
 
 type graphSearchArgs struct {
@@ -63,7 +63,7 @@ func (s *Services) knowledgeTools() []*tool {
 		},
 	}, {
 		name: "dfc_ontology_graph", title: "Locate things in the ontology",
-		description: "Locates tables, columns and documents, with their links and mentions. Each node has a routeLocator for dfc_ontology_query. Other actions, if listed, read and query models.",
+		description: "Locates tables, columns and documents, with their links and mentions. Each node has a routeLocator for dfc_ontology_query.",
 		actions: append([]action{
 			does("search", locating, func(ctx context.Context, caller engine.Caller, args graphSearchArgs) (knowledge.GraphResult, error) {
 				return s.Knowledge.SearchGraph(ctx, caller, args.ref(), args.GraphSearch)
@@ -74,7 +74,7 @@ func (s *Services) knowledgeTools() []*tool {
 		}, s.modelActions()...),
 	}, {
 		name: "dfc_ontology_query", title: "Gather evidence for a question",
-		description: "Returns whole citable passages for a question, and a structuredPlan for each table in them. Send that back with steps added to compute exactly over the whole table.",
+		description: "Returns whole citable passages for a question, and a structuredPlan for each table in them. Send that back, with filters, groupBy or aggregates added, to compute exactly over the whole table.",
 		actions: []action{does("", knowledge.QueryScopes, func(ctx context.Context, caller engine.Caller, args ontologyQueryArgs) (any, error) {
 			if args.StructuredPlan != nil {
 				return s.Knowledge.RunPlan(caller, args.ref(), *args.StructuredPlan)

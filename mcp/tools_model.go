@@ -13,7 +13,7 @@ import (
 
 type publishedModelArgs struct {
 	InOntology
-	ReleaseID string `json:"releaseId" doc:"published_model without one lists the current releases."`
+	ReleaseID string `json:"releaseId" doc:"Left out, published_model lists the releases."`
 	Contract  string `json:"contractVersion" enum:"v1,v2,v3"`
 	engine.Paging
 }
@@ -103,7 +103,7 @@ func (s *Services) modelTools() []*tool {
 		})},
 	}, {
 		name: "dfc_ontology_knowledge_input_propose", title: "Propose business knowledge", offered: s.offersArtifacts,
-		writes: true, recovery: recovery{preview, []string{"ontologyId", "idempotencyKey"}},
+		writes: true, additive: true, recovery: recovery{preview, []string{"ontologyId", "idempotencyKey"}},
 		description: "Records a statement about an element (localRef) of a submitted model. It confirms nothing.",
 		actions: []action{strictly("", writing, largeRequest, func(caller engine.Caller, ontology engine.OntologyRef, args inputArgs) (knowledge.RecordedInput, error) {
 			return s.Knowledge.ProposeInput(caller, ontology, args.Key, args.InputRequest)
@@ -130,7 +130,7 @@ func (s *Services) modelTools() []*tool {
 			rights, _ := s.Access.Rights(caller) // without rights there is no role
 			return rights.User.Role == store.RoleAdmin
 		},
-		writes: true, recovery: recovery{scope, []string{"ontologyId", "idempotencyKey", "domainRid", "domainRevisionId", "businessSystemId"}},
+		writes: true, additive: true, recovery: recovery{scope, []string{"ontologyId", "idempotencyKey", "domainRid", "domainRevisionId", "businessSystemId"}},
 		description: "Records a business system as a consumer of a published model. It publishes and activates nothing.",
 		actions: []action{strictly("", writing, smallRequest, func(caller engine.Caller, ontology engine.OntologyRef, args scopeArgs) (model.ConsumerScope, error) {
 			return s.Models.InitializeScope(caller, ontology, args.Key, args.ScopeRequest)

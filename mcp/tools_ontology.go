@@ -9,7 +9,7 @@ import (
 
 // InOntology is embedded in the arguments of every tool that works within one ontology.
 type InOntology struct {
-	OntologyID store.ID `json:"ontologyId" doc:"From dfc_ontologies; optional if there is only one."`
+	OntologyID store.ID `json:"ontologyId"`
 }
 
 func (a InOntology) ref() engine.OntologyRef { return engine.OntologyRef{ID: a.OntologyID} }
@@ -23,7 +23,7 @@ type resourcesArgs struct {
 func (s *Services) ontologyTools() []*tool {
 	return []*tool{{
 		name: "dfc_ontologies", title: "List ontologies",
-		description: "Lists the ontologies (named groups of tables and documents) that you can read. Start here.",
+		description: "Lists the ontologies (named groups of tables and documents) that you can read. Start here: if there are several, other tools need an ontologyId.",
 		actions: []action{does("", needs(engine.ScopeMetadata), func(_ context.Context, caller engine.Caller, paging engine.Paging) (engine.List[engine.Resource], error) {
 			return s.Access.Ontologies(caller, paging)
 		})},

@@ -20,6 +20,16 @@ type searchArgs struct {
 	} `json:"data"`
 }
 
+// inSession is does for an action of dfc_search that needs a session.
+func inSession[R any](name string, run func(context.Context, engine.Caller, searchArgs) (R, error)) action {
+	return does(name, needs(engine.ScopeSearch), func(ctx context.Context, caller engine.Caller, args searchArgs) (result R, err error) {
+		if args.Data.SessionID == "" {
+			return result, invalidArgument("data/sessionId is required; open returns it.")
+		}
+		return run(ctx, caller, args)
+	})
+}
+
 type manualArgs struct {
 	URI string `json:"uri" required:"true"`
 }
@@ -32,7 +42,7 @@ type keywordsArgs struct {
 func (s *Services) searchTools() []*tool {
 	searching := needs(engine.ScopeSearch)
 	tools := []*tool{{
-		name: "dfc_manual", title: "Read the manuals",
+		name: manualTool, title: "Read the manuals",
 		description: "Manuals on keyword search and functions; a locale's keywords.",
 		actions: []action{
 			does("list", nil, func(context.Context, engine.Caller, struct{}) (engine.List[keyword.Manual], error) {
@@ -46,8 +56,9 @@ func (s *Services) searchTools() []*tool {
 			}),
 		},
 	}, {
-		name: "dfc_search", title: "Keyword search", writes: true,
-		description: `model_create(tableIds), open(sourceToken), request({type:"search",datas:{search:"sales by region"}}), poll until a frame is terminal, close. See dfc_manual.`,
+		name: "dfc_search", title: "Keyword search", writes: true, cumulative: true,
+		description: `Arguments go in data: model_create(tableIds), open(sourceToken), request(sessionId, message:{type:"search",datas:{search:"sales by region"}}), ` +
+			`poll(sessionId) until a terminal frame has that requestId, close. See dfc_manual.`,
 		actions: []action{
 			does("capabilities", searching, func(context.Context, engine.Caller, searchArgs) (keyword.Capabilities, error) {
 				return s.Keywords.Capabilities()
@@ -61,16 +72,16 @@ func (s *Services) searchTools() []*tool {
 			does("open", searching, func(_ context.Context, caller engine.Caller, args searchArgs) (keyword.Opened, error) {
 				return s.Keywords.Open(caller, args.Data.SourceToken, args.Data.Language)
 			}),
-			does("poll", searching, func(ctx context.Context, caller engine.Caller, args searchArgs) (keyword.Polled, error) {
+			inSession("poll", func(ctx context.Context, caller engine.Caller, args searchArgs) (keyword.Polled, error) {
 				return s.Keywords.Poll(ctx, caller, args.Data.SessionID, time.Duration(args.Data.WaitMillis)*time.Millisecond)
 			}),
-			does("request", searching, func(_ context.Context, caller engine.Caller, args searchArgs) (keyword.Accepted, error) {
+			inSession("request", func(_ context.Context, caller engine.Caller, args searchArgs) (keyword.Accepted, error) {
 				return s.Keywords.Request(caller, args.Data.SessionID, args.Data.Message)
 			}),
-			does("cancel", searching, func(_ context.Context, caller engine.Caller, args searchArgs) (keyword.Stopping, error) {
+			inSession("cancel", func(_ context.Context, caller engine.Caller, args searchArgs) (keyword.Stopping, error) {
 				return s.Keywords.Stop(caller, args.Data.SessionID, false)
 			}),
-			does("close", searching, func(_ context.Context, caller engine.Caller, args searchArgs) (keyword.Stopping, error) {
+			inSession("close", func(_ context.Context, caller engine.Caller, args searchArgs) (keyword.Stopping, error) {
 				return s.Keywords.Stop(caller, args.Data.SessionID, true)
 			}),
 		},

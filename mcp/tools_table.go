@@ -10,13 +10,13 @@ import (
 
 type tableDetailArgs struct {
 	InOntology
-	ID store.ID `json:"id" required:"true" doc:"For detail: the table's id."`
+	ID store.ID `json:"id" required:"true" doc:"The table's id."`
 }
 
 type tableQueryArgs struct {
 	InOntology
-	SQL     string `json:"sql" required:"true" doc:"For query: one Doris SELECT over display names in double quotes. No SELECT *."`
-	MaxRows int    `json:"maxRows" min:"1" max:"200" doc:"For query; default 100."`
+	SQL     string `json:"sql" required:"true" doc:"One Doris SELECT over display names in double quotes. No SELECT *."`
+	MaxRows int    `json:"maxRows" min:"1" max:"200" doc:"Default 100."`
 }
 
 func (s *Services) tableTools() []*tool {

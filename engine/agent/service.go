@@ -91,8 +91,8 @@ func (s *Service) Close() error {
 
 // A Task is what is delegated.
 type Task struct {
-	Mode        string `json:"mode" required:"true" enum:"QUERY,AUTHORING" doc:"For start."`
-	Instruction string `json:"instruction" required:"true" maxLength:"16000" doc:"For start."`
+	Mode        string `json:"mode" required:"true" enum:"QUERY,AUTHORING"`
+	Instruction string `json:"instruction" required:"true" maxLength:"16000"`
 }
 
 // A Run is a task as far as it has come. Its Answer is a model's text: only its Calls' receipts prove anything.

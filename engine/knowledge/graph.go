@@ -19,13 +19,13 @@ const (
 
 // A GraphSearch asks for the nodes that a text speaks of.
 type GraphSearch struct {
-	Query string `json:"query" required:"true" doc:"For search."`
+	Query string `json:"query" required:"true"`
 	Limit int    `json:"limit" min:"1" max:"100" doc:"Default 20."`
 }
 
 // A NeighborsRequest asks for the nodes one edge away from a node.
 type NeighborsRequest struct {
-	NodeID       string        `json:"nodeId" doc:"For neighbors; or give its routeLocator."`
+	NodeID       string        `json:"nodeId" doc:"Or give its routeLocator."`
 	RouteLocator *RouteLocator `json:"routeLocator"`
 	Limit        int           `json:"limit" min:"1" max:"100"`
 }

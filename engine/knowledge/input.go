@@ -138,13 +138,13 @@ func (s *Service) questionRevision(caller engine.Caller, key string, in input, u
 	return end + "." + s.Signer.Seal(caller, "question", key, in.Hash, end)[:proofLength]
 }
 
-// A QuestionRequest asks that a person confirm an input for a time. ExpectedRevision is nil for its first question.
+// A QuestionRequest asks that a person confirm an input for a time. ExpectedRevision is nil or 0 for its first question.
 type QuestionRequest struct {
 	InputKey         string    `json:"originalInputKey" required:"true" maxLength:"128"`
 	QuestionRevision string    `json:"questionRevision" required:"true" maxLength:"128" doc:"From a preview of the last 60 seconds."`
 	ValidFrom        time.Time `json:"validFrom" required:"true"`
 	ValidUntil       time.Time `json:"validUntil" required:"true"`
-	ExpectedRevision *int      `json:"expectedRevision" min:"1" doc:"Always sent: null at first, then the last revision."`
+	ExpectedRevision *int      `json:"expectedRevision" min:"0" doc:"null or 0 at first, then the last revision."`
 }
 
 // A StoredQuestion acknowledges a question, which nobody has confirmed by being sent it.

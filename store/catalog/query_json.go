@@ -1,20 +1,19 @@
 package catalog
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/json"
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // Agents write filters and orders in several ways that can each mean only one thing. They are all read here.
 
 func decodeStrictly(data []byte, into any) error {
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	decoder.DisallowUnknownFields()
-	return decoder.Decode(into)
+	return json.Unmarshal(data, into, json.RejectUnknownMembers(true), json.MatchCaseInsensitiveNames(true))
 }
 
 // A fieldName is a field under any of the keys that are used for one.
@@ -27,7 +26,7 @@ func (f *Filter) UnmarshalJSON(data []byte) error {
 	var written struct {
 		fieldName
 		Table, Op, Operator string
-		Value               json.RawMessage
+		Value               jsontext.Value
 		Values              []Scalar
 	}
 	err := decodeStrictly(data, &written)
@@ -35,7 +34,7 @@ func (f *Filter) UnmarshalJSON(data []byte) error {
 	return cmp.Or(err, f.setValue(written.Value))
 }
 
-func (f *Filter) setValue(value json.RawMessage) error {
+func (f *Filter) setValue(value jsontext.Value) error {
 	switch {
 	case value == nil:
 		return nil
@@ -50,7 +49,7 @@ type Filters []Filter
 
 // UnmarshalJSON implements json.Unmarshaler.
 func (all *Filters) UnmarshalJSON(data []byte) error {
-	var values map[string]json.RawMessage
+	var values map[string]jsontext.Value
 	if json.Unmarshal(data, &values) != nil {
 		return json.Unmarshal(data, (*[]Filter)(all))
 	}
