@@ -1,0 +1,83 @@
+package manual
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/otflash/flash/engine"
+	. "github.com/otflash/flash/studio/flashtest"
+)
+
+const exampleHost = "flash.example.com"
+
+// A demo is the served sample with every optional part switched on.
+type demo struct {
+	*Workspace
+	server *Server
+	// token has every scope of /mcp, and businessToken those of /mcp/business.
+	token, businessToken string
+}
+
+func TestTheManual(t *testing.T) {
+	model := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = w.Write([]byte(`{"choices": [{"message": {"content": "Two tables."}}]}`))
+	}))
+	t.Cleanup(model.Close)
+	w := New(t)
+	w.Write(w.In("flash.toml"), fmt.Sprintf("features.artifacts = true\nhttp.allowed_hosts = [%q]\nmodel.base_url = %q\nmodel.name = 'scripted'\n", exampleHost, model.URL))
+	d := demo{Workspace: w, server: w.Start("demo", "--listen", "127.0.0.1:0")}
+	d.token = w.Token("admin", "--scope", strings.Join(engine.ScopeNames(engine.ScopesOf("admin", engine.EndpointOntology)), ","))
+	d.businessToken = w.Token("admin", "--system", "returns")
+	w.Run("policy", "retail", "--publish", "auto")
+
+	// The examples come first, as they are written for the sample without a published model.
+	t.Run("examples", d.checkExamples)
+	t.Run("tools", d.checkTools)
+	t.Run("discovery", d.checkDiscovery)
+}
+
+// connect returns a client whose failures are t's.
+func (d demo) connect(t *testing.T, path, token string) *Agent {
+	agent := d.server.Agent(Modern, path, token)
+	agent.T = t
+	return agent
+}
+
+// at follows a path such as "hits.0.evidenceId" into decoded JSON, and returns nil where it ends early.
+func at(value any, path string) any {
+	for step := range strings.SplitSeq(path, ".") {
+		var index int
+		if list, isList := value.([]any); isList && json.Unmarshal([]byte(step), &index) == nil && index < len(list) {
+			value = list[index]
+		} else {
+			object, _ := value.(Args)
+			value = object[step]
+		}
+	}
+	return value
+}
+
+// taking returns arguments with the named fields of an earlier result added.
+func taking(args, result Args, names ...string) Args {
+	args = maps.Clone(args)
+	for _, name := range names {
+		args[name] = result[name]
+	}
+	return args
+}
+
+// cataloguedTools lists the manual's part of the reference: Flash's own tools have other prefixes.
+func (d demo) cataloguedTools(t *testing.T) (names []string) {
+	for _, tool := range Decode[struct{ Tools []struct{ Name string } }](t, d.ReadFile(Path("reference/mcp-tool-catalog.json"))).Tools {
+		if toolName.MatchString(tool.Name) {
+			names = append(names, tool.Name)
+		}
+	}
+	return slices.Sorted(slices.Values(names))
+}
