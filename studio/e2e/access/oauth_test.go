@@ -154,7 +154,10 @@ func TestOAuthRefusals(t *testing.T) {
 		Equal(t, c.post("/oauth/token?refresh_token="+issued.Refresh, url.Values{"grant_type": {"refresh_token"}, "client_id": {c.id}}).Error, "invalid_request")
 	})
 	t.Run("business is a resource of its own", func(t *testing.T) {
-		issued := c.redeem(c.code(ana, "resource", server.URL+"/mcp/business"))
+		w.Run("system", "publish", Path("testdata/top3/en/systems/returns.yaml"))
+		w.Run("allow", "ana", "--system", "returns", "--role", "clerk")
+		consent := ana.Open(c.authorizeURL("resource", server.URL+"/mcp/business"))
+		issued := c.redeem(answerIn(t, ana.Submit(consent, url.Values{"decision": {"allow"}, "system": {"returns"}})).Get("code"))
 		Equal(t, issued.Scope, "business.system:read business.action:write")
 		Equal(t, []int{status(server, "/mcp/business", issued.Access), status(server, "/mcp", issued.Access)}, []int{200, 401})
 		Contains(t, server.Do("POST", "/mcp/business", listing).Header.Get("WWW-Authenticate"), server.URL+"/.well-known/oauth-protected-resource/mcp/business", issued.Scope)

@@ -71,6 +71,8 @@ func (d demo) checkExamples(t *testing.T) {
 			t.Errorf("%s: %s", uri, res.Body)
 		}
 	}
+	frame := regexp.MustCompile(`src="https://[^/]+([^#]+)#`).FindStringSubmatch(manual)[1]
+	Equal(t, d.server.Do("GET", frame, "").Status, 200)
 	t.Run("client", func(t *testing.T) { r.runShell(t, strings.Join(shellLine.FindAllString(manual, -1), "\n")) })
 }
 
