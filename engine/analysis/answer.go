@@ -57,7 +57,12 @@ func (s *Service) answer(ctx context.Context, caller engine.Caller, ref engine.O
 		return nil, err
 	}
 	a := &answering{Service: s, inquiry: in, caller: caller, Findings: Findings{Question: in.question, Language: in.locale.Tag, PolicyHash: view.PolicyHash}}
-	if a.model, err = s.keywords.Model(ctx, caller, view, view.Tables, in.locale); err != nil {
+	// Documents can still be cited while the tables cannot be read.
+	if a.model, err = s.keywords.Model(ctx, caller, view, view.Tables, in.locale); err != nil && ctx.Err() == nil && len(view.KnowledgeBases) > 0 {
+		a.add(Branch{Title: in.question, Status: Failed, Error: engine.Public(err)})
+		a.model, err = s.keywords.Model(ctx, caller, view, nil, in.locale)
+	}
+	if err != nil {
 		return nil, err
 	}
 	question, err := a.split()
@@ -148,15 +153,15 @@ func (a *answering) mixedCurrency(q catalog.Query) (catalog.Dimension, bool) {
 		fractional := func(c engine.Column) bool {
 			return strings.HasPrefix(c.Type, "DECIMAL") || c.Type == "DOUBLE" || c.Type == "FLOAT"
 		}
+		pins := func(f catalog.Filter) bool {
+			return f.Table == c.Table && f.Field == c.Column && slices.Contains([]string{"", "=", "in"}, f.Op) && len(f.Values) < 2
+		}
 		amounts := slices.ContainsFunc(q.Measures, func(m catalog.Measure) bool {
 			column := table.Column(m.Field)
-			return m.Table == c.Table && m.Aggregate != "count" && m.Aggregate != "distinct" && (m.Expression != "" || column != nil && (fractional(*column) || strings.HasSuffix(column.Type, "INT") && !slices.ContainsFunc(table.Columns, fractional)))
+			return m.Table == c.Table && !slices.ContainsFunc(m.Filters, pins) && m.Aggregate != "count" && m.Aggregate != "distinct" && (m.Expression != "" || column != nil && (fractional(*column) || strings.HasSuffix(column.Type, "INT") && !slices.ContainsFunc(table.Columns, fractional)))
 		})
 		grouped := slices.ContainsFunc(q.Dimensions, func(d catalog.Dimension) bool { return d.Table == c.Table && d.Field == c.Column })
-		pinned := slices.ContainsFunc(q.Filters, func(f catalog.Filter) bool {
-			return f.Table == c.Table && f.Field == c.Column && f.Op == "in" && len(f.Values) == 1
-		})
-		if c.Currency && amounts && !grouped && !pinned {
+		if c.Currency && amounts && !grouped && !slices.ContainsFunc(q.Filters, pins) {
 			return catalog.Dimension{Table: c.Table, Field: c.Column, Name: c.Column}, true
 		}
 	}

@@ -181,11 +181,11 @@ func (b *builder) settleMeasures() error {
 		}
 	}
 	// Of "orders per month" or "the share of orders", their number is what is asked first.
-	counts := len(b.Measures) == 0 && slices.ContainsFunc(b.things, func(t token) bool { return t.value == b.Table }) && (b.lenient && b.Top == nil || b.shows != nil)
+	counts := len(b.Measures) == 0 && slices.ContainsFunc(b.things, func(t token) bool { return t.value == b.Table }) && (b.lenient && (b.Top == nil || b.subjects != nil) || b.shows != nil)
 	if counts {
 		b.count(b.Table, nil, "count")
 	}
-	if (len(b.Measures) == 0 || counts && b.shows == nil) && b.lenient {
+	if (len(b.Measures) == 0 || counts && b.shows == nil && b.Top == nil) && b.lenient {
 		for _, f := range b.fields {
 			if f.table == b.Table && f.isColumn() && f.measures() && len(b.Measures) < maxOverviewMeasures {
 				b.measure(f, "")

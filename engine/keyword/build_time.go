@@ -68,7 +68,7 @@ func (b *builder) settleTime() error {
 		return syntax("Growth needs its periods: add %q or %q, or name one month, quarter or year.", b.Locale.Spell("monthly"), b.Locale.Spell("yoy"))
 	}
 	running := func(period catalog.Scalar) bool { return string(period) == spelled(b.now, grainOf(string(period))) }
-	if grows && periods != nil && slices.ContainsFunc(periods[0].Values, running) {
+	if grows && periods != nil && periods[0].Op == "in" && slices.ContainsFunc(periods[0].Values, running) {
 		b.cautions = append(b.cautions, engine.Warning{Code: "PERIOD_NOT_OVER", Message: fmt.Sprintf("A period that is not over is compared with a whole one. %q compares equal stretches.", b.Locale.Spell("ytd"))})
 	}
 	// In "monthly order_date", the date only says which column is meant.

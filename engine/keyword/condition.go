@@ -29,6 +29,9 @@ func (p *parser) bareCondition() error {
 		at++
 	}
 	first, subject := p.peek(0), p.peek(at)
+	if first.is("ne") && at == 1 {
+		p.tokens[p.at].value = "not"
+	}
 	switch {
 	case first.is("from") && !subject.isPeriod() && subject.kind != kindNumber:
 		p.at++

@@ -33,6 +33,10 @@ func (r *reader) inContext(words []word, at int) []sense {
 	keep(func(s sense) bool {
 		return s.kind == kindValue && before >= 0 && names(words[before], func(f *field) bool { return f.path() == s.field.path() }) && (before == 0 || !words[before-1].can("by", "each") || before < at-1)
 	})
+	// Away from its column, "no" is a negation and not the value No, unless it is typed with that value's capitals.
+	if w := words[at]; !slices.ContainsFunc(senses, func(s sense) bool { return s.kind == kindValue && s.value == w.text && w.text != lower(w.text) }) {
+		keep(func(s sense) bool { return s.is("not") })
+	}
 	if w := words[at]; w.can("top", "bottom") && w.can("max", "min") {
 		keep(superlative(words, at))
 	}

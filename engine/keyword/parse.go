@@ -122,7 +122,7 @@ func (p *parser) top(t token) error {
 	}
 	p.Top, p.grouping = &catalog.Top{N: n, Bottom: t.is("bottom")}, ""
 	// In "the region with the most orders", the orders are counted.
-	if next := p.peek(0); next.isThing() && p.subjects != nil && !p.namesMeasure(nil) {
+	if next := p.peek(0); next.isThing() && (p.subjects != nil || p.things != nil) && !p.namesMeasure(nil) {
 		p.at++
 		return p.measured(p.count(next.value, nil, "count"), token{})
 	} else if next.kind == kindTable && next.field != nil {

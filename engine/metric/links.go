@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/store/catalog"
@@ -54,7 +55,34 @@ func route(links []engine.Link, from, to *engine.Table) ([]hop, error) {
 		maps.Copy(known, next)
 		edge = next
 	}
-	return nil, engine.Errorf(CodeNoLink, "No declared link leads from %q to %q.", from.Name, to.Name).Remedy("Ask in SQL with a join, or have the link declared in catalog/ontologies.yaml.")
+	return nil, noLink(from, to)
+}
+
+func noLink(from, to *engine.Table) error {
+	return engine.Errorf(CodeNoLink, "No declared link leads from %q to %q.", from.Name, to.Name).Remedy("Ask in SQL with a join, or have the link declared in catalog/ontologies.yaml.")
+}
+
+// avoidsHiddenLink reports a route that is only taken because the user cannot follow a declared link between
+// two of its tables. It would answer another question than the one that others get for the same words.
+func (c *compiler) avoidsHiddenLink(hops []hop) bool {
+	isOf := func(end, table string) bool {
+		return len(end) > len(table) && strings.EqualFold(end[:len(table)+1], table+".")
+	}
+	isHidden := func(end, table string) bool {
+		return isOf(end, table) && c.view.TableNamed(table).Column(end[len(table)+1:]) == nil
+	}
+	for _, link := range c.view.Ontology.Links {
+		for i, first := range hops {
+			for _, last := range hops[i+1:] {
+				for _, ends := range [][2]string{{first.from.Table, last.to.Table}, {last.to.Table, first.from.Table}} {
+					if isOf(link.From, ends[0]) && isOf(link.To, ends[1]) && (isHidden(link.From, ends[0]) || isHidden(link.To, ends[1])) {
+						return true
+					}
+				}
+			}
+		}
+	}
+	return false
 }
 
 // A neighbour is all that a branch needs from beyond one link of its table.
@@ -73,6 +101,9 @@ func (c *compiler) branch(home *engine.Table, filters []catalog.Filter, shift *c
 	var neighbours []*neighbour
 	reach := func(table *engine.Table) (int, error) {
 		hops, err := route(c.links, home, table)
+		if err == nil && c.avoidsHiddenLink(hops) {
+			err = noLink(home, table)
+		}
 		if err != nil || len(hops) == 0 {
 			return -1, err
 		}

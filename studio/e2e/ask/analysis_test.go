@@ -20,6 +20,7 @@ func finished(a *Agent, id string) (report analysis.Report) {
 }
 
 func TestTheManualsQuestionAndGoal(t *testing.T) {
+	t.Parallel()
 	for _, c := range []struct{ sample, language, question, sql, heading, goal, charts string }{
 		{"zh", "zh-CN", "按区域分析已完成订单销售金额，并引用退货统计口径", "SELECT 区域, SUM(销售金额) FROM 电商销售数据 WHERE 订单状态 = '已完成' GROUP BY 1 ORDER BY 1", "退货统计口径", "比较区域与类别销售表现并核对口径", "kpi ,bar 区域,bar 类别"},
 		{"en", "en-US", "Analyze the amount of completed orders by region, and cite how returns are counted", "SELECT region, SUM(amount) FROM sales WHERE status = 'completed' GROUP BY 1 ORDER BY 1", "How returns are counted", "Compare sales performance by region and category, and check the definitions", "kpi ,bar region,bar category"},
@@ -41,6 +42,7 @@ func TestTheManualsQuestionAndGoal(t *testing.T) {
 }
 
 func TestAnalysesAndReports(t *testing.T) {
+	t.Parallel()
 	w := shop(t)
 	w.Run("user", "add", "ana")
 	w.Run("allow", "ana", "--ontology", "default")
@@ -58,6 +60,7 @@ func TestAnalysesAndReports(t *testing.T) {
 	Equal(t, Grid(*ask("count of product").Branches[0].Result), Grid(agent.Query("SELECT COUNT(product), COUNT(DISTINCT product) FROM t")))
 	Equal(t, ask("按region看sales和那个").UnusedWords, []string{"那"})
 	Equal(t, ask("orders in East").Branches[0].Result.Rows[0][0], agent.Query("SELECT COUNT(*) FROM t WHERE region = 'East'").Rows[0][0])
+	Equal(t, ask("哪个region的order最多").Branches[0].Result.Rows[0][1], agent.Query("SELECT COUNT(*) FROM t GROUP BY region ORDER BY 1 DESC").Rows[0][0])
 	first := ask("What were done sales by region? Cite the definition of void.")
 	Equal(t, []any{first.Status, Grid(*first.Branches[0].Result), first.Evidence.Passages[0].Source.DocumentName},
 		[]any{analysis.Completed, Grid(agent.Query("SELECT region, SUM(sales) FROM t WHERE status = 'done' GROUP BY 1 ORDER BY 1")), "terms"})

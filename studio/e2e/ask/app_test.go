@@ -25,6 +25,7 @@ const spy = `<script>setInterval(() => {
 }, 100)</script>`
 
 func TestTheAppUnderTheRealBridge(t *testing.T) {
+	t.Parallel()
 	modules := Path("mcp/app/node_modules")
 	if _, err := os.Stat(modules); err != nil {
 		Missing(t, "mcp/app/node_modules (npm ci)")

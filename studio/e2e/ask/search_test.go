@@ -22,7 +22,7 @@ func shop(t *testing.T) *Workspace {
 	rows := "order_no,region,product,status,sales,units,day,shop_id,gift\n"
 	for day, n := time.Date(2024, 1, 1, 0, 0, 0, 0, time.UTC), 0; day.Before(time.Now()); day, n = day.AddDate(0, 0, 1), n+1 {
 		rows += fmt.Sprintf("N%d,%s,%s,%s,%d.%02d,%d,%s,%d,%s\n", n, pick("East", "West", "华北", "York"), pick("green tea", "rice", "bread", "salt", hostile),
-			pick("done", "open", "void"), 1+random.IntN(400), random.IntN(100), 1+random.IntN(6), day.Format(time.DateOnly), 1+random.IntN(3), []string{"card", "bow", ""}[n%3])
+			pick("done", "open", "void"), 1+random.IntN(400), random.IntN(100), 1+random.IntN(6), day.Format(time.DateOnly), 1+random.IntN(3), []string{"card", "No", ""}[n%3])
 	}
 	w.Run("import", w.Write("t.csv", rows), w.Write("shops.csv", "shop_id,city,rent\n1,Oslo,10\n2,Oslo,20\n3,York,40\n4,Rome,80\n"), w.Write("terms.md", "# Terms\n\n## Void orders\n\nThe definition of a void order: it was never paid.\n"))
 	path := w.In("catalog/ontologies.yaml")
@@ -77,6 +77,7 @@ func grid(t testing.TB, frame string) string {
 }
 
 func TestSearch(t *testing.T) {
+	t.Parallel()
 	w := shop(t)
 	agent := w.Stdio(Modern)
 	sessions, asked := map[string]session{}, map[string]int{}
@@ -116,6 +117,7 @@ func TestSearch(t *testing.T) {
 		{"search", Args{"search": "sales in March"}, "needs its year"},
 		{"search", Args{"search": "sales from November to February 2025"}, "comes after"},
 		{"search", Args{"search": "top 3 months sales"}, "stretch of time"},
+		{"search", Args{"search": "sales with no units"}, "KEYWORD_SYNTAX"},
 		{"search", Args{"search": "share of sales"}, "whose share is meant"},
 		{"search", Args{"search": "share of done sales East"}, "value:t.region"},
 		{"search", Args{"search": "highest sales by region"}, "keyword:max"},

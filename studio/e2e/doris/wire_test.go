@@ -13,6 +13,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/analysis"
 	"github.com/otflash/flash/engine/doris"
 	. "github.com/otflash/flash/studio/flashtest"
 )
@@ -21,7 +22,7 @@ func TestOutagesErrorsAndCancellation(t *testing.T) {
 	t.Parallel()
 	c := startCluster(t)
 	w := c.workspace(t, `query.cache_size = "0"`)
-	w.Import("t.csv", "v\n1\n")
+	w.Run("import", w.Write("t.csv", "v,s\n1,a\n"), w.Write("terms.md", "# Refunds\n\nRefunds take a week.\n"))
 	Contains(t, w.Run("status"), "Backend doris", "privileges and tables are in place")
 	agent, query := w.Stdio(Modern), SQL("SELECT v FROM t")
 	answers := func() { Equal(t, Grid(agent.Query("SELECT v FROM t")), "1") }
@@ -30,7 +31,8 @@ func TestOutagesErrorsAndCancellation(t *testing.T) {
 	answers()
 	c.frontends[1].stop()
 	Equal(t, agent.Refused(doris.CodeUnavailable, "dfc_table", query).Retryable, true)
-	Call[any](agent, "dfc_ontologies", Args{})
+	asked := Call[analysis.Result](agent, "dfc_analysis_ask", Args{"question": "v by s, and cite how long refunds take"})
+	Equal(t, []any{asked.Status, asked.Branches[0].Error.Code, asked.Evidence.Status}, []any{analysis.Partial, doris.CodeUnavailable, analysis.Completed})
 	Contains(t, w.Run("status"), string(doris.CodeUnavailable))
 	c.frontends[0].down.Store(false)
 	answers()
@@ -96,6 +98,8 @@ func TestTablesQueriedInPlace(t *testing.T) {
 	Equal(t, Grid(result)+" "+result.Receipt.ServedFrom, "2.50 table")
 	id := result.Receipt.Tables[0].ID
 	Equal(t, result.Receipt.Tables, []engine.ReceiptTable{{ID: id, RowFiltered: true, Live: true}})
+	session := Call[analysis.Result](ana, "dfc_analysis_ask", Args{"question": "amount"}).SessionID
+	Equal(t, Grid(Call[analysis.Page](ana, "dfc_analysis_page", Args{"sessionId": session}).Result), "2.50")
 	saved := w.Write("saved.json", w.Run("query", "--json", total))
 	w.Run("verify", saved)
 	w.Refused("REPLAY_UNAVAILABLE", "verify", saved, "--replay")
