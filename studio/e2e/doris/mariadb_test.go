@@ -40,7 +40,8 @@ func startMariaDB(t *testing.T, flags ...string) *mariaDB {
 	}
 	dir := must(os.MkdirTemp("", "maria"))
 	t.Cleanup(func() { _ = os.RemoveAll(dir) })
-	common := []string{"--no-defaults", "--datadir=" + dir + "/data", "--user=" + must(user.Current()).Username, "--innodb-log-file-size=4M", "--innodb-flush-method=nosync"}
+	// A starting server deletes the temporary tables that it finds, so each has a folder of its own.
+	common := []string{"--no-defaults", "--datadir=" + dir + "/data", "--tmpdir=" + dir, "--user=" + must(user.Current()).Username, "--innodb-log-file-size=4M", "--innodb-flush-method=nosync"}
 	if out, err := exec.Command("mariadb-install-db", append(common, "--skip-test-db", "--auth-root-authentication-method=normal")...).CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
