@@ -22,7 +22,7 @@ var kills = flag.Int("kills", 3, "how many times to kill the owner under mixed w
 
 // A writer makes numbered changes of one kind, and can tell whether one is there.
 type writer struct {
-	args  func(n int) []string
+	write func(n int) (acknowledged bool)
 	holds func(n int) bool
 }
 
@@ -33,26 +33,39 @@ func TestKillsUnderMixedWritesLoseNothingAcknowledged(t *testing.T) {
 	w.Write(w.In("catalog/processors.yaml"), "version: 1\nprocessors: [{id: p, source: t, group_by: [n], states: {rows: {type: count}}}]")
 	w.Write(w.In("catalog/metrics.yaml"), "version: 1\nmetrics: [{id: rows, processor: p, expression: '\"rows\"'}]")
 	w.Run("run")
+	desk, refund := openReturnsDesk(w)
 	var agent *Agent
+	var users string
+	command := func(args ...string) bool { return w.Try(args...).Exit == 0 }
+	refunds := map[int]any{}
 	writers := []writer{{
-		args: func(n int) []string {
-			return []string{"import", "--name", "t", "--append", w.Write(fmt.Sprint("part", n, ".csv"), "n,v\n"+strings.Repeat(fmt.Sprintf("%d,1\n", n), 50))}
+		write: func(n int) bool {
+			return command("import", "--name", "t", "--append", w.Write(fmt.Sprint("part", n, ".csv"), "n,v\n"+strings.Repeat(fmt.Sprintf("%d,1\n", n), 50)))
 		},
 		holds: func(n int) bool {
 			rollup := Call[engine.TableResult](agent, "metric_query", Args{"metrics": []string{"rows"}, "filters": []Args{{"field": "n", "value": n}}})
 			return Grid(rollup) == "50" && Grid(agent.Query(fmt.Sprint("SELECT SUM(v) FROM t WHERE n = ", n))) == "50"
 		},
 	}, {
-		args: func(n int) []string {
-			return []string{"import", w.Write(fmt.Sprint("note", n, ".md"), fmt.Sprintf("# Note\nword%dx", n))}
+		write: func(n int) bool {
+			return command("import", w.Write(fmt.Sprint("note", n, ".md"), fmt.Sprintf("# Note\nword%dx", n)))
 		},
 		holds: func(n int) bool {
 			hits, _ := agent.Try("dfc_knowledge_search", Args{"query": fmt.Sprintf("word%dx", n)})
 			return strings.Contains(hits, fmt.Sprintf(`"note%d"`, n))
 		},
 	}, {
-		args:  func(n int) []string { return []string{"user", "add", fmt.Sprint("user", n)} },
-		holds: func(n int) bool { return strings.Contains(w.Run("user", "list", "--json"), fmt.Sprintf(`"user%d"`, n)) },
+		write: func(n int) bool { return command("user", "add", fmt.Sprint("user", n)) },
+		holds: func(n int) bool { return strings.Contains(users, fmt.Sprintf(`"user%d"`, n)) },
+	}, {
+		write: func(n int) bool {
+			time.Sleep(50 * time.Millisecond) // an action is far quicker than a command
+			refunds[n] = attempt(desk, "dfb_action_execute", Args{"planId": attempt(desk, "dfb_action_plan", refund(fmt.Sprint("order", n)))["planId"]})["recordId"]
+			return refunds[n] != nil
+		},
+		holds: func(n int) bool {
+			return Call[struct{ Fields Args }](desk, "dfb_record", Args{"systemId": "returns", "recordId": refunds[n]}).Fields["order_no"] == fmt.Sprint("order", n)
+		},
 	}}
 
 	var next atomic.Int64
@@ -65,7 +78,7 @@ func TestKillsUnderMixedWritesLoseNothingAcknowledged(t *testing.T) {
 			started.Add(1)
 			writing.Go(func() {
 				for begun := sync.OnceFunc(started.Done); !killed.Load(); begun() {
-					if n := int(next.Add(1)); w.Try(writer.args(n)...).Exit == 0 {
+					if n := int(next.Add(1)); writer.write(n) {
 						acknowledged[i] = append(acknowledged[i], n)
 					}
 				}
@@ -80,7 +93,7 @@ func TestKillsUnderMixedWritesLoseNothingAcknowledged(t *testing.T) {
 
 		w.Run("validate")
 		w.Run("audit", "--verify")
-		agent = w.Stdio(Modern)
+		agent, users = w.Stdio(Modern), w.Run("user", "list", "--json")
 		Equal(t, Grid(agent.Query("SELECT COUNT(*) FROM (SELECT n FROM t WHERE n > 0 GROUP BY n HAVING COUNT(*) <> 50) AS torn")), "0")
 		for i, writer := range writers {
 			if round == *kills-1 {
@@ -88,7 +101,7 @@ func TestKillsUnderMixedWritesLoseNothingAcknowledged(t *testing.T) {
 			}
 			for ; checked[i] < len(acknowledged[i]); checked[i]++ {
 				if n := acknowledged[i][checked[i]]; !writer.holds(n) {
-					t.Fatalf("round %d lost %q", round, writer.args(n))
+					t.Fatalf("round %d lost change %d of writer %d", round, n, i)
 				}
 			}
 		}
@@ -99,7 +112,7 @@ func TestKillsUnderMixedWritesLoseNothingAcknowledged(t *testing.T) {
 			t.Errorf("writer %d had only %d changes acknowledged", i, len(acknowledged[i]))
 		}
 	}
-	t.Logf("%d kills; acknowledged: %d appends, %d documents, %d users", *kills, len(acknowledged[0]), len(acknowledged[1]), len(acknowledged[2]))
+	t.Logf("%d kills; acknowledged: %d appends, %d documents, %d users, %d business actions", *kills, len(acknowledged[0]), len(acknowledged[1]), len(acknowledged[2]), len(acknowledged[3]))
 }
 
 func TestAFullDiskIsAClearRefusal(t *testing.T) {

@@ -48,3 +48,22 @@ func TestMetricsAndLogsCountCallsWithoutTheirContent(t *testing.T) {
 	Contains(t, server.Log(), `"msg":"tool call","tool":"dfc_table","code":"OK"`)
 	Equal(t, strings.Contains(server.Log(), "confidential") || strings.Contains(server.Log(), admin), false)
 }
+
+func TestOldPlansGoButAnAppliedKeyIsRemembered(t *testing.T) {
+	t.Parallel()
+	w := New(t)
+	w.Write(w.In("flash.toml"), "plans.ttl = '5s'\nretention.plans = '1s'")
+	w.Run("init")
+	agent, refund := openReturnsDesk(w)
+	plan := func(key string) Args {
+		return Args{"planId": Call[Args](agent, "dfb_action_plan", refund(key))["planId"]}
+	}
+	applied := plan("applied")
+	receipt, left := Call[Args](agent, "dfb_action_execute", applied)["receipt"], plan("left")
+	Eventually(t, "the plan that was left is gone", func() bool {
+		text, _ := agent.Try("dfb_action_status", left)
+		return strings.Contains(text, "PLAN_NOT_FOUND")
+	})
+	Equal(t, plan("applied"), applied)
+	Equal(t, Call[Args](agent, "dfb_action_execute", applied)["receipt"], receipt)
+}

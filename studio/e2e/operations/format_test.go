@@ -1,0 +1,99 @@
+package operations
+
+import (
+	"fmt"
+	"net/url"
+	"os"
+	"testing"
+
+	"github.com/otflash/flash/engine/backup"
+	"github.com/otflash/flash/store"
+	. "github.com/otflash/flash/studio/flashtest"
+)
+
+// A frozen tells what the build that wrote a fixture answered on it.
+type frozen struct {
+	// Records counts the records of each kind.
+	Records map[string]int
+	Calls   []struct {
+		Path, Token, Tool string
+		Arguments         Args
+		Result            any
+	}
+	SavedResult, Cookie, Business string
+	ReadyPlan, PendingPlan        string
+	Refresh                       url.Values
+}
+
+// differences lists where now lacks something that was there. It may have more fields.
+func differences(path string, was, now any) (found []string) {
+	switch was := was.(type) {
+	case map[string]any:
+		fields, _ := now.(map[string]any)
+		for name, value := range was {
+			found = append(found, differences(path+"."+name, value, fields[name])...)
+		}
+		return found
+	case []any:
+		if items, _ := now.([]any); len(items) == len(was) {
+			for i := range was {
+				found = append(found, differences(fmt.Sprint(path, ".", i), was[i], items[i])...)
+			}
+			return found
+		}
+	default:
+		if was == now {
+			return nil
+		}
+	}
+	return []string{fmt.Sprintf("%s was %v and is %v", path, was, now)}
+}
+
+func inventory(w *Workspace) (counts map[string]int) {
+	db, err := store.Open(w.In(store.StateFile))
+	if err != nil {
+		w.T.Fatal(err)
+	}
+	defer db.Close()
+	Equal(w.T, db.View(func(tx *store.Tx) error {
+		counts, err = tx.Inventory()
+		return err
+	}), nil)
+	return counts
+}
+
+func TestEveryReleasedFormatOpensWhole(t *testing.T) {
+	t.Parallel()
+	for format := 1; format <= store.Format(); format++ {
+		w, stem := New(t), Path(fmt.Sprint("testdata/formats/", format))
+		was := Decode[frozen](t, w.ReadFile(stem+".json"))
+		Equal(t, os.Mkdir(w.Dir, 0o755), nil)
+		run(t, w.Dir, nil, "tar", "-xzf", stem+".tar.gz")
+		counts := inventory(w)
+		for kind, count := range was.Records {
+			if count == 0 || counts[kind] < count {
+				t.Errorf("format %d had %d records of %s, and has %d", format, count, kind, counts[kind])
+			}
+		}
+
+		server := w.Serve()
+		for _, call := range was.Calls {
+			text, _ := server.Agent(Modern, call.Path, call.Token).Try(call.Tool, call.Arguments)
+			Equal(t, differences(call.Tool, call.Result, Decode[any](t, text)), nil)
+		}
+		w.Run("verify", "--replay", w.Write("saved.json", was.SavedResult))
+		Contains(t, w.Run("audit", "--verify"), "signed checkpoint")
+		Contains(t, w.Run("run"), "unchanged")
+		Equal(t, server.Do("GET", "/", "", "Cookie", was.Cookie).Status, 200)
+		Equal(t, server.Do("POST", "/oauth/token", was.Refresh.Encode(), "Content-Type", "application/x-www-form-urlencoded").Status, 200)
+		Equal(t, w.Feed(Password+"\n", "approve", was.PendingPlan, "--user", "admin", "--password-stdin").Exit, 0)
+		executing := Args{"planId": was.ReadyPlan}
+		Equal(t, Call[Args](server.Agent(Modern, "/mcp/business", was.Business), "dfb_action_execute", executing)["status"], "APPLIED")
+
+		restored := New(t)
+		Equal(t, Decode[backup.Restored](t, restored.Run("restore", stem+".tar.gz", "--json")).ExpiredPlans, 2)
+		server = restored.Serve()
+		server.Agent(Modern, "/mcp/business", was.Business).Refused("PLAN_EXPIRED", "dfb_action_execute", executing)
+		Equal(t, server.Do("GET", "/", "", "Cookie", was.Cookie).Status, 303)
+	}
+}
