@@ -1,75 +1,148 @@
 package studio
 
 import (
+	"maps"
+	"net/url"
+	"slices"
+
+	"github.com/aymanbagabas/go-udiff"
+	"github.com/go-json-experiment/json"
 	"github.com/goccy/go-yaml"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/business"
 	"github.com/otflash/flash/engine/knowledge"
-	"github.com/otflash/flash/engine/metric"
 	"github.com/otflash/flash/engine/plan"
+	"github.com/otflash/flash/store"
 )
 
-// waiting is what a user has to decide.
-type waiting struct {
+// wholeContext makes a diff show the unchanged lines too.
+const wholeContext = 1 << 20
+
+// An inbox is what waits for a user's decision.
+type inbox struct {
 	Plans     []plan.Review
 	Questions []knowledge.Question
 }
 
-func (s *Studio) waitingFor(v *visit) (w waiting, err error) {
-	if w.Plans, err = s.Plans.Waiting(v.User); err != nil {
-		return w, err
+// Count counts both kinds.
+func (i inbox) Count() int { return len(i.Plans) + len(i.Questions) }
+
+func (s *Studio) inboxOf(user store.User) (waiting inbox, err error) {
+	if waiting.Plans, err = s.Plans.Waiting(user); err != nil {
+		return waiting, err
 	}
-	w.Questions, err = s.Knowledge.Unconfirmed(v.User)
-	return w, err
+	waiting.Questions, err = s.Knowledge.Unconfirmed(user)
+	return waiting, err
 }
 
-func (s *Studio) approvals(v *visit) error {
-	w, err := s.waitingFor(v)
-	if err != nil {
-		return err
-	}
-	return v.page("approvals", w)
+func (s *Studio) showApprovals(v *visit) error { return v.page("approvals", nil) }
+
+// A changedField is one line of a record, before and after.
+type changedField struct {
+	Name          string
+	Before, After any
 }
 
-func (s *Studio) approval(v *visit) error {
+// Differs reports whether the plan changes the field.
+func (f changedField) Differs() bool { return f.Before != f.After }
+
+type planPage struct {
+	plan.Review
+	// Fields are a business record's. Any other plan has Lines.
+	Fields  []changedField
+	Lines   []diffLine
+	Figures figures
+	// Unfinished marks a person's own plan that is approved, and not yet applied.
+	Unfinished bool
+}
+
+func (s *Studio) showPlan(v *visit) error {
 	review, err := s.Plans.Review(v.User, v.r.PathValue("id"))
 	if err != nil {
 		return err
 	}
-	return v.page("approval", struct {
-		plan.Review
-		Before, After string
-		Tiles         []metric.TileResult
-	}{review, readable(review.Summary.Before), readable(review.Summary.After), engine.Map(review.Summary.Previews, func(p plan.Preview) metric.TileResult {
-		return metric.TileResult{Title: p.Title, Chart: p.Chart, Dimensions: p.Dimensions, Result: &p.Result}
-	})})
+	p := planPage{Review: review, Figures: engine.Map(review.Summary.Previews, func(shown plan.Preview) figure {
+		return figure{Title: shown.Title, Chart: shown.Chart, Dimensions: shown.Dimensions, Result: &shown.Result}
+	})}
+	if p.Unfinished, err = s.Artifacts.AwaitsFinish(review.Plan); err != nil {
+		return err
+	}
+	if review.Kind == business.PlanKind {
+		p.Fields, err = recordChanges(review.Summary)
+	} else {
+		p.Lines, err = definitionChanges(review.Summary)
+	}
+	if err != nil {
+		return err
+	}
+	return v.page("plan", p)
 }
 
-// readable writes JSON as YAML, which people read more easily.
-func readable(text []byte) string {
-	if len(text) == 0 || string(text) == "null" {
-		return ""
+func recordChanges(summary plan.Summary) ([]changedField, error) {
+	var before, after business.Record
+	state := changedField{Name: "state"}
+	if summary.Before != nil {
+		if err := json.Unmarshal(summary.Before, &before); err != nil {
+			return nil, err
+		}
+		state.Before = before.State
 	}
-	if converted, err := yaml.JSONToYAML(text); err == nil {
-		return string(converted)
+	err := json.Unmarshal(summary.After, &after)
+	state.After = after.State
+	return append([]changedField{state}, engine.Map(slices.Sorted(maps.Keys(after.Fields)), func(name string) changedField {
+		return changedField{name, before.Fields[name], after.Fields[name]}
+	})...), err
+}
+
+// definitionChanges compares the two sides as YAML, which is how people read the catalog.
+func definitionChanges(summary plan.Summary) ([]diffLine, error) {
+	var sides [2]string
+	for i, side := range [][]byte{summary.Before, summary.After} {
+		if side != nil {
+			text, err := yaml.JSONToYAML(side)
+			if err != nil {
+				return nil, err
+			}
+			sides[i] = string(text)
+		}
 	}
-	return string(text)
+	diff, err := udiff.ToUnified("a/", "b/", sides[0], udiff.Lines(sides[0], sides[1]), wholeContext)
+	return slices.DeleteFunc(diffLines(diff), func(line diffLine) bool { return line.Class == "file" || line.Class == "hunk" }), err
 }
 
 func (s *Studio) decide(v *visit) error {
-	_, err := s.Plans.Decide(v.User, plan.Verdict{ID: v.r.PathValue("id"), Approve: v.Value("decision") == "approve", Reason: v.Value("reason")})
-	return err
+	decision := v.Value("decision")
+	if decision != "approve" && decision != "reject" {
+		return errNoPage
+	}
+	if decision == "approve" {
+		if err := s.vouch(v); err != nil {
+			return v.again(s.showPlan, err)
+		}
+	}
+	review, err := s.Plans.Decide(v.User, plan.Verdict{ID: v.r.PathValue("id"), Approve: decision == "approve", Reason: v.trimmed("reason")})
+	if err == nil {
+		err = s.Artifacts.Finish(v.r.Context(), review.Plan)
+	}
+	if err != nil {
+		return v.again(s.showPlan, err)
+	}
+	return v.redirect(plan.ApprovalPath + url.PathEscape(review.ID))
 }
 
-func (s *Studio) confirmation(v *visit) error {
+func (s *Studio) showQuestion(v *visit) error {
 	question, err := s.Knowledge.Question(v.User, v.r.PathValue("id"))
 	if err != nil {
 		return err
 	}
-	return v.page("confirmation", question)
+	return v.page("question", question)
 }
 
 func (s *Studio) confirm(v *visit) error {
-	_, err := s.Knowledge.Confirm(v.User, v.r.PathValue("id"))
-	return err
+	question, err := s.Knowledge.Confirm(v.User, v.r.PathValue("id"))
+	if err != nil {
+		return v.again(s.showQuestion, err)
+	}
+	return v.redirect(knowledge.ConfirmationPath + url.PathEscape(question.ID))
 }

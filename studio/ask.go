@@ -2,103 +2,130 @@ package studio
 
 import (
 	"net/http"
+	"regexp"
 	"strings"
-	"unicode"
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/agent"
 	"github.com/otflash/flash/engine/analysis"
-	"github.com/otflash/flash/engine/keyword"
 	"github.com/otflash/flash/store"
 )
 
-type conversationForm struct{ HasAgent bool }
-
-func (s *Studio) conversation(v *visit, _ standpoint) error {
-	return v.page("ask", conversationForm{HasAgent: s.Agent != nil})
+// An askPage says what the conversation offers.
+type askPage struct {
+	// Ontology is zero where the page's address chooses it.
+	Ontology                              store.ID
+	Analysis, Agent, Reports, SaveAnswers bool
 }
 
-// embedded is the only page that may be framed. A workspace is one tenant, so any number names it.
-func (s *Studio) embedded(v *visit) error {
-	if idOf(v.r.PathValue("tenant")) == 0 {
-		return &problem{status: http.StatusNotFound, Phrase: "problem.missing"}
+func (s *Studio) showAsk(v *visit) error {
+	return v.page("ask", askPage{
+		Ontology: v.view.Ontology.ID, Analysis: s.Features.Analysis, Agent: s.Agent != nil,
+		Reports: s.Features.Reports, SaveAnswers: s.Features.Artifacts && engine.HasRole(v.User, author),
+	})
+}
+
+// tenantID is any number, since one workspace is one tenant.
+var tenantID = regexp.MustCompile(`^\d{1,20}$`)
+
+// showEmbedded serves the conversation for a frame. The page holds no data: its script asks /uc/status who is signed in.
+func (s *Studio) showEmbedded(v *visit) error {
+	if !tenantID.MatchString(v.r.PathValue("tenant")) {
+		return errNoPage
 	}
-	v.w.Header().Set("Content-Security-Policy", sourcePolicy+"; form-action 'self'; frame-ancestors "+strings.Join(append([]string{"'self'"}, s.FrameAncestors...), " "))
 	v.w.Header().Del("X-Frame-Options")
-	v.Bare, v.Embedded = true, true
-	return v.page("ask", conversationForm{HasAgent: s.Agent != nil})
+	v.w.Header().Set("Content-Security-Policy", basePolicy+ownForms+"; frame-ancestors "+strings.Join(append([]string{"'self'"}, s.FrameAncestors...), " "))
+	return v.page("embed", askPage{Analysis: s.Features.Analysis, Agent: s.Agent != nil})
 }
 
-func (s *Studio) signInStatus(v *visit) error {
-	status := struct {
-		SignedIn   bool              `json:"signedIn"`
-		User       string            `json:"user,omitempty"`
-		Ontologies []engine.Resource `json:"ontologies"`
-	}{SignedIn: v.SignedIn(), User: v.User.Name}
+type signInStatus struct {
+	SignedIn   bool              `json:"signedIn"`
+	User       string            `json:"user,omitempty"`
+	Ontologies []engine.Resource `json:"ontologies"`
+}
+
+func (s *Studio) tellStatus(v *visit) error {
 	if !v.SignedIn() {
-		return v.reply(status, nil)
+		v.answer(http.StatusUnauthorized, signInStatus{})
+		return nil
 	}
-	ontologies, err := s.Access.Delegable(v.User, engine.EndpointOntology)
-	status.Ontologies = engine.Map(ontologies, func(o store.Ontology) engine.Resource { return engine.Resource{ID: o.ID, Name: o.Name} })
-	return v.reply(status, err)
+	caller, err := s.Access.InPerson(v.User, engine.EndpointOntology)
+	if err != nil {
+		return err
+	}
+	ontologies, err := everyPage(func(paging engine.Paging) (engine.List[engine.Resource], error) {
+		return s.Access.Ontologies(caller, paging)
+	})
+	return v.reply(signInStatus{SignedIn: true, User: v.User.Name, Ontologies: ontologies}, err)
 }
 
-// questionLanguage is Chinese for Chinese characters on a Chinese page. Otherwise the workspace's language holds.
-func questionLanguage(v *visit) string {
-	if v.Language == "zh" && strings.ContainsFunc(v.Value("question"), func(r rune) bool { return unicode.Is(unicode.Han, r) }) {
+var errSwitchedOff = &problem{status: http.StatusForbidden, Phrase: "problem.off"}
+
+// dictionary is the language that questions are read in. An English page leaves that to the workspace's setting.
+func (v *visit) dictionary() string {
+	if v.Language == "zh" {
 		return "zh-CN"
 	}
 	return ""
 }
 
-// converse answers the conversation's script.
-func (s *Studio) converse(v *visit) error {
-	caller, err := s.caller(v, engine.EndpointOntology)
-	if err != nil {
-		return err
-	}
-	ctx, ref := v.r.Context(), engine.OntologyRef{ID: idOf(v.Value("ontology"))}
-	switch action := v.r.PathValue("action"); {
-	case action == "suggest":
-		return v.reply(s.suggest(v, caller, ref))
-	case action == "delegate" && s.Agent != nil:
-		return v.reply(s.Agent.Start(caller, ref, engine.NewID("key"), agent.Task{Mode: "QUERY", Instruction: v.Value("question")}))
-	case action == "run" && s.Agent != nil:
-		return v.reply(s.Agent.Status(caller, ref, v.Value("runId")))
-	case !s.Features.Analysis:
-		return v.reply(nil, errSwitchedOff)
-	case action == "analyse":
-		return v.reply(s.Analysis.Ask(ctx, caller, ref, analysis.Request{Question: v.Value("question"), Language: questionLanguage(v)}))
-	case action == "result":
-		return v.reply(s.Analysis.Get(caller, ref, analysis.Place{SessionID: v.Value("sessionId"), ResultID: v.Value("resultId")}))
-	case action == "end":
-		return v.reply(s.Analysis.End(caller, ref, v.Value("sessionId")))
-	case action == "refine":
-		refinement := analysis.Refinement{IdempotencyKey: engine.NewID("key")}
-		if err := engine.DecodeStrictly("change", []byte(v.Value("change")), &refinement); err != nil {
-			return v.reply(nil, err)
-		}
-		return v.reply(s.Analysis.Refine(ctx, caller, ref, refinement))
-	}
-	return &problem{status: http.StatusNotFound, Phrase: "problem.missing"}
+type words struct {
+	Text string `json:"text"`
 }
 
-// suggest completes a question, or gives examples for an empty one.
-func (s *Studio) suggest(v *visit, caller engine.Caller, ref engine.OntologyRef) ([]keyword.Suggestion, error) {
-	view, err := s.Access.View(caller, ref)
-	if err != nil || len(view.Tables) == 0 {
-		return nil, err
+func (s *Studio) suggest(v *visit) error {
+	var typed words
+	if err := v.decode(&typed); err != nil {
+		return err
 	}
-	locale, err := s.Keywords.Locale(questionLanguage(v))
-	if err != nil {
-		return nil, err
+	return v.reply(s.Keywords.Complete(v.r.Context(), v.caller, v.ontology(), v.dictionary(), typed.Text))
+}
+
+func (s *Studio) startAnalysis(v *visit) error {
+	if !s.Features.Analysis {
+		return errSwitchedOff
 	}
-	model, err := s.Keywords.Model(v.r.Context(), caller, view, view.Tables, locale)
-	if err != nil {
-		return nil, err
+	var question words
+	if err := v.decode(&question); err != nil {
+		return err
 	}
-	if v.Value("question") == "" {
-		return engine.Map(model.Examples(), func(example string) keyword.Suggestion { return keyword.Suggestion{Text: example, Search: example} }), nil
+	return v.reply(s.Analysis.Ask(v.r.Context(), v.caller, v.ontology(), analysis.Request{Question: question.Text, Language: v.dictionary()}))
+}
+
+func (s *Studio) readAnalysis(v *visit) error {
+	return v.reply(s.Analysis.Get(v.caller, v.ontology(), analysis.Place{SessionID: v.r.PathValue("id")}))
+}
+
+func (s *Studio) refineAnalysis(v *visit) error {
+	var change analysis.Refinement
+	if err := v.decode(&change); err != nil {
+		return err
 	}
-	return model.Suggest(v.r.FormValue("question"))
+	change.SessionID, change.IdempotencyKey = v.r.PathValue("id"), engine.NewID("key")
+	return v.reply(s.Analysis.Refine(v.r.Context(), v.caller, v.ontology(), change))
+}
+
+func (s *Studio) startTask(v *visit) error {
+	if s.Agent == nil {
+		return errSwitchedOff
+	}
+	var instruction words
+	if err := v.decode(&instruction); err != nil {
+		return err
+	}
+	return v.reply(s.Agent.Start(v.caller, v.ontology(), engine.NewID("key"), agent.Task{Mode: "QUERY", Instruction: instruction.Text}))
+}
+
+func (s *Studio) readTask(v *visit) error {
+	if s.Agent == nil {
+		return errSwitchedOff
+	}
+	return v.reply(s.Agent.Status(v.caller, v.ontology(), v.r.PathValue("id")))
+}
+
+func (s *Studio) cancelTask(v *visit) error {
+	if s.Agent == nil {
+		return errSwitchedOff
+	}
+	return v.reply(s.Agent.Cancel(v.caller, v.ontology(), v.r.PathValue("id")))
 }

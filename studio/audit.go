@@ -1,52 +1,52 @@
 package studio
 
 import (
-	"slices"
-	"strings"
-
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/store"
 )
 
-// auditWindow is how many of the latest entries a search reads.
-const auditWindow = 20_000
-
-func (s *Studio) audit(v *visit) error {
-	var shown struct {
-		Lines   []engine.AuditLine
-		Pager   pager
-		Window  int
-		Chain   *engine.AuditCheck
-		Checked *engine.TableResult
-	}
-	switch v.r.PostFormValue("check") {
-	case "chain":
-		if check, err := s.VerifyAudit(); !v.failed(err) {
-			shown.Chain = &check
-		}
-	case "receipt":
-		if result, err := engine.Verify([]byte(v.Value("saved")), s.Signer.Keys()); !v.failed(err) {
-			shown.Checked = &result
-		}
-	}
-	words := strings.Fields(strings.ToLower(v.Value("q")))
-	limit := auditWindow
-	if len(words) == 0 {
-		limit = min(v.pageNumber(), auditWindow/engine.DefaultPageSize)*engine.DefaultPageSize + 1
-	}
-	lines, err := s.ReadAudit(engine.AuditRequest{User: v.Value("user"), Limit: limit})
-	v.failed(err)
-	lines = slices.DeleteFunc(lines, func(line engine.AuditLine) bool { return !mentions(line, words) })
-	slices.Reverse(lines)
-	page := engine.Paginate(lines, engine.Paging{Page: v.pageNumber()})
-	shown.Lines, shown.Pager, shown.Window = page.Items, v.pager(page.HasMore), auditWindow
-	return v.page("audit", shown)
+type auditPage struct {
+	Lines []engine.AuditLine
+	// Older is the number from which the next page goes on, if there is one.
+	Older store.ID
 }
 
-func mentions(line engine.AuditLine, words []string) bool {
-	parts := []string{line.User, line.Action, line.Subject, line.SQL, line.ErrorCode, line.GrantID}
-	if line.Query != nil {
-		parts = append(parts, line.Query.ReceiptID)
+func (s *Studio) showAudit(v *visit) error {
+	lines, err := s.SearchAudit(v.caller, engine.AuditSearch{Text: v.Value("q"), Before: idOf(v.Value("before")), Limit: engine.DefaultPageSize + 1})
+	if err != nil {
+		return err
 	}
-	text := strings.ToLower(strings.Join(parts, " "))
-	return !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(text, word) })
+	p := auditPage{Lines: lines[:min(len(lines), engine.DefaultPageSize)]}
+	if len(lines) > len(p.Lines) {
+		p.Older = p.Lines[len(p.Lines)-1].Seq
+	}
+	return v.page("audit", p)
+}
+
+type checksPage struct {
+	Chain    *engine.AuditCheck
+	Result   *engine.TableResult
+	Replayed bool
+}
+
+func (s *Studio) showChecks(v *visit) error { return v.page("checks", checksPage{}) }
+
+// check verifies the audit chain, or a saved result against its receipt.
+func (s *Studio) check(v *visit) error {
+	if v.Value("do") == "chain" {
+		chain, err := s.VerifyAudit()
+		if err != nil {
+			return v.again(s.showChecks, err)
+		}
+		return v.page("checks", checksPage{Chain: &chain})
+	}
+	replay := v.Value("replay") != ""
+	result, err := engine.Verify([]byte(v.Value("saved")), s.Signer.Keys())
+	if err == nil && replay {
+		err = s.Query.Replay(v.r.Context(), result)
+	}
+	if err != nil {
+		return v.again(s.showChecks, err)
+	}
+	return v.page("checks", checksPage{Result: &result, Replayed: replay})
 }

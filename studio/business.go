@@ -8,59 +8,90 @@ import (
 	"github.com/otflash/flash/engine/business"
 )
 
-type recordList struct {
-	Systems []business.System
-	business.Manifest
-	// Query is empty for the work items.
-	Query   string
-	Fields  []business.Field
-	Records []business.Record
+// desks lists the user's systems in which something waits for them.
+func (s *Studio) desks(v *visit) (desks []desk, err error) {
+	for _, system := range v.Frame.Systems {
+		caller, err := s.Access.InPerson(v.User, engine.EndpointBusiness)
+		if err != nil {
+			return nil, err
+		}
+		work, err := s.Business.WorkItems(caller, business.WorkRequest{SystemID: system.ID, Paging: engine.Paging{PageSize: 1}})
+		if err != nil {
+			return nil, err
+		}
+		if work.Total > 0 {
+			desks = append(desks, desk{system, work.Total})
+		}
+	}
+	return desks, nil
+}
+
+// A systemPage shows the work items, or the records of Query.
+type systemPage struct {
+	business.Description
+	Query   business.Query
+	Fields  business.FieldList
 	Work    []business.WorkItem
+	Records []business.Record
 	Pager   pager
 }
 
-func (s *Studio) records(v *visit) error {
-	caller, err := s.caller(v, engine.EndpointBusiness)
+func (s *Studio) describeSystem(v *visit) (engine.Caller, business.Description, error) {
+	if len(v.Frame.Systems) == 0 {
+		return engine.Caller{}, business.Description{}, errNoPage
+	}
+	caller, err := s.Access.InPerson(v.User, engine.EndpointBusiness)
 	if err != nil {
-		return err
+		return caller, business.Description{}, err
 	}
-	systems, err := s.Business.Systems(caller, engine.Paging{PageSize: engine.MaxPageSize})
-	if err != nil {
-		return err
-	}
-	shown := recordList{Systems: systems.Items, Query: v.Value("query")}
-	if len(shown.Systems) == 0 {
-		return v.page("business", shown)
-	}
-	system, err := s.Business.Describe(caller, cmp.Or(v.Value("system"), shown.Systems[0].ID))
-	if err != nil {
-		return err
-	}
-	shown.Manifest = system.Manifest
-	paging := engine.Paging{Page: v.pageNumber()}
-	if shown.Query == "" {
-		work, err := s.Business.WorkItems(caller, business.WorkRequest{SystemID: shown.SystemID, Paging: paging})
-		v.failed(err)
-		shown.Work, shown.Pager = work.Items, v.pager(work.HasMore)
-		return v.page("business", shown)
-	}
-	records, err := s.Business.Query(caller, business.QueryRequest{SystemID: shown.SystemID, Query: shown.Query, Paging: paging})
-	v.failed(err)
-	shown.Records, shown.Pager = records.Items, v.pager(records.HasMore)
-	if i := slices.IndexFunc(shown.Objects, func(o business.Object) bool { return len(shown.Records) > 0 && o.Key == shown.Records[0].Object }); i >= 0 {
-		shown.Fields = shown.Objects[i].Fields
-	}
-	return v.page("business", shown)
+	system, err := s.Business.Describe(caller, cmp.Or(v.Value("system"), v.Frame.Systems[0].ID))
+	return caller, system, err
 }
 
-func (s *Studio) record(v *visit) error {
-	caller, err := s.caller(v, engine.EndpointBusiness)
+func fieldsOf(system business.Description, object string) business.FieldList {
+	if at := slices.IndexFunc(system.Objects, func(o business.Object) bool { return o.Key == object }); at >= 0 {
+		return system.Objects[at].Fields
+	}
+	return nil
+}
+
+func (s *Studio) showSystem(v *visit) error {
+	caller, system, err := s.describeSystem(v)
 	if err != nil {
 		return err
 	}
-	detail, err := s.Business.Record(caller, business.RecordRequest{SystemID: v.Value("system"), RecordID: v.r.PathValue("id")})
+	p := systemPage{Description: system}
+	if at := slices.IndexFunc(system.Queries, func(q business.Query) bool { return q.Key == v.Value("query") }); at >= 0 {
+		var list engine.List[business.Record]
+		p.Query, p.Fields = system.Queries[at], fieldsOf(system, system.Queries[at].Object)
+		list, err = s.Business.Query(caller, business.QueryRequest{SystemID: system.SystemID, Query: p.Query.Key, Paging: v.paging()})
+		p.Records, p.Pager = list.Items, pager{v.paging().Page, list.HasMore}
+	} else {
+		var list engine.List[business.WorkItem]
+		list, err = s.Business.WorkItems(caller, business.WorkRequest{SystemID: system.SystemID, Paging: v.paging()})
+		p.Work, p.Pager = list.Items, pager{v.paging().Page, list.HasMore}
+	}
 	if err != nil {
 		return err
 	}
-	return v.page("record", detail)
+	return v.page("system", p)
+}
+
+type recordPage struct {
+	business.Detail
+	System business.Description
+	Layout business.FieldList
+	Pager  pager
+}
+
+func (s *Studio) showRecord(v *visit) error {
+	caller, system, err := s.describeSystem(v)
+	if err != nil {
+		return err
+	}
+	detail, err := s.Business.Record(caller, business.RecordRequest{SystemID: system.SystemID, RecordID: v.Value("id"), Paging: v.paging()})
+	if err != nil {
+		return err
+	}
+	return v.page("record", recordPage{detail, system, fieldsOf(system, detail.Object), pager{v.paging().Page, detail.HasMoreHistory}})
 }

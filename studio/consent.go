@@ -4,7 +4,6 @@ import (
 	"errors"
 	"net/http"
 	"slices"
-	"strconv"
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/mcp/oauth"
@@ -43,12 +42,9 @@ func (s *Studio) authorize(v *visit) error {
 		return v.redirect(request.Deny())
 	}
 	consent := engine.Consent{
-		SystemIDs: v.r.PostForm["system"],
-		Scopes:    engine.Map(v.r.PostForm["scope"], func(name string) engine.Scope { return engine.Scope(name) }),
-		OntologyIDs: engine.Map(v.r.PostForm["ontology"], func(text string) store.ID {
-			id, _ := strconv.ParseUint(text, 10, 64) // anything else is no ontology's id
-			return store.ID(id)
-		}),
+		SystemIDs:   v.r.PostForm["system"],
+		Scopes:      engine.Map(v.r.PostForm["scope"], func(name string) engine.Scope { return engine.Scope(name) }),
+		OntologyIDs: engine.Map(v.r.PostForm["ontology"], idOf),
 	}
 	callback, err := s.OAuth.Approve(request, v.User, consent)
 	if engine.HasCode(err, engine.CodeInvalidArgument) || engine.HasCode(err, engine.CodeOntologyNotFound) || engine.HasCode(err, engine.CodeSystemNotFound) {
@@ -101,9 +97,8 @@ func (s *Studio) showConsent(v *visit, request oauth.Request, ticked engine.Cons
 		}
 		*list = append(*list, choice{Value: string(scope), Label: label, Note: string(scope), Ticked: slices.Contains(ticked.Scopes, scope)})
 	}
-	v.Bare = true
 	// Browsers apply form-action to every redirect after a form, and a callback may redirect anywhere.
-	v.w.Header().Set("Content-Security-Policy", basePolicy)
+	v.w.Header().Set("Content-Security-Policy", basePolicy+unframed)
 	if mistake != "" {
 		return v.show(http.StatusBadRequest, "consent", form)
 	}

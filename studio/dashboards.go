@@ -2,134 +2,139 @@ package studio
 
 import (
 	"cmp"
-	"fmt"
-	"net/url"
+	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/analysis"
-	"github.com/otflash/flash/engine/artifact"
 	"github.com/otflash/flash/engine/metric"
 	"github.com/otflash/flash/engine/query"
 	"github.com/otflash/flash/store/catalog"
 )
 
-const (
-	filterPrefix   = "is."
-	reportPatience = 5 * time.Second
-)
+// filterPrefix starts the name of a query parameter that filters a dashboard by a field.
+const filterPrefix = "f."
 
-var errSwitchedOff = engine.Errorf(analysis.CodeDisabled, "This feature is switched off.").Remedy("An admin can switch it on under [features] in flash.toml.")
-
-func (s *Studio) dashboards(v *visit, at standpoint) (err error) {
-	shown := struct {
-		Boards    []metric.Board
-		Answers   []engine.Resource
-		Reports   []analysis.Report
-		MayReport bool
-		Key       string
-	}{MayReport: s.Features.Reports, Key: engine.NewID("key")}
-	if shown.Boards, err = s.Metrics.Boards(at.view); err != nil {
-		return err
-	}
-	if shown.Answers, err = s.Artifacts.ListAnswers(at.view); err != nil {
-		return err
-	}
-	if shown.MayReport {
-		if shown.Reports, err = s.Analysis.Reports(at.caller, at.ref); err != nil {
-			return err
-		}
-	}
-	return v.page("dashboards", shown)
+type boardsPage struct {
+	Boards  []metric.Board
+	Metrics []metric.Info
+	Answers []engine.Resource
+	Reports []analysis.Report
 }
 
-// A filterOffer is a dimension of a dashboard, with the values that its tiles show.
-type filterOffer struct {
-	Field, Chosen string
-	Values        []string
+func (s *Studio) showBoards(v *visit) (err error) {
+	p := boardsPage{Metrics: metric.Visible(v.view)}
+	if p.Boards, err = s.Metrics.Boards(v.view); err != nil {
+		return err
+	}
+	if p.Answers, err = s.Artifacts.ListAnswers(v.view); err != nil {
+		return err
+	}
+	if p.Reports, err = s.Analysis.Shelf(v.caller, v.ontology()); err != nil {
+		return err
+	}
+	return v.page("dashboards", p)
 }
 
-func (s *Studio) dashboard(v *visit, at standpoint) error {
-	req := metric.DashboardRequest{Dashboard: v.r.PathValue("id"), Page: v.Value("tab")}
-	page, err := s.Metrics.Dashboard(v.r.Context(), at.caller, at.ref, req)
+type dashboardPage struct {
+	metric.PageResult
+	Description string
+	Offers      metric.Offers
+	Figures     figures
+	Filtered    bool
+}
+
+func (s *Studio) showDashboard(v *visit) error {
+	boards, err := s.Metrics.Boards(v.view)
 	if err != nil {
 		return err
 	}
-	offers := filterOffers(page.Tiles)
-	req.Start, req.End = v.Value("start"), v.Value("end")
-	for i, offer := range offers {
-		if offers[i].Chosen = v.Value(filterPrefix + offer.Field); offers[i].Chosen != "" {
-			req.Filters = append(req.Filters, catalog.Filter{Field: offer.Field, Op: "=", Value: new(catalog.Scalar(offers[i].Chosen))})
-		}
+	at := slices.IndexFunc(boards, func(b metric.Board) bool { return b.ID == v.id() })
+	if at < 0 {
+		return errNoPage
 	}
-	if len(req.Filters) > 0 || req.Start != "" || req.End != "" {
-		if page, err = s.Metrics.Dashboard(v.r.Context(), at.caller, at.ref, req); err != nil {
-			return err
-		}
+	board := boards[at].Dashboard
+	shown := board.Pages[max(slices.IndexFunc(board.Pages, func(p catalog.Page) bool { return p.ID == v.Value("page") }), 0)]
+	p := dashboardPage{Description: board.Description, Offers: s.Metrics.Offers(v.r.Context(), v.caller, v.view, shown)}
+	selection := v.selection(&p.Offers)
+	p.Filtered = len(selection.Filters) > 0 || selection.Start != "" || selection.End != ""
+	if p.PageResult, err = s.Metrics.Render(v.r.Context(), v.caller, v.view, board, shown.ID, selection); err != nil {
+		return err
 	}
-	return v.page("dashboard", struct {
-		metric.PageResult
-		Filters []filterOffer
-	}{page, offers})
+	p.Figures = engine.Map(p.Tiles, func(t metric.TileResult) figure {
+		return figure{Title: t.Title, Chart: t.Chart, Unit: t.Unit, Dimensions: t.Dimensions, Result: t.Result, Error: t.Error}
+	})
+	return v.page("dashboard", p)
 }
 
-func filterOffers(tiles []metric.TileResult) (offers []filterOffer) {
-	for _, tile := range tiles {
-		if tile.Result == nil {
+// selection reads the filters in the address. It adds to offers those that they lack, so that none applies unseen.
+func (v *visit) selection(offers *metric.Offers) metric.Selection {
+	selection := metric.Selection{Start: v.trimmed("start"), End: v.trimmed("end")}
+	offers.Timed = offers.Timed || selection.Start != "" || selection.End != ""
+	for _, name := range slices.Sorted(maps.Keys(v.r.Form)) {
+		field, isFilter := strings.CutPrefix(name, filterPrefix)
+		value := v.Value(name)
+		if !isFilter || value == "" {
 			continue
 		}
-		for i, column := range tile.Result.Columns[:tile.Dimensions] {
-			if strings.HasPrefix(column.SQLDataType, "DATE") {
-				continue
-			}
-			at := slices.IndexFunc(offers, func(o filterOffer) bool { return o.Field == column.Name })
-			if at < 0 {
-				at, offers = len(offers), append(offers, filterOffer{Field: column.Name})
-			}
-			for _, row := range tile.Result.Rows {
-				if value := fmt.Sprint(row[i]); row[i] != nil && !slices.Contains(offers[at].Values, value) {
-					offers[at].Values = append(offers[at].Values, value)
-				}
-			}
+		at := slices.IndexFunc(offers.Fields, func(o metric.Offer) bool { return o.Field == field })
+		if at < 0 {
+			at, offers.Fields = len(offers.Fields), append(offers.Fields, metric.Offer{Field: field})
+		}
+		offer := &offers.Fields[at]
+		if len(offer.Values) > 0 && !slices.Contains(offer.Values, value) {
+			offer.Values = append(offer.Values, value)
+		}
+		selection.Filters = append(selection.Filters, catalog.Filter{Table: offer.Table, Field: field, Value: new(catalog.Scalar(value))})
+	}
+	return selection
+}
+
+type metricPage struct {
+	metric.Info
+	Figures figures
+}
+
+// showMetric charts one metric by a dimension, by time or by both.
+func (s *Studio) showMetric(v *visit) error {
+	metrics := metric.Visible(v.view)
+	at := slices.IndexFunc(metrics, func(m metric.Info) bool { return m.ID == v.Value("name") })
+	if at < 0 {
+		return errNoPage
+	}
+	info := metrics[at]
+	req := metric.Request{Metrics: []string{info.ID}, Grain: v.Value("grain"), MaxRows: query.MaxRows}
+	drawn := figure{Title: info.ID, Unit: info.Unit, Chart: "kpi"}
+	if req.Grain != "" {
+		req.GroupBy, drawn.Chart = []string{info.TimeColumn}, "line"
+	}
+	if by := v.Value("by"); by != "" {
+		req.GroupBy = append(req.GroupBy, by)
+		if req.Grain == "" {
+			req.OrderBy, drawn.Chart = []catalog.Order{{Field: info.ID, Direction: "desc"}}, "bar"
 		}
 	}
-	return offers
+	if result, err := s.Metrics.Query(v.r.Context(), v.caller, v.ontology(), req); err != nil {
+		drawn.Error = engine.Public(err)
+	} else {
+		drawn.Result, drawn.Dimensions = &result, len(result.Columns)-1
+		drawn.Title = strings.Join(slices.Concat([]string{info.ID}, req.GroupBy), " · ")
+	}
+	return v.page("metric", metricPage{info, figures{drawn}})
 }
 
-func (s *Studio) answer(v *visit, at standpoint) error {
-	answer, err := s.Artifacts.Answer(v.r.Context(), at.caller, at.ref, artifact.AnswerRequest{Answer: v.r.PathValue("id"), MaxRows: query.MaxRows})
-	if err != nil {
-		return err
+// chartFor picks a chart for a typed query that names none.
+func chartFor(q catalog.Query) string {
+	switch {
+	case len(q.Dimensions) == 0:
+		return "kpi"
+	case q.Dimensions[0].Grain != "":
+		return "line"
 	}
-	return v.page("answer", struct {
-		Description string
-		Tiles       []metric.TileResult
-	}{answer.Description, []metric.TileResult{{Title: cmp.Or(answer.Title, answer.ID), Chart: answer.Chart, Dimensions: len(answer.Query.Dimensions), Result: &answer.Result}}})
+	return "bar"
 }
 
-func (s *Studio) createReport(v *visit, at standpoint) error {
-	if !s.Features.Reports {
-		return errSwitchedOff
-	}
-	report, err := s.Analysis.CreateReport(at.caller, at.ref, analysis.ReportRequest{Goal: v.Value("question"), Language: questionLanguage(v), IdempotencyKey: v.Value("key")})
-	if v.failed(err) {
-		return s.dashboards(v, at)
-	}
-	return v.redirect("/reports/" + report.ID + "?o=" + url.QueryEscape(v.Ontology))
-}
-
-func (s *Studio) report(v *visit, at standpoint) error {
-	if !s.Features.Reports {
-		return errSwitchedOff
-	}
-	report, err := s.Analysis.ReadReport(v.r.Context(), at.caller, at.ref, v.r.PathValue("id"), reportPatience)
-	if err != nil {
-		return err
-	}
-	if report.Status == analysis.Running {
-		v.w.Header().Set("Refresh", "1")
-	}
-	return v.page("report", report)
+func answerFigure(title, chart string, q catalog.Query, result engine.TableResult) figure {
+	return figure{Title: title, Chart: cmp.Or(chart, chartFor(q)), Dimensions: len(q.Dimensions), Result: &result}
 }

@@ -1,8 +1,8 @@
 package studio
 
 import (
-	"slices"
-	"strconv"
+	"context"
+	"net/url"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -11,170 +11,182 @@ import (
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/agent"
 	"github.com/otflash/flash/engine/authoring"
-	"github.com/otflash/flash/engine/ingest"
+	"github.com/otflash/flash/store/catalog"
 )
 
-const proposalTask = `You extend a draft of a data catalog so that it meets the user's goals. Keep each reader as it is, and assume no meaning that the goals do not give. ` +
-	`Reply with one JSON object and nothing else: {"operations": [{"op": "set", "kind": "processors", "value": {…}}]}, as the dictionaries' examples show.`
-
+// fileStems are the catalog's files, in the order in which they build on each other.
 var fileStems = []string{"pipelines", "processors", "metrics", "dashboards", "ontologies"}
 
-type draftFile struct{ Stem, Text string }
+func draftPath(id string) string { return "/configure/drafts/" + url.PathEscape(id) }
 
-type diffLine struct{ Kind, Text string }
+// A draftFile is the text in an editor. Typed says that it differs from the draft's.
+type draftFile struct {
+	Stem, Text string
+	Typed      bool
+}
 
-type draftForm struct {
-	Revision     int
-	Files        []draftFile
-	Dictionaries []authoring.Dictionary
+type draftPage struct {
+	authoring.Guide
+	Editors      []draftFile
 	Validation   *authoring.Validation
-	Preview      *authoring.Preview
-	Diff         []diffLine
-	Removes      bool
-	// Brief is all that a proposal would send to Model of the user's data. Consent names it.
-	Brief, Consent, Model string
+	Dictionaries []authoring.Dictionary
+	StateTypes   []string
+	// Model is the name of the one that can propose, if there is one.
+	Model string
 }
 
-func (s *Studio) draft(v *visit) error {
-	caller, err := s.caller(v, engine.EndpointOntology)
-	if err != nil {
-		return err
-	}
-	return s.showDraft(v, caller, draftForm{})
-}
-
-func (s *Studio) showDraft(v *visit, caller engine.Caller, form draftForm) error {
-	draft, err := s.Authoring.Get(caller, v.r.PathValue("id"))
-	if err != nil {
-		return err
-	}
-	form.Revision, form.Dictionaries = draft.Revision, authoring.Dictionaries()
-	texts := draft.Files()
-	for _, stem := range fileStems {
-		// What was refused stays in the editor.
-		if typed := v.r.PostForm[stem]; v.Failure != nil && len(typed) > 0 {
-			texts[stem] = typed[0]
+// editors holds what was typed in the form, where it was sent and differs, and else the draft's own text.
+func (v *visit) editors(draft authoring.Draft) []draftFile {
+	saved := draft.Files()
+	return engine.Map(fileStems, func(stem string) draftFile {
+		if typed := v.text("file." + stem); v.r.PostForm.Has("file."+stem) && typed != saved[stem] {
+			return draftFile{Stem: stem, Text: typed, Typed: true}
 		}
-		form.Files = append(form.Files, draftFile{stem, texts[stem]})
+		return draftFile{Stem: stem, Text: saved[stem]}
+	})
+}
+
+func (s *Studio) showDraft(v *visit) error {
+	guide, err := s.Authoring.Guide(v.caller, v.r.PathValue("id"))
+	if err != nil {
+		return err
 	}
+	p := draftPage{Guide: guide, Editors: v.editors(guide.Draft), Dictionaries: authoring.Dictionaries(), StateTypes: catalog.StateTypes}
 	if s.Agent != nil {
-		if brief, err := s.brief(v, caller, draft); !v.failed(err) {
-			form.Brief, form.Consent, form.Model = brief, engine.SHA256([]byte(brief)), s.Agent.Client.Model+" ("+s.Agent.Client.BaseURL+")"
+		p.Model = s.Agent.Client.Model
+	}
+	if v.r.URL.Query().Has("validate") {
+		if validation, err := s.Authoring.Validate(v.r.Context(), v.caller, guide.DraftID); err != nil {
+			v.Failure = forPeople(err)
+		} else {
+			p.Validation = &validation
 		}
 	}
-	return v.page("draft", form)
+	return v.page("draft", p)
 }
 
+// editDraft first saves what was typed in the editors, so that no button loses it.
 func (s *Studio) editDraft(v *visit) error {
-	caller, err := s.caller(v, engine.EndpointOntology)
-	if err != nil {
-		return err
-	}
-	ctx, id, action := v.r.Context(), v.r.PathValue("id"), v.r.PostFormValue("action")
-	var form draftForm
+	id := v.r.PathValue("id")
+	revision, err := s.saveFiles(v, id)
 	switch {
-	case action == "discard":
-		if _, err := s.Authoring.Discard(caller, id); err != nil {
-			return err
-		}
-		return v.redirect("/config")
-	case action == "apply":
-		receipt, err := s.Authoring.Apply(ctx, caller, authoring.ApplyRequest{DraftID: id, ReviewToken: v.Value("token"), ConfirmRemovals: v.Value("removals") != ""})
-		if !v.failed(err) {
-			return v.page("applied", receipt)
-		}
-	case action == "propose" && v.failed(s.propose(v, caller)):
-	case action != "propose" && v.failed(s.saveDraft(v, caller)):
-	case action == "review":
-		if preview, err := s.Authoring.Preview(ctx, caller, id); !v.failed(err) {
-			form.review(preview)
-		}
-	default:
-		if validation, err := s.Authoring.Validate(ctx, caller, id); !v.failed(err) {
-			form.Validation = &validation
-		}
+	case err != nil:
+	case v.Value("remove") != "":
+		_, err = s.Authoring.RemoveMetric(v.caller, id, revision, v.Value("remove"))
+	case v.Value("do") == "add":
+		_, err = s.Authoring.AddMetric(v.caller, id, revision, authoring.Sketch{
+			Name: v.trimmed("name"), Unit: v.trimmed("unit"), GroupBy: v.values("by"), TimeColumn: v.Value("time"),
+			State: catalog.State{Type: v.Value("type"), Column: v.Value("column"), Filter: v.trimmed("filter")},
+		})
+	case v.Value("do") == "review":
+		return v.redirect(draftPath(id) + "/review")
 	}
-	return s.showDraft(v, caller, form)
-}
-
-func (f *draftForm) review(preview authoring.Preview) {
-	if f.Validation = &preview.Validation; !preview.OK {
-		return
-	}
-	f.Preview = &preview
-	for _, changes := range preview.Changes {
-		f.Removes = f.Removes || len(changes.Removed) > 0
-	}
-	for line := range strings.Lines(preview.Diff) {
-		f.Diff = append(f.Diff, diffLine{map[byte]string{'+': "added", '-': "removed", '@': "quiet"}[line[0]], line})
-	}
-}
-
-// saveDraft sends the files that were edited.
-func (s *Studio) saveDraft(v *visit, caller engine.Caller) error {
-	draft, err := s.Authoring.Get(caller, v.r.PathValue("id"))
 	if err != nil {
-		return err
+		return v.again(s.showDraft, err)
 	}
-	req := authoring.UpdateRequest{DraftID: draft.DraftID, Sections: map[string]jsontext.Value{}}
-	req.ExpectedRevision, _ = strconv.Atoi(v.Value("revision")) // anything else is stale
-	for stem, text := range draft.Files() {
-		if typed := strings.ReplaceAll(v.r.PostFormValue(stem), "\r\n", "\n"); v.r.PostForm.Has(stem) && typed != text {
-			if req.Sections[stem], err = json.Marshal(typed); err != nil {
-				return err
+	return v.redirect(draftPath(id) + "?validate")
+}
+
+func (s *Studio) saveFiles(v *visit, id string) (revision int, err error) {
+	draft, err := s.Authoring.Get(v.caller, id)
+	if err != nil {
+		return 0, err
+	}
+	update := authoring.UpdateRequest{DraftID: id, ExpectedRevision: v.number("revision"), Sections: map[string]jsontext.Value{}}
+	for _, file := range v.editors(draft) {
+		if file.Typed {
+			if update.Sections[file.Stem], err = json.Marshal(file.Text); err != nil {
+				return 0, err
 			}
 		}
 	}
-	if len(req.Sections) > 0 {
-		_, err = s.Authoring.Update(caller, req)
+	if len(update.Sections) == 0 {
+		return update.ExpectedRevision, nil
 	}
-	return err
+	draft, err = s.Authoring.Update(v.caller, update)
+	return draft.Revision, err
 }
 
-// brief holds the goals, the chosen fields with the values that may be shown, and the draft.
-func (s *Studio) brief(v *visit, caller engine.Caller, draft authoring.Draft) (string, error) {
-	profile, err := s.profile(v, caller)
-	if err != nil {
-		return "", err
-	}
-	chosen := slices.DeleteFunc(profile.Fields, func(f ingest.Field) bool { return !slices.Contains(v.Values("field"), f.Name) })
-	text, err := json.Marshal(map[string]any{"goals": v.Value("goals"), "source": v.Value("source"), "fields": chosen, "draft": draft.Catalog},
-		json.Deterministic(true), jsontext.WithIndent("  "))
-	return string(text), err
+type proposePage struct {
+	authoring.Guide
+	Model, Host, Request, Consent string
 }
 
-// propose lets the model edit the draft, if the admin agreed to exactly what is sent.
-func (s *Studio) propose(v *visit, caller engine.Caller) error {
+// propose shows the text that a model would be sent, and sends it once the person has agreed to just that text.
+func (s *Studio) propose(v *visit) error {
 	if s.Agent == nil {
-		return engine.Errorf(agent.CodeUnavailable, "No model is set.").Remedy("Name one under [model] in flash.toml.")
+		return errSwitchedOff
 	}
-	draft, err := s.Authoring.Get(caller, v.r.PathValue("id"))
+	guide, err := s.Authoring.Guide(v.caller, v.r.PathValue("id"))
 	if err != nil {
 		return err
 	}
-	brief, err := s.brief(v, caller, draft)
+	if v.Value("consent") != "" {
+		if _, err = s.Authoring.Propose(v.r.Context(), v.caller, guide.DraftID, v.text("goals"), v.Value("consent"), s.askModel); err == nil {
+			return v.redirect(draftPath(guide.DraftID) + "?validate&done=proposal")
+		}
+		v.Failure = forPeople(err)
+	}
+	endpoint, err := url.Parse(s.Agent.Client.BaseURL)
 	if err != nil {
 		return err
 	}
-	if v.r.PostFormValue("consent") != engine.SHA256([]byte(brief)) {
-		return engine.Errorf(engine.CodeInvalidArgument, "You have not agreed to send this text, so nothing was sent.").Remedy("Read it and tick the box.")
-	}
-	dictionaries, err := json.Marshal(authoring.Dictionaries())
+	request := guide.Request(v.text("goals"))
+	return v.page("propose", proposePage{guide, s.Agent.Client.Model, endpoint.Host, request, engine.SHA256([]byte(request))})
+}
+
+func (s *Studio) askModel(ctx context.Context, request string) (string, error) {
+	reply, err := s.Agent.Client.Complete(ctx, []agent.Message{{Role: "user", Content: request}}, nil)
+	return reply.Content, err
+}
+
+type reviewPage struct {
+	authoring.Preview
+	SourceID string
+	Removals []string
+	Lines    []diffLine
+}
+
+func (s *Studio) showReview(v *visit) error {
+	guide, err := s.Authoring.Guide(v.caller, v.r.PathValue("id"))
 	if err != nil {
 		return err
 	}
-	reply, err := s.Agent.Client.Complete(v.r.Context(), []agent.Message{{Role: "system", Content: proposalTask + "\n" + string(dictionaries)}, {Role: "user", Content: brief}}, nil)
+	preview, err := s.Authoring.Preview(v.r.Context(), v.caller, guide.DraftID)
 	if err != nil {
+		return v.again(s.showDraft, err)
+	}
+	return v.page("review", reviewPage{preview, guide.SourceID, guide.Removals, diffLines(preview.Diff)})
+}
+
+func (s *Studio) applyDraft(v *visit) error {
+	receipt, err := s.Authoring.Apply(v.r.Context(), v.caller, authoring.ApplyRequest{
+		DraftID: v.r.PathValue("id"), ReviewToken: v.Value("token"), ConfirmRemovals: v.Value("removals") != "",
+	})
+	if err != nil {
+		return v.again(s.showReview, err)
+	}
+	return v.page("applied", receipt)
+}
+
+func (s *Studio) discardDraft(v *visit) error {
+	if _, err := s.Authoring.Discard(v.caller, v.r.PathValue("id")); err != nil {
 		return err
 	}
-	var proposal struct {
-		Operations []authoring.Operation `json:"operations"`
+	return v.done("/configure", "discarded")
+}
+
+// A diffLine is a line of a unified diff, with the class that colours it.
+type diffLine struct{ Class, Text string }
+
+func diffLines(diff string) (lines []diffLine) {
+	for line := range strings.Lines(diff) {
+		line = strings.TrimSuffix(line, "\n")
+		if file, isHeader := strings.CutPrefix(line, "+++ b/"); isHeader {
+			lines = append(lines, diffLine{"file", file})
+		} else if line != "" && !strings.HasPrefix(line, "--- a/") {
+			lines = append(lines, diffLine{map[byte]string{'+': "added", '-': "removed", '@': "hunk"}[line[0]], line})
+		}
 	}
-	// Models often put a code fence around their JSON.
-	start, end := strings.Index(reply.Content, "{"), strings.LastIndex(reply.Content, "}")
-	if start < 0 || end < start || json.Unmarshal([]byte(reply.Content[start:end+1]), &proposal) != nil || len(proposal.Operations) == 0 {
-		return engine.Errorf(agent.CodeNoAnswer, "The model's reply is not a proposal.").Remedy("Try again, or edit the draft yourself.")
-	}
-	_, err = s.Authoring.Update(caller, authoring.UpdateRequest{DraftID: draft.DraftID, ExpectedRevision: draft.Revision, Operations: proposal.Operations})
-	return err
+	return lines
 }

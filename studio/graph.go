@@ -4,73 +4,105 @@ import (
 	"cmp"
 	"fmt"
 	"net/url"
-	"slices"
+	"strings"
 
 	"github.com/otflash/flash/engine"
-	"github.com/otflash/flash/store"
+	"github.com/otflash/flash/engine/knowledge"
+	"github.com/otflash/flash/engine/metric"
+	"github.com/otflash/flash/store/catalog"
+	"github.com/otflash/flash/studio/diagram"
 )
 
-// The drawing has three columns: tables, with their links to the left; the ontology; and all else.
+// The most that the graph shows of each table, and of the documents.
 const (
-	nodeWidth, nodeHeight, rowHeight = 180, 48, 76
-	tablesX, ontologyX, othersX      = 130, 390, 650
-	linkReach                        = 150
+	drawnColumns   = 12
+	drawnDocuments = 12
 )
 
-type graphNode struct {
-	Name, Kind, Address string
-	X, Y                int
+type graphPage struct {
+	diagram.Drawing
+	Links []engine.Link
+	// MoreDocuments counts those that are left out.
+	MoreDocuments int
 }
 
-type drawing struct {
-	Height       int
-	Nodes        []graphNode
-	Spokes, Arcs []string
-	Links        []engine.Link
-}
-
-func (s *Studio) graph(v *visit, at standpoint) error {
-	boards, err := s.Metrics.Boards(at.view)
+// showGraph draws the caller's view: documents, the tables that they mention, their metrics, and the dashboards of those.
+func (s *Studio) showGraph(v *visit) error {
+	documents, err := s.Knowledge.ListDocuments(v.view)
 	if err != nil {
 		return err
 	}
-	address := func(path string) string { return path + "?o=" + url.QueryEscape(v.Ontology) }
-	var tables, others []graphNode
-	rows := map[store.ID]int{}
-	for i, table := range slices.Concat(at.view.Tables, at.view.Aggregated) {
-		rows[table.ID] = i
-		tables = append(tables, graphNode{Name: table.Name, Kind: "table", Address: address("/dashboards")})
-		if i < len(at.view.Tables) {
-			tables[i].Address = address("/data/tables/" + table.ID.String())
+	boards, err := s.Metrics.Boards(v.view)
+	if err != nil {
+		return err
+	}
+	var graph diagram.Graph
+	p := graphPage{Links: v.view.Links(), MoreDocuments: max(len(documents)-drawnDocuments, 0)}
+	for _, document := range documents[:len(documents)-p.MoreDocuments] {
+		if err := s.drawDocument(v, &graph, document); err != nil {
+			return err
 		}
 	}
-	for _, base := range at.view.KnowledgeBases {
-		others = append(others, graphNode{Name: base.Name, Kind: "base", Address: address("/data")})
+	for _, table := range v.view.Tables {
+		graph.Add(tableBox(table, p.Links, v.In("tables/"+table.ID.String())))
+	}
+	for _, table := range v.view.Aggregated {
+		graph.Add(tableBox(table, nil, v.In("dashboards")))
+	}
+	for _, l := range p.Links {
+		graph.Join(diagram.Edge{
+			Kind: "link", From: l.From.TableID.String(), FromRow: l.From.Column, To: l.To.TableID.String(), ToRow: l.To.Column,
+			Label: v.Say("cardinality", l.Cardinality),
+		})
+	}
+	for _, m := range metric.Visible(v.view) {
+		graph.Add(diagram.Box{ID: metricKey(m.ID), Kind: "metric", Title: m.ID, Path: v.In("metric?name=" + url.QueryEscape(m.ID))})
+		graph.Join(diagram.Edge{Kind: "feeds", From: m.TableID.String(), To: metricKey(m.ID)})
 	}
 	for _, board := range boards {
-		others = append(others, graphNode{Name: cmp.Or(board.Title, board.Dashboard.ID), Kind: "dashboard", Address: address("/dashboards/" + board.ID.String())})
+		id := board.ID.String()
+		graph.Add(diagram.Box{ID: id, Kind: "dashboard", Title: cmp.Or(board.Title, board.Dashboard.ID), Path: v.In("dashboards/" + id)})
+		board.EachTile("", func(_ string, tile catalog.Tile) {
+			if tile.Query == nil {
+				graph.Join(diagram.Edge{Kind: "feeds", From: metricKey(tile.Metric), To: id})
+			} else if table := v.view.TableNamed(tile.Query.Table); table != nil {
+				graph.Join(diagram.Edge{Kind: "feeds", From: table.ID.String(), To: id})
+			}
+		})
 	}
-	d := drawing{Height: max(len(tables), len(others), 2) * rowHeight, Links: at.view.Links()}
-	d.Nodes = []graphNode{{Name: v.Ontology, Kind: "ontology", Address: address("/data"), X: ontologyX, Y: (d.Height - nodeHeight) / 2}}
-	d.place(tables, tablesX, tablesX+nodeWidth, ontologyX)
-	d.place(others, othersX, othersX, ontologyX+nodeWidth)
-	for _, link := range d.Links {
-		from, to := tables[rows[link.From.TableID]].Y+nodeHeight/3, tables[rows[link.To.TableID]].Y+2*nodeHeight/3
-		d.Arcs = append(d.Arcs, curve(tablesX, from, tablesX, to, tablesX-min(linkReach, 40+max(from-to, to-from)/3)))
-	}
-	return v.page("graph", d)
+	p.Drawing = graph.Draw()
+	return v.page("graph", p)
 }
 
-// place spreads nodes down the column at x, each with a spoke from its edge to the ontology's.
-func (d *drawing) place(nodes []graphNode, x, edge, hub int) {
-	for i := range nodes {
-		middle := d.Height * (2*i + 1) / (2 * len(nodes))
-		nodes[i].X, nodes[i].Y = x, middle-nodeHeight/2
-		d.Spokes = append(d.Spokes, curve(edge, middle, hub, d.Height/2, (edge+hub)/2))
+func metricKey(name string) string { return "metric " + strings.ToLower(name) }
+
+func (s *Studio) drawDocument(v *visit, graph *diagram.Graph, document engine.Resource) error {
+	id := document.ID.String()
+	graph.Add(diagram.Box{ID: id, Kind: "document", Title: document.Name, Path: v.In("documents/" + id)})
+	near, err := s.Knowledge.Neighbors(v.r.Context(), v.caller, v.ontology(), knowledge.NeighborsRequest{NodeID: knowledge.KindDocument + ":" + id})
+	for _, node := range near.Nodes {
+		if node.Kind == knowledge.KindTable || node.Kind == knowledge.KindColumn {
+			graph.Join(diagram.Edge{Kind: "mentions", From: id, To: node.ResourceID.String()})
+		}
 	}
-	d.Nodes = append(d.Nodes, nodes...)
+	return err
 }
 
-func curve(x1, y1, x2, y2, bend int) string {
-	return fmt.Sprintf("M%d %dC%d %d %d %d %d %d", x1, y1, bend, y1, bend, y2, x2, y2)
+// tableBox lists a table's first columns, and any later one that a link needs.
+func tableBox(table engine.Table, links []engine.Link, path string) diagram.Box {
+	linked := map[engine.LinkEnd]bool{}
+	for _, l := range links {
+		linked[l.From], linked[l.To] = true, true
+	}
+	box := diagram.Box{ID: table.ID.String(), Kind: "table", Title: table.Name, Path: path}
+	for i, column := range table.Columns {
+		if i < drawnColumns || linked[engine.LinkEnd{TableID: table.ID, Table: table.Name, Column: column.Name}] {
+			kind, _, _ := strings.Cut(column.Type, "(")
+			box.Rows = append(box.Rows, diagram.Row{Name: column.Name, Note: strings.ToLower(kind)})
+		}
+	}
+	if more := len(table.Columns) - len(box.Rows); more > 0 {
+		box.Rows = append(box.Rows, diagram.Row{Note: fmt.Sprintf("+%d", more)})
+	}
+	return box
 }

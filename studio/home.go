@@ -1,55 +1,91 @@
 package studio
 
 import (
+	"slices"
+	"time"
+
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/ingest"
 	"github.com/otflash/flash/engine/metric"
+	"github.com/otflash/flash/store"
 )
 
-type freshSource struct {
-	Ontology string
-	metric.Freshness
+// A holding is a table with its freshness. Path is empty for one that has no rows to show.
+type holding struct {
+	Name, Ontology, State, Path string
+	At                          time.Time
 }
 
-func (s *Studio) home(v *visit) (err error) {
-	var home struct {
-		Waiting waiting
-		Sources []freshSource
-		Grants  []engine.GrantInfo
-	}
-	if home.Waiting, err = s.waitingFor(v); err != nil {
-		return err
-	}
-	if home.Grants, err = s.clientGrants(v.User.Name); err != nil {
-		return err
-	}
-	if home.Sources, err = s.freshness(v); err != nil {
-		return err
-	}
-	return v.page("home", home)
+// A desk is a business system with the number of items that wait there.
+type desk struct {
+	store.System
+	Items int
 }
 
-func (s *Studio) freshness(v *visit) (sources []freshSource, err error) {
-	ontologies, err := s.Access.Delegable(v.User, engine.EndpointOntology)
-	if err != nil || len(ontologies) == 0 {
-		return nil, err
+type homePage struct {
+	Tables []holding
+	Desks  []desk
+	Grants []engine.GrantInfo
+	// HasDocuments says that there is something to ask about, even without tables.
+	HasDocuments bool
+}
+
+// Behind reports whether a run would change anything.
+func (p homePage) Behind() bool {
+	return slices.ContainsFunc(p.Tables, func(h holding) bool { return h.State != string(ingest.Fresh) && h.State != string(ingest.Live) })
+}
+
+func (s *Studio) showHome(v *visit) (err error) {
+	var p homePage
+	if p.Grants, err = s.Access.Connections(v.User.Name); err != nil {
+		return err
 	}
-	caller, err := s.caller(v, engine.EndpointOntology)
-	if err != nil {
-		return nil, err
+	for _, ontology := range v.Frame.Ontologies {
+		view, err := s.Access.View(v.caller, engine.OntologyRef{ID: ontology.ID})
+		if err != nil {
+			return err
+		}
+		tables, err := s.holdings(v, view)
+		if err != nil {
+			return err
+		}
+		p.Tables, p.HasDocuments = append(p.Tables, tables...), p.HasDocuments || len(view.KnowledgeBases) > 0
 	}
-	for _, ontology := range ontologies {
-		list, err := s.Metrics.Freshness(caller, engine.OntologyRef{ID: ontology.ID}, engine.Paging{PageSize: engine.MaxPageSize})
-		v.failed(err)
-		for _, source := range list.Items {
-			sources = append(sources, freshSource{ontology.Name, source})
+	if p.Desks, err = s.desks(v); err != nil {
+		return err
+	}
+	return v.page("home", p)
+}
+
+// holdings lists the sources of a view. For an admin that includes those which have never run.
+func (s *Studio) holdings(v *visit, view *engine.View) ([]holding, error) {
+	sources, err := everyPage(func(paging engine.Paging) (engine.List[metric.Freshness], error) {
+		return s.Metrics.Freshness(v.caller, engine.OntologyRef{ID: view.Ontology.ID}, paging)
+	})
+	return engine.Map(sources, func(f metric.Freshness) holding {
+		h := holding{Name: f.Source, Ontology: view.Ontology.Name, State: f.State, At: f.IngestedAt}
+		if source := view.Ontology.Analytics.Catalog.Source(f.Source); source != nil {
+			h.Name = source.TableName()
+		}
+		if table := view.TableNamed(h.Name); table != nil {
+			h.Path = pathIn(view.Ontology.ID, "tables/"+table.ID.String())
+		}
+		return h
+	}), err
+}
+
+func everyPage[T any](list func(engine.Paging) (engine.List[T], error)) (all []T, err error) {
+	for number := 1; ; number++ {
+		page, err := list(engine.Paging{Page: number, PageSize: engine.MaxPageSize})
+		if all = append(all, page.Items...); err != nil || !page.HasMore {
+			return all, err
 		}
 	}
-	return sources, nil
 }
 
 func (s *Studio) revokeGrant(v *visit) error {
-	if _, err := s.Access.Revoke(v.r.PathValue("id"), v.User.ID); err != nil {
+	if _, err := s.Access.RevokeAs(v.User, v.r.PathValue("id")); err != nil {
 		return err
 	}
-	return v.redirect("/")
+	return v.done(v.next(), "revoked")
 }

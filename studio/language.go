@@ -11,8 +11,9 @@ import (
 )
 
 const (
-	languageCookie  = "flash-language"
-	languageSeconds = 365 * 24 * 60 * 60
+	languageCookie    = "flash-language"
+	themeCookie       = "flash-theme"
+	preferenceSeconds = 365 * 24 * 60 * 60
 )
 
 var (
@@ -39,19 +40,31 @@ func languageOf(chosen, accepted string) string {
 
 // T returns a phrase in the visitor's language, with its arguments in place.
 func (v *visit) T(key string, args ...any) (string, error) {
-	text, found := phrases()[key][v.Language]
+	phrase, found := phrases()[key][v.Language]
 	if !found {
 		return "", fmt.Errorf("the phrase %q has no text in %s", key, v.Language)
 	}
-	return fmt.Sprintf(text, args...), nil
-}
-
-// Term translates a code from the engine, such as a status. One without a phrase stays as it is.
-func (v *visit) Term(prefix string, code any) string {
-	return cmp.Or(phrases()[prefix+fmt.Sprint(code)][v.Language], fmt.Sprint(code))
+	return fmt.Sprintf(phrase, args...), nil
 }
 
 func chooseLanguage(v *visit) error {
-	v.setCookie(languageCookie, languageOf(v.r.FormValue("to"), ""), languageSeconds)
+	v.setCookie(languageCookie, languageOf(v.r.FormValue("to"), ""), preferenceSeconds)
+	return v.redirect(v.next())
+}
+
+// Say returns the phrase for one of the engine's values, or the value itself where there is none.
+func (v *visit) Say(group string, value any) string {
+	return cmp.Or(phrases()[group+"."+text(value)][v.Language], text(value))
+}
+
+func themeOf(chosen string) string {
+	if chosen == "light" || chosen == "dark" {
+		return chosen
+	}
+	return ""
+}
+
+func chooseTheme(v *visit) error {
+	v.setCookie(themeCookie, themeOf(v.r.FormValue("to")), preferenceSeconds)
 	return v.redirect(v.next())
 }

@@ -2,62 +2,28 @@ package studio
 
 import (
 	"bytes"
-	"fmt"
 	"html/template"
+	"io"
 	"io/fs"
-	"log/slog"
 	"net/http"
 	"path"
-	"regexp"
-	"slices"
 	"strings"
 	"sync"
-	"time"
 
-	"github.com/dustin/go-humanize"
 	"github.com/go-json-experiment/json"
 
-	"github.com/otflash/flash/store/catalog"
+	"github.com/otflash/flash/engine"
 )
 
+// basePolicy lets a page load and call this server alone, and run no inline script or style.
 const (
-	// sourcePolicy lets a page load only from this server. ECharts sets style attributes on the SVG that it draws.
-	sourcePolicy = "default-src 'none'; script-src 'self'; connect-src 'self'; style-src 'self'; style-src-attr 'unsafe-inline'; img-src 'self'; base-uri 'none'"
-	basePolicy   = sourcePolicy + "; frame-ancestors 'none'"
+	basePolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; base-uri 'none'"
+	ownForms   = "; form-action 'self'"
+	unframed   = "; frame-ancestors 'none'"
 )
-
-var templateFunctions = template.FuncMap{
-	"json": func(value any) (string, error) {
-		text, err := json.Marshal(value)
-		return string(text), err
-	},
-	"yaml":    func(value any) string { return string(catalog.Render(value)) },
-	"size":    func(bytes int64) string { return humanize.IBytes(uint64(bytes)) },
-	"when":    func(at time.Time) string { return at.Format("2006-01-02 15:04") },
-	"join":    strings.Join,
-	"has":     slices.Contains[[]string],
-	"list":    func(items ...string) []string { return items },
-	"add":     func(a, b int) int { return a + b },
-	"numeric": regexp.MustCompile("INT|DECIMAL|DOUBLE|FLOAT").MatchString,
-	"cell": func(value any) string {
-		if value == nil {
-			return "—"
-		}
-		return fmt.Sprint(value)
-	},
-}
-
-// A part is the data of a template in parts.html, with the visit that it is shown in.
-type part struct {
-	*visit
-	Part any
-}
-
-// With hands data to a template in parts.html.
-func (v *visit) With(data any) part { return part{v, data} }
 
 var securityHeaders = map[string]string{
-	"Content-Security-Policy": basePolicy + "; form-action 'self'",
+	"Content-Security-Policy": basePolicy + ownForms + unframed,
 	"Cache-Control":           "no-store",
 	// Under no-referrer a browser would send our own forms with the Origin "null".
 	"Referrer-Policy":        "same-origin",
@@ -65,53 +31,73 @@ var securityHeaders = map[string]string{
 	"X-Frame-Options":        "DENY",
 }
 
-// templates holds each file of pages/, which defines "title" and "main", within layout.html.
-var templates = sync.OnceValue(func() map[string]*template.Template {
+// parsedPages holds each file of pages/, which defines "title" and "main", with the files of pages/parts/. It is parsed on first use.
+var parsedPages = sync.OnceValue(func() map[string]func() *template.Template {
 	names, _ := fs.Glob(files, "pages/*.html") // the pattern is valid
-	parsed := map[string]*template.Template{}
+	parsed := map[string]func() *template.Template{}
 	for _, name := range names {
-		parsed[strings.TrimSuffix(path.Base(name), ".html")] = template.Must(template.New("layout.html").Funcs(templateFunctions).ParseFS(files, "pages/layout.html", "pages/parts.html", name))
+		parsed[strings.TrimSuffix(path.Base(name), ".html")] = sync.OnceValue(func() *template.Template {
+			return template.Must(template.New("").Funcs(formats).ParseFS(files, "pages/parts/*.html", name))
+		})
 	}
 	return parsed
 })
 
-// show renders pages/NAME.html, which finds its own data in .Page.
-func (v *visit) show(status int, name string, data any) error {
+// A scene is what a template sees: the visit, and its own data in Page.
+type scene struct {
+	*visit
+	Page any
+}
+
+// With gives a nested template its data.
+func (v *visit) With(data any) scene { return scene{v, data} }
+
+// part renders one definition of pages/NAME.html.
+func (v *visit) part(name, definition string, data any) (string, error) {
 	var html bytes.Buffer
-	err := templates()[name].Execute(&html, struct {
-		*visit
-		Page any
-	}{v, data})
+	err := parsedPages()[name]().ExecuteTemplate(&html, definition, v.With(data))
+	return html.String(), err
+}
+
+// show renders pages/NAME.html within the layout.
+func (v *visit) show(status int, name string, data any) error {
+	html, err := v.part(name, "layout", data)
 	if err != nil {
 		return err
 	}
 	v.w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	v.w.WriteHeader(status)
-	_, _ = html.WriteTo(v.w) // a client that has gone needs no answer
+	_, _ = io.WriteString(v.w, html) // a client that has gone needs no answer
 	return nil
 }
 
-// page is show with the status that follows from the visit's Failure.
+// page is show with the status that the visit's Failure calls for.
 func (v *visit) page(name string, data any) error {
 	if v.Failure != nil {
-		return v.show(http.StatusBadRequest, name, data)
+		return v.show(statusOf(v.Failure), name, data)
 	}
 	return v.show(http.StatusOK, name, data)
 }
 
-// reply answers a script with a value, or with {error}.
-func (v *visit) reply(value any, err error) error {
+func (v *visit) answer(status int, value any) {
 	v.w.Header().Set("Content-Type", "application/json")
-	if v.failed(err) {
-		v.w.WriteHeader(http.StatusBadRequest)
-		value = map[string]any{"error": v.Failure}
-	}
-	return json.MarshalWrite(v.w, value)
+	v.w.WriteHeader(status)
+	_ = json.MarshalWrite(v.w, value) // a client that has gone needs no answer
 }
 
-func (v *visit) showProblem(p *problem) {
-	if err := v.show(p.status, "problem", p); err != nil {
-		slog.Error("the error page failed", "error", err)
-		http.Error(v.w, http.StatusText(p.status), p.status)
+// reply answers a script with a method's outcome.
+func (v *visit) reply(value any, err error) error {
+	if err == nil {
+		v.answer(http.StatusOK, value)
 	}
+	return err
+}
+
+// decode reads what a script sent.
+func (v *visit) decode(into any) error {
+	body, err := io.ReadAll(http.MaxBytesReader(v.w, v.r.Body, maxFormBytes))
+	if err != nil {
+		return &problem{status: http.StatusRequestEntityTooLarge, Phrase: "problem.large"}
+	}
+	return engine.DecodeStrictly("body", body, into)
 }

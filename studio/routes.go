@@ -1,88 +1,119 @@
 package studio
 
 import (
-	"io/fs"
-	"net/http"
-
+	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/knowledge"
 	"github.com/otflash/flash/engine/plan"
-	"github.com/otflash/flash/mcp/app"
 	"github.com/otflash/flash/mcp/oauth"
+	"github.com/otflash/flash/store"
 )
 
-// Route adds the pages.
-func (s *Studio) Route(mux *http.ServeMux) {
-	mux.Handle("GET /assets/{name}", serveAssets(files, "assets/"))
-	mux.Handle("GET /assets/charts/{name}", serveAssets(app.Assets, ""))
-	const approval, confirmation = plan.ApprovalPath + "{id}", knowledge.ConfirmationPath + "{id}"
-	for pattern, handle := range map[string]page{
-		"GET /language":               chooseLanguage,
-		"GET " + signInPath:           showSignIn,
-		"POST " + signInPath:          s.signIn,
-		"GET " + SetupPath:            s.showSetup,
-		"POST " + SetupPath:           s.finishSetup,
-		"GET " + oauth.AuthorizePath:  s.authorize,
-		"POST " + oauth.AuthorizePath: s.authorize,
-		"GET /uc/status":              s.signInStatus,
-		"GET /{tenant}/{$}":           s.embedded,
+// A page answers a visit, which has passed the checks of its route.
+type page func(*visit) error
 
-		"GET /{$}":                 signedIn(s.home),
-		"POST /signout":            signedIn(s.signOut),
-		"POST /grants/{id}/revoke": signedIn(s.revokeGrant),
-		"GET /data":                s.inOntology(s.data),
-		"GET /data/tables/{id}":    s.inOntology(s.table),
-		"GET /data/documents/{id}": s.inOntology(s.document),
-		"GET /data/search":         s.inOntology(s.search),
-		"GET /data/graph":          s.inOntology(s.graph),
-		"GET /data/sql":            s.inOntology(s.sql),
-		"POST /data/sql":           s.inOntology(s.sql),
-		"POST /data/export":        s.inOntology(s.export),
-		"GET /dashboards":          s.inOntology(s.dashboards),
-		"GET /dashboards/{id}":     s.inOntology(s.dashboard),
-		"GET /answers/{id}":        s.inOntology(s.answer),
-		"POST /reports":            s.inOntology(s.createReport),
-		"GET /reports/{id}":        s.inOntology(s.report),
-		"GET /ask":                 s.inOntology(s.conversation),
-		"POST /ask/{action}":       signedIn(s.converse),
-		"GET /approvals":           signedIn(s.approvals),
-		"GET " + approval:          signedIn(s.approval),
-		"POST " + approval:         signedIn(change(s.withPassword(s.decide), s.approval)),
-		"GET " + confirmation:      signedIn(s.confirmation),
-		"POST " + confirmation:     signedIn(change(s.withPassword(s.confirm), s.confirmation)),
-		"GET /business":            signedIn(s.records),
-		"GET /business/{id}":       signedIn(s.record),
-
-		"GET /data/upload":                adminOnly(s.showUpload),
-		"POST /data/run":                  adminOnly(s.run),
-		"POST /data/reread":               adminOnly(s.reread),
-		"POST /data/remove":               adminOnly(change(s.remove, s.inOntology(s.data))),
-		"GET /config":                     adminOnly(s.samples),
-		"GET /config/sample":              adminOnly(s.sample),
-		"POST /config/sample":             adminOnly(s.createDraft),
-		"GET /config/drafts/{id}":         adminOnly(s.draft),
-		"GET /access":                     adminOnly(s.access),
-		"POST /access/users":              adminOnly(change(s.withPassword(s.addUser), s.access)),
-		"POST /access/policy":             adminOnly(change(s.withPassword(s.setPolicy), s.access)),
-		"POST /access/grants/{id}/revoke": adminOnly(change(s.revokeAnyGrant, s.access)),
-		"GET /access/users/{id}":          adminOnly(s.user),
-		"POST /access/users/{id}":         adminOnly(change(s.withPassword(s.changeUser), s.user)),
-		"POST /access/users/{id}/rules":   adminOnly(change(s.changeRule, s.user)),
-		"POST /access/users/{id}/roles":   adminOnly(change(s.withPassword(s.giveSystemRole), s.user)),
-		"POST /access/users/{id}/view-as": adminOnly(s.viewAs),
-		"GET /audit":                      adminOnly(s.audit),
-	} {
-		mux.Handle(pattern, s.serve(handle, maxFormBytes))
-	}
-	mux.Handle("POST /audit", s.serve(adminOnly(s.audit), maxDraftBytes))
-	mux.Handle("POST /config/drafts/{id}", s.serve(adminOnly(s.editDraft), maxDraftBytes))
-	mux.Handle("POST /config", s.serve(adminOnly(s.uploadSample), maxUploadBytes))
-	mux.Handle("POST /data/upload", s.serve(adminOnly(s.upload), maxUploadBytes))
+// A route is a page with the least role that may open it, and its section of the navigation.
+type route struct {
+	pattern string
+	role    store.Role
+	section string
+	handle  page
 }
 
-func serveAssets(from fs.FS, folder string) http.HandlerFunc {
-	return func(w http.ResponseWriter, r *http.Request) {
-		w.Header().Set("Cache-Control", "max-age=300")
-		w.Header().Set("X-Content-Type-Options", "nosniff")
-		http.ServeFileFS(w, r, from, folder+r.PathValue("name"))
+const (
+	anyone store.Role = ""
+	reader            = store.RoleReader
+	author            = store.RoleAuthor
+	admin             = store.RoleAdmin
+)
+
+// forScript is the section of the routes that answer a script, in JSON.
+const forScript = "script"
+
+// Patterns lists the routes of the pages.
+func Patterns() []string {
+	return engine.Map(new(Studio).routes(), func(r route) string { return r.pattern })
+}
+
+func (s *Studio) routes() []route {
+	return []route{
+		{"GET /language", anyone, "", chooseLanguage},
+		{"GET /theme", anyone, "", chooseTheme},
+		{"GET " + signInPath, anyone, "", showSignIn},
+		{"POST " + signInPath, anyone, "", s.signIn},
+		{"GET " + SetupPath, anyone, "", s.showSetup},
+		{"POST " + SetupPath, anyone, "", s.finishSetup},
+		{"GET " + oauth.AuthorizePath, anyone, "", s.authorize},
+		{"POST " + oauth.AuthorizePath, anyone, "", s.authorize},
+		{"POST /signout", reader, "", s.signOut},
+		{"GET /account", reader, "", showAccount},
+		{"POST /account", reader, "", s.vouched(s.changePassword, showAccount)},
+
+		{"GET /{$}", reader, "home", s.showHome},
+		{"POST /grants/{id}/revoke", reader, "home", s.revokeGrant},
+
+		{"GET /{tenant}/{$}", anyone, "", s.showEmbedded},
+		{"GET /uc/status", anyone, forScript, s.tellStatus},
+		{"GET /o/{ontology}/ask", reader, "ask", s.showAsk},
+		{"POST /o/{ontology}/ask/suggest", reader, forScript, s.suggest},
+		{"POST /o/{ontology}/ask/analyses", reader, forScript, s.startAnalysis},
+		{"GET /o/{ontology}/ask/analyses/{id}", reader, forScript, s.readAnalysis},
+		{"POST /o/{ontology}/ask/analyses/{id}", reader, forScript, s.refineAnalysis},
+		{"POST /o/{ontology}/ask/tasks", reader, forScript, s.startTask},
+		{"GET /o/{ontology}/ask/tasks/{id}", reader, forScript, s.readTask},
+		{"POST /o/{ontology}/ask/tasks/{id}/cancel", reader, forScript, s.cancelTask},
+
+		{"GET /o/{ontology}/dashboards", reader, "dashboards", s.showBoards},
+		{"GET /o/{ontology}/dashboards/{id}", reader, "dashboards", s.showDashboard},
+		{"GET /o/{ontology}/metric", reader, "dashboards", s.showMetric},
+		{"GET /o/{ontology}/answers/{id}", reader, "dashboards", s.showAnswer},
+		{"POST /o/{ontology}/answers", author, "dashboards", s.saveAnswer},
+		{"GET /o/{ontology}/reports/{id}", reader, "dashboards", s.showReport},
+		{"POST /o/{ontology}/reports", reader, "dashboards", s.createReport},
+
+		{"GET /o/{ontology}/data", reader, "data", s.showData},
+		{"GET /o/{ontology}/graph", reader, "data", s.showGraph},
+		{"GET /o/{ontology}/search", reader, "data", s.showSearch},
+		{"GET /o/{ontology}/tables/{id}", reader, "data", s.showTable},
+		{"GET /o/{ontology}/documents/{id}", reader, "data", s.showDocument},
+		{"GET /o/{ontology}/sql", reader, "data", s.showSQL},
+		{"POST /o/{ontology}/sql", reader, "data", s.runSQL},
+		{"POST /o/{ontology}/export", reader, "data", s.export},
+		{"GET /o/{ontology}/reading", admin, "data", s.showReading},
+		{"POST /o/{ontology}/reading", admin, "data", s.reread},
+		{"POST /o/{ontology}/remove", admin, "data", s.remove},
+		{"GET /upload", admin, "upload", s.showUpload},
+		{"POST /upload", admin, forScript, s.upload},
+		{"POST /run", admin, "upload", s.run},
+
+		{"GET /configure", admin, "configure", s.showSamples},
+		{"GET /configure/fields", admin, "configure", s.showFields},
+		{"POST /configure/fields", admin, "configure", s.chooseFields},
+		{"GET /configure/drafts/{id}", admin, "configure", s.showDraft},
+		{"POST /configure/drafts/{id}", admin, "configure", s.editDraft},
+		{"POST /configure/drafts/{id}/propose", admin, "configure", s.propose},
+		{"GET /configure/drafts/{id}/review", admin, "configure", s.showReview},
+		{"POST /configure/drafts/{id}/apply", admin, "configure", s.applyDraft},
+		{"POST /configure/drafts/{id}/discard", admin, "configure", s.discardDraft},
+
+		{"GET /approvals", reader, "approvals", s.showApprovals},
+		{"GET " + plan.ApprovalPath + "{id}", reader, "approvals", s.showPlan},
+		{"POST " + plan.ApprovalPath + "{id}", reader, "approvals", s.decide},
+		{"GET " + knowledge.ConfirmationPath + "{id}", admin, "approvals", s.showQuestion},
+		{"POST " + knowledge.ConfirmationPath + "{id}", admin, "approvals", s.vouched(s.confirm, s.showQuestion)},
+		{"GET /business", reader, "business", s.showSystem},
+		{"GET /business/record", reader, "business", s.showRecord},
+
+		{"GET /access", admin, "access", s.showUsers},
+		{"POST /access", admin, "access", s.vouched(s.addUser, s.showUsers)},
+		{"GET /access/users/{id}", admin, "access", s.showUser},
+		{"POST /access/users/{id}", admin, "access", s.changeUser},
+		{"GET /access/users/{id}/view", admin, "access", s.viewAs},
+		{"GET /access/grants", admin, "access", s.showGrants},
+		{"POST /access/grants", admin, "access", s.vouched(s.createToken, s.showGrants)},
+		{"GET /access/policy", admin, "access", s.showPolicies},
+		{"POST /access/policy", admin, "access", s.vouched(s.setPolicy, s.showPolicies)},
+		{"GET /audit", admin, "audit", s.showAudit},
+		{"GET /audit/checks", admin, "audit", s.showChecks},
+		{"POST /audit/checks", admin, "audit", s.check},
 	}
 }

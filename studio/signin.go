@@ -35,17 +35,19 @@ func (s *Studio) signIn(v *visit) error {
 	case err != nil:
 		return err
 	}
-	return s.enter(v, user)
-}
-
-// enter signs the browser in under a new secret, so that one planted before is worth nothing.
-func (s *Studio) enter(v *visit, user store.User) error {
-	secret, err := s.Access.OpenSession(user, s.Site.Address(v.r), s.SessionLifetime)
-	if err != nil {
+	if err := s.openSession(v, user); err != nil {
 		return err
 	}
-	v.useSecret(secret)
 	return v.redirect(v.next())
+}
+
+// openSession signs the browser in under a new secret, so that one planted before is worth nothing.
+func (s *Studio) openSession(v *visit, user store.User) error {
+	secret, err := s.Access.OpenSession(user, s.Site.Address(v.r), s.SessionLifetime)
+	if err == nil {
+		v.useSecret(secret)
+	}
+	return err
 }
 
 func (s *Studio) signOut(v *visit) error {
@@ -85,5 +87,46 @@ func (s *Studio) finishSetup(v *visit) error {
 	} else if err != nil {
 		return err
 	}
-	return s.enter(v, admin)
+	if err := s.openSession(v, admin); err != nil {
+		return err
+	}
+	if err := s.Establish(v.r.Context()); err != nil {
+		return err
+	}
+	return v.redirect(v.next())
+}
+
+// vouch checks the password that a form asks for again. A browser sends its cookie to every port of a host,
+// where an agent may listen for its OAuth callback, so the cookie alone must not be enough to approve.
+func (s *Studio) vouch(v *visit) error {
+	_, err := s.Access.CheckPassword(v.User.Name, v.r.PostFormValue("vouch"), s.Site.Address(v.r))
+	if engine.HasCode(err, engine.CodeSignInFailed) {
+		return v.mistake("vouch.wrong")
+	}
+	return err
+}
+
+// vouched runs a change only after vouch, and else shows its form again.
+func (s *Studio) vouched(change, form page) page {
+	return func(v *visit) error {
+		if err := s.vouch(v); err != nil {
+			return v.again(form, err)
+		}
+		return change(v)
+	}
+}
+
+func showAccount(v *visit) error { return v.page("account", nil) }
+
+func (s *Studio) changePassword(v *visit) error {
+	if v.Value("password") != v.Value("again") {
+		return v.again(showAccount, v.mistake("setup.differ"))
+	}
+	if _, err := s.Access.SetPassword(engine.UserChange{Name: v.User.Name, Password: v.Value("password"), By: v.User.ID}); err != nil {
+		return v.again(showAccount, err)
+	}
+	if err := s.openSession(v, v.User); err != nil {
+		return err
+	}
+	return v.done("/account", "saved")
 }

@@ -1,9 +1,10 @@
-// Package studio is the person's door: the web pages. They hold no rules: each calls the engine as the signed-in user.
+// Package studio is the person's door: the web pages. They hold no rules, and call the engine as the signed-in user.
 package studio
 
 import (
+	"context"
 	"embed"
-	"errors"
+	"io/fs"
 	"net/http"
 	"strconv"
 	"time"
@@ -14,6 +15,7 @@ import (
 	"github.com/otflash/flash/engine/artifact"
 	"github.com/otflash/flash/engine/authoring"
 	"github.com/otflash/flash/engine/business"
+	"github.com/otflash/flash/engine/ingest"
 	"github.com/otflash/flash/engine/intake"
 	"github.com/otflash/flash/engine/keyword"
 	"github.com/otflash/flash/engine/knowledge"
@@ -21,17 +23,15 @@ import (
 	"github.com/otflash/flash/engine/plan"
 	"github.com/otflash/flash/engine/query"
 	"github.com/otflash/flash/mcp"
+	"github.com/otflash/flash/mcp/app"
 	"github.com/otflash/flash/mcp/oauth"
 )
 
-// The largest request bodies. Only an admin may send the last two.
+// The limits on a form. A signed-in user's may hold a catalog's files or a saved result.
 const (
-	maxFormBytes   = 64 << 10
-	maxDraftBytes  = 4 * authoring.MaxDraftBytes
-	maxUploadBytes = 2 << 30
+	maxAnonymousBytes = 64 << 10
+	maxFormBytes      = 4 << 20
 )
-
-const uploadTime = time.Hour
 
 //go:embed pages assets
 var files embed.FS
@@ -39,99 +39,64 @@ var files embed.FS
 // A Studio serves one workspace's pages.
 type Studio struct {
 	engine.Core
-	Services
-	OAuth           *oauth.Server
-	Site            mcp.Site
-	SessionLifetime time.Duration
-	// Anonymous limits the requests of each address that is not signed in.
-	Anonymous *engine.Limiter
-	// FrameAncestors are the origins that may embed the conversation, besides the server's own.
-	FrameAncestors []string
-}
-
-// Services are what the pages call.
-type Services struct {
-	Features  mcp.Features
 	Query     *query.Service
 	Metrics   *metric.Service
 	Keywords  *keyword.Service
 	Analysis  *analysis.Service
 	Authoring *authoring.Service
+	Ingest    *ingest.Service
+	Intake    intake.Service
 	Knowledge *knowledge.Service
 	Plans     *plan.Service
 	Artifacts *artifact.Service
 	Business  *business.Service
 	// Agent is nil unless a model endpoint is set.
 	Agent *agent.Service
-	// Intake acts with the operator's rights, so only admins' pages call it.
-	Intake intake.Service
+	OAuth *oauth.Server
+	// Establish makes the workspace, if the server is standing in for one that does not exist.
+	Establish func(context.Context) error
+
+	Site            mcp.Site
+	Features        mcp.Features
+	SessionLifetime time.Duration
+	MaxUploadBytes  int64
+	// FrameAncestors are the other origins that may embed the conversation.
+	FrameAncestors []string
+	// Anonymous limits the requests of each address that is not signed in.
+	Anonymous *engine.Limiter
 }
 
-// A page answers a visit. A POST has passed the CSRF check before it gets here.
-type page func(*visit) error
-
-// signedIn sends a visitor who is not signed in to do so, and back.
-func signedIn(handle page) page {
-	return func(v *visit) error {
-		if v.SignedIn() {
-			return handle(v)
-		}
-		if !v.Revisitable() {
-			return v.redirect(signInPath)
-		}
-		return v.redirect(signInFor(v.Here()))
+// Route adds the pages.
+func (s *Studio) Route(mux *http.ServeMux) {
+	assets, _ := fs.Sub(files, "assets") // the name is valid
+	mux.Handle("GET /assets/{name}", serveAssets(assets))
+	mux.Handle("GET /assets/charts/{name}", serveAssets(app.Assets))
+	for _, r := range s.routes() {
+		mux.Handle(r.pattern, s.serve(r))
 	}
 }
 
-// adminOnly is signedIn for what only an admin may see or do.
-func adminOnly(handle page) page {
-	return signedIn(func(v *visit) error {
-		if !v.IsAdmin() {
-			return &problem{status: http.StatusForbidden, Phrase: "problem.role"}
-		}
-		return handle(v)
-	})
-}
-
-// change runs a form's action and goes on to its next page. A refusal is shown on the page again.
-func change(act, again page) page {
-	return func(v *visit) error {
-		if v.failed(act(v)) {
-			return again(v)
-		}
-		return v.redirect(v.next())
-	}
-}
-
-// withPassword asks for the password again: a browser also sends its cookie to the host's other ports, where an agent may listen.
-func (s *Studio) withPassword(act page) page {
-	return func(v *visit) error {
-		if _, err := s.Access.CheckPassword(v.User.Name, v.r.PostFormValue("password"), s.Site.Address(v.r)); err != nil {
-			return err
-		}
-		return act(v)
+func serveAssets(assets fs.FS) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Cache-Control", "max-age=300")
+		w.Header().Set("X-Content-Type-Options", "nosniff")
+		http.ServeFileFS(w, r, assets, r.PathValue("name"))
 	}
 }
 
 // serve gives a page its session, its guards and its error page.
-func (s *Studio) serve(handle page, adminBytes int64) http.Handler {
+func (s *Studio) serve(route route) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		for name, value := range securityHeaders {
 			w.Header().Set(name, value)
 		}
 		v, err := s.newVisit(w, r)
-		if v.IsAdmin() {
-			v.maxBytes = adminBytes
-		}
-		if v.maxBytes == maxUploadBytes {
-			_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(uploadTime)) // else the server's own holds
-		}
-		r.Body = http.MaxBytesReader(w, r.Body, v.maxBytes)
+		v.script = route.section == forScript
 		if err == nil {
-			err = s.admit(v)
+			err = s.admit(v, route)
 		}
 		if err == nil {
-			err = handle(v)
+			err = s.open(v, route)
 		}
 		if err != nil {
 			v.showProblem(problemOf(err))
@@ -139,15 +104,21 @@ func (s *Studio) serve(handle page, adminBytes int64) http.Handler {
 	})
 }
 
-func (s *Studio) admit(v *visit) error {
+// admit applies the rate limit and, to a POST, the CSRF check. A script's body is bounded where it is read.
+func (s *Studio) admit(v *visit, route route) error {
+	limit := int64(maxFormBytes)
 	if !v.SignedIn() {
 		if wait := s.Anonymous.Take(s.Site.Address(v.r)); wait > 0 {
 			v.w.Header().Set("Retry-After", strconv.Itoa(wait))
 			return &problem{status: http.StatusTooManyRequests, Phrase: "problem.busy"}
 		}
+		limit = maxAnonymousBytes
 	}
-	if v.r.ContentLength > v.maxBytes && v.SignedIn() {
-		return &problem{status: http.StatusRequestEntityTooLarge, Phrase: "problem.large"}
+	if route.section != forScript {
+		if v.r.ContentLength > limit {
+			return &problem{status: http.StatusRequestEntityTooLarge, Phrase: "problem.large"}
+		}
+		v.r.Body = http.MaxBytesReader(v.w, v.r.Body, limit)
 	}
 	if v.r.Method == http.MethodPost && !v.isOwnForm() {
 		return &problem{status: http.StatusForbidden, Phrase: "problem.forged"}
@@ -155,24 +126,33 @@ func (s *Studio) admit(v *visit) error {
 	return nil
 }
 
-// A problem is an error with its own page.
-type problem struct {
-	status int
-	// Phrase is the key of what the visitor is told. Detail adds the cause, in English.
-	Phrase, Detail string
-	// Return is a URL that tells a client of the problem, and Destination is where it leads.
-	Return, Destination string
-}
-
-func (p *problem) Error() string { return p.Phrase }
-
-func problemOf(err error) *problem {
-	if known, ok := errors.AsType[*problem](err); ok {
-		return known
+// open checks the visitor's role, and hands the page its caller and its ontology.
+func (s *Studio) open(v *visit, route route) (err error) {
+	switch {
+	case route.role == anyone:
+		return route.handle(v)
+	case !v.SignedIn() && v.script:
+		return &problem{status: http.StatusUnauthorized, Phrase: "problem.signed_out"}
+	case !v.SignedIn() && v.Revisitable():
+		return v.redirect(signInFor(v.Here()))
+	case !v.SignedIn():
+		return v.redirect(signInPath)
 	}
-	public, status := engine.Public(err), http.StatusBadRequest
-	if public.Code == engine.CodeInternal {
-		status = http.StatusInternalServerError
+	if v.caller, err = s.Access.InPerson(v.User, engine.EndpointOntology); err != nil {
+		return err
 	}
-	return &problem{status: status, Phrase: "problem.failed", Detail: public.Message + " " + public.Remediation}
+	if !v.script {
+		if v.Frame, err = s.frameFor(v, route.section); err != nil {
+			return err
+		}
+	}
+	if !engine.HasRole(v.User, route.role) {
+		return &problem{status: http.StatusForbidden, Phrase: "problem.role." + string(route.role)}
+	}
+	if v.r.PathValue("ontology") != "" {
+		if v.view, err = s.Access.View(v.caller, v.ontology()); err != nil {
+			return err
+		}
+	}
+	return route.handle(v)
 }

@@ -10,7 +10,11 @@ import (
 	"github.com/otflash/flash/store"
 )
 
-const sessionCookie = "flash-session"
+const (
+	sessionCookie = "flash-session"
+	// csrfHeader carries what a form carries in its csrf field, in the requests of scripts.
+	csrfHeader = "Flash-CSRF"
+)
 
 // A visit is one request for a page, with who makes it. Templates see its exported parts.
 type visit struct {
@@ -19,25 +23,29 @@ type visit struct {
 	Language string
 	// Origin is the server's own.
 	Origin string
-	// Ontology is the one that the page is about, among the user's Ontologies.
-	Ontology   string
-	Ontologies []store.Ontology
-	// Failure is why the engine refused what the visitor just asked for.
+	// Theme is light or dark, or empty to follow the system.
+	Theme string
+	// Frame is the navigation around a page. It is nil on a page that stands alone.
+	Frame *frame
+	// Failure is why the form that this page shows again was refused.
 	Failure *engine.Error
-	// Bare leaves out the navigation, and Embedded the whole header.
-	Bare, Embedded bool
 
-	maxBytes int64
-	// framed says that other sites may embed a page, which then needs the cookie.
-	framed bool
-	w      http.ResponseWriter
-	r      *http.Request
+	caller engine.Caller
+	// view is that of the ontology in the path, if there is one.
+	view *engine.View
+	// script marks a request whose answer is JSON, and embeddable a site whose cookie must reach frames on other sites.
+	script, embeddable bool
+	now                engine.Clock
+
+	w http.ResponseWriter
+	r *http.Request
 	// secret is the cookie's. Before sign-in it names no session, and serves only to bind forms to the browser.
 	secret string
 }
 
 func (s *Studio) newVisit(w http.ResponseWriter, r *http.Request) (v *visit, err error) {
-	v = &visit{w: w, r: r, Origin: s.Site.URL(r), maxBytes: maxFormBytes, framed: len(s.FrameAncestors) > 0}
+	v = &visit{w: w, r: r, Origin: s.Site.URL(r), embeddable: len(s.FrameAncestors) > 0, now: s.Now}
+	v.Theme = themeOf(v.cookie(themeCookie))
 	v.Language = languageOf(v.cookie(languageCookie), r.Header.Get("Accept-Language"))
 	if v.secret = v.cookie(sessionCookie); v.secret == "" {
 		v.useSecret(engine.NewID("visitor"))
@@ -50,34 +58,14 @@ func (s *Studio) newVisit(w http.ResponseWriter, r *http.Request) (v *visit, err
 // SignedIn reports whether the visit has a User.
 func (v *visit) SignedIn() bool { return v.User.ID != 0 }
 
-// IsAdmin reports whether the User is an admin.
-func (v *visit) IsAdmin() bool { return v.User.Role == store.RoleAdmin }
-
-// Section is the first part of the page's path.
-func (v *visit) Section() string { return strings.Split(v.r.URL.Path, "/")[1] }
-
-// Value is what the visitor sent under a name, in the URL or a form.
-func (v *visit) Value(name string) string { return strings.TrimSpace(v.r.FormValue(name)) }
-
-// Values is Value for a name that repeats.
-func (v *visit) Values(name string) []string {
-	_ = v.r.ParseForm() // what cannot be read was not sent
-	return v.r.Form[name]
-}
-
-// failed keeps an error for the page to show.
-func (v *visit) failed(err error) bool {
-	if err != nil {
-		v.Failure = engine.Public(err)
-	}
-	return err != nil
-}
-
 // CSRF is the value that a form must carry. It follows from the cookie, which other sites cannot read.
 func (v *visit) CSRF() string { return engine.SHA256([]byte("csrf " + v.secret)) }
 
 // Here is the page's own path and query.
 func (v *visit) Here() string { return v.r.URL.RequestURI() }
+
+// Path is Here without the query.
+func (v *visit) Path() string { return v.r.URL.EscapedPath() }
 
 // Revisitable reports whether a link to Here shows this page again.
 func (v *visit) Revisitable() bool { return v.r.Method == http.MethodGet }
@@ -85,7 +73,11 @@ func (v *visit) Revisitable() bool { return v.r.Method == http.MethodGet }
 func (v *visit) isOwnForm() bool {
 	// A page on another port of this host can set our cookie, so the browser's word counts too.
 	site := v.r.Header.Get("Sec-Fetch-Site")
-	return (site == "" || site == "same-origin") && subtle.ConstantTimeCompare([]byte(v.r.PostFormValue("csrf")), []byte(v.CSRF())) == 1
+	sent := v.r.Header.Get(csrfHeader)
+	if !v.script {
+		sent = v.r.PostFormValue("csrf")
+	}
+	return (site == "" || site == "same-origin") && subtle.ConstantTimeCompare([]byte(sent), []byte(v.CSRF())) == 1
 }
 
 func (v *visit) useSecret(secret string) {
@@ -112,9 +104,10 @@ func (v *visit) cookie(name string) string {
 }
 
 // setCookie is Lax and not Strict, as a client's link to the consent page must find the user signed in.
+// A frame on another site needs None, which browsers take only over HTTPS.
 func (v *visit) setCookie(name, value string, maxAge int) {
 	sameSite := http.SameSiteLaxMode
-	if v.framed && v.isSecure() {
+	if v.embeddable && v.isSecure() {
 		sameSite = http.SameSiteNoneMode
 	}
 	http.SetCookie(v.w, &http.Cookie{Name: v.cookieName(name), Value: value, Path: "/", MaxAge: maxAge, HttpOnly: true, Secure: v.isSecure(), SameSite: sameSite})

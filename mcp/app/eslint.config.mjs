@@ -1,8 +1,10 @@
 import js from "@eslint/js";
 import globals from "globals";
 
+// Paths are from the repository's root, where `npm run check` runs the linter.
 export default [
-  { ignores: ["echarts.min.js"] },
+  { ignores: ["mcp/app/echarts.min.js"] },
   js.configs.recommended,
-  { files: ["**/*.js"], languageOptions: { sourceType: "script", globals: { ...globals.browser, echarts: "readonly" } } },
+  { files: ["mcp/app/*.js"], languageOptions: { sourceType: "script", globals: { ...globals.browser, echarts: "readonly" } } },
+  { files: ["studio/assets/*.js"], languageOptions: { globals: { ...globals.browser, Flash: "readonly" } } },
 ];

@@ -44,15 +44,16 @@ func listenFlag(cmd *cobra.Command, options *daemon.ServeOptions) {
 // announce says everything in one write, so that a script which waits for the first line finds the rest.
 func (a *app) announce(url string, workspace *daemon.Workspace, absent bool) error {
 	text := fmt.Sprintf("Serving %s at %s/mcp", workspace.Root, url)
+	link, err := workspace.SetupLink()
+	if err != nil {
+		return err
+	}
 	if !absent {
-		link, err := workspace.SetupLink()
-		if err != nil {
-			return err
-		}
+		text += fmt.Sprintf("\nThe Studio is at %s/", workspace.URL())
 		text += fmt.Sprintf("\nTo connect, paste %s/mcp into an MCP client and sign in; `flash connect CLIENT` prints its configuration.", workspace.URL())
-		if link != "" {
-			text += "\nNo admin has a password yet. Set it with this link, which works once:\n  " + link
-		}
+	}
+	if link != "" {
+		text += "\nNo admin has a password yet. Set it with this link, which works once:\n  " + link
 	}
 	a.say("%s", text)
 	return nil

@@ -30,6 +30,7 @@ type Settings struct {
 	Language string         `toml:"language"`
 	HTTP     HTTPSettings   `toml:"http"`
 	OAuth    OAuthSettings  `toml:"oauth"`
+	Studio   StudioSettings `toml:"studio"`
 	Engine   EngineSettings `toml:"engine"`
 	Doris    DorisSettings  `toml:"doris"`
 	Query    struct {
@@ -54,7 +55,7 @@ type Settings struct {
 func DefaultSettings() Settings {
 	var s Settings
 	s.Timezone = "UTC"
-	s.HTTP, s.OAuth = defaultHTTP(), defaultOAuth()
+	s.HTTP, s.OAuth, s.Studio = defaultHTTP(), defaultOAuth(), defaultStudio()
 	s.Query.Timeout, s.Query.MemoryLimit, s.Query.MaxConcurrent, s.Query.CacheSize = Duration{30 * time.Second}, 2<<30, 4, 64<<20
 	s.Features, s.Plans.TTL = mcp.Features{Analysis: true, Reports: true}, Duration{24 * time.Hour}
 	s.Model = defaultModel()

@@ -15,7 +15,6 @@ type HTTPSettings struct {
 	PublicURL          Origin   `toml:"public_url"`
 	AllowedHosts       []string `toml:"allowed_hosts"`
 	AllowedOrigins     []string `toml:"allowed_origins"`
-	FrameAncestors     []Origin `toml:"frame_ancestors"`
 	TrustedProxies     []Peers  `toml:"trusted_proxies"`
 	TLSCert            string   `toml:"tls_cert"`
 	TLSKey             string   `toml:"tls_key"`
@@ -38,7 +37,7 @@ type OAuthSettings struct {
 
 func defaultHTTP() HTTPSettings {
 	return HTTPSettings{
-		Listen: "127.0.0.1:8750", AllowedHosts: []string{}, AllowedOrigins: []string{}, FrameAncestors: []Origin{}, TrustedProxies: []Peers{},
+		Listen: "127.0.0.1:8750", AllowedHosts: []string{}, AllowedOrigins: []string{}, TrustedProxies: []Peers{},
 		CallsPerSecond: 20_000, AnonymousPerMinute: 600,
 	}
 }

@@ -42,14 +42,7 @@ func (w *Workspace) routeSignIn(mux *http.ServeMux, site mcp.Site, anonymous *en
 		MaxUnusedClients: o.MaxUnusedClients, RegistrationsPerHour: o.RegistrationsPerHour,
 	})
 	server.Route(mux)
-	services := studio.Services{
-		Features: w.Settings.Features, Query: w.Query, Metrics: w.Metrics, Keywords: w.Keywords, Analysis: w.Analysis, Authoring: w.Authoring,
-		Knowledge: w.Knowledge, Plans: w.Plans, Artifacts: w.Artifacts, Business: w.Business, Agent: w.Agent, Intake: w.intake(),
-	}
-	(&studio.Studio{
-		Core: w.Core, Services: services, OAuth: server, Site: site, SessionLifetime: o.SessionTTL.Duration, Anonymous: anonymous,
-		FrameAncestors: engine.Map(w.Settings.HTTP.FrameAncestors, func(origin Origin) string { return string(origin) }),
-	}).Route(mux)
+	w.pages(server, site, anonymous).Route(mux)
 
 	ctx, stop := context.WithCancel(context.Background())
 	var sweeper sync.WaitGroup

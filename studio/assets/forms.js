@@ -1,0 +1,61 @@
+// Conveniences for forms and buttons. The forms work without them.
+import { find, findAll } from "./dom.js";
+
+document.addEventListener("keydown", ({ key, ctrlKey, metaKey, target }) => {
+  if (key === "Enter" && (ctrlKey || metaKey) && target instanceof HTMLTextAreaElement) {
+    target.form?.requestSubmit(findAll("[data-usual]", target.form)[0]);
+  }
+  if (key === "Escape") {
+    for (const menu of findAll(".menu[open]")) menu.removeAttribute("open");
+  }
+});
+
+// A slow form is sent once, and shows that it is at work.
+document.addEventListener("submit", (event) => {
+  const form = event.target;
+  if (!(form instanceof HTMLFormElement) || !("slow" in form.dataset)) return;
+  if (form.ariaBusy === "true") event.preventDefault();
+  form.ariaBusy = "true";
+});
+addEventListener("pageshow", () => findAll("form[data-slow]").forEach((form) => (form.ariaBusy = null)));
+
+for (const button of findAll("[data-copy]")) {
+  button.addEventListener("click", async () => {
+    const text = find("pre", HTMLElement, button.parentElement ?? document);
+    getSelection()?.selectAllChildren(text);
+    // Over plain HTTP there is no clipboard, and the selection has to do.
+    if (!navigator.clipboard) return;
+    await navigator.clipboard.writeText(text.innerText);
+    button.textContent = button.dataset.copy ?? "";
+  });
+}
+
+for (const button of findAll("[data-save]")) {
+  button.addEventListener("click", () => {
+    const link = document.createElement("a");
+    link.href = URL.createObjectURL(new Blob([button.dataset.result ?? ""], { type: "application/json" }));
+    link.download = button.dataset.save ?? "";
+    link.click();
+  });
+}
+
+for (const picker of findAll("[data-into]")) {
+  picker.addEventListener("change", async () => {
+    const file = picker instanceof HTMLInputElement ? picker.files?.[0] : undefined;
+    if (file) find(`#${picker.dataset.into}`, HTMLTextAreaElement).value = await file.text();
+  });
+}
+
+// The server counts every ticked column, so "all" must clear the ticks that it hides.
+for (const rule of findAll("form.rule")) {
+  find('[name="columns"][value="all"]', HTMLInputElement, rule).addEventListener("change", () => {
+    for (const box of rule.querySelectorAll("input")) {
+      if (box.name === "column") box.checked = false;
+    }
+  });
+}
+
+// On a phone the navigation is a row, which may hide the current section.
+for (const current of findAll("aside [aria-current]")) {
+  current.parentElement?.scrollTo({ left: current.offsetLeft - innerWidth / 3 });
+}

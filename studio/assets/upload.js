@@ -1,0 +1,93 @@
+// Sends files one at a time, showing first the transfer and then the server's progress.
+import { failure, find, findAll, stamp } from "./dom.js";
+
+/**
+ * @typedef {{step: string, done: number, total: number}} Progress
+ * @typedef {{progress?: Progress, html?: string, failed?: boolean, message?: string}} Line
+ */
+
+const form = find("#upload", HTMLFormElement);
+const picker = find("#files", HTMLInputElement);
+let queue = Promise.resolve();
+
+/**
+ * @param {string} response lines of JSON, of which the last may be unfinished
+ * @param {boolean} ended
+ * @returns {Line}
+ */
+function lastLine(response, ended) {
+  const lines = response.split("\n").slice(0, ended ? undefined : -1);
+  try {
+    return JSON.parse(lines.findLast(Boolean) ?? "{}");
+  } catch {
+    return {}; // a proxy's own error page
+  }
+}
+
+/**
+ * @param {File} file
+ * @param {string} taken what to do if its name is taken
+ * @param {(progress: Progress) => void} report
+ * @returns {Promise<Line>}
+ */
+function send(file, taken, report) {
+  if (file.size > Number(form.dataset.max)) return Promise.resolve({ message: form.dataset.large });
+  const query = new URLSearchParams({ file: file.name, taken });
+  new FormData(form).forEach((value, name) => query.set(name, String(value)));
+  return new Promise((resolve) => {
+    const request = new XMLHttpRequest();
+    request.open("POST", `/upload?${query}`);
+    request.setRequestHeader("Flash-CSRF", form.dataset.csrf ?? "");
+    request.upload.addEventListener("progress", ({ loaded, total }) => {
+      report({ step: `${Math.floor((100 * loaded) / total)}%`, done: loaded, total });
+    });
+    request.addEventListener("progress", () => {
+      const { progress } = lastLine(request.responseText, false);
+      if (progress) report(progress);
+    });
+    request.addEventListener("loadend", () => resolve(lastLine(request.responseText, true)));
+    request.send(file);
+  });
+}
+
+/**
+ * @param {File} file
+ * @param {string} taken
+ * @param {HTMLElement} [earlier] the card of an attempt that failed
+ */
+function enqueue(file, taken, earlier) {
+  const card = stamp("#job");
+  const step = find("small", HTMLElement, card);
+  const bar = find("progress", HTMLProgressElement, card);
+  const outcome = find(".stack", HTMLElement, card);
+  const retry = find(".actions", HTMLElement, card);
+  find("h2", HTMLElement, card).textContent = file.name;
+  if (earlier) earlier.replaceWith(card);
+  else find("#jobs", HTMLElement).prepend(card);
+  card.scrollIntoView({ block: "nearest" });
+
+  queue = queue.then(async () => {
+    const line = await send(file, taken, (progress) => {
+      step.textContent = progress.step;
+      if (progress.total > 0) bar.value = progress.done / progress.total;
+      else bar.removeAttribute("value");
+    });
+    step.hidden = bar.hidden = true;
+    // The server's template has escaped this.
+    if (line.html) outcome.innerHTML = line.html;
+    else outcome.append(failure(line.message ?? form.dataset.offline));
+    retry.hidden = Boolean(line.html) && !line.failed;
+    if (line.failed) find("#options", HTMLDetailsElement).open = true;
+    for (const button of findAll("[data-again]", card)) {
+      button.addEventListener("click", () => enqueue(file, button.dataset.again || taken, card));
+    }
+    card.dataset.ended = "";
+    card.scrollIntoView({ block: "nearest" });
+  });
+}
+
+form.addEventListener("submit", (event) => event.preventDefault());
+picker.addEventListener("change", () => {
+  for (const file of picker.files ?? []) enqueue(file, "");
+  picker.value = "";
+});
