@@ -1,6 +1,7 @@
 package studio
 
 import (
+	"regexp"
 	"strings"
 	"testing"
 
@@ -16,6 +17,32 @@ func TestEveryPhraseIsInBothLanguages(t *testing.T) {
 	for _, info := range engine.Scopes {
 		if phrases()["scope."+string(info.Scope)] == nil {
 			t.Errorf("the scope %s has no phrase", info.Scope)
+		}
+	}
+}
+
+func TestThePagesParseAndHaveTheirPhrases(t *testing.T) {
+	used := regexp.MustCompile(`\.T "([^"]+)"`)
+	for _, parse := range parsedPages() {
+		for _, definition := range parse().Templates() {
+			if definition.Tree == nil {
+				continue
+			}
+			for _, match := range used.FindAllStringSubmatch(definition.Tree.Root.String(), -1) {
+				if phrases()[match[1]] == nil {
+					t.Errorf("%s: there is no phrase %q", definition.Name(), match[1])
+				}
+			}
+		}
+	}
+}
+
+func TestGroupingKeepsEveryDigit(t *testing.T) {
+	for number, want := range map[any]string{
+		"999": "999", "-1000": "-1,000", "123456.78901": "123,456.78901", "12345678901234567890.10": "12,345,678,901,234,567,890.10", "1e+21": "1e+21", nil: "—",
+	} {
+		if got := grouped(number); got != want {
+			t.Errorf("%v: got %s", number, got)
 		}
 	}
 }

@@ -27,7 +27,7 @@ function wanted() {
   const [path, query] = location.hash.split("?");
   const inPath = /^#\/embed\/ontology-agent\/([^/]+)/.exec(path)?.[1];
   const inQuery = new URLSearchParams(query ?? location.search).get("ontologyId");
-  return find("#conversation", HTMLElement).dataset.ontology ?? (inPath ? decodeURIComponent(inPath) : (inQuery ?? "all"));
+  return find("#conversation", HTMLElement).dataset.subject ?? (inPath ? decodeURIComponent(inPath) : (inQuery ?? "all"));
 }
 
 /** @returns {Promise<{signedIn?: boolean, ontologies: Ontology[]}>} */

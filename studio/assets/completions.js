@@ -42,9 +42,13 @@ export function offerCompletions(field, list, complete) {
     return item;
   }
 
-  function close() {
+  function forget() {
     clearTimeout(timer);
     timer = 0;
+  }
+
+  function close() {
+    forget();
     show([]);
   }
 
@@ -72,6 +76,8 @@ export function offerCompletions(field, list, complete) {
     else if ((event.key === "Enter" || event.key === "Tab") && active >= 0) take(offered[active]);
     else return;
     event.preventDefault();
+    // A late list must not replace the one that is being chosen from.
+    forget();
   });
 
   // A click in the list must not take the focus from the field.

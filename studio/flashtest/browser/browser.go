@@ -38,7 +38,7 @@ func New(t testing.TB) *Browser {
 	t.Cleanup(func() { closeTab(); quit(); expire(); watcher.Wait() })
 
 	b := &Browser{Context: ctx, t: t}
-	b.Do(chromedp.EmulateViewport(1100, 800))
+	b.Do(chromedp.EmulateViewport(1280, 800))
 	messages := chromedp.Console(ctx)
 	watcher.Go(func() {
 		for message, err := range messages {
@@ -52,6 +52,9 @@ func New(t testing.TB) *Browser {
 	})
 	return b
 }
+
+// For returns the same tab, for a subtest to fail by.
+func (b *Browser) For(t testing.TB) *Browser { return &Browser{Context: b.Context, t: t} }
 
 // Do runs steps that must succeed.
 func (b *Browser) Do(steps ...chromedp.Action[chromedp.Void]) {
@@ -91,6 +94,15 @@ func (b *Browser) Follow(selector string) {
 	}
 }
 
+// Await waits until a script's expression is true.
+func (b *Browser) Await(expression string) {
+	b.t.Helper()
+	flashtest.Eventually(b.t, expression, func() bool {
+		holds, err := chromedp.Run(b.Context, chromedp.Evaluate[bool]("Boolean("+expression+")"))
+		return holds && err == nil // a page that is being left cannot answer
+	})
+}
+
 // Text returns what the page says.
 func (b *Browser) Text() string {
 	b.t.Helper()
@@ -106,7 +118,7 @@ func (b *Browser) Look(name string) {
 	for _, screen := range []struct {
 		scheme string
 		width  int64
-	}{{"dark", 360}, {"light", 1100}} {
+	}{{"dark", 360}, {"light", 1280}} {
 		media := emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: screen.scheme}}}
 		if _, err := chromedp.Call(b.Context, emulation.SetEmulatedMedia, media); err != nil {
 			b.t.Fatal(err)
@@ -116,6 +128,8 @@ func (b *Browser) Look(name string) {
 			b.t.Errorf("%s is %d pixels wide on a screen of %d", name, width, screen.width)
 		}
 		if folder := os.Getenv("FLASH_SCREENSHOTS"); folder != "" {
+			// Charts are drawn again in the frame after a resize.
+			b.Do(chromedp.Sleep(200 * time.Millisecond))
 			if err := os.WriteFile(filepath.Join(folder, name+"-"+screen.scheme+".png"), Get(b, chromedp.FullScreenshot(100)), 0o644); err != nil {
 				b.t.Fatal(err)
 			}

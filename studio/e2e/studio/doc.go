@@ -1,0 +1,2 @@
+// Package studio tests the web pages of the real binary, in Chromium and over plain HTTP.
+package studio

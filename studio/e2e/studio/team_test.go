@@ -1,0 +1,242 @@
+package studio
+
+import (
+	"encoding/csv"
+	"fmt"
+	"math/big"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/chromedp/chromedp/kb"
+
+	"github.com/otflash/flash/engine"
+	. "github.com/otflash/flash/studio/flashtest"
+	"github.com/otflash/flash/studio/flashtest/browser"
+)
+
+// A team shares the sample, and a second ontology.
+type team struct {
+	*Workspace
+	server *Server
+	// host is a site that may embed the conversation.
+	host string
+	// token is that of the admin's agent.
+	token  string
+	retail string
+}
+
+func TestATeam(t *testing.T) {
+	b := browser.New(t)
+	host := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Type", "text/html")
+		fmt.Fprintf(w, `<iframe src="%s/10001/#/embed/ontology-agent/all" onload="document.title = 'loaded'"></iframe>`, r.FormValue("flash"))
+	}))
+	t.Cleanup(host.Close)
+	m := &team{Workspace: New(t), host: host.URL}
+	m.Write(m.In("flash.toml"), fmt.Sprintf("features.artifacts = true\nstudio.frame_ancestors = [%q]\n", host.URL))
+	m.Run("demo", "--once", "--lang", "en")
+	m.server = m.Serve()
+	m.Feed(Password+"\n", "user", "passwd", "admin", "--password-stdin")
+	m.Import("库存.csv", "仓库,存量\n上海,3\n北京,4\n上海,5\n", "--ontology", "stock")
+	m.token = m.Token("admin", "--ontology", "retail", "--scope", "ontology.metadata:read,ontology.table:query,ontology.knowledge:read,ontology.graph:read,authoring.artifact:read,authoring.artifact:write")
+	m.retail = Call[engine.List[engine.Resource]](m.agent(), "dfc_ontologies", nil).Items[0].ID.String()
+
+	first := tab{b, t, m.server.URL}
+	first.signIn("admin")
+	first.visit("/o/" + m.retail + "/data")
+	first.steps([]string{"read", "ask", "approve a plan", "confirm knowledge", "business", "restrict a user", "revoke a Grant", "the embedded page", "Chinese"},
+		m.read, m.ask, m.approve, m.confirm, m.business, m.restrict, m.revoke, m.embed, m.chinese)
+}
+
+func (m *team) agent() *Agent { return m.server.Agent(Modern, "/mcp", m.token) }
+
+// revenue adds up the sample's file, in one region or in all.
+func (m *team) revenue(t *testing.T, region string) string {
+	rows, err := csv.NewReader(strings.NewReader(m.ReadFile(m.In("data/sales.csv")))).ReadAll()
+	if err != nil {
+		t.Fatal(err)
+	}
+	sum := new(big.Rat)
+	for _, row := range rows[1:] {
+		cell := func(name string) string { return row[slices.Index(rows[0], name)] }
+		if amount, ok := new(big.Rat).SetString(cell("amount")); ok && cell("status") == "completed" && cell("currency") == "CNY" && (region == "" || cell("region") == region) {
+			sum.Add(sum, amount)
+		}
+	}
+	return sum.FloatString(2)
+}
+
+func (b tab) firstFigure() string {
+	return strings.ReplaceAll(strings.Fields(b.script(`document.querySelector(".kpi").innerText`))[0], ",", "")
+}
+
+func (m *team) read(b tab) {
+	b.see("data", "sales", "customers", "returns-policy")
+	b.follow("Graph")
+	b.see("graph", "sales.customer_id", "revenue", "Sales overview")
+	b.follow("Search")
+	b.Type("[name=q]", "refund")
+	b.Follow("[role=search] button")
+	b.see("search", "returns-policy")
+	b.follow("returns-policy")
+	b.see("document", "SHA-256")
+	b.follow("Data")
+	b.follow("sales")
+	b.see("table", "Only the first 100")
+
+	b.follow("Dashboards")
+	b.fill("[name=goal]", "amount by region", "[name=title]", markup)
+	b.follow("Write a report")
+	b.await(".flash-chart svg text")
+	b.see("report", markup, "Receipts")
+	b.follow("Dashboards")
+	b.see("dashboards", markup)
+	b.follow("revenue")
+	b.fill("[name=by]", "region", "[name=grain]", "month")
+	b.follow("Apply")
+	b.await(".flash-chart svg text")
+	b.see("metric")
+	b.follow("Dashboards")
+	b.follow("Sales overview")
+	b.await(".flash-chart svg text")
+	b.see("dashboard", "Revenue by month")
+	Equal(b.t, b.firstFigure(), m.revenue(b.t, ""))
+	b.fill("[name='f.region']", "East")
+	b.follow("Apply")
+	Equal(b.t, b.firstFigure(), m.revenue(b.t, "East"))
+}
+
+func (m *team) ask(b tab) {
+	b.follow("Ask")
+	b.await("#examples button")
+	b.see("ask-empty")
+	b.Type("#question", "quantity by cate")
+	b.Await(`document.querySelector("#completions li")?.innerText.startsWith("category")`)
+	b.Type("#question", kb.ArrowDown+kb.Enter)
+	Equal(b.t, b.script("question.value"), "quantity by category ")
+	b.Type("#question", "\r")
+	b.await(".turn[data-ended] .flash-chart svg text")
+	b.see("ask", "Food", "Receipts")
+	b.fill("[data-answer] [name=name]", "Pieces sold")
+	b.follow("Save the answer")
+	b.fill("[name=vouch]", Password)
+	b.Follow("[value=approve]")
+	Contains(b.t, b.Text(), "Applied")
+	b.follow("Dashboards")
+	b.follow("Pieces sold")
+	b.await(".flash-chart svg text")
+	b.see("answer", "quantity by category")
+}
+
+func (m *team) restrict(b tab) {
+	b.follow("Access")
+	b.fill("[name=name]", "ana", "[name=password]", Password, "[name=vouch]", Password)
+	b.see("users", "Sees everything")
+	b.follow("Add a user")
+	const rule = "[data-table=sales] "
+	b.Click(rule + "summary")
+	b.Click(rule + "[value=some]")
+	for _, column := range []string{"region", "product", "quantity"} {
+		b.Click(rule + "[value=" + column + "]")
+	}
+	b.fill(rule+"[name=rows]", "regoin = 'East'")
+	b.Follow(rule + "[value=allow]")
+	b.see("user-refused", "regoin")
+	b.fill(rule+"[name=rows]", "region = 'East'")
+	b.Follow(rule + "[value=allow]")
+	b.see("user", "retail › sales", "region, product, quantity")
+	b.follow("View as ana")
+	b.see("viewas", "region\tproduct\tquantity\n", "East")
+	preview := b.script(`document.querySelector("table").innerText`)
+	lacks(b.t, b.Text(), "North", "amount", "customers")
+
+	b.signIn("ana")
+	b.see("home-reader", "Hello, ana")
+	for _, page := range []string{"", "data", "graph", "sql", "dashboards", "search?q=refund", "ask"} {
+		if b.visit("/o/" + m.retail + "/" + page); page == "" {
+			b.visit("/")
+		}
+		lacks(b.t, b.script("document.documentElement.outerHTML"), "amount", "customer_id", ">customers", "revenue", "stock", "returns-policy", "Sales overview", "North")
+	}
+	b.follow("Data")
+	b.follow("sales")
+	Equal(b.t, b.script(`document.querySelector("table").innerText`), preview)
+	b.visit("/audit")
+	b.see("forbidden", "This is for admins.")
+
+	b.signIn("admin")
+	b.visit("/audit?q=admin+ana")
+	b.see("audit-search", "user.add", "rule.allow", "access.view_as")
+	b.visit("/audit")
+	b.see("audit", "Older entries")
+}
+
+func (m *team) revoke(b tab) {
+	b.visit("/access/policy")
+	b.Click("[value=POLICY_AUTO]")
+	b.fill("[name=vouch]", Password)
+	b.follow("Save")
+	b.see("policy", "Saved.")
+	Contains(b.t, m.Run("policy", "retail"), "POLICY_AUTO")
+
+	b.follow("Grants")
+	b.fill("[name=user]", "ana", "[name=vouch]", Password)
+	b.follow("Create a token")
+	b.see("grants", "shown only once")
+	token := b.script(`document.querySelector("pre").innerText`)
+	status := func() int { return m.server.Do("GET", "/api/v1/metrics", "", "Authorization", "Bearer "+token).Status }
+	Equal(b.t, status(), http.StatusOK)
+	b.Follow(".rows li:last-child button")
+	Contains(b.t, b.Text(), "The client was disconnected")
+	Equal(b.t, status(), http.StatusUnauthorized)
+	b.visit("/audit?q=grant.revoke")
+	Contains(b.t, b.Text(), "token: by admin")
+}
+
+func (m *team) embed(b tab) {
+	// A refused frame is a breach of the policy, which fails the test.
+	b.Open(m.host + "?flash=" + b.url)
+	Equal(b.t, b.script("document.title"), "loaded")
+
+	b.visit("/10001/#/embed/ontology-agent/all")
+	b.await("#examples button")
+	b.Type("#question", "@st")
+	b.await("#completions li")
+	b.see("embed-choose", "Type @")
+	b.Click("#completions li")
+	b.Type("#question", "存量 by 仓库\r")
+	b.await(".turn[data-ended] .flash-chart svg text")
+	b.see("embed", "上海\t8", "北京\t4")
+
+	b.visit("/1/#/embed/ontology-agent/" + m.retail)
+	b.await("#examples button")
+	lacks(b.t, b.Text(), "@")
+	b.visit("/2/#/embed/ontology-agent/999999")
+	b.Await(`hint.innerText.includes("no such ontology")`)
+
+	b.visit("/")
+	b.Follow("[form=signout]")
+	b.visit("/1/?access_token=" + m.token + "#/embed/ontology-agent/all?token=" + m.token)
+	b.await("#signed-out:not([hidden])")
+	b.see("embed-signed-out", "Sign in to ask")
+	b.signIn("admin")
+}
+
+// chinese opens the start page or, for screenshots, every page of the navigation.
+func (m *team) chinese(b tab) {
+	b.visit("/language?to=zh&next=/o/" + m.retail + "/data")
+	paths := strings.Fields(b.script(`[...document.querySelectorAll("aside nav a, .tabs a, .person")].map((a) => a.pathname).join(" ")`))
+	if os.Getenv("FLASH_SCREENSHOTS") == "" {
+		paths = paths[:1]
+	}
+	for _, path := range paths {
+		b.visit(path)
+		b.see("zh"+strings.ReplaceAll(strings.TrimPrefix(path, "/o/"+m.retail), "/", "-"), "审计日志")
+	}
+	b.Follow("[href^='/theme']")
+	Equal(b.t, b.script("getComputedStyle(document.documentElement).colorScheme"), "dark")
+}
