@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/go-sql-driver/mysql"
@@ -18,26 +19,35 @@ import (
 )
 
 // onEachBackend runs the one suite that every backend must pass. MariaDB is spared what only Doris's SQL has.
-func onEachBackend(t *testing.T, suite func(t *testing.T, w *Workspace, server string)) {
-	t.Parallel()
-	t.Run("duckdb", func(t *testing.T) {
-		w := New(t)
-		w.Run("init")
-		suite(t, w, "duckdb")
-	})
-	t.Run("mariadb", func(t *testing.T) { suite(t, startCluster(t).workspace(t), "mariadb") })
-	t.Run("doris", func(t *testing.T) {
-		dsn := os.Getenv("FLASH_TEST_DORIS_DSN")
-		if dsn == "" {
-			t.Skip("skipped: FLASH_TEST_DORIS_DSN names no cluster")
-		}
-		config, w := must(mysql.ParseDSN(dsn)), New(t)
-		w.Env = append(w.Env, "DORIS_PASSWORD="+config.Passwd)
-		w.Write(w.In("flash.toml"), fmt.Sprintf("[engine]\nbackend = \"doris\"\n[doris]\nfrontends = [%q]\nuser = %q\ndatabase = %q\npassword_env = \"DORIS_PASSWORD\"\nreplicas = 1\nhttp_port = %s\n",
-			config.Addr, config.User, config.DBName, cmp.Or(config.Params["http_port"], "8030")))
-		w.Run("init")
-		suite(t, w, "doris")
-	})
+// One workspace moves from each to the next, as importing is the slow part.
+func onEachBackend(t *testing.T, w *Workspace, suite func(t *testing.T, w *Workspace, server string)) {
+	for _, server := range []string{"duckdb", "mariadb", "doris"} {
+		t.Run(server, func(t *testing.T) {
+			moved := *w
+			switch moved.T = t; server {
+			case "mariadb":
+				startCluster(t).point(&moved, "doris")
+			case "doris":
+				pointAtRealCluster(t, &moved)
+			}
+			if server != "duckdb" {
+				moved.Run("backend", "sync")
+			}
+			suite(t, &moved, server)
+		})
+	}
+}
+
+func pointAtRealCluster(t *testing.T, w *Workspace) {
+	dsn := os.Getenv("FLASH_TEST_DORIS_DSN")
+	if dsn == "" {
+		t.Skip("skipped: FLASH_TEST_DORIS_DSN names no cluster")
+	}
+	config := must(mysql.ParseDSN(dsn))
+	w.StopOwner(syscall.SIGTERM)
+	w.Env = append(w.Env, "DORIS_PASSWORD="+config.Passwd)
+	w.Write(w.In("flash.toml"), fmt.Sprintf("[engine]\nbackend = \"doris\"\n[doris]\nfrontends = [%q]\nuser = %q\ndatabase = %q\npassword_env = \"DORIS_PASSWORD\"\nreplicas = 1\nhttp_port = %s\n",
+		config.Addr, config.User, config.DBName, cmp.Or(config.Params["http_port"], "8030")))
 }
 
 const hostileName = "a`b\"; DROP TABLE t; -- 名"
@@ -47,15 +57,20 @@ var hostileValues = []string{`it's`, `back\slash`, `ends\`, `'); DROP TABLE t; -
 func csvField(text string) string { return `"` + strings.ReplaceAll(text, `"`, `""`) + `"` }
 
 func TestValuesNamesAndRules(t *testing.T) {
-	onEachBackend(t, func(t *testing.T, w *Workspace, server string) {
-		hostile := "id," + csvField(hostileName) + "\n"
-		for i, value := range hostileValues {
-			hostile += fmt.Sprintf("%d,%s\n", i, csvField("x"+value))
-		}
-		w.Run("import", w.Write("odd.csv", hostile), w.Write("sales.csv", "region,amount,big,day,at,paid,note\n"+
-			"east,12345678901234567890.10,9007199254740993,2026-03-01,2026-03-01 16:12:08.250,true,5\n"+
-			"east,-0.05,1,0999-12-31,2026-03-29 02:30:00.000,false,five\n"+
-			"west,7.00,9223372036854775807,,,,6\n"))
+	t.Parallel()
+	w := New(t)
+	hostile := "id," + csvField(hostileName) + "\n"
+	for i, value := range hostileValues {
+		hostile += fmt.Sprintf("%d,%s\n", i, csvField("x"+value))
+	}
+	w.Run("import", w.Write("odd.csv", hostile), w.Write("sales.csv", "region,amount,big,day,at,paid,note\n"+
+		"east,12345678901234567890.10,9007199254740993,2026-03-01,2026-03-01 16:12:08.250,true,5\n"+
+		"east,-0.05,1,0999-12-31,2026-03-29 02:30:00.000,false,five\n"+
+		"west,7.00,9223372036854775807,,,,6\n"))
+	w.Import("n.csv", "x,y,s\n1,2,a\n2,4,b\n2,,b\n7,14,\n")
+	w.Run("user", "add", "ana")
+	w.Run("allow", "ana", "--ontology", "default", "--table", "sales", "--columns", "big,note", "--rows", "region = 'east'")
+	onEachBackend(t, w, func(t *testing.T, w *Workspace, server string) {
 		agent := w.Stdio(Modern)
 		for i, value := range hostileValues {
 			literal := "'x" + strings.NewReplacer(`\`, `\\`, `'`, `''`).Replace(value) + "'"
@@ -80,8 +95,6 @@ func TestValuesNamesAndRules(t *testing.T) {
 		}
 		agent.Refused(engine.CodeQueryFailed, "dfc_table", SQL("SELECT (SELECT big FROM sales)"))
 
-		w.Run("user", "add", "ana")
-		w.Run("allow", "ana", "--ontology", "default", "--table", "sales", "--columns", "big,note", "--rows", "region = 'east'")
 		ana := w.Stdio(Modern, "--user", "ana")
 		// Only the hidden row overflows.
 		Equal(t, Grid(ana.Query("SELECT COUNT(*) FROM sales WHERE big + 1 > 0")), "2")
@@ -91,7 +104,6 @@ func TestValuesNamesAndRules(t *testing.T) {
 		}
 		agent.Refused(engine.CodeOverflow, "dfc_table", SQL("SELECT big + 1 FROM sales"))
 		agent.Refused(engine.CodeOverflow, "dfc_table", SQL("SELECT SUM(big) FROM sales"))
-		w.Import("n.csv", "x,y,s\n1,2,a\n2,4,b\n2,,b\n7,14,\n")
 		for line := range strings.Lines(w.ReadFile("../sql/testdata/expressions.txt")) {
 			if query, want, found := strings.Cut(strings.TrimSuffix(line, "\n"), " => "); found && line[0] != '#' {
 				if text, failed := agent.Try("dfc_table", SQL("SELECT "+query)); failed || Grid(Decode[engine.TableResult](t, text)) != want {
@@ -111,9 +123,11 @@ func closeEnough(got, want any) bool {
 }
 
 func TestPublicCases(t *testing.T) {
-	onEachBackend(t, func(t *testing.T, w *Workspace, server string) {
-		data := SharedData(t, "sql")
-		w.Run(append([]string{"import"}, must(filepath.Glob(data+"/*/*.csv"))...)...)
+	t.Parallel()
+	w := New(t)
+	data := SharedData(t, "sql")
+	w.Run(append([]string{"import"}, must(filepath.Glob(data+"/*/*.csv"))...)...)
+	onEachBackend(t, w, func(t *testing.T, w *Workspace, server string) {
 		agent, ran := w.Stdio(Modern), 0
 		for line := range strings.Lines(w.ReadFile(data + "/cases.jsonl")) {
 			c := Decode[struct {
