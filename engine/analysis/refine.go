@@ -40,7 +40,7 @@ func (s *Service) Refine(ctx context.Context, caller engine.Caller, ref engine.O
 	err = s.visit(caller, ref, change.Place, func(v visit) error {
 		if at := slices.IndexFunc(v.revisions, func(r *revision) bool { return r.key == change.IdempotencyKey }); at >= 0 {
 			if next = v.revisions[at]; next.digest != digest {
-				return keyReused()
+				return engine.KeyReused(change.IdempotencyKey)
 			}
 			return nil
 		}

@@ -83,7 +83,7 @@ func (s *Service) CreateReport(caller engine.Caller, ref engine.OntologyRef, req
 		}
 		before, _ := engine.CanonicalSHA256(earlier.Request) // it was stored
 		if now, _ := engine.CanonicalSHA256(req); now != before || earlier.Report.OntologyID != view.Ontology.ID || earlier.Origin != caller.Origin {
-			return keyReused()
+			return engine.KeyReused(req.IdempotencyKey)
 		}
 		record = earlier
 		return nil

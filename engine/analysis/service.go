@@ -17,13 +17,12 @@ import (
 
 // The failures of analyses and reports.
 const (
-	CodeNotFound            engine.Code = "ANALYSIS_NOT_FOUND"
-	CodeReportNotFound      engine.Code = "REPORT_NOT_FOUND"
-	CodeBusy                engine.Code = "ANALYSIS_BUSY"
-	CodeRevisionConflict    engine.Code = "REVISION_CONFLICT"
-	CodeIdempotencyConflict engine.Code = "IDEMPOTENCY_CONFLICT"
-	CodeSourceChanged       engine.Code = "SOURCE_CHANGED"
-	CodeDisabled            engine.Code = "FEATURE_DISABLED"
+	CodeNotFound         engine.Code = "ANALYSIS_NOT_FOUND"
+	CodeReportNotFound   engine.Code = "REPORT_NOT_FOUND"
+	CodeBusy             engine.Code = "ANALYSIS_BUSY"
+	CodeRevisionConflict engine.Code = "REVISION_CONFLICT"
+	CodeSourceChanged    engine.Code = "SOURCE_CHANGED"
+	CodeDisabled         engine.Code = "FEATURE_DISABLED"
 )
 
 const (
@@ -117,10 +116,6 @@ func checkKey(key string) error {
 		return invalid("An idempotencyKey has 8 to 128 letters, digits, dots, colons, hyphens or underscores.").Remedy("Send one key for one purpose, and the same key on a retry.")
 	}
 	return nil
-}
-
-func keyReused() error {
-	return engine.Errorf(CodeIdempotencyConflict, "This idempotencyKey was used for a different request.").Remedy("Repeat that request unchanged, or use a new key.")
 }
 
 func invalid(format string, args ...any) *engine.Error {

@@ -72,7 +72,7 @@ func TestAnalysesAndReports(t *testing.T) {
 	Equal(t, Grid(*second.Branches[0].Result), Grid(agent.Query("SELECT region, SUM(sales) FROM t WHERE status = 'open' GROUP BY 1 ORDER BY 1")))
 	Equal(t, Call[analysis.Result](agent, "dfc_analysis_refine", refine).ResultID, second.ResultID)
 	patch["valueRef"] = "void"
-	agent.Refused(analysis.CodeIdempotencyConflict, "dfc_analysis_refine", refine)
+	agent.Refused(engine.CodeKeyReused, "dfc_analysis_refine", refine)
 	refine["idempotencyKey"] = "refine-02"
 	agent.Refused(analysis.CodeRevisionConflict, "dfc_analysis_refine", refine)
 	refine["expectedRevision"] = 2
@@ -93,7 +93,7 @@ func TestAnalysesAndReports(t *testing.T) {
 	Equal(t, finished(agent, id).Status, analysis.Completed)
 	Equal(t, Call[analysis.Report](agent, "dfc_report_create", create).ID, id)
 	create["title"] = "Another"
-	agent.Refused(analysis.CodeIdempotencyConflict, "dfc_report_create", create)
+	agent.Refused(engine.CodeKeyReused, "dfc_report_create", create)
 	create["idempotencyKey"] = "report-02"
 	other := Call[analysis.Report](agent, "dfc_report_create", create).ID
 	answered := Call[analysis.State](agent, "dfc_report_cancel", Args{"reportId": other}).Status
