@@ -49,7 +49,7 @@ func (s *Services) businessTools() []*tool {
 			return s.Business.WorkItems(caller, req)
 		})},
 	}, {
-		name: planTool, title: "Plan a command", writes: true,
+		name: planTool, title: "Plan a command", writes: true, additive: true,
 		description: "Checks a command and makes an immutable plan, whose summary shows the record before and after; no record changes. If it is PENDING_APPROVAL, give the user its approvalUrl.",
 		recovery: recovery{planTool, []string{
 			"systemId", "releaseId", "releaseHash", "canonicalIrHash", "agentManifestHash", "commandType", "planIdempotencyKey", "payload", "recordId", "expectedRecordVersion",
