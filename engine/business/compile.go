@@ -1,16 +1,11 @@
 package business
 
 import (
-	"bytes"
-	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/goccy/go-yaml"
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/sql"
@@ -43,8 +38,8 @@ type compiler struct {
 
 func compile(file File) (Definition, error) {
 	var c compiler
-	text := bytes.TrimPrefix(file.Text, []byte("\ufeff"))
-	if c.read(text); len(c.issues) == 0 {
+	text := c.read(file.Text)
+	if len(c.issues) == 0 {
 		c.system()
 	}
 	if len(c.issues) == 0 {
@@ -63,45 +58,6 @@ func compile(file File) (Definition, error) {
 
 func (c *compiler) fail(path, format string, args ...any) {
 	c.issues = append(c.issues, catalog.Issuef(path, format, args...))
-}
-
-func (c *compiler) read(text []byte) {
-	if len(text) > MaxFileBytes {
-		c.fail("", "the file is larger than %d KiB", MaxFileBytes>>10)
-		return
-	}
-	documents := yaml.NewDecoder(bytes.NewReader(text), yaml.Strict())
-	err := documents.Decode(&c.Definition)
-	located, isLocated := errors.AsType[yaml.Error](err)
-	switch {
-	case isLocated && located.GetToken() != nil:
-		c.issues = append(c.issues, catalog.Issue{Line: located.GetToken().Position.Line, Message: located.GetMessage()})
-	case errors.Is(err, io.EOF):
-		c.fail("", "the file is empty")
-	case err != nil:
-		c.fail("", "%v", err)
-	case !errors.Is(documents.Decode(new(any)), io.EOF):
-		c.fail("", "the file holds several YAML documents; keep one system to a file")
-	default:
-		c.refuseBlankRules(text)
-	}
-}
-
-// refuseBlankRules keeps a rule that was left unfinished from reading as no rule.
-func (c *compiler) refuseBlankRules(text []byte) {
-	var written struct{ Queries, Commands []map[string]any }
-	_ = yaml.Unmarshal(text, &written) // it has just been read strictly
-	check := func(path string, items []map[string]any, keys ...string) {
-		for i, item := range items {
-			for _, key := range keys {
-				if value, present := item[key]; present && (value == nil || value == "" || fmt.Sprint(value) == "[]") {
-					c.fail(fmt.Sprintf("%s[%d].%s", path, i, key), "%s is empty; fill it in or remove it", key)
-				}
-			}
-		}
-	}
-	check("queries", written.Queries, "states")
-	check("commands", written.Commands, "require", "approval")
 }
 
 func (c *compiler) system() {
@@ -151,7 +107,7 @@ func (c *compiler) declare(path, kind string, names []string) {
 	taken := map[string]bool{}
 	for i, name := range names {
 		if !nameForm.MatchString(name) {
-			c.fail(fmt.Sprintf(path, i), "the %s name %.80q must be up to 64 letters, digits, _ and -, starting with a letter", kind, name)
+			c.fail(fmt.Sprintf(path, i), "the %s name %.80q must be up to 64 letters, digits, _ and -, starting with a letter; an ASCII comma parts the names of a list", kind, name)
 		} else if taken[strings.ToLower(name)] {
 			c.fail(fmt.Sprintf(path, i), "the %s %q is declared twice", kind, name)
 		}
@@ -241,7 +197,7 @@ func (c *compiler) expression(path string, object Object, command Command, text 
 	canonical, err := checkExpression(text, operands{object: object, hasBefore: command.Creates == ""}, want)
 	if err != nil {
 		refusal := engine.Candid(err)
-		c.fail(path, "%s %s", refusal.Message, refusal.Remediation)
+		c.fail(path, "in the expression %.80q: %s %s", text, refusal.Message, refusal.Remediation)
 	}
 	return canonical
 }

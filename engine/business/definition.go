@@ -86,7 +86,9 @@ type Expression string
 
 // UnmarshalYAML keeps a number as it was typed, since YAML would round it.
 func (e *Expression) UnmarshalYAML(node ast.Node) error {
-	switch node.(type) {
+	switch node := node.(type) {
+	case *ast.AnchorNode:
+		return e.UnmarshalYAML(node.Value)
 	case *ast.FloatNode, *ast.IntegerNode:
 		*e = Expression(node.GetToken().Value)
 		return nil

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -25,10 +26,7 @@ type operands struct {
 func (o operands) resolve(expr sql.Expr, clock time.Time) (*sql.Statement, error) {
 	var refusal error
 	bound := sql.Rewrite(expr, func(part sql.Expr) sql.Expr {
-		call, isCall := part.(*sql.Call)
-		if _, isSubquery := part.(*sql.Subquery); isSubquery || isCall && (call.Over != nil || sql.IsAggregate(call.Name)) {
-			refusal = engine.Errorf(sql.CodeUnsupported, "An expression reads one record.").Remedy("Leave out subqueries, aggregates and windows.")
-		}
+		refusal = cmp.Or(refusal, o.check(part))
 		if name, isName := part.(*sql.Name); isName && strings.EqualFold(name.Table, beforePrefix) {
 			return &sql.Name{Column: beforePrefix + "." + name.Column}
 		}
@@ -45,6 +43,40 @@ func (o operands) resolve(expr sql.Expr, clock time.Time) (*sql.Statement, error
 	}
 	selection := &sql.Select{Items: []sql.SelectItem{{Expr: bound, Alias: "result"}}, From: &sql.Derived{Query: &sql.Query{Body: row}, Alias: o.object.Key}}
 	return sql.Resolve(&sql.Query{Body: selection}, &engine.View{}, clock)
+}
+
+// check refuses a part of an expression that has no place in a rule.
+func (o operands) check(part sql.Expr) error {
+	switch part := part.(type) {
+	case *sql.Subquery:
+		return notOneRecord()
+	case *sql.Call:
+		if part.Over != nil || sql.IsAggregate(part.Name) {
+			return notOneRecord()
+		}
+	case *sql.Operation:
+		if isOrdering(part) && slices.ContainsFunc(part.Args, isOrdering) {
+			return engine.Errorf(sql.CodeType, "SQL reads a < b < c as comparing true or false with c.").Remedy("Write a < b AND b < c.")
+		}
+	case *sql.Name:
+		names := o.object.fieldNames()
+		if !slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, part.Column) }) {
+			return engine.Errorf(sql.CodeType, "%s has no field %.80q.%s", o.object.Key, part.Column, engine.Suggest(part.Column, names)).Remedy("Text takes single quotes, inside YAML's double ones.")
+		}
+		if strings.EqualFold(part.Table, beforePrefix) && !o.hasBefore {
+			return engine.Errorf(sql.CodeType, "A new record has no earlier values.").Remedy("Leave out %s.", beforePrefix)
+		}
+	}
+	return nil
+}
+
+func notOneRecord() error {
+	return engine.Errorf(sql.CodeUnsupported, "An expression reads one record.").Remedy("Leave out subqueries, aggregates and windows.")
+}
+
+func isOrdering(expr sql.Expr) bool {
+	operation, is := expr.(*sql.Operation)
+	return is && slices.Contains([]string{"<", "<=", ">", ">="}, operation.Op)
 }
 
 func constant(name string, value any, typ sql.Type) sql.SelectItem {

@@ -52,7 +52,7 @@ func conform(value any, typ sql.Type) (any, error) {
 	case typ.Kind == sql.Boolean:
 		return nil, errors.New("must be true or false")
 	case !isText:
-		return nil, fmt.Errorf("must be a %s", typ)
+		return nil, fmt.Errorf("must be a value of type %s, not true or false", typ)
 	case typ.IsTemporal():
 		return conformTime(text, typ)
 	case typ.IsNumeric():

@@ -37,6 +37,9 @@ func (s *Service) mayDecide(user store.User, p Plan, id string) error {
 		if may, err := s.kinds[p.Kind].MayDecide(user, p); may || err != nil {
 			return err
 		}
+		if p.UserID == user.ID {
+			return engine.Errorf(CodeNotFound, "%s asked for this plan, and may not decide it.", user.Name).Remedy("Give its address or id to someone with the right to approve it.")
+		}
 	}
 	return engine.Errorf(CodeNotFound, "There is no plan %.80q that %s may decide.", id, user.Name).
 		Remedy("Check the id, and sign in as someone with the right to approve it.")

@@ -84,6 +84,19 @@ func TestAFailureOrCrashAtAnyWriteLeavesTheOldBytes(t *testing.T) {
 	}
 }
 
+func TestAByteOrderMarkIsReadAndAnotherEncodingRefused(t *testing.T) {
+	root, plain := handWrittenWorkspace(t)
+	path := filepath.Join(root, relativePath("pipelines"))
+	_ = os.WriteFile(path, []byte("\ufeff"+handWritten), 0o644)
+	if !reflect.DeepEqual(loaded(t, root), plain) {
+		t.Error("a byte order mark changes the catalog")
+	}
+	_ = os.WriteFile(path, []byte(strings.Replace(handWritten, "nightly", "\xbc\xd7", 1)), 0o644)
+	if _, err := Load(root); err == nil || !strings.Contains(err.Error(), "pipelines.yaml:4: the file is not UTF-8") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestOfConcurrentAppliesOneWins(t *testing.T) {
 	root, base := handWrittenWorkspace(t)
 	results := make([]error, 8)

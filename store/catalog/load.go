@@ -51,7 +51,10 @@ func Load(root string) (Snapshot, error) {
 		if err != nil {
 			return Snapshot{}, err
 		}
-		texts[f.stem] = text
+		var issues []Issue
+		if texts[f.stem], issues = AsText(f.stem, text); len(issues) > 0 {
+			return Snapshot{}, Snapshot{}.Reject(issues)
+		}
 	}
 	return parse(texts)
 }
@@ -73,7 +76,7 @@ func parse(texts map[string][]byte) (Snapshot, error) {
 		_, _ = fmt.Fprintf(digest, "%s %d\n%s", f.stem, len(text), text)
 		*f.version = 0
 		if err := yaml.UnmarshalWithOptions(text, f.content, yaml.Strict()); err != nil {
-			issues = append(issues, syntaxIssue(f.stem, err))
+			issues = append(issues, SyntaxIssue(f.stem, err))
 		}
 	}
 	snapshot.Hash = hex.EncodeToString(digest.Sum(nil))
@@ -97,11 +100,4 @@ func (s *Snapshot) declareDefaultOntology() {
 			s.Ontologies.Ontologies = append(s.Ontologies.Ontologies, Ontology{ID: source.OntologyName()})
 		}
 	}
-}
-
-func syntaxIssue(stem string, err error) Issue {
-	if located, ok := errors.AsType[yaml.Error](err); ok && located.GetToken() != nil {
-		return Issue{Path: stem, Line: located.GetToken().Position.Line, Message: located.GetMessage()}
-	}
-	return Issue{Path: stem, Message: err.Error()}
 }

@@ -1,0 +1,82 @@
+package business
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"slices"
+
+	"github.com/goccy/go-yaml"
+	"github.com/goccy/go-yaml/ast"
+	"github.com/goccy/go-yaml/parser"
+	"github.com/goccy/go-yaml/token"
+
+	"github.com/otflash/flash/store/catalog"
+)
+
+// read decodes a file, and returns it as text.
+func (c *compiler) read(raw []byte) (text []byte) {
+	if len(raw) > MaxFileBytes {
+		c.fail("", "the file is larger than %d KiB", MaxFileBytes>>10)
+		return nil
+	}
+	if text, c.issues = catalog.AsText("", raw); len(c.issues) > 0 {
+		return nil
+	}
+	if file, err := parser.ParseBytes(text, 0); err == nil { // decoding reports the error
+		for _, document := range file.Docs {
+			ast.Walk(omissions{c}, document)
+		}
+	}
+	if len(c.issues) > 0 {
+		return text
+	}
+	documents := yaml.NewDecoder(bytes.NewReader(text), yaml.Strict())
+	switch err := documents.Decode(&c.Definition); {
+	case errors.Is(err, io.EOF):
+		c.fail("", "the file is empty")
+	case err != nil:
+		c.issues = append(c.issues, catalog.SyntaxIssue("", err))
+	case !errors.Is(documents.Decode(new(any)), io.EOF):
+		c.fail("", "the file holds several YAML documents; keep one system to a file")
+	}
+	return text
+}
+
+// omissions finds what YAML would silently read as less than was meant: a rule left blank is no rule, and "! paid" is "paid".
+type omissions struct{ *compiler }
+
+// Visit implements ast.Visitor.
+func (o omissions) Visit(node ast.Node) ast.Visitor {
+	refuse := func(message string) {
+		o.issues = append(o.issues, catalog.Issue{Line: node.GetToken().Position.Line, Message: message})
+	}
+	switch node := node.(type) {
+	case *ast.TagNode:
+		refuse("YAML drops a ! at the start of a value; write NOT, or put the value in quotes")
+	case *ast.MappingValueNode:
+		if key := node.Key.GetToken().Value; key != "description" && isBlank(key, node.Value) {
+			refuse(key + " is empty; fill it in or remove it, and within { } put a value that holds a comma in quotes")
+		}
+	}
+	return o
+}
+
+// neverNone are the keys that permit more when they are left out, so that not even a written null or [] may stand for that.
+var neverNone = []string{"states", "to", "require", "approval", "not_requester"}
+
+func isBlank(key string, value ast.Node) bool {
+	switch value := value.(type) {
+	case *ast.NullNode:
+		return value.Token.Type == token.ImplicitNullType || slices.Contains(neverNone, key)
+	case *ast.SequenceNode:
+		return len(value.Values) == 0 && slices.Contains(neverNone, key)
+	case *ast.StringNode:
+		return value.Value == ""
+	case *ast.LiteralNode:
+		return isBlank(key, value.Value)
+	case *ast.AnchorNode:
+		return isBlank(key, value.Value)
+	}
+	return false
+}

@@ -1,0 +1,63 @@
+package catalog
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"reflect"
+
+	"github.com/goccy/go-yaml"
+	"github.com/goccy/go-yaml/ast"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// AsText returns a YAML file as UTF-8 without a byte order mark, or the issue that prevents it.
+func AsText(path string, raw []byte) ([]byte, []Issue) {
+	text, _, err := transform.Bytes(transform.Chain(unicode.BOMOverride(transform.Nop), encoding.UTF8Validator), raw)
+	if err != nil {
+		return nil, []Issue{{Path: path, Line: 1 + bytes.Count(text, []byte("\n")), Message: "the file is not UTF-8; save it as UTF-8"}}
+	}
+	return text, nil
+}
+
+// SyntaxIssue tells a failure to decode YAML in the file's terms, where the library's are Go's.
+func SyntaxIssue(path string, err error) Issue {
+	located, ok := errors.AsType[yaml.Error](err)
+	if !ok || located.GetToken() == nil {
+		return Issue{Path: path, Message: err.Error()}
+	}
+	issue := Issue{Path: path, Line: located.GetToken().Position.Line, Message: located.GetMessage()}
+	if mistyped, ok := errors.AsType[*yaml.TypeError](err); ok {
+		issue.Message = "the value must be " + formOf(mistyped.DstType)
+	} else if misplaced, ok := errors.AsType[*yaml.UnexpectedNodeTypeError](err); ok && misplaced.Expected == ast.SequenceType {
+		issue.Message = "the value must be " + listForm
+	} else if ok && misplaced.Expected == ast.MappingType {
+		issue.Message = "the value must be " + mappingForm
+	} else if _, ok := errors.AsType[*yaml.SyntaxError](err); ok {
+		issue.Message = fmt.Sprintf("this is not YAML (%s); near this line, check the indentation, and that colons and spaces are ASCII, with a space after each colon", issue.Message)
+	}
+	return issue
+}
+
+const (
+	listForm    = "a list, such as [a] or [a, b]"
+	mappingForm = "keys with values, such as {key: value}"
+)
+
+func formOf(typ reflect.Type) string {
+	switch typ.Kind() {
+	case reflect.Bool:
+		return "true or false"
+	case reflect.String:
+		return "one text, in quotes if it starts with a sign such as [, { or !"
+	case reflect.Slice:
+		return listForm
+	case reflect.Map, reflect.Struct:
+		return mappingForm
+	case reflect.Pointer:
+		return formOf(typ.Elem())
+	}
+	return "a number"
+}
