@@ -69,7 +69,7 @@ func (a *Access) describeGrant(dir *store.Directory, grant store.Grant) GrantInf
 	if grant.Endpoint == string(EndpointOntology) {
 		info.Ontologies = Map(Rights{User: user, Grant: grant, dir: dir}.Ontologies(), func(o store.Ontology) string { return o.Name })
 	}
-	info.Systems = Map(Rights{User: user, Grant: grant, dir: dir}.Systems(), systemID)
+	info.Systems = Map(Rights{User: user, Grant: grant, dir: dir}.grantedSystems(), systemID)
 	if !grant.RevokedAt.IsZero() {
 		info.State = GrantRevoked
 	} else if hasPassed(grant.ExpiresAt, a.now()) {

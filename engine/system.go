@@ -8,21 +8,44 @@ import (
 	"github.com/otflash/flash/store"
 )
 
-// CodeSystemNotFound reports a business system that does not exist, or that the caller may not see.
-const CodeSystemNotFound Code = "BUSINESS_SYSTEM_NOT_FOUND"
+// The ways in which a business system is refused.
+const (
+	// CodeSystemNotFound reports one that does not exist, or that the caller may not see.
+	CodeSystemNotFound Code = "BUSINESS_SYSTEM_NOT_FOUND"
+	CodeSystemClosed   Code = "BUSINESS_SYSTEM_CLOSED"
+)
 
-// Systems lists the business systems that are both in the Grant and open to the user.
-func (r Rights) Systems() []store.System {
-	return slices.DeleteFunc(openSystems(r.dir, r.User), func(s store.System) bool {
+// Systems lists the business systems that the caller can use now.
+func (r Rights) Systems() []store.System { return slices.DeleteFunc(r.grantedSystems(), r.isShutOut) }
+
+// System finds one of Systems, or says why it cannot be used.
+func (r Rights) System(id string) (store.System, error) {
+	system, err := PickSystem(r.grantedSystems(), id)
+	if err == nil && r.isShutOut(system) {
+		return store.System{}, systemClosed(system)
+	}
+	return system, err
+}
+
+// grantedSystems are those both in the Grant and permitted to the user.
+func (r Rights) grantedSystems() []store.System {
+	return slices.DeleteFunc(permittedSystems(r.dir, r.User), func(s store.System) bool {
 		return r.Grant.Endpoint != string(EndpointBusiness) || !r.Grant.Local && !slices.Contains(r.Grant.SystemIDs, s.ID)
 	})
+}
+
+// isShutOut spares a person in the browser, who is no agent.
+func (r Rights) isShutOut(system store.System) bool { return system.Closed && !IsPersonal(r.Grant) }
+
+func systemClosed(system store.System) error {
+	return Errorf(CodeSystemClosed, "%s is closed to agents.", system.ID).Remedy("An admin opens it with `flash system open %s`.", system.ID)
 }
 
 // RolesIn lists the roles that the user holds in a system.
 func (r Rights) RolesIn(system string) []string { return r.dir.RolesIn(system, r.User.ID) }
 
-// openSystems are all of them for an admin, and for others those in which they hold a role.
-func openSystems(dir *store.Directory, user store.User) []store.System {
+// permittedSystems are all of them for an admin, and for others those in which they hold a role.
+func permittedSystems(dir *store.Directory, user store.User) []store.System {
 	return slices.DeleteFunc(slices.Clone(dir.Systems), func(s store.System) bool {
 		return user.Role != store.RoleAdmin && len(dir.RolesIn(s.ID, user.ID)) == 0
 	})
@@ -34,7 +57,16 @@ func PickSystem(visible []store.System, id string) (store.System, error) {
 		return visible[i], nil
 	}
 	return store.System{}, Errorf(CodeSystemNotFound, "There is no business system %.80q.%s", id, Suggest(id, Map(visible, systemID))).
-		Remedy("Use an id from dfb_systems. An admin adds a system with `flash system publish`, and a role in it with `flash allow USER --system S --role R`.")
+		Remedy("Use an id from dfb_systems or `flash system list`. An admin adds a system with `flash system publish`, and a role in it with `flash allow USER --system S --role R`.")
+}
+
+// SystemNamed finds any published system, for the operator.
+func SystemNamed(tx *store.Tx, id string) (store.System, error) {
+	systems, err := store.Systems.List(tx, "")
+	if err != nil {
+		return store.System{}, err
+	}
+	return PickSystem(systems, id)
 }
 
 func systemID(s store.System) string { return s.ID }
@@ -45,17 +77,18 @@ func (a *Access) DelegableSystems(user store.User, endpoint Endpoint) ([]store.S
 	if err != nil || endpoint != EndpointBusiness {
 		return nil, err
 	}
-	return openSystems(dir, user), nil
+	return slices.DeleteFunc(permittedSystems(dir, user), func(s store.System) bool { return s.Closed }), nil
 }
 
 // chosenSystems checks a user's choice of systems, and returns their ids.
 func (a *Access) chosenSystems(user store.User, endpoint Endpoint, names []string) (ids []string, err error) {
-	delegable, err := a.DelegableSystems(user, endpoint)
+	dir, err := a.db.Directory()
 	if err != nil {
 		return nil, err
 	}
+	proposed := Rights{User: user, Grant: store.Grant{Endpoint: string(endpoint), Local: true}, dir: dir}
 	for _, name := range names {
-		system, err := PickSystem(delegable, name)
+		system, err := proposed.System(name)
 		if err != nil {
 			return nil, err
 		}
@@ -83,11 +116,7 @@ func (a *Access) changeRoles(action string, p Permission, give bool) ([]Permissi
 		if user, err = userNamed(dir, p.User); err != nil {
 			return err
 		}
-		systems, err := store.Systems.List(tx, "")
-		if err != nil {
-			return err
-		}
-		system, err := PickSystem(systems, p.System)
+		system, err := SystemNamed(tx, p.System)
 		if err != nil {
 			return err
 		}

@@ -7,6 +7,8 @@ type System struct {
 	Description string   `json:"description,omitempty"`
 	Roles       []string `json:"roles"`
 	ReleaseID   string   `json:"releaseId"`
+	// Closed keeps agents out, whatever the release.
+	Closed bool `json:"closed,omitzero"`
 }
 
 // A SystemRole is a role that a user holds in a business system.

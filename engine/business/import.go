@@ -84,11 +84,7 @@ func (s *Service) Import(ctx context.Context, caller engine.Caller, ontology eng
 
 func (s *Service) importTarget(req ImportRequest) (current release, object Object, err error) {
 	err = s.DB.View(func(tx *store.Tx) error {
-		systems, err := store.Systems.List(tx, "")
-		if err != nil {
-			return err
-		}
-		system, err := engine.PickSystem(systems, req.SystemID)
+		system, err := engine.SystemNamed(tx, req.SystemID)
 		if err == nil {
 			current, err = currentRelease(tx, system.ID)
 		}
@@ -170,7 +166,7 @@ func (s *Service) readRecords(ctx context.Context, caller engine.Caller, view *e
 	case err != nil:
 		return nil, err
 	case misfit != nil:
-		return nil, engine.Errorf(engine.CodeInvalidArgument, "Row %d of those read from %s: %v", len(made), from.table, misfit).Remedy("Correct the table or leave the row out with --where; nothing was imported.")
+		return nil, engine.Errorf(engine.CodeInvalidArgument, "Row %d of those read from %s: %v", len(made), from.table, misfit).Remedy("Correct the file, convert the column with a derive transform, or leave the row out with --where; nothing was imported.")
 	case !complete:
 		return nil, engine.Errorf(engine.CodeInvalidArgument, "%s has more than %d rows.", from.table, maxImport).Remedy("Import it in parts, with --where and --append.")
 	case len(made) == 0:

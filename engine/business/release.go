@@ -43,15 +43,20 @@ type Summary struct {
 	Name     string   `json:"name"`
 	Roles    []string `json:"roles"`
 	Pin
-	Number  int `json:"releaseNumber"`
-	Records int `json:"records"`
+	Number  int  `json:"releaseNumber"`
+	Records int  `json:"records"`
+	Closed  bool `json:"closed"`
 	// Unchanged tells that publishing found the file to be the current release already.
 	Unchanged bool `json:"unchanged,omitzero"`
 }
 
 func summarize(tx *store.Tx, r release) (Summary, error) {
-	summary := Summary{SystemID: r.Definition.ID, Name: r.Definition.Name, Roles: r.Definition.Roles, Pin: r.Pin, Number: r.Number}
-	err := tallies.Each(tx, prefix(r.Definition.ID), func(_ string, counts tally) error {
+	system, _, err := store.Systems.Get(tx, r.Definition.ID)
+	if err != nil {
+		return Summary{}, err
+	}
+	summary := Summary{SystemID: system.ID, Name: system.Name, Roles: system.Roles, Pin: r.Pin, Number: r.Number, Closed: system.Closed}
+	err = tallies.Each(tx, prefix(r.Definition.ID), func(_ string, counts tally) error {
 		summary.Records += counts.Total
 		return nil
 	})
@@ -69,6 +74,36 @@ func (s *Service) Published() (summaries []Summary, err error) {
 		})
 	})
 	return summaries, err
+}
+
+// A Switch closes a system to agents, or opens it again.
+type Switch struct {
+	SystemID string `json:"systemId"`
+	Closed   bool   `json:"closed"`
+}
+
+// SetClosed is the operator's. Records, roles, Grants and plans stay as they are.
+func (s *Service) SetClosed(req Switch) (summary Summary, err error) {
+	action := "system.open"
+	if req.Closed {
+		action = "system.close"
+	}
+	err = s.DB.Update(func(tx *store.Tx) error {
+		system, err := engine.SystemNamed(tx, req.SystemID)
+		if err != nil {
+			return err
+		}
+		system.Closed = req.Closed
+		if err := errors.Join(store.Systems.Put(tx, system.ID, system), tx.Audit(store.AuditEntry{Time: s.Now(), Action: action, Subject: system.ID})); err != nil {
+			return err
+		}
+		current, err := currentRelease(tx, system.ID)
+		if err == nil {
+			summary, err = summarize(tx, current)
+		}
+		return err
+	})
+	return summary, err
 }
 
 // Publish is the operator's. It makes a file the current release of its system, unless that would strand records.
@@ -109,12 +144,13 @@ func (r *release) succeed(tx *store.Tx, current release) (err error) {
 	if r.ReleaseHash, err = engine.CanonicalSHA256(r); err != nil {
 		return err
 	}
-	if err := carryOver(tx, current.Definition, def); err != nil {
+	system, _, err := store.Systems.Get(tx, def.ID)
+	if err := errors.Join(err, carryOver(tx, current.Definition, def)); err != nil {
 		return err
 	}
 	return errors.Join(
 		releases.Put(tx, r.ReleaseID, *r),
-		store.Systems.Put(tx, def.ID, store.System{ID: def.ID, Name: def.Name, Description: def.Description, Roles: def.Roles, ReleaseID: r.ReleaseID}),
+		store.Systems.Put(tx, def.ID, store.System{ID: def.ID, Name: def.Name, Description: def.Description, Roles: def.Roles, ReleaseID: r.ReleaseID, Closed: system.Closed}),
 		// A role that comes back in a later release must not find its old holders.
 		store.SystemRoles.DeleteWhere(tx, "", func(held store.SystemRole) bool {
 			return held.SystemID == def.ID && !slices.Contains(def.Roles, held.Role)

@@ -61,7 +61,7 @@ func (s *Service) enter(caller engine.Caller, id string, scope engine.Scope) (en
 	if err != nil {
 		return rights, store.System{}, err
 	}
-	system, err := engine.PickSystem(rights.Systems(), id)
+	system, err := rights.System(id)
 	return rights, system, err
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/business"
 	"github.com/otflash/flash/engine/plan"
 	"github.com/otflash/flash/studio/check"
 	"github.com/otflash/flash/studio/daemon"
@@ -86,6 +87,7 @@ func (a *app) lendTokens(ctx context.Context, options *check.Options) (revoke fu
 	options.Token = lend(engine.TokenRequest{Scopes: engine.ScopesOf("author", engine.EndpointOntology)})
 	options.Narrow = lend(engine.TokenRequest{Scopes: []engine.Scope{engine.ScopeMetadata}})
 	systems, listErr := ask(ctx, a, daemon.Systems, daemon.None{})
+	systems = slices.DeleteFunc(systems, func(s business.Summary) bool { return s.Closed })
 	if options.Business == "" && len(systems) > 0 {
 		desk := engine.TokenRequest{Systems: []string{systems[0].SystemID}}
 		options.Business, options.OtherBusiness = lend(desk), lend(desk)

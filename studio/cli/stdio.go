@@ -22,6 +22,9 @@ func (a *app) stdioCommand() *cobra.Command {
 			if _, known := mcp.Paths[local.Endpoint]; !known {
 				return usageError("--endpoint is ontology or business")
 			}
+			if local.Name == engine.StudioClient {
+				return usageError("--client " + local.Name + " names people in the browser; choose another name")
+			}
 			local.Scopes = parseScopes(scopes)
 			session, err := daemon.OpenSession(ctx, a.root(), local, authoring)
 			if err != nil {

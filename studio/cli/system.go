@@ -26,7 +26,29 @@ func (a *app) systemCommand() *cobra.Command {
 		}),
 	}
 	list := &cobra.Command{Use: "list", Short: "List the systems", Args: cobra.NoArgs, RunE: does(a.listSystems)}
-	return group("system", "Publish business systems and load their starting records", publish, a.systemImportCommand(), list)
+	return group("system", "Publish business systems, load their starting records, and close them to agents", publish, a.systemImportCommand(), list,
+		a.systemSwitchCommand("close", "Keep agents out of a system; its records, roles and Grants stay", true),
+		a.systemSwitchCommand("open", "Let agents into a closed system again", false))
+}
+
+func (a *app) systemSwitchCommand(verb, short string, closed bool) *cobra.Command {
+	return &cobra.Command{
+		Use: verb + " SYSTEM", Short: short, Args: cobra.ExactArgs(1),
+		RunE: does(func(ctx context.Context, args []string) error {
+			system, err := ask(ctx, a, daemon.SwitchSystem, business.Switch{SystemID: args[0], Closed: closed})
+			if err != nil {
+				return err
+			}
+			return a.show(system, func() { a.printf("%s is %s to agents.\n", system.SystemID, openness(system)) })
+		}),
+	}
+}
+
+func openness(system business.Summary) string {
+	if system.Closed {
+		return "closed"
+	}
+	return "open"
 }
 
 func (a *app) publishSystem(ctx context.Context, path string) (business.Summary, error) {
@@ -35,7 +57,7 @@ func (a *app) publishSystem(ctx context.Context, path string) (business.Summary,
 		return business.Summary{}, err
 	}
 	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(file, business.MaxFileBytes+4)) // past the limit even without a byte order mark
+	text, err := io.ReadAll(io.LimitReader(file, business.MaxFileBytes+1))
 	if err != nil {
 		return business.Summary{}, err
 	}
@@ -61,9 +83,9 @@ func (a *app) listSystems(ctx context.Context, _ []string) error {
 		return err
 	}
 	return a.show(wholeList(systems), func() {
-		columns := []column{{title: "System"}, {title: "Name"}, {title: "Roles"}, {title: "Release", right: true}, {title: "Records", right: true}}
+		columns := []column{{title: "System"}, {title: "Name"}, {title: "Roles"}, {title: "To agents"}, {title: "Release", right: true}, {title: "Records", right: true}}
 		a.printTable(columns, engine.Map(systems, func(s business.Summary) []string {
-			return []string{s.SystemID, s.Name, strings.Join(s.Roles, ", "), strconv.Itoa(s.Number), strconv.Itoa(s.Records)}
+			return []string{s.SystemID, s.Name, strings.Join(s.Roles, ", "), openness(s), strconv.Itoa(s.Number), strconv.Itoa(s.Records)}
 		}))
 	})
 }

@@ -21,6 +21,9 @@ var (
 	Systems = defineOp("system-list", func(_ context.Context, w *Workspace, _ None, _ engine.Reporter) ([]business.Summary, error) {
 		return w.Business.Published()
 	})
+	SwitchSystem = defineOp("system-switch", func(_ context.Context, w *Workspace, req business.Switch, _ engine.Reporter) (business.Summary, error) {
+		return w.Business.SetClosed(req)
+	})
 	ImportRecords = defineOp("system-import", func(ctx context.Context, w *Workspace, req RecordImport, _ engine.Reporter) (business.Imported, error) {
 		caller, ontology, err := w.actAs(req.Actor)
 		if err != nil {

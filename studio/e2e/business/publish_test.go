@@ -57,3 +57,19 @@ func TestImportAndLaterReleases(t *testing.T) {
 	w.Run(publish(`"DECIMAL(18,2)"`, `"DECIMAL(18,4)", note: VARCHAR`)...)
 	Equal(t, d.record("refund-1").Fields, Args{"order_no": "SO1", "amount": "1.5000", "note": nil})
 }
+
+func TestAClosedSystemKeepsAgentsOutAndLosesNothing(t *testing.T) {
+	w, server := team(t, "returns", returns, "admin", "clerk")
+	d := connect(w, server, "admin", "returns")
+	plan := d.call(planTool, d.creating("request_refund", Args{"order_no": "SO1", "amount": "5"}))
+	w.Run("system", "close", "returns")
+	Equal(t, d.call("dfb_systems", Args{}).Total, 0)
+	d.Refused("BUSINESS_SYSTEM_CLOSED", execute, plan.order())
+	w.Refused("BUSINESS_SYSTEM_CLOSED", "token", "create", "--user", "admin", "--system", "returns")
+	w.Run("system", "open", "returns")
+	Equal(t, d.call(execute, plan.order()).RecordID, "refund-1")
+
+	w.Run("system", "close", "returns")
+	w.Run("system", "publish", w.Write("next.yaml", strings.ReplaceAll(returns, "Returns desk", "Refunds")))
+	d.Refused("BUSINESS_SYSTEM_CLOSED", "dfb_query", with(d.system, "queryKey", "refunds"))
+}
