@@ -49,6 +49,8 @@ func (r *records) each(visit func(*Row) error) error {
 		case err != nil:
 		case used < 0:
 			err = r.fill()
+		case used > MaxRowBytes:
+			err = errLongRow
 		default:
 			r.row.Number++
 			r.text, r.nextLine = r.text[used:], r.nextLine+1+breaks

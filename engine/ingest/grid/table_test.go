@@ -2,6 +2,7 @@ package grid
 
 import (
 	"encoding/csv"
+	"errors"
 	"fmt"
 	"io"
 	"math/rand/v2"
@@ -78,5 +79,12 @@ func TestRowsAcrossBlocksAreReadAsEncodingCSVWroteThem(t *testing.T) {
 	_ = csv.NewWriter(&text).WriteAll(append([][]string{{"n", "text"}}, want...))
 	if _, rows, err := rowsOf(text.String()); err != nil || !slices.EqualFunc(rows, want, slices.Equal) {
 		t.Errorf("got %d rows, %v", len(rows), err)
+	}
+}
+
+func TestARowJustPastTheLimitIsRefused(t *testing.T) {
+	rows := records{dialect: dialect{delimiter: ","}, text: `"` + strings.Repeat("x", MaxRowBytes) + `"`, ended: true}
+	if err := rows.each(func(*Row) error { return nil }); !errors.Is(err, errLongRow) {
+		t.Errorf("got %v", err)
 	}
 }
