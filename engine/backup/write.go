@@ -95,7 +95,10 @@ func Write(ctx context.Context, core engine.Core, file string, progress engine.R
 }
 
 func checkTarget(root, file string) error {
-	folder, _ := filepath.EvalSymlinks(filepath.Dir(file)) // a missing folder fails later, by name
+	folder, err := filepath.EvalSymlinks(filepath.Dir(file))
+	if err != nil {
+		return err
+	}
 	for _, part := range parts {
 		own, err := filepath.EvalSymlinks(filepath.Join(root, part))
 		if within, _ := filepath.Rel(own, folder); err == nil && filepath.IsLocal(within) {

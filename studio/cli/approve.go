@@ -131,5 +131,6 @@ func (a *app) policyCommand() *cobra.Command {
 		}),
 	}
 	cmd.Flags().StringVar(&publish, "publish", "", "human, or auto to let authors' plans through unread")
+	offer(cmd, "publish", "human", "auto")
 	return cmd
 }

@@ -74,6 +74,9 @@ func (a *app) lendTokens(ctx context.Context, options *check.Options) (revoke fu
 		return revoke, nil
 	}
 	if own, err := ask(ctx, a, daemon.ServerURL, daemon.None{}); err != nil || own != options.URL {
+		if err == nil {
+			a.say("No tokens are borrowed, since this workspace's own address is %s.", own)
+		}
 		return revoke, err
 	}
 	lend := func(req engine.TokenRequest) string {
@@ -97,7 +100,9 @@ func (a *app) lendTokens(ctx context.Context, options *check.Options) (revoke fu
 
 func (a *app) runCheck(ctx context.Context, options check.Options) error {
 	var steps []check.Step
+	counts := map[string]int{}
 	check.Run(ctx, options, func(step check.Step) {
+		counts[step.Status]++
 		if steps = append(steps, step); !a.json {
 			a.printf("%2d. %-21s %s\n", step.Number, step.Name, step.Status)
 			for _, line := range step.Evidence {
@@ -105,12 +110,14 @@ func (a *app) runCheck(ctx context.Context, options check.Options) error {
 			}
 		}
 	})
-	ok := !slices.ContainsFunc(steps, func(step check.Step) bool { return step.Status == check.Failed })
+	ok := counts[check.Failed] == 0
 	err := a.show(struct {
 		URL   string       `json:"url"`
 		OK    bool         `json:"ok"`
 		Steps []check.Step `json:"steps"`
-	}{options.URL, ok, steps}, func() {})
+	}{options.URL, ok, steps}, func() {
+		a.printf("%d passed, %d failed, %d skipped.\n", counts[check.Passed], counts[check.Failed], counts[check.Skipped])
+	})
 	if err == nil && !ok {
 		return errReported
 	}

@@ -39,9 +39,11 @@ type serverEntry struct {
 func (a *app) connectCommand() *cobra.Command {
 	var url, user string
 	var stdio bool
-	names := strings.Join(slices.Sorted(maps.Keys(clientFormats)), ", ")
+	clients := slices.Sorted(maps.Keys(clientFormats))
+	names := strings.Join(clients, ", ")
 	cmd := &cobra.Command{
 		Use: "connect CLIENT", Short: "Print the configuration for a client: " + names, Args: cobra.ExactArgs(1),
+		ValidArgs: clients,
 		RunE: does(func(ctx context.Context, args []string) (err error) {
 			name := strings.ReplaceAll(strings.ToLower(args[0]), " ", "-")
 			if alias, found := clientAliases[name]; found {

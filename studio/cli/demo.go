@@ -46,6 +46,7 @@ func (a *app) demoCommand() *cobra.Command {
 	}
 	cmd.Flags().BoolVar(&once, "once", false, "exit after the answer")
 	cmd.Flags().StringVar(&language, "lang", "zh", "language of the sample: zh or en")
+	offer(cmd, "lang", "zh", "en")
 	listenFlag(cmd, &options)
 	return cmd
 }

@@ -43,6 +43,7 @@ func (a *app) importCommand() *cobra.Command {
 	flags.StringVar(&req.Options.Delimiter, "delimiter", "", "character between values, or the word tab")
 	flags.StringVar(&req.Options.Decimal, "decimal", "", "decimal mark: . or ,")
 	flags.StringVar(&req.Options.DateOrder, "date-order", "", "order of dates such as 01/02/2024: dmy, mdy or ymd")
+	offer(cmd, "date-order", "dmy", "mdy", "ymd")
 	flags.IntVar(&req.Options.HeaderRow, "header-row", 0, "row that holds the column names")
 	flags.IntVar(&req.Options.FirstRow, "first-row", 0, "first row of data")
 	flags.IntVar(&footerRows, "footer-rows", 0, "rows at the end that are not data")

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -70,7 +71,7 @@ func Main(assets Assets) int {
 	case err == nil:
 		return 0
 	case !isFailure:
-		a.say("flash: %v\nRun `%s --help` for usage.", err, cmd.CommandPath())
+		a.say("flash: %s\nRun `%s --help` for usage.", strings.ReplaceAll(err.Error(), "\t", "  "), cmd.CommandPath())
 		return exitUsage
 	case errors.Is(failed.error, errReported):
 	case a.json && cmd.Name() != "stdio":
@@ -137,6 +138,11 @@ func does(body func(ctx context.Context, args []string) error) func(*cobra.Comma
 		}
 		return failure{err}
 	}
+}
+
+// offer has the shell complete a flag with fixed values.
+func offer(cmd *cobra.Command, flag string, values ...string) {
+	_ = cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp)) // the flag exists
 }
 
 // group returns a command that only holds others.

@@ -39,5 +39,7 @@ func (a *app) stdioCommand() *cobra.Command {
 	cmd.Flags().StringVar((*string)(&local.Endpoint), "endpoint", string(engine.EndpointOntology), "ontology or business")
 	cmd.Flags().StringSliceVar(&scopes, "scope", nil, "offer only this scope; may be repeated (default: all that the role allows)")
 	cmd.Flags().BoolVar(&authoring, "enable-authoring", false, authoringHelp)
+	offer(cmd, "endpoint", string(engine.EndpointOntology), string(engine.EndpointBusiness))
+	offerScopes(cmd)
 	return cmd
 }

@@ -34,6 +34,7 @@ func (a *app) userCommand() *cobra.Command {
 		}),
 	}
 	add.Flags().StringVar(&role, "role", string(store.RoleReader), "reader, author or admin")
+	offer(add, "role", string(store.RoleReader), string(store.RoleAuthor), string(store.RoleAdmin))
 	passwd := &cobra.Command{
 		Use: "passwd NAME", Short: "Set a user's password", Args: cobra.ExactArgs(1),
 		RunE: does(func(ctx context.Context, args []string) error {

@@ -112,3 +112,11 @@ func TestBehindTheExampleNginx(t *testing.T) {
 		Equal(t, agent.Query(w.ReadFile(Path("examples/top3.en.sql"))).RowCount, 36)
 	}
 }
+
+func TestTheShellIsHelpedWithNamesAndValues(t *testing.T) {
+	t.Parallel()
+	w := New(t)
+	Contains(t, w.Run("__complete", "connect", ""), "cursor")
+	Contains(t, w.Run("__complete", "token", "create", "--scope", ""), "search:operate")
+	Contains(t, w.Try("qeury").Stderr, "\n  query")
+}
