@@ -4,6 +4,7 @@ import (
 	"errors"
 	"regexp"
 	"slices"
+	"sync"
 
 	"github.com/otflash/flash/store"
 )
@@ -11,7 +12,8 @@ import (
 // CodeUserExists reports a name that is taken.
 const CodeUserExists Code = "USER_EXISTS"
 
-var userName = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN._@+-]{0,63}$`)
+// userName takes milliseconds to compile, which only a new user should cost.
+var userName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL\pN][\pL\pM\pN._@+-]{0,63}$`) })
 
 // A UserChange names a user, with the role or password to give them.
 type UserChange struct {
@@ -59,7 +61,7 @@ func (a *Access) auditUser(tx *store.Tx, by store.ID, action string, user store.
 
 // AddUser creates a user. Without a password they cannot sign in, but tokens and stdio can act for them.
 func (a *Access) AddUser(req UserChange) (user store.User, err error) {
-	if !userName.MatchString(req.Name) {
+	if !userName().MatchString(req.Name) {
 		return user, Errorf(CodeInvalidArgument, "%.100q cannot be a user's name.", req.Name).
 			Remedy("Use up to 64 letters, digits and . _ @ + -, starting with a letter or digit.")
 	}

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/sql"
@@ -20,7 +21,7 @@ const maxIssues = 20
 
 var (
 	idForm      = regexp.MustCompile(`^[a-z][a-z0-9_-]{0,63}$`)
-	nameForm    = regexp.MustCompile(`^[\pL_][\pL\pM\pN_-]{0,63}$`)
+	nameForm    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL_][\pL\pM\pN_-]{0,63}$`) }) // slow to compile
 	riskClasses = []string{"LOW", "MEDIUM", "HIGH", "CRITICAL"}
 )
 
@@ -106,7 +107,7 @@ func (c *compiler) declare(path, kind string, names []string) {
 	}
 	taken := map[string]bool{}
 	for i, name := range names {
-		if !nameForm.MatchString(name) {
+		if !nameForm().MatchString(name) {
 			c.fail(fmt.Sprintf(path, i), "the %s name %.80q must be up to 64 letters, digits, _ and -, starting with a letter; an ASCII comma parts the names of a list", kind, name)
 		} else if taken[strings.ToLower(name)] {
 			c.fail(fmt.Sprintf(path, i), "the %s %q is declared twice", kind, name)

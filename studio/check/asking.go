@@ -98,6 +98,6 @@ func (r *run) analysis() {
 		report = call[analysis.Report](r.agent, "dfc_report_status", which)
 	}
 	r.expect(report.Status == "COMPLETED" || report.Status == "PARTIAL", "Report %s is %s.", report.ID, report.Status)
-	r.agent.try("dfc_report_cancel", which)
+	_, _ = r.agent.try("dfc_report_cancel", which) // a refusal is as good
 	r.expect(call[analysis.Report](r.agent, "dfc_report_status", which).Status == report.Status, "Cancelling it after that changes nothing.")
 }

@@ -69,7 +69,7 @@ func TestGoInstallFromAGitURL(t *testing.T) {
 	run(t, dir, []string{
 		"GOBIN=" + dir + "/bin", "GOPRIVATE=" + module, "GIT_ALLOW_PROTOCOL=file",
 		"GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=url.file://" + dir + "/.insteadOf", "GIT_CONFIG_VALUE_0=https://github.com/otflash/",
-	}, "go", "install", "-ldflags=-s -w", module+"@"+commit)
+	}, "go", "install", "-ldflags=-s -w", "-gcflags="+module+"/...=-l -dwarf=false", module+"@"+commit) // its packages are compiled anew, in two thirds of the time
 	runsTheDemo(t, dir+"/bin/flash")
 }
 
