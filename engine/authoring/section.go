@@ -2,6 +2,7 @@ package authoring
 
 import (
 	"bytes"
+	"errors"
 	"slices"
 	"strings"
 
@@ -61,7 +62,11 @@ func sectionNamed(name string) (section, error) {
 func decode(content jsontext.Value, into any) error {
 	var text string
 	if content.Kind() == '"' && json.Unmarshal(content, &text) == nil {
-		return yaml.UnmarshalWithOptions([]byte(text), into, yaml.Strict())
+		source, issues := catalog.AsText("", []byte(text))
+		if len(issues) > 0 {
+			return errors.New(issues[0].Message)
+		}
+		return yaml.UnmarshalWithOptions(source, into, yaml.Strict())
 	}
 	return json.Unmarshal(content, into, json.RejectUnknownMembers(true))
 }

@@ -43,20 +43,15 @@ func (c *compiler) read(raw []byte) (text []byte) {
 	return text
 }
 
-// omissions finds what YAML would silently read as less than was meant: a rule left blank is no rule, and "! paid" is "paid".
+// omissions keeps a rule that was left unfinished from reading as no rule.
 type omissions struct{ *compiler }
 
 // Visit implements ast.Visitor.
 func (o omissions) Visit(node ast.Node) ast.Visitor {
-	refuse := func(message string) {
-		o.issues = append(o.issues, catalog.Issue{Line: node.GetToken().Position.Line, Message: message})
-	}
-	switch node := node.(type) {
-	case *ast.TagNode:
-		refuse("YAML drops a ! at the start of a value; write NOT, or put the value in quotes")
-	case *ast.MappingValueNode:
-		if key := node.Key.GetToken().Value; key != "description" && isBlank(key, node.Value) {
-			refuse(key + " is empty; fill it in or remove it, and within { } put a value that holds a comma in quotes")
+	if pair, isPair := node.(*ast.MappingValueNode); isPair {
+		if key := pair.Key.GetToken(); key.Value != "description" && isBlank(key.Value, pair.Value) {
+			message := key.Value + " is empty; fill it in or remove it, and within { } put a value that holds a comma in quotes"
+			o.issues = append(o.issues, catalog.Issue{Line: key.Position.Line, Message: message})
 		}
 	}
 	return o

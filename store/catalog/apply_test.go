@@ -84,16 +84,18 @@ func TestAFailureOrCrashAtAnyWriteLeavesTheOldBytes(t *testing.T) {
 	}
 }
 
-func TestAByteOrderMarkIsReadAndAnotherEncodingRefused(t *testing.T) {
+func TestAByteOrderMarkIsReadAndWhatWouldBeMisreadIsRefused(t *testing.T) {
 	root, plain := handWrittenWorkspace(t)
 	path := filepath.Join(root, relativePath("pipelines"))
 	_ = os.WriteFile(path, []byte("\ufeff"+handWritten), 0o644)
 	if !reflect.DeepEqual(loaded(t, root), plain) {
 		t.Error("a byte order mark changes the catalog")
 	}
-	_ = os.WriteFile(path, []byte(strings.Replace(handWritten, "nightly", "\xbc\xd7", 1)), 0o644)
-	if _, err := Load(root); err == nil || !strings.Contains(err.Error(), "pipelines.yaml:4: the file is not UTF-8") {
-		t.Errorf("got %v", err)
+	for line, want := range map[string]string{"# \xbc\xd7": ":4: the file is not UTF-8", "expression: ! void": ":4: YAML drops a !"} {
+		_ = os.WriteFile(path, []byte(strings.Replace(handWritten, "# Exported nightly.", line, 1)), 0o644)
+		if _, err := Load(root); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("want %q, got %v", want, err)
+		}
 	}
 }
 

@@ -5,19 +5,28 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"strings"
 
 	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/ast"
+	"github.com/goccy/go-yaml/lexer"
+	"github.com/goccy/go-yaml/token"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
 
-// AsText returns a YAML file as UTF-8 without a byte order mark, or the issue that prevents it.
+// AsText returns a YAML file as UTF-8 without a byte order mark, or the issue that would make it misread.
 func AsText(path string, raw []byte) ([]byte, []Issue) {
 	text, _, err := transform.Bytes(transform.Chain(unicode.BOMOverride(transform.Nop), encoding.UTF8Validator), raw)
 	if err != nil {
 		return nil, []Issue{{Path: path, Line: 1 + bytes.Count(text, []byte("\n")), Message: "the file is not UTF-8; save it as UTF-8"}}
+	}
+	for _, word := range lexer.Tokenize(string(text)) {
+		// "! paid" is a tag on "paid", so the condition would turn into its opposite. "!!str" and the like are YAML's own.
+		if word.Type == token.TagType && !strings.HasPrefix(word.Value, "!!") {
+			return nil, []Issue{{Path: path, Line: word.Position.Line, Message: "YAML drops a ! at the start of a value; write NOT, or put the value in quotes"}}
+		}
 	}
 	return text, nil
 }
