@@ -4,6 +4,7 @@ import (
 	"maps"
 	"net/url"
 	"slices"
+	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
 	"github.com/go-json-experiment/json"
@@ -106,6 +107,9 @@ func definitionChanges(summary plan.Summary) ([]diffLine, error) {
 			}
 			sides[i] = string(text)
 		}
+	}
+	if summary.Before == nil {
+		return engine.Map(strings.Split(strings.TrimSpace(sides[1]), "\n"), func(line string) diffLine { return diffLine{Text: line} }), nil
 	}
 	diff, err := udiff.ToUnified("a/", "b/", sides[0], udiff.Lines(sides[0], sides[1]), wholeContext)
 	return slices.DeleteFunc(diffLines(diff), func(line diffLine) bool { return line.Class == "file" || line.Class == "hunk" }), err

@@ -59,9 +59,8 @@ type fieldsPage struct {
 	ingest.Profile
 	Options            catalog.ReadOptions
 	SourceID, Ontology string
-	// Source reads the sample already, and Others says that it reads other files too.
+	// Source is the one that reads the sample already, if any does.
 	Source *catalog.Source
-	Others bool
 }
 
 func (v *visit) sample() (authoring.Sample, error) {
@@ -78,10 +77,6 @@ func (s *Studio) showFields(v *visit) error {
 	chosen, err := v.sample()
 	stem, _, _ := strings.Cut(path.Base(chosen.Path), ".")
 	p := fieldsPage{Options: chosen.Options, SourceID: stem, Ontology: v.Frame.Ontology.Name, Source: readerOf(sources, chosen.Path)}
-	if p.Source != nil {
-		p.SourceID, p.Ontology = p.Source.ID, p.Source.OntologyName()
-		p.Others = !slices.Equal(p.Source.Reader.Files, catalog.Patterns{chosen.Path})
-	}
 	if err == nil {
 		p.Profile, err = s.Authoring.Profile(v.r.Context(), v.caller, chosen, 0, v.r.PostForm["shown"])
 	}

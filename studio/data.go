@@ -1,6 +1,9 @@
 package studio
 
 import (
+	"iter"
+	"strings"
+
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/knowledge"
 	"github.com/otflash/flash/engine/query"
@@ -86,6 +89,9 @@ type documentPage struct {
 	Passage *knowledge.Detail
 	Pager   pager
 }
+
+// Lines are those of the text, with their ends.
+func (p documentPage) Lines() iter.Seq[string] { return strings.Lines(p.Content) }
 
 func (s *Studio) showDocument(v *visit) (err error) {
 	var p documentPage

@@ -22,6 +22,7 @@ var formats = template.FuncMap{
 	"forPeople": forPeople,
 	"grouped":   grouped,
 	"has":       slices.Contains[[]string],
+	"heading":   heading,
 	"isNumeric": numericType.MatchString,
 	"join":      strings.Join,
 	"json":      asJSON,
@@ -36,6 +37,7 @@ var formats = template.FuncMap{
 
 var (
 	numericType = regexp.MustCompile(`INT|DECIMAL|DOUBLE|FLOAT`)
+	headingLine = regexp.MustCompile(`^#{1,6} (.+)`)
 	plainNumber = regexp.MustCompile(`^(-?)(\d+)(\.\d+)?$`)
 )
 
@@ -57,6 +59,14 @@ func grouped(value any) string {
 		whole = whole[:at] + "," + whole[at:]
 	}
 	return parts[1] + whole + parts[3]
+}
+
+// heading returns the words of a line that Markdown marks as one, or "".
+func heading(line string) string {
+	if match := headingLine.FindStringSubmatch(line); match != nil {
+		return match[1]
+	}
+	return ""
 }
 
 func asJSON(value any) (string, error) {

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/otflash/flash/engine"
-	"github.com/otflash/flash/engine/ingest"
+	"github.com/otflash/flash/engine/knowledge"
 	"github.com/otflash/flash/engine/metric"
 	"github.com/otflash/flash/store"
 )
@@ -24,6 +24,8 @@ type desk struct {
 
 type homePage struct {
 	Tables []holding
+	// Bases are listed for an admin, who can run them.
+	Bases  []knowledge.BaseStatus
 	Desks  []desk
 	Grants []engine.GrantInfo
 	// HasDocuments says that there is something to ask about, even without tables.
@@ -32,7 +34,8 @@ type homePage struct {
 
 // Behind reports whether a run would change anything.
 func (p homePage) Behind() bool {
-	return slices.ContainsFunc(p.Tables, func(h holding) bool { return h.State != string(ingest.Fresh) && h.State != string(ingest.Live) })
+	return slices.ContainsFunc(p.Tables, func(h holding) bool { return tone(h.State) != "good" }) ||
+		slices.ContainsFunc(p.Bases, func(b knowledge.BaseStatus) bool { return b.Freshness != knowledge.Fresh })
 }
 
 func (s *Studio) showHome(v *visit) (err error) {
@@ -50,6 +53,11 @@ func (s *Studio) showHome(v *visit) (err error) {
 			return err
 		}
 		p.Tables, p.HasDocuments = append(p.Tables, tables...), p.HasDocuments || len(view.KnowledgeBases) > 0
+	}
+	if v.IsAdmin() {
+		if p.Bases, _, err = s.Knowledge.Status(); err != nil {
+			v.Failure = forPeople(err) // a catalog that was broken by hand must not hide the rest
+		}
 	}
 	if p.Desks, err = s.desks(v); err != nil {
 		return err

@@ -1,6 +1,7 @@
 package authoring
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -19,7 +20,8 @@ type BeginRequest struct {
 	Fields, Shown []string
 }
 
-// Begin makes the baseline for a person. A new source drops the fields that were not chosen; one that exists keeps its own.
+// Begin makes the baseline for a person. A new source drops the fields that were not chosen.
+// One that reads the sample already keeps its columns and all its files.
 func (s *Service) Begin(ctx context.Context, caller engine.Caller, req BeginRequest) (Draft, error) {
 	profile, err := s.Profile(ctx, caller, req.Sample, 0, req.Shown)
 	if err != nil {
@@ -42,8 +44,12 @@ func (s *Service) Begin(ctx context.Context, caller engine.Caller, req BeginRequ
 		return Draft{}, err
 	}
 	d, err := s.change(caller, created.DraftID, func(d *draft) error {
-		if d.chosen = chosen; len(dropped) > 0 && d.before.Source(d.sourceID) == nil {
-			d.catalog.Source(d.sourceID).Transforms = []catalog.Transform{{Kind: "drop", Columns: dropped}}
+		d.chosen = chosen
+		switch source, before := d.catalog.Source(d.sourceID), d.before.Source(d.sourceID); {
+		case before == nil && len(dropped) > 0:
+			source.Transforms = []catalog.Transform{{Kind: "drop", Columns: dropped}}
+		case before != nil && before.Reader.Files.Cover(req.Path):
+			source.Reader, d.reader = before.Reader, before.Reader
 		}
 		return nil
 	})
@@ -90,8 +96,31 @@ func (s *Service) Guides(caller engine.Caller) (guides []Guide, err error) {
 	return guides, nil
 }
 
+// Columns are the chosen fields as the source's transforms leave them. A derived one has no type.
+func (g Guide) Columns() []ingest.Field {
+	columns, source := slices.Clone(g.Fields), g.Catalog.Source(g.SourceID)
+	if source == nil {
+		return nil
+	}
+	for _, t := range source.Transforms {
+		at := slices.IndexFunc(columns, func(f ingest.Field) bool { return strings.EqualFold(f.Name, cmp.Or(t.Column, t.Name)) })
+		switch {
+		case t.Kind == "derive" && at < 0:
+			columns = append(columns, ingest.Field{Name: t.Name})
+		case t.Kind == "rename" && at >= 0:
+			columns[at].Name = t.To
+		case t.Kind == "cast" && at >= 0:
+			columns[at].SQLDataType = strings.ToUpper(t.Type)
+		case t.Kind == "drop":
+			columns = slices.DeleteFunc(columns, func(f ingest.Field) bool { return slices.Contains(t.Columns, f.Name) })
+		}
+	}
+	return columns
+}
+
 // Own returns what the draft declares on its sampled source: processors, their metrics, and the dashboards that chart those.
-func (g Guide) Own() (own catalog.Catalog) {
+func (g Guide) Own() catalog.Catalog {
+	own := catalog.New()
 	own.Processors.Processors = g.Catalog.ProcessorsOf(g.SourceID)
 	for _, metric := range g.Catalog.Metrics.Metrics {
 		if own.Processor(metric.Processor) != nil {

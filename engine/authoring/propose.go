@@ -24,7 +24,7 @@ func (g Guide) Request(goals string) string {
 	fmt.Fprintf(&text, "Propose analytics for the source %q. Assume no meaning that the goals do not give.\n", g.SourceID)
 	text.WriteString(`Reply with JSON alone: {"operations": [{"op": "set", "kind": "processors", "value": {…}}, …]}.` + "\n")
 	fmt.Fprintf(&text, "\nGoals: %q\n\nFields:\n", goals)
-	for _, field := range g.Fields {
+	for _, field := range g.Columns() {
 		if fmt.Fprintf(&text, "- %q %s", field.Name, field.SQLDataType); len(field.Examples) > 0 {
 			fmt.Fprintf(&text, ", such as %q", field.Examples)
 		}

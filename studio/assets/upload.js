@@ -8,7 +8,17 @@ import { failure, find, findAll, stamp } from "./dom.js";
 
 const form = find("#upload", HTMLFormElement);
 const picker = find("#files", HTMLInputElement);
+const options = find("#options", HTMLDetailsElement);
 let queue = Promise.resolve();
+
+// One file's date order, left in place, would silently decide the next one's.
+function clearOptions() {
+  options.open = false;
+  for (const field of findAll("input, select", options)) {
+    if (field instanceof HTMLInputElement && field.type === "checkbox") field.checked = false;
+    else if ("value" in field) field.value = "";
+  }
+}
 
 /**
  * @param {string} response lines of JSON, of which the last may be unfinished
@@ -26,14 +36,12 @@ function lastLine(response, ended) {
 
 /**
  * @param {File} file
- * @param {string} taken what to do if its name is taken
+ * @param {URLSearchParams} query
  * @param {(progress: Progress) => void} report
  * @returns {Promise<Line>}
  */
-function send(file, taken, report) {
+function send(file, query, report) {
   if (file.size > Number(form.dataset.max)) return Promise.resolve({ message: form.dataset.large });
-  const query = new URLSearchParams({ file: file.name, taken });
-  new FormData(form).forEach((value, name) => query.set(name, String(value)));
   return new Promise((resolve) => {
     const request = new XMLHttpRequest();
     request.open("POST", `/upload?${query}`);
@@ -52,10 +60,12 @@ function send(file, taken, report) {
 
 /**
  * @param {File} file
- * @param {string} taken
+ * @param {string} taken what to do if its name is taken
  * @param {HTMLElement} [earlier] the card of an attempt that failed
  */
 function enqueue(file, taken, earlier) {
+  const query = new URLSearchParams({ file: file.name, taken });
+  new FormData(form).forEach((value, name) => query.set(name, String(value)));
   const card = stamp("#job");
   const step = find("small", HTMLElement, card);
   const bar = find("progress", HTMLProgressElement, card);
@@ -67,7 +77,7 @@ function enqueue(file, taken, earlier) {
   card.scrollIntoView({ block: "nearest" });
 
   queue = queue.then(async () => {
-    const line = await send(file, taken, (progress) => {
+    const line = await send(file, query, (progress) => {
       step.textContent = progress.step;
       if (progress.total > 0) bar.value = progress.done / progress.total;
       else bar.removeAttribute("value");
@@ -77,7 +87,8 @@ function enqueue(file, taken, earlier) {
     if (line.html) outcome.innerHTML = line.html;
     else outcome.append(failure(line.message ?? form.dataset.offline));
     retry.hidden = Boolean(line.html) && !line.failed;
-    if (line.failed) find("#options", HTMLDetailsElement).open = true;
+    if (line.failed) options.open = true;
+    else if (line.html) clearOptions();
     for (const button of findAll("[data-again]", card)) {
       button.addEventListener("click", () => enqueue(file, button.dataset.again || taken, card));
     }

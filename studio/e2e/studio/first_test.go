@@ -42,7 +42,11 @@ func TestANewWorkspace(t *testing.T) {
 	t.Cleanup(model.Close)
 	n.Write(n.In("flash.toml"), fmt.Sprintf("model.base_url = %q\nmodel.name = 'scripted'\n", model.URL))
 	n.server = n.Serve()
-	tab{b, t, n.server.URL}.steps([]string{"first run", "upload to chart", "configuration", "the model"}, n.firstRun, n.uploadToChart, n.configure, n.delegate)
+	first := tab{b, t, n.server.URL}
+	first.step("first run", n.firstRun)
+	first.step("upload to chart", n.uploadToChart)
+	first.step("configuration", n.configure)
+	first.step("the model", n.delegate)
 }
 
 func (n newcomer) firstRun(b tab) {
@@ -64,6 +68,7 @@ func (n newcomer) uploadToChart(b tab) {
 	b.fill("[name=date_order]", "dmy")
 	b.press("Try again")
 	b.await(".job[data-ended] .outcome")
+	Equal(b.t, b.script(`document.querySelector("[name=date_order]").value`), "")
 	b.upload(n.Write("rules.md", "# Opening hours\n\nThe shops of the orders close at six. "+markup))
 	b.upload(n.Write("orders.csv", "day;shop;amount;code\n05/03/2026;South;1;4\n"))
 	b.see("upload", "Rows: 3", "Passages: 1", "already exists")
@@ -158,6 +163,14 @@ func (n newcomer) configure(b tab) {
 
 	b.follow("Configuration")
 	b.see("samples", "data/orders.csv")
+	// A table of two files keeps both.
+	b.Follow(`[href$="orders.csv"]`)
+	b.follow("Make the baseline")
+	b.follow("Review the changes")
+	Contains(b.t, b.Text(), "+ orders_Rows")
+	lacks(b.t, b.Text(), "pipelines.yaml")
+
+	b.follow("Configuration")
 	b.Follow(`[href$="visits.json"]`)
 	b.follow("Make the baseline")
 	b.Follow("[name=remove][value='time spent']")

@@ -6,6 +6,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/page"
+	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
 
 	. "github.com/otflash/flash/studio/flashtest"
@@ -22,13 +25,9 @@ type tab struct {
 	url string
 }
 
-// steps runs subtests in order, since each goes on from the one before.
-func (b tab) steps(names []string, steps ...func(tab)) {
-	for i, step := range steps {
-		if !b.t.Run(names[i], func(t *testing.T) { step(tab{b.For(t), t, b.url}) }) && b.Context.Err() != nil {
-			return
-		}
-	}
+// step runs a subtest, which goes on from where the one before left the tab.
+func (b tab) step(name string, run func(tab)) {
+	b.t.Run(name, func(t *testing.T) { run(tab{b.For(t), t, b.url}) })
 }
 
 func quote(text string) string {
@@ -39,6 +38,24 @@ func quote(text string) string {
 func (b tab) script(expression string) string {
 	b.t.Helper()
 	return browser.Get(b.Browser, chromedp.Evaluate[string]("String("+expression+")"))
+}
+
+// inFrame evaluates a script in the page's only frame, which has another origin, and returns JSON.
+func (b tab) inFrame(expression string) string {
+	b.t.Helper()
+	tree, err := chromedp.Call(b.Context, page.GetFrameTree, cdp.Empty{})
+	if err != nil {
+		b.t.Fatal(err)
+	}
+	world, err := chromedp.Call(b.Context, page.CreateIsolatedWorld, page.CreateIsolatedWorldParams{FrameID: tree.FrameTree.ChildFrames[0].Frame.ID})
+	if err != nil {
+		b.t.Fatal(err)
+	}
+	outcome, err := chromedp.Call(b.Context, runtime.Evaluate, runtime.EvaluateParams{Expression: expression, ContextID: world.ExecutionContextID})
+	if err != nil {
+		b.t.Fatal(err)
+	}
+	return string(outcome.Result.Value)
 }
 
 func (b tab) visit(path string) { b.t.Helper(); b.Open(b.url + path) }

@@ -6,7 +6,6 @@ import (
 	"math/big"
 	"net/http"
 	"net/http/httptest"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -33,7 +32,7 @@ func TestATeam(t *testing.T) {
 	b := browser.New(t)
 	host := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Type", "text/html")
-		fmt.Fprintf(w, `<iframe src="%s/10001/#/embed/ontology-agent/all" onload="document.title = 'loaded'"></iframe>`, r.FormValue("flash"))
+		fmt.Fprintf(w, `<iframe src="%s/10001/#/embed/ontology-agent/all"></iframe>`, r.FormValue("flash"))
 	}))
 	t.Cleanup(host.Close)
 	m := &team{Workspace: New(t), host: host.URL}
@@ -48,8 +47,15 @@ func TestATeam(t *testing.T) {
 	first := tab{b, t, m.server.URL}
 	first.signIn("admin")
 	first.visit("/o/" + m.retail + "/data")
-	first.steps([]string{"read", "ask", "approve a plan", "confirm knowledge", "business", "restrict a user", "revoke a Grant", "the embedded page", "Chinese"},
-		m.read, m.ask, m.approve, m.confirm, m.business, m.restrict, m.revoke, m.embed, m.chinese)
+	first.step("read", m.read)
+	first.step("ask", m.ask)
+	first.step("approve a plan", m.approve)
+	first.step("confirm knowledge", m.confirm)
+	first.step("business", m.business)
+	first.step("restrict a user", m.restrict)
+	first.step("revoke a Grant", m.revoke)
+	first.step("the embedded page", m.embed)
+	first.step("Chinese", m.chinese)
 }
 
 func (m *team) agent() *Agent { return m.server.Agent(Modern, "/mcp", m.token) }
@@ -116,7 +122,7 @@ func (m *team) ask(b tab) {
 	b.see("ask-empty")
 	b.Type("#question", "quantity by cate")
 	b.Await(`document.querySelector("#completions li")?.innerText.startsWith("category")`)
-	b.Type("#question", kb.ArrowDown+kb.Enter)
+	b.Type("#question", kb.ArrowDown+kb.Tab)
 	Equal(b.t, b.script("question.value"), "quantity by category ")
 	b.Type("#question", "\r")
 	b.await(".turn[data-ended] .flash-chart svg text")
@@ -198,9 +204,10 @@ func (m *team) revoke(b tab) {
 }
 
 func (m *team) embed(b tab) {
-	// A refused frame is a breach of the policy, which fails the test.
 	b.Open(m.host + "?flash=" + b.url)
-	Equal(b.t, b.script("document.title"), "loaded")
+	Eventually(b.t, "the frame offers the ontologies", func() bool { return strings.Contains(b.inFrame("document.body?.innerText"), "@stock") })
+	b.inFrame(`document.querySelector("#question").value = "@stock 存量"; document.querySelector("#composer button").click()`)
+	Eventually(b.t, "the frame has the answer", func() bool { return b.inFrame(`document.querySelector(".flash-kpi")?.innerText`) == `"12"` })
 
 	b.visit("/10001/#/embed/ontology-agent/all")
 	b.await("#examples button")
@@ -226,13 +233,10 @@ func (m *team) embed(b tab) {
 	b.signIn("admin")
 }
 
-// chinese opens the start page or, for screenshots, every page of the navigation.
+// chinese opens every page of the navigation.
 func (m *team) chinese(b tab) {
 	b.visit("/language?to=zh&next=/o/" + m.retail + "/data")
 	paths := strings.Fields(b.script(`[...document.querySelectorAll("aside nav a, .tabs a, .person")].map((a) => a.pathname).join(" ")`))
-	if os.Getenv("FLASH_SCREENSHOTS") == "" {
-		paths = paths[:1]
-	}
 	for _, path := range paths {
 		b.visit(path)
 		b.see("zh"+strings.ReplaceAll(strings.TrimPrefix(path, "/o/"+m.retail), "/", "-"), "审计日志")

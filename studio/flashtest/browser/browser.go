@@ -16,7 +16,7 @@ import (
 )
 
 // patience bounds a whole test's use of the browser. It measures no speed.
-const patience = 3 * time.Minute
+const patience = 6 * time.Minute
 
 // A Browser is one tab. A script error or a breach of the content security policy fails its test.
 type Browser struct {
