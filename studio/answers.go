@@ -49,7 +49,7 @@ func (s *Studio) saveAnswer(v *visit) error {
 	case status.Status != plan.Pending:
 		return v.done(v.In("dashboards"), "published")
 	case v.IsAdmin():
-		return v.redirect(plan.ApprovalPath + status.State.ID)
+		return v.redirect(plan.ApprovalPath + status.ID)
 	}
 	return v.done(v.In("dashboards"), "proposed")
 }
