@@ -36,7 +36,10 @@ func (f *RowFile) Plain(value string) { f.line = append(append(f.line, value...)
 
 // Text adds any text to the row.
 func (f *RowFile) Text(value string) {
-	f.line = append(append(append(f.line, '"'), strings.ReplaceAll(value, `"`, `""`)...), '"', ',')
+	if strings.IndexByte(value, '"') >= 0 { // far quicker than finding nothing to replace
+		value = strings.ReplaceAll(value, `"`, `""`)
+	}
+	f.line = append(append(append(f.line, '"'), value...), '"', ',')
 }
 
 // EndRow writes the row. Each ends in a spare column, so that a lone NULL is no blank line.

@@ -1,6 +1,7 @@
 package grid
 
 import (
+	"bufio"
 	"cmp"
 	"errors"
 	"io"
@@ -31,7 +32,7 @@ func (f File) text(verb, encodingName string, use func(io.Reader) error) error {
 		decoder = named.NewDecoder()
 	}
 	return f.Read(verb, func(raw io.Reader) error {
-		return use(transform.NewReader(raw, transform.Chain(unicode.BOMOverride(decoder), encoding.UTF8Validator)))
+		return use(transform.NewReader(bufio.NewReaderSize(raw, blockBytes), transform.Chain(unicode.BOMOverride(decoder), encoding.UTF8Validator)))
 	})
 }
 
@@ -52,7 +53,7 @@ func Delimited(file File, encodingName, delimiter, usual string) *Sheet {
 	sheet.each = func(verb string, visit func(*Row) error) error {
 		return file.text(verb, encodingName, func(text io.Reader) error {
 			r := records{dialect: found, from: text, checked: true}
-			err := r.each(visit)
+			err := readAhead(r.each, visit)
 			return explain(err, sheet.Place(r.row.Line))
 		})
 	}

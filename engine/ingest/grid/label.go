@@ -23,6 +23,16 @@ var (
 		"Subtotal": true, "subtotal": true, "SUBTOTAL": true, "Sub-total": true, "Sub Total": true, "Zwischensumme": true, "小计": true, "小計": true, "소계": true,
 		"Total": false, "total": false, "TOTAL": false, "Grand Total": false, "Summe": false, "Gesamt": false, "Insgesamt": false, "合计": false, "总计": false, "合計": false,
 	}
+	// labelStarts are the bytes that a cell with an inner label may start with, which spares most cells the lookup.
+	labelStarts = func() (starts [256]bool) {
+		for c := range starts {
+			starts[c] = c <= ' ' || c >= utf8.RuneSelf
+		}
+		for label := range innerLabels {
+			starts[label[0]] = true
+		}
+		return starts
+	}()
 )
 
 func wordSet(words string) map[string]bool {
@@ -74,7 +84,7 @@ func inFolded(set map[string]bool, word string) bool {
 // innerLabel finds a label such as Subtotal after a row's first cell, and returns its column or -1.
 func (t *Table) innerLabel(row *Row) (column int, subtotal bool) {
 	for column := row.first() + 1; column < len(row.Cells); column++ {
-		if t.classAt(column) != cell.Text {
+		if value := row.Cells[column]; value == "" || !labelStarts[value[0]] || t.classAt(column) != cell.Text {
 			continue
 		}
 		if subtotal, found := innerLabels[row.at(column)]; found {

@@ -9,7 +9,10 @@ import (
 // MaxRowBytes is the longest that one row of delimited text may be.
 const MaxRowBytes = 16 << 20
 
-const blockBytes = 64 << 10
+const (
+	blockBytes = 64 << 10
+	plainBytes = 4 << 10
+)
 
 var (
 	errOpenQuote = errors.New("a quote is opened and never closed")
@@ -90,8 +93,27 @@ func countBreaks(text string) int {
 	return strings.Count(text, "\n") + strings.Count(text, "\r") - strings.Count(text, "\r\n")
 }
 
+// splitPlain is split for the usual row, a short line without quotes, which needs no look at each byte.
+// It returns 0 for any other row.
+func (r *records) splitPlain() (used int) {
+	end := strings.IndexByte(r.text[:min(len(r.text), plainBytes)], '\n')
+	line := strings.TrimSuffix(r.text[:max(end, 0)], "\r")
+	if end < 0 || r.spaced || len(r.delimiter) > 1 || strings.IndexByte(line, '"') >= 0 || strings.IndexByte(line, '\r') >= 0 {
+		return 0
+	}
+	cells, delimiter := r.row.Cells[:0], r.delimiter[0]
+	for at := strings.IndexByte(line, delimiter); at >= 0; at = strings.IndexByte(line, delimiter) {
+		cells, line = append(cells, line[:at]), line[at+1:]
+	}
+	r.row.Cells = append(cells, line)
+	return end + 1
+}
+
 // split reads the next row into r.row, and returns the bytes that it took, or -1 if it needs more text.
 func (r *records) split() (used, breaks int, err error) {
+	if used = r.splitPlain(); used > 0 {
+		return used, 0, nil
+	}
 	text, cells, lead := r.text, r.row.Cells[:0], r.delimiter[0]
 	for at := 0; ; at += len(r.delimiter) {
 		for r.spaced && at < len(text) && text[at] == ' ' {

@@ -88,3 +88,18 @@ func TestARowJustPastTheLimitIsRefused(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+// Splitting runs ahead of checking, and must not change which fault is reported.
+func TestTheFirstFaultOfALongFileIsReported(t *testing.T) {
+	rows := func(n int) string { return strings.Repeat("1,2\r\n", n) }
+	for want, text := range map[string]string{
+		"line 50002 has 3 values":     rows(50_000) + "1,2,3\n" + rows(20_000) + "\xff",
+		"line 50002 is not UTF-8":     rows(50_000) + "\xff,2\n" + rows(20_000) + "1,2,3\n",
+		"line 70002: a quote is open": rows(70_000) + "\"1,2\n",
+		"line 1002 has 4 values":      rows(1000) + "1,2,3,4\n" + rows(500_000),
+	} {
+		if _, _, err := rowsOf("a,b\n" + text); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("want %q, got %v", want, err)
+		}
+	}
+}
