@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"cmp"
+
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -16,12 +18,32 @@ const (
 // A Row holds cells, each a string, a bool or nil. Numbers and dates are exact strings.
 type Row = []any
 
+// Rows are the rows of an answer.
+type Rows []Row
+
+// MarshalJSONTo spares each cell the reflection that would be a sixth of a cached call's time.
+func (rows Rows) MarshalJSONTo(out *jsontext.Encoder) error {
+	err := out.WriteToken(jsontext.BeginArray)
+	for _, row := range rows {
+		err = cmp.Or(err, out.WriteToken(jsontext.BeginArray))
+		for _, cell := range row {
+			if text, isText := cell.(string); isText {
+				err = cmp.Or(err, out.WriteToken(jsontext.String(text)))
+			} else {
+				err = cmp.Or(err, json.MarshalEncode(out, cell))
+			}
+		}
+		err = cmp.Or(err, out.WriteToken(jsontext.EndArray))
+	}
+	return cmp.Or(err, out.WriteToken(jsontext.EndArray))
+}
+
 // A TableResult is what every tool that returns table rows returns.
 type TableResult struct {
 	ContractVersion string           `json:"contractVersion"`
 	Columns         []ColumnContract `json:"resultColumnContracts"`
 	// Rows may be shared with the cache and must not be changed.
-	Rows       []Row     `json:"evidenceRows,omitzero"`
+	Rows       Rows      `json:"evidenceRows,omitzero"`
 	RowCount   int       `json:"rowCount"`
 	Truncated  bool      `json:"truncated"`
 	Warnings   []Warning `json:"warnings"`

@@ -85,7 +85,7 @@ func toolCall(b *testing.B, server *Server, path, token, tool string, args Args)
 	}
 }
 
-// megabytes reads a process's VmRSS (now) or VmHWM (at its peak).
+// megabytes reads a process's VmRSS (now), RssAnon (less mapped files) or VmHWM (at its peak).
 func megabytes(b *testing.B, pid int, field string) float64 {
 	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
 	if err != nil {

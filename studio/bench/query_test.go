@@ -58,4 +58,5 @@ func BenchmarkFirstAnswer(b *testing.B) {
 	server := w.Serve()
 	toolCall(b, server, "/mcp", w.Token("admin"), "dfc_table", SQL(top3(w)))()
 	b.ReportMetric(megabytes(b, server.PID, "VmRSS"), "idle-MB")
+	b.ReportMetric(megabytes(b, server.PID, "RssAnon"), "idle-heap-MB")
 }
