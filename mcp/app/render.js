@@ -19,10 +19,14 @@
 /* exported Flash */
 var Flash = (() => {
   const phrases = {
-    en: { summary: "Summary", tables: "Tables", sources: "Sources", receipts: "Receipts", receipt: "Receipt", source: "Source", cut: "These are not all the rows.", read: "Read as", means: "has several readings:", none: "No passage was found." },
-    zh: { summary: "摘要", tables: "数据表", sources: "引用", receipts: "回执", receipt: "回执", source: "出处", cut: "结果已截断，并非全部行。", read: "理解为", means: "有多种理解：", none: "未找到相关段落。" },
+    en: { summary: "Summary", tables: "Tables", sources: "Sources", receipts: "Receipts", receipt: "Receipt", source: "Source", cut: "These are not all the rows.", read: "Read as", means: "has several readings:", none: "No passage was found.",
+      repeats: "Several rows would share one mark, so they are shown as a table. To chart them, group by:", unshared: "A pie needs all the rows, one measure and no negative number, so these are bars." },
+    zh: { summary: "摘要", tables: "数据表", sources: "引用", receipts: "回执", receipt: "回执", source: "出处", cut: "结果已截断，并非全部行。", read: "理解为", means: "有多种理解：", none: "未找到相关段落。",
+      repeats: "多行数据会落在同一位置，因此以表格显示。如需图表，请按以下列分组：", unshared: "饼图需要完整的数据、单个度量且没有负数，因此改用柱状图。" },
   };
   const palette = ["#3b76d6", "#e08a2e", "#2f9e77", "#c9506b", "#8a6bd1", "#3aa6b9", "#a3923a", "#7d8694"];
+  const mostPeriods = 4000;
+  const labelPixels = 16;
   const darkScheme = matchMedia("(prefers-color-scheme: dark)");
 
   /** @param {string} [language] */
@@ -49,19 +53,49 @@ var Flash = (() => {
     return el("div", "", el("div", "flash-scroll", el("table", "", head, body)), result.truncated ? el("p", "flash-note", phrasesOf(language).cut) : "");
   }
 
-  /** @param {TableResult} result @param {string} chart @param {number[]} dimensions @param {number[]} measures @param {string} ink @param {string} rule */
-  function chartOption(result, chart, dimensions, measures, ink, rule) {
+  /**
+   * Adds the periods that sorted dates skip, so that equal distances are equal times.
+   * @param {string[]} days
+   */
+  function everyPeriod(days) {
+    const dates = days.filter((day) => /^\d{4}-\d\d-\d\d( 00:00:00)?$/.test(day)).map((day) => new Date(day.slice(0, 10)));
+    const undated = days.filter((day) => day === textOf(null));
+    if (!dates.length || dates.length + undated.length < days.length) return days;
+    const months = [12, 3, 1].find((n) => dates.every((date) => date.getUTCDate() === 1 && date.getUTCMonth() % n === 0));
+    const step = dates.every((date) => date.getUTCDay() === dates[0].getUTCDay()) ? 7 : 1;
+    const all = [];
+    for (const at = new Date(dates[0]); at <= dates[dates.length - 1]; months ? at.setUTCMonth(at.getUTCMonth() + months) : at.setUTCDate(at.getUTCDate() + step)) {
+      if (all.push(at.toISOString().slice(0, 10) + days[0].slice(10)) > mostPeriods) return days;
+    }
+    return [...all, ...undated];
+  }
+
+  /**
+   * Lists the places along the axis. A line runs forward, whatever the order of the rows.
+   * @param {TableResult} result @param {number} x @param {boolean} isLine
+   */
+  function categoriesOf(result, x, isLine) {
+    const type = result.resultColumnContracts[x].sqlDataType;
+    const names = [...new Set(result.evidenceRows.map((row) => textOf(row[x])))];
+    if (!isLine) return type.startsWith("DATE") ? names.sort() : names;
+    if (isNumeric(type)) return names.sort((a, b) => Number(a.replace(textOf(null), "Infinity")) - Number(b.replace(textOf(null), "Infinity")));
+    return names.every((name) => /^\d{4}-\d\d/.test(name) || name === textOf(null)) ? everyPeriod(names.sort()) : names;
+  }
+
+  /** @param {TableResult} result @param {string} chart @param {number[]} dimensions @param {number[]} measures @param {HTMLElement} canvas */
+  function chartOption(result, chart, dimensions, measures, canvas) {
+    const { color: ink, borderTopColor: rule } = getComputedStyle(canvas);
     const [x, split] = dimensions;
     const rows = result.evidenceRows;
-    const categories = [...new Set(rows.map((row) => textOf(row[x])))];
-    if (result.resultColumnContracts[x].sqlDataType.startsWith("DATE")) categories.sort();
+    const categories = categoriesOf(result, x, chart === "line" || chart === "area");
+    const crowded = categories.length * labelPixels > canvas.clientWidth;
     const groups = split === undefined ? [""] : [...new Set(rows.map((row) => textOf(row[split])))];
     const series = measures.flatMap((m) => groups.map((group) => {
       const cells = new Map(rows.filter((row) => split === undefined || textOf(row[split]) === group).map((row) => [textOf(row[x]), row[m]]));
       // A Number only places the mark; what is shown is the exact text.
       const data = categories.map((name) => ({ name, value: cells.get(name) == null ? "-" : Number(cells.get(name)), exact: textOf(cells.get(name)) }));
       const name = [measures.length > 1 || !group ? result.resultColumnContracts[m].name : "", group].filter(Boolean).join(" ");
-      return { name, data, type: chart === "area" ? "line" : chart, barMaxWidth: 44, areaStyle: chart === "area" ? { opacity: 0.2 } : undefined, radius: ["38%", "66%"], label: { color: ink } };
+      return { name, data, type: chart === "area" ? "line" : chart, barMaxWidth: 44, showAllSymbol: true, symbolSize: crowded ? 3 : 6, areaStyle: chart === "area" ? { opacity: 0.2 } : undefined, radius: ["38%", "66%"], label: { color: ink } };
     }));
     /** @param {{seriesName: string, data: {name: string, exact: string}}} p */
     const formatter = (p) => `${p.seriesName}\n${p.data.name}: ${p.data.exact}`.replaceAll("{", "｛");
@@ -70,7 +104,7 @@ var Flash = (() => {
       ...common,
       legend: { show: series.length > 1, top: 0, type: "scroll", textStyle: { color: ink } },
       grid: { left: 4, right: 12, top: series.length > 1 ? 36 : 12, bottom: 4 },
-      xAxis: { type: "category", data: categories, axisLine: { lineStyle: { color: rule } }, axisLabel: { color: ink, width: 90, overflow: "truncate", ...(chart === "bar" && { interval: 0, rotate: categories.length > 4 ? 35 : 0 }) } },
+      xAxis: { type: "category", data: categories, axisLine: { lineStyle: { color: rule } }, axisLabel: { color: ink, width: 90, overflow: "truncate", ...(chart === "bar" && { interval: crowded ? "auto" : 0, rotate: categories.length > 4 ? 35 : 0 }) } },
       yAxis: { type: "value", axisLabel: { color: ink }, splitLine: { lineStyle: { color: rule } } },
     };
   }
@@ -91,14 +125,21 @@ var Flash = (() => {
       into.replaceChildren(...measures.map((m) => el("p", "flash-kpi", textOf(result.evidenceRows[0][m]))));
       return;
     }
-    if (!["bar", "line", "area", "pie"].includes(spec.chart) || !measures.length || !dimensions.length || dimensions.length > (spec.chart === "pie" ? 1 : 2)) {
+    if (!["bar", "line", "area", "pie"].includes(spec.chart) || !measures.length || !measures.every((m) => isNumeric(columns[m].sqlDataType)) || !dimensions.length || dimensions.length > (spec.chart === "pie" ? 1 : 2)) {
       into.replaceChildren(table(result, spec.language));
       return;
     }
+    const say = phrasesOf(spec.language);
+    const rows = result.evidenceRows;
+    if (new Set(rows.map((row) => JSON.stringify(dimensions.map((d) => textOf(row[d]))))).size < rows.length) {
+      into.replaceChildren(el("p", "flash-note", `${say.repeats} ${dimensions.map((d) => columns[d].name).join(", ")}`), table(result, spec.language));
+      return;
+    }
+    const unshared = spec.chart === "pie" && (result.truncated || measures.length > 1 || rows.some((row) => Number(row[measures[0]]) < 0));
     const canvas = el("div", "flash-chart");
     canvas.role = "img";
     canvas.ariaLabel = spec.title ?? columns.map((c) => c.name).join(", ");
-    into.replaceChildren(canvas, result.truncated ? el("p", "flash-note", phrasesOf(spec.language).cut) : "");
+    into.replaceChildren(canvas, unshared ? el("p", "flash-note", say.unshared) : "", result.truncated ? el("p", "flash-note", say.cut) : "");
     const chart = echarts.init(canvas, null, { renderer: "svg", width: 300, height: 260 });
     const sizes = new ResizeObserver(() => requestAnimationFrame(paint));
     const themes = new MutationObserver(paint);
@@ -110,9 +151,8 @@ var Flash = (() => {
         chart.dispose();
         return;
       }
-      const style = getComputedStyle(canvas);
       chart.resize({ width: canvas.clientWidth, height: canvas.clientHeight });
-      chart.setOption(chartOption(result, spec.chart, dimensions, measures, style.color, style.borderTopColor));
+      chart.setOption(chartOption(result, unshared ? "bar" : spec.chart, dimensions, measures, canvas));
     }
     sizes.observe(canvas);
     themes.observe(document.documentElement, { attributeFilter: ["data-theme"] });
