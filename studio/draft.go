@@ -74,10 +74,9 @@ func (s *Studio) editDraft(v *visit) error {
 	case v.Value("remove") != "":
 		_, err = s.Authoring.RemoveMetric(v.caller, id, revision, v.Value("remove"))
 	case v.Value("do") == "add":
-		_, err = s.Authoring.AddMetric(v.caller, id, revision, authoring.Sketch{
-			Name: v.trimmed("name"), Unit: v.trimmed("unit"), GroupBy: v.values("by"), TimeColumn: v.Value("time"),
-			State: catalog.State{Type: v.Value("type"), Column: v.Value("column"), Filter: v.trimmed("filter")},
-		})
+		err = s.addMetric(v, id, revision)
+	case v.Value("do") == "propose":
+		return s.propose(v)
 	case v.Value("do") == "review":
 		return v.redirect(draftPath(id) + "/review")
 	}
@@ -85,6 +84,33 @@ func (s *Studio) editDraft(v *visit) error {
 		return v.again(s.showDraft, err)
 	}
 	return v.redirect(draftPath(id) + "?validate")
+}
+
+// addMetric takes back a metric that spoils a valid draft, so that the form can be corrected.
+func (s *Studio) addMetric(v *visit, id string, revision int) error {
+	before, err := s.Authoring.Validate(v.r.Context(), v.caller, id)
+	if err != nil {
+		return err
+	}
+	draft, err := s.Authoring.AddMetric(v.caller, id, revision, authoring.Sketch{
+		Name: v.trimmed("name"), Unit: v.trimmed("unit"), GroupBy: v.values("by"), TimeColumn: v.Value("time"),
+		State: catalog.State{Type: v.Value("type"), Column: v.Value("column"), Filter: v.trimmed("filter")},
+	})
+	if err != nil || !before.OK {
+		return err
+	}
+	after, err := s.Authoring.Validate(v.r.Context(), v.caller, id)
+	if err != nil || after.OK {
+		return err
+	}
+	if _, err := s.Authoring.RemoveMetric(v.caller, id, draft.Revision, v.trimmed("name")); err != nil {
+		return err
+	}
+	// The editors were saved, and now show the draft's own text.
+	for _, stem := range fileStems {
+		v.r.PostForm.Del("file." + stem)
+	}
+	return v.mistake("sketch.refused", after.Issues[0].Message)
 }
 
 func (s *Studio) saveFiles(v *visit, id string) (revision int, err error) {
@@ -166,6 +192,7 @@ func (s *Studio) applyDraft(v *visit) error {
 	if err != nil {
 		return v.again(s.showReview, err)
 	}
+	v.address = "/configure"
 	return v.page("applied", receipt)
 }
 

@@ -3,6 +3,7 @@ package studio
 import (
 	"fmt"
 	"html/template"
+	"math/big"
 	"regexp"
 	"slices"
 	"strings"
@@ -12,27 +13,29 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/metric"
 	"github.com/otflash/flash/store/catalog"
 )
 
 // formats are the functions that templates can call. All return plain text, which the templates escape.
 var formats = template.FuncMap{
-	"add":       func(a, b int) int { return a + b },
-	"bytes":     func(n int64) string { return humanize.IBytes(uint64(n)) },
-	"forPeople": forPeople,
-	"grouped":   grouped,
-	"has":       slices.Contains[[]string],
-	"heading":   heading,
-	"isNumeric": numericType.MatchString,
-	"join":      strings.Join,
-	"json":      asJSON,
-	"list":      func(items ...string) []string { return items },
-	"isDate":    func(sqlType string) bool { return strings.HasPrefix(sqlType, "DATE") },
-	"lower":     strings.ToLower,
-	"minutes":   func(seconds int) int { return seconds / 60 },
-	"yaml":      func(value any) string { return string(catalog.Render(value)) },
-	"text":      text,
-	"tone":      tone,
+	"add":         func(a, b int) int { return a + b },
+	"bytes":       func(n int64) string { return humanize.IBytes(uint64(n)) },
+	"forPeople":   forPeople,
+	"inFormTerms": optionFields.Replace,
+	"headline":    headline,
+	"has":         slices.Contains[[]string],
+	"heading":     heading,
+	"isNumeric":   numericType.MatchString,
+	"join":        strings.Join,
+	"json":        asJSON,
+	"list":        func(items ...string) []string { return items },
+	"isDate":      func(sqlType string) bool { return strings.HasPrefix(sqlType, "DATE") },
+	"lower":       strings.ToLower,
+	"minutes":     func(seconds int) int { return seconds / 60 },
+	"yaml":        func(value any) string { return string(catalog.Render(value)) },
+	"text":        text,
+	"tone":        tone,
 }
 
 var (
@@ -59,6 +62,26 @@ func grouped(value any) string {
 		whole = whole[:at] + "," + whole[at:]
 	}
 	return parts[1] + whole + parts[3]
+}
+
+// headlineDigits is how many decimals a large figure keeps, not counting the zeros that lead a small one.
+const headlineDigits = 4
+
+// headline is grouped, but rounds a long fraction and says so.
+func headline(value any) string {
+	parts := plainNumber.FindStringSubmatch(text(value))
+	if parts == nil {
+		return text(value)
+	}
+	fraction, kept := strings.TrimPrefix(parts[3], "."), headlineDigits
+	if parts[2] == "0" {
+		kept += len(fraction) - len(strings.TrimLeft(fraction, "0"))
+	}
+	if len(strings.TrimRight(fraction, "0")) <= kept {
+		return grouped(value)
+	}
+	number, _ := new(big.Rat).SetString(parts[0]) // it is a plain number
+	return "≈\u00a0" + grouped(number.FloatString(kept))
 }
 
 // heading returns the words of a line that Markdown marks as one, or "".
@@ -101,6 +124,22 @@ type figure struct {
 	Dimensions         int
 	Result             *engine.TableResult
 	Error              *engine.Error
+}
+
+// IsTimeless reports a figure that has no time for the page's dates to apply to.
+func (f figure) IsTimeless() bool { return f.Error != nil && f.Error.Code == metric.CodeNoTime }
+
+// IsRowFiltered reports a figure that counts only the rows which the user's rules allow.
+func (f figure) IsRowFiltered() bool {
+	if f.Result == nil {
+		return false
+	}
+	for _, table := range f.Result.Receipt.Tables {
+		if table.RowFiltered {
+			return true
+		}
+	}
+	return false
 }
 
 // IsKPI reports whether the figure is one row of measures, to be shown large.

@@ -47,6 +47,16 @@ func TestGroupingKeepsEveryDigit(t *testing.T) {
 	}
 }
 
+func TestAHeadlineSaysWhenItRounds(t *testing.T) {
+	for number, want := range map[string]string{
+		"1234.50": "1,234.50", "2.500000": "2.500000", "5.220858895705521": "≈\u00a05.2209", "-999.99999": "≈\u00a0-1,000.0000", "0.0000123456": "≈\u00a00.00001235",
+	} {
+		if got := headline(number); got != want {
+			t.Errorf("%v: got %s", number, got)
+		}
+	}
+}
+
 func TestTheChosenLanguageBeatsTheBrowsers(t *testing.T) {
 	for _, c := range [][3]string{{"", "", "en"}, {"", "it", "en"}, {"", "zh-CN,zh;q=0.9,en;q=0.8", "zh"}, {"en", "zh-CN", "en"}, {"?", "zh", "zh"}} {
 		if got := languageOf(c[0], c[1]); got != c[2] {

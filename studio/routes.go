@@ -45,6 +45,7 @@ func (s *Studio) routes() []route {
 		{"GET " + oauth.AuthorizePath, anyone, "", s.authorize},
 		{"POST " + oauth.AuthorizePath, anyone, "", s.authorize},
 		{"POST /signout", reader, "", s.signOut},
+		{"GET /session", reader, forScript, tellSession},
 		{"GET /account", reader, "", showAccount},
 		{"POST /account", reader, "", s.vouched(s.changePassword, showAccount)},
 

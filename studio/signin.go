@@ -58,6 +58,14 @@ func (s *Studio) signOut(v *visit) error {
 	return v.redirect(v.next())
 }
 
+type session struct {
+	User string `json:"user"`
+	CSRF string `json:"csrf"`
+}
+
+// tellSession lets a page that was opened under an earlier sign-in send its forms.
+func tellSession(v *visit) error { return v.reply(session{v.User.ID.String(), v.CSRF()}, nil) }
+
 type setupForm struct {
 	Name, Token, Mistake string
 	Min, Max             int

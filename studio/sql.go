@@ -6,6 +6,8 @@ import (
 	"log/slog"
 	"mime"
 	"net/http"
+	"net/url"
+	"strings"
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/query"
@@ -25,17 +27,38 @@ func (s *Studio) showSQL(v *visit) error {
 	return v.page("sql", p)
 }
 
+// maxAddress is the longest address that the server and usual proxies take.
+const maxAddress = 8000
+
 func (s *Studio) runSQL(v *visit) error {
+	if address := v.In("sql") + "?" + (url.Values{"sql": {v.text("sql")}, "chart": {v.Value("chart")}}).Encode(); len(address) <= maxAddress {
+		v.address = address
+	}
 	result, err := s.Query.Run(v.r.Context(), v.caller, query.Request{Ontology: v.ontology(), SQL: v.text("sql"), MaxRows: query.MaxRows})
 	if err != nil {
 		return v.again(s.showSQL, err)
 	}
-	drawn := figure{Chart: cmp.Or(v.Value("chart"), "table"), Result: &result, Dimensions: len(result.Columns)}
-	// The numbers at the end are the measures. The first column is a dimension even if it is a number, such as a year.
-	for drawn.Dimensions > 1 && numericType.MatchString(result.Columns[drawn.Dimensions-1].SQLDataType) {
-		drawn.Dimensions--
-	}
+	drawn := figure{Chart: cmp.Or(v.Value("chart"), "table"), Result: &result, Dimensions: dimensionsOf(result)}
 	return v.page("sql", sqlPage{SQL: v.text("sql"), Tables: v.view.Tables, Result: &drawn})
+}
+
+// dimensionsOf takes the numbers at the end for measures. The first column is a dimension even if it is a number,
+// such as a year, and so is a whole number in the middle of three, where the first column repeats.
+func dimensionsOf(result engine.TableResult) int {
+	count := len(result.Columns)
+	for count > 1 && numericType.MatchString(result.Columns[count-1].SQLDataType) {
+		count--
+	}
+	if count == 1 && len(result.Columns) == 3 && strings.Contains(result.Columns[1].SQLDataType, "INT") {
+		firsts := map[string]bool{}
+		for _, row := range result.Rows {
+			firsts[text(row[0])] = true
+		}
+		if len(firsts) < len(result.Rows) {
+			return 2
+		}
+	}
+	return count
 }
 
 // export streams a whole answer as CSV.

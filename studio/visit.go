@@ -33,6 +33,8 @@ type visit struct {
 	caller engine.Caller
 	// view is that of the ontology in the path, if there is one.
 	view *engine.View
+	// address overrides Address.
+	address string
 	// script marks a request whose answer is JSON, and embeddable a site whose cookie must reach frames on other sites.
 	script, embeddable bool
 	now                engine.Clock
@@ -69,6 +71,20 @@ func (v *visit) Path() string { return v.r.URL.EscapedPath() }
 
 // Revisitable reports whether a link to Here shows this page again.
 func (v *visit) Revisitable() bool { return v.r.Method == http.MethodGet }
+
+// Address is where the browser's history should file the answer to a form: by default, under the form's page.
+func (v *visit) Address() string {
+	if v.Revisitable() || v.address != "" {
+		return v.address
+	}
+	from, err := url.Parse(v.r.Referer())
+	if err != nil || from.Host == "" {
+		return ""
+	}
+	query := from.Query()
+	query.Del("done")
+	return (&url.URL{Path: from.Path, RawQuery: query.Encode()}).String()
+}
 
 func (v *visit) isOwnForm() bool {
 	// A page on another port of this host can set our cookie, so the browser's word counts too.

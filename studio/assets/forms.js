@@ -1,7 +1,11 @@
 // Conveniences for forms and buttons. The forms work without them.
 import { find, findAll } from "./dom.js";
+import "./sending.js";
 
-document.addEventListener("keydown", ({ key, ctrlKey, metaKey, target }) => {
+document.addEventListener("keydown", (event) => {
+  const { key, ctrlKey, metaKey, target } = event;
+  // Enter presses a form's first button, which must not approve what someone is giving a reason to reject.
+  if (key === "Enter" && target instanceof HTMLInputElement && target.name === "reason") event.preventDefault();
   if (key === "Enter" && (ctrlKey || metaKey) && target instanceof HTMLTextAreaElement) {
     target.form?.requestSubmit(findAll("[data-usual]", target.form)[0]);
   }
@@ -9,15 +13,6 @@ document.addEventListener("keydown", ({ key, ctrlKey, metaKey, target }) => {
     for (const menu of findAll(".menu[open]")) menu.removeAttribute("open");
   }
 });
-
-// A slow form is sent once, and shows that it is at work.
-document.addEventListener("submit", (event) => {
-  const form = event.target;
-  if (!(form instanceof HTMLFormElement) || !("slow" in form.dataset)) return;
-  if (form.ariaBusy === "true") event.preventDefault();
-  form.ariaBusy = "true";
-});
-addEventListener("pageshow", () => findAll("form[data-slow]").forEach((form) => (form.ariaBusy = null)));
 
 for (const button of findAll("[data-copy]")) {
   button.addEventListener("click", async () => {

@@ -11,13 +11,22 @@ const picker = find("#files", HTMLInputElement);
 const options = find("#options", HTMLDetailsElement);
 let queue = Promise.resolve();
 
-// One file's date order, left in place, would silently decide the next one's.
-function clearOptions() {
-  options.open = false;
-  for (const field of findAll("input, select", options)) {
-    if (field instanceof HTMLInputElement && field.type === "checkbox") field.checked = false;
-    else if ("value" in field) field.value = "";
+/**
+ * Sets reading options, and clears those that are not given.
+ * @param {HTMLElement} within
+ * @param {URLSearchParams} given
+ */
+function setOptions(within, given) {
+  for (const field of findAll("input, select", within)) {
+    const value = given.get(field.getAttribute("name") ?? "");
+    if (field instanceof HTMLInputElement && field.type === "checkbox") field.checked = value !== null;
+    else if ("value" in field) field.value = value ?? "";
   }
+}
+
+/** @param {HTMLFormElement} from */
+function valuesOf(from) {
+  return new URLSearchParams([...new FormData(from)].map(([name, value]) => [name, String(value)]));
 }
 
 /**
@@ -60,17 +69,16 @@ function send(file, query, report) {
 
 /**
  * @param {File} file
- * @param {string} taken what to do if its name is taken
+ * @param {URLSearchParams} query the choices for it
  * @param {HTMLElement} [earlier] the card of an attempt that failed
  */
-function enqueue(file, taken, earlier) {
-  const query = new URLSearchParams({ file: file.name, taken });
-  new FormData(form).forEach((value, name) => query.set(name, String(value)));
+function enqueue(file, query, earlier) {
+  query.set("file", file.name);
   const card = stamp("#job");
   const step = find("small", HTMLElement, card);
   const bar = find("progress", HTMLProgressElement, card);
   const outcome = find(".stack", HTMLElement, card);
-  const retry = find(".actions", HTMLElement, card);
+  const retry = find("form", HTMLFormElement, card);
   find("h2", HTMLElement, card).textContent = file.name;
   if (earlier) earlier.replaceWith(card);
   else find("#jobs", HTMLElement).prepend(card);
@@ -87,11 +95,23 @@ function enqueue(file, taken, earlier) {
     if (line.html) outcome.innerHTML = line.html;
     else outcome.append(failure(line.message ?? form.dataset.offline));
     retry.hidden = Boolean(line.html) && !line.failed;
-    if (line.failed) options.open = true;
-    else if (line.html) clearOptions();
-    for (const button of findAll("[data-again]", card)) {
-      button.addEventListener("click", () => enqueue(file, button.dataset.again || taken, card));
+    if (line.failed) {
+      retry.prepend(...findAll(".fields", options).map((fields) => fields.cloneNode(true)));
+      retry.querySelectorAll("datalist").forEach((copy) => copy.remove());
+      setOptions(retry, query);
     }
+    /** @param {string} [taken] what to do if its name is taken */
+    const again = (taken) => {
+      for (const field of findAll("[name]", retry)) query.delete(field.getAttribute("name") ?? "");
+      valuesOf(retry).forEach((value, name) => query.set(name, value));
+      if (taken) query.set("taken", taken);
+      enqueue(file, query, card);
+    };
+    retry.addEventListener("submit", (event) => {
+      event.preventDefault();
+      again();
+    });
+    for (const button of findAll("[data-again]", card)) button.addEventListener("click", () => again(button.dataset.again));
     card.dataset.ended = "";
     card.scrollIntoView({ block: "nearest" });
   });
@@ -99,6 +119,9 @@ function enqueue(file, taken, earlier) {
 
 form.addEventListener("submit", (event) => event.preventDefault());
 picker.addEventListener("change", () => {
-  for (const file of picker.files ?? []) enqueue(file, "");
+  for (const file of picker.files ?? []) enqueue(file, valuesOf(form));
+  // One file's date order, left in place, would silently decide the next one's.
+  setOptions(options, new URLSearchParams());
+  options.open = false;
   picker.value = "";
 });

@@ -45,6 +45,8 @@ func TestANewWorkspace(t *testing.T) {
 	first := tab{b, t, n.server.URL}
 	first.step("first run", n.firstRun)
 	first.step("upload to chart", n.uploadToChart)
+	first.step("charts that would mislead", n.chartHonestly)
+	first.step("a lapsed session", n.lapse)
 	first.step("configuration", n.configure)
 	first.step("the model", n.delegate)
 }
@@ -65,7 +67,7 @@ func (n newcomer) uploadToChart(b tab) {
 	b.follow("Upload")
 	b.upload(n.Write("orders.csv", orders))
 	b.see("upload-refused", "“Date order”")
-	b.fill("[name=date_order]", "dmy")
+	b.fill(".job [name=date_order]", "dmy")
 	b.press("Try again")
 	b.await(".job[data-ended] .outcome")
 	Equal(b.t, b.script(`document.querySelector("[name=date_order]").value`), "")
@@ -121,8 +123,11 @@ func (n newcomer) configure(b tab) {
 	lacks(b.t, b.Text(), "private", "hush")
 	b.follow("Make the baseline")
 
-	b.fill("[name=name]", "time spent", "[name=type]", "sum", "[name=column]", "seconds")
+	b.fill("[name=name]", "time spent", "[name=type]", "sum", "[name=column]", "team")
 	b.Click("[name=by][value=page]")
+	b.follow("Add it")
+	Contains(b.t, b.Text(), "The metric was not added", "has no sum")
+	b.fill("[name=column]", "seconds")
 	b.follow("Add it")
 	b.see("draft", "The draft is valid", "time spent")
 
@@ -169,6 +174,9 @@ func (n newcomer) configure(b tab) {
 	b.follow("Review the changes")
 	Contains(b.t, b.Text(), "+ orders_Rows")
 	lacks(b.t, b.Text(), "pipelines.yaml")
+	b.follow("Apply")
+	b.follow("Home")
+	Contains(b.t, b.Text(), "Needs a run", "Ingest what changed")
 
 	b.follow("Configuration")
 	b.Follow(`[href$="visits.json"]`)

@@ -23,7 +23,7 @@ var roles = []string{"anyone", "reader", "author", "admin"}
 var routes = map[string]string{
 	"anyone": `GET /language, GET /theme, GET /signin, POST /signin, GET /setup, POST /setup, GET /oauth/authorize, POST /oauth/authorize,
 		GET /{tenant}/{$}, GET /uc/status`,
-	"reader": `GET /{$}, POST /signout, GET /account, POST /account, POST /grants/{id}/revoke, GET /approvals, GET /approvals/{id}, POST /approvals/{id},
+	"reader": `GET /{$}, POST /signout, GET /session, GET /account, POST /account, POST /grants/{id}/revoke, GET /approvals, GET /approvals/{id}, POST /approvals/{id},
 		GET /business, GET /business/record, GET ~/ask, POST ~/ask/suggest, POST ~/ask/analyses, GET ~/ask/analyses/{id}, POST ~/ask/analyses/{id},
 		POST ~/ask/tasks, GET ~/ask/tasks/{id}, POST ~/ask/tasks/{id}/cancel, GET ~/dashboards, GET ~/dashboards/{id}, GET ~/metric, GET ~/answers/{id},
 		GET ~/reports/{id}, POST ~/reports, GET ~/data, GET ~/graph, GET ~/search, GET ~/tables/{id}, GET ~/documents/{id}, GET ~/sql, POST ~/sql, POST ~/export`,

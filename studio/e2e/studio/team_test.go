@@ -171,6 +171,9 @@ func (m *team) restrict(b tab) {
 	b.follow("Data")
 	b.follow("sales")
 	Equal(b.t, b.script(`document.querySelector("table").innerText`), preview)
+	b.follow("Query")
+	b.follow("Run")
+	Contains(b.t, b.Text(), "Of the rows that you may see")
 	b.visit("/audit")
 	b.see("forbidden", "This is for admins.")
 

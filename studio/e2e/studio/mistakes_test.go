@@ -1,0 +1,42 @@
+package studio
+
+import (
+	. "github.com/otflash/flash/studio/flashtest"
+)
+
+func (newcomer) chartHonestly(b tab) {
+	b.follow("Data")
+	b.follow("SQL")
+	draw := func(chart, sql string) string {
+		b.fill("[name=sql]", sql, "[name=chart]", chart)
+		b.follow("Run")
+		b.await(".chart svg text, .chart table")
+		return b.script(`document.querySelector(".chart").textContent`)
+	}
+	Contains(b.t, draw("bar", "SELECT shop, amount FROM orders"), "share one mark", "North10", "North5")
+	Contains(b.t, draw("pie", "SELECT shop, SUM(amount) - 5 AS n FROM orders GROUP BY shop"), "these are bars")
+	Contains(b.t, draw("line", "SELECT DATE_TRUNC(day, 'month') AS m, SUM(amount) AS n FROM orders GROUP BY 1 ORDER BY 2"), "2026-01-012026-02-012026-03-01")
+}
+
+func (n newcomer) lapse(b tab) {
+	const sql = "SELECT SUM(amount) * 100 AS n FROM orders"
+	// post is what another tab does.
+	post := func(path, fields string) {
+		b.script(`window.posted = false, fetch("/signin").then((r) => r.text()).then((page) => fetch(` + quote(path) +
+			`, {method: "POST", body: new URLSearchParams({csrf: page.match(/name="csrf" value="(\w+)"/)[1], ` + fields + `})})).then(() => window.posted = true)`)
+		b.Await("window.posted")
+	}
+	b.fill("[name=sql]", sql, "[name=chart]", "table")
+	post("/signout", "")
+	b.press("Run")
+	b.await("dialog[open]")
+	b.see("held", "no longer signed in as admin")
+	post("/signin", "username: 'admin', password: "+quote(Password))
+	b.Click("dialog button")
+	b.follow("Run")
+	Contains(b.t, b.Text(), "2300")
+
+	b.follow("Home")
+	b.script("history.back()")
+	b.Await(`document.querySelector("[name=sql]")?.value === ` + quote(sql))
+}
