@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/otflash/flash/engine"
-	"github.com/otflash/flash/engine/ingest"
 	"github.com/otflash/flash/engine/knowledge"
 	"github.com/otflash/flash/engine/metric"
 	"github.com/otflash/flash/store"
@@ -71,11 +70,6 @@ func (s *Studio) holdings(v *visit, view *engine.View) ([]holding, error) {
 	sources, err := everyPage(func(paging engine.Paging) (engine.List[metric.Freshness], error) {
 		return s.Metrics.Freshness(v.caller, engine.OntologyRef{ID: view.Ontology.ID}, paging)
 	})
-	var statuses []ingest.TableStatus
-	if v.IsAdmin() {
-		// These also know of rollups that wait for a run. A broken catalog is told of by the page.
-		statuses, _ = s.Ingest.Status()
-	}
 	return engine.Map(sources, func(f metric.Freshness) holding {
 		h := holding{Name: f.Source, Ontology: view.Ontology.Name, State: f.State, At: f.IngestedAt}
 		if source := view.Ontology.Analytics.Catalog.Source(f.Source); source != nil {
@@ -83,9 +77,6 @@ func (s *Studio) holdings(v *visit, view *engine.View) ([]holding, error) {
 		}
 		if table := view.TableNamed(h.Name); table != nil {
 			h.Path = pathIn(view.Ontology.ID, "tables/"+table.ID.String())
-			if slices.ContainsFunc(statuses, func(t ingest.TableStatus) bool { return t.ID == table.ID && t.Freshness == ingest.Stale }) {
-				h.State = string(ingest.Stale)
-			}
 		}
 		return h
 	}), err

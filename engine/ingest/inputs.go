@@ -65,8 +65,7 @@ func (s *Service) isCurrent(c *catalog.Catalog, table store.Table, source catalo
 	if !s.hasRows(version, source, inputs) || (version.File == "") != (source.Retain == catalog.RetainAggregates) || slices.ContainsFunc(version.Files(), s.isLost) {
 		return false
 	}
-	wanted, issues := metric.Rollups(c, source, version.Columns)
-	return issues == nil && slices.EqualFunc(wanted, version.Rollups, func(a metric.Rollup, b store.Rollup) bool { return a.Name == b.Name && a.Recipe == b.Recipe })
+	return metric.HasRollups(c, source, version)
 }
 
 func (s *Service) isLost(file string) bool {

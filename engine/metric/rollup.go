@@ -109,6 +109,12 @@ func Rollups(c *catalog.Catalog, source catalog.Source, columns []store.Column) 
 	return rollups, issues
 }
 
+// HasRollups reports whether a version holds just the rollups that the catalog declares for its source.
+func HasRollups(c *catalog.Catalog, source catalog.Source, version store.TableVersion) bool {
+	wanted, issues := Rollups(c, source, version.Columns)
+	return issues == nil && slices.EqualFunc(wanted, version.Rollups, func(a Rollup, b store.Rollup) bool { return a.Name == b.Name && a.Recipe == b.Recipe })
+}
+
 // A key is a column that a rollup groups by, and its SQL over the source's columns.
 type key struct{ name, value string }
 

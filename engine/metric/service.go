@@ -50,7 +50,7 @@ func (s *Service) freshness(source catalog.Source, table *engine.Table) Freshnes
 	return found
 }
 
-// Freshness lists the sources that the caller can read.
+// Freshness lists the sources that the caller can read. One whose rollups wait for a run is stale too.
 func (s *Service) Freshness(caller engine.Caller, ontology engine.OntologyRef, paging engine.Paging) (engine.List[Freshness], error) {
 	view, err := s.Access.View(caller, ontology, engine.ScopeMetadata)
 	if err != nil {
@@ -59,7 +59,11 @@ func (s *Service) Freshness(caller engine.Caller, ontology engine.OntologyRef, p
 	var all []Freshness
 	for _, source := range declared(view).Pipelines.Sources {
 		if table := tableOf(view, source); table != nil || view.User.Role == store.RoleAdmin {
-			all = append(all, s.freshness(source, table))
+			found := s.freshness(source, table)
+			if table != nil && !source.IsLive() && !HasRollups(declared(view), source, table.Version) {
+				found.State = "stale"
+			}
+			all = append(all, found)
 		}
 	}
 	return engine.Paginate(all, paging), nil
