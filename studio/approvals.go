@@ -37,7 +37,13 @@ func (s *Studio) inboxOf(user store.User) (waiting inbox, err error) {
 	return waiting, err
 }
 
-func (s *Studio) showApprovals(v *visit) error { return v.page("approvals", nil) }
+func (s *Studio) showApprovals(v *visit) error {
+	reminders, err := s.Plans.Reminders(v.User)
+	if err != nil {
+		return err
+	}
+	return v.page("approvals", reminders)
+}
 
 // A changedField is one line of a record, before and after.
 type changedField struct {

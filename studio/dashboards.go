@@ -65,7 +65,19 @@ func (s *Studio) showDashboard(v *visit) error {
 	p.Figures = engine.Map(p.Tiles, func(t metric.TileResult) figure {
 		return figure{Title: t.Title, Chart: t.Chart, Unit: t.Unit, Dimensions: t.Dimensions, Result: t.Result, Error: t.Error}
 	})
+	if err := p.Figures.sharedFailure(); err != nil && p.Filtered {
+		v.Failure, p.Figures = forPeople(err), nil
+	}
 	return v.page("dashboard", p)
+}
+
+// sharedFailure is the error of every figure that the page's dates apply to, if they all have the same.
+func (all figures) sharedFailure() *engine.Error {
+	dated := slices.DeleteFunc(slices.Clone(all), figure.IsTimeless)
+	if len(dated) == 0 || slices.ContainsFunc(dated, func(f figure) bool { return f.Error == nil || f.Error.Message != dated[0].Error.Message }) {
+		return nil
+	}
+	return dated[0].Error
 }
 
 // selection reads the filters in the address. It adds to offers those that they lack, so that none applies unseen.

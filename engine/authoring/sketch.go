@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/sql"
 	"github.com/otflash/flash/store/catalog"
 )
 
@@ -24,7 +25,7 @@ func (s *Service) AddMetric(caller engine.Caller, id string, revision int, sketc
 		return Draft{}, err
 	}
 	processor := catalog.Processor{
-		ID: sketch.Name + "_rollup", Source: d.sourceID, GroupBy: append([]string{}, sketch.GroupBy...), States: map[string]catalog.State{"figure": sketch.State},
+		ID: sketch.Name + "_rollup", Source: d.sourceID, GroupBy: append([]string{}, sketch.GroupBy...), States: map[string]catalog.State{sketch.Name: sketch.State},
 	}
 	if problem := cmp.Or(catalog.NameProblem(sketch.Name), catalog.NameProblem(processor.ID)); problem != "" {
 		return Draft{}, engine.Errorf(engine.CodeInvalidArgument, "The metric's name %s.", problem).Remedy("Choose another.")
@@ -35,7 +36,7 @@ func (s *Service) AddMetric(caller engine.Caller, id string, revision int, sketc
 	if sketch.TimeColumn != "" {
 		processor.Time = &catalog.Time{Column: sketch.TimeColumn}
 	}
-	metric := catalog.Metric{ID: sketch.Name, Processor: processor.ID, Expression: "figure", Unit: sketch.Unit}
+	metric := catalog.Metric{ID: sketch.Name, Processor: processor.ID, Expression: sql.QuoteName(sketch.Name), Unit: sketch.Unit, Description: sketch.formula()}
 	overview := catalog.Dashboard{ID: d.sourceID + "_overview", Title: d.sourceID + " overview"}
 	if i := slices.IndexFunc(d.catalog.Dashboards.Dashboards, func(other catalog.Dashboard) bool { return strings.EqualFold(other.ID, overview.ID) }); i >= 0 {
 		overview = d.catalog.Dashboards.Dashboards[i]
@@ -47,6 +48,15 @@ func (s *Service) AddMetric(caller engine.Caller, id string, revision int, sketc
 	return s.Update(caller, UpdateRequest{DraftID: id, ExpectedRevision: revision, Operations: []Operation{
 		setting("processors", processor), setting("metrics", metric), setting("dashboards", overview),
 	}})
+}
+
+// formula says what the metric computes, in no one's language.
+func (k Sketch) formula() string {
+	formula := k.State.Type + "(" + cmp.Or(k.State.Column, "*") + ")"
+	if k.State.Filter != "" {
+		formula += " WHERE " + k.State.Filter
+	}
+	return formula
 }
 
 func (k Sketch) tiles() []catalog.Tile {

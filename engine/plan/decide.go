@@ -2,6 +2,7 @@ package plan
 
 import (
 	"errors"
+	"time"
 	"unicode/utf8"
 
 	"github.com/otflash/flash/engine"
@@ -47,11 +48,7 @@ func (s *Service) mayDecide(user store.User, p Plan, id string) error {
 
 // Waiting lists the plans that wait for a signed-in user's decision, the oldest first.
 func (s *Service) Waiting(user store.User) ([]Review, error) {
-	var ids []string
-	err := s.DB.View(func(tx *store.Tx) (err error) {
-		ids, err = waiting.List(tx, "")
-		return err
-	})
+	ids, err := s.waitingIDs()
 	reviews := []Review{}
 	for _, id := range ids {
 		switch review, err := s.Review(user, id); {
@@ -62,6 +59,36 @@ func (s *Service) Waiting(user store.User) ([]Review, error) {
 		}
 	}
 	return reviews, err
+}
+
+// A Reminder is all that a person is told of their own plan while someone else has to decide it.
+type Reminder struct {
+	Title     string
+	CreatedAt time.Time
+}
+
+// Reminders lists a signed-in user's plans that wait for someone else, the oldest first.
+func (s *Service) Reminders(user store.User) ([]Reminder, error) {
+	ids, err := s.waitingIDs()
+	var reminders []Reminder
+	for _, id := range ids {
+		p, err := s.load(id)
+		if err != nil {
+			return nil, err
+		}
+		if p.UserID == user.ID && p.Status == Pending && engine.HasCode(s.mayDecide(user, p, id), CodeNotFound) {
+			reminders = append(reminders, Reminder{p.Summary.Title, p.CreatedAt})
+		}
+	}
+	return reminders, err
+}
+
+func (s *Service) waitingIDs() (ids []string, err error) {
+	err = s.DB.View(func(tx *store.Tx) (err error) {
+		ids, err = waiting.List(tx, "")
+		return err
+	})
+	return ids, err
 }
 
 // A Verdict is a person's answer to a plan. An id always names the same terms, so it says what they saw.

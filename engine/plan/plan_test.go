@@ -59,6 +59,9 @@ func TestAPlanOverTime(t *testing.T) {
 	if mine, others := must(s.Waiting(boss)), must(s.Waiting(store.User{Role: store.RoleAuthor})); len(mine) != 1 || mine[0].Key != "undecided" || len(others) != 0 {
 		t.Errorf("waiting: %v and %v", mine, others)
 	}
+	if own, others := must(s.Reminders(store.User{ID: caller.UserID})), must(s.Reminders(store.User{ID: caller.UserID + 1})); len(own) != 1 || len(others) != 0 {
+		t.Errorf("reminders: %v and %v", own, others)
+	}
 
 	now = now.Add(time.Hour)
 	refused(late, CodeExpired, "late", Expired)

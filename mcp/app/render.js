@@ -3,7 +3,7 @@
 
 /**
  * @typedef {string | boolean | null} Cell
- * @typedef {{receiptId: string, issuedAt: string, querySha256: string, tables: {id: string, version: string}[]}} Receipt
+ * @typedef {{receiptId: string, issuedAt: string, querySha256: string, tables: {id: string, version: string, rowFiltered: boolean}[]}} Receipt
  * @typedef {{resultColumnContracts: {name: string, sqlDataType: string}[], evidenceRows: Cell[][], truncated: boolean, evidenceRowsSha256: string, executionReceipt: Receipt}} TableResult
  * @typedef {{chart: string, title?: string, dimensions?: string[], measures?: string[], language?: string}} Spec
  * @typedef {{code?: string, message: string, remediation?: string}} Note
@@ -20,9 +20,9 @@
 var Flash = (() => {
   const phrases = {
     en: { summary: "Summary", tables: "Tables", sources: "Sources", receipts: "Receipts", receipt: "Receipt", source: "Source", cut: "These are not all the rows.", read: "Read as", means: "has several readings:", none: "No passage was found.",
-      repeats: "Several rows would share one mark, so they are shown as a table. To chart them, group by:", unshared: "A pie needs all the rows, one measure and no negative number, so these are bars." },
+      filtered: "Of the rows that you may see", repeats: "Several rows would share one mark, so they are shown as a table. To chart them, group by:", unshared: "A pie needs all the rows, one measure and no negative number, so these are bars." },
     zh: { summary: "摘要", tables: "数据表", sources: "引用", receipts: "回执", receipt: "回执", source: "出处", cut: "结果已截断，并非全部行。", read: "理解为", means: "有多种理解：", none: "未找到相关段落。",
-      repeats: "多行数据会落在同一位置，因此以表格显示。如需图表，请按以下列分组：", unshared: "饼图需要完整的数据、单个度量且没有负数，因此改用柱状图。" },
+      filtered: "仅含你有权查看的行", repeats: "多行数据会落在同一位置，因此以表格显示。如需图表，请按以下列分组：", unshared: "饼图需要完整的数据、单个度量且没有负数，因此改用柱状图。" },
   };
   const palette = ["#3b76d6", "#e08a2e", "#2f9e77", "#c9506b", "#8a6bd1", "#3aa6b9", "#a3923a", "#7d8694"];
   const mostPeriods = 4000;
@@ -227,7 +227,8 @@ var Flash = (() => {
       drawResult(body, branch.result, { ...spec, language: found.dictionary });
       body.addEventListener("flash-figure", show);
       const caption = el("figcaption", "", el("span", "", spec.title ?? "", " ", branch.status === "COMPLETED" ? "" : badge(branch.status)), button(say.receipt, show));
-      return [el("figure", "flash-card", caption, body, refine && ["table", "kpi"].includes(spec.chart) ? filters(branch, refine) : "")];
+      const filtered = branch.result.executionReceipt.tables.some((t) => t.rowFiltered) ? el("p", "flash-muted", say.filtered) : "";
+      return [el("figure", "flash-card", caption, filtered, body, refine && ["table", "kpi"].includes(spec.chart) ? filters(branch, refine) : "")];
     });
     section("", "flash-grid", cards((chart) => chart === "kpi"));
     section(say.summary, "flash-card", found.summary.map((s) => el("p", "flash-statement", s.text, ...found.factLedger.filter((f) => s.factIds.includes(f.factId))

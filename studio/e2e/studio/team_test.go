@@ -114,6 +114,10 @@ func (m *team) read(b tab) {
 	b.fill("[name='f.region']", "East")
 	b.follow("Apply")
 	Equal(b.t, b.firstFigure(), m.revenue(b.t, "East"))
+	b.fill("[name=start]", "whenever")
+	b.follow("Apply")
+	b.see("dashboard-refused", "whenever")
+	Equal(b.t, b.script(`document.querySelectorAll("[role=alert]").length`), "1")
 }
 
 func (m *team) ask(b tab) {
@@ -173,6 +177,11 @@ func (m *team) restrict(b tab) {
 	Equal(b.t, b.script(`document.querySelector("table").innerText`), preview)
 	b.follow("Query")
 	b.follow("Run")
+	Contains(b.t, b.Text(), "Of the rows that you may see")
+	b.follow("Ask")
+	b.await("#examples button")
+	b.Type("#question", "quantity by product\r")
+	b.await(".turn[data-ended]")
 	Contains(b.t, b.Text(), "Of the rows that you may see")
 	b.visit("/audit")
 	b.see("forbidden", "This is for admins.")
