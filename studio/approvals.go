@@ -79,6 +79,7 @@ func (s *Studio) showPlan(v *visit) error {
 		p.Fields, err = recordChanges(review.Summary)
 	} else {
 		p.Lines, err = definitionChanges(review.Summary)
+		s.nameTables(v, p.Lines)
 	}
 	if err != nil {
 		return err
@@ -119,6 +120,23 @@ func definitionChanges(summary plan.Summary) ([]diffLine, error) {
 	}
 	diff, err := udiff.ToUnified("a/", "b/", sides[0], udiff.Lines(sides[0], sides[1]), wholeContext)
 	return slices.DeleteFunc(diffLines(diff), func(line diffLine) bool { return line.Class == "file" || line.Class == "hunk" }), err
+}
+
+// nameTables adds the table's name to each line that binds a model's object to an id.
+func (s *Studio) nameTables(v *visit, lines []diffLine) {
+	for _, ontology := range v.Frame.Ontologies {
+		view, err := s.Access.View(v.caller, engine.OntologyRef{ID: ontology.ID})
+		if err != nil {
+			continue // the id alone is still exact
+		}
+		for _, table := range view.Tables {
+			for i, line := range lines {
+				if strings.HasSuffix(line.Text, " sourceAssetRef: table:"+table.ID.String()) {
+					lines[i].Text += "  # " + table.Name
+				}
+			}
+		}
+	}
 }
 
 func (s *Studio) decide(v *visit) error {

@@ -4,8 +4,6 @@ import "./sending.js";
 
 document.addEventListener("keydown", (event) => {
   const { key, ctrlKey, metaKey, target } = event;
-  // Enter presses a form's first button, which must not approve what someone is giving a reason to reject.
-  if (key === "Enter" && target instanceof HTMLInputElement && target.name === "reason") event.preventDefault();
   if (key === "Enter" && (ctrlKey || metaKey) && target instanceof HTMLTextAreaElement) {
     target.form?.requestSubmit(findAll("[data-usual]", target.form)[0]);
   }

@@ -89,6 +89,16 @@ func (m *team) confirm(b tab) {
 	b.fill("[name=vouch]", Password)
 	b.follow("Confirm")
 	Equal(b.t, len(Call[struct{ Hits []Args }](agent, "dfc_knowledge_search", Args{"query": "zebra"}).Hits), 1)
+
+	release := Call[Args](agent, "dfc_artifact_plan", pick(prepared, "proposalId", "candidateHash", "idempotencyKey"))
+	b.Open(release["approvalUrl"].(string))
+	b.see("plan-model", "Model the orders", "sourceField: order_no", source+"  # sales")
+	b.Type("[name=vouch]", Password)
+	b.Type("[name=reason]", "It fits\r")
+	status := func() any { return Call[Args](agent, "dfc_artifact_status", pick(release, "planId"))["status"] }
+	Equal(b.t, status(), "PENDING_APPROVAL") // Enter decides nothing
+	b.Follow("[value=approve]")
+	Equal(b.t, status(), "READY")
 }
 
 func (m *team) business(b tab) {
