@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -58,17 +59,28 @@ func (s *Service) stage(ctx context.Context, origin string, progress engine.Repo
 	if err != nil {
 		return nil, err
 	}
-	digest := sha256.New()
-	err = withInput(ctx, input{name: filepath.Base(origin), path: origin}, "Copying", progress, func(from io.Reader) error {
-		_, err := io.Copy(io.MultiWriter(to, digest), from)
+	err = withInput(ctx, input{name: filepath.Base(origin), path: origin}, "Copying", progress, func(from io.Reader) (err error) {
+		staged.sha256, err = copyHashing(to, from)
 		return err
 	})
 	if err := errors.Join(err, to.Sync(), to.Close()); err != nil {
 		staged.discard()
 		return nil, err
 	}
-	staged.sha256 = hex.EncodeToString(digest.Sum(nil))
 	return staged, nil
+}
+
+// copyHashing returns the hash of what it copies. Hashing is the slower part, and has a core of its own.
+func copyHashing(to io.Writer, from io.Reader) (string, error) {
+	const blockBytes = 1 << 20
+	copied, toHash := io.Pipe()
+	digest := sha256.New()
+	var hashing sync.WaitGroup
+	hashing.Go(func() { _, _ = io.CopyBuffer(digest, copied, make([]byte, blockBytes)) }) // neither end can fail
+	_, err := io.CopyBuffer(io.MultiWriter(to, toHash), from, make([]byte, blockBytes))
+	err = errors.Join(err, toHash.Close())
+	hashing.Wait()
+	return hex.EncodeToString(digest.Sum(nil)), err
 }
 
 func (s *Service) insideData(path string) (relative string, inside bool) {

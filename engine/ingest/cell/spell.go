@@ -13,6 +13,9 @@ var booleanWords = map[string]string{"true": "true", "t": "true", "yes": "true",
 // Spell writes a value as DuckDB reads a type other than VARCHAR, and reports whether the type holds
 // it exactly. A missing value is "". Zoned times are converted to zone.
 func (r *Reading) Spell(value string, typ sql.Type, zone *time.Location) (string, bool) {
+	if r.isSpelled(value, typ) {
+		return value, true
+	}
 	if value = tidy(value); value == "" || isMissing(value) {
 		return "", true
 	}
@@ -24,6 +27,23 @@ func (r *Reading) Spell(value string, typ sql.Type, zone *time.Location) (string
 		return word, known
 	}
 	return r.spellNumber(value, typ)
+}
+
+// isSpelled quickly recognises the usual number: bare digits that the type surely holds.
+func (r *Reading) isSpelled(value string, typ sql.Type) bool {
+	whole, rest := cutDigits(value)
+	switch {
+	case whole == "":
+		return false
+	case typ.Kind == sql.BigInt:
+		return rest == "" && len(whole) < 19
+	case typ.Kind != sql.Decimal || len(whole) > typ.Precision-typ.Scale:
+		return false
+	case rest == "":
+		return true
+	}
+	fraction, rest := cutAfter(rest, ".")
+	return r.mark == Point && rest == "" && len(fraction) <= typ.Scale
 }
 
 func (r *Reading) spellNumber(value string, typ sql.Type) (string, bool) {
