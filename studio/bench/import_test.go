@@ -8,21 +8,26 @@ import (
 )
 
 func BenchmarkImportCSV(b *testing.B) {
-	w, duck := New(b), bareDuckDB(b)
-	small, large := filepath.Join(w.Outside, "small.csv"), filepath.Join(w.Outside, "large.csv")
+	folder, duck := b.TempDir(), bareDuckDB(b)
+	small, large := filepath.Join(folder, "small.csv"), filepath.Join(folder, "large.csv")
 	duck("COPY (%s) TO '%s'", salesRows(500_000), small)
 	duck("COPY (%s) TO '%s'", salesRows(5_000_000), large)
-	w.Run("init")
-	server := w.Serve()
 
 	var tenth, flash, bare samples
+	var peak float64
 	for b.Loop() {
-		tenth.time(func() { w.Run("import", small) })
-		flash.time(func() { w.Run("import", large) })
-		bare.time(func() { duck("COPY (FROM '%s') TO '%[1]s.parquet'", large) })
+		for range 3 {
+			w := New(b) // a workspace that has the files already would skip them
+			w.Run("init")
+			server := w.Serve()
+			tenth.time(func() { w.Run("import", small) })
+			flash.time(func() { w.Run("import", large) })
+			bare.time(func() { duck("COPY (FROM '%s') TO '%[1]s.parquet'", large) })
+			peak = max(peak, megabytes(b, server.PID, "VmHWM"))
+		}
 	}
 	b.ReportMetric(flash.p50(), "flash-ms")
 	b.ReportMetric(flash.p50()/bare.p50(), "ratio")
 	b.ReportMetric(flash.p50()/tenth.p50(), "growth")
-	b.ReportMetric(megabytes(b, server.PID, "VmHWM"), "peak-MB")
+	b.ReportMetric(peak, "peak-MB")
 }
