@@ -25,14 +25,14 @@ type File struct {
 	Read func(verb string, use func(io.Reader) error) error
 }
 
-// text reads the file as UTF-8, or as its BOM or the named encoding says.
+// text reads the file as UTF-8, or as its BOM or the named encoding says. It is for use to refuse invalid UTF-8.
 func (f File) text(verb, encodingName string, use func(io.Reader) error) error {
 	decoder := transform.Transformer(transform.Nop)
 	if named, err := htmlindex.Get(encodingName); err == nil && named != unicode.UTF8 {
 		decoder = named.NewDecoder()
 	}
 	return f.Read(verb, func(raw io.Reader) error {
-		return use(transform.NewReader(bufio.NewReaderSize(raw, blockBytes), transform.Chain(unicode.BOMOverride(decoder), encoding.UTF8Validator)))
+		return use(transform.NewReader(bufio.NewReaderSize(raw, blockBytes), unicode.BOMOverride(decoder)))
 	})
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/text/encoding"
+	"golang.org/x/text/transform"
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/ingest/cell"
@@ -42,7 +43,7 @@ func JSON(ctx context.Context, file File, encodingName, key, dir string, maxReco
 				}
 				return write(cells)
 			}
-			return rows.explain(rows.readDocument(newDecoder(text), key))
+			return rows.explain(rows.readDocument(newDecoder(transform.NewReader(text, encoding.UTF8Validator)), key))
 		})
 	})
 	return sheet, err

@@ -4,6 +4,9 @@ import (
 	"errors"
 	"io"
 	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding"
 )
 
 // MaxRowBytes is the longest that one row of delimited text may be.
@@ -33,7 +36,7 @@ type dialect struct {
 type records struct {
 	dialect
 	from io.Reader
-	// checked refuses zero bytes.
+	// checked refuses zero bytes and invalid UTF-8.
 	checked bool
 	row     Row
 
@@ -54,6 +57,8 @@ func (r *records) each(visit func(*Row) error) error {
 			err = r.fill()
 		case used > MaxRowBytes:
 			err = errLongRow
+		case r.checked && !utf8.ValidString(r.text[:used]):
+			err = encoding.ErrInvalidUTF8
 		default:
 			r.row.Number++
 			r.text, r.nextLine = r.text[used:], r.nextLine+1+breaks
