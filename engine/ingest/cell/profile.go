@@ -47,6 +47,8 @@ type Profile struct {
 	twoDates, tooFine, prose              Sample
 	timeScale                             int
 	hasTime, hasZone, undotted, shortYear bool
+
+	examined forms
 }
 
 // Add takes in one value and returns its class.
@@ -54,6 +56,14 @@ func (p *Profile) Add(value string, line int) Class {
 	if p.counts[Text] > enoughText {
 		return Text
 	}
+	if class := p.addRepeat(value); class != Blank {
+		p.counts[class]++
+		return class
+	}
+	return p.examine(value, line)
+}
+
+func (p *Profile) examine(value string, line int) Class {
 	value = tidy(value)
 	class := Text
 	switch {

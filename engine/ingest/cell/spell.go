@@ -16,6 +16,10 @@ func (r *Reading) Spell(value string, typ sql.Type, zone *time.Location) (string
 	if r.isSpelled(value, typ) {
 		return value, true
 	}
+	return r.respell(value, typ, zone)
+}
+
+func (r *Reading) respell(value string, typ sql.Type, zone *time.Location) (string, bool) {
 	if value = tidy(value); value == "" || isMissing(value) {
 		return "", true
 	}
@@ -27,23 +31,6 @@ func (r *Reading) Spell(value string, typ sql.Type, zone *time.Location) (string
 		return word, known
 	}
 	return r.spellNumber(value, typ)
-}
-
-// isSpelled quickly recognises the usual number: bare digits that the type surely holds.
-func (r *Reading) isSpelled(value string, typ sql.Type) bool {
-	whole, rest := cutDigits(value)
-	switch {
-	case whole == "":
-		return false
-	case typ.Kind == sql.BigInt:
-		return rest == "" && len(whole) < 19
-	case typ.Kind != sql.Decimal || len(whole) > typ.Precision-typ.Scale:
-		return false
-	case rest == "":
-		return true
-	}
-	fraction, rest := cutAfter(rest, ".")
-	return r.mark == Point && rest == "" && len(fraction) <= typ.Scale
 }
 
 func (r *Reading) spellNumber(value string, typ sql.Type) (string, bool) {
