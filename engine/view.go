@@ -27,6 +27,8 @@ type View struct {
 	Generation uint64
 
 	unfit []store.Table
+	// everyTable holds those of the whole workspace, hidden ones included.
+	everyTable []store.Table
 }
 
 // A Table is a table with the user's limits on it.
@@ -115,7 +117,7 @@ func (a *Access) newView(dir *store.Directory, user store.User, ontology store.O
 	if err != nil {
 		return nil, err
 	}
-	view := &View{User: user, Ontology: ontology, PolicyHash: SHA256(policy), Generation: dir.Generation()}
+	view := &View{User: user, Ontology: ontology, PolicyHash: SHA256(policy), Generation: dir.Generation(), everyTable: tables}
 	for _, table := range tables {
 		if table.OntologyID != ontology.ID {
 			continue
@@ -205,6 +207,18 @@ func (v *View) Links() []Link {
 		}
 	}
 	return links
+}
+
+// HiddenLinks lists the declared links that only others can follow. They serve to refuse a detour, and must never be shown.
+func (v *View) HiddenLinks() []Link {
+	whole := View{Ontology: v.Ontology}
+	for _, table := range v.everyTable {
+		if table.OntologyID == v.Ontology.ID && table.Current.HasRows() {
+			whole.Tables = append(whole.Tables, limit(table, store.Rule{}))
+		}
+	}
+	visible := v.Links()
+	return slices.DeleteFunc(whole.Links(), func(link Link) bool { return slices.Contains(visible, link) })
 }
 
 func (v *View) linkEnd(end string) (LinkEnd, bool) {

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/store/catalog"
@@ -23,8 +22,15 @@ func endOf(end engine.LinkEnd) string { return quote(end.Table) + "." + quote(en
 
 func (h hop) on() string { return endOf(h.from) + " = " + endOf(h.to) }
 
-// route finds the one shortest way along the links.
-func route(links []engine.Link, from, to *engine.Table) ([]hop, error) {
+// A way is a chain of links from one table to another.
+type way struct {
+	hops []hop
+	// hasRival says that another chain is as short.
+	hasRival bool
+}
+
+// shortestWay reports false when no links lead from one table to the other.
+func shortestWay(links []engine.Link, from, to *engine.Table) (way, bool) {
 	var hops []hop
 	for _, link := range links {
 		for _, h := range []hop{{link.From, link.To}, {link.To, link.From}} {
@@ -33,56 +39,45 @@ func route(links []engine.Link, from, to *engine.Table) ([]hop, error) {
 			}
 		}
 	}
-	type way struct {
-		hops  []hop
-		other bool
-	}
 	known := map[string]way{from.Name: {}}
 	for edge := maps.Clone(known); len(edge) > 0; {
-		if found, reached := edge[to.Name]; reached && found.other {
-			return nil, engine.Errorf(CodeAmbiguousLink, "More than one chain of links leads from %q to %q.", from.Name, to.Name).Remedy("Ask in SQL, where the join says which is meant.")
-		} else if reached {
-			return found.hops, nil
+		if found, reached := edge[to.Name]; reached {
+			return found, true
 		}
 		next := map[string]way{}
 		for _, h := range hops {
 			before, onEdge := edge[h.from.Table]
 			if _, seen := known[h.to.Table]; onEdge && !seen {
 				_, again := next[h.to.Table]
-				next[h.to.Table] = way{hops: append(slices.Clone(before.hops), h), other: again || before.other}
+				next[h.to.Table] = way{hops: append(slices.Clone(before.hops), h), hasRival: again || before.hasRival}
 			}
 		}
 		maps.Copy(known, next)
 		edge = next
 	}
-	return nil, noLink(from, to)
+	return way{}, false
 }
 
-func noLink(from, to *engine.Table) error {
-	return engine.Errorf(CodeNoLink, "No declared link leads from %q to %q.", from.Name, to.Name).Remedy("Ask in SQL with a join, or have the link declared in catalog/ontologies.yaml.")
+// route finds the one shortest way along the links that the user can follow.
+func (c *compiler) route(from, to *engine.Table) ([]hop, error) {
+	found, exists := shortestWay(c.links, from, to)
+	switch {
+	case exists && found.hasRival:
+		return nil, engine.Errorf(CodeAmbiguousLink, "More than one chain of links leads from %q to %q.", from.Name, to.Name).Remedy("Ask in SQL, where the join says which is meant.")
+	case !exists || c.isDetour(found, from, to):
+		return nil, engine.Errorf(CodeNoLink, "No declared link leads from %q to %q.", from.Name, to.Name).Remedy("Ask in SQL with a join, or have the link declared in catalog/ontologies.yaml.")
+	}
+	return found.hops, nil
 }
 
-// avoidsHiddenLink reports a route that is only taken because the user cannot follow a declared link between
-// two of its tables. It would answer another question than the one that others get for the same words.
-func (c *compiler) avoidsHiddenLink(hops []hop) bool {
-	isOf := func(end, table string) bool {
-		return len(end) > len(table) && strings.EqualFold(end[:len(table)+1], table+".")
+// isDetour reports a way that is only taken because a shorter one is hidden from the user.
+// It would answer another question than the one that others get for the same words.
+func (c *compiler) isDetour(taken way, from, to *engine.Table) bool {
+	if len(taken.hops) < 2 {
+		return false
 	}
-	isHidden := func(end, table string) bool {
-		return isOf(end, table) && c.view.TableNamed(table).Column(end[len(table)+1:]) == nil
-	}
-	for _, link := range c.view.Ontology.Links {
-		for i, first := range hops {
-			for _, last := range hops[i+1:] {
-				for _, ends := range [][2]string{{first.from.Table, last.to.Table}, {last.to.Table, first.from.Table}} {
-					if isOf(link.From, ends[0]) && isOf(link.To, ends[1]) && (isHidden(link.From, ends[0]) || isHidden(link.To, ends[1])) {
-						return true
-					}
-				}
-			}
-		}
-	}
-	return false
+	direct, _ := shortestWay(slices.Concat(c.links, c.view.HiddenLinks()), from, to)
+	return len(direct.hops) < len(taken.hops)
 }
 
 // A neighbour is all that a branch needs from beyond one link of its table.
@@ -100,10 +95,7 @@ func (c *compiler) branch(home *engine.Table, filters []catalog.Filter, shift *c
 	b := branch{from: quote(home.Name), aggregates: map[int]aggregate{}}
 	var neighbours []*neighbour
 	reach := func(table *engine.Table) (int, error) {
-		hops, err := route(c.links, home, table)
-		if err == nil && c.avoidsHiddenLink(hops) {
-			err = noLink(home, table)
-		}
+		hops, err := c.route(home, table)
 		if err != nil || len(hops) == 0 {
 			return -1, err
 		}
