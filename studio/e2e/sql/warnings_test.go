@@ -96,13 +96,20 @@ func TestHiddenRowsCauseNoErrorOrWarning(t *testing.T) {
 	const selfJoin = "SELECT SUM(a.id) FROM t a JOIN t b ON a.id = b.id"
 	admin := w.Stdio(Modern)
 	Equal(t, verdict(admin.Query(selfJoin)), "- JOIN_FANOUT")
+	// Each is true and cheap on a visible row, and fails on a hidden one.
+	traps := []string{
+		"n * n > 0", "n + n > 0", "n * n * n * 0.5 > 0", "'a' REGEXP pattern", "REPEAT('x', n) <> ''", "DATE '2026-01-01' + INTERVAL n DAY > '2026-01-01'",
+		"LPAD('x', IF(status = 'open', 5, 90000), 'x') <> ''", "n * 2 IN (SELECT n * 2 FROM t)", "EXISTS (SELECT 1 FROM t u WHERE u.n * 2 = t.n * 2)", "REGEXP_REPLACE('a', pattern, 'b') = 'b'",
+	}
+	for _, trap := range traps {
+		if text, failed := admin.Try("dfc_table", SQL("SELECT COUNT(*) FROM t WHERE "+trap)); !failed {
+			t.Errorf("%s does not fail for someone who sees every row: %s", trap, text)
+		}
+	}
 	for _, user := range []string{"ann", "bo"} {
 		agent := w.Stdio(Modern, "--user", user)
 		Equal(t, verdict(agent.Query(selfJoin)), "+")
-		for _, trap := range []string{
-			"n * 2 > 0", "n + n > 0", "n + 0.00000000000000000001 * n * n > 0", "'a' REGEXP pattern", "REPEAT('x', n) <> ''", "DATE '2026-01-01' + INTERVAL n DAY > '2026-01-01'",
-			"LPAD('x', LENGTH(status) * 15000, 'x') <> ''", "n * 2 IN (SELECT n * 2 FROM t)", "EXISTS (SELECT 1 FROM t u WHERE u.n * 2 = t.n * 2)", "REGEXP_REPLACE('a', pattern, 'b') = 'b'",
-		} {
+		for _, trap := range traps {
 			if result, ok := answer(t, agent, "SELECT COUNT(*) FROM t WHERE "+trap); ok {
 				Equal(t, Grid(result), "3000")
 			}
