@@ -6,8 +6,8 @@ linters:
     errcheck:
       # These return a refusal that they have already checked.
       exclude-functions:
-        - (*github.com/otflash/flash/studio/flashtest.Workspace).Refused
-        - (*github.com/otflash/flash/studio/flashtest.Agent).Refused
+        - (*github.com/otflash/flash/studio/e2e/flashtest.Workspace).Refused
+        - (*github.com/otflash/flash/studio/e2e/flashtest.Agent).Refused
     revive:
       rules:
         - name: exported

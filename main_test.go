@@ -31,7 +31,7 @@ func TestImportsRunUpwardOnly(t *testing.T) {
 		for _, imported := range paths[1:] {
 			upward := strings.HasPrefix(imported, module) && layer(imported) > layer(paths[0])
 			ownChild := paths[0] == module+"/engine" && strings.HasPrefix(imported, module+"/engine/")
-			cgo := (imported == "C" || strings.Contains(imported, "duckdb-go")) && paths[0] != module+"/engine/duckdb"
+			cgo := (imported == "C" || strings.Contains(imported, "duckdb-go")) && paths[0] != module+"/engine/rows/duckdb"
 			if upward || ownChild || cgo {
 				t.Errorf("%s must not import %s", paths[0], imported)
 			}

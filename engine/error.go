@@ -1,5 +1,3 @@
-// Package engine holds what every part of Flash shares: who is calling, what
-// they may see, how a failure is told, and how an answer is signed.
 package engine
 
 import (
@@ -40,6 +38,7 @@ const (
 	CodeCancelled         Code = "CANCELLED"
 	CodeOutcomeUnknown    Code = "MCP_OPERATION_OUTCOME_UNKNOWN"
 	CodeOwnerUnavailable  Code = "OWNER_UNAVAILABLE"
+	CodeTooLarge          Code = "REQUEST_TOO_LARGE"
 	CodeInternal          Code = "INTERNAL_ERROR"
 )
 
@@ -142,4 +141,27 @@ func recognize(err error) *Error {
 		return Errorf(CodeCancelled, "The call was cancelled.").Retry().Remedy("Send it again if you still need the answer.")
 	}
 	return nil
+}
+
+// A Recovery tells a program what to do about a failure.
+type Recovery struct {
+	Outcome    string `json:"outcome,omitempty"`
+	NextAction string `json:"nextAction,omitempty"`
+	// Tool, called with Arguments, reads what became of the original request.
+	Tool      string         `json:"recoveryTool,omitempty"`
+	Arguments map[string]any `json:"recoveryArguments,omitempty"`
+}
+
+// Next names, for programs, the step that the remedy describes.
+func (e *Error) Next(action string) *Error {
+	e.NextAction = action
+	return e
+}
+
+// OutcomeUnknown reports a write that may have taken effect.
+func OutcomeUnknown(cause string) *Error {
+	err := Errorf(CodeOutcomeUnknown, "%s, so it may or may not have taken effect.", cause).
+		Remedy("Read the status of the original request first. Repeat it only with the same idempotency key.").Next("READ_ORIGINAL_STATUS")
+	err.Outcome = "UNKNOWN"
+	return err
 }

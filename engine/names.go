@@ -12,7 +12,7 @@ import (
 
 const (
 	maxSuggestions = 3
-	maxListedNames = 20
+	MaxListedNames = 20
 	// maxComparedBytes keeps the quadratic distance cheap on any input.
 	maxComparedBytes = 256
 )
@@ -52,8 +52,8 @@ func Suggest(name string, candidates []string) string {
 	if len(candidates) == 0 {
 		return ""
 	}
-	if len(candidates) > maxListedNames {
-		return " Available: " + QuoteList(candidates[:maxListedNames], ", ") + " and more."
+	if len(candidates) > MaxListedNames {
+		return " Available: " + QuoteList(candidates[:MaxListedNames], ", ") + " and more."
 	}
 	return " Available: " + QuoteList(candidates, ", ") + "."
 }
@@ -80,4 +80,9 @@ func UniqueName(name string, taken map[string]bool) string {
 	}
 	taken[strings.ToLower(unique)] = true
 	return unique
+}
+
+// IndexFold finds a name without regard to case, or returns -1.
+func IndexFold(names []string, name string) int {
+	return slices.IndexFunc(names, func(other string) bool { return strings.EqualFold(other, name) })
 }

@@ -62,14 +62,14 @@ var rolesByTrust = []store.Role{store.RoleReader, store.RoleAuthor, store.RoleAd
 
 // ScopesOf lists the scopes that a role may delegate on an endpoint.
 func ScopesOf(role store.Role, endpoint Endpoint) []Scope {
-	return scopesWhere(func(s ScopeInfo) bool {
+	return ScopesWhere(func(s ScopeInfo) bool {
 		return s.Endpoint == endpoint && slices.Index(rolesByTrust, role) >= slices.Index(rolesByTrust, s.Role)
 	})
 }
 
 // DefaultScopes lists the scopes granted on an endpoint when none are named.
 func DefaultScopes(endpoint Endpoint) []Scope {
-	return scopesWhere(func(s ScopeInfo) bool { return s.Endpoint == endpoint && s.Default })
+	return ScopesWhere(func(s ScopeInfo) bool { return s.Endpoint == endpoint && s.Default })
 }
 
 // ScopeNames returns scopes as plain strings.
@@ -77,7 +77,7 @@ func ScopeNames(scopes []Scope) []string {
 	return Map(scopes, func(s Scope) string { return string(s) })
 }
 
-func scopesWhere(match func(ScopeInfo) bool) []Scope {
+func ScopesWhere(match func(ScopeInfo) bool) []Scope {
 	var scopes []Scope
 	for _, info := range Scopes {
 		if match(info) {
@@ -87,14 +87,13 @@ func scopesWhere(match func(ScopeInfo) bool) []Scope {
 	return scopes
 }
 
-// checkScopes refuses a scope that does not exist or that the user cannot delegate on the endpoint.
-func checkScopes(scopes []Scope, user store.User, endpoint Endpoint) error {
-	allowed := ScopesOf(user.Role, endpoint)
-	for _, scope := range scopes {
-		if !slices.Contains(allowed, scope) {
-			return Errorf(CodeInvalidArgument, "%q is not a scope that %s (role %s) can delegate on the %s endpoint.", scope, user.Name, user.Role, endpoint).
-				Remedy("Choose from %s.", QuoteList(ScopeNames(allowed), ", "))
-		}
-	}
-	return nil
+// HasRole reports whether a user is trusted as far as a role, or further.
+func HasRole(user store.User, least store.Role) bool {
+	return slices.Index(rolesByTrust, user.Role) >= slices.Index(rolesByTrust, least)
 }
+
+// IsRole reports whether a role exists.
+func IsRole(role store.Role) bool { return slices.Contains(rolesByTrust, role) }
+
+// EndpointPaths maps each endpoint to its URL path.
+var EndpointPaths = map[Endpoint]string{EndpointOntology: "/mcp", EndpointBusiness: "/mcp/business"}

@@ -8,6 +8,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/otflash/flash/mcp/tools"
 )
 
 // The SDK builds a session for each stateless request and encodes its result several times, which
@@ -19,7 +21,7 @@ const modernVersion = "2026-07-28"
 var legacyVersions = []string{"", "2025-11-25", "2025-06-18", "2025-03-26"}
 
 // plainCall returns the tool that a well-formed call asks for and that its caller is offered, or nil.
-func (s *servers) plainCall(header http.Header, m message, c *call) *tool {
+func (s *servers) plainCall(header http.Header, m rpcMessage, c *call) *tools.Tool {
 	accept, version, meta := header.Get("Accept"), header.Get("Mcp-Protocol-Version"), m.Params.Meta
 	_, notInteger := strconv.ParseInt(string(m.ID), 10, 64)
 	if m.JSONRPC != "2.0" || m.Method != "tools/call" || notInteger != nil && m.ID.Kind() != '"' || header.Get("Last-Event-Id") != "" ||
@@ -29,14 +31,14 @@ func (s *servers) plainCall(header http.Header, m message, c *call) *tool {
 	legacy := slices.Contains(legacyVersions, version) && meta.ProtocolVersion == ""
 	modern := version == modernVersion && meta.ProtocolVersion == version && header.Get("Mcp-Method") == m.Method && header.Get("Mcp-Name") == m.Params.Name &&
 		meta.Capabilities.Kind() == '{' && (meta.Client == nil || meta.Client.Kind() == '{')
-	if t := s.tool(m.Params.Name); (legacy || modern) && t != nil && t.isOffered(c.caller) && t.choose(c.arguments) != nil {
+	if t := s.offered.Find(m.Params.Name); (legacy || modern) && t != nil && t.IsOffered(c.Caller) && t.HasAction(c.Arguments) {
 		return t
 	}
 	return nil
 }
 
-func (s *servers) answerDirectly(w http.ResponseWriter, m message, t *tool, c *call) {
-	data, isError := s.outcome(t, c)
+func (s *servers) answerDirectly(w http.ResponseWriter, m rpcMessage, t *tools.Tool, c *call) {
+	data, isError := s.offered.Run(c.request, t, c.Call)
 	body := append(make([]byte, 0, len(data)*5/2+256), `{"jsonrpc":"2.0","id":`...)
 	body = append(append(body, m.ID...), `,"result":{"content":[{"type":"text","text":`...)
 	body, _ = jsontext.AppendQuote(body, data) // data is valid UTF-8

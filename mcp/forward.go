@@ -16,6 +16,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/mcp/tools"
 )
 
 // maxAttempts covers a change of owner between and during attempts.
@@ -27,21 +28,21 @@ type Sender func(*http.Request) (*http.Response, error)
 // A forwarder turns messages into HTTP requests, with the headers that their protocol era asks for.
 type forwarder struct {
 	path  string
-	tools []*tool
+	tools []*tools.Tool
 	send  Sender
 	// negotiated is the version that a legacy client settled on in initialize.
 	negotiated *atomic.Pointer[string]
 }
 
 func newForwarder(endpoint engine.Endpoint, send Sender) forwarder {
-	f := forwarder{path: Paths[endpoint], tools: everyTool(endpoint), send: send, negotiated: new(atomic.Pointer[string])}
+	f := forwarder{path: engine.EndpointPaths[endpoint], tools: tools.Described(endpoint).All, send: send, negotiated: new(atomic.Pointer[string])}
 	f.negotiated.Store(new(""))
 	return f
 }
 
 // forward answers a message through reply. A read is sent again if its answer is lost; a write never is.
-func (f forwarder) forward(ctx context.Context, m message, body []byte, reply func([]byte)) {
-	writer := slices.IndexFunc(f.tools, func(t *tool) bool { return m.Method == "tools/call" && t.name == m.Params.Name && t.writes })
+func (f forwarder) forward(ctx context.Context, m rpcMessage, body []byte, reply func([]byte)) {
+	writer := slices.IndexFunc(f.tools, func(t *tools.Tool) bool { return m.Method == "tools/call" && t.Name == m.Params.Name && t.Writes })
 	for attempt := 1; ; attempt++ {
 		err := f.exchange(ctx, m, body, reply)
 		known, unsent := err.(*engine.Error) //nolint:errorlint // a Sender returns it unwrapped
@@ -50,7 +51,7 @@ func (f forwarder) forward(ctx context.Context, m message, body []byte, reply fu
 			return
 		case unsent:
 		case writer >= 0:
-			known = engine.Public(f.tools[writer].withRecovery(engine.OutcomeUnknown("The connection was lost during this call"), m.arguments()))
+			known = engine.Public(f.tools[writer].WithRecovery(engine.OutcomeUnknown("The connection was lost during this call"), tools.ParseArguments(m.Params.Arguments)))
 		case ctx.Err() != nil:
 			known = engine.Public(ctx.Err())
 		case attempt < maxAttempts:
@@ -63,7 +64,7 @@ func (f forwarder) forward(ctx context.Context, m message, body []byte, reply fu
 	}
 }
 
-func (f forwarder) exchange(ctx context.Context, m message, body []byte, reply func([]byte)) error {
+func (f forwarder) exchange(ctx context.Context, m rpcMessage, body []byte, reply func([]byte)) error {
 	req, err := http.NewRequestWithContext(ctx, http.MethodPost, "http://flash"+f.path, bytes.NewReader(body))
 	if err != nil {
 		return err
@@ -97,7 +98,7 @@ func (f forwarder) exchange(ctx context.Context, m message, body []byte, reply f
 	return nil
 }
 
-func (f forwarder) setHeaders(header http.Header, m message) {
+func (f forwarder) setHeaders(header http.Header, m rpcMessage) {
 	header.Set("Content-Type", "application/json")
 	header.Set("Accept", "application/json, text/event-stream")
 	if version := cmp.Or(m.Params.Meta.ProtocolVersion, *f.negotiated.Load()); version != "" && m.Method != "initialize" {

@@ -1,3 +1,5 @@
+// Package mcp is the agent's door: the Model Context Protocol over stateless HTTP, and a
+// bridge to it from stdio. The tools that it carries are in the package tools.
 package mcp
 
 import (
@@ -10,37 +12,26 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/trust/access"
+	"github.com/otflash/flash/mcp/tools"
 )
-
-// Paths maps each endpoint to its URL path.
-var Paths = map[engine.Endpoint]string{engine.EndpointOntology: "/mcp", engine.EndpointBusiness: "/mcp/business"}
-
-// Options configure a Front.
-type Options struct {
-	Version string
-	// Deadline bounds every tool call.
-	Deadline time.Duration
-	// Observe, if set, is told of each tool call, with its error code or OK.
-	Observe func(ctx context.Context, caller engine.Caller, tool string, code engine.Code, took time.Duration)
-}
 
 // A Front serves one endpoint. It is stateless: each request is authorized on its own, from its body.
 type Front struct {
-	access    *engine.Access
+	access    *access.Service
 	servers   *servers
 	transport http.Handler
 }
 
-// NewFront returns the Front of an endpoint.
-func NewFront(endpoint engine.Endpoint, services *Services, options Options) *Front {
+// NewFront returns the Front that serves the tools of an endpoint. version is the one that it announces.
+func NewFront(rules *access.Service, offered *tools.Set, version string) *Front {
 	return &Front{
-		access:  services.Access,
-		servers: &servers{endpoint: endpoint, tools: services.tools(endpoint), Options: options},
+		access:  rules,
+		servers: &servers{offered: offered, version: version},
 		transport: sdk.NewStreamableHTTPHandler(func(r *http.Request) *sdk.Server { return callOf(r.Context()).server }, &sdk.StreamableHTTPOptions{
 			Stateless: true, JSONResponse: true, PropagateRequestCancellation: true,
 			DisableLocalhostProtection: true, // Guard does this, and knows the public hosts
@@ -54,7 +45,7 @@ type Listener struct {
 	// Authoring is the listener's --enable-authoring.
 	Authoring bool
 	// Calls limits each Grant, and Anonymous each address's requests without a valid token.
-	Calls, Anonymous *engine.Limiter
+	Calls, Anonymous *access.Limiter
 }
 
 // WithBearer serves the endpoint to holders of a token.
@@ -82,9 +73,9 @@ func (f *Front) Authenticated(l Listener, serve func(http.ResponseWriter, *http.
 		case wait > 0:
 			w.Header().Set("Retry-After", strconv.Itoa(wait))
 			(&rejection{http.StatusTooManyRequests, rpcRefused,
-				engine.Errorf(engine.CodeRateLimited, "Too many requests came too fast.").Retry().Remedy("Wait for the seconds in Retry-After.")}).write(w, nil)
+				engine.Errorf(access.CodeRateLimited, "Too many requests came too fast.").Retry().Remedy("Wait for the seconds in Retry-After.")}).write(w, nil)
 		case err != nil:
-			f.refuse(w, r, l.Site, message{}, err, nil)
+			f.refuse(w, r, l.Site, rpcMessage{}, err, nil)
 		default:
 			caller.Origin, caller.Authoring = r.Header.Get("Origin"), l.Authoring
 			serve(w, r, caller)
@@ -102,7 +93,7 @@ func (f *Front) authenticate(r *http.Request) (engine.Caller, error) {
 		return engine.Caller{}, engine.Errorf(engine.CodeUnauthenticated, "The request has no Bearer token.").
 			Remedy("Authorize with OAuth, or send a token from `flash token create` in the Authorization header.")
 	}
-	return f.access.Authenticate(strings.TrimSpace(token), f.servers.endpoint)
+	return f.access.Authenticate(strings.TrimSpace(token), f.servers.offered.Endpoint)
 }
 
 // Serve answers one request of a local caller, whose identity is already established.
@@ -124,48 +115,42 @@ func (f *Front) serve(w http.ResponseWriter, r *http.Request, site Site, caller 
 		malformed.write(w, m.ID)
 		return
 	}
-	c := &call{request: r.Context(), caller: caller, arguments: m.arguments()}
-	if c.rights, err = f.access.Rights(caller); err != nil {
+	c := &call{request: r.Context(), Call: tools.Call{Caller: caller, Arguments: tools.ParseArguments(m.Params.Arguments)}}
+	if c.Rights, err = f.access.Rights(caller); err != nil {
 		f.refuse(w, r, site, m, err, nil)
 		return
 	}
-	if scopes := f.scopesFor(m, c); !c.rights.Has(scopes...) {
+	if scopes := f.scopesFor(m, c); !c.Rights.Has(scopes...) {
 		// A client authorizes again with the scopes of the challenge, and would lose those that it leaves out.
-		missing := slices.DeleteFunc(slices.Clone(scopes), func(s engine.Scope) bool { return c.rights.Has(s) })
-		f.refuse(w, r, site, m, c.rights.Need(scopes...), slices.Concat(missing, c.rights.Scopes))
+		missing := slices.DeleteFunc(slices.Clone(scopes), func(s engine.Scope) bool { return c.Rights.Has(s) })
+		f.refuse(w, r, site, m, c.Rights.Need(scopes...), slices.Concat(missing, c.Rights.Scopes))
 		return
 	}
 	if t := f.servers.plainCall(r.Header, m, c); t != nil {
 		f.servers.answerDirectly(w, m, t, c)
 		return
 	}
-	c.server = f.servers.serverFor(caller, c.rights)
+	c.server = f.servers.serverFor(caller, c.Rights)
 	r.Body = io.NopCloser(bytes.NewReader(body))
 	f.transport.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), callKey{}, c)))
 }
 
 // scopesFor returns the scopes that a message needs, so that a missing one is a 403 and not an unknown tool.
-func (f *Front) scopesFor(m message, c *call) []engine.Scope {
+func (f *Front) scopesFor(m rpcMessage, c *call) []engine.Scope {
 	if strings.HasPrefix(m.Method, "resources/") {
-		return f.servers.resourceScopes(c.rights)
+		return f.servers.offered.ManualScopes(c.Rights)
 	}
-	t := f.servers.tool(m.Params.Name)
-	if m.Method != "tools/call" || t == nil || !t.isOffered(c.caller) {
+	t := f.servers.offered.Find(m.Params.Name)
+	if m.Method != "tools/call" || t == nil || !t.IsOffered(c.Caller) {
 		return nil
 	}
-	if chosen := t.choose(c.arguments); chosen != nil {
-		return chosen.needed(c.rights)
-	}
-	if len(t.usableActions(c.rights)) == 0 {
-		return t.actions[0].needed(c.rights)
-	}
-	return nil
+	return t.Scopes(c.Call)
 }
 
 // refuse adds to a 401 or 403 the challenge from which a client finds out how to authorize.
-func (f *Front) refuse(w http.ResponseWriter, r *http.Request, site Site, m message, err error, needed []engine.Scope) {
+func (f *Front) refuse(w http.ResponseWriter, r *http.Request, site Site, m rpcMessage, err error, needed []engine.Scope) {
 	challenge := func(scopes []engine.Scope, suffix string) {
-		metadata := site.URL(r) + ResourceMetadataPath + Paths[f.servers.endpoint]
+		metadata := site.URL(r) + ResourceMetadataPath + engine.EndpointPaths[f.servers.offered.Endpoint]
 		w.Header().Set("WWW-Authenticate", fmt.Sprintf("Bearer resource_metadata=%q, scope=%q%s", metadata, strings.Join(engine.ScopeNames(scopes), " "), suffix))
 	}
 	refusal := rejectionOf(err)
@@ -174,9 +159,9 @@ func (f *Front) refuse(w http.ResponseWriter, r *http.Request, site Site, m mess
 		challenge(needed, `, error="insufficient_scope"`)
 	case refusal.status != http.StatusUnauthorized:
 	case r.Header.Get("Authorization") != "":
-		challenge(engine.DefaultScopes(f.servers.endpoint), `, error="invalid_token"`)
+		challenge(engine.DefaultScopes(f.servers.offered.Endpoint), `, error="invalid_token"`)
 	default:
-		challenge(engine.DefaultScopes(f.servers.endpoint), "")
+		challenge(engine.DefaultScopes(f.servers.offered.Endpoint), "")
 	}
 	refusal.write(w, m.ID)
 }

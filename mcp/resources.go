@@ -5,45 +5,28 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/otflash/flash/engine"
-	"github.com/otflash/flash/engine/keyword"
+	"github.com/otflash/flash/engine/ask/search"
 	"github.com/otflash/flash/mcp/app"
+	"github.com/otflash/flash/mcp/tools"
 )
 
-const manualTool = "dfc_manual"
-
-// resourceScopes returns the scopes that listing and reading resources need: the manuals', where there are any.
-func (s *servers) resourceScopes(rights engine.Rights) []engine.Scope {
-	if t := s.tool(manualTool); t != nil {
-		return t.actions[0].needed(rights)
-	}
-	return nil
-}
-
 // addResources adds what goes with a visible tool: its page, or the manuals.
-func addResources(server *sdk.Server, t *tool) {
+func addResources(server *sdk.Server, t *tools.Tool) {
 	add := func(resource *sdk.Resource, text func() (string, error)) {
 		server.AddResource(resource, func(context.Context, *sdk.ReadResourceRequest) (*sdk.ReadResourceResult, error) {
 			content, err := text()
 			return &sdk.ReadResourceResult{Contents: []*sdk.ResourceContents{{URI: resource.URI, MIMEType: resource.MIMEType, Text: content}}}, err
 		})
 	}
-	if t.page != "" {
-		add(&sdk.Resource{URI: t.page, Name: app.Names[t.page], MIMEType: app.MIMEType}, app.Page)
+	if t.Page != "" {
+		add(&sdk.Resource{URI: t.Page, Name: app.Names[t.Page], MIMEType: app.MIMEType}, app.Page)
 	}
-	if t.name == manualTool {
-		for _, manual := range keyword.Manuals {
+	if t.Name == tools.ManualTool {
+		for _, manual := range search.Manuals {
 			add(&sdk.Resource{URI: manual.URI, Name: manual.Title, MIMEType: manual.MIMEType}, func() (string, error) {
-				read, err := keyword.ReadManual(manual.URI)
+				read, err := search.ReadManual(manual.URI)
 				return read.Text, err
 			})
 		}
 	}
-}
-
-func (t *tool) meta() sdk.Meta {
-	if t.page == "" {
-		return nil
-	}
-	return sdk.Meta{"ui": map[string]string{"resourceUri": t.page}}
 }

@@ -3,29 +3,23 @@ package mcp
 import (
 	"context"
 	stdjson "encoding/json"
-	"fmt"
-	"log/slog"
-	"runtime/debug"
-	"slices"
 	"sync"
-	"time"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/job"
+	"github.com/otflash/flash/engine/trust/access"
+	"github.com/otflash/flash/mcp/tools"
 )
 
 // A call is what the front learned about a request before handing it to the SDK.
 type call struct {
+	tools.Call
 	// request ends when the client goes away. The SDK's own context does not, for legacy clients.
-	request   context.Context
-	caller    engine.Caller
-	rights    engine.Rights
-	arguments arguments
-	server    *sdk.Server
+	request context.Context
+	server  *sdk.Server
 }
 
 type callKey struct{}
@@ -34,116 +28,50 @@ func callOf(ctx context.Context) *call { return ctx.Value(callKey{}).(*call) }
 
 // servers keeps one SDK server for each set of visible tools, as building one costs far more than a call.
 type servers struct {
-	endpoint engine.Endpoint
-	tools    []*tool
-	Options
-	built sync.Map
+	offered *tools.Set
+	version string
+	built   sync.Map
 }
 
 func (s *servers) implementation() *sdk.Implementation {
-	return &sdk.Implementation{Name: "flash", Title: "Flash", Version: s.Version}
+	return &sdk.Implementation{Name: "flash", Title: "Flash", Version: s.version}
 }
 
-func (s *servers) tool(name string) *tool {
-	if i := slices.IndexFunc(s.tools, func(t *tool) bool { return t.name == name }); i >= 0 {
-		return s.tools[i]
-	}
-	return nil
-}
-
-func (s *servers) serverFor(caller engine.Caller, rights engine.Rights) *sdk.Server {
-	var visible []byte
-	for _, t := range s.tools {
-		for _, a := range t.actions {
-			if visible = append(visible, 0); t.isOffered(caller) && rights.Has(a.needed(rights)...) {
-				visible[len(visible)-1] = 1
-			}
-		}
-	}
-	server, found := s.built.Load(string(visible))
+func (s *servers) serverFor(caller engine.Caller, rights access.Rights) *sdk.Server {
+	key := s.offered.VisibilityKey(caller, rights)
+	server, found := s.built.Load(key)
 	if !found {
-		server, _ = s.built.LoadOrStore(string(visible), s.build(caller, rights))
+		server, _ = s.built.LoadOrStore(key, s.build(caller, rights))
 	}
 	return server.(*sdk.Server)
 }
 
-func (s *servers) build(caller engine.Caller, rights engine.Rights) *sdk.Server {
+func (s *servers) build(caller engine.Caller, rights access.Rights) *sdk.Server {
 	// A stateless server cannot announce changes, and the SDK answers all three lists whether declared or not.
 	capabilities := &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}, Prompts: &sdk.PromptCapabilities{}, Extensions: map[string]any{"io.modelcontextprotocol/ui": struct{}{}}}
-	if rights.Has(s.resourceScopes(rights)...) {
+	if rights.Has(s.offered.ManualScopes(rights)...) {
 		capabilities.Resources = &sdk.ResourceCapabilities{}
 	}
 	server := sdk.NewServer(s.implementation(), &sdk.ServerOptions{
-		Instructions: s.instructions(caller, rights), Capabilities: capabilities,
+		Instructions: s.offered.Instructions(caller, rights), Capabilities: capabilities,
 		SetCacheable: func(_ context.Context, _ sdk.Request, c *sdk.Cacheable) { *c = sdk.Cacheable{CacheScope: "private"} },
 	})
 	server.AddReceivingMiddleware(recoverPanics)
-	for _, t := range s.tools {
-		if t.isVisible(caller, rights) {
-			server.AddTool(t.declaration(t.usableActions(rights)), s.handler(t))
+	for _, t := range s.offered.All {
+		if t.IsVisible(caller, rights) {
+			server.AddTool(t.Declaration(rights), s.handler(t))
 			addResources(server, t)
 		}
 	}
 	return server
 }
 
-func (t *tool) declaration(actions []action) *sdk.Tool {
-	// Marshalled once here, the schema is only copied when the SDK marshals it again on each call.
-	input, _ := json.Marshal(inputSchema(actions), json.Deterministic(true)) // a schema always marshals
-	var output any
-	if only := t.actions[0]; len(t.actions) == 1 && only.result != nil {
-		data, _ := json.Marshal(outputSchema(only.result), json.Deterministic(true))
-		output = stdjson.RawMessage(data)
-	}
-	hints := &sdk.ToolAnnotations{ReadOnlyHint: !t.writes, IdempotentHint: !t.cumulative, OpenWorldHint: new(false)}
-	if t.writes {
-		hints.DestructiveHint = new(!t.additive)
-	}
-	return &sdk.Tool{
-		Meta: t.meta(), Name: t.name, Title: t.title, Description: t.description, InputSchema: stdjson.RawMessage(input), OutputSchema: output,
-		Annotations: hints,
-	}
-}
-
-func (s *servers) handler(t *tool) sdk.ToolHandler {
+func (s *servers) handler(t *tools.Tool) sdk.ToolHandler {
 	return func(ctx context.Context, _ *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
-		data, isError := s.outcome(t, callOf(ctx))
+		c := callOf(ctx)
+		data, isError := s.offered.Run(c.request, t, c.Call)
 		return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: string(data)}}, StructuredContent: stdjson.RawMessage(data), IsError: isError}, nil
 	}
-}
-
-// outcome runs a call. It is the one place where a value, an error or a panic becomes a tool's JSON.
-func (s *servers) outcome(t *tool, c *call) (data []byte, isError bool) {
-	encode := func(value any) ([]byte, error) {
-		return json.Marshal(value, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
-	}
-	var err error
-	started, code := time.Now(), engine.Code("OK")
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = panicked(t.name, cause)
-		}
-		if isError = err != nil; isError {
-			failure := engine.Public(err)
-			code = failure.Code
-			data, _ = encode(failure) // an Error always marshals
-		}
-		if s.Observe != nil {
-			s.Observe(c.request, c.caller, t.name, code, time.Since(started))
-		}
-	}()
-	ctx, cancel := context.WithTimeout(c.request, s.Deadline)
-	defer cancel()
-	value, err := t.call(ctx, c)
-	if err == nil {
-		data, err = encode(value)
-	}
-	return data, false
-}
-
-func panicked(where string, cause any) error {
-	slog.Error("a call panicked", "in", where, "stack", string(debug.Stack()))
-	return fmt.Errorf("panic: %v", cause)
 }
 
 // recoverPanics keeps one call's panic from ending the process: handlers run on the SDK's goroutines, not on net/http's.
@@ -151,7 +79,7 @@ func recoverPanics(next sdk.MethodHandler) sdk.MethodHandler {
 	return func(ctx context.Context, method string, req sdk.Request) (result sdk.Result, err error) {
 		defer func() {
 			if cause := recover(); cause != nil {
-				result, err = nil, &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: engine.Public(panicked(method, cause)).Message}
+				result, err = nil, &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: engine.Public(job.Panicked(method, cause)).Message}
 			}
 		}()
 		return next(ctx, method, req)

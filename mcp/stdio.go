@@ -110,7 +110,7 @@ func (b *bridge) dispatch(ctx context.Context, line []byte) {
 	}
 }
 
-func (b *bridge) start(ctx context.Context, m message, line []byte) {
+func (b *bridge) start(ctx context.Context, m rpcMessage, line []byte) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	id := string(m.ID)

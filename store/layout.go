@@ -11,3 +11,6 @@ const (
 	// TempDir is emptied whenever an owner starts.
 	TempDir = StateDir + "/tmp"
 )
+
+// OwnerLockName is the file in StateDir that the one process that has the workspace open keeps locked.
+const OwnerLockName = "owner.lock"

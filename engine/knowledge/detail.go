@@ -31,70 +31,70 @@ type Detail struct {
 
 // Chunk returns one whole passage.
 func (s *Service) Chunk(caller engine.Caller, ref engine.OntologyRef, place Place) (Detail, error) {
-	return s.detail(caller, ref, place, true, func(r reading, c chunk) (Detail, error) { return Detail{Evidence: r.evidence(c)}, nil })
+	return s.detail(caller, ref, place, true, func(r Reader, c Chunk) (Detail, error) { return Detail{Evidence: r.Evidence(c)}, nil })
 }
 
 // Document returns a page, from 1, of a document's text. A text of one page is complete.
 func (s *Service) Document(caller engine.Caller, ref engine.OntologyRef, place Place, page int) (Detail, error) {
-	return s.detail(caller, ref, place, false, func(r reading, c chunk) (Detail, error) {
-		all, err := passages.List(r.tx, c.doc.ID.Key())
+	return s.detail(caller, ref, place, false, func(r Reader, c Chunk) (Detail, error) {
+		all, err := passages.List(r.tx, c.Doc.ID.Key())
 		if err != nil {
 			return Detail{}, err
 		}
 		pages, page := paginate(all), max(page, 1)
 		if page > len(pages) {
-			return Detail{}, engine.Errorf(engine.CodeInvalidArgument, "There is no page %d: %q has %d.", page, c.doc.Name, len(pages)).Remedy("Ask for a page up to pageCount.")
+			return Detail{}, engine.Errorf(engine.CodeInvalidArgument, "There is no page %d: %q has %d.", page, c.Doc.Name, len(pages)).Remedy("Ask for a page up to pageCount.")
 		}
-		limitations := slices.Clone(c.doc.Gaps)
+		limitations := slices.Clone(c.Doc.Gaps)
 		if len(pages) > 1 {
 			limitations = append(limitations, fmt.Sprintf("This is page %d of %d of a long document. To cite a part of it, search and read that chunk.", page, len(pages)))
 		}
-		return Detail{Evidence: joined(c.doc, pages[page-1], limitations...), Page: page, PageCount: len(pages), HasMore: page < len(pages)}, nil
+		return Detail{Evidence: joined(c.Doc, pages[page-1], limitations...), Page: page, PageCount: len(pages), HasMore: page < len(pages)}, nil
 	})
 }
 
 // PageContext returns what surrounds a passage: the rest of its printed page, or else its two neighbours.
 func (s *Service) PageContext(caller engine.Caller, ref engine.OntologyRef, place Place) (Detail, error) {
-	return s.detail(caller, ref, place, true, func(r reading, c chunk) (Detail, error) {
+	return s.detail(caller, ref, place, true, func(r Reader, c Chunk) (Detail, error) {
 		var around []index.Passage
 		const reach = pageBytes / index.MaxPassageBytes / 2
-		for n := max(c.n-reach, 0); n <= c.n+reach && n < c.doc.Passages; n++ {
-			other, err := r.chunk(c.doc, n)
+		for n := max(c.Number-reach, 0); n <= c.Number+reach && n < c.Doc.Passages; n++ {
+			other, err := r.ChunkAt(c.Doc, n)
 			if err != nil {
 				return Detail{}, err
 			}
-			if other.Page == c.Page && (c.Page > 0 || n >= c.n-1 && n <= c.n+1) {
+			if other.Page == c.Page && (c.Page > 0 || n >= c.Number-1 && n <= c.Number+1) {
 				around = append(around, other.Passage)
 			}
 		}
-		evidence := joined(c.doc, around, "Context only locates a passage. Read the chunk to cite it.")
+		evidence := joined(c.Doc, around, "Context only locates a passage. Read the chunk to cite it.")
 		evidence.Source.Page = c.Page
 		return Detail{Evidence: evidence}, nil
 	})
 }
 
-func (s *Service) detail(caller engine.Caller, ref engine.OntologyRef, place Place, needsChunk bool, describe func(reading, chunk) (Detail, error)) (detail Detail, err error) {
+func (s *Service) detail(caller engine.Caller, ref engine.OntologyRef, place Place, needsChunk bool, describe func(Reader, Chunk) (Detail, error)) (detail Detail, err error) {
 	view, err := s.Access.View(caller, ref, engine.ScopeKnowledge)
 	if err != nil {
 		return detail, err
 	}
-	err = s.read(caller, view, "knowledge.read", func(r reading) (string, error) {
+	err = s.Read(caller, view, "knowledge.read", func(r Reader) (string, error) {
 		c, err := r.locate(place, needsChunk)
 		if err != nil {
 			return view.Ontology.Name, err
 		}
 		detail, err = describe(r, c)
-		return c.doc.label() + ", content " + detail.ContentSHA256, err
+		return c.Doc.Label() + ", content " + detail.ContentSHA256, err
 	})
-	detail.Untrusted = untrusted
+	detail.Untrusted = UntrustedText
 	return detail, err
 }
 
-func (r reading) locate(place Place, needsChunk bool) (c chunk, err error) {
+func (r Reader) locate(place Place, needsChunk bool) (c Chunk, err error) {
 	switch {
 	case place.EvidenceID != "":
 		c, err = r.chunkOfEvidence(place.EvidenceID)
-		if err == nil && (place.DocumentID != 0 && place.DocumentID != c.doc.ID || place.ChunkID != "" && place.ChunkID != c.id()) {
+		if err == nil && (place.DocumentID != 0 && place.DocumentID != c.Doc.ID || place.ChunkID != "" && place.ChunkID != c.Id()) {
 			err = engine.Errorf(engine.CodeInvalidArgument, "evidenceId is for another passage than documentId and chunkId name.").Remedy("Send the evidenceId alone.")
 		}
 	case place.DocumentID == 0 || needsChunk && place.ChunkID == "":
@@ -102,7 +102,7 @@ func (r reading) locate(place Place, needsChunk bool) (c chunk, err error) {
 	case place.ChunkID != "":
 		c, err = r.chunkByID(place.DocumentID, place.ChunkID)
 	default:
-		c.doc, err = r.document(place.DocumentID, 0)
+		c.Doc, err = r.DocumentAt(place.DocumentID, 0)
 	}
 	return c, err
 }

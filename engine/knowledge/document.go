@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/index"
 	"github.com/otflash/flash/index/extract"
 	"github.com/otflash/flash/store"
@@ -52,8 +53,8 @@ var (
 	stamps = store.NewBucket[string]("index_stamps")
 )
 
-// partKey is the key of a document's nth passage or table, from 0, and a passage's id in the index.
-func partKey(document store.ID, n int) string { return fmt.Sprintf("%s/%07d", document.Key(), n) }
+// PartKey is the key of a document's nth passage or table, from 0, and a passage's id in the index.
+func PartKey(document store.ID, n int) string { return fmt.Sprintf("%s/%07d", document.Key(), n) }
 
 func parsePartKey(key string) (document store.ID, n int, err error) {
 	first, second, _ := strings.Cut(key, "/")
@@ -69,7 +70,7 @@ func entriesOf(doc Document, all []index.Passage) []index.Entry {
 		if !strings.Contains(strings.ToLower(title), strings.ToLower(doc.Name)) {
 			title += "\n" + doc.Name
 		}
-		entries[n] = index.Entry{ID: partKey(doc.ID, n), Group: doc.group(), Title: title, Text: passage.Text}
+		entries[n] = index.Entry{ID: PartKey(doc.ID, n), Group: doc.group(), Title: title, Text: passage.Text}
 	}
 	return entries
 }
@@ -117,7 +118,7 @@ func (s *Service) commitWith(write func(*store.Tx) ([]*change, error)) error {
 		}
 		for _, c := range changes {
 			for n := 0; n < c.before.Passages && (c.isRemoval() || c.passages != nil); n++ {
-				stale = append(stale, partKey(c.before.ID, n))
+				stale = append(stale, PartKey(c.before.ID, n))
 			}
 			fresh = append(fresh, entriesOf(c.after, c.passages)...)
 		}
@@ -148,21 +149,21 @@ func (s *Service) write(tx *store.Tx, c *change) (err error) {
 		documents.Put(tx, c.after.ID.Key(), c.after),
 		replaceParts(tx, passages, c.after.ID, 0, c.passages),
 		replaceParts(tx, tables, c.after.ID, 0, c.tables),
-		tx.Audit(store.AuditEntry{Time: s.Now(), Action: "document.publish", Subject: c.after.label() + ", file " + c.after.File.SHA256}),
+		tx.Audit(store.AuditEntry{Time: s.Now(), Action: "document.publish", Subject: c.after.Label() + ", file " + c.after.File.SHA256}),
 	)
 }
 
 func replaceParts[T any](tx *store.Tx, bucket store.Bucket[T], document store.ID, old int, parts []T) (err error) {
 	for n := range old {
-		err = errors.Join(err, bucket.Delete(tx, partKey(document, n)))
+		err = errors.Join(err, bucket.Delete(tx, PartKey(document, n)))
 	}
 	for n, part := range parts {
-		err = errors.Join(err, bucket.Put(tx, partKey(document, n), part))
+		err = errors.Join(err, bucket.Put(tx, PartKey(document, n), part))
 	}
 	return err
 }
 
-func (d Document) label() string { return fmt.Sprintf("%s version %s", d.Name, d.Version) }
+func (d Document) Label() string { return fmt.Sprintf("%s version %s", d.Name, d.Version) }
 
 func (s *Service) allDocuments() (all []Document, err error) {
 	err = s.DB.View(func(tx *store.Tx) error {
@@ -172,32 +173,32 @@ func (s *Service) allDocuments() (all []Document, err error) {
 	return all, err
 }
 
-func canRead(view *engine.View, base store.ID) bool {
+func canRead(view *access.View, base store.ID) bool {
 	return slices.ContainsFunc(view.KnowledgeBases, func(k store.KnowledgeBase) bool { return k.ID == base })
 }
 
-// document finds a visible document. With a version, it refuses any other.
-func (r reading) document(id, version store.ID) (Document, error) {
+// DocumentAt finds a visible document. With a version, it refuses any other.
+func (r Reader) DocumentAt(id, version store.ID) (Document, error) {
 	doc, found, err := documents.Get(r.tx, id.Key())
 	switch {
 	case err != nil:
 		return Document{}, err
-	case !found || !canRead(r.view, doc.BaseID) || !doc.Confirmation.holdsAt(r.now):
+	case !found || !canRead(r.View, doc.BaseID) || !doc.Confirmation.holdsAt(r.now):
 		return Document{}, engine.Errorf(CodeDocumentNotFound, "There is no document with id %s in this ontology.", id).
 			Remedy("Use a documentId from dfc_knowledge_search or dfc_ontology_resources.")
 	case version != 0 && version != doc.Version:
-		return Document{}, stale(doc.Name, version, doc.Version)
+		return Document{}, Stale(doc.Name, version, doc.Version)
 	}
 	return doc, nil
 }
 
-func stale(name string, version, current store.ID) error {
+func Stale(name string, version, current store.ID) error {
 	return engine.Errorf(CodeEvidenceStale, "This refers to version %s of %q, which is now at version %s.", version, name, current).
 		Remedy("Search again, and read and cite the current version.")
 }
 
 // ListDocuments is the Lister of documents.
-func (s *Service) ListDocuments(view *engine.View) (list []engine.Resource, err error) {
+func (s *Service) ListDocuments(view *access.View) (list []engine.Resource, err error) {
 	all, err := s.allDocuments()
 	for _, doc := range all {
 		if canRead(view, doc.BaseID) && doc.Confirmation.holdsAt(s.Now()) {
@@ -208,8 +209,13 @@ func (s *Service) ListDocuments(view *engine.View) (list []engine.Resource, err 
 }
 
 // ListBindings is the Lister of knowledge bindings. A binding's id is its knowledge base's.
-func ListBindings(view *engine.View) ([]engine.Resource, error) {
+func ListBindings(view *access.View) ([]engine.Resource, error) {
 	return engine.Map(view.KnowledgeBases, func(k store.KnowledgeBase) engine.Resource {
 		return engine.Resource{ID: k.ID, Name: k.Name, Description: k.Description, KnowledgeID: k.ID}
 	}), nil
+}
+
+func (r Reader) Table(doc Document, tableIndex int) (extract.Table, error) {
+	table, _, err := tables.Get(r.tx, PartKey(doc.ID, tableIndex))
+	return table, err
 }

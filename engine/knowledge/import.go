@@ -26,7 +26,7 @@ type ImportRequest struct {
 }
 
 type importJob struct {
-	*job
+	*batch
 	req      ImportRequest
 	catalog  *catalog.Catalog
 	bases    []base
@@ -55,7 +55,7 @@ func (s *Service) Import(ctx context.Context, req ImportRequest, progress engine
 	if err != nil {
 		return Report{}, err
 	}
-	j := &importJob{job: s.newJob(), req: req, catalog: &snapshot.Catalog, shelf: shelve(all), byOrigin: map[string][]Document{}, made: map[shelfKey]string{}}
+	j := &importJob{batch: s.newBatch(), req: req, catalog: &snapshot.Catalog, shelf: shelve(all), byOrigin: map[string][]Document{}, made: map[shelfKey]string{}}
 	for _, doc := range all {
 		j.byOrigin[doc.Origin] = append(j.byOrigin[doc.Origin], doc)
 		j.byOrigin[s.path(doc.File.Path)] = append(j.byOrigin[s.path(doc.File.Path)], doc)

@@ -32,7 +32,7 @@ func (s *Service) Run(ctx context.Context, req RunRequest, progress engine.Repor
 	if err != nil {
 		return report, false, err
 	}
-	j := &runJob{job: s.newJob(), req: req, all: all, shelf: shelve(all), progress: progress}
+	j := &runJob{batch: s.newBatch(), req: req, all: all, shelf: shelve(all), progress: progress}
 	for _, b := range bases {
 		if err == nil && (req.Only == "" || req.Ontology == "" || strings.EqualFold(req.Ontology, b.ontology)) {
 			err = j.runBase(ctx, b)
@@ -47,7 +47,7 @@ func (s *Service) Run(ctx context.Context, req RunRequest, progress engine.Repor
 }
 
 type runJob struct {
-	*job
+	*batch
 	req      RunRequest
 	all      []Document
 	shelf    shelf

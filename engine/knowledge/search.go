@@ -49,21 +49,21 @@ type Hit struct {
 
 // Search ranks the passages that the caller may read, as if there were no others.
 func (s *Service) Search(ctx context.Context, caller engine.Caller, ref engine.OntologyRef, req SearchRequest) (SearchResult, error) {
-	result := SearchResult{Hits: []Hit{}, Untrusted: untrusted}
+	result := SearchResult{Hits: []Hit{}, Untrusted: UntrustedText}
 	view, err := s.Access.View(caller, ref, engine.ScopeKnowledge)
-	if err := cmp.Or(err, checkText("query", req.Query)); err != nil {
+	if err := cmp.Or(err, CheckText("query", req.Query)); err != nil {
 		return result, err
 	}
 	if req.TopK < 0 || req.TopK > MaxTopK {
 		return result, engine.Errorf(engine.CodeInvalidArgument, "topK is %d; it must be from 1 to %d.", req.TopK, MaxTopK).Remedy("Ask for fewer hits.")
 	}
-	err = s.read(caller, view, "knowledge.search", func(r reading) (string, error) {
-		matches, err := r.search(ctx, index.Query{Text: req.Query, Limit: cmp.Or(req.TopK, DefaultTopK)}, req.KnowledgeIDs)
+	err = s.Read(caller, view, "knowledge.search", func(r Reader) (string, error) {
+		matches, err := r.Find(ctx, index.Query{Text: req.Query, Limit: cmp.Or(req.TopK, DefaultTopK)}, req.KnowledgeIDs)
 		previewer := index.NewPreviewer(req.Query)
 		for _, m := range matches {
 			result.Hits = append(result.Hits, Hit{
-				EvidenceID: r.evidenceID(m.chunk), KnowledgeID: m.doc.BaseID, DocumentID: m.doc.ID, DocumentName: m.doc.Name, Version: m.doc.Version,
-				ChunkID: m.id(), Heading: m.heading(), Page: m.Page, Preview: previewer.Preview(m.Text), Score: math.Round(m.score*1e6) / 1e6,
+				EvidenceID: r.EvidenceID(m.Chunk), KnowledgeID: m.Doc.BaseID, DocumentID: m.Doc.ID, DocumentName: m.Doc.Name, Version: m.Doc.Version,
+				ChunkID: m.Id(), Heading: m.Heading(), Page: m.Page, Preview: previewer.Preview(m.Text), Score: math.Round(m.Score*1e6) / 1e6,
 			})
 		}
 		return view.Ontology.Name, err
@@ -71,28 +71,28 @@ func (s *Service) Search(ctx context.Context, caller engine.Caller, ref engine.O
 	return result, err
 }
 
-func checkText(argument, text string) error {
+func CheckText(argument, text string) error {
 	if length := utf8.RuneCountInString(text); strings.TrimSpace(text) == "" || length > MaxQueryRunes {
 		return engine.Errorf(engine.CodeInvalidArgument, "%s is blank or longer than %d characters.", argument, MaxQueryRunes).Remedy("Give a few words or one question.")
 	}
 	return nil
 }
 
-type match struct {
-	chunk
-	score float64
+type Match struct {
+	Chunk
+	Score float64
 }
 
-// search fills in the query's groups: the bases named, or else all that are visible.
-func (r reading) search(ctx context.Context, query index.Query, bases []store.ID) ([]match, error) {
+// Find fills in the query's groups: the bases named, or else all that are visible.
+func (r Reader) Find(ctx context.Context, query index.Query, bases []store.ID) ([]Match, error) {
 	for _, id := range bases {
-		if !canRead(r.view, id) {
+		if !canRead(r.View, id) {
 			return nil, engine.Errorf(CodeBaseNotFound, "There is no knowledge base with id %s in this ontology.", id).
 				Remedy("Leave knowledgeIds out, or use ids from knowledgeBindings; a document's id is not one.")
 		}
 	}
 	if len(bases) == 0 {
-		bases = engine.Map(r.view.KnowledgeBases, func(k store.KnowledgeBase) store.ID { return k.ID })
+		bases = engine.Map(r.View.KnowledgeBases, func(k store.KnowledgeBase) store.ID { return k.ID })
 	}
 	var err error
 	if query.Groups, err = r.groupsOf(bases); err != nil || len(bases) == 0 {
@@ -102,18 +102,18 @@ func (r reading) search(ctx context.Context, query index.Query, bases []store.ID
 	if err != nil {
 		return nil, err
 	}
-	matches := make([]match, len(hits))
+	matches := make([]Match, len(hits))
 	for i, hit := range hits {
 		id, n, err := parsePartKey(hit.ID)
 		if err != nil {
 			return nil, err
 		}
-		doc, err := r.document(id, 0)
+		doc, err := r.DocumentAt(id, 0)
 		if err != nil {
 			return nil, err
 		}
-		matches[i].score = hit.Score
-		if matches[i].chunk, err = r.chunk(doc, n); err != nil {
+		matches[i].Score = hit.Score
+		if matches[i].Chunk, err = r.ChunkAt(doc, n); err != nil {
 			return nil, err
 		}
 	}

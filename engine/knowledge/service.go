@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/trust"
+	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/index"
 	"github.com/otflash/flash/store"
 	"github.com/otflash/flash/store/catalog"
@@ -19,10 +21,8 @@ import (
 const (
 	CodeBaseNotFound     engine.Code = "KNOWLEDGE_BASE_NOT_FOUND"
 	CodeDocumentNotFound engine.Code = "DOCUMENT_NOT_FOUND"
-	CodeNodeNotFound     engine.Code = "NODE_NOT_FOUND"
 	CodeEvidenceInvalid  engine.Code = "EVIDENCE_INVALID"
 	CodeEvidenceStale    engine.Code = "EVIDENCE_STALE"
-	CodePlanInvalid      engine.Code = "STRUCTURED_PLAN_INVALID"
 	codeUnreadable       engine.Code = "FILE_UNREADABLE"
 	codeNameTaken        engine.Code = "NAME_TAKEN"
 )
@@ -41,7 +41,7 @@ type Amender func(edit func(*catalog.Catalog)) (*catalog.Catalog, error)
 
 // A Service holds a workspace's documents. Import, Run, Remove and Declare are the operator's, who runs them one at a time.
 type Service struct {
-	engine.Core
+	trust.Core
 	amend Amender
 
 	// mu makes a change of the store and of the index one step for readers.
@@ -50,7 +50,7 @@ type Service struct {
 }
 
 // NewService returns a Service, which opens its index on first use.
-func NewService(core engine.Core, amend Amender) *Service { return &Service{Core: core, amend: amend} }
+func NewService(core trust.Core, amend Amender) *Service { return &Service{Core: core, amend: amend} }
 
 // Close releases the index.
 func (s *Service) Close() error {
@@ -68,17 +68,17 @@ func (s *Service) closeIndex() (err error) {
 
 func (s *Service) path(relative string) string { return filepath.Join(s.Root, relative) }
 
-// A reading is one caller's consistent sight of an ontology's documents.
-type reading struct {
+// A Reader is one caller's consistent sight of an ontology's documents.
+type Reader struct {
 	*Service
 	tx     *store.Tx
-	caller engine.Caller
-	view   *engine.View
+	Caller engine.Caller
+	View   *access.View
 	now    time.Time
 }
 
-// read runs use as the caller, and audits it.
-func (s *Service) read(caller engine.Caller, view *engine.View, action string, use func(reading) (subject string, err error)) error {
+// Read runs use as the caller, and audits it.
+func (s *Service) Read(caller engine.Caller, view *access.View, action string, use func(Reader) (subject string, err error)) error {
 	unlock, err := s.lockForReading(len(view.KnowledgeBases) > 0)
 	if err != nil {
 		return err
@@ -87,7 +87,7 @@ func (s *Service) read(caller engine.Caller, view *engine.View, action string, u
 	err = func() error {
 		defer unlock()
 		return s.DB.View(func(tx *store.Tx) (err error) {
-			subject, err = use(reading{Service: s, tx: tx, caller: caller, view: view, now: s.Now()})
+			subject, err = use(Reader{Service: s, tx: tx, Caller: caller, View: view, now: s.Now()})
 			return err
 		})
 	}()
@@ -155,3 +155,6 @@ func (s *Service) rebuild(stamp string) error {
 	}
 	return s.index.Apply(nil, batch, stamp)
 }
+
+// QueryScopes are what Gather and RunPlan need.
+var QueryScopes = []engine.Scope{engine.ScopeGraph, engine.ScopeKnowledge}

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/otflash/flash/engine"
-	"github.com/otflash/flash/mcp"
+	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/store"
 )
 
@@ -96,7 +96,7 @@ func parseScopes(text string) []engine.Scope {
 
 // endpointAt returns the endpoint that a resource indicator names, or "".
 func endpointAt(issuer, resource string) engine.Endpoint {
-	for endpoint, path := range mcp.Paths {
+	for endpoint, path := range engine.EndpointPaths {
 		if origin, found := strings.CutSuffix(strings.TrimSuffix(resource, "/"), path); found && strings.EqualFold(origin, issuer) {
 			return endpoint
 		}
@@ -116,7 +116,7 @@ func (q *Request) readTarget(resource, scope string) *Error {
 			return refuse("invalid_scope", "There is no scope %.50s. The resource's metadata lists them.", scope)
 		}
 		if q.Endpoint = cmp.Or(q.Endpoint, engine.Scopes[i].Endpoint); q.Endpoint != engine.Scopes[i].Endpoint {
-			return refuse("invalid_scope", "The scope %s is not for %s. Authorize each resource on its own.", scope, mcp.Paths[q.Endpoint])
+			return refuse("invalid_scope", "The scope %s is not for %s. Authorize each resource on its own.", scope, engine.EndpointPaths[q.Endpoint])
 		}
 	}
 	if q.Endpoint = cmp.Or(q.Endpoint, engine.EndpointOntology); len(q.Scopes) == 0 {
@@ -126,7 +126,7 @@ func (q *Request) readTarget(resource, scope string) *Error {
 }
 
 // Approve records a user's consent, and returns the URL that hands the client its code.
-func (s *Server) Approve(q Request, user store.User, consent engine.Consent) (string, error) {
+func (s *Server) Approve(q Request, user store.User, consent access.Consent) (string, error) {
 	grant, err := s.Access.DraftGrant(user, q.Endpoint, consent)
 	if err != nil {
 		return "", err

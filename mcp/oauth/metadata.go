@@ -4,7 +4,6 @@ import (
 	"net/http"
 
 	"github.com/otflash/flash/engine"
-	"github.com/otflash/flash/mcp"
 	"github.com/otflash/flash/store"
 )
 
@@ -58,7 +57,7 @@ func (s *Server) resourceMetadata(endpoint engine.Endpoint) func(*http.Request) 
 	return func(r *http.Request) (resourceMetadata, error) {
 		issuer := s.options.Site.URL(r)
 		return resourceMetadata{
-			Resource: issuer + mcp.Paths[endpoint], Name: "Flash", Servers: []string{issuer},
+			Resource: issuer + engine.EndpointPaths[endpoint], Name: "Flash", Servers: []string{issuer},
 			Scopes: engine.ScopesOf(store.RoleAdmin, endpoint), BearerMethods: []string{"header"},
 		}, nil
 	}

@@ -14,6 +14,8 @@ import (
 	"golang.org/x/oauth2"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/trust"
+	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/store"
 )
 
@@ -47,10 +49,10 @@ func newFixture(t *testing.T) *fixture {
 	if err := db.Update(func(tx *store.Tx) error { return store.Ontologies.Put(tx, shop.ID.Key(), shop) }); err != nil {
 		t.Fatal(err)
 	}
-	core := must(engine.NewCore("", db, func() time.Time { return f.now }))
+	core := must(trust.NewCore("", db, func() time.Time { return f.now }))
 	f.Server = New(core, Options{
 		AccessLifetime: time.Hour, RefreshLifetime: 30 * day, CodeLifetime: 5 * time.Minute, RefreshGrace: 2 * time.Minute,
-		ClientDocuments: true, MaxUnusedClients: 3, RegistrationsPerHour: 100, Anonymous: engine.NewLimiter(100, time.Minute, core.Now),
+		ClientDocuments: true, MaxUnusedClients: 3, RegistrationsPerHour: 100, Anonymous: access.NewLimiter(100, time.Minute, core.Now),
 	})
 	f.Route(f.mux)
 	return f
@@ -80,7 +82,7 @@ func (f *fixture) request(client string) (Request, error) {
 
 func (f *fixture) code(client string) string {
 	q := must(f.request(client))
-	return must(url.Parse(must(f.Approve(q, must(f.DB.Directory()).Users[0], engine.Consent{Scopes: q.Scopes, OntologyIDs: []store.ID{shop.ID}})))).Query().Get("code")
+	return must(url.Parse(must(f.Approve(q, must(f.DB.Directory()).Users[0], access.Consent{Scopes: q.Scopes, OntologyIDs: []store.ID{shop.ID}})))).Query().Get("code")
 }
 
 func (f *fixture) redeem(client, code string) map[string]any {

@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/trust"
+	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/mcp"
 )
 
@@ -37,27 +39,27 @@ type Options struct {
 	MaxUnusedClients     int
 	RegistrationsPerHour int
 	// Anonymous limits each address's requests.
-	Anonymous *engine.Limiter
+	Anonymous *access.Limiter
 }
 
 // A Server is one workspace's authorization server.
 type Server struct {
-	engine.Core
+	trust.Core
 	options       Options
-	registrations *engine.Limiter
+	registrations *access.Limiter
 	documents     *documents
 }
 
 // New returns a Server.
-func New(core engine.Core, options Options) *Server {
-	return &Server{Core: core, options: options, documents: newDocuments(), registrations: engine.NewLimiter(options.RegistrationsPerHour, time.Hour, core.Now)}
+func New(core trust.Core, options Options) *Server {
+	return &Server{Core: core, options: options, documents: newDocuments(), registrations: access.NewLimiter(options.RegistrationsPerHour, time.Hour, core.Now)}
 }
 
 // Route adds the metadata and every endpoint but AuthorizePath, which is a page.
 func (s *Server) Route(mux *http.ServeMux) {
 	mux.Handle("GET /.well-known/oauth-authorization-server", answer(http.StatusOK, s.metadata))
 	mux.Handle("GET "+mcp.ResourceMetadataPath, answer(http.StatusOK, s.resourceMetadata(engine.EndpointOntology)))
-	for endpoint, path := range mcp.Paths {
+	for endpoint, path := range engine.EndpointPaths {
 		mux.Handle("GET "+mcp.ResourceMetadataPath+path, answer(http.StatusOK, s.resourceMetadata(endpoint)))
 	}
 	mux.Handle("POST "+registerPath, answer(http.StatusCreated, limited(s, s.registrations, s.register)))
@@ -81,7 +83,7 @@ func refuse(code, format string, args ...any) *Error {
 	return &Error{Code: code, Description: fmt.Sprintf(format, args...)}
 }
 
-func limited[T any](s *Server, limiter *engine.Limiter, handle func(*http.Request) (T, error)) func(*http.Request) (T, error) {
+func limited[T any](s *Server, limiter *access.Limiter, handle func(*http.Request) (T, error)) func(*http.Request) (T, error) {
 	return func(r *http.Request) (none T, err error) {
 		if wait := limiter.Take(s.options.Site.Address(r)); wait > 0 {
 			refusal := refuse("temporarily_unavailable", "Too many requests came from this address. Try again in %d seconds.", wait)

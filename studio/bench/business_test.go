@@ -5,12 +5,12 @@ import (
 	"strings"
 	"testing"
 
-	. "github.com/otflash/flash/studio/flashtest"
+	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
 // A page of 50 is read over HTTP: the first of a common state, the first of a rare one, and the last of a common one.
 func BenchmarkBusinessQuery100kRecords(b *testing.B) {
-	w := Sample(b, "en")
+	w := flashtest.Sample(b, "en")
 	var rows strings.Builder
 	rows.WriteString("order_no,amount,state\n")
 	for i := range 100_000 {
@@ -24,13 +24,13 @@ func BenchmarkBusinessQuery100kRecords(b *testing.B) {
 	var load samples
 	load.time(func() { w.Run("system", "import", "returns", "refunds", "--append") })
 	server, token := w.Serve(), w.Token("admin", "--system", "returns")
-	pages := map[string]Args{"first": {"state": "paid"}, "rare": {"state": "declined"}, "last": {"state": "paid", "page": 998}}
+	pages := map[string]flashtest.Args{"first": {"state": "paid"}, "rare": {"state": "declined"}, "last": {"state": "paid", "page": 998}}
 	times := map[string]*samples{"first": {}, "rare": {}, "last": {}}
 	for b.Loop() {
 		for name, args := range pages {
 			args["systemId"], args["queryKey"] = "returns", "refunds"
 			call := toolCall(b, server, "/mcp/business", token, "dfb_query", args)
-			Equal(b, strings.Count(call(), `"state":"`+args["state"].(string)), 50)
+			flashtest.Equal(b, strings.Count(call(), `"state":"`+args["state"].(string)), 50)
 			for range 200 {
 				times[name].time(func() { call() })
 			}

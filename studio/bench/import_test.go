@@ -4,7 +4,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	. "github.com/otflash/flash/studio/flashtest"
+	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
 func BenchmarkImportCSV(b *testing.B) {
@@ -17,7 +17,7 @@ func BenchmarkImportCSV(b *testing.B) {
 	var peak float64
 	for b.Loop() {
 		for range 3 {
-			w := New(b) // a workspace that has the files already would skip them
+			w := flashtest.New(b) // a workspace that has the files already would skip them
 			w.Run("init")
 			server := w.Serve()
 			tenth.time(func() { w.Run("import", small) })

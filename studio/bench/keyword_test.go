@@ -5,13 +5,13 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/otflash/flash/engine/keyword"
-	. "github.com/otflash/flash/studio/flashtest"
+	"github.com/otflash/flash/engine/ask/search"
+	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
 // A suggestion is timed from its request to the poll that returns it: two calls over HTTP.
 func BenchmarkSuggest100kValues(b *testing.B) {
-	w := New(b)
+	w := flashtest.New(b)
 	var rows strings.Builder
 	rows.WriteString("customer,sales\n")
 	for i := range 100_000 {
@@ -19,22 +19,22 @@ func BenchmarkSuggest100kValues(b *testing.B) {
 	}
 	w.Import("sales.csv", rows.String())
 	server, token := w.Serve(), w.Token("admin", "--scope", "search:operate,ontology.metadata:read")
-	call := func(action string, data Args) func() string {
-		return toolCall(b, server, "/mcp", token, "dfc_search", Args{"action": action, "data": data})
+	call := func(action string, data flashtest.Args) func() string {
+		return toolCall(b, server, "/mcp", token, "dfc_search", flashtest.Args{"action": action, "data": data})
 	}
-	agent := server.Agent(Modern, "/mcp", token)
-	table := Call[struct {
+	agent := server.Agent(flashtest.Modern, "/mcp", token)
+	table := flashtest.Call[struct {
 		Tables struct{ Items []struct{ ID string } }
-	}](agent, "dfc_ontology_resources", Args{"resourceTypes": []string{"tables"}}).Tables.Items[0]
-	source := Call[keyword.Source](agent, "dfc_search", Args{"action": "model_create", "data": Args{"tableIds": []string{table.ID}}})
-	id := Call[keyword.Opened](agent, "dfc_search", Args{"action": "open", "data": Args{"sourceToken": source.SourceToken, "language": "en-US"}}).SessionID
-	poll := call("poll", Args{"sessionId": id, "waitMillis": 30000})
+	}](agent, "dfc_ontology_resources", flashtest.Args{"resourceTypes": []string{"tables"}}).Tables.Items[0]
+	source := flashtest.Call[search.Source](agent, "dfc_search", flashtest.Args{"action": "model_create", "data": flashtest.Args{"tableIds": []string{table.ID}}})
+	id := flashtest.Call[search.Opened](agent, "dfc_search", flashtest.Args{"action": "open", "data": flashtest.Args{"sourceToken": source.SourceToken, "language": "en-US"}}).SessionID
+	poll := call("poll", flashtest.Args{"sessionId": id, "waitMillis": 30000})
 	poll()
 	var suggestions samples
 	for b.Loop() {
 		for i := range 20 {
-			request := call("request", Args{"sessionId": id, "message": Args{"type": "associateSearch", "datas": Args{"search": fmt.Sprintf("sales name %03x", i*97)}}})
-			suggestions.time(func() { request(); Contains(b, poll(), `"kind":"value"`) })
+			request := call("request", flashtest.Args{"sessionId": id, "message": flashtest.Args{"type": "associateSearch", "datas": flashtest.Args{"search": fmt.Sprintf("sales name %03x", i*97)}}})
+			suggestions.time(func() { request(); flashtest.Contains(b, poll(), `"kind":"value"`) })
 		}
 	}
 	b.ReportMetric(suggestions.p50(), "p50-ms")

@@ -5,13 +5,13 @@ import (
 	"strings"
 	"testing"
 
-	. "github.com/otflash/flash/studio/flashtest"
+	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
 func BenchmarkImportSciFact(b *testing.B) {
 	var imports samples
 	for b.Loop() {
-		w := New(b)
+		w := flashtest.New(b)
 		w.WriteCorpus("retrieval-en", "corpus")
 		imports.time(func() { w.Run("import", "corpus") })
 	}
@@ -21,7 +21,7 @@ func BenchmarkImportSciFact(b *testing.B) {
 // The passages are 50-word windows of SciFact's abstracts, and no query is asked twice in a round.
 func BenchmarkSearch100kPassages(b *testing.B) {
 	const files, sections, window = 100, 1000, 50
-	w := New(b)
+	w := flashtest.New(b)
 	var words []string
 	for _, record := range w.Records("retrieval-en/corpus.jsonl") {
 		words = append(words, strings.Fields(record.Text)...)
@@ -40,7 +40,7 @@ func BenchmarkSearch100kPassages(b *testing.B) {
 	var searches samples
 	for b.Loop() {
 		for _, query := range queries {
-			call := toolCall(b, server, "/mcp", token, "dfc_knowledge_search", Args{"query": query.Text})
+			call := toolCall(b, server, "/mcp", token, "dfc_knowledge_search", flashtest.Args{"query": query.Text})
 			searches.time(func() { call() })
 		}
 	}

@@ -14,8 +14,7 @@ import (
 	"time"
 
 	"github.com/otflash/flash/engine"
-	_ "github.com/otflash/flash/engine/duckdb" // registers the driver
-	. "github.com/otflash/flash/studio/flashtest"
+	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
 // samples are the durations of one kind of run.
@@ -59,15 +58,15 @@ func salesRows(count int) string {
 		if(hash(i, 9) %% 8 = 0, 'returned', 'completed') AS status FROM range(%d) AS t(i)`, count)
 }
 
-func callBody(tool string, args Args) []byte {
-	body, _ := engine.Canonical(Args{"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": Args{"name": tool, "arguments": args}})
+func callBody(tool string, args flashtest.Args) []byte {
+	body, _ := engine.Canonical(flashtest.Args{"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": flashtest.Args{"name": tool, "arguments": args}})
 	return body
 }
 
 // toolCall returns a function that makes one call over HTTP, without a client library's own cost.
-func toolCall(b *testing.B, server *Server, path, token, tool string, args Args) func() string {
+func toolCall(b *testing.B, server *flashtest.Server, path, token, tool string, args flashtest.Args) func() string {
 	body := callBody(tool, args)
-	header := http.Header{"Authorization": {"Bearer " + token}, "Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"}, "Mcp-Protocol-Version": {Legacy}}
+	header := http.Header{"Authorization": {"Bearer " + token}, "Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"}, "Mcp-Protocol-Version": {flashtest.Legacy}}
 	var answer bytes.Buffer
 	return func() string {
 		req, _ := http.NewRequest(http.MethodPost, server.URL+path, bytes.NewReader(body))

@@ -4,12 +4,12 @@ import (
 	"fmt"
 	"testing"
 
-	. "github.com/otflash/flash/studio/flashtest"
+	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
 // rolledUp serves a workspace whose one rollup has 5,000 groups, from files of 2M rows each.
-func rolledUp(b *testing.B, files int) (*Workspace, func() string) {
-	w, duck := New(b), bareDuckDB(b)
+func rolledUp(b *testing.B, files int) (*flashtest.Workspace, func() string) {
+	w, duck := flashtest.New(b), bareDuckDB(b)
 	w.Write(w.In("flash.toml"), `query.cache_size = "0"`)
 	w.Write(w.In("data/.keep"), "")
 	for i := range files {
@@ -24,7 +24,7 @@ func rolledUp(b *testing.B, files int) (*Workspace, func() string) {
 	}
 	server := w.Serve()
 	w.Run("run")
-	return w, toolCall(b, server, "/mcp", w.Token("admin"), "metric_query", Args{"metrics": []string{"revenue"}})
+	return w, toolCall(b, server, "/mcp", w.Token("admin"), "metric_query", flashtest.Args{"metrics": []string{"revenue"}})
 }
 
 func BenchmarkRollup(b *testing.B) {

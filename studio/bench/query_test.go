@@ -5,20 +5,20 @@ import (
 	"syscall"
 	"testing"
 
-	. "github.com/otflash/flash/studio/flashtest"
+	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
-func top3(w *Workspace) string { return w.ReadFile(Path("examples/top3.en.sql")) }
+func top3(w *flashtest.Workspace) string { return w.ReadFile(flashtest.Path("examples/top3.en.sql")) }
 
 func BenchmarkUncachedTop3(b *testing.B) {
-	w, duck := New(b), bareDuckDB(b)
+	w, duck := flashtest.New(b), bareDuckDB(b)
 	file := filepath.Join(w.Outside, "sales.parquet")
 	duck("COPY (%s) TO '%s'", salesRows(5_000_000), file)
 	w.Write(w.In("flash.toml"), `query.cache_size = "0"`)
 	w.Run("import", file)
 	stored, _ := filepath.Glob(w.In("state/tables/*.parquet"))
 	duck("CREATE VIEW sales(order_no, order_date, customer_id, region, category, product, quantity, amount, currency, status) AS FROM '%s'", stored[0])
-	call := toolCall(b, w.Serve(), "/mcp", w.Token("admin"), "dfc_table", SQL(top3(w)))
+	call := toolCall(b, w.Serve(), "/mcp", w.Token("admin"), "dfc_table", flashtest.SQL(top3(w)))
 
 	var flash, bare samples
 	for b.Loop() {
@@ -31,10 +31,10 @@ func BenchmarkUncachedTop3(b *testing.B) {
 }
 
 func BenchmarkCachedTop3(b *testing.B) {
-	w := Sample(b, "en")
-	call := toolCall(b, w.Serve(), "/mcp", w.Token("admin"), "dfc_table", SQL(top3(w)))
+	w := flashtest.Sample(b, "en")
+	call := toolCall(b, w.Serve(), "/mcp", w.Token("admin"), "dfc_table", flashtest.SQL(top3(w)))
 	call()
-	Contains(b, call(), `"servedFrom":"cache"`)
+	flashtest.Contains(b, call(), `"servedFrom":"cache"`)
 	var cached samples
 	for b.Loop() {
 		cached.time(func() { call() })
@@ -43,20 +43,20 @@ func BenchmarkCachedTop3(b *testing.B) {
 }
 
 func BenchmarkFirstAnswer(b *testing.B) {
-	w := Sample(b, "en")
+	w := flashtest.Sample(b, "en")
 	var first samples
 	for b.Loop() {
 		w.StopOwner(syscall.SIGTERM)
-		var agent *Agent
+		var agent *flashtest.Agent
 		first.time(func() {
-			agent = w.Stdio(Modern)
+			agent = w.Stdio(flashtest.Modern)
 			agent.Query(top3(w))
 		})
 		_ = agent.Close()
 	}
 	b.ReportMetric(first.p50(), "p50-ms")
 	server := w.Serve()
-	toolCall(b, server, "/mcp", w.Token("admin"), "dfc_table", SQL(top3(w)))()
+	toolCall(b, server, "/mcp", w.Token("admin"), "dfc_table", flashtest.SQL(top3(w)))()
 	b.ReportMetric(megabytes(b, server.PID, "VmRSS"), "idle-MB")
 	b.ReportMetric(megabytes(b, server.PID, "RssAnon"), "idle-heap-MB")
 }

@@ -7,24 +7,24 @@ import (
 	"testing"
 
 	"github.com/otflash/flash/engine/knowledge"
-	. "github.com/otflash/flash/studio/flashtest"
+	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
 // The whole of both collections is too much work under the race detector, so this is a benchmark with a floor.
 func BenchmarkRetrievalQuality(b *testing.B) {
 	for collection, floor := range map[string]float64{"retrieval-en": 0.685, "retrieval-zh": 0.984} {
 		b.Run(collection, func(b *testing.B) {
-			w := New(b)
+			w := flashtest.New(b)
 			w.WriteCorpus(collection, "corpus")
 			w.Run("import", "corpus")
 			relevant := map[string][]string{}
-			for line := range strings.Lines(w.ReadFile(SharedData(b, collection+"/qrels.tsv"))) {
+			for line := range strings.Lines(w.ReadFile(flashtest.SharedData(b, collection+"/qrels.tsv"))) {
 				fields := strings.Fields(line)
 				relevant[fields[0]] = append(relevant[fields[0]], fields[1])
 			}
-			agent, queries, total := w.Stdio(Modern), w.Records(collection+"/queries.jsonl"), 0.0
+			agent, queries, total := w.Stdio(flashtest.Modern), w.Records(collection+"/queries.jsonl"), 0.0
 			for _, query := range queries {
-				hits := Call[knowledge.SearchResult](agent, "dfc_knowledge_search", Args{"query": query.Text, "topK": 12}).Hits
+				hits := flashtest.Call[knowledge.SearchResult](agent, "dfc_knowledge_search", flashtest.Args{"query": query.Text, "topK": 12}).Hits
 				total += ndcg(hits, relevant[query.ID]) / float64(len(queries))
 			}
 			if b.ReportMetric(total, "nDCG@10"); total < floor {

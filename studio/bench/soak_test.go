@@ -12,14 +12,14 @@ import (
 	"time"
 
 	"github.com/otflash/flash/engine"
-	. "github.com/otflash/flash/studio/flashtest"
+	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
 var soak = flag.Duration("soak", 10*time.Minute, "how long the mixed load lasts")
 
 // Sixty-four clients of two users mix every kind of read while tables and documents are imported. Any error fails it.
 func BenchmarkMixedLoad(b *testing.B) {
-	w := Sample(b, "en")
+	w := flashtest.Sample(b, "en")
 	// A small cache is full early, so that its filling is not taken for growth.
 	w.Write(w.In("flash.toml"), `query.cache_size = "4 MiB"`)
 	server, admin := w.Serve(), w.Token("admin")
@@ -31,9 +31,9 @@ func BenchmarkMixedLoad(b *testing.B) {
 		value, _ := strconv.ParseFloat(regexp.MustCompile(`(?m)^` + name + ` (\S+)`).FindStringSubmatch(server.Do("GET", "/metrics", "", "Authorization", "Bearer "+admin).Body)[1], 64)
 		return value
 	}
-	agents := make([]*Agent, 64)
+	agents := make([]*flashtest.Agent, 64)
 	for i := range agents {
-		agents[i] = server.Agent([]string{Modern, Legacy}[i/2%2], "/mcp", tokens[i%2])
+		agents[i] = server.Agent([]string{flashtest.Modern, flashtest.Legacy}[i/2%2], "/mcp", tokens[i%2])
 	}
 	var calls atomic.Int64
 	load := func(duration time.Duration) {
@@ -66,20 +66,20 @@ func BenchmarkMixedLoad(b *testing.B) {
 	b.ReportMetric(float64(calls.Load()), "calls")
 }
 
-func mixedCall(agent *Agent, ranking string) {
+func mixedCall(agent *flashtest.Agent, ranking string) {
 	switch rand.IntN(8) {
 	case 0:
 		agent.Query(fmt.Sprintf("SELECT region, SUM(amount) FROM sales WHERE amount > %d GROUP BY region", rand.IntN(100_000)))
 	case 1:
-		Call[any](agent, "dfc_knowledge_search", Args{"query": "returns policy"})
+		flashtest.Call[any](agent, "dfc_knowledge_search", flashtest.Args{"query": "returns policy"})
 	case 2:
-		Call[any](agent, "metric_query", Args{"metrics": []string{"revenue"}, "grain": "month"})
+		flashtest.Call[any](agent, "metric_query", flashtest.Args{"metrics": []string{"revenue"}, "grain": "month"})
 	case 3:
-		Call[any](agent, "dfc_ontology_resources", nil)
+		flashtest.Call[any](agent, "dfc_ontology_resources", nil)
 	case 4:
-		Call[any](agent, "dfc_ontology_graph", Args{"action": "search", "query": "amount"})
+		flashtest.Call[any](agent, "dfc_ontology_graph", flashtest.Args{"action": "search", "query": "amount"})
 	case 5:
-		agent.Refused(engine.Code("SQL_UNKNOWN_COLUMN"), "dfc_table", SQL("SELECT nothing FROM sales"))
+		agent.Refused(engine.Code("SQL_UNKNOWN_COLUMN"), "dfc_table", flashtest.SQL("SELECT nothing FROM sales"))
 	default:
 		agent.Query(ranking)
 	}

@@ -7,10 +7,11 @@ import (
 	"time"
 
 	"github.com/otflash/flash/engine"
-	"github.com/otflash/flash/engine/analysis"
-	"github.com/otflash/flash/engine/keyword"
+	"github.com/otflash/flash/engine/ask/analysis"
+	"github.com/otflash/flash/engine/ask/search"
 	"github.com/otflash/flash/engine/knowledge"
-	"github.com/otflash/flash/engine/sql"
+	"github.com/otflash/flash/engine/rows/sql"
+	"github.com/otflash/flash/engine/trust/receipt"
 )
 
 // patience bounds the wait for a search or a report.
@@ -40,19 +41,19 @@ func (r *run) search() {
 	do := func(action string, data args) args { return args{"action": action, "data": data} }
 	model := call[struct{ SourceToken string }](r.agent, "dfc_search", do("model_create", args{"tableIds": []any{r.table().ID}}))
 	session := args{"sessionId": call[struct{ SessionID string }](r.agent, "dfc_search", do("open", args{"sourceToken": model.SourceToken, "language": "en-US"})).SessionID}
-	terminal := func() keyword.Frame {
+	terminal := func() search.Frame {
 		for deadline := time.Now().Add(patience); time.Now().Before(deadline); {
 			polled := call[struct {
-				Frames         []keyword.Frame
+				Frames         []search.Frame
 				BufferOverflow bool
 			}](r.agent, "dfc_search", do("poll", args{"sessionId": session["sessionId"], "waitMillis": 5000}))
-			if i := slices.IndexFunc(polled.Frames, func(f keyword.Frame) bool { return f.Terminal }); i >= 0 && !polled.BufferOverflow {
+			if i := slices.IndexFunc(polled.Frames, func(f search.Frame) bool { return f.Terminal }); i >= 0 && !polled.BufferOverflow {
 				return polled.Frames[i]
 			}
 		}
 		panic(ending{Failed, "No terminal frame came."})
 	}
-	request := func(command string, datas args) keyword.Frame {
+	request := func(command string, datas args) search.Frame {
 		call[any](r.agent, "dfc_search", do("request", args{"sessionId": session["sessionId"], "message": args{"type": command, "datas": datas}}))
 		return terminal()
 	}
@@ -60,7 +61,7 @@ func (r *run) search() {
 	column := sql.QuoteName(r.table().Columns[0].Name)
 	frame := request("search", args{"search": "distinct count of " + column, "ambiguities": []any{}})
 	r.expect(frame.Type == "result", "A search ends in a result frame, with no overflow.")
-	result, err := engine.Verify(frame.Datas, r.keys)
+	result, err := receipt.Verify(frame.Datas, r.keys)
 	must(err)
 	want := strconv.Itoa(r.count("SELECT COUNT(DISTINCT %s) FROM %s", column, sql.QuoteName(r.table().Name)))
 	r.expect(result.Rows[0][0] == want, "It counts %s values of %s, as SQL does.", want, column)

@@ -6,20 +6,21 @@ import (
 	"net/http"
 
 	"github.com/otflash/flash/engine"
-	"github.com/otflash/flash/engine/plan"
+	"github.com/otflash/flash/engine/change/approval"
+	"github.com/otflash/flash/engine/trust/receipt"
 )
 
 // A planned holds the fields of any answer about a plan.
 type planned struct {
 	ProposalID, CandidateHash, PlanID, PlanHash, ApprovalToken string
-	Status                                                     plan.Status
+	Status                                                     approval.Status
 	ArtifactID, ArtifactVersion, RecordID                      string
 	Receipt                                                    struct{ ReceiptID string }
 }
 
 // carryOut takes a plan through its approval, if it needs one, and applies it twice.
 func (r *run) carryOut(a *agent, p planned, statusTool, applyTool string, apply args) planned {
-	if p.Status == plan.Pending {
+	if p.Status == approval.Pending {
 		r.refuses(a, "Applying it before its approval", applyTool, apply)
 		skipUnless(r.Approve != nil, "The rest needs a person: add --approver in the server's workspace. The plan expires by itself.")
 		must(r.Approve(r.ctx, p.PlanID))
@@ -28,7 +29,7 @@ func (r *run) carryOut(a *agent, p planned, statusTool, applyTool string, apply 
 		apply["approvalToken"] = call[planned](a, statusTool, args{"planId": p.PlanID}).ApprovalToken
 	}
 	applied, again := call[planned](a, applyTool, apply), call[planned](a, applyTool, apply)
-	r.expect(applied.Status == plan.Applied && again == applied, "Plan %s is %s, and a retry gets the same receipt, %s.", p.PlanID, applied.Status, applied.Receipt.ReceiptID)
+	r.expect(applied.Status == approval.Applied && again == applied, "Plan %s is %s, and a retry gets the same receipt, %s.", p.PlanID, applied.Status, applied.Receipt.ReceiptID)
 	return applied
 }
 
@@ -52,7 +53,7 @@ func (r *run) modelling() {
 	r.expect(call[planned](r.agent, "dfc_artifact_plan", planning).PlanID == p.PlanID, "A view is submitted and planned, and the same key gives the same plan.")
 	applied := r.carryOut(r.agent, p, "dfc_artifact_status", "dfc_artifact_apply", args{"planId": p.PlanID, "planHash": p.PlanHash})
 	answer := call[json.RawMessage](r.agent, "answer_get", r.in(args{"answerId": applied.ArtifactID, "version": applied.ArtifactVersion}))
-	_, err := engine.Verify(answer, r.keys)
+	_, err := receipt.Verify(answer, r.keys)
 	must(err)
 	r.saw("Version %s of %s is read back, with a receipt that verifies.", applied.ArtifactVersion, name)
 }

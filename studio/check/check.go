@@ -16,7 +16,8 @@ import (
 	"golang.org/x/oauth2"
 
 	"github.com/otflash/flash/engine"
-	"github.com/otflash/flash/engine/query"
+	"github.com/otflash/flash/engine/rows/query"
+	"github.com/otflash/flash/engine/trust/receipt"
 )
 
 // Options say what to check and what may be done.
@@ -57,7 +58,7 @@ type run struct {
 	sessions []*sdk.ClientSession
 
 	agent    *agent
-	keys     engine.KeySet
+	keys     receipt.KeySet
 	ontology engine.Resource
 	tables   []query.TableDetail
 }

@@ -10,8 +10,9 @@ import (
 	"time"
 
 	"github.com/otflash/flash/engine"
-	"github.com/otflash/flash/engine/query"
-	"github.com/otflash/flash/engine/sql"
+	"github.com/otflash/flash/engine/rows/query"
+	"github.com/otflash/flash/engine/rows/sql"
+	"github.com/otflash/flash/engine/trust/receipt"
 )
 
 func (r *run) structure() {
@@ -48,7 +49,7 @@ func (r *run) query(maxRows int, format string, parts ...any) engine.TableResult
 	if refusal != nil {
 		must(refusal)
 	}
-	result, err := engine.Verify(text, r.keys)
+	result, err := receipt.Verify(text, r.keys)
 	must(err)
 	return result
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/studio/daemon"
 )
 
@@ -22,8 +23,8 @@ func (a *app) disallowCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) ruleCommand(name, short string, op daemon.Op[engine.Permission, []engine.Permission]) *cobra.Command {
-	var req engine.Permission
+func (a *app) ruleCommand(name, short string, op daemon.Op[access.Permission, []access.Permission]) *cobra.Command {
+	var req access.Permission
 	cmd := &cobra.Command{Use: name + " USER (--ontology O | --system S --role R)", Short: short, Args: cobra.ExactArgs(1)}
 	flags := cmd.Flags()
 	flags.StringVar(&req.Ontology, "ontology", "", "the ontology")
@@ -58,13 +59,13 @@ func (a *app) ruleCommand(name, short string, op daemon.Op[engine.Permission, []
 				a.say("%s may now read nothing.", req.User)
 				return
 			}
-			a.say("%s may now read:\n  %s", req.User, strings.Join(engine.Map(permissions, engine.Permission.String), "\n  "))
+			a.say("%s may now read:\n  %s", req.User, strings.Join(engine.Map(permissions, access.Permission.String), "\n  "))
 		})
 	})
 	return cmd
 }
 
-func (a *app) showBrokenRules(rules []engine.Permission) {
+func (a *app) showBrokenRules(rules []access.Permission) {
 	if len(rules) == 0 {
 		return
 	}

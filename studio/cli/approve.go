@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/otflash/flash/engine"
-	"github.com/otflash/flash/engine/plan"
+	"github.com/otflash/flash/engine/change/approval"
 	"github.com/otflash/flash/studio/daemon"
 )
 
@@ -82,11 +82,11 @@ func (a *app) rejectCommand() *cobra.Command {
 
 func (a *app) decideCommand(name, short string, approve bool) *cobra.Command {
 	var signer signature
-	verdict := plan.Verdict{Approve: approve}
+	verdict := approval.Verdict{Approve: approve}
 	cmd := &cobra.Command{Use: name + " PLAN_ID", Short: short, Args: cobra.ExactArgs(1), RunE: does(func(ctx context.Context, args []string) error {
 		verdict.ID = args[0]
-		d := decision[plan.Review]{done: "Rejected.", review: daemon.ReviewPlan, print: a.printPlan}
-		d.decide = func() (plan.Review, error) { return askSigned(ctx, a, &signer, daemon.Decide, verdict) }
+		d := decision[approval.Review]{done: "Rejected.", review: daemon.ReviewPlan, print: a.printPlan}
+		d.decide = func() (approval.Review, error) { return askSigned(ctx, a, &signer, daemon.Decide, verdict) }
 		if approve {
 			d.question, d.done = "Approve this?", "Approved. Nothing changes until the agent applies the plan."
 		}
@@ -96,7 +96,7 @@ func (a *app) decideCommand(name, short string, approve bool) *cobra.Command {
 	return signer.addFlags(cmd)
 }
 
-func (a *app) printPlan(review plan.Review) {
+func (a *app) printPlan(review approval.Review) {
 	summary := review.Summary
 	a.printf("%s\nAsked by  %s, through %s\nHash      %s\nStatus    %s\nExpires   %s\n",
 		printable(summary.Title), review.Requester, printable(review.Client), review.Hash, review.Status, review.ExpiresAt.Format(time.RFC3339))
@@ -119,11 +119,11 @@ func (a *app) policyCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "policy ONTOLOGY", Short: "Show or set whether a person must approve what agents publish", Args: cobra.ExactArgs(1),
 		RunE: does(func(ctx context.Context, args []string) error {
-			mode, known := map[string]plan.Mode{"": "", "human": plan.HumanRequired, "auto": plan.PolicyAuto}[strings.ToLower(publish)]
+			mode, known := map[string]approval.Mode{"": "", "human": approval.HumanRequired, "auto": approval.PolicyAuto}[strings.ToLower(publish)]
 			if !known {
 				return usageError("--publish is human or auto")
 			}
-			policy, err := ask(ctx, a, daemon.SetPolicy, plan.Policy{Ontology: args[0], Mode: mode})
+			policy, err := ask(ctx, a, daemon.SetPolicy, approval.Policy{Ontology: args[0], Mode: mode})
 			if err != nil {
 				return err
 			}

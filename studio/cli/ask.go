@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/otflash/flash/engine"
-	"github.com/otflash/flash/engine/analysis"
-	"github.com/otflash/flash/engine/keyword"
+	"github.com/otflash/flash/engine/ask/analysis"
+	"github.com/otflash/flash/engine/ask/keyword"
 	"github.com/otflash/flash/studio/daemon"
 )
 

@@ -8,11 +8,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/trust/audit"
 	"github.com/otflash/flash/studio/daemon"
 )
 
 func (a *app) auditCommand() *cobra.Command {
-	var req engine.AuditRequest
+	var req audit.Request
 	var verify bool
 	cmd := &cobra.Command{
 		Use: "audit", Short: "Show the latest entries of the audit log, or check its chain", Args: cobra.NoArgs,
@@ -23,7 +24,7 @@ func (a *app) auditCommand() *cobra.Command {
 			if req.Limit < 1 {
 				return usageError("--limit must be at least 1")
 			}
-			lines, err := ask(ctx, a, daemon.ReadAudit, engine.AuditRequest{User: req.User, Limit: req.Limit + 1})
+			lines, err := ask(ctx, a, daemon.ReadAudit, audit.Request{User: req.User, Limit: req.Limit + 1})
 			if err != nil {
 				return err
 			}
@@ -43,7 +44,7 @@ func (a *app) auditCommand() *cobra.Command {
 	return cmd
 }
 
-func auditRow(line engine.AuditLine) []string {
+func auditRow(line audit.Line) []string {
 	who := "(operator)"
 	if line.UserID != 0 {
 		who = cmp.Or(line.User, "(user "+line.UserID.String()+")")

@@ -7,7 +7,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
-	"github.com/otflash/flash/engine/backup"
+	"github.com/otflash/flash/engine/workspace/backup"
 	"github.com/otflash/flash/studio/daemon"
 )
 

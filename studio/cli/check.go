@@ -14,8 +14,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/otflash/flash/engine"
-	"github.com/otflash/flash/engine/business"
-	"github.com/otflash/flash/engine/plan"
+	"github.com/otflash/flash/engine/change/approval"
+	"github.com/otflash/flash/engine/change/business"
+	"github.com/otflash/flash/engine/trust/access"
+	"github.com/otflash/flash/engine/workspace"
 	"github.com/otflash/flash/studio/check"
 	"github.com/otflash/flash/studio/daemon"
 )
@@ -37,7 +39,7 @@ func (a *app) checkCommand() *cobra.Command {
 			}
 			if approver.user != "" {
 				options.Approve = func(ctx context.Context, id string) error {
-					_, err := askSigned(ctx, a, &approver, daemon.Decide, plan.Verdict{ID: id, Approve: true, Reason: "The acceptance check"})
+					_, err := askSigned(ctx, a, &approver, daemon.Decide, approval.Verdict{ID: id, Approve: true, Reason: "The acceptance check"})
 					return err
 				}
 			}
@@ -70,7 +72,7 @@ func (a *app) lendTokens(ctx context.Context, options *check.Options) (revoke fu
 		}
 		return err
 	}
-	if options.Token != "" || !daemon.Exists(a.root()) {
+	if options.Token != "" || !workspace.Exists(a.root()) {
 		return revoke, nil
 	}
 	if own, err := ask(ctx, a, daemon.ServerURL, daemon.None{}); err != nil || own != options.URL {
@@ -79,20 +81,20 @@ func (a *app) lendTokens(ctx context.Context, options *check.Options) (revoke fu
 		}
 		return revoke, err
 	}
-	lend := func(req engine.TokenRequest) string {
-		req.User, req.TTL = engine.AdminName, time.Hour
+	lend := func(req access.TokenRequest) string {
+		req.User, req.TTL = access.AdminName, time.Hour
 		issued, failure := ask(ctx, a, daemon.CreateToken, req)
 		if err = errors.Join(err, failure); failure == nil {
 			grants = append(grants, issued.GrantID)
 		}
 		return issued.Token
 	}
-	options.Token = lend(engine.TokenRequest{Scopes: engine.ScopesOf("author", engine.EndpointOntology)})
-	options.Narrow = lend(engine.TokenRequest{Scopes: []engine.Scope{engine.ScopeMetadata}})
+	options.Token = lend(access.TokenRequest{Scopes: engine.ScopesOf("author", engine.EndpointOntology)})
+	options.Narrow = lend(access.TokenRequest{Scopes: []engine.Scope{engine.ScopeMetadata}})
 	systems, listErr := ask(ctx, a, daemon.Systems, daemon.None{})
 	systems = slices.DeleteFunc(systems, func(s business.Summary) bool { return s.Closed })
 	if options.Business == "" && len(systems) > 0 {
-		desk := engine.TokenRequest{Systems: []string{systems[0].SystemID}}
+		desk := access.TokenRequest{Systems: []string{systems[0].SystemID}}
 		options.Business, options.OtherBusiness = lend(desk), lend(desk)
 	}
 	return revoke, errors.Join(err, listErr)

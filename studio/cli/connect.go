@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/otflash/flash/engine/workspace"
 	"github.com/otflash/flash/studio/daemon"
 )
 
@@ -92,7 +93,7 @@ func (a *app) stdioEntry(client, user string) (serverEntry, error) {
 }
 
 func (a *app) httpEntry(ctx context.Context, given string) (serverEntry, error) {
-	if given == "" && !daemon.Exists(a.root()) {
+	if given == "" && !workspace.Exists(a.root()) {
 		given = "http://" + daemon.DefaultSettings().HTTP.Listen
 	} else if given == "" {
 		origin, err := ask(ctx, a, daemon.ServerURL, daemon.None{})

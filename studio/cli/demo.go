@@ -14,7 +14,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/otflash/flash/engine"
-	"github.com/otflash/flash/engine/ingest"
+	"github.com/otflash/flash/engine/load/ingest"
+	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/store/catalog"
 	"github.com/otflash/flash/studio/daemon"
 )
@@ -113,7 +114,7 @@ func (a *app) answerTop3(ctx context.Context, language string, ontology engine.R
 	if err != nil {
 		return err
 	}
-	local, err := daemon.OpenSession(ctx, a.root(), engine.LocalClient{User: engine.AdminName, Name: "demo", Endpoint: engine.EndpointOntology}, false)
+	local, err := daemon.OpenSession(ctx, a.root(), access.LocalClient{User: access.AdminName, Name: "demo", Endpoint: engine.EndpointOntology}, false)
 	if err != nil {
 		return err
 	}
@@ -146,10 +147,10 @@ func (a *app) answerTop3(ctx context.Context, language string, ontology engine.R
 
 func (a *app) serveSample(ctx context.Context, options daemon.ServeOptions) error {
 	a.client.Close()
-	options.Ready = func(url string, workspace *daemon.Workspace, _ bool) error {
+	options.Ready = func(url string, host *daemon.Host, _ bool) error {
 		a.say("")
-		err := errors.Join(a.announce(url, workspace, false), a.sayToken(workspace, nil))
-		a.say("For a client that starts its own server: flash stdio -w %q\nStop with Ctrl-C.", workspace.Root)
+		err := errors.Join(a.announce(url, host, false), a.sayToken(host, nil))
+		a.say("For a client that starts its own server: flash stdio -w %q\nStop with Ctrl-C.", host.Root)
 		return err
 	}
 	err := daemon.Serve(ctx, a.root(), options)

@@ -5,8 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/otflash/flash/engine"
-	"github.com/otflash/flash/engine/business"
+	"github.com/otflash/flash/engine/change/business"
+	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/studio/daemon"
 )
 
@@ -29,11 +29,11 @@ func (a *app) openReturnsDesk(ctx context.Context, language, ontology string) er
 		return err
 	}
 	for _, role := range system.Roles {
-		if _, err := ask(ctx, a, daemon.Allow, engine.Permission{User: engine.AdminName, System: demoSystem, Role: role}); err != nil {
+		if _, err := ask(ctx, a, daemon.Allow, access.Permission{User: access.AdminName, System: demoSystem, Role: role}); err != nil {
 			return err
 		}
 	}
-	refunds := daemon.RecordImport{Actor: daemon.Actor{User: engine.AdminName, Ontology: ontology}, ImportRequest: demoRefunds[language]}
+	refunds := daemon.RecordImport{Actor: daemon.Actor{User: access.AdminName, Ontology: ontology}, ImportRequest: demoRefunds[language]}
 	refunds.SystemID, refunds.State = demoSystem, "requested"
 	_, err = ask(ctx, a, daemon.ImportRecords, refunds)
 	return err

@@ -9,11 +9,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/studio/daemon"
 )
 
 func (a *app) grantCommand() *cobra.Command {
-	var filter engine.GrantFilter
+	var filter access.GrantFilter
 	list := &cobra.Command{
 		Use: "list", Short: "List the Grants; --json adds their scopes", Args: cobra.NoArgs,
 		RunE: does(func(ctx context.Context, _ []string) error {
@@ -23,7 +24,7 @@ func (a *app) grantCommand() *cobra.Command {
 			}
 			return a.show(wholeList(grants), func() {
 				columns := []column{{title: "Id"}, {title: "User"}, {title: "Client"}, {title: "Endpoint"}, {title: "Ontologies or systems"}, {title: "Created"}, {title: "State"}}
-				a.printTable(columns, engine.Map(grants, func(g engine.GrantInfo) []string {
+				a.printTable(columns, engine.Map(grants, func(g access.GrantInfo) []string {
 					return []string{g.ID, cmp.Or(g.User, "(removed)"), g.Client, g.Endpoint, strings.Join(append(g.Ontologies, g.Systems...), ", "), g.CreatedAt.Format(time.DateTime), g.State}
 				}))
 			})

@@ -9,12 +9,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/otflash/flash/engine"
-	"github.com/otflash/flash/engine/intake"
+	"github.com/otflash/flash/engine/load"
+	"github.com/otflash/flash/engine/workspace"
 	"github.com/otflash/flash/studio/daemon"
 )
 
 func (a *app) importCommand() *cobra.Command {
-	var req intake.ImportRequest
+	var req load.ImportRequest
 	var types []string
 	var footerRows int
 	cmd := &cobra.Command{
@@ -67,8 +68,8 @@ func parseTypeFlags(flags []string) (map[string]string, error) {
 	return types, nil
 }
 
-func (a *app) importFiles(ctx context.Context, req intake.ImportRequest) error {
-	if !daemon.Exists(a.root()) {
+func (a *app) importFiles(ctx context.Context, req load.ImportRequest) error {
+	if !workspace.Exists(a.root()) {
 		// A mistyped path should not leave a workspace behind.
 		for _, path := range req.Paths {
 			if _, err := os.Stat(path); err != nil {

@@ -10,6 +10,7 @@ import (
 	"github.com/google/renameio/v2"
 	"github.com/spf13/cobra"
 
+	"github.com/otflash/flash/engine/workspace"
 	"github.com/otflash/flash/studio/daemon"
 )
 
@@ -22,7 +23,7 @@ func (a *app) initCommand() *cobra.Command {
 			result := struct {
 				Workspace string `json:"workspace"`
 				Created   bool   `json:"created"`
-			}{a.root(), !daemon.Exists(a.root())}
+			}{a.root(), !workspace.Exists(a.root())}
 			if err := a.createWorkspace(); err != nil {
 				return err
 			}
@@ -41,7 +42,7 @@ func (a *app) initCommand() *cobra.Command {
 }
 
 func (a *app) createWorkspace() error {
-	if err := daemon.Create(a.root()); err != nil {
+	if err := workspace.Create(a.root()); err != nil {
 		return err
 	}
 	return writeIfAbsent(filepath.Join(a.root(), daemon.SettingsFile), a.assets.Settings)

@@ -11,7 +11,7 @@ import (
 	"github.com/rivo/uniseg"
 
 	"github.com/otflash/flash/engine"
-	"github.com/otflash/flash/engine/sql"
+	"github.com/otflash/flash/engine/rows/sql"
 )
 
 // say tells the person at the terminal something that is not data.

@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/otflash/flash/engine"
-	"github.com/otflash/flash/engine/query"
-	"github.com/otflash/flash/engine/sql"
+	"github.com/otflash/flash/engine/rows/query"
+	"github.com/otflash/flash/engine/rows/sql"
+	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/studio/daemon"
 )
 
@@ -51,7 +51,7 @@ func (a *app) queryCommand() *cobra.Command {
 }
 
 func actorFlags(cmd *cobra.Command, actor *daemon.Actor) {
-	cmd.Flags().StringVar(&actor.User, "user", engine.AdminName, "user whose permissions apply")
+	cmd.Flags().StringVar(&actor.User, "user", access.AdminName, "user whose permissions apply")
 	cmd.Flags().StringVar(&actor.Ontology, "ontology", "", "ontology to use, where there are several")
 }
 

@@ -6,12 +6,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/otflash/flash/engine/intake"
+	"github.com/otflash/flash/engine/load"
 	"github.com/otflash/flash/studio/daemon"
 )
 
 func (a *app) removeCommand() *cobra.Command {
-	var req intake.RemoveRequest
+	var req load.RemoveRequest
 	cmd := &cobra.Command{
 		Use:   "remove NAME",
 		Short: "Remove a table or a document; its files stay in data/",

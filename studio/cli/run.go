@@ -7,8 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/otflash/flash/engine"
-	"github.com/otflash/flash/engine/ingest"
-	"github.com/otflash/flash/engine/intake"
+	"github.com/otflash/flash/engine/load"
+	"github.com/otflash/flash/engine/load/ingest"
 	"github.com/otflash/flash/studio/daemon"
 )
 
@@ -33,10 +33,10 @@ func (a *app) runCommand() *cobra.Command {
 }
 
 // showReport tells what an import or a run did, and fails if any part of it did.
-func (a *app) showReport(report intake.Report) error {
+func (a *app) showReport(report load.Report) error {
 	// Under --json a failed command prints an error's fields, here beside the rest of the report.
 	result := struct {
-		intake.Report `json:",inline"`
+		load.Report   `json:",inline"`
 		*engine.Error `json:",inline"`
 	}{Report: report}
 	if len(report.Failures) > 0 {

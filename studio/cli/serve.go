@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/studio/daemon"
 )
 
@@ -19,15 +20,15 @@ func (a *app) serveCommand() *cobra.Command {
 		Short: "Serve MCP over HTTP",
 		Args:  cobra.NoArgs,
 		RunE: does(func(ctx context.Context, _ []string) error {
-			options.Ready = func(url string, workspace *daemon.Workspace, absent bool) error {
-				if err := a.announce(url, workspace, absent); err != nil || !absent {
+			options.Ready = func(url string, host *daemon.Host, absent bool) error {
+				if err := a.announce(url, host, absent); err != nil || !absent {
 					return err
 				}
 				a.say("There is no workspace there yet, and nothing is written until one is made.")
 				if !options.Authoring {
 					return nil
 				}
-				return a.sayToken(workspace, engine.ScopesOf("admin", engine.EndpointOntology))
+				return a.sayToken(host, engine.ScopesOf("admin", engine.EndpointOntology))
 			}
 			return daemon.Serve(ctx, a.root(), options)
 		}),
@@ -42,15 +43,15 @@ func listenFlag(cmd *cobra.Command, options *daemon.ServeOptions) {
 }
 
 // announce says everything in one write, so that a script which waits for the first line finds the rest.
-func (a *app) announce(url string, workspace *daemon.Workspace, absent bool) error {
-	text := fmt.Sprintf("Serving %s at %s/mcp", workspace.Root, url)
-	link, err := workspace.SetupLink()
+func (a *app) announce(url string, host *daemon.Host, absent bool) error {
+	text := fmt.Sprintf("Serving %s at %s/mcp", host.Root, url)
+	link, err := host.SetupLink()
 	if err != nil {
 		return err
 	}
 	if !absent {
-		text += fmt.Sprintf("\nThe Studio is at %s/", workspace.URL())
-		text += fmt.Sprintf("\nTo connect, paste %s/mcp into an MCP client and sign in; `flash connect CLIENT` prints its configuration.", workspace.URL())
+		text += fmt.Sprintf("\nThe Studio is at %s/", host.URL())
+		text += fmt.Sprintf("\nTo connect, paste %s/mcp into an MCP client and sign in; `flash connect CLIENT` prints its configuration.", host.URL())
 	}
 	if link != "" {
 		text += "\nNo admin has a password yet. Set it with this link, which works once:\n  " + link
@@ -59,8 +60,8 @@ func (a *app) announce(url string, workspace *daemon.Workspace, absent bool) err
 	return nil
 }
 
-func (a *app) sayToken(workspace *daemon.Workspace, scopes []engine.Scope) error {
-	issued, err := workspace.Access.CreateToken(engine.TokenRequest{User: engine.AdminName, Scopes: scopes})
+func (a *app) sayToken(host *daemon.Host, scopes []engine.Scope) error {
+	issued, err := host.Access.CreateToken(access.TokenRequest{User: access.AdminName, Scopes: scopes})
 	if err == nil {
 		a.say("Bearer token for admin: %s", issued.Token)
 	}

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/otflash/flash/engine"
-	"github.com/otflash/flash/engine/ingest"
+	"github.com/otflash/flash/engine/load/ingest"
 	"github.com/otflash/flash/studio/daemon"
 )
 

@@ -10,7 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/otflash/flash/engine"
-	"github.com/otflash/flash/engine/business"
+	"github.com/otflash/flash/engine/change/business"
+	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/studio/daemon"
 )
 
@@ -119,6 +120,6 @@ func (a *app) systemImportCommand() *cobra.Command {
 	flags.StringVar(&req.Where, "where", "", "only the rows that meet this SQL condition")
 	flags.BoolVar(&req.Append, "append", false, "add to the records that the object has already")
 	flags.StringVar(&req.Ontology, "ontology", "", "the table's ontology")
-	flags.StringVar(&req.User, "user", engine.AdminName, "read the table as this user")
+	flags.StringVar(&req.User, "user", access.AdminName, "read the table as this user")
 	return cmd
 }

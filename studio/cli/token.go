@@ -8,12 +8,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/store"
 	"github.com/otflash/flash/studio/daemon"
 )
 
 func (a *app) tokenCommand() *cobra.Command {
-	var req engine.TokenRequest
+	var req access.TokenRequest
 	var scopes []string
 	create := &cobra.Command{
 		Use:   "create",

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/store"
 	"github.com/otflash/flash/studio/daemon"
 )
@@ -23,7 +24,7 @@ func (a *app) userCommand() *cobra.Command {
 	add := &cobra.Command{
 		Use: "add NAME", Short: "Add a user, who sees nothing until `flash allow`", Args: cobra.ExactArgs(1),
 		RunE: does(func(ctx context.Context, args []string) (err error) {
-			req := engine.UserChange{Name: args[0], Role: parseRole(role)}
+			req := access.UserChange{Name: args[0], Role: parseRole(role)}
 			if !fromStdin {
 				return a.changeUser(ctx, daemon.AddUser, req, "Added %s (%s). To let them sign in, set a password with `flash user passwd`.")
 			}
@@ -42,7 +43,7 @@ func (a *app) userCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.changeUser(ctx, daemon.SetPassword, engine.UserChange{Name: args[0], Password: password}, "Set the password of %s (%s).")
+			return a.changeUser(ctx, daemon.SetPassword, access.UserChange{Name: args[0], Password: password}, "Set the password of %s (%s).")
 		}),
 	}
 	passwordFlag(add, &fromStdin)
@@ -50,19 +51,19 @@ func (a *app) userCommand() *cobra.Command {
 	return group("user", "Manage users", add, passwd, &cobra.Command{
 		Use: "role NAME ROLE", Short: "Make a user a reader, author or admin", Args: cobra.ExactArgs(2),
 		RunE: does(func(ctx context.Context, args []string) error {
-			return a.changeUser(ctx, daemon.SetRole, engine.UserChange{Name: args[0], Role: parseRole(args[1])}, "%s now has the role %s.")
+			return a.changeUser(ctx, daemon.SetRole, access.UserChange{Name: args[0], Role: parseRole(args[1])}, "%s now has the role %s.")
 		}),
 	}, &cobra.Command{
 		Use: "remove NAME", Short: "Remove a user and revoke their Grants", Args: cobra.ExactArgs(1),
 		RunE: does(func(ctx context.Context, args []string) error {
-			return a.changeUser(ctx, daemon.RemoveUser, engine.UserChange{Name: args[0]}, "Removed %s (%s) and revoked their Grants.")
+			return a.changeUser(ctx, daemon.RemoveUser, access.UserChange{Name: args[0]}, "Removed %s (%s) and revoked their Grants.")
 		}),
 	}, &cobra.Command{Use: "list", Short: "List the users and what each may read", Args: cobra.NoArgs, RunE: does(a.listUsers)})
 }
 
 func parseRole(text string) store.Role { return store.Role(strings.ToLower(text)) }
 
-func (a *app) changeUser(ctx context.Context, op daemon.Op[engine.UserChange, store.User], req engine.UserChange, done string) error {
+func (a *app) changeUser(ctx context.Context, op daemon.Op[access.UserChange, store.User], req access.UserChange, done string) error {
 	user, err := ask(ctx, a, op, req)
 	if err != nil {
 		return err
@@ -78,10 +79,10 @@ func (a *app) listUsers(ctx context.Context, _ []string) error {
 	return a.show(wholeList(users), func() {
 		var rows [][]string
 		for _, user := range users {
-			reads := engine.Map(user.Permissions, engine.Permission.String)
+			reads := engine.Map(user.Permissions, access.Permission.String)
 			if user.Role == store.RoleAdmin {
-				roles := slices.DeleteFunc(user.Permissions, func(p engine.Permission) bool { return p.System == "" })
-				reads = append([]string{"everything"}, engine.Map(roles, engine.Permission.String)...)
+				roles := slices.DeleteFunc(user.Permissions, func(p access.Permission) bool { return p.System == "" })
+				reads = append([]string{"everything"}, engine.Map(roles, access.Permission.String)...)
 			} else if len(reads) == 0 {
 				reads = []string{"nothing"}
 			}
@@ -109,7 +110,7 @@ func passwordFlag(cmd *cobra.Command, fromStdin *bool) {
 // readPassword takes a line of standard input, or else asks at the terminal without echo.
 func (a *app) readPassword(fromStdin bool, prompt string) (string, error) {
 	if fromStdin {
-		line, err := bufio.NewReader(io.LimitReader(a.stdin, 8*engine.MaxPassword)).ReadString('\n')
+		line, err := bufio.NewReader(io.LimitReader(a.stdin, 8*access.MaxPassword)).ReadString('\n')
 		if line = strings.TrimRight(line, "\r\n"); line == "" {
 			return "", usageError("--password-stdin found no password on standard input")
 		} else if errors.Is(err, io.EOF) {

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/trust/receipt"
 	"github.com/otflash/flash/studio/daemon"
 )
 
@@ -27,7 +28,7 @@ func (a *app) verifyCommand() *cobra.Command {
 			}
 			var result engine.TableResult
 			if req.Keys != nil && !req.Replay {
-				result, err = engine.Verify(req.Saved, *req.Keys)
+				result, err = receipt.Verify(req.Saved, *req.Keys)
 			} else {
 				result, err = ask(ctx, a, daemon.Verify, req)
 			}
@@ -42,7 +43,7 @@ func (a *app) verifyCommand() *cobra.Command {
 	return cmd
 }
 
-func readKeys(path string) (*engine.KeySet, error) {
+func readKeys(path string) (*receipt.KeySet, error) {
 	if path == "" {
 		return nil, nil
 	}
@@ -50,7 +51,7 @@ func readKeys(path string) (*engine.KeySet, error) {
 	if err != nil {
 		return nil, err
 	}
-	keys := new(engine.KeySet)
+	keys := new(receipt.KeySet)
 	if json.Unmarshal(data, keys) != nil || len(keys.Keys) == 0 {
 		return nil, engine.Errorf(engine.CodeInvalidArgument, "%s holds no receipt keys.", path).Remedy("Save the server's /.well-known/flash-receipt-keys and pass that file.")
 	}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/workspace"
 )
 
 const codeNoWorkspace engine.Code = "WORKSPACE_NOT_FOUND"
@@ -63,10 +64,10 @@ func (c *Client) connect(ctx context.Context) error {
 	if c.lease != nil && c.lease.Err() == nil {
 		return nil
 	}
-	if !Exists(c.root) {
+	if !workspace.Exists(c.root) {
 		return engine.Errorf(codeNoWorkspace, "There is no workspace at %s.", c.root).Remedy("Make one with `flash init` or `flash import FILE`, or name one with -w.")
 	}
-	if err := Create(c.root); err != nil {
+	if err := workspace.Create(c.root); err != nil {
 		return err
 	}
 	c.transport.CloseIdleConnections()

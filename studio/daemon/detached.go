@@ -13,6 +13,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/store"
 )
 
 // OwnerCommand is the hidden command that runs RunDetached.
@@ -60,7 +61,7 @@ func spawnOwner(root string) error {
 // RunDetached owns the workspace until its last client has gone. It writes one event to started: how starting went.
 func RunDetached(ctx context.Context, root string, started io.Writer) error {
 	var o *owner
-	lock := flock.New(statePath(root, ownerLock))
+	lock := flock.New(statePath(root, store.OwnerLockName))
 	needed, err := awaitLock(ctx, lock, func() (bool, error) { return anotherWillAnswer(ctx, root) })
 	if needed {
 		o, err = own(ctx, root, lock, true)

@@ -26,12 +26,12 @@ type event[Res any] struct {
 // None is the request or result of an Op that has none.
 type None struct{}
 
-var opHandlers = map[string]func(*Workspace, http.ResponseWriter, *http.Request){}
+var opHandlers = map[string]func(*Host, http.ResponseWriter, *http.Request){}
 
 // defineOp declares an Op with what the owner does for it. Whoever reaches the socket may ask for any.
-func defineOp[Req, Res any](name string, run func(context.Context, *Workspace, Req, engine.Reporter) (Res, error)) Op[Req, Res] {
+func defineOp[Req, Res any](name string, run func(context.Context, *Host, Req, engine.Reporter) (Res, error)) Op[Req, Res] {
 	op := Op[Req, Res]{path: "/control/" + name}
-	opHandlers[op.path] = func(workspace *Workspace, w http.ResponseWriter, r *http.Request) {
+	opHandlers[op.path] = func(host *Host, w http.ResponseWriter, r *http.Request) {
 		var mu sync.Mutex
 		var last engine.Progress
 		var lastAt time.Time
@@ -51,7 +51,7 @@ func defineOp[Req, Res any](name string, run func(context.Context, *Workspace, R
 		err := decodeBody(r, &req)
 		if err == nil {
 			outcome.Result = new(Res)
-			*outcome.Result, err = run(r.Context(), workspace, req, report)
+			*outcome.Result, err = run(r.Context(), host, req, report)
 		}
 		if err != nil {
 			outcome = event[Res]{Error: engine.Candid(err)}

@@ -4,37 +4,39 @@ import (
 	"context"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/trust/access"
+	"github.com/otflash/flash/engine/trust/audit"
 	"github.com/otflash/flash/store"
 )
 
 // The Ops that give and take access.
 var (
-	CreateToken = accessOp("token-create", (*engine.Access).CreateToken)
-	localCaller = accessOp("local-caller", (*engine.Access).Local)
-	AddUser     = accessOp("user-add", (*engine.Access).AddUser)
-	SetPassword = accessOp("user-passwd", (*engine.Access).SetPassword)
-	SetRole     = accessOp("user-role", (*engine.Access).SetRole)
-	RemoveUser  = accessOp("user-remove", (*engine.Access).RemoveUser)
-	Users       = accessOp("user-list", func(a *engine.Access, _ None) ([]engine.UserInfo, error) { return a.Users() })
-	Allow       = accessOp("allow", (*engine.Access).Allow)
-	Disallow    = accessOp("disallow", (*engine.Access).Disallow)
-	Grants      = accessOp("grant-list", (*engine.Access).Grants)
-	RevokeGrant = accessOp("grant-revoke", func(a *engine.Access, id string) (store.Grant, error) { return a.Revoke(id, 0) })
+	CreateToken = accessOp("token-create", (*access.Service).CreateToken)
+	localCaller = accessOp("local-caller", (*access.Service).Local)
+	AddUser     = accessOp("user-add", (*access.Service).AddUser)
+	SetPassword = accessOp("user-passwd", (*access.Service).SetPassword)
+	SetRole     = accessOp("user-role", (*access.Service).SetRole)
+	RemoveUser  = accessOp("user-remove", (*access.Service).RemoveUser)
+	Users       = accessOp("user-list", func(a *access.Service, _ None) ([]access.UserInfo, error) { return a.Users() })
+	Allow       = accessOp("allow", (*access.Service).Allow)
+	Disallow    = accessOp("disallow", (*access.Service).Disallow)
+	Grants      = accessOp("grant-list", (*access.Service).Grants)
+	RevokeGrant = accessOp("grant-revoke", func(a *access.Service, id string) (store.Grant, error) { return a.Revoke(id, 0) })
 )
 
 // The Ops that read the audit log, and the server's address.
 var (
-	ReadAudit = defineOp("audit", func(_ context.Context, w *Workspace, req engine.AuditRequest, _ engine.Reporter) ([]engine.AuditLine, error) {
-		return w.ReadAudit(req)
+	ReadAudit = defineOp("audit", func(_ context.Context, w *Host, req audit.Request, _ engine.Reporter) ([]audit.Line, error) {
+		return w.Audit.Read(req)
 	})
-	VerifyAudit = defineOp("audit-verify", func(_ context.Context, w *Workspace, _ None, _ engine.Reporter) (engine.AuditCheck, error) {
-		return w.VerifyAudit()
+	VerifyAudit = defineOp("audit-verify", func(_ context.Context, w *Host, _ None, _ engine.Reporter) (audit.Check, error) {
+		return w.Audit.Verify()
 	})
-	ServerURL = defineOp("server-url", func(_ context.Context, w *Workspace, _ None, _ engine.Reporter) (string, error) { return w.URL(), nil })
+	ServerURL = defineOp("server-url", func(_ context.Context, w *Host, _ None, _ engine.Reporter) (string, error) { return w.URL(), nil })
 )
 
-func accessOp[Req, Res any](name string, run func(*engine.Access, Req) (Res, error)) Op[Req, Res] {
-	return defineOp(name, func(_ context.Context, w *Workspace, req Req, _ engine.Reporter) (Res, error) {
+func accessOp[Req, Res any](name string, run func(*access.Service, Req) (Res, error)) Op[Req, Res] {
+	return defineOp(name, func(_ context.Context, w *Host, req Req, _ engine.Reporter) (Res, error) {
 		return run(w.Access, req)
 	})
 }
@@ -46,8 +48,8 @@ type Actor struct {
 }
 
 // actAs returns the caller for a command, under the user's Grant for the command line, and the ontology that it means.
-func (w *Workspace) actAs(actor Actor) (engine.Caller, engine.OntologyRef, error) {
-	caller, err := w.Access.Local(engine.LocalClient{User: actor.User, Name: "cli", Endpoint: engine.EndpointOntology})
+func (w *Host) actAs(actor Actor) (engine.Caller, engine.OntologyRef, error) {
+	caller, err := w.Access.Local(access.LocalClient{User: actor.User, Name: "cli", Endpoint: engine.EndpointOntology})
 	if err != nil || actor.Ontology != "" {
 		return caller, engine.OntologyRef{Name: actor.Ontology}, err
 	}

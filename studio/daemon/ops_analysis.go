@@ -5,7 +5,7 @@ import (
 	"math"
 
 	"github.com/otflash/flash/engine"
-	"github.com/otflash/flash/engine/analysis"
+	"github.com/otflash/flash/engine/ask/analysis"
 )
 
 // An AskRequest is a question from the command line.
@@ -15,7 +15,7 @@ type AskRequest struct {
 }
 
 // Ask answers a question, however long its queries take.
-var Ask = defineOp("ask", func(ctx context.Context, w *Workspace, req AskRequest, _ engine.Reporter) (analysis.Result, error) {
+var Ask = defineOp("ask", func(ctx context.Context, w *Host, req AskRequest, _ engine.Reporter) (analysis.Result, error) {
 	if !w.Settings.Features.Analysis {
 		return analysis.Result{}, engine.Errorf(analysis.CodeDisabled, "Analyses are switched off.").Remedy("Set features.analysis to true in flash.toml.")
 	}

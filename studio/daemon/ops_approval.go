@@ -4,8 +4,8 @@ import (
 	"context"
 
 	"github.com/otflash/flash/engine"
-	"github.com/otflash/flash/engine/knowledge"
-	"github.com/otflash/flash/engine/plan"
+	"github.com/otflash/flash/engine/change/approval"
+	"github.com/otflash/flash/engine/knowledge/confirm"
 	"github.com/otflash/flash/store"
 )
 
@@ -18,25 +18,25 @@ type Signed[Req any] struct {
 
 // The Ops of people's decisions.
 var (
-	Decide = signedOp("plan-decide", func(w *Workspace, user store.User, verdict plan.Verdict) (plan.Review, error) {
+	Decide = signedOp("plan-decide", func(w *Host, user store.User, verdict approval.Verdict) (approval.Review, error) {
 		return w.Plans.Decide(user, verdict)
 	})
-	ReviewPlan = signedOp("plan-review", func(w *Workspace, user store.User, id string) (plan.Review, error) {
+	ReviewPlan = signedOp("plan-review", func(w *Host, user store.User, id string) (approval.Review, error) {
 		return w.Plans.Review(user, id)
 	})
-	Confirm = signedOp("knowledge-confirm", func(w *Workspace, user store.User, id string) (knowledge.Question, error) {
-		return w.Knowledge.Confirm(user, id)
+	Confirm = signedOp("knowledge-confirm", func(w *Host, user store.User, id string) (confirm.Question, error) {
+		return w.Statements.Confirm(user, id)
 	})
-	ReviewQuestion = signedOp("knowledge-review", func(w *Workspace, user store.User, id string) (knowledge.Question, error) {
-		return w.Knowledge.Question(user, id)
+	ReviewQuestion = signedOp("knowledge-review", func(w *Host, user store.User, id string) (confirm.Question, error) {
+		return w.Statements.Question(user, id)
 	})
-	SetPolicy = defineOp("policy", func(_ context.Context, w *Workspace, policy plan.Policy, _ engine.Reporter) (plan.Policy, error) {
+	SetPolicy = defineOp("policy", func(_ context.Context, w *Host, policy approval.Policy, _ engine.Reporter) (approval.Policy, error) {
 		return w.Plans.SetPolicy(policy)
 	})
 )
 
-func signedOp[Req, Res any](name string, run func(*Workspace, store.User, Req) (Res, error)) Op[Signed[Req], Res] {
-	return defineOp(name, func(_ context.Context, w *Workspace, signed Signed[Req], _ engine.Reporter) (result Res, err error) {
+func signedOp[Req, Res any](name string, run func(*Host, store.User, Req) (Res, error)) Op[Signed[Req], Res] {
+	return defineOp(name, func(_ context.Context, w *Host, signed Signed[Req], _ engine.Reporter) (result Res, err error) {
 		user, err := w.Access.CheckPassword(signed.User, signed.Password, "command line")
 		if err != nil {
 			return result, err

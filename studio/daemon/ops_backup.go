@@ -8,11 +8,12 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/otflash/flash/engine"
-	"github.com/otflash/flash/engine/backup"
+	"github.com/otflash/flash/engine/workspace/backup"
+	"github.com/otflash/flash/store"
 )
 
 // Backup writes the workspace to the file at an absolute path.
-var Backup = defineOp("backup", func(ctx context.Context, w *Workspace, file string, progress engine.Reporter) (summary backup.Summary, err error) {
+var Backup = defineOp("backup", func(ctx context.Context, w *Host, file string, progress engine.Reporter) (summary backup.Summary, err error) {
 	err = w.Ingest.Exclusive(ctx, func() error {
 		summary, err = backup.Write(ctx, w.Core, file, progress)
 		return err
@@ -22,8 +23,8 @@ var Backup = defineOp("backup", func(ctx context.Context, w *Workspace, file str
 
 // Restore makes root the workspace in a backup. It needs no owner, so it works on a workspace that cannot be opened.
 func Restore(ctx context.Context, file, root string, options backup.RestoreOptions) (backup.Restored, error) {
-	if _, err := os.Stat(statePath(root, ownerLock)); err == nil && options.Replace {
-		lock := flock.New(statePath(root, ownerLock))
+	if _, err := os.Stat(statePath(root, store.OwnerLockName)); err == nil && options.Replace {
+		lock := flock.New(statePath(root, store.OwnerLockName))
 		defer lock.Close()
 		// An idle owner is gone within this time.
 		waiting, cancel := context.WithTimeout(ctx, 2*idleExit)

@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/otflash/flash/engine"
-	"github.com/otflash/flash/engine/business"
+	"github.com/otflash/flash/engine/change/business"
 )
 
 // A RecordImport asks for starting records from a table, which is read as the Actor.
@@ -15,16 +15,16 @@ type RecordImport struct {
 
 // The Ops of business systems.
 var (
-	PublishSystem = defineOp("system-publish", func(_ context.Context, w *Workspace, file business.File, _ engine.Reporter) (business.Summary, error) {
+	PublishSystem = defineOp("system-publish", func(_ context.Context, w *Host, file business.File, _ engine.Reporter) (business.Summary, error) {
 		return w.Business.Publish(file)
 	})
-	Systems = defineOp("system-list", func(_ context.Context, w *Workspace, _ None, _ engine.Reporter) ([]business.Summary, error) {
+	Systems = defineOp("system-list", func(_ context.Context, w *Host, _ None, _ engine.Reporter) ([]business.Summary, error) {
 		return w.Business.Published()
 	})
-	SwitchSystem = defineOp("system-switch", func(_ context.Context, w *Workspace, req business.Switch, _ engine.Reporter) (business.Summary, error) {
+	SwitchSystem = defineOp("system-switch", func(_ context.Context, w *Host, req business.Switch, _ engine.Reporter) (business.Summary, error) {
 		return w.Business.SetClosed(req)
 	})
-	ImportRecords = defineOp("system-import", func(ctx context.Context, w *Workspace, req RecordImport, _ engine.Reporter) (business.Imported, error) {
+	ImportRecords = defineOp("system-import", func(ctx context.Context, w *Host, req RecordImport, _ engine.Reporter) (business.Imported, error) {
 		caller, ontology, err := w.actAs(req.Actor)
 		if err != nil {
 			return business.Imported{}, err

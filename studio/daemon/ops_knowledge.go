@@ -14,7 +14,7 @@ type SearchRequest struct {
 }
 
 // Search finds passages as a user.
-var Search = defineOp("search", func(ctx context.Context, w *Workspace, req SearchRequest, _ engine.Reporter) (knowledge.SearchResult, error) {
+var Search = defineOp("search", func(ctx context.Context, w *Host, req SearchRequest, _ engine.Reporter) (knowledge.SearchResult, error) {
 	caller, ontology, err := w.actAs(req.Actor)
 	if err == nil && req.Ontology == "" {
 		ontology, err = w.Access.UsualKnowledge(caller)

@@ -7,7 +7,8 @@ import (
 	"github.com/google/renameio/v2"
 
 	"github.com/otflash/flash/engine"
-	"github.com/otflash/flash/engine/query"
+	"github.com/otflash/flash/engine/rows/query"
+	"github.com/otflash/flash/engine/trust/receipt"
 )
 
 // A QueryRequest is a query from the command line.
@@ -32,14 +33,14 @@ type Exported struct {
 
 // A VerifyRequest asks to check a saved result, against Keys if given and else the workspace's own.
 type VerifyRequest struct {
-	Saved  []byte         `json:"saved"`
-	Keys   *engine.KeySet `json:"keys,omitempty"`
-	Replay bool           `json:"replay,omitzero"`
+	Saved  []byte          `json:"saved"`
+	Keys   *receipt.KeySet `json:"keys,omitempty"`
+	Replay bool            `json:"replay,omitzero"`
 }
 
 // The Ops that read tables.
 var (
-	Query = defineOp("query", func(ctx context.Context, w *Workspace, req QueryRequest, _ engine.Reporter) (engine.TableResult, error) {
+	Query = defineOp("query", func(ctx context.Context, w *Host, req QueryRequest, _ engine.Reporter) (engine.TableResult, error) {
 		caller, ontology, err := w.actAs(req.Actor)
 		if err != nil {
 			return engine.TableResult{}, err
@@ -47,12 +48,12 @@ var (
 		return w.Query.Run(ctx, caller, query.Request{Ontology: ontology, SQL: req.SQL, MaxRows: req.MaxRows})
 	})
 	Export = defineOp("export", export)
-	Verify = defineOp("verify", func(ctx context.Context, w *Workspace, req VerifyRequest, _ engine.Reporter) (engine.TableResult, error) {
+	Verify = defineOp("verify", func(ctx context.Context, w *Host, req VerifyRequest, _ engine.Reporter) (engine.TableResult, error) {
 		keys := w.Signer.Keys()
 		if req.Keys != nil {
 			keys = *req.Keys
 		}
-		result, err := engine.Verify(req.Saved, keys)
+		result, err := receipt.Verify(req.Saved, keys)
 		if err == nil && req.Replay {
 			err = w.Query.Replay(ctx, result)
 		}
@@ -60,7 +61,7 @@ var (
 	})
 )
 
-func export(ctx context.Context, w *Workspace, req ExportRequest, _ engine.Reporter) (Exported, error) {
+func export(ctx context.Context, w *Host, req ExportRequest, _ engine.Reporter) (Exported, error) {
 	caller, ontology, err := w.actAs(req.Actor)
 	if err != nil {
 		return Exported{}, err

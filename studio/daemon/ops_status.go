@@ -6,8 +6,9 @@ import (
 	"slices"
 
 	"github.com/otflash/flash/engine"
-	"github.com/otflash/flash/engine/ingest"
 	"github.com/otflash/flash/engine/knowledge"
+	"github.com/otflash/flash/engine/load/ingest"
+	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/store"
 )
 
@@ -20,7 +21,7 @@ type WorkspaceStatus struct {
 	Ontologies []engine.Resource    `json:"ontologies"`
 	Tables     []ingest.TableStatus `json:"tables"`
 	// BrokenRules no longer fit what they were written for, and deny access to it.
-	BrokenRules []engine.Permission `json:"brokenRules"`
+	BrokenRules []access.Permission `json:"brokenRules"`
 	// SettingsChanged tells that flash.toml no longer holds the settings that are in effect.
 	SettingsChanged bool `json:"settingsChanged"`
 
@@ -29,7 +30,7 @@ type WorkspaceStatus struct {
 }
 
 // Status describes the workspace.
-var Status = defineOp("status", func(ctx context.Context, w *Workspace, _ None, _ engine.Reporter) (WorkspaceStatus, error) {
+var Status = defineOp("status", func(ctx context.Context, w *Host, _ None, _ engine.Reporter) (WorkspaceStatus, error) {
 	dir, err := w.DB.Directory()
 	if err != nil {
 		return WorkspaceStatus{}, err
@@ -41,7 +42,7 @@ var Status = defineOp("status", func(ctx context.Context, w *Workspace, _ None, 
 	if status.BrokenRules, err = w.Access.Permissions(); err != nil {
 		return status, err
 	}
-	status.BrokenRules = slices.DeleteFunc(status.BrokenRules, func(p engine.Permission) bool { return p.Problem == "" })
+	status.BrokenRules = slices.DeleteFunc(status.BrokenRules, func(p access.Permission) bool { return p.Problem == "" })
 	if status.KnowledgeBases, status.Documents, err = w.Knowledge.Status(); err != nil {
 		return status, err
 	}

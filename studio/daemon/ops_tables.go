@@ -4,8 +4,8 @@ import (
 	"context"
 
 	"github.com/otflash/flash/engine"
-	"github.com/otflash/flash/engine/ingest"
-	"github.com/otflash/flash/engine/intake"
+	"github.com/otflash/flash/engine/load"
+	"github.com/otflash/flash/engine/load/ingest"
 )
 
 // A CatalogSummary describes a valid catalog.
@@ -18,19 +18,19 @@ type CatalogSummary struct {
 
 // The Ops that change or check a workspace's tables and documents.
 var (
-	Init = defineOp("init", func(ctx context.Context, w *Workspace, _ None, _ engine.Reporter) (None, error) {
+	Init = defineOp("init", func(ctx context.Context, w *Host, _ None, _ engine.Reporter) (None, error) {
 		return None{}, w.Ingest.Init(ctx)
 	})
-	Import = defineOp("import", func(ctx context.Context, w *Workspace, req intake.ImportRequest, progress engine.Reporter) (intake.Report, error) {
-		return w.intake().Import(ctx, req, progress)
+	Import = defineOp("import", func(ctx context.Context, w *Host, req load.ImportRequest, progress engine.Reporter) (load.Report, error) {
+		return w.Load.Import(ctx, req, progress)
 	})
-	Run = defineOp("run", func(ctx context.Context, w *Workspace, req ingest.RunRequest, progress engine.Reporter) (intake.Report, error) {
-		return w.intake().Run(ctx, req, progress)
+	Run = defineOp("run", func(ctx context.Context, w *Host, req ingest.RunRequest, progress engine.Reporter) (load.Report, error) {
+		return w.Load.Run(ctx, req, progress)
 	})
-	Remove = defineOp("remove", func(ctx context.Context, w *Workspace, req intake.RemoveRequest, _ engine.Reporter) (ingest.Removal, error) {
-		return w.intake().Remove(ctx, req)
+	Remove = defineOp("remove", func(ctx context.Context, w *Host, req load.RemoveRequest, _ engine.Reporter) (ingest.Removal, error) {
+		return w.Load.Remove(ctx, req)
 	})
-	Validate = defineOp("validate", func(ctx context.Context, w *Workspace, _ None, _ engine.Reporter) (CatalogSummary, error) {
+	Validate = defineOp("validate", func(ctx context.Context, w *Host, _ None, _ engine.Reporter) (CatalogSummary, error) {
 		snapshot, err := w.Ingest.Validate(ctx)
 		if err == nil {
 			err = snapshot.Reject(w.Knowledge.Issues(&snapshot.Catalog))
@@ -38,7 +38,3 @@ var (
 		return CatalogSummary{OK: true, ConfigHash: snapshot.Hash, Ontologies: len(snapshot.Ontologies.Ontologies), Sources: len(snapshot.Pipelines.Sources)}, err
 	})
 )
-
-func (w *Workspace) intake() intake.Service {
-	return intake.Service{Ingest: w.Ingest, Knowledge: w.Knowledge}
-}

@@ -35,7 +35,7 @@ const (
 
 // An owner is a Workspace with its lock and its socket.
 type owner struct {
-	*Workspace
+	*Host
 	lock   *flock.Flock
 	socket *listener
 	// detached owners were started by a client, and stop when idle or asked to.
@@ -52,20 +52,20 @@ type owner struct {
 
 // own opens the workspace, whose lock the caller has taken, and starts answering on its socket.
 func own(ctx context.Context, root string, lock *flock.Flock, detached bool) (*owner, error) {
-	workspace, err := openOwned(root)
+	host, err := openOwned(root)
 	if err != nil {
 		return nil, errors.Join(err, lock.Unlock())
 	}
 	socket, err := listenSocket(root)
 	if err != nil {
-		return nil, errors.Join(err, workspace.Close(), lock.Unlock())
+		return nil, errors.Join(err, host.Close(), lock.Unlock())
 	}
-	o := &owner{Workspace: workspace, lock: lock, detached: detached}
+	o := &owner{Host: host, lock: lock, detached: detached}
 	o.stopping, o.stop = context.WithCancel(ctx)
 	o.idle = time.AfterFunc(idleExit, o.stopIfDetached)
-	workspace.countJobs = o.count
+	host.countJobs = o.count
 
-	routes := workspace.socketRoutes()
+	routes := host.socketRoutes()
 	routes.HandleFunc("GET "+leasePath, o.lease)
 	routes.HandleFunc("POST "+yieldPath, func(http.ResponseWriter, *http.Request) { o.stopIfDetached() })
 	o.socket = listen(socket, o.counting(routes))
@@ -120,7 +120,7 @@ func (o *owner) lease(w http.ResponseWriter, r *http.Request) {
 }
 
 // settingsChanged reports whether a new owner would run on other settings, or refuse them.
-func (w *Workspace) settingsChanged() bool {
+func (w *Host) settingsChanged() bool {
 	now, err := LoadSettings(w.Root)
 	return err != nil || !reflect.DeepEqual(now, w.Settings)
 }

@@ -1,13 +1,11 @@
 package daemon
 
 import (
-	"context"
-	"os"
-
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/mcp"
 	"github.com/otflash/flash/mcp/oauth"
-	"github.com/otflash/flash/studio"
+	"github.com/otflash/flash/studio/web"
 )
 
 // StudioSettings are the [studio] section.
@@ -20,26 +18,12 @@ func defaultStudio() StudioSettings {
 	return StudioSettings{MaxUpload: 1 << 30, FrameAncestors: []Origin{}}
 }
 
-func (w *Workspace) pages(server *oauth.Server, site mcp.Site, anonymous *engine.Limiter) *studio.Studio {
+func (w *Host) pages(server *oauth.Server, site mcp.Site, anonymous *access.Limiter) *web.Studio {
 	settings := w.Settings
-	return &studio.Studio{
-		Core: w.Core, Query: w.Query, Metrics: w.Metrics, Keywords: w.Keywords, Analysis: w.Analysis, Authoring: w.Authoring,
-		Ingest: w.Ingest, Intake: w.intake(), Knowledge: w.Knowledge, Plans: w.Plans, Artifacts: w.Artifacts, Business: w.Business,
-		Agent: w.Agent, OAuth: server, Establish: w.establish,
-
-		Site: site, Anonymous: anonymous, Features: settings.Features, SessionLifetime: settings.OAuth.SessionTTL.Duration,
-		MaxUploadBytes: int64(settings.Studio.MaxUpload),
-		FrameAncestors: engine.Map(settings.Studio.FrameAncestors, func(o Origin) string { return string(o) }),
+	return &web.Studio{
+		Workspace: w.Workspace, OAuth: server, Site: site, Anonymous: anonymous,
+		SessionLifetime: settings.OAuth.SessionTTL.Duration,
+		MaxUploadBytes:  int64(settings.Studio.MaxUpload),
+		FrameAncestors:  engine.Map(settings.Studio.FrameAncestors, func(o Origin) string { return string(o) }),
 	}
-}
-
-// establish makes the workspace that w stands in for, once a person has set its admin's password.
-func (w *Workspace) establish(ctx context.Context) error {
-	if !w.absent {
-		return nil
-	}
-	if err := os.MkdirAll(w.Root, 0o755); err != nil {
-		return err
-	}
-	return w.creating(func() error { return w.Ingest.Init(ctx) })
 }

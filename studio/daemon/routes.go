@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/mcp"
 	"github.com/otflash/flash/studio/rest"
 )
@@ -14,17 +15,17 @@ import (
 const callerHeader = "Flash-Caller"
 
 // publicRoutes is what the TCP listener serves.
-func (w *Workspace) publicRoutes(options ServeOptions) http.Handler {
+func (w *Host) publicRoutes(options ServeOptions) http.Handler {
 	mux := http.NewServeMux()
 	settings := w.Settings.HTTP
 	listener := mcp.Listener{
 		Site: settings.site(), Authoring: options.Authoring,
-		Calls: engine.NewLimiter(settings.CallsPerSecond, time.Second, time.Now), Anonymous: engine.NewLimiter(settings.AnonymousPerMinute, time.Minute, time.Now),
+		Calls: access.NewLimiter(settings.CallsPerSecond, time.Second, w.Now), Anonymous: access.NewLimiter(settings.AnonymousPerMinute, time.Minute, w.Now),
 	}
 	for endpoint, front := range w.fronts {
-		mux.Handle(mcp.Paths[endpoint], front.WithBearer(listener))
+		mux.Handle(engine.EndpointPaths[endpoint], front.WithBearer(listener))
 	}
-	rest.Route(mux, w.Metrics, func(serve func(http.ResponseWriter, *http.Request, engine.Caller)) http.Handler {
+	rest.Route(mux, w.Workspace, func(serve func(http.ResponseWriter, *http.Request, engine.Caller)) http.Handler {
 		return w.fronts[engine.EndpointOntology].Authenticated(listener, serve)
 	})
 	w.routeSignIn(mux, listener.Site, listener.Anonymous)
@@ -42,13 +43,13 @@ func staticJSON(value any) http.Handler {
 }
 
 // socketRoutes is what the owner serves to the workspace's other processes, which it trusts fully.
-func (w *Workspace) socketRoutes() *http.ServeMux {
+func (w *Host) socketRoutes() *http.ServeMux {
 	mux := http.NewServeMux()
 	for path, handle := range opHandlers {
 		mux.HandleFunc("POST "+path, func(rw http.ResponseWriter, r *http.Request) { handle(w, rw, r) })
 	}
 	for endpoint, front := range w.fronts {
-		mux.HandleFunc("POST "+mcp.Paths[endpoint], func(rw http.ResponseWriter, r *http.Request) {
+		mux.HandleFunc("POST "+engine.EndpointPaths[endpoint], func(rw http.ResponseWriter, r *http.Request) {
 			var caller engine.Caller
 			if err := json.Unmarshal([]byte(r.Header.Get(callerHeader)), &caller); err != nil {
 				http.Error(rw, "The request names no caller.", http.StatusBadRequest)

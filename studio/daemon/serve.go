@@ -7,7 +7,6 @@ import (
 	"errors"
 	"net"
 	"net/http"
-	"path/filepath"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -15,6 +14,8 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/workspace"
+	"github.com/otflash/flash/store"
 )
 
 // The ways in which serving fails to start.
@@ -29,7 +30,7 @@ type ServeOptions struct {
 	Listen    string
 	Authoring bool
 	// Ready is called whenever a workspace starts being served at url. absent marks a stand-in for one that does not exist yet.
-	Ready func(url string, workspace *Workspace, absent bool) error
+	Ready func(url string, host *Host, absent bool) error
 }
 
 func (o ServeOptions) host() string {
@@ -49,7 +50,7 @@ func Serve(ctx context.Context, root string, options ServeOptions) error {
 	if s.tls, err = loadTLS(root, settings.HTTP); err != nil {
 		return err
 	}
-	if !Exists(root) {
+	if !workspace.Exists(root) {
 		if err := s.serveAbsent(ctx); err != nil || ctx.Err() != nil {
 			return errors.Join(err, s.close())
 		}
@@ -63,13 +64,7 @@ func loadTLS(root string, settings HTTPSettings) (*tls.Config, error) {
 	if settings.TLSCert == "" {
 		return nil, nil
 	}
-	inWorkspace := func(path string) string {
-		if filepath.IsAbs(path) {
-			return path
-		}
-		return filepath.Join(root, path)
-	}
-	certificate, err := tls.LoadX509KeyPair(inWorkspace(settings.TLSCert), inWorkspace(settings.TLSKey))
+	certificate, err := tls.LoadX509KeyPair(inWorkspace(root, settings.TLSCert), inWorkspace(root, settings.TLSKey))
 	if err != nil {
 		return nil, invalidSettings("http.tls_cert and http.tls_key are not a PEM certificate and its key: %v.", err)
 	}
@@ -90,22 +85,22 @@ type server struct {
 }
 
 func (s *server) serveAbsent(ctx context.Context) error {
-	workspace, err := openAbsent(s.root)
+	host, err := openAbsent(s.root)
 	if err != nil {
 		return err
 	}
-	s.release = append(s.release, workspace.Close)
-	if err := s.publish(ctx, workspace, true); err != nil {
+	s.release = append(s.release, host.Close)
+	if err := s.publish(ctx, host, true); err != nil {
 		return err
 	}
-	for !Exists(s.root) && ctx.Err() == nil {
+	for !workspace.Exists(s.root) && ctx.Err() == nil {
 		time.Sleep(100 * time.Millisecond)
 	}
 	return nil
 }
 
 func (s *server) serveOwned(ctx context.Context) error {
-	if err := Create(s.root); err != nil {
+	if err := workspace.Create(s.root); err != nil {
 		return err
 	}
 	// Clients hold this lock for an instant to test it, so one failed try proves nothing.
@@ -121,7 +116,7 @@ func (s *server) serveOwned(ctx context.Context) error {
 		return err
 	}
 
-	lock := flock.New(statePath(s.root, ownerLock))
+	lock := flock.New(statePath(s.root, store.OwnerLockName))
 	if _, err := awaitLock(ctx, lock, func() (bool, error) { askToYield(ctx, s.root); return false, nil }); err != nil {
 		return err
 	}
@@ -130,7 +125,7 @@ func (s *server) serveOwned(ctx context.Context) error {
 		return err
 	}
 	s.release = append(s.release, o.close)
-	if err := s.publish(ctx, o.Workspace, false); err != nil {
+	if err := s.publish(ctx, o.Host, false); err != nil {
 		return err
 	}
 	close(s.owned)
@@ -165,20 +160,20 @@ func (s *server) bind(ctx context.Context) (err error) {
 }
 
 // publish makes the TCP listener serve workspace from now on.
-func (s *server) publish(ctx context.Context, workspace *Workspace, absent bool) error {
+func (s *server) publish(ctx context.Context, host *Host, absent bool) error {
 	if err := s.bind(ctx); err != nil {
 		return err
 	}
-	s.routes.Store(new(workspace.publicRoutes(s.options)))
+	s.routes.Store(new(host.publicRoutes(s.options)))
 	if s.tcp == nil {
 		if s.tls != nil {
 			s.socket = tls.NewListener(s.socket, s.tls)
 		}
 		s.tcp = listen(s.socket, s)
 	}
-	url := workspace.Settings.HTTP.localURL(s.socket.Addr().String())
-	workspace.servedAt.Store(&url)
-	return s.options.Ready(url, workspace, absent)
+	url := host.Settings.HTTP.localURL(s.socket.Addr().String())
+	host.servedAt.Store(&url)
+	return s.options.Ready(url, host, absent)
 }
 
 // ServeHTTP holds a request back while a workspace that has just been made is opened, so that its stand-in answers no more.
@@ -186,7 +181,7 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	select {
 	case <-s.owned:
 	default:
-		if Exists(s.root) {
+		if workspace.Exists(s.root) {
 			select {
 			case <-s.owned:
 			case <-r.Context().Done():

@@ -8,13 +8,15 @@ import (
 	"sync"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/trust/access"
+	"github.com/otflash/flash/engine/workspace"
 )
 
 // A Session sends the MCP requests of one local client, under one Grant. While there is no
 // workspace it answers them in this process, and it moves over once there is one.
 type Session struct {
 	root      string
-	local     engine.LocalClient
+	local     access.LocalClient
 	authoring bool
 
 	mu     sync.Mutex
@@ -25,15 +27,15 @@ type Session struct {
 }
 
 // OpenSession connects a local client to the workspace at root.
-func OpenSession(ctx context.Context, root string, local engine.LocalClient, authoring bool) (*Session, error) {
+func OpenSession(ctx context.Context, root string, local access.LocalClient, authoring bool) (*Session, error) {
 	s := &Session{root: root, local: local, authoring: authoring}
 	client := NewClient(root)
-	if !Exists(root) {
-		workspace, err := openAbsent(root)
+	if !workspace.Exists(root) {
+		host, err := openAbsent(root)
 		if err != nil {
 			return nil, err
 		}
-		client, s.closeAbsent = inProcessClient(workspace)
+		client, s.closeAbsent = inProcessClient(host)
 	}
 	if err := s.use(ctx, client); err != nil {
 		s.Close()
@@ -68,7 +70,7 @@ func (s *Session) RoundTrip(req *http.Request) (*http.Response, error) {
 func (s *Session) current(ctx context.Context) (*Client, string, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.closeAbsent != nil && Exists(s.root) {
+	if s.closeAbsent != nil && workspace.Exists(s.root) {
 		if err := s.use(ctx, NewClient(s.root)); err != nil {
 			return nil, "", err
 		}
@@ -91,14 +93,14 @@ func (s *Session) Close() {
 }
 
 // inProcessClient serves a workspace's socket routes over pipes.
-func inProcessClient(workspace *Workspace) (client *Client, closeWorkspace func() error) {
+func inProcessClient(host *Host) (client *Client, closeWorkspace func() error) {
 	pipes := &pipeListener{conns: make(chan net.Conn), closed: make(chan struct{})}
-	server := listen(pipes, workspace.socketRoutes())
+	server := listen(pipes, host.socketRoutes())
 	return &Client{transport: newTransport(pipes.dial), lease: context.Background()}, func() error {
 		if err := server.drain(); err != nil {
 			return err
 		}
-		return workspace.Close()
+		return host.Close()
 	}
 }
 

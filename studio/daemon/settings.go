@@ -1,4 +1,4 @@
-// Package daemon wires a workspace together and runs the one process that owns it.
+// Package daemon reads the settings and runs the one process that owns a workspace.
 // Every other process is a Client of that owner, over a Unix socket.
 package daemon
 
@@ -8,14 +8,17 @@ import (
 	"io/fs"
 	"path/filepath"
 	"reflect"
+	"strings"
 	"time"
-	_ "time/tzdata" // the timezone setting must work on hosts without a zone database
 
 	"github.com/BurntSushi/toml"
 	"github.com/dustin/go-humanize"
 
 	"github.com/otflash/flash/engine"
-	"github.com/otflash/flash/mcp"
+	"github.com/otflash/flash/engine/ask/keyword"
+	"github.com/otflash/flash/engine/change/agent"
+	"github.com/otflash/flash/engine/rows/query"
+	"github.com/otflash/flash/engine/workspace"
 	"github.com/otflash/flash/store"
 )
 
@@ -39,8 +42,8 @@ type Settings struct {
 		MaxConcurrent int      `toml:"max_concurrent"`
 		CacheSize     Bytes    `toml:"cache_size"`
 	} `toml:"query"`
-	Features mcp.Features  `toml:"features"`
-	Model    ModelSettings `toml:"model"`
+	Features workspace.Features `toml:"features"`
+	LLM      LLMSettings        `toml:"model"`
 	Plans    struct {
 		TTL Duration `toml:"ttl"`
 	} `toml:"plans"`
@@ -51,19 +54,71 @@ type Settings struct {
 	Log       LogSettings       `toml:"log"`
 }
 
+// RetentionSettings say how long what is over is kept.
+type RetentionSettings struct {
+	TableVersions Duration `toml:"table_versions"`
+	Plans         Duration `toml:"plans"`
+	Audit         Duration `toml:"audit"`
+}
+
 // DefaultSettings returns the settings of a workspace without flash.toml.
 func DefaultSettings() Settings {
-	var s Settings
-	s.Timezone = "UTC"
-	s.HTTP, s.OAuth, s.Studio = defaultHTTP(), defaultOAuth(), defaultStudio()
-	s.Query.Timeout, s.Query.MemoryLimit, s.Query.MaxConcurrent, s.Query.CacheSize = Duration{30 * time.Second}, 2<<30, 4, 64<<20
-	s.Features, s.Plans.TTL = mcp.Features{Analysis: true, Reports: true}, Duration{24 * time.Hour}
-	s.Model = defaultModel()
-	s.Engine.Backend, s.Doris = backendDuckDB, defaultDoris()
-	s.Import.MemoryLimit = 768 << 20
-	const day = 24 * time.Hour
-	s.Retention, s.Log.Format = RetentionSettings{TableVersions: Duration{7 * day}, Plans: Duration{30 * day}, Audit: Duration{365 * day}}, "text"
+	usual := workspace.DefaultOptions()
+	s := Settings{
+		Timezone: usual.Timezone,
+		HTTP:     defaultHTTP(),
+		OAuth:    defaultOAuth(),
+		Studio:   defaultStudio(),
+		Engine:   EngineSettings{Backend: backendDuckDB},
+		Doris:    defaultDoris(),
+		Features: usual.Features,
+		LLM:      LLMSettings{Timeout: Duration{time.Minute}, MaxSteps: usual.Agent.MaxSteps, MaxTime: Duration{usual.Agent.MaxTime}},
+		Retention: RetentionSettings{
+			TableVersions: Duration{usual.Retention.TableVersions},
+			Plans:         Duration{usual.Retention.Plans},
+			Audit:         Duration{usual.Retention.Audit},
+		},
+		Log: LogSettings{Format: "text"},
+	}
+	s.Query.Timeout, s.Query.MaxConcurrent = Duration{usual.Query.Timeout}, usual.Query.MaxConcurrent
+	s.Query.MemoryLimit, s.Query.CacheSize = Bytes(usual.QueryMemory), Bytes(usual.Query.CacheBytes)
+	s.Plans.TTL = Duration{usual.PlanLifetime}
+	s.Import.MemoryLimit = Bytes(usual.ImportMemory)
 	return s
+}
+
+// options gives the settings of the workspace at root as the engine reads them.
+func (s *Settings) options(root string) workspace.Options {
+	return workspace.Options{
+		Now:      time.Now,
+		Timezone: s.Timezone,
+		Language: s.Language,
+		Features: s.Features,
+		Query: query.Limits{
+			Timeout:       s.Query.Timeout.Duration,
+			MaxConcurrent: s.Query.MaxConcurrent,
+			CacheBytes:    int64(s.Query.CacheSize),
+		},
+		QueryMemory:  int64(s.Query.MemoryLimit),
+		ImportMemory: int64(s.Import.MemoryLimit),
+		Doris:        s.Doris.options(root),
+		QueryDoris:   s.Engine.Backend == backendDoris,
+		PlanLifetime: s.Plans.TTL.Duration,
+		Retention: workspace.Retention{
+			TableVersions: s.Retention.TableVersions.Duration,
+			Plans:         s.Retention.Plans.Duration,
+			Audit:         s.Retention.Audit.Duration,
+		},
+		Agent: agent.Options{Client: s.LLM.Client(), MaxSteps: s.LLM.MaxSteps, MaxTime: s.LLM.MaxTime.Duration},
+	}
+}
+
+// inWorkspace resolves a path of the settings, which may be empty, absolute or relative to root.
+func inWorkspace(root, path string) string {
+	if path == "" || filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(root, path)
 }
 
 // LoadSettings reads the settings of the workspace at root. An unknown key is an error.
@@ -77,7 +132,7 @@ func LoadSettings(root string) (Settings, error) {
 		key := unknown[len(unknown)-1].String()
 		return s, invalidSettings("%s is not a setting.%s", key, engine.Suggest(key, settingKeys(reflect.TypeOf(s), "")))
 	}
-	return s, cmp.Or(s.check(), s.checkLanguage(), s.checkAccess(), s.Model.check(), s.checkBackend())
+	return s, cmp.Or(s.check(), s.checkLanguage(), s.checkAccess(), s.LLM.check(), s.checkBackend())
 }
 
 func (s *Settings) check() error {
@@ -137,4 +192,11 @@ func (b *Bytes) UnmarshalText(text []byte) error {
 	size, err := humanize.ParseBytes(string(text))
 	*b = Bytes(min(size, 1<<62))
 	return err
+}
+
+func (s *Settings) checkLanguage() error {
+	if _, err := keyword.FindLocale(s.Language); err != nil && strings.TrimSpace(s.Language) != "" {
+		return invalidSettings("language %q is not one that Flash reads, such as en-US or zh-CN.", s.Language)
+	}
+	return nil
 }

@@ -9,13 +9,14 @@ import (
 	"net/netip"
 	"net/url"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/job"
+	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/mcp"
 	"github.com/otflash/flash/mcp/oauth"
-	"github.com/otflash/flash/studio"
+	"github.com/otflash/flash/studio/web"
 )
 
 const sweepInterval = time.Hour
@@ -34,7 +35,7 @@ func (h HTTPSettings) guard(listenHost string) mcp.Guard {
 }
 
 // routeSignIn adds the authorization server and the pages, and sweeps their records until the workspace closes.
-func (w *Workspace) routeSignIn(mux *http.ServeMux, site mcp.Site, anonymous *engine.Limiter) {
+func (w *Host) routeSignIn(mux *http.ServeMux, site mcp.Site, anonymous *access.Limiter) {
 	o := w.Settings.OAuth
 	server := oauth.New(w.Core, oauth.Options{
 		Site: site, Anonymous: anonymous, Schemes: o.RedirectSchemes, ClientDocuments: o.ClientDocuments,
@@ -44,20 +45,12 @@ func (w *Workspace) routeSignIn(mux *http.ServeMux, site mcp.Site, anonymous *en
 	server.Route(mux)
 	w.pages(server, site, anonymous).Route(mux)
 
-	ctx, stop := context.WithCancel(context.Background())
-	var sweeper sync.WaitGroup
-	sweeper.Go(func() {
-		for ctx.Err() == nil {
-			if err := server.Sweep(); err != nil {
-				slog.Error("expired records were not swept", "error", err)
-			}
-			select {
-			case <-ctx.Done():
-			case <-time.After(sweepInterval):
-			}
+	sweeper := job.StartTicker(0, sweepInterval, func(context.Context) {
+		if err := server.Sweep(); err != nil {
+			slog.Error("expired records were not swept", "error", err)
 		}
 	})
-	w.onClose(func() error { stop(); sweeper.Wait(); return nil })
+	w.OnClose(sweeper.Stop)
 }
 
 // localURL is where a listener on address is reached from its own machine.
@@ -72,7 +65,7 @@ func (h HTTPSettings) localURL(address string) string {
 }
 
 // URL is the origin to give to people: the public one, else where the workspace is or would be served.
-func (w *Workspace) URL() string {
+func (w *Host) URL() string {
 	settings := w.Settings.HTTP
 	if served := w.servedAt.Load(); served != nil {
 		return cmp.Or(string(settings.PublicURL), *served)
@@ -81,10 +74,10 @@ func (w *Workspace) URL() string {
 }
 
 // SetupLink returns a one-time link that sets the first admin password; or "" if there is one already.
-func (w *Workspace) SetupLink() (string, error) {
+func (w *Host) SetupLink() (string, error) {
 	secret, err := w.Access.OfferSetup()
 	if secret == "" {
 		return "", err
 	}
-	return w.URL() + studio.SetupPath + "?token=" + secret, nil
+	return w.URL() + web.SetupPath + "?token=" + secret, nil
 }

@@ -16,8 +16,6 @@ import (
 const (
 	socketName = "owner.sock"
 	logName    = "owner.log"
-	// ownerLock is held by the process that has the stores open.
-	ownerLock = "owner.lock"
 	// serveLock is held by `flash serve` from before it takes over, so that no detached owner starts meanwhile.
 	serveLock = "serve.lock"
 )

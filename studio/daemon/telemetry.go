@@ -64,7 +64,7 @@ func (t *telemetry) observe(ctx context.Context, caller engine.Caller, tool stri
 	}
 }
 
-func (w *Workspace) serveMetrics(rw http.ResponseWriter, r *http.Request, caller engine.Caller) {
+func (w *Host) serveMetrics(rw http.ResponseWriter, r *http.Request, caller engine.Caller) {
 	if rights, err := w.Access.Rights(caller); err != nil || rights.User.Role != store.RoleAdmin {
 		http.Error(rw, "The metrics need an admin's token.", http.StatusForbidden)
 		return

@@ -5,16 +5,16 @@ import (
 	"strings"
 	"testing"
 
-	. "github.com/otflash/flash/studio/flashtest"
+	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
 func TestAClientOfAnotherBuildIsToldWhatToDo(t *testing.T) {
 	t.Parallel()
-	w := New(t)
+	w := flashtest.New(t)
 	w.Run("init")
 	w.Serve()
 	// The linker's id for the program is the one part that can differ without breaking it.
-	program := []byte(w.ReadFile(Binary(t)))
+	program := []byte(w.ReadFile(flashtest.Binary(t)))
 	marker := "Go\x00\x00"
 	at := strings.Index(string(program[:8<<10]), marker)
 	if at < 0 {
@@ -23,14 +23,14 @@ func TestAClientOfAnotherBuildIsToldWhatToDo(t *testing.T) {
 	program[at+len(marker)] ^= 1
 	other := w.Command("status")
 	other.Path = w.Outside + "/flash"
-	Equal(t, os.WriteFile(other.Path, program, 0o755), nil)
+	flashtest.Equal(t, os.WriteFile(other.Path, program, 0o755), nil)
 	var output []byte
 	// A process forked by a parallel test may still hold the new file open for writing.
-	Eventually(t, "the copy runs", func() bool {
+	flashtest.Eventually(t, "the copy runs", func() bool {
 		again := w.Command("status")
 		again.Path = other.Path
 		output, _ = again.CombinedOutput()
 		return again.ProcessState != nil
 	})
-	Contains(t, string(output), "another build")
+	flashtest.Contains(t, string(output), "another build")
 }

@@ -15,12 +15,12 @@ import (
 	"testing"
 
 	"github.com/otflash/flash/engine"
-	. "github.com/otflash/flash/studio/flashtest"
+	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
 // top3 recomputes the answer from the sample's CSV, in whole cents and without SQL.
 func top3(t *testing.T, file, completed string) (grid string, tieAtTheCut bool) {
-	content, err := os.ReadFile(Path(file))
+	content, err := os.ReadFile(flashtest.Path(file))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -60,57 +60,57 @@ func chineseTop3(t *testing.T) string {
 func TestDemoAnswersTop3InEnglish(t *testing.T) {
 	t.Parallel()
 	want, tie := top3(t, "testdata/top3/en/data/sales.csv", "completed")
-	result := Decode[engine.TableResult](t, New(t).Run("demo", "--once", "--lang", "en", "--json"))
-	Equal(t, Grid(result), want)
-	Equal(t, result.RowCount, 36)
-	Equal(t, tie, true)
+	result := flashtest.Decode[engine.TableResult](t, flashtest.New(t).Run("demo", "--once", "--lang", "en", "--json"))
+	flashtest.Equal(t, flashtest.Grid(result), want)
+	flashtest.Equal(t, result.RowCount, 36)
+	flashtest.Equal(t, tie, true)
 }
 
 func TestDemoPrintsAnAlignedAnswerAndKeepsServing(t *testing.T) {
 	t.Parallel()
-	server := New(t).Start("demo", "--listen", "127.0.0.1:0")
+	server := flashtest.New(t).Start("demo", "--listen", "127.0.0.1:0")
 	token := regexp.MustCompile(`flash_\w+`)
-	Eventually(t, "the token is printed", func() bool { return token.MatchString(server.Log()) })
-	Contains(t, server.Log(), "区域  类别  排名  产品        销售金额合计\n----  ----  ----  ----------  ------------\n华东  家居     1  纯棉四件套  ", "Receipt", "Signature")
-	Equal(t, server.Agent(Modern, "/mcp", token.FindString(server.Log())).Query(`SELECT 1 FROM "客户" LIMIT 1`).RowCount, 1)
+	flashtest.Eventually(t, "the token is printed", func() bool { return token.MatchString(server.Log()) })
+	flashtest.Contains(t, server.Log(), "区域  类别  排名  产品        销售金额合计\n----  ----  ----  ----------  ------------\n华东  家居     1  纯棉四件套  ", "Receipt", "Signature")
+	flashtest.Equal(t, server.Agent(flashtest.Modern, "/mcp", token.FindString(server.Log())).Query(`SELECT 1 FROM "客户" LIMIT 1`).RowCount, 1)
 }
 
 func TestDemoLeavesAnotherWorkspaceAlone(t *testing.T) {
 	t.Parallel()
-	w := New(t)
+	w := flashtest.New(t)
 	w.Import("mine.csv", "a\n1\n")
 	w.Refused(engine.CodeInvalidArgument, "demo", "--once")
-	Equal(t, Grid(w.Query("SELECT a FROM mine")), "1")
+	flashtest.Equal(t, flashtest.Grid(w.Query("SELECT a FROM mine")), "1")
 }
 
 func TestOfficialClientOnBothTransportsInBothEras(t *testing.T) {
 	t.Parallel()
-	w := Sample(t, "zh")
+	w := flashtest.Sample(t, "zh")
 	server, token := w.Serve(), w.Token("admin")
-	for _, protocol := range []string{Modern, Legacy, "2025-06-18", "2025-03-26"} {
-		for _, agent := range []*Agent{w.Stdio(protocol), server.Agent(protocol, "/mcp", token)} {
-			Equal(t, agent.InitializeResult().ProtocolVersion, protocol)
-			Contains(t, agent.InitializeResult().Instructions, "dfc_table")
-			Contains(t, strings.Join(agent.ToolNames(), " "), "dfc_ontologies", "dfc_ontology_resources", "dfc_table")
+	for _, protocol := range []string{flashtest.Modern, flashtest.Legacy, "2025-06-18", "2025-03-26"} {
+		for _, agent := range []*flashtest.Agent{w.Stdio(protocol), server.Agent(protocol, "/mcp", token)} {
+			flashtest.Equal(t, agent.InitializeResult().ProtocolVersion, protocol)
+			flashtest.Contains(t, agent.InitializeResult().Instructions, "dfc_table")
+			flashtest.Contains(t, strings.Join(agent.ToolNames(), " "), "dfc_ontologies", "dfc_ontology_resources", "dfc_table")
 
-			ontology := Call[engine.List[engine.Resource]](agent, "dfc_ontologies", Args{"page": 1, "pageSize": 20}).Items[0]
-			tables := Call[map[string]engine.List[engine.Resource]](agent, "dfc_ontology_resources", Args{"ontologyId": ontology.ID, "resourceTypes": []string{"tables"}, "pageSize": 1})["tables"]
-			Equal(t, fmt.Sprint(tables.Items[0].Name, tables.Total, tables.HasMore), "电商销售数据2 true")
-			detail, _ := agent.Try("dfc_table", Args{"action": "detail", "id": uint64(tables.Items[0].ID)})
-			Contains(t, detail, `"colDisplayName":"销售金额","sqlDataType":"DECIMAL(18,2)"`, `"schemaComplete":true`, "many_to_one", "折后实付金额", "queryContract")
-			Equal(t, Grid(agent.Query(w.ReadFile(Path("examples/top3.sql")))), chineseTop3(t))
+			ontology := flashtest.Call[engine.List[engine.Resource]](agent, "dfc_ontologies", flashtest.Args{"page": 1, "pageSize": 20}).Items[0]
+			tables := flashtest.Call[map[string]engine.List[engine.Resource]](agent, "dfc_ontology_resources", flashtest.Args{"ontologyId": ontology.ID, "resourceTypes": []string{"tables"}, "pageSize": 1})["tables"]
+			flashtest.Equal(t, fmt.Sprint(tables.Items[0].Name, tables.Total, tables.HasMore), "电商销售数据2 true")
+			detail, _ := agent.Try("dfc_table", flashtest.Args{"action": "detail", "id": uint64(tables.Items[0].ID)})
+			flashtest.Contains(t, detail, `"colDisplayName":"销售金额","sqlDataType":"DECIMAL(18,2)"`, `"schemaComplete":true`, "many_to_one", "折后实付金额", "queryContract")
+			flashtest.Equal(t, flashtest.Grid(agent.Query(w.ReadFile(flashtest.Path("examples/top3.sql")))), chineseTop3(t))
 		}
 	}
 }
 
 func TestPythonExampleOnBothTransportsInBothEras(t *testing.T) {
 	t.Parallel()
-	python := Program(t, "python3")
-	w := Sample(t, "zh")
+	python := flashtest.Program(t, "python3")
+	w := flashtest.Sample(t, "zh")
 	env := append(w.Env, "FLASH_BASE_URL="+w.Serve().URL, "FLASH_ACCESS_TOKEN="+w.Token("admin"), "no_proxy=*")
 	run := func(wantExit int, args ...string) string {
 		t.Helper()
-		cmd := exec.Command(python, append([]string{Path("examples/flash_mcp.py")}, args...)...)
+		cmd := exec.Command(python, append([]string{flashtest.Path("examples/flash_mcp.py")}, args...)...)
 		cmd.Env = append(os.Environ(), env...)
 		output, _ := cmd.CombinedOutput()
 		if cmd.ProcessState.ExitCode() != wantExit {
@@ -118,32 +118,32 @@ func TestPythonExampleOnBothTransportsInBothEras(t *testing.T) {
 		}
 		return string(output)
 	}
-	agent := w.Stdio(Modern)
-	ontology := Call[engine.List[engine.Resource]](agent, "dfc_ontologies", nil).Items[0]
-	table := Call[map[string]engine.List[engine.Resource]](agent, "dfc_ontology_resources", nil)["tables"].Items[0]
+	agent := w.Stdio(flashtest.Modern)
+	ontology := flashtest.Call[engine.List[engine.Resource]](agent, "dfc_ontologies", nil).Items[0]
+	table := flashtest.Call[map[string]engine.List[engine.Resource]](agent, "dfc_ontology_resources", nil)["tables"].Items[0]
 	filled := func(name string) string {
 		fill := strings.NewReplacer("<ONTOLOGY_ID>", ontology.ID.String(), "<TABLE_RESOURCE_ID>", table.ID.String())
-		return w.Write(name, fill.Replace(w.ReadFile(Path("examples/requests/"+name))))
+		return w.Write(name, fill.Replace(w.ReadFile(flashtest.Path("examples/requests/"+name))))
 	}
 
-	for _, protocol := range []string{Modern, Legacy} {
-		for _, via := range [][]string{nil, {"--stdio", fmt.Sprintf("%q stdio -w %q", Binary(t), w.Dir)}} {
+	for _, protocol := range []string{flashtest.Modern, flashtest.Legacy} {
+		for _, via := range [][]string{nil, {"--stdio", fmt.Sprintf("%q stdio -w %q", flashtest.Binary(t), w.Dir)}} {
 			flags := append([]string{"--protocol", protocol}, via...)
-			Contains(t, run(0, append(flags, "discover")...), protocol)
+			flashtest.Contains(t, run(0, append(flags, "discover")...), protocol)
 			saved := run(0, append(flags, "call", "dfc_table", "--arguments-file", filled("top3-query.json"))...)
-			response := Decode[struct {
+			response := flashtest.Decode[struct {
 				Result struct{ StructuredContent engine.TableResult }
 			}](t, saved)
-			Equal(t, Grid(response.Result.StructuredContent), chineseTop3(t))
+			flashtest.Equal(t, flashtest.Grid(response.Result.StructuredContent), chineseTop3(t))
 			w.Run("verify", w.Write("saved.json", saved))
 		}
 	}
 	run(0, "--self-test")
-	Contains(t, run(0, "tools"), "dfc_table")
-	Contains(t, run(0, "call", "dfc_ontology_resources", "--arguments-file", filled("ontology-resources.json")), "客户")
-	Contains(t, run(0, "call", "dfc_table", "--arguments-file", filled("table-detail.json")), "tblDisplayName")
-	Contains(t, run(2, "call", "dfc_table", "--arguments-file", Path("examples/requests/top3-query.json")), "<ONTOLOGY_ID>")
+	flashtest.Contains(t, run(0, "tools"), "dfc_table")
+	flashtest.Contains(t, run(0, "call", "dfc_ontology_resources", "--arguments-file", filled("ontology-resources.json")), "客户")
+	flashtest.Contains(t, run(0, "call", "dfc_table", "--arguments-file", filled("table-detail.json")), "tblDisplayName")
+	flashtest.Contains(t, run(2, "call", "dfc_table", "--arguments-file", flashtest.Path("examples/requests/top3-query.json")), "<ONTOLOGY_ID>")
 	run(3, "tools", "--endpoint", "business")
-	run(4, "call", "no_such_tool", "--protocol", Legacy)
+	run(4, "call", "no_such_tool", "--protocol", flashtest.Legacy)
 	run(5, "call", "dfc_table")
 }

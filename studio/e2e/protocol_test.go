@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	. "github.com/otflash/flash/studio/flashtest"
+	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
 func legacyCall(tool, arguments string) string {
@@ -20,13 +20,15 @@ func modernRequest(method string) string {
 
 func TestHTTPScenarios(t *testing.T) {
 	t.Parallel()
-	w := New(t)
+	w := flashtest.New(t)
 	w.Write(w.In("flash.toml"), "[http]\nallowed_hosts = ['flash.example.com']\nallowed_origins = ['https://app.example.com']\n")
 	w.Run("init")
 	server, auth := w.Serve(), "Bearer "+w.Token("admin")
 	narrow, expired := "Bearer "+w.Token("admin", "--scope", "ontology.metadata:read"), "Bearer "+w.Token("admin", "--ttl", "1ns")
 	list, query := legacyCall("dfc_ontologies", "{}"), legacyCall("dfc_table", `{"action":"query","sql":"SELECT 1"}`)
-	modern := func(method string) []string { return []string{"MCP-Protocol-Version", Modern, "Mcp-Method", method} }
+	modern := func(method string) []string {
+		return []string{"MCP-Protocol-Version", flashtest.Modern, "Mcp-Method", method}
+	}
 	for _, c := range []struct {
 		name, route, body string
 		headers           []string
@@ -67,11 +69,11 @@ func TestHTTPScenarios(t *testing.T) {
 
 func TestStdoutCarriesOnlyJSONRPC(t *testing.T) {
 	t.Parallel()
-	w := Sample(t, "en")
+	w := flashtest.Sample(t, "en")
 	cmd := w.Command("stdio")
 	stdin, _ := cmd.StdinPipe()
 	stdout, _ := cmd.StdoutPipe()
-	Equal(t, cmd.Start(), nil)
+	flashtest.Equal(t, cmd.Start(), nil)
 	answers := bufio.NewScanner(stdout)
 	for line, want := range map[string]string{
 		"not json": "-32700", "[]": "-32600", `{"jsonrpc":"2.0","id":1,"method":"nope"}`: "-32601", strings.Repeat("x", 2<<20): "REQUEST_TOO_LARGE",
@@ -79,32 +81,32 @@ func TestStdoutCarriesOnlyJSONRPC(t *testing.T) {
 	} {
 		_, _ = io.WriteString(stdin, "\n"+line+"\n")
 		answers.Scan()
-		Equal(t, Decode[map[string]any](t, answers.Text())["jsonrpc"], "2.0")
-		Contains(t, answers.Text(), want)
+		flashtest.Equal(t, flashtest.Decode[map[string]any](t, answers.Text())["jsonrpc"], "2.0")
+		flashtest.Contains(t, answers.Text(), want)
 	}
-	Equal(t, stdin.Close(), nil)
-	Equal(t, answers.Scan(), false)
-	Equal(t, cmd.Wait(), nil)
+	flashtest.Equal(t, stdin.Close(), nil)
+	flashtest.Equal(t, answers.Scan(), false)
+	flashtest.Equal(t, cmd.Wait(), nil)
 
-	Contains(t, w.Feed(legacyCall("dfc_ontologies", "{}"), "stdio").Stdout, "retail")
+	flashtest.Contains(t, w.Feed(legacyCall("dfc_ontologies", "{}"), "stdio").Stdout, "retail")
 	refused := w.Try("stdio", "--user", "nobody", "--json")
-	Equal(t, fmt.Sprint(refused.Exit, refused.Stdout), "1")
+	flashtest.Equal(t, fmt.Sprint(refused.Exit, refused.Stdout), "1")
 }
 
 func TestPlainCallsAreAnsweredAsTheSDKWould(t *testing.T) {
 	t.Parallel()
-	w := Sample(t, "en")
+	w := flashtest.Sample(t, "en")
 	server, token := w.Serve(), "Bearer "+w.Token("admin")
 	modern := `,"_meta":{"io.modelcontextprotocol/protocolVersion":"2026-07-28","io.modelcontextprotocol/clientCapabilities":{}}`
-	for version, meta := range map[string]string{Legacy: "", Modern: modern} {
+	for version, meta := range map[string]string{flashtest.Legacy: "", flashtest.Modern: modern} {
 		for id, arguments := range map[string]string{`9007199254740993`: `{}`, `"<a>"`: `{"<x>":1}`} {
 			body := `{"jsonrpc":"2.0","id":` + id + `,"method":"tools/call","params":{"name":"dfc_ontologies","arguments":` + arguments + meta + `}}`
 			answer := func(accept string) any {
 				res := server.Do("POST", "/mcp", body, "Authorization", token, "Accept", accept, "Mcp-Protocol-Version", version, "Mcp-Method", "tools/call", "Mcp-Name", "dfc_ontologies")
-				Contains(t, res.Body, "structuredContent")
-				return Decode[any](t, res.Body)
+				flashtest.Contains(t, res.Body, "structuredContent")
+				return flashtest.Decode[any](t, res.Body)
 			}
-			Equal(t, answer("application/json, text/event-stream"), answer("*/*")) // a wildcard is left to the SDK
+			flashtest.Equal(t, answer("application/json, text/event-stream"), answer("*/*")) // a wildcard is left to the SDK
 		}
 	}
 }

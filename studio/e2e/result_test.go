@@ -11,7 +11,8 @@ import (
 	"testing"
 
 	"github.com/otflash/flash/engine"
-	. "github.com/otflash/flash/studio/flashtest"
+	"github.com/otflash/flash/engine/trust/receipt"
+	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
 func numbers(n int) string {
@@ -26,51 +27,51 @@ func numbers(n int) string {
 func TestValuesComeBackExactlyInAnyHostZone(t *testing.T) {
 	t.Parallel()
 	for _, zone := range []string{"Pacific/Kiritimati", "America/Los_Angeles"} {
-		w := New(t)
+		w := flashtest.New(t)
 		w.Env = append(w.Env, "TZ="+zone)
 		w.Import("t.csv", "id,big,price,day,at,code\n9007199254740993,12345678901234567.89,19.90,2026-03-01,2026-03-08 02:30:08.250,00123\n")
 		const want = "9007199254740993|12345678901234567.89|19.90|2026-03-01|2026-03-08 02:30:08.250|00123"
 		const sql = "SELECT id, big, price, day, at, code FROM t"
-		Equal(t, Grid(w.Stdio(Modern).Query(sql)), want)
+		flashtest.Equal(t, flashtest.Grid(w.Stdio(flashtest.Modern).Query(sql)), want)
 
 		w.Run("query", sql, "--output", "copy.parquet")
 		w.Run("query", sql, "--output", "text.csv")
 		w.Run("import", "copy.parquet")
-		Equal(t, Grid(w.Query("SELECT id, big, price, day, CAST(at AS DATETIME(3)), code FROM copy")), want)
-		Equal(t, w.ReadFile(w.Outside+"/text.csv"), w.ReadFile(w.Outside+"/t.csv"))
+		flashtest.Equal(t, flashtest.Grid(w.Query("SELECT id, big, price, day, CAST(at AS DATETIME(3)), code FROM copy")), want)
+		flashtest.Equal(t, w.ReadFile(w.Outside+"/text.csv"), w.ReadFile(w.Outside+"/t.csv"))
 	}
 }
 
 func TestShapeOfResults(t *testing.T) {
 	t.Parallel()
-	w := New(t)
+	w := flashtest.New(t)
 	w.Import("t.csv", numbers(201))
-	agent := w.Stdio(Modern)
+	agent := w.Stdio(flashtest.Modern)
 	for sql, want := range map[string]string{
 		"SELECT n FROM t WHERE n <= 200": "200 false",
 		"SELECT n FROM t":                "200 true",
 		"SELECT n FROM t LIMIT 200":      "200 false",
 		"SELECT n FROM t WHERE n < 0":    "0 false",
 	} {
-		result := Call[engine.TableResult](agent, "dfc_table", Args{"action": "query", "sql": sql, "maxRows": 200})
-		Equal(t, fmt.Sprint(len(result.Rows), result.Truncated), want)
-		Equal(t, result.Columns, []engine.ColumnContract{{Name: "n", SQLDataType: "BIGINT", SemanticsVerified: true}})
+		result := flashtest.Call[engine.TableResult](agent, "dfc_table", flashtest.Args{"action": "query", "sql": sql, "maxRows": 200})
+		flashtest.Equal(t, fmt.Sprint(len(result.Rows), result.Truncated), want)
+		flashtest.Equal(t, result.Columns, []engine.ColumnContract{{Name: "n", SQLDataType: "BIGINT", SemanticsVerified: true}})
 	}
-	Equal(t, agent.Query("SELECT n FROM t").RowCount, 100)
-	Equal(t, Grid(agent.Query("SELECT 1 AS x, 'two' AS x")), "1|two")
-	Equal(t, agent.Query("SELECT n FROM t").Receipt.ServedFrom, "cache")
+	flashtest.Equal(t, agent.Query("SELECT n FROM t").RowCount, 100)
+	flashtest.Equal(t, flashtest.Grid(agent.Query("SELECT 1 AS x, 'two' AS x")), "1|two")
+	flashtest.Equal(t, agent.Query("SELECT n FROM t").Receipt.ServedFrom, "cache")
 
 	w.Import("wide.csv", "s\n"+strings.Repeat(strings.Repeat("x", 100_000)+"\n", 5))
 	cut := agent.Query("SELECT s FROM wide")
-	Equal(t, fmt.Sprint(cut.RowCount, cut.Truncated, len(cut.Warnings)), "2 true 1")
+	flashtest.Equal(t, fmt.Sprint(cut.RowCount, cut.Truncated, len(cut.Warnings)), "2 true 1")
 
 	w.Run("query", "SELECT n, '=1+1' AS f FROM t", "--output", "all.csv")
-	Equal(t, strings.Count(w.ReadFile(w.Outside+"/all.csv"), ",'=1+1\n"), 201)
+	flashtest.Equal(t, strings.Count(w.ReadFile(w.Outside+"/all.csv"), ",'=1+1\n"), 201)
 }
 
 func TestReceipts(t *testing.T) {
 	t.Parallel()
-	w := New(t)
+	w := flashtest.New(t)
 	w.Import("t.csv", "city,amount\n杭州<&>,19.90\n")
 	server := w.Serve()
 	saved := w.Run("query", "--json", "SELECT city, SUM(amount), NOW() FROM t GROUP BY 1")
@@ -81,26 +82,26 @@ func TestReceipts(t *testing.T) {
 		var out bytes.Buffer
 		encoder := json.NewEncoder(&out)
 		encoder.SetEscapeHTML(false)
-		Equal(t, encoder.Encode(value), nil)
+		flashtest.Equal(t, encoder.Encode(value), nil)
 		return bytes.TrimSpace(out.Bytes())
 	}
-	fields := Decode[map[string]any](t, saved)
-	Equal(t, fields["evidenceRowsSha256"], any(fmt.Sprintf("%x", sha256.Sum256(canonical(fields["evidenceRows"])))))
-	receipt := fields["executionReceipt"].(map[string]any)
-	signature, _ := base64.RawURLEncoding.DecodeString(receipt["signature"].(string))
-	key, _ := base64.RawURLEncoding.DecodeString(Decode[engine.KeySet](t, published).Keys[0].X)
-	delete(receipt, "signature")
+	fields := flashtest.Decode[map[string]any](t, saved)
+	flashtest.Equal(t, fields["evidenceRowsSha256"], any(fmt.Sprintf("%x", sha256.Sum256(canonical(fields["evidenceRows"])))))
+	signed := fields["executionReceipt"].(map[string]any)
+	signature, _ := base64.RawURLEncoding.DecodeString(signed["signature"].(string))
+	key, _ := base64.RawURLEncoding.DecodeString(flashtest.Decode[receipt.KeySet](t, published).Keys[0].X)
+	delete(signed, "signature")
 	delete(fields, "evidenceRows")
-	Equal(t, ed25519.Verify(key, canonical(fields), signature), true)
+	flashtest.Equal(t, ed25519.Verify(key, canonical(fields), signature), true)
 
 	w.Import("t.csv", "city,amount\nx,1.00\n")
 	w.Run("verify", w.Write("saved.json", saved), "--replay")
-	elsewhere := New(t)
+	elsewhere := flashtest.New(t)
 	elsewhere.Run("verify", w.Write("saved.json", saved), "--key", w.Write("keys.json", published))
 	for from, to := range map[string]string{
 		"19.90": "19.91", `"truncated": false`: `"truncated": true`, "DECIMAL(38,2)": "DECIMAL(38,3)",
 		`"version": "1"`: `"version": "2"`, `"rowCount"`: `"note": "approved", "rowCount"`,
 	} {
-		w.Refused(engine.CodeReceiptInvalid, "verify", w.Write("changed.json", strings.Replace(saved, from, to, 1)))
+		w.Refused(receipt.CodeInvalid, "verify", w.Write("changed.json", strings.Replace(saved, from, to, 1)))
 	}
 }

@@ -13,8 +13,10 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/otflash/flash/engine"
-	"github.com/otflash/flash/engine/metric"
-	"github.com/otflash/flash/engine/query"
+	"github.com/otflash/flash/engine/meaning/dashboard"
+	"github.com/otflash/flash/engine/meaning/metric"
+	"github.com/otflash/flash/engine/rows/query"
+	"github.com/otflash/flash/engine/workspace"
 	"github.com/otflash/flash/store"
 	"github.com/otflash/flash/store/catalog"
 )
@@ -35,7 +37,8 @@ type call struct {
 }
 
 // Route adds the API to mux.
-func Route(mux *http.ServeMux, metrics *metric.Service, authenticated Authenticator) {
+func Route(mux *http.ServeMux, opened *workspace.Workspace, authenticated Authenticator) {
+	metrics, dashboards := opened.Metrics, opened.Dashboards
 	get := func(path string, parse func(*call) func() (any, error)) {
 		mux.Handle("GET /api/v1"+path, authenticated(func(w http.ResponseWriter, r *http.Request, caller engine.Caller) {
 			c := &call{Request: r, caller: caller, params: r.URL.Query()}
@@ -67,13 +70,13 @@ func Route(mux *http.ServeMux, metrics *metric.Service, authenticated Authentica
 			if err != nil {
 				return nil, err
 			}
-			boards, err := metrics.ListPinboards(view)
+			boards, err := dashboards.ListPinboards(view)
 			return engine.Paginate(boards, paging), err
 		}
 	})
 	get("/dashboards/{dashboard}", func(c *call) func() (any, error) {
-		req := metric.DashboardRequest{Dashboard: c.PathValue("dashboard"), Page: c.text("pageId"), Selection: c.selection()}
-		return func() (any, error) { return metrics.Dashboard(c.Context(), c.caller, c.ontology, req) }
+		req := dashboard.Request{Dashboard: c.PathValue("dashboard"), Page: c.text("pageId"), Selection: c.selection()}
+		return func() (any, error) { return dashboards.Answer(c.Context(), c.caller, c.ontology, req) }
 	})
 	get("/freshness", func(c *call) func() (any, error) {
 		paging := c.paging()

@@ -11,12 +11,12 @@ import (
 	"strings"
 	"testing"
 
-	. "github.com/otflash/flash/studio/flashtest"
+	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
 var scenarios = map[string][]string{
-	Modern: {"server-stateless", "tools-list", "resources-list", "caching", "http-header-validation", "sep-2164-resource-not-found", "dns-rebinding-protection"},
-	Legacy: {"server-initialize", "ping", "tools-list", "resources-list", "dns-rebinding-protection"},
+	flashtest.Modern: {"server-stateless", "tools-list", "resources-list", "caching", "http-header-validation", "sep-2164-resource-not-found", "dns-rebinding-protection"},
+	flashtest.Legacy: {"server-initialize", "ping", "tools-list", "resources-list", "dns-rebinding-protection"},
 }
 
 // needFixtures are the checks that call tools which only the suite's own sample server has.
@@ -26,13 +26,13 @@ var needFixtures = []string{
 }
 
 // checkResults requires every check that a run saved to have passed.
-func checkResults(t *testing.T, w *Workspace, folder string, files int) {
+func checkResults(t *testing.T, w *flashtest.Workspace, folder string, files int) {
 	t.Helper()
 	saved, _ := filepath.Glob(filepath.Join(folder, "*", "checks.json"))
-	Equal(t, len(saved), files)
+	flashtest.Equal(t, len(saved), files)
 	for _, file := range saved {
 		passed := 0
-		for _, check := range Decode[[]struct{ ID, Status, ErrorMessage string }](t, w.ReadFile(file)) {
+		for _, check := range flashtest.Decode[[]struct{ ID, Status, ErrorMessage string }](t, w.ReadFile(file)) {
 			if check.Status == "SUCCESS" {
 				passed++
 			} else if (check.Status == "FAILURE" || check.Status == "WARNING") && !slices.Contains(needFixtures, check.ID) {
@@ -46,7 +46,7 @@ func checkResults(t *testing.T, w *Workspace, folder string, files int) {
 }
 
 func TestConformance(t *testing.T) {
-	suite := Program(t, "conformance")
+	suite := flashtest.Program(t, "conformance")
 	w, server := team(t, "")
 	token := w.Token("ana")
 	// The suite's server scenarios cannot authorize, so a proxy adds a token and changes nothing else.
@@ -76,7 +76,7 @@ func TestConformance(t *testing.T) {
 		cmd := exec.CommandContext(t.Context(), suite, "authorization", "--url", server.URL, "--client-id", register(t, server, "Suite").id,
 			"--resource", server.URL+"/mcp", "--port", port, "-o", folder)
 		stdout, _ := cmd.StdoutPipe()
-		Equal(t, cmd.Start(), nil)
+		flashtest.Equal(t, cmd.Start(), nil)
 		var back string
 		listening := false
 		for lines := bufio.NewScanner(stdout); lines.Scan(); {
@@ -88,7 +88,7 @@ func TestConformance(t *testing.T) {
 				back = ""
 			}
 		}
-		Equal(t, cmd.Wait(), nil)
+		flashtest.Equal(t, cmd.Wait(), nil)
 		checkResults(t, w, folder, 2)
 	})
 }

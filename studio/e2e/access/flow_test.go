@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/oauth2"
 
-	. "github.com/otflash/flash/studio/flashtest"
+	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
 const (
@@ -19,9 +19,9 @@ const (
 )
 
 // team serves the ontology shop, which the reader ana may read.
-func team(t *testing.T, settings string) (*Workspace, *Server) {
+func team(t *testing.T, settings string) (*flashtest.Workspace, *flashtest.Server) {
 	t.Parallel()
-	w := New(t)
+	w := flashtest.New(t)
 	w.Write(w.In("flash.toml"), settings)
 	w.Run("init")
 	server := w.Serve()
@@ -42,15 +42,15 @@ type reply struct {
 // A client speaks OAuth by hand, so that it can get any step wrong.
 type client struct {
 	t *testing.T
-	*Server
+	*flashtest.Server
 	id string
 }
 
-func register(t *testing.T, server *Server, name string, callbacks ...string) client {
+func register(t *testing.T, server *flashtest.Server, name string, callbacks ...string) client {
 	t.Helper()
 	res := server.Do("POST", "/oauth/register", `{"client_name":"`+name+`","redirect_uris":["`+strings.Join(append(callbacks, callback), `","`)+`"]}`)
-	Equal(t, res.Status, 201)
-	return client{t, server, Decode[reply](t, res.Body).ClientID}
+	flashtest.Equal(t, res.Status, 201)
+	return client{t, server, flashtest.Decode[reply](t, res.Body).ClientID}
 }
 
 // with returns values with some replaced; an empty value removes its name.
@@ -73,7 +73,7 @@ func (c client) authorizeURL(changes ...string) string {
 
 var allow = url.Values{"decision": {"allow"}}
 
-func answerIn(t *testing.T, page Page) url.Values {
+func answerIn(t *testing.T, page flashtest.Page) url.Values {
 	t.Helper()
 	location, err := url.Parse(page.Header.Get("Location"))
 	if err != nil || page.Status != 303 {
@@ -82,14 +82,14 @@ func answerIn(t *testing.T, page Page) url.Values {
 	return location.Query()
 }
 
-func (c client) code(user *Person, changes ...string) string {
+func (c client) code(user *flashtest.Person, changes ...string) string {
 	c.t.Helper()
 	return answerIn(c.t, user.Submit(user.Open(c.authorizeURL(changes...)), allow)).Get("code")
 }
 
 func (c client) post(path string, form url.Values) reply {
 	c.t.Helper()
-	return Decode[reply](c.t, c.Do("POST", path, form.Encode(), "Content-Type", "application/x-www-form-urlencoded").Body)
+	return flashtest.Decode[reply](c.t, c.Do("POST", path, form.Encode(), "Content-Type", "application/x-www-form-urlencoded").Body)
 }
 
 func (c client) redeem(code string, changes ...string) reply {
@@ -102,6 +102,6 @@ func (c client) refresh(token string, changes ...string) reply {
 	return c.post("/oauth/token", with(url.Values{"grant_type": {"refresh_token"}, "refresh_token": {token}, "client_id": {c.id}}, changes...))
 }
 
-func status(server *Server, path, token string) int {
+func status(server *flashtest.Server, path, token string) int {
 	return server.Do("POST", path, listing, "Authorization", "Bearer "+token).Status
 }

@@ -12,11 +12,11 @@ import (
 	"net/url"
 	"testing"
 
-	. "github.com/otflash/flash/studio/flashtest"
+	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
 // proxyTo reads each body whole first: net/http closes one once the answer starts, which would cut a proxy's own request short.
-func proxyTo(server *Server, rewrite func(*httputil.ProxyRequest)) http.Handler {
+func proxyTo(server *flashtest.Server, rewrite func(*httputil.ProxyRequest)) http.Handler {
 	target, _ := url.Parse(server.URL)
 	return &httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) {
 		if r.Out.Body != nil {
@@ -37,16 +37,16 @@ func TestBehindAProxy(t *testing.T) {
 	t.Cleanup(proxy.Close)
 
 	agent, _, _ := officialAgent(t, public, proxy.Client().Transport)
-	Equal(t, Grid(agent.Query("SELECT COUNT(*) FROM sales")), "4")
+	flashtest.Equal(t, flashtest.Grid(agent.Query("SELECT COUNT(*) FROM sales")), "4")
 	page := server.Do("GET", "/signin", "", "Origin", public)
-	Contains(t, page.Header.Get("Set-Cookie"), "__Host-", "HttpOnly", "Secure", "SameSite=Lax")
-	Contains(t, page.Header.Get("Content-Security-Policy"), "default-src 'none'", "frame-ancestors 'none'", "form-action 'self'")
-	Contains(t, server.Log(), public+"/setup?token=")
+	flashtest.Contains(t, page.Header.Get("Set-Cookie"), "__Host-", "HttpOnly", "Secure", "SameSite=Lax")
+	flashtest.Contains(t, page.Header.Get("Content-Security-Policy"), "default-src 'none'", "frame-ancestors 'none'", "form-action 'self'")
+	flashtest.Contains(t, server.Log(), public+"/setup?token=")
 
 	type entries = map[string]map[string]map[string]any
-	Equal(t, Decode[entries](t, w.Run("connect", "vscode")), entries{"servers": {"flash": {"type": "http", "url": public + "/mcp"}}})
-	Equal(t, Decode[entries](t, w.Run("connect", "Cursor", "--url", "https://a.example.com/mcp/business")), entries{"mcpServers": {"flash": {"url": "https://a.example.com/mcp/business"}}})
-	Equal(t, Decode[entries](t, w.Run("connect", "claude", "--user", "ana"))["mcpServers"]["flash"]["args"], any([]any{"stdio", "-w", w.Dir, "--client", "claude", "--user", "ana"}))
+	flashtest.Equal(t, flashtest.Decode[entries](t, w.Run("connect", "vscode")), entries{"servers": {"flash": {"type": "http", "url": public + "/mcp"}}})
+	flashtest.Equal(t, flashtest.Decode[entries](t, w.Run("connect", "Cursor", "--url", "https://a.example.com/mcp/business")), entries{"mcpServers": {"flash": {"url": "https://a.example.com/mcp/business"}}})
+	flashtest.Equal(t, flashtest.Decode[entries](t, w.Run("connect", "claude", "--user", "ana"))["mcpServers"]["flash"]["args"], any([]any{"stdio", "-w", w.Dir, "--client", "claude", "--user", "ana"}))
 }
 
 func TestTLS(t *testing.T) {
@@ -55,14 +55,14 @@ func TestTLS(t *testing.T) {
 	defer lender.Close()
 	certificate := lender.TLS.Certificates[0]
 	key, _ := x509.MarshalPKCS8PrivateKey(certificate.PrivateKey)
-	w := New(t)
+	w := flashtest.New(t)
 	w.Write(w.In("cert.pem"), string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate.Certificate[0]})))
 	w.Write(w.In("flash.toml"), "[http]\ntls_cert = 'cert.pem'\ntls_key = 'key.pem'\n")
-	Contains(t, w.Refused("SETTINGS_INVALID", "serve", "--listen", "127.0.0.1:0").Message, "key.pem")
+	flashtest.Contains(t, w.Refused("SETTINGS_INVALID", "serve", "--listen", "127.0.0.1:0").Message, "key.pem")
 	w.Write(w.In("key.pem"), string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key})))
-	server, visitor := w.Serve(), NewPerson(t)
+	server, visitor := w.Serve(), flashtest.NewPerson(t)
 	visitor.Client.Transport = lender.Client().Transport
-	Contains(t, visitor.Open(server.URL+"/.well-known/oauth-authorization-server").Body, `"issuer":"https://127.0.0.1:`)
+	flashtest.Contains(t, visitor.Open(server.URL+"/.well-known/oauth-authorization-server").Body, `"issuer":"https://127.0.0.1:`)
 }
 
 func TestLimits(t *testing.T) {
@@ -76,23 +76,23 @@ func TestLimits(t *testing.T) {
 		return false
 	}
 	busy, calm := w.Token("ana"), w.Token("ana")
-	Equal(t, limited("/mcp", listing, "Authorization", "Bearer "+busy), true)
-	Equal(t, limited("/oauth/register", "{}"), true)
-	Equal(t, limited("/oauth/token", "", "X-Forwarded-For", "198.51.100.1"), true)
-	Equal(t, limited("/mcp", listing, "X-Forwarded-For", "198.51.100.2"), true)
-	Equal(t, limited("/signin", "", "X-Forwarded-For", "198.51.100.3"), true)
-	Equal(t, server.Do("POST", "/mcp", listing, "Authorization", "Bearer "+calm, "X-Forwarded-For", "198.51.100.2").Status, 200)
+	flashtest.Equal(t, limited("/mcp", listing, "Authorization", "Bearer "+busy), true)
+	flashtest.Equal(t, limited("/oauth/register", "{}"), true)
+	flashtest.Equal(t, limited("/oauth/token", "", "X-Forwarded-For", "198.51.100.1"), true)
+	flashtest.Equal(t, limited("/mcp", listing, "X-Forwarded-For", "198.51.100.2"), true)
+	flashtest.Equal(t, limited("/signin", "", "X-Forwarded-For", "198.51.100.3"), true)
+	flashtest.Equal(t, server.Do("POST", "/mcp", listing, "Authorization", "Bearer "+calm, "X-Forwarded-For", "198.51.100.2").Status, 200)
 
-	guesser := NewPerson(t)
+	guesser := flashtest.NewPerson(t)
 	page := guesser.Open(server.URL + "/signin")
 	var statuses []int
 	for _, name := range []string{"ana", "Ana", "ANA", " ana", "ana "} {
 		statuses = append(statuses, guesser.Submit(page, url.Values{"username": {name}, "password": {"wrong"}}).Status)
 	}
-	statuses = append(statuses, guesser.Submit(page, url.Values{"username": {"ana"}, "password": {Password}}).Status)
-	Equal(t, statuses, []int{401, 401, 401, 401, 401, 429})
+	statuses = append(statuses, guesser.Submit(page, url.Values{"username": {"ana"}, "password": {flashtest.Password}}).Status)
+	flashtest.Equal(t, statuses, []int{401, 401, 401, 401, 401, 429})
 
 	for _, next := range []string{"//other.example.com", `/\other.example.com`, "/\t/other.example.com", "https://other.example.com"} {
-		Equal(t, server.Do("GET", "/language?next="+url.QueryEscape(next), "").Header.Get("Location"), "/")
+		flashtest.Equal(t, server.Do("GET", "/language?next="+url.QueryEscape(next), "").Header.Get("Location"), "/")
 	}
 }

@@ -12,11 +12,11 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	. "github.com/otflash/flash/studio/flashtest"
+	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
 // killDuring kills the owner a moment after a call is sent, and returns the data of the call's protocol error, if it has one.
-func (d *desk) killDuring(tool string, args Args, frozen bool, after time.Duration) string {
+func (d *desk) killDuring(tool string, args flashtest.Args, frozen bool, after time.Duration) string {
 	pid := d.OwnerPID()
 	if frozen {
 		_ = syscall.Kill(pid, syscall.SIGSTOP)
@@ -27,7 +27,7 @@ func (d *desk) killDuring(tool string, args Args, frozen bool, after time.Durati
 	if err := <-killed; err != nil {
 		d.t.Fatal(err)
 	}
-	Eventually(d.t, "the owner has gone", func() bool { return d.OwnerPID() != pid })
+	flashtest.Eventually(d.t, "the owner has gone", func() bool { return d.OwnerPID() != pid })
 	if refusal, ok := errors.AsType[*jsonrpc.Error](err); ok {
 		return string(refusal.Data)
 	}
@@ -35,9 +35,9 @@ func (d *desk) killDuring(tool string, args Args, frozen bool, after time.Durati
 }
 
 func TestAKillAtAnyStepLeavesATruthfulStatus(t *testing.T) {
-	w := Sample(t, "en")
+	w := flashtest.Sample(t, "en")
 	w.Run("policy", "retail", "--publish", "auto")
-	d := &desk{Workspace: w, t: t, Agent: w.Stdio(Modern)}
+	d := &desk{Workspace: w, t: t, Agent: w.Stdio(flashtest.Modern)}
 	random := rand.New(rand.NewPCG(1, 1))
 	moment := func() time.Duration { return time.Duration(random.IntN(12_000)) * time.Microsecond }
 	const rounds = 3
@@ -47,28 +47,28 @@ func TestAKillAtAnyStepLeavesATruthfulStatus(t *testing.T) {
 		if round == 0 {
 			d.killDuring("dfc_artifact_submit", submission, false, moment())
 		}
-		proposal := Call[reply](d.Agent, "dfc_artifact_submit", submission)
+		proposal := flashtest.Call[reply](d.Agent, "dfc_artifact_submit", submission)
 		if round == 0 {
 			d.killDuring("dfc_artifact_plan", proposal.planning(), false, moment())
 		}
-		before := Call[reply](d.Agent, "dfc_artifact_status", Args{"proposalId": proposal.ProposalID})
+		before := flashtest.Call[reply](d.Agent, "dfc_artifact_status", flashtest.Args{"proposalId": proposal.ProposalID})
 		plan := d.plan(proposal)
 		if before.Status != "PROPOSED" && before.PlanID != plan.PlanID {
 			t.Errorf("the same key gave %s and then %s", before.PlanID, plan.PlanID)
 		}
 		if round == 0 {
-			Contains(t, d.killDuring("dfc_artifact_apply", plan.applying(), true, time.Second), "MCP_OPERATION_OUTCOME_UNKNOWN", `"outcome":"UNKNOWN"`, `"retryable":false`,
+			flashtest.Contains(t, d.killDuring("dfc_artifact_apply", plan.applying(), true, time.Second), "MCP_OPERATION_OUTCOME_UNKNOWN", `"outcome":"UNKNOWN"`, `"retryable":false`,
 				`"nextAction":"READ_ORIGINAL_STATUS"`, `"recoveryTool":"dfc_artifact_status"`, `"recoveryArguments":{"planId":"`+plan.PlanID)
 		} else {
 			d.killDuring("dfc_artifact_apply", plan.applying(), false, moment())
 		}
 		_, exists := d.resources("answers")[name]
-		Equal(t, d.status(plan).Status, map[bool]string{true: "APPLIED", false: "READY"}[exists])
-		Equal(t, Call[reply](d.Agent, "dfc_artifact_apply", plan.applying()).ArtifactVersion, "1")
+		flashtest.Equal(t, d.status(plan).Status, map[bool]string{true: "APPLIED", false: "READY"}[exists])
+		flashtest.Equal(t, flashtest.Call[reply](d.Agent, "dfc_artifact_apply", plan.applying()).ArtifactVersion, "1")
 	}
-	Equal(t, len(d.resources("answers")), rounds)
+	flashtest.Equal(t, len(d.resources("answers")), rounds)
 	audit := w.Run("audit", "--limit", "1000")
 	for _, action := range []string{"artifact.submit", "plan.create", "plan.apply"} {
-		Equal(t, strings.Count(audit, action), rounds)
+		flashtest.Equal(t, strings.Count(audit, action), rounds)
 	}
 }

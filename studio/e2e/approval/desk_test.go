@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/otflash/flash/engine"
-	. "github.com/otflash/flash/studio/flashtest"
+	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
 const (
@@ -22,31 +22,31 @@ const (
 
 // A desk is a served sample with an admin who can sign in, and an author's agent.
 type desk struct {
-	*Workspace
-	*Agent
+	*flashtest.Workspace
+	*flashtest.Agent
 	t        *testing.T
-	server   *Server
+	server   *flashtest.Server
 	ontology string
 }
 
 func newDesk(t *testing.T, language, settings string) *desk {
-	w := Sample(t, language)
+	w := flashtest.Sample(t, language)
 	w.Write(w.In("flash.toml"), w.ReadFile(w.In("flash.toml"))+settings)
 	d := &desk{Workspace: w, t: t, server: w.Serve()}
 	d.signed("user", "passwd", "admin")
 	d.signed("user", "add", "ana", "--role", "author")
 	w.Run("allow", "ana", "--ontology", "retail")
 	d.Agent = d.connect("ana", "author")
-	d.ontology = Call[engine.List[engine.Resource]](d.Agent, "dfc_ontologies", nil).Items[0].ID.String()
+	d.ontology = flashtest.Call[engine.List[engine.Resource]](d.Agent, "dfc_ontologies", nil).Items[0].ID.String()
 	return d
 }
 
-func (d *desk) connect(user string, role string) *Agent {
+func (d *desk) connect(user string, role string) *flashtest.Agent {
 	scopes := engine.ScopeNames(engine.DefaultScopes(engine.EndpointOntology))
 	if scopes = append(scopes, "search:operate"); role != "reader" {
 		scopes = append(scopes, "authoring.artifact:read", "authoring.artifact:write")
 	}
-	return d.server.Agent(Modern, "/mcp", d.Token(user, "--scope", strings.Join(scopes, ",")))
+	return d.server.Agent(flashtest.Modern, "/mcp", d.Token(user, "--scope", strings.Join(scopes, ",")))
 }
 
 func (d *desk) signed(args ...string) string {
@@ -60,24 +60,24 @@ func (d *desk) signed(args ...string) string {
 
 func (d *desk) refusedSigned(code, password string, args ...string) {
 	d.t.Helper()
-	Contains(d.t, d.Feed(password+"\n", append(args, "--password-stdin", "--json")...).Stdout, code)
+	flashtest.Contains(d.t, d.Feed(password+"\n", append(args, "--password-stdin", "--json")...).Stdout, code)
 }
 
-func (d *desk) refused(code engine.Code, tool string, args Args) engine.Error {
+func (d *desk) refused(code engine.Code, tool string, args flashtest.Args) engine.Error {
 	d.t.Helper()
 	return *d.Agent.Refused(code, tool, args)
 }
 
-func (d *desk) try(tool string, args Args) string {
+func (d *desk) try(tool string, args flashtest.Args) string {
 	text, _ := d.Agent.Try(tool, args)
 	return text
 }
 
-func (d *desk) sql(text string) string { return Grid(d.Agent.Query(text)) }
+func (d *desk) sql(text string) string { return flashtest.Grid(d.Agent.Query(text)) }
 
 func (d *desk) resources(kind string) map[string]engine.Resource {
 	byName := map[string]engine.Resource{}
-	for _, r := range Call[map[string]engine.List[engine.Resource]](d.Agent, "dfc_ontology_resources", Args{"pageSize": 100})[kind].Items {
+	for _, r := range flashtest.Call[map[string]engine.List[engine.Resource]](d.Agent, "dfc_ontology_resources", flashtest.Args{"pageSize": 100})[kind].Items {
 		byName[r.Name] = r
 	}
 	return byName
@@ -94,7 +94,7 @@ type reply struct {
 	ApprovalToken, ArtifactID, ArtifactVersion, BaseArtifactVersion          string
 	WorkspaceID, PreparationDigest, ReleaseID, ReleaseHash                   string
 	WorkspaceRevision                                                        int
-	DomainRef                                                                Args
+	DomainRef                                                                flashtest.Args
 	Example, CandidateSchema, BaseArtifact                                   json.RawMessage
 	Receipt                                                                  struct{ ReceiptID string }
 	Preview                                                                  []struct{ Result engine.TableResult }
@@ -111,8 +111,8 @@ func newKey() string { return fmt.Sprint("key-", keys.Add(1)) }
 
 func raw(format string, args ...any) json.RawMessage { return fmt.Appendf(nil, format, args...) }
 
-func with(args Args, more ...any) Args {
-	changed := Args{}
+func with(args flashtest.Args, more ...any) flashtest.Args {
+	changed := flashtest.Args{}
 	for name, value := range args {
 		changed[name] = value
 	}
@@ -123,34 +123,34 @@ func with(args Args, more ...any) Args {
 }
 
 // submission reads a context, with more arguments if given, and returns the arguments that submit a candidate on it.
-func (d *desk) submission(kind string, candidate json.RawMessage, more ...any) Args {
+func (d *desk) submission(kind string, candidate json.RawMessage, more ...any) flashtest.Args {
 	d.t.Helper()
-	brief := Args{"artifactType": kind, "instruction": instruction}
-	context := Call[reply](d.Agent, "dfc_artifact_context", with(brief, more...))
+	brief := flashtest.Args{"artifactType": kind, "instruction": instruction}
+	context := flashtest.Call[reply](d.Agent, "dfc_artifact_context", with(brief, more...))
 	return with(brief, "contextHash", context.ContextHash, "candidate", candidate, "clientRequestId", newKey())
 }
 
 func (d *desk) submit(kind string, candidate json.RawMessage, more ...any) reply {
 	d.t.Helper()
-	return Call[reply](d.Agent, "dfc_artifact_submit", d.submission(kind, candidate, more...))
+	return flashtest.Call[reply](d.Agent, "dfc_artifact_submit", d.submission(kind, candidate, more...))
 }
 
-func (r reply) planning() Args {
-	return Args{"proposalId": r.ProposalID, "candidateHash": r.CandidateHash, "idempotencyKey": r.IdempotencyKey}
+func (r reply) planning() flashtest.Args {
+	return flashtest.Args{"proposalId": r.ProposalID, "candidateHash": r.CandidateHash, "idempotencyKey": r.IdempotencyKey}
 }
 
-func (r reply) applying() Args {
-	return Args{"planId": r.PlanID, "planHash": r.PlanHash, "approvalToken": r.ApprovalToken}
+func (r reply) applying() flashtest.Args {
+	return flashtest.Args{"planId": r.PlanID, "planHash": r.PlanHash, "approvalToken": r.ApprovalToken}
 }
 
 func (d *desk) plan(proposal reply) reply {
 	d.t.Helper()
-	return Call[reply](d.Agent, "dfc_artifact_plan", proposal.planning())
+	return flashtest.Call[reply](d.Agent, "dfc_artifact_plan", proposal.planning())
 }
 
 func (d *desk) status(plan reply) reply {
 	d.t.Helper()
-	return Call[reply](d.Agent, "dfc_artifact_status", Args{"planId": plan.PlanID})
+	return flashtest.Call[reply](d.Agent, "dfc_artifact_status", flashtest.Args{"planId": plan.PlanID})
 }
 
 // ready plans a proposal and, unless the policy does, has the admin approve it.
@@ -165,8 +165,8 @@ func (d *desk) ready(proposal reply) reply {
 
 func (d *desk) publish(proposal reply) reply {
 	d.t.Helper()
-	applied := Call[reply](d.Agent, "dfc_artifact_apply", d.ready(proposal).applying())
-	Equal(d.t, applied.Status, "APPLIED")
+	applied := flashtest.Call[reply](d.Agent, "dfc_artifact_apply", d.ready(proposal).applying())
+	flashtest.Equal(d.t, applied.Status, "APPLIED")
 	return applied
 }
 

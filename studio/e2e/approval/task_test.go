@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"github.com/otflash/flash/engine"
-	. "github.com/otflash/flash/studio/flashtest"
+	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
 // A turn answers one request to the scripted endpoint. last is the conversation's last message.
@@ -51,26 +51,26 @@ func (s *script) heard() []string {
 	return s.requests
 }
 
-func says(message Args) turn {
+func says(message flashtest.Args) turn {
 	return func(w http.ResponseWriter, _ *http.Request, _ string) {
-		_ = json.NewEncoder(w).Encode(Args{"choices": []Args{{"message": message}}})
+		_ = json.NewEncoder(w).Encode(flashtest.Args{"choices": []flashtest.Args{{"message": message}}})
 	}
 }
 
 func calls(tool, arguments string) turn {
-	return says(Args{"content": nil, "tool_calls": []Args{{"id": "c", "type": "function", "function": Args{"name": tool, "arguments": arguments}}}})
+	return says(flashtest.Args{"content": nil, "tool_calls": []flashtest.Args{{"id": "c", "type": "function", "function": flashtest.Args{"name": tool, "arguments": arguments}}}})
 }
 
 // follows calls a tool with arguments made of the last result.
-func follows(t *testing.T, tool string, arguments func(reply) Args) turn {
+func follows(t *testing.T, tool string, arguments func(reply) flashtest.Args) turn {
 	return func(w http.ResponseWriter, r *http.Request, last string) {
-		text, _ := json.Marshal(arguments(Decode[reply](t, last)))
+		text, _ := json.Marshal(arguments(flashtest.Decode[reply](t, last)))
 		calls(tool, string(text))(w, r, last)
 	}
 }
 
 func echoes(w http.ResponseWriter, r *http.Request, last string) {
-	says(Args{"content": last})(w, r, last)
+	says(flashtest.Args{"content": last})(w, r, last)
 }
 func hangs(_ http.ResponseWriter, r *http.Request, _ string) { <-r.Context().Done() }
 func throttles(w http.ResponseWriter, _ *http.Request, _ string) {
@@ -100,80 +100,80 @@ func TestDelegatedTasks(t *testing.T) {
 	endpoint := new(script)
 	server := httptest.NewServer(endpoint)
 	t.Cleanup(server.Close)
-	w := New(t)
+	w := flashtest.New(t)
 	w.Env = append(w.Env, "TEST_MODEL_KEY=sk-test")
 	settings := fmt.Sprintf("features.artifacts = true\n[model]\nbase_url = %q\nname = 'scripted'\napi_key_env = 'TEST_MODEL_KEY'\nmax_steps = 6\n", server.URL+"/v1")
 	w.Write(w.In("flash.toml"), settings)
 	w.Run("demo", "--once", "--lang", "en")
 	w.Run("user", "add", "ana", "--role", "author")
 	w.Run("allow", "ana", "--ontology", "retail")
-	agent := w.Stdio(Modern, "--user", "ana")
-	base := Args{"contractVersion": "ontology-agent-task-v1", "ontologyId": Call[engine.List[engine.Resource]](agent, "dfc_ontologies", nil).Items[0].ID}
-	starting := func(mode string, turns ...turn) Args {
+	agent := w.Stdio(flashtest.Modern, "--user", "ana")
+	base := flashtest.Args{"contractVersion": "ontology-agent-task-v1", "ontologyId": flashtest.Call[engine.List[engine.Resource]](agent, "dfc_ontologies", nil).Items[0].ID}
+	starting := func(mode string, turns ...turn) flashtest.Args {
 		endpoint.play(turns...)
 		return with(base, "action", "start", "mode", mode, "instruction", "列出当前可查询的表，并说明各表用途", "idempotencyKey", newKey())
 	}
-	about := func(action string, r run) Args { return with(base, "action", action, "runId", r.RunID) }
+	about := func(action string, r run) flashtest.Args { return with(base, "action", action, "runId", r.RunID) }
 	end := func(r run) run {
-		Eventually(t, "the run ends", func() bool {
-			r = Call[run](agent, tool, about("status", r))
+		flashtest.Eventually(t, "the run ends", func() bool {
+			r = flashtest.Call[run](agent, tool, about("status", r))
 			return r.Status != "RUNNING" && r.Status != "CANCEL_REQUESTED"
 		})
 		return r
 	}
-	finish := func(start Args) run { return end(Call[run](agent, tool, start)) }
+	finish := func(start flashtest.Args) run { return end(flashtest.Call[run](agent, tool, start)) }
 	waitFor := func(requests int) {
-		Eventually(t, "the model is asked", func() bool { return len(endpoint.heard()) == requests })
+		flashtest.Eventually(t, "the model is asked", func() bool { return len(endpoint.heard()) == requests })
 	}
 
 	start := starting("QUERY", throttles, calls("dfc_table", `{"action": "que`), calls("dfc_artifact_submit", `{}`), calls(tool, `{}`), calls("dfc_table", count), echoes)
 	first := finish(start)
-	Equal(t, first.codes(), []string{"INVALID_ARGUMENT", "INVALID_ARGUMENT", "INVALID_ARGUMENT", ""})
-	answer := Decode[engine.TableResult](t, first.Answer)
-	Equal(t, []string{first.Status, Grid(answer), first.ToolCalls[3].Receipts[0].ID}, []string{"COMPLETED", Grid(agent.Query("SELECT COUNT(*) FROM sales")), answer.Receipt.ID})
-	Equal(t, strings.Contains(endpoint.heard()[0], `"name":"dfc_artifact`), false)
-	Equal(t, Call[run](agent, tool, start).Answer, first.Answer)
+	flashtest.Equal(t, first.codes(), []string{"INVALID_ARGUMENT", "INVALID_ARGUMENT", "INVALID_ARGUMENT", ""})
+	answer := flashtest.Decode[engine.TableResult](t, first.Answer)
+	flashtest.Equal(t, []string{first.Status, flashtest.Grid(answer), first.ToolCalls[3].Receipts[0].ID}, []string{"COMPLETED", flashtest.Grid(agent.Query("SELECT COUNT(*) FROM sales")), answer.Receipt.ID})
+	flashtest.Equal(t, strings.Contains(endpoint.heard()[0], `"name":"dfc_artifact`), false)
+	flashtest.Equal(t, flashtest.Call[run](agent, tool, start).Answer, first.Answer)
 	agent.Refused("IDEMPOTENCY_KEY_REUSED", tool, with(start, "instruction", "another"))
 	agent.Refused("INVALID_ARGUMENT", tool, with(about("status", first), "mode", "QUERY"))
 	agent.Refused("INVALID_ARGUMENT", tool, with(start, "idempotencyKey", "-1"))
 	agent.Refused("INVALID_ARGUMENT", tool, with(start, "instruction", strings.Repeat("长", 16001)))
-	narrow := w.Stdio(Modern, "--user", "ana", "--client", "other", "--scope", "ontology.metadata:read")
+	narrow := w.Stdio(flashtest.Modern, "--user", "ana", "--client", "other", "--scope", "ontology.metadata:read")
 	narrow.Refused("AGENT_RUN_NOT_FOUND", tool, about("status", first))
 	narrow.Refused("INSUFFICIENT_SCOPE", tool, with(start, "mode", "AUTHORING"))
 
-	brief := Args{"artifactType": view, "instruction": "count"}
+	brief := flashtest.Args{"artifactType": view, "instruction": "count"}
 	authored := finish(starting("AUTHORING", calls("dfc_artifact_context", `{"artifactType": "VIEW_SPEC", "instruction": "count"}`),
-		follows(t, "dfc_artifact_submit", func(r reply) Args {
+		follows(t, "dfc_artifact_submit", func(r reply) flashtest.Args {
 			return with(brief, "contextHash", r.ContextHash, "candidate", r.Example, "clientRequestId", "a")
 		}), follows(t, "dfc_artifact_plan", reply.planning), follows(t, "dfc_artifact_apply", reply.applying), echoes))
-	Equal(t, authored.codes(), []string{"", "", "", "APPROVAL_REQUIRED"})
-	Equal(t, Call[reply](agent, "dfc_artifact_status", Args{"planId": authored.ToolCalls[2].Receipts[0].ID}).Status, "PENDING_APPROVAL")
+	flashtest.Equal(t, authored.codes(), []string{"", "", "", "APPROVAL_REQUIRED"})
+	flashtest.Equal(t, flashtest.Call[reply](agent, "dfc_artifact_status", flashtest.Args{"planId": authored.ToolCalls[2].Receipts[0].ID}).Status, "PENDING_APPROVAL")
 
 	again := calls("dfc_ontologies", "")
-	Equal(t, finish(starting("QUERY", again, again, again, again, again, again, echoes)).Error.Code, "AGENT_BUDGET_EXHAUSTED")
+	flashtest.Equal(t, finish(starting("QUERY", again, again, again, again, again, again, echoes)).Error.Code, "AGENT_BUDGET_EXHAUSTED")
 	start = starting("QUERY", throttles, throttles, throttles, throttles, echoes)
 	failed := finish(start)
-	Equal(t, []any{failed.Error.Code, failed.Resumable, finish(start).Status}, []any{engine.Code("MODEL_UNAVAILABLE"), true, "COMPLETED"})
+	flashtest.Equal(t, []any{failed.Error.Code, failed.Resumable, finish(start).Status}, []any{engine.Code("MODEL_UNAVAILABLE"), true, "COMPLETED"})
 
-	running := Call[run](agent, tool, starting("QUERY", hangs))
+	running := flashtest.Call[run](agent, tool, starting("QUERY", hangs))
 	waitFor(1)
-	Equal(t, Call[run](agent, tool, about("cancel", running)).Status, "CANCEL_REQUESTED")
-	Equal(t, end(running).Status, "CANCELLED")
+	flashtest.Equal(t, flashtest.Call[run](agent, tool, about("cancel", running)).Status, "CANCEL_REQUESTED")
+	flashtest.Equal(t, end(running).Status, "CANCELLED")
 
 	start = starting("QUERY", calls("dfc_table", count), hangs, hangs, echoes)
-	running = Call[run](agent, tool, start)
+	running = flashtest.Call[run](agent, tool, start)
 	waitFor(2)
 	w.Write(w.In("flash.toml"), settings+"timeout = '1s'\nmax_time = '4s'\n")
 	pid := w.OwnerPID()
 	_ = syscall.Kill(pid, syscall.SIGKILL)
-	Eventually(t, "another owner starts", func() bool { now := w.OwnerPID(); return now != pid && now != 0 })
+	flashtest.Eventually(t, "another owner starts", func() bool { now := w.OwnerPID(); return now != pid && now != 0 })
 	agent.Query("SELECT 1")
-	Equal(t, end(running).Status, "INTERRUPTED")
+	flashtest.Equal(t, end(running).Status, "INTERRUPTED")
 	resumed := finish(start)
-	Equal(t, []any{resumed.RunID, resumed.Status, len(resumed.ToolCalls)}, []any{running.RunID, "COMPLETED", 1})
-	Equal(t, finish(starting("QUERY", hangs, hangs, hangs, hangs)).Error.Code, "AGENT_BUDGET_EXHAUSTED")
+	flashtest.Equal(t, []any{resumed.RunID, resumed.Status, len(resumed.ToolCalls)}, []any{running.RunID, "COMPLETED", 1})
+	flashtest.Equal(t, finish(starting("QUERY", hangs, hangs, hangs, hangs)).Error.Code, "AGENT_BUDGET_EXHAUSTED")
 
 	w.Run("disallow", "ana", "--ontology", "retail", "--table", "sales")
 	withheld := end(first)
-	Equal(t, []any{withheld.Withheld, withheld.Answer}, []any{true, ""})
+	flashtest.Equal(t, []any{withheld.Withheld, withheld.Answer}, []any{true, ""})
 }

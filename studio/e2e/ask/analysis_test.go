@@ -6,14 +6,15 @@ import (
 	"testing"
 
 	"github.com/otflash/flash/engine"
-	"github.com/otflash/flash/engine/analysis"
-	"github.com/otflash/flash/engine/keyword"
-	. "github.com/otflash/flash/studio/flashtest"
+	"github.com/otflash/flash/engine/ask/analysis"
+	"github.com/otflash/flash/engine/ask/search"
+	"github.com/otflash/flash/engine/job"
+	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
-func finished(a *Agent, id string) (report analysis.Report) {
-	Eventually(a.T, "the report ends", func() bool {
-		report = Call[analysis.Report](a, "dfc_report_status", Args{"reportId": id})
+func finished(a *flashtest.Agent, id string) (report analysis.Report) {
+	flashtest.Eventually(a.T, "the report ends", func() bool {
+		report = flashtest.Call[analysis.Report](a, "dfc_report_status", flashtest.Args{"reportId": id})
 		return report.Status != analysis.Running && report.Status != analysis.CancelRequested
 	})
 	return report
@@ -25,19 +26,19 @@ func TestTheManualsQuestionAndGoal(t *testing.T) {
 		{"zh", "zh-CN", "按区域分析已完成订单销售金额，并引用退货统计口径", "SELECT 区域, SUM(销售金额) FROM 电商销售数据 WHERE 订单状态 = '已完成' GROUP BY 1 ORDER BY 1", "退货统计口径", "比较区域与类别销售表现并核对口径", "kpi ,bar 区域,bar 类别"},
 		{"en", "en-US", "Analyze the amount of completed orders by region, and cite how returns are counted", "SELECT region, SUM(amount) FROM sales WHERE status = 'completed' GROUP BY 1 ORDER BY 1", "How returns are counted", "Compare sales performance by region and category, and check the definitions", "kpi ,bar region,bar category"},
 	} {
-		agent := Sample(t, c.sample).Stdio(Modern)
-		result := Call[analysis.Result](agent, "dfc_analysis_ask", Args{"question": c.question, "language": c.language})
-		Equal(t, result.Status, analysis.Completed)
-		Equal(t, Grid(*result.Branches[0].Result), Grid(agent.Query(c.sql)))
-		Equal(t, result.Branches[0].Limitations[0].Code, "MIXED_CURRENCIES")
-		Contains(t, result.Evidence.Passages[0].Source.Heading, c.heading)
-		Equal(t, result.Facts[0].ReceiptID, result.Branches[0].Result.Receipt.ID)
-		Equal(t, result.Facts[len(result.Facts)-len(result.Evidence.Passages)].ContentSHA256, engine.SHA256([]byte(result.Evidence.Passages[0].Content)))
+		agent := flashtest.Sample(t, c.sample).Stdio(flashtest.Modern)
+		result := flashtest.Call[analysis.Result](agent, "dfc_analysis_ask", flashtest.Args{"question": c.question, "language": c.language})
+		flashtest.Equal(t, result.Status, analysis.Completed)
+		flashtest.Equal(t, flashtest.Grid(*result.Branches[0].Result), flashtest.Grid(agent.Query(c.sql)))
+		flashtest.Equal(t, result.Branches[0].Limitations[0].Code, "MIXED_CURRENCIES")
+		flashtest.Contains(t, result.Evidence.Passages[0].Source.Heading, c.heading)
+		flashtest.Equal(t, result.Facts[0].ReceiptID, result.Branches[0].Result.Receipt.ID)
+		flashtest.Equal(t, result.Facts[len(result.Facts)-len(result.Evidence.Passages)].ContentSHA256, engine.SHA256([]byte(result.Evidence.Passages[0].Content)))
 
-		report := finished(agent, Call[analysis.Report](agent, "dfc_report_create", Args{"goal": c.goal, "language": c.language, "idempotencyKey": "retail-report-01"}).ID)
-		Equal(t, report.Status, analysis.Completed)
+		report := finished(agent, flashtest.Call[analysis.Report](agent, "dfc_report_create", flashtest.Args{"goal": c.goal, "language": c.language, "idempotencyKey": "retail-report-01"}).ID)
+		flashtest.Equal(t, report.Status, analysis.Completed)
 		charts := engine.Map(report.Findings.Visualizations, func(v analysis.Visualization) string { return v.Chart + " " + strings.Join(v.Dimensions, "+") + ";" })
-		Contains(t, strings.Join(charts, ""), engine.Map(strings.Split(c.charts, ","), func(chart string) string { return chart + ";" })...)
+		flashtest.Contains(t, strings.Join(charts, ""), engine.Map(strings.Split(c.charts, ","), func(chart string) string { return chart + ";" })...)
 	}
 }
 
@@ -46,69 +47,69 @@ func TestAnalysesAndReports(t *testing.T) {
 	w := shop(t)
 	w.Run("user", "add", "ana")
 	w.Run("allow", "ana", "--ontology", "default")
-	agent := w.Stdio(Modern, "--user", "ana")
+	agent := w.Stdio(flashtest.Modern, "--user", "ana")
 	ask := func(question string) analysis.Result {
-		return Call[analysis.Result](agent, "dfc_analysis_ask", Args{"question": question})
+		return flashtest.Call[analysis.Result](agent, "dfc_analysis_ask", flashtest.Args{"question": question})
 	}
 	for question, status := range map[string]analysis.Status{
 		"sales by region in Narnia": analysis.Partial, "sales by region never done": analysis.Partial, "sales by region last fortnight": analysis.Failed, "sales by region, void is left out under the policy": analysis.Partial,
 		"sales by region, does not include void": analysis.Partial, "regions with sales over 100": analysis.NeedsClarification, "percentage of void orders by region": analysis.NeedsClarification,
 		"sales in York": analysis.NeedsClarification, "按region分析sales": analysis.Completed, "What is the definition of a void order?": analysis.Completed,
 	} {
-		Equal(t, question+string(ask(question).Status), question+string(status))
+		flashtest.Equal(t, question+string(ask(question).Status), question+string(status))
 	}
-	Equal(t, Grid(*ask("count of product").Branches[0].Result), Grid(agent.Query("SELECT COUNT(product), COUNT(DISTINCT product) FROM t")))
-	Equal(t, ask("按region看sales和那个").UnusedWords, []string{"那"})
-	Equal(t, ask("orders in East").Branches[0].Result.Rows[0][0], agent.Query("SELECT COUNT(*) FROM t WHERE region = 'East'").Rows[0][0])
-	Equal(t, ask("哪个region的order最多").Branches[0].Result.Rows[0][1], agent.Query("SELECT COUNT(*) FROM t GROUP BY region ORDER BY 1 DESC").Rows[0][0])
+	flashtest.Equal(t, flashtest.Grid(*ask("count of product").Branches[0].Result), flashtest.Grid(agent.Query("SELECT COUNT(product), COUNT(DISTINCT product) FROM t")))
+	flashtest.Equal(t, ask("按region看sales和那个").UnusedWords, []string{"那"})
+	flashtest.Equal(t, ask("orders in East").Branches[0].Result.Rows[0][0], agent.Query("SELECT COUNT(*) FROM t WHERE region = 'East'").Rows[0][0])
+	flashtest.Equal(t, ask("哪个region的order最多").Branches[0].Result.Rows[0][1], agent.Query("SELECT COUNT(*) FROM t GROUP BY region ORDER BY 1 DESC").Rows[0][0])
 	first := ask("What were done sales by region? Cite the definition of void.")
-	Equal(t, []any{first.Status, Grid(*first.Branches[0].Result), first.Evidence.Passages[0].Source.DocumentName},
-		[]any{analysis.Completed, Grid(agent.Query("SELECT region, SUM(sales) FROM t WHERE status = 'done' GROUP BY 1 ORDER BY 1")), "terms"})
+	flashtest.Equal(t, []any{first.Status, flashtest.Grid(*first.Branches[0].Result), first.Evidence.Passages[0].Source.DocumentName},
+		[]any{analysis.Completed, flashtest.Grid(agent.Query("SELECT region, SUM(sales) FROM t WHERE status = 'done' GROUP BY 1 ORDER BY 1")), "terms"})
 
 	offer := first.Branches[0].Filters[2]
-	patch := Args{"branchId": "b1", "fieldRef": offer.FieldRef, "valueRef": offer.Values[1].ValueRef, "operator": "EQ"}
-	refine := Args{"sessionId": first.SessionID, "expectedRevision": 1, "idempotencyKey": "refine-01", "filter_patch": patch}
-	second := Call[analysis.Result](agent, "dfc_analysis_refine", refine)
-	Equal(t, Grid(*second.Branches[0].Result), Grid(agent.Query("SELECT region, SUM(sales) FROM t WHERE status = 'open' GROUP BY 1 ORDER BY 1")))
-	Equal(t, Call[analysis.Result](agent, "dfc_analysis_refine", refine).ResultID, second.ResultID)
+	patch := flashtest.Args{"branchId": "b1", "fieldRef": offer.FieldRef, "valueRef": offer.Values[1].ValueRef, "operator": "EQ"}
+	refine := flashtest.Args{"sessionId": first.SessionID, "expectedRevision": 1, "idempotencyKey": "refine-01", "filter_patch": patch}
+	second := flashtest.Call[analysis.Result](agent, "dfc_analysis_refine", refine)
+	flashtest.Equal(t, flashtest.Grid(*second.Branches[0].Result), flashtest.Grid(agent.Query("SELECT region, SUM(sales) FROM t WHERE status = 'open' GROUP BY 1 ORDER BY 1")))
+	flashtest.Equal(t, flashtest.Call[analysis.Result](agent, "dfc_analysis_refine", refine).ResultID, second.ResultID)
 	patch["valueRef"] = "void"
-	agent.Refused(engine.CodeKeyReused, "dfc_analysis_refine", refine)
+	agent.Refused(job.CodeKeyReused, "dfc_analysis_refine", refine)
 	refine["idempotencyKey"] = "refine-02"
 	agent.Refused(analysis.CodeRevisionConflict, "dfc_analysis_refine", refine)
 	refine["expectedRevision"] = 2
 	agent.Refused(engine.CodeInvalidArgument, "dfc_analysis_refine", refine)
 
 	long := ask("daily sales")
-	Equal(t, long.Status, analysis.Partial)
-	page := Call[analysis.Page](agent, "dfc_analysis_page", Args{"sessionId": long.SessionID, "pageNo": 4, "pageSize": 100})
-	Equal(t, []any{Grid(page.Result), page.HasMore}, []any{Grid(agent.Query("SELECT day, SUM(sales) FROM t GROUP BY 1 ORDER BY 1 LIMIT 100 OFFSET 300")), true})
-	Equal(t, Call[analysis.State](agent, "dfc_analysis_cancel", Args{"sessionId": long.SessionID}).Status, analysis.Partial)
-	Call[analysis.State](agent, "dfc_analysis_close", Args{"sessionId": long.SessionID})
-	agent.Refused(analysis.CodeNotFound, "dfc_analysis_result_get", Args{"sessionId": long.SessionID})
+	flashtest.Equal(t, long.Status, analysis.Partial)
+	page := flashtest.Call[analysis.Page](agent, "dfc_analysis_page", flashtest.Args{"sessionId": long.SessionID, "pageNo": 4, "pageSize": 100})
+	flashtest.Equal(t, []any{flashtest.Grid(page.Result), page.HasMore}, []any{flashtest.Grid(agent.Query("SELECT day, SUM(sales) FROM t GROUP BY 1 ORDER BY 1 LIMIT 100 OFFSET 300")), true})
+	flashtest.Equal(t, flashtest.Call[analysis.State](agent, "dfc_analysis_cancel", flashtest.Args{"sessionId": long.SessionID}).Status, analysis.Partial)
+	flashtest.Call[analysis.State](agent, "dfc_analysis_close", flashtest.Args{"sessionId": long.SessionID})
+	agent.Refused(analysis.CodeNotFound, "dfc_analysis_result_get", flashtest.Args{"sessionId": long.SessionID})
 
-	create := Args{"goal": "sales and units by region, product and status", "idempotencyKey": "report-01"}
-	id := Call[analysis.Report](agent, "dfc_report_create", create).ID
+	create := flashtest.Args{"goal": "sales and units by region, product and status", "idempotencyKey": "report-01"}
+	id := flashtest.Call[analysis.Report](agent, "dfc_report_create", create).ID
 	w.StopOwner(syscall.SIGKILL)
-	agent = w.Stdio(Modern, "--user", "ana")
-	Equal(t, finished(agent, id).Status, analysis.Completed)
-	Equal(t, Call[analysis.Report](agent, "dfc_report_create", create).ID, id)
+	agent = w.Stdio(flashtest.Modern, "--user", "ana")
+	flashtest.Equal(t, finished(agent, id).Status, analysis.Completed)
+	flashtest.Equal(t, flashtest.Call[analysis.Report](agent, "dfc_report_create", create).ID, id)
 	create["title"] = "Another"
-	agent.Refused(engine.CodeKeyReused, "dfc_report_create", create)
+	agent.Refused(job.CodeKeyReused, "dfc_report_create", create)
 	create["idempotencyKey"] = "report-02"
-	other := Call[analysis.Report](agent, "dfc_report_create", create).ID
-	answered := Call[analysis.State](agent, "dfc_report_cancel", Args{"reportId": other}).Status
-	Equal(t, finished(agent, other).Status, map[analysis.Status]analysis.Status{analysis.CancelRequested: analysis.Cancelled, analysis.Completed: analysis.Completed}[answered])
+	other := flashtest.Call[analysis.Report](agent, "dfc_report_create", create).ID
+	answered := flashtest.Call[analysis.State](agent, "dfc_report_cancel", flashtest.Args{"reportId": other}).Status
+	flashtest.Equal(t, finished(agent, other).Status, map[analysis.Status]analysis.Status{analysis.CancelRequested: analysis.Cancelled, analysis.Completed: analysis.Completed}[answered])
 
-	w.Stdio(Modern).Refused(analysis.CodeReportNotFound, "dfc_report_status", Args{"reportId": id})
+	w.Stdio(flashtest.Modern).Refused(analysis.CodeReportNotFound, "dfc_report_status", flashtest.Args{"reportId": id})
 	earlier := ask("sales")
 	w.Run("allow", "ana", "--ontology", "default", "--table", "t", "--rows", "region = 'East'")
-	agent.Refused(keyword.CodePermissionsChanged, "dfc_report_status", Args{"reportId": id})
-	agent.Refused(keyword.CodePermissionsChanged, "dfc_analysis_result_get", Args{"sessionId": earlier.SessionID})
-	Contains(t, w.Run("ask", "sales by region", "--user", "ana"), "East", "COMPLETED")
+	agent.Refused(search.CodePermissionsChanged, "dfc_report_status", flashtest.Args{"reportId": id})
+	agent.Refused(search.CodePermissionsChanged, "dfc_analysis_result_get", flashtest.Args{"sessionId": earlier.SessionID})
+	flashtest.Contains(t, w.Run("ask", "sales by region", "--user", "ana"), "East", "COMPLETED")
 
 	server := w.Serve()
 	token := w.Token("admin")
-	id = Call[analysis.Report](server.Agent(Modern, "/mcp", token), "dfc_report_create", create).ID
+	id = flashtest.Call[analysis.Report](server.Agent(flashtest.Modern, "/mcp", token), "dfc_report_create", create).ID
 	read := `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"dfc_report_status","arguments":{"reportId":"` + id + `"}}}`
-	Contains(t, server.Do("POST", "/mcp", read, "Authorization", "Bearer "+token, "Origin", server.URL).Body, string(analysis.CodeReportNotFound))
+	flashtest.Contains(t, server.Do("POST", "/mcp", read, "Authorization", "Bearer "+token, "Origin", server.URL).Body, string(analysis.CodeReportNotFound))
 }

@@ -5,7 +5,7 @@ import (
 	"maps"
 	"testing"
 
-	. "github.com/otflash/flash/studio/flashtest"
+	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
 const (
@@ -65,9 +65,11 @@ type reply struct {
 	Summary                                                             struct{ Before, After *reply }
 }
 
-func (r reply) order() Args { return Args{"planId": r.PlanID, "approvalToken": r.ApprovalToken} }
+func (r reply) order() flashtest.Args {
+	return flashtest.Args{"planId": r.PlanID, "approvalToken": r.ApprovalToken}
+}
 
-func with(args Args, pairs ...any) Args {
+func with(args flashtest.Args, pairs ...any) flashtest.Args {
 	args = maps.Clone(args)
 	for ; len(pairs) > 0; pairs = pairs[2:] {
 		args[pairs[0].(string)] = pairs[1]
@@ -76,9 +78,9 @@ func with(args Args, pairs ...any) Args {
 }
 
 // team serves a system, in which each user named in pairs holds the role that follows.
-func team(t *testing.T, id, text string, pairs ...string) (*Workspace, *Server) {
+func team(t *testing.T, id, text string, pairs ...string) (*flashtest.Workspace, *flashtest.Server) {
 	t.Parallel()
-	w := New(t)
+	w := flashtest.New(t)
 	w.Run("init")
 	server := w.Serve()
 	w.Run("system", "publish", w.Write(id+".yaml", text))
@@ -92,49 +94,49 @@ func team(t *testing.T, id, text string, pairs ...string) (*Workspace, *Server) 
 	return w, server
 }
 
-func approve(w *Workspace, plan reply, user string) Outcome {
-	return w.Feed(Password+"\n", "approve", plan.PlanID, "--user", user, "--password-stdin")
+func approve(w *flashtest.Workspace, plan reply, user string) flashtest.Outcome {
+	return w.Feed(flashtest.Password+"\n", "approve", plan.PlanID, "--user", user, "--password-stdin")
 }
 
 // A desk is an agent that has read one system's release.
 type desk struct {
-	*Agent
-	system, pin Args
+	*flashtest.Agent
+	system, pin flashtest.Args
 }
 
-func sitAt(agent *Agent, id string) desk {
-	d := desk{Agent: agent, system: Args{"systemId": id}, pin: Args{"systemId": id}}
-	described := Call[Args](agent, "dfb_system_describe", d.system)
+func sitAt(agent *flashtest.Agent, id string) desk {
+	d := desk{Agent: agent, system: flashtest.Args{"systemId": id}, pin: flashtest.Args{"systemId": id}}
+	described := flashtest.Call[flashtest.Args](agent, "dfb_system_describe", d.system)
 	for _, name := range []string{"releaseId", "releaseHash", "canonicalIrHash", "agentManifestHash"} {
 		d.pin[name] = described[name]
 	}
 	return d
 }
 
-func connect(w *Workspace, server *Server, user, id string) desk {
-	return sitAt(server.Agent(Modern, path, w.Token(user, "--system", id)), id)
+func connect(w *flashtest.Workspace, server *flashtest.Server, user, id string) desk {
+	return sitAt(server.Agent(flashtest.Modern, path, w.Token(user, "--system", id)), id)
 }
 
-func (d desk) creating(command string, payload Args) Args {
+func (d desk) creating(command string, payload flashtest.Args) flashtest.Args {
 	return with(d.pin, "commandType", command, "planIdempotencyKey", rand.Text(), "payload", payload)
 }
 
-func (d desk) changing(command, id string, version int, payload Args) Args {
+func (d desk) changing(command, id string, version int, payload flashtest.Args) flashtest.Args {
 	return with(d.creating(command, payload), "recordId", id, "expectedRecordVersion", version)
 }
 
-func (d desk) call(tool string, args Args) reply {
+func (d desk) call(tool string, args flashtest.Args) reply {
 	d.T.Helper()
-	return Call[reply](d.Agent, tool, args)
+	return flashtest.Call[reply](d.Agent, tool, args)
 }
 
 // do plans and executes what needs no approval, and returns the record's id.
-func (d desk) do(args Args) string {
+func (d desk) do(args flashtest.Args) string {
 	d.T.Helper()
 	return d.call(execute, d.call(planTool, args).order()).RecordID
 }
 
-func (d desk) status(plan reply) reply { return d.call(status, Args{"planId": plan.PlanID}) }
+func (d desk) status(plan reply) reply { return d.call(status, flashtest.Args{"planId": plan.PlanID}) }
 
 func (d desk) record(id string) reply { return d.call("dfb_record", with(d.system, "recordId", id)) }
 

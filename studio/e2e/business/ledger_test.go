@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/otflash/flash/engine"
-	. "github.com/otflash/flash/studio/flashtest"
+	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
 func TestRandomCommandsAgreeWithAPlainLedger(t *testing.T) {
@@ -20,13 +20,13 @@ func TestRandomCommandsAgreeWithAPlainLedger(t *testing.T) {
 	money := func(cents int) string { return fmt.Sprintf("%.2f", float64(cents)/100) }
 	for step := range 60 {
 		if step%8 == 0 {
-			d.do(d.creating("open", Args{"owner": "x"}))
+			d.do(d.creating("open", flashtest.Args{"owner": "x"}))
 			accounts = append(accounts, account{"open", 10, 1})
 			continue
 		}
 		i, cents := random.IntN(len(accounts)), random.IntN(15_000)-5_000
 		was, id := accounts[i], fmt.Sprint("account-", i+1)
-		request, next := d.changing("book", id, was.version, Args{"last": money(cents)}), account{"open", was.cents + cents, was.version + 1}
+		request, next := d.changing("book", id, was.version, flashtest.Args{"last": money(cents)}), account{"open", was.cents + cents, was.version + 1}
 		if random.IntN(8) == 0 {
 			request, next = d.changing("close", id, was.version, nil), account{"closed", was.cents, was.version + 1}
 		}
@@ -47,7 +47,7 @@ func TestRandomCommandsAgreeWithAPlainLedger(t *testing.T) {
 				want = append(want, fmt.Sprintln(fmt.Sprint("account-", i+1), a.state, money(a.cents), a.version))
 			}
 		}
-		Equal(t, engine.Map(d.query("accounts", "state", state).Items, func(r reply) string {
+		flashtest.Equal(t, engine.Map(d.query("accounts", "state", state).Items, func(r reply) string {
 			return fmt.Sprintln(r.RecordID, r.State, r.Fields["balance"], len(d.record(r.RecordID).History))
 		}), want)
 	}

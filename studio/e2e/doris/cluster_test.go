@@ -18,9 +18,9 @@ import (
 
 	driver "github.com/duckdb/duckdb-go/v2"
 
-	"github.com/otflash/flash/engine/duckdb"
-	"github.com/otflash/flash/engine/sql"
-	. "github.com/otflash/flash/studio/flashtest"
+	"github.com/otflash/flash/engine/rows/duckdb"
+	"github.com/otflash/flash/engine/rows/sql"
+	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
 // A cluster stands in for Doris: MariaDB holds the rows and runs the queries, and two loopback servers speak Stream Load.
@@ -49,7 +49,7 @@ func startCluster(t *testing.T) *cluster {
 	c.frontends = [2]*frontend{c.startFrontend(t), c.startFrontend(t)}
 	c.backend = httptest.NewServer(http.HandlerFunc(c.load))
 	c.door = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		Equal(t, r.Header.Get("Expect"), "100-continue")
+		flashtest.Equal(t, r.Header.Get("Expect"), "100-continue")
 		to := url.URL{Scheme: "http", User: url.UserPassword("flash", password), Host: c.backend.Listener.Addr().String(), Path: r.URL.Path}
 		if other := c.redirect.Load(); other != nil {
 			to.Host = *other
@@ -65,7 +65,7 @@ func startCluster(t *testing.T) *cluster {
 }
 
 // point makes the cluster known to a workspace, with more lines for flash.toml.
-func (c *cluster) point(w *Workspace, backend string, more ...string) {
+func (c *cluster) point(w *flashtest.Workspace, backend string, more ...string) {
 	w.StopOwner(syscall.SIGTERM)
 	_, port, _ := net.SplitHostPort(c.door.Listener.Addr().String())
 	w.Env = append(w.Env, "DORIS_PASSWORD="+password)
@@ -73,8 +73,8 @@ func (c *cluster) point(w *Workspace, backend string, more ...string) {
 		strings.Join(more, "\n"), backend, c.frontends[0].address, c.frontends[1].address, port))
 }
 
-func (c *cluster) workspace(t *testing.T, more ...string) *Workspace {
-	w := New(t)
+func (c *cluster) workspace(t *testing.T, more ...string) *flashtest.Workspace {
+	w := flashtest.New(t)
 	c.point(w, "doris", more...)
 	w.Run("init")
 	return w
@@ -86,14 +86,14 @@ func (c *cluster) tables() int {
 
 func (c *cluster) load(w http.ResponseWriter, r *http.Request) {
 	user, given, _ := r.BasicAuth()
-	Equal(c.t, []string{r.Method, user, given, r.Header.Get("format"), r.Header.Get("strict_mode"), r.Header.Get("timezone")}, []string{"PUT", "flash", password, "parquet", "true", "UTC"})
+	flashtest.Equal(c.t, []string{r.Method, user, given, r.Header.Get("format"), r.Header.Get("strict_mode"), r.Header.Get("timezone")}, []string{"PUT", "flash", password, "parquet", "true", "UTC"})
 	c.loads.Add(1)
 	var mishap string
 	select {
 	case mishap = <-c.mishaps:
 	default:
 	}
-	answer := func(fields Args) { _ = json.NewEncoder(w).Encode(fields) }
+	answer := func(fields flashtest.Args) { _ = json.NewEncoder(w).Encode(fields) }
 	switch mishap {
 	case "lost midway":
 		_, _ = io.CopyN(io.Discard, r.Body, 10)
@@ -108,15 +108,15 @@ func (c *cluster) load(w http.ResponseWriter, r *http.Request) {
 	body := must(io.ReadAll(r.Body))
 	switch _, known := c.labels.Load(r.Header.Get("label")); {
 	case mishap == "running":
-		answer(Args{"Status": "Label Already Exists", "ExistingJobStatus": "RUNNING"})
+		answer(flashtest.Args{"Status": "Label Already Exists", "ExistingJobStatus": "RUNNING"})
 	case mishap == "fail":
-		answer(Args{"Status": "Fail", "Message": "too many filtered rows"})
+		answer(flashtest.Args{"Status": "Fail", "Message": "too many filtered rows"})
 	case known:
-		answer(Args{"Status": "Label Already Exists", "ExistingJobStatus": "FINISHED"})
+		answer(flashtest.Args{"Status": "Label Already Exists", "ExistingJobStatus": "FINISHED"})
 	case mishap == "short":
-		answer(Args{"Status": "Success", "NumberLoadedRows": 1})
+		answer(flashtest.Args{"Status": "Success", "NumberLoadedRows": 1})
 	case mishap == "publish timeout":
-		answer(Args{"Status": "Publish Timeout"})
+		answer(flashtest.Args{"Status": "Publish Timeout"})
 		go c.insert(r, body)
 	default:
 		rows := c.insert(r, body)
@@ -126,7 +126,7 @@ func (c *cluster) load(w http.ResponseWriter, r *http.Request) {
 		case "lost after":
 			panic(http.ErrAbortHandler)
 		}
-		answer(Args{"Status": "Success", "NumberLoadedRows": rows})
+		answer(flashtest.Args{"Status": "Success", "NumberLoadedRows": rows})
 	}
 }
 

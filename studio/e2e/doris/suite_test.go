@@ -15,12 +15,12 @@ import (
 	"github.com/go-sql-driver/mysql"
 
 	"github.com/otflash/flash/engine"
-	. "github.com/otflash/flash/studio/flashtest"
+	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
 // onEachBackend runs the one suite that every backend must pass. MariaDB is spared what only Doris's SQL has.
 // One workspace moves from each to the next, as importing is the slow part.
-func onEachBackend(t *testing.T, w *Workspace, suite func(t *testing.T, w *Workspace, server string)) {
+func onEachBackend(t *testing.T, w *flashtest.Workspace, suite func(t *testing.T, w *flashtest.Workspace, server string)) {
 	for _, server := range []string{"duckdb", "mariadb", "doris"} {
 		t.Run(server, func(t *testing.T) {
 			moved := *w
@@ -38,7 +38,7 @@ func onEachBackend(t *testing.T, w *Workspace, suite func(t *testing.T, w *Works
 	}
 }
 
-func pointAtRealCluster(t *testing.T, w *Workspace) {
+func pointAtRealCluster(t *testing.T, w *flashtest.Workspace) {
 	dsn := os.Getenv("FLASH_TEST_DORIS_DSN")
 	if dsn == "" {
 		t.Skip("skipped: FLASH_TEST_DORIS_DSN names no cluster")
@@ -58,7 +58,7 @@ func csvField(text string) string { return `"` + strings.ReplaceAll(text, `"`, `
 
 func TestValuesNamesAndRules(t *testing.T) {
 	t.Parallel()
-	w := New(t)
+	w := flashtest.New(t)
 	hostile := "id," + csvField(hostileName) + "\n"
 	for i, value := range hostileValues {
 		hostile += fmt.Sprintf("%d,%s\n", i, csvField("x"+value))
@@ -70,14 +70,14 @@ func TestValuesNamesAndRules(t *testing.T) {
 	w.Import("n.csv", "x,y,s\n1,2,a\n2,4,b\n2,,b\n7,14,\n")
 	w.Run("user", "add", "ana")
 	w.Run("allow", "ana", "--ontology", "default", "--table", "sales", "--columns", "big,note", "--rows", "region = 'east'")
-	onEachBackend(t, w, func(t *testing.T, w *Workspace, server string) {
-		agent := w.Stdio(Modern)
+	onEachBackend(t, w, func(t *testing.T, w *flashtest.Workspace, server string) {
+		agent := w.Stdio(flashtest.Modern)
 		for i, value := range hostileValues {
 			literal := "'x" + strings.NewReplacer(`\`, `\\`, `'`, `''`).Replace(value) + "'"
 			result := agent.Query(fmt.Sprintf("SELECT id, %s, %s FROM odd WHERE %[1]s = %[2]s", csvField(hostileName), literal))
-			Equal(t, result.Rows, []engine.Row{{strconv.Itoa(i), "x" + value, "x" + value}})
-			Equal(t, result.Columns[1].Name, hostileName)
-			Equal(t, result.Receipt.Backend == "duckdb", server == "duckdb")
+			flashtest.Equal(t, result.Rows, []engine.Row{{strconv.Itoa(i), "x" + value, "x" + value}})
+			flashtest.Equal(t, result.Columns[1].Name, hostileName)
+			flashtest.Equal(t, result.Receipt.Backend == "duckdb", server == "duckdb")
 		}
 		for query, want := range map[string]string{
 			"amount, big, day, at, paid FROM sales ORDER BY day": "7.00|9223372036854775807|NULL|NULL|NULL; -0.05|1|0999-12-31|2026-03-29 02:30:00|false; " +
@@ -91,22 +91,22 @@ func TestValuesNamesAndRules(t *testing.T) {
 			"7, COUNT(*) FROM sales GROUP BY 1":                                                                         "7|3",
 			"region, RANK() OVER (ORDER BY big) r FROM sales ORDER BY r LIMIT 1 OFFSET 2":                               "west|3",
 		} {
-			Equal(t, Grid(agent.Query("SELECT "+query)), want)
+			flashtest.Equal(t, flashtest.Grid(agent.Query("SELECT "+query)), want)
 		}
-		agent.Refused(engine.CodeQueryFailed, "dfc_table", SQL("SELECT (SELECT big FROM sales)"))
+		agent.Refused(engine.CodeQueryFailed, "dfc_table", flashtest.SQL("SELECT (SELECT big FROM sales)"))
 
-		ana := w.Stdio(Modern, "--user", "ana")
+		ana := w.Stdio(flashtest.Modern, "--user", "ana")
 		// Only the hidden row overflows.
-		Equal(t, Grid(ana.Query("SELECT COUNT(*) FROM sales WHERE big + 1 > 0")), "2")
-		ana.Refused("SQL_UNKNOWN_COLUMN", "dfc_table", SQL("SELECT amount FROM sales"))
+		flashtest.Equal(t, flashtest.Grid(ana.Query("SELECT COUNT(*) FROM sales WHERE big + 1 > 0")), "2")
+		ana.Refused("SQL_UNKNOWN_COLUMN", "dfc_table", flashtest.SQL("SELECT amount FROM sales"))
 		if server == "mariadb" {
 			return
 		}
-		agent.Refused(engine.CodeOverflow, "dfc_table", SQL("SELECT big + 1 FROM sales"))
-		agent.Refused(engine.CodeOverflow, "dfc_table", SQL("SELECT SUM(big) FROM sales"))
+		agent.Refused(engine.CodeOverflow, "dfc_table", flashtest.SQL("SELECT big + 1 FROM sales"))
+		agent.Refused(engine.CodeOverflow, "dfc_table", flashtest.SQL("SELECT SUM(big) FROM sales"))
 		for line := range strings.Lines(w.ReadFile("../sql/testdata/expressions.txt")) {
 			if query, want, found := strings.Cut(strings.TrimSuffix(line, "\n"), " => "); found && line[0] != '#' {
-				if text, failed := agent.Try("dfc_table", SQL("SELECT "+query)); failed || Grid(Decode[engine.TableResult](t, text)) != want {
+				if text, failed := agent.Try("dfc_table", flashtest.SQL("SELECT "+query)); failed || flashtest.Grid(flashtest.Decode[engine.TableResult](t, text)) != want {
 					t.Errorf("%s\n got %s\nwant %s", query, text, want)
 				}
 			}
@@ -124,23 +124,23 @@ func closeEnough(got, want any) bool {
 
 func TestPublicCases(t *testing.T) {
 	t.Parallel()
-	w := New(t)
-	data := SharedData(t, "sql")
+	w := flashtest.New(t)
+	data := flashtest.SharedData(t, "sql")
 	w.Run(append([]string{"import"}, must(filepath.Glob(data+"/*/*.csv"))...)...)
-	onEachBackend(t, w, func(t *testing.T, w *Workspace, server string) {
-		agent, ran := w.Stdio(Modern), 0
+	onEachBackend(t, w, func(t *testing.T, w *flashtest.Workspace, server string) {
+		agent, ran := w.Stdio(flashtest.Modern), 0
 		for line := range strings.Lines(w.ReadFile(data + "/cases.jsonl")) {
-			c := Decode[struct {
+			c := flashtest.Decode[struct {
 				SQL     string
 				Rows    []engine.Row
 				Ordered bool
 			}](t, line)
-			text, failed := agent.Try("dfc_table", Args{"action": "query", "sql": c.SQL, "maxRows": 200})
+			text, failed := agent.Try("dfc_table", flashtest.Args{"action": "query", "sql": c.SQL, "maxRows": 200})
 			if ran++; failed {
 				t.Errorf("%s\n%s", c.SQL, text)
 				continue
 			}
-			result, left := Decode[engine.TableResult](t, text), c.Rows
+			result, left := flashtest.Decode[engine.TableResult](t, text), c.Rows
 			for _, row := range result.Rows {
 				i := slices.IndexFunc(left, func(want engine.Row) bool { return slices.EqualFunc(row, want, closeEnough) })
 				if i < 0 || c.Ordered && i > 0 {

@@ -11,7 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/otflash/flash/engine"
-	. "github.com/otflash/flash/studio/flashtest"
+	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
 var (
@@ -32,11 +32,11 @@ const secret = "zq~"
 type area struct {
 	// write imports the data, again in each round. It draws what the user sees from shown, which
 	// repeats, and all else from hidden, which does not. Round 0 has as little hidden as it can.
-	write func(w *Workspace, round int, shown, hidden *rand.Rand)
+	write func(w *flashtest.Workspace, round int, shown, hidden *rand.Rand)
 	// permit gives the user their rules, after the first write.
-	permit func(w *Workspace)
+	permit func(w *flashtest.Workspace)
 	// probes lists the calls to compare. It may ask the user's agent for ids.
-	probes func(agent *Agent, random *rand.Rand) []probe
+	probes func(agent *flashtest.Agent, random *rand.Rand) []probe
 	// volatile names the fields of its results that may differ, besides receipts, versions and types.
 	volatile []string
 }
@@ -44,16 +44,16 @@ type area struct {
 // A probe is a call, or with run a series of them, whose answer must not depend on hidden data.
 type probe struct {
 	tool string
-	args Args
+	args flashtest.Args
 	// want is part of the answer, and shows that the probe tests what it means to.
 	want string
-	run  func(*Agent) string
+	run  func(*flashtest.Agent) string
 }
 
 var areas []area
 
 // server serves the workspace, for the areas that write through tools.
-var server *Server
+var server *flashtest.Server
 
 func join(a area) { areas = append(areas, a) }
 
@@ -75,24 +75,24 @@ func without(value any, fields []string) any {
 	return value
 }
 
-func (p probe) ask(agent *Agent, volatile []string) string {
+func (p probe) ask(agent *flashtest.Agent, volatile []string) string {
 	var text string
 	if p.run != nil {
 		text = p.run(agent)
 	} else {
 		text, _ = agent.Try(p.tool, p.args)
 	}
-	stable, _ := json.Marshal(without(Decode[any](agent.T, text), append([]string{"executionReceipt", "version", "sqlDataType", "dataType"}, volatile...)))
+	stable, _ := json.Marshal(without(flashtest.Decode[any](agent.T, text), append([]string{"executionReceipt", "version", "sqlDataType", "dataType"}, volatile...)))
 	return string(stable)
 }
 
 func TestHiddenDataChangesNoResponse(t *testing.T) {
-	w := New(t)
+	w := flashtest.New(t)
 	w.Write(w.In("flash.toml"), "features.artifacts = true\n")
 	w.Run("init")
 	server = w.Serve()
 	w.Run("user", "add", user, "--role", "author")
-	var agent *Agent
+	var agent *flashtest.Agent
 	probes, first := make([][]probe, len(areas)), map[[2]int]string{}
 	for round := range *rounds {
 		for _, a := range areas {
@@ -101,7 +101,7 @@ func TestHiddenDataChangesNoResponse(t *testing.T) {
 			}
 		}
 		if round == 0 {
-			agent = server.Agent(Modern, "/mcp", w.Token(user, "--scope", strings.Join(engine.ScopeNames(engine.ScopesOf("author", engine.EndpointOntology)), ",")))
+			agent = server.Agent(flashtest.Modern, "/mcp", w.Token(user, "--scope", strings.Join(engine.ScopeNames(engine.ScopesOf("author", engine.EndpointOntology)), ",")))
 		}
 		for i, a := range areas {
 			if round == 0 {
@@ -120,5 +120,5 @@ func TestHiddenDataChangesNoResponse(t *testing.T) {
 			}
 		}
 	}
-	Equal(t, strings.Contains(server.Log(), secret), false)
+	flashtest.Equal(t, strings.Contains(server.Log(), secret), false)
 }

@@ -5,17 +5,17 @@ import (
 	"math/rand/v2"
 	"strings"
 
-	. "github.com/otflash/flash/studio/flashtest"
+	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
 // The user reads the East's visits, but neither their region nor their cost.
 func init() {
-	join(area{write: writeVisits, probes: metricProbes, volatile: []string{"ingestedAt", "configHash"}, permit: func(w *Workspace) {
+	join(area{write: writeVisits, probes: metricProbes, volatile: []string{"ingestedAt", "configHash"}, permit: func(w *flashtest.Workspace) {
 		w.Run("allow", user, "--ontology", ontology, "--table", "visits", "--columns", "page,day,seconds", "--rows", "region = 'East'")
 	}})
 }
 
-func writeVisits(w *Workspace, round int, shown, hidden *rand.Rand) {
+func writeVisits(w *flashtest.Workspace, round int, shown, hidden *rand.Rand) {
 	visits := []string{"page,day,seconds,region,cost"}
 	for range 20 {
 		visits = append(visits, fmt.Sprintf("%s,2025-0%d-01,%d,East,%d", pick(shown, "home", "cart"), 1+shown.IntN(3), shown.IntN(50), hidden.IntN(9)))
@@ -38,20 +38,20 @@ dashboards: [{id: web, pages: [{id: main, tiles: [{id: a, chart: bar, metric: vi
 	w.Run("run", "visits")
 }
 
-func metricProbes(*Agent, *rand.Rand) []probe {
-	query := func(want, metric string, args Args) probe {
+func metricProbes(*flashtest.Agent, *rand.Rand) []probe {
+	query := func(want, metric string, args flashtest.Args) probe {
 		args["metrics"] = []string{metric}
 		return probe{tool: "metric_query", args: args, want: want}
 	}
 	return []probe{
 		{tool: "metric_list", want: `"total":2`},
-		{tool: "dashboard_get", args: Args{"dashboardId": "web"}, want: rows},
-		query(rows, "visits", Args{"grain": "month", "compare": "previous_period"}),
-		query(rows, "stay", Args{"groupBy": []string{"page"}}),
-		query("FILTER_VALUE_NOT_FOUND", "visits", Args{"groupBy": []string{"page"}, "filters": []Args{{"field": "page", "value": "hom"}}}),
-		query(unknownColumn, "visits", Args{"groupBy": []string{"region"}}),
-		query(unknownColumn, "visits", Args{"filters": []Args{{"field": "cost", "op": ">", "value": 3}}}),
-		query("METRIC_NOT_FOUND", "cost", Args{}),
-		query("METRIC_NOT_FOUND", "dear", Args{}),
+		{tool: "dashboard_get", args: flashtest.Args{"dashboardId": "web"}, want: rows},
+		query(rows, "visits", flashtest.Args{"grain": "month", "compare": "previous_period"}),
+		query(rows, "stay", flashtest.Args{"groupBy": []string{"page"}}),
+		query("FILTER_VALUE_NOT_FOUND", "visits", flashtest.Args{"groupBy": []string{"page"}, "filters": []flashtest.Args{{"field": "page", "value": "hom"}}}),
+		query(unknownColumn, "visits", flashtest.Args{"groupBy": []string{"region"}}),
+		query(unknownColumn, "visits", flashtest.Args{"filters": []flashtest.Args{{"field": "cost", "op": ">", "value": 3}}}),
+		query("METRIC_NOT_FOUND", "cost", flashtest.Args{}),
+		query("METRIC_NOT_FOUND", "dear", flashtest.Args{}),
 	}
 }

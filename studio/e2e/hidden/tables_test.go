@@ -6,18 +6,18 @@ import (
 	"strings"
 
 	"github.com/otflash/flash/engine"
-	. "github.com/otflash/flash/studio/flashtest"
+	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
 // The user reads the East's orders but not their region or margin, and the open stores. All of payroll is hidden.
 func init() {
-	join(area{write: writeTables, probes: tableProbes, permit: func(w *Workspace) {
+	join(area{write: writeTables, probes: tableProbes, permit: func(w *flashtest.Workspace) {
 		w.Run("allow", user, "--ontology", ontology, "--table", "orders", "--columns", "id,store,product,units,code,day", "--rows", "region = 'East' AND UPPER(region) <> 'X'")
 		w.Run("allow", user, "--ontology", ontology, "--table", "stores", "--rows", "open + 0 = 1")
 	}})
 }
 
-func writeTables(w *Workspace, round int, shown, hidden *rand.Rand) {
+func writeTables(w *flashtest.Workspace, round int, shown, hidden *rand.Rand) {
 	// The hidden column changes its name too, so asking for it must not tell whether it exists.
 	orders := []string{"id,store,product,units,code,day,region," + []string{"cost", "margin", "unit"}[round%3]}
 	stores := []string{"store,city,open", "1,Oslo,1", "2,Lima,1", "3,Pune,1"}
@@ -91,23 +91,23 @@ func randomCondition(random *rand.Rand, depth int) string {
 		"product LIKE 'te%'", "city IS NULL", "o.store IN (SELECT store FROM stores)", "TRUE")
 }
 
-func tableProbes(agent *Agent, random *rand.Rand) []probe {
+func tableProbes(agent *flashtest.Agent, random *rand.Rand) []probe {
 	probes := []probe{
 		{tool: "dfc_ontologies", want: ontology},
 		{tool: "dfc_ontology_resources", want: "orders"},
-		{tool: "dfc_table", args: Args{"action": "query", "sql": "SELECT id FROM orders ORDER BY id", "maxRows": 30}, want: `"truncated":false`},
+		{tool: "dfc_table", args: flashtest.Args{"action": "query", "sql": "SELECT id FROM orders ORDER BY id", "maxRows": 30}, want: `"truncated":false`},
 	}
 	// Ids count up, so those after the last visible table include the hidden ones.
-	for _, table := range Call[map[string]engine.List[engine.Resource]](agent, "dfc_ontology_resources", nil)["tables"].Items {
+	for _, table := range flashtest.Call[map[string]engine.List[engine.Resource]](agent, "dfc_ontology_resources", nil)["tables"].Items {
 		for id := table.ID; id < table.ID+10; id++ {
-			probes = append(probes, probe{tool: "dfc_table", args: Args{"action": "detail", "id": id}})
+			probes = append(probes, probe{tool: "dfc_table", args: flashtest.Args{"action": "detail", "id": id}})
 		}
 	}
 	for _, query := range queries {
-		probes = append(probes, probe{tool: "dfc_table", args: SQL(query[1]), want: query[0]})
+		probes = append(probes, probe{tool: "dfc_table", args: flashtest.SQL(query[1]), want: query[0]})
 	}
 	for range 40 {
-		probes = append(probes, probe{tool: "dfc_table", want: rows, args: SQL(fmt.Sprintf(
+		probes = append(probes, probe{tool: "dfc_table", want: rows, args: flashtest.SQL(fmt.Sprintf(
 			"SELECT %s, %s FROM orders o %s JOIN stores s ON o.store = s.store WHERE %s GROUP BY 1 ORDER BY 1",
 			pick(random, "product", "city", "o.store"), pick(random, "COUNT(*)", "SUM(units)", "MAX(code)", "COUNT(DISTINCT o.id)"),
 			pick(random, "INNER", "LEFT", "RIGHT", "FULL"), randomCondition(random, random.IntN(3))))})

@@ -10,38 +10,42 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/knowledge"
-	. "github.com/otflash/flash/studio/flashtest"
+	"github.com/otflash/flash/engine/knowledge/doctable"
+	"github.com/otflash/flash/engine/knowledge/graph"
+	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
-func search(a *Agent, query string) []knowledge.Hit {
+func search(a *flashtest.Agent, query string) []knowledge.Hit {
 	a.T.Helper()
-	return Call[knowledge.SearchResult](a, "dfc_knowledge_search", Args{"query": query}).Hits
+	return flashtest.Call[knowledge.SearchResult](a, "dfc_knowledge_search", flashtest.Args{"query": query}).Hits
 }
 
-func chunkOf(hit knowledge.Hit) Args { return Args{"action": "chunk", "evidenceId": hit.EvidenceID} }
+func chunkOf(hit knowledge.Hit) flashtest.Args {
+	return flashtest.Args{"action": "chunk", "evidenceId": hit.EvidenceID}
+}
 
 func TestFindReadAndCite(t *testing.T) {
-	w := Sample(t, "zh")
-	agent := w.Stdio(Modern)
+	w := flashtest.Sample(t, "zh")
+	agent := w.Stdio(flashtest.Modern)
 	hit := search(agent, "销售金额是否排除退货")[0]
-	Equal(t, hit.Heading, "退货政策 > 退货统计口径")
-	detail := Call[knowledge.Detail](agent, "dfc_knowledge_detail", chunkOf(hit))
+	flashtest.Equal(t, hit.Heading, "退货政策 > 退货统计口径")
+	detail := flashtest.Call[knowledge.Detail](agent, "dfc_knowledge_detail", chunkOf(hit))
 	policy := w.ReadFile(w.In("data/policies/退货政策.md"))
-	Equal(t, detail.Content, policy[detail.Source.Start:detail.Source.End])
-	Equal(t, detail.ContentSHA256, fmt.Sprintf("%x", sha256.Sum256([]byte(detail.Content))))
-	around := Call[knowledge.Detail](agent, "dfc_knowledge_detail", Args{"action": "page_context", "evidenceId": hit.EvidenceID})
-	Equal(t, []bool{hit.CitationEligible, around.CitationEligible, detail.CitationEligible}, []bool{false, false, true})
-	w.Stdio(Legacy, "--client", "other").Refused(knowledge.CodeEvidenceInvalid, "dfc_knowledge_detail", chunkOf(hit))
+	flashtest.Equal(t, detail.Content, policy[detail.Source.Start:detail.Source.End])
+	flashtest.Equal(t, detail.ContentSHA256, fmt.Sprintf("%x", sha256.Sum256([]byte(detail.Content))))
+	around := flashtest.Call[knowledge.Detail](agent, "dfc_knowledge_detail", flashtest.Args{"action": "page_context", "evidenceId": hit.EvidenceID})
+	flashtest.Equal(t, []bool{hit.CitationEligible, around.CitationEligible, detail.CitationEligible}, []bool{false, false, true})
+	w.Stdio(flashtest.Legacy, "--client", "other").Refused(knowledge.CodeEvidenceInvalid, "dfc_knowledge_detail", chunkOf(hit))
 
-	column := Call[knowledge.GraphResult](agent, "dfc_ontology_graph", Args{"action": "search", "query": "营业额"}).Nodes[0]
-	near := Call[knowledge.GraphResult](agent, "dfc_ontology_graph", Args{"action": "neighbors", "nodeId": column.ID})
-	Equal(t, engine.Map(near.Nodes, func(n knowledge.Node) string { return n.Name }), []string{"电商销售数据", "退货政策"})
-	located := Args{"question": "运费", "routeLocators": []any{column.RouteLocator}}
-	Equal(t, Call[knowledge.Gathered](agent, "dfc_ontology_query", located).Passages[0].Content, detail.Content)
-	tight := Call[knowledge.Gathered](agent, "dfc_ontology_query", Args{"question": "退货统计口径", "maxChars": 10, "topK": 1})
-	Equal(t, []any{len(tight.Passages), tight.Omissions[0].EvidenceID, tight.Complete}, []any{0, hit.EvidenceID, false})
+	column := flashtest.Call[graph.Result](agent, "dfc_ontology_graph", flashtest.Args{"action": "search", "query": "营业额"}).Nodes[0]
+	near := flashtest.Call[graph.Result](agent, "dfc_ontology_graph", flashtest.Args{"action": "neighbors", "nodeId": column.ID})
+	flashtest.Equal(t, engine.Map(near.Nodes, func(n graph.Node) string { return n.Name }), []string{"电商销售数据", "退货政策"})
+	located := flashtest.Args{"question": "运费", "routeLocators": []any{column.RouteLocator}}
+	flashtest.Equal(t, flashtest.Call[graph.Gathered](agent, "dfc_ontology_query", located).Passages[0].Content, detail.Content)
+	tight := flashtest.Call[graph.Gathered](agent, "dfc_ontology_query", flashtest.Args{"question": "退货统计口径", "maxChars": 10, "topK": 1})
+	flashtest.Equal(t, []any{len(tight.Passages), tight.Omissions[0].EvidenceID, tight.Complete}, []any{0, hit.EvidenceID, false})
 	column.RouteLocator.NodeID = near.Nodes[1].ID
-	agent.Refused(knowledge.CodeEvidenceInvalid, "dfc_ontology_query", Args{"question": "运费", "routeLocators": []any{column.RouteLocator}})
+	agent.Refused(knowledge.CodeEvidenceInvalid, "dfc_ontology_query", flashtest.Args{"question": "运费", "routeLocators": []any{column.RouteLocator}})
 
 	w.Write(w.In("data/policies/退货政策.md"), policy+"\n补充说明。\n")
 	w.Run("run")
@@ -50,17 +54,17 @@ func TestFindReadAndCite(t *testing.T) {
 	if err := os.RemoveAll(w.In("state/index")); err != nil {
 		t.Fatal(err)
 	}
-	Equal(t, search(agent, "退货"), before)
+	flashtest.Equal(t, search(agent, "退货"), before)
 
 	catalog := w.In("catalog/ontologies.yaml")
 	w.Write(catalog, strings.Replace(w.ReadFile(catalog), "enabled: true", "enabled: false", 1))
 	w.Run("run")
-	Equal(t, len(search(agent, "退货")), 0)
+	flashtest.Equal(t, len(search(agent, "退货")), 0)
 	agent.Refused(knowledge.CodeDocumentNotFound, "dfc_knowledge_detail", chunkOf(before[0]))
 }
 
 func TestAFolderOfDocuments(t *testing.T) {
-	w := New(t)
+	w := flashtest.New(t)
 	long := "# Freight\n\n| Lane | Fee | Note |\n|-|-|-|\n" + strings.Repeat("| a | 0.10 | n/a |\n| b | 1,000.25 | 3 |\n", 1000) + "| Total | 1,000,350.00 | |\n"
 	for name, content := range map[string]string{
 		"flows/back.txt": "验证用户身份后运行File-back流程", "tax.HTML": "<h1>票据</h1><p>增值税发票<script>zebra</script>", "freight.md": long,
@@ -68,42 +72,42 @@ func TestAFolderOfDocuments(t *testing.T) {
 	} {
 		w.Write("in/"+name, content)
 	}
-	Contains(t, w.Refused("FILE_UNREADABLE", "import", "in").Message, "bad.docx is broken")
-	agent := w.Stdio(Modern)
-	Equal(t, Grid(agent.Query("SELECT a FROM t")), "1")
+	flashtest.Contains(t, w.Refused("FILE_UNREADABLE", "import", "in").Message, "bad.docx is broken")
+	agent := w.Stdio(flashtest.Modern)
+	flashtest.Equal(t, flashtest.Grid(agent.Query("SELECT a FROM t")), "1")
 	for query, name := range map[string]string{"用户身份": "flows/back", "用户": "flows/back", "File-back": "flows/back", "税": "tax", `title:"(发票]`: "tax", "Hund": "haus"} {
-		Equal(t, search(agent, query)[0].DocumentName, name)
+		flashtest.Equal(t, search(agent, query)[0].DocumentName, name)
 	}
-	Equal(t, len(search(agent, "zebra")), 0)
+	flashtest.Equal(t, len(search(agent, "zebra")), 0)
 
-	gathered := Call[knowledge.Gathered](agent, "dfc_ontology_query", Args{"question": "freight", "topK": 1})
+	gathered := flashtest.Call[graph.Gathered](agent, "dfc_ontology_query", flashtest.Args{"question": "freight", "topK": 1})
 	offered := gathered.Tables[0].StructuredPlan
-	plan := func(steps Args) Args {
-		maps.Copy(steps, Args{"documentId": offered.DocumentID, "tableIndex": offered.TableIndex, "executionContractSha256": offered.ExecutionContractSHA256})
-		return Args{"structuredPlan": steps}
+	plan := func(steps flashtest.Args) flashtest.Args {
+		maps.Copy(steps, flashtest.Args{"documentId": offered.DocumentID, "tableIndex": offered.TableIndex, "executionContractSha256": offered.ExecutionContractSHA256})
+		return flashtest.Args{"structuredPlan": steps}
 	}
-	for want, steps := range map[string]Args{
-		"1000350.00|500.175000":  {"aggregates": []Args{{"op": "sum", "column": "fee"}, {"op": "avg", "column": "Fee"}}},
-		"b|1000250.00; a|100.00": {"groupBy": []string{"Lane"}, "aggregates": []Args{{"op": "sum", "column": "Fee", "as": "s"}}, "orderBy": []Args{{"column": "s", "descending": true}}},
-		"1000":                   {"filters": []Args{{"column": "Fee", "op": "gt", "value": 0.1}}, "aggregates": []Args{{"op": "count"}}},
+	for want, steps := range map[string]flashtest.Args{
+		"1000350.00|500.175000":  {"aggregates": []flashtest.Args{{"op": "sum", "column": "fee"}, {"op": "avg", "column": "Fee"}}},
+		"b|1000250.00; a|100.00": {"groupBy": []string{"Lane"}, "aggregates": []flashtest.Args{{"op": "sum", "column": "Fee", "as": "s"}}, "orderBy": []flashtest.Args{{"column": "s", "descending": true}}},
+		"1000":                   {"filters": []flashtest.Args{{"column": "Fee", "op": "gt", "value": 0.1}}, "aggregates": []flashtest.Args{{"op": "count"}}},
 	} {
-		Equal(t, Grid(Call[engine.TableResult](agent, "dfc_ontology_query", plan(steps))), want)
+		flashtest.Equal(t, flashtest.Grid(flashtest.Call[engine.TableResult](agent, "dfc_ontology_query", plan(steps))), want)
 	}
-	Contains(t, agent.Refused(knowledge.CodePlanInvalid, "dfc_ontology_query", plan(Args{"aggregates": []Args{{"op": "sum", "column": "Note"}}})).Message, "n/a")
+	flashtest.Contains(t, agent.Refused(doctable.CodeInvalid, "dfc_ontology_query", plan(flashtest.Args{"aggregates": []flashtest.Args{{"op": "sum", "column": "Note"}}})).Message, "n/a")
 
 	whole := ""
 	for page, more := 1, true; more; page++ {
-		part := Call[knowledge.Detail](agent, "dfc_knowledge_detail", Args{"action": "document", "documentId": offered.DocumentID, "page": page})
-		Equal(t, part.CitationEligible, false)
+		part := flashtest.Call[knowledge.Detail](agent, "dfc_knowledge_detail", flashtest.Args{"action": "document", "documentId": offered.DocumentID, "page": page})
+		flashtest.Equal(t, part.CitationEligible, false)
 		whole, more = whole+part.Content, part.HasMore
 	}
-	Equal(t, whole, long)
+	flashtest.Equal(t, whole, long)
 
 	w.Refused("NAME_TAKEN", "import", w.Write("other/freight.txt", "Nothing."))
-	Contains(t, w.Run("import", "other", "--replace"), "version 2")
-	agent.Refused(knowledge.CodeEvidenceStale, "dfc_ontology_query", plan(Args{}))
+	flashtest.Contains(t, w.Run("import", "other", "--replace"), "version 2")
+	agent.Refused(knowledge.CodeEvidenceStale, "dfc_ontology_query", plan(flashtest.Args{}))
 	w.Run("remove", "tax")
 	w.Run("run")
-	Equal(t, len(search(agent, "税")), 0)
-	Contains(t, w.ReadFile(w.In("data/documents/tax.HTML")), "增值税")
+	flashtest.Equal(t, len(search(agent, "税")), 0)
+	flashtest.Contains(t, w.ReadFile(w.In("data/documents/tax.HTML")), "增值税")
 }

@@ -11,15 +11,15 @@ import (
 	"testing"
 
 	"github.com/otflash/flash/engine"
-	. "github.com/otflash/flash/studio/flashtest"
+	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
 const exampleHost = "flash.example.com"
 
 // A demo is the served sample with every optional part switched on.
 type demo struct {
-	*Workspace
-	server *Server
+	*flashtest.Workspace
+	server *flashtest.Server
 	// token has every scope of /mcp, and businessToken those of /mcp/business.
 	token, businessToken string
 }
@@ -29,7 +29,7 @@ func TestTheManual(t *testing.T) {
 		_, _ = w.Write([]byte(`{"choices": [{"message": {"content": "Two tables."}}]}`))
 	}))
 	t.Cleanup(model.Close)
-	w := New(t)
+	w := flashtest.New(t)
 	w.Write(w.In("flash.toml"), fmt.Sprintf("features.artifacts = true\nhttp.allowed_hosts = [%q]\nmodel.base_url = %q\nmodel.name = 'scripted'\n", exampleHost, model.URL))
 	d := demo{Workspace: w, server: w.Start("demo", "--listen", "127.0.0.1:0")}
 	d.token = w.Token("admin", "--scope", strings.Join(engine.ScopeNames(engine.ScopesOf("admin", engine.EndpointOntology)), ","))
@@ -43,8 +43,8 @@ func TestTheManual(t *testing.T) {
 }
 
 // connect returns a client whose failures are t's.
-func (d demo) connect(t *testing.T, path, token string) *Agent {
-	agent := d.server.Agent(Modern, path, token)
+func (d demo) connect(t *testing.T, path, token string) *flashtest.Agent {
+	agent := d.server.Agent(flashtest.Modern, path, token)
 	agent.T = t
 	return agent
 }
@@ -56,7 +56,7 @@ func at(value any, path string) any {
 		if list, isList := value.([]any); isList && json.Unmarshal([]byte(step), &index) == nil && index < len(list) {
 			value = list[index]
 		} else {
-			object, _ := value.(Args)
+			object, _ := value.(flashtest.Args)
 			value = object[step]
 		}
 	}
@@ -64,7 +64,7 @@ func at(value any, path string) any {
 }
 
 // taking returns arguments with the named fields of an earlier result added.
-func taking(args, result Args, names ...string) Args {
+func taking(args, result flashtest.Args, names ...string) flashtest.Args {
 	args = maps.Clone(args)
 	for _, name := range names {
 		args[name] = result[name]
@@ -74,7 +74,7 @@ func taking(args, result Args, names ...string) Args {
 
 // cataloguedTools lists the manual's part of the reference: Flash's own tools have other prefixes.
 func (d demo) cataloguedTools(t *testing.T) (names []string) {
-	for _, tool := range Decode[struct{ Tools []struct{ Name string } }](t, d.ReadFile(Path("reference/mcp-tool-catalog.json"))).Tools {
+	for _, tool := range flashtest.Decode[struct{ Tools []struct{ Name string } }](t, d.ReadFile(flashtest.Path("reference/mcp-tool-catalog.json"))).Tools {
 		if toolName.MatchString(tool.Name) {
 			names = append(names, tool.Name)
 		}

@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/otflash/flash/engine"
-	. "github.com/otflash/flash/studio/flashtest"
+	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
 type sale struct {
@@ -70,7 +70,7 @@ func startOf(at time.Time, grain string) string {
 
 func TestRollupsAndRowsAgreeWithAReference(t *testing.T) {
 	t.Parallel()
-	w, random := New(t), rand.New(rand.NewPCG(9, 10))
+	w, random := flashtest.New(t), rand.New(rand.NewPCG(9, 10))
 	var all []sale
 	for file := range 3 {
 		text := "region,product,status,at,amount\n"
@@ -95,18 +95,18 @@ func TestRollupsAndRowsAgreeWithAReference(t *testing.T) {
 	w.Run("run")
 
 	type user struct {
-		*Agent
+		*flashtest.Agent
 		sees func(sale) bool
 		// fitsRollup is set where a rollup keeps the columns of the user's filter.
 		fitsRollup bool
 	}
-	restricted := func(name, rows string) *Agent {
+	restricted := func(name, rows string) *flashtest.Agent {
 		w.Run("user", "add", name)
 		w.Run("allow", name, "--ontology", "default", "--table", "sales", "--rows", rows)
-		return w.Stdio(Modern, "--user", name)
+		return w.Stdio(flashtest.Modern, "--user", name)
 	}
 	users := []user{
-		{w.Stdio(Modern), func(sale) bool { return true }, true},
+		{w.Stdio(flashtest.Modern), func(sale) bool { return true }, true},
 		{restricted("tea", "sales.product = 'tea'"), func(s sale) bool { return s.product == "tea" }, true},
 		{restricted("done", "status = 'done'"), func(s sale) bool { return s.status == "done" }, false},
 		{restricted("noon", "HOUR(at) >= 12"), func(s sale) bool { return s.at.Hour() >= 12 }, false},
@@ -122,7 +122,7 @@ func TestRollupsAndRowsAgreeWithAReference(t *testing.T) {
 			args["grain"] = grain
 		}
 		if region != "" {
-			args["filters"] = []Args{{"field": "region", "op": "!=", "value": region}}
+			args["filters"] = []flashtest.Args{{"field": "region", "op": "!=", "value": region}}
 		}
 		groups := map[string][]sale{}
 		if grain == "" && by == nil {

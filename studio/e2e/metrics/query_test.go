@@ -6,8 +6,9 @@ import (
 	"testing"
 
 	"github.com/otflash/flash/engine"
-	"github.com/otflash/flash/engine/metric"
-	. "github.com/otflash/flash/studio/flashtest"
+	"github.com/otflash/flash/engine/meaning/dashboard"
+	"github.com/otflash/flash/engine/meaning/metric"
+	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
 // The tiles' typed queries, and their answers worked out from the three files.
@@ -24,8 +25,8 @@ var typedQueries = [][2]string{
 	{"{table: orders, dimensions: [{field: region}, {field: id}], measures: [{aggregate: max, expression: amount * 2}], top: {n: 1, per: [region], bottom: true}}", "East|1|20.00; West|5|10.00"},
 }
 
-func shop(t *testing.T) *Workspace {
-	w := New(t)
+func shop(t *testing.T) *flashtest.Workspace {
+	w := flashtest.New(t)
 	w.Write(w.In("data/orders.csv"), "id,day,region,customer,amount\n1,2025-01-31,East,a,10.00\n2,2025-02-01,East,a,20.00\n3,2024-02-29,East,b,40.00\n4,2025-04-30,West,c,45.00\n5,2025-02-28,West,z,5.00\n")
 	w.Write(w.In("data/customers.csv"), "id,tier,credit\na,gold,100\nb,gold,200\nc,plain,50\n")
 	w.Write(w.In("data/lines.csv"), "order,item,qty\n1,tea,2\n1,tea,3\n1,rice,1\n2,tea,4\n")
@@ -48,37 +49,37 @@ func shop(t *testing.T) *Workspace {
 func TestQueriesAndDashboards(t *testing.T) {
 	t.Parallel()
 	w := shop(t)
-	agent := w.Stdio(Legacy)
-	for i, tile := range Call[metric.PageResult](agent, "dashboard_get", Args{"pageId": "typed"}).Tiles {
+	agent := w.Stdio(flashtest.Legacy)
+	for i, tile := range flashtest.Call[dashboard.PageResult](agent, "dashboard_get", flashtest.Args{"pageId": "typed"}).Tiles {
 		if tile.Error != nil {
 			t.Fatalf("%s: %v", typedQueries[i][0], tile.Error)
 		}
-		Equal(t, Grid(*tile.Result), typedQueries[i][1])
+		flashtest.Equal(t, flashtest.Grid(*tile.Result), typedQueries[i][1])
 		// Order 1 has both tea and rice.
-		Equal(t, len(tile.Result.Warnings) == 1 && tile.Result.Warnings[0].Code == "GROUPS_OVERLAP", i == 1)
+		flashtest.Equal(t, len(tile.Result.Warnings) == 1 && tile.Result.Warnings[0].Code == "GROUPS_OVERLAP", i == 1)
 	}
-	for want, args := range map[string]Args{
+	for want, args := range map[string]flashtest.Args{
 		"2025-02-01|25.00|40.00|-15.00|-0.375000": with(of("revenue"), "grain", "month", "start", "2025-02", "end", "2025-02", "compare", "previous_year"),
 		"2|1|1|1":                    with(of("orders"), "start", "2025-02-01", "end", "2025-02-28", "compare", "previous_period"),
-		"East|70.00":                 with(of("revenue"), "groupBy", []string{"REGION"}, "having", []Args{{"field": "revenue", "op": ">", "value": 50}}),
-		"West|50.00; East|70.00":     with(of("revenue"), "groupBy", []string{"region"}, "orderBy", []Args{{"field": "revenue"}}),
+		"East|70.00":                 with(of("revenue"), "groupBy", []string{"REGION"}, "having", []flashtest.Args{{"field": "revenue", "op": ">", "value": 50}}),
+		"West|50.00; East|70.00":     with(of("revenue"), "groupBy", []string{"region"}, "orderBy", []flashtest.Args{{"field": "revenue"}}),
 		"East|b|40.00; West|c|45.00": with(of("revenue"), "groupBy", []string{"region", "customer"}, "topN", 1, "topNPer", []string{"region"}),
-		"West|45.00; East|20.00":     with(of("revenue"), "groupBy", []string{"region"}, "filters", Args{"id": []int{2, 4}}, "orderBy", []string{"revenue DESC"}),
-		"3":                          with(of("orders"), "filters", []Args{{"column": "region", "op": "in", "value": []string{"East"}}}),
+		"West|45.00; East|20.00":     with(of("revenue"), "groupBy", []string{"region"}, "filters", flashtest.Args{"id": []int{2, 4}}, "orderBy", []string{"revenue DESC"}),
+		"3":                          with(of("orders"), "filters", []flashtest.Args{{"column": "region", "op": "in", "value": []string{"East"}}}),
 		"5|3":                        of("orders", "customers"),
-		"NULL|0":                     with(of("revenue", "orders"), "filters", []Args{{"field": "region", "values": []string{"x' OR 1=1 --", `\`}}}),
+		"NULL|0":                     with(of("revenue", "orders"), "filters", []flashtest.Args{{"field": "region", "values": []string{"x' OR 1=1 --", `\`}}}),
 	} {
-		Equal(t, Grid(ask(agent, args)), want)
+		flashtest.Equal(t, flashtest.Grid(ask(agent, args)), want)
 	}
 	agent.Refused(engine.CodeInvalidArgument, "metric_query", with(of("revenue"), "start", "2025-03", "end", "2025-02"))
-	agent.Refused(engine.CodeInvalidArgument, "metric_query", with(of("revenue"), "filters", []Args{{"field": "amount", "value": "ten"}}))
-	Contains(t, agent.Refused(metric.CodeNotFound, "metric_query", of("revenu")).Message, `"revenue"`)
+	agent.Refused(engine.CodeInvalidArgument, "metric_query", with(of("revenue"), "filters", []flashtest.Args{{"field": "amount", "value": "ten"}}))
+	flashtest.Contains(t, agent.Refused(metric.CodeNotFound, "metric_query", of("revenu")).Message, `"revenue"`)
 
 	// A tile that cannot take a filter says so, rather than showing unfiltered data.
-	page := Call[metric.PageResult](agent, "dashboard_get", Args{"dashboardId": "board", "start": "2025"})
-	Equal(t, []any{Grid(*page.Tiles[0].Result), page.Tiles[0].Unit, page.Tiles[1].Error.Code}, []any{"East|30.00; West|50.00", "EUR", metric.CodeNoTime})
-	graph, _ := agent.Try("dfc_ontology_graph", Args{"action": "neighbors", "nodeId": "metric:revenue"})
-	Contains(t, graph, `"measures"`, `"region"`)
+	page := flashtest.Call[dashboard.PageResult](agent, "dashboard_get", flashtest.Args{"dashboardId": "board", "start": "2025"})
+	flashtest.Equal(t, []any{flashtest.Grid(*page.Tiles[0].Result), page.Tiles[0].Unit, page.Tiles[1].Error.Code}, []any{"East|30.00; West|50.00", "EUR", metric.CodeNoTime})
+	graph, _ := agent.Try("dfc_ontology_graph", flashtest.Args{"action": "neighbors", "nodeId": "metric:revenue"})
+	flashtest.Contains(t, graph, `"measures"`, `"region"`)
 }
 
 func TestRESTHasTheSameTokensAndPermissions(t *testing.T) {

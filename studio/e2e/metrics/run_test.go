@@ -8,35 +8,35 @@ import (
 	"testing"
 
 	"github.com/otflash/flash/engine"
-	"github.com/otflash/flash/engine/ingest"
-	"github.com/otflash/flash/engine/metric"
-	. "github.com/otflash/flash/studio/flashtest"
+	"github.com/otflash/flash/engine/load/ingest"
+	"github.com/otflash/flash/engine/meaning/metric"
+	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
 // declare writes the catalog from the items of its four lists.
-func declare(w *Workspace, sources, processors, metrics, dashboards string) {
+func declare(w *flashtest.Workspace, sources, processors, metrics, dashboards string) {
 	for stem, list := range map[string]string{"pipelines": "sources:" + sources, "processors": "processors:" + processors, "metrics": "metrics:" + metrics, "dashboards": "dashboards:" + dashboards} {
 		w.Write(w.In("catalog/"+stem+".yaml"), "version: 1\n"+list+"\n")
 	}
 }
 
-func ask(agent *Agent, args Args) engine.TableResult {
+func ask(agent *flashtest.Agent, args flashtest.Args) engine.TableResult {
 	agent.T.Helper()
-	return Call[engine.TableResult](agent, "metric_query", args)
+	return flashtest.Call[engine.TableResult](agent, "metric_query", args)
 }
 
-func of(metrics ...string) Args { return Args{"metrics": metrics} }
+func of(metrics ...string) flashtest.Args { return flashtest.Args{"metrics": metrics} }
 
-func with(args Args, more ...any) Args {
+func with(args flashtest.Args, more ...any) flashtest.Args {
 	for ; len(more) > 0; more = more[2:] {
 		args[more[0].(string)] = more[1]
 	}
 	return args
 }
 
-func work(w *Workspace) string {
+func work(w *flashtest.Workspace) string {
 	w.T.Helper()
-	table := Decode[ingest.Report](w.T, w.Run("run", "--json")).Tables[0]
+	table := flashtest.Decode[ingest.Report](w.T, w.Run("run", "--json")).Tables[0]
 	return fmt.Sprintf("%d files, %d rollups, %d rows", table.ReadFiles, table.BuiltRollups, table.Rows)
 }
 
@@ -45,7 +45,7 @@ func TestARunDoesOnlyWhatChanged(t *testing.T) {
 	for retain, rereads := range map[string]int{"rows": 0, "aggregates": 3} {
 		t.Run(retain, func(t *testing.T) {
 			t.Parallel()
-			w := New(t)
+			w := flashtest.New(t)
 			source := " [{id: t, retain: " + retain + ", reader: {kind: csv, files: data/*.csv}}]"
 			processors := func(second string) string {
 				return " [{id: a, source: t, group_by: [k], states: {s: {type: sum, column: v}}}, {id: b, source: t, group_by: [], states: {m: {type: " + second + ", column: v}}}]"
@@ -54,40 +54,40 @@ func TestARunDoesOnlyWhatChanged(t *testing.T) {
 			declare(w, source, processors("max"), metrics, " []")
 			w.Write(w.In("data/1.csv"), "k,v\nx,1\ny,2\n")
 			w.Write(w.In("data/3.csv"), "v;k\n40;x\n")
-			agent := w.Stdio(Modern)
+			agent := w.Stdio(flashtest.Modern)
 			agent.Refused(metric.CodeRunRequired, "metric_query", of("total"))
-			Equal(t, work(w), "2 files, 2 rollups, 3 rows")
-			Equal(t, work(w), "0 files, 0 rollups, 3 rows")
+			flashtest.Equal(t, work(w), "2 files, 2 rollups, 3 rows")
+			flashtest.Equal(t, work(w), "0 files, 0 rollups, 3 rows")
 
 			w.Write(w.In("data/2.csv"), "k,v\ny,300\n")
 			stale := ask(agent, of("total"))
-			Equal(t, Grid(stale)+stale.Warnings[0].Code, "43STALE_DATA")
-			Equal(t, work(w), "1 files, 2 rollups, 4 rows")
+			flashtest.Equal(t, flashtest.Grid(stale)+stale.Warnings[0].Code, "43STALE_DATA")
+			flashtest.Equal(t, work(w), "1 files, 2 rollups, 4 rows")
 			fresh := ask(agent, with(of("total"), "groupBy", []string{"k"}))
-			Equal(t, []any{Grid(fresh), len(fresh.Warnings), fresh.Receipt.ServedFrom}, []any{"x|41; y|302", 0, "rollup"})
+			flashtest.Equal(t, []any{flashtest.Grid(fresh), len(fresh.Warnings), fresh.Receipt.ServedFrom}, []any{"x|41; y|302", 0, "rollup"})
 
 			declare(w, source, processors("min"), metrics, " []")
-			Equal(t, work(w), fmt.Sprintf("%d files, 1 rollups, 4 rows", rereads))
-			Equal(t, os.Remove(w.In("data/1.csv")), nil)
-			Equal(t, work(w), "0 files, 2 rollups, 2 rows")
-			Equal(t, Grid(ask(agent, of("total", "other"))), "340|40")
+			flashtest.Equal(t, work(w), fmt.Sprintf("%d files, 1 rollups, 4 rows", rereads))
+			flashtest.Equal(t, os.Remove(w.In("data/1.csv")), nil)
+			flashtest.Equal(t, work(w), "0 files, 2 rollups, 2 rows")
+			flashtest.Equal(t, flashtest.Grid(ask(agent, of("total", "other"))), "340|40")
 
 			w.Write(w.In("data/4.csv"), "k,v\nz,7\n")
 			w.Write(w.In("data/5.csv"), "k,w\nz,7\n")
 			w.Refused(ingest.CodeUnreadable, "run")
-			Equal(t, Grid(ask(agent, of("total"))), "340")
+			flashtest.Equal(t, flashtest.Grid(ask(agent, of("total"))), "340")
 			w.Write(w.In("data/5.csv"), "k,v\nz,0.5\n")
-			Equal(t, work(w), "4 files, 2 rollups, 4 rows") // the column's type changed
+			flashtest.Equal(t, work(w), "4 files, 2 rollups, 4 rows") // the column's type changed
 
 			saved, _ := agent.Try("metric_query", of("total", "other"))
-			Contains(t, saved, `[["347.5","0.5"]]`)
+			flashtest.Contains(t, saved, `[["347.5","0.5"]]`)
 			w.Run("verify", "--replay", w.Write("saved.json", saved))
 			if retain == "rows" {
-				Equal(t, Grid(agent.Query("SELECT v FROM t")), "300.0; 40.0; 7.0; 0.5")
+				flashtest.Equal(t, flashtest.Grid(agent.Query("SELECT v FROM t")), "300.0; 40.0; 7.0; 0.5")
 				return
 			}
-			agent.Refused(engine.CodeNoRows, "dfc_table", SQL("SELECT v FROM t"))
-			Contains(t, agent.Refused(metric.CodeNoRollup, "metric_query", with(of("other"), "groupBy", []string{"k"})).Message, `groups by "k"`)
+			agent.Refused(engine.CodeNoRows, "dfc_table", flashtest.SQL("SELECT v FROM t"))
+			flashtest.Contains(t, agent.Refused(metric.CodeNoRollup, "metric_query", with(of("other"), "groupBy", []string{"k"})).Message, `groups by "k"`)
 			agent.Refused(metric.CodeNoTime, "metric_query", with(of("total"), "start", "2025-01-01"))
 		})
 	}
@@ -95,7 +95,7 @@ func TestARunDoesOnlyWhatChanged(t *testing.T) {
 
 func TestTransforms(t *testing.T) {
 	t.Parallel()
-	w := New(t)
+	w := flashtest.New(t)
 	source := func(transforms string) {
 		declare(w, "\n  - id: t\n    reader: {kind: csv, files: data/*.csv}\n    transforms:\n      - "+strings.ReplaceAll(transforms, "\n", "\n      - "), " []", " []", " []")
 	}
@@ -106,8 +106,8 @@ func TestTransforms(t *testing.T) {
 		"{kind: derive, name: net, expression: amount - refund}", `{kind: rename, column: ID, to: 'order "no"'}`, "{kind: cast, column: refund, type: TINYINT}", "{kind: drop, columns: [note, amount]}",
 	}, "\n"))
 	w.Run("run")
-	agent := w.Stdio(Modern)
-	Equal(t, Grid(agent.Query(`SELECT "order ""no""", refund, net FROM t ORDER BY 1`)), "1|0|10.50; 3|2|5.25")
+	agent := w.Stdio(flashtest.Modern)
+	flashtest.Equal(t, flashtest.Grid(agent.Query(`SELECT "order ""no""", refund, net FROM t ORDER BY 1`)), "1|0|10.50; 3|2|5.25")
 
 	for transform, want := range map[string][]string{
 		`{kind: cast, column: amount, type: "DECIMAL(9,1)"}`:        {"FILE_UNREADABLE", "data/b.csv, line 3", "7.25"},
@@ -118,49 +118,49 @@ func TestTransforms(t *testing.T) {
 		"{kind: rename, column: id}":                                {"CATALOG_INVALID", "column and to"},
 	} {
 		source(transform)
-		Contains(t, w.Refused(engine.Code(want[0]), "run").Message, want[1:]...)
+		flashtest.Contains(t, w.Refused(engine.Code(want[0]), "run").Message, want[1:]...)
 	}
-	Equal(t, Grid(agent.Query("SELECT SUM(net) FROM t")), "15.75")
+	flashtest.Equal(t, flashtest.Grid(agent.Query("SELECT SUM(net) FROM t")), "15.75")
 }
 
 func TestValidateNamesFileAndLineBeforeAnyRun(t *testing.T) {
 	t.Parallel()
-	w := New(t)
+	w := flashtest.New(t)
 	w.Write(w.In("data/a.csv"), "k,v\nx,1\n")
 	const source, metrics = " [{id: t, retain: aggregates, reader: {kind: csv, files: data/a.csv}}]", " [{id: m, processor: p, expression: s}]"
 	processor := func(state string) string {
 		return "\n  - id: p\n    source: t\n    group_by: []\n    states:\n      s: " + state
 	}
 	declare(w, source, processor("{type: sum, column: k}"), metrics, " []")
-	Contains(t, w.Refused(engine.CodeCatalogInvalid, "validate").Message, "processors.yaml:7", "VARCHAR")
+	flashtest.Contains(t, w.Refused(engine.CodeCatalogInvalid, "validate").Message, "processors.yaml:7", "VARCHAR")
 	declare(w, source, processor("{type: count}"), " [{id: m, processor: p, expression: s / n}]", " []")
-	Contains(t, w.Refused(engine.CodeCatalogInvalid, "validate").Message, "metrics.yaml:2", `no state "n"`)
+	flashtest.Contains(t, w.Refused(engine.CodeCatalogInvalid, "validate").Message, "metrics.yaml:2", `no state "n"`)
 	declare(w, source, processor("{type: count}"), metrics, " [{id: d, pages: [{id: p, tiles: [{id: a, chart: bar, metric: m, x: k}]}]}]")
-	Contains(t, w.Refused(engine.CodeCatalogInvalid, "validate").Message, "dashboards.yaml:2", `groups by "k"`)
+	flashtest.Contains(t, w.Refused(engine.CodeCatalogInvalid, "validate").Message, "dashboards.yaml:2", `groups by "k"`)
 	w.Refused(engine.CodeInvalidArgument, "remove", "t")
 	w.Run("remove", "t", "--cascade")
-	Equal(t, w.ReadFile(w.In("catalog/dashboards.yaml")), "version: 1\ndashboards: []\n")
+	flashtest.Equal(t, w.ReadFile(w.In("catalog/dashboards.yaml")), "version: 1\ndashboards: []\n")
 }
 
 func TestServeRefreshesAndAggregatesKeepNoRow(t *testing.T) {
 	t.Parallel()
-	w := New(t)
+	w := flashtest.New(t)
 	w.Write(w.In("data/a.csv"), "k,who\nx,needle-in-a-row\n")
 	declare(w, " [{id: t, reader: {kind: csv, files: data/*.csv}}]", " []", " []", " []")
 	w.Run("run")
 	declare(w, " [{id: t, retain: aggregates, refresh: 1s, reader: {kind: csv, files: data/*.csv}}]",
 		" [{id: p, source: t, group_by: [k], states: {n: {type: count}}}]", " [{id: n, processor: p, expression: n}]", " []")
 	server := w.Serve()
-	agent := server.Agent(Modern, "/mcp", w.Token("admin"))
+	agent := server.Agent(flashtest.Modern, "/mcp", w.Token("admin"))
 	for i, want := range []string{`[["1"]]`, `[["2"]]`} {
-		Eventually(t, "the source is refreshed", func() bool { text, _ := agent.Try("metric_query", of("n")); return strings.Contains(text, want) })
-		Equal(t, os.Rename(w.Write(w.In("data/new"), fmt.Sprintf("k,who\ny,%d\n", i)), w.In("data/b.csv")), nil)
+		flashtest.Eventually(t, "the source is refreshed", func() bool { text, _ := agent.Try("metric_query", of("n")); return strings.Contains(text, want) })
+		flashtest.Equal(t, os.Rename(w.Write(w.In("data/new"), fmt.Sprintf("k,who\ny,%d\n", i)), w.In("data/b.csv")), nil)
 	}
 	server.Stop()
 	holdsNo(w, "needle-in-a-row")
 }
 
-func holdsNo(w *Workspace, text string) {
+func holdsNo(w *flashtest.Workspace, text string) {
 	_ = filepath.WalkDir(w.In("state"), func(path string, entry os.DirEntry, _ error) error {
 		if content, _ := os.ReadFile(path); entry.Type().IsRegular() && strings.Contains(string(content), text) {
 			w.T.Errorf("%s holds %q", path, text)
@@ -171,8 +171,8 @@ func holdsNo(w *Workspace, text string) {
 
 func TestARunNamesTheValueThatMadeAMeasureText(t *testing.T) {
 	t.Parallel()
-	w := New(t)
+	w := flashtest.New(t)
 	declare(w, " [{id: t, reader: {kind: csv, files: data/t.csv}}]", " [{id: a, source: t, group_by: [], states: {s: {type: sum, column: v}}}]", " []", " []")
 	w.Write(w.In("data/t.csv"), "k,v\nx,1\ny,2\nz,oops\n")
-	Contains(t, w.Try("run").Stderr, `data/t.csv, line 4 has "oops"`)
+	flashtest.Contains(t, w.Try("run").Stderr, `data/t.csv, line 4 has "oops"`)
 }

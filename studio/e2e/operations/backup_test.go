@@ -9,54 +9,54 @@ import (
 	bolt "go.etcd.io/bbolt"
 
 	"github.com/otflash/flash/engine"
-	"github.com/otflash/flash/engine/backup"
-	. "github.com/otflash/flash/studio/flashtest"
+	"github.com/otflash/flash/engine/workspace/backup"
+	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
 func TestABackupOfARunningWorkspaceRestoresWhole(t *testing.T) {
 	t.Parallel()
-	w := Sample(t, "en")
+	w := flashtest.Sample(t, "en")
 	server, token := w.Serve(), w.Token("admin")
 	const total = "SELECT SUM(amount) FROM sales"
-	agent := server.Agent(Modern, "/mcp", token)
-	saved, _ := agent.Try("dfc_table", SQL(total))
-	want := Grid(agent.Query(total))
+	agent := server.Agent(flashtest.Modern, "/mcp", token)
+	saved, _ := agent.Try("dfc_table", flashtest.SQL(total))
+	want := flashtest.Grid(agent.Query(total))
 	file := filepath.Join(w.Outside, "backup.tar.gz")
 	w.Run("backup", file)
 	w.Refused(engine.CodeInvalidArgument, "backup", w.Write("notes.txt", "mine"))
 	w.Refused(engine.CodeInvalidArgument, "backup", w.In("data/backup.tar.gz"))
 	w.Refused(backup.CodeOccupied, "restore", file)
 
-	copied := New(t)
+	copied := flashtest.New(t)
 	whole := w.ReadFile(file)
 	for _, damaged := range []string{whole[:len(whole)/2], whole[:len(whole)-6] + "abcdef", "not an archive"} {
 		copied.Refused(backup.CodeInvalid, "restore", w.Write("damaged", damaged))
 		left, _ := os.ReadDir(copied.Dir)
-		Equal(t, len(left), 0)
+		flashtest.Equal(t, len(left), 0)
 	}
-	Contains(t, copied.Try("restore", file).Stderr, "--revoke-grants")
+	flashtest.Contains(t, copied.Try("restore", file).Stderr, "--revoke-grants")
 	restored := copied.Serve()
-	agent = restored.Agent(Modern, "/mcp", token)
-	Equal(t, Grid(agent.Query(total)), want)
-	found, _ := agent.Try("dfc_knowledge_search", Args{"query": "returns"})
-	Contains(t, found, "evidenceId")
+	agent = restored.Agent(flashtest.Modern, "/mcp", token)
+	flashtest.Equal(t, flashtest.Grid(agent.Query(total)), want)
+	found, _ := agent.Try("dfc_knowledge_search", flashtest.Args{"query": "returns"})
+	flashtest.Contains(t, found, "evidenceId")
 	copied.Run("verify", "--replay", w.Write("saved.json", saved))
 	copied.Run("audit", "--verify")
-	Equal(t, strings.Contains(copied.Run("status"), "stale"), false)
+	flashtest.Equal(t, strings.Contains(copied.Run("status"), "stale"), false)
 
 	copied.Import("later.csv", "n\n1\n")
 	restored.Stop()
-	moved := Decode[backup.Restored](t, copied.Run("restore", file, "--replace", "--revoke-grants", "--json")).MovedTo
-	Equal(t, copied.ReadFile(filepath.Join(moved, "data/later.csv")), "n\n1\n")
-	Equal(t, copied.Serve().Do("GET", "/api/v1/metrics", "", "Authorization", "Bearer "+token).Status, 401)
+	moved := flashtest.Decode[backup.Restored](t, copied.Run("restore", file, "--replace", "--revoke-grants", "--json")).MovedTo
+	flashtest.Equal(t, copied.ReadFile(filepath.Join(moved, "data/later.csv")), "n\n1\n")
+	flashtest.Equal(t, copied.Serve().Do("GET", "/api/v1/metrics", "", "Authorization", "Bearer "+token).Status, 401)
 }
 
 // edit changes one record of a workspace that is not in use, as another program could.
-func edit(w *Workspace, bucket, key string, change func(string) string) {
+func edit(w *flashtest.Workspace, bucket, key string, change func(string) string) {
 	db, err := bolt.Open(w.In("state/flash.db"), 0o600, nil)
-	Equal(w.T, err, nil)
+	flashtest.Equal(w.T, err, nil)
 	defer db.Close()
-	Equal(w.T, db.Update(func(tx *bolt.Tx) error {
+	flashtest.Equal(w.T, db.Update(func(tx *bolt.Tx) error {
 		records := tx.Bucket([]byte(bucket))
 		return records.Put([]byte(key), []byte(change(string(records.Get([]byte(key))))))
 	}), nil)
@@ -64,12 +64,12 @@ func edit(w *Workspace, bucket, key string, change func(string) string) {
 
 func TestANewerFormatIsRefusedUntouched(t *testing.T) {
 	t.Parallel()
-	w := New(t)
+	w := flashtest.New(t)
 	w.Run("init")
 	w.Serve().Stop()
 	edit(w, "meta", "format", func(string) string { return "999" })
 	before := w.ReadFile(w.In("state/flash.db"))
 	w.Refused(engine.CodeWorkspaceTooNew, "import", w.Write("t.csv", "n\n1\n"))
 	w.Refused(engine.CodeWorkspaceTooNew, "serve", "--listen", "127.0.0.1:0")
-	Equal(t, w.ReadFile(w.In("state/flash.db")) == before, true)
+	flashtest.Equal(t, w.ReadFile(w.In("state/flash.db")) == before, true)
 }

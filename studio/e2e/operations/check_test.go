@@ -8,36 +8,36 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/studio/check"
-	. "github.com/otflash/flash/studio/flashtest"
+	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
-func statuses(t *testing.T, outcome Outcome) string {
+func statuses(t *testing.T, outcome flashtest.Outcome) string {
 	t.Helper()
 	t.Log(outcome.Stdout, outcome.Stderr)
-	return strings.Join(engine.Map(Decode[struct{ Steps []check.Step }](t, outcome.Stdout).Steps, func(step check.Step) string { return step.Status }), " ")
+	return strings.Join(engine.Map(flashtest.Decode[struct{ Steps []check.Step }](t, outcome.Stdout).Steps, func(step check.Step) string { return step.Status }), " ")
 }
 
 func TestTheAcceptanceListOnTheDemo(t *testing.T) {
 	t.Parallel()
-	w := New(t)
+	w := flashtest.New(t)
 	server := w.Start("demo", "--listen", "127.0.0.1:0")
 	const password = "correct horse\n"
 	w.Feed(password, "user", "passwd", "admin", "--password-stdin")
 	grants := w.Run("grant", "list", "--json")
 
-	Equal(t, statuses(t, w.Try("check", "--json", "--url", server.URL)), strings.Repeat("passed ", 7)+"skipped skipped passed")
-	Equal(t, strings.Contains(w.Run("audit", "--json", "--limit", "1000"), `"plan.`), false)
-	Equal(t, strings.Count(w.Run("grant", "list", "--json"), `"token"`), strings.Count(grants, `"token"`))
+	flashtest.Equal(t, statuses(t, w.Try("check", "--json", "--url", server.URL)), strings.Repeat("passed ", 7)+"skipped skipped passed")
+	flashtest.Equal(t, strings.Contains(w.Run("audit", "--json", "--limit", "1000"), `"plan.`), false)
+	flashtest.Equal(t, strings.Count(w.Run("grant", "list", "--json"), `"token"`), strings.Count(grants, `"token"`))
 
 	all := w.Feed(password, "check", "--json", "--url", server.URL+"/mcp", "--write", "--approver", "admin", "--password-stdin",
 		"--command", "request_refund", "--payload", `{"order_no": "SO10001", "amount": "12.50"}`)
-	Equal(t, statuses(t, all), strings.Repeat("passed ", 9)+"passed")
-	Equal(t, all.Exit, 0)
+	flashtest.Equal(t, statuses(t, all), strings.Repeat("passed ", 9)+"passed")
+	flashtest.Equal(t, all.Exit, 0)
 }
 
 func TestTheAcceptanceListFailsAnotherServerAndGivesItNoToken(t *testing.T) {
 	t.Parallel()
-	w := New(t)
+	w := flashtest.New(t)
 	w.Run("init")
 	tokens := make(chan string, 100)
 	other := httptest.NewServer(http.HandlerFunc(func(rw http.ResponseWriter, r *http.Request) {
@@ -46,8 +46,8 @@ func TestTheAcceptanceListFailsAnotherServerAndGivesItNoToken(t *testing.T) {
 	}))
 	defer other.Close()
 	outcome := w.Try("check", "--json", "--url", other.URL)
-	Equal(t, []any{outcome.Exit, statuses(t, outcome)}, []any{1, "failed failed" + strings.Repeat(" skipped", 8)})
+	flashtest.Equal(t, []any{outcome.Exit, statuses(t, outcome)}, []any{1, "failed failed" + strings.Repeat(" skipped", 8)})
 	for len(tokens) > 0 {
-		Equal(t, <-tokens, "")
+		flashtest.Equal(t, <-tokens, "")
 	}
 }

@@ -10,16 +10,16 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/studio/daemon"
-	. "github.com/otflash/flash/studio/flashtest"
+	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
 func pages() []string {
-	all, _ := filepath.Glob(Path("docs/*.md"))
-	return append(all, Path("README.md"))
+	all, _ := filepath.Glob(flashtest.Path("docs/*.md"))
+	return append(all, flashtest.Path("README.md"))
 }
 
 // examples returns a page's fenced blocks in one language.
-func examples(w *Workspace, page, language string) []string {
+func examples(w *flashtest.Workspace, page, language string) []string {
 	return engine.Map(regexp.MustCompile("(?s)```"+language+"\n(.*?)```").FindAllStringSubmatch(w.ReadFile(page), -1), func(match []string) string { return match[1] })
 }
 
@@ -28,19 +28,19 @@ var needsMore = regexp.MustCompile(`^flash (serve|stdio|demo|user passwd|approve
 
 func TestTheDocsCommandsRun(t *testing.T) {
 	t.Parallel()
-	w := Sample(t, "en")
+	w := flashtest.Sample(t, "en")
 	server := w.Serve()
 	w.Write("sales.csv", w.ReadFile(w.In("data/sales.csv")))
 	w.Write("policies/returns.md", "# Returns\nRevenue excludes returns.")
 	w.Write(w.In("keys.json"), server.Do("GET", "/.well-known/flash-receipt-keys", "").Body)
-	w.Write(w.In("expenses.yaml"), examples(w, Path("docs/business.md"), "yaml")[0])
+	w.Write(w.In("expenses.yaml"), examples(w, flashtest.Path("docs/business.md"), "yaml")[0])
 	w.Write("claims.csv", "purpose,total\nTaxi,31.50\n")
 	ran := 0
 	for _, page := range pages() {
 		// The first pages start from nothing, and the others from the sample.
 		on := w
 		if name := filepath.Base(page); name == "README.md" || name == "getting-started.md" {
-			on = New(t)
+			on = flashtest.New(t)
 			on.Write(on.In("sales.csv"), w.ReadFile(w.In("data/sales.csv")))
 		}
 		for line := range strings.Lines(strings.Join(examples(w, page, "sh"), "")) {
@@ -48,19 +48,19 @@ func TestTheDocsCommandsRun(t *testing.T) {
 				continue
 			}
 			cmd := exec.Command("sh", "-c", strings.ReplaceAll(line, "http://127.0.0.1:8750", server.URL))
-			cmd.Dir, cmd.Env = on.Dir, append(append(os.Environ(), on.Env...), "HOME="+w.Outside, "PATH="+filepath.Dir(Binary(t))+":"+os.Getenv("PATH"))
+			cmd.Dir, cmd.Env = on.Dir, append(append(os.Environ(), on.Env...), "HOME="+w.Outside, "PATH="+filepath.Dir(flashtest.Binary(t))+":"+os.Getenv("PATH"))
 			if output, err := cmd.CombinedOutput(); err != nil {
 				t.Errorf("%s: %s%v\n%s", filepath.Base(page), line, err, output)
 			}
 			ran++
 		}
 	}
-	Equal(t, ran > 12, true)
+	flashtest.Equal(t, ran > 12, true)
 }
 
 func TestTheDocsCatalogsAndSettingsWork(t *testing.T) {
 	t.Parallel()
-	w := New(t)
+	w := flashtest.New(t)
 	for _, page := range pages() {
 		for _, settings := range examples(w, page, "toml") {
 			if _, err := daemon.LoadSettings(filepath.Dir(w.Write("flash.toml", settings))); err != nil {
@@ -68,8 +68,8 @@ func TestTheDocsCatalogsAndSettingsWork(t *testing.T) {
 			}
 		}
 	}
-	declare := func(w *Workspace, page string) {
-		for _, text := range examples(w, Path(page), "yaml") {
+	declare := func(w *flashtest.Workspace, page string) {
+		for _, text := range examples(w, flashtest.Path(page), "yaml") {
 			if name := regexp.MustCompile(`^# (\w+\.yaml)\n`).FindStringSubmatch(text); name != nil {
 				w.Write(w.In("catalog/"+name[1]), text)
 			}
@@ -79,8 +79,8 @@ func TestTheDocsCatalogsAndSettingsWork(t *testing.T) {
 	w.Write(w.In("data/customers.csv"), "id\n1\n")
 	declare(w, "docs/metrics.md")
 	w.Run("run")
-	request := Decode[Args](t, examples(w, Path("docs/metrics.md"), "json")[0])
-	Equal(t, Grid(Call[engine.TableResult](w.Stdio(Modern), "metric_query", request)), "2025-01-01|East|10.000000|8.000000|2.000000|0.2500000000")
+	request := flashtest.Decode[flashtest.Args](t, examples(w, flashtest.Path("docs/metrics.md"), "json")[0])
+	flashtest.Equal(t, flashtest.Grid(flashtest.Call[engine.TableResult](w.Stdio(flashtest.Modern), "metric_query", request)), "2025-01-01|East|10.000000|8.000000|2.000000|0.2500000000")
 
 	for _, stem := range []string{"processors", "metrics", "dashboards"} {
 		w.Write(w.In("catalog/"+stem+".yaml"), "version: 1\n")
@@ -91,11 +91,11 @@ func TestTheDocsCatalogsAndSettingsWork(t *testing.T) {
 
 func TestTheDocsLinksLeadSomewhere(t *testing.T) {
 	t.Parallel()
-	w := New(t)
+	w := flashtest.New(t)
 	anchors := strings.NewReplacer(" ", "-", ",", "", "`", "", ":", "")
 	for _, page := range pages() {
 		if name := filepath.Base(page); name != "README.md" {
-			Contains(t, w.ReadFile(Path("README.md")), "(docs/"+name+")")
+			flashtest.Contains(t, w.ReadFile(flashtest.Path("README.md")), "(docs/"+name+")")
 		}
 		for _, link := range regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]*))?\)`).FindAllStringSubmatch(w.ReadFile(page), -1) {
 			target := page
@@ -111,10 +111,10 @@ func TestTheDocsLinksLeadSomewhere(t *testing.T) {
 
 func TestTheDefaultToolListIsUnder24KB(t *testing.T) {
 	t.Parallel()
-	w := New(t)
+	w := flashtest.New(t)
 	w.Run("init")
 	// An admin's stdio client has every scope, so its list is the longest.
-	list, err := w.Stdio(Modern).ListTools(t.Context(), nil)
+	list, err := w.Stdio(flashtest.Modern).ListTools(t.Context(), nil)
 	text, _ := engine.Canonical(list)
 	if t.Logf("%d tools in %d bytes", len(list.Tools), len(text)); err != nil || len(text) >= 24_000 {
 		t.Errorf("%d bytes, %v", len(text), err)

@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"github.com/otflash/flash/engine"
-	. "github.com/otflash/flash/studio/flashtest"
+	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
 var kills = flag.Int("kills", 3, "how many times to kill the owner under mixed writes")
@@ -28,13 +28,13 @@ type writer struct {
 
 func TestKillsUnderMixedWritesLoseNothingAcknowledged(t *testing.T) {
 	t.Parallel()
-	w, random := New(t), rand.New(rand.NewPCG(11, 12))
+	w, random := flashtest.New(t), rand.New(rand.NewPCG(11, 12))
 	w.Import("t.csv", "n,v\n0,0\n")
 	w.Write(w.In("catalog/processors.yaml"), "version: 1\nprocessors: [{id: p, source: t, group_by: [n], states: {rows: {type: count}}}]")
 	w.Write(w.In("catalog/metrics.yaml"), "version: 1\nmetrics: [{id: rows, processor: p, expression: '\"rows\"'}]")
 	w.Run("run")
 	desk, refund := openReturnsDesk(w)
-	var agent *Agent
+	var agent *flashtest.Agent
 	var users string
 	command := func(args ...string) bool { return w.Try(args...).Exit == 0 }
 	refunds := map[int]any{}
@@ -43,15 +43,15 @@ func TestKillsUnderMixedWritesLoseNothingAcknowledged(t *testing.T) {
 			return command("import", "--name", "t", "--append", w.Write(fmt.Sprint("part", n, ".csv"), "n,v\n"+strings.Repeat(fmt.Sprintf("%d,1\n", n), 50)))
 		},
 		holds: func(n int) bool {
-			rollup := Call[engine.TableResult](agent, "metric_query", Args{"metrics": []string{"rows"}, "filters": []Args{{"field": "n", "value": n}}})
-			return Grid(rollup) == "50" && Grid(agent.Query(fmt.Sprint("SELECT SUM(v) FROM t WHERE n = ", n))) == "50"
+			rollup := flashtest.Call[engine.TableResult](agent, "metric_query", flashtest.Args{"metrics": []string{"rows"}, "filters": []flashtest.Args{{"field": "n", "value": n}}})
+			return flashtest.Grid(rollup) == "50" && flashtest.Grid(agent.Query(fmt.Sprint("SELECT SUM(v) FROM t WHERE n = ", n))) == "50"
 		},
 	}, {
 		write: func(n int) bool {
 			return command("import", w.Write(fmt.Sprint("note", n, ".md"), fmt.Sprintf("# Note\nword%dx", n)))
 		},
 		holds: func(n int) bool {
-			hits, _ := agent.Try("dfc_knowledge_search", Args{"query": fmt.Sprintf("word%dx", n)})
+			hits, _ := agent.Try("dfc_knowledge_search", flashtest.Args{"query": fmt.Sprintf("word%dx", n)})
 			return strings.Contains(hits, fmt.Sprintf(`"note%d"`, n))
 		},
 	}, {
@@ -60,11 +60,11 @@ func TestKillsUnderMixedWritesLoseNothingAcknowledged(t *testing.T) {
 	}, {
 		write: func(n int) bool {
 			time.Sleep(50 * time.Millisecond) // an action is far quicker than a command
-			refunds[n] = attempt(desk, "dfb_action_execute", Args{"planId": attempt(desk, "dfb_action_plan", refund(fmt.Sprint("order", n)))["planId"]})["recordId"]
+			refunds[n] = attempt(desk, "dfb_action_execute", flashtest.Args{"planId": attempt(desk, "dfb_action_plan", refund(fmt.Sprint("order", n)))["planId"]})["recordId"]
 			return refunds[n] != nil
 		},
 		holds: func(n int) bool {
-			return Call[struct{ Fields Args }](desk, "dfb_record", Args{"systemId": "returns", "recordId": refunds[n]}).Fields["order_no"] == fmt.Sprint("order", n)
+			return flashtest.Call[struct{ Fields flashtest.Args }](desk, "dfb_record", flashtest.Args{"systemId": "returns", "recordId": refunds[n]}).Fields["order_no"] == fmt.Sprint("order", n)
 		},
 	}}
 
@@ -87,14 +87,14 @@ func TestKillsUnderMixedWritesLoseNothingAcknowledged(t *testing.T) {
 		started.Wait()
 		time.Sleep(time.Duration(random.IntN(300)) * time.Millisecond)
 		killed.Store(true)
-		Equal(t, syscall.Kill(server.PID, syscall.SIGKILL), nil)
+		flashtest.Equal(t, syscall.Kill(server.PID, syscall.SIGKILL), nil)
 		writing.Wait()
 		server.Stop()
 
 		w.Run("validate")
 		w.Run("audit", "--verify")
-		agent, users = w.Stdio(Modern), w.Run("user", "list", "--json")
-		Equal(t, Grid(agent.Query("SELECT COUNT(*) FROM (SELECT n FROM t WHERE n > 0 GROUP BY n HAVING COUNT(*) <> 50) AS torn")), "0")
+		agent, users = w.Stdio(flashtest.Modern), w.Run("user", "list", "--json")
+		flashtest.Equal(t, flashtest.Grid(agent.Query("SELECT COUNT(*) FROM (SELECT n FROM t WHERE n > 0 GROUP BY n HAVING COUNT(*) <> 50) AS torn")), "0")
 		for i, writer := range writers {
 			if round == *kills-1 {
 				checked[i] = 0
@@ -105,7 +105,7 @@ func TestKillsUnderMixedWritesLoseNothingAcknowledged(t *testing.T) {
 				}
 			}
 		}
-		Equal(t, agent.Close(), nil)
+		flashtest.Equal(t, agent.Close(), nil)
 	}
 	for i := range writers {
 		if len(acknowledged[i]) < *kills {
@@ -117,7 +117,7 @@ func TestKillsUnderMixedWritesLoseNothingAcknowledged(t *testing.T) {
 
 func TestAFullDiskIsAClearRefusal(t *testing.T) {
 	t.Parallel()
-	w := New(t)
+	w := flashtest.New(t)
 	disk := filepath.Dir(w.Dir)
 	if output, err := exec.Command("mount", "-t", "tmpfs", "-o", "size=8m", "tmpfs", disk).CombinedOutput(); err != nil {
 		t.Skipf("skipped: a small file system cannot be mounted: %s", output)
@@ -136,25 +136,25 @@ func TestAFullDiskIsAClearRefusal(t *testing.T) {
 	for room := int64(0); ; room += 400 << 10 {
 		_ = os.WriteFile(filler, make([]byte, 8<<20), 0o600) // as much as fits
 		info, _ := os.Stat(filler)
-		Equal(t, os.Truncate(filler, max(info.Size()-room, 0)), nil)
+		flashtest.Equal(t, os.Truncate(filler, max(info.Size()-room, 0)), nil)
 		outcome := w.Try("import", "--json", large)
-		Equal(t, os.Remove(filler), nil)
+		flashtest.Equal(t, os.Remove(filler), nil)
 		if outcome.Exit == 0 {
-			Equal(t, room > 0, true)
+			flashtest.Equal(t, room > 0, true)
 			break
 		}
-		if Contains(t, outcome.Stdout, string(engine.CodeDiskFull)); t.Failed() {
+		if flashtest.Contains(t, outcome.Stdout, string(engine.CodeDiskFull)); t.Failed() {
 			return
 		}
-		Equal(t, Grid(w.Query("SELECT COUNT(*) FROM t")), "1")
+		flashtest.Equal(t, flashtest.Grid(w.Query("SELECT COUNT(*) FROM t")), "1")
 	}
-	Equal(t, Grid(w.Query("SELECT COUNT(*) FROM t")), "100000")
+	flashtest.Equal(t, flashtest.Grid(w.Query("SELECT COUNT(*) FROM t")), "100000")
 	w.Run("audit", "--verify")
 }
 
 func TestADamagedIndexIsBuiltAgain(t *testing.T) {
 	t.Parallel()
-	w := New(t)
+	w := flashtest.New(t)
 	w.Import("policy.md", "# Returns\nRefunds take ten days.")
 	for _, pattern := range []string{"state/index/*/*.zap", "state/index/*/*.bolt", "state/index/*.json"} {
 		w.StopOwner(syscall.SIGTERM)
@@ -162,16 +162,16 @@ func TestADamagedIndexIsBuiltAgain(t *testing.T) {
 		for _, file := range files {
 			w.Write(file, strings.Repeat("damage", len(w.ReadFile(file))/6))
 		}
-		Contains(t, w.Run("search", "refund"), "ten days")
+		flashtest.Contains(t, w.Run("search", "refund"), "ten days")
 	}
 }
 
 func TestShutdownLetsARunningCallFinish(t *testing.T) {
 	t.Parallel()
-	w := Sample(t, "en")
+	w := flashtest.Sample(t, "en")
 	server, token := w.Serve(), w.Token("admin")
-	agent := server.Agent(Modern, "/mcp", token)
-	Call[any](agent, "dfc_ontologies", nil)
+	agent := server.Agent(flashtest.Modern, "/mcp", token)
+	flashtest.Call[any](agent, "dfc_ontologies", nil)
 	answered := make(chan engine.TableResult)
 	cpuTime := func() (ticks int) {
 		fields := strings.Fields(w.ReadFile(fmt.Sprintf("/proc/%d/stat", server.PID)))
@@ -186,7 +186,7 @@ func TestShutdownLetsARunningCallFinish(t *testing.T) {
 		defer close(answered)
 		answered <- agent.Query("SELECT COUNT(*) FROM sales a, sales b WHERE b.order_no <= 'SO10600' AND MD5(CONCAT(a.order_no, b.order_no)) <> ''")
 	}()
-	Eventually(t, "the query runs", func() bool { return cpuTime() > idle+20 })
+	flashtest.Eventually(t, "the query runs", func() bool { return cpuTime() > idle+20 })
 	go server.Stop()
-	Equal(t, Grid(<-answered), fmt.Sprint(2402*600))
+	flashtest.Equal(t, flashtest.Grid(<-answered), fmt.Sprint(2402*600))
 }

@@ -6,9 +6,9 @@ import (
 	"os"
 	"testing"
 
-	"github.com/otflash/flash/engine/backup"
+	"github.com/otflash/flash/engine/workspace/backup"
 	"github.com/otflash/flash/store"
-	. "github.com/otflash/flash/studio/flashtest"
+	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
 // A frozen tells what the build that wrote a fixture answered on it.
@@ -17,7 +17,7 @@ type frozen struct {
 	Records map[string]int
 	Calls   []struct {
 		Path, Token, Tool string
-		Arguments         Args
+		Arguments         flashtest.Args
 		Result            any
 	}
 	SavedResult, Cookie, Business string
@@ -49,13 +49,13 @@ func differences(path string, was, now any) (found []string) {
 	return []string{fmt.Sprintf("%s was %v and is %v", path, was, now)}
 }
 
-func inventory(w *Workspace) (counts map[string]int) {
+func inventory(w *flashtest.Workspace) (counts map[string]int) {
 	db, err := store.Open(w.In(store.StateFile))
 	if err != nil {
 		w.T.Fatal(err)
 	}
 	defer db.Close()
-	Equal(w.T, db.View(func(tx *store.Tx) error {
+	flashtest.Equal(w.T, db.View(func(tx *store.Tx) error {
 		counts, err = tx.Inventory()
 		return err
 	}), nil)
@@ -65,9 +65,9 @@ func inventory(w *Workspace) (counts map[string]int) {
 func TestEveryReleasedFormatOpensWhole(t *testing.T) {
 	t.Parallel()
 	for format := 1; format <= store.Format(); format++ {
-		w, stem := New(t), Path(fmt.Sprint("testdata/formats/", format))
-		was := Decode[frozen](t, w.ReadFile(stem+".json"))
-		Equal(t, os.Mkdir(w.Dir, 0o755), nil)
+		w, stem := flashtest.New(t), flashtest.Path(fmt.Sprint("testdata/formats/", format))
+		was := flashtest.Decode[frozen](t, w.ReadFile(stem+".json"))
+		flashtest.Equal(t, os.Mkdir(w.Dir, 0o755), nil)
 		run(t, w.Dir, nil, "tar", "-xzf", stem+".tar.gz")
 		counts := inventory(w)
 		for kind, count := range was.Records {
@@ -78,22 +78,22 @@ func TestEveryReleasedFormatOpensWhole(t *testing.T) {
 
 		server := w.Serve()
 		for _, call := range was.Calls {
-			text, _ := server.Agent(Modern, call.Path, call.Token).Try(call.Tool, call.Arguments)
-			Equal(t, differences(call.Tool, call.Result, Decode[any](t, text)), nil)
+			text, _ := server.Agent(flashtest.Modern, call.Path, call.Token).Try(call.Tool, call.Arguments)
+			flashtest.Equal(t, differences(call.Tool, call.Result, flashtest.Decode[any](t, text)), nil)
 		}
 		w.Run("verify", "--replay", w.Write("saved.json", was.SavedResult))
-		Contains(t, w.Run("audit", "--verify"), "signed checkpoint")
-		Contains(t, w.Run("run"), "unchanged")
-		Equal(t, server.Do("GET", "/", "", "Cookie", was.Cookie).Status, 200)
-		Equal(t, server.Do("POST", "/oauth/token", was.Refresh.Encode(), "Content-Type", "application/x-www-form-urlencoded").Status, 200)
-		Equal(t, w.Feed(Password+"\n", "approve", was.PendingPlan, "--user", "admin", "--password-stdin").Exit, 0)
-		executing := Args{"planId": was.ReadyPlan}
-		Equal(t, Call[Args](server.Agent(Modern, "/mcp/business", was.Business), "dfb_action_execute", executing)["status"], "APPLIED")
+		flashtest.Contains(t, w.Run("audit", "--verify"), "signed checkpoint")
+		flashtest.Contains(t, w.Run("run"), "unchanged")
+		flashtest.Equal(t, server.Do("GET", "/", "", "Cookie", was.Cookie).Status, 200)
+		flashtest.Equal(t, server.Do("POST", "/oauth/token", was.Refresh.Encode(), "Content-Type", "application/x-www-form-urlencoded").Status, 200)
+		flashtest.Equal(t, w.Feed(flashtest.Password+"\n", "approve", was.PendingPlan, "--user", "admin", "--password-stdin").Exit, 0)
+		executing := flashtest.Args{"planId": was.ReadyPlan}
+		flashtest.Equal(t, flashtest.Call[flashtest.Args](server.Agent(flashtest.Modern, "/mcp/business", was.Business), "dfb_action_execute", executing)["status"], "APPLIED")
 
-		restored := New(t)
-		Equal(t, Decode[backup.Restored](t, restored.Run("restore", stem+".tar.gz", "--json")).ExpiredPlans, 2)
+		restored := flashtest.New(t)
+		flashtest.Equal(t, flashtest.Decode[backup.Restored](t, restored.Run("restore", stem+".tar.gz", "--json")).ExpiredPlans, 2)
 		server = restored.Serve()
-		server.Agent(Modern, "/mcp/business", was.Business).Refused("PLAN_EXPIRED", "dfb_action_execute", executing)
-		Equal(t, server.Do("GET", "/", "", "Cookie", was.Cookie).Status, 303)
+		server.Agent(flashtest.Modern, "/mcp/business", was.Business).Refused("PLAN_EXPIRED", "dfb_action_execute", executing)
+		flashtest.Equal(t, server.Do("GET", "/", "", "Cookie", was.Cookie).Status, 303)
 	}
 }

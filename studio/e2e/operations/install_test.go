@@ -17,7 +17,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 	"golang.org/x/oauth2"
 
-	. "github.com/otflash/flash/studio/flashtest"
+	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
 func run(t *testing.T, dir string, env []string, args ...string) string {
@@ -33,10 +33,10 @@ func run(t *testing.T, dir string, env []string, args ...string) string {
 
 // runsTheDemo runs a binary for a newcomer: outside the checkout, with an empty home folder.
 func runsTheDemo(t *testing.T, binary string) {
-	w := New(t)
+	w := flashtest.New(t)
 	w.Dir = filepath.Join(w.Outside, "demo")
-	Contains(t, run(t, w.Outside, []string{"HOME=" + w.Outside, "XDG_CACHE_HOME=", "FLASH_WORKSPACE="}, binary, "demo", "--once", "--lang", "en", "-w", w.Dir), "36 rows")
-	Eventually(t, "its owner exits", func() bool { return !w.Owned() })
+	flashtest.Contains(t, run(t, w.Outside, []string{"HOME=" + w.Outside, "XDG_CACHE_HOME=", "FLASH_WORKSPACE="}, binary, "demo", "--once", "--lang", "en", "-w", w.Dir), "36 rows")
+	flashtest.Eventually(t, "its owner exits", func() bool { return !w.Owned() })
 }
 
 func onlyInCI(t *testing.T) {
@@ -49,10 +49,10 @@ func TestTheReleaseArchive(t *testing.T) {
 	t.Parallel()
 	onlyInCI(t)
 	dir := t.TempDir()
-	lines := strings.Split(run(t, dir, nil, Path("scripts/release.sh")), "\n")
+	lines := strings.Split(run(t, dir, nil, flashtest.Path("scripts/release.sh")), "\n")
 	archive := lines[len(lines)-1]
 	run(t, filepath.Dir(archive), nil, "shasum", "-a", "256", "-c", archive+".sha256")
-	Contains(t, run(t, dir, nil, "tar", "-xvzf", archive, "--strip-components=1"), "completions/flash.zsh", "docs/operations.md", "LICENSE")
+	flashtest.Contains(t, run(t, dir, nil, "tar", "-xvzf", archive, "--strip-components=1"), "completions/flash.zsh", "docs/operations.md", "LICENSE")
 	runsTheDemo(t, filepath.Join(dir, "flash"))
 }
 
@@ -62,7 +62,7 @@ func TestGoInstallFromAGitURL(t *testing.T) {
 	const module = "github.com/otflash/flash"
 	dir := t.TempDir()
 	run(t, dir, nil, "git", "init", "--quiet", "--bare", "--initial-branch=main", "flash")
-	git := []string{"GIT_DIR=" + dir + "/flash", "GIT_WORK_TREE=" + Path("."), "GIT_INDEX_FILE=" + dir + "/index"}
+	git := []string{"GIT_DIR=" + dir + "/flash", "GIT_WORK_TREE=" + flashtest.Path("."), "GIT_INDEX_FILE=" + dir + "/index"}
 	run(t, dir, git, "git", "add", "--all")
 	run(t, dir, git, "git", "-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "--quiet", "--message", "Release")
 	commit := run(t, dir, git, "git", "rev-parse", "HEAD")
@@ -75,8 +75,8 @@ func TestGoInstallFromAGitURL(t *testing.T) {
 
 func TestBehindTheExampleNginx(t *testing.T) {
 	t.Parallel()
-	nginx := Program(t, "nginx")
-	w := Sample(t, "en")
+	nginx := flashtest.Program(t, "nginx")
+	w := flashtest.Sample(t, "en")
 	// httptest has a certificate for 127.0.0.1, and a client that trusts it.
 	lender := httptest.NewTLSServer(nil)
 	address := lender.Listener.Addr().String()
@@ -89,34 +89,34 @@ func TestBehindTheExampleNginx(t *testing.T) {
 		"127.0.0.1:8750", strings.TrimPrefix(server.URL, "http://"), "listen 443", "listen "+address,
 		"/etc/ssl/flash/fullchain.pem", w.Write("cert.pem", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: lender.Certificate().Raw}))),
 		"/etc/ssl/flash/privkey.pem", w.Write("key.pem", string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key}))),
-	).Replace(w.ReadFile(Path("examples/deploy/nginx.conf")))
+	).Replace(w.ReadFile(flashtest.Path("examples/deploy/nginx.conf")))
 	for _, kind := range []string{"client_body", "proxy", "fastcgi", "uwsgi", "scgi"} {
 		site += kind + "_temp_path " + kind + ";\n"
 	}
 	proxy := exec.Command(nginx, "-p", w.Outside, "-e", "stderr", "-c", w.Write("nginx.conf", "daemon off; master_process off; pid nginx.pid; events {}\nhttp {\naccess_log off;\n"+site+"}"))
 	proxy.Stderr = os.Stderr
-	Equal(t, proxy.Start(), nil)
+	flashtest.Equal(t, proxy.Start(), nil)
 	t.Cleanup(func() { _, _ = proxy.Process.Signal(syscall.SIGTERM), proxy.Wait() })
-	Eventually(t, "nginx listens", func() bool {
+	flashtest.Eventually(t, "nginx listens", func() bool {
 		conn, err := net.Dial("tcp", address)
 		return err == nil && conn.Close() == nil
 	})
 
 	res, err := lender.Client().Post("https://"+address+"/mcp", "application/json", nil)
-	Equal(t, err, nil)
+	flashtest.Equal(t, err, nil)
 	defer res.Body.Close()
-	Contains(t, res.Header.Get("WWW-Authenticate"), `resource_metadata="https://`+address+"/.well-known/")
+	flashtest.Contains(t, res.Header.Get("WWW-Authenticate"), `resource_metadata="https://`+address+"/.well-known/")
 	client := &http.Client{Transport: &oauth2.Transport{Base: lender.Client().Transport, Source: oauth2.StaticTokenSource(&oauth2.Token{AccessToken: w.Token("admin")})}}
-	for _, protocol := range []string{Modern, Legacy} {
-		agent := Connect(t, &sdk.StreamableClientTransport{Endpoint: "https://" + address + "/mcp", HTTPClient: client}, protocol)
-		Equal(t, agent.Query(w.ReadFile(Path("examples/top3.en.sql"))).RowCount, 36)
+	for _, protocol := range []string{flashtest.Modern, flashtest.Legacy} {
+		agent := flashtest.Connect(t, &sdk.StreamableClientTransport{Endpoint: "https://" + address + "/mcp", HTTPClient: client}, protocol)
+		flashtest.Equal(t, agent.Query(w.ReadFile(flashtest.Path("examples/top3.en.sql"))).RowCount, 36)
 	}
 }
 
 func TestTheShellIsHelpedWithNamesAndValues(t *testing.T) {
 	t.Parallel()
-	w := New(t)
-	Contains(t, w.Run("__complete", "connect", ""), "cursor")
-	Contains(t, w.Run("__complete", "token", "create", "--scope", ""), "search:operate")
-	Contains(t, w.Try("qeury").Stderr, "\n  query")
+	w := flashtest.New(t)
+	flashtest.Contains(t, w.Run("__complete", "connect", ""), "cursor")
+	flashtest.Contains(t, w.Run("__complete", "token", "create", "--scope", ""), "search:operate")
+	flashtest.Contains(t, w.Try("qeury").Stderr, "\n  query")
 }

@@ -11,20 +11,20 @@ import (
 	"testing"
 
 	"github.com/otflash/flash/engine"
-	. "github.com/otflash/flash/studio/flashtest"
+	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
 // answer runs a query that may fail, so that one case does not hide the others.
-func answer(t *testing.T, agent *Agent, sql string) (result engine.TableResult, ok bool) {
+func answer(t *testing.T, agent *flashtest.Agent, sql string) (result engine.TableResult, ok bool) {
 	t.Helper()
-	args := SQL(sql)
+	args := flashtest.SQL(sql)
 	args["maxRows"] = 200
 	text, failed := agent.Try("dfc_table", args)
 	if failed {
 		t.Errorf("%s\n%s", sql, text)
 		return result, false
 	}
-	return Decode[engine.TableResult](t, text), true
+	return flashtest.Decode[engine.TableResult](t, text), true
 }
 
 func closeEnough(got, want any) bool {
@@ -37,12 +37,12 @@ func closeEnough(got, want any) bool {
 
 func TestSpiderAndTPCH(t *testing.T) {
 	t.Parallel()
-	data, w := SharedData(t, "sql"), New(t)
+	data, w := flashtest.SharedData(t, "sql"), flashtest.New(t)
 	tables, _ := filepath.Glob(data + "/*/*.csv")
 	w.Run(append([]string{"import"}, tables...)...)
-	agent := w.Stdio(Modern)
+	agent := w.Stdio(flashtest.Modern)
 	for line := range strings.Lines(w.ReadFile(data + "/cases.jsonl")) {
-		c := Decode[struct {
+		c := flashtest.Decode[struct {
 			SQL     string
 			Rows    []engine.Row
 			Ordered bool
@@ -69,13 +69,13 @@ func TestSpiderAndTPCH(t *testing.T) {
 
 func TestValuesFromDorisDocs(t *testing.T) {
 	t.Parallel()
-	path, w := SharedData(t, "doris-functions.jsonl"), New(t)
+	path, w := flashtest.SharedData(t, "doris-functions.jsonl"), flashtest.New(t)
 	w.Run("init")
-	agent := w.Stdio(Modern)
+	agent := w.Stdio(flashtest.Modern)
 	for line := range strings.Lines(w.ReadFile(path)) {
-		c := Decode[struct{ SQL, Expect string }](t, line)
+		c := flashtest.Decode[struct{ SQL, Expect string }](t, line)
 		if result, ok := answer(t, agent, c.SQL); ok {
-			if got := Grid(result); cmp.Or(map[string]string{"true": "1", "false": "0"}[got], got) != c.Expect {
+			if got := flashtest.Grid(result); cmp.Or(map[string]string{"true": "1", "false": "0"}[got], got) != c.Expect {
 				t.Errorf("%s = %q, want %q", c.SQL, got, c.Expect)
 			}
 		}

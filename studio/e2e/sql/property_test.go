@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	. "github.com/otflash/flash/studio/flashtest"
+	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
 // The reference computes with exact fractions; nil is NULL, and a truth value is 0 or 1.
@@ -138,16 +138,16 @@ func TestGeneratedQueriesAgreeWithAPlainReference(t *testing.T) {
 		}
 		csv += strings.ReplaceAll(fmt.Sprintf("%d,%s,%s,%s\n", i, cell(records[i][0], 0), cell(records[i][1], 1), cell(records[i][2], 2)), "NULL", "")
 	}
-	w := New(t)
+	w := flashtest.New(t)
 	w.Import("r.csv", csv)
-	agent := w.Stdio(Modern)
+	agent := w.Stdio(flashtest.Modern)
 	// Narrow types keep every result within 38 digits, where Doris drops none.
 	const from = "(SELECT g0 g, CAST(a0 AS DECIMAL(2,1)) a, CAST(b0 AS DECIMAL(4,2)) b FROM r) t"
 	for range 120 {
 		value, test := randomNumber(random, 1+random.IntN(3)), randomTest(random, random.IntN(3))
 		query := fmt.Sprintf("SELECT g, COUNT(*), SUM(%s), AVG(%[1]s) FROM %s WHERE %s GROUP BY g ORDER BY g", value.sql, from, test.sql)
-		if result, ok := answer(t, agent, query); ok && Grid(result) != totals(records, value, test) {
-			t.Errorf("%s\n got %s\nwant %s", query, Grid(result), totals(records, value, test))
+		if result, ok := answer(t, agent, query); ok && flashtest.Grid(result) != totals(records, value, test) {
+			t.Errorf("%s\n got %s\nwant %s", query, flashtest.Grid(result), totals(records, value, test))
 		}
 	}
 }

@@ -4,14 +4,14 @@ import (
 	"testing"
 
 	"github.com/otflash/flash/engine"
-	. "github.com/otflash/flash/studio/flashtest"
+	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
-func shop(t *testing.T) *Agent {
-	w := New(t)
+func shop(t *testing.T) *flashtest.Agent {
+	w := flashtest.New(t)
 	w.Import("o.csv", "id,cid,region,amount,created_date\n1,1,e,10.50,2026-01-05\n2,1,w,20.00,2026-01-31\n3,2,e,5.25,2026-02-01\n4,9,,1.00,\n")
 	w.Import("c.csv", "id,name\n1,ann\n2,bo\n3,drop table\n")
-	return w.Stdio(Modern)
+	return w.Stdio(flashtest.Modern)
 }
 
 func TestQueries(t *testing.T) {
@@ -48,7 +48,7 @@ func TestQueries(t *testing.T) {
 		"SELECT `NAME`, \"Id\" FROM C WHERE name LIKE 'a%'":                                                                "ann|1",
 		`SELECT 'it''s \' \\'`: `it's ' \`,
 	} {
-		if got := Grid(agent.Query(sql)); got != want {
+		if got := flashtest.Grid(agent.Query(sql)); got != want {
 			t.Errorf("%s\n got %s\nwant %s", sql, got, want)
 		}
 	}
@@ -78,7 +78,7 @@ func TestRefusalsHaveACodeAPositionAndARemedy(t *testing.T) {
 		{"SELECT id FROM o, c", "SQL_AMBIGUOUS_NAME", 1, 8},
 		{"SELECT id, COUNT(*) FROM o", "SQL_INVALID_GROUPING", 1, 8},
 	} {
-		Equal(t, agent.Refused(c.code, "dfc_table", SQL(c.sql)).Position, &engine.Position{Line: c.line, Column: c.column})
+		flashtest.Equal(t, agent.Refused(c.code, "dfc_table", flashtest.SQL(c.sql)).Position, &engine.Position{Line: c.line, Column: c.column})
 	}
-	agent.Refused(engine.CodeOverflow, "dfc_table", SQL("SELECT id + 9223372036854775807 FROM o"))
+	agent.Refused(engine.CodeOverflow, "dfc_table", flashtest.SQL("SELECT id + 9223372036854775807 FROM o"))
 }

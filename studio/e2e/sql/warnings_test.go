@@ -6,11 +6,11 @@ import (
 	"testing"
 
 	"github.com/otflash/flash/engine"
-	. "github.com/otflash/flash/studio/flashtest"
+	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
-func orders(t *testing.T) *Workspace {
-	w := New(t)
+func orders(t *testing.T) *flashtest.Workspace {
+	w := flashtest.New(t)
 	w.Run("import",
 		w.Write("orders.csv", "id,customer,total,status\n1,1,30.00,done\n2,1,5.00,done\n3,2,7.00,open\n"),
 		w.Write("lines.csv", "order_id,n,product,qty\n1,1,p,1\n1,2,q,2\n2,1,p,1\n3,1,q,4\n"),
@@ -34,7 +34,7 @@ func verdict(result engine.TableResult) string {
 
 func TestWarnings(t *testing.T) {
 	t.Parallel()
-	agent := orders(t).Stdio(Modern)
+	agent := orders(t).Stdio(flashtest.Modern)
 	const joined, fanout, missing = " FROM orders o JOIN lines l ON l.order_id = o.id", " JOIN_FANOUT", " FILTER_VALUE_NOT_FOUND"
 	for query, want := range map[string]string{
 		"SELECT SUM(total), SUM(qty), COUNT(*), MAX(total), COUNT(DISTINCT o.id)" + joined:                          "-++++" + fanout,
@@ -76,13 +76,13 @@ func TestWarnings(t *testing.T) {
 			}
 		}
 	}
-	Contains(t, agent.Query("SELECT SUM(total)" + joined).Warnings[0].Message, `SUM of "orders"."total"`, `"lines" has several rows for the same "order_id"`)
-	Contains(t, agent.Query("SELECT id FROM orders WHERE status = 'Done'").Warnings[0].Message, `Did you mean "done"?`)
+	flashtest.Contains(t, agent.Query("SELECT SUM(total)" + joined).Warnings[0].Message, `SUM of "orders"."total"`, `"lines" has several rows for the same "order_id"`)
+	flashtest.Contains(t, agent.Query("SELECT id FROM orders WHERE status = 'Done'").Warnings[0].Message, `Did you mean "done"?`)
 }
 
 func TestHiddenRowsCauseNoErrorOrWarning(t *testing.T) {
 	t.Parallel()
-	w := New(t)
+	w := flashtest.New(t)
 	// Enough rows, with few values, for the file to hold dictionaries that mix visible and hidden ones.
 	rows := "id,team,n,status,pattern,salary\n"
 	for i := range 3000 {
@@ -94,31 +94,31 @@ func TestHiddenRowsCauseNoErrorOrWarning(t *testing.T) {
 	w.Run("user", "add", "bo")
 	w.Run("allow", "bo", "--ontology", "default", "--table", "t", "--columns", "id,n,status,pattern", "--rows", "team = 'red'")
 	const selfJoin = "SELECT SUM(a.id) FROM t a JOIN t b ON a.id = b.id"
-	admin := w.Stdio(Modern)
-	Equal(t, verdict(admin.Query(selfJoin)), "- JOIN_FANOUT")
+	admin := w.Stdio(flashtest.Modern)
+	flashtest.Equal(t, verdict(admin.Query(selfJoin)), "- JOIN_FANOUT")
 	// Each is true and cheap on a visible row, and fails on a hidden one.
 	traps := []string{
 		"n * n > 0", "n + n > 0", "n * n * n * 0.5 > 0", "'a' REGEXP pattern", "REPEAT('x', n) <> ''", "DATE '2026-01-01' + INTERVAL n DAY > '2026-01-01'",
 		"LPAD('x', IF(status = 'open', 5, 90000), 'x') <> ''", "n * 2 IN (SELECT n * 2 FROM t)", "EXISTS (SELECT 1 FROM t u WHERE u.n * 2 = t.n * 2)", "REGEXP_REPLACE('a', pattern, 'b') = 'b'",
 	}
 	for _, trap := range traps {
-		if text, failed := admin.Try("dfc_table", SQL("SELECT COUNT(*) FROM t WHERE "+trap)); !failed {
+		if text, failed := admin.Try("dfc_table", flashtest.SQL("SELECT COUNT(*) FROM t WHERE "+trap)); !failed {
 			t.Errorf("%s does not fail for someone who sees every row: %s", trap, text)
 		}
 	}
 	for _, user := range []string{"ann", "bo"} {
-		agent := w.Stdio(Modern, "--user", user)
-		Equal(t, verdict(agent.Query(selfJoin)), "+")
+		agent := w.Stdio(flashtest.Modern, "--user", user)
+		flashtest.Equal(t, verdict(agent.Query(selfJoin)), "+")
 		for _, trap := range traps {
 			if result, ok := answer(t, agent, "SELECT COUNT(*) FROM t WHERE "+trap); ok {
-				Equal(t, Grid(result), "3000")
+				flashtest.Equal(t, flashtest.Grid(result), "3000")
 			}
 		}
 		for _, value := range []string{"secret", "secre", "nothing"} {
 			result := agent.Query("SELECT id FROM t WHERE status = '" + value + "'")
-			Equal(t, result.Warnings, []engine.Warning{{Code: "FILTER_VALUE_NOT_FOUND", Message: `No value of "t"."status" matches '` + value + `'. Available: "open".`}})
+			flashtest.Equal(t, result.Warnings, []engine.Warning{{Code: "FILTER_VALUE_NOT_FOUND", Message: `No value of "t"."status" matches '` + value + `'. Available: "open".`}})
 		}
-		if message := agent.Refused("SQL_UNKNOWN_COLUMN", "dfc_table", SQL("SELECT salar FROM t")).Message; strings.Contains(message, "salary") {
+		if message := agent.Refused("SQL_UNKNOWN_COLUMN", "dfc_table", flashtest.SQL("SELECT salar FROM t")).Message; strings.Contains(message, "salary") {
 			t.Errorf("a hidden column is suggested: %s", message)
 		}
 	}

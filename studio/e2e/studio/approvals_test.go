@@ -7,37 +7,39 @@ import (
 	"time"
 
 	"github.com/otflash/flash/engine"
-	. "github.com/otflash/flash/studio/flashtest"
+	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
-func with(args Args, more Args) Args {
+func with(args flashtest.Args, more flashtest.Args) flashtest.Args {
 	all := maps.Clone(args)
 	maps.Copy(all, more)
 	return all
 }
 
-func pick(from Args, names ...string) Args {
-	picked := Args{}
+func pick(from flashtest.Args, names ...string) flashtest.Args {
+	picked := flashtest.Args{}
 	for _, name := range names {
 		picked[name] = from[name]
 	}
 	return picked
 }
 
-func submit(agent *Agent, brief Args, candidate string) Args {
-	context := Call[Args](agent, "dfc_artifact_context", brief)
-	return Call[Args](agent, "dfc_artifact_submit", with(brief, Args{"contextHash": context["contextHash"], "candidate": json.RawMessage(candidate), "clientRequestId": engine.NewID("request")}))
+func submit(agent *flashtest.Agent, brief flashtest.Args, candidate string) flashtest.Args {
+	context := flashtest.Call[flashtest.Args](agent, "dfc_artifact_context", brief)
+	return flashtest.Call[flashtest.Args](agent, "dfc_artifact_submit", with(brief, flashtest.Args{"contextHash": context["contextHash"], "candidate": json.RawMessage(candidate), "clientRequestId": engine.NewID("request")}))
 }
 
 func (m *team) approve(b tab) {
 	const panel = `{"id": "regions", "title": "Regions", "pages": [{"id": "main", "tiles": [{"id": "pieces", "title": "Pieces by region", "chart": "bar",
 		"query": {"table": "sales", "dimensions": [{"field": "region"}], "measures": [{"name": "pieces", "aggregate": %q, "field": "quantity"}]}}]}]}`
 	agent := m.agent()
-	plan := func(brief Args, aggregate string) Args {
-		return Call[Args](agent, "dfc_artifact_plan", pick(submit(agent, brief, fmt.Sprintf(panel, aggregate)), "proposalId", "candidateHash", "idempotencyKey"))
+	plan := func(brief flashtest.Args, aggregate string) flashtest.Args {
+		return flashtest.Call[flashtest.Args](agent, "dfc_artifact_plan", pick(submit(agent, brief, fmt.Sprintf(panel, aggregate)), "proposalId", "candidateHash", "idempotencyKey"))
 	}
-	status := func(plan Args) Args { return Call[Args](agent, "dfc_artifact_status", pick(plan, "planId")) }
-	brief := Args{"artifactType": "CONTROL_PANEL_SPEC", "instruction": "Compare the regions by the pieces that they sell"}
+	status := func(plan flashtest.Args) flashtest.Args {
+		return flashtest.Call[flashtest.Args](agent, "dfc_artifact_status", pick(plan, "planId"))
+	}
+	brief := flashtest.Args{"artifactType": "CONTROL_PANEL_SPEC", "instruction": "Compare the regions by the pieces that they sell"}
 	first := plan(brief, "sum")
 	b.follow("Home")
 	b.see("home", `Publish version 1 of the panel "regions"`, "admin, through token", "Returns desk")
@@ -47,73 +49,75 @@ func (m *team) approve(b tab) {
 	b.see("plan", "Compare the regions", "token", "aggregate: sum", first["planHash"].(string))
 	b.fill("[name=vouch]", "not the password")
 	b.Follow("[value=approve]")
-	Equal(b.t, status(first)["status"], "PENDING_APPROVAL")
-	b.fill("[name=vouch]", Password)
+	flashtest.Equal(b.t, status(first)["status"], "PENDING_APPROVAL")
+	b.fill("[name=vouch]", flashtest.Password)
 	b.Follow("[value=approve]")
-	applied := Call[Args](agent, "dfc_artifact_apply", pick(status(first), "planId", "planHash", "approvalToken"))
-	Equal(b.t, applied["status"], "APPLIED")
+	applied := flashtest.Call[flashtest.Args](agent, "dfc_artifact_apply", pick(status(first), "planId", "planHash", "approvalToken"))
+	flashtest.Equal(b.t, applied["status"], "APPLIED")
 
-	second := plan(with(brief, Args{"artifactId": applied["artifactId"], "instruction": markup}), "avg")
+	second := plan(with(brief, flashtest.Args{"artifactId": applied["artifactId"], "instruction": markup}), "avg")
 	b.follow("Approvals")
 	b.see("approvals")
 	b.follow("Publish version 2")
 	b.see("plan-change", markup)
-	Contains(b.t, b.script(`document.querySelector(".removed").innerText + document.querySelector(".added").innerText`), "sum", "avg")
+	flashtest.Contains(b.t, b.script(`document.querySelector(".removed").innerText + document.querySelector(".added").innerText`), "sum", "avg")
 	b.fill("[name=reason]", "Keep the sum")
 	b.Follow("[value=reject]")
-	Contains(b.t, fmt.Sprint(status(second)), "REJECTED", "Keep the sum")
+	flashtest.Contains(b.t, fmt.Sprint(status(second)), "REJECTED", "Keep the sum")
 }
 
 func (m *team) confirm(b tab) {
 	const statement = "Zebra vouchers count as half a piece."
 	agent := m.agent()
-	tables := Call[map[string]engine.List[engine.Resource]](agent, "dfc_ontology_resources", nil)["tables"].Items
+	tables := flashtest.Call[map[string]engine.List[engine.Resource]](agent, "dfc_ontology_resources", nil)["tables"].Items
 	var source string
 	for _, table := range tables {
 		if table.Name == "sales" {
 			source = "table:" + table.ID.String()
 		}
 	}
-	prepared := submit(agent, Args{"artifactType": "ONTOLOGY_MODEL", "instruction": "Model the orders"},
+	prepared := submit(agent, flashtest.Args{"artifactType": "ONTOLOGY_MODEL", "instruction": "Model the orders"},
 		fmt.Sprintf(`{"name": "shop", "objects": [{"name": "Order", "sourceAssetRef": %q, "key": ["number"], "properties": [{"name": "number", "sourceField": "order_no"}]}]}`, source))
-	keyed := Args{"ontologyId": m.retail, "idempotencyKey": "input-1"}
-	Call[Args](agent, "dfc_ontology_knowledge_input_propose", with(with(keyed, pick(prepared, "workspaceId", "workspaceRevision", "preparationDigest")),
-		Args{"localRef": "Order", "input": Args{"title": "Vouchers", "statement": statement}}))
+	keyed := flashtest.Args{"ontologyId": m.retail, "idempotencyKey": "input-1"}
+	flashtest.Call[flashtest.Args](agent, "dfc_ontology_knowledge_input_propose", with(with(keyed, pick(prepared, "workspaceId", "workspaceRevision", "preparationDigest")),
+		flashtest.Args{"localRef": "Order", "input": flashtest.Args{"title": "Vouchers", "statement": statement}}))
 	now := time.Now().UTC().Truncate(time.Second)
-	stored := Call[Args](agent, "dfc_ontology_knowledge_question_submit", with(pick(Call[Args](agent, "dfc_ontology_knowledge_input_preview", keyed), "questionRevision"), Args{
+	stored := flashtest.Call[flashtest.Args](agent, "dfc_ontology_knowledge_question_submit", with(pick(flashtest.Call[flashtest.Args](agent, "dfc_ontology_knowledge_input_preview", keyed), "questionRevision"), flashtest.Args{
 		"ontologyId": m.retail, "idempotencyKey": "question-1", "originalInputKey": "input-1", "expectedRevision": nil, "validFrom": now.Add(-time.Hour), "validUntil": now.Add(time.Hour),
 	}))
 
 	b.visit(stored["knowledgeConfirmationPage"].(string))
 	b.see("question", statement, "Unconfirmed")
-	b.fill("[name=vouch]", Password)
+	b.fill("[name=vouch]", flashtest.Password)
 	b.follow("Confirm")
-	Equal(b.t, len(Call[struct{ Hits []Args }](agent, "dfc_knowledge_search", Args{"query": "zebra"}).Hits), 1)
+	flashtest.Equal(b.t, len(flashtest.Call[struct{ Hits []flashtest.Args }](agent, "dfc_knowledge_search", flashtest.Args{"query": "zebra"}).Hits), 1)
 
-	release := Call[Args](agent, "dfc_artifact_plan", pick(prepared, "proposalId", "candidateHash", "idempotencyKey"))
+	release := flashtest.Call[flashtest.Args](agent, "dfc_artifact_plan", pick(prepared, "proposalId", "candidateHash", "idempotencyKey"))
 	b.Open(release["approvalUrl"].(string))
 	b.see("plan-model", "Model the orders", "sourceField: order_no", source+"  # sales")
-	b.Type("[name=vouch]", Password)
+	b.Type("[name=vouch]", flashtest.Password)
 	b.Type("[name=reason]", "It fits\r")
-	status := func() any { return Call[Args](agent, "dfc_artifact_status", pick(release, "planId"))["status"] }
-	Equal(b.t, status(), "PENDING_APPROVAL") // Enter decides nothing
+	status := func() any {
+		return flashtest.Call[flashtest.Args](agent, "dfc_artifact_status", pick(release, "planId"))["status"]
+	}
+	flashtest.Equal(b.t, status(), "PENDING_APPROVAL") // Enter decides nothing
 	b.Follow("[value=approve]")
-	Equal(b.t, status(), "READY")
+	flashtest.Equal(b.t, status(), "READY")
 }
 
 func (m *team) business(b tab) {
-	agent, system := m.server.Agent(Modern, "/mcp/business", m.Token("admin", "--system", "returns")), Args{"systemId": "returns"}
-	pin := pick(Call[Args](agent, "dfb_system_describe", system), "systemId", "releaseId", "releaseHash", "canonicalIrHash", "agentManifestHash")
-	record := Call[engine.List[Args]](agent, "dfb_query", with(system, Args{"queryKey": "refunds"})).Items[0]["recordId"].(string)
-	plan := Call[Args](agent, "dfb_action_plan", with(pin, Args{"commandType": "pay_refund", "planIdempotencyKey": "payment-1", "recordId": record, "expectedRecordVersion": 1}))
+	agent, system := m.server.Agent(flashtest.Modern, "/mcp/business", m.Token("admin", "--system", "returns")), flashtest.Args{"systemId": "returns"}
+	pin := pick(flashtest.Call[flashtest.Args](agent, "dfb_system_describe", system), "systemId", "releaseId", "releaseHash", "canonicalIrHash", "agentManifestHash")
+	record := flashtest.Call[engine.List[flashtest.Args]](agent, "dfb_query", with(system, flashtest.Args{"queryKey": "refunds"})).Items[0]["recordId"].(string)
+	plan := flashtest.Call[flashtest.Args](agent, "dfb_action_plan", with(pin, flashtest.Args{"commandType": "pay_refund", "planIdempotencyKey": "payment-1", "recordId": record, "expectedRecordVersion": 1}))
 
 	b.follow("Business")
 	b.see("work", "Waiting", record)
 	b.follow("pay_refund")
 	b.see("plan-business", "state\trequested\tpaid")
-	b.fill("[name=vouch]", Password)
+	b.fill("[name=vouch]", flashtest.Password)
 	b.Follow("[value=approve]")
-	Call[Args](agent, "dfb_action_execute", pick(Call[Args](agent, "dfb_action_status", pick(plan, "planId")), "planId", "approvalToken"))
+	flashtest.Call[flashtest.Args](agent, "dfb_action_execute", pick(flashtest.Call[flashtest.Args](agent, "dfb_action_status", pick(plan, "planId")), "planId", "approvalToken"))
 	b.follow("Business")
 	b.follow("refunds")
 	b.see("records", "paid")

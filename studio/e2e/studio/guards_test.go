@@ -13,8 +13,8 @@ import (
 	"testing"
 
 	"github.com/otflash/flash/engine"
-	"github.com/otflash/flash/studio"
-	. "github.com/otflash/flash/studio/flashtest"
+	"github.com/otflash/flash/studio/e2e/flashtest"
+	"github.com/otflash/flash/studio/web"
 )
 
 var roles = []string{"anyone", "reader", "author", "admin"}
@@ -37,17 +37,17 @@ var routes = map[string]string{
 
 // A visitor sends raw requests with a browser's cookie, and follows no redirect.
 type visitor struct {
-	*Person
+	*flashtest.Person
 	url, csrf string
 }
 
-func visitorOf(person *Person, server *Server) visitor {
+func visitorOf(person *flashtest.Person, server *flashtest.Server) visitor {
 	csrf := regexp.MustCompile(`name="csrf" value="(\w+)"`).FindStringSubmatch(person.Open(server.URL).Body)[1]
 	person.Client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	return visitor{person, server.URL, csrf}
 }
 
-func (v visitor) send(method, path string, body io.Reader, headers ...string) Response {
+func (v visitor) send(method, path string, body io.Reader, headers ...string) flashtest.Response {
 	v.T.Helper()
 	req, err := http.NewRequest(method, v.url+path, body)
 	if err != nil {
@@ -63,23 +63,23 @@ func (v visitor) send(method, path string, body io.Reader, headers ...string) Re
 	}
 	defer res.Body.Close()
 	content, _ := io.ReadAll(res.Body)
-	return Response{Status: res.StatusCode, Header: res.Header, Body: string(content)}
+	return flashtest.Response{Status: res.StatusCode, Header: res.Header, Body: string(content)}
 }
 
 // signed carries a token both as a form and as a script would.
-func (v visitor) signed(method, path, token string, form url.Values, headers ...string) Response {
+func (v visitor) signed(method, path, token string, form url.Values, headers ...string) flashtest.Response {
 	v.T.Helper()
 	return v.send(method, path, strings.NewReader(form.Encode()+"&csrf="+token), append(headers, "Flash-CSRF", token)...)
 }
 
 func TestGuards(t *testing.T) {
-	w := New(t)
+	w := flashtest.New(t)
 	w.Write(w.In("flash.toml"), "studio.max_upload = '1 KiB'\nstudio.frame_ancestors = ['https://portal.example']\n")
 	w.Import("notes.csv", "text,secret\n=1+1,a\n@cmd,b\nplain,c\n")
 	server := w.Serve()
-	w.Feed(Password+"\n", "user", "passwd", "admin", "--password-stdin")
+	w.Feed(flashtest.Password+"\n", "user", "passwd", "admin", "--password-stdin")
 	w.Import("pay.csv", "salary\n1\n", "--ontology", "private")
-	people := map[string]visitor{"anyone": visitorOf(NewPerson(t), server)}
+	people := map[string]visitor{"anyone": visitorOf(flashtest.NewPerson(t), server)}
 	for _, role := range roles[1:3] {
 		w.AddUser(role, "--role", role)
 		w.Run("allow", role, "--ontology", "default", "--table", "notes", "--columns", "text", "--rows", "secret <> 'c'")
@@ -88,49 +88,49 @@ func TestGuards(t *testing.T) {
 		people[role] = visitorOf(server.SignIn(role), server)
 	}
 	admin, reader := people["admin"], people["reader"]
-	ontologies := Decode[struct{ Ontologies []engine.Resource }](t, admin.send("GET", "/uc/status", nil).Body).Ontologies
+	ontologies := flashtest.Decode[struct{ Ontologies []engine.Resource }](t, admin.send("GET", "/uc/status", nil).Body).Ontologies
 	open, private := "/o/"+ontologies[0].ID.String(), "/o/"+ontologies[1].ID.String()
 
 	t.Run("an export is governed, inert and audited", func(t *testing.T) {
 		file := reader.signed("POST", open+"/export", reader.csrf, url.Values{"sql": {`SELECT text AS "=head" FROM notes ORDER BY 1`}, "name": {"a\"\r\n表"}})
 		rows, _ := csv.NewReader(strings.NewReader(strings.TrimPrefix(file.Body, "\uFEFF"))).ReadAll()
-		Equal(t, rows, [][]string{{"'=head"}, {"'=1+1"}, {"'@cmd"}})
-		Contains(t, file.Header.Get("Content-Disposition"), "attachment", "%22%0D%0A")
+		flashtest.Equal(t, rows, [][]string{{"'=head"}, {"'=1+1"}, {"'@cmd"}})
+		flashtest.Contains(t, file.Header.Get("Content-Disposition"), "attachment", "%22%0D%0A")
 		refused := reader.signed("POST", open+"/export", reader.csrf, url.Values{"sql": {"SELECT secret FROM notes"}})
-		Equal(t, []any{refused.Status >= 400, refused.Header.Get("Content-Disposition")}, []any{true, ""})
-		Contains(t, admin.send("GET", "/audit?q=reader+query.export", nil).Body, "Rows: 2")
+		flashtest.Equal(t, []any{refused.Status >= 400, refused.Header.Get("Content-Disposition")}, []any{true, ""})
+		flashtest.Contains(t, admin.send("GET", "/audit?q=reader+query.export", nil).Body, "Rows: 2")
 	})
 
 	t.Run("an upload is bounded, and stays in its folder", func(t *testing.T) {
-		upload := func(name string, body io.Reader) Response {
+		upload := func(name string, body io.Reader) flashtest.Response {
 			return admin.send("POST", "/upload?ontology=default&file="+url.QueryEscape(name), body, "Flash-CSRF", admin.csrf)
 		}
 		large := "n\n" + strings.Repeat("1\n", 600)
-		Equal(t, upload("large.csv", strings.NewReader(large)).Status, http.StatusRequestEntityTooLarge)
-		Equal(t, upload("unsized.csv", io.MultiReader(strings.NewReader(large))).Status, http.StatusRequestEntityTooLarge)
+		flashtest.Equal(t, upload("large.csv", strings.NewReader(large)).Status, http.StatusRequestEntityTooLarge)
+		flashtest.Equal(t, upload("unsized.csv", io.MultiReader(strings.NewReader(large))).Status, http.StatusRequestEntityTooLarge)
 		for _, name := range []string{"../up.csv", `..\up.csv`, ".hidden.csv", "run.exe", ""} {
-			Equal(t, upload(name, strings.NewReader("n\n1\n")).Status, http.StatusBadRequest)
+			flashtest.Equal(t, upload(name, strings.NewReader("n\n1\n")).Status, http.StatusBadRequest)
 		}
 		lacks(t, upload("empty.csv", strings.NewReader("")).Body, w.Dir)
 		lacks(t, upload("broken.docx", strings.NewReader("no archive")).Body, w.Dir)
-		Contains(t, upload("small.csv", strings.NewReader("n\n1\n")).Body, "Rows: 1")
+		flashtest.Contains(t, upload("small.csv", strings.NewReader("n\n1\n")).Body, "Rows: 1")
 		left, _ := os.ReadDir(w.In("state/tmp"))
-		Equal(t, slices.ContainsFunc(left, func(e os.DirEntry) bool { return strings.HasPrefix(e.Name(), "upload") }), false)
+		flashtest.Equal(t, slices.ContainsFunc(left, func(e os.DirEntry) bool { return strings.HasPrefix(e.Name(), "upload") }), false)
 	})
 
 	t.Run("only the conversation can be framed", func(t *testing.T) {
 		framed, other := reader.send("GET", "/1/", nil).Header, reader.send("GET", open+"/ask", nil).Header
-		Contains(t, framed.Get("Content-Security-Policy"), "frame-ancestors 'self' https://portal.example")
-		Contains(t, other.Get("Content-Security-Policy"), "frame-ancestors 'none'")
-		Equal(t, []string{framed.Get("X-Frame-Options"), other.Get("X-Frame-Options")}, []string{"", "DENY"})
-		Equal(t, people["anyone"].send("GET", "/uc/status", nil, "Authorization", "Bearer "+w.Token("admin")).Status, http.StatusUnauthorized)
+		flashtest.Contains(t, framed.Get("Content-Security-Policy"), "frame-ancestors 'self' https://portal.example")
+		flashtest.Contains(t, other.Get("Content-Security-Policy"), "frame-ancestors 'none'")
+		flashtest.Equal(t, []string{framed.Get("X-Frame-Options"), other.Get("X-Frame-Options")}, []string{"", "DENY"})
+		flashtest.Equal(t, people["anyone"].send("GET", "/uc/status", nil, "Authorization", "Bearer "+w.Token("admin")).Status, http.StatusUnauthorized)
 	})
 
 	t.Run("a cookie alone makes no approver", func(t *testing.T) {
 		user := regexp.MustCompile(`href="(/access/users/\d+)">reader`).FindStringSubmatch(admin.send("GET", "/access", nil).Body)[1]
 		for _, change := range [][2]string{{"/access", "name=eve&role=admin"}, {user, "do=role&role=admin"}, {"/access/policy", "ontology=default&mode=POLICY_AUTO"}} {
 			form, _ := url.ParseQuery(change[1])
-			Contains(t, admin.signed("POST", change[0], admin.csrf, form).Body, "That is not your password")
+			flashtest.Contains(t, admin.signed("POST", change[0], admin.csrf, form).Body, "That is not your password")
 		}
 	})
 
@@ -141,7 +141,7 @@ func TestGuards(t *testing.T) {
 				least[strings.Replace(strings.TrimSpace(pattern), "~", "/o/{ontology}", 1)] = role
 			}
 		}
-		Equal(t, slices.Sorted(maps.Keys(least)), slices.Sorted(slices.Values(studio.Patterns())))
+		flashtest.Equal(t, slices.Sorted(maps.Keys(least)), slices.Sorted(slices.Values(web.Patterns())))
 		// Signing out must come last.
 		patterns := append(slices.DeleteFunc(slices.Sorted(maps.Keys(least)), func(p string) bool { return p == "POST /signout" }), "POST /signout")
 		for _, pattern := range patterns {
@@ -151,7 +151,7 @@ func TestGuards(t *testing.T) {
 			}
 			if least[pattern] == "reader" && strings.HasPrefix(path, open) {
 				hidden := reader.signed(method, strings.Replace(path, open, private, 1), reader.csrf, nil)
-				Equal(t, hidden.Status, http.StatusNotFound)
+				flashtest.Equal(t, hidden.Status, http.StatusNotFound)
 				lacks(t, hidden.Body, "private", "salary")
 			}
 		}
@@ -162,7 +162,7 @@ func TestGuards(t *testing.T) {
 func checkRoute(t *testing.T, v visitor, method, path, role string, margin int) {
 	const forged = "The form is out of date"
 	if method == "POST" {
-		for _, res := range []Response{
+		for _, res := range []flashtest.Response{
 			v.signed(method, path, "", nil), v.signed(method, path, strings.Repeat("0", 64), nil), v.signed(method, path, v.csrf, nil, "Sec-Fetch-Site", "same-site"),
 		} {
 			if res.Status != http.StatusForbidden || !strings.Contains(res.Body, forged) {

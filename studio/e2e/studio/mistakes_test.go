@@ -1,8 +1,6 @@
 package studio
 
-import (
-	. "github.com/otflash/flash/studio/flashtest"
-)
+import "github.com/otflash/flash/studio/e2e/flashtest"
 
 func (newcomer) chartHonestly(b tab) {
 	b.follow("Data")
@@ -13,9 +11,9 @@ func (newcomer) chartHonestly(b tab) {
 		b.await(".chart svg text, .chart table")
 		return b.script(`document.querySelector(".chart").textContent`)
 	}
-	Contains(b.t, draw("bar", "SELECT shop, amount FROM orders"), "share one mark", "North10", "North5")
-	Contains(b.t, draw("pie", "SELECT shop, SUM(amount) - 5 AS n FROM orders GROUP BY shop"), "these are bars")
-	Contains(b.t, draw("line", "SELECT DATE_TRUNC(day, 'month') AS m, SUM(amount) AS n FROM orders GROUP BY 1 ORDER BY 2"), "2026-01-012026-02-012026-03-01")
+	flashtest.Contains(b.t, draw("bar", "SELECT shop, amount FROM orders"), "share one mark", "North10", "North5")
+	flashtest.Contains(b.t, draw("pie", "SELECT shop, SUM(amount) - 5 AS n FROM orders GROUP BY shop"), "these are bars")
+	flashtest.Contains(b.t, draw("line", "SELECT DATE_TRUNC(day, 'month') AS m, SUM(amount) AS n FROM orders GROUP BY 1 ORDER BY 2"), "2026-01-012026-02-012026-03-01")
 }
 
 func (n newcomer) lapse(b tab) {
@@ -31,10 +29,10 @@ func (n newcomer) lapse(b tab) {
 	b.press("Run")
 	b.await("dialog[open]")
 	b.see("held", "no longer signed in as admin")
-	post("/signin", "username: 'admin', password: "+quote(Password))
+	post("/signin", "username: 'admin', password: "+quote(flashtest.Password))
 	b.Click("dialog button")
 	b.follow("Run")
-	Contains(b.t, b.Text(), "2300")
+	flashtest.Contains(b.t, b.Text(), "2300")
 
 	b.follow("Home")
 	b.script("history.back()")

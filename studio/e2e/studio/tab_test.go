@@ -11,8 +11,8 @@ import (
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
 
-	. "github.com/otflash/flash/studio/flashtest"
-	"github.com/otflash/flash/studio/flashtest/browser"
+	"github.com/otflash/flash/studio/e2e/flashtest"
+	"github.com/otflash/flash/studio/e2e/flashtest/browser"
 )
 
 // markup would add an element, and run a script, if it were not kept as text.
@@ -100,8 +100,8 @@ func (b tab) upload(path string) {
 // see checks what the page says, that it fits a phone, and that no user's text has become an element.
 func (b tab) see(name string, parts ...string) {
 	b.t.Helper()
-	Contains(b.t, b.Text(), parts...)
-	Equal(b.t, b.script(`document.querySelectorAll("img[src=x]").length`), "0")
+	flashtest.Contains(b.t, b.Text(), parts...)
+	flashtest.Equal(b.t, b.script(`document.querySelectorAll("img[src=x]").length`), "0")
 	b.Look(name)
 }
 
@@ -111,7 +111,7 @@ func (b tab) signIn(name string) {
 	if !strings.Contains(b.Location(), "/signin") {
 		b.Follow("[form=signout]")
 	}
-	b.fill("[name=username]", name, "[name=password]", Password)
+	b.fill("[name=username]", name, "[name=password]", flashtest.Password)
 	b.Follow(".primary")
 }
 

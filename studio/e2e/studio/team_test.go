@@ -13,14 +13,14 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"github.com/otflash/flash/engine"
-	. "github.com/otflash/flash/studio/flashtest"
-	"github.com/otflash/flash/studio/flashtest/browser"
+	"github.com/otflash/flash/studio/e2e/flashtest"
+	"github.com/otflash/flash/studio/e2e/flashtest/browser"
 )
 
 // A team shares the sample, and a second ontology.
 type team struct {
-	*Workspace
-	server *Server
+	*flashtest.Workspace
+	server *flashtest.Server
 	// host is a site that may embed the conversation.
 	host string
 	// token is that of the admin's agent.
@@ -35,14 +35,14 @@ func TestATeam(t *testing.T) {
 		fmt.Fprintf(w, `<iframe src="%s/10001/#/embed/ontology-agent/all"></iframe>`, r.FormValue("flash"))
 	}))
 	t.Cleanup(host.Close)
-	m := &team{Workspace: New(t), host: host.URL}
+	m := &team{Workspace: flashtest.New(t), host: host.URL}
 	m.Write(m.In("flash.toml"), fmt.Sprintf("features.artifacts = true\nstudio.frame_ancestors = [%q]\n", host.URL))
 	m.Run("demo", "--once", "--lang", "en")
 	m.server = m.Serve()
-	m.Feed(Password+"\n", "user", "passwd", "admin", "--password-stdin")
+	m.Feed(flashtest.Password+"\n", "user", "passwd", "admin", "--password-stdin")
 	m.Import("库存.csv", "仓库,存量\n上海,3\n北京,4\n上海,5\n", "--ontology", "stock")
 	m.token = m.Token("admin", "--ontology", "retail", "--scope", "ontology.metadata:read,ontology.table:query,ontology.knowledge:read,ontology.graph:read,authoring.artifact:read,authoring.artifact:write")
-	m.retail = Call[engine.List[engine.Resource]](m.agent(), "dfc_ontologies", nil).Items[0].ID.String()
+	m.retail = flashtest.Call[engine.List[engine.Resource]](m.agent(), "dfc_ontologies", nil).Items[0].ID.String()
 
 	first := tab{b, t, m.server.URL}
 	first.signIn("admin")
@@ -58,7 +58,7 @@ func TestATeam(t *testing.T) {
 	first.step("Chinese", m.chinese)
 }
 
-func (m *team) agent() *Agent { return m.server.Agent(Modern, "/mcp", m.token) }
+func (m *team) agent() *flashtest.Agent { return m.server.Agent(flashtest.Modern, "/mcp", m.token) }
 
 // revenue adds up the sample's file, in one region or in all.
 func (m *team) revenue(t *testing.T, region string) string {
@@ -110,14 +110,14 @@ func (m *team) read(b tab) {
 	b.follow("Sales overview")
 	b.await(".flash-chart svg text")
 	b.see("dashboard", "Revenue by month")
-	Equal(b.t, b.firstFigure(), m.revenue(b.t, ""))
+	flashtest.Equal(b.t, b.firstFigure(), m.revenue(b.t, ""))
 	b.fill("[name='f.region']", "East")
 	b.follow("Apply")
-	Equal(b.t, b.firstFigure(), m.revenue(b.t, "East"))
+	flashtest.Equal(b.t, b.firstFigure(), m.revenue(b.t, "East"))
 	b.fill("[name=start]", "whenever")
 	b.follow("Apply")
 	b.see("dashboard-refused", "whenever")
-	Equal(b.t, b.script(`document.querySelectorAll("[role=alert]").length`), "1")
+	flashtest.Equal(b.t, b.script(`document.querySelectorAll("[role=alert]").length`), "1")
 }
 
 func (m *team) ask(b tab) {
@@ -127,15 +127,15 @@ func (m *team) ask(b tab) {
 	b.Type("#question", "quantity by cate")
 	b.Await(`document.querySelector("#completions li")?.innerText.startsWith("category")`)
 	b.Type("#question", kb.ArrowDown+kb.Tab)
-	Equal(b.t, b.script("question.value"), "quantity by category ")
+	flashtest.Equal(b.t, b.script("question.value"), "quantity by category ")
 	b.Type("#question", "\r")
 	b.await(".turn[data-ended] .flash-chart svg text")
 	b.see("ask", "Food", "Receipts")
 	b.fill("[data-answer] [name=name]", "Pieces sold")
 	b.follow("Save the answer")
-	b.fill("[name=vouch]", Password)
+	b.fill("[name=vouch]", flashtest.Password)
 	b.Follow("[value=approve]")
-	Contains(b.t, b.Text(), "Applied")
+	flashtest.Contains(b.t, b.Text(), "Applied")
 	b.follow("Dashboards")
 	b.follow("Pieces sold")
 	b.await(".flash-chart svg text")
@@ -144,7 +144,7 @@ func (m *team) ask(b tab) {
 
 func (m *team) restrict(b tab) {
 	b.follow("Access")
-	b.fill("[name=name]", "ana", "[name=password]", Password, "[name=vouch]", Password)
+	b.fill("[name=name]", "ana", "[name=password]", flashtest.Password, "[name=vouch]", flashtest.Password)
 	b.see("users", "Sees everything")
 	b.follow("Add a user")
 	const rule = "[data-table=sales] "
@@ -174,15 +174,15 @@ func (m *team) restrict(b tab) {
 	}
 	b.follow("Data")
 	b.follow("sales")
-	Equal(b.t, b.script(`document.querySelector("table").innerText`), preview)
+	flashtest.Equal(b.t, b.script(`document.querySelector("table").innerText`), preview)
 	b.follow("Query")
 	b.follow("Run")
-	Contains(b.t, b.Text(), "Of the rows that you may see")
+	flashtest.Contains(b.t, b.Text(), "Of the rows that you may see")
 	b.follow("Ask")
 	b.await("#examples button")
 	b.Type("#question", "quantity by product\r")
 	b.await(".turn[data-ended]")
-	Contains(b.t, b.Text(), "Of the rows that you may see")
+	flashtest.Contains(b.t, b.Text(), "Of the rows that you may see")
 	b.visit("/audit")
 	b.see("forbidden", "This is for admins.")
 
@@ -196,30 +196,30 @@ func (m *team) restrict(b tab) {
 func (m *team) revoke(b tab) {
 	b.visit("/access/policy")
 	b.Click("[value=POLICY_AUTO]")
-	b.fill("[name=vouch]", Password)
+	b.fill("[name=vouch]", flashtest.Password)
 	b.follow("Save")
 	b.see("policy", "Saved.")
-	Contains(b.t, m.Run("policy", "retail"), "POLICY_AUTO")
+	flashtest.Contains(b.t, m.Run("policy", "retail"), "POLICY_AUTO")
 
 	b.follow("Grants")
-	b.fill("[name=user]", "ana", "[name=vouch]", Password)
+	b.fill("[name=user]", "ana", "[name=vouch]", flashtest.Password)
 	b.follow("Create a token")
 	b.see("grants", "shown only once")
 	token := b.script(`document.querySelector("pre").innerText`)
 	status := func() int { return m.server.Do("GET", "/api/v1/metrics", "", "Authorization", "Bearer "+token).Status }
-	Equal(b.t, status(), http.StatusOK)
+	flashtest.Equal(b.t, status(), http.StatusOK)
 	b.Follow(".rows li:last-child button")
-	Contains(b.t, b.Text(), "The client was disconnected")
-	Equal(b.t, status(), http.StatusUnauthorized)
+	flashtest.Contains(b.t, b.Text(), "The client was disconnected")
+	flashtest.Equal(b.t, status(), http.StatusUnauthorized)
 	b.visit("/audit?q=grant.revoke")
-	Contains(b.t, b.Text(), "token: by admin")
+	flashtest.Contains(b.t, b.Text(), "token: by admin")
 }
 
 func (m *team) embed(b tab) {
 	b.Open(m.host + "?flash=" + b.url)
-	Eventually(b.t, "the frame offers the ontologies", func() bool { return strings.Contains(b.inFrame("document.body?.innerText"), "@stock") })
+	flashtest.Eventually(b.t, "the frame offers the ontologies", func() bool { return strings.Contains(b.inFrame("document.body?.innerText"), "@stock") })
 	b.inFrame(`document.querySelector("#question").value = "@stock 存量"; document.querySelector("#composer button").click()`)
-	Eventually(b.t, "the frame has the answer", func() bool { return b.inFrame(`document.querySelector(".flash-kpi")?.innerText`) == `"12"` })
+	flashtest.Eventually(b.t, "the frame has the answer", func() bool { return b.inFrame(`document.querySelector(".flash-kpi")?.innerText`) == `"12"` })
 
 	b.visit("/10001/#/embed/ontology-agent/all")
 	b.await("#examples button")
@@ -254,5 +254,5 @@ func (m *team) chinese(b tab) {
 		b.see("zh"+strings.ReplaceAll(strings.TrimPrefix(path, "/o/"+m.retail), "/", "-"), "审计日志")
 	}
 	b.Follow("[href^='/theme']")
-	Equal(b.t, b.script("getComputedStyle(document.documentElement).colorScheme"), "dark")
+	flashtest.Equal(b.t, b.script("getComputedStyle(document.documentElement).colorScheme"), "dark")
 }

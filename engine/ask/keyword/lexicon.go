@@ -1,0 +1,136 @@
+package keyword
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/width"
+)
+
+type kind uint8
+
+const (
+	kindUnknown kind = iota
+	kindKeyword
+	kindField
+	kindTable
+	kindValue
+	kindNumber
+	// kindMonth is a part of a year that is not named: a month, a quarter (Q1) or a half (H1).
+	kindMonth
+	kindPeriod
+	kindQuoted
+)
+
+var kindNames = [...]string{"unknown", "keyword", "column", "table", "value", "number", "month", "period", "text"}
+
+// A sense is one thing that a word can mean.
+type sense struct {
+	kind kind
+	// follows marks a keyword that stands after what it applies to.
+	follows bool
+	// value is a keyword's id, a table's name, or a literal.
+	value string
+	// field is the column that is named, that holds the value, or that identifies the table's rows.
+	field *field
+}
+
+// id names the sense in an ambiguity and in the choice that settles it.
+func (s sense) id() string {
+	switch s.kind {
+	case kindField:
+		return "column:" + s.field.path()
+	case kindValue:
+		return "value:" + s.field.path()
+	}
+	return kindNames[s.kind] + ":" + s.value
+}
+
+type entry struct {
+	folded, spelling string
+	sense
+}
+
+// A lexicon is spellings in order, so that prefixes are found by bisection.
+type lexicon []entry
+
+func foldRune(r rune) rune {
+	switch {
+	case r == '_' || unicode.IsSpace(r):
+		return ' '
+	case r == '’':
+		return '\''
+	case r >= '٠' && r <= '٩':
+		return r - '٠' + '0'
+	case r > unicode.MaxASCII:
+		r = cmp.Or(width.LookupRune(r).Folded(), r)
+	}
+	return unicode.ToLower(r)
+}
+
+func Fold(text string) string { return strings.Map(foldRune, text) }
+
+func (l *lexicon) add(spelling string, s sense) {
+	if folded := strings.TrimSpace(Fold(spelling)); folded != "" {
+		*l = append(*l, entry{folded: folded, spelling: spelling, sense: s})
+	}
+}
+
+func (l *lexicon) addEach(spellings string, s sense) {
+	for spelling := range strings.SplitSeq(spellings, "|") {
+		l.add(spelling, s)
+	}
+}
+
+func (l lexicon) sort() {
+	slices.SortFunc(l, func(a, b entry) int {
+		if a.folded != b.folded {
+			return strings.Compare(a.folded, b.folded)
+		}
+		return cmp.Or(strings.Compare(a.id(), b.id()), strings.Compare(a.spelling, b.spelling))
+	})
+}
+
+// from returns the entries from the first that is not before the folded text.
+func (l lexicon) from(folded string) lexicon {
+	at, _ := slices.BinarySearchFunc(l, folded, func(e entry, text string) int { return strings.Compare(e.folded, text) })
+	return l[at:]
+}
+
+func (l lexicon) exactly(folded string) lexicon {
+	l = l.from(folded)
+	n := 0
+	for n < len(l) && l[n].folded == folded {
+		n++
+	}
+	return l[:n]
+}
+
+// longest returns the longest spellings that start text and end where a word can.
+func (l lexicon) longest(text []rune) (found lexicon, length int) {
+	for n := 1; n <= len(text); n++ {
+		prefix := string(text[:n])
+		if l = l.from(prefix); len(l) == 0 || !strings.HasPrefix(l[0].folded, prefix) {
+			break
+		}
+		if l[0].folded == prefix && (endsWord(text, n) || l[0].kind == kindKeyword && unicode.IsDigit(text[n])) {
+			found, length = l.exactly(prefix), n
+		}
+	}
+	return found, length
+}
+
+// unspaced reports a letter of a script that puts no spaces between words.
+func unspaced(r rune) bool {
+	return unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana) || r == 'ー'
+}
+
+func inWord(r rune) bool {
+	return unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark) && !unspaced(r)
+}
+
+func endsWord(text []rune, n int) bool {
+	return n == len(text) || !inWord(text[n-1]) || !inWord(text[n])
+}

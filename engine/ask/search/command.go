@@ -1,0 +1,282 @@
+package search
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/ask/keyword"
+	"github.com/otflash/flash/engine/rows/query"
+)
+
+const maxChoices = 100
+
+// A Message is a command with its data.
+type Message struct {
+	Type  string         `json:"type" required:"true"`
+	Datas jsontext.Value `json:"datas"`
+}
+
+// Datas holds the fields of all commands.
+type Datas struct {
+	Search      string           `json:"search"`
+	Ambiguities []keyword.Choice `json:"ambiguities"`
+	MaxRows     int              `json:"maxRows"`
+	// IsNl is accepted and has no effect: a search is always keywords.
+	IsNl     bool   `json:"isNl"`
+	Language string `json:"language"`
+	Word     string `json:"word"`
+	NewName  string `json:"newName"`
+	keyword.Formula
+}
+
+type state struct {
+	locale   keyword.Locale
+	formulas []keyword.Formula
+	choices  []keyword.Choice
+	search   string
+}
+
+// A step is one request, on a model that was built for it under the caller's present permissions.
+type step struct {
+	*Service
+	*state
+	Datas
+	caller     engine.Caller
+	token      string
+	vocabulary *keyword.Vocabulary
+	frames     []Frame
+}
+
+type command struct {
+	name, fields, help string
+	run                func(*step, context.Context) (any, error)
+}
+
+var commands = []command{
+	{"search", "search ambiguities maxRows isNl", "Runs keywords: a parse frame, then result, ambiguity or error.", (*step).runSearch},
+	{"associateSearch", "search isNl", "Completes the last word with columns, keywords and values.", (*step).associate},
+	{"guide", "search isNl", "Says how a search would be read, without running it, and gives examples that run.", (*step).guide},
+	{"assist", "", "Lists the model's columns, the formulas and this language's keywords.", (*step).assist},
+	{"exportContext", "", "Returns the language, formulas, choices, and the last search with its typed query.", (*step).export},
+	{"reInit", "language", "Forgets the last search and the choices, and may change the language. Formulas stay.", (*step).reinitialize},
+	{"putFormula", "name expression", "Defines a formula, which searches then use by name.", (*step).putFormula},
+	{"modifyFormula", "name expression newName", "Changes a formula's expression or name.", (*step).modifyFormula},
+	{"deleteFormula", "name", "Removes a formula that no other uses.", (*step).deleteFormula},
+	{"fnamecheck", "name", "Says whether a name is free for a formula.", (*step).checkFormulaName},
+	{"disambiguite", "ambiguities", "Remembers choices, each {word, id}, and runs the last search again.", (*step).disambiguate},
+	{"reDisambiguite", "word", "Forgets a word's choice, or all, and runs the last search again, so that it asks anew.", (*step).askAgain},
+	{"clearDisambiguite", "word", "Forgets a word's choice, or all.", (*step).forget},
+}
+
+// Accepted says that a request is queued. Its frames carry RequestID.
+type Accepted struct {
+	Accepted  bool `json:"accepted"`
+	RequestID int  `json:"requestId"`
+}
+
+// Request queues a message in a session.
+func (s *Service) Request(caller engine.Caller, id string, message Message) (Accepted, error) {
+	in, err := s.session(caller, id)
+	if err == nil {
+		_, _, err = s.openSource(caller, in.token)
+	}
+	if err != nil {
+		return Accepted{}, err
+	}
+	if utf8.RuneCount(message.Datas)+len(message.Type) > MaxMessageChars {
+		return Accepted{}, engine.Errorf(engine.CodeInvalidArgument, "The message has more than %d characters.", MaxMessageChars).Remedy("Send a shorter one.")
+	}
+	at := slices.IndexFunc(commands, func(c command) bool { return c.name == message.Type })
+	if at < 0 {
+		return Accepted{}, engine.Errorf(engine.CodeInvalidArgument, "%.40q is not a command.%s", message.Type, engine.Suggest(message.Type, engine.Map(commands, func(c command) string { return c.name }))).Remedy("Use one that capabilities lists.")
+	}
+	var datas Datas
+	if len(message.Datas) > 0 {
+		var given map[string]jsontext.Value
+		err = cmp.Or(json.Unmarshal(message.Datas, &given), json.Unmarshal(message.Datas, &datas, json.RejectUnknownMembers(true)))
+		for name := range given {
+			if !slices.Contains(strings.Fields(commands[at].fields), name) {
+				err = fmt.Errorf("%.40q is not one of them", name)
+			}
+		}
+	}
+	if err != nil {
+		return Accepted{}, engine.Errorf(engine.CodeInvalidArgument, "The datas of %s are an object with the fields [%s]: %.200v.", message.Type, commands[at].fields, err).Remedy("Correct datas; capabilities describes each command.")
+	}
+	request, err := s.enqueue(caller, in, commands[at], datas, len(message.Datas))
+	return Accepted{Accepted: true, RequestID: request}, err
+}
+
+func (s *step) perform(ctx context.Context, c command) (frames []Frame) {
+	var err error
+	defer func() {
+		// No HTTP handler stands between this goroutine and the end of the process.
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("panic: %v", cause)
+		}
+		if frames = s.frames; err != nil {
+			frames = append(frames, newFrame("error", engine.Public(err), s.policyHash()))
+		}
+	}()
+	var datas any
+	if err = cmp.Or(ctx.Err(), s.build(ctx, s.formulas, false)); err == nil {
+		datas, err = c.run(s, ctx)
+	}
+	if err == nil && datas != nil {
+		s.emit(c.name, datas)
+	}
+	return nil
+}
+
+func (s *step) policyHash() string {
+	if s.vocabulary == nil {
+		return ""
+	}
+	return s.vocabulary.View.PolicyHash
+}
+
+func (s *step) emit(kind string, datas any) {
+	s.frames = append(s.frames, newFrame(kind, datas, s.policyHash()))
+}
+
+// build makes the model. Unless it is strict, a formula that no longer fits the caller's view is left out.
+func (s *step) build(ctx context.Context, formulas []keyword.Formula, strict bool) error {
+	view, tables, err := s.openSource(s.caller, s.token)
+	if err == nil {
+		s.vocabulary, err = s.keywords.Vocabulary(ctx, s.caller, view, tables, s.locale)
+	}
+	for i := 0; err == nil && i < len(formulas); i++ {
+		if unfit := s.vocabulary.Define(formulas[i]); strict {
+			err = unfit
+		}
+	}
+	return err
+}
+
+type initialized struct {
+	Success bool `json:"success"`
+	keyword.Locale
+	Source
+}
+
+func (s *step) initialize(context.Context) (any, error) {
+	return initialized{true, s.locale, describe(s.token, s.vocabulary.View, s.vocabulary.Tables)}, nil
+}
+
+func (s *step) reinitialize(ctx context.Context) (any, error) {
+	if strings.TrimSpace(s.Language) != "" {
+		locale, err := keyword.FindLocale(s.Language)
+		if err != nil {
+			return nil, err
+		}
+		s.locale = locale
+	}
+	s.choices, s.search = nil, ""
+	return s.initialize(ctx)
+}
+
+func (s *step) runSearch(ctx context.Context) (any, error) {
+	s.search = s.Search
+	reading, err := s.vocabulary.Read(s.search, slices.Concat(s.choices, s.Ambiguities))
+	if err != nil {
+		return nil, err
+	}
+	if reading.Ambiguities != nil {
+		s.emit("ambiguity", reading)
+		return nil, nil
+	}
+	s.emit("parse", reading)
+	result, err := s.metrics.Run(ctx, s.caller, s.vocabulary.View, s.vocabulary.Links, reading.Query, cmp.Or(s.MaxRows, query.MaxRows))
+	if err == nil {
+		s.emit("result", result)
+	}
+	return nil, err
+}
+
+func (s *step) associate(context.Context) (any, error) {
+	found, err := s.vocabulary.Suggest(s.Search)
+	return struct {
+		Suggestions []keyword.Suggestion `json:"suggestions"`
+	}{found}, err
+}
+
+type explanation struct {
+	Reading *keyword.Reading `json:"reading,omitempty"`
+	Problem *engine.Error    `json:"problem,omitempty"`
+}
+
+func (s *step) explain(text string) explanation {
+	if text == "" {
+		return explanation{}
+	}
+	reading, err := s.vocabulary.Read(text, s.choices)
+	if err != nil {
+		return explanation{Problem: engine.Public(err)}
+	}
+	return explanation{Reading: &reading}
+}
+
+func (s *step) guide(context.Context) (any, error) {
+	return struct {
+		explanation
+		Examples []string `json:"examples"`
+	}{s.explain(s.Search), s.vocabulary.Examples()}, nil
+}
+
+func (s *step) assist(context.Context) (any, error) {
+	return struct {
+		keyword.Locale
+		Source
+		Formulas []keyword.Formula `json:"formulas"`
+		Keywords []keyword.Keyword `json:"keywords"`
+		Examples []string          `json:"examples"`
+	}{s.locale, describe(s.token, s.vocabulary.View, s.vocabulary.Tables), s.formulas, s.locale.Keywords(), s.vocabulary.Examples()}, nil
+}
+
+func (s *step) export(context.Context) (any, error) {
+	return struct {
+		keyword.Locale
+		SourceToken string            `json:"sourceToken"`
+		Search      string            `json:"search"`
+		Formulas    []keyword.Formula `json:"formulas"`
+		Choices     []keyword.Choice  `json:"ambiguities"`
+		explanation
+	}{s.locale, s.token, s.search, s.formulas, s.choices, s.explain(s.search)}, nil
+}
+
+func (s *step) disambiguate(ctx context.Context) (any, error) {
+	choices := slices.Concat(s.choices, s.Ambiguities)
+	reading, err := s.vocabulary.Read(s.search, choices)
+	if err != nil {
+		return nil, err
+	}
+	unsettled := slices.ContainsFunc(reading.Ambiguities, func(a keyword.Ambiguity) bool {
+		return slices.ContainsFunc(s.Ambiguities, func(c keyword.Choice) bool { return keyword.Fold(c.Word) == keyword.Fold(a.Word) })
+	})
+	if unsettled || len(s.Ambiguities) == 0 || len(choices) > maxChoices {
+		return nil, engine.Errorf(engine.CodeInvalidArgument, "Each choice names a word and the id of one of its candidates, and a session keeps %d.", maxChoices).Remedy("Copy both from the ambiguity frame.")
+	}
+	s.choices, s.Search = choices, s.search
+	return s.runSearch(ctx)
+}
+
+func (s *step) forget(context.Context) (any, error) {
+	s.choices = slices.DeleteFunc(s.choices, func(c keyword.Choice) bool { return s.Word == "" || keyword.Fold(c.Word) == keyword.Fold(s.Word) })
+	return struct {
+		Choices []keyword.Choice `json:"ambiguities"`
+	}{s.choices}, nil
+}
+
+func (s *step) askAgain(ctx context.Context) (any, error) {
+	_, _ = s.forget(ctx) // it cannot fail
+	s.Search = s.search
+	return s.runSearch(ctx)
+}

@@ -1,0 +1,109 @@
+package search
+
+import (
+	"crypto/hmac"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/trust/access"
+	"github.com/otflash/flash/store"
+)
+
+// MaxTables is the most tables in a Search model.
+const MaxTables = 100
+
+// CodeSourceNotFound reports a sourceToken that was not issued to this Grant.
+const CodeSourceNotFound engine.Code = "SEARCH_MODEL_NOT_FOUND"
+
+// A Source is a Search model as its caller may see it now. Its token holds the table ids, so nothing is stored.
+type Source struct {
+	SourceToken string        `json:"sourceToken"`
+	OntologyID  store.ID      `json:"ontologyId"`
+	Tables      []SourceTable `json:"tables"`
+	Links       []access.Link `json:"links"`
+}
+
+// A SourceTable is a table of a Source.
+type SourceTable struct {
+	ID      store.ID       `json:"id"`
+	Name    string         `json:"name"`
+	Columns []SourceColumn `json:"columns"`
+}
+
+// A SourceColumn is a column of a SourceTable.
+type SourceColumn struct {
+	Name        string   `json:"name"`
+	SQLDataType string   `json:"sqlDataType"`
+	Synonyms    []string `json:"synonyms,omitempty"`
+}
+
+func (s *Service) sourceToken(caller engine.Caller, ids string) string {
+	return "src_" + ids + "." + s.Signer.Seal(caller, "search model", ids)[:32]
+}
+
+// CreateSource makes a model of tables of one ontology.
+func (s *Service) CreateSource(caller engine.Caller, ids []store.ID) (Source, error) {
+	if len(ids) == 0 || len(ids) > MaxTables {
+		return Source{}, engine.Errorf(engine.CodeInvalidArgument, "A model has from 1 to %d tables.", MaxTables).Remedy("Set data.tableIds to ids from dfc_ontology_resources.")
+	}
+	ids = slices.Compact(slices.Sorted(slices.Values(ids)))
+	return s.ReadSource(caller, s.sourceToken(caller, strings.Join(engine.Map(ids, store.ID.String), "-")))
+}
+
+// ReadSource describes a model.
+func (s *Service) ReadSource(caller engine.Caller, token string) (Source, error) {
+	view, tables, err := s.openSource(caller, token)
+	if err != nil {
+		return Source{}, err
+	}
+	return describe(token, view, tables), nil
+}
+
+func describe(token string, view *access.View, tables []access.Table) Source {
+	has := func(end access.LinkEnd) bool {
+		return slices.ContainsFunc(tables, func(t access.Table) bool { return t.ID == end.TableID })
+	}
+	return Source{
+		SourceToken: token, OntologyID: view.Ontology.ID,
+		Links: slices.DeleteFunc(view.Links(), func(l access.Link) bool { return !has(l.From) || !has(l.To) }),
+		Tables: engine.Map(tables, func(t access.Table) SourceTable {
+			return SourceTable{ID: t.ID, Name: t.Name, Columns: engine.Map(t.Columns, func(c access.Column) SourceColumn {
+				return SourceColumn{Name: c.Name, SQLDataType: c.Type, Synonyms: c.Synonyms}
+			})}
+		}),
+	}
+}
+
+// openSource checks a token, and the caller's present right to each of its tables.
+func (s *Service) openSource(caller engine.Caller, token string) (view *access.View, tables []access.Table, err error) {
+	rights, err := s.Access.Rights(caller, engine.ScopeSearch)
+	if err != nil {
+		return nil, nil, err
+	}
+	list, _, _ := strings.Cut(strings.TrimPrefix(token, "src_"), ".")
+	var ids []store.ID
+	if !hmac.Equal([]byte(token), []byte(s.sourceToken(caller, list))) || json.Unmarshal([]byte("["+strings.ReplaceAll(list, "-", ",")+"]"), &ids) != nil {
+		return nil, nil, engine.Errorf(CodeSourceNotFound, "This connection has no such model.").Remedy("Get a sourceToken from model_create.")
+	}
+	view = &access.View{}
+	for _, ontology := range rights.Ontologies() {
+		candidate, err := rights.View(engine.OntologyRef{ID: ontology.ID})
+		if err != nil {
+			return nil, nil, err
+		}
+		if _, err := candidate.Table(ids[0]); !engine.HasCode(err, engine.CodeTableNotFound) {
+			view = candidate
+			break
+		}
+	}
+	for _, id := range ids {
+		table, err := view.Table(id)
+		if err != nil {
+			return nil, nil, err
+		}
+		tables = append(tables, *table)
+	}
+	return view, tables, nil
+}

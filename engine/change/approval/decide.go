@@ -1,0 +1,129 @@
+package approval
+
+import (
+	"errors"
+	"time"
+	"unicode/utf8"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/store"
+)
+
+const maxReason = 1000
+
+// A Review is a plan as a person who may decide it sees it.
+type Review struct {
+	Plan
+	// Requester and Client name the user and the program that made it.
+	Requester string `json:"requester"`
+	Client    string `json:"client"`
+}
+
+// Review returns a plan to a signed-in user who may decide it. To any other it does not exist.
+func (s *Service) Review(user store.User, id string) (Review, error) {
+	p, err := s.load(id)
+	if err != nil {
+		return Review{}, err
+	}
+	if err := s.mayDecide(user, p, id); err != nil {
+		return Review{}, err
+	}
+	requester, _, err := store.Users.Load(s.DB, p.UserID.Key())
+	grant, _, grantErr := store.Grants.Load(s.DB, p.GrantID)
+	return Review{Plan: p, Requester: requester.Name, Client: grant.Client}, errors.Join(err, grantErr)
+}
+
+func (s *Service) mayDecide(user store.User, p Plan, id string) error {
+	if p.ID != "" {
+		if may, err := s.kinds[p.Kind].MayDecide(user, p); may || err != nil {
+			return err
+		}
+		if p.UserID == user.ID {
+			return engine.Errorf(CodeNotFound, "%s asked for this plan, and may not decide it.", user.Name).Remedy("Give its address or id to someone with the right to approve it.")
+		}
+	}
+	return engine.Errorf(CodeNotFound, "There is no plan %.80q that %s may decide.", id, user.Name).
+		Remedy("Check the id, and sign in as someone with the right to approve it.")
+}
+
+// Waiting lists the plans that wait for a signed-in user's decision, the oldest first.
+func (s *Service) Waiting(user store.User) ([]Review, error) {
+	ids, err := s.waitingIDs()
+	reviews := []Review{}
+	for _, id := range ids {
+		switch review, err := s.Review(user, id); {
+		case err == nil && review.Status == Pending:
+			reviews = append(reviews, review)
+		case err != nil && !engine.HasCode(err, CodeNotFound):
+			return nil, err
+		}
+	}
+	return reviews, err
+}
+
+// A Reminder is all that a person is told of their own plan while someone else has to decide it.
+type Reminder struct {
+	Title     string
+	CreatedAt time.Time
+}
+
+// Reminders lists a signed-in user's plans that wait for someone else, the oldest first.
+func (s *Service) Reminders(user store.User) ([]Reminder, error) {
+	ids, err := s.waitingIDs()
+	var reminders []Reminder
+	for _, id := range ids {
+		p, err := s.load(id)
+		if err != nil {
+			return nil, err
+		}
+		if p.UserID == user.ID && p.Status == Pending && engine.HasCode(s.mayDecide(user, p, id), CodeNotFound) {
+			reminders = append(reminders, Reminder{p.Summary.Title, p.CreatedAt})
+		}
+	}
+	return reminders, err
+}
+
+func (s *Service) waitingIDs() (ids []string, err error) {
+	err = s.DB.View(func(tx *store.Tx) (err error) {
+		ids, err = waiting.List(tx, "")
+		return err
+	})
+	return ids, err
+}
+
+// A Verdict is a person's answer to a plan. An id always names the same terms, so it says what they saw.
+type Verdict struct {
+	ID      string `json:"planId"`
+	Approve bool   `json:"approve"`
+	Reason  string `json:"reason,omitempty"`
+}
+
+// Decide approves or rejects a plan as a signed-in user. An approved plan can be rejected until it is applied.
+// The same verdict again changes nothing.
+func (s *Service) Decide(user store.User, verdict Verdict) (Review, error) {
+	if utf8.RuneCountInString(verdict.Reason) > maxReason {
+		return Review{}, engine.Errorf(engine.CodeInvalidArgument, "The reason is longer than %d characters.", maxReason).Remedy("Shorten it.")
+	}
+	wanted, action := Rejected, "plan.reject"
+	if verdict.Approve {
+		wanted, action = Ready, "plan.approve"
+	}
+	err := s.DB.Update(func(tx *store.Tx) error {
+		p, err := s.current(tx, verdict.ID)
+		if err != nil {
+			return err
+		}
+		if err := s.mayDecide(user, p, verdict.ID); err != nil || p.Status == wanted {
+			return err
+		}
+		if !p.isOpen() {
+			return p.refusal()
+		}
+		p.Status, p.Decision = wanted, &Decision{UserID: user.ID, User: user.Name, At: s.Now().UTC(), Reason: verdict.Reason}
+		return errors.Join(put(tx, p), tx.Audit(engine.Caller{UserID: user.ID}.Audit(p.Decision.At, action, p.label())))
+	})
+	if err != nil {
+		return Review{}, err
+	}
+	return s.Review(user, verdict.ID)
+}

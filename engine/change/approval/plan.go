@@ -1,0 +1,161 @@
+// Package approval is the one way in which an agent changes anything: an immutable hashed plan,
+// an approval of exactly that plan, and an apply that takes effect once.
+package approval
+
+import (
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/store"
+)
+
+// The ways in which a plan is refused.
+const (
+	CodeNotFound     engine.Code = "PLAN_NOT_FOUND"
+	CodeHashMismatch engine.Code = "PLAN_HASH_MISMATCH"
+	CodeNotApproved  engine.Code = "APPROVAL_REQUIRED"
+	CodeTokenInvalid engine.Code = "APPROVAL_TOKEN_INVALID"
+	CodeWithdrawn    engine.Code = "APPROVAL_WITHDRAWN"
+	CodeRejected     engine.Code = "PLAN_REJECTED"
+	CodeExpired      engine.Code = "PLAN_EXPIRED"
+	CodeDecided      engine.Code = "PLAN_ALREADY_DECIDED"
+)
+
+// A Status is where a plan stands.
+type Status string
+
+// The statuses. Only Pending and Ready ever change.
+const (
+	Pending  Status = "PENDING_APPROVAL"
+	Ready    Status = "READY"
+	Applied  Status = "APPLIED"
+	Rejected Status = "REJECTED"
+	Expired  Status = "EXPIRED"
+	Conflict Status = "CONFLICT"
+)
+
+// A Mode says who approves a plan.
+type Mode string
+
+// The modes.
+const (
+	HumanRequired Mode = "HUMAN_REQUIRED"
+	PolicyAuto    Mode = "POLICY_AUTO"
+)
+
+// A Kind is one sort of change, with its own rules.
+type Kind struct {
+	// Authorize says why the Grant that owns a plan may not see it now or, with write, apply it.
+	Authorize func(caller engine.Caller, p Plan, write bool) error
+	// MayDecide reports whether a user may approve or reject a plan. It is asked again, of the approver, at apply.
+	MayDecide func(store.User, Plan) (bool, error)
+	// Check returns an *engine.Error if the plan no longer fits its target, which makes it a Conflict.
+	// It reads through tx alone, which may be read-only.
+	Check func(*store.Tx, Plan) error
+	// Apply makes the change, in the transaction in which the others have just passed. Its result goes into the Receipt.
+	Apply func(*store.Tx, engine.Caller, Plan) (result any, err error)
+}
+
+// A Summary is what a person reads before deciding. Before is absent where something is created.
+type Summary struct {
+	Title string `json:"title"`
+	// Note is the agent's own words, and no fact.
+	Note     string          `json:"note,omitempty"`
+	Before   json.RawMessage `json:"before,omitzero"`
+	After    json.RawMessage `json:"after,omitzero"`
+	Previews []Preview       `json:"previews,omitempty"`
+}
+
+// A Preview is real data, read as the requester. Its first Dimensions columns are dimensions.
+type Preview struct {
+	Title      string             `json:"title"`
+	Chart      string             `json:"chart"`
+	Dimensions int                `json:"dimensions"`
+	Result     engine.TableResult `json:"result"`
+}
+
+// Terms are what a plan's hash covers. They never change.
+type Terms struct {
+	ID        string    `json:"planId"`
+	Kind      string    `json:"kind"`
+	GrantID   string    `json:"grantId"`
+	UserID    store.ID  `json:"userId"`
+	Key       string    `json:"idempotencyKey"`
+	InputHash string    `json:"inputHash"`
+	Mode      Mode      `json:"approvalMode"`
+	CreatedAt time.Time `json:"createdAt"`
+	ExpiresAt time.Time `json:"expiresAt"`
+	Summary   Summary   `json:"summary"`
+	// Change is the kind's own account of what to do, to which version of which target.
+	Change json.RawMessage `json:"change"`
+}
+
+// A Plan is its Terms and what has become of them.
+type Plan struct {
+	Terms
+	Hash string `json:"planHash"`
+	Progress
+}
+
+// Progress is what has become of a plan.
+type Progress struct {
+	Status   Status    `json:"status"`
+	Decision *Decision `json:"decision,omitempty"`
+	// Conflict says why the status is Conflict.
+	Conflict *engine.Error `json:"conflict,omitempty"`
+	Receipt  *Receipt      `json:"receipt,omitempty"`
+}
+
+// A Decision is a person's approval or rejection.
+type Decision struct {
+	UserID store.ID  `json:"userId"`
+	User   string    `json:"user"`
+	At     time.Time `json:"at"`
+	Reason string    `json:"reason,omitempty"`
+}
+
+// A Receipt records that a plan took effect.
+type Receipt struct {
+	ID        string          `json:"receiptId"`
+	AppliedAt time.Time       `json:"appliedAt"`
+	Result    json.RawMessage `json:"result"`
+}
+
+// ChangeOf decodes a plan's Change.
+func ChangeOf[T any](p Plan) (change T, err error) {
+	err = json.Unmarshal(p.Change, &change)
+	return change, err
+}
+
+func (p Plan) isOpen() bool { return p.Status == Pending || p.Status == Ready }
+
+func (p Plan) label() string { return p.ID + " " + p.Hash + ": " + p.Summary.Title }
+
+func (p Plan) waitingKey() string { return fmt.Sprintf("%020d/%s", p.ExpiresAt.Unix(), p.ID) }
+
+// refusal says why a plan that is not Ready cannot go on.
+func (p Plan) refusal() error {
+	const anew = "Read the target again, and make a new plan with a new idempotency key."
+	switch p.Status {
+	case Pending:
+		return engine.Errorf(CodeNotApproved, "Nobody has approved this plan yet.").
+			Remedy("Have a person approve it at its approvalUrl or with `flash approve %s`; its status then holds the approvalToken.", p.ID)
+	case Rejected:
+		return engine.Errorf(CodeRejected, "%s rejected this plan.", p.Decision.User).Remedy("Its status gives any reason. A changed request needs a new plan.")
+	case Expired:
+		return engine.Errorf(CodeExpired, "This plan expired at %s.", p.ExpiresAt.Format(time.RFC3339)).Remedy(anew)
+	case Conflict:
+		return p.Conflict
+	}
+	return engine.Errorf(CodeDecided, "This plan is %s already.", p.Status).Remedy("Nothing is left to decide.")
+}
+
+var (
+	plans = store.NewBucket[Plan]("plans")
+	// keys maps a Grant, kind and idempotency key to a plan's id, for good.
+	keys = store.NewBucket[string]("plan_keys")
+	// waiting holds the ids of undecided plans, those that expire first at the start.
+	waiting = store.NewBucket[string]("plans_waiting")
+)

@@ -1,0 +1,245 @@
+package artifact
+
+import (
+	"context"
+	stdjson "encoding/json"
+	"errors"
+	"reflect"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/change/approval"
+	"github.com/otflash/flash/engine/job"
+	"github.com/otflash/flash/engine/meaning/metric"
+	"github.com/otflash/flash/engine/meaning/release"
+	"github.com/otflash/flash/engine/rows/query"
+	"github.com/otflash/flash/engine/trust/access"
+	"github.com/otflash/flash/store"
+	"github.com/otflash/flash/store/catalog"
+)
+
+const maxCandidateBytes = 256 << 10
+
+// The values of nextAction, besides model.ReviseCandidate.
+const (
+	createPlan    = "CREATE_PLAN"
+	readContext   = "READ_CONTEXT"
+	retryPlan     = "RETRY_PLAN"
+	requestAccess = "REQUEST_SOURCE_ACCESS"
+)
+
+// A Submission is a candidate for a context. A model's may continue a workspace from the given revision.
+type Submission struct {
+	Brief
+	ContextHash string         `json:"contextHash" required:"true"`
+	Candidate   jsontext.Value `json:"candidate" required:"true" doc:"Follows the context's candidateSchema."`
+	RequestID   string         `json:"clientRequestId" required:"true" doc:"The same for a retry."`
+	release.Revision
+}
+
+// A Validation says whether a candidate can be planned, and else what to do.
+type Validation struct {
+	OK bool `json:"ok"`
+	// Status is VALID, VALIDATION_UNSATISFIED or PLANNING_INCOMPLETE.
+	Status     engine.Code     `json:"status"`
+	Issues     []catalog.Issue `json:"issues"`
+	NextAction string          `json:"nextAction"`
+}
+
+// A Proposal is a stored candidate. Nothing of it is in effect.
+type Proposal struct {
+	ID            string   `json:"proposalId"`
+	Type          string   `json:"artifactType"`
+	OntologyID    store.ID `json:"ontologyId"`
+	CandidateHash string   `json:"candidateHash"`
+	Key           string   `json:"idempotencyKey"`
+	ArtifactID    store.ID `json:"artifactId,omitzero"`
+	BaseVersion   store.ID `json:"baseArtifactVersion"`
+	*release.Preparation
+	Validation *Validation        `json:"validation,omitzero"`
+	Previews   []approval.Preview `json:"preview,omitzero"`
+	// Withheld says that both are left out, because the user's permissions have changed since they were made.
+	Withheld bool `json:"previewWithheld,omitzero"`
+}
+
+type proposal struct {
+	Proposal
+	GrantID     string             `json:"grantId"`
+	CreatedAt   time.Time          `json:"createdAt"`
+	PolicyHash  string             `json:"policyHash"`
+	Instruction string             `json:"instruction"`
+	Candidate   stdjson.RawMessage `json:"candidate"`
+	// PlanID is the latest plan, or the one that was applied.
+	PlanID string `json:"planId,omitempty"`
+}
+
+var proposals = store.NewBucket[proposal]("artifact_proposals")
+
+func (p proposal) shownTo(view *access.View) Proposal {
+	if view.PolicyHash != p.PolicyHash {
+		p.Validation, p.Previews, p.Withheld = nil, nil, true
+	}
+	return p.Proposal
+}
+
+func decodeCandidate(typeName string, data []byte) (any, error) {
+	candidate := reflect.New(formats[typeName].candidate).Interface()
+	if len(data) > maxCandidateBytes {
+		return nil, engine.Errorf(engine.CodeInvalidArgument, "The candidate is larger than %d KiB.", maxCandidateBytes>>10).Remedy("Split it.")
+	}
+	return candidate, engine.DecodeStrictly("candidate", data, candidate)
+}
+
+// Submit validates and previews a candidate, and stores it whatever was found.
+func (s *Service) Submit(ctx context.Context, caller engine.Caller, sub Submission) (Proposal, error) {
+	if _, err := s.Access.Rights(caller, WriteScopes...); err != nil {
+		return Proposal{}, err
+	}
+	candidate, err := decodeCandidate(sub.Type, sub.Candidate)
+	if err != nil {
+		return Proposal{}, err
+	}
+	if sub.Candidate, err = engine.Canonical(candidate); err != nil {
+		return Proposal{}, err
+	}
+	id, known, err := job.Recall[string](s.DB, caller, "proposal", sub.RequestID, sub)
+	if err == nil && !known {
+		id, err = s.propose(ctx, caller, sub, candidate)
+	}
+	if err != nil {
+		return Proposal{}, err
+	}
+	p, view, err := s.proposal(caller, id, WriteScopes)
+	if err != nil {
+		return Proposal{}, err
+	}
+	return p.shownTo(view), nil
+}
+
+func (s *Service) propose(ctx context.Context, caller engine.Caller, sub Submission, candidate any) (string, error) {
+	modelled, isModel := candidate.(*release.Candidate)
+	if !isModel && sub.Revision != (release.Revision{}) {
+		return "", engine.Errorf(engine.CodeInvalidArgument, "Only an %s has a workspace.", Model).Remedy("Leave workspaceId and workspaceRevision out.")
+	}
+	view, base, err := s.locate(caller, sub.Brief, sub.ContextHash)
+	if err != nil {
+		return "", err
+	}
+	p := proposal{GrantID: caller.GrantID, CreatedAt: s.Now(), PolicyHash: view.PolicyHash, Instruction: sub.Instruction, Candidate: stdjson.RawMessage(sub.Candidate), Proposal: Proposal{
+		ID: engine.NewID("proposal"), Type: sub.Type, OntologyID: view.Ontology.ID, CandidateHash: engine.SHA256(sub.Candidate), Key: sub.RequestID, ArtifactID: base.ID, BaseVersion: base.Version,
+	}}
+	found, validation, err := examiner{Service: s, caller: caller, view: view}.examine(ctx, p)
+	if err != nil {
+		return "", err
+	}
+	p.Validation, p.Previews = &validation, found.previews
+	return job.Once(s.DB, caller, "proposal", sub.RequestID, sub, func(tx *store.Tx) (string, error) {
+		if isModel {
+			preparation, err := release.Revise(tx, caller, p.OntologyID, sub.Revision, *modelled, p.CandidateHash)
+			if p.Preparation = &preparation; err != nil {
+				return "", err
+			}
+		}
+		return p.ID, errors.Join(proposals.Put(tx, p.ID, p), tx.Audit(caller.Audit(s.Now(), "artifact.submit", p.ID+" "+p.CandidateHash)))
+	})
+}
+
+// examine validates and previews a proposal on the present data.
+func (e examiner) examine(ctx context.Context, p proposal) (findings, Validation, error) {
+	candidate := reflect.New(formats[p.Type].candidate).Interface()
+	taken, err := e.takenNames(e.view, p.Type, p.ArtifactID)
+	if err := errors.Join(err, json.Unmarshal(p.Candidate, candidate)); err != nil {
+		return findings{}, Validation{}, err
+	}
+	found, err := formats[p.Type].examine(e, ctx, candidate)
+	if problem := catalog.NameProblem(found.name); problem != "" {
+		found.issues = append(found.issues, catalog.Issuef("candidate", "Its id or name %s.", problem))
+	} else if taken[strings.ToLower(found.name)] {
+		found.issues = append(found.issues, catalog.Issuef("candidate", "The name %q is taken. Choose another, or pass that one's artifactId to dfc_artifact_context.", found.name))
+	}
+	if found.previews == nil || err != nil {
+		found.previews = []approval.Preview{}
+	}
+	failure, isKnown := errors.AsType[*engine.Error](err)
+	switch {
+	case err != nil && (!isKnown || ctx.Err() != nil || e.filters != nil):
+		return found, Validation{}, err
+	case len(found.issues) > 0:
+		return found, Validation{Status: release.CodeUnsatisfied, Issues: found.issues, NextAction: release.ReviseCandidate}, nil
+	case err != nil && (failure.Retryable || failure.Code == query.CodeTimeout || failure.Code == engine.CodeQueryMemory):
+		return found, Validation{Status: release.CodeIncomplete, Issues: []catalog.Issue{metric.IssueAt("candidate", err)}, NextAction: retryPlan}, nil
+	case err != nil:
+		return found, Validation{Status: release.CodeUnsatisfied, Issues: []catalog.Issue{metric.IssueAt("candidate", err)}, NextAction: release.ReviseCandidate}, nil
+	case len(found.unproven) > 0:
+		return found, Validation{Status: release.CodeIncomplete, Issues: found.unproven, NextAction: requestAccess}, nil
+	}
+	return found, Validation{OK: true, Status: "VALID", Issues: []catalog.Issue{}, NextAction: createPlan}, nil
+}
+
+func (v Validation) refusal() error {
+	switch v.Status {
+	case release.CodeUnsatisfied:
+		return release.Unsatisfied(v.Issues)
+	case release.CodeIncomplete:
+		err := engine.Errorf(v.Status, "The checks could not be finished: %s", v.Issues[0].Message).Next(v.NextAction).Remedy("Have someone who reads every row propose it.")
+		if err.Issues = v.Issues; v.NextAction == retryPlan {
+			return err.Retry().Remedy("Send the same request again later.")
+		}
+		return err
+	}
+	return nil
+}
+
+// proposal finds one of the caller's proposals, with their view of its ontology.
+func (s *Service) proposal(caller engine.Caller, id string, scopes []engine.Scope) (proposal, *access.View, error) {
+	rights, err := s.Access.Rights(caller, scopes...)
+	if err != nil {
+		return proposal{}, nil, err
+	}
+	p, _, err := proposals.Load(s.DB, id)
+	if err == nil && p.GrantID != caller.GrantID {
+		err = engine.Errorf(CodeProposalNotFound, "This Grant has no proposal %.80q.", id).Remedy("Use a proposalId that dfc_artifact_submit returned on this connection.")
+	}
+	if err != nil {
+		return p, nil, err
+	}
+	view, err := rights.View(engine.OntologyRef{ID: p.OntologyID})
+	return p, view, err
+}
+
+// An Exact names a proposal and the candidate that the caller takes it to hold.
+type Exact struct {
+	ProposalID    string `json:"proposalId" required:"true"`
+	CandidateHash string `json:"candidateHash" required:"true"`
+}
+
+func (s *Service) exactly(caller engine.Caller, exact Exact, scopes []engine.Scope) (proposal, *access.View, error) {
+	p, view, err := s.proposal(caller, exact.ProposalID, scopes)
+	if err == nil && p.CandidateHash != exact.CandidateHash {
+		err = engine.Errorf(CodeHashMismatch, "candidateHash is not this proposal's.").Remedy("Send the proposalId and candidateHash of one submission, unchanged.")
+	}
+	return p, view, err
+}
+
+// Preview validates and previews a proposal again. Filters narrow a panel's or view's data for this preview alone.
+func (s *Service) Preview(ctx context.Context, caller engine.Caller, exact Exact, filters []catalog.Filter) (Proposal, error) {
+	p, view, err := s.exactly(caller, exact, ReadScopes)
+	if err == nil && p.Type == Model && filters != nil {
+		err = engine.Errorf(engine.CodeInvalidArgument, "A model's preview takes no filters.").Remedy("Ask it with candidate_query.")
+	}
+	if err != nil {
+		return Proposal{}, err
+	}
+	if p.PlanID != "" { // once applied, the name is its own
+		if state, err := s.plans.Status(caller, p.PlanID, planKind); err == nil && state.Receipt != nil {
+			p.ArtifactID = effect[Applied](state.Receipt.Result).ArtifactID
+		}
+	}
+	found, validation, err := examiner{Service: s, caller: caller, view: view, filters: filters}.examine(ctx, p)
+	p.Validation, p.Previews = &validation, found.previews
+	return p.Proposal, err
+}

@@ -1,0 +1,140 @@
+package authoring
+
+import (
+	"context"
+	"crypto/subtle"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/load/ingest"
+	"github.com/otflash/flash/store"
+	"github.com/otflash/flash/store/catalog"
+)
+
+// receiptLifetime is how long a retried apply gets its receipt again.
+const receiptLifetime = 7 * 24 * time.Hour
+
+// An ApplyRequest asks to make a reviewed draft the catalog.
+type ApplyRequest struct {
+	DraftID         string `json:"draftId" required:"true"`
+	ReviewToken     string `json:"reviewToken" required:"true" doc:"From the preview that the user approved."`
+	ConfirmRemovals bool   `json:"confirmRemovals"`
+}
+
+// A Receipt tells of an applied draft.
+type Receipt struct {
+	Applied         bool   `json:"applied"`
+	ConfigHash      string `json:"configHash"`
+	RequiresDataRun bool   `json:"requiresDataRun"`
+}
+
+// An application is written before the catalog's files are, and finished after. So a retry after
+// a crash between the two finds it, and the catalog's hash tells whether the files were written.
+type application struct {
+	Receipt       Receipt   `json:"receipt"`
+	NewOntologies []string  `json:"newOntologies,omitempty"`
+	Finished      bool      `json:"finished"`
+	At            time.Time `json:"at"`
+}
+
+// applications is keyed by the hash of the Grant, the draft and the review token.
+var applications = store.NewBucket[application]("catalog_applications")
+
+// Apply replaces the catalog's files with a draft's, all or none, and does not ingest. Asked again, it gives the same receipt.
+func (s *Service) Apply(ctx context.Context, caller engine.Caller, req ApplyRequest) (receipt Receipt, err error) {
+	key := engine.SHA256([]byte(caller.GrantID + "\x00" + req.DraftID + "\x00" + req.ReviewToken))
+	err = s.ingest.Exclusive(ctx, func() error {
+		r, err := s.reach(caller)
+		if err != nil {
+			return err
+		}
+		earlier, found, err := applications.Load(s.DB, key)
+		switch receipt = earlier.Receipt; {
+		case err != nil || earlier.Finished:
+			return err
+		case found && earlier.Receipt.ConfigHash == r.base.Hash:
+			return s.finish(caller, key, earlier)
+		}
+		next, made, err := s.prepare(ctx, caller, req)
+		if receipt = made.Receipt; err != nil {
+			return err
+		}
+		return s.creating(func() error {
+			if err := s.DB.Update(func(tx *store.Tx) error { return applications.Put(tx, key, made) }); err != nil {
+				return err
+			}
+			if _, err := s.ingest.Apply(r.base.Hash, next); err != nil {
+				return err
+			}
+			return s.finish(caller, key, made)
+		})
+	})
+	if err != nil {
+		return Receipt{}, err
+	}
+	_, _ = s.Discard(caller, req.DraftID) // on a retry it is gone already
+	return receipt, nil
+}
+
+// prepare checks everything again, and returns the whole catalog as it would be.
+func (s *Service) prepare(ctx context.Context, caller engine.Caller, req ApplyRequest) (next catalog.Catalog, made application, err error) {
+	d, err := s.get(caller, req.DraftID)
+	if err != nil {
+		return next, made, err
+	}
+	if d.reviewToken == "" || subtle.ConstantTimeCompare([]byte(d.reviewToken), []byte(req.ReviewToken)) == 0 {
+		return next, made, engine.Errorf(CodeReviewRequired, "That is not the review token of revision %d.", d.revision).Remedy("Preview the draft, have the user approve it, and send the token of that preview.")
+	}
+	r, validation, err := s.validate(ctx, caller, d)
+	if err != nil {
+		return next, made, err
+	}
+	if !validation.OK {
+		return next, made, &catalog.Error{Issues: validation.Issues}
+	}
+	if removed := d.removals(); len(removed) > 0 && !req.ConfirmRemovals {
+		return next, made, engine.Errorf(CodeRemovals, "The draft removes %s.", engine.QuoteList(removed, ", ")).Remedy("If the user agrees to that, set confirmRemovals.")
+	}
+	next, rest := r.base.Catalog, r.rest()
+	for _, part := range sections {
+		part.merge(&next, &rest, &d.catalog)
+	}
+	proposed, err := r.base.Propose(next)
+	if err != nil {
+		return next, made, err
+	}
+	dir, err := s.DB.Directory()
+	if err != nil {
+		return next, made, err
+	}
+	return next, application{At: s.Now(), NewOntologies: sections[0].compare(&d.before, &d.catalog).Added, Receipt: Receipt{
+		Applied: true, ConfigHash: proposed.Hash,
+		RequiresDataRun: slices.ContainsFunc(d.catalog.Pipelines.Sources, func(source catalog.Source) bool {
+			table, _ := dir.TableOf(source.ID)
+			return s.ingest.Freshness(&proposed.Catalog, table, source) != ingest.Fresh
+		}),
+	}}, nil
+}
+
+// finish records an apply, and gives the Grant the ontologies that it made.
+func (s *Service) finish(caller engine.Caller, key string, made application) error {
+	dir, err := s.DB.Directory()
+	if err != nil {
+		return err
+	}
+	return s.DB.Update(func(tx *store.Tx) error {
+		grant, found, err := store.Grants.Get(tx, caller.GrantID)
+		for _, name := range made.NewOntologies {
+			if ontology, exists := dir.OntologyNamed(name); exists && found && err == nil && !grant.Local {
+				grant.OntologyIDs = append(grant.OntologyIDs, ontology.ID)
+				err = store.Grants.Put(tx, grant.ID, grant)
+			}
+		}
+		made.Finished = true
+		return errors.Join(err,
+			applications.DeleteWhere(tx, "", func(old application) bool { return s.Now().Sub(old.At) > receiptLifetime }),
+			applications.Put(tx, key, made), tx.Audit(caller.Audit(s.Now(), "catalog.apply", made.Receipt.ConfigHash)))
+	})
+}

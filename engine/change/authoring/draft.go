@@ -1,0 +1,184 @@
+package authoring
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"strings"
+	"time"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/load/ingest"
+	"github.com/otflash/flash/store/catalog"
+)
+
+// A draft is the caller's part of the catalog, as it would be. An update replaces its catalog and never edits it.
+type draft struct {
+	id, grantID string
+	revision    int
+	expires     time.Time
+	// reviewToken is set by a preview, for that revision alone.
+	reviewToken string
+
+	sample      Sample
+	fingerprint fingerprint
+	sourceID    string
+	reader      catalog.Reader
+	baseHash    string
+	// before is the same part of the catalog that has baseHash.
+	before, catalog catalog.Catalog
+	// chosen is set on a draft that a person began.
+	chosen Choice
+}
+
+// A Draft is a draft as its caller sees it.
+type Draft struct {
+	DraftID          string          `json:"draftId"`
+	Revision         int             `json:"revision"`
+	BaseHash         string          `json:"baseHash"`
+	ExpiresInSeconds int             `json:"expiresInSeconds"`
+	Catalog          catalog.Catalog `json:"catalog"`
+	GenerationPrompt string          `json:"generationPrompt,omitempty"`
+}
+
+func (s *Service) show(d draft) Draft {
+	return Draft{DraftID: d.id, Revision: d.revision, BaseHash: d.baseHash, ExpiresInSeconds: int(d.expires.Sub(s.Now()).Round(time.Second).Seconds()), Catalog: d.catalog}
+}
+
+// A CreateRequest asks for a draft that reads a sample.
+type CreateRequest struct {
+	Sample
+	SourceID, Ontology, Goals string
+	// Replace lets an existing source read the sample instead of its files, keeping its definitions.
+	Replace bool
+}
+
+// Create makes a draft with the baseline of a sample: a count of its records, and nothing inferred.
+func (s *Service) Create(ctx context.Context, caller engine.Caller, req CreateRequest) (Draft, error) {
+	r, err := s.reach(caller)
+	if err != nil {
+		return Draft{}, err
+	}
+	if len(req.Goals) > MaxGoalsBytes {
+		return Draft{}, engine.Errorf(engine.CodeInvalidArgument, "The goals are longer than %d bytes.", MaxGoalsBytes).Remedy("Say them in a few sentences.")
+	}
+	d := draft{id: engine.NewID("draft"), grantID: caller.GrantID, revision: 1, sample: req.Sample, baseHash: r.base.Hash, before: r.own(), catalog: r.own()}
+	if d.fingerprint, err = s.locate(r, req.Sample); err != nil {
+		return Draft{}, err
+	}
+	d.reader = r.readerOf(req.Sample)
+	if d.sourceID, err = addBaseline(&d.catalog, req, d.reader); err != nil {
+		return Draft{}, err
+	}
+	if err := d.checkBounds(r); err != nil {
+		return Draft{}, err
+	}
+	profile, err := s.ingest.Profile(ctx, d.reader, ingest.DefaultSampleRows, nil)
+	if err != nil {
+		return Draft{}, err
+	}
+
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	maps.DeleteFunc(s.drafts, func(_ string, other *draft) bool { return !s.Now().Before(other.expires) })
+	if len(s.drafts) >= MaxDrafts {
+		return Draft{}, engine.Errorf(CodeDraftLimit, "There are %d drafts already.", MaxDrafts).Remedy("Discard one with catalog_draft_discard, or wait: each lasts an hour.")
+	}
+	d.expires, s.drafts[d.id] = s.Now().Add(DraftLifetime), &d
+	shown := s.show(d)
+	shown.GenerationPrompt = prompt(d.sourceID, req.Goals, profile)
+	return shown, nil
+}
+
+func addBaseline(c *catalog.Catalog, req CreateRequest, reader catalog.Reader) (id string, err error) {
+	id, ontology := cmp.Or(req.SourceID, "sample"), req.Ontology
+	existing := c.Source(id)
+	if existing != nil {
+		id, ontology = existing.ID, cmp.Or(ontology, existing.OntologyName())
+	} else if all := c.Ontologies.Ontologies; len(all) == 1 {
+		ontology = cmp.Or(ontology, all[0].ID)
+	}
+	ontology = cmp.Or(ontology, catalog.DefaultOntology)
+	if problem := cmp.Or(catalog.NameProblem(id), catalog.NameProblem(id+"_overview"), catalog.NameProblem(ontology)); problem != "" {
+		return "", engine.Errorf(engine.CodeInvalidArgument, "sourceId or ontology %s.", problem).Remedy("Choose another.")
+	}
+	if c.Ontology(ontology) == nil {
+		c.Ontologies.Ontologies = append(c.Ontologies.Ontologies, catalog.Ontology{ID: ontology})
+	}
+	switch ontology = c.Ontology(ontology).ID; {
+	case existing != nil && !req.Replace:
+		return "", engine.Errorf(CodeSourceExists, "The source %q exists.", id).Remedy("Choose another sourceId, or set replace to edit this one with the sample as its file.")
+	case existing != nil:
+		if existing.Reader = reader; !strings.EqualFold(existing.OntologyName(), ontology) {
+			existing.Ontology = ontology
+		}
+		if len(c.ProcessorsOf(id)) > 0 {
+			return id, nil
+		}
+	default:
+		c.Pipelines.Sources = append(c.Pipelines.Sources, catalog.Source{ID: id, Ontology: ontology, Reader: reader, Retain: catalog.RetainAggregates})
+	}
+	records, rows := id+"_records", id+"_Rows"
+	c.Processors.Processors = append(c.Processors.Processors, catalog.Processor{ID: records, Source: id, GroupBy: []string{}, States: map[string]catalog.State{"records": {Type: "count"}}})
+	c.Metrics.Metrics = append(c.Metrics.Metrics, catalog.Metric{ID: rows, Processor: records, Expression: "records", Description: "The number of records"})
+	c.Dashboards.Dashboards = append(c.Dashboards.Dashboards, catalog.Dashboard{ID: id + "_overview", Title: id + " overview", Pages: []catalog.Page{
+		{ID: "main", Tiles: []catalog.Tile{{ID: "rows", Title: "Records", Chart: "kpi", Metric: rows}}},
+	}})
+	return id, nil
+}
+
+func prompt(sourceID, goals string, profile ingest.Profile) string {
+	const listed = 60
+	fields := engine.Map(profile.Fields[:min(len(profile.Fields), listed)], func(f ingest.Field) string { return fmt.Sprintf("%q %s", f.Name, f.SQLDataType) })
+	if len(profile.Fields) > listed {
+		fields = append(fields, "and more")
+	}
+	return fmt.Sprintf("Extend this draft for source %q, whose fields are %s. The user's goals: %q. Read catalog_help for transforms, processors, metrics and dashboards. "+
+		"Keep the reader, and assume no meaning that the goals or the user do not give. Update, validate and preview, and have the user approve the preview before you apply it.",
+		sourceID, strings.Join(fields, ", "), goals)
+}
+
+// change runs edit on the caller's draft, under the lock, and returns a copy of the outcome.
+func (s *Service) change(caller engine.Caller, id string, edit func(*draft) error) (draft, error) {
+	if _, err := s.rights(caller); err != nil {
+		return draft{}, err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	d := s.drafts[id]
+	if d == nil || d.grantID != caller.GrantID || !s.Now().Before(d.expires) {
+		return draft{}, engine.Errorf(CodeDraftNotFound, "There is no such draft: it expired, was applied or discarded, or ended with the process that held it.").Remedy("Make another with catalog_draft_create.")
+	}
+	edited := *d
+	if err := edit(&edited); err != nil {
+		return draft{}, err
+	}
+	*d = edited
+	return edited, nil
+}
+
+func (s *Service) get(caller engine.Caller, id string) (draft, error) {
+	return s.change(caller, id, func(*draft) error { return nil })
+}
+
+// Get returns a draft as it stands.
+func (s *Service) Get(caller engine.Caller, id string) (Draft, error) {
+	d, err := s.get(caller, id)
+	return s.show(d), err
+}
+
+// A Discarded confirms that a draft is gone.
+type Discarded struct {
+	DraftID   string `json:"draftId"`
+	Discarded bool   `json:"discarded"`
+}
+
+// Discard forgets a draft.
+func (s *Service) Discard(caller engine.Caller, id string) (Discarded, error) {
+	_, err := s.change(caller, id, func(*draft) error {
+		delete(s.drafts, id)
+		return nil
+	})
+	return Discarded{DraftID: id, Discarded: err == nil}, err
+}

@@ -1,0 +1,139 @@
+// Package authoring turns a sample file into a reviewed catalog: profile, draft, validate, preview, apply.
+// It keeps no row of a sample, and calls a model only with a person's consent to the text that is sent.
+package authoring
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/load/ingest"
+	"github.com/otflash/flash/engine/trust"
+	"github.com/otflash/flash/engine/trust/access"
+	"github.com/otflash/flash/store"
+	"github.com/otflash/flash/store/catalog"
+)
+
+// The limits on drafts.
+const (
+	MaxDrafts     = 32
+	DraftLifetime = time.Hour
+	MaxDraftBytes = 1 << 20
+	MaxGoalsBytes = 8 << 10
+)
+
+// The ways in which authoring is refused.
+const (
+	CodeSampleNotFound engine.Code = "SAMPLE_NOT_FOUND"
+	CodeSampleChanged  engine.Code = "SAMPLE_CHANGED"
+	CodeSourceExists   engine.Code = "SOURCE_EXISTS"
+	CodeDraftNotFound  engine.Code = "DRAFT_NOT_FOUND"
+	CodeDraftLimit     engine.Code = "DRAFT_LIMIT_REACHED"
+	CodeStaleRevision  engine.Code = "DRAFT_REVISION_STALE"
+	CodeReaderBound    engine.Code = "DRAFT_READER_BOUND"
+	CodeOutsideGrant   engine.Code = "DRAFT_OUTSIDE_GRANT"
+	CodeReviewRequired engine.Code = "DRAFT_REVIEW_REQUIRED"
+	CodeRemovals       engine.Code = "DRAFT_REMOVALS_UNCONFIRMED"
+)
+
+// A Service keeps the drafts of one process.
+type Service struct {
+	trust.Core
+	ingest *ingest.Service
+	// creating runs write, making the workspace first if there is none.
+	creating func(write func() error) error
+
+	mu     sync.Mutex
+	drafts map[string]*draft
+}
+
+// NewService returns a Service.
+func NewService(core trust.Core, tables *ingest.Service, creating func(write func() error) error) *Service {
+	return &Service{Core: core, ingest: tables, creating: creating, drafts: map[string]*draft{}}
+}
+
+// A reach is the part of the catalog that a caller may see and change.
+type reach struct {
+	rights access.Rights
+	// others are the ontologies that exist outside the Grant, in lower case.
+	others map[string]bool
+	base   catalog.Snapshot
+}
+
+func (s *Service) rights(caller engine.Caller) (access.Rights, error) {
+	if !caller.Authoring {
+		return access.Rights{}, engine.Errorf(engine.CodeInsufficientScope, "Catalog authoring is off here.").Remedy("Start Flash with --enable-authoring.")
+	}
+	return s.Access.Rights(caller, engine.ScopeCatalogWrite)
+}
+
+func (s *Service) reach(caller engine.Caller) (r reach, err error) {
+	if r.rights, err = s.rights(caller); err != nil {
+		return r, err
+	}
+	dir, err := s.DB.Directory()
+	if err != nil {
+		return r, err
+	}
+	if r.base, err = catalog.Load(s.Root); err != nil || r.rights.Grant.Local {
+		return r, err
+	}
+	r.others = map[string]bool{}
+	for _, name := range slices.Concat(engine.Map(dir.Ontologies, nameOf), engine.Map(r.base.Ontologies.Ontologies, func(o catalog.Ontology) string { return o.ID })) {
+		r.others[strings.ToLower(name)] = true
+	}
+	for _, granted := range r.rights.Ontologies() {
+		delete(r.others, strings.ToLower(granted.Name))
+	}
+	return r, nil
+}
+
+func nameOf(o store.Ontology) string { return o.Name }
+
+func (r reach) excludes(ontology string) bool { return r.others[strings.ToLower(ontology)] }
+
+func (r reach) own() catalog.Catalog {
+	return r.base.Within(func(ontology string) bool { return !r.excludes(ontology) })
+}
+
+func (r reach) rest() catalog.Catalog { return r.base.Within(r.excludes) }
+
+// A RunReport tells what a run did. It leaves out how the files were read, which can quote values.
+type RunReport struct {
+	Tables []ingest.TableReport `json:"tables"`
+}
+
+// Run ingests one source, or every source within the Grant, and fails if any does.
+func (s *Service) Run(ctx context.Context, caller engine.Caller, sourceID string, progress engine.Reporter) (RunReport, error) {
+	r, err := s.reach(caller)
+	if err != nil {
+		return RunReport{}, err
+	}
+	own := r.own()
+	sources := own.Pipelines.Sources
+	if source := own.Source(sourceID); source != nil {
+		sources = []catalog.Source{*source}
+	} else if sourceID != "" {
+		known := engine.Map(sources, func(s catalog.Source) string { return s.ID })
+		return RunReport{}, engine.Errorf(ingest.CodeNoSource, "There is no source %.80q.%s", sourceID, engine.Suggest(sourceID, known)).Remedy("Apply the draft that declares it first.")
+	}
+	done := RunReport{Tables: []ingest.TableReport{}}
+	var failure error
+	for _, source := range sources {
+		report, err := s.ingest.Run(ctx, ingest.RunRequest{Source: source.TableName(), Ontology: source.OntologyName(), Discreet: true}, progress)
+		if err != nil {
+			return RunReport{}, err
+		}
+		if len(report.Failures) > 0 && failure == nil {
+			failure = report.Failures[0].Error
+		}
+		for _, table := range report.Tables {
+			table.Decisions = nil
+			done.Tables = append(done.Tables, table)
+		}
+	}
+	return done, failure
+}

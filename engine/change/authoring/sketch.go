@@ -1,0 +1,116 @@
+package authoring
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/rows/sql"
+	"github.com/otflash/flash/store/catalog"
+)
+
+// A Sketch is a metric of the sampled source as a form gives it: one state, its dimensions and its time.
+type Sketch struct {
+	Name, Unit string
+	State      catalog.State
+	GroupBy    []string
+	TimeColumn string
+}
+
+// AddMetric adds a metric with a processor of its own, and charts it on the source's overview. It is an Update.
+func (s *Service) AddMetric(caller engine.Caller, id string, revision int, sketch Sketch) (Draft, error) {
+	d, err := s.get(caller, id)
+	if err != nil {
+		return Draft{}, err
+	}
+	processor := catalog.Processor{
+		ID: sketch.Name + "_rollup", Source: d.sourceID, GroupBy: append([]string{}, sketch.GroupBy...), States: map[string]catalog.State{sketch.Name: sketch.State},
+	}
+	if problem := cmp.Or(catalog.NameProblem(sketch.Name), catalog.NameProblem(processor.ID)); problem != "" {
+		return Draft{}, engine.Errorf(engine.CodeInvalidArgument, "The metric's name %s.", problem).Remedy("Choose another.")
+	}
+	if d.catalog.Metric(sketch.Name) != nil || d.catalog.Processor(processor.ID) != nil {
+		return Draft{}, engine.Errorf(engine.CodeInvalidArgument, "The name %q is taken.", sketch.Name).Remedy("Choose another, or remove that metric first.")
+	}
+	if sketch.TimeColumn != "" {
+		processor.Time = &catalog.Time{Column: sketch.TimeColumn}
+	}
+	metric := catalog.Metric{ID: sketch.Name, Processor: processor.ID, Expression: sql.QuoteName(sketch.Name), Unit: sketch.Unit, Description: sketch.formula()}
+	overview := catalog.Dashboard{ID: d.sourceID + "_overview", Title: d.sourceID + " overview"}
+	if i := slices.IndexFunc(d.catalog.Dashboards.Dashboards, func(other catalog.Dashboard) bool { return strings.EqualFold(other.ID, overview.ID) }); i >= 0 {
+		overview = d.catalog.Dashboards.Dashboards[i]
+	}
+	if overview.Pages = slices.Clone(overview.Pages); len(overview.Pages) == 0 {
+		overview.Pages = []catalog.Page{{ID: "main"}}
+	}
+	overview.Pages[0].Tiles = slices.Concat(overview.Pages[0].Tiles, sketch.tiles())
+	return s.Update(caller, UpdateRequest{DraftID: id, ExpectedRevision: revision, Operations: []Operation{
+		setting("processors", processor), setting("metrics", metric), setting("dashboards", overview),
+	}})
+}
+
+// formula says what the metric computes, in no one's language.
+func (k Sketch) formula() string {
+	formula := k.State.Type + "(" + cmp.Or(k.State.Column, "*") + ")"
+	if k.State.Filter != "" {
+		formula += " WHERE " + k.State.Filter
+	}
+	return formula
+}
+
+func (k Sketch) tiles() []catalog.Tile {
+	tiles := []catalog.Tile{{ID: k.Name + "_total", Title: k.Name, Chart: "kpi", Metric: k.Name}}
+	if k.TimeColumn != "" {
+		tiles = append(tiles, catalog.Tile{ID: k.Name + "_trend", Title: k.Name + " · " + k.TimeColumn, Chart: "line", Metric: k.Name, X: k.TimeColumn, Grain: "month"})
+	}
+	for _, field := range k.GroupBy {
+		tiles = append(tiles, catalog.Tile{ID: k.Name + "_by_" + field, Title: k.Name + " · " + field, Chart: "bar", Metric: k.Name, X: field})
+	}
+	return tiles
+}
+
+func setting(kind string, object any) Operation {
+	value, _ := engine.Canonical(object) // the catalog's types always marshal
+	return Operation{Op: "set", Kind: kind, Value: value}
+}
+
+// RemoveMetric removes a metric with its tiles, and the dashboards and the processor that this leaves unused. It is an Update.
+func (s *Service) RemoveMetric(caller engine.Caller, id string, revision int, name string) (Draft, error) {
+	d, err := s.get(caller, id)
+	if err != nil {
+		return Draft{}, err
+	}
+	operations := []Operation{{Op: "remove", Kind: "metrics", ID: name}}
+	if metric := d.catalog.Metric(name); metric != nil && d.catalog.Processor(metric.Processor) != nil {
+		shares := func(other catalog.Metric) bool {
+			return other.ID != metric.ID && strings.EqualFold(other.Processor, metric.Processor)
+		}
+		if !slices.ContainsFunc(d.catalog.Metrics.Metrics, shares) {
+			operations = append(operations, Operation{Op: "remove", Kind: "processors", ID: metric.Processor})
+		}
+	}
+	for _, dashboard := range d.catalog.Dashboards.Dashboards {
+		switch rest := without(dashboard, name); {
+		case same(rest, dashboard):
+		case len(rest.Pages) == 0:
+			operations = append(operations, Operation{Op: "remove", Kind: "dashboards", ID: dashboard.ID})
+		default:
+			operations = append(operations, setting("dashboards", rest))
+		}
+	}
+	return s.Update(caller, UpdateRequest{DraftID: id, ExpectedRevision: revision, Operations: operations})
+}
+
+func without(dashboard catalog.Dashboard, metric string) catalog.Dashboard {
+	pages := dashboard.Pages
+	dashboard.Pages = nil
+	for _, page := range pages {
+		had := len(page.Tiles)
+		page.Tiles = slices.DeleteFunc(slices.Clone(page.Tiles), func(tile catalog.Tile) bool { return strings.EqualFold(tile.Metric, metric) })
+		if len(page.Tiles) > 0 || had == 0 {
+			dashboard.Pages = append(dashboard.Pages, page)
+		}
+	}
+	return dashboard
+}

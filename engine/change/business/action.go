@@ -1,0 +1,181 @@
+package business
+
+import (
+	"encoding/json"
+	"strings"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/change/approval"
+	"github.com/otflash/flash/store"
+)
+
+// PlanKind is the kind of a business action's plan.
+const PlanKind = "business"
+
+// A Change is what a plan does: it writes After, over the version before it, under one release.
+type Change struct {
+	SystemID string `json:"systemId"`
+	Pin
+	Command string   `json:"commandType"`
+	Risk    string   `json:"riskClass"`
+	Roles   []string `json:"roles"`
+	// Approval is nil where no person has to approve.
+	Approval *Approval `json:"approval,omitempty"`
+	After    Record    `json:"after"`
+}
+
+// An Action is a plan as its Grant sees it. Its summary holds the record before and after.
+type Action struct {
+	approval.State
+	SystemID         string   `json:"systemId"`
+	Command          string   `json:"commandType"`
+	Risk             string   `json:"riskClass"`
+	RequiresApproval bool     `json:"requiresApproval"`
+	Approvers        []string `json:"approverRoles,omitempty"`
+	// RecordID is known from the start for a target, and for a new record once it is applied.
+	RecordID string `json:"recordId,omitempty"`
+}
+
+// An outcome is the result in a plan's receipt.
+type outcome struct {
+	RecordID string `json:"recordId"`
+	Version  int    `json:"version"`
+	State    string `json:"state"`
+}
+
+func actionOf(state approval.State, err error) (Action, error) {
+	if err != nil {
+		return Action{}, err
+	}
+	change, err := approval.ChangeOf[Change](state.Plan)
+	result := outcome{RecordID: change.After.ID}
+	if err == nil && state.Receipt != nil {
+		err = json.Unmarshal(state.Receipt.Result, &result)
+	}
+	action := Action{State: state, SystemID: change.SystemID, Command: change.Command, Risk: change.Risk, RecordID: result.RecordID}
+	if change.Approval != nil {
+		action.RequiresApproval, action.Approvers = true, change.Approval.Roles
+	}
+	return action, err
+}
+
+// A PlanRef names a plan. Its system may be left out.
+type PlanRef struct {
+	PlanID   string `json:"planId" required:"true"`
+	SystemID string `json:"systemId"`
+}
+
+// Status tells the Grant that made a plan where it stands.
+func (s *Service) Status(caller engine.Caller, ref PlanRef) (Action, error) {
+	action, err := actionOf(s.plans.Status(caller, ref.PlanID, PlanKind))
+	if err == nil && ref.SystemID != "" && !strings.EqualFold(ref.SystemID, action.SystemID) {
+		return Action{}, engine.Errorf(approval.CodeNotFound, "This plan belongs to %s, not to %.80q.", action.SystemID, ref.SystemID).Remedy("Leave out systemId.")
+	}
+	return action, err
+}
+
+// An ExecuteRequest asks to apply a plan.
+type ExecuteRequest struct {
+	PlanRef
+	Hash  string `json:"planHash"`
+	Token string `json:"approvalToken" doc:"From dfb_action_status; needed if requiresApproval."`
+}
+
+// Execute applies a plan once. Asked again, it gives the same receipt.
+func (s *Service) Execute(caller engine.Caller, req ExecuteRequest) (Action, error) {
+	if req.SystemID != "" {
+		if _, err := s.Status(caller, req.PlanRef); err != nil {
+			return Action{}, err
+		}
+	}
+	return actionOf(s.plans.Apply(caller, approval.Order{Kind: PlanKind, ID: req.PlanID, Hash: req.Hash, Token: req.Token}))
+}
+
+func (s *Service) authorize(caller engine.Caller, p approval.Plan, write bool) error {
+	change, err := approval.ChangeOf[Change](p)
+	if err != nil {
+		return err
+	}
+	scope := engine.ScopeBusinessAction
+	if rights, err := s.Access.Rights(caller, scope); err != nil && !write && rights.Has(engine.ScopeBusinessRead) {
+		scope = engine.ScopeBusinessRead
+	}
+	rights, _, err := s.enter(caller, change.SystemID, scope)
+	if err == nil && !overlap(rights.RolesIn(change.SystemID), change.Roles) {
+		return roleRequired(change.SystemID, change.Command, change.Roles)
+	}
+	return err
+}
+
+// mayDecide lets the requester read and withdraw a plan that needs no approval.
+func (s *Service) mayDecide(user store.User, p approval.Plan) (bool, error) {
+	change, err := approval.ChangeOf[Change](p)
+	if err != nil {
+		return false, err
+	}
+	dir, err := s.DB.Directory()
+	if err != nil {
+		return false, err
+	}
+	roles, own := dir.RolesIn(change.SystemID, user.ID), user.ID == p.UserID
+	if change.Approval == nil {
+		return own && overlap(roles, change.Roles), nil
+	}
+	return overlap(roles, change.Approval.Roles) && (!own || !change.Approval.NotRequester), nil
+}
+
+// checkPlan need not evaluate conditions again: the release, the record's version and the plan's clock fix their answers.
+func checkPlan(tx *store.Tx, p approval.Plan) error {
+	change, err := approval.ChangeOf[Change](p)
+	if err != nil {
+		return err
+	}
+	current, err := currentRelease(tx, change.SystemID)
+	if err != nil {
+		return err
+	}
+	if current.Pin != change.Pin {
+		return staleRelease()
+	}
+	if change.After.ID == "" {
+		return nil
+	}
+	record, _, err := records.Get(tx, recordKey(change.SystemID, change.After.ID))
+	if expected := change.After.Version - 1; err == nil && record.Version != expected {
+		return staleVersion(record.ID, expected)
+	}
+	return err
+}
+
+func (s *Service) apply(tx *store.Tx, _ engine.Caller, p approval.Plan) (any, error) {
+	change, err := approval.ChangeOf[Change](p)
+	if err != nil {
+		return nil, err
+	}
+	user, _, err := store.Users.Get(tx, p.UserID.Key())
+	if err != nil {
+		return nil, err
+	}
+	cause := Event{At: s.Now().UTC(), Command: change.Command, User: user.Name, PlanID: p.ID, ReleaseID: change.ReleaseID}
+	if p.Decision != nil {
+		cause.ApprovedBy = p.Decision.User
+	}
+	saved := []Record{change.After}
+	err = save(tx, change.SystemID, cause, saved)
+	return outcome{RecordID: saved[0].ID, Version: saved[0].Version, State: saved[0].State}, err
+}
+
+func staleRelease() error {
+	return engine.Errorf(CodeStaleRelease, "The release id or one of its hashes is not the system's current one.").
+		Remedy("Read dfb_system_describe again, and make a new plan with a new planIdempotencyKey.")
+}
+
+func staleVersion(id string, expected int) error {
+	return engine.Errorf(CodeStaleVersion, "%s is not at version %d.", id, expected).
+		Remedy("Read it again with dfb_record and, if the action still fits, make a new plan with a new planIdempotencyKey.")
+}
+
+func roleRequired(system, command string, roles []string) error {
+	return engine.Errorf(CodeRoleRequired, "%s needs the role %s.", command, strings.Join(roles, " or ")).
+		Remedy("An admin gives it with `flash allow USER --system %s --role %s`.", system, roles[0])
+}

@@ -1,0 +1,204 @@
+package business
+
+import (
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/rows/sql"
+	"github.com/otflash/flash/store/catalog"
+)
+
+// MaxFileBytes bounds a system's file.
+const MaxFileBytes = 256 << 10
+
+// maxIssues bounds the mistakes reported at once, as each one's line is looked up in the text.
+const maxIssues = 20
+
+var (
+	idForm      = regexp.MustCompile(`^[a-z][a-z0-9_-]{0,63}$`)
+	nameForm    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL_][\pL\pM\pN_-]{0,63}$`) }) // slow to compile
+	riskClasses = []string{"LOW", "MEDIUM", "HIGH", "CRITICAL"}
+)
+
+// A File is a system's YAML, with the name by which its mistakes are told.
+type File struct {
+	Name string `json:"name"`
+	Text []byte `json:"text"`
+}
+
+// A compiler checks a Definition, and respells its types and expressions canonically.
+type compiler struct {
+	Definition
+	issues []catalog.Issue
+}
+
+func compile(file File) (Definition, error) {
+	var c compiler
+	text := c.read(file.Text)
+	if len(c.issues) == 0 {
+		c.system()
+	}
+	if len(c.issues) == 0 {
+		return c.Definition, nil
+	}
+	issues := c.issues[:min(len(c.issues), maxIssues)]
+	for i := range issues {
+		if issues[i].File = file.Name; issues[i].Line == 0 {
+			issues[i].Line = catalog.LineOf(text, issues[i].Path)
+		}
+	}
+	refusal := engine.Errorf(CodeInvalid, "%v", &catalog.Error{Issues: issues}).Remedy("Correct the file and publish it again; nothing was changed.")
+	refusal.Issues = issues
+	return Definition{}, refusal
+}
+
+func (c *compiler) fail(path, format string, args ...any) {
+	c.issues = append(c.issues, catalog.Issuef(path, format, args...))
+}
+
+func (c *compiler) system() {
+	if c.Version != 1 {
+		c.fail("version", "version must be 1")
+	}
+	if !idForm.MatchString(c.ID) {
+		c.fail("id", "the id %.80q must be up to 64 lower-case letters, digits, _ and -, starting with a letter", c.ID)
+	}
+	if strings.TrimSpace(c.Name) == "" {
+		c.fail("name", "the system needs a name")
+	}
+	c.declare("roles[%d]", "role", c.Roles)
+	c.declare("objects[%d].key", "object", c.objectKeys())
+	for i, object := range c.Objects {
+		path := fmt.Sprintf("objects[%d]", i)
+		c.declare(path+".states[%d]", "state", object.States)
+		c.declare(path+".fields[%d]", "field", object.fieldNames())
+		for j := range object.Fields {
+			c.field(path+".fields."+object.Fields[j].Name, &object.Fields[j])
+		}
+	}
+	if len(c.issues) > 0 {
+		return // what refers to these would only repeat their mistakes
+	}
+	c.declare("queries[%d].key", "query", engine.Map(c.Queries, func(q Query) string { return q.Key }))
+	for i, query := range c.Queries {
+		path := fmt.Sprintf("queries[%d]", i)
+		c.roles(path+".roles", query.Roles)
+		if object, found := c.objectOf(path, query.Object); found {
+			c.among(path+".states", "state", object.States, query.States...)
+		}
+	}
+	if len(c.Commands) > 0 {
+		c.declare("commands[%d].type", "command", engine.Map(c.Commands, func(command Command) string { return command.Type }))
+	}
+	for i := range c.Commands {
+		c.command(fmt.Sprintf("commands[%d]", i), &c.Commands[i])
+	}
+}
+
+// declare checks a list of new names. path has a %d for a name's place.
+func (c *compiler) declare(path, kind string, names []string) {
+	if len(names) == 0 {
+		c.fail(fmt.Sprintf(path, 0), "at least one %s is needed", kind)
+	}
+	taken := map[string]bool{}
+	for i, name := range names {
+		if !nameForm().MatchString(name) {
+			c.fail(fmt.Sprintf(path, i), "the %s name %.80q must be up to 64 letters, digits, _ and -, starting with a letter; an ASCII comma parts the names of a list", kind, name)
+		} else if taken[strings.ToLower(name)] {
+			c.fail(fmt.Sprintf(path, i), "the %s %q is declared twice", kind, name)
+		}
+		taken[strings.ToLower(name)] = true
+	}
+}
+
+// among checks references to declared names.
+func (c *compiler) among(path, kind string, declared []string, names ...string) {
+	for i, name := range names {
+		if len(c.issues) >= maxIssues {
+			return
+		}
+		if !slices.Contains(declared, name) {
+			c.fail(path, "there is no %s %.80q.%s", kind, name, engine.Suggest(name, declared))
+		} else if slices.Contains(names[:i], name) {
+			c.fail(path, "the %s %q is named twice", kind, name)
+		}
+	}
+}
+
+func (c *compiler) roles(path string, roles []string) {
+	if c.among(path, "role", c.Roles, roles...); len(roles) == 0 {
+		c.fail(path, "roles must name at least one of %s", engine.QuoteList(c.Roles, ", "))
+	}
+}
+
+func (c *compiler) objectOf(path, key string) (Object, bool) {
+	c.among(path+".object", "object", c.objectKeys(), key)
+	return c.object(key)
+}
+
+func (c *compiler) field(path string, field *Field) {
+	typ, err := sql.ParseType(field.Type)
+	switch {
+	case strings.EqualFold(field.Name, stateColumn):
+		c.fail(path, "a field cannot be named state, which every record has already")
+	case err != nil:
+		c.fail(path, `%.80q is not a type; use VARCHAR, BOOLEAN, INT, BIGINT, DATE, DATETIME or, in quotes, "DECIMAL(18,2)"`, field.Type)
+	case familyOf(typ) == "":
+		c.fail(path, `%s is not exact; use a type such as "DECIMAL(18,2)" or BIGINT`, typ)
+	case typ.Kind == sql.Varchar && strings.Contains(field.Type, "("):
+		c.fail(path, "write VARCHAR without a length, and bound it with a condition such as CHAR_LENGTH(%s) <= 20", field.Name)
+	default:
+		field.Type = typ.String()
+	}
+}
+
+func (c *compiler) command(path string, command *Command) {
+	c.roles(path+".roles", command.Roles)
+	if command.Risk = strings.ToUpper(command.Risk); !slices.Contains(riskClasses, command.Risk) {
+		c.fail(path+".risk", "risk must be one of %s", strings.Join(riskClasses, ", "))
+	}
+	object, found := c.objectOf(path, command.Object)
+	if !found {
+		return
+	}
+	written := slices.Concat(command.Payload, command.Optional, slices.Sorted(maps.Keys(command.Set)))
+	switch {
+	case (command.Creates == "") == (len(command.From) == 0) || command.Creates != "" && command.To != "":
+		c.fail(path, "a command has either creates, or from and optionally to")
+	case command.Creates != "":
+		c.among(path+".creates", "state", object.States, command.Creates)
+	case command.To != "":
+		c.among(path+".to", "state", object.States, command.To)
+	case len(written) == 0:
+		c.fail(path, "the command changes nothing; give it to, payload, optional or set")
+	}
+	c.among(path+".from", "state", object.States, command.From...)
+	c.among(path+".payload", "field", object.fieldNames(), written...)
+	for _, name := range slices.Sorted(maps.Keys(command.Set)) {
+		if field, found := object.field(name); found {
+			command.Set[name] = c.expression(path+".set."+name, object, *command, command.Set[name], field.sqlType())
+		}
+	}
+	if command.Require != "" {
+		command.Require = c.expression(path+".require", object, *command, command.Require, sql.Type{Kind: sql.Boolean})
+	}
+	if approval := command.Approval; approval != nil {
+		if c.roles(path+".approval.roles", approval.Roles); approval.When != "" {
+			approval.When = c.expression(path+".approval.when", object, *command, approval.When, sql.Type{Kind: sql.Boolean})
+		}
+	}
+}
+
+func (c *compiler) expression(path string, object Object, command Command, text Expression, want sql.Type) Expression {
+	canonical, err := checkExpression(text, operands{object: object, hasBefore: command.Creates == ""}, want)
+	if err != nil {
+		refusal := engine.Candid(err)
+		c.fail(path, "in the expression %.80q: %s %s", text, refusal.Message, refusal.Remediation)
+	}
+	return canonical
+}

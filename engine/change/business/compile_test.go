@@ -1,0 +1,92 @@
+package business
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"github.com/cockroachdb/apd/v3"
+
+	"github.com/otflash/flash/engine/rows/sql"
+)
+
+const tickets = `version: 1
+id: tickets
+name: Tickets
+roles: [agent]
+objects:
+  - key: ticket
+    fields: {title: VARCHAR, cost: "DECIMAL(9,2)"}
+    states: [open, done]
+queries:
+  - {key: all, object: ticket, roles: [agent]}
+commands:
+  - type: finish
+    object: ticket
+    from: [open]
+    to: done
+    set: {cost: before.cost + 1, title: null}
+    require: cost > 0
+    roles: [agent]
+    risk: low
+`
+
+func TestMistakesNameTheirLine(t *testing.T) {
+	for _, c := range [][3]string{
+		{"version: 1", "\ufeffversion: 1", ""},
+		{"\n", "\r\n", ""},
+		{"version: 1", "version: 2", ":1: version"},
+		{"id: tickets", "id: a/b", ":2: the id"},
+		{"name: Tickets", "title: Tickets", ":3: unknown field"},
+		{"[open, done]", "[open, Open]", ":8: the state \"Open\" is declared twice"},
+		{`"DECIMAL(9,2)"`, "DOUBLE", ":7: DOUBLE is not exact"},
+		{`"DECIMAL(9,2)"`, "DECIMAL(9,2)", ":7: "},
+		{"title: VARCHAR", "state: VARCHAR", ":7: a field cannot"},
+		{"ticket, roles: [agent]", "ticket, roles: [agnet]", `:10: there is no role "agnet". Did you mean "agent"?`},
+		{"to: done", "creates: done", ":12: a command has either"},
+		{"+ 1", "* 0.15", "The expression gives 4 decimal places"},
+		{"cost > 0", "cots > 0", `:17: in the expression "cots > 0": ticket has no field "cots". Did you mean "cost"?`},
+		{"cost > 0", "TIMESTAMPDIFF(DAY, CURRENT_DATE, DATE_ADD(CURRENT_TIMESTAMP, INTERVAL 1 DAY)) < EXTRACT(YEAR FROM NOW())", ""},
+		{"cost > 0", "&positive cost > 0\n    approval: {roles: [agent], when: *positive}", ""},
+		{"cost > 0", "0 < cost <= 50", "a < b AND b < c"},
+		{"cost > 0", "! (cost > 0)", ":17: YAML drops a !"},
+		{"cost > 0", "[cost > 0]", ":17: the value must be one text"},
+		{"from: [open]", "from: open", ":14: the value must be a list"},
+		{"to: done", "to:", ":15: to is empty"},
+		{"title: null", `title: ""`, ":16: title is empty"},
+		{"title: null", "title: ", ":16: title is empty"},
+		{"cost > 0", "title <> '\xbc\xd7'", ":17: the file is not UTF-8"},
+		{"risk: low", "risk: low\n    approval: {roles: [agent], not_requester: }", ":20: not_requester is empty"},
+		{"risk: low", "risk: low\n    approval: {roles: [agent], not_requester: yes}", ":20: the value must be true or false"},
+		{"risk: low", "risk: low\n    description:", ""},
+		{tickets, "\xff\xfe" + strings.Join(strings.Split(tickets, ""), "\x00") + "\x00", ""},
+		{"cost > 0", "cost", "The expression gives DECIMAL"},
+		{"cost > 0", "SUM(cost) > 0", "An expression reads one record"},
+		{"cost > 0", "cost > (SELECT 1)", "An expression reads one record"},
+		{"risk: low", "risk: low\n    approval: {}", ":20: roles must name"},
+		{"risk: low", "risk: low\n    approval:", ":20: "},
+		{"require: cost > 0", "require:", ":17: "},
+		{"risk: low", "risk: low\n---\nid: more", "several YAML documents"},
+		{tickets, "", "empty"},
+	} {
+		_, err := compile(File{Name: "f.yaml", Text: []byte(strings.ReplaceAll(tickets, c[0], c[1]))})
+		if (err == nil) != (c[2] == "") || err != nil && !strings.Contains(err.Error(), c[2]) {
+			t.Errorf("%q: want %q, got %v", c[1], c[2], err)
+		}
+	}
+}
+
+func TestANumberIsKeptExactlyOrRefused(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	for range 5000 {
+		text := fmt.Sprintf("%d.%03de%d", random.IntN(2000)-1000, random.IntN(1000), random.IntN(9)-3)
+		typ := sql.DecimalType(1+random.IntN(9), random.IntN(5))
+		want, _, _ := apd.NewFromString(text)
+		flags, err := apd.BaseContext.WithPrecision(uint32(typ.Precision)).Quantize(want, want, -int32(typ.Scale))
+		got, refusal := conform(text, typ)
+		if fits := err == nil && !flags.Inexact(); fits != (refusal == nil) || fits && got != want.Text('f') {
+			t.Fatalf("%s as %s: want %s (%v), got %v (%v)", text, typ, want, flags, got, refusal)
+		}
+	}
+}

@@ -1,0 +1,197 @@
+package business
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/rows/query"
+	"github.com/otflash/flash/engine/rows/sql"
+	"github.com/otflash/flash/engine/trust/access"
+	"github.com/otflash/flash/store"
+)
+
+// maxImport bounds one import, which is one transaction.
+const maxImport = 250_000
+
+// stateColumn is the column that gives imported records their state.
+const stateColumn = "state"
+
+// An ImportRequest asks to make a record of each row of a table.
+type ImportRequest struct {
+	SystemID string `json:"systemId"`
+	// Object may be left out where the system has one.
+	Object string `json:"objectKey,omitempty"`
+	Table  string `json:"table"`
+	Where  string `json:"where,omitempty"`
+	// Columns maps a field, or "state", to a column of another name.
+	Columns map[string]string `json:"columns,omitempty"`
+	// State, if set, is that of every record.
+	State  string `json:"state,omitempty"`
+	Append bool   `json:"append,omitzero"`
+}
+
+// Imported tells what an import made.
+type Imported struct {
+	SystemID string `json:"systemId"`
+	Object   string `json:"objectKey"`
+	Records  int    `json:"records"`
+	// Unfilled names the fields that no column matched, and Unused the columns that no field did.
+	Unfilled []string `json:"unfilledFields"`
+	Unused   []string `json:"unusedColumns"`
+}
+
+// Import is the operator's. It reads a table as caller, and stores all of its rows as records or none.
+func (s *Service) Import(ctx context.Context, caller engine.Caller, ontology engine.OntologyRef, req ImportRequest) (Imported, error) {
+	current, object, err := s.importTarget(req)
+	if err != nil {
+		return Imported{}, err
+	}
+	view, err := s.Access.View(caller, ontology, query.Scopes...)
+	if err != nil {
+		return Imported{}, err
+	}
+	source, err := matchColumns(view, object, req)
+	if err != nil {
+		return Imported{}, err
+	}
+	made, err := s.readRecords(ctx, caller, view, source, req)
+	if err != nil {
+		return Imported{}, err
+	}
+	system := current.Definition.ID
+	err = s.DB.Update(func(tx *store.Tx) error {
+		latest, err := currentRelease(tx, system)
+		counts, _, countErr := tallies.Get(tx, prefix(system, object.Key))
+		switch err = errors.Join(err, countErr); {
+		case err != nil:
+			return err
+		case latest.Pin != current.Pin:
+			return engine.Errorf(CodeStaleRelease, "%s was published again during the import.", system).Remedy("Run the import again.")
+		case counts.Total > 0 && !req.Append:
+			return engine.Errorf(CodeHasRecords, "%s has %s records already.", system, object.Key).Remedy("Pass --append to add these rows as further records.")
+		}
+		cause := Event{At: s.Now().UTC(), Source: source.table, User: view.User.Name, ReleaseID: current.ReleaseID}
+		return errors.Join(save(tx, system, cause, made),
+			tx.Audit(caller.Audit(cause.At, "system.import", fmt.Sprintf("%s: %d %s records from %s", system, len(made), object.Key, source.table))))
+	})
+	return Imported{SystemID: system, Object: object.Key, Records: len(made), Unfilled: source.unfilled, Unused: source.unused}, err
+}
+
+func (s *Service) importTarget(req ImportRequest) (current release, object Object, err error) {
+	err = s.DB.View(func(tx *store.Tx) error {
+		system, err := access.SystemNamed(tx, req.SystemID)
+		if err == nil {
+			current, err = currentRelease(tx, system.ID)
+		}
+		return err
+	})
+	objects := filter(current.Definition.Objects, func(o Object) bool { return req.Object == "" || strings.EqualFold(o.Key, req.Object) })
+	if err == nil && len(objects) != 1 {
+		err = engine.Errorf(engine.CodeInvalidArgument, "The objects of %s are %s.", req.SystemID, engine.QuoteList(current.Definition.objectKeys(), ", ")).Remedy("Name one with --object.")
+	}
+	if err != nil {
+		return current, object, err
+	}
+	return current, objects[0], nil
+}
+
+// A source says which of a table's columns fills which field. The state is read as one more field.
+type source struct {
+	table            string
+	object           Object
+	fields           []Field
+	columns          []string
+	unfilled, unused []string
+}
+
+func matchColumns(view *access.View, object Object, req ImportRequest) (source, error) {
+	table, found := find(view.Tables, func(t access.Table) bool { return strings.EqualFold(t.Name, req.Table) })
+	if !found {
+		names := engine.Map(view.Tables, func(t access.Table) string { return t.Name })
+		return source{}, engine.Errorf(engine.CodeTableNotFound, "There is no table %q in %s.%s", req.Table, view.Ontology.Name, engine.Suggest(req.Table, names)).
+			Remedy("Make a file a table first, with `flash import FILE`.")
+	}
+	columns, fields := engine.Map(table.Columns, func(c access.Column) string { return c.Name }), slices.Clone(object.Fields)
+	if req.State == "" {
+		fields = append(fields, Field{Name: stateColumn, Type: "VARCHAR"})
+	}
+	names := Object{Fields: fields}.fieldNames()
+	if name, unknown := find(slices.Sorted(maps.Keys(req.Columns)), func(name string) bool { return !slices.Contains(names, name) }); unknown {
+		return source{}, engine.Errorf(engine.CodeInvalidArgument, "%s has no field %q to fill.%s", object.Key, name, engine.Suggest(name, names)).Remedy("Write --column FIELD=COLUMN.")
+	}
+	matched := source{table: table.Name, object: object}
+	for _, field := range fields {
+		wanted := cmp.Or(req.Columns[field.Name], field.Name)
+		switch column, found := find(columns, func(c string) bool { return strings.EqualFold(c, wanted) }); {
+		case found:
+			matched.fields, matched.columns = append(matched.fields, field), append(matched.columns, column)
+		case wanted != field.Name || field.Name == stateColumn:
+			return source{}, engine.Errorf(engine.CodeInvalidArgument, "%s has no column %q.%s", table.Name, wanted, engine.Suggest(wanted, columns)).
+				Remedy("Name a column with --column %s=COLUMN. --state gives every record one state.", field.Name)
+		default:
+			matched.unfilled = append(matched.unfilled, field.Name)
+		}
+	}
+	if len(matched.unfilled) == len(object.Fields) {
+		return source{}, engine.Errorf(engine.CodeInvalidArgument, "No column of %s is named as a field of %s: %s.", table.Name, object.Key, engine.QuoteList(matched.unfilled, ", ")).
+			Remedy("Pair them with --column FIELD=COLUMN.")
+	}
+	matched.unused = filter(columns, func(c string) bool { return !slices.Contains(matched.columns, c) })
+	return matched, nil
+}
+
+func (s *Service) readRecords(ctx context.Context, caller engine.Caller, view *access.View, from source, req ImportRequest) (made []Record, err error) {
+	selection := &sql.Select{From: &sql.TableRef{Name: from.table}}
+	for i, column := range from.columns {
+		selection.Items = append(selection.Items, sql.SelectItem{Expr: &sql.Name{Column: column}, Alias: fmt.Sprint("field ", i)})
+	}
+	if req.Where != "" {
+		if selection.Where, err = sql.ParseExpr(req.Where); err != nil {
+			return nil, err
+		}
+	}
+	var misfit error
+	complete, err := s.queries.Scan(ctx, caller, view, &sql.Query{Body: selection}, maxImport, func(row engine.Row) {
+		if misfit == nil {
+			made = append(made, Record{Object: from.object.Key, Version: 1, State: req.State, Fields: Fields{}})
+			misfit = from.fill(&made[len(made)-1], row)
+		}
+	})
+	switch {
+	case err != nil:
+		return nil, err
+	case misfit != nil:
+		return nil, engine.Errorf(engine.CodeInvalidArgument, "Row %d of those read from %s: %v", len(made), from.table, misfit).Remedy("Correct the file, convert the column with a derive transform, or leave the row out with --where; nothing was imported.")
+	case !complete:
+		return nil, engine.Errorf(engine.CodeInvalidArgument, "%s has more than %d rows.", from.table, maxImport).Remedy("Import it in parts, with --where and --append.")
+	case len(made) == 0:
+		return nil, engine.Errorf(engine.CodeInvalidArgument, "%s has no rows to import.", from.table).Remedy("Check the table, and any --where.")
+	}
+	return made, nil
+}
+
+func (from source) fill(record *Record, row engine.Row) error {
+	for i, field := range from.fields {
+		value, err := conform(row[i], field.sqlType())
+		if err != nil {
+			return fmt.Errorf("%.80q in %s %w", fmt.Sprint(row[i]), from.columns[i], err)
+		}
+		if field.Name == stateColumn {
+			record.State, _ = value.(string)
+		} else {
+			record.Fields[field.Name] = value
+		}
+	}
+	state, known := find(from.object.States, func(state string) bool { return strings.EqualFold(state, strings.TrimSpace(record.State)) })
+	if !known {
+		return fmt.Errorf("%.80q is not one of the states %s", record.State, engine.QuoteList(from.object.States, ", "))
+	}
+	record.State = state
+	return nil
+}

@@ -1,0 +1,211 @@
+package business
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/change/approval"
+	"github.com/otflash/flash/store"
+)
+
+// A window is the part of a list that one page still has to skip and to take.
+type window struct{ skip, room, total int }
+
+func windowOf(paging engine.Paging) *window {
+	size := min(max(cmp.Or(paging.PageSize, engine.DefaultPageSize), 1), engine.MaxPageSize)
+	return &window{skip: max(paging.Page-1, 0) * size, room: size}
+}
+
+// pass moves over the list's next count items, and returns which of them are on the page.
+func (w *window) pass(count int) (skip, take int) {
+	skip = min(w.skip, count)
+	take = min(w.room, count-skip)
+	w.skip, w.room, w.total = w.skip-skip, w.room-take, w.total+count
+	return skip, take
+}
+
+func pageOf[T any](items []T, paging engine.Paging, total int) engine.List[T] {
+	return engine.List[T]{Items: append([]T{}, items...), Total: total, HasMore: windowOf(paging).skip+len(items) < total}
+}
+
+// list returns the window's part of an object's records, oldest first: those in a state, through the index, or else all.
+func (d desk) list(tx *store.Tx, object, state string, w *window) ([]Record, error) {
+	system := d.Definition.ID
+	counts, _, err := tallies.Get(tx, prefix(system, object))
+	if err != nil {
+		return nil, err
+	}
+	if state == "" {
+		skip, take := w.pass(counts.Total)
+		found, err := records.Page(tx, prefix(system, object), skip, take)
+		return engine.Map(found, d.complete), err
+	}
+	skip, take := w.pass(counts.ByState[state])
+	ids, err := byState.Page(tx, prefix(system, object, state), skip, take)
+	found := make([]Record, len(ids))
+	for i := 0; i < len(ids) && err == nil; i++ {
+		found[i], _, err = records.Get(tx, recordKey(system, ids[i]))
+	}
+	return engine.Map(found, d.complete), err
+}
+
+// A QueryRequest asks for a page of a published query.
+type QueryRequest struct {
+	SystemID string `json:"systemId" required:"true"`
+	Query    string `json:"queryKey" required:"true"`
+	Object   string `json:"objectKey"`
+	State    string `json:"state"`
+	engine.Paging
+}
+
+// Query lists records, oldest first. A query that names its states lists them one after another.
+func (s *Service) Query(caller engine.Caller, req QueryRequest) (page engine.List[Record], err error) {
+	err = s.at(caller, req.SystemID, engine.ScopeBusinessRead, func(tx *store.Tx, d desk) error {
+		query, states, err := d.query(req)
+		if err != nil {
+			return err
+		}
+		var items []Record
+		w := windowOf(req.Paging)
+		for _, state := range states {
+			found, err := d.list(tx, query.Object, state, w)
+			if err != nil {
+				return err
+			}
+			items = append(items, found...)
+		}
+		page = pageOf(items, req.Paging, w.total)
+		return nil
+	})
+	return page, s.auditRead(caller, "business.query", fmt.Sprintf("%.80s: %.80s", req.SystemID, req.Query), err)
+}
+
+// query finds the request's query, and the states to list, where "" stands for all.
+func (d desk) query(req QueryRequest) (query Query, states []string, err error) {
+	visible := filter(d.Definition.Queries, d.seesQuery)
+	query, found := find(visible, func(q Query) bool { return q.Key == req.Query })
+	if !found {
+		keys := engine.Map(visible, func(q Query) string { return q.Key })
+		return query, nil, engine.Errorf(CodeQueryNotFound, "There is no query %.80q.%s", req.Query, engine.Suggest(req.Query, keys)).Remedy("Use a query's key from dfb_system_describe.")
+	}
+	object, _ := d.Definition.object(query.Object)
+	covered := filter(object.States, query.covers)
+	switch {
+	case req.Object != "" && req.Object != query.Object:
+		err = engine.Errorf(engine.CodeInvalidArgument, "%s lists %s records, not %.80q.", query.Key, query.Object, req.Object).Remedy("Leave out objectKey, or choose another query.")
+	case req.State != "" && !slices.Contains(covered, req.State):
+		err = engine.Errorf(engine.CodeInvalidArgument, "%s lists no state %.80q.%s", query.Key, req.State, engine.Suggest(req.State, covered)).Remedy("Use one of its states, or leave state out.")
+	case req.State == "" && len(query.States) > 0:
+		return query, query.States, nil
+	}
+	return query, []string{req.State}, err
+}
+
+// A RecordRequest asks for a record with a page of its history.
+type RecordRequest struct {
+	SystemID string `json:"systemId" required:"true"`
+	RecordID string `json:"recordId" required:"true"`
+	engine.Paging
+}
+
+// A Detail is a record with the commands that the caller may run on it, and its history from the oldest version.
+type Detail struct {
+	Record
+	Commands       []string `json:"commands"`
+	History        []Event  `json:"history"`
+	HasMoreHistory bool     `json:"hasMoreHistory"`
+}
+
+// Record reads one record.
+func (s *Service) Record(caller engine.Caller, req RecordRequest) (detail Detail, err error) {
+	err = s.at(caller, req.SystemID, engine.ScopeBusinessRead, func(tx *store.Tx, d desk) error {
+		record, err := d.record(tx, req.RecordID)
+		if err != nil {
+			return err
+		}
+		skip, take := windowOf(req.Paging).pass(record.Version)
+		detail = Detail{Record: record, Commands: commandTypes(d.commandsOn(record.Object, record.State)), HasMoreHistory: skip+take < record.Version}
+		detail.History, err = history.Page(tx, prefix(recordKey(d.Definition.ID, record.ID)), skip, take)
+		return err
+	})
+	return detail, s.auditRead(caller, "business.record", fmt.Sprintf("%.80s: %.80s", req.SystemID, req.RecordID), err)
+}
+
+// A WorkRequest asks for a page of what waits for the caller's user in a system.
+type WorkRequest struct {
+	SystemID string `json:"systemId" required:"true"`
+	engine.Paging
+}
+
+// The kinds of WorkItem.
+const (
+	WorkApproval = "APPROVAL"
+	WorkRecord   = "RECORD"
+)
+
+// A WorkItem is a plan that the user may approve, with the record that it would make; or a record that they may move on.
+type WorkItem struct {
+	Kind string `json:"kind"`
+	Record
+	Commands    []string `json:"commands"`
+	PlanID      string   `json:"planId,omitempty"`
+	Requester   string   `json:"requester,omitempty"`
+	ApprovalURL string   `json:"approvalUrl,omitempty"`
+}
+
+// WorkItems lists the approvals that wait for the user, and then the records, state by state.
+func (s *Service) WorkItems(caller engine.Caller, req WorkRequest) (page engine.List[WorkItem], err error) {
+	items, err := s.approvals(caller, req.SystemID)
+	if err != nil {
+		return page, err
+	}
+	w := windowOf(req.Paging)
+	skip, take := w.pass(len(items))
+	items = items[skip : skip+take]
+	err = s.at(caller, req.SystemID, engine.ScopeBusinessRead, func(tx *store.Tx, d desk) error {
+		for _, object := range d.Definition.Objects {
+			for _, state := range object.States {
+				commands := d.commandsOn(object.Key, state)
+				if !slices.ContainsFunc(commands, func(c Command) bool { return c.To != "" && c.To != state }) {
+					continue
+				}
+				found, err := d.list(tx, object.Key, state, w)
+				if err != nil {
+					return err
+				}
+				items = append(items, engine.Map(found, func(r Record) WorkItem {
+					return WorkItem{Kind: WorkRecord, Record: r, Commands: commandTypes(commands)}
+				})...)
+			}
+		}
+		page = pageOf(items, req.Paging, w.total)
+		return nil
+	})
+	return page, s.auditRead(caller, "business.work", req.SystemID, err)
+}
+
+func (s *Service) approvals(caller engine.Caller, systemID string) (items []WorkItem, err error) {
+	rights, system, err := s.enter(caller, systemID, engine.ScopeBusinessRead)
+	if err != nil {
+		return nil, err
+	}
+	waiting, err := s.plans.Waiting(rights.User)
+	if err != nil {
+		return nil, err
+	}
+	for _, review := range filter(waiting, func(r approval.Review) bool { return r.Kind == PlanKind }) {
+		change, err := approval.ChangeOf[Change](review.Plan)
+		if err != nil {
+			return nil, err
+		}
+		if change.SystemID == system.ID {
+			items = append(items, WorkItem{
+				Kind: WorkApproval, Record: change.After, Commands: []string{change.Command},
+				PlanID: review.ID, Requester: review.Requester, ApprovalURL: s.plans.ApprovalURL(review.ID),
+			})
+		}
+	}
+	return items, nil
+}

@@ -1,0 +1,211 @@
+package confirm
+
+import (
+	"errors"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/job"
+	"github.com/otflash/flash/engine/knowledge"
+	"github.com/otflash/flash/engine/meaning/release"
+	"github.com/otflash/flash/store"
+	"github.com/otflash/flash/store/catalog"
+)
+
+// The ways in which knowledge inputs are refused.
+const (
+	CodeInputNotFound    engine.Code = "KNOWLEDGE_INPUT_NOT_FOUND"
+	CodeQuestionNotFound engine.Code = "KNOWLEDGE_QUESTION_NOT_FOUND"
+	CodePreviewExpired   engine.Code = "KNOWLEDGE_PREVIEW_EXPIRED"
+)
+
+// ConfirmationPath is followed by a question's id in the address of the page where a person confirms it.
+const ConfirmationPath = "/knowledge/confirm/"
+
+const previewWindow = 60 * time.Second
+
+// A Statement is business knowledge in an agent's words.
+type Statement struct {
+	Title string `json:"title" required:"true" maxLength:"120"`
+	Text  string `json:"statement" required:"true" maxLength:"4000"`
+}
+
+// An InputRequest ties a Statement to an element of a prepared model.
+type InputRequest struct {
+	WorkspaceID string    `json:"workspaceId" required:"true" maxLength:"128"`
+	Revision    int       `json:"workspaceRevision" required:"true" min:"1"`
+	LocalRef    string    `json:"localRef" required:"true" maxLength:"256"`
+	Digest      string    `json:"preparationDigest" required:"true" maxLength:"64"`
+	Input       Statement `json:"input" required:"true"`
+}
+
+// An input is a recorded request, and the latest question made of it.
+type input struct {
+	InputRequest
+	Hash       string `json:"hash"`
+	QuestionID string `json:"questionId,omitempty"`
+	// DocumentID is set from the first confirmation on.
+	DocumentID store.ID `json:"documentId,omitzero"`
+}
+
+// inputs is keyed by inputKey.
+var inputs = store.NewBucket[input]("knowledge_inputs")
+
+func inputKey(caller engine.Caller, ontology store.ID, key string) string {
+	return caller.GrantID + "/" + ontology.Key() + "/" + key
+}
+
+// Unconfirmed says, in every answer about an input, that an agent's word settles nothing.
+type Unconfirmed struct {
+	Confirmed bool `json:"confirmed" const:"false"`
+	Published bool `json:"published" const:"false"`
+}
+
+// A RecordedInput acknowledges an input.
+type RecordedInput struct {
+	Status string `json:"status" enum:"INPUT_RECORDED"`
+	Key    string `json:"originalInputKey"`
+	Hash   string `json:"inputHash"`
+	Unconfirmed
+}
+
+// ProposeInput records an input under a key.
+func (s *Service) ProposeInput(caller engine.Caller, ontology engine.OntologyRef, key string, req InputRequest) (RecordedInput, error) {
+	view, err := s.Access.View(caller, ontology, engine.ScopeArtifactWrite)
+	if err != nil {
+		return RecordedInput{}, err
+	}
+	if catalog.NameProblem(req.Input.Title) != "" || strings.TrimSpace(req.Input.Text) == "" {
+		return RecordedInput{}, engine.Errorf(engine.CodeInvalidArgument, "The title is not one trimmed line, or the statement is blank.").Remedy("Say in both what a person is to confirm.")
+	}
+	return job.Once(s.DB, caller, "knowledge-input", key, []any{view.Ontology.ID, req}, func(tx *store.Tx) (RecordedInput, error) {
+		preparation := release.Preparation{Revision: release.Revision{WorkspaceID: req.WorkspaceID, Number: req.Revision}, Digest: req.Digest, LocalRefs: []string{req.LocalRef}}
+		hash, err := engine.CanonicalSHA256(req)
+		return RecordedInput{Status: "INPUT_RECORDED", Key: key, Hash: hash}, errors.Join(err, release.CheckPreparation(tx, caller, view.Ontology.ID, preparation),
+			inputs.Put(tx, inputKey(caller, view.Ontology.ID, key), input{InputRequest: req, Hash: hash}), tx.Audit(caller.Audit(s.Now(), "knowledge.propose", hash)))
+	})
+}
+
+// findInput returns an input with its latest question, which is zero if it has none.
+func findInput(tx *store.Tx, caller engine.Caller, ontology store.ID, key string) (input, Question, error) {
+	in, found, err := inputs.Get(tx, inputKey(caller, ontology, key))
+	if err == nil && !found {
+		err = engine.Errorf(CodeInputNotFound, "This Grant has no input with the key %q in this ontology.", key).Remedy("Use the idempotencyKey that the input was proposed with.")
+	}
+	if err != nil {
+		return in, Question{}, err
+	}
+	latest, _, err := questions.Get(tx, in.QuestionID)
+	return in, latest, err
+}
+
+// An InputPreview is what a person would be asked to confirm. It is no receipt.
+type InputPreview struct {
+	Status   string    `json:"status" enum:"PREVIEW_READY"`
+	LocalRef string    `json:"localRef"`
+	Input    Statement `json:"input"`
+	// QuestionRevision is good for one Grant and input, until ExpiresAt.
+	QuestionRevision string    `json:"questionRevision"`
+	ExpiresAt        time.Time `json:"expiresAt"`
+	WindowSeconds    int       `json:"windowSeconds"`
+	// The rest tells of the input's latest question, if it has one.
+	CurrentRevision int    `json:"currentRevision,omitzero"`
+	QuestionID      string `json:"questionId,omitempty"`
+	QuestionStatus  string `json:"questionStatus,omitempty"`
+	Unconfirmed
+}
+
+// PreviewInput shows an input, and opens a window in which a question can be made of it.
+func (s *Service) PreviewInput(caller engine.Caller, ontology engine.OntologyRef, key string) (preview InputPreview, err error) {
+	view, err := s.Access.View(caller, ontology, engine.ScopeArtifactRead)
+	if err != nil {
+		return preview, err
+	}
+	err = s.DB.View(func(tx *store.Tx) error {
+		in, latest, err := findInput(tx, caller, view.Ontology.ID, key)
+		until := s.Now().Add(previewWindow).UTC().Truncate(time.Millisecond)
+		preview = InputPreview{
+			Status: "PREVIEW_READY", LocalRef: in.LocalRef, Input: in.Input, QuestionRevision: s.questionRevision(caller, key, in, until), ExpiresAt: until,
+			WindowSeconds: int(previewWindow.Seconds()), CurrentRevision: latest.Revision, QuestionID: latest.ID, QuestionStatus: latest.Status,
+		}
+		return err
+	})
+	return preview, err
+}
+
+func (s *Service) questionRevision(caller engine.Caller, key string, in input, until time.Time) string {
+	end := strconv.FormatInt(until.UnixMilli(), 10)
+	return end + "." + s.Signer.Seal(caller, "question", key, in.Hash, end)[:knowledge.ProofLength]
+}
+
+// A QuestionRequest asks that a person confirm an input for a time. ExpectedRevision is nil or 0 for its first question.
+type QuestionRequest struct {
+	InputKey         string    `json:"originalInputKey" required:"true" maxLength:"128"`
+	QuestionRevision string    `json:"questionRevision" required:"true" maxLength:"128" doc:"From a preview of the last 60 seconds."`
+	ValidFrom        time.Time `json:"validFrom" required:"true"`
+	ValidUntil       time.Time `json:"validUntil" required:"true"`
+	ExpectedRevision *int      `json:"expectedRevision" min:"0" doc:"null or 0 at first, then the last revision."`
+}
+
+// A StoredQuestion acknowledges a question, which nobody has confirmed by being sent it.
+type StoredQuestion struct {
+	Status   string `json:"status" enum:"QUESTION_STORED_UNCONFIRMED"`
+	ID       string `json:"questionId"`
+	Revision int    `json:"revision"`
+	Page     string `json:"knowledgeConfirmationPage"`
+	Unconfirmed
+}
+
+// SubmitQuestion stores a question for a person. Each revision has an id of its own, so a person confirms just what they read.
+func (s *Service) SubmitQuestion(caller engine.Caller, ontology engine.OntologyRef, key string, req QuestionRequest) (StoredQuestion, error) {
+	view, err := s.Access.View(caller, ontology, engine.ScopeArtifactWrite)
+	if err != nil {
+		return StoredQuestion{}, err
+	}
+	return job.Once(s.DB, caller, "knowledge-question", key, []any{view.Ontology.ID, req}, func(tx *store.Tx) (StoredQuestion, error) {
+		in, latest, err := findInput(tx, caller, view.Ontology.ID, req.InputKey)
+		if err == nil {
+			err = s.checkQuestion(caller, key, req, in, latest)
+		}
+		if err == nil && latest.Status == unconfirmed {
+			latest.Status = superseded
+			err = questions.Put(tx, latest.ID, latest)
+		}
+		if err != nil {
+			return StoredQuestion{}, err
+		}
+		q := Question{
+			ID: engine.NewID("question"), Revision: latest.Revision + 1, Status: unconfirmed, OntologyID: view.Ontology.ID, Ontology: view.Ontology.Name,
+			Requester: view.User.Name, InputKey: inputKey(caller, view.Ontology.ID, req.InputKey), LocalRef: in.LocalRef, Statement: in.Input,
+			Confirmation: knowledge.Confirmation{ValidFrom: req.ValidFrom, ValidUntil: req.ValidUntil},
+		}
+		in.QuestionID = q.ID
+		return StoredQuestion{Status: q.Status, ID: q.ID, Revision: q.Revision, Page: ConfirmationPath + q.ID},
+			errors.Join(questions.Put(tx, q.ID, q), inputs.Put(tx, q.InputKey, in), tx.Audit(caller.Audit(s.Now(), "knowledge.question", q.ID)))
+	})
+}
+
+func (s *Service) checkQuestion(caller engine.Caller, key string, req QuestionRequest, in input, latest Question) error {
+	end, _, _ := strings.Cut(req.QuestionRevision, ".")
+	millis, _ := strconv.ParseInt(end, 10, 64) // anything else fails the proof
+	until, expected := time.UnixMilli(millis), 0
+	if req.ExpectedRevision != nil {
+		expected = *req.ExpectedRevision
+	}
+	switch {
+	case key == req.InputKey:
+		return engine.Errorf(engine.CodeInvalidArgument, "idempotencyKey is the input's own.").Remedy("Give the question a new key.")
+	case !req.ValidFrom.Before(req.ValidUntil):
+		return engine.Errorf(engine.CodeInvalidArgument, "validUntil is not after validFrom.").Remedy("Give the time for which the statement holds.")
+	case !knowledge.SameProof(req.QuestionRevision, s.questionRevision(caller, req.InputKey, in, until)):
+		return knowledge.NotIssued("questionRevision", "dfc_ontology_knowledge_input_preview")
+	case s.Now().After(until):
+		return engine.Errorf(CodePreviewExpired, "That preview is more than %.0f seconds old.", previewWindow.Seconds()).Remedy("Preview the input again.")
+	case expected != latest.Revision:
+		return engine.Errorf(release.CodeRevisionConflict, "The input has had %d questions, which is not what expectedRevision says.", latest.Revision).
+			Remedy("Send the preview's currentRevision, or null if it has none.")
+	}
+	return nil
+}

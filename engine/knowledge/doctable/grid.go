@@ -1,0 +1,177 @@
+package doctable
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/cockroachdb/apd/v3"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/index/extract"
+)
+
+var (
+	// figure is a number as tables print it: a sign, a currency, digits that may be grouped by commas, a unit.
+	figure = regexp.MustCompile(`^([-+−]?)(\p{Sc}?) ?((?:0|[1-9]\d{0,29}|[1-9]\d{0,2}(?:,\d{3}){1,9})(?:\.\d{1,18})?) ?(%|\p{Sc}|[\pL]{1,8})?$`)
+	// summaryLabel starts a row that repeats the rows above it.
+	summaryLabel = regexp.MustCompile(`(?i)^((grand |sub-?)?totals?|sum|summe|gesamt|totale|合\s*计|总\s*计|小\s*计|合計|總計|小計|总额|汇总)\s*([:：]|[(（].*[)）])?$`)
+	// summaryWord may label such a row, as in "East total", or be part of a name.
+	summaryWord = regexp.MustCompile(`(?i)\b(sub)?totals?\b|[合总總小][计計]`)
+	emptyCells  = []string{"", "-", "–", "—"}
+)
+
+// A value is a cell. It is null if its text is empty, and has a number in a numeric column.
+type value struct {
+	text   string
+	number *apd.Decimal
+}
+
+func (v value) isNull() bool { return v.text == "" }
+
+func numberValue(d *apd.Decimal) value { return value{text: d.Text('f'), number: d} }
+
+// compare orders two values of one column, nulls first.
+func (v value) compare(other value) int {
+	if v.number != nil && other.number != nil {
+		return v.number.Cmp(other.number)
+	}
+	return strings.Compare(v.text, other.text)
+}
+
+// A Column is a column of a table in a document.
+type Column struct {
+	Name        string `json:"name"`
+	SQLDataType string `json:"sqlDataType"`
+	// Unit is the currency sign or unit that every cell carries.
+	Unit string `json:"unit,omitempty"`
+
+	numeric bool
+	scale   int32
+	// obstacle says which cell keeps the column from being numeric.
+	obstacle string
+}
+
+func decimalColumn(name string, scale int32) Column {
+	return Column{Name: name, SQLDataType: fmt.Sprintf("DECIMAL(38,%d)", scale), numeric: true, scale: scale}
+}
+
+// A grid is a document's table with typed columns. warnings tell how it was read.
+type grid struct {
+	columns  []Column
+	rows     [][]value
+	warnings []engine.Warning
+}
+
+func newGrid(table extract.Table) grid {
+	g := grid{warnings: []engine.Warning{}}
+	for _, cells := range table.Rows[1:] {
+		row := engine.Map(cells, func(cell string) value {
+			if slices.Contains(emptyCells, cell) {
+				return value{}
+			}
+			return value{text: cell}
+		})
+		switch first := slices.IndexFunc(row, func(v value) bool { return !v.isNull() }); {
+		case first < 0 || slices.Equal(cells, table.Rows[0]): // blank, or the header again on a new page
+		case summaryLabel.MatchString(cells[first]):
+			g.warn("SUMMARY_ROW_EXCLUDED", "The row %q sums up other rows, and is left out.", strings.Join(cells, " | "))
+		default:
+			if g.rows = append(g.rows, row); slices.ContainsFunc(cells, summaryWord.MatchString) {
+				g.warn("POSSIBLE_SUMMARY_ROW", "The row %q is counted. If it sums up other rows, filter it out.", strings.Join(cells, " | "))
+			}
+		}
+	}
+	taken := map[string]bool{}
+	for i, name := range table.Rows[0] {
+		g.columns = append(g.columns, g.typeColumn(i, engine.UniqueName(cmp.Or(name, fmt.Sprintf("column_%d", i+1)), taken)))
+	}
+	return g
+}
+
+func (g *grid) warn(code, format string, args ...any) {
+	const maxOfOneKind = 10
+	if len(slices.DeleteFunc(slices.Clone(g.warnings), func(w engine.Warning) bool { return w.Code != code })) < maxOfOneKind {
+		g.warnings = append(g.warnings, engine.Warning{Code: code, Message: fmt.Sprintf(format, args...)})
+	}
+}
+
+// parseFigure reads 12% as 0.12, and returns nil for what is no number.
+func parseFigure(text string) (number *apd.Decimal, unit string) {
+	parts := figure.FindStringSubmatch(text)
+	if parts == nil {
+		return nil, ""
+	}
+	number, _, _ = apd.NewFromString(strings.ReplaceAll(parts[3], ",", "")) // the pattern admits only decimals
+	number.Negative = parts[1] != "" && parts[1] != "+" && !number.IsZero()
+	if parts[4] == "%" {
+		number.Exponent -= 2
+	}
+	return number, parts[2] + parts[4]
+}
+
+// typeColumn makes a column numeric only if every cell is a number in one unit.
+func (g *grid) typeColumn(i int, name string) Column {
+	text := Column{Name: name, SQLDataType: "VARCHAR", obstacle: "it is empty"}
+	numbers, units, scale := make([]*apd.Decimal, len(g.rows)), []string(nil), int32(0)
+	commas, points, dates := false, false, true
+	for r, row := range g.rows {
+		if row[i].isNull() {
+			continue
+		}
+		_, err := time.Parse(time.DateOnly, row[i].text)
+		dates = dates && err == nil
+		number, unit := parseFigure(row[i].text)
+		if number == nil {
+			unit = row[i].text
+		} else {
+			numbers[r], scale = number, max(scale, -number.Exponent)
+			commas, points = commas || strings.Contains(row[i].text, ","), points || strings.Contains(row[i].text, ".")
+		}
+		if len(units) < 2 && (number == nil || len(units) == 1 && unit != units[0]) {
+			units, text.obstacle = []string{unit, unit}, fmt.Sprintf("%q is not a number in the unit of the other cells", row[i].text)
+		} else if len(units) == 0 {
+			units = []string{unit}
+		}
+	}
+	if len(units) != 1 {
+		if dates && len(units) > 0 {
+			text.SQLDataType = "DATE"
+		}
+		return text
+	}
+	for r, number := range numbers {
+		if number != nil {
+			g.rows[r][i] = numberValue(atScale(number, scale))
+		}
+	}
+	if commas && !points {
+		g.warn("NUMBER_FORMAT_ASSUMED", "In %q, a comma is read as a thousands separator.", name)
+	}
+	column := decimalColumn(name, scale)
+	if units[0] != "%" {
+		column.Unit = units[0]
+	}
+	return column
+}
+
+// exact has room for the sum of any table's figures, so that only an average is ever rounded.
+var exact = apd.BaseContext.WithPrecision(100)
+
+func atScale(d *apd.Decimal, scale int32) *apd.Decimal {
+	scaled := new(apd.Decimal)
+	_, _ = exact.Quantize(scaled, d, -scale) // figures are far shorter than the precision
+	scaled.Negative = scaled.Negative && !scaled.IsZero()
+	return scaled
+}
+
+func (g grid) column(name string) (int, error) {
+	if i := slices.IndexFunc(g.columns, func(c Column) bool { return strings.EqualFold(c.Name, name) }); i >= 0 {
+		return i, nil
+	}
+	names := engine.Map(g.columns, func(c Column) string { return c.Name })
+	return 0, engine.Errorf(CodeInvalid, "There is no column %.200q at this step of the plan.%s", name, engine.Suggest(name, names)).Remedy("Use one of those names.")
+}

@@ -1,0 +1,150 @@
+package graph
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/knowledge"
+	"github.com/otflash/flash/engine/trust/access"
+	"github.com/otflash/flash/store"
+)
+
+// CodeNodeNotFound reports a node that is missing or hidden.
+const CodeNodeNotFound engine.Code = "NODE_NOT_FOUND"
+
+// The kinds of node.
+const (
+	KindTable    = "table"
+	KindColumn   = "column"
+	KindMetric   = "metric"
+	KindDocument = "document"
+)
+
+// A RouteLocator is a signed reference to one version of a node, for one Grant.
+type RouteLocator struct {
+	NodeID     string   `json:"nodeId" required:"true"`
+	OntologyID store.ID `json:"ontologyId" required:"true"`
+	Version    store.ID `json:"version" required:"true"`
+	Proof      string   `json:"proof" required:"true"`
+}
+
+// A Node is something in an ontology that can be located. ResourceID is a table's or document's id; for a column, its table's.
+type Node struct {
+	ID           string       `json:"nodeId"`
+	Kind         string       `json:"kind"`
+	Name         string       `json:"name"`
+	ResourceID   store.ID     `json:"resourceId"`
+	Table        string       `json:"table,omitempty"`
+	Description  string       `json:"description,omitempty"`
+	Unit         string       `json:"unit,omitempty"`
+	ReleaseID    string       `json:"releaseId,omitempty"`
+	RouteLocator RouteLocator `json:"routeLocator"`
+
+	version store.ID
+	// aliases are what a document may call it.
+	aliases []string
+}
+
+// An Edge joins two nodes.
+type Edge struct {
+	From        string `json:"from"`
+	To          string `json:"to"`
+	Relation    string `json:"relation"`
+	Cardinality string `json:"cardinality,omitempty"`
+	// EvidenceID is a passage with the mention.
+	EvidenceID string `json:"evidenceId,omitempty"`
+}
+
+// A layer is part of the graph that is computed from the caller's view alone.
+type layer func(*access.View) ([]Node, []Edge)
+
+// layers make up the graph, less its documents.
+var layers = []layer{tableLayer, linkLayer, metricLayer, publishedLayer}
+
+func tableNodeID(table store.ID) string { return KindTable + ":" + table.String() }
+
+func columnNodeID(table store.ID, column string) string {
+	return KindColumn + ":" + table.String() + ":" + column
+}
+
+func tableLayer(view *access.View) (nodes []Node, edges []Edge) {
+	for _, t := range view.Tables {
+		table := Node{ID: tableNodeID(t.ID), Kind: KindTable, Name: t.Name, ResourceID: t.ID, Description: t.Description, version: t.Version.Number, aliases: []string{t.Name}}
+		nodes = append(nodes, table)
+		for _, c := range t.Columns {
+			column := Node{
+				ID: columnNodeID(t.ID, c.Name), Kind: KindColumn, Name: c.Name, ResourceID: t.ID, Table: t.Name, Description: c.Description,
+				version: t.Version.Number, aliases: append([]string{c.Name}, c.Synonyms...),
+			}
+			nodes, edges = append(nodes, column), append(edges, Edge{From: table.ID, To: column.ID, Relation: "has_column"})
+		}
+	}
+	return nodes, edges
+}
+
+func linkLayer(view *access.View) ([]Node, []Edge) { return nil, linkEdges(view.Links()) }
+
+func linkEdges(links []access.Link) (edges []Edge) {
+	for _, link := range links {
+		edges = append(edges,
+			Edge{From: tableNodeID(link.From.TableID), To: tableNodeID(link.To.TableID), Relation: "link", Cardinality: link.Cardinality},
+			Edge{From: columnNodeID(link.From.TableID, link.From.Column), To: columnNodeID(link.To.TableID, link.To.Column), Relation: "link", Cardinality: link.Cardinality},
+		)
+	}
+	return edges
+}
+
+func documentNode(doc knowledge.Document) Node {
+	return Node{ID: KindDocument + ":" + doc.ID.String(), Kind: KindDocument, Name: doc.Name, ResourceID: doc.ID, version: doc.Version}
+}
+
+// A snapshot is the layers of one reading.
+type snapshot struct {
+	knowledge.Reader
+	nodes []Node
+	edges []Edge
+}
+
+func snapshotOf(r knowledge.Reader) snapshot {
+	g := snapshot{Reader: r}
+	for _, layer := range layers {
+		nodes, edges := layer(r.View)
+		g.nodes, g.edges = append(g.nodes, nodes...), append(g.edges, edges...)
+	}
+	return g
+}
+
+func (g snapshot) node(id string) (Node, error) {
+	if i := slices.IndexFunc(g.nodes, func(n Node) bool { return strings.EqualFold(n.ID, id) }); i >= 0 {
+		return g.nodes[i], nil
+	}
+	var document store.ID
+	if number, isDocument := strings.CutPrefix(id, KindDocument+":"); isDocument && document.UnmarshalJSON([]byte(number)) == nil {
+		if doc, err := g.DocumentAt(document, 0); !engine.HasCode(err, knowledge.CodeDocumentNotFound) {
+			return documentNode(doc), err
+		}
+	}
+	return Node{}, engine.Errorf(CodeNodeNotFound, "There is no node %.200q in this ontology.", id).Remedy("Use a nodeId from dfc_ontology_graph search.")
+}
+
+func (g snapshot) routeProof(l RouteLocator) string {
+	return g.Proof("route", l.NodeID, l.OntologyID.String(), l.Version.String())
+}
+
+func (g snapshot) signed(n Node) Node {
+	n.RouteLocator = RouteLocator{NodeID: n.ID, OntologyID: g.View.Ontology.ID, Version: n.version}
+	n.RouteLocator.Proof = g.routeProof(n.RouteLocator)
+	return n
+}
+
+func (g snapshot) follow(locator RouteLocator) (Node, error) {
+	if !knowledge.SameProof(locator.Proof, g.routeProof(locator)) {
+		return Node{}, knowledge.NotIssued("routeLocator", "dfc_ontology_graph")
+	}
+	node, err := g.node(locator.NodeID)
+	if err == nil && node.version != locator.Version {
+		err = knowledge.Stale(node.Name, locator.Version, node.version)
+	}
+	return node, err
+}

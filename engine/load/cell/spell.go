@@ -1,0 +1,85 @@
+package cell
+
+import (
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/otflash/flash/engine/rows/sql"
+)
+
+var booleanWords = map[string]string{"true": "true", "t": "true", "yes": "true", "y": "true", "1": "true", "false": "false", "f": "false", "no": "false", "n": "false", "0": "false"}
+
+// Spell writes a value as DuckDB reads a type other than VARCHAR, and reports whether the type holds
+// it exactly. A missing value is "". Zoned times are converted to zone.
+func (r *Reading) Spell(value string, typ sql.Type, zone *time.Location) (string, bool) {
+	if r.isSpelled(value, typ) {
+		return value, true
+	}
+	return r.respell(value, typ, zone)
+}
+
+func (r *Reading) respell(value string, typ sql.Type, zone *time.Location) (string, bool) {
+	if value = tidy(value); value == "" || isMissing(value) {
+		return "", true
+	}
+	switch {
+	case typ.IsTemporal():
+		return r.spellTime(value, typ, zone)
+	case typ.Kind == sql.Boolean:
+		word, known := booleanWords[strings.ToLower(Plain(value))]
+		return word, known
+	}
+	return r.spellNumber(value, typ)
+}
+
+func (r *Reading) spellNumber(value string, typ sql.Type) (string, bool) {
+	n, isNumeral := scanNumeral(value)
+	read, fits := n.under(r.mark)
+	if !isNumeral || !fits || n.unit != "" && n.unit != r.Unit {
+		return "", false
+	}
+	if len(read.fraction) > typ.Scale {
+		read.fraction = strings.TrimRight(read.fraction, "0")
+	}
+	// Most values are spelled right already, and are spared a copy.
+	text := n.body
+	if n.negative || n.exponent != 0 || !n.plain && (r.mark != Point || len(text) != len(read.whole)+1+len(read.fraction) || read.fraction == "") {
+		text = read.String()
+	}
+	switch {
+	case typ.Kind == sql.Decimal:
+		return text, len(read.fraction) <= typ.Scale && len(read.whole) <= typ.Precision-typ.Scale
+	case typ.Kind == sql.BigInt && len(read.whole) < 19:
+		return text, read.fraction == ""
+	case typ.IsInteger():
+		_, err := strconv.ParseInt(text, 10, 8<<(typ.Kind-sql.TinyInt))
+		return text, err == nil
+	}
+	_, err := strconv.ParseFloat(text, 32<<(typ.Kind-sql.Float))
+	return text, err == nil
+}
+
+func (r *Reading) spellTime(value string, typ sql.Type, zone *time.Location) (string, bool) {
+	if compact, rest := cutDigits(Plain(value)); len(compact) == len("20240131") && rest == "" {
+		value = compact[:4] + "-" + compact[4:6] + "-" + compact[6:]
+	}
+	s, isStamp := scanStamp(value)
+	d, fits := s.under(r.order)
+	fraction := strings.TrimRight(s.fraction, "0")
+	if !isStamp || !fits || len(fraction) > typ.Scale {
+		return "", false
+	}
+	if len(value) == len(time.DateOnly) && value[4] == '-' && value[7] == '-' {
+		return value, true
+	}
+	at := d.midnight().Add(s.clock)
+	if s.hasZone {
+		at = at.Add(-s.offset).In(zone)
+	}
+	text := at.Format(time.DateTime)
+	if typ.Kind == sql.Date {
+		return text[:len(time.DateOnly)], strings.HasSuffix(text, " 00:00:00")
+	}
+	return strings.TrimSuffix(text+"."+fraction, "."), true
+}

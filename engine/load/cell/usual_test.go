@@ -1,0 +1,63 @@
+package cell
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"reflect"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/otflash/flash/engine/rows/sql"
+)
+
+// nearlyUsual returns a bare number or an ISO date, now and then with one character changed.
+func nearlyUsual(random *rand.Rand, dates bool) string {
+	digits := func(most int) string { return fmt.Sprintf("%018d", random.Int64N(1e18))[:1+random.IntN(most)] }
+	value := digits([]int{4, 18}[random.IntN(2)])
+	switch {
+	case dates:
+		value = fmt.Sprintf("%04d-%02d-%02d", []int{0, 1, 1900, 2000, 2023, 2024, 9999}[random.IntN(7)], random.IntN(14), random.IntN(33))
+	case random.IntN(2) == 0:
+		value += "." + digits(4)
+	}
+	if at := random.IntN(20 * len(value)); at < len(value) {
+		value = value[:at] + string(".,-/ %e0"[random.IntN(8)]) + value[at+1:]
+	}
+	return value
+}
+
+func TestShortcutsProfileAsTheGeneralRulesDo(t *testing.T) {
+	random, shortcuts := rand.New(rand.NewPCG(1, 2)), map[Class]int{}
+	for column := range 600 {
+		var quick, general Profile
+		for line := range 60 {
+			value, trial := nearlyUsual(random, random.IntN(10) < column%3*5), quick
+			shortcuts[trial.addRepeat(value)]++
+			got, want := quick.Add(value, line), general.examine(value, line)
+			if general.examined = quick.examined; got != want || !reflect.DeepEqual(quick, general) {
+				t.Fatalf("after %q:\n got %+v\nwant %+v", value, quick, general)
+			}
+		}
+	}
+	if shortcuts[Number] < 1000 || shortcuts[Date] < 1000 {
+		t.Errorf("too few values took a shortcut: %v", shortcuts)
+	}
+}
+
+func TestShortcutsSpellAsTheGeneralRulesDo(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	types := []sql.Type{{Kind: sql.BigInt}, {Kind: sql.TinyInt}, {Kind: sql.Boolean}, {Kind: sql.Date}, {Kind: sql.DateTime}, sql.DecimalType(4, 2), sql.DecimalType(18, 3), sql.DecimalType(6, 0)}
+	for i := range 100_000 {
+		reading := Reading{mark: Mark(random.IntN(2)), order: Order(random.IntN(3))}
+		value, typ := nearlyUsual(random, i%3 == 0), types[random.IntN(len(types))]
+		if !reading.isSpelled(value, typ) {
+			continue
+		}
+		if want, fits := reading.respell(value, typ, time.UTC); !fits || trimZeros(want) != trimZeros(value) {
+			t.Fatalf("%q is taken as a %s, but the general rules give %q, %v", value, typ, want, fits)
+		}
+	}
+}
+
+func trimZeros(value string) string { return strings.TrimLeft(value, "0") }

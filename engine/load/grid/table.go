@@ -1,0 +1,147 @@
+package grid
+
+import (
+	"math"
+	"slices"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/load/cell"
+)
+
+// Options are what the user has said of a file. A zero value leaves the matter to be found out.
+type Options struct {
+	HeaderRow, FirstRow int
+	FooterRows          *int
+	PadRows             bool
+	Mark                *cell.Mark
+	Order               *cell.Order
+	// MaxRows stops the reading early, for a sample.
+	MaxRows int
+}
+
+// A Table is the data in a Sheet.
+type Table struct {
+	Columns []Column
+
+	sheet   *Sheet
+	options Options
+	header  Row
+	// repeated is the header as a page break or a concatenation would repeat it.
+	repeated    []string
+	classes     []cell.Class
+	trimsRows   bool
+	first, last int
+	// totals are the numbers of the rows between first and last that add others up, in order.
+	totals   []int
+	profiles []cell.Profile
+}
+
+// A Column is a column of a Table.
+type Column struct {
+	Header string
+	// Index is the column's place among a Row's cells.
+	Index   int
+	Reading cell.Reading
+	// Spare marks a column with neither a name nor a value, such as a delimiter at each line's end makes.
+	Spare bool
+}
+
+// Read finds the table in a sheet, looking at every value.
+func Read(sheet *Sheet, options Options) (*Table, error) {
+	t := &Table{sheet: sheet, options: options, last: math.MaxInt}
+	if err := t.findHeader(); err != nil {
+		return nil, err
+	}
+	t.profiles = make([]cell.Profile, min(len(t.header.Cells), max(t.header.reach(), len(t.classes))+1))
+	if err := t.checkWidth(); err != nil {
+		return nil, err
+	}
+	if err := t.findEnd(); err != nil {
+		return nil, err
+	}
+	if err := t.survey(); err != nil {
+		return nil, err
+	}
+	t.settleColumns()
+	return t, nil
+}
+
+func (t *Table) checkWidth() error { return CheckWidth(t.sheet.Name, len(t.profiles)) }
+
+// CheckWidth refuses a file with more than MaxColumns.
+func CheckWidth(name string, columns int) error {
+	if columns > MaxColumns {
+		return engine.Errorf(CodeUnsupported, "%s has %d columns; the limit is %d.", name, columns, MaxColumns).Remedy("Split the file, or check --delimiter.")
+	}
+	return nil
+}
+
+func (t *Table) findEnd() error {
+	if t.options.MaxRows > 0 {
+		t.last = t.first + t.options.MaxRows - 1
+	}
+	footer := t.options.FooterRows
+	if footer == nil || *footer == 0 {
+		return nil
+	}
+	rows := 0
+	err := t.sheet.walk("Counting", func(row *Row) error {
+		if rows = row.Number; rows-*footer > t.last {
+			return errEnough
+		}
+		return nil
+	})
+	if err == nil && rows-*footer < t.first-1 {
+		return engine.Errorf(CodeUnreadable, "%s has fewer than %d rows below its header.", t.sheet.Name, *footer).Remedy("Correct --footer-rows.")
+	}
+	if rows-*footer <= t.last {
+		t.last = rows - *footer
+		t.sheet.decide("%s skipped, as the footer.", rowRange(t.last+1, rows))
+	}
+	return err
+}
+
+func (t *Table) settleColumns() {
+	hints := cell.Hints{Mark: t.options.Mark, Order: t.options.Order, Delimiter: t.sheet.delimiter}
+	for i := range t.profiles {
+		hints.Evidence.Gather(&t.profiles[i])
+	}
+	for i := range t.profiles {
+		column := Column{Header: cell.Plain(t.header.at(i)), Index: i, Reading: t.profiles[i].Reading(hints)}
+		// Spare columns in front are only a margin.
+		if column.Spare = column.Header == "" && t.profiles[i].Empty(); !column.Spare || len(t.Columns) > 0 || i == len(t.profiles)-1 {
+			t.Columns = append(t.Columns, column)
+		}
+	}
+}
+
+func (t *Table) walkRows(verb string, visit func(*Row) error) error {
+	return t.sheet.walk(verb, func(row *Row) error {
+		switch {
+		case row.Number > t.last:
+			return errEnough
+		case row.Number < t.first:
+			return nil
+		}
+		return visit(row)
+	})
+}
+
+func (t *Table) isData(row *Row) bool {
+	return t.sheet.names != nil || row.first() >= 0 && (len(t.repeated) < 2 || !slices.Equal(row.Cells, t.repeated))
+}
+
+// Each visits the rows of data. A row may have fewer cells than the table has columns.
+func (t *Table) Each(visit func(*Row) error) error {
+	totals := t.totals
+	return t.walkRows("Converting", func(row *Row) error {
+		if len(totals) > 0 && row.Number == totals[0] {
+			totals = totals[1:]
+			return nil
+		}
+		if !t.isData(row) {
+			return nil
+		}
+		return visit(row)
+	})
+}

@@ -1,0 +1,168 @@
+package ingest
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/load/grid"
+	"github.com/otflash/flash/engine/rows/duckdb"
+	"github.com/otflash/flash/engine/rows/sql"
+	"github.com/otflash/flash/store/catalog"
+)
+
+// An input is one file of a table: what to call it in messages, and where to read it.
+type input struct{ name, path string }
+
+// A build is the work on one source, in a scratch folder of its own.
+type build struct {
+	reader   catalog.Reader
+	options  catalog.ReadOptions
+	zone     *time.Location
+	progress engine.Reporter
+	dir      string
+	// bench is opened on first use, as a run may need none.
+	bench   func() (*duckdb.Workbench, error)
+	release func()
+	files   int
+	// maxRows stops the reading of each file early, for a sample; zero reads all.
+	maxRows int
+	// discreet keeps the files' values out of messages.
+	discreet bool
+
+	decisions   []string
+	columnNotes []columnNote
+	oddValues   []oddValue
+}
+
+// newBuild starts a build in a folder under parent. Call discard when it is over.
+func (s *Service) newBuild(parent string, reader catalog.Reader, progress engine.Reporter) (b *build, err error) {
+	b = &build{reader: reader, options: reader.ReadOptions, zone: s.Now().Location(), progress: progress, release: func() {}}
+	if b.dir, err = os.MkdirTemp(parent, "flash-build"); err != nil {
+		return nil, err
+	}
+	options := s.options.DuckDB
+	options.TempDir = filepath.Join(b.dir, "spill")
+	b.bench = sync.OnceValues(func() (*duckdb.Workbench, error) {
+		bench, err := duckdb.OpenWorkbench(options)
+		if err == nil {
+			b.release = func() { _ = bench.Close() } // it holds nothing that could be lost
+		}
+		return bench, err
+	})
+	return b, nil
+}
+
+func (b *build) discard() {
+	b.release()
+	_ = os.RemoveAll(b.dir) // the next start clears what is left
+}
+
+func (b *build) rows(ctx context.Context, query string) ([][]any, error) {
+	bench, err := b.bench()
+	if err != nil {
+		return nil, err
+	}
+	return bench.Rows(ctx, query)
+}
+
+// A piece is a Parquet file at an absolute path.
+type piece struct {
+	path string
+	rows int64
+}
+
+// write saves the result of DuckDB SQL in the scratch folder.
+func (b *build) write(ctx context.Context, query string) (written piece, err error) {
+	bench, err := b.bench()
+	if err != nil {
+		return written, err
+	}
+	b.files++
+	written.path = filepath.Join(b.dir, strconv.Itoa(b.files)+".parquet")
+	written.rows, err = bench.Exec(ctx, "COPY ("+query+") TO "+sql.DuckString(written.path)+" (FORMAT parquet)")
+	return written, err
+}
+
+// join puts pieces with the same columns one after another.
+func (b *build) join(ctx context.Context, pieces []piece) (piece, error) {
+	if len(pieces) == 1 {
+		return pieces[0], nil
+	}
+	paths := engine.Map(pieces, func(p piece) string { return sql.DuckPath(p.path) })
+	return b.write(ctx, "FROM read_parquet(["+strings.Join(paths, ", ")+"], hive_partitioning = false)")
+}
+
+// quoted shows a value in a message, unless the build is discreet.
+func (b *build) quoted(value string) string {
+	if b.discreet {
+		return "a value"
+	}
+	return fmt.Sprintf("%.60q", value)
+}
+
+func (b *build) wouldLose(place, column, value string, typ sql.Type) error {
+	return engine.Errorf(CodeUnreadable, "%s: column %q holds %s, which %s cannot hold exactly.", place, column, b.quoted(value), typ).
+		Remedy("Correct the value, or check the casts, --type, --decimal and --date-order, which catalog/pipelines.yaml holds.")
+}
+
+// unreadable explains a failure of DuckDB to read a file.
+func (b *build) unreadable(ctx context.Context, in input, err error) error {
+	if !grid.IsFilesFault(ctx, err) {
+		return err
+	}
+	cause, _, _ := strings.Cut(strings.ReplaceAll(err.Error(), in.path, in.name), "\n")
+	if b.discreet {
+		cause, _, _ = strings.Cut(cause, ":")
+	}
+	return engine.Errorf(CodeUnreadable, "%s could not be ingested: %s", in.name, cause).Because(err).Remedy("Check that the file is complete, or export it again.")
+}
+
+// nameColumns gives blank and repeated headers names of their own.
+func (b *build) nameColumns(in input, headers []string) ([]string, error) {
+	if err := grid.CheckWidth(in.name, len(headers)); err != nil {
+		return nil, err
+	}
+	names, taken := make([]string, len(headers)), map[string]bool{}
+	for i, header := range headers {
+		header = strings.Join(strings.Fields(header), " ")
+		if names[i] = engine.UniqueName(cmp.Or(header, "column_"+strconv.Itoa(i+1)), taken); names[i] != header {
+			b.decide("Column %d has a blank or repeated header, so it is named %s.", i+1, names[i])
+		}
+	}
+	return names, nil
+}
+
+func storedName(i int) string { return "c" + strconv.Itoa(i+1) }
+
+// withInput opens a file for use, reporting how much of it has been read and stopping when ctx ends.
+func withInput(ctx context.Context, in input, verb string, progress engine.Reporter, use func(io.Reader) error) error {
+	file, err := os.Open(in.path)
+	if err != nil {
+		return err
+	}
+	info, err := file.Stat()
+	if err == nil {
+		state := engine.Progress{Step: verb + " " + in.name, Total: info.Size()}
+		err = use(readerFunc(func(buffer []byte) (int, error) {
+			n, err := file.Read(buffer)
+			state.Done += int64(n)
+			progress(state)
+			return n, cmp.Or(ctx.Err(), err)
+		}))
+	}
+	return errors.Join(err, file.Close())
+}
+
+type readerFunc func([]byte) (int, error)
+
+func (f readerFunc) Read(buffer []byte) (int, error) { return f(buffer) }

@@ -1,0 +1,234 @@
+package ingest
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/load/source"
+	"github.com/otflash/flash/store"
+	"github.com/otflash/flash/store/catalog"
+)
+
+// An ImportRequest asks to copy files into the workspace, declare them and ingest them.
+type ImportRequest struct {
+	// Paths are absolute paths of files or folders.
+	Paths    []string `json:"paths"`
+	Ontology string   `json:"ontology,omitempty"`
+	Name     string   `json:"name,omitempty"`
+	// Replace or Append says what another file does to a table whose name is taken.
+	Replace bool                `json:"replace,omitzero"`
+	Append  bool                `json:"append,omitzero"`
+	Options catalog.ReadOptions `json:"options"`
+}
+
+// Import imports each file as a table. A file that fails changes nothing.
+func (s *Service) Import(ctx context.Context, req ImportRequest, progress engine.Reporter) (report Report, err error) {
+	if err := checkOptions(req.Options); err != nil {
+		return report, err
+	}
+	files, skipped, err := listTableFiles(req.Paths)
+	if err != nil {
+		return report, err
+	}
+	if req.Name != "" && len(files) > 1 && !req.Append {
+		return report, engine.Errorf(engine.CodeInvalidArgument, "--name gives one name to %d files.", len(files)).
+			Remedy("Add --append to make them one table, or import them one by one.")
+	}
+	report.Skipped = skipped
+	err = s.Exclusive(ctx, func() error {
+		made := map[string]bool{}
+		for _, file := range files {
+			table, err := s.importFile(ctx, req, file, made, progress)
+			report.add(file, table, err)
+		}
+		return errors.Join(ctx.Err(), s.sweep())
+	})
+	return report, err
+}
+
+// listTableFiles expands folders, in which it passes over hidden files and lists those that are no tables.
+func listTableFiles(paths []string) (files, skipped []string, err error) {
+	for _, path := range paths {
+		info, err := os.Stat(path)
+		switch {
+		case err != nil:
+			return nil, nil, engine.Errorf(engine.CodeFileUnavailable, "Cannot read %s: %v.", path, errors.Unwrap(err)).Remedy("Check the path and its permissions.")
+		case !info.IsDir():
+			files = append(files, path)
+			continue
+		}
+		err = fs.WalkDir(os.DirFS(path), ".", func(name string, entry fs.DirEntry, err error) error {
+			hidden := name != "." && strings.HasPrefix(filepath.Base(name), ".")
+			switch {
+			case err == nil && hidden && entry.IsDir():
+				return fs.SkipDir
+			case err != nil || hidden || entry.IsDir():
+			case source.KindOf(name) == "":
+				skipped = append(skipped, filepath.Join(path, name))
+			default:
+				files = append(files, filepath.Join(path, name))
+			}
+			return err
+		})
+		if err != nil {
+			return nil, nil, err
+		}
+	}
+	if len(files) == 0 {
+		return nil, nil, engine.Errorf(CodeUnsupported, "There is nothing to import in %s.", strings.Join(paths, ", ")).Remedy("Import files that end in %s.", source.KnownExtensions())
+	}
+	return files, skipped, nil
+}
+
+// importFile builds the table from a staged copy first, and only then touches data/ and the catalog.
+// made holds the sources that this import has already written.
+func (s *Service) importFile(ctx context.Context, req ImportRequest, path string, made map[string]bool, progress engine.Reporter) (TableReport, error) {
+	if err := ctx.Err(); err != nil {
+		return TableReport{}, err
+	}
+	snapshot, err := s.loadCatalog()
+	if err != nil {
+		return TableReport{}, err
+	}
+	c := &snapshot.Catalog
+	declaration, err := sourceFor(c, req, path)
+	if err != nil {
+		return TableReport{}, err
+	}
+	if made[declaration.ID] {
+		req.Replace = false // --replace speaks of earlier imports, not of this one's other files
+	}
+	staged, err := s.stage(ctx, path, progress)
+	if err != nil {
+		return TableReport{}, err
+	}
+	defer staged.discard()
+	if err := s.attach(c, declaration, staged, req); err != nil {
+		return TableReport{}, err
+	}
+	paths, inputs, err := s.inputsWith(*declaration, staged)
+	if err != nil {
+		return TableReport{}, err
+	}
+	proposed, err := snapshot.Propose(*c)
+	if err != nil {
+		return TableReport{}, err
+	}
+	fingerprints, err := s.fingerprintsWith(*declaration, paths, staged)
+	if err != nil {
+		return TableReport{}, err
+	}
+	version, err := s.make(ctx, proposed, *declaration, inputs, fingerprints, RunRequest{}, progress)
+	if err != nil {
+		return TableReport{}, err
+	}
+	defer version.discard()
+
+	if fingerprints[slices.Index(paths, staged.copy)], err = s.keep(declaration.ID, staged); err != nil {
+		return TableReport{}, err
+	}
+	applied, err := catalog.Apply(s.Root, snapshot.Hash, *c, checkReaders)
+	if err != nil {
+		return TableReport{}, err
+	}
+	made[declaration.ID], version.Inputs = true, fingerprints
+	return s.publish(ctx, &applied.Catalog, *declaration, version)
+}
+
+// fingerprintsWith describes a source's files, with the staged one in place of its copy.
+func (s *Service) fingerprintsWith(declaration catalog.Source, paths []string, staged *stagedFile) ([]store.InputFile, error) {
+	dir, err := s.DB.Directory()
+	if err != nil {
+		return nil, err
+	}
+	table, _ := dir.TableOf(declaration.ID)
+	at := slices.Index(paths, staged.copy)
+	others, err := source.Fingerprints(s.Root, slices.Delete(slices.Clone(paths), at, at+1), table.Current.Inputs)
+	if err != nil {
+		return nil, err
+	}
+	return slices.Insert(others, at, store.InputFile{Path: staged.copy, SHA256: staged.sha256}), nil
+}
+
+// sourceFor finds the source that a file goes to, adding it and its ontology to c if they are new.
+func sourceFor(c *catalog.Catalog, req ImportRequest, path string) (*catalog.Source, error) {
+	if source.KindOf(path) == "" {
+		return nil, engine.Errorf(CodeUnsupported, "%s is not a kind of file that Flash imports.", filepath.Base(path)).Remedy("Save it as one of %s.", source.KnownExtensions())
+	}
+	name := cmp.Or(req.Name, source.TableNameOf(path))
+	ontology, err := ontologyFor(c, req.Ontology, name)
+	if err != nil {
+		return nil, err
+	}
+	for flag, given := range map[string]string{"name": name, "ontology": ontology} {
+		if problem := catalog.NameProblem(given); problem != "" {
+			return nil, engine.Errorf(engine.CodeInvalidArgument, "The %s %q %s.", flag, given, problem).Remedy("Choose another with --%s.", flag)
+		}
+	}
+	if c.Ontology(ontology) == nil {
+		c.Ontologies.Ontologies = append(c.Ontologies.Ontologies, catalog.Ontology{ID: ontology})
+	}
+	if declaration := c.Table(ontology, name); declaration != nil {
+		return declaration, nil
+	}
+	taken := map[string]bool{}
+	for _, other := range c.Pipelines.Sources {
+		taken[strings.ToLower(other.ID)] = true
+	}
+	declaration := catalog.Source{ID: engine.UniqueName(name, taken), Ontology: c.Ontology(ontology).ID}
+	if declaration.ID != name {
+		declaration.Name = name
+	}
+	c.Pipelines.Sources = append(c.Pipelines.Sources, declaration)
+	return c.Source(declaration.ID), nil
+}
+
+// ontologyFor chooses the named ontology, else the one that has the table, else the only one, else the default.
+func ontologyFor(c *catalog.Catalog, named, table string) (string, error) {
+	if named != "" {
+		return named, nil
+	}
+	if c.Table(catalog.DefaultOntology, table) == nil {
+		declaration, err := findSource(c, "", table)
+		if engine.HasCode(err, engine.CodeOntologyRequired) {
+			return "", err
+		}
+		if err == nil {
+			return declaration.OntologyName(), nil
+		}
+	}
+	if all := c.Ontologies.Ontologies; len(all) == 1 {
+		return all[0].ID, nil
+	}
+	return catalog.DefaultOntology, nil
+}
+
+// inputsWith lists a source's files in the order that a later run will, with the staged file in place of its copy.
+func (s *Service) inputsWith(declaration catalog.Source, staged *stagedFile) (paths []string, inputs []input, err error) {
+	for _, pattern := range declaration.Reader.Files {
+		matches := []string{pattern}
+		if pattern != staged.copy {
+			declaration.Reader.Files = catalog.Patterns{pattern}
+			if matches, err = source.Match(s.Root, declaration); err != nil {
+				return nil, nil, err
+			}
+		}
+		paths = append(paths, slices.DeleteFunc(matches, func(path string) bool { return slices.Contains(paths, path) })...)
+	}
+	if !slices.Contains(paths, staged.copy) {
+		paths = append(paths, staged.copy)
+	}
+	return paths, engine.Map(paths, func(path string) input {
+		if path == staged.copy {
+			return input{name: filepath.Base(staged.origin), path: staged.path}
+		}
+		return input{name: path, path: s.path(path)}
+	}), nil
+}

@@ -1,0 +1,80 @@
+package ingest
+
+import (
+	"encoding/json"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/load/source"
+	"github.com/otflash/flash/engine/meaning/metric"
+	"github.com/otflash/flash/store"
+	"github.com/otflash/flash/store/catalog"
+)
+
+func hashOf(parts ...any) string {
+	data, _ := json.Marshal(parts) // plain data always marshals
+	return engine.SHA256(data)
+}
+
+// reading identifies everything but a file's bytes that decides what is read from it.
+func (s *Service) reading(declaration catalog.Source) string {
+	return hashOf(declaration.Reader.Kind, declaration.Reader.ReadOptions, s.options.DuckDB.TimeZone)
+}
+
+// recipe identifies everything but the files that decides a version's rows.
+func (s *Service) recipe(declaration catalog.Source) string {
+	return hashOf(s.reading(declaration), declaration.Transforms)
+}
+
+// hasRows reports whether a version was made from these inputs, in the way that the source now declares.
+func (s *Service) hasRows(version store.TableVersion, declaration catalog.Source, inputs []store.InputFile) bool {
+	return version.Recipe == s.recipe(declaration) && slices.EqualFunc(version.Inputs, inputs, func(a, b store.InputFile) bool { return a.SHA256 == b.SHA256 })
+}
+
+// isCurrent reports whether ingesting the inputs again would give the table's present version.
+func (s *Service) isCurrent(c *catalog.Catalog, table store.Table, declaration catalog.Source, inputs []store.InputFile) bool {
+	version := table.Current
+	if !s.hasRows(version, declaration, inputs) || (version.File == "") != (declaration.Retain == catalog.RetainAggregates) || slices.ContainsFunc(version.Files(), s.isLost) {
+		return false
+	}
+	return metric.HasRollups(c, declaration, version)
+}
+
+func (s *Service) isLost(file string) bool {
+	_, err := os.Stat(s.path(file))
+	return file == "" || err != nil
+}
+
+// IsStale reports whether a source's files or transforms have changed since a version was made. It is
+// asked on every metric query, so a file that was touched is hashed only once.
+func (s *Service) IsStale(declaration catalog.Source, version store.TableVersion) bool {
+	key, started := version.Key()+s.recipe(declaration)+strings.Join(declaration.Reader.Files, "\x00"), time.Now()
+	last, _ := s.looks.Get(key)
+	if started.Before(last.until) {
+		return last.stale
+	}
+	paths, err := source.Match(s.Root, declaration)
+	var inputs []store.InputFile
+	if err == nil {
+		inputs, err = source.Fingerprints(s.Root, paths, slices.Concat(version.Inputs, last.inputs))
+	}
+	now := look{inputs: inputs, stale: err != nil || !s.hasRows(version, declaration, inputs)}
+	if len(paths) > manyFiles {
+		now.until = time.Now().Add(time.Second)
+	}
+	s.looks.Add(key, now)
+	return now.stale
+}
+
+// manyFiles is the number of files above which a source is looked at only once a second.
+const manyFiles = 100
+
+// A look is what IsStale last found.
+type look struct {
+	inputs []store.InputFile
+	stale  bool
+	until  time.Time
+}

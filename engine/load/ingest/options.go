@@ -1,0 +1,97 @@
+package ingest
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/htmlindex"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/load/cell"
+	"github.com/otflash/flash/engine/load/grid"
+	"github.com/otflash/flash/engine/rows/sql"
+	"github.com/otflash/flash/store/catalog"
+)
+
+var (
+	delimiterNames = map[string]string{"tab": "\t", `\t`: "\t", "comma": ",", "semicolon": ";", "pipe": "|", "space": " "}
+	decimalMarks   = map[string]*cell.Mark{"": nil, ".": new(cell.Point), "point": new(cell.Point), "dot": new(cell.Point), ",": new(cell.Comma), "comma": new(cell.Comma)}
+	dateOrders     = map[string]*cell.Order{"": nil, "dmy": new(cell.DMY), "mdy": new(cell.MDY), "ymd": new(cell.YMD)}
+)
+
+func delimiterOf(options catalog.ReadOptions) string {
+	return cmp.Or(delimiterNames[strings.ToLower(options.Delimiter)], options.Delimiter)
+}
+
+func (b *build) gridOptions() grid.Options {
+	o := b.options
+	return grid.Options{
+		HeaderRow: o.HeaderRow, FirstRow: o.FirstRow, FooterRows: o.FooterRows, PadRows: o.PadRows,
+		Mark: decimalMarks[strings.ToLower(o.Decimal)], Order: dateOrders[strings.ToLower(o.DateOrder)], MaxRows: b.maxRows,
+	}
+}
+
+func checkOptions(options catalog.ReadOptions) *engine.Error {
+	invalid := func(format string, args ...any) *engine.Error {
+		return engine.Errorf(engine.CodeInvalidArgument, format, args...)
+	}
+	if _, err := htmlindex.Get(cmp.Or(options.Encoding, "utf-8")); err != nil {
+		return invalid("%q is not a known encoding.", options.Encoding).Remedy("Use a name such as utf-8, windows-1252, gbk, big5 or shift_jis.")
+	}
+	if delimiter := delimiterOf(options); utf8.RuneCountInString(delimiter) > 1 || strings.ContainsAny(delimiter, "\"\r\n") {
+		return invalid("%q cannot be a delimiter.", options.Delimiter).Remedy("Give one character, or the word tab.")
+	}
+	if _, known := decimalMarks[strings.ToLower(options.Decimal)]; !known {
+		return invalid("%q is not a decimal mark.", options.Decimal).Remedy("Give . or ,")
+	}
+	if _, known := dateOrders[strings.ToLower(options.DateOrder)]; !known {
+		return invalid("%q is not a date order.", options.DateOrder).Remedy("Give dmy, mdy or ymd.")
+	}
+	negativeFooter := options.FooterRows != nil && *options.FooterRows < 0
+	if options.HeaderRow < 0 || options.FirstRow < 0 || negativeFooter || options.FirstRow > 0 && options.FirstRow <= options.HeaderRow {
+		return invalid("The header row, first row and footer rows do not fit together.").Remedy("Count rows from 1, with the first row after the header row.")
+	}
+	for column, name := range options.Types {
+		if _, err := sql.ParseType(name); err != nil {
+			return invalid("%q, given for column %q, is not a type.", name, column).Remedy("Use VARCHAR, BIGINT, DECIMAL(p,s), DOUBLE, BOOLEAN, DATE or DATETIME.")
+		}
+	}
+	return nil
+}
+
+// overlay returns the saved options with the newly given ones on top.
+func overlay(saved, given catalog.ReadOptions) catalog.ReadOptions {
+	merged := catalog.ReadOptions{
+		Encoding: cmp.Or(given.Encoding, saved.Encoding), Delimiter: cmp.Or(given.Delimiter, saved.Delimiter),
+		Decimal: cmp.Or(given.Decimal, saved.Decimal), DateOrder: cmp.Or(given.DateOrder, saved.DateOrder),
+		HeaderRow: cmp.Or(given.HeaderRow, saved.HeaderRow), FirstRow: cmp.Or(given.FirstRow, saved.FirstRow),
+		FooterRows: cmp.Or(given.FooterRows, saved.FooterRows), Sheet: cmp.Or(given.Sheet, saved.Sheet),
+		Member: cmp.Or(given.Member, saved.Member), PadRows: given.PadRows || saved.PadRows, Types: map[string]string{},
+	}
+	maps.Copy(merged.Types, saved.Types)
+	for column, typ := range given.Types {
+		maps.DeleteFunc(merged.Types, func(other, _ string) bool { return strings.EqualFold(other, column) })
+		merged.Types[column] = typ
+	}
+	return merged
+}
+
+// fixedTypes returns the type given for each column, or the zero Type.
+func fixedTypes(options catalog.ReadOptions, columns []string) ([]sql.Type, error) {
+	types := make([]sql.Type, len(columns))
+	for column, name := range options.Types {
+		i := slices.IndexFunc(columns, func(c string) bool { return strings.EqualFold(c, column) })
+		if i < 0 {
+			return nil, engine.Errorf(engine.CodeInvalidArgument, "A type is given for %q, but there is no such column.%s", column, engine.Suggest(column, columns)).
+				Remedy("Correct --type, or `types` in catalog/pipelines.yaml.")
+		}
+		types[i], _ = sql.ParseType(name) // checkOptions has passed
+		if types[i].Kind == sql.LargeInt {
+			types[i] = sql.DecimalType(sql.MaxPrecision, 0) // Parquet has no 128-bit integer
+		}
+	}
+	return types, nil
+}

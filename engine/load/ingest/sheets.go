@@ -1,0 +1,129 @@
+package ingest
+
+import (
+	"context"
+	"errors"
+	"io"
+	"strconv"
+	"strings"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/load/cell"
+	"github.com/otflash/flash/engine/load/grid"
+	"github.com/otflash/flash/engine/rows/duckdb"
+	"github.com/otflash/flash/engine/rows/sql"
+)
+
+type sheetOpener func(context.Context, *build, input) (*grid.Sheet, error)
+
+func (b *build) gridFile(ctx context.Context, in input) grid.File {
+	return grid.File{Name: in.name, Read: func(verb string, use func(io.Reader) error) error { return withInput(ctx, in, verb, b.progress, use) }}
+}
+
+func openDelimited(usual string) sheetOpener {
+	return func(ctx context.Context, b *build, in input) (*grid.Sheet, error) {
+		return grid.Delimited(b.gridFile(ctx, in), b.options.Encoding, delimiterOf(b.options), usual), nil
+	}
+}
+
+func openJSON(ctx context.Context, b *build, in input) (*grid.Sheet, error) {
+	return grid.JSON(ctx, b.gridFile(ctx, in), b.options.Encoding, b.options.Sheet, b.dir, b.maxRows)
+}
+
+func openWorkbook(ctx context.Context, b *build, in input) (*grid.Sheet, error) {
+	limit, err := expansionLimit(in)
+	if err != nil {
+		return nil, err
+	}
+	b.progress(engine.Progress{Step: "Decoding " + in.name})
+	return grid.Workbook(ctx, in.name, in.path, b.options.Sheet, b.dir, limit)
+}
+
+// readSheets returns a reader that goes through a file twice: to learn each column's type
+// from every value, and then to write the values in one spelling.
+func readSheets(open sheetOpener) reader {
+	return func(ctx context.Context, b *build, in input) (part, error) {
+		sheet, err := open(ctx, b, in)
+		if err != nil {
+			return part{}, err
+		}
+		table, err := grid.Read(sheet, b.gridOptions())
+		if err != nil {
+			return part{}, err
+		}
+		for _, decision := range sheet.Decisions {
+			b.decide("%s", decision)
+		}
+		if len(table.Columns) == 0 {
+			return part{}, engine.Errorf(CodeUnreadable, "%s has no columns.", in.name).Remedy("Put the column names in its first row.")
+		}
+		names, err := b.nameColumns(in, engine.Map(table.Columns, func(c grid.Column) string { return c.Header }))
+		if err != nil {
+			return part{}, err
+		}
+		found := part{input: in, place: sheet.Place}
+		for i, column := range table.Columns {
+			found.shapes = append(found.shapes, shape{Name: names[i], Spare: column.Spare, Shape: column.Reading.Shape})
+			if odd := column.Reading.NotTyped; odd.Value != "" {
+				b.oddValues = append(b.oddValues, oddValue{names[i], sheet.Place(odd.Line) + " has " + b.quoted(odd.Value)})
+			}
+		}
+		found.load = func(_ context.Context, s schema, positions []int, numbered bool) (string, error) {
+			columns := engine.Map(positions, func(i int) grid.Column { return table.Columns[i] })
+			if err := b.review(sheet, columns, s); err != nil {
+				return "", err
+			}
+			return b.convert(sheet, table, columns, s, numbered)
+		}
+		return found, nil
+	}
+}
+
+// review tells how each column is read, and refuses one that has two readings.
+func (b *build) review(sheet *grid.Sheet, columns []grid.Column, s schema) error {
+	for i, column := range columns {
+		name, reading, isText := s.names[i], column.Reading, s.types[i].Kind == sql.Varchar
+		switch doubt := reading.Doubt; {
+		case isText && !s.given[i] && reading.Why != "":
+			b.decide("Column %s stays text: %s (%s) %s.", name, b.quoted(reading.NotTyped.Value), sheet.Place(reading.NotTyped.Line), reading.Why)
+		case !isText && doubt != nil:
+			return engine.Errorf(CodeAmbiguous, "%s: %s in column %q %s.", sheet.Place(doubt.Line), b.quoted(doubt.Value), name, doubt.Readings).Remedy("%s", doubt.Remedy)
+		case !isText && len(reading.Notes) > 0:
+			b.decideOn(name, strings.Join(reading.Notes, ", and "))
+		}
+	}
+	return nil
+}
+
+func (b *build) convert(sheet *grid.Sheet, table *grid.Table, columns []grid.Column, s schema, numbered bool) (string, error) {
+	rows, err := duckdb.NewRowFile(b.dir)
+	if err != nil {
+		return "", err
+	}
+	err = table.Each(func(row *grid.Row) error {
+		for i := range columns {
+			column, value := &columns[i], ""
+			if column.Index < len(row.Cells) {
+				value = row.Cells[column.Index]
+			}
+			if s.types[i].Kind == sql.Varchar && value != "" {
+				rows.Text(cell.Plain(value))
+				continue
+			}
+			spelled, fits := column.Reading.Spell(value, s.types[i], b.zone)
+			if !fits {
+				return b.wouldLose(sheet.Place(row.Line), s.names[i], cell.Plain(value), s.types[i])
+			}
+			rows.Plain(spelled)
+		}
+		if numbered {
+			rows.Plain(strconv.Itoa(row.Line))
+		}
+		return rows.EndRow()
+	})
+	types := engine.Map(s.types, sql.Type.DuckDB)
+	if numbered {
+		types = append(types, "BIGINT")
+	}
+	return "FROM " + rows.From(types), errors.Join(err, rows.Close())
+}

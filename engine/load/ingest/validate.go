@@ -1,0 +1,115 @@
+package ingest
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/load/source"
+	"github.com/otflash/flash/engine/meaning/metric"
+	"github.com/otflash/flash/store"
+	"github.com/otflash/flash/store/catalog"
+)
+
+// Validate checks the catalog's files, and their references to data files and to columns.
+func (s *Service) Validate(ctx context.Context) (catalog.Snapshot, error) {
+	snapshot, err := s.loadCatalog()
+	if err != nil {
+		return snapshot, err
+	}
+	issues, err := s.Check(ctx, &snapshot.Catalog, "")
+	return snapshot, cmp.Or(err, snapshot.Reject(issues))
+}
+
+// Check finds a catalog's issues. A source is judged by the columns of its last run, or else by the start of its first
+// file. So is the one named sampled, whose transforms are then run on those rows. No issue quotes a value.
+func (s *Service) Check(ctx context.Context, c *catalog.Catalog, sampled string) ([]catalog.Issue, error) {
+	if issues := slices.Concat(c.Check(), checkReaders(c)); len(issues) > 0 {
+		return issues, nil
+	}
+	var issues []catalog.Issue
+	columns := map[string][]store.Column{}
+	for i, declaration := range c.Pipelines.Sources {
+		found, err := s.columnsOf(ctx, declaration, i, strings.EqualFold(declaration.ID, sampled))
+		if invalid, ok := errors.AsType[*catalog.Error](err); ok {
+			issues = append(issues, invalid.Issues...)
+		} else if _, explained := errors.AsType[*engine.Error](err); explained {
+			issues = append(issues, metric.IssueAt(fmt.Sprintf("pipelines.sources[%d].reader", i), err))
+		} else if err != nil {
+			return nil, err
+		}
+		columns[declaration.ID] = found
+	}
+	return slices.Concat(issues, checkReferences(c, columns), metric.CheckTypes(c, columns)), nil
+}
+
+func (s *Service) columnsOf(ctx context.Context, declaration catalog.Source, index int, sampled bool) ([]store.Column, error) {
+	if declaration.IsLive() {
+		columns, _, err := s.liveColumns(ctx, declaration)
+		return columns, err
+	}
+	paths, err := source.Match(s.Root, declaration)
+	if err != nil {
+		return nil, err
+	}
+	_, record, err := s.lastBuild(declaration)
+	if err != nil {
+		return nil, err
+	}
+	if record.Read != nil && !sampled {
+		pipeline, err := planTransforms(declaration, index, record.Read)
+		return pipeline.columns, err
+	}
+	sample, err := s.sample(ctx, declaration, index, paths[0], DefaultSampleRows)
+	if err != nil {
+		return nil, err
+	}
+	sample.discard()
+	return sample.columns, nil
+}
+
+// checkReaders is the catalog.Validator that every change passes.
+func checkReaders(c *catalog.Catalog) []catalog.Issue {
+	issues := metric.CheckSyntax(c)
+	for i, declaration := range c.Pipelines.Sources {
+		path := fmt.Sprintf("pipelines.sources[%d].reader", i)
+		issues = append(issues, checkTransformSyntax(declaration, i)...)
+		if _, known := readers[declaration.Reader.Kind]; !known && !declaration.IsLive() {
+			issues = append(issues, catalog.Issuef(path+".kind", "kind is one of %s", strings.Join(append(slices.Sorted(maps.Keys(readers)), catalog.KindDoris), ", ")))
+		}
+		if err := checkOptions(declaration.Reader.ReadOptions); err != nil {
+			issues = append(issues, catalog.Issuef(path, "%s %s", err.Message, err.Remediation))
+		}
+	}
+	return issues
+}
+
+func checkReferences(c *catalog.Catalog, columns map[string][]store.Column) []catalog.Issue {
+	var issues []catalog.Issue
+	checkColumn := func(path string, declaration *catalog.Source, column string) {
+		names := engine.Map(columns[declaration.ID], func(c store.Column) string { return c.Name })
+		if len(names) > 0 && !slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, column) }) {
+			issues = append(issues, catalog.Issuef(path, "table %q has no column %q.%s", declaration.TableName(), column, engine.Suggest(column, names)))
+		}
+	}
+	for i, declaration := range c.Pipelines.Sources {
+		path := fmt.Sprintf("pipelines.sources[%d]", i)
+		for _, column := range slices.Sorted(maps.Keys(declaration.Columns)) {
+			checkColumn(path+".columns."+column, &declaration, column)
+		}
+	}
+	for i, ontology := range c.Ontologies.Ontologies {
+		for j, link := range ontology.Links {
+			for _, end := range []string{link.From, link.To} {
+				declaration, column := c.LinkEnd(ontology.ID, end)
+				checkColumn(fmt.Sprintf("ontologies.ontologies[%d].links[%d]", i, j), declaration, column)
+			}
+		}
+	}
+	return issues
+}

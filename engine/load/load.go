@@ -1,0 +1,114 @@
+// Package load imports, runs and removes tables and documents alike.
+package load
+
+import (
+	"context"
+	"slices"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/knowledge"
+	"github.com/otflash/flash/engine/load/ingest"
+	"github.com/otflash/flash/index/extract"
+)
+
+// A Service hands each file to the part that reads its kind. Its callers are the workspace's operators and admins.
+type Service struct {
+	Ingest    *ingest.Service
+	Knowledge *knowledge.Service
+}
+
+// An ImportRequest is for tables and documents alike.
+type ImportRequest struct {
+	ingest.ImportRequest
+	KnowledgeBase string `json:"knowledgeBase,omitempty"`
+}
+
+// A RemoveRequest names a table or a document. With KnowledgeBase it is a document.
+type RemoveRequest struct {
+	ingest.RemoveRequest
+	KnowledgeBase string `json:"knowledgeBase,omitempty"`
+}
+
+// A Report tells what an import or a run did to tables and documents.
+type Report struct {
+	ingest.Report
+	Documents []knowledge.DocumentReport `json:"documents"`
+}
+
+func (r *Report) add(documents knowledge.Report) {
+	r.Documents, r.Removed = documents.Documents, append(r.Removed, documents.Removed...)
+	for _, failure := range documents.Failures {
+		r.Failures = append(r.Failures, ingest.Failure{Name: failure.Name, Error: failure.Error})
+	}
+}
+
+// Import imports files and folders, as tables or documents by their extensions.
+func (s Service) Import(ctx context.Context, req ImportRequest, progress engine.Reporter) (report Report, err error) {
+	found, err := knowledge.Find(req.Paths)
+	if err != nil || len(found.Documents) == 0 {
+		// The table import has the messages for a path that is missing or holds nothing.
+		report.Report, err = s.Ingest.Import(ctx, req.ImportRequest, progress)
+		return report, err
+	}
+	if req.Name != "" && len(found.Documents)+len(found.Others) > 1 {
+		return report, engine.Errorf(engine.CodeInvalidArgument, "--name gives one name to several files, with documents among them.").Remedy("Import them one by one.")
+	}
+	if req.Paths = found.Rest; len(found.Others) > 0 {
+		report.Report, err = s.Ingest.Import(ctx, req.ImportRequest, progress)
+		if engine.HasCode(err, ingest.CodeUnsupported) {
+			report.Skipped, err = found.Others, nil
+		}
+		report.Skipped = slices.DeleteFunc(report.Skipped, extract.IsDocument)
+	}
+	if err != nil {
+		return report, err
+	}
+	err = s.Ingest.Exclusive(ctx, func() error {
+		documents, err := s.Knowledge.Import(ctx, knowledge.ImportRequest{
+			Files: found.Documents, Ontology: req.Ontology, KnowledgeBase: req.KnowledgeBase, Name: req.Name, Encoding: req.Options.Encoding, Replace: req.Replace,
+		}, progress)
+		report.add(documents)
+		return err
+	})
+	return report, err
+}
+
+// Run brings tables and documents in line with the catalog and the files.
+func (s Service) Run(ctx context.Context, req ingest.RunRequest, progress engine.Reporter) (report Report, err error) {
+	var noTable error
+	if report.Report, err = s.Ingest.Run(ctx, req, progress); engine.HasCode(err, ingest.CodeNoSource) {
+		noTable = err
+	} else if err != nil {
+		return report, err
+	}
+	err = s.Ingest.Exclusive(ctx, func() error {
+		if err := s.Ingest.Declare(); err != nil {
+			return err
+		}
+		documents, matched, err := s.Knowledge.Run(ctx, knowledge.RunRequest{Only: req.Source, Ontology: req.Ontology, Force: req.Force}, progress)
+		if report.add(documents); err == nil && !matched {
+			return noTable
+		}
+		return err
+	})
+	return report, err
+}
+
+// Remove stops serving a table or a document. Its files stay.
+func (s Service) Remove(ctx context.Context, req RemoveRequest) (removal ingest.Removal, err error) {
+	if req.KnowledgeBase == "" {
+		if removal, err = s.Ingest.Remove(ctx, req.RemoveRequest); !engine.HasCode(err, ingest.CodeNoSource) {
+			return removal, err
+		}
+	}
+	noTable := err
+	err = s.Ingest.Exclusive(ctx, func() error {
+		removed, file, err := s.Knowledge.Remove(knowledge.RemoveRequest{Name: req.Name, Ontology: req.Ontology, KnowledgeBase: req.KnowledgeBase})
+		removal = ingest.Removal{Name: removed.Name, Ontology: removed.Ontology, KeptFiles: []string{file}}
+		return err
+	})
+	if noTable != nil && engine.HasCode(err, knowledge.CodeDocumentNotFound) {
+		return removal, engine.Errorf(ingest.CodeNoSource, "%v %v", noTable, err).Remedy("`flash status` lists the tables and documents.")
+	}
+	return removal, err
+}

@@ -1,0 +1,58 @@
+// Package source finds the files that a table is made of, and tells their kinds and whether they have changed.
+package source
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/store"
+	"github.com/otflash/flash/store/catalog"
+)
+
+// Fingerprints describes the files at paths. One with the size and time of a known file is not read again.
+func Fingerprints(root string, paths []string, known []store.InputFile) ([]store.InputFile, error) {
+	byPath := map[string]store.InputFile{}
+	for _, file := range known {
+		byPath[file.Path] = file
+	}
+	files := make([]store.InputFile, len(paths))
+	for i, path := range paths {
+		info, err := os.Stat(filepath.Join(root, path))
+		if err != nil {
+			return nil, err
+		}
+		files[i] = store.InputFile{Path: path, Size: info.Size(), Modified: info.ModTime()}
+		if before := byPath[path]; before.Size == info.Size() && before.Modified.Equal(info.ModTime()) {
+			files[i].SHA256 = before.SHA256
+		} else if files[i].SHA256, err = HashFile(filepath.Join(root, path)); err != nil {
+			return nil, err
+		}
+	}
+	return files, nil
+}
+
+func HashFile(path string) (string, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	digest := sha256.New()
+	_, err = io.Copy(digest, file)
+	return hex.EncodeToString(digest.Sum(nil)), errors.Join(err, file.Close())
+}
+
+// Match lists a source's files. A path that names nothing is an error, or a deleted part would shrink the totals in silence.
+func Match(root string, declared catalog.Source) ([]string, error) {
+	for _, pattern := range declared.Reader.Files {
+		if found, err := (catalog.Patterns{pattern}).Match(root); err != nil || len(found) == 0 {
+			return nil, engine.Errorf(engine.CodeFileUnavailable, "No file matches %s, which source %q reads.", pattern, declared.ID).Because(err).
+				Remedy("Restore the file, correct `files` in catalog/pipelines.yaml, or remove the table with `flash remove`.")
+		}
+	}
+	return declared.Reader.Files.Match(root)
+}

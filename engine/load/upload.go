@@ -1,0 +1,109 @@
+package load
+
+import (
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/load/ingest"
+	"github.com/otflash/flash/engine/load/source"
+	"github.com/otflash/flash/index/extract"
+	"github.com/otflash/flash/store"
+	"github.com/otflash/flash/store/catalog"
+)
+
+// An Upload is a file that a person has sent, in a scratch folder of its own. Discard it after use.
+type Upload struct{ folder, name string }
+
+// Extensions lists those of the documents, and the usual ones of tables.
+func Extensions() []string {
+	return append([]string{".csv", ".tsv", ".xlsx", ".json", ".jsonl", ".parquet", ".arrow", ".zip", ".gz"}, extract.Extensions...)
+}
+
+func isTable(name string) bool { return source.ReaderFor(name, catalog.ReadOptions{}).Kind != "" }
+
+// Receive writes a file to disk as it arrives. The caller bounds content.
+func (s Service) Receive(name string, content io.Reader) (Upload, error) {
+	if problem := catalog.NameProblem(name); problem != "" || strings.HasPrefix(name, ".") || strings.ContainsAny(name, `/\`) {
+		return Upload{}, engine.Errorf(engine.CodeInvalidArgument, "%.200q is not a plain file name.", name).Remedy("Rename the file.")
+	}
+	if !isTable(name) && !extract.IsDocument(name) {
+		return Upload{}, engine.Errorf(ingest.CodeUnsupported, "%s is not a kind of file that Flash imports.", name).
+			Remedy("Save it as one of %s.", strings.Join(Extensions(), ", "))
+	}
+	folder, err := os.MkdirTemp(filepath.Join(s.Ingest.Root, store.TempDir), "upload")
+	if err != nil {
+		return Upload{}, err
+	}
+	upload := Upload{folder: folder, name: name}
+	if err := writeNew(upload.path(), content); err != nil {
+		upload.Discard()
+		return Upload{}, err
+	}
+	return upload, nil
+}
+
+func writeNew(path string, content io.Reader) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(file, content)
+	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
+		return errors.Join(err, os.Remove(path))
+	}
+	return nil
+}
+
+func (u Upload) path() string { return filepath.Join(u.folder, u.name) }
+
+// Discard deletes the scratch copy.
+func (u Upload) Discard() {
+	_ = os.RemoveAll(u.folder) // the next start clears what is left
+}
+
+// ImportUpload imports an upload in place of the request's paths, and fails if it cannot be read.
+func (s Service) ImportUpload(ctx context.Context, upload Upload, req ImportRequest, progress engine.Reporter) (Report, error) {
+	req.Paths = []string{upload.path()}
+	report, err := s.Import(ctx, req, progress)
+	if err == nil && len(report.Failures) > 0 {
+		failure := *report.Failures[0].Error
+		failure.Message = strings.ReplaceAll(failure.Message, upload.path(), upload.name)
+		return report, &failure
+	}
+	return report, err
+}
+
+// KeepSample puts an upload in data/ without reading it, and returns its path there. It overwrites nothing.
+func (s Service) KeepSample(upload Upload) (string, error) {
+	if !isTable(upload.name) {
+		return "", engine.Errorf(ingest.CodeUnsupported, "%s is a document, and a sample is a table.", upload.name).Remedy("Import it instead.")
+	}
+	path := store.DataDir + "/" + upload.name
+	sources, err := s.Ingest.Sources()
+	if err != nil {
+		return "", err
+	}
+	for _, source := range sources {
+		if source.Reader.Files.Cover(path) {
+			return "", engine.Errorf(engine.CodeInvalidArgument, "The table %q reads %s.", source.TableName(), path).Remedy("Rename the file.")
+		}
+	}
+	content, err := os.Open(upload.path())
+	if err != nil {
+		return "", err
+	}
+	defer content.Close()
+	if err := os.MkdirAll(filepath.Join(s.Ingest.Root, store.DataDir), 0o755); err != nil {
+		return "", err
+	}
+	if err = writeNew(filepath.Join(s.Ingest.Root, path), content); errors.Is(err, fs.ErrExist) {
+		return "", engine.Errorf(engine.CodeInvalidArgument, "%s is there already.", path).Remedy("Rename the file.")
+	}
+	return path, err
+}

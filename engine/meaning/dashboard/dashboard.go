@@ -1,0 +1,165 @@
+// Package dashboard lists the dashboards that a caller may see, and answers their tiles.
+package dashboard
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/meaning/metric"
+	"github.com/otflash/flash/engine/rows/query"
+	"github.com/otflash/flash/engine/trust"
+	"github.com/otflash/flash/engine/trust/access"
+	"github.com/otflash/flash/store"
+	"github.com/otflash/flash/store/catalog"
+)
+
+// CodeNotFound reports a dashboard or page that is missing or hidden.
+const CodeNotFound engine.Code = "DASHBOARD_NOT_FOUND"
+
+// A Service answers the tiles of dashboards.
+type Service struct {
+	trust.Core
+	// Pinboards lists the dashboards that are kept outside the catalog, if there are any.
+	Pinboards func(*access.View) ([]Board, error)
+
+	metrics *metric.Service
+}
+
+// NewService returns a Service.
+func NewService(core trust.Core, metrics *metric.Service) *Service {
+	return &Service{Core: core, metrics: metrics}
+}
+
+// A Board is a dashboard and its resource id.
+type Board struct {
+	ID store.ID
+	// Version is zero for the catalog's.
+	Version store.ID
+	catalog.Dashboard
+}
+
+// VisiblePart returns a dashboard with only the tiles that the user may see, and the pages that have some.
+func VisiblePart(view *access.View, dashboard catalog.Dashboard) catalog.Dashboard {
+	pages := dashboard.Pages
+	dashboard.Pages = nil
+	for _, page := range pages {
+		page.Tiles = slices.DeleteFunc(slices.Clone(page.Tiles), func(tile catalog.Tile) bool { return view.User.Role != store.RoleAdmin && !metric.Shows(view, tile) })
+		if len(page.Tiles) > 0 || view.User.Role == store.RoleAdmin {
+			dashboard.Pages = append(dashboard.Pages, page)
+		}
+	}
+	return dashboard
+}
+
+// Boards lists the dashboards that have something for the user: the catalog's, and then the others.
+func (s *Service) Boards(view *access.View) (boards []Board, err error) {
+	if s.Pinboards != nil {
+		if boards, err = s.Pinboards(view); err != nil {
+			return nil, err
+		}
+	}
+	boards = append(engine.Map(view.Ontology.Analytics.Catalog.Dashboards.Dashboards, func(d catalog.Dashboard) Board {
+		return Board{ID: view.Ontology.Analytics.DashboardIDs[strings.ToLower(d.ID)], Dashboard: d}
+	}), boards...)
+	for i := range boards {
+		boards[i].Dashboard = VisiblePart(view, boards[i].Dashboard)
+	}
+	return slices.DeleteFunc(boards, func(b Board) bool { return len(b.Pages) == 0 }), nil
+}
+
+// ListPinboards is the Lister of dashboards.
+func (s *Service) ListPinboards(view *access.View) ([]engine.Resource, error) {
+	boards, err := s.Boards(view)
+	return engine.Map(boards, func(b Board) engine.Resource {
+		return engine.Resource{ID: b.ID, Name: b.Dashboard.ID, Description: cmp.Or(b.Description, b.Title), Version: b.Version}
+	}), err
+}
+
+// A Request asks for one page of a dashboard, by default the first.
+type Request struct {
+	// Dashboard is its name or resource id, and may be empty where there is only one.
+	Dashboard, Page string
+	metric.Selection
+}
+
+// A PageResult is a page of a dashboard, with its data.
+type PageResult struct {
+	DashboardID string       `json:"dashboardId"`
+	Title       string       `json:"title"`
+	PageID      string       `json:"pageId"`
+	Pages       []PageTitle  `json:"pages"`
+	Tiles       []TileResult `json:"tiles"`
+	ConfigHash  string       `json:"configHash"`
+}
+
+// A PageTitle names a page.
+type PageTitle struct {
+	ID    string `json:"id"`
+	Title string `json:"title"`
+}
+
+// A TileResult has a Result, whose first Dimensions columns are dimensions, or else an Error.
+type TileResult struct {
+	ID         string              `json:"id"`
+	Title      string              `json:"title"`
+	Chart      string              `json:"chart"`
+	Metric     string              `json:"metric,omitempty"`
+	Unit       string              `json:"unit,omitempty"`
+	Dimensions int                 `json:"dimensions"`
+	Result     *engine.TableResult `json:"result,omitempty"`
+	Error      *engine.Error       `json:"error,omitempty"`
+}
+
+// Answer answers a page's tiles as caller.
+func (s *Service) Answer(ctx context.Context, caller engine.Caller, ontology engine.OntologyRef, req Request) (PageResult, error) {
+	view, err := s.Access.View(caller, ontology, query.Scopes...)
+	if err != nil {
+		return PageResult{}, err
+	}
+	boards, err := s.Boards(view)
+	if err != nil {
+		return PageResult{}, err
+	}
+	names := engine.Map(boards, func(b Board) string { return b.Dashboard.ID })
+	at := slices.IndexFunc(boards, func(b Board) bool { return b.ID.String() == req.Dashboard || req.Dashboard == "" && len(boards) == 1 })
+	if named := engine.IndexFold(names, req.Dashboard); named >= 0 {
+		at = named
+	}
+	if at < 0 {
+		return PageResult{}, engine.Errorf(CodeNotFound, "There is no dashboard %.80q in this ontology.%s", req.Dashboard, engine.Suggest(req.Dashboard, names)).
+			Remedy("Use the name or id of a pinboard in dfc_ontology_resources.")
+	}
+	return s.Render(ctx, caller, view, boards[at].Dashboard, req.Page, req.Selection)
+}
+
+// Render answers a page of any dashboard that has passed Check. A tile that cannot take the selection has an error, never unfiltered data.
+func (s *Service) Render(ctx context.Context, caller engine.Caller, view *access.View, dashboard catalog.Dashboard, pageID string, selection metric.Selection) (PageResult, error) {
+	ids := engine.Map(dashboard.Pages, func(p catalog.Page) string { return p.ID })
+	at := engine.IndexFold(ids, cmp.Or(pageID, ids[0]))
+	if at < 0 {
+		return PageResult{}, engine.Errorf(CodeNotFound, "The dashboard has no page %.80q.%s", pageID, engine.Suggest(pageID, ids)).Remedy("Leave pageId out for the first page.")
+	}
+	page := PageResult{
+		DashboardID: dashboard.ID, Title: cmp.Or(dashboard.Title, dashboard.ID), PageID: ids[at], Tiles: []TileResult{}, ConfigHash: view.Ontology.Analytics.ConfigHash,
+		Pages: engine.Map(dashboard.Pages, func(p catalog.Page) PageTitle { return PageTitle{ID: p.ID, Title: cmp.Or(p.Title, p.ID)} }),
+	}
+	for _, tile := range dashboard.Pages[at].Tiles {
+		shown := TileResult{ID: tile.ID, Title: cmp.Or(tile.Title, tile.ID), Chart: tile.Chart, Metric: tile.Metric}
+		result, err := s.metrics.AnswerTile(ctx, caller, view, tile, selection)
+		switch {
+		case ctx.Err() != nil:
+			return PageResult{}, context.Cause(ctx)
+		case err != nil:
+			shown.Error = engine.Public(err)
+		case tile.Query != nil:
+			shown.Result, shown.Dimensions = &result, len(tile.Query.Dimensions)
+		default:
+			shown.Result, shown.Dimensions, shown.Unit = &result, len(result.Columns)-1, view.Ontology.Analytics.Catalog.Metric(tile.Metric).Unit
+		}
+		page.Tiles = append(page.Tiles, shown)
+	}
+	return page, nil
+}

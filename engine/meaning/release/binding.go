@@ -1,0 +1,153 @@
+// Package release holds ontology models: objects, links and measures bound to tables. It validates
+// candidates against the data, keeps releases, and turns questions about either into the typed query.
+package release
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/rows/query"
+	"github.com/otflash/flash/engine/rows/sql"
+	"github.com/otflash/flash/engine/trust"
+	"github.com/otflash/flash/engine/trust/access"
+	"github.com/otflash/flash/store"
+)
+
+// The ways in which model calls fail.
+const (
+	CodeReleaseNotFound   engine.Code = "RELEASE_NOT_FOUND"
+	CodeReferenceNotFound engine.Code = "MODEL_REFERENCE_NOT_FOUND"
+	CodeSelectionInvalid  engine.Code = "RELEASE_SELECTION_INVALID"
+	CodeWorkspaceNotFound engine.Code = "MODEL_WORKSPACE_NOT_FOUND"
+	CodeRevisionConflict  engine.Code = "REVISION_CONFLICT"
+	CodeSchemaChanged     engine.Code = "SOURCE_SCHEMA_CHANGED"
+	CodeUnsatisfied       engine.Code = "VALIDATION_UNSATISFIED"
+	CodeIncomplete        engine.Code = "PLANNING_INCOMPLETE"
+)
+
+const (
+	bindingVersion = 4
+	sourcePrefix   = "table:"
+)
+
+// AuthorScopes are what reading a candidate takes.
+var AuthorScopes = []engine.Scope{engine.ScopeTableQuery, engine.ScopeArtifactRead}
+
+// A Service answers for models.
+type Service struct {
+	trust.Core
+	// HasSystem reports whether a business system is published. While it is nil there are none.
+	HasSystem func(tx *store.Tx, id string) (bool, error)
+
+	query *query.Service
+}
+
+// NewService returns a Service.
+func NewService(core trust.Core, queries *query.Service) *Service {
+	return &Service{Core: core, query: queries}
+}
+
+// A SchemaRequest asks about some of a table's fields, or about all.
+type SchemaRequest struct {
+	Source string        `json:"sourceAssetRef" required:"true" doc:"table:ID"`
+	Fields []store.Field `json:"fields" doc:"Default: all."`
+}
+
+// A Binding is fields of a table as they are now.
+type Binding struct {
+	Version     int           `json:"bindingVersion"`
+	Source      string        `json:"sourceAssetRef"`
+	Fields      []store.Field `json:"fields"`
+	Fingerprint string        `json:"bindingFingerprint"`
+}
+
+// TableSchema detects the types of fields, and refuses a declared type that differs.
+func (s *Service) TableSchema(caller engine.Caller, ontology engine.OntologyRef, req SchemaRequest) (Binding, error) {
+	view, err := s.Access.View(caller, ontology, engine.ScopeMetadata, engine.ScopeArtifactRead)
+	if err != nil {
+		return Binding{}, err
+	}
+	table, err := sourceOf(view, req.Source)
+	if err != nil {
+		return Binding{}, err
+	}
+	binding := Binding{Version: bindingVersion, Source: SourceRef(table.ID), Fields: slices.Clone(req.Fields)}
+	for i, field := range req.Fields {
+		if binding.Fields[i], err = bindField(table, field); err != nil {
+			return Binding{}, err
+		}
+	}
+	if len(req.Fields) == 0 {
+		binding.Fields = engine.Map(table.Columns, detect)
+	}
+	binding.Fingerprint = fingerprint(binding.Source, binding.Fields)
+	return binding, nil
+}
+
+// SourceRef is a table's sourceAssetRef.
+func SourceRef(table store.ID) string { return sourcePrefix + table.String() }
+
+func sourceOf(view *access.View, ref string) (*access.Table, error) {
+	var id store.ID
+	if number, ok := strings.CutPrefix(ref, sourcePrefix); !ok || id.UnmarshalJSON([]byte(number)) != nil {
+		return nil, invalid("%.80q is not a sourceAssetRef.", ref).Remedy("Write table: and an id from dfc_ontology_resources.")
+	}
+	return view.Table(id)
+}
+
+func detect(column access.Column) store.Field {
+	field := store.Field{SourceField: column.Name}
+	field.Type, _, _ = strings.Cut(column.Type, "(")
+	if typ, _ := sql.ParseType(column.Type); typ.Kind == sql.Decimal { // a stored type always parses
+		field.Precision, field.Scale = &typ.Precision, &typ.Scale
+	}
+	return field
+}
+
+func bindField(table *access.Table, declared store.Field) (store.Field, error) {
+	column := table.Column(declared.SourceField)
+	if column == nil {
+		known := engine.Map(table.Columns, func(c access.Column) string { return c.Name })
+		return declared, engine.Errorf(sql.CodeUnknownColumn, "%q has no column %.80q.%s", table.Name, declared.SourceField, engine.Suggest(declared.SourceField, known)).
+			Remedy("Use one of the table's columns as sourceField.")
+	}
+	field, isDecimal := detect(*column), strings.EqualFold(declared.Type, "DECIMAL")
+	switch {
+	case isDecimal != (declared.Precision != nil) || isDecimal != (declared.Scale != nil):
+		return declared, invalid("%q: a declared DECIMAL has both precision and scale, and no other type has either.", column.Name).Remedy("Give sourceField alone to have the type detected.")
+	case declared.Type != "" && !strings.EqualFold(declared.Type, field.Type) || isDecimal && (*declared.Precision != *field.Precision || *declared.Scale != *field.Scale):
+		return declared, engine.Errorf(CodeSchemaChanged, "%q is %s, which is not the declared type.", column.Name, column.Type).Remedy("Declare that type, or give sourceField alone.")
+	}
+	return field, nil
+}
+
+// fingerprint depends on neither the order of the fields nor their repetition.
+func fingerprint(source string, fields []store.Field) string {
+	fields = slices.SortedFunc(slices.Values(fields), func(a, b store.Field) int { return cmp.Compare(a.SourceField, b.SourceField) })
+	fields = slices.CompactFunc(fields, func(a, b store.Field) bool { return a.SourceField == b.SourceField })
+	hash, _ := engine.CanonicalSHA256(Binding{Version: bindingVersion, Source: source, Fields: fields}) // plain data always marshals
+	return hash
+}
+
+func fieldsOf(object store.ModelObject) []store.Field {
+	return engine.Map(object.Properties, func(p store.Property) store.Field { return p.Field })
+}
+
+// family groups the types whose values can be compared with each other.
+func family(typeName string) string {
+	switch typ, _ := sql.ParseType(typeName); { // a stored type always parses
+	case typ.IsTemporal():
+		return "a date"
+	case typ.Kind == sql.Boolean:
+		return "a boolean"
+	case typ.IsNumeric():
+		return "a number"
+	}
+	return "text"
+}
+
+func invalid(format string, args ...any) *engine.Error {
+	return engine.Errorf(engine.CodeInvalidArgument, format, args...)
+}

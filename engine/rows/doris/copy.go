@@ -1,0 +1,181 @@
+package doris
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/rows/duckdb"
+	"github.com/otflash/flash/engine/rows/sql"
+	"github.com/otflash/flash/store"
+)
+
+const (
+	// loadingSuffix marks a table that is being filled. No query reads it.
+	loadingSuffix = "_loading"
+	// visibleWithin is how long loaded rows may take to show.
+	visibleWithin = 5 * time.Minute
+	bucketBytes   = 1 << 30
+	maxPartRows   = 10_000_000
+)
+
+// A file is a version's rows, or one of its rollups.
+type file struct {
+	path    string
+	columns []store.Column
+	rows    int64
+}
+
+func filesOf(version store.TableVersion) (files []file) {
+	if version.File != "" {
+		files = append(files, file{version.File, version.Columns, version.Rows})
+	}
+	for _, rollup := range version.Rollups {
+		files = append(files, file{rollup.File, rollup.Columns, rollup.Rows})
+	}
+	return files
+}
+
+// Copy gives each of a version's files a table, and returns how many it had to load. One call may run at a time.
+func (b *Backend) Copy(ctx context.Context, version store.TableVersion, progress engine.Reporter) (loaded int, err error) {
+	for _, f := range filesOf(version) {
+		table := sql.DorisTable(f.path)
+		// Recorded first, so that Sweep finds whatever a crash leaves.
+		if err := b.db.Update(func(tx *store.Tx) error { return store.DorisCopies.Put(tx, f.path, b.options.Database) }); err != nil {
+			return loaded, err
+		}
+		rows, err := b.count(ctx, table)
+		if err == nil && rows == f.rows {
+			continue
+		}
+		if err != nil && !engine.HasCode(err, CodeNotSynced) {
+			return loaded, err
+		}
+		if err := b.load(ctx, f, table, progress); err != nil {
+			return loaded, err
+		}
+		loaded++
+	}
+	return loaded, nil
+}
+
+func (b *Backend) count(ctx context.Context, table string) (int64, error) {
+	rows, err := b.ask(ctx, "SELECT COUNT(*) AS n FROM %s", b.qualified(table))
+	if err != nil {
+		return 0, err
+	}
+	return strconv.ParseInt(rows[0]["n"], 10, 64)
+}
+
+// load fills a new table and names it only once its rows are counted, so that no query sees a part.
+func (b *Backend) load(ctx context.Context, f file, table string, progress engine.Reporter) error {
+	info, err := os.Stat(filepath.Join(b.root, f.path))
+	if err != nil {
+		return err
+	}
+	loading := table + loadingSuffix
+	if err := b.drop(ctx, loading); err != nil {
+		return err
+	}
+	if err := b.create(ctx, loading, f.columns, 1+info.Size()/bucketBytes); err != nil {
+		return err
+	}
+	parts := 1 + info.Size()/b.options.PartBytes
+	if err := b.loadParts(ctx, f, loading, min(max(1, (f.rows+parts-1)/parts), maxPartRows), progress); err != nil {
+		return err
+	}
+	if err := b.awaitRows(ctx, loading, f.rows); err != nil {
+		return err
+	}
+	if err := b.drop(ctx, table); err != nil {
+		return err
+	}
+	_, err = b.ask(ctx, "ALTER TABLE %s RENAME %s", b.qualified(loading), sql.DorisName(table))
+	return err
+}
+
+// create makes the row's number the key, since a STRING or DOUBLE cannot be one.
+func (b *Backend) create(ctx context.Context, table string, columns []store.Column, buckets int64) error {
+	definitions := []string{"n BIGINT NOT NULL"}
+	for _, column := range columns {
+		typ, err := sql.ParseType(column.Type)
+		if err != nil {
+			return err
+		}
+		definitions = append(definitions, column.Stored+" "+typ.Doris()+" NULL")
+	}
+	_, err := b.ask(ctx, `CREATE TABLE %s (%s) DUPLICATE KEY(n) DISTRIBUTED BY HASH(n) BUCKETS %d PROPERTIES ("replication_num" = "%d")`,
+		b.qualified(table), strings.Join(definitions, ", "), max(buckets, int64(b.options.Replicas)), b.options.Replicas)
+	return err
+}
+
+func (b *Backend) drop(ctx context.Context, table string) error {
+	_, err := b.ask(ctx, "DROP TABLE IF EXISTS %s", b.qualified(table))
+	return err
+}
+
+func (b *Backend) loadParts(ctx context.Context, f file, table string, partRows int64, progress engine.Reporter) (err error) {
+	dir, err := os.MkdirTemp(filepath.Join(b.root, store.TempDir), "load")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	bench, err := duckdb.OpenWorkbench(b.options.Workbench)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, bench.Close()) }()
+	values := engine.Map(f.columns, func(c store.Column) string {
+		if c.Type == "LARGEINT" { // Parquet has no 128-bit integer
+			return fmt.Sprintf("CAST(CAST(%s AS HUGEINT) AS VARCHAR) AS %[1]s", c.Stored)
+		}
+		return c.Stored
+	})
+	// Doris remembers labels for days, so those of an earlier try, whose table is gone, must not come again.
+	attempt := engine.NewID("flash")
+	for first := int64(0); first < f.rows; first += partRows {
+		progress(engine.Progress{Step: "Loading into Doris", Done: first, Total: f.rows})
+		p := part{table: table, path: filepath.Join(dir, "part.parquet"), label: fmt.Sprintf("%s_%d", attempt, first)}
+		p.rows, err = bench.Exec(ctx, fmt.Sprintf(
+			"COPY (SELECT file_row_number AS n, %s FROM read_parquet(%s, hive_partitioning = false, file_row_number = true) WHERE file_row_number BETWEEN %d AND %d) TO %s (FORMAT parquet)",
+			strings.Join(values, ", "), sql.DuckPath(filepath.Join(b.root, f.path)), first, first+partRows-1, sql.DuckString(p.path)))
+		if err != nil {
+			return err
+		}
+		if err := b.send(ctx, p); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (b *Backend) awaitRows(ctx context.Context, table string, want int64) error {
+	for try, started := 0, time.Now(); ; try++ {
+		rows, err := b.count(ctx, table)
+		if err != nil || rows == want {
+			return err
+		}
+		if rows > want || time.Since(started) > visibleWithin {
+			return loadFailed("it shows %d rows where %d were sent", rows, want).Retry()
+		}
+		if err := pause(ctx, try); err != nil {
+			return err
+		}
+	}
+}
+
+// pause waits longer after each try, up to some six seconds.
+func pause(ctx context.Context, try int) error {
+	select {
+	case <-time.After(50 * time.Millisecond << min(try, 7)):
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}

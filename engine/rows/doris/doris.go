@@ -1,0 +1,124 @@
+// Package doris runs queries on an Apache Doris cluster over the MySQL protocol,
+// and copies table versions to it by Stream Load.
+package doris
+
+import (
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	dbsql "database/sql"
+	"errors"
+	"net/http"
+	"os"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/go-sql-driver/mysql"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/rows/duckdb"
+	"github.com/otflash/flash/store"
+)
+
+const (
+	idleConnections = 8
+	idleTime        = 5 * time.Minute
+)
+
+// Options say how to reach a cluster. flash.toml documents each. Paths are absolute.
+type Options struct {
+	Frontends, Backends       []string
+	HTTPPort                  int
+	User, Database            string
+	PasswordEnv, PasswordFile string
+	TLS, LoadTLS              bool
+	CAFile                    string
+	ConnectTimeout            time.Duration
+	Replicas                  int
+	PartBytes                 int64
+	// Workbench cuts files into parts. Its TimeZone is the session's too.
+	Workbench duckdb.Options
+}
+
+// A Backend is a workspace's way to one cluster.
+type Backend struct {
+	options   Options
+	root      string
+	db        *store.DB
+	frontends []frontend
+	// preferred is the frontend that last answered.
+	preferred atomic.Int32
+	transport *http.Transport
+
+	// alive ends at Close, which waits for the chores.
+	alive  context.Context
+	stop   context.CancelFunc
+	chores sync.WaitGroup
+}
+
+type frontend struct {
+	address string
+	pool    *dbsql.DB
+}
+
+// NewBackend connects to nothing yet, so a workspace opens while its cluster is down.
+func NewBackend(root string, db *store.DB, options Options) (*Backend, error) {
+	secure := &tls.Config{MinVersion: tls.VersionTLS12}
+	if options.CAFile != "" {
+		pem, err := os.ReadFile(options.CAFile)
+		if secure.RootCAs = x509.NewCertPool(); err != nil || !secure.RootCAs.AppendCertsFromPEM(pem) {
+			return nil, engine.Errorf(CodeMisconfigured, "doris.ca_file is not a readable file of PEM certificates.").Because(err).Remedy("Correct it in flash.toml.")
+		}
+	}
+	b := &Backend{options: options, root: root, db: db, transport: newTransport(secure, options.ConnectTimeout)}
+	b.alive, b.stop = context.WithCancel(context.Background())
+	for _, address := range options.Frontends {
+		config := mysql.NewConfig()
+		config.Net, config.Addr, config.User, config.Logger = "tcp", address, options.User, &mysql.NopLogger{}
+		if options.TLS {
+			config.TLS = secure.Clone()
+		}
+		err := config.Apply(mysql.BeforeConnect(func(_ context.Context, config *mysql.Config) (err error) {
+			config.Passwd, err = b.password()
+			return err
+		}))
+		connector, invalid := mysql.NewConnector(config)
+		if err := errors.Join(err, invalid); err != nil {
+			return nil, errors.Join(err, b.Close())
+		}
+		pool := dbsql.OpenDB(connector)
+		pool.SetMaxIdleConns(idleConnections)
+		pool.SetConnMaxIdleTime(idleTime)
+		b.frontends = append(b.frontends, frontend{address: address, pool: pool})
+	}
+	return b, nil
+}
+
+// password is read for each connection, so that a file can be rotated.
+func (b *Backend) password() (string, error) {
+	if b.options.PasswordFile != "" {
+		content, err := os.ReadFile(b.options.PasswordFile)
+		if err != nil {
+			return "", engine.Errorf(CodeMisconfigured, "The file that doris.password_file names cannot be read.").Because(err).Remedy("Ask an admin to check its path and permissions.")
+		}
+		return strings.TrimRight(string(content), "\r\n"), nil
+	}
+	password, set := os.LookupEnv(b.options.PasswordEnv)
+	if !set && b.options.PasswordEnv != "" {
+		return "", engine.Errorf(CodeMisconfigured, "The variable that doris.password_env names is not set.").Remedy("Ask an admin to set it and restart Flash.")
+	}
+	return password, nil
+}
+
+// Close lets go of the cluster.
+func (b *Backend) Close() (err error) {
+	b.stop()
+	b.chores.Wait()
+	b.transport.CloseIdleConnections()
+	for _, f := range b.frontends {
+		err = errors.Join(err, f.pool.Close())
+	}
+	return err
+}

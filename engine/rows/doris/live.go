@@ -1,0 +1,51 @@
+package doris
+
+import (
+	"context"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/rows/sql"
+	"github.com/otflash/flash/engine/trust/access"
+	"github.com/otflash/flash/store"
+)
+
+// sizeless matches the declared types whose size says nothing about their values.
+var sizeless = regexp.MustCompile(`^(\w*INT|\w*CHAR)\(\d+\)$`)
+
+// Columns reads the schema of a table, named as db.name, that lives in the cluster. skipped are the columns of types that Flash's SQL lacks.
+func (b *Backend) Columns(ctx context.Context, table string) (columns []store.Column, skipped []string, err error) {
+	database, name, _ := strings.Cut(table, ".")
+	rows, err := b.collect(ctx, "SHOW COLUMNS FROM "+sql.DorisName(database)+"."+sql.DorisName(name))
+	if refusal := refusalIn(err); refusal != nil {
+		err = translate(refusal)
+	}
+	if err != nil && !engine.HasCode(err, CodeNotSynced) {
+		return nil, nil, err
+	}
+	for _, row := range rows {
+		if typ, err := sql.ParseType(sizeless.ReplaceAllString(strings.ToUpper(row["Type"]), "$1")); err != nil {
+			skipped = append(skipped, row["Field"])
+		} else {
+			columns = append(columns, store.Column{Name: row["Field"], Stored: "c" + strconv.Itoa(len(columns)+1), Type: typ.String()})
+		}
+	}
+	if len(columns) == 0 {
+		return nil, nil, engine.Errorf(CodeSchemaIncomplete, "Doris has no table %q with a column that Flash can read.", table).
+			Remedy("Correct reader.table in catalog/pipelines.yaml; the name is case-sensitive.")
+	}
+	return columns, skipped, nil
+}
+
+// CheckLive fails if a table that is queried in place no longer has the columns that were read from it. It names none, since some may be hidden.
+func (b *Backend) CheckLive(ctx context.Context, table *access.Table) error {
+	columns, _, err := b.Columns(ctx, table.Version.Live)
+	if engine.HasCode(err, CodeSchemaIncomplete) || err == nil && !slices.Equal(columns, table.Version.Columns) {
+		return engine.Errorf(CodeSchemaIncomplete, "The columns of %q have changed in Doris since Flash read them.", table.Name).
+			Remedy("Ask an admin to run `flash run`, and then read the table's detail again.")
+	}
+	return err
+}

@@ -1,0 +1,166 @@
+package doris
+
+import (
+	"cmp"
+	"context"
+	dbsql "database/sql"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/go-sql-driver/mysql"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/rows/sql"
+)
+
+// longStatement bounds a statement whose caller sets no deadline, such as an export.
+const longStatement = time.Hour
+
+// ownStatement bounds the counting, making and dropping of a table.
+const ownStatement = 2 * time.Minute
+
+// pinned are the variables that the emitted SQL relies on, whatever the cluster's defaults are.
+const pinned = "sql_mode = 'ONLY_FULL_GROUP_BY', enable_strict_cast = true, check_overflow_for_decimal = true, enable_decimal256 = false, " +
+	"decimal_overflow_scale = 6, sql_select_limit = 9223372036854775807, default_order_by_limit = -1"
+
+// A session is a connection that is ready for one statement.
+type session struct {
+	*dbsql.Conn
+	frontend frontend
+	trace    string
+}
+
+// open finds a frontend that answers, starting with the one that last did.
+func (b *Backend) open(ctx context.Context) (s session, err error) {
+	first := int(b.preferred.Load())
+	for i := range b.frontends {
+		at := (first + i) % len(b.frontends)
+		if s, err = b.openAt(ctx, b.frontends[at]); err == nil {
+			b.preferred.Store(int32(at))
+			return s, nil
+		}
+		if ctx.Err() != nil {
+			return s, context.Cause(ctx)
+		}
+	}
+	return s, notConnected(err)
+}
+
+func (b *Backend) openAt(ctx context.Context, f frontend) (s session, err error) {
+	limit := longStatement
+	if deadline, bounded := ctx.Deadline(); bounded {
+		limit = time.Until(deadline)
+	}
+	ctx, cancel := context.WithTimeout(ctx, b.options.ConnectTimeout)
+	defer cancel()
+	s = session{frontend: f, trace: engine.NewID("flash")}
+	if s.Conn, err = f.pool.Conn(ctx); err != nil {
+		return s, err
+	}
+	// The cluster's timeout is a second later than ours, and stops the work even if this process dies.
+	_, err = s.ExecContext(ctx, fmt.Sprintf("SET query_timeout = %d, session_context = 'trace_id:%s', time_zone = %s, %s",
+		int(limit.Seconds())+2, s.trace, sql.DorisString(b.options.Workbench.TimeZone), pinned))
+	if err != nil {
+		_ = s.Close() // it only goes back to the pool
+	}
+	return s, err
+}
+
+// A record is a row as the server wrote it.
+type record []dbsql.NullString
+
+// run sends one statement and visits its rows. A server's refusal comes back as a *mysql.MySQLError, whose text is not for callers.
+func (b *Backend) run(ctx context.Context, statement string, visit func(names []string, values record) error) error {
+	s, err := b.open(ctx)
+	if err != nil {
+		return err
+	}
+	defer s.Close()
+	var stopped error
+	err = eachRecord(ctx, s.Conn, statement, func(names []string, values record) bool {
+		stopped = visit(names, values)
+		return stopped == nil
+	})
+	switch _, refused := errors.AsType[*mysql.MySQLError](err); {
+	case err != nil && ctx.Err() != nil:
+		b.kill(s)
+		return context.Cause(ctx)
+	case err != nil && !refused && stopped == nil:
+		return unavailable(err)
+	}
+	return cmp.Or(stopped, err)
+}
+
+func eachRecord(ctx context.Context, conn *dbsql.Conn, statement string, visit func([]string, record) bool) error {
+	rows, err := conn.QueryContext(ctx, statement)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	names, err := rows.Columns()
+	if err != nil {
+		return err
+	}
+	values, targets := make(record, len(names)), make([]any, len(names))
+	for i := range values {
+		targets[i] = &values[i]
+	}
+	for rows.Next() {
+		if err := rows.Scan(targets...); err != nil || !visit(names, values) {
+			return err
+		}
+	}
+	return rows.Err()
+}
+
+// kill stops a statement on the cluster. The driver only closes its socket.
+func (b *Backend) kill(s session) {
+	b.chores.Go(func() {
+		ctx, cancel := context.WithTimeout(context.Background(), b.options.ConnectTimeout)
+		defer cancel()
+		_, _ = s.frontend.pool.ExecContext(ctx, `KILL QUERY "`+s.trace+`"`) // it may have ended, and else times out
+	})
+}
+
+// ask runs a statement of Flash's own, and returns its few rows by column name. Its errors are for the operator.
+func (b *Backend) ask(ctx context.Context, format string, args ...any) ([]map[string]string, error) {
+	rows, err := b.collect(ctx, fmt.Sprintf(format, args...))
+	if refusal := refusalIn(err); refusal != nil {
+		known := translate(refusal)
+		known.Message = fmt.Sprintf("Doris refused a statement: %.300s", refusal.Message)
+		if known.Code == engine.CodeQueryFailed {
+			known.Remediation = "Check the cluster with `flash status`, and the [doris] settings."
+		}
+		return nil, known
+	}
+	return rows, err
+}
+
+// refusalIn returns the server's refusal of a statement, which no error has explained yet; or nil.
+func refusalIn(err error) *mysql.MySQLError {
+	if _, explained := errors.AsType[*engine.Error](err); explained {
+		return nil
+	}
+	refusal, _ := errors.AsType[*mysql.MySQLError](err)
+	return refusal
+}
+
+func (b *Backend) collect(ctx context.Context, statement string) (rows []map[string]string, err error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, ownStatement, unavailable(nil))
+	defer cancel()
+	err = b.run(ctx, statement, func(names []string, values record) error {
+		row := map[string]string{}
+		for i, name := range names {
+			row[name] = values[i].String
+		}
+		rows = append(rows, row)
+		return nil
+	})
+	return rows, err
+}
+
+// qualified names a table of Flash's own database.
+func (b *Backend) qualified(table string) string {
+	return sql.DorisName(b.options.Database) + "." + sql.DorisName(table)
+}

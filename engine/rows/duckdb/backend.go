@@ -1,0 +1,153 @@
+package duckdb
+
+import (
+	"context"
+	dbsql "database/sql"
+	"errors"
+	"fmt"
+	"log/slog"
+	"math/big"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	driver "github.com/duckdb/duckdb-go/v2"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/rows/sql"
+	"github.com/otflash/flash/engine/trust/access"
+	"github.com/otflash/flash/store"
+)
+
+const idleConnections = 8
+
+// A Backend answers resolved statements from a workspace's Parquet files.
+type Backend struct {
+	root string
+	db   func() (*dbsql.DB, error)
+}
+
+// NewBackend starts opening a locked-down instance, while the rest of the program starts too.
+// The lock is a second fence only: what a caller may read is decided by the resolver.
+func NewBackend(root string, options Options) *Backend {
+	tables := filepath.Join(root, store.TablesDir)
+	b := &Backend{root: root, db: sync.OnceValues(func() (*dbsql.DB, error) {
+		db, err := open(options,
+			"parquet_metadata_cache = true",
+			// DuckDB checks a path both before and after it reads it as a pattern.
+			"allowed_directories = ["+sql.DuckString(tables)+", "+sql.DuckPath(tables)+"]",
+			"enable_external_access = false",
+			"lock_configuration = true",
+		)
+		if err == nil {
+			db.SetMaxIdleConns(idleConnections)
+		}
+		return db, err
+	})}
+	go func() { _, _ = b.db() }() // the first query reports a failure
+	return b
+}
+
+// Name is the backend's name in receipts.
+func (b *Backend) Name() string { return "duckdb" }
+
+// Emit writes the statement in the backend's SQL, with at most limit rows.
+func (b *Backend) Emit(stmt *sql.Statement, limit int64) (string, error) {
+	return stmt.DuckDB(b.root, limit)
+}
+
+// Query runs emitted SQL and passes each row to visit. Its errors never hold the engine's own words.
+func (b *Backend) Query(ctx context.Context, emitted string, columns []sql.Column, visit func(engine.Row) error) error {
+	db, err := b.db()
+	if err != nil {
+		return err
+	}
+	err = eachRow(ctx, db, emitted, func(values []any) error {
+		row := make(engine.Row, len(values))
+		for i, value := range values {
+			if row[i], err = cell(value, columns[i].Type); err != nil {
+				return err
+			}
+		}
+		return visit(row)
+	})
+	if err != nil && ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	if failure, ok := errors.AsType[*driver.Error](err); ok {
+		return translate(failure)
+	}
+	return err
+}
+
+// CheckLive refuses a table that lives in Doris.
+func (b *Backend) CheckLive(_ context.Context, table *access.Table) error {
+	return engine.Errorf(engine.CodeQueryFailed, "%q lives in Doris, but the workspace's backend is DuckDB.", table.Name).
+		Remedy(`Ask an admin to set engine.backend = "doris", or to remove the table.`)
+}
+
+// Close stops the instance once running queries have ended.
+func (b *Backend) Close() error {
+	db, err := b.db()
+	if err != nil {
+		return err
+	}
+	return db.Close()
+}
+
+func cell(value any, typ sql.Type) (any, error) {
+	switch v := value.(type) {
+	case nil, string, bool:
+		return v, nil
+	case int64:
+		return strconv.FormatInt(v, 10), nil
+	case int8, int16, int32, *big.Int:
+		return fmt.Sprint(v), nil
+	case driver.Decimal:
+		return sql.FormatDecimal(v.Value, int(v.Scale)), nil
+	case float32:
+		return sql.FormatFloat(float64(v), 32), nil
+	case float64:
+		return sql.FormatFloat(v, 64), nil
+	case time.Time:
+		if v = v.UTC(); v.Year() < 0 || v.Year() > 9999 {
+			return nil, outOfRange()
+		}
+		return sql.FormatTime(v, typ), nil
+	}
+	return nil, fmt.Errorf("a %s column came back as %T", typ, value)
+}
+
+func outOfRange() *engine.Error {
+	return engine.Errorf(engine.CodeOverflow, "A value does not fit its type, so no answer is given rather than a wrong one.").
+		Remedy("CAST the operands to a wider type such as DECIMAL(38,2), LARGEINT or DOUBLE, or filter out extreme values.")
+}
+
+// translate keeps only the kind of an engine error. Its text can quote the policy and name hidden columns.
+func translate(failure *driver.Error) error {
+	switch {
+	case failure.Type == driver.ErrorTypeConversion && strings.Contains(failure.Msg, "convert string '"+sql.DuckTextTooLong+"'"):
+		return engine.Errorf(engine.CodeOverflow, "A function would build a text of more than %d KiB.", sql.MaxTextBytes>>10).
+			Remedy("Use a smaller count or length, or shorten the text with LEFT first.")
+	case failure.Type == driver.ErrorTypeOutOfRange || failure.Type == driver.ErrorTypeConversion || failure.Type == driver.ErrorTypeDecimal:
+		return outOfRange()
+	case failure.Type == driver.ErrorTypeOutOfMemory:
+		return engine.Errorf(engine.CodeQueryMemory, "The query needs more memory than it may use.").
+			Remedy("Filter or aggregate before joining, or ask an admin to raise query.memory_limit.")
+	case strings.Contains(failure.Msg, "More than one row returned by a subquery"):
+		return engine.Errorf(engine.CodeQueryFailed, "A subquery used as a single value returned more than one row.").
+			Remedy("Aggregate it, add LIMIT 1, or use IN.")
+	case failure.Type == driver.ErrorTypeInvalidInput || failure.Type == driver.ErrorTypeSyntax:
+		return engine.Errorf(engine.CodeQueryFailed, "A function was given an argument that it cannot use.").
+			Remedy("Check patterns, escapes and counts against the signatures in queryContract.")
+	case failure.Type == driver.ErrorTypeIO:
+		return engine.Errorf(engine.CodeQueryFailed, "A table's stored data cannot be read.").
+			Remedy("Ask an admin to check the disk and run `flash run --force`.")
+	}
+	kind, _, _ := strings.Cut(failure.Msg, ":")
+	slog.Warn("the engine refused a query", "kind", kind)
+	return engine.Errorf(engine.CodeQueryFailed, "The engine could not run this query.").Because(failure).
+		Remedy("Rewrite it more simply; a correlated subquery can usually become a join.")
+}

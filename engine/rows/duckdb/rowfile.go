@@ -1,0 +1,65 @@
+package duckdb
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/otflash/flash/engine/rows/sql"
+)
+
+// defaultLineSize is DuckDB's own limit on a line of CSV, which sizes its buffers.
+const defaultLineSize = 2_000_000
+
+// A RowFile carries rows into a Workbench, as CSV in one strict spelling. Go's Parquet writer is
+// not used for that, as it would double the time that the program takes to compile.
+type RowFile struct {
+	file    *os.File
+	out     *bufio.Writer
+	line    []byte
+	longest int
+}
+
+// NewRowFile creates a RowFile in a folder, which the caller removes.
+func NewRowFile(dir string) (*RowFile, error) {
+	file, err := os.CreateTemp(dir, "rows*.csv")
+	if err != nil {
+		return nil, err
+	}
+	return &RowFile{file: file, out: bufio.NewWriterSize(file, 1<<20)}, nil
+}
+
+// Plain adds a number, date or boolean to the row, or NULL if value is empty.
+func (f *RowFile) Plain(value string) { f.line = append(append(f.line, value...), ',') }
+
+// Text adds any text to the row.
+func (f *RowFile) Text(value string) {
+	if strings.IndexByte(value, '"') >= 0 { // far quicker than finding nothing to replace
+		value = strings.ReplaceAll(value, `"`, `""`)
+	}
+	f.line = append(append(append(f.line, '"'), value...), '"', ',')
+}
+
+// EndRow writes the row. Each ends in a spare column, so that a lone NULL is no blank line.
+func (f *RowFile) EndRow() error {
+	f.line = append(f.line, '\n')
+	_, err := f.out.Write(f.line)
+	f.longest, f.line = max(f.longest, len(f.line)), f.line[:0]
+	return err
+}
+
+// Close finishes the file.
+func (f *RowFile) Close() error { return errors.Join(f.out.Flush(), f.file.Close()) }
+
+// From returns a FROM item for the rows, whose columns are c1, c2 and so on, of the given DuckDB types.
+func (f *RowFile) From(types []string) string {
+	var columns strings.Builder
+	for i, typ := range types {
+		fmt.Fprintf(&columns, "c%d: '%s', ", i+1, typ)
+	}
+	return fmt.Sprintf(`(SELECT * EXCLUDE spare FROM read_csv(%s, auto_detect = false, header = false, hive_partitioning = false, delim = ',', quote = '"', escape = '"',
+		new_line = '\n', allow_quoted_nulls = false, max_line_size = %d, columns = {%sspare: 'BOOLEAN'}))`,
+		sql.DuckPath(f.file.Name()), max(f.longest+1, defaultLineSize), &columns)
+}

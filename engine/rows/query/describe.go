@@ -1,0 +1,111 @@
+package query
+
+import (
+	"context"
+	"strings"
+	"sync"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/rows/sql"
+	"github.com/otflash/flash/engine/trust/access"
+	"github.com/otflash/flash/store"
+)
+
+// A TableDetail is a table's structure as the caller may see it.
+type TableDetail struct {
+	ID             store.ID       `json:"id"`
+	Name           string         `json:"tblDisplayName"`
+	Description    string         `json:"description,omitempty"`
+	Version        store.ID       `json:"version"`
+	SchemaComplete bool           `json:"schemaComplete"`
+	RowFiltered    bool           `json:"rowFiltered"`
+	Columns        []ColumnDetail `json:"columns"`
+	Links          []access.Link  `json:"links"`
+	QueryContract  Contract       `json:"queryContract"`
+}
+
+// A ColumnDetail describes one readable column.
+type ColumnDetail struct {
+	Name        string `json:"colDisplayName"`
+	SQLDataType string `json:"sqlDataType"`
+	// DataType is a coarse type for older clients; SQLDataType is the authority.
+	DataType    string   `json:"dataType"`
+	Description string   `json:"description"`
+	Unit        string   `json:"unit,omitempty"`
+	Synonyms    []string `json:"synonyms,omitempty"`
+}
+
+// A Contract tells an agent which SQL it may write.
+type Contract struct {
+	Dialect        string   `json:"dialect"`
+	Rules          []string `json:"rules"`
+	DefaultMaxRows int      `json:"defaultMaxRows"`
+	MaxRows        int      `json:"maxRows"`
+	// Functions lists them by group, with their parameters where there are several.
+	Functions map[string][]string `json:"functions"`
+}
+
+var contract = sync.OnceValue(func() Contract {
+	c := Contract{
+		Dialect: "Doris 4.0", DefaultMaxRows: DefaultMaxRows, MaxRows: MaxRows, Functions: map[string][]string{},
+		Rules: []string{
+			`Send one SELECT. Put names in "double quotes" and text in 'single quotes'.`,
+			"Name every output: * and t.* are refused, COUNT(*) is fine.",
+			"Join with ON; NATURAL and USING are refused.",
+			"CTEs, subqueries, set operations, windows, QUALIFY, ROLLUP, CUBE and GROUPING SETS work.",
+			"Dates are MySQL's: CURRENT_DATE - INTERVAL 7 DAY, DATE_FORMAT(d, '%Y-%m'). Join text with CONCAT; it compares case-sensitively.",
+			"Read warnings: JOIN_FANOUT means that a join repeated the rows behind a figure.",
+			"Aggregate and rank in SQL. Never compute on a result that is truncated.",
+		},
+	}
+	for _, fn := range sql.Functions() {
+		listed := fn.Name
+		if strings.Contains(fn.Signature, ",") {
+			listed = strings.TrimSuffix(fn.Signature, " OVER (…)")
+		}
+		c.Functions[fn.Group] = append(c.Functions[fn.Group], listed)
+	}
+	return c
+})
+
+// Describe returns the structure of one table.
+func (s *Service) Describe(caller engine.Caller, ontology engine.OntologyRef, id store.ID) (TableDetail, error) {
+	view, err := s.Access.View(caller, ontology, engine.ScopeMetadata)
+	if err != nil {
+		return TableDetail{}, err
+	}
+	table, err := view.Table(id)
+	if err != nil {
+		return TableDetail{}, err
+	}
+	if err := s.checkLive(context.Background(), table); err != nil {
+		return TableDetail{}, err
+	}
+	detail := TableDetail{
+		ID: table.ID, Name: table.Name, Description: table.Description, Version: table.Version.Number,
+		SchemaComplete: true, RowFiltered: table.RowFilter != "", QueryContract: contract(),
+		Columns: engine.Map(table.Columns, func(c access.Column) ColumnDetail {
+			return ColumnDetail{Name: c.Name, SQLDataType: c.Type, DataType: coarseType(c.Type), Description: c.Description, Unit: c.Unit, Synonyms: c.Synonyms}
+		}),
+	}
+	for _, link := range view.Links() {
+		if link.From.TableID == id || link.To.TableID == id {
+			detail.Links = append(detail.Links, link)
+		}
+	}
+	return detail, nil
+}
+
+func coarseType(sqlType string) string {
+	switch typ, _ := sql.ParseType(sqlType); {
+	case typ.IsInteger():
+		return "integer"
+	case typ.IsNumeric():
+		return "number"
+	case typ.IsTemporal():
+		return "timestamp"
+	case typ.Kind == sql.Boolean:
+		return "boolean"
+	}
+	return "string"
+}

@@ -1,0 +1,132 @@
+package query
+
+import (
+	"bufio"
+	"context"
+	"encoding/csv"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/rows/sql"
+)
+
+// A Format is a kind of file that an answer can be exported as.
+type Format string
+
+// The export formats.
+const (
+	CSV     Format = "csv"
+	Parquet Format = "parquet"
+)
+
+// Exported tells what an export wrote.
+type Exported struct {
+	Rows     int64            `json:"rowCount"`
+	Warnings []engine.Warning `json:"warnings"`
+	// first holds up to two rows, which tell a review whether anything was found.
+	first []engine.Row
+}
+
+// Export writes the whole answer to a query, under the same rules and with the same warnings as Run.
+func (s *Service) Export(ctx context.Context, caller engine.Caller, req Request, format Format, out io.Writer) (Exported, error) {
+	view, query, err := s.read(caller, req)
+	if err != nil {
+		return Exported{}, err
+	}
+	entry := s.newEntry(caller, "query.export", view, query)
+	var written Exported
+	stmt, err := sql.Resolve(query.tree, view, entry.Time)
+	if err == nil && format == Parquet {
+		written, err = s.exportParquet(ctx, stmt, out)
+	} else if err == nil {
+		written, err = s.exportCSV(ctx, stmt, out)
+	}
+	if err != nil {
+		return Exported{}, s.auditFailure(entry, err)
+	}
+	reviewed := &answer{rows: written.first, warnings: []engine.Warning{}}
+	s.review(ctx, view, stmt, reviewed)
+	entry.Query.Rows, written.Warnings = written.Rows, reviewed.warnings
+	return written, s.Audit.Record(entry)
+}
+
+func (s *Service) exportCSV(ctx context.Context, stmt *sql.Statement, out io.Writer) (Exported, error) {
+	writer, err := newCSVWriter(bufio.NewWriterSize(out, 1<<20), stmt.Columns)
+	if err != nil {
+		return Exported{}, err
+	}
+	written, err := s.eachRow(ctx, stmt, writer.write)
+	if err != nil {
+		return Exported{}, err
+	}
+	return written, writer.finish()
+}
+
+// eachRow visits the whole answer.
+func (s *Service) eachRow(ctx context.Context, stmt *sql.Statement, visit func(engine.Row) error) (written Exported, err error) {
+	if err := s.checkLive(ctx, stmt.Tables...); err != nil {
+		return Exported{}, err
+	}
+	emitted, err := s.backend.Emit(stmt, sql.NoLimit)
+	if err != nil {
+		return Exported{}, err
+	}
+	err = s.lanes.runSlow(ctx, func(ctx context.Context) error {
+		// The timeout bounds the engine's work. Writing takes as long as the answer is large.
+		ctx, cancel := context.WithCancelCause(ctx)
+		defer cancel(nil)
+		timed, stopTimer := s.withTimeout(context.Background())
+		defer stopTimer()
+		disarm := context.AfterFunc(timed, func() { cancel(context.Cause(timed)) })
+		return s.backend.Query(ctx, emitted, stmt.Columns, func(row engine.Row) error {
+			if written.Rows++; written.Rows <= 2 {
+				written.first = append(written.first, row)
+				disarm()
+			}
+			return visit(row)
+		})
+	})
+	return written, err
+}
+
+type csvWriter struct {
+	out     *csv.Writer
+	columns []sql.Column
+	record  []string
+}
+
+func newCSVWriter(out io.Writer, columns []sql.Column) (*csvWriter, error) {
+	w := &csvWriter{out: csv.NewWriter(out), columns: columns, record: make([]string, len(columns))}
+	return w, w.out.Write(engine.Map(columns, func(c sql.Column) string { return inertText(c.Name) }))
+}
+
+func (w *csvWriter) write(row engine.Row) error {
+	for i, cell := range row {
+		switch text, isString := cell.(string); {
+		case cell == nil:
+			w.record[i] = ""
+		case !isString:
+			w.record[i] = fmt.Sprint(cell)
+		case w.columns[i].Type.Kind == sql.Varchar:
+			w.record[i] = inertText(text)
+		default:
+			w.record[i] = text
+		}
+	}
+	return w.out.Write(w.record)
+}
+
+func (w *csvWriter) finish() error {
+	w.out.Flush()
+	return w.out.Error()
+}
+
+// inertText keeps a spreadsheet from running text as a formula.
+func inertText(text string) string {
+	if text != "" && strings.ContainsRune("=+-@\t\r", rune(text[0])) {
+		return "'" + text
+	}
+	return text
+}

@@ -1,0 +1,80 @@
+package query
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/rows/duckdb"
+	"github.com/otflash/flash/engine/rows/sql"
+	"github.com/otflash/flash/store"
+)
+
+const conversionMemory = 512 << 20
+
+// A parquetWriter gathers rows in a scratch folder, and has a Workbench convert them.
+type parquetWriter struct {
+	*duckdb.RowFile
+	dir     string
+	columns []sql.Column
+}
+
+func (w *parquetWriter) write(row engine.Row) error {
+	for _, cell := range row {
+		if cell == nil {
+			w.Plain("")
+		} else {
+			w.Text(fmt.Sprint(cell))
+		}
+	}
+	return w.EndRow()
+}
+
+func (w *parquetWriter) convert(ctx context.Context, out io.Writer) error {
+	types, outputs, taken := make([]string, len(w.columns)), make([]string, len(w.columns)), map[string]bool{}
+	for i, column := range w.columns {
+		if types[i] = column.Type.DuckDB(); column.Type.Kind == sql.LargeInt {
+			types[i] = "DECIMAL(38,0)" // Parquet has no 128-bit integer
+		}
+		outputs[i] = fmt.Sprintf(`c%d AS "%s"`, i+1, strings.NewReplacer(`"`, `""`, "\x00", "").Replace(engine.UniqueName(column.Name, taken)))
+	}
+	bench, err := duckdb.OpenWorkbench(duckdb.Options{TempDir: w.dir, MemoryBytes: conversionMemory, TimeZone: "UTC"})
+	if err != nil {
+		return err
+	}
+	path := filepath.Join(w.dir, "answer.parquet")
+	_, err = bench.Exec(ctx, fmt.Sprintf("COPY (SELECT %s FROM %s) TO %s (FORMAT parquet)", strings.Join(outputs, ", "), w.From(types), sql.DuckString(path)))
+	if err := errors.Join(err, bench.Close()); err != nil {
+		return err
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	_, err = io.Copy(out, file)
+	return err
+}
+
+func (s *Service) exportParquet(ctx context.Context, stmt *sql.Statement, out io.Writer) (Exported, error) {
+	dir, err := os.MkdirTemp(filepath.Join(s.Root, store.TempDir), "export")
+	if err != nil {
+		return Exported{}, err
+	}
+	defer os.RemoveAll(dir)
+	file, err := duckdb.NewRowFile(dir)
+	if err != nil {
+		return Exported{}, err
+	}
+	writer := &parquetWriter{RowFile: file, dir: dir, columns: stmt.Columns}
+	written, err := s.eachRow(ctx, stmt, writer.write)
+	if err := errors.Join(err, file.Close()); err != nil {
+		return Exported{}, err
+	}
+	return written, writer.convert(ctx, out)
+}

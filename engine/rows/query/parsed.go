@@ -1,0 +1,83 @@
+package query
+
+import (
+	"fmt"
+	"sync/atomic"
+	"time"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/rows/sql"
+	"github.com/otflash/flash/engine/trust/access"
+	"github.com/otflash/flash/store"
+)
+
+// Recent short queries are kept parsed and resolved, as that is much of a cached answer's time.
+const (
+	parsedQueries     = 256
+	maxKeptQueryBytes = 4 << 10
+)
+
+// A parsed is a query's tree with its canonical text. It is shared, and its tree is never changed.
+type parsed struct {
+	tree              *sql.Query
+	canonical, sha256 string
+	// last is set on a caller's own text, which is always run on a view as it was computed.
+	last *atomic.Pointer[prepared]
+}
+
+func parsedOf(tree *sql.Query) parsed {
+	canonical := tree.String()
+	return parsed{tree: tree, canonical: canonical, sha256: engine.SHA256([]byte(canonical))}
+}
+
+func (s *Service) parse(text string) (parsed, error) {
+	if known, found := s.parsed.Get(text); found {
+		return known, nil
+	}
+	tree, err := sql.Parse(text)
+	if err != nil {
+		return parsed{}, err
+	}
+	query := parsedOf(tree)
+	if len(text) <= maxKeptQueryBytes {
+		query.last = new(atomic.Pointer[prepared])
+		s.parsed.Add(text, query)
+	}
+	return query, nil
+}
+
+// A prepared is a query that is ready to run.
+type prepared struct {
+	stmt              *sql.Statement
+	emitted, cacheKey string
+	basis             basis
+}
+
+// A basis is all that preparing depends on besides the query and the clock.
+type basis struct {
+	generation     uint64
+	user, ontology store.ID
+	maxRows        int
+}
+
+func (s *Service) prepare(view *access.View, query parsed, maxRows int, now time.Time) (ready prepared, err error) {
+	ready.basis = basis{view.Generation, view.User.ID, view.Ontology.ID, maxRows}
+	if query.last != nil {
+		if last := query.last.Load(); last != nil && last.basis == ready.basis {
+			return *last, nil
+		}
+	}
+	if ready.stmt, err = sql.Resolve(query.tree, view, now); err != nil {
+		return ready, err
+	}
+	// One row more than is returned tells whether any were cut.
+	if ready.emitted, err = s.backend.Emit(ready.stmt, int64(maxRows)+1); err != nil {
+		return ready, err
+	}
+	// The emitted SQL holds the table versions, the row filters and the clock.
+	ready.cacheKey = engine.SHA256(fmt.Appendf(nil, "%s %d %s", view.PolicyHash, maxRows, ready.emitted))
+	if query.last != nil && !ready.stmt.ReadsClock && len(ready.emitted) <= 16*maxKeptQueryBytes {
+		query.last.Store(new(ready))
+	}
+	return ready, nil
+}

@@ -1,0 +1,38 @@
+package query
+
+import (
+	"context"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/rows/sql"
+	"github.com/otflash/flash/engine/trust/access"
+)
+
+// review adds to an answer what the caller's rows say about its joins and filters.
+// It reports false if it ran out of time, so that the next call may do better.
+func (s *Service) review(ctx context.Context, view *access.View, stmt *sql.Statement, found *answer) (finished bool) {
+	ctx, cancel := s.withTimeout(ctx)
+	defer cancel()
+	review := stmt.Review(found.rows, func(probe *sql.Statement) ([]engine.Row, error) { return s.probe(ctx, view, probe, !readsLive(stmt)) })
+	found.verified, found.warnings = review.Verified, append(found.warnings, review.Warnings...)
+	return ctx.Err() == nil
+}
+
+// probe answers a review's question. What it learns of a table version serves every later query under the same policy.
+func (s *Service) probe(ctx context.Context, view *access.View, stmt *sql.Statement, keep bool) ([]engine.Row, error) {
+	emitted, err := s.backend.Emit(stmt, MaxRows)
+	if err != nil {
+		return nil, err
+	}
+	key := engine.SHA256([]byte("probe " + view.PolicyHash + " " + emitted))
+	found, cached := s.cache.get(key)
+	if !cached {
+		if found, err = s.fetch(ctx, stmt, emitted, MaxRows); err != nil {
+			return nil, err
+		}
+		if keep {
+			s.cache.put(key, found)
+		}
+	}
+	return found.rows, nil
+}

@@ -1,0 +1,172 @@
+// Package query is the one road to table rows: resolve against the caller's
+// view, emit, run, sign and audit. No other code reads table data for a caller.
+package query
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/rows/sql"
+	"github.com/otflash/flash/engine/trust"
+	"github.com/otflash/flash/engine/trust/access"
+	"github.com/otflash/flash/store"
+)
+
+// The limits on a result.
+const (
+	DefaultMaxRows = 100
+	MaxRows        = 200
+	MaxResultBytes = 256 << 10
+)
+
+// CodeTimeout reports a query that ran past Limits.Timeout.
+const CodeTimeout = engine.CodeQueryTimeout
+
+// Limits bound the work of queries.
+type Limits struct {
+	Timeout       time.Duration
+	MaxConcurrent int
+	// CacheBytes of zero turns the cache off.
+	CacheBytes int64
+}
+
+// A Service answers queries.
+type Service struct {
+	trust.Core
+	backend Backend
+	timeout time.Duration
+	lanes   *lanes
+	cache   *cache
+	parsed  *lru.Cache[string, parsed]
+}
+
+// NewService returns a Service over a backend.
+func NewService(core trust.Core, backend Backend, limits Limits) *Service {
+	recent, _ := lru.New[string, parsed](parsedQueries) // fails only for a size below one
+	return &Service{Core: core, backend: backend, timeout: limits.Timeout, lanes: newLanes(limits.MaxConcurrent), cache: newCache(limits.CacheBytes), parsed: recent}
+}
+
+// A Request is a query as a caller wrote it.
+type Request struct {
+	Ontology engine.OntologyRef `json:"ontology"`
+	SQL      string             `json:"sql"`
+	// MaxRows of zero means DefaultMaxRows.
+	MaxRows int `json:"maxRows,omitzero"`
+}
+
+// Scopes are the scopes that a query needs.
+var Scopes = []engine.Scope{engine.ScopeMetadata, engine.ScopeTableQuery}
+
+// Run answers one read-only query as caller.
+func (s *Service) Run(ctx context.Context, caller engine.Caller, req Request) (engine.TableResult, error) {
+	view, query, err := s.read(caller, req)
+	if err != nil {
+		return engine.TableResult{}, err
+	}
+	return s.run(ctx, caller, view, query, req.MaxRows, Remarks{})
+}
+
+func (s *Service) read(caller engine.Caller, req Request) (*access.View, parsed, error) {
+	view, err := s.Access.View(caller, req.Ontology, Scopes...)
+	if err != nil {
+		return nil, parsed{}, s.auditFailure(caller.Audit(s.Now(), "query", ""), err)
+	}
+	query, err := s.parse(req.SQL)
+	if err != nil {
+		return nil, parsed{}, s.auditFailure(caller.Audit(s.Now(), "query", view.Ontology.Name), err)
+	}
+	return view, query, nil
+}
+
+// RunTree answers a query that is already a tree. view must be the caller's, computed for this call.
+func (s *Service) RunTree(ctx context.Context, caller engine.Caller, view *access.View, tree *sql.Query, maxRows int) (engine.TableResult, error) {
+	return s.RunRemarked(ctx, caller, view, tree, maxRows, Remarks{})
+}
+
+// Remarks are what a higher part adds to a result, before it is signed.
+type Remarks struct {
+	ConfigHash string
+	Model      *engine.ModelUse
+	Warnings   []engine.Warning
+	// Typed marks a typed query, whose joins can put a row into several groups but never twice into one.
+	Typed bool
+}
+
+// RunRemarked is RunTree with remarks.
+func (s *Service) RunRemarked(ctx context.Context, caller engine.Caller, view *access.View, tree *sql.Query, maxRows int, remarks Remarks) (engine.TableResult, error) {
+	return s.run(ctx, caller, view, parsedOf(tree), maxRows, remarks)
+}
+
+func (s *Service) run(ctx context.Context, caller engine.Caller, view *access.View, query parsed, maxRows int, remarks Remarks) (engine.TableResult, error) {
+	if maxRows = cmp.Or(maxRows, DefaultMaxRows); maxRows < 1 || maxRows > MaxRows {
+		return engine.TableResult{}, engine.Errorf(engine.CodeInvalidArgument, "maxRows is %d; it must be from 1 to %d.", maxRows, MaxRows).
+			Remedy("Aggregate or rank in SQL, or write every row to a file with `flash query --output`.")
+	}
+	entry := s.newEntry(caller, "query", view, query)
+	entry.Query.MaxRows = maxRows
+	ready, err := s.prepare(view, query, maxRows, entry.Time)
+	if err != nil {
+		return engine.TableResult{}, s.auditFailure(entry, err)
+	}
+	found, servedFrom, err := s.cachedAnswer(ctx, view, ready, maxRows)
+	if err != nil {
+		return engine.TableResult{}, s.auditFailure(entry, err)
+	}
+
+	stmt := ready.stmt
+	result := found.result(stmt)
+	if remarks.Typed {
+		vouchForJoins(&result)
+	}
+	result.ConfigHash, result.ModelUse, result.Warnings = remarks.ConfigHash, remarks.Model, append(result.Warnings, remarks.Warnings...)
+	if servedFrom == "table" && len(stmt.Tables) > 0 && !slices.ContainsFunc(stmt.Tables, func(t *access.Table) bool { return !t.Rollup }) {
+		servedFrom = "rollup"
+	}
+	result.Receipt = engine.Receipt{
+		UserID: view.User.ID, Backend: s.backend.Name(), ServedFrom: servedFrom, Tables: receiptTables(stmt),
+		QuerySHA256: entry.Query.SHA256, PolicyHash: view.PolicyHash,
+	}
+	if err := s.Signer.Sign(&result); err != nil {
+		return engine.TableResult{}, err
+	}
+	entry.Query.ReceiptID, entry.Query.Rows = result.Receipt.ID, int64(result.RowCount)
+	return result, s.Audit.Record(entry)
+}
+
+func (s *Service) newEntry(caller engine.Caller, action string, view *access.View, query parsed) store.AuditEntry {
+	entry := caller.Audit(s.Now(), action, view.Ontology.Name)
+	entry.Query = &store.QueryRecord{OntologyID: view.Ontology.ID, SHA256: query.sha256, Text: query.canonical, Clock: entry.Time}
+	return entry
+}
+
+func (s *Service) auditFailure(entry store.AuditEntry, failure error) error {
+	entry.ErrorCode = string(engine.Candid(failure).Code)
+	return errors.Join(failure, s.Audit.Record(entry))
+}
+
+func receiptTables(stmt *sql.Statement) []engine.ReceiptTable {
+	tables := []engine.ReceiptTable{}
+	for _, t := range stmt.Tables {
+		read := engine.ReceiptTable{ID: t.ID, Version: t.Version.Number, RowFiltered: t.RowFilter != ""}
+		if isLive(t) {
+			read.Version, read.Live = 0, true
+		}
+		// Several rollups of one table count as that table.
+		if !slices.Contains(tables, read) {
+			tables = append(tables, read)
+		}
+	}
+	return tables
+}
+
+// withTimeout counts waiting for a lane as part of the query's time.
+func (s *Service) withTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeoutCause(ctx, s.timeout, engine.Errorf(CodeTimeout, "The query was stopped after %s.", s.timeout).
+		Remedy("Filter or aggregate before joining, check the join conditions, or ask an admin to raise query.timeout."))
+}

@@ -1,0 +1,230 @@
+package sql
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/trust/access"
+)
+
+// An emitter writes a Statement as a backend's SQL. Every name in it is generated.
+type emitter struct {
+	// locate returns the expression that reads a table's current version.
+	locate func(*access.Table) string
+	doris  bool
+	// fenced keeps Doris from running the caller's expressions on rows that a row filter has yet to remove.
+	fenced bool
+}
+
+// NoLimit asks for every row.
+const NoLimit = -1
+
+func (e *emitter) statement(stmt *Statement, limit int64) (text string, err error) {
+	defer catch("", &err)
+	root := *stmt.root
+	if limit != NoLimit && (root.limit == nil || *root.limit > limit) {
+		root.limit = &limit
+	}
+	return e.selection(&root), nil
+}
+
+// bounded stops an emission that repeats its arguments from growing exponentially with nesting.
+func bounded(text string) string {
+	checkSize(len(text))
+	return text
+}
+
+func checkSize(bytes int) {
+	if bytes > maxEmittedBytes {
+		panic(refuse(0, CodeTooComplex, "Compute the inner expressions in a CTE first.", "The query expands to more than the engine is given at once."))
+	}
+}
+
+func (e *emitter) selection(s *selection) string {
+	var text strings.Builder
+	write := func(parts ...string) {
+		for _, part := range parts {
+			text.WriteString(part)
+		}
+		checkSize(text.Len())
+	}
+	if len(s.ctes) > 0 {
+		write("WITH ", commas(s.ctes, func(c *cte) string { return cteName(c) + " AS (" + e.selection(c.body) + ")" }), " ")
+	}
+	write("SELECT ")
+	if s.distinct {
+		write("DISTINCT ")
+	}
+	for i, out := range s.outputs {
+		if i > 0 {
+			write(", ")
+		}
+		write(e.node(out.value), " AS ", outputName(i))
+	}
+	if s.from != nil {
+		write(" FROM ", e.source(s.from))
+	}
+	if s.grouped {
+		write(e.clause("WHERE", s.where), e.groupBy(s), e.clause("HAVING", s.having), e.clause("QUALIFY", s.qualify))
+	} else {
+		// Without grouping, HAVING is one more filter on rows.
+		write(e.clause("WHERE", both(s.where, s.having)), e.clause("QUALIFY", s.qualify))
+	}
+	write(e.orderBy(s.order, s))
+	if s.limit != nil {
+		write(fmt.Sprintf(" LIMIT %d", *s.limit))
+	} else if e.doris && s.offset > 0 {
+		write(fmt.Sprintf(" LIMIT %d", everyRow))
+	}
+	if s.offset > 0 {
+		write(fmt.Sprintf(" OFFSET %d", s.offset))
+	}
+	return text.String()
+}
+
+func both(a, b *node) *node {
+	switch {
+	case a == nil:
+		return b
+	case b == nil:
+		return a
+	}
+	return &node{typ: a.typ, fn: operators["AND"], args: []*node{a, b}}
+}
+
+func (e *emitter) clause(keyword string, condition *node) string {
+	if condition == nil {
+		return ""
+	}
+	return " " + keyword + " " + e.node(condition)
+}
+
+func (e *emitter) groupBy(s *selection) string {
+	keys := boundedMap(s.keys, e.key)
+	if s.sets != nil {
+		return " GROUP BY GROUPING SETS (" + commas(s.sets, func(set []int) string {
+			return bounded("(" + commas(set, func(i int) string { return keys[i] }) + ")")
+		}) + ")"
+	}
+	if len(keys) == 0 && e.doris {
+		return ""
+	}
+	if len(keys) == 0 {
+		return " GROUP BY ()"
+	}
+	return " GROUP BY " + strings.Join(keys, ", ")
+}
+
+// orderBy writes a key that is one of within's outputs as its position. within is nil inside a call.
+func (e *emitter) orderBy(keys []sortKey, within *selection) string {
+	if len(keys) == 0 {
+		return ""
+	}
+	return " ORDER BY " + commas(keys, func(key sortKey) string {
+		var text string
+		if within != nil && within.outputIndex(key.value) >= 0 {
+			text = strconv.Itoa(within.outputIndex(key.value) + 1)
+		} else {
+			text = e.key(key.value)
+		}
+		if key.descending {
+			text += " DESC"
+		}
+		if e.doris && key.nullsFirst != key.descending {
+			return text
+		}
+		if key.nullsFirst {
+			return text + " NULLS FIRST"
+		}
+		return text + " NULLS LAST"
+	})
+}
+
+func cteName(c *cte) string { return "w" + strconv.Itoa(c.id) }
+
+func sourceName(s *source) string { return "t" + strconv.Itoa(s.id) }
+
+func (e *emitter) source(s *source) string {
+	switch {
+	case s.scan != nil:
+		return "(" + e.scan(s) + ") AS " + sourceName(s)
+	case s.cte != nil:
+		return cteName(s.cte) + " AS " + sourceName(s)
+	case s.derived != nil:
+		return "(" + e.selection(s.derived) + ") AS " + sourceName(s)
+	case s.union != nil:
+		arms := engine.Map(s.union.arms, func(arm *selection) string { return "(" + e.selection(arm) + ")" })
+		if op, all := strings.CutSuffix(s.union.keywords, " ALL"); e.doris && all && op != "UNION" {
+			return dorisMultiset(op, arms, s.fields) + " AS " + sourceName(s)
+		}
+		return "(" + strings.Join(arms, " "+s.union.keywords+" ") + ") AS " + sourceName(s)
+	}
+	right := e.source(s.join.right)
+	if s.join.right.join != nil {
+		right = "(" + right + ")"
+	}
+	kind := s.join.kind
+	if !e.doris {
+		kind = duckJoinKind(kind)
+	}
+	return e.source(s.join.left) + " " + kind + " JOIN " + right + e.clause("ON", s.join.on)
+}
+
+// scan stands in for a table: only the permitted columns that the query uses, and only the permitted rows.
+func (e *emitter) scan(s *source) string {
+	stored := sourceName(s.scan.stored)
+	var columns []string
+	for _, f := range s.fields {
+		if f.used {
+			columns = append(columns, stored+"."+f.emitted)
+		}
+	}
+	if len(columns) == 0 {
+		columns = []string{"1 AS one"}
+	}
+	text := "SELECT " + strings.Join(columns, ", ") + " FROM " + e.locate(s.scan.table) + " AS " + stored + e.clause("WHERE", s.scan.filter)
+	if e.fenced && s.scan.filter != nil {
+		// No optimizer may move a condition below a LIMIT.
+		return fmt.Sprintf("%s LIMIT %d", text, everyRow)
+	}
+	return text
+}
+
+func (e *emitter) nodes(nodes []*node) []string { return boundedMap(nodes, e.node) }
+
+func boundedMap(nodes []*node, write func(*node) string) []string {
+	size := 0
+	return engine.Map(nodes, func(n *node) string {
+		text := write(n)
+		size += len(text)
+		checkSize(size)
+		return text
+	})
+}
+
+// node returns text that is safe as the operand of any operator.
+func (e *emitter) node(n *node) string {
+	switch {
+	case n.field != nil:
+		return sourceName(n.field.source) + "." + n.field.emitted
+	case n.subquery != nil:
+		if op, quantifier, _ := strings.Cut(n.subqueryOp, " "); e.doris && (quantifier == "ANY" || quantifier == "ALL") {
+			return bounded(dorisQuantified(e.node(n.args[0]), op, quantifier, e.selection(n.subquery)))
+		}
+		return bounded("(" + strings.TrimSpace(strings.Join(e.nodes(n.args), "")+" "+n.subqueryOp+" ("+e.selection(n.subquery)+")") + ")")
+	case n.fn == nil && e.doris:
+		return dorisConstant(n)
+	case n.fn == nil:
+		return duckConstant(n)
+	}
+	call := emitted{node: n, args: e.nodes(n.args), order: e.orderBy(n.order, nil)}
+	if n.over != nil {
+		call.over = formatOver(strings.Join(e.nodes(n.over.partition), ", "), strings.TrimSpace(e.orderBy(n.over.order, nil)), n.over.frame)
+	}
+	if e.doris {
+		return bounded(dorisCall(call))
+	}
+	return bounded(duckCall(call))
+}

@@ -1,0 +1,173 @@
+package sql
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/otflash/flash/engine/trust/access"
+)
+
+// everyRow is a LIMIT that cuts nothing.
+const everyRow int64 = 1 << 62
+
+// Doris writes the statement for Doris, over the copies in a database, with at most limit rows.
+// It must run with enable_strict_cast, under which CAST fails on overflow and TRY_CAST gives NULL.
+func (s *Statement) Doris(database string, limit int64) (string, error) {
+	e := emitter{doris: true, locate: func(table *access.Table) string {
+		if table.Version.Live == "" {
+			return DorisName(database) + "." + DorisName(DorisTable(table.Version.File))
+		}
+		columns := make([]string, len(table.Version.Columns))
+		for i, column := range table.Version.Columns {
+			columns[i] = DorisName(column.Name) + " AS " + column.Stored
+		}
+		owner, name, _ := strings.Cut(table.Version.Live, ".")
+		return "(SELECT " + strings.Join(columns, ", ") + " FROM " + DorisName(owner) + "." + DorisName(name) + ")"
+	}}
+	e.fenced = slices.ContainsFunc(s.Tables, func(t *access.Table) bool { return t.RowFilter != "" }) && s.mayFailEarly()
+	return e.statement(s, limit)
+}
+
+// DorisTable names the table that holds the copy of a version's file.
+func DorisTable(file string) string {
+	return "flash_" + strings.TrimSuffix(path.Base(file), path.Ext(file))
+}
+
+// DorisName writes any text as a Doris identifier.
+func DorisName(name string) string { return "`" + strings.ReplaceAll(name, "`", "``") + "`" }
+
+var dorisEscaper = strings.NewReplacer(`\`, `\\`, `'`, `\'`, "\x00", `\0`, "\n", `\n`, "\r", `\r`)
+
+// DorisString writes any text as a Doris string, for a session without NO_BACKSLASH_ESCAPES.
+func DorisString(text string) string { return "'" + dorisEscaper.Replace(text) + "'" }
+
+// Doris returns the type's name in Doris, where a VARCHAR would need a length.
+func (t Type) Doris() string {
+	if t.Kind == Null || t.Kind == Varchar {
+		return "STRING"
+	}
+	return t.String()
+}
+
+func dorisCast(value string, to Type) string { return "CAST(" + value + " AS " + to.Doris() + ")" }
+
+// dorisConstant leaves whole numbers bare, since Doris types them as the resolver does and some calls take only a literal.
+func dorisConstant(n *node) string {
+	switch {
+	case n.isNull:
+		return dorisCast("NULL", n.typ)
+	case n.typ.Kind == Varchar:
+		return DorisString(n.text)
+	case n.typ.Kind == Boolean:
+		return strings.ToUpper(n.text)
+	case n.typ.IsInteger() && n.text[0] == '-':
+		return "(" + n.text + ")"
+	case n.typ.IsInteger():
+		return n.text
+	}
+	return dorisCast(DorisString(n.text), n.typ)
+}
+
+// dorisCall casts each number and date to its resolved type, so that no rule of Doris's can change it.
+func dorisCall(c emitted) string {
+	var text string
+	switch {
+	case c.fn.doris != nil:
+		text = c.fn.doris(c)
+	case c.fn.Doris != "":
+		text = c.dorisTemplate(c.fn.Doris)
+	default:
+		text = c.fn.duckdb(c)
+	}
+	switch {
+	case c.fn == intervalFunction || c.fn == convertFunction || c.fn == castFunction:
+		return text
+	case c.typ.IsNumeric() || c.typ.IsTemporal():
+		return dorisCast(text, c.typ)
+	}
+	return "(" + text + ")"
+}
+
+func (c emitted) dorisTemplate(pattern string) string {
+	all := strings.Join(c.args, ", ") + c.order
+	if c.distinct && c.fn.countsRows {
+		all = "DISTINCT " + all
+	}
+	args := append(slices.Clone(c.args), all)
+	pattern = strings.Replace(pattern, "{args}", placeholder(len(c.args)), 1)
+	return substitute(pattern, args) + c.over
+}
+
+// key writes a key of GROUP BY or ORDER BY, where a bare number would be a position.
+func (e *emitter) key(n *node) string {
+	if e.doris && n.typ.IsInteger() && (n.isConstant() || n.fn == convertFunction && n.args[0].isConstant()) {
+		return dorisCast(e.node(n), n.typ)
+	}
+	return e.node(n)
+}
+
+var opposites = map[string]string{"=": "<>", "<>": "=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
+
+// dorisQuantified lowers ANY and ALL, which Doris lacks. An ordering holds for some value if it does for the least or the greatest.
+func dorisQuantified(left, op, quantifier, query string) string {
+	switch {
+	case opposites[op] == "":
+		panic(refuse(0, CodeUnsupported, "Write it with EXISTS.", "Doris cannot compare with %s %s.", op, quantifier))
+	case quantifier == "ALL":
+		return "(NOT " + dorisQuantified(left, opposites[op], "ANY", query) + ")"
+	case op == "=":
+		return "(" + left + " IN (" + query + "))"
+	}
+	of := func(aggregate string) string { return "(SELECT " + aggregate + " FROM (" + query + ") AS q)" }
+	return substitute("(CASE WHEN {1} = 0 THEN FALSE WHEN {0} "+op+" {2} OR {0} "+op+" {3} THEN TRUE WHEN {0} IS NOT NULL AND {4} = 0 THEN FALSE END)",
+		[]string{left, of("COUNT(*)"), of("MIN(c1)"), of("MAX(c1)"), of("COUNT(*) - COUNT(c1)")})
+}
+
+// dorisMultiset lowers INTERSECT ALL and EXCEPT ALL, which Doris lacks, by numbering the repeats of each row.
+func dorisMultiset(op string, arms []string, fields []*field) string {
+	columns := commas(fields, func(f *field) string { return f.emitted })
+	numbered := func(arm string) string {
+		return fmt.Sprintf("(SELECT %s, ROW_NUMBER() OVER (PARTITION BY %[1]s) AS n FROM %s AS q)", columns, arm)
+	}
+	result := arms[0]
+	for _, arm := range arms[1:] {
+		result = bounded(fmt.Sprintf("(SELECT %s FROM (%s %s %s) AS q)", columns, numbered(result), op, numbered(arm)))
+	}
+	return result
+}
+
+// harmless lists the operators that fail on no value.
+var harmless = strings.Split("AND,OR,XOR,NOT,=,<>,<,<=,>,>=,<=>,BETWEEN,IN,IS NULL,IS TRUE,IS FALSE", ",")
+
+// mayFailEarly reports whether something that can fail on a value stands where Doris could move it
+// next to a row filter, and so run it on hidden rows. The outermost outputs are computed after every filter.
+func (s *Statement) mayFailEarly() (found bool) {
+	s.eachSelection(func(sel *selection) {
+		for _, expr := range sel.expressions() {
+			if expr == nil || sel == s.root && sel.outputIndex(expr) >= 0 && !sel.tests(expr) {
+				continue
+			}
+			found = found || expr.find((*node).mayFail) != nil
+		}
+	})
+	return found
+}
+
+// tests reports whether n is one of the selection's conditions.
+func (s *selection) tests(n *node) bool {
+	found := n == s.where || n == s.having || n == s.qualify
+	s.from.each(func(src *source) { found = found || src.join != nil && src.join.on == n })
+	return found
+}
+
+func (n *node) mayFail() bool {
+	switch {
+	case n.fn == nil:
+		return n.subquery != nil
+	case n.fn == convertFunction && n.args[0].isConstant(), n.is("LIKE") && len(n.args) == 2 && n.args[1].isConstant():
+		return false
+	}
+	return !slices.ContainsFunc(harmless, n.is)
+}

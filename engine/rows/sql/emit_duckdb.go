@@ -1,0 +1,78 @@
+package sql
+
+import (
+	"path/filepath"
+	"strings"
+
+	"github.com/otflash/flash/engine/trust/access"
+)
+
+// DuckDB writes the statement for DuckDB, over the Parquet files of the workspace at root, with at most limit rows.
+func (s *Statement) DuckDB(root string, limit int64) (string, error) {
+	e := emitter{locate: func(table *access.Table) string { return DuckParquet(filepath.Join(root, table.Version.File)) }}
+	return e.statement(s, limit)
+}
+
+// DuckString writes any text as a DuckDB string.
+func DuckString(text string) string {
+	quoted := "'" + strings.ReplaceAll(text, "'", "''") + "'"
+	if strings.Contains(text, "\x00") {
+		return "(" + strings.ReplaceAll(quoted, "\x00", "' || chr(0) || '") + ")"
+	}
+	return quoted
+}
+
+var globEscaper = strings.NewReplacer("[", "[[]", "*", "[*]", "?", "[?]")
+
+// DuckPath writes the path of one file to read, which DuckDB would otherwise take for a pattern.
+func DuckPath(path string) string { return DuckString(globEscaper.Replace(path)) }
+
+// DuckParquet reads one Parquet file, whatever its folders are called.
+func DuckParquet(path string) string {
+	return "read_parquet(" + DuckPath(path) + ", hive_partitioning = false)"
+}
+
+// DuckDB returns DuckDB's name for the type.
+func (t Type) DuckDB() string {
+	switch t.Kind {
+	case Null:
+		return "VARCHAR"
+	case LargeInt:
+		return "HUGEINT"
+	case DateTime:
+		return "TIMESTAMP"
+	}
+	return t.String()
+}
+
+func duckJoinKind(kind string) string {
+	if kind == "LEFT SEMI" || kind == "LEFT ANTI" {
+		return strings.TrimPrefix(kind, "LEFT ")
+	}
+	return kind
+}
+
+// duckConstant always casts, so that a number is never read as a position and never changes type.
+func duckConstant(n *node) string {
+	if n.isNull {
+		return "CAST(NULL AS " + n.typ.DuckDB() + ")"
+	}
+	return "CAST(" + DuckString(n.text) + " AS " + n.typ.DuckDB() + ")"
+}
+
+// duckCall casts each result to its Doris type, since DuckDB's own often differs.
+func duckCall(c emitted) string {
+	text := c.fn.duckdb(c)
+	if c.typ.Kind == Boolean || c.fn == intervalFunction || c.fn == castFunction || c.fn == convertFunction {
+		return "(" + text + ")"
+	}
+	return "CAST(" + text + " AS " + c.typ.DuckDB() + ")"
+}
+
+func emitInterval(c emitted) string {
+	width := "INT"
+	if _, withinDay := clockUnits[c.unit]; withinDay {
+		width = "BIGINT"
+	}
+	return "to_" + strings.ToLower(c.unit) + "s(CAST(" + c.args[0] + " AS " + width + "))"
+}

@@ -1,0 +1,198 @@
+package sql
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/trust/access"
+)
+
+type resolver struct {
+	view *access.View
+	// now is the one reading of the clock that the whole statement sees.
+	now                time.Time
+	readsClock         bool
+	tables             []*access.Table
+	ctes               []*cte
+	joined             bool
+	scans, expressions int
+	lastID             int
+	depth              depth
+}
+
+// Resolve binds a query to what the view holds, with each table's row filter in place,
+// and with now, a time in the workspace's zone, as its clock.
+func Resolve(query *Query, view *access.View, now time.Time) (stmt *Statement, err error) {
+	defer catch(query.text, &err)
+	r := &resolver{view: view, now: now}
+	root := r.query(query, &scope{}, false)
+	stmt = &Statement{root: root, Tables: r.tables, ctes: r.ctes, view: view, now: now, ReadsClock: r.readsClock}
+	for _, out := range root.outputs {
+		column := Column{Name: out.name, Type: out.value.typ, Verified: !r.joined}
+		if column.Type.Kind == Null {
+			column.Type.Kind = Varchar
+		}
+		stmt.Columns = append(stmt.Columns, column)
+	}
+	return stmt, nil
+}
+
+func (r *resolver) readClock() time.Time {
+	r.readsClock = true
+	return r.now
+}
+
+func (r *resolver) nextID() int {
+	r.lastID++
+	return r.lastID
+}
+
+// query resolves q inside outer. Under EXISTS, a star may stand for the outputs that nobody reads.
+func (r *resolver) query(q *Query, outer *scope, underExists bool) *selection {
+	r.depth.enter(0)
+	defer r.depth.leave()
+
+	sel := &selection{limit: q.Limit, offset: q.Offset}
+	sc := &scope{parent: outer, sel: sel}
+	for _, declared := range q.With {
+		if slices.ContainsFunc(sel.ctes, func(c *cte) bool { return strings.EqualFold(c.name, declared.Name) }) {
+			panic(refuse(declared.Pos, CodeAmbiguous, "Give each CTE its own name.", "Two CTEs are named %q.", declared.Name))
+		}
+		body := r.query(declared.Query, sc, false)
+		sel.ctes = append(sel.ctes, &cte{name: declared.Name, id: r.nextID(), body: body, columns: outputNames(body, declared.Columns, declared.Pos)})
+		r.ctes = append(r.ctes, sel.ctes[len(sel.ctes)-1])
+	}
+
+	switch body := q.Body.(type) {
+	case *Select:
+		r.selectBody(body, sc, underExists)
+	case *Query:
+		inner := r.query(body, sc, underExists)
+		sc.selectAll(r.newSource(&source{derived: inner}, sel, inner, outputNames(inner, nil, 0)))
+	case *SetOperation:
+		sc.selectAll(r.setOperation(body, sc))
+	}
+	r.orderBy(q.OrderBy, sc)
+	sel.checkGrouping()
+	return sel
+}
+
+func outputNames(body *selection, renamed []string, pos Pos) []string {
+	if len(renamed) == 0 {
+		return engine.Map(body.outputs, func(o output) string { return o.name })
+	}
+	if len(renamed) != len(body.outputs) {
+		panic(refuse(pos, CodeType, "Name exactly one column for each output.", "%d column names are given for %d outputs.", len(renamed), len(body.outputs)))
+	}
+	return renamed
+}
+
+func outputName(i int) string { return "c" + strconv.Itoa(i+1) }
+
+// newSource gives src the outputs of body as its fields.
+func (r *resolver) newSource(src *source, owner, body *selection, names []string) *source {
+	src.id, src.owner = r.nextID(), owner
+	for i, out := range body.outputs {
+		src.fields = append(src.fields, &field{name: names[i], typ: out.value.typ, source: src, emitted: outputName(i), value: out.value})
+	}
+	return src
+}
+
+func (r *resolver) selectBody(s *Select, sc *scope, underExists bool) {
+	sel := sc.sel
+	sel.distinct = s.Distinct
+	if s.From != nil {
+		sel.from, sc.sources = r.relation(s.From, sc)
+	}
+	sc.items = s.Items
+	sel.where = r.condition(s.Where, sc.in(whereClause))
+	for _, item := range s.Items {
+		sel.outputs = append(sel.outputs, r.output(item, sc.in(selectClause), underExists && !s.Distinct))
+	}
+	r.groupBy(s, sc.in(groupClause))
+	sel.grouped = len(s.GroupBy) > 0 || slices.ContainsFunc(sel.outputs, func(o output) bool { return o.value.find((*node).isAggregate) != nil })
+	sel.having = r.condition(s.Having, sc.in(havingClause))
+	sel.qualify = r.condition(s.Qualify, sc.in(qualifyClause))
+}
+
+func (r *resolver) output(item SelectItem, sc *scope, allowStar bool) output {
+	if star, ok := item.Expr.(*Star); ok && allowStar {
+		return output{value: number(star.Pos, "1")}
+	}
+	out := output{name: item.Alias, aliased: item.Alias != "", value: r.value(item.Expr, sc)}
+	if _, bare := item.Expr.(*Name); bare && !out.aliased {
+		out.name = out.value.field.name
+	}
+	if out.name == "" {
+		out.name = cmp.Or(item.Text, FormatExpr(item.Expr))
+	}
+	return out
+}
+
+func (r *resolver) setOperation(op *SetOperation, sc *scope) *source {
+	arms := engine.Map(op.Arms, func(arm Body) *selection { return r.query(&Query{Body: arm}, sc, false) })
+	types := engine.Map(arms[0].outputs, func(o output) Type { return o.value.typ })
+	for _, arm := range arms[1:] {
+		if len(arm.outputs) != len(types) {
+			panic(refuse(op.Pos, CodeType, "Select the same number of columns on each side.", "The sides of %s have %d and %d columns.", op.Op, len(types), len(arm.outputs)))
+		}
+		for i, out := range arm.outputs {
+			types[i] = widen(op.Pos, types[i], out.value.typ)
+		}
+	}
+	for i, arm := range arms {
+		arms[i] = r.convertOutputs(arm, types)
+	}
+	return r.newSource(&source{union: &union{keywords: op.keywords(), arms: arms}}, sc.sel, arms[0], outputNames(arms[0], nil, 0))
+}
+
+// convertOutputs casts in a selection around sel, where it cannot disturb sel's DISTINCT or ORDER BY.
+func (r *resolver) convertOutputs(sel *selection, types []Type) *selection {
+	if slices.EqualFunc(sel.outputs, types, func(o output, t Type) bool { return o.value.typ == t }) {
+		return sel
+	}
+	around := &scope{sel: &selection{outerFields: sel.outerFields}}
+	around.selectAll(r.newSource(&source{derived: sel}, around.sel, sel, outputNames(sel, nil, 0)))
+	for i, typ := range types {
+		around.sel.outputs[i].value = convert(around.sel.outputs[i].value, typ)
+	}
+	return around.sel
+}
+
+func (r *resolver) orderBy(items []OrderItem, sc *scope) {
+	sel, sc := sc.sel, sc.in(orderClause)
+	for _, item := range items {
+		value := r.key(item.Expr, sc)
+		if sel.distinct && sel.outputIndex(value) < 0 {
+			panic(refuse(item.Expr.position(), CodeGrouping, "Select that expression too, or use GROUP BY instead of DISTINCT.", "With SELECT DISTINCT, ORDER BY can use only the selected expressions."))
+		}
+		sel.order = append(sel.order, item.sortKey(value))
+	}
+}
+
+func (item OrderItem) sortKey(value *node) sortKey {
+	return sortKey{value: value, descending: item.Descending, nullsFirst: item.Nulls == "FIRST" || item.Nulls == "" && !item.Descending}
+}
+
+// key resolves a key of GROUP BY or ORDER BY, where a whole number is the position of an output.
+func (r *resolver) key(expr Expr, sc *scope) *node {
+	if literal, ok := expr.(*Literal); ok && literal.Kind == NumberLiteral && !strings.ContainsAny(literal.Text, ".eE") {
+		position, _ := strconv.Atoi(literal.Text)
+		if position < 1 || position > len(sc.sel.outputs) {
+			panic(refuse(literal.Pos, CodeUnknownColumn, "Count the outputs from 1, or use a name.", "%s %s points past the %d selected columns.", sc.clause, literal.Text, len(sc.sel.outputs)))
+		}
+		return sc.admit(sc.sel.outputs[position-1].value, literal.Pos)
+	}
+	if literal, ok := expr.(*Literal); ok && literal.Kind == StringLiteral && sc.hasName(literal.Text) {
+		panic(refuse(literal.Pos, CodeType, "Write the name in double quotes: "+QuoteName(literal.Text)+".", "%s %s uses a constant text, not the column of that name.", sc.clause, QuoteString(literal.Text)))
+	}
+	return r.value(expr, sc)
+}
+
+func (s *selection) outputIndex(value *node) int {
+	return slices.IndexFunc(s.outputs, func(o output) bool { return o.value.equal(value) })
+}

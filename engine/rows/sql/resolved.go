@@ -1,0 +1,208 @@
+package sql
+
+import (
+	"slices"
+	"time"
+
+	"github.com/otflash/flash/engine/trust/access"
+)
+
+// A Statement is a query whose every name is bound to something that the caller
+// may read and whose every expression has a type. Only a Statement can be emitted.
+type Statement struct {
+	Columns []Column
+	// Tables lists each table read, once.
+	Tables []*access.Table
+	// ReadsClock is set if the query or a row filter does, so that the Statement holds only for its moment.
+	ReadsClock bool
+
+	root *selection
+	// ctes lists those of every level, each after the ones that it reads.
+	ctes []*cte
+	view *access.View
+	now  time.Time
+}
+
+// A Column is one output of a Statement.
+type Column struct {
+	Name string
+	Type Type
+	// Verified is true where the query joins nothing. Otherwise only Review can tell.
+	Verified bool
+}
+
+// A selection is a resolved SELECT. Set operations and parenthesized queries become sources of one.
+type selection struct {
+	ctes     []*cte
+	distinct bool
+	outputs  []output
+	from     *source
+	where    *node
+	keys     []*node
+	// sets holds the grouping sets as indexes into keys; nil for a plain GROUP BY.
+	sets    [][]int
+	grouped bool
+	having  *node
+	qualify *node
+	order   []sortKey
+	limit   *int64
+	offset  int64
+	// outerFields are the fields of enclosing selections that this one, or one inside it, reads.
+	outerFields []*node
+}
+
+type output struct {
+	name    string
+	aliased bool
+	value   *node
+}
+
+type sortKey struct {
+	value      *node
+	descending bool
+	nullsFirst bool
+}
+
+type cte struct {
+	name    string
+	id      int
+	columns []string
+	body    *selection
+}
+
+// A source is one node of a FROM clause. Exactly one of scan, cte, derived, union and join is set.
+type source struct {
+	// name is what the query calls it, and id what the emitted SQL does.
+	name   string
+	id     int
+	owner  *selection
+	fields []*field
+
+	scan    *scan
+	cte     *cte
+	derived *selection
+	union   *union
+	join    *join
+}
+
+// A scan reads the permitted columns and rows of a table.
+type scan struct {
+	table *access.Table
+	// stored is the whole table, hidden columns too. Only filter refers to it.
+	stored *source
+	filter *node
+}
+
+type union struct {
+	keywords string
+	arms     []*selection
+}
+
+type join struct {
+	kind        string
+	left, right *source
+	on          *node
+}
+
+// A field is a column of a source.
+type field struct {
+	name   string
+	typ    Type
+	source *source
+	// emitted is its generated name.
+	emitted string
+	// value is the expression behind a field that is not a table's column.
+	value *node
+	used  bool
+}
+
+// A node is a typed expression: a field, a subquery, a call, or else a constant.
+type node struct {
+	pos Pos
+	typ Type
+
+	// text is a constant's value: digits, TRUE or FALSE, a date, or the text itself.
+	text   string
+	isNull bool
+
+	field *field
+
+	// subquery stands alone, or after args[0] and subqueryOp.
+	subquery   *selection
+	subqueryOp string
+
+	fn       *Function
+	args     []*node
+	distinct bool
+	order    []sortKey
+	over     *window
+	// unit is the unit of an INTERVAL, or another choice that binding has fixed.
+	unit string
+}
+
+type window struct {
+	partition []*node
+	order     []sortKey
+	frame     *Frame
+}
+
+func (n *node) isConstant() bool { return n.field == nil && n.subquery == nil && n.fn == nil }
+
+// isText reports whether n is a string literal.
+func (n *node) isText() bool { return n.isConstant() && !n.isNull && n.typ.Kind == Varchar }
+
+func (n *node) isAggregate() bool { return n.fn != nil && n.fn.kind == aggregate && n.over == nil }
+
+func (n *node) isWindow() bool { return n.over != nil }
+
+// children lists the expressions directly inside n, those of a subquery aside.
+func (n *node) children() []*node {
+	if n.over == nil && n.order == nil {
+		return n.args
+	}
+	children, keys := slices.Clone(n.args), n.order
+	if n.over != nil {
+		children, keys = append(children, n.over.partition...), slices.Concat(keys, n.over.order)
+	}
+	for _, key := range keys {
+		children = append(children, key.value)
+	}
+	return children
+}
+
+// find returns the first node within n, n included, that matches; or nil.
+func (n *node) find(match func(*node) bool) *node {
+	if n == nil || match(n) {
+		return n
+	}
+	for _, child := range n.children() {
+		if found := child.find(match); found != nil {
+			return found
+		}
+	}
+	return nil
+}
+
+// equal reports whether two nodes are the same expression, wherever they were written.
+func (n *node) equal(other *node) bool {
+	if n == other {
+		return true
+	}
+	return n.typ == other.typ && n.text == other.text && n.isNull == other.isNull && n.field == other.field &&
+		n.subquery == other.subquery && n.fn == other.fn && n.distinct == other.distinct && n.unit == other.unit &&
+		slices.EqualFunc(n.args, other.args, (*node).equal) && equalKeys(n.order, other.order) && n.over.equal(other.over)
+}
+
+func (w *window) equal(other *window) bool {
+	if w == nil || other == nil {
+		return w == other
+	}
+	sameFrame := w.frame == other.frame || w.frame != nil && other.frame != nil && *w.frame == *other.frame
+	return sameFrame && slices.EqualFunc(w.partition, other.partition, (*node).equal) && equalKeys(w.order, other.order)
+}
+
+func equalKeys(a, b []sortKey) bool {
+	return slices.EqualFunc(a, b, func(x, y sortKey) bool {
+		return x.descending == y.descending && x.nullsFirst == y.nullsFirst && x.value.equal(y.value)
+	})
+}

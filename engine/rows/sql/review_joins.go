@@ -1,0 +1,279 @@
+package sql
+
+import (
+	"slices"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/trust/access"
+)
+
+// A leafSet has a bit for each leaf of a joinGraph.
+type leafSet uint64
+
+const maxLeaves = 63
+
+// A joinGraph is a FROM clause as its sources and the conditions that hold between them.
+type joinGraph struct {
+	sel        *selection
+	leaves     []*source
+	conditions []condition
+	// probed remembers what was found of each match.
+	probed map[matchID]verdict
+}
+
+type condition struct {
+	test  *node
+	reads leafSet
+	// optional is the side of an outer join that may have no match; there the test need not hold.
+	optional leafSet
+}
+
+func (r *reviewer) graph(sel *selection) *joinGraph {
+	if r.graphs[sel] == nil {
+		g := &joinGraph{sel: sel, probed: map[matchID]verdict{}}
+		g.add(sel.from)
+		g.require(sel.where, 0)
+		r.graphs[sel] = g
+	}
+	return r.graphs[sel]
+}
+
+func (g *joinGraph) add(src *source) leafSet {
+	switch {
+	case src == nil:
+		return 0
+	case src.join == nil:
+		g.leaves = append(g.leaves, src)
+		return 1 << (len(g.leaves) - 1)
+	case src.join.kind == "LEFT SEMI" || src.join.kind == "LEFT ANTI":
+		return g.add(src.join.left)
+	}
+	left, right := g.add(src.join.left), g.add(src.join.right)
+	switch src.join.kind {
+	case "LEFT":
+		g.require(src.join.on, right)
+	case "RIGHT":
+		g.require(src.join.on, left)
+	case "FULL":
+		for _, test := range conjuncts(src.join.on) {
+			if reads := g.setOf(test); reads&left != 0 && reads&right != 0 {
+				g.require(test, right)
+			}
+		}
+	default:
+		g.require(src.join.on, 0)
+	}
+	return left | right
+}
+
+func (g *joinGraph) require(expr *node, optional leafSet) {
+	for _, test := range conjuncts(expr) {
+		if reads := g.setOf(test); optional == 0 || reads&optional != 0 {
+			g.conditions = append(g.conditions, condition{test, reads, optional})
+		}
+	}
+}
+
+// conjuncts lists tests that all hold where n does, among them those that every branch of an OR shares.
+func conjuncts(n *node) []*node {
+	switch {
+	case n == nil:
+		return nil
+	case n.is("AND"):
+		return slices.Concat(engine.Map(n.args, conjuncts)...)
+	case n.is("OR"):
+		shared := conjuncts(n.args[0])
+		for _, branch := range n.args[1:] {
+			tests := conjuncts(branch)
+			shared = slices.DeleteFunc(shared, func(test *node) bool { return !slices.ContainsFunc(tests, test.equal) })
+		}
+		return append(shared, n)
+	}
+	return []*node{n}
+}
+
+func (g *joinGraph) all() leafSet { return 1<<len(g.leaves) - 1 }
+
+func (g *joinGraph) setOf(values ...*node) leafSet {
+	return g.setOfFields(slices.Concat(engine.Map(values, g.sel.fieldsOf)...))
+}
+
+func (g *joinGraph) setOfFields(fields []*field) (set leafSet) {
+	for _, f := range fields {
+		if i := slices.Index(g.leaves, f.source); i >= 0 {
+			set |= 1 << i
+		}
+	}
+	return set
+}
+
+// determine says whether a row of each of the roots leaves at most one row of every wanted leaf.
+// It spreads from the roots to each leaf that is unique on what it is equated with.
+func (r *reviewer) determine(g *joinGraph, roots, wanted leafSet) verdict {
+	known := roots
+	for wanted&^known != 0 {
+		if r.steps += len(g.leaves); r.steps > maxSteps {
+			return verdict{finding: unknown}
+		}
+		var blocked verdict
+		before := known
+		for _, keyed := range []bool{true, false} {
+			for i := 0; i < len(g.leaves) && known == before; i++ {
+				if match := g.match(i, roots, known); known&(1<<i) == 0 && keyed == (len(match.keys) > 0) {
+					found := r.matchesOnce(g, match)
+					if found.finding == once {
+						known |= 1 << i
+					} else if keyed || blocked.finding == once {
+						blocked = worse(blocked, found)
+					}
+				}
+			}
+		}
+		if known == before {
+			return blocked
+		}
+	}
+	return verdict{}
+}
+
+// A match is what the conditions ask of one leaf's rows, given a row of each known leaf.
+type match struct {
+	leaf *source
+	// keys are equated with what the leaves in through give; filters read the leaf alone.
+	keys, filters []*node
+	through       leafSet
+	// loose is set when a condition of another kind may narrow the match further.
+	loose bool
+}
+
+type matchID struct {
+	leaf          *source
+	through       leafSet
+	keys, filters int
+}
+
+func (g *joinGraph) match(i int, roots, known leafSet) match {
+	m, self := match{leaf: g.leaves[i]}, leafSet(1)<<i
+	for _, c := range g.conditions {
+		// An unmatched optional side tells nothing about the other, unless the measured rows are its own.
+		if c.reads&self == 0 || c.optional != 0 && c.optional&self == 0 && c.optional&roots == 0 {
+			continue
+		}
+		key := g.keyOf(c.test, m.leaf, known&^self)
+		switch {
+		case c.test.readsOnly(m.leaf):
+			m.filters = append(m.filters, c.test)
+		case key != nil:
+			m.keys, m.through = append(m.keys, key), m.through|c.reads&^self
+		case c.reads&^(known|self) == 0:
+			m.loose, m.through = true, m.through|c.reads&^self
+		}
+	}
+	return m
+}
+
+// keyOf returns the side of an equality that reads only the leaf, if the other side is known.
+func (g *joinGraph) keyOf(test *node, leaf *source, known leafSet) *node {
+	if !test.is("=") {
+		return nil
+	}
+	for i, side := range test.args {
+		if side.readsOnly(leaf) && g.setOf(side) != 0 && g.setOf(test.args[1-i])&^known == 0 {
+			return side.unwidened()
+		}
+	}
+	return nil
+}
+
+func (n *node) readsOnly(leaf *source) bool {
+	return n.find(func(c *node) bool { return c.subquery != nil || c.field != nil && c.field.source != leaf }) == nil
+}
+
+// unwidened drops a conversion that keeps distinct values distinct.
+func (n *node) unwidened() *node {
+	if n.fn == convertFunction && !n.typ.isFloating() && n.typ.Kind != Varchar && n.typ.Scale >= n.args[0].typ.Scale {
+		return n.args[0]
+	}
+	return n
+}
+
+func (r *reviewer) matchesOnce(g *joinGraph, m match) verdict {
+	memo := matchID{m.leaf, m.through, len(m.keys), len(m.filters)}
+	if found, known := g.probed[memo]; known {
+		return found
+	}
+	found := verdict{finding: r.duplicates(m.leaf, m.keys, nil)}
+	if found.finding != once && len(m.filters) > 0 {
+		found.finding = r.duplicates(m.leaf, m.keys, m.filters)
+	}
+	if found.finding == repeated {
+		if found = repeatedBy(m.leaf, m.keys); m.loose {
+			found = verdict{finding: unknown}
+		}
+	}
+	g.probed[memo] = found
+	return found
+}
+
+// duplicates finds out whether two of the leaf's rows that pass the filters have the same keys.
+func (r *reviewer) duplicates(leaf *source, keys, filters []*node) finding {
+	var rows []engine.Row
+	var answered bool
+	switch bodies := leaf.bodies(); {
+	case leaf.union == nil && len(bodies) == 1 && uniqueByShape(bodies[0], keys):
+		return once
+	case slices.ContainsFunc(bodies, func(body *selection) bool { return len(body.outerFields) > 0 }):
+		return unknown
+	case leaf.scan != nil && filters == nil && !slices.ContainsFunc(keys, func(key *node) bool { return key.field == nil }):
+		rows, answered = r.askTree(duplicateColumns(leaf.scan.table, keys))
+	default:
+		rows, answered = r.ask(r.duplicateValues(leaf, keys, filters))
+	}
+	switch {
+	case !answered:
+		return unknown
+	case len(rows) > 0:
+		return repeated
+	}
+	return once
+}
+
+// uniqueByShape reports whether a subquery's own grouping or limit makes the keys unique.
+func uniqueByShape(body *selection, keys []*node) bool {
+	own, collapses := body.rowKeys()
+	return body.limit != nil && *body.limit <= 1 || collapses && body.sets == nil && !slices.ContainsFunc(own, func(value *node) bool {
+		return !slices.ContainsFunc(keys, func(key *node) bool { return key.field != nil && key.field.valueIn(body).equal(value) })
+	})
+}
+
+var literalOne = &Literal{Kind: NumberLiteral, Text: "1"}
+
+func duplicateColumns(table *access.Table, keys []*node) *Query {
+	probe := &Select{
+		Items: []SelectItem{{Expr: literalOne}}, From: &TableRef{Name: table.Name},
+		Having: operation(0, ">", callOf(0, "COUNT", &Star{}), literalOne),
+	}
+	for _, key := range keys {
+		column := &Name{Column: key.field.name}
+		probe.GroupBy = append(probe.GroupBy, GroupItem{Lists: [][]Expr{{column}}})
+		probe.Having = operation(0, "AND", probe.Having, negateIf(true, operation(0, "IS NULL", column)))
+	}
+	return &Query{Body: probe, Limit: new(int64(1))}
+}
+
+// duplicateValues is duplicateColumns for any source, keys and filters, which are already resolved.
+func (r *reviewer) duplicateValues(leaf *source, keys, filters []*node) *Statement {
+	test := func(op string, args ...*node) *node {
+		return &node{typ: Type{Kind: Boolean}, fn: operators[op], args: args}
+	}
+	one, count := number(0, "1"), &node{typ: Type{Kind: BigInt}, fn: functionsByName["COUNT"]}
+	probe := &selection{outputs: []output{{value: one}}, from: leaf, keys: keys, grouped: true, having: test(">", count, one), limit: new(int64(1))}
+	for _, filter := range slices.Concat(filters, engine.Map(keys, func(key *node) *node { return test("NOT", test("IS NULL", key)) })) {
+		probe.where = both(probe.where, filter)
+	}
+	stmt := &Statement{Columns: []Column{{Type: one.typ}}, Tables: r.stmt.Tables, root: probe}
+	read := map[*cte]bool{}
+	stmt.eachSelection(func(sel *selection) { sel.from.each(func(src *source) { read[src.cte] = true }) })
+	probe.ctes = slices.DeleteFunc(slices.Clone(r.stmt.ctes), func(c *cte) bool { return !read[c] })
+	return stmt
+}

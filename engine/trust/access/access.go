@@ -1,0 +1,125 @@
+// Package access keeps users, their rules and their Grants, and computes from them what a caller may see.
+package access
+
+import (
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/store"
+)
+
+// Service decides who a caller is and what they may see.
+type Service struct {
+	db  *store.DB
+	now engine.Clock
+
+	changing               sync.Mutex
+	hashing                chan struct{}
+	checkFilter            FilterCheck
+	filterVerdicts         *lru.Cache[filterOnVersion, error]
+	guessesFrom, guessesAt *Limiter
+	setup                  atomic.Pointer[setup]
+}
+
+// NewService returns the access rules of a store.
+func NewService(db *store.DB, now engine.Clock) *Service {
+	verdicts, _ := lru.New[filterOnVersion, error](keptFilterChecks) // fails only for a size below one
+	return &Service{
+		db: db, now: now, hashing: make(chan struct{}, concurrentHashes), filterVerdicts: verdicts,
+		guessesFrom: NewLimiter(guessesPerAddress, guessPeriod, now), guessesAt: NewLimiter(guessesPerName, guessPeriod, now),
+	}
+}
+
+// Rights are what a caller may do at one moment: the user's permissions within the Grant.
+type Rights struct {
+	User   store.User
+	Grant  store.Grant
+	Scopes []engine.Scope
+
+	access *Service
+	dir    *store.Directory
+	only   store.ID
+}
+
+// Rights computes the caller's present rights and checks that they include the scopes.
+func (a *Service) Rights(caller engine.Caller, need ...engine.Scope) (Rights, error) {
+	dir, err := a.db.Directory()
+	if err != nil {
+		return Rights{}, err
+	}
+	grant, found, err := store.Grants.Shared(a.db, caller.GrantID)
+	if err != nil {
+		return Rights{}, err
+	}
+	user, userExists := dir.User(grant.UserID)
+	if !found || !userExists || !grant.RevokedAt.IsZero() {
+		return Rights{}, engine.Errorf(engine.CodeUnauthenticated, "This connection's Grant was revoked, or its user was removed.").
+			Remedy("Connect and authorize again.")
+	}
+	scopes := slices.DeleteFunc(engine.ScopesOf(user.Role, engine.Endpoint(grant.Endpoint)), func(s engine.Scope) bool {
+		granted := grant.Local || slices.Contains(grant.Scopes, string(s))
+		return !granted || len(caller.Only) > 0 && !slices.Contains(caller.Only, s)
+	})
+	rights := Rights{User: user, Grant: grant, Scopes: scopes, access: a, dir: dir, only: caller.Ontology}
+	return rights, rights.Need(need...)
+}
+
+// Has reports whether the rights include every one of the scopes.
+func (r Rights) Has(scopes ...engine.Scope) bool {
+	return !slices.ContainsFunc(scopes, func(s engine.Scope) bool { return !slices.Contains(r.Scopes, s) })
+}
+
+// Need is Has as an error.
+func (r Rights) Need(scopes ...engine.Scope) error {
+	if r.Has(scopes...) {
+		return nil
+	}
+	missing := slices.DeleteFunc(slices.Clone(scopes), func(s engine.Scope) bool { return r.Has(s) })
+	return engine.Errorf(engine.CodeInsufficientScope, "This Grant lacks the scope %s.", strings.Join(engine.ScopeNames(missing), " and ")).
+		Remedy("Authorize again and include that scope.")
+}
+
+// Ontologies lists the ontologies that are both in the Grant and readable by the user.
+func (r Rights) Ontologies() []store.Ontology {
+	return slices.DeleteFunc(readableOntologies(r.dir, r.User), func(o store.Ontology) bool {
+		return !r.Grant.Local && !slices.Contains(r.Grant.OntologyIDs, o.ID) || r.only != 0 && o.ID != r.only
+	})
+}
+
+func readableOntologies(dir *store.Directory, user store.User) []store.Ontology {
+	return slices.DeleteFunc(slices.Clone(dir.Ontologies), func(o store.Ontology) bool {
+		return user.Role != store.RoleAdmin && !slices.ContainsFunc(dir.Rules, func(r store.Rule) bool {
+			return r.UserID == user.ID && r.OntologyID == o.ID && !r.Denied
+		})
+	})
+}
+
+// pickOntology finds ref among the visible ontologies. A hidden one is told exactly as a missing one.
+func pickOntology(visible []store.Ontology, ref engine.OntologyRef) (store.Ontology, error) {
+	for _, o := range visible {
+		if o.ID == ref.ID || strings.EqualFold(o.Name, ref.Name) || ref == (engine.OntologyRef{}) && len(visible) == 1 {
+			return o, nil
+		}
+	}
+	choices := strings.Join(engine.Map(visible[:min(len(visible), engine.MaxListedNames)], func(o store.Ontology) string {
+		return o.Name + " (id " + o.ID.String() + ")"
+	}), ", ")
+	switch {
+	case len(visible) == 0:
+		return store.Ontology{}, engine.Errorf(engine.CodeOntologyNotFound, "No ontology is available to you.").
+			Remedy("Ask an admin to import data or to allow you an ontology.")
+	case ref == engine.OntologyRef{}:
+		return store.Ontology{}, engine.Errorf(engine.CodeOntologyRequired, "Several ontologies are available: %s.", choices).
+			Remedy("Name one with ontologyId, or with --ontology on the command line.")
+	case ref.Name != "":
+		return store.Ontology{}, engine.Errorf(engine.CodeOntologyNotFound, "There is no ontology named %q. Available: %s.", ref.Name, choices).
+			Remedy("Use one of those names.")
+	}
+	return store.Ontology{}, engine.Errorf(engine.CodeOntologyNotFound, "There is no ontology with id %s. Available: %s.", ref.ID, choices).
+		Remedy("Use an id from dfc_ontologies.")
+}

@@ -1,0 +1,151 @@
+package access
+
+import (
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/store"
+)
+
+// CodeGrantNotFound reports an unknown Grant id.
+const CodeGrantNotFound engine.Code = "GRANT_NOT_FOUND"
+
+// endedGrantsKept is how long a revoked or expired Grant stays on record.
+const endedGrantsKept = 30 * 24 * time.Hour
+
+// The states of a Grant.
+const (
+	GrantActive  = "active"
+	GrantExpired = "expired"
+	GrantRevoked = "revoked"
+)
+
+// A GrantInfo is a Grant with the names that people know.
+type GrantInfo struct {
+	store.Grant
+	User       string   `json:"user"`
+	Ontologies []string `json:"ontologies"`
+	Systems    []string `json:"systems,omitempty"`
+	State      string   `json:"state"`
+}
+
+// A GrantFilter chooses Grants. The zero value means everyone's active ones.
+type GrantFilter struct {
+	User  string `json:"user,omitempty"`
+	Ended bool   `json:"ended,omitzero"`
+}
+
+// Grants lists Grants, oldest first, each with the ontologies or systems that it reaches now.
+func (a *Service) Grants(filter GrantFilter) (infos []GrantInfo, err error) {
+	dir, err := a.db.Directory()
+	if err != nil {
+		return nil, err
+	}
+	var only store.User
+	if filter.User != "" {
+		if only, err = UserNamed(dir, filter.User); err != nil {
+			return nil, err
+		}
+	}
+	err = a.db.View(func(tx *store.Tx) error {
+		return store.Grants.Each(tx, "", func(_ string, grant store.Grant) error {
+			if only.ID != 0 && grant.UserID != only.ID {
+				return nil
+			}
+			if info := a.describeGrant(dir, grant); filter.Ended || info.State == GrantActive {
+				infos = append(infos, info)
+			}
+			return nil
+		})
+	})
+	slices.SortFunc(infos, func(x, y GrantInfo) int { return x.CreatedAt.Compare(y.CreatedAt) })
+	return infos, err
+}
+
+func (a *Service) describeGrant(dir *store.Directory, grant store.Grant) GrantInfo {
+	user, _ := dir.User(grant.UserID) // a removed user has no name
+	info := GrantInfo{Grant: grant, User: user.Name, State: GrantActive}
+	if grant.Endpoint == string(engine.EndpointOntology) {
+		info.Ontologies = engine.Map(Rights{User: user, Grant: grant, dir: dir}.Ontologies(), func(o store.Ontology) string { return o.Name })
+	}
+	info.Systems = engine.Map(Rights{User: user, Grant: grant, dir: dir}.grantedSystems(), systemID)
+	if !grant.RevokedAt.IsZero() {
+		info.State = GrantRevoked
+	} else if hasPassed(grant.ExpiresAt, a.now()) {
+		info.State = GrantExpired
+	}
+	return info
+}
+
+// hasPassed treats the zero time as never.
+func hasPassed(deadline, now time.Time) bool { return !deadline.IsZero() && !now.Before(deadline) }
+
+// Revoke ends a Grant: one of owner's own, or anyone's if owner is zero.
+func (a *Service) Revoke(id string, owner store.ID) (store.Grant, error) {
+	if owner == 0 {
+		return a.revoke(id, 0, "by the operator")
+	}
+	return a.revoke(id, owner, "by its user")
+}
+
+// RevokeAs ends a Grant for a signed-in user: one of their own, or anyone's for an admin.
+func (a *Service) RevokeAs(user store.User, id string) (store.Grant, error) {
+	if user.Role == store.RoleAdmin {
+		return a.revoke(id, 0, "by "+user.Name)
+	}
+	return a.Revoke(id, user.ID)
+}
+
+func (a *Service) revoke(id string, owner store.ID, reason string) (grant store.Grant, err error) {
+	err = a.db.Update(func(tx *store.Tx) error {
+		var found bool
+		if grant, found, err = store.Grants.Get(tx, id); err != nil {
+			return err
+		}
+		if !found || owner != 0 && grant.UserID != owner {
+			return engine.Errorf(CodeGrantNotFound, "There is no Grant %.100q.", id).Remedy("`flash grant list` shows the ids.")
+		}
+		if err := a.RevokeIn(tx, grant, reason); err != nil {
+			return err
+		}
+		grant, _, err = store.Grants.Get(tx, id)
+		return err
+	})
+	return grant, err
+}
+
+// RevokeIn ends a Grant, and with it every token issued under it, as part of a transaction.
+func (a *Service) RevokeIn(tx *store.Tx, grant store.Grant, reason string) error {
+	if !grant.RevokedAt.IsZero() {
+		return nil
+	}
+	grant.RevokedAt = a.now()
+	if err := store.Grants.Put(tx, grant.ID, grant); err != nil {
+		return err
+	}
+	return tx.Audit(engine.Caller{GrantID: grant.ID, UserID: grant.UserID}.Audit(grant.RevokedAt, "grant.revoke", grant.Client+": "+reason))
+}
+
+// Sweep deletes the sessions, tokens and codes that can no longer be used, and the Grants that ended long ago.
+func (a *Service) Sweep() error {
+	now := a.now()
+	return a.db.Update(func(tx *store.Tx) error {
+		live := map[string]bool{}
+		err := store.Grants.DeleteWhere(tx, "", func(g store.Grant) bool {
+			live[g.ID] = g.RevokedAt.IsZero()
+			return hasPassed(g.RevokedAt, now.Add(-endedGrantsKept)) || hasPassed(g.ExpiresAt, now.Add(-endedGrantsKept))
+		})
+		if err != nil {
+			return err
+		}
+		return errors.Join(
+			store.LocalGrants.DeleteWhere(tx, "", func(id string) bool { return !live[id] }),
+			store.Tokens.DeleteWhere(tx, "", func(t store.Token) bool { return !live[t.GrantID] || hasPassed(t.ExpiresAt, now) }),
+			store.RefreshTokens.DeleteWhere(tx, "", func(t store.RefreshToken) bool { return !live[t.GrantID] || hasPassed(t.ExpiresAt, now) }),
+			store.AuthorizationCodes.DeleteWhere(tx, "", func(c store.AuthorizationCode) bool { return hasPassed(c.ExpiresAt, now) }),
+			store.Sessions.DeleteWhere(tx, "", func(s store.Session) bool { return hasPassed(s.ExpiresAt, now) }),
+		)
+	})
+}

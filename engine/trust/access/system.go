@@ -1,0 +1,148 @@
+package access
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/store"
+)
+
+// The ways in which a business system is refused.
+const (
+	// CodeSystemNotFound reports one that does not exist, or that the caller may not see.
+	CodeSystemNotFound engine.Code = "BUSINESS_SYSTEM_NOT_FOUND"
+	CodeSystemClosed   engine.Code = "BUSINESS_SYSTEM_CLOSED"
+)
+
+// Systems lists the business systems that the caller can use now.
+func (r Rights) Systems() []store.System { return slices.DeleteFunc(r.grantedSystems(), r.isShutOut) }
+
+// System finds one of Systems, or says why it cannot be used.
+func (r Rights) System(id string) (store.System, error) {
+	system, err := PickSystem(r.grantedSystems(), id)
+	if err == nil && r.isShutOut(system) {
+		return store.System{}, systemClosed(system)
+	}
+	return system, err
+}
+
+// grantedSystems are those both in the Grant and permitted to the user.
+func (r Rights) grantedSystems() []store.System {
+	return slices.DeleteFunc(permittedSystems(r.dir, r.User), func(s store.System) bool {
+		return r.Grant.Endpoint != string(engine.EndpointBusiness) || !r.Grant.Local && !slices.Contains(r.Grant.SystemIDs, s.ID)
+	})
+}
+
+// isShutOut spares a person in the browser, who is no agent.
+func (r Rights) isShutOut(system store.System) bool { return system.Closed && !IsPersonal(r.Grant) }
+
+func systemClosed(system store.System) error {
+	return engine.Errorf(CodeSystemClosed, "%s is closed to agents.", system.ID).Remedy("An admin opens it with `flash system open %s`.", system.ID)
+}
+
+// RolesIn lists the roles that the user holds in a system.
+func (r Rights) RolesIn(system string) []string { return r.dir.RolesIn(system, r.User.ID) }
+
+// permittedSystems are all of them for an admin, and for others those in which they hold a role.
+func permittedSystems(dir *store.Directory, user store.User) []store.System {
+	return slices.DeleteFunc(slices.Clone(dir.Systems), func(s store.System) bool {
+		return user.Role != store.RoleAdmin && len(dir.RolesIn(s.ID, user.ID)) == 0
+	})
+}
+
+// PickSystem finds a system among the visible ones. A hidden one is told exactly as a missing one.
+func PickSystem(visible []store.System, id string) (store.System, error) {
+	if i := slices.IndexFunc(visible, func(s store.System) bool { return strings.EqualFold(s.ID, id) }); i >= 0 {
+		return visible[i], nil
+	}
+	return store.System{}, engine.Errorf(CodeSystemNotFound, "There is no business system %.80q.%s", id, engine.Suggest(id, engine.Map(visible, systemID))).
+		Remedy("Use an id from dfb_systems or `flash system list`. An admin adds a system with `flash system publish`, and a role in it with `flash allow USER --system S --role R`.")
+}
+
+// SystemNamed finds any published system, for the operator.
+func SystemNamed(tx *store.Tx, id string) (store.System, error) {
+	systems, err := store.Systems.List(tx, "")
+	if err != nil {
+		return store.System{}, err
+	}
+	return PickSystem(systems, id)
+}
+
+func systemID(s store.System) string { return s.ID }
+
+// DelegableSystems lists the systems that a user can put in a Grant for an endpoint.
+func (a *Service) DelegableSystems(user store.User, endpoint engine.Endpoint) ([]store.System, error) {
+	dir, err := a.db.Directory()
+	if err != nil || endpoint != engine.EndpointBusiness {
+		return nil, err
+	}
+	return slices.DeleteFunc(permittedSystems(dir, user), func(s store.System) bool { return s.Closed }), nil
+}
+
+// chosenSystems checks a user's choice of systems, and returns their ids.
+func (a *Service) chosenSystems(user store.User, endpoint engine.Endpoint, names []string) (ids []string, err error) {
+	dir, err := a.db.Directory()
+	if err != nil {
+		return nil, err
+	}
+	proposed := Rights{User: user, Grant: store.Grant{Endpoint: string(endpoint), Local: true}, dir: dir}
+	for _, name := range names {
+		system, err := proposed.System(name)
+		if err != nil {
+			return nil, err
+		}
+		ids = append(ids, system.ID)
+	}
+	return slices.Compact(slices.Sorted(slices.Values(ids))), nil
+}
+
+func (a *Service) businessTokenGrant(user store.User, req TokenRequest) (store.Grant, error) {
+	if len(req.Ontologies) > 0 {
+		return store.Grant{}, engine.Errorf(engine.CodeInvalidArgument, "A token is for ontologies or for business systems, not both.").Remedy("Create one token for each.")
+	}
+	if len(req.Scopes) == 0 {
+		req.Scopes = engine.DefaultScopes(engine.EndpointBusiness)
+	}
+	grant, err := a.DraftGrant(user, engine.EndpointBusiness, Consent{Scopes: req.Scopes, SystemIDs: req.Systems})
+	grant.Client = "token"
+	return grant, err
+}
+
+// changeRoles gives a role in a system or takes it away. Without a Role it takes all of them away.
+func (a *Service) changeRoles(action string, p Permission, give bool) ([]Permission, error) {
+	var user store.User
+	err := a.changeDirectory(func(tx *store.Tx, dir *store.Directory) (err error) {
+		if user, err = UserNamed(dir, p.User); err != nil {
+			return err
+		}
+		system, err := SystemNamed(tx, p.System)
+		if err != nil {
+			return err
+		}
+		roles := slices.DeleteFunc(slices.Clone(system.Roles), func(role string) bool { return (give || p.Role != "") && !strings.EqualFold(role, p.Role) })
+		if len(roles) == 0 {
+			return engine.Errorf(engine.CodeInvalidArgument, "%s has no role %.80q.%s", system.ID, p.Role, engine.Suggest(p.Role, system.Roles)).Remedy("Name one of its roles with --role.")
+		}
+		for _, role := range roles {
+			held := store.SystemRole{UserID: user.ID, SystemID: system.ID, Role: role}
+			if give {
+				err = errors.Join(err, store.SystemRoles.Put(tx, held.Key(), held))
+			} else {
+				err = errors.Join(err, store.SystemRoles.Delete(tx, held.Key()))
+			}
+			err = errors.Join(err, tx.Audit(store.AuditEntry{Time: a.now(), Action: action, UserID: p.By, Subject: user.Name + ": " + describeRole(dir, held).String()}))
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return a.permissionsOf(user)
+}
+
+func describeRole(dir *store.Directory, held store.SystemRole) Permission {
+	user, _ := dir.User(held.UserID) // a user's roles are removed with them
+	return Permission{User: user.Name, System: held.SystemID, Role: held.Role}
+}

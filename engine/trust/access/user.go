@@ -1,0 +1,152 @@
+package access
+
+import (
+	"errors"
+	"regexp"
+	"slices"
+	"sync"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/store"
+)
+
+// CodeUserExists reports a name that is taken.
+const CodeUserExists engine.Code = "USER_EXISTS"
+
+// userName takes milliseconds to compile, which only a new user should cost.
+var userName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL\pN][\pL\pM\pN._@+-]{0,63}$`) })
+
+// A UserChange names a user, with the role or password to give them.
+type UserChange struct {
+	Name     string     `json:"name"`
+	Role     store.Role `json:"role,omitempty"`
+	Password string     `json:"password,omitempty"`
+	// By is the signed-in user who asks, for the audit log. It is zero for the operator.
+	By store.ID `json:"-"`
+}
+
+// A UserInfo is a user as the operator sees them.
+type UserInfo struct {
+	store.User
+	HasPassword bool         `json:"hasPassword"`
+	Permissions []Permission `json:"permissions"`
+}
+
+// changeDirectory runs a change that depends on users or rules, which nobody else changes meanwhile.
+func (a *Service) changeDirectory(change func(*store.Tx, *store.Directory) error) error {
+	a.changing.Lock()
+	defer a.changing.Unlock()
+	dir, err := a.db.Directory()
+	if err != nil {
+		return err
+	}
+	return a.db.Update(func(tx *store.Tx) error { return change(tx, dir) })
+}
+
+func (a *Service) changeUser(action string, req UserChange, change func(*store.Tx, *store.Directory, *store.User) error) (user store.User, err error) {
+	err = a.changeDirectory(func(tx *store.Tx, dir *store.Directory) error {
+		if user, err = UserNamed(dir, req.Name); err != nil {
+			return err
+		}
+		if err := change(tx, dir, &user); err != nil {
+			return err
+		}
+		return a.auditUser(tx, req.By, action, user)
+	})
+	return user, err
+}
+
+func (a *Service) auditUser(tx *store.Tx, by store.ID, action string, user store.User) error {
+	return tx.Audit(store.AuditEntry{Time: a.now(), Action: action, UserID: by, Subject: user.Name + " (" + string(user.Role) + ")"})
+}
+
+// AddUser creates a user. Without a password they cannot sign in, but tokens and stdio can act for them.
+func (a *Service) AddUser(req UserChange) (user store.User, err error) {
+	if !userName().MatchString(req.Name) {
+		return user, engine.Errorf(engine.CodeInvalidArgument, "%.100q cannot be a user's name.", req.Name).
+			Remedy("Use up to 64 letters, digits and . _ @ + -, starting with a letter or digit.")
+	}
+	if err := checkRole(req.Role); err != nil {
+		return user, err
+	}
+	var password store.Password
+	if req.Password != "" {
+		if password, err = a.newPassword(req.Password); err != nil {
+			return user, err
+		}
+	}
+	err = a.changeDirectory(func(tx *store.Tx, dir *store.Directory) error {
+		if taken, exists := dir.UserNamed(req.Name); exists {
+			return engine.Errorf(CodeUserExists, "There is already a user named %q.", taken.Name).Remedy("Choose another name, or change that user with `flash user passwd` or `flash user role`.")
+		}
+		id, err := tx.NextID()
+		user = store.User{ID: id, Name: req.Name, Role: req.Role}
+		if err == nil && req.Password != "" {
+			err = store.Passwords.Put(tx, id.Key(), password)
+		}
+		return errors.Join(err, store.Users.Put(tx, id.Key(), user), a.auditUser(tx, req.By, "user.add", user))
+	})
+	return user, err
+}
+
+// SetRole changes a user's role, and with it the scopes of all their Grants.
+func (a *Service) SetRole(req UserChange) (store.User, error) {
+	return a.changeUser("user.role", req, func(tx *store.Tx, dir *store.Directory, user *store.User) error {
+		if err := checkRole(req.Role); err != nil {
+			return err
+		}
+		if err := keepAnAdmin(dir, *user); err != nil && req.Role != store.RoleAdmin {
+			return err
+		}
+		user.Role = req.Role
+		return store.Users.Put(tx, user.ID.Key(), *user)
+	})
+}
+
+// RemoveUser deletes a user with their password and rules, and revokes their Grants.
+func (a *Service) RemoveUser(req UserChange) (store.User, error) {
+	return a.changeUser("user.remove", req, func(tx *store.Tx, dir *store.Directory, user *store.User) error {
+		if err := keepAnAdmin(dir, *user); err != nil {
+			return err
+		}
+		grants, err := store.Grants.List(tx, "")
+		for _, grant := range grants {
+			if err == nil && grant.UserID == user.ID {
+				err = a.RevokeIn(tx, grant, "its user was removed")
+			}
+		}
+		key := user.ID.Key()
+		return errors.Join(err, store.Users.Delete(tx, key), store.Passwords.Delete(tx, key),
+			store.SystemRoles.DeleteWhere(tx, key+"/", func(store.SystemRole) bool { return true }),
+			store.Rules.DeleteWhere(tx, key+"/", func(store.Rule) bool { return true }))
+	})
+}
+
+// Users lists every user with their permissions.
+func (a *Service) Users() ([]UserInfo, error) {
+	dir, err := a.db.Directory()
+	if err != nil {
+		return nil, err
+	}
+	permissions, err := a.Permissions()
+	users := engine.Map(dir.Users, func(user store.User) UserInfo {
+		_, hasPassword, loadErr := store.Passwords.Load(a.db, user.ID.Key())
+		err = errors.Join(err, loadErr)
+		return UserInfo{user, hasPassword, slices.DeleteFunc(slices.Clone(permissions), func(p Permission) bool { return p.User != user.Name })}
+	})
+	return users, err
+}
+
+func checkRole(role store.Role) error {
+	if !engine.IsRole(role) {
+		return engine.Errorf(engine.CodeInvalidArgument, "%.100q is not a role.", role).Remedy("Choose reader, author or admin.")
+	}
+	return nil
+}
+
+func keepAnAdmin(dir *store.Directory, leaving store.User) error {
+	if slices.ContainsFunc(dir.Users, func(u store.User) bool { return u.Role == store.RoleAdmin && u.ID != leaving.ID }) {
+		return nil
+	}
+	return engine.Errorf(engine.CodeInvalidArgument, "%s is the only admin.", leaving.Name).Remedy("Make another user an admin first.")
+}

@@ -1,0 +1,234 @@
+package access
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/store"
+	"github.com/otflash/flash/store/catalog"
+)
+
+// A View is one ontology as one user may see it at one moment. Names, suggestions
+// and warnings are computed from a View alone, so they cannot mention anything hidden.
+type View struct {
+	User     store.User
+	Ontology store.Ontology
+	Tables   []Table
+	// Aggregated are the tables that keep no rows, and can only be asked for metrics.
+	Aggregated []Table
+	// KnowledgeBases are the enabled ones that the user may read.
+	KnowledgeBases []store.KnowledgeBase
+	// Releases are the current ones of its models, hidden parts included. Read them through the model package.
+	Releases []store.Release
+	// PolicyHash changes whenever the user's permissions in the ontology do.
+	PolicyHash string
+	// Generation is that of the Directory that the view was computed from.
+	Generation uint64
+
+	unfit []store.Table
+	// everyTable holds those of the whole workspace, hidden ones included.
+	everyTable []store.Table
+}
+
+// A Table is a table with the user's limits on it.
+type Table struct {
+	ID          store.ID
+	Name        string
+	Description string
+	// Columns are the ones that the user may read.
+	Columns []Column
+	// RowFilter is a SQL condition over all of Version's columns; empty means every row.
+	RowFilter string
+	// Version holds hidden columns and the unfiltered row count. Never show it to the caller.
+	Version store.TableVersion
+	// Rollup marks one of the rollups of the table with this ID.
+	Rollup bool
+}
+
+// A Column is a readable column with its meaning.
+type Column struct {
+	store.Column
+	catalog.ColumnNote
+}
+
+// A Link is a declared link whose two ends are both visible.
+type Link struct {
+	From        LinkEnd `json:"from"`
+	To          LinkEnd `json:"to"`
+	Cardinality string  `json:"cardinality"`
+}
+
+// A LinkEnd is a column at one end of a Link.
+type LinkEnd struct {
+	TableID store.ID `json:"tableId"`
+	Table   string   `json:"table"`
+	Column  string   `json:"column"`
+}
+
+// View checks the caller's scopes and returns their view of an ontology.
+func (a *Service) View(caller engine.Caller, ref engine.OntologyRef, need ...engine.Scope) (*View, error) {
+	rights, err := a.Rights(caller, need...)
+	if err != nil {
+		return nil, err
+	}
+	return rights.View(ref)
+}
+
+// View returns the view of an ontology under these rights.
+func (r Rights) View(ref engine.OntologyRef) (*View, error) {
+	ontology, err := pickOntology(r.Ontologies(), ref)
+	if err != nil {
+		return nil, err
+	}
+	return r.access.newView(r.dir, r.User, ontology, r.dir.Tables)
+}
+
+// ViewAt returns a user's view of an ontology with the given versions in place of the current ones.
+// It serves replays, which the workspace's operator runs under no Grant.
+func (a *Service) ViewAt(userID, ontologyID store.ID, versions []store.TableVersion) (*View, error) {
+	dir, err := a.db.Directory()
+	if err != nil {
+		return nil, err
+	}
+	user, found := dir.User(userID)
+	if !found {
+		return nil, engine.Errorf(engine.CodeUserNotFound, "User %s no longer exists.", userID).Remedy("Verify without --replay.")
+	}
+	ontology, err := pickOntology(readableOntologies(dir, user), engine.OntologyRef{ID: ontologyID})
+	if err != nil {
+		return nil, err
+	}
+	tables := slices.Clone(dir.Tables)
+	for _, version := range versions {
+		if i := slices.IndexFunc(tables, func(t store.Table) bool { return t.ID == version.TableID }); i >= 0 {
+			tables[i].Current = version
+		}
+	}
+	return a.newView(dir, user, ontology, tables)
+}
+
+func (a *Service) newView(dir *store.Directory, user store.User, ontology store.Ontology, tables []store.Table) (*View, error) {
+	rules := rulesOf(dir, user)
+	if user.Role == store.RoleAdmin {
+		rules = []store.Rule{{UserID: user.ID, OntologyID: ontology.ID}}
+	}
+	policy, err := json.Marshal(slices.DeleteFunc(slices.Clone(rules), func(r store.Rule) bool { return r.OntologyID != ontology.ID }))
+	if err != nil {
+		return nil, err
+	}
+	view := &View{User: user, Ontology: ontology, PolicyHash: engine.SHA256(policy), Generation: dir.Generation(), everyTable: tables}
+	for _, table := range tables {
+		if table.OntologyID != ontology.ID {
+			continue
+		}
+		switch rule, allowed := ruleOn(dir, rules, tableResource(table)); {
+		case !allowed:
+		case a.misfit(rule, table) != nil:
+			view.unfit = append(view.unfit, table)
+		case !table.Current.HasRows():
+			view.Aggregated = append(view.Aggregated, limit(table, rule))
+		default:
+			view.Tables = append(view.Tables, limit(table, rule))
+		}
+	}
+	view.Releases = slices.DeleteFunc(slices.Clone(dir.Releases), func(r store.Release) bool { return r.OntologyID != ontology.ID })
+	for _, base := range dir.KnowledgeBases {
+		if base.OntologyID != ontology.ID || !base.Enabled {
+			continue
+		}
+		if _, allowed := ruleOn(dir, rules, knowledgeResource(base)); allowed {
+			view.KnowledgeBases = append(view.KnowledgeBases, base)
+		}
+	}
+	return view, nil
+}
+
+// Unfit returns the refusal for a table that is withheld because the user's rule no longer fits it, or that keeps no rows; or nil.
+// It does not say why: the cause would show the filter and the hidden columns.
+func (v *View) Unfit(name string) *engine.Error {
+	if slices.ContainsFunc(v.Aggregated, func(t Table) bool { return strings.EqualFold(t.Name, name) }) {
+		return engine.Errorf(engine.CodeNoRows, "%q keeps aggregates and no rows.", name).Remedy("Ask for its metrics with metric_query, or have an admin set `retain: rows` and run it.")
+	}
+	if !slices.ContainsFunc(v.unfit, func(t store.Table) bool { return strings.EqualFold(t.Name, name) }) {
+		return nil
+	}
+	return engine.Errorf(CodeRuleBroken, "Your access rule for %q no longer fits the table, so access is denied.", name).
+		Remedy("Ask an admin to renew your rule; `flash status` shows it.")
+}
+
+func limit(table store.Table, rule store.Rule) Table {
+	limited := Table{ID: table.ID, Name: table.Name, Description: table.Description, RowFilter: rule.Rows, Version: table.Current}
+	limited.Columns = make([]Column, 0, len(table.Current.Columns))
+	for _, column := range table.Current.Columns {
+		if len(rule.Columns) == 0 || slices.ContainsFunc(rule.Columns, func(name string) bool { return strings.EqualFold(name, column.Name) }) {
+			limited.Columns = append(limited.Columns, Column{Column: column, ColumnNote: table.Notes[strings.ToLower(column.Name)]})
+		}
+	}
+	return limited
+}
+
+// Table finds a visible table by id.
+func (v *View) Table(id store.ID) (*Table, error) {
+	if i := slices.IndexFunc(v.Tables, func(t Table) bool { return t.ID == id }); i >= 0 {
+		return &v.Tables[i], nil
+	}
+	if i := slices.IndexFunc(v.unfit, func(t store.Table) bool { return t.ID == id }); i >= 0 {
+		return nil, v.Unfit(v.unfit[i].Name)
+	}
+	return nil, engine.Errorf(engine.CodeTableNotFound, "There is no table with id %s in this ontology.", id).
+		Remedy("Use a table id from dfc_ontology_resources.")
+}
+
+// TableNamed finds a visible table without regard to case, or returns nil.
+func (v *View) TableNamed(name string) *Table {
+	if i := slices.IndexFunc(v.Tables, func(t Table) bool { return strings.EqualFold(t.Name, name) }); i >= 0 {
+		return &v.Tables[i]
+	}
+	return nil
+}
+
+// Column finds a readable column without regard to case, or returns nil.
+func (t *Table) Column(name string) *Column {
+	if i := slices.IndexFunc(t.Columns, func(c Column) bool { return strings.EqualFold(c.Name, name) }); i >= 0 {
+		return &t.Columns[i]
+	}
+	return nil
+}
+
+// Links lists the declared links that the user can follow.
+func (v *View) Links() []Link {
+	var links []Link
+	for _, declared := range v.Ontology.Links {
+		from, fromVisible := v.linkEnd(declared.From)
+		to, toVisible := v.linkEnd(declared.To)
+		if fromVisible && toVisible {
+			links = append(links, Link{From: from, To: to, Cardinality: declared.Cardinality})
+		}
+	}
+	return links
+}
+
+// HiddenLinks lists the declared links that only others can follow. They serve to refuse a detour, and must never be shown.
+func (v *View) HiddenLinks() []Link {
+	whole := View{Ontology: v.Ontology}
+	for _, table := range v.everyTable {
+		if table.OntologyID == v.Ontology.ID && table.Current.HasRows() {
+			whole.Tables = append(whole.Tables, limit(table, store.Rule{}))
+		}
+	}
+	visible := v.Links()
+	return slices.DeleteFunc(whole.Links(), func(link Link) bool { return slices.Contains(visible, link) })
+}
+
+func (v *View) linkEnd(end string) (LinkEnd, bool) {
+	for _, table := range v.Tables {
+		for _, column := range table.Columns {
+			if len(end) == len(table.Name)+1+len(column.Name) && strings.EqualFold(end, table.Name+"."+column.Name) {
+				return LinkEnd{TableID: table.ID, Table: table.Name, Column: column.Name}, true
+			}
+		}
+	}
+	return LinkEnd{}, false
+}

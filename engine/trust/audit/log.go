@@ -1,0 +1,102 @@
+// Package audit reads, checks and prunes the hash chain that records every call and change.
+package audit
+
+import (
+	"errors"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/trust/access"
+	"github.com/otflash/flash/engine/trust/receipt"
+	"github.com/otflash/flash/store"
+)
+
+// CodeBroken reports an audit chain that was tampered with or damaged.
+const CodeBroken engine.Code = "AUDIT_CHAIN_BROKEN"
+
+// A Log is a workspace's audit chain. It takes entries through the store's AuditLog.
+type Log struct {
+	*store.AuditLog
+	db     *store.DB
+	access *access.Service
+	signer *receipt.Signer
+	now    engine.Clock
+}
+
+// NewLog returns the Log of a store. signer signs the checkpoints that stand for pruned entries.
+func NewLog(db *store.DB, rules *access.Service, signer *receipt.Signer, now engine.Clock) *Log {
+	return &Log{AuditLog: store.NewAuditLog(db), db: db, access: rules, signer: signer, now: now}
+}
+
+// An Request asks for the latest entries, of everyone or of one user.
+type Request struct {
+	User  string `json:"user,omitempty"`
+	Limit int    `json:"limit"`
+}
+
+// An Line is an entry with its user's name, while they exist, and its query's text.
+type Line struct {
+	store.AuditEntry
+	User string `json:"user,omitempty"`
+	SQL  string `json:"sql,omitempty"`
+}
+
+// An Check reports a whole chain. Head, if kept elsewhere, shows later that the chain was not rewritten.
+type Check struct {
+	OK      bool   `json:"ok"`
+	Entries int    `json:"entries"`
+	Head    string `json:"head"`
+	// Checkpoint stands for the entries that were pruned, if any were.
+	Checkpoint store.Checkpoint `json:"checkpoint,omitzero"`
+}
+
+// Read returns the latest entries, oldest first.
+func (l *Log) Read(req Request) (lines []Line, err error) {
+	dir, err := l.db.Directory()
+	if err := errors.Join(err, l.Flush()); err != nil {
+		return nil, err
+	}
+	var only store.User
+	if req.User != "" {
+		if only, err = access.UserNamed(dir, req.User); err != nil {
+			return nil, err
+		}
+	}
+	err = l.db.View(func(tx *store.Tx) error {
+		entries, err := tx.LatestAudit(req.Limit, func(e store.AuditEntry) bool { return only.ID == 0 || e.UserID == only.ID })
+		lines = engine.Map(entries, func(entry store.AuditEntry) Line {
+			user, _ := dir.User(entry.UserID)
+			line := Line{AuditEntry: entry, User: user.Name}
+			if entry.Query != nil {
+				line.SQL = entry.Query.Text
+			}
+			return line
+		})
+		return err
+	})
+	return lines, err
+}
+
+// Verify checks every link of the chain.
+func (l *Log) Verify() (check Check, err error) {
+	if err := l.Flush(); err != nil {
+		return check, err
+	}
+	err = l.db.View(func(tx *store.Tx) error {
+		if check.Checkpoint, err = l.checkpoint(tx); err != nil {
+			return err
+		}
+		if check.Entries, err = tx.VerifyAudit(); err != nil {
+			return err
+		}
+		last, err := tx.LatestAudit(1, func(store.AuditEntry) bool { return true })
+		if check.Head = check.Checkpoint.Hash; len(last) == 1 {
+			check.Head = last[0].Hash
+		}
+		return err
+	})
+	if broken, ok := errors.AsType[*store.BrokenChainError](err); ok {
+		return check, engine.Errorf(CodeBroken, "The chain is broken: %v.", broken).Remedy("Trust only the entries before it, and compare with a backup.")
+	}
+	check.OK = err == nil
+	return check, err
+}

@@ -1,0 +1,42 @@
+package receipt
+
+import (
+	"crypto/ed25519"
+	"encoding/base64"
+	"errors"
+	"slices"
+
+	"github.com/otflash/flash/engine"
+)
+
+func (s KeySet) find(id string) (ed25519.PublicKey, error) {
+	if i := slices.IndexFunc(s.Keys, func(k PublicKey) bool { return k.ID == id }); i >= 0 {
+		if key, err := base64.RawURLEncoding.DecodeString(s.Keys[i].X); err == nil && len(key) == ed25519.PublicKeySize {
+			return key, nil
+		}
+	}
+	return nil, engine.Errorf(CodeInvalid, "The receipt names the key %q, which is not among the known keys.", id).
+		Remedy("Verify in the workspace that issued it, or pass that server's /.well-known/flash-receipt-keys with --key.")
+}
+
+// A KeySet is a JSON Web Key Set of receipt keys, retired ones included.
+type KeySet struct {
+	Keys []PublicKey `json:"keys"`
+}
+
+// A PublicKey is an Ed25519 key as RFC 8037 writes it.
+type PublicKey struct {
+	ID      string `json:"kid"`
+	Type    string `json:"kty"`
+	Curve   string `json:"crv"`
+	X       string `json:"x"`
+	Retired bool   `json:"retired"`
+}
+
+// Vouches reports whether signature is what Signer.Signature gave for value under one of the keys.
+func (s KeySet) Vouches(keyID string, value any, signature string) bool {
+	key, keyErr := s.find(keyID)
+	signed, valueErr := engine.Canonical(value)
+	decoded, signatureErr := base64.RawURLEncoding.Strict().DecodeString(signature)
+	return errors.Join(keyErr, valueErr, signatureErr) == nil && ed25519.Verify(key, signed, decoded)
+}

@@ -1,0 +1,162 @@
+// Package backup writes a whole workspace to one archive, and makes a workspace from one.
+package backup
+
+import (
+	"archive/tar"
+	"cmp"
+	"compress/gzip"
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/google/renameio/v2"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/trust"
+	"github.com/otflash/flash/store"
+)
+
+// The ways in which a backup or restore is refused.
+const (
+	CodeInvalid  engine.Code = "BACKUP_INVALID"
+	CodeOccupied engine.Code = "WORKSPACE_EXISTS"
+)
+
+// manifestName is an archive's first entry.
+const manifestName = "flash-backup.json"
+
+// parts are what a workspace is made of. Of state/, the index and caches are left out, since they are built again.
+var parts = []string{store.DataDir, store.SettingsFile, store.StateDir, store.CatalogDir}
+
+// A Manifest describes an archive.
+type Manifest struct {
+	Format    int       `json:"format"`
+	CreatedAt time.Time `json:"createdAt"`
+}
+
+// A Summary tells what was written.
+type Summary struct {
+	Manifest
+	File  string `json:"file"`
+	Files int    `json:"files"`
+	Bytes int64  `json:"bytes"`
+}
+
+type writer struct {
+	ctx      context.Context
+	archive  *tar.Writer
+	progress engine.Reporter
+	summary  Summary
+}
+
+// Write saves a workspace as a gzipped tar file, which appears whole or not at all.
+// Queries go on meanwhile, but nothing may change the catalog or the tables.
+func Write(ctx context.Context, core trust.Core, file string, progress engine.Reporter) (Summary, error) {
+	if err := checkTarget(core.Root, file); err != nil {
+		return Summary{}, err
+	}
+	state := filepath.Join(core.Root, store.TempDir, engine.NewID("backup"))
+	defer os.Remove(state)
+	if err := core.Audit.Flush(); err != nil {
+		return Summary{}, err
+	}
+	if err := core.DB.CopyTo(state); err != nil {
+		return Summary{}, err
+	}
+	out, err := renameio.NewPendingFile(file, renameio.WithPermissions(0o600), renameio.WithTempDir(filepath.Dir(file)))
+	if err != nil {
+		return Summary{}, err
+	}
+	defer out.Cleanup() //nolint:errcheck // it does nothing once the file is in place
+
+	packed, _ := gzip.NewWriterLevel(out, gzip.BestSpeed) // the level is valid
+	w := &writer{ctx: ctx, archive: tar.NewWriter(packed), progress: progress, summary: Summary{Manifest: Manifest{Format: store.Format(), CreatedAt: core.Now().UTC()}, File: file}}
+	err = cmp.Or(w.addManifest(), w.add(store.StateFile, state, nil))
+	for _, name := range []string{store.SettingsFile, store.CatalogDir, store.DataDir, store.TablesDir} {
+		if err == nil {
+			err = w.add(name, filepath.Join(core.Root, name), nil)
+		}
+	}
+	if err := errors.Join(err, w.archive.Close(), packed.Close()); err != nil {
+		return Summary{}, err
+	}
+	if err := out.CloseAtomicallyReplace(); err != nil {
+		return Summary{}, err
+	}
+	return w.summary, core.DB.Update(func(tx *store.Tx) error {
+		return tx.Audit(store.AuditEntry{Time: core.Now(), Action: "workspace.backup", Subject: filepath.Base(file)})
+	})
+}
+
+func checkTarget(root, file string) error {
+	folder, err := filepath.EvalSymlinks(filepath.Dir(file))
+	if err != nil {
+		return err
+	}
+	for _, part := range parts {
+		own, err := filepath.EvalSymlinks(filepath.Join(root, part))
+		if within, _ := filepath.Rel(own, folder); err == nil && filepath.IsLocal(within) {
+			return engine.Errorf(engine.CodeInvalidArgument, "%s is inside the workspace's %s folder, which is backed up.", file, part).Remedy("Write it elsewhere, best to another disk.")
+		}
+	}
+	if info, err := os.Stat(file); err != nil || info.Mode().IsRegular() && info.Size() == 0 {
+		return nil //nolint:nilerr // there is nothing to lose
+	}
+	if err := read(file, func(Manifest, *tar.Reader, io.Reader) error { return nil }); err != nil {
+		return engine.Errorf(engine.CodeInvalidArgument, "%s exists, and is not an earlier backup.", file).Remedy("Choose another name.")
+	}
+	return nil
+}
+
+func (w *writer) addManifest() error {
+	content, err := json.Marshal(w.summary.Manifest)
+	if err := cmp.Or(err, w.archive.WriteHeader(&tar.Header{Name: manifestName, Size: int64(len(content)), Mode: 0o600, ModTime: w.summary.CreatedAt})); err != nil {
+		return err
+	}
+	_, err = w.archive.Write(content)
+	return err
+}
+
+// add follows links, as sources do. above holds the folders around this one, which a link must not lead back to.
+func (w *writer) add(name, from string, above []fs.FileInfo) error {
+	info, err := os.Stat(from)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil
+	case err != nil || w.ctx.Err() != nil:
+		return cmp.Or(err, w.ctx.Err())
+	case info.Mode().IsRegular():
+		return w.addFile(name, from, info)
+	case !info.IsDir() || slices.ContainsFunc(above, func(other fs.FileInfo) bool { return os.SameFile(info, other) }):
+		return nil
+	}
+	entries, err := os.ReadDir(from)
+	for i := 0; i < len(entries) && err == nil; i++ {
+		err = w.add(path.Join(name, entries[i].Name()), filepath.Join(from, entries[i].Name()), append(above, info))
+	}
+	return err
+}
+
+func (w *writer) addFile(name, from string, info fs.FileInfo) error {
+	file, err := os.Open(from)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	w.progress(engine.Progress{Step: "Saving " + name})
+	if err := w.archive.WriteHeader(&tar.Header{Name: name, Size: info.Size(), Mode: int64(info.Mode().Perm()), ModTime: info.ModTime(), Format: tar.FormatPAX}); err != nil {
+		return err
+	}
+	w.summary.Files, w.summary.Bytes = w.summary.Files+1, w.summary.Bytes+info.Size()
+	if _, err = io.CopyN(w.archive, file, info.Size()); errors.Is(err, io.EOF) {
+		return engine.Errorf(engine.CodeFileUnavailable, "%s changed while it was being saved.", name).Retry().Remedy("Try again once it has been written.")
+	}
+	return err
+}

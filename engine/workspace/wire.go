@@ -1,0 +1,95 @@
+package workspace
+
+import (
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/ask/analysis"
+	"github.com/otflash/flash/engine/ask/keyword"
+	"github.com/otflash/flash/engine/ask/search"
+	"github.com/otflash/flash/engine/change/agent"
+	"github.com/otflash/flash/engine/change/approval"
+	"github.com/otflash/flash/engine/change/artifact"
+	"github.com/otflash/flash/engine/change/authoring"
+	"github.com/otflash/flash/engine/change/business"
+	"github.com/otflash/flash/engine/knowledge"
+	"github.com/otflash/flash/engine/knowledge/confirm"
+	"github.com/otflash/flash/engine/knowledge/doctable"
+	"github.com/otflash/flash/engine/knowledge/graph"
+	"github.com/otflash/flash/engine/load"
+	"github.com/otflash/flash/engine/load/ingest"
+	"github.com/otflash/flash/engine/meaning/dashboard"
+	"github.com/otflash/flash/engine/meaning/metric"
+	"github.com/otflash/flash/engine/meaning/release"
+	"github.com/otflash/flash/engine/rows/query"
+	"github.com/otflash/flash/engine/rows/sql"
+	"github.com/otflash/flash/engine/trust/access"
+	"github.com/otflash/flash/store/catalog"
+)
+
+// wire builds the services, each from those before it. Where a lower one needs a higher one, it is handed a function.
+func (w *Workspace) wire(backend query.Backend) {
+	w.Access.CheckFiltersWith(sql.CheckRowFilter)
+	w.Query = query.NewService(w.Core, backend, w.options.Query)
+	w.wireData()
+	w.wireMeaning()
+	w.wireAsking()
+	w.wireChanges(backend)
+	w.Listers = map[string][]access.Lister{
+		"tables":            {access.ListTables},
+		"answers":           {w.Artifacts.ListAnswers},
+		"pinboards":         {w.Dashboards.ListPinboards},
+		"documents":         {w.Knowledge.ListDocuments},
+		"knowledgeBindings": {knowledge.ListBindings},
+	}
+}
+
+func (w *Workspace) wireData() {
+	tables := ingest.Options{
+		DuckDB:    w.options.duckDB(w.Root, w.options.ImportMemory),
+		Retention: w.options.Retention.TableVersions,
+	}
+	if w.options.QueryDoris {
+		tables.Doris = w.Doris
+	}
+	w.Ingest = ingest.NewService(w.Core, tables)
+	w.Knowledge = knowledge.NewService(w.Core, w.Ingest.Amend)
+	w.OnClose(w.Knowledge.Close)
+	w.Load = load.Service{Ingest: w.Ingest, Knowledge: w.Knowledge}
+	w.Graph = graph.NewService(w.Core, w.Knowledge)
+	w.DocumentTables = doctable.NewService(w.Core, w.Knowledge)
+	w.Statements = confirm.NewService(w.Core, w.Knowledge)
+}
+
+func (w *Workspace) wireMeaning() {
+	w.Metrics = metric.NewService(w.Core, w.Query, w.Ingest.IsStale)
+	w.Dashboards = dashboard.NewService(w.Core, w.Metrics)
+	w.Models = release.NewService(w.Core, w.Query)
+	w.Models.HasSystem = business.HasSystem
+}
+
+func (w *Workspace) wireAsking() {
+	w.Keywords = keyword.NewService(w.Core, w.Query, w.options.Language)
+	w.Keywords.Extras = publishedTerms
+	w.Search = search.NewService(w.Core, w.Keywords, w.Metrics)
+	w.OnClose(w.Search.Close)
+	w.Analysis = analysis.NewService(w.Core, w.Keywords, w.Query, w.Metrics, w.Knowledge)
+	w.OnClose(w.Analysis.Close)
+}
+
+// publishedTerms lets keywords name the measures and follow the links of published models.
+func publishedTerms(view *access.View) keyword.Extras {
+	terms, links := release.Published(view)
+	measures := engine.Map(terms, func(term release.Term) []catalog.Measure { return term.Parts })
+	return keyword.Extras{Measures: measures, Links: links}
+}
+
+func (w *Workspace) wireChanges(backend query.Backend) {
+	w.Authoring = authoring.NewService(w.Core, w.Ingest, w.creating)
+	w.Plans = approval.NewService(w.Core, w.options.PlanLifetime, w.options.URL)
+	w.Business = business.NewService(w.Core, w.Plans, w.Query, backend)
+	w.Artifacts = artifact.NewService(w.Core, w.Plans, w.Metrics, w.Dashboards, w.Models)
+	w.Dashboards.Pinboards = w.Artifacts.Pinboards
+	if w.options.Agent.Client != nil {
+		w.Agent = agent.NewService(w.Core, w.options.Agent)
+		w.OnClose(w.Agent.Close)
+	}
+}

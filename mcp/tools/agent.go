@@ -1,0 +1,48 @@
+package tools
+
+import (
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/change/agent"
+)
+
+const agentTool = "dfc_ontology_agent"
+
+type taskContract struct {
+	Contract string `json:"contractVersion" required:"true" enum:"ontology-agent-task-v1"`
+}
+
+type taskStartArgs struct {
+	taskContract
+	Keyed
+	agent.Task
+}
+
+type taskArgs struct {
+	taskContract
+	NamedOntology
+	RunID string `json:"runId" required:"true"`
+}
+
+func (s adapters) agentTools() []*Tool {
+	scopes := needs(engine.ScopeMetadata)
+	return []*Tool{{
+		Name: agentTool, title: "Delegate a task", Writes: true,
+		description: "Has the server's model do a task with your tools, in the background. start again with the same key resumes it. Its answer proves nothing; its receipts do.",
+		recovery:    recovery{agentTool, []string{"contractVersion", "action", "ontologyId", "runId", "mode", "instruction", "idempotencyKey"}},
+		offered:     func(engine.Caller) bool { return s.Agent != nil },
+		actions: []action{
+			strictly("start", scopes, 2*largeRequest, func(caller engine.Caller, ontology engine.OntologyRef, args taskStartArgs) (agent.Run, error) {
+				if args.Mode == "AUTHORING" && !s.Features.Artifacts {
+					return agent.Run{}, engine.Errorf(engine.CodeInvalidArgument, "Authoring is switched off here.").Remedy("Use QUERY, or ask an admin to set features.artifacts.")
+				}
+				return s.Agent.Start(caller, ontology, args.Key, args.Task)
+			}),
+			strictly("status", scopes, smallRequest, func(caller engine.Caller, ontology engine.OntologyRef, args taskArgs) (agent.Run, error) {
+				return s.Agent.Status(caller, ontology, args.RunID)
+			}),
+			strictly("cancel", scopes, smallRequest, func(caller engine.Caller, ontology engine.OntologyRef, args taskArgs) (agent.Run, error) {
+				return s.Agent.Cancel(caller, ontology, args.RunID)
+			}),
+		},
+	}}
+}

@@ -1,0 +1,37 @@
+package tools
+
+import (
+	"context"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/store"
+)
+
+// InOntology is embedded in the arguments of every tool that works within one ontology.
+type InOntology struct {
+	OntologyID store.ID `json:"ontologyId"`
+}
+
+func (a InOntology) ref() engine.OntologyRef { return engine.OntologyRef{ID: a.OntologyID} }
+
+type resourcesArgs struct {
+	InOntology
+	ResourceTypes []string `json:"resourceTypes" enum:"tables,answers,pinboards,documents,knowledgeBindings" doc:"Default: all."`
+	engine.Paging
+}
+
+func (s adapters) ontologyTools() []*Tool {
+	return []*Tool{{
+		Name: "dfc_ontologies", title: "List ontologies",
+		description: "Lists the ontologies (named groups of tables and documents) that you can read. Start here: if there are several, other tools need an ontologyId.",
+		actions: []action{does("", needs(engine.ScopeMetadata), func(_ context.Context, caller engine.Caller, paging engine.Paging) (engine.List[engine.Resource], error) {
+			return s.Access.Ontologies(caller, paging)
+		})},
+	}, {
+		Name: "dfc_ontology_resources", title: "List an ontology's resources",
+		description: "Lists what an ontology holds, with the ids that other tools take. Each type is paged on its own.",
+		actions: []action{does("", needs(engine.ScopeMetadata), func(_ context.Context, caller engine.Caller, args resourcesArgs) (map[string]engine.List[engine.Resource], error) {
+			return s.Access.Resources(caller, args.ref(), args.ResourceTypes, args.Paging, s.Listers)
+		})},
+	}}
+}

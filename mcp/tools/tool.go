@@ -1,0 +1,134 @@
+package tools
+
+import (
+	"bytes"
+	"context"
+	"reflect"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/trust/access"
+)
+
+// A Tool is one MCP tool. It has one unnamed action, or several chosen by its "action" argument.
+type Tool struct {
+	Name        string
+	title       string
+	description string
+	// Writes marks a tool that changes something, so that it is never sent twice.
+	Writes bool
+	// additive marks a write that replaces and ends nothing, and cumulative one that acts again when it is repeated.
+	additive, cumulative bool
+	recovery             recovery
+	// offered says whether the tool exists at all for a caller; nil means always.
+	offered func(engine.Caller) bool
+	actions []action
+	// Page is the MCP App that draws its results.
+	Page string
+}
+
+// An action is an engine method with the shape of its arguments and the scopes that it needs.
+type action struct {
+	name   string
+	scopes []engine.Scope
+	// anyOf, in place of scopes, lists those of which one is enough.
+	anyOf  []engine.Scope
+	fields []field
+	// result is set on a strict action. A tool with no other declares it as its output.
+	result reflect.Type
+	run    func(context.Context, engine.Caller, arguments) (any, error)
+}
+
+// arguments are those of a call, each still as JSON.
+type arguments map[string]jsontext.Value
+
+// ParseArguments splits the arguments of a call. It returns nil if they are there, but are not an object.
+func ParseArguments(raw jsontext.Value) arguments {
+	given := arguments{}
+	isAbsent := len(bytes.TrimSpace(raw)) == 0 || raw.Kind() == 'n'
+	if !isAbsent && json.Unmarshal(raw, &given) != nil {
+		return nil
+	}
+	return given
+}
+
+// does adapts a function to an action. A's struct tags give both the schema and its enforcement.
+func does[A, R any](name string, scopes []engine.Scope, run func(context.Context, engine.Caller, A) (R, error)) action {
+	fields := fieldsOf(reflect.TypeFor[A]())
+	return action{name: name, scopes: scopes, fields: fields, run: func(ctx context.Context, caller engine.Caller, given arguments) (any, error) {
+		var args A
+		if err := decodeArguments(name, given, fields, reflect.ValueOf(&args).Elem()); err != nil {
+			return nil, err
+		}
+		return run(ctx, caller, args)
+	}}
+}
+
+// needed returns the scopes that these rights must include.
+func (a *action) needed(rights access.Rights) []engine.Scope {
+	if a.anyOf == nil {
+		return a.scopes
+	}
+	held := max(slices.IndexFunc(a.anyOf, func(s engine.Scope) bool { return rights.Has(s) }), 0)
+	return a.anyOf[held : held+1]
+}
+
+func needs(scopes ...engine.Scope) []engine.Scope { return scopes }
+
+// IsOffered reports whether the tool exists at all for a caller.
+func (t *Tool) IsOffered(caller engine.Caller) bool { return t.offered == nil || t.offered(caller) }
+
+func (t *Tool) usableActions(rights access.Rights) []action {
+	return slices.DeleteFunc(slices.Clone(t.actions), func(a action) bool { return !rights.Has(a.needed(rights)...) })
+}
+
+// IsVisible reports whether tools/list shows the tool.
+func (t *Tool) IsVisible(caller engine.Caller, rights access.Rights) bool {
+	return t.IsOffered(caller) && len(t.usableActions(rights)) > 0
+}
+
+// choose finds the action that the arguments ask for, or returns nil.
+func (t *Tool) choose(given arguments) *action {
+	if t.actions[0].name == "" {
+		return &t.actions[0]
+	}
+	var name string
+	_ = json.Unmarshal(given["action"], &name) // anything but a string names no action
+	if i := slices.IndexFunc(t.actions, func(a action) bool { return a.name == name }); i >= 0 {
+		return &t.actions[i]
+	}
+	return nil
+}
+
+// HasAction reports whether the arguments ask for one of the tool's actions.
+func (t *Tool) HasAction(given arguments) bool { return t.choose(given) != nil }
+
+// Scopes returns those that a call needs. One that names no action needs none, if the rights allow any action.
+func (t *Tool) Scopes(c Call) []engine.Scope {
+	if chosen := t.choose(c.Arguments); chosen != nil {
+		return chosen.needed(c.Rights)
+	}
+	if len(t.usableActions(c.Rights)) == 0 {
+		return t.actions[0].needed(c.Rights)
+	}
+	return nil
+}
+
+func (t *Tool) call(ctx context.Context, c Call) (any, error) {
+	if c.Arguments == nil {
+		return nil, engine.Errorf(engine.CodeInvalidArgument, "The arguments are not a JSON object.").Remedy("Send an object that follows the tool's inputSchema.")
+	}
+	chosen := t.choose(c.Arguments)
+	if chosen == nil {
+		names := engine.Map(t.usableActions(c.Rights), func(a action) string { return a.name })
+		return nil, engine.Errorf(engine.CodeInvalidArgument, "%s needs an action, one of %s.", t.Name, engine.QuoteList(names, ", ")).Remedy("Set action to one of those.")
+	}
+	if chosen.name != "" {
+		delete(c.Arguments, "action")
+	}
+	result, err := chosen.run(ctx, c.Caller, c.Arguments)
+	return result, t.WithRecovery(err, c.Arguments)
+}

@@ -1,0 +1,83 @@
+package daemon
+
+import (
+	"net"
+	"regexp"
+	"slices"
+	"time"
+
+	"github.com/otflash/flash/engine/rows/doris"
+)
+
+const (
+	backendDuckDB = "duckdb"
+	backendDoris  = "doris"
+)
+
+// EngineSettings choose where queries run.
+type EngineSettings struct {
+	Backend string `toml:"backend"`
+}
+
+// DorisSettings say how to reach a cluster.
+type DorisSettings struct {
+	Frontends      []string `toml:"frontends"`
+	Database       string   `toml:"database"`
+	User           string   `toml:"user"`
+	PasswordEnv    string   `toml:"password_env"`
+	PasswordFile   string   `toml:"password_file"`
+	TLS            bool     `toml:"tls"`
+	LoadTLS        bool     `toml:"load_tls"`
+	CAFile         string   `toml:"ca_file"`
+	HTTPPort       int      `toml:"http_port"`
+	Backends       []string `toml:"backends"`
+	ConnectTimeout Duration `toml:"connect_timeout"`
+	Replicas       int      `toml:"replicas"`
+	PartSize       Bytes    `toml:"part_size"`
+}
+
+func defaultDoris() DorisSettings {
+	return DorisSettings{
+		Frontends: []string{}, Backends: []string{}, Database: "flash", User: "flash",
+		HTTPPort: 8030, ConnectTimeout: Duration{2 * time.Second}, Replicas: 3, PartSize: 128 << 20,
+	}
+}
+
+var dorisDatabase = regexp.MustCompile(`^[A-Za-z][\w-]*$`)
+
+func (s *Settings) checkBackend() error {
+	d := s.Doris
+	for _, address := range slices.Concat(d.Frontends, d.Backends) {
+		if host, port, err := net.SplitHostPort(address); err != nil || host == "" || port == "" {
+			return invalidSettings(`doris.frontends and doris.backends hold host:port, such as "doris.example.com:9030".`)
+		}
+	}
+	switch {
+	case s.Engine.Backend != backendDuckDB && s.Engine.Backend != backendDoris:
+		return invalidSettings(`engine.backend is "duckdb" or "doris".`)
+	case s.Engine.Backend == backendDoris && len(d.Frontends) == 0:
+		return invalidSettings("the Doris backend needs doris.frontends.")
+	case !dorisDatabase.MatchString(d.Database):
+		return invalidSettings("doris.database starts with a letter, and holds only letters, digits, _ and -.")
+	case d.PasswordEnv != "" && d.PasswordFile != "":
+		return invalidSettings("give doris.password_env or doris.password_file, not both.")
+	case d.CAFile != "" && !d.TLS && !d.LoadTLS:
+		return invalidSettings("doris.ca_file has no effect without doris.tls or doris.load_tls.")
+	case d.Replicas < 1 || d.PartSize < 1 || d.HTTPPort < 1 || d.ConnectTimeout.Duration <= 0:
+		return invalidSettings("doris.replicas, part_size, http_port and connect_timeout must be above zero.")
+	}
+	return nil
+}
+
+// options returns nil unless a cluster is named.
+func (d DorisSettings) options(root string) *doris.Options {
+	if len(d.Frontends) == 0 {
+		return nil
+	}
+	return &doris.Options{
+		Frontends: d.Frontends, Backends: d.Backends, HTTPPort: d.HTTPPort, User: d.User, Database: d.Database,
+		PasswordEnv: d.PasswordEnv, PasswordFile: inWorkspace(root, d.PasswordFile),
+		TLS: d.TLS, LoadTLS: d.LoadTLS, CAFile: inWorkspace(root, d.CAFile),
+		ConnectTimeout: d.ConnectTimeout.Duration, Replicas: d.Replicas, PartBytes: int64(d.PartSize),
+	}
+}

@@ -1,0 +1,176 @@
+package web
+
+import (
+	"maps"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+	"github.com/go-json-experiment/json"
+	"github.com/goccy/go-yaml"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/change/approval"
+	"github.com/otflash/flash/engine/change/business"
+	"github.com/otflash/flash/engine/knowledge/confirm"
+	"github.com/otflash/flash/store"
+)
+
+// wholeContext makes a diff show the unchanged lines too.
+const wholeContext = 1 << 20
+
+// An inbox is what waits for a user's decision.
+type inbox struct {
+	Plans     []approval.Review
+	Questions []confirm.Question
+}
+
+// Count counts both kinds.
+func (i inbox) Count() int { return len(i.Plans) + len(i.Questions) }
+
+func (s *Studio) inboxOf(user store.User) (waiting inbox, err error) {
+	if waiting.Plans, err = s.Plans.Waiting(user); err != nil {
+		return waiting, err
+	}
+	waiting.Questions, err = s.Statements.Unconfirmed(user)
+	return waiting, err
+}
+
+func (s *Studio) showApprovals(v *visit) error {
+	reminders, err := s.Plans.Reminders(v.User)
+	if err != nil {
+		return err
+	}
+	return v.page("approvals", reminders)
+}
+
+// A changedField is one line of a record, before and after.
+type changedField struct {
+	Name          string
+	Before, After any
+}
+
+// Differs reports whether the plan changes the field.
+func (f changedField) Differs() bool { return f.Before != f.After }
+
+type planPage struct {
+	approval.Review
+	// Fields are a business record's. Any other plan has Lines.
+	Fields  []changedField
+	Lines   []diffLine
+	Figures figures
+	// Unfinished marks a person's own plan that is approved, and not yet applied.
+	Unfinished bool
+}
+
+func (s *Studio) showPlan(v *visit) error {
+	review, err := s.Plans.Review(v.User, v.r.PathValue("id"))
+	if err != nil {
+		return err
+	}
+	p := planPage{Review: review, Figures: engine.Map(review.Summary.Previews, func(shown approval.Preview) figure {
+		return figure{Title: shown.Title, Chart: shown.Chart, Dimensions: shown.Dimensions, Result: &shown.Result}
+	})}
+	if p.Unfinished, err = s.Artifacts.AwaitsFinish(review.Plan); err != nil {
+		return err
+	}
+	if review.Kind == business.PlanKind {
+		p.Fields, err = recordChanges(review.Summary)
+	} else {
+		p.Lines, err = definitionChanges(review.Summary)
+		s.nameTables(v, p.Lines)
+	}
+	if err != nil {
+		return err
+	}
+	return v.page("plan", p)
+}
+
+func recordChanges(summary approval.Summary) ([]changedField, error) {
+	var before, after business.Record
+	state := changedField{Name: "state"}
+	if summary.Before != nil {
+		if err := json.Unmarshal(summary.Before, &before); err != nil {
+			return nil, err
+		}
+		state.Before = before.State
+	}
+	err := json.Unmarshal(summary.After, &after)
+	state.After = after.State
+	return append([]changedField{state}, engine.Map(slices.Sorted(maps.Keys(after.Fields)), func(name string) changedField {
+		return changedField{name, before.Fields[name], after.Fields[name]}
+	})...), err
+}
+
+// definitionChanges compares the two sides as YAML, which is how people read the catalog.
+func definitionChanges(summary approval.Summary) ([]diffLine, error) {
+	var sides [2]string
+	for i, side := range [][]byte{summary.Before, summary.After} {
+		if side != nil {
+			text, err := yaml.JSONToYAML(side)
+			if err != nil {
+				return nil, err
+			}
+			sides[i] = string(text)
+		}
+	}
+	if summary.Before == nil {
+		return engine.Map(strings.Split(strings.TrimSpace(sides[1]), "\n"), func(line string) diffLine { return diffLine{Text: line} }), nil
+	}
+	diff, err := udiff.ToUnified("a/", "b/", sides[0], udiff.Lines(sides[0], sides[1]), wholeContext)
+	return slices.DeleteFunc(diffLines(diff), func(line diffLine) bool { return line.Class == "file" || line.Class == "hunk" }), err
+}
+
+// nameTables adds the table's name to each line that binds a model's object to an id.
+func (s *Studio) nameTables(v *visit, lines []diffLine) {
+	for _, ontology := range v.Frame.Ontologies {
+		view, err := s.Access.View(v.caller, engine.OntologyRef{ID: ontology.ID})
+		if err != nil {
+			continue // the id alone is still exact
+		}
+		for _, table := range view.Tables {
+			for i, line := range lines {
+				if strings.HasSuffix(line.Text, " sourceAssetRef: table:"+table.ID.String()) {
+					lines[i].Text += "  # " + table.Name
+				}
+			}
+		}
+	}
+}
+
+func (s *Studio) decide(v *visit) error {
+	decision := v.Value("decision")
+	if decision != "approve" && decision != "reject" {
+		return errNoPage
+	}
+	if decision == "approve" {
+		if err := s.vouch(v); err != nil {
+			return v.again(s.showPlan, err)
+		}
+	}
+	review, err := s.Plans.Decide(v.User, approval.Verdict{ID: v.r.PathValue("id"), Approve: decision == "approve", Reason: v.trimmed("reason")})
+	if err == nil {
+		err = s.Artifacts.Finish(v.r.Context(), review.Plan)
+	}
+	if err != nil {
+		return v.again(s.showPlan, err)
+	}
+	return v.redirect(approval.ApprovalPath + url.PathEscape(review.ID))
+}
+
+func (s *Studio) showQuestion(v *visit) error {
+	question, err := s.Statements.Question(v.User, v.r.PathValue("id"))
+	if err != nil {
+		return err
+	}
+	return v.page("question", question)
+}
+
+func (s *Studio) confirm(v *visit) error {
+	question, err := s.Statements.Confirm(v.User, v.r.PathValue("id"))
+	if err != nil {
+		return v.again(s.showQuestion, err)
+	}
+	return v.redirect(confirm.ConfirmationPath + url.PathEscape(question.ID))
+}

@@ -1,0 +1,131 @@
+package web
+
+import (
+	"net/http"
+	"regexp"
+	"strings"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/ask/analysis"
+	"github.com/otflash/flash/engine/change/agent"
+	"github.com/otflash/flash/store"
+)
+
+// An askPage says what the conversation offers.
+type askPage struct {
+	// Ontology is zero where the page's address chooses it.
+	Ontology                              store.ID
+	Analysis, Agent, Reports, SaveAnswers bool
+}
+
+func (s *Studio) showAsk(v *visit) error {
+	return v.page("ask", askPage{
+		Ontology: v.view.Ontology.ID, Analysis: s.Features.Analysis, Agent: s.Agent != nil,
+		Reports: s.Features.Reports, SaveAnswers: s.Features.Artifacts && engine.HasRole(v.User, author),
+	})
+}
+
+// tenantID is any number, since one workspace is one tenant.
+var tenantID = regexp.MustCompile(`^\d{1,20}$`)
+
+// showEmbedded serves the conversation for a frame. The page holds no data: its script asks /uc/status who is signed in.
+func (s *Studio) showEmbedded(v *visit) error {
+	if !tenantID.MatchString(v.r.PathValue("tenant")) {
+		return errNoPage
+	}
+	v.w.Header().Del("X-Frame-Options")
+	v.w.Header().Set("Content-Security-Policy", basePolicy+ownForms+"; frame-ancestors "+strings.Join(append([]string{"'self'"}, s.FrameAncestors...), " "))
+	return v.page("embed", askPage{Analysis: s.Features.Analysis, Agent: s.Agent != nil})
+}
+
+type signInStatus struct {
+	SignedIn   bool              `json:"signedIn"`
+	User       string            `json:"user,omitempty"`
+	Ontologies []engine.Resource `json:"ontologies"`
+}
+
+func (s *Studio) tellStatus(v *visit) error {
+	if !v.SignedIn() {
+		v.answer(http.StatusUnauthorized, signInStatus{})
+		return nil
+	}
+	caller, err := s.Access.InPerson(v.User, engine.EndpointOntology)
+	if err != nil {
+		return err
+	}
+	ontologies, err := everyPage(func(paging engine.Paging) (engine.List[engine.Resource], error) {
+		return s.Access.Ontologies(caller, paging)
+	})
+	return v.reply(signInStatus{SignedIn: true, User: v.User.Name, Ontologies: ontologies}, err)
+}
+
+var errSwitchedOff = &problem{status: http.StatusForbidden, Phrase: "problem.off"}
+
+// dictionary is the language that questions are read in. An English page leaves that to the workspace's setting.
+func (v *visit) dictionary() string {
+	if v.Language == "zh" {
+		return "zh-CN"
+	}
+	return ""
+}
+
+type words struct {
+	Text string `json:"text"`
+}
+
+func (s *Studio) suggest(v *visit) error {
+	var typed words
+	if err := v.decode(&typed); err != nil {
+		return err
+	}
+	return v.reply(s.Keywords.Complete(v.r.Context(), v.caller, v.ontology(), v.dictionary(), typed.Text))
+}
+
+func (s *Studio) startAnalysis(v *visit) error {
+	if !s.Features.Analysis {
+		return errSwitchedOff
+	}
+	var question words
+	if err := v.decode(&question); err != nil {
+		return err
+	}
+	return v.reply(s.Analysis.Ask(v.r.Context(), v.caller, v.ontology(), analysis.Request{Question: question.Text, Language: v.dictionary()}))
+}
+
+func (s *Studio) readAnalysis(v *visit) error {
+	return v.reply(s.Analysis.Get(v.caller, v.ontology(), analysis.Place{SessionID: v.r.PathValue("id")}))
+}
+
+func (s *Studio) refineAnalysis(v *visit) error {
+	var change analysis.Refinement
+	if err := v.decode(&change); err != nil {
+		return err
+	}
+	change.SessionID, change.IdempotencyKey = v.r.PathValue("id"), engine.NewID("key")
+	return v.reply(s.Analysis.Refine(v.r.Context(), v.caller, v.ontology(), change))
+}
+
+func (s *Studio) startTask(v *visit) error {
+	if s.Agent == nil {
+		return errSwitchedOff
+	}
+	var instruction words
+	if err := v.decode(&instruction); err != nil {
+		return err
+	}
+	return v.reply(s.Agent.Start(v.caller, v.ontology(), engine.NewID("key"), agent.Task{Mode: "QUERY", Instruction: instruction.Text}))
+}
+
+func (s *Studio) readTask(v *visit) error {
+	if s.Agent == nil {
+		return errSwitchedOff
+	}
+	return v.reply(s.Agent.Status(v.caller, v.ontology(), v.r.PathValue("id")))
+}
+
+func (s *Studio) cancelTask(v *visit) error {
+	if s.Agent == nil {
+		return errSwitchedOff
+	}
+	return v.reply(s.Agent.Cancel(v.caller, v.ontology(), v.r.PathValue("id")))
+}

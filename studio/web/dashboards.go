@@ -1,0 +1,153 @@
+package web
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/ask/analysis"
+	"github.com/otflash/flash/engine/meaning/dashboard"
+	"github.com/otflash/flash/engine/meaning/metric"
+	"github.com/otflash/flash/engine/rows/query"
+	"github.com/otflash/flash/store/catalog"
+)
+
+// filterPrefix starts the name of a query parameter that filters a dashboard by a field.
+const filterPrefix = "f."
+
+type boardsPage struct {
+	Boards  []dashboard.Board
+	Metrics []metric.Info
+	Answers []engine.Resource
+	Reports []analysis.Report
+}
+
+func (s *Studio) showBoards(v *visit) (err error) {
+	p := boardsPage{Metrics: metric.Visible(v.view)}
+	if p.Boards, err = s.Dashboards.Boards(v.view); err != nil {
+		return err
+	}
+	if p.Answers, err = s.Artifacts.ListAnswers(v.view); err != nil {
+		return err
+	}
+	if p.Reports, err = s.Analysis.Shelf(v.caller, v.ontology()); err != nil {
+		return err
+	}
+	return v.page("dashboards", p)
+}
+
+type dashboardPage struct {
+	dashboard.PageResult
+	Description string
+	Offers      dashboard.Offers
+	Figures     figures
+	Filtered    bool
+}
+
+func (s *Studio) showDashboard(v *visit) error {
+	boards, err := s.Dashboards.Boards(v.view)
+	if err != nil {
+		return err
+	}
+	at := slices.IndexFunc(boards, func(b dashboard.Board) bool { return b.ID == v.id() })
+	if at < 0 {
+		return errNoPage
+	}
+	board := boards[at].Dashboard
+	shown := board.Pages[max(slices.IndexFunc(board.Pages, func(p catalog.Page) bool { return p.ID == v.Value("page") }), 0)]
+	p := dashboardPage{Description: board.Description, Offers: s.Dashboards.Offers(v.r.Context(), v.caller, v.view, shown)}
+	selection := v.selection(&p.Offers)
+	p.Filtered = len(selection.Filters) > 0 || selection.Start != "" || selection.End != ""
+	if p.PageResult, err = s.Dashboards.Render(v.r.Context(), v.caller, v.view, board, shown.ID, selection); err != nil {
+		return err
+	}
+	p.Figures = engine.Map(p.Tiles, func(t dashboard.TileResult) figure {
+		return figure{Title: t.Title, Chart: t.Chart, Unit: t.Unit, Dimensions: t.Dimensions, Result: t.Result, Error: t.Error}
+	})
+	if err := p.Figures.sharedFailure(); err != nil && p.Filtered {
+		v.Failure, p.Figures = forPeople(err), nil
+	}
+	return v.page("dashboard", p)
+}
+
+// sharedFailure is the error of every figure that the page's dates apply to, if they all have the same.
+func (all figures) sharedFailure() *engine.Error {
+	dated := slices.DeleteFunc(slices.Clone(all), figure.IsTimeless)
+	if len(dated) == 0 || slices.ContainsFunc(dated, func(f figure) bool { return f.Error == nil || f.Error.Message != dated[0].Error.Message }) {
+		return nil
+	}
+	return dated[0].Error
+}
+
+// selection reads the filters in the address. It adds to offers those that they lack, so that none applies unseen.
+func (v *visit) selection(offers *dashboard.Offers) metric.Selection {
+	selection := metric.Selection{Start: v.trimmed("start"), End: v.trimmed("end")}
+	offers.Timed = offers.Timed || selection.Start != "" || selection.End != ""
+	for _, name := range slices.Sorted(maps.Keys(v.r.Form)) {
+		field, isFilter := strings.CutPrefix(name, filterPrefix)
+		value := v.Value(name)
+		if !isFilter || value == "" {
+			continue
+		}
+		at := slices.IndexFunc(offers.Fields, func(o dashboard.Offer) bool { return o.Field == field })
+		if at < 0 {
+			at, offers.Fields = len(offers.Fields), append(offers.Fields, dashboard.Offer{Field: field})
+		}
+		offer := &offers.Fields[at]
+		if len(offer.Values) > 0 && !slices.Contains(offer.Values, value) {
+			offer.Values = append(offer.Values, value)
+		}
+		selection.Filters = append(selection.Filters, catalog.Filter{Table: offer.Table, Field: field, Value: new(catalog.Scalar(value))})
+	}
+	return selection
+}
+
+type metricPage struct {
+	metric.Info
+	Figures figures
+}
+
+// showMetric charts one metric by a dimension, by time or by both.
+func (s *Studio) showMetric(v *visit) error {
+	metrics := metric.Visible(v.view)
+	at := slices.IndexFunc(metrics, func(m metric.Info) bool { return m.ID == v.Value("name") })
+	if at < 0 {
+		return errNoPage
+	}
+	info := metrics[at]
+	req := metric.Request{Metrics: []string{info.ID}, Grain: v.Value("grain"), MaxRows: query.MaxRows}
+	drawn := figure{Title: info.ID, Unit: info.Unit, Chart: "kpi"}
+	if req.Grain != "" {
+		req.GroupBy, drawn.Chart = []string{info.TimeColumn}, "line"
+	}
+	if by := v.Value("by"); by != "" {
+		req.GroupBy = append(req.GroupBy, by)
+		if req.Grain == "" {
+			req.OrderBy, drawn.Chart = []catalog.Order{{Field: info.ID, Direction: "desc"}}, "bar"
+		}
+	}
+	if result, err := s.Metrics.Query(v.r.Context(), v.caller, v.ontology(), req); err != nil {
+		drawn.Error = engine.Public(err)
+	} else {
+		drawn.Result, drawn.Dimensions = &result, len(result.Columns)-1
+		drawn.Title = strings.Join(slices.Concat([]string{info.ID}, req.GroupBy), " · ")
+	}
+	return v.page("metric", metricPage{info, figures{drawn}})
+}
+
+// chartFor picks a chart for a typed query that names none.
+func chartFor(q catalog.Query) string {
+	switch {
+	case len(q.Dimensions) == 0:
+		return "kpi"
+	case q.Dimensions[0].Grain != "":
+		return "line"
+	}
+	return "bar"
+}
+
+func answerFigure(title, chart string, q catalog.Query, result engine.TableResult) figure {
+	return figure{Title: title, Chart: cmp.Or(chart, chartFor(q)), Dimensions: len(q.Dimensions), Result: &result}
+}

@@ -1,0 +1,122 @@
+package web
+
+import (
+	"iter"
+	"strings"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/knowledge"
+	"github.com/otflash/flash/engine/rows/query"
+	"github.com/otflash/flash/engine/trust/access"
+	"github.com/otflash/flash/store"
+)
+
+// searchHits is how many passages a search shows.
+const searchHits = 20
+
+type listedTable struct {
+	holding
+	Description string
+	Columns     int
+}
+
+type listedDocument struct {
+	engine.Resource
+	Base string
+}
+
+type dataPage struct {
+	Tables    []listedTable
+	Documents []listedDocument
+	Pager     pager
+}
+
+func (s *Studio) showData(v *visit) error {
+	tables, err := s.holdings(v, v.view)
+	if err != nil {
+		return err
+	}
+	documents, err := s.Knowledge.ListDocuments(v.view)
+	if err != nil {
+		return err
+	}
+	listed := engine.Paginate(documents, v.paging())
+	return v.page("data", dataPage{
+		Tables: engine.Map(tables, func(h holding) listedTable {
+			if table := v.view.TableNamed(h.Name); table != nil {
+				return listedTable{h, table.Description, len(table.Columns)}
+			}
+			return listedTable{holding: h}
+		}),
+		Documents: engine.Map(listed.Items, func(d engine.Resource) listedDocument { return listedDocument{d, baseName(v.view, d.KnowledgeID)} }),
+		Pager:     pager{v.paging().Page, listed.HasMore},
+	})
+}
+
+func baseName(view *access.View, id store.ID) string {
+	for _, base := range view.KnowledgeBases {
+		if base.ID == id {
+			return base.Name
+		}
+	}
+	return ""
+}
+
+type tablePage struct {
+	query.TableDetail
+	SQL  string
+	Rows engine.TableResult
+}
+
+func (s *Studio) showTable(v *visit) error {
+	table, err := v.view.Table(v.id())
+	if err != nil {
+		return err
+	}
+	p := tablePage{SQL: query.SelectAll(*table)}
+	if p.TableDetail, err = s.Query.Describe(v.caller, v.ontology(), table.ID); err != nil {
+		return err
+	}
+	if p.Rows, err = s.Query.Run(v.r.Context(), v.caller, query.Request{Ontology: v.ontology(), SQL: p.SQL}); err != nil {
+		v.Failure = forPeople(err)
+	}
+	return v.page("table", p)
+}
+
+type documentPage struct {
+	knowledge.Detail
+	Base string
+	// Passage is the one that a search led to.
+	Passage *knowledge.Detail
+	Pager   pager
+}
+
+// Lines are those of the text, with their ends.
+func (p documentPage) Lines() iter.Seq[string] { return strings.Lines(p.Content) }
+
+func (s *Studio) showDocument(v *visit) (err error) {
+	var p documentPage
+	if p.Detail, err = s.Knowledge.Document(v.caller, v.ontology(), knowledge.Place{DocumentID: v.id()}, v.paging().Page); err != nil {
+		return err
+	}
+	if chunk := v.Value("passage"); chunk != "" {
+		passage, err := s.Knowledge.Chunk(v.caller, v.ontology(), knowledge.Place{DocumentID: v.id(), ChunkID: chunk})
+		if err != nil {
+			return err
+		}
+		p.Passage = &passage
+	}
+	p.Base, p.Pager = baseName(v.view, p.Source.KnowledgeID), pager{v.paging().Page, p.HasMore}
+	return v.page("document", p)
+}
+
+func (s *Studio) showSearch(v *visit) error {
+	if v.trimmed("q") == "" {
+		return v.page("search", nil)
+	}
+	found, err := s.Knowledge.Search(v.r.Context(), v.caller, v.ontology(), knowledge.SearchRequest{Query: v.Value("q"), TopK: searchHits})
+	if err != nil {
+		v.Failure = forPeople(err)
+	}
+	return v.page("search", found.Hits)
+}

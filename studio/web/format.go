@@ -1,0 +1,166 @@
+package web
+
+import (
+	"fmt"
+	"html/template"
+	"math/big"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"github.com/go-json-experiment/json"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/meaning/metric"
+	"github.com/otflash/flash/store/catalog"
+)
+
+// formats are the functions that templates can call. All return plain text, which the templates escape.
+var formats = template.FuncMap{
+	"add":         func(a, b int) int { return a + b },
+	"bytes":       func(n int64) string { return humanize.IBytes(uint64(n)) },
+	"forPeople":   forPeople,
+	"inFormTerms": optionFields.Replace,
+	"headline":    headline,
+	"has":         slices.Contains[[]string],
+	"heading":     heading,
+	"isNumeric":   numericType.MatchString,
+	"join":        strings.Join,
+	"json":        asJSON,
+	"list":        func(items ...string) []string { return items },
+	"isDate":      func(sqlType string) bool { return strings.HasPrefix(sqlType, "DATE") },
+	"lower":       strings.ToLower,
+	"minutes":     func(seconds int) int { return seconds / 60 },
+	"yaml":        func(value any) string { return string(catalog.Render(value)) },
+	"text":        text,
+	"tone":        tone,
+}
+
+var (
+	numericType = regexp.MustCompile(`INT|DECIMAL|DOUBLE|FLOAT`)
+	headingLine = regexp.MustCompile(`^#{1,6} (.+)`)
+	plainNumber = regexp.MustCompile(`^(-?)(\d+)(\.\d+)?$`)
+)
+
+func text(value any) string {
+	if value == nil {
+		return "—"
+	}
+	return fmt.Sprint(value)
+}
+
+// grouped puts commas into a number's text, which keeps every digit.
+func grouped(value any) string {
+	parts := plainNumber.FindStringSubmatch(text(value))
+	if parts == nil {
+		return text(value)
+	}
+	whole := parts[2]
+	for at := len(whole) - 3; at > 0; at -= 3 {
+		whole = whole[:at] + "," + whole[at:]
+	}
+	return parts[1] + whole + parts[3]
+}
+
+// headlineDigits is how many decimals a large figure keeps, not counting the zeros that lead a small one.
+const headlineDigits = 4
+
+// headline is grouped, but rounds a long fraction and says so.
+func headline(value any) string {
+	parts := plainNumber.FindStringSubmatch(text(value))
+	if parts == nil {
+		return text(value)
+	}
+	fraction, kept := strings.TrimPrefix(parts[3], "."), headlineDigits
+	if parts[2] == "0" {
+		kept += len(fraction) - len(strings.TrimLeft(fraction, "0"))
+	}
+	if len(strings.TrimRight(fraction, "0")) <= kept {
+		return grouped(value)
+	}
+	number, _ := new(big.Rat).SetString(parts[0]) // it is a plain number
+	return "≈\u00a0" + grouped(number.FloatString(kept))
+}
+
+// heading returns the words of a line that Markdown marks as one, or "".
+func heading(line string) string {
+	if match := headingLine.FindStringSubmatch(line); match != nil {
+		return match[1]
+	}
+	return ""
+}
+
+func asJSON(value any) (string, error) {
+	data, err := json.Marshal(value)
+	return string(data), err
+}
+
+// tone is the colour of a state's badge.
+func tone(state any) string {
+	switch text(state) {
+	case "fresh", "live in Doris", "READY", "APPLIED", "COMPLETED", "CONFIRMED":
+		return "good"
+	case "REJECTED", "CONFLICT", "FAILED", "files missing":
+		return "bad"
+	case "EXPIRED", "CANCELLED", "SUPERSEDED":
+		return ""
+	}
+	return "warn"
+}
+
+// When writes a time in the workspace's zone.
+func (v *visit) When(t time.Time) string {
+	if t.IsZero() {
+		return text(nil)
+	}
+	return t.In(v.now().Location()).Format("2006-01-02 15:04")
+}
+
+// A figure is a table result with the way to draw it. Its first Dimensions columns are dimensions.
+type figure struct {
+	Title, Chart, Unit string
+	Dimensions         int
+	Result             *engine.TableResult
+	Error              *engine.Error
+}
+
+// IsTimeless reports a figure that has no time for the page's dates to apply to.
+func (f figure) IsTimeless() bool { return f.Error != nil && f.Error.Code == metric.CodeNoTime }
+
+// IsRowFiltered reports a figure that counts only the rows which the user's rules allow.
+func (f figure) IsRowFiltered() bool {
+	if f.Result == nil {
+		return false
+	}
+	for _, table := range f.Result.Receipt.Tables {
+		if table.RowFiltered {
+			return true
+		}
+	}
+	return false
+}
+
+// IsKPI reports whether the figure is one row of measures, to be shown large.
+func (f figure) IsKPI() bool {
+	return f.Chart == "kpi" && (f.Result == nil || len(f.Result.Rows) == 1 && f.Dimensions == 0)
+}
+
+// IsChart reports whether the renderer can draw the figure. Any other is a table.
+func (f figure) IsChart() bool {
+	most := map[string]int{"bar": 2, "line": 2, "area": 2, "pie": 1}[f.Chart]
+	return len(f.Result.Rows) > 0 && f.Dimensions > 0 && f.Dimensions <= most && f.Dimensions < len(f.Result.Columns)
+}
+
+// figures are drawn in two grids, with the large numbers first.
+type figures []figure
+
+// Grids returns those that have something in them.
+func (all figures) Grids() []figures {
+	grids := []figures{
+		slices.DeleteFunc(slices.Clone(all), func(f figure) bool { return !f.IsKPI() }),
+		slices.DeleteFunc(slices.Clone(all), figure.IsKPI),
+	}
+	return slices.DeleteFunc(grids, func(grid figures) bool { return len(grid) == 0 })
+}

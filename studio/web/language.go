@@ -1,0 +1,70 @@
+package web
+
+import (
+	"cmp"
+	"fmt"
+	"io/fs"
+	"sync"
+
+	"github.com/BurntSushi/toml"
+	"golang.org/x/text/language"
+)
+
+const (
+	languageCookie    = "flash-language"
+	themeCookie       = "flash-theme"
+	preferenceSeconds = 365 * 24 * 60 * 60
+)
+
+var (
+	languages       = []language.Tag{language.English, language.Chinese}
+	languageMatcher = language.NewMatcher(languages)
+)
+
+// phrases maps a key to its text in each language. Each area of the Studio has a TOML file of them in pages/.
+var phrases = sync.OnceValue(func() map[string]map[string]string {
+	all := map[string]map[string]string{}
+	names, _ := fs.Glob(files, "pages/*.toml") // the pattern is valid
+	for _, name := range names {
+		if _, err := toml.DecodeFS(files, name, &all); err != nil {
+			panic(err)
+		}
+	}
+	return all
+})
+
+func languageOf(chosen, accepted string) string {
+	_, i := language.MatchStrings(languageMatcher, chosen, accepted)
+	return languages[i].String()
+}
+
+// T returns a phrase in the visitor's language, with its arguments in place.
+func (v *visit) T(key string, args ...any) (string, error) {
+	phrase, found := phrases()[key][v.Language]
+	if !found {
+		return "", fmt.Errorf("the phrase %q has no text in %s", key, v.Language)
+	}
+	return fmt.Sprintf(phrase, args...), nil
+}
+
+func chooseLanguage(v *visit) error {
+	v.setCookie(languageCookie, languageOf(v.r.FormValue("to"), ""), preferenceSeconds)
+	return v.redirect(v.next())
+}
+
+// Say returns the phrase for one of the engine's values, or the value itself where there is none.
+func (v *visit) Say(group string, value any) string {
+	return cmp.Or(phrases()[group+"."+text(value)][v.Language], text(value))
+}
+
+func themeOf(chosen string) string {
+	if chosen == "light" || chosen == "dark" {
+		return chosen
+	}
+	return ""
+}
+
+func chooseTheme(v *visit) error {
+	v.setCookie(themeCookie, themeOf(v.r.FormValue("to")), preferenceSeconds)
+	return v.redirect(v.next())
+}

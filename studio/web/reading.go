@@ -1,0 +1,125 @@
+package web
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/load"
+	"github.com/otflash/flash/engine/load/ingest"
+	"github.com/otflash/flash/engine/rows/query"
+	"github.com/otflash/flash/engine/trust/access"
+	"github.com/otflash/flash/store/catalog"
+)
+
+// typePrefix starts the name of a field that fixes a column's type.
+const typePrefix = "type."
+
+// previewRows is how many rows show what a reading gave.
+const previewRows = 10
+
+// readOptions reads the fields of the template "options".
+func (v *visit) readOptions() (catalog.ReadOptions, error) {
+	options := catalog.ReadOptions{
+		Encoding: v.trimmed("encoding"), Delimiter: v.Value("delimiter"), Decimal: v.Value("decimal"), DateOrder: v.Value("date_order"),
+		Sheet: v.Value("sheet"), Member: v.trimmed("member"), PadRows: v.Value("pad_rows") != "",
+	}
+	var footer int
+	for name, into := range map[string]*int{"header_row": &options.HeaderRow, "first_row": &options.FirstRow, "footer_rows": &footer} {
+		if typed := v.trimmed(name); typed != "" {
+			var err error
+			if *into, err = strconv.Atoi(typed); err != nil {
+				return options, v.mistake("options.number", typed)
+			}
+		}
+	}
+	if v.trimmed("footer_rows") != "" {
+		options.FooterRows = &footer
+	}
+	for name := range v.r.Form {
+		if column, isType := strings.CutPrefix(name, typePrefix); isType && v.trimmed(name) != "" {
+			if options.Types == nil {
+				options.Types = map[string]string{}
+			}
+			options.Types[column] = v.trimmed(name)
+		}
+	}
+	return options, nil
+}
+
+// A typedColumn is a column with the type that it has, and the one that it was given.
+type typedColumn struct{ Name, Type, Fixed string }
+
+type readingPage struct {
+	Source  catalog.Source
+	Options catalog.ReadOptions
+	Columns []typedColumn
+	Rows    *engine.TableResult
+	Outcome *outcome
+}
+
+func (s *Studio) showReading(v *visit) error { return s.showReadingAfter(v, nil) }
+
+func (s *Studio) showReadingAfter(v *visit, done *outcome) error {
+	source, err := s.Ingest.Source(v.view.Ontology.Name, v.Value("table"))
+	if err != nil {
+		return err
+	}
+	p := readingPage{Source: source, Options: source.Reader.ReadOptions, Outcome: done}
+	if v.Failure != nil {
+		p.Options, _ = v.readOptions() // a mistake in them is the Failure
+	}
+	view, err := s.Access.View(v.caller, v.ontology())
+	if err != nil {
+		return err
+	}
+	for _, table := range slices.Concat(view.Tables, view.Aggregated) {
+		if table.Name == source.TableName() {
+			p.Columns = engine.Map(table.Columns, func(c access.Column) typedColumn { return typedColumn{Name: c.Name, Type: c.Type} })
+		}
+	}
+	for name, fixed := range p.Options.Types {
+		if at := slices.IndexFunc(p.Columns, func(c typedColumn) bool { return strings.EqualFold(c.Name, name) }); at >= 0 {
+			p.Columns[at].Fixed = fixed
+		} else {
+			p.Columns = append(p.Columns, typedColumn{Name: name, Fixed: fixed})
+		}
+	}
+	if table := view.TableNamed(source.TableName()); table != nil {
+		if rows, err := s.Query.Run(v.r.Context(), v.caller, query.Request{Ontology: v.ontology(), SQL: query.SelectAll(*table), MaxRows: previewRows}); err == nil {
+			p.Rows = &rows
+		}
+	}
+	return v.page("reading", p)
+}
+
+func (s *Studio) reread(v *visit) error {
+	options, err := v.readOptions()
+	if err != nil {
+		return v.again(s.showReading, err)
+	}
+	table, failure := s.Ingest.Reread(v.r.Context(), v.view.Ontology.Name, v.Value("table"), options)
+	done, err := s.outcomeOf(v, "data.reread", v.Value("table"), load.Report{Report: ingest.Report{Tables: []ingest.TableReport{table}}}, failure)
+	switch {
+	case err != nil:
+		return err
+	case failure != nil:
+		return v.again(s.showReading, failure)
+	}
+	return s.showReadingAfter(v, &done)
+}
+
+func (s *Studio) remove(v *visit) error {
+	_, failure := s.Load.Remove(v.r.Context(), load.RemoveRequest{
+		RemoveRequest: ingest.RemoveRequest{Name: v.Value("name"), Ontology: v.view.Ontology.Name, Cascade: v.Value("cascade") != ""},
+		KnowledgeBase: v.Value("base"),
+	})
+	if _, err := s.outcomeOf(v, "data.remove", v.Value("name"), load.Report{}, failure); err != nil {
+		return err
+	}
+	if failure != nil {
+		return v.again(s.showData, failure)
+	}
+	return v.done(v.In("data"), "removed")
+}

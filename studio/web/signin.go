@@ -1,0 +1,141 @@
+package web
+
+import (
+	"net/http"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/trust/access"
+	"github.com/otflash/flash/store"
+)
+
+// SetupPath sets the first admin password, given a token from engine.Access.OfferSetup.
+const SetupPath = "/setup"
+
+const signInPath = "/signin"
+
+type signInForm struct{ Name, Next, Mistake string }
+
+func showSignIn(v *visit) error {
+	if v.SignedIn() {
+		return v.redirect(v.next())
+	}
+	return v.show(http.StatusOK, "signin", signInForm{Next: v.next()})
+}
+
+func (s *Studio) signIn(v *visit) error {
+	form := signInForm{Name: v.r.PostFormValue("username"), Next: v.next()}
+	user, err := s.Access.CheckPassword(form.Name, v.r.PostFormValue("password"), s.Site.Address(v.r))
+	switch {
+	case engine.HasCode(err, access.CodeSignInFailed):
+		form.Mistake = "signin.wrong"
+		return v.show(http.StatusUnauthorized, "signin", form)
+	case engine.HasCode(err, access.CodeRateLimited):
+		form.Mistake = "signin.throttled"
+		v.w.Header().Set("Retry-After", "60")
+		return v.show(http.StatusTooManyRequests, "signin", form)
+	case err != nil:
+		return err
+	}
+	if err := s.openSession(v, user); err != nil {
+		return err
+	}
+	return v.redirect(v.next())
+}
+
+// openSession signs the browser in under a new secret, so that one planted before is worth nothing.
+func (s *Studio) openSession(v *visit, user store.User) error {
+	secret, err := s.Access.OpenSession(user, s.Site.Address(v.r), s.SessionLifetime)
+	if err == nil {
+		v.useSecret(secret)
+	}
+	return err
+}
+
+func (s *Studio) signOut(v *visit) error {
+	if err := s.Access.CloseSession(v.secret); err != nil {
+		return err
+	}
+	v.useSecret(engine.NewID("visitor"))
+	return v.redirect(v.next())
+}
+
+type session struct {
+	User string `json:"user"`
+	CSRF string `json:"csrf"`
+}
+
+// tellSession lets a page that was opened under an earlier sign-in send its forms.
+func tellSession(v *visit) error { return v.reply(session{v.User.ID.String(), v.CSRF()}, nil) }
+
+type setupForm struct {
+	Name, Token, Mistake string
+	Min, Max             int
+}
+
+func (s *Studio) showSetup(v *visit) error { return s.showSetupForm(v, http.StatusOK, "") }
+
+func (s *Studio) showSetupForm(v *visit, status int, mistake string) error {
+	token := v.r.FormValue("token")
+	admin, err := s.Access.SetupUser(token)
+	if engine.HasCode(err, engine.CodeUnauthenticated) {
+		return &problem{status: http.StatusForbidden, Phrase: "setup.spent"}
+	} else if err != nil {
+		return err
+	}
+	return v.show(status, "setup", setupForm{admin.Name, token, mistake, access.MinPassword, access.MaxPassword})
+}
+
+func (s *Studio) finishSetup(v *visit) error {
+	password := v.r.PostFormValue("password")
+	if password != v.r.PostFormValue("again") {
+		return s.showSetupForm(v, http.StatusBadRequest, "setup.differ")
+	}
+	admin, err := s.Access.FinishSetup(v.r.FormValue("token"), password)
+	if engine.HasCode(err, engine.CodeInvalidArgument) || engine.HasCode(err, engine.CodeUnauthenticated) {
+		return s.showSetupForm(v, http.StatusBadRequest, "setup.length")
+	} else if err != nil {
+		return err
+	}
+	if err := s.openSession(v, admin); err != nil {
+		return err
+	}
+	if err := s.Establish(v.r.Context()); err != nil {
+		return err
+	}
+	return v.redirect(v.next())
+}
+
+// vouch checks the password that a form asks for again. A browser sends its cookie to every port of a host,
+// where an agent may listen for its OAuth callback, so the cookie alone must not be enough to approve.
+func (s *Studio) vouch(v *visit) error {
+	_, err := s.Access.CheckPassword(v.User.Name, v.r.PostFormValue("vouch"), s.Site.Address(v.r))
+	if engine.HasCode(err, access.CodeSignInFailed) {
+		return v.mistake("vouch.wrong")
+	}
+	return err
+}
+
+// vouched runs a change only after vouch, and else shows its form again.
+func (s *Studio) vouched(change, form page) page {
+	return func(v *visit) error {
+		if err := s.vouch(v); err != nil {
+			return v.again(form, err)
+		}
+		return change(v)
+	}
+}
+
+func showAccount(v *visit) error { return v.page("account", nil) }
+
+func (s *Studio) changePassword(v *visit) error {
+	if v.Value("password") != v.Value("again") {
+		return v.again(showAccount, v.mistake("setup.differ"))
+	}
+	if _, err := s.Access.SetPassword(access.UserChange{Name: v.User.Name, Password: v.Value("password"), By: v.User.ID}); err != nil {
+		return v.again(showAccount, err)
+	}
+	if err := s.openSession(v, v.User); err != nil {
+		return err
+	}
+	return v.done("/account", "saved")
+}

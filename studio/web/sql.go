@@ -1,0 +1,100 @@
+package web
+
+import (
+	"cmp"
+	"io"
+	"log/slog"
+	"mime"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/rows/query"
+	"github.com/otflash/flash/engine/trust/access"
+)
+
+type sqlPage struct {
+	SQL    string
+	Tables []access.Table
+	Result *figure
+}
+
+func (s *Studio) showSQL(v *visit) error {
+	p := sqlPage{SQL: v.text("sql"), Tables: v.view.Tables}
+	if table, err := v.view.Table(idOf(v.Value("table"))); err == nil {
+		p.SQL = query.SelectAll(*table)
+	}
+	return v.page("sql", p)
+}
+
+// maxAddress is the longest address that the server and usual proxies take.
+const maxAddress = 8000
+
+func (s *Studio) runSQL(v *visit) error {
+	if address := v.In("sql") + "?" + (url.Values{"sql": {v.text("sql")}, "chart": {v.Value("chart")}}).Encode(); len(address) <= maxAddress {
+		v.address = address
+	}
+	result, err := s.Query.Run(v.r.Context(), v.caller, query.Request{Ontology: v.ontology(), SQL: v.text("sql"), MaxRows: query.MaxRows})
+	if err != nil {
+		return v.again(s.showSQL, err)
+	}
+	drawn := figure{Chart: cmp.Or(v.Value("chart"), "table"), Result: &result, Dimensions: dimensionsOf(result)}
+	return v.page("sql", sqlPage{SQL: v.text("sql"), Tables: v.view.Tables, Result: &drawn})
+}
+
+// dimensionsOf takes the numbers at the end for measures. The first column is a dimension even if it is a number,
+// such as a year, and so is a whole number in the middle of three, where the first column repeats.
+func dimensionsOf(result engine.TableResult) int {
+	count := len(result.Columns)
+	for count > 1 && numericType.MatchString(result.Columns[count-1].SQLDataType) {
+		count--
+	}
+	if count == 1 && len(result.Columns) == 3 && strings.Contains(result.Columns[1].SQLDataType, "INT") {
+		firsts := map[string]bool{}
+		for _, row := range result.Rows {
+			firsts[text(row[0])] = true
+		}
+		if len(firsts) < len(result.Rows) {
+			return 2
+		}
+	}
+	return count
+}
+
+// export streams a whole answer as CSV.
+func (s *Studio) export(v *visit) error {
+	file := &download{w: v.w, name: cmp.Or(v.trimmed("name"), "query") + ".csv"}
+	_, err := s.Query.Export(v.r.Context(), v.caller, query.Request{Ontology: v.ontology(), SQL: v.text("sql")}, query.CSV, file)
+	switch {
+	case err == nil:
+		return nil
+	case !file.begun:
+		return v.again(s.showSQL, err)
+	}
+	// A broken connection is the only way left to tell the browser that the file is not whole.
+	slog.Warn("an export was cut short", "error", err)
+	panic(http.ErrAbortHandler)
+}
+
+// A download sends its headers with its first bytes, so that an earlier failure can still be a page.
+type download struct {
+	w     http.ResponseWriter
+	name  string
+	begun bool
+}
+
+// byteOrderMark makes spreadsheets read the file as UTF-8.
+const byteOrderMark = "\uFEFF"
+
+func (d *download) Write(data []byte) (int, error) {
+	if !d.begun {
+		d.begun = true
+		d.w.Header().Set("Content-Type", "text/csv; charset=utf-8")
+		d.w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": d.name}))
+		if _, err := io.WriteString(d.w, byteOrderMark); err != nil {
+			return 0, err
+		}
+	}
+	return d.w.Write(data)
+}
