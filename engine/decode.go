@@ -12,12 +12,11 @@ func DecodeStrictly(name string, data []byte, into any) error {
 	if err == nil {
 		return nil
 	}
-	problem := "has the wrong type"
-	if errors.Is(err, json.ErrUnknownName) {
-		problem = "is not a known field"
-	}
 	if mismatch, ok := errors.AsType[*json.SemanticError](err); ok {
 		name += string(mismatch.JSONPointer)
 	}
-	return Errorf(CodeInvalidArgument, "%.200s %s.", name, problem).Remedy("Follow the schema or template that Flash gave for it.")
+	if errors.Is(err, json.ErrUnknownName) {
+		return Unworded(CodeInvalidArgument, "common/unknown_field", name)
+	}
+	return Unworded(CodeInvalidArgument, "common/wrong_type", name)
 }

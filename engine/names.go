@@ -12,7 +12,6 @@ import (
 
 const (
 	maxSuggestions = 3
-	MaxListedNames = 20
 	// maxComparedBytes keeps the quadratic distance cheap on any input.
 	maxComparedBytes = 256
 )
@@ -41,21 +40,6 @@ func Nearest(name string, candidates []string) []string {
 	}
 	slices.SortStableFunc(near, func(a, b string) int { return cmp.Compare(distances[a], distances[b]) })
 	return near[:min(len(near), maxSuggestions)]
-}
-
-// Suggest returns a sentence, with a leading space, that offers the candidates nearest
-// to name or else lists them; or "" if there are none.
-func Suggest(name string, candidates []string) string {
-	if near := Nearest(name, candidates); len(near) > 0 {
-		return " Did you mean " + QuoteList(near, " or ") + "?"
-	}
-	if len(candidates) == 0 {
-		return ""
-	}
-	if len(candidates) > MaxListedNames {
-		return " Available: " + QuoteList(candidates[:MaxListedNames], ", ") + " and more."
-	}
-	return " Available: " + QuoteList(candidates, ", ") + "."
 }
 
 // QuoteList quotes names and joins them.

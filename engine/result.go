@@ -2,11 +2,13 @@ package engine
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/otflash/flash/store"
+	"github.com/otflash/flash/store/phrase"
 )
 
 // The versions of the table result and of its receipt.
@@ -54,6 +56,15 @@ type TableResult struct {
 	Receipt Receipt `json:"executionReceipt"`
 }
 
+// AsSigned returns the result as its receipt covers it and as doors send it: its warnings have words, but no phrases.
+func (r TableResult) AsSigned() TableResult {
+	r.Warnings = slices.Clone(r.Warnings)
+	for i := range r.Warnings {
+		r.Warnings[i].Phrase = phrase.Phrase{}
+	}
+	return r
+}
+
 // A ModelUse says which release or candidate of a model defined a result.
 type ModelUse struct {
 	Published     bool   `json:"published"`
@@ -69,12 +80,6 @@ type ColumnContract struct {
 	Name              string `json:"name"`
 	SQLDataType       string `json:"sqlDataType"`
 	SemanticsVerified bool   `json:"semanticsVerified"`
-}
-
-// A Warning tells of an answer that may not mean what was asked.
-type Warning struct {
-	Code    string `json:"code"`
-	Message string `json:"message"`
 }
 
 // A Receipt says who got an answer, from which data and under which policy.

@@ -16,6 +16,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/mcp/tools"
 )
 
@@ -51,13 +52,13 @@ func (f forwarder) forward(ctx context.Context, m rpcMessage, body []byte, reply
 			return
 		case unsent:
 		case writer >= 0:
-			known = engine.Public(f.tools[writer].WithRecovery(engine.OutcomeUnknown("The connection was lost during this call"), tools.ParseArguments(m.Params.Arguments)))
+			known = message.Public(f.tools[writer].WithRecovery(message.OutcomeUnknown("mcp/connection_lost"), tools.ParseArguments(m.Params.Arguments)))
 		case ctx.Err() != nil:
-			known = engine.Public(ctx.Err())
+			known = message.Public(ctx.Err())
 		case attempt < maxAttempts:
 			continue
 		default:
-			known = engine.Errorf(engine.CodeOwnerUnavailable, "The process that owns the workspace keeps going away.").Retry().Remedy("Read state/owner.log.")
+			known = message.Error(engine.CodeOwnerUnavailable, "mcp/process_owns_workspace").Retry()
 		}
 		reply(rejectionOf(known).response(m.ID))
 		return
@@ -124,7 +125,7 @@ func plainRefusal(text string) *rejection {
 	if strings.Contains(text, "not handled") {
 		code = jsonrpc.CodeMethodNotFound
 	}
-	return &rejection{code: code, err: engine.Errorf(codeMalformed, "%s.", strings.TrimSpace(text)).Remedy("Check the method and its params.")}
+	return &rejection{rpcCode: code, err: message.Error(codeMalformed, "mcp/unnamed", strings.TrimSpace(text))}
 }
 
 func relayEvents(stream io.Reader, reply func([]byte)) error {

@@ -16,6 +16,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/mcp/tools"
 )
@@ -72,8 +73,7 @@ func (f *Front) Authenticated(l Listener, serve func(http.ResponseWriter, *http.
 		switch wait := limiter.Take(key); {
 		case wait > 0:
 			w.Header().Set("Retry-After", strconv.Itoa(wait))
-			(&rejection{http.StatusTooManyRequests, rpcRefused,
-				engine.Errorf(access.CodeRateLimited, "Too many requests came too fast.").Retry().Remedy("Wait for the seconds in Retry-After.")}).write(w, nil)
+			rejectionOf(message.Error(access.CodeRateLimited, "mcp/too_many_requests").Retry()).write(w, nil)
 		case err != nil:
 			f.refuse(w, r, l.Site, rpcMessage{}, err, nil)
 		default:
@@ -85,13 +85,11 @@ func (f *Front) Authenticated(l Listener, serve func(http.ResponseWriter, *http.
 
 func (f *Front) authenticate(r *http.Request) (engine.Caller, error) {
 	if r.URL.RawQuery != "" && r.URL.Query().Has("access_token") {
-		return engine.Caller{}, engine.Errorf(engine.CodeUnauthenticated, "A token in a URL is refused, as URLs are logged.").
-			Remedy("Revoke it, and send a new one in the Authorization header.")
+		return engine.Caller{}, message.Error(engine.CodeUnauthenticated, "mcp/token_url_refused")
 	}
 	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 	if !strings.EqualFold(scheme, "Bearer") {
-		return engine.Caller{}, engine.Errorf(engine.CodeUnauthenticated, "The request has no Bearer token.").
-			Remedy("Authorize with OAuth, or send a token from `flash token create` in the Authorization header.")
+		return engine.Caller{}, message.Error(engine.CodeUnauthenticated, "mcp/request_no_bearer")
 	}
 	return f.access.Authenticate(strings.TrimSpace(token), f.servers.offered.Endpoint)
 }
@@ -155,9 +153,9 @@ func (f *Front) refuse(w http.ResponseWriter, r *http.Request, site Site, m rpcM
 	}
 	refusal := rejectionOf(err)
 	switch {
-	case refusal.status == http.StatusForbidden:
+	case refusal.err.Class() == engine.Forbidden:
 		challenge(needed, `, error="insufficient_scope"`)
-	case refusal.status != http.StatusUnauthorized:
+	case refusal.err.Class() != engine.Unauthenticated:
 	case r.Header.Get("Authorization") != "":
 		challenge(engine.DefaultScopes(f.servers.offered.Endpoint), `, error="invalid_token"`)
 	default:

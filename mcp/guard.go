@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 )
 
 // A Guard turns away requests that a foreign web page could have caused.
@@ -24,11 +24,11 @@ func (g Guard) Wrap(next http.Handler) http.Handler {
 		origin := r.Header.Get("Origin")
 		switch {
 		case !g.allowsHost(r.Host):
-			rejectionOf(engine.Errorf(codeForbidden, "This server does not go by the name %.100q.", r.Host).Remedy("Add it to http.allowed_hosts in flash.toml.")).write(w, nil)
+			rejectionOf(message.Error(codeForbidden, "mcp/server_does_not", r.Host)).write(w, nil)
 		case origin == "" || isOwnOrigin(origin, r.Host):
 			next.ServeHTTP(w, r)
 		case !containsFold(g.Origins, origin):
-			rejectionOf(engine.Errorf(codeForbidden, "Pages from %.100q may not call this server.", origin).Remedy("Add it to http.allowed_origins in flash.toml.")).write(w, nil)
+			rejectionOf(message.Error(codeForbidden, "mcp/pages_from_may", origin)).write(w, nil)
 		default:
 			serveCrossOrigin(w, r, next)
 		}

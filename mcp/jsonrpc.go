@@ -9,15 +9,19 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
+	"github.com/otflash/flash/store/phrase"
 )
 
 // MaxRequestBytes is the largest message that either transport accepts.
 const MaxRequestBytes = 1 << 20
 
-const (
-	codeMalformed engine.Code = "MALFORMED_MESSAGE"
-	codeForbidden engine.Code = "FORBIDDEN_ORIGIN"
+var (
+	codeMalformed = engine.Invalid.Code("MALFORMED_MESSAGE")
+	codeForbidden = engine.Forbidden.Code("FORBIDDEN_ORIGIN")
+)
 
+const (
 	// rpcRefused is the JSON-RPC code of a request that Flash turned away before any tool saw it.
 	rpcRefused = -32000
 )
@@ -40,15 +44,14 @@ type rpcMessage struct {
 	} `json:"params"`
 }
 
-// A rejection is a JSON-RPC error together with its HTTP status.
+// A rejection is a JSON-RPC error. Its HTTP status is that of its class.
 type rejection struct {
-	status int
-	code   int
-	err    *engine.Error
+	rpcCode int
+	err     *engine.Error
 }
 
-var tooLarge = &rejection{http.StatusRequestEntityTooLarge, jsonrpc.CodeInvalidRequest,
-	engine.Errorf(engine.CodeTooLarge, "The message is larger than 1 MiB.").Remedy("Send less in one call.")}
+var tooLarge = &rejection{jsonrpc.CodeInvalidRequest,
+	message.Error(engine.CodeTooLarge, "mcp/message_larger_than")}
 
 // parseMessage refuses batches and repeated keys, which two parsers could read differently.
 func parseMessage(body []byte) (rpcMessage, *rejection) {
@@ -57,8 +60,8 @@ func parseMessage(body []byte) (rpcMessage, *rejection) {
 	if err == nil {
 		return m, nil
 	}
-	reject := func(code int, format string, args ...any) *rejection {
-		return &rejection{http.StatusBadRequest, code, engine.Errorf(codeMalformed, format, args...).Remedy("Send one JSON-RPC 2.0 object, with each key once.")}
+	reject := func(rpcCode int, id phrase.ID, args ...any) *rejection {
+		return &rejection{rpcCode, message.Error(codeMalformed, id, args...)}
 	}
 	// Recover the id if at all possible, or a stdio client would wait for ever.
 	var lenient struct {
@@ -69,26 +72,17 @@ func parseMessage(body []byte) (rpcMessage, *rejection) {
 	syntax, isSyntax := errors.AsType[*jsontext.SyntacticError](err)
 	switch {
 	case errors.Is(err, jsontext.ErrDuplicateName):
-		return m, reject(jsonrpc.CodeInvalidRequest, "The key %.200s is repeated.", syntax.JSONPointer)
+		return m, reject(jsonrpc.CodeInvalidRequest, "mcp/repeated_key", syntax.JSONPointer)
 	case isSyntax:
-		return m, reject(jsonrpc.CodeParseError, "The message is not valid JSON, at byte %d.", syntax.ByteOffset)
+		return m, reject(jsonrpc.CodeParseError, "mcp/not_json", syntax.ByteOffset)
 	case jsontext.Value(body).Kind() == '[':
-		return m, reject(jsonrpc.CodeInvalidRequest, "Batches are not accepted.")
+		return m, reject(jsonrpc.CodeInvalidRequest, "mcp/batch")
 	}
-	return m, reject(jsonrpc.CodeInvalidRequest, "The message is not a JSON-RPC request.")
+	return m, reject(jsonrpc.CodeInvalidRequest, "mcp/not_a_request")
 }
 
-// rejectionOf gives an engine's refusal its HTTP status.
-func rejectionOf(err error) *rejection {
-	known, status := engine.Public(err), http.StatusInternalServerError
-	switch known.Code {
-	case engine.CodeUnauthenticated:
-		status = http.StatusUnauthorized
-	case engine.CodeInsufficientScope, codeForbidden:
-		status = http.StatusForbidden
-	}
-	return &rejection{status, rpcRefused, known}
-}
+// rejectionOf turns away a request that no tool has seen.
+func rejectionOf(err error) *rejection { return &rejection{rpcRefused, message.Public(err)} }
 
 func (r *rejection) response(id jsontext.Value) []byte {
 	type rpcError struct {
@@ -103,12 +97,12 @@ func (r *rejection) response(id jsontext.Value) []byte {
 		JSONRPC string         `json:"jsonrpc"`
 		ID      jsontext.Value `json:"id"`
 		Error   rpcError       `json:"error"`
-	}{"2.0", id, rpcError{r.code, r.err.Message + " " + r.err.Remediation, r.err}}, jsontext.AllowInvalidUTF8(true))
+	}{"2.0", id, rpcError{r.rpcCode, r.err.Message + " " + r.err.Remediation, r.err}}, jsontext.AllowInvalidUTF8(true), message.Agent.JSON())
 	return data
 }
 
 func (r *rejection) write(w http.ResponseWriter, id jsontext.Value) {
 	w.Header().Set("Content-Type", "application/json")
-	w.WriteHeader(r.status)
+	w.WriteHeader(r.err.Class().HTTPStatus())
 	_, _ = w.Write(r.response(id)) // a client that has gone needs no answer
 }

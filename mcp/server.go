@@ -10,6 +10,7 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/job"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/mcp/tools"
 )
@@ -76,12 +77,15 @@ func (s *servers) handler(t *tools.Tool) sdk.ToolHandler {
 
 // recoverPanics keeps one call's panic from ending the process: handlers run on the SDK's goroutines, not on net/http's.
 func recoverPanics(next sdk.MethodHandler) sdk.MethodHandler {
-	return func(ctx context.Context, method string, req sdk.Request) (result sdk.Result, err error) {
-		defer func() {
-			if cause := recover(); cause != nil {
-				result, err = nil, &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: engine.Public(job.Panicked(method, cause)).Message}
-			}
-		}()
-		return next(ctx, method, req)
+	return func(ctx context.Context, method string, req sdk.Request) (sdk.Result, error) {
+		var refusal error
+		result, panicked := job.Safely(method, func() (result sdk.Result, _ error) {
+			result, refusal = next(ctx, method, req)
+			return result, nil
+		})
+		if panicked != nil {
+			return nil, &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: message.Public(panicked).Message}
+		}
+		return result, refusal
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 )
 
 const (
@@ -115,7 +116,7 @@ func (b *bridge) start(ctx context.Context, m rpcMessage, line []byte) {
 	defer b.mu.Unlock()
 	id := string(m.ID)
 	if b.inFlight[id] != nil {
-		b.write(rejectionOf(engine.Errorf(codeMalformed, "A request with this id is still running.").Remedy("Give each request its own id.")).response(m.ID))
+		b.write(rejectionOf(message.Error(codeMalformed, "mcp/request_id_still")).response(m.ID))
 		return
 	}
 	if !b.waitForRoom(ctx) {

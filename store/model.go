@@ -90,7 +90,7 @@ type ModelFilter struct {
 // A Condition is a catalog.Filter on a property.
 type Condition struct {
 	Property string           `json:"property" required:"true"`
-	Op       string           `json:"op,omitempty" doc:"=, !=, <, <=, >, >=, in, not_in, between, contains, starts_with, ends_with, is_null, not_null"`
+	Op       catalog.Op       `json:"op,omitempty"`
 	Value    *catalog.Scalar  `json:"value,omitempty"`
 	Values   []catalog.Scalar `json:"values,omitempty"`
 }

@@ -6,8 +6,14 @@ import (
 	"runtime/debug"
 )
 
-// Panicked logs the stack of a panic that was just recovered, and returns an error in its place.
-func Panicked(where string, cause any) error {
-	slog.Error("a call panicked", "in", where, "stack", string(debug.Stack()))
-	return fmt.Errorf("panic: %v", cause)
+// Safely runs work, and gives an error in place of a panic. On a goroutine of Flash's own,
+// nothing else stands between a panic and the end of the process.
+func Safely[T any](what string, work func() (T, error)) (result T, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			slog.Error("a call panicked", "in", what, "stack", string(debug.Stack()))
+			err = fmt.Errorf("panic: %v", cause)
+		}
+	}()
+	return work()
 }

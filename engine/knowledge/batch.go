@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/index"
 	"github.com/otflash/flash/index/extract"
 	"github.com/otflash/flash/store"
@@ -58,7 +59,7 @@ func (s *Service) newBatch() *batch {
 }
 
 func (j *batch) fail(name string, err error) {
-	j.report.Failures = append(j.report.Failures, Failure{Name: name, Error: engine.Candid(err)})
+	j.report.Failures = append(j.report.Failures, Failure{Name: name, Error: message.Candid(err)})
 }
 
 func (j *batch) add(c *change, b base) error {
@@ -99,7 +100,7 @@ func readFile(path string) ([]byte, error) {
 	case err != nil:
 		return nil, err
 	case !info.Mode().IsRegular():
-		return nil, engine.Errorf(engine.CodeFileUnavailable, "%s is not a regular file.", path).Remedy("Save the text to a file and import that.")
+		return nil, message.Error(engine.CodeFileUnavailable, "knowledge/not_regular_file", path)
 	case info.Size() > extract.MaxFileBytes:
 		return nil, explain(path, extract.ErrTooLarge)
 	}
@@ -108,7 +109,7 @@ func readFile(path string) ([]byte, error) {
 
 func explain(path string, err error) error {
 	if refusal, ok := errors.AsType[*extract.Error](err); ok {
-		return engine.Errorf(codeUnreadable, "%s %s.", filepath.Base(path), refusal.Reason).Remedy("%s", refusal.Remedy)
+		return message.Error(engine.CodeFileUnreadable, "knowledge/unnamed", filepath.Base(path), refusal.Reason, refusal.Remedy)
 	}
 	return err
 }

@@ -115,12 +115,12 @@ func (s *Service) Issues(c *catalog.Catalog) (issues []catalog.Issue) {
 			at := fmt.Sprintf("ontologies.ontologies[%d].knowledge_bases[%d].files", i, j)
 			members, err := s.members(base{KnowledgeBase: declared})
 			if err != nil || len(members) == 0 && len(declared.Exclude) == 0 {
-				issues = append(issues, catalog.Issuef(at, "no document matches %s", strings.Join(declared.Files, ", ")))
+				issues = append(issues, catalog.NewIssue(at, "knowledge/no_document_matches", strings.Join(declared.Files, ", ")))
 			}
 			named := map[string]string{}
 			for _, m := range members {
 				if other := named[strings.ToLower(m.name)]; other != "" {
-					issues = append(issues, catalog.Issuef(at, "%s and %s both make the document %q", other, m.path, m.name))
+					issues = append(issues, catalog.NewIssue(at, "knowledge/both_make_document", other, m.path, m.name))
 				}
 				named[strings.ToLower(m.name)] = m.path
 			}

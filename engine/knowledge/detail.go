@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/index"
 	"github.com/otflash/flash/store"
 )
@@ -43,7 +44,7 @@ func (s *Service) Document(caller engine.Caller, ref engine.OntologyRef, place P
 		}
 		pages, page := paginate(all), max(page, 1)
 		if page > len(pages) {
-			return Detail{}, engine.Errorf(engine.CodeInvalidArgument, "There is no page %d: %q has %d.", page, c.Doc.Name, len(pages)).Remedy("Ask for a page up to pageCount.")
+			return Detail{}, message.Error(engine.CodeInvalidArgument, "knowledge/no_page", page, c.Doc.Name, len(pages))
 		}
 		limitations := slices.Clone(c.Doc.Gaps)
 		if len(pages) > 1 {
@@ -95,10 +96,10 @@ func (r Reader) locate(place Place, needsChunk bool) (c Chunk, err error) {
 	case place.EvidenceID != "":
 		c, err = r.chunkOfEvidence(place.EvidenceID)
 		if err == nil && (place.DocumentID != 0 && place.DocumentID != c.Doc.ID || place.ChunkID != "" && place.ChunkID != c.Id()) {
-			err = engine.Errorf(engine.CodeInvalidArgument, "evidenceId is for another passage than documentId and chunkId name.").Remedy("Send the evidenceId alone.")
+			err = message.Error(engine.CodeInvalidArgument, "knowledge/evidenceid_another_passage")
 		}
 	case place.DocumentID == 0 || needsChunk && place.ChunkID == "":
-		err = engine.Errorf(engine.CodeInvalidArgument, "No passage is named.").Remedy("Send a hit's evidenceId, or its documentId and chunkId; a document needs only its documentId.")
+		err = message.Error(engine.CodeInvalidArgument, "knowledge/no_passage_named")
 	case place.ChunkID != "":
 		c, err = r.chunkByID(place.DocumentID, place.ChunkID)
 	default:

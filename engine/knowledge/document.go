@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/index"
 	"github.com/otflash/flash/index/extract"
@@ -184,8 +185,7 @@ func (r Reader) DocumentAt(id, version store.ID) (Document, error) {
 	case err != nil:
 		return Document{}, err
 	case !found || !canRead(r.View, doc.BaseID) || !doc.Confirmation.holdsAt(r.now):
-		return Document{}, engine.Errorf(CodeDocumentNotFound, "There is no document with id %s in this ontology.", id).
-			Remedy("Use a documentId from dfc_knowledge_search or dfc_ontology_resources.")
+		return Document{}, message.Error(CodeDocumentNotFound, "knowledge/no_document_id", id)
 	case version != 0 && version != doc.Version:
 		return Document{}, Stale(doc.Name, version, doc.Version)
 	}
@@ -193,8 +193,7 @@ func (r Reader) DocumentAt(id, version store.ID) (Document, error) {
 }
 
 func Stale(name string, version, current store.ID) error {
-	return engine.Errorf(CodeEvidenceStale, "This refers to version %s of %q, which is now at version %s.", version, name, current).
-		Remedy("Search again, and read and cite the current version.")
+	return message.Error(CodeEvidenceStale, "knowledge/refers_version_which", version, name, current)
 }
 
 // ListDocuments is the Lister of documents.

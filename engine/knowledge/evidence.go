@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/index"
 	"github.com/otflash/flash/store"
 )
@@ -32,7 +33,7 @@ type Chunk struct {
 func (r Reader) ChunkAt(doc Document, n int) (Chunk, error) {
 	passage, found, err := passages.Get(r.tx, PartKey(doc.ID, n))
 	if err == nil && !found {
-		err = engine.Errorf(engine.CodeInvalidArgument, "%q has no such chunk.", doc.Name).Remedy("Take documentId and chunkId from the same search hit.")
+		err = message.Error(engine.CodeInvalidArgument, "knowledge/no_such_chunk", doc.Name)
 	}
 	return Chunk{Passage: passage, Doc: doc, Number: n}, err
 }
@@ -46,7 +47,7 @@ func (r Reader) chunkByID(document store.ID, id string) (Chunk, error) {
 	var version store.ID
 	var number int
 	if _, err := fmt.Sscanf(id, "v%d-%d", &version, &number); err != nil || version == 0 {
-		return Chunk{}, engine.Errorf(engine.CodeInvalidArgument, "%.80q is not a chunkId.", id).Remedy("Take documentId and chunkId from the same search hit.")
+		return Chunk{}, message.Error(engine.CodeInvalidArgument, "knowledge/not_chunkid", id)
 	}
 	doc, err := r.DocumentAt(document, version)
 	if err != nil {
@@ -77,8 +78,7 @@ func (r Reader) chunkOfEvidence(evidenceID string) (Chunk, error) {
 }
 
 func NotIssued(what, issuer string) error {
-	return engine.Errorf(CodeEvidenceInvalid, "This %s was not issued to this Grant, or was altered.", what).
-		Remedy("Call %s on this connection, and pass on what it returns unchanged.", issuer)
+	return message.Error(CodeEvidenceInvalid, "knowledge/not_issued_grant", what, issuer)
 }
 
 // A Source says exactly which text was read. Start and End are UTF-8 byte offsets in the document's text.

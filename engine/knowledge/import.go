@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/store/catalog"
 )
 
@@ -44,7 +45,7 @@ func (s *Service) Import(ctx context.Context, req ImportRequest, progress engine
 			problem = "is no plain relative path"
 		}
 		if given != "" && problem != "" {
-			return Report{}, engine.Errorf(engine.CodeInvalidArgument, "The %s %q %s.", flag, given, problem).Remedy("Choose another with --%s.", flag)
+			return Report{}, message.Error(engine.CodeInvalidArgument, "knowledge/unnamed_2", flag, given, problem)
 		}
 	}
 	snapshot, err := catalog.Load(s.Root)
@@ -79,11 +80,10 @@ func (j *importJob) importFile(ctx context.Context, file File) (*change, base, e
 	before := j.shelf[keyOf(b.record.ID, name)]
 	again := before.Origin == file.Path || j.path(before.File.Path) == file.Path
 	if other := j.made[keyOf(b.record.ID, name)]; other != "" {
-		return nil, b, engine.Errorf(codeNameTaken, "%s has just been imported as the document %q.", other, name).Remedy("Import this file on its own with another --name.")
+		return nil, b, message.Error(engine.CodeNameTaken, "knowledge/just_been_imported", other, name)
 	}
 	if before.ID != 0 && !again && !j.req.Replace {
-		return nil, b, engine.Errorf(codeNameTaken, "The document %q already exists and was made from another file.", before.Name).
-			Remedy("Add --replace to use this file instead, or --name to make another document.")
+		return nil, b, message.Error(engine.CodeNameTaken, "knowledge/document_already_exists", before.Name)
 	}
 	data, err := readFile(file.Path)
 	if err != nil {
@@ -182,7 +182,7 @@ func (j *importJob) enrol(b base, place placement, former string) (_ base, err e
 		return b, err
 	}
 	if b = j.baseNamed(b.ontology, b.ID); !b.Reads(place.path) {
-		return b, engine.Errorf(engine.CodeInvalidArgument, "The knowledge base %q excludes %s.", b.ID, place.path).Remedy("Narrow its `exclude` in catalog/ontologies.yaml.")
+		return b, message.Error(engine.CodeInvalidArgument, "knowledge/knowledge_base_excludes", b.ID, place.path)
 	}
 	return b, nil
 }

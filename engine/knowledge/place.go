@@ -14,6 +14,7 @@ import (
 	"github.com/google/renameio/v2"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/store"
 )
 
@@ -45,8 +46,7 @@ func (j *importJob) placeFor(file File, name string, b base, c *change) (placeme
 	}
 	for _, other := range j.bases {
 		if (other.ontology != b.ontology || other.ID != b.ID) && other.Reads(place.path) && place.path != c.before.File.Path {
-			return place, engine.Errorf(codeNameTaken, "The knowledge base %q would also read %s, and show it to its own readers.", other.ID, place.path).
-				Remedy("Narrow its `files` in catalog/ontologies.yaml, or import into it.")
+			return place, message.Error(engine.CodeNameTaken, "knowledge/knowledge_base_would", other.ID, place.path)
 		}
 	}
 	present, err := os.ReadFile(j.path(place.path))
@@ -54,8 +54,7 @@ func (j *importJob) placeFor(file File, name string, b base, c *change) (placeme
 		return place, ignoreAbsent(err)
 	}
 	if hash := engine.SHA256(present); !j.req.Replace && hash != c.after.File.SHA256 && hash != c.before.OriginSHA256 {
-		return place, engine.Errorf(codeNameTaken, "%s holds other text, which this import would overwrite.", place.path).
-			Remedy("Add --replace to overwrite it, or --name to make another document.")
+		return place, message.Error(engine.CodeNameTaken, "knowledge/holds_other_text", place.path)
 	}
 	return place, nil
 }

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/store/catalog"
 )
 
@@ -34,12 +35,11 @@ func (s *Service) Remove(req RemoveRequest) (removed DocumentReport, file string
 	}
 	if len(holders) == 0 {
 		names := engine.Map(all, func(d Document) string { return d.Name })
-		return removed, "", engine.Errorf(CodeDocumentNotFound, "There is no document %q.%s", req.Name, engine.Suggest(req.Name, names)).Remedy("`flash status` lists the documents.")
+		return removed, "", message.Error(CodeDocumentNotFound, "knowledge/no_document", req.Name, message.Suggest(req.Name, names))
 	}
 	if len(holders) > 1 {
 		places := engine.Map(holders, func(b base) string { return b.ID + " in " + b.ontology })
-		return removed, "", engine.Errorf(engine.CodeInvalidArgument, "The knowledge bases %s each have a document %q.", strings.Join(places, " and "), req.Name).
-			Remedy("Name one with --knowledge-base and --ontology.")
+		return removed, "", message.Error(engine.CodeInvalidArgument, "knowledge/knowledge_bases_each", strings.Join(places, " and "), req.Name)
 	}
 	b := holders[0]
 	doc := byName[keyOf(b.record.ID, req.Name)]

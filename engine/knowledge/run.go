@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/store"
 	"github.com/otflash/flash/store/catalog"
 )
@@ -67,8 +68,7 @@ func (j *runJob) runBase(ctx context.Context, b base) error {
 		return err
 	}
 	if len(members) == 0 && len(b.Exclude) == 0 && j.wants(b, "") {
-		j.fail(b.ID, engine.Errorf(engine.CodeFileUnavailable, "No document matches %s, which the knowledge base %q reads.", strings.Join(b.Files, ", "), b.ID).
-			Remedy("Restore the files, or correct or remove the knowledge base in catalog/ontologies.yaml."))
+		j.fail(b.ID, message.Error(engine.CodeFileUnavailable, "knowledge/no_document_matches_2", strings.Join(b.Files, ", "), b.ID))
 		return nil
 	}
 	taken := map[shelfKey]string{}
@@ -78,7 +78,7 @@ func (j *runJob) runBase(ctx context.Context, b base) error {
 		switch other := taken[key]; {
 		case !j.wants(b, m.name):
 		case other != "":
-			j.fail(m.path, engine.Errorf(codeNameTaken, "%s already makes the document %q.", other, m.name).Remedy("Rename one of the two files."))
+			j.fail(m.path, message.Error(engine.CodeNameTaken, "knowledge/already_makes_document", other, m.name))
 		default:
 			if err := cmp.Or(j.runFile(ctx, b, m, j.shelf[key]), ctx.Err()); err != nil {
 				return err

@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/index"
 	"github.com/otflash/flash/store"
 )
@@ -55,7 +56,7 @@ func (s *Service) Search(ctx context.Context, caller engine.Caller, ref engine.O
 		return result, err
 	}
 	if req.TopK < 0 || req.TopK > MaxTopK {
-		return result, engine.Errorf(engine.CodeInvalidArgument, "topK is %d; it must be from 1 to %d.", req.TopK, MaxTopK).Remedy("Ask for fewer hits.")
+		return result, message.Error(engine.CodeInvalidArgument, "knowledge/topk_must_from", req.TopK, MaxTopK)
 	}
 	err = s.Read(caller, view, "knowledge.search", func(r Reader) (string, error) {
 		matches, err := r.Find(ctx, index.Query{Text: req.Query, Limit: cmp.Or(req.TopK, DefaultTopK)}, req.KnowledgeIDs)
@@ -73,7 +74,7 @@ func (s *Service) Search(ctx context.Context, caller engine.Caller, ref engine.O
 
 func CheckText(argument, text string) error {
 	if length := utf8.RuneCountInString(text); strings.TrimSpace(text) == "" || length > MaxQueryRunes {
-		return engine.Errorf(engine.CodeInvalidArgument, "%s is blank or longer than %d characters.", argument, MaxQueryRunes).Remedy("Give a few words or one question.")
+		return message.Error(engine.CodeInvalidArgument, "knowledge/blank_longer_than", argument, MaxQueryRunes)
 	}
 	return nil
 }
@@ -87,8 +88,7 @@ type Match struct {
 func (r Reader) Find(ctx context.Context, query index.Query, bases []store.ID) ([]Match, error) {
 	for _, id := range bases {
 		if !canRead(r.View, id) {
-			return nil, engine.Errorf(CodeBaseNotFound, "There is no knowledge base with id %s in this ontology.", id).
-				Remedy("Leave knowledgeIds out, or use ids from knowledgeBindings; a document's id is not one.")
+			return nil, message.Error(CodeBaseNotFound, "knowledge/no_knowledge_base", id)
 		}
 	}
 	if len(bases) == 0 {

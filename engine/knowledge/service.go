@@ -18,13 +18,11 @@ import (
 )
 
 // The ways in which knowledge calls fail.
-const (
-	CodeBaseNotFound     engine.Code = "KNOWLEDGE_BASE_NOT_FOUND"
-	CodeDocumentNotFound engine.Code = "DOCUMENT_NOT_FOUND"
-	CodeEvidenceInvalid  engine.Code = "EVIDENCE_INVALID"
-	CodeEvidenceStale    engine.Code = "EVIDENCE_STALE"
-	codeUnreadable       engine.Code = "FILE_UNREADABLE"
-	codeNameTaken        engine.Code = "NAME_TAKEN"
+var (
+	CodeBaseNotFound     = engine.NotFound.Code("KNOWLEDGE_BASE_NOT_FOUND")
+	CodeDocumentNotFound = engine.NotFound.Code("DOCUMENT_NOT_FOUND")
+	CodeEvidenceInvalid  = engine.Invalid.Code("EVIDENCE_INVALID")
+	CodeEvidenceStale    = engine.Invalid.Code("EVIDENCE_STALE")
 )
 
 // What can be built again, relative to the workspace.

@@ -8,6 +8,7 @@ import (
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/knowledge"
 	"github.com/otflash/flash/engine/load/ingest"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/index/extract"
 )
 
@@ -51,7 +52,7 @@ func (s Service) Import(ctx context.Context, req ImportRequest, progress engine.
 		return report, err
 	}
 	if req.Name != "" && len(found.Documents)+len(found.Others) > 1 {
-		return report, engine.Errorf(engine.CodeInvalidArgument, "--name gives one name to several files, with documents among them.").Remedy("Import them one by one.")
+		return report, message.Error(engine.CodeInvalidArgument, "load/name_gives_one")
 	}
 	if req.Paths = found.Rest; len(found.Others) > 0 {
 		report.Report, err = s.Ingest.Import(ctx, req.ImportRequest, progress)
@@ -108,7 +109,7 @@ func (s Service) Remove(ctx context.Context, req RemoveRequest) (removal ingest.
 		return err
 	})
 	if noTable != nil && engine.HasCode(err, knowledge.CodeDocumentNotFound) {
-		return removal, engine.Errorf(ingest.CodeNoSource, "%v %v", noTable, err).Remedy("`flash status` lists the tables and documents.")
+		return removal, message.Error(ingest.CodeNoSource, "load/unnamed", noTable, err)
 	}
 	return removal, err
 }

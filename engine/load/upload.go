@@ -12,6 +12,7 @@ import (
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/load/ingest"
 	"github.com/otflash/flash/engine/load/source"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/index/extract"
 	"github.com/otflash/flash/store"
 	"github.com/otflash/flash/store/catalog"
@@ -30,11 +31,10 @@ func isTable(name string) bool { return source.ReaderFor(name, catalog.ReadOptio
 // Receive writes a file to disk as it arrives. The caller bounds content.
 func (s Service) Receive(name string, content io.Reader) (Upload, error) {
 	if problem := catalog.NameProblem(name); problem != "" || strings.HasPrefix(name, ".") || strings.ContainsAny(name, `/\`) {
-		return Upload{}, engine.Errorf(engine.CodeInvalidArgument, "%.200q is not a plain file name.", name).Remedy("Rename the file.")
+		return Upload{}, message.Error(engine.CodeInvalidArgument, "load/not_plain_file", name)
 	}
 	if !isTable(name) && !extract.IsDocument(name) {
-		return Upload{}, engine.Errorf(ingest.CodeUnsupported, "%s is not a kind of file that Flash imports.", name).
-			Remedy("Save it as one of %s.", strings.Join(Extensions(), ", "))
+		return Upload{}, message.Error(ingest.CodeUnsupported, "load/not_kind_file", name, strings.Join(Extensions(), ", "))
 	}
 	folder, err := os.MkdirTemp(filepath.Join(s.Ingest.Root, store.TempDir), "upload")
 	if err != nil {
@@ -73,8 +73,9 @@ func (s Service) ImportUpload(ctx context.Context, upload Upload, req ImportRequ
 	report, err := s.Import(ctx, req, progress)
 	if err == nil && len(report.Failures) > 0 {
 		failure := *report.Failures[0].Error
-		failure.Message = strings.ReplaceAll(failure.Message, upload.path(), upload.name)
-		return report, &failure
+		failure.Phrase = failure.Phrase.ReplaceText(upload.path(), upload.name)
+		failure.Remedy = failure.Remedy.ReplaceText(upload.path(), upload.name)
+		return report, message.Agent.Error(&failure)
 	}
 	return report, err
 }
@@ -82,7 +83,7 @@ func (s Service) ImportUpload(ctx context.Context, upload Upload, req ImportRequ
 // KeepSample puts an upload in data/ without reading it, and returns its path there. It overwrites nothing.
 func (s Service) KeepSample(upload Upload) (string, error) {
 	if !isTable(upload.name) {
-		return "", engine.Errorf(ingest.CodeUnsupported, "%s is a document, and a sample is a table.", upload.name).Remedy("Import it instead.")
+		return "", message.Error(ingest.CodeUnsupported, "load/document_sample_table", upload.name)
 	}
 	path := store.DataDir + "/" + upload.name
 	sources, err := s.Ingest.Sources()
@@ -91,7 +92,7 @@ func (s Service) KeepSample(upload Upload) (string, error) {
 	}
 	for _, source := range sources {
 		if source.Reader.Files.Cover(path) {
-			return "", engine.Errorf(engine.CodeInvalidArgument, "The table %q reads %s.", source.TableName(), path).Remedy("Rename the file.")
+			return "", message.Error(engine.CodeInvalidArgument, "load/table_reads", source.TableName(), path)
 		}
 	}
 	content, err := os.Open(upload.path())
@@ -103,7 +104,7 @@ func (s Service) KeepSample(upload Upload) (string, error) {
 		return "", err
 	}
 	if err = writeNew(filepath.Join(s.Ingest.Root, path), content); errors.Is(err, fs.ErrExist) {
-		return "", engine.Errorf(engine.CodeInvalidArgument, "%s is there already.", path).Remedy("Rename the file.")
+		return "", message.Error(engine.CodeInvalidArgument, "load/already", path)
 	}
 	return path, err
 }

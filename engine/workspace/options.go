@@ -27,6 +27,8 @@ type Options struct {
 	// Doris names a cluster, if there is one. It can be filled before QueryDoris makes it the backend.
 	Doris      *doris.Options
 	QueryDoris bool
+	// WrapBackend, if set, stands between the engine and its backend. Tests hold queries back with it.
+	WrapBackend func(query.Backend) query.Backend
 
 	PlanLifetime time.Duration
 	Retention    Retention

@@ -6,7 +6,6 @@ import (
 	"log/slog"
 	"time"
 
-	"github.com/otflash/flash/engine/change/agent"
 	"github.com/otflash/flash/engine/change/approval"
 	"github.com/otflash/flash/engine/change/artifact"
 	"github.com/otflash/flash/engine/job"
@@ -42,13 +41,13 @@ func (w *Workspace) Sweep(ctx context.Context) error {
 		w.Audit.Prune(ctx, now.Add(-kept.Audit)),
 		w.Ingest.Sweep(ctx),
 		w.Access.Sweep(),
+		w.tasks.Sweep(now.Add(-kept.Plans)),
 		w.DB.Update(func(tx *store.Tx) error {
 			before := now.Add(-kept.Plans)
 			return errors.Join(
 				ctx.Err(),
 				approval.Forget(tx, before),
 				artifact.Forget(tx, before),
-				agent.Forget(tx, before),
 				tx.DeleteOrphans(),
 				lastSweep.Put(tx, "last", now),
 			)

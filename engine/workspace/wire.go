@@ -88,8 +88,9 @@ func (w *Workspace) wireChanges(backend query.Backend) {
 	w.Business = business.NewService(w.Core, w.Plans, w.Query, backend)
 	w.Artifacts = artifact.NewService(w.Core, w.Plans, w.Metrics, w.Dashboards, w.Models)
 	w.Dashboards.Pinboards = w.Artifacts.Pinboards
+	w.tasks = agent.NewService(w.Core, w.options.Agent)
+	w.OnClose(w.tasks.Close)
 	if w.options.Agent.Client != nil {
-		w.Agent = agent.NewService(w.Core, w.options.Agent)
-		w.OnClose(w.Agent.Close)
+		w.Agent = w.tasks
 	}
 }

@@ -71,6 +71,8 @@ type Workspace struct {
 	Listers map[string][]access.Lister
 
 	options Options
+	// tasks is Agent, and is there without an endpoint too, to sweep the tasks of a time that had one.
+	tasks *agent.Service
 	// absent marks a stand-in for a workspace that does not exist yet.
 	absent  bool
 	closers []func() error
@@ -125,6 +127,9 @@ func open(root string, db *store.DB, options Options) (_ *Workspace, err error) 
 	backend, err := w.openBackend(root, db)
 	if err != nil {
 		return nil, err
+	}
+	if options.WrapBackend != nil {
+		backend = options.WrapBackend(backend)
 	}
 	w.Core, err = trust.NewCore(root, db, func() time.Time { return options.Now().In(zone) })
 	if err != nil {

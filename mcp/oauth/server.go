@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/trust"
 	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/mcp"
@@ -107,7 +108,7 @@ func answer[T any](success int, handle func(*http.Request) (T, error)) http.Hand
 		case refused:
 			status, body = http.StatusBadRequest, refusal
 		case err != nil:
-			status, body = http.StatusInternalServerError, refuse("server_error", "%s", engine.Public(err).Message)
+			status, body = http.StatusInternalServerError, refuse("server_error", "%s", message.Public(err).Message)
 		}
 		w.Header().Set("Content-Type", "application/json")
 		w.Header().Set("Cache-Control", "no-store")

@@ -3,6 +3,7 @@ package tools
 import (
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/change/agent"
+	"github.com/otflash/flash/engine/message"
 )
 
 const agentTool = "dfc_ontology_agent"
@@ -33,7 +34,7 @@ func (s adapters) agentTools() []*Tool {
 		actions: []action{
 			strictly("start", scopes, 2*largeRequest, func(caller engine.Caller, ontology engine.OntologyRef, args taskStartArgs) (agent.Run, error) {
 				if args.Mode == "AUTHORING" && !s.Features.Artifacts {
-					return agent.Run{}, engine.Errorf(engine.CodeInvalidArgument, "Authoring is switched off here.").Remedy("Use QUERY, or ask an admin to set features.artifacts.")
+					return agent.Run{}, message.Error(engine.CodeInvalidArgument, "tool/authoring_switched_off")
 				}
 				return s.Agent.Start(caller, ontology, args.Key, args.Task)
 			}),

@@ -77,7 +77,7 @@ func (s adapters) artifactTools() []*Tool {
 		description: "Applies a READY plan, once. Only APPLIED means that it took effect.",
 		actions: []action{does("", artifact.WriteScopes, func(ctx context.Context, caller engine.Caller, args artifactApplyArgs) (artifact.Status, error) {
 			if args.Hash == "" {
-				return artifact.Status{}, invalidArgument("planHash is required.")
+				return artifact.Status{}, invalidArgument("tool/planhash_required")
 			}
 			return s.Artifacts.Apply(ctx, caller, approval.Order{ID: args.PlanID, Hash: args.Hash, Token: args.Token})
 		})},

@@ -12,6 +12,7 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/store"
+	"github.com/otflash/flash/store/phrase"
 )
 
 // A schema is the part of JSON Schema that every client accepts: one type
@@ -54,8 +55,9 @@ func fieldsOf(t reflect.Type) []field {
 			continue
 		}
 		s := schemaOf(f.Type)
-		s.Description, s.Minimum, s.Maximum = f.Tag.Get("doc"), tagNumber(f, "min"), tagNumber(f, "max")
-		if s.MaxLength = tagNumber(f, "maxLength"); f.Tag.Get("const") != "" {
+		s.Description = cmp.Or(f.Tag.Get("doc"), s.Description)
+		s.Minimum, s.Maximum, s.MaxLength = tagNumber(f, "min"), tagNumber(f, "max"), tagNumber(f, "maxLength")
+		if f.Tag.Get("const") != "" {
 			s.Const = new(f.Tag.Get("const") == "true")
 		}
 		if values := f.Tag.Get("enum"); values != "" {
@@ -73,10 +75,27 @@ func tagNumber(f reflect.StructField, key string) *int64 {
 	return nil
 }
 
+// A text type whose values come from a table says so through one of these methods, in place of a tag.
+type (
+	described  interface{ SchemaDescription() string }
+	enumerated interface{ SchemaEnum() []string }
+)
+
+func textSchema(t reflect.Type) *schema {
+	text := &schema{Type: "string"}
+	switch value := reflect.Zero(t).Interface().(type) {
+	case described:
+		text.Description = value.SchemaDescription()
+	case enumerated:
+		text.Enum = value.SchemaEnum()
+	}
+	return text
+}
+
 func schemaOf(t reflect.Type) *schema {
 	switch {
-	case t == reflect.TypeFor[store.ID]() || t.Kind() == reflect.String:
-		return &schema{Type: "string"}
+	case t == reflect.TypeFor[store.ID]() || t == reflect.TypeFor[phrase.Phrase]() || t.Kind() == reflect.String:
+		return textSchema(t)
 	case t == reflect.TypeFor[time.Time]():
 		return &schema{Type: "string", Format: "date-time"}
 	case t == reflect.TypeFor[jsontext.Value]() || t.Kind() == reflect.Map:

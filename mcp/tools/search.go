@@ -27,7 +27,7 @@ type searchArgs struct {
 func inSession[R any](name string, run func(context.Context, engine.Caller, searchArgs) (R, error)) action {
 	return does(name, needs(engine.ScopeSearch), func(ctx context.Context, caller engine.Caller, args searchArgs) (result R, err error) {
 		if args.Data.SessionID == "" {
-			return result, invalidArgument("data/sessionId is required; open returns it.")
+			return result, invalidArgument("tool/data_sessionid_required")
 		}
 		return run(ctx, caller, args)
 	})
@@ -82,10 +82,10 @@ func (s adapters) searchTools() []*Tool {
 				return s.Search.Request(caller, args.Data.SessionID, args.Data.Message)
 			}),
 			inSession("cancel", func(_ context.Context, caller engine.Caller, args searchArgs) (search.Stopping, error) {
-				return s.Search.Stop(caller, args.Data.SessionID, false)
+				return s.Search.Cancel(caller, args.Data.SessionID)
 			}),
 			inSession("close", func(_ context.Context, caller engine.Caller, args searchArgs) (search.Stopping, error) {
-				return s.Search.Stop(caller, args.Data.SessionID, true)
+				return s.Search.End(caller, args.Data.SessionID)
 			}),
 		},
 	}}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/job"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/engine/workspace"
 )
@@ -110,9 +111,9 @@ type Call struct {
 // Run makes a call. It is the one place where a value, an error or a panic becomes a tool's JSON.
 func (s *Set) Run(ctx context.Context, t *Tool, c Call) (data []byte, isError bool) {
 	started, code := time.Now(), engine.Code("OK")
-	data, err := s.attempt(ctx, t, c)
+	data, err := job.Safely(t.Name, func() ([]byte, error) { return s.attempt(ctx, t, c) })
 	if err != nil {
-		failure := engine.Public(err)
+		failure := message.Public(err)
 		code = failure.Code
 		data, _ = encode(failure) // an Error always marshals
 	}
@@ -122,12 +123,7 @@ func (s *Set) Run(ctx context.Context, t *Tool, c Call) (data []byte, isError bo
 	return data, err != nil
 }
 
-func (s *Set) attempt(ctx context.Context, t *Tool, c Call) (data []byte, err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = job.Panicked(t.Name, cause)
-		}
-	}()
+func (s *Set) attempt(ctx context.Context, t *Tool, c Call) ([]byte, error) {
 	ctx, cancel := context.WithTimeout(ctx, s.options.Deadline)
 	defer cancel()
 	value, err := t.call(ctx, c)
@@ -138,5 +134,5 @@ func (s *Set) attempt(ctx context.Context, t *Tool, c Call) (data []byte, err er
 }
 
 func encode(value any) ([]byte, error) {
-	return json.Marshal(value, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
+	return json.Marshal(value, json.Deterministic(true), jsontext.AllowInvalidUTF8(true), message.Agent.JSON())
 }

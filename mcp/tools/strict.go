@@ -8,6 +8,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/store"
 )
 
@@ -25,7 +26,7 @@ type NamedOntology struct {
 
 func (a NamedOntology) ref() (engine.OntologyRef, error) {
 	if a.OntologyID == 0 {
-		return engine.OntologyRef{}, invalidArgument("ontologyId cannot be 0.")
+		return engine.OntologyRef{}, invalidArgument("tool/ontologyid_cannot")
 	}
 	return engine.OntologyRef{ID: a.OntologyID}, nil
 }
@@ -66,17 +67,17 @@ func checkStrictly(given arguments, fields []field, maxBytes int) error {
 	size := 0
 	for name, value := range given {
 		if size += len(name) + len(value); size > maxBytes {
-			return engine.Errorf(engine.CodeTooLarge, "The arguments are larger than this tool's %d KiB.", maxBytes>>10).Remedy("Send less.")
+			return message.Error(engine.CodeTooLarge, "tool/arguments_larger_than", maxBytes>>10)
 		}
 		for tokens := jsontext.NewDecoder(bytes.NewReader(value)); tokens.PeekKind() != 0; {
 			if _, _ = tokens.ReadToken(); tokens.StackDepth() >= maxStrictDepth { // the message has been parsed once
-				return invalidArgument("%.80s nests deeper than this tool's %d levels.", name, maxStrictDepth)
+				return invalidArgument("tool/nests_deeper_than", name, maxStrictDepth)
 			}
 		}
 	}
 	for _, f := range fields {
 		if given[f.name] == nil && !f.required {
-			return invalidArgument("%s must be sent, if only as null.", f.name)
+			return invalidArgument("tool/must_sent_if", f.name)
 		}
 	}
 	return nil

@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/trust/access"
 )
 
@@ -119,12 +120,12 @@ func (t *Tool) Scopes(c Call) []engine.Scope {
 
 func (t *Tool) call(ctx context.Context, c Call) (any, error) {
 	if c.Arguments == nil {
-		return nil, engine.Errorf(engine.CodeInvalidArgument, "The arguments are not a JSON object.").Remedy("Send an object that follows the tool's inputSchema.")
+		return nil, message.Error(engine.CodeInvalidArgument, "tool/arguments_not_json")
 	}
 	chosen := t.choose(c.Arguments)
 	if chosen == nil {
 		names := engine.Map(t.usableActions(c.Rights), func(a action) string { return a.name })
-		return nil, engine.Errorf(engine.CodeInvalidArgument, "%s needs an action, one of %s.", t.Name, engine.QuoteList(names, ", ")).Remedy("Set action to one of those.")
+		return nil, message.Error(engine.CodeInvalidArgument, "tool/needs_action_one", t.Name, engine.QuoteList(names, ", "))
 	}
 	if chosen.name != "" {
 		delete(c.Arguments, "action")

@@ -91,7 +91,7 @@ func TestAByteOrderMarkIsReadAndWhatWouldBeMisreadIsRefused(t *testing.T) {
 	if !reflect.DeepEqual(loaded(t, root), plain) {
 		t.Error("a byte order mark changes the catalog")
 	}
-	for line, want := range map[string]string{"# \xbc\xd7": ":4: the file is not UTF-8", "expression: ! void": ":4: YAML drops a !"} {
+	for line, want := range map[string]string{"# \xbc\xd7": ":4, catalog/not_utf8", "expression: ! void": ":4, catalog/dropped_tag"} {
 		_ = os.WriteFile(path, []byte(strings.Replace(handWritten, "# Exported nightly.", line, 1)), 0o644)
 		if _, err := Load(root); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("want %q, got %v", want, err)

@@ -19,7 +19,7 @@ func (c *Catalog) Check() []Issue {
 	var issues []Issue
 	for _, f := range c.files() {
 		if *f.version != Version {
-			issues = append(issues, Issuef(f.stem+".version", "the file needs `version: %d`, the only version that this build reads", Version))
+			issues = append(issues, NewIssue(f.stem+".version", "catalog/file_needs_version", Version))
 		}
 	}
 	return slices.Concat(issues, c.checkOntologies(), c.checkKnowledgeBases(), c.checkSources(), c.checkProcessors(), c.checkMetrics(), c.checkDashboards())
@@ -32,11 +32,11 @@ func (c *Catalog) checkOntologies() []Issue {
 			path := fmt.Sprintf("ontologies.ontologies[%d].links[%d]", i, j)
 			for _, end := range []string{link.From, link.To} {
 				if source, _ := c.LinkEnd(ontology.ID, end); source == nil {
-					issues = append(issues, Issuef(path, "%q is not table.column of a table in ontology %q", end, ontology.ID))
+					issues = append(issues, NewIssue(path, "catalog/not_table_column", end, ontology.ID))
 				}
 			}
 			if !slices.Contains(Cardinalities, link.Cardinality) {
-				issues = append(issues, Issuef(path+".cardinality", "cardinality is one of %s", strings.Join(Cardinalities, ", ")))
+				issues = append(issues, NewIssue(path+".cardinality", "catalog/cardinality_one", strings.Join(Cardinalities, ", ")))
 			}
 		}
 	}
@@ -48,13 +48,13 @@ func (c *Catalog) checkSources() []Issue {
 	for i, source := range c.Pipelines.Sources {
 		path := fmt.Sprintf("pipelines.sources[%d]", i)
 		if c.Ontology(source.OntologyName()) == nil {
-			issues = append(issues, Issuef(path+".ontology", "ontology %q is not declared in ontologies.yaml", source.OntologyName()))
+			issues = append(issues, NewIssue(path+".ontology", "catalog/ontology_not_declared", source.OntologyName()))
 		}
 		if problem := NameProblem(source.Name); source.Name != "" && problem != "" {
-			issues = append(issues, Issuef(path+".name", "the name %s", problem))
+			issues = append(issues, NewIssue(path+".name", "catalog/name", problem))
 		}
 		if first := c.Table(source.OntologyName(), source.TableName()); !strings.EqualFold(first.ID, source.ID) {
-			issues = append(issues, Issuef(path, "source %q already makes the table %q in this ontology", first.ID, source.TableName()))
+			issues = append(issues, NewIssue(path, "catalog/source_already_makes", first.ID, source.TableName()))
 		}
 		issues = append(issues, source.checkReader(path)...)
 		issues = append(issues, source.checkProcessing(path)...)
@@ -64,12 +64,12 @@ func (c *Catalog) checkSources() []Issue {
 
 func (p Patterns) check(path string) []Issue {
 	if len(p) == 0 {
-		return []Issue{Issuef(path, "files is missing; give a path or pattern such as data/sales*.csv")}
+		return []Issue{NewIssue(path, "catalog/files_missing_give")}
 	}
 	var issues []Issue
 	for _, pattern := range p {
 		if !fs.ValidPath(pattern) || !strings.HasPrefix(pattern, "data/") {
-			issues = append(issues, Issuef(path, "%q is not inside the workspace's data folder; write it as data/…", pattern))
+			issues = append(issues, NewIssue(path, "catalog/not_inside_workspace", pattern))
 		}
 	}
 	return issues
@@ -81,9 +81,9 @@ func checkIDs[T any](path string, items []T, idOf func(T) string) []Issue {
 	for i, item := range items {
 		id, at := idOf(item), fmt.Sprintf("%s[%d].id", path, i)
 		if problem := NameProblem(id); problem != "" {
-			issues = append(issues, Issuef(at, "the id %s", problem))
+			issues = append(issues, NewIssue(at, "catalog/id", problem))
 		} else if seen[strings.ToLower(id)] {
-			issues = append(issues, Issuef(at, "the id %q is used twice; ids match without regard to case", id))
+			issues = append(issues, NewIssue(at, "catalog/id_used_twice", id))
 		}
 		seen[strings.ToLower(id)] = true
 	}

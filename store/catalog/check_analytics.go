@@ -28,7 +28,7 @@ func oneOf(path, key, value string, choices []string) []Issue {
 	if slices.Contains(choices, value) {
 		return nil
 	}
-	return []Issue{Issuef(path+"."+key, "%s is one of %s", key, strings.Join(choices, ", "))}
+	return []Issue{NewIssue(path+"."+key, "catalog/one", key, strings.Join(choices, ", "))}
 }
 
 // RefreshInterval is how often a server looks for changed files, or zero for never.
@@ -40,10 +40,10 @@ func (s Source) RefreshInterval() time.Duration {
 func (s Source) checkProcessing(path string) []Issue {
 	issues := oneOf(path, "retain", cmp.Or(s.Retain, RetainRows), []string{RetainRows, RetainAggregates})
 	if s.Refresh != "" && s.RefreshInterval() < MinRefresh {
-		issues = append(issues, Issuef(path+".refresh", "refresh is an interval of at least %s, such as 15m or 24h", MinRefresh))
+		issues = append(issues, NewIssue(path+".refresh", "catalog/refresh_interval_least", MinRefresh))
 	}
 	if len(s.Transforms) > MaxTransforms {
-		return append(issues, Issuef(path+".transforms", "a source has at most %d transforms", MaxTransforms))
+		return append(issues, NewIssue(path+".transforms", "catalog/source_most_transforms", MaxTransforms))
 	}
 	for i, transform := range s.Transforms {
 		issues = append(issues, transform.check(fmt.Sprintf("%s.transforms[%d]", path, i))...)
@@ -61,11 +61,11 @@ func (t Transform) check(path string) []Issue {
 		"to": t.To != "", "type": t.Type != "", "value": t.Value != nil, "keep": t.Keep != "",
 	} {
 		if given != slices.Contains(strings.Fields(needed), key) && !slices.Contains(strings.Fields(optional), key) {
-			return []Issue{Issuef(path, "a %s transform takes %s", t.Kind, strings.Join(strings.Fields(needed+" "+optional), " and "))}
+			return []Issue{NewIssue(path, "catalog/transform_takes", t.Kind, strings.Join(strings.Fields(needed+" "+optional), " and "))}
 		}
 	}
 	if name := t.Name + t.To; name != "" && NameProblem(name) != "" {
-		return []Issue{Issuef(path, "the column's name %s", NameProblem(name))}
+		return []Issue{NewIssue(path, "catalog/column_name", NameProblem(name))}
 	}
 	return oneOf(path, "keep", cmp.Or(t.Keep, "first"), []string{"first", "last"})
 }
@@ -75,18 +75,18 @@ func (c *Catalog) checkProcessors() []Issue {
 	for i, p := range c.Processors.Processors {
 		path := fmt.Sprintf("processors.processors[%d]", i)
 		if c.Source(p.Source) == nil {
-			issues = append(issues, Issuef(path+".source", "source %q is not declared in pipelines.yaml", p.Source))
+			issues = append(issues, NewIssue(path+".source", "catalog/source_not_declared", p.Source))
 		}
 		if p.Time != nil {
 			issues = append(issues, oneOf(path+".time", "grain", p.Time.Finest(), Grains)...)
 		}
 		if len(p.States) == 0 || len(p.States) > MaxStates {
-			issues = append(issues, Issuef(path+".states", "a processor has from 1 to %d states, such as `orders: {type: count}`", MaxStates))
+			issues = append(issues, NewIssue(path+".states", "catalog/processor_from_states", MaxStates))
 		}
 		seen := map[string]bool{}
 		for _, name := range slices.Sorted(maps.Keys(p.States)) {
 			if problem := NameProblem(name); problem != "" || seen[strings.ToLower(name)] {
-				issues = append(issues, Issuef(path+".states", "the name %q %s", name, cmp.Or(problem, "is used twice; names match without regard to case")))
+				issues = append(issues, NewIssue(path+".states", "catalog/name_2", name, cmp.Or(problem, "is used twice; names match without regard to case")))
 			}
 			seen[strings.ToLower(name)] = true
 			issues = append(issues, p.States[name].check(path+".states."+name)...)
@@ -101,11 +101,11 @@ func (s State) check(path string) []Issue {
 	case !slices.Contains(StateTypes, s.Type):
 		return oneOf(path, "type", s.Type, StateTypes)
 	case s.Column == "" && s.Type != "count":
-		return []Issue{Issuef(path, "a %s state needs a column", s.Type)}
+		return []Issue{NewIssue(path, "catalog/state_needs_column", s.Type)}
 	case s.Quantile != "" && s.Type != "quantile" || s.Sample && s.Type != "variance":
-		return []Issue{Issuef(path, "`quantile` belongs to a quantile state, and `sample` to a variance")}
+		return []Issue{NewIssue(path, "catalog/quantile_belongs_quantile")}
 	case err != nil || !(fraction >= 0 && fraction <= 1):
-		return []Issue{Issuef(path+".quantile", "quantile is from 0 to 1, such as 0.9")}
+		return []Issue{NewIssue(path+".quantile", "catalog/quantile_from_such")}
 	}
 	return nil
 }
@@ -114,7 +114,7 @@ func (c *Catalog) checkMetrics() []Issue {
 	issues := checkIDs("metrics.metrics", c.Metrics.Metrics, func(m Metric) string { return m.ID })
 	for i, metric := range c.Metrics.Metrics {
 		if c.Processor(metric.Processor) == nil {
-			issues = append(issues, Issuef(fmt.Sprintf("metrics.metrics[%d].processor", i), "processor %q is not declared in processors.yaml", metric.Processor))
+			issues = append(issues, NewIssue(fmt.Sprintf("metrics.metrics[%d].processor", i), "catalog/processor_not_declared", metric.Processor))
 		}
 	}
 	return issues
@@ -127,11 +127,11 @@ func (c *Catalog) checkDashboards() []Issue {
 		own := dashboard.Check(path)
 		dashboard.EachTile(path, func(path string, tile Tile) {
 			if metric := c.Metric(tile.Metric); tile.Metric != "" && (metric == nil || !strings.EqualFold(c.OntologyOfMetric(*metric), ontology)) {
-				own = append(own, Issuef(path+".metric", "metric %q is not declared in metrics.yaml for the dashboard's ontology", tile.Metric))
+				own = append(own, NewIssue(path+".metric", "catalog/metric_not_declared", tile.Metric))
 			}
 		})
 		if len(own) == 0 && c.Ontology(ontology) == nil {
-			own = append(own, Issuef(path, "ontology %q is not declared in ontologies.yaml; name the dashboard's with `ontology`", ontology))
+			own = append(own, NewIssue(path, "catalog/ontology_not_declared_2", ontology))
 		}
 		issues = append(issues, own...)
 	}
@@ -151,12 +151,12 @@ func (d Dashboard) EachTile(path string, visit func(path string, tile Tile)) {
 func (d Dashboard) Check(path string) []Issue {
 	issues := checkIDs(path+".pages", d.Pages, func(p Page) string { return p.ID })
 	if len(d.Pages) == 0 {
-		issues = append(issues, Issuef(path, "a dashboard needs a page"))
+		issues = append(issues, NewIssue(path, "catalog/dashboard_needs_page"))
 	}
 	for i, page := range d.Pages {
 		at := fmt.Sprintf("%s.pages[%d].tiles", path, i)
 		if issues = append(issues, checkIDs(at, page.Tiles, func(t Tile) string { return t.ID })...); len(page.Tiles) > MaxTilesPerPage {
-			issues = append(issues, Issuef(at, "a page has at most %d tiles", MaxTilesPerPage))
+			issues = append(issues, NewIssue(at, "catalog/page_most_tiles", MaxTilesPerPage))
 		}
 	}
 	d.EachTile(path, func(path string, tile Tile) {
@@ -164,11 +164,11 @@ func (d Dashboard) Check(path string) []Issue {
 		issues = append(issues, oneOf(path, "grain", cmp.Or(tile.Grain, "day"), Grains)...)
 		switch {
 		case (tile.Metric == "") == (tile.Query == nil):
-			issues = append(issues, Issuef(path, "a tile has either a metric or a query"))
+			issues = append(issues, NewIssue(path, "catalog/tile_either_metric"))
 		case tile.Query != nil && (tile.X+tile.Series+tile.Grain != "" || tile.Top != 0 || len(tile.Filters) > 0):
-			issues = append(issues, Issuef(path, "a tile with a query takes its dimensions, filters and top from that"))
+			issues = append(issues, NewIssue(path, "catalog/tile_query_takes"))
 		case tile.Query == nil && tile.X+tile.Grain == "" && tile.Chart != "kpi" && tile.Chart != "table":
-			issues = append(issues, Issuef(path, "a %s chart needs x, a dimension of its metric", tile.Chart))
+			issues = append(issues, NewIssue(path, "catalog/chart_needs_x", tile.Chart))
 		}
 	})
 	return issues

@@ -6,35 +6,40 @@ import (
 	"strings"
 
 	"github.com/goccy/go-yaml"
+
+	"github.com/otflash/flash/store/phrase"
 )
 
 // An Issue is one thing wrong with a catalog.
 type Issue struct {
 	// Path leads from the file stem to the value, as in pipelines.sources[0].reader.
-	Path    string `json:"path"`
-	Message string `json:"message"`
-	File    string `json:"file,omitempty"`
-	Line    int    `json:"line,omitzero"`
+	Path    string        `json:"path"`
+	Message phrase.Phrase `json:"message"`
+	File    string        `json:"file,omitempty"`
+	Line    int           `json:"line,omitzero"`
 }
 
-// Issuef returns an issue at path.
-func Issuef(path, format string, args ...any) Issue {
-	return Issue{Path: path, Message: fmt.Sprintf(format, args...)}
+// NewIssue returns an issue at path, with the message that id names.
+func NewIssue(path string, id phrase.ID, args ...any) Issue {
+	return Issue{Path: path, Message: phrase.Of(id, args...)}
 }
 
 // An Error lists everything found wrong with a catalog.
 type Error struct{ Issues []Issue }
 
-func (e *Error) Error() string {
-	lines := make([]string, len(e.Issues))
+func (e *Error) Error() string { return e.AsPhrase().String() }
+
+// AsPhrase gives the issues, each on a line that starts with its place.
+func (e *Error) AsPhrase() phrase.Phrase {
+	lines := make([]phrase.Phrase, len(e.Issues))
 	for i, issue := range e.Issues {
 		place := issue.File
 		if issue.Line > 0 {
 			place += fmt.Sprintf(":%d", issue.Line)
 		}
-		lines[i] = place + ": " + issue.Message
+		lines[i] = phrase.Of("common/at_place", place, issue.Message)
 	}
-	return strings.Join(lines, "\n")
+	return phrase.List("common/line_break", lines)
 }
 
 // Reject returns the issues, each with its file and line, as an *Error; or nil if there are none.

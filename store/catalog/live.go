@@ -14,15 +14,15 @@ func (s Source) IsLive() bool { return s.Reader.Kind == KindDoris }
 func (s Source) checkReader(path string) (issues []Issue) {
 	if !s.IsLive() {
 		if s.Reader.Table != "" {
-			issues = append(issues, Issuef(path+".reader.table", "only a reader of kind doris takes table"))
+			issues = append(issues, NewIssue(path+".reader.table", "catalog/only_reader_kind"))
 		}
 		return append(issues, s.Reader.Files.check(path+".reader.files")...)
 	}
 	if database, name, _ := strings.Cut(s.Reader.Table, "."); NameProblem(database) != "" || NameProblem(name) != "" || strings.Contains(name, ".") {
-		issues = append(issues, Issuef(path+".reader.table", "table is a Doris database and table, such as shop.orders"))
+		issues = append(issues, NewIssue(path+".reader.table", "catalog/table_doris_database"))
 	}
 	if len(s.Reader.Files) > 0 || !reflect.ValueOf(s.Reader.ReadOptions).IsZero() || len(s.Transforms) > 0 || s.Retain == RetainAggregates {
-		issues = append(issues, Issuef(path, "a Doris table is queried in place, so it takes no files, reading options, transforms or `retain: aggregates`; declare a Doris view instead"))
+		issues = append(issues, NewIssue(path, "catalog/doris_table_queried"))
 	}
 	return issues
 }

@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 
 	"github.com/goccy/go-yaml"
+
+	"github.com/otflash/flash/store/phrase"
 )
 
 // A Snapshot is a catalog as it was read, with the text that it came from.
@@ -68,7 +70,7 @@ func parse(texts map[string][]byte) (Snapshot, error) {
 		if f.stem != ontologiesStem && exists {
 			present++
 		} else if f.stem != ontologiesStem {
-			missing = append(missing, Issue{Path: f.stem, Message: "the file is missing; pipelines, processors, metrics and dashboards come together, and an empty one holds only `version: 1`"})
+			missing = append(missing, Issue{Path: f.stem, Message: phrase.Of("catalog/file_missing")})
 		}
 		if !exists {
 			continue

@@ -71,7 +71,7 @@ type Filter struct {
 	Table string `json:"table,omitempty"`
 	Field string `json:"field" required:"true"`
 	// Op is by default =, or in where there are Values.
-	Op     string   `json:"op,omitempty" doc:"= != < <= > >= in not_in between contains is_null not_null"`
+	Op     Op       `json:"op,omitempty"`
 	Value  *Scalar  `json:"value,omitempty"`
 	Values []Scalar `json:"values,omitempty"`
 }

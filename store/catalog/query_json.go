@@ -30,7 +30,7 @@ func (f *Filter) UnmarshalJSON(data []byte) error {
 		Values              []Scalar
 	}
 	err := decodeStrictly(data, &written)
-	*f = Filter{Table: written.Table, Field: written.String(), Op: cmp.Or(written.Op, written.Operator), Values: written.Values}
+	*f = Filter{Table: written.Table, Field: written.String(), Op: Op(cmp.Or(written.Op, written.Operator)), Values: written.Values}
 	return cmp.Or(err, f.setValue(written.Value))
 }
 

@@ -3,7 +3,6 @@ package catalog
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"reflect"
 	"strings"
 
@@ -14,18 +13,20 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/otflash/flash/store/phrase"
 )
 
 // AsText returns a YAML file as UTF-8 without a byte order mark, or the issue that would make it misread.
 func AsText(path string, raw []byte) ([]byte, []Issue) {
 	text, _, err := transform.Bytes(transform.Chain(unicode.BOMOverride(transform.Nop), encoding.UTF8Validator), raw)
 	if err != nil {
-		return nil, []Issue{{Path: path, Line: 1 + bytes.Count(text, []byte("\n")), Message: "the file is not UTF-8; save it as UTF-8"}}
+		return nil, []Issue{{Path: path, Line: 1 + bytes.Count(text, []byte("\n")), Message: phrase.Of("catalog/not_utf8")}}
 	}
 	for _, word := range lexer.Tokenize(string(text)) {
 		// "! paid" is a tag on "paid", so the condition would turn into its opposite. "!!str" and the like are YAML's own.
 		if word.Type == token.TagType && !strings.HasPrefix(word.Value, "!!") {
-			return nil, []Issue{{Path: path, Line: word.Position.Line, Message: "YAML drops a ! at the start of a value; write NOT, or put the value in quotes"}}
+			return nil, []Issue{{Path: path, Line: word.Position.Line, Message: phrase.Of("catalog/dropped_tag")}}
 		}
 	}
 	return text, nil
@@ -35,17 +36,17 @@ func AsText(path string, raw []byte) ([]byte, []Issue) {
 func SyntaxIssue(path string, err error) Issue {
 	located, ok := errors.AsType[yaml.Error](err)
 	if !ok || located.GetToken() == nil {
-		return Issue{Path: path, Message: err.Error()}
+		return Issue{Path: path, Message: phrase.From(err)}
 	}
-	issue := Issue{Path: path, Line: located.GetToken().Position.Line, Message: located.GetMessage()}
+	issue := Issue{Path: path, Line: located.GetToken().Position.Line, Message: phrase.From(located.GetMessage())}
 	if mistyped, ok := errors.AsType[*yaml.TypeError](err); ok {
-		issue.Message = "the value must be " + formOf(mistyped.DstType)
+		issue.Message = phrase.Of("catalog/wrong_form", formOf(mistyped.DstType))
 	} else if misplaced, ok := errors.AsType[*yaml.UnexpectedNodeTypeError](err); ok && misplaced.Expected == ast.SequenceType {
-		issue.Message = "the value must be " + listForm
+		issue.Message = phrase.Of("catalog/wrong_form", listForm)
 	} else if ok && misplaced.Expected == ast.MappingType {
-		issue.Message = "the value must be " + mappingForm
+		issue.Message = phrase.Of("catalog/wrong_form", mappingForm)
 	} else if _, ok := errors.AsType[*yaml.SyntaxError](err); ok {
-		issue.Message = fmt.Sprintf("this is not YAML (%s); near this line, check the indentation, and that colons and spaces are ASCII, with a space after each colon", issue.Message)
+		issue.Message = phrase.Of("catalog/not_yaml", issue.Message)
 	}
 	return issue
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/otflash/flash/engine/workspace/enginetest/expect"
 	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
@@ -30,7 +31,7 @@ func BenchmarkBusinessQuery100kRecords(b *testing.B) {
 		for name, args := range pages {
 			args["systemId"], args["queryKey"] = "returns", "refunds"
 			call := toolCall(b, server, "/mcp/business", token, "dfb_query", args)
-			flashtest.Equal(b, strings.Count(call(), `"state":"`+args["state"].(string)), 50)
+			expect.Equal(b, strings.Count(call(), `"state":"`+args["state"].(string)), 50)
 			for range 200 {
 				times[name].time(func() { call() })
 			}

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/otflash/flash/engine/ask/search"
+	"github.com/otflash/flash/engine/workspace/enginetest/expect"
 	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
@@ -34,7 +35,7 @@ func BenchmarkSuggest100kValues(b *testing.B) {
 	for b.Loop() {
 		for i := range 20 {
 			request := call("request", flashtest.Args{"sessionId": id, "message": flashtest.Args{"type": "associateSearch", "datas": flashtest.Args{"search": fmt.Sprintf("sales name %03x", i*97)}}})
-			suggestions.time(func() { request(); flashtest.Contains(b, poll(), `"kind":"value"`) })
+			suggestions.time(func() { request(); expect.Contains(b, poll(), `"kind":"value"`) })
 		}
 	}
 	b.ReportMetric(suggestions.p50(), "p50-ms")

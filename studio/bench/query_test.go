@@ -5,10 +5,11 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/otflash/flash/engine/workspace/enginetest/expect"
 	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
-func top3(w *flashtest.Workspace) string { return w.ReadFile(flashtest.Path("examples/top3.en.sql")) }
+func top3(w *flashtest.Workspace) string { return w.ReadFile(expect.Path("examples/top3.en.sql")) }
 
 func BenchmarkUncachedTop3(b *testing.B) {
 	w, duck := flashtest.New(b), bareDuckDB(b)
@@ -34,7 +35,7 @@ func BenchmarkCachedTop3(b *testing.B) {
 	w := flashtest.Sample(b, "en")
 	call := toolCall(b, w.Serve(), "/mcp", w.Token("admin"), "dfc_table", flashtest.SQL(top3(w)))
 	call()
-	flashtest.Contains(b, call(), `"servedFrom":"cache"`)
+	expect.Contains(b, call(), `"servedFrom":"cache"`)
 	var cached samples
 	for b.Loop() {
 		cached.time(func() { call() })

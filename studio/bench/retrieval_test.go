@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/otflash/flash/engine/knowledge"
+	"github.com/otflash/flash/engine/workspace/enginetest/expect"
 	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
@@ -18,7 +19,7 @@ func BenchmarkRetrievalQuality(b *testing.B) {
 			w.WriteCorpus(collection, "corpus")
 			w.Run("import", "corpus")
 			relevant := map[string][]string{}
-			for line := range strings.Lines(w.ReadFile(flashtest.SharedData(b, collection+"/qrels.tsv"))) {
+			for line := range strings.Lines(w.ReadFile(expect.SharedData(b, collection+"/qrels.tsv"))) {
 				fields := strings.Fields(line)
 				relevant[fields[0]] = append(relevant[fields[0]], fields[1])
 			}

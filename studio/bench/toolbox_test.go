@@ -11,21 +11,22 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/otflash/flash/engine/workspace/enginetest/expect"
 	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
 // startToolbox serves an empty SQLite database through Google's MCP Toolbox.
 func startToolbox(b *testing.B) *flashtest.Server {
 	free, err := net.Listen("tcp", "127.0.0.1:0")
-	flashtest.Equal(b, err, nil)
+	expect.Equal(b, err, nil)
 	address := free.Addr().(*net.TCPAddr)
-	flashtest.Equal(b, free.Close(), nil)
-	cmd := exec.Command(flashtest.Program(b, "toolbox"), "--prebuilt", "sqlite", "--address", "127.0.0.1", "--port", strconv.Itoa(address.Port), "--disable-version-check")
+	expect.Equal(b, free.Close(), nil)
+	cmd := exec.Command(expect.Program(b, "toolbox"), "--prebuilt", "sqlite", "--address", "127.0.0.1", "--port", strconv.Itoa(address.Port), "--disable-version-check")
 	cmd.Env = append(os.Environ(), "SQLITE_DATABASE="+filepath.Join(b.TempDir(), "bench.db"))
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true} // npm's launcher starts the program as a child
-	flashtest.Equal(b, cmd.Start(), nil)
+	expect.Equal(b, cmd.Start(), nil)
 	b.Cleanup(func() { _, _ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL), cmd.Wait() })
-	flashtest.Eventually(b, "Toolbox listens", func() bool {
+	expect.Eventually(b, "Toolbox listens", func() bool {
 		conn, err := net.Dial("tcp", address.String())
 		return err == nil && conn.Close() == nil
 	})
@@ -36,8 +37,8 @@ func startToolbox(b *testing.B) *flashtest.Server {
 func callRate(b *testing.B, server *flashtest.Server, token, tool string, args flashtest.Args) float64 {
 	toolCall(b, server, "/mcp", token, tool, args)()
 	script := filepath.Join(b.TempDir(), "call.lua")
-	flashtest.Equal(b, os.WriteFile(script, fmt.Appendf(nil, "wrk.method = 'POST'\nwrk.body = [==[%s]==]\n", callBody(tool, args)), 0o600), nil)
-	output, err := exec.Command(flashtest.Program(b, "wrk"), "-t1", "-c16", "-d5s", "-s", script, "-H", "Authorization: Bearer "+token, "-H", "Content-Type: application/json",
+	expect.Equal(b, os.WriteFile(script, fmt.Appendf(nil, "wrk.method = 'POST'\nwrk.body = [==[%s]==]\n", callBody(tool, args)), 0o600), nil)
+	output, err := exec.Command(expect.Program(b, "wrk"), "-t1", "-c16", "-d5s", "-s", script, "-H", "Authorization: Bearer "+token, "-H", "Content-Type: application/json",
 		"-H", "Accept: application/json, text/event-stream", "-H", "Mcp-Protocol-Version: "+flashtest.Legacy, server.URL+"/mcp").CombinedOutput()
 	found := regexp.MustCompile(`Requests/sec:\s*([\d.]+)`).FindSubmatch(output)
 	if err != nil || found == nil || regexp.MustCompile("Non-2xx|Socket errors").Match(output) {
@@ -77,9 +78,9 @@ func BenchmarkUncachedTop3AgainstToolbox(b *testing.B) {
 
 	var theirs, ours samples
 	for b.Loop() {
-		theirs.time(func() { flashtest.Contains(b, askToolbox(), "Product") })
+		theirs.time(func() { expect.Contains(b, askToolbox(), "Product") })
 		for range 5 {
-			ours.time(func() { flashtest.Contains(b, askFlash(), `"rowCount":36`) })
+			ours.time(func() { expect.Contains(b, askFlash(), `"rowCount":36`) })
 		}
 	}
 	b.ReportMetric(ours.p50(), "flash-ms")

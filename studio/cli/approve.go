@@ -12,6 +12,7 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/change/approval"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/studio/daemon"
 )
 
@@ -57,7 +58,7 @@ func (d decision[T]) run(ctx context.Context, a *app, signer *signature, id stri
 		d.print(subject)
 		_, _ = fmt.Fprint(a.stderr, "\n"+d.question+" [y/N] ")
 		if answer, _ := bufio.NewReader(a.stdin).ReadString('\n'); !strings.HasPrefix(strings.ToLower(answer), "y") {
-			return engine.Errorf(engine.CodeCancelled, "Nothing was decided.").Remedy("Run the command again when you have made up your mind.")
+			return message.Error(engine.CodeCancelled, "cli/nothing_decided")
 		}
 	}
 	subject, err := d.decide()

@@ -10,6 +10,7 @@ import (
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/ask/analysis"
 	"github.com/otflash/flash/engine/ask/keyword"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/studio/daemon"
 )
 
@@ -63,7 +64,7 @@ func (a *app) printAnalysis(result analysis.Result) {
 				a.say("  --choose %q", open.Word+"="+candidate.ID)
 			}
 		}
-		notes = append(notes, slices.DeleteFunc(slices.Clone(b.Limitations), func(w engine.Warning) bool { return slices.Contains(notes, w) })...)
+		notes = append(notes, slices.DeleteFunc(slices.Clone(b.Limitations), func(w engine.Warning) bool { return slices.ContainsFunc(notes, w.Equal) })...)
 		a.printf("\n")
 	}
 	for _, p := range result.Evidence.Passages {
@@ -75,7 +76,7 @@ func (a *app) printAnalysis(result analysis.Result) {
 		a.say("No passage matches.")
 	}
 	for _, note := range notes {
-		a.say("%s: %s", note.Code, printable(note.Message))
+		a.say("%s: %s", note.Code, printable(message.Terminal.Warning(note)))
 	}
 	a.say("Status: %s", result.Status)
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/studio/daemon"
 )
 
@@ -35,6 +36,7 @@ func (a *app) showBackendStatus(backend daemon.BackendStatus) {
 		a.printf("Doris frontend %s: %s\n", frontend.Address, cmp.Or(frontend.Problem, frontend.Version))
 	}
 	for _, problem := range backend.Doris.Problems {
+		problem = message.Terminal.Error(problem)
 		a.printf("Doris problem: %s %s [%s]\n", problem.Message, problem.Remediation, problem.Code)
 	}
 	if len(backend.Doris.Problems) == 0 {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/load/ingest"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/store/catalog"
 	"github.com/otflash/flash/studio/daemon"
@@ -105,7 +106,7 @@ func (a *app) refuseOtherWorkspace(sample fs.FS) error {
 			return nil
 		}
 	}
-	return engine.Errorf(engine.CodeInvalidArgument, "%s is a workspace with a catalog of its own.", a.root()).Remedy("Name a new or empty folder with -w.")
+	return message.Error(engine.CodeInvalidArgument, "cli/workspace_catalog_own", a.root())
 }
 
 // answerTop3 asks as any agent would: with the official MCP client.

@@ -11,6 +11,7 @@ import (
 	"github.com/rivo/uniseg"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/rows/sql"
 )
 
@@ -20,6 +21,7 @@ func (a *app) say(format string, args ...any) {
 }
 
 func (a *app) sayError(subject string, err *engine.Error) {
+	err = message.Terminal.Error(err)
 	a.say("%s: %s [%s]", subject, err.Message, err.Code)
 	if err.Remediation != "" {
 		a.say("  %s", err.Remediation)
@@ -31,7 +33,8 @@ func (a *app) printf(format string, args ...any) {
 }
 
 func (a *app) printJSON(value any) error {
-	data, err := json.Marshal(value, json.Deterministic(true), jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true))
+	data, err := json.Marshal(value,
+		json.Deterministic(true), jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true), message.Terminal.JSON())
 	if err != nil {
 		return err
 	}
@@ -131,6 +134,6 @@ func count[N int | int64](n N, noun string) string {
 
 func (a *app) sayWarnings(warnings []engine.Warning) {
 	for _, warning := range warnings {
-		a.say("Warning: %s [%s]", warning.Message, warning.Code)
+		a.say("Warning: %s [%s]", message.Terminal.Warning(warning), warning.Code)
 	}
 }

@@ -15,7 +15,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/studio/daemon"
 )
 
@@ -75,9 +75,9 @@ func Main(assets Assets) int {
 		return exitUsage
 	case errors.Is(failed.error, errReported):
 	case a.json && cmd.Name() != "stdio":
-		_ = a.printJSON(engine.Candid(failed.error)) // the exit code still tells
+		_ = a.printJSON(message.Candid(failed.error)) // the exit code still tells
 	default:
-		a.sayError("flash", engine.Candid(failed.error))
+		a.sayError("flash", message.Candid(failed.error))
 	}
 	return exitFailure
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/load"
 	"github.com/otflash/flash/engine/load/ingest"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/studio/daemon"
 )
 
@@ -40,7 +41,7 @@ func (a *app) showReport(report load.Report) error {
 		*engine.Error `json:",inline"`
 	}{Report: report}
 	if len(report.Failures) > 0 {
-		result.Error = report.Failures[0].Error
+		result.Error = message.Terminal.Final(report.Failures[0].Error)
 	}
 	err := a.show(result, func() {
 		for _, table := range report.Tables {

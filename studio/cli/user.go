@@ -13,6 +13,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/store"
 	"github.com/otflash/flash/studio/daemon"
@@ -134,7 +135,7 @@ func (a *app) readNewPassword(fromStdin bool) (string, error) {
 	}
 	again, err := a.readPassword(false, "The same again: ")
 	if err == nil && again != password {
-		err = engine.Errorf(engine.CodeInvalidArgument, "The two passwords differ.").Remedy("Run the command again.")
+		err = message.Error(engine.CodeInvalidArgument, "cli/two_passwords_differ")
 	}
 	return password, err
 }

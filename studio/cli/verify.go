@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/trust/receipt"
 	"github.com/otflash/flash/studio/daemon"
 )
@@ -53,7 +54,7 @@ func readKeys(path string) (*receipt.KeySet, error) {
 	}
 	keys := new(receipt.KeySet)
 	if json.Unmarshal(data, keys) != nil || len(keys.Keys) == 0 {
-		return nil, engine.Errorf(engine.CodeInvalidArgument, "%s holds no receipt keys.", path).Remedy("Save the server's /.well-known/flash-receipt-keys and pass that file.")
+		return nil, message.Error(engine.CodeInvalidArgument, "cli/holds_no_receipt", path)
 	}
 	return keys, nil
 }

@@ -10,10 +10,11 @@ import (
 	"time"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/workspace"
 )
 
-const codeNoWorkspace engine.Code = "WORKSPACE_NOT_FOUND"
+var codeNoWorkspace = engine.NotFound.Code("WORKSPACE_NOT_FOUND")
 
 // A Client reaches a workspace's owner, starting one if need be, and keeps it alive until Close.
 type Client struct {
@@ -43,7 +44,7 @@ func newTransport(dial func(context.Context) (net.Conn, error)) *http.Transport 
 // RoundTrip sends a request to the owner. It returns an *engine.Error only if the request was not sent.
 func (c *Client) RoundTrip(req *http.Request) (*http.Response, error) {
 	if err := c.connect(req.Context()); err != nil {
-		return nil, engine.Candid(err)
+		return nil, message.Candid(err)
 	}
 	return c.transport.RoundTrip(req)
 }
@@ -65,7 +66,7 @@ func (c *Client) connect(ctx context.Context) error {
 		return nil
 	}
 	if !workspace.Exists(c.root) {
-		return engine.Errorf(codeNoWorkspace, "There is no workspace at %s.", c.root).Remedy("Make one with `flash init` or `flash import FILE`, or name one with -w.")
+		return message.Error(codeNoWorkspace, "daemon/no_workspace", c.root)
 	}
 	if err := workspace.Create(c.root); err != nil {
 		return err

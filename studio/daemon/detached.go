@@ -13,6 +13,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/store"
 )
 
@@ -51,7 +52,7 @@ func spawnOwner(root string) error {
 	go func() { _ = cmd.Wait() }() // only reaps it
 	switch {
 	case err != nil:
-		return engine.Errorf(engine.CodeOwnerUnavailable, "The process that opens the workspace died while starting.").Remedy("Read %s.", log.Name())
+		return message.Error(engine.CodeOwnerUnavailable, "daemon/process_opens_workspace", log.Name())
 	case started.Error != nil:
 		return started.Error
 	}
@@ -68,7 +69,7 @@ func RunDetached(ctx context.Context, root string, started io.Writer) error {
 	}
 	var outcome event[None]
 	if err != nil {
-		outcome.Error = engine.Candid(err)
+		outcome.Error = message.Candid(err)
 	}
 	_ = json.NewEncoder(started).Encode(outcome) // the client may have gone; others may not have
 	if o == nil {
@@ -99,6 +100,5 @@ func awaitLock(ctx context.Context, lock *flock.Flock, giveUp func() (bool, erro
 }
 
 func unresponsive() error {
-	return engine.Errorf(engine.CodeOwnerUnavailable, "Another Flash process holds this workspace and does not answer.").Retry().
-		Remedy("Wait for it to finish, or stop it; state/owner.log may say what it is doing.")
+	return message.Error(engine.CodeOwnerUnavailable, "daemon/another_flash_process").Retry()
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 )
 
 const progressInterval = 100 * time.Millisecond
@@ -54,7 +55,7 @@ func defineOp[Req, Res any](name string, run func(context.Context, *Host, Req, e
 			*outcome.Result, err = run(r.Context(), host, req, report)
 		}
 		if err != nil {
-			outcome = event[Res]{Error: engine.Candid(err)}
+			outcome = event[Res]{Error: message.Candid(err)}
 		}
 		_ = events.Encode(outcome)
 	}
@@ -109,6 +110,5 @@ func lostOwner(ctx context.Context, err error) error {
 	if unsent, ok := err.(*engine.Error); ok { //nolint:errorlint // RoundTrip returns it unwrapped
 		return unsent
 	}
-	return engine.Errorf(engine.CodeOwnerUnavailable, "The process that owns the workspace stopped before it answered.").Because(err).
-		Remedy("Nothing is half done: see what `flash status` shows, and repeat the command if need be.")
+	return message.Error(engine.CodeOwnerUnavailable, "daemon/process_owns_workspace").Because(err)
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/ask/analysis"
+	"github.com/otflash/flash/engine/message"
 )
 
 // An AskRequest is a question from the command line.
@@ -17,7 +18,7 @@ type AskRequest struct {
 // Ask answers a question, however long its queries take.
 var Ask = defineOp("ask", func(ctx context.Context, w *Host, req AskRequest, _ engine.Reporter) (analysis.Result, error) {
 	if !w.Settings.Features.Analysis {
-		return analysis.Result{}, engine.Errorf(analysis.CodeDisabled, "Analyses are switched off.").Remedy("Set features.analysis to true in flash.toml.")
+		return analysis.Result{}, message.Error(analysis.CodeDisabled, "daemon/analyses_switched_off")
 	}
 	caller, ontology, err := w.actAs(req.Actor)
 	if err != nil {

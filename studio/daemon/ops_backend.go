@@ -24,7 +24,7 @@ func (w *Host) backendStatus(ctx context.Context) BackendStatus {
 // SyncBackend copies to Doris the table versions that it lacks.
 var SyncBackend = defineOp("backend-sync", func(ctx context.Context, w *Host, _ None, progress engine.Reporter) (synced doris.Synced, err error) {
 	if w.Doris == nil {
-		return synced, invalidSettings("no Doris cluster is named in doris.frontends, so there is nothing to sync to.")
+		return synced, invalidSettings("daemon/no_doris_cluster")
 	}
 	err = w.Ingest.Exclusive(ctx, func() error {
 		synced, err = w.Doris.Sync(ctx, progress)

@@ -8,6 +8,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/workspace/backup"
 	"github.com/otflash/flash/store"
 )
@@ -30,7 +31,7 @@ func Restore(ctx context.Context, file, root string, options backup.RestoreOptio
 		waiting, cancel := context.WithTimeout(ctx, 2*idleExit)
 		defer cancel()
 		if locked, _ := lock.TryLockContext(waiting, pollInterval); !locked {
-			return backup.Restored{}, engine.Errorf(CodeServing, "Another Flash process is using %s.", root).Remedy("Stop `flash serve` and the clients that run `flash stdio`, and try again.")
+			return backup.Restored{}, message.Error(CodeServing, "daemon/another_flash_process_2", root)
 		}
 	}
 	return backup.Restore(ctx, file, root, options, time.Now())

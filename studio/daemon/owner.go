@@ -14,6 +14,11 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
+)
+
+var (
+	codeOtherBuild = engine.Invalid.Code("OWNER_BUILD_DIFFERS")
 )
 
 const (
@@ -24,13 +29,10 @@ const (
 	// ownerWait is how long a process waits for an owner to come or go.
 	ownerWait    = drainTime + 10*time.Second
 	pollInterval = 5 * time.Millisecond
-
-	ownerURL    = "http://flash"
-	leasePath   = "/lease"
-	yieldPath   = "/yield"
-	buildHeader = "Flash-Build"
-
-	codeOtherBuild engine.Code = "OWNER_BUILD_DIFFERS"
+	ownerURL     = "http://flash"
+	leasePath    = "/lease"
+	yieldPath    = "/yield"
+	buildHeader  = "Flash-Build"
 )
 
 // An owner is a Workspace with its lock and its socket.
@@ -108,8 +110,7 @@ func (o *owner) lease(w http.ResponseWriter, r *http.Request) {
 		w.WriteHeader(http.StatusServiceUnavailable)
 	case !sameBuild:
 		w.WriteHeader(http.StatusConflict)
-		_ = json.NewEncoder(w).Encode(engine.Errorf(codeOtherBuild, "This workspace is in use by another build of Flash (%s, process %d); this one is %s.", buildID(), os.Getpid(), r.Header.Get(buildHeader)).
-			Remedy("Stop that `flash serve`, or close the editors that run `flash stdio`, and try again."))
+		_ = json.NewEncoder(w).Encode(message.Error(codeOtherBuild, "daemon/workspace_use_another", buildID(), os.Getpid(), r.Header.Get(buildHeader)))
 	default:
 		_ = http.NewResponseController(w).Flush()
 		select {

@@ -14,14 +14,15 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/workspace"
 	"github.com/otflash/flash/store"
 )
 
 // The ways in which serving fails to start.
-const (
-	CodeAddressInUse engine.Code = "ADDRESS_IN_USE"
-	CodeServing      engine.Code = "ALREADY_SERVING"
+var (
+	CodeAddressInUse = engine.Invalid.Code("ADDRESS_IN_USE")
+	CodeServing      = engine.Invalid.Code("ALREADY_SERVING")
 )
 
 // ServeOptions configure Serve.
@@ -66,7 +67,7 @@ func loadTLS(root string, settings HTTPSettings) (*tls.Config, error) {
 	}
 	certificate, err := tls.LoadX509KeyPair(inWorkspace(root, settings.TLSCert), inWorkspace(root, settings.TLSKey))
 	if err != nil {
-		return nil, invalidSettings("http.tls_cert and http.tls_key are not a PEM certificate and its key: %v.", err)
+		return nil, invalidSettings("daemon/http_tls_cert", err)
 	}
 	return &tls.Config{Certificates: []tls.Certificate{certificate}}, nil
 }
@@ -108,7 +109,7 @@ func (s *server) serveOwned(ctx context.Context) error {
 	patience, cancel := context.WithTimeout(ctx, 500*time.Millisecond)
 	defer cancel()
 	if locked, _ := serving.TryLockContext(patience, pollInterval); !locked {
-		return engine.Errorf(CodeServing, "Another `flash serve` is already serving %s.", s.root).Remedy("Use that one, or stop it first.")
+		return message.Error(CodeServing, "daemon/another_flash_serve", s.root)
 	}
 	s.release = append(s.release, serving.Unlock)
 	// Bind before taking over, so that a busy port disturbs nobody.
@@ -156,7 +157,7 @@ func (s *server) bind(ctx context.Context) (err error) {
 	if errors.Is(err, syscall.EADDRINUSE) {
 		code = CodeAddressInUse
 	}
-	return engine.Errorf(code, "Cannot listen on %s: %v.", s.options.Listen, errors.Unwrap(err)).Remedy("Choose another host:port with --listen.")
+	return message.Error(code, "daemon/cannot_listen", s.options.Listen, errors.Unwrap(err))
 }
 
 // publish makes the TCP listener serve workspace from now on.

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/engine/workspace"
 )
@@ -60,7 +61,7 @@ func (s *Session) use(ctx context.Context, client *Client) error {
 func (s *Session) RoundTrip(req *http.Request) (*http.Response, error) {
 	client, caller, err := s.current(req.Context())
 	if err != nil {
-		return nil, engine.Candid(err)
+		return nil, message.Candid(err)
 	}
 	req = req.Clone(req.Context())
 	req.Header.Set(callerHeader, caller)

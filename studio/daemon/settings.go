@@ -17,15 +17,17 @@ import (
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/ask/keyword"
 	"github.com/otflash/flash/engine/change/agent"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/rows/query"
 	"github.com/otflash/flash/engine/workspace"
 	"github.com/otflash/flash/store"
+	"github.com/otflash/flash/store/phrase"
 )
 
 // SettingsFile is the name of a workspace's optional settings.
 const SettingsFile = store.SettingsFile
 
-const codeSettings engine.Code = "SETTINGS_INVALID"
+var codeSettings = engine.Invalid.Code("SETTINGS_INVALID")
 
 // Settings are the content of flash.toml, which documents each. They are read when an owner starts.
 type Settings struct {
@@ -126,40 +128,40 @@ func LoadSettings(root string) (Settings, error) {
 	s := DefaultSettings()
 	meta, err := toml.DecodeFile(filepath.Join(root, SettingsFile), &s)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return s, invalidSettings("%v", err)
+		return s, invalidSettings("daemon/unnamed", err)
 	}
 	if unknown := meta.Undecoded(); len(unknown) > 0 {
 		key := unknown[len(unknown)-1].String()
-		return s, invalidSettings("%s is not a setting.%s", key, engine.Suggest(key, settingKeys(reflect.TypeOf(s), "")))
+		return s, invalidSettings("daemon/not_setting", key, message.Suggest(key, settingKeys(reflect.TypeOf(s), "")))
 	}
 	return s, cmp.Or(s.check(), s.checkLanguage(), s.checkAccess(), s.LLM.check(), s.checkBackend())
 }
 
 func (s *Settings) check() error {
 	if _, err := time.LoadLocation(s.Timezone); err != nil || s.Timezone == "" || s.Timezone == "Local" {
-		return invalidSettings("timezone %q is not a zone name such as UTC or Asia/Shanghai.", s.Timezone)
+		return invalidSettings("daemon/timezone_not_zone", s.Timezone)
 	}
 	switch {
 	case s.Query.Timeout.Duration <= 0:
-		return invalidSettings("query.timeout must be longer than zero.")
+		return invalidSettings("daemon/query_timeout_must")
 	case s.Plans.TTL.Duration < time.Second:
-		return invalidSettings("plans.ttl must be at least a second.")
+		return invalidSettings("daemon/plans_ttl_must")
 	case min(s.Retention.Plans.Duration, s.Retention.Audit.Duration) < time.Second:
-		return invalidSettings("a retention must be at least a second.")
+		return invalidSettings("daemon/retention_must_least")
 	case s.Log.Format != "text" && s.Log.Format != "json":
-		return invalidSettings(`log.format is "text" or "json".`)
+		return invalidSettings("daemon/log_format_text")
 	case s.Query.MaxConcurrent < 1:
-		return invalidSettings("query.max_concurrent must be at least 1.")
+		return invalidSettings("daemon/query_max_concurrent")
 	case min(s.Query.MemoryLimit, s.Import.MemoryLimit) < 16<<20:
-		return invalidSettings(`a memory_limit must be at least "16 MiB".`)
+		return invalidSettings("daemon/memory_limit_must")
 	case s.Retention.TableVersions.Duration < s.Query.Timeout.Duration:
-		return invalidSettings("retention.table_versions must be at least query.timeout, so that a version outlives the queries that read it.")
+		return invalidSettings("daemon/retention_table_versions")
 	}
 	return nil
 }
 
-func invalidSettings(format string, args ...any) error {
-	return engine.Errorf(codeSettings, SettingsFile+": "+format, args...).Remedy("Correct flash.toml; docs/settings.md lists every setting.")
+func invalidSettings(id phrase.ID, args ...any) error {
+	return message.Error(codeSettings, "daemon/settings_invalid", phrase.Of(id, args...))
 }
 
 func settingKeys(section reflect.Type, prefix string) []string {
@@ -196,7 +198,7 @@ func (b *Bytes) UnmarshalText(text []byte) error {
 
 func (s *Settings) checkLanguage() error {
 	if _, err := keyword.FindLocale(s.Language); err != nil && strings.TrimSpace(s.Language) != "" {
-		return invalidSettings("language %q is not one that Flash reads, such as en-US or zh-CN.", s.Language)
+		return invalidSettings("daemon/language_not_one", s.Language)
 	}
 	return nil
 }

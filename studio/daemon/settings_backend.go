@@ -49,22 +49,22 @@ func (s *Settings) checkBackend() error {
 	d := s.Doris
 	for _, address := range slices.Concat(d.Frontends, d.Backends) {
 		if host, port, err := net.SplitHostPort(address); err != nil || host == "" || port == "" {
-			return invalidSettings(`doris.frontends and doris.backends hold host:port, such as "doris.example.com:9030".`)
+			return invalidSettings("daemon/doris_frontends_doris")
 		}
 	}
 	switch {
 	case s.Engine.Backend != backendDuckDB && s.Engine.Backend != backendDoris:
-		return invalidSettings(`engine.backend is "duckdb" or "doris".`)
+		return invalidSettings("daemon/engine_backend_duckdb")
 	case s.Engine.Backend == backendDoris && len(d.Frontends) == 0:
-		return invalidSettings("the Doris backend needs doris.frontends.")
+		return invalidSettings("daemon/doris_backend_needs")
 	case !dorisDatabase.MatchString(d.Database):
-		return invalidSettings("doris.database starts with a letter, and holds only letters, digits, _ and -.")
+		return invalidSettings("daemon/doris_database_starts")
 	case d.PasswordEnv != "" && d.PasswordFile != "":
-		return invalidSettings("give doris.password_env or doris.password_file, not both.")
+		return invalidSettings("daemon/give_doris_password")
 	case d.CAFile != "" && !d.TLS && !d.LoadTLS:
-		return invalidSettings("doris.ca_file has no effect without doris.tls or doris.load_tls.")
+		return invalidSettings("daemon/doris_ca_file")
 	case d.Replicas < 1 || d.PartSize < 1 || d.HTTPPort < 1 || d.ConnectTimeout.Duration <= 0:
-		return invalidSettings("doris.replicas, part_size, http_port and connect_timeout must be above zero.")
+		return invalidSettings("daemon/doris_replicas_part")
 	}
 	return nil
 }

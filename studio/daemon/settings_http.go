@@ -54,13 +54,13 @@ func (s *Settings) checkAccess() error {
 	h, o := s.HTTP, s.OAuth
 	switch {
 	case (h.TLSCert == "") != (h.TLSKey == ""):
-		return invalidSettings("http.tls_cert and http.tls_key go together.")
+		return invalidSettings("daemon/http_tls_cert_2")
 	case min(h.CallsPerSecond, h.AnonymousPerMinute, o.RegistrationsPerHour, o.MaxUnusedClients) < 1:
-		return invalidSettings("http.calls_per_second, http.anonymous_per_minute, oauth.registrations_per_hour and oauth.max_unused_clients must be at least 1.")
+		return invalidSettings("daemon/http_calls_per")
 	case min(o.AccessTokenTTL.Duration, o.RefreshTokenTTL.Duration, o.CodeTTL.Duration, o.SessionTTL.Duration) < time.Second || o.RefreshGrace.Duration < 0:
-		return invalidSettings(`each oauth ttl must be at least "1s", and oauth.refresh_grace at least "0s".`)
+		return invalidSettings("daemon/each_oauth_ttl")
 	case slices.ContainsFunc(o.RedirectSchemes, func(scheme string) bool { return scheme == "" || strings.ContainsAny(scheme, ":/") }):
-		return invalidSettings(`oauth.redirect_schemes are bare names, such as "cursor".`)
+		return invalidSettings("daemon/oauth_redirect_schemes")
 	}
 	return nil
 }

@@ -20,11 +20,11 @@ type LLMSettings struct {
 func (m LLMSettings) check() error {
 	switch address, err := url.Parse(m.BaseURL); {
 	case (m.BaseURL == "") != (m.Name == ""):
-		return invalidSettings("model.base_url and model.name go together.")
+		return invalidSettings("daemon/model_base_url")
 	case m.BaseURL != "" && (err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https"):
-		return invalidSettings(`model.base_url is an address such as "http://127.0.0.1:11434/v1".`)
+		return invalidSettings("daemon/model_base_url_2")
 	case m.MaxSteps < 1 || min(m.Timeout.Duration, m.MaxTime.Duration) <= 0:
-		return invalidSettings("model.max_steps, model.timeout and model.max_time must be more than zero.")
+		return invalidSettings("daemon/model_max_steps")
 	}
 	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/otflash/flash/engine/workspace/enginetest/expect"
 	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
@@ -23,14 +24,14 @@ func TestAClientOfAnotherBuildIsToldWhatToDo(t *testing.T) {
 	program[at+len(marker)] ^= 1
 	other := w.Command("status")
 	other.Path = w.Outside + "/flash"
-	flashtest.Equal(t, os.WriteFile(other.Path, program, 0o755), nil)
+	expect.Equal(t, os.WriteFile(other.Path, program, 0o755), nil)
 	var output []byte
 	// A process forked by a parallel test may still hold the new file open for writing.
-	flashtest.Eventually(t, "the copy runs", func() bool {
+	expect.Eventually(t, "the copy runs", func() bool {
 		again := w.Command("status")
 		again.Path = other.Path
 		output, _ = again.CombinedOutput()
 		return again.ProcessState != nil
 	})
-	flashtest.Contains(t, string(output), "another build")
+	expect.Contains(t, string(output), "another build")
 }

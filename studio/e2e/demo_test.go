@@ -15,12 +15,13 @@ import (
 	"testing"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/workspace/enginetest/expect"
 	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
 // top3 recomputes the answer from the sample's CSV, in whole cents and without SQL.
 func top3(t *testing.T, file, completed string) (grid string, tieAtTheCut bool) {
-	content, err := os.ReadFile(flashtest.Path(file))
+	content, err := os.ReadFile(expect.Path(file))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -60,19 +61,19 @@ func chineseTop3(t *testing.T) string {
 func TestDemoAnswersTop3InEnglish(t *testing.T) {
 	t.Parallel()
 	want, tie := top3(t, "testdata/top3/en/data/sales.csv", "completed")
-	result := flashtest.Decode[engine.TableResult](t, flashtest.New(t).Run("demo", "--once", "--lang", "en", "--json"))
-	flashtest.Equal(t, flashtest.Grid(result), want)
-	flashtest.Equal(t, result.RowCount, 36)
-	flashtest.Equal(t, tie, true)
+	result := expect.Decode[engine.TableResult](t, flashtest.New(t).Run("demo", "--once", "--lang", "en", "--json"))
+	expect.Equal(t, expect.Grid(result), want)
+	expect.Equal(t, result.RowCount, 36)
+	expect.Equal(t, tie, true)
 }
 
 func TestDemoPrintsAnAlignedAnswerAndKeepsServing(t *testing.T) {
 	t.Parallel()
 	server := flashtest.New(t).Start("demo", "--listen", "127.0.0.1:0")
 	token := regexp.MustCompile(`flash_\w+`)
-	flashtest.Eventually(t, "the token is printed", func() bool { return token.MatchString(server.Log()) })
-	flashtest.Contains(t, server.Log(), "区域  类别  排名  产品        销售金额合计\n----  ----  ----  ----------  ------------\n华东  家居     1  纯棉四件套  ", "Receipt", "Signature")
-	flashtest.Equal(t, server.Agent(flashtest.Modern, "/mcp", token.FindString(server.Log())).Query(`SELECT 1 FROM "客户" LIMIT 1`).RowCount, 1)
+	expect.Eventually(t, "the token is printed", func() bool { return token.MatchString(server.Log()) })
+	expect.Contains(t, server.Log(), "区域  类别  排名  产品        销售金额合计\n----  ----  ----  ----------  ------------\n华东  家居     1  纯棉四件套  ", "Receipt", "Signature")
+	expect.Equal(t, server.Agent(flashtest.Modern, "/mcp", token.FindString(server.Log())).Query(`SELECT 1 FROM "客户" LIMIT 1`).RowCount, 1)
 }
 
 func TestDemoLeavesAnotherWorkspaceAlone(t *testing.T) {
@@ -80,7 +81,7 @@ func TestDemoLeavesAnotherWorkspaceAlone(t *testing.T) {
 	w := flashtest.New(t)
 	w.Import("mine.csv", "a\n1\n")
 	w.Refused(engine.CodeInvalidArgument, "demo", "--once")
-	flashtest.Equal(t, flashtest.Grid(w.Query("SELECT a FROM mine")), "1")
+	expect.Equal(t, expect.Grid(w.Query("SELECT a FROM mine")), "1")
 }
 
 func TestOfficialClientOnBothTransportsInBothEras(t *testing.T) {
@@ -89,28 +90,28 @@ func TestOfficialClientOnBothTransportsInBothEras(t *testing.T) {
 	server, token := w.Serve(), w.Token("admin")
 	for _, protocol := range []string{flashtest.Modern, flashtest.Legacy, "2025-06-18", "2025-03-26"} {
 		for _, agent := range []*flashtest.Agent{w.Stdio(protocol), server.Agent(protocol, "/mcp", token)} {
-			flashtest.Equal(t, agent.InitializeResult().ProtocolVersion, protocol)
-			flashtest.Contains(t, agent.InitializeResult().Instructions, "dfc_table")
-			flashtest.Contains(t, strings.Join(agent.ToolNames(), " "), "dfc_ontologies", "dfc_ontology_resources", "dfc_table")
+			expect.Equal(t, agent.InitializeResult().ProtocolVersion, protocol)
+			expect.Contains(t, agent.InitializeResult().Instructions, "dfc_table")
+			expect.Contains(t, strings.Join(agent.ToolNames(), " "), "dfc_ontologies", "dfc_ontology_resources", "dfc_table")
 
 			ontology := flashtest.Call[engine.List[engine.Resource]](agent, "dfc_ontologies", flashtest.Args{"page": 1, "pageSize": 20}).Items[0]
 			tables := flashtest.Call[map[string]engine.List[engine.Resource]](agent, "dfc_ontology_resources", flashtest.Args{"ontologyId": ontology.ID, "resourceTypes": []string{"tables"}, "pageSize": 1})["tables"]
-			flashtest.Equal(t, fmt.Sprint(tables.Items[0].Name, tables.Total, tables.HasMore), "电商销售数据2 true")
+			expect.Equal(t, fmt.Sprint(tables.Items[0].Name, tables.Total, tables.HasMore), "电商销售数据2 true")
 			detail, _ := agent.Try("dfc_table", flashtest.Args{"action": "detail", "id": uint64(tables.Items[0].ID)})
-			flashtest.Contains(t, detail, `"colDisplayName":"销售金额","sqlDataType":"DECIMAL(18,2)"`, `"schemaComplete":true`, "many_to_one", "折后实付金额", "queryContract")
-			flashtest.Equal(t, flashtest.Grid(agent.Query(w.ReadFile(flashtest.Path("examples/top3.sql")))), chineseTop3(t))
+			expect.Contains(t, detail, `"colDisplayName":"销售金额","sqlDataType":"DECIMAL(18,2)"`, `"schemaComplete":true`, "many_to_one", "折后实付金额", "queryContract")
+			expect.Equal(t, expect.Grid(agent.Query(w.ReadFile(expect.Path("examples/top3.sql")))), chineseTop3(t))
 		}
 	}
 }
 
 func TestPythonExampleOnBothTransportsInBothEras(t *testing.T) {
 	t.Parallel()
-	python := flashtest.Program(t, "python3")
+	python := expect.Program(t, "python3")
 	w := flashtest.Sample(t, "zh")
 	env := append(w.Env, "FLASH_BASE_URL="+w.Serve().URL, "FLASH_ACCESS_TOKEN="+w.Token("admin"), "no_proxy=*")
 	run := func(wantExit int, args ...string) string {
 		t.Helper()
-		cmd := exec.Command(python, append([]string{flashtest.Path("examples/flash_mcp.py")}, args...)...)
+		cmd := exec.Command(python, append([]string{expect.Path("examples/flash_mcp.py")}, args...)...)
 		cmd.Env = append(os.Environ(), env...)
 		output, _ := cmd.CombinedOutput()
 		if cmd.ProcessState.ExitCode() != wantExit {
@@ -123,26 +124,26 @@ func TestPythonExampleOnBothTransportsInBothEras(t *testing.T) {
 	table := flashtest.Call[map[string]engine.List[engine.Resource]](agent, "dfc_ontology_resources", nil)["tables"].Items[0]
 	filled := func(name string) string {
 		fill := strings.NewReplacer("<ONTOLOGY_ID>", ontology.ID.String(), "<TABLE_RESOURCE_ID>", table.ID.String())
-		return w.Write(name, fill.Replace(w.ReadFile(flashtest.Path("examples/requests/"+name))))
+		return w.Write(name, fill.Replace(w.ReadFile(expect.Path("examples/requests/"+name))))
 	}
 
 	for _, protocol := range []string{flashtest.Modern, flashtest.Legacy} {
 		for _, via := range [][]string{nil, {"--stdio", fmt.Sprintf("%q stdio -w %q", flashtest.Binary(t), w.Dir)}} {
 			flags := append([]string{"--protocol", protocol}, via...)
-			flashtest.Contains(t, run(0, append(flags, "discover")...), protocol)
+			expect.Contains(t, run(0, append(flags, "discover")...), protocol)
 			saved := run(0, append(flags, "call", "dfc_table", "--arguments-file", filled("top3-query.json"))...)
-			response := flashtest.Decode[struct {
+			response := expect.Decode[struct {
 				Result struct{ StructuredContent engine.TableResult }
 			}](t, saved)
-			flashtest.Equal(t, flashtest.Grid(response.Result.StructuredContent), chineseTop3(t))
+			expect.Equal(t, expect.Grid(response.Result.StructuredContent), chineseTop3(t))
 			w.Run("verify", w.Write("saved.json", saved))
 		}
 	}
 	run(0, "--self-test")
-	flashtest.Contains(t, run(0, "tools"), "dfc_table")
-	flashtest.Contains(t, run(0, "call", "dfc_ontology_resources", "--arguments-file", filled("ontology-resources.json")), "客户")
-	flashtest.Contains(t, run(0, "call", "dfc_table", "--arguments-file", filled("table-detail.json")), "tblDisplayName")
-	flashtest.Contains(t, run(2, "call", "dfc_table", "--arguments-file", flashtest.Path("examples/requests/top3-query.json")), "<ONTOLOGY_ID>")
+	expect.Contains(t, run(0, "tools"), "dfc_table")
+	expect.Contains(t, run(0, "call", "dfc_ontology_resources", "--arguments-file", filled("ontology-resources.json")), "客户")
+	expect.Contains(t, run(0, "call", "dfc_table", "--arguments-file", filled("table-detail.json")), "tblDisplayName")
+	expect.Contains(t, run(2, "call", "dfc_table", "--arguments-file", expect.Path("examples/requests/top3-query.json")), "<ONTOLOGY_ID>")
 	run(3, "tools", "--endpoint", "business")
 	run(4, "call", "no_such_tool", "--protocol", flashtest.Legacy)
 	run(5, "call", "dfc_table")

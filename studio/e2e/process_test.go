@@ -17,6 +17,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/workspace/enginetest/expect"
 	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
@@ -27,14 +28,14 @@ func TestClientsShareAWorkspaceWhileItChanges(t *testing.T) {
 	w.Import("t.csv", numbers(1000))
 	w.StopOwner(syscall.SIGTERM)
 	first, second, third := w.Stdio(flashtest.Modern), w.Stdio(flashtest.Legacy), w.Stdio(flashtest.Modern)
-	flashtest.Equal(t, first.Close(), nil)
+	expect.Equal(t, first.Close(), nil)
 
 	var readers sync.WaitGroup
 	var done atomic.Bool
 	for _, agent := range []*flashtest.Agent{second, third} {
 		readers.Go(func() {
 			for i := 0; !done.Load(); i++ {
-				if got := flashtest.Grid(agent.Query(fmt.Sprintf("SELECT COUNT(*), SUM(n) FROM t WHERE n > -%d", i))); got != "1000|500500" && got != "2000|2001000" {
+				if got := expect.Grid(agent.Query(fmt.Sprintf("SELECT COUNT(*), SUM(n) FROM t WHERE n > -%d", i))); got != "1000|500500" && got != "2000|2001000" {
 					t.Errorf("a reader saw %s", got)
 				}
 				time.Sleep(5 * time.Millisecond)
@@ -43,7 +44,7 @@ func TestClientsShareAWorkspaceWhileItChanges(t *testing.T) {
 	}
 	w.Import("t.csv", numbers(2000))
 	server := w.Serve()
-	flashtest.Equal(t, w.OwnerPID(), server.PID)
+	expect.Equal(t, w.OwnerPID(), server.PID)
 	w.Refused("ALREADY_SERVING", "serve", "--listen", "127.0.0.1:0")
 	w.Import("t.csv", numbers(1000))
 	server.Stop()
@@ -51,9 +52,9 @@ func TestClientsShareAWorkspaceWhileItChanges(t *testing.T) {
 	done.Store(true)
 	readers.Wait()
 
-	flashtest.Equal(t, flashtest.Grid(third.Query("SELECT COUNT(*) FROM t")), "2000")
-	flashtest.Equal(t, errors.Join(second.Close(), third.Close()), nil)
-	flashtest.Eventually(t, "the idle owner exits", func() bool { return !w.Owned() })
+	expect.Equal(t, expect.Grid(third.Query("SELECT COUNT(*) FROM t")), "2000")
+	expect.Equal(t, errors.Join(second.Close(), third.Close()), nil)
+	expect.Eventually(t, "the idle owner exits", func() bool { return !w.Owned() })
 }
 
 func TestKillDuringAnImportLosesNothing(t *testing.T) {
@@ -63,7 +64,7 @@ func TestKillDuringAnImportLosesNothing(t *testing.T) {
 	w.Write("t.csv", numbers(50_000))
 	for _, delay := range []time.Duration{0, 30, 100, 300} {
 		owner, cmd := w.OwnerPID(), w.Command("import", "t.csv")
-		flashtest.Equal(t, cmd.Start(), nil)
+		expect.Equal(t, cmd.Start(), nil)
 		for deadline := time.Now().Add(2 * time.Second); time.Now().Before(deadline); time.Sleep(time.Millisecond) {
 			if _, err := os.Stat(w.In("data/.incoming")); err == nil {
 				break
@@ -72,28 +73,28 @@ func TestKillDuringAnImportLosesNothing(t *testing.T) {
 		time.Sleep(delay * time.Millisecond)
 		_ = syscall.Kill(owner, syscall.SIGKILL)
 		acknowledged := cmd.Wait() == nil
-		if got := flashtest.Grid(w.Query("SELECT COUNT(*) FROM t")); got != "50000" && (acknowledged || got != "10") {
+		if got := expect.Grid(w.Query("SELECT COUNT(*) FROM t")); got != "50000" && (acknowledged || got != "10") {
 			t.Fatalf("after a kill at %d ms the table has %s rows", delay, got)
 		}
 		w.Run("validate")
 	}
 	w.Run("import", "t.csv")
-	flashtest.Equal(t, flashtest.Grid(w.Query("SELECT COUNT(*) FROM t")), "50000")
+	expect.Equal(t, expect.Grid(w.Query("SELECT COUNT(*) FROM t")), "50000")
 }
 
 func TestNothingIsWrittenWithoutAWorkspace(t *testing.T) {
 	t.Parallel()
 	w := flashtest.New(t)
 	agent, server := w.Stdio(flashtest.Modern), w.Serve("--enable-authoring")
-	flashtest.Equal(t, flashtest.Call[engine.List[engine.Resource]](agent, "dfc_ontologies", nil).Total, 0)
-	flashtest.Eventually(t, "the token is printed", func() bool { return strings.Contains(server.Log(), "flash_") })
+	expect.Equal(t, flashtest.Call[engine.List[engine.Resource]](agent, "dfc_ontologies", nil).Total, 0)
+	expect.Eventually(t, "the token is printed", func() bool { return strings.Contains(server.Log(), "flash_") })
 	w.Refused("WORKSPACE_NOT_FOUND", "query", "SELECT 1")
 	_, err := os.Stat(w.Dir)
-	flashtest.Equal(t, os.IsNotExist(err), true)
+	expect.Equal(t, os.IsNotExist(err), true)
 
 	w.Import("t.csv", "a\n7\n")
-	flashtest.Equal(t, flashtest.Grid(agent.Query("SELECT a FROM t")), "7")
-	flashtest.Eventually(t, "serve takes over", func() bool { return w.OwnerPID() == server.PID })
+	expect.Equal(t, expect.Grid(agent.Query("SELECT a FROM t")), "7")
+	expect.Eventually(t, "serve takes over", func() bool { return w.OwnerPID() == server.PID })
 }
 
 const endless = "SELECT MAX(a.n * b.n % (c.n + d.n)) FROM t a, t b, t c, t d"
@@ -110,7 +111,7 @@ func TestSlowQueriesStopAndDoNotBlockQuickOnes(t *testing.T) {
 			_, _ = agent.CallTool(ctx, &sdk.CallToolParams{Name: "dfc_table", Arguments: flashtest.SQL(endless)})
 		}()
 		time.Sleep(200 * time.Millisecond)
-		flashtest.Equal(t, flashtest.Grid(agent.Query(fmt.Sprint("SELECT ", i))), strconv.Itoa(i))
+		expect.Equal(t, expect.Grid(agent.Query(fmt.Sprint("SELECT ", i))), strconv.Itoa(i))
 		cancel()
 		// An export needs the one ordinary lane, so it ends only if the engine has stopped.
 		w.Run("query", "SELECT 1", "--output", "one.csv")
@@ -123,13 +124,13 @@ func TestTimeoutAndSettings(t *testing.T) {
 	w.Import("t.csv", numbers(2000))
 	server := w.Serve()
 	w.Write(w.In("flash.toml"), "[query]\ntimeuot = '1s'\n")
-	flashtest.Contains(t, w.Try("status").Stderr, "flash.toml has changed")
+	expect.Contains(t, w.Try("status").Stderr, "flash.toml has changed")
 	server.Stop()
-	flashtest.Contains(t, w.Refused("SETTINGS_INVALID", "status").Message, "query.timeuot", `"query.timeout"`)
+	expect.Contains(t, w.Refused("SETTINGS_INVALID", "status").Message, "query.timeuot", `"query.timeout"`)
 	w.Write(w.In("flash.toml"), "")
 	w.Run("status")
 	w.Write(w.In("flash.toml"), "[query]\ntimeout = '300ms'\n")
-	flashtest.Contains(t, w.Refused("QUERY_TIMEOUT", "query", endless).Message, "300ms")
-	flashtest.Equal(t, w.Try("query").Exit, 2)
-	flashtest.Equal(t, w.Try("frobnicate").Exit, 2)
+	expect.Contains(t, w.Refused("QUERY_TIMEOUT", "query", endless).Message, "300ms")
+	expect.Equal(t, w.Try("query").Exit, 2)
+	expect.Equal(t, w.Try("frobnicate").Exit, 2)
 }

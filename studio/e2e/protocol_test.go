@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/otflash/flash/engine/workspace/enginetest/expect"
 	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
@@ -73,7 +74,7 @@ func TestStdoutCarriesOnlyJSONRPC(t *testing.T) {
 	cmd := w.Command("stdio")
 	stdin, _ := cmd.StdinPipe()
 	stdout, _ := cmd.StdoutPipe()
-	flashtest.Equal(t, cmd.Start(), nil)
+	expect.Equal(t, cmd.Start(), nil)
 	answers := bufio.NewScanner(stdout)
 	for line, want := range map[string]string{
 		"not json": "-32700", "[]": "-32600", `{"jsonrpc":"2.0","id":1,"method":"nope"}`: "-32601", strings.Repeat("x", 2<<20): "REQUEST_TOO_LARGE",
@@ -81,16 +82,16 @@ func TestStdoutCarriesOnlyJSONRPC(t *testing.T) {
 	} {
 		_, _ = io.WriteString(stdin, "\n"+line+"\n")
 		answers.Scan()
-		flashtest.Equal(t, flashtest.Decode[map[string]any](t, answers.Text())["jsonrpc"], "2.0")
-		flashtest.Contains(t, answers.Text(), want)
+		expect.Equal(t, expect.Decode[map[string]any](t, answers.Text())["jsonrpc"], "2.0")
+		expect.Contains(t, answers.Text(), want)
 	}
-	flashtest.Equal(t, stdin.Close(), nil)
-	flashtest.Equal(t, answers.Scan(), false)
-	flashtest.Equal(t, cmd.Wait(), nil)
+	expect.Equal(t, stdin.Close(), nil)
+	expect.Equal(t, answers.Scan(), false)
+	expect.Equal(t, cmd.Wait(), nil)
 
-	flashtest.Contains(t, w.Feed(legacyCall("dfc_ontologies", "{}"), "stdio").Stdout, "retail")
+	expect.Contains(t, w.Feed(legacyCall("dfc_ontologies", "{}"), "stdio").Stdout, "retail")
 	refused := w.Try("stdio", "--user", "nobody", "--json")
-	flashtest.Equal(t, fmt.Sprint(refused.Exit, refused.Stdout), "1")
+	expect.Equal(t, fmt.Sprint(refused.Exit, refused.Stdout), "1")
 }
 
 func TestPlainCallsAreAnsweredAsTheSDKWould(t *testing.T) {
@@ -103,10 +104,10 @@ func TestPlainCallsAreAnsweredAsTheSDKWould(t *testing.T) {
 			body := `{"jsonrpc":"2.0","id":` + id + `,"method":"tools/call","params":{"name":"dfc_ontologies","arguments":` + arguments + meta + `}}`
 			answer := func(accept string) any {
 				res := server.Do("POST", "/mcp", body, "Authorization", token, "Accept", accept, "Mcp-Protocol-Version", version, "Mcp-Method", "tools/call", "Mcp-Name", "dfc_ontologies")
-				flashtest.Contains(t, res.Body, "structuredContent")
-				return flashtest.Decode[any](t, res.Body)
+				expect.Contains(t, res.Body, "structuredContent")
+				return expect.Decode[any](t, res.Body)
 			}
-			flashtest.Equal(t, answer("application/json, text/event-stream"), answer("*/*")) // a wildcard is left to the SDK
+			expect.Equal(t, answer("application/json, text/event-stream"), answer("*/*")) // a wildcard is left to the SDK
 		}
 	}
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/trust/receipt"
+	"github.com/otflash/flash/engine/workspace/enginetest/expect"
 	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
@@ -32,13 +33,13 @@ func TestValuesComeBackExactlyInAnyHostZone(t *testing.T) {
 		w.Import("t.csv", "id,big,price,day,at,code\n9007199254740993,12345678901234567.89,19.90,2026-03-01,2026-03-08 02:30:08.250,00123\n")
 		const want = "9007199254740993|12345678901234567.89|19.90|2026-03-01|2026-03-08 02:30:08.250|00123"
 		const sql = "SELECT id, big, price, day, at, code FROM t"
-		flashtest.Equal(t, flashtest.Grid(w.Stdio(flashtest.Modern).Query(sql)), want)
+		expect.Equal(t, expect.Grid(w.Stdio(flashtest.Modern).Query(sql)), want)
 
 		w.Run("query", sql, "--output", "copy.parquet")
 		w.Run("query", sql, "--output", "text.csv")
 		w.Run("import", "copy.parquet")
-		flashtest.Equal(t, flashtest.Grid(w.Query("SELECT id, big, price, day, CAST(at AS DATETIME(3)), code FROM copy")), want)
-		flashtest.Equal(t, w.ReadFile(w.Outside+"/text.csv"), w.ReadFile(w.Outside+"/t.csv"))
+		expect.Equal(t, expect.Grid(w.Query("SELECT id, big, price, day, CAST(at AS DATETIME(3)), code FROM copy")), want)
+		expect.Equal(t, w.ReadFile(w.Outside+"/text.csv"), w.ReadFile(w.Outside+"/t.csv"))
 	}
 }
 
@@ -54,19 +55,19 @@ func TestShapeOfResults(t *testing.T) {
 		"SELECT n FROM t WHERE n < 0":    "0 false",
 	} {
 		result := flashtest.Call[engine.TableResult](agent, "dfc_table", flashtest.Args{"action": "query", "sql": sql, "maxRows": 200})
-		flashtest.Equal(t, fmt.Sprint(len(result.Rows), result.Truncated), want)
-		flashtest.Equal(t, result.Columns, []engine.ColumnContract{{Name: "n", SQLDataType: "BIGINT", SemanticsVerified: true}})
+		expect.Equal(t, fmt.Sprint(len(result.Rows), result.Truncated), want)
+		expect.Equal(t, result.Columns, []engine.ColumnContract{{Name: "n", SQLDataType: "BIGINT", SemanticsVerified: true}})
 	}
-	flashtest.Equal(t, agent.Query("SELECT n FROM t").RowCount, 100)
-	flashtest.Equal(t, flashtest.Grid(agent.Query("SELECT 1 AS x, 'two' AS x")), "1|two")
-	flashtest.Equal(t, agent.Query("SELECT n FROM t").Receipt.ServedFrom, "cache")
+	expect.Equal(t, agent.Query("SELECT n FROM t").RowCount, 100)
+	expect.Equal(t, expect.Grid(agent.Query("SELECT 1 AS x, 'two' AS x")), "1|two")
+	expect.Equal(t, agent.Query("SELECT n FROM t").Receipt.ServedFrom, "cache")
 
 	w.Import("wide.csv", "s\n"+strings.Repeat(strings.Repeat("x", 100_000)+"\n", 5))
 	cut := agent.Query("SELECT s FROM wide")
-	flashtest.Equal(t, fmt.Sprint(cut.RowCount, cut.Truncated, len(cut.Warnings)), "2 true 1")
+	expect.Equal(t, fmt.Sprint(cut.RowCount, cut.Truncated, len(cut.Warnings)), "2 true 1")
 
 	w.Run("query", "SELECT n, '=1+1' AS f FROM t", "--output", "all.csv")
-	flashtest.Equal(t, strings.Count(w.ReadFile(w.Outside+"/all.csv"), ",'=1+1\n"), 201)
+	expect.Equal(t, strings.Count(w.ReadFile(w.Outside+"/all.csv"), ",'=1+1\n"), 201)
 }
 
 func TestReceipts(t *testing.T) {
@@ -82,17 +83,17 @@ func TestReceipts(t *testing.T) {
 		var out bytes.Buffer
 		encoder := json.NewEncoder(&out)
 		encoder.SetEscapeHTML(false)
-		flashtest.Equal(t, encoder.Encode(value), nil)
+		expect.Equal(t, encoder.Encode(value), nil)
 		return bytes.TrimSpace(out.Bytes())
 	}
-	fields := flashtest.Decode[map[string]any](t, saved)
-	flashtest.Equal(t, fields["evidenceRowsSha256"], any(fmt.Sprintf("%x", sha256.Sum256(canonical(fields["evidenceRows"])))))
+	fields := expect.Decode[map[string]any](t, saved)
+	expect.Equal(t, fields["evidenceRowsSha256"], any(fmt.Sprintf("%x", sha256.Sum256(canonical(fields["evidenceRows"])))))
 	signed := fields["executionReceipt"].(map[string]any)
 	signature, _ := base64.RawURLEncoding.DecodeString(signed["signature"].(string))
-	key, _ := base64.RawURLEncoding.DecodeString(flashtest.Decode[receipt.KeySet](t, published).Keys[0].X)
+	key, _ := base64.RawURLEncoding.DecodeString(expect.Decode[receipt.KeySet](t, published).Keys[0].X)
 	delete(signed, "signature")
 	delete(fields, "evidenceRows")
-	flashtest.Equal(t, ed25519.Verify(key, canonical(fields), signature), true)
+	expect.Equal(t, ed25519.Verify(key, canonical(fields), signature), true)
 
 	w.Import("t.csv", "city,amount\nx,1.00\n")
 	w.Run("verify", w.Write("saved.json", saved), "--replay")

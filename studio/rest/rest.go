@@ -15,6 +15,7 @@ import (
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/meaning/dashboard"
 	"github.com/otflash/flash/engine/meaning/metric"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/rows/query"
 	"github.com/otflash/flash/engine/workspace"
 	"github.com/otflash/flash/store"
@@ -91,28 +92,17 @@ func Route(mux *http.ServeMux, opened *workspace.Workspace, authenticated Authen
 func write(w http.ResponseWriter, value any, err error) {
 	status := http.StatusOK
 	if err != nil {
-		known := engine.Public(err)
-		switch value, status = known, http.StatusBadRequest; {
-		case known.Code == engine.CodeUnauthenticated:
-			status = http.StatusUnauthorized
-		case known.Code == engine.CodeInsufficientScope:
-			status = http.StatusForbidden
-		case strings.HasSuffix(string(known.Code), "_NOT_FOUND"):
-			status = http.StatusNotFound
-		case known.Code == engine.CodeInternal:
-			status = http.StatusInternalServerError
-		case known.Retryable:
-			status = http.StatusServiceUnavailable
-		}
+		known := message.Public(err)
+		value, status = known, known.Class().HTTPStatus()
 	}
 	w.Header().Set("Content-Type", "application/json")
 	w.Header().Set("Cache-Control", "no-store")
 	w.WriteHeader(status)
-	_ = json.MarshalWrite(w, value) // a client that has gone needs no answer
+	_ = json.MarshalWrite(w, value, message.Agent.JSON()) // a client that has gone needs no answer
 }
 
 func (c *call) refuse(name, why string) {
-	c.err = engine.Errorf(engine.CodeInvalidArgument, "%.80q %s.", name, why).Remedy("/api/v1/openapi.json describes each parameter.")
+	c.err = message.Error(engine.CodeInvalidArgument, "rest/unnamed", name, why)
 }
 
 func (c *call) list(name string) []string {

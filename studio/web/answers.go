@@ -71,7 +71,7 @@ func (s *Studio) createReport(v *visit) error {
 }
 
 func (s *Studio) showReport(v *visit) error {
-	report, err := s.Analysis.Shelved(v.caller, v.ontology(), v.r.PathValue("id"))
+	report, err := s.Analysis.PersonalReport(v.caller, v.ontology(), v.r.PathValue("id"))
 	if err != nil {
 		return err
 	}

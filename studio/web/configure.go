@@ -83,7 +83,7 @@ func (s *Studio) showFields(v *visit) error {
 	if engine.HasCode(err, authoring.CodeSampleNotFound) {
 		return err
 	} else if err != nil {
-		v.Failure = forPeople(err)
+		v.Failure = v.Worded(err)
 	}
 	return v.page("fields", p)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/otflash/flash/engine/ask/analysis"
 	"github.com/otflash/flash/engine/meaning/dashboard"
 	"github.com/otflash/flash/engine/meaning/metric"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/rows/query"
 	"github.com/otflash/flash/store/catalog"
 )
@@ -32,7 +33,7 @@ func (s *Studio) showBoards(v *visit) (err error) {
 	if p.Answers, err = s.Artifacts.ListAnswers(v.view); err != nil {
 		return err
 	}
-	if p.Reports, err = s.Analysis.Shelf(v.caller, v.ontology()); err != nil {
+	if p.Reports, err = s.Analysis.PersonalReports(v.caller, v.ontology()); err != nil {
 		return err
 	}
 	return v.page("dashboards", p)
@@ -67,7 +68,7 @@ func (s *Studio) showDashboard(v *visit) error {
 		return figure{Title: t.Title, Chart: t.Chart, Unit: t.Unit, Dimensions: t.Dimensions, Result: t.Result, Error: t.Error}
 	})
 	if err := p.Figures.sharedFailure(); err != nil && p.Filtered {
-		v.Failure, p.Figures = forPeople(err), nil
+		v.Failure, p.Figures = v.Worded(err), nil
 	}
 	return v.page("dashboard", p)
 }
@@ -129,7 +130,7 @@ func (s *Studio) showMetric(v *visit) error {
 		}
 	}
 	if result, err := s.Metrics.Query(v.r.Context(), v.caller, v.ontology(), req); err != nil {
-		drawn.Error = engine.Public(err)
+		drawn.Error = message.Public(err)
 	} else {
 		drawn.Result, drawn.Dimensions = &result, len(result.Columns)-1
 		drawn.Title = strings.Join(slices.Concat([]string{info.ID}, req.GroupBy), " · ")

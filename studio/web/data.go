@@ -78,7 +78,7 @@ func (s *Studio) showTable(v *visit) error {
 		return err
 	}
 	if p.Rows, err = s.Query.Run(v.r.Context(), v.caller, query.Request{Ontology: v.ontology(), SQL: p.SQL}); err != nil {
-		v.Failure = forPeople(err)
+		v.Failure = v.Worded(err)
 	}
 	return v.page("table", p)
 }
@@ -116,7 +116,7 @@ func (s *Studio) showSearch(v *visit) error {
 	}
 	found, err := s.Knowledge.Search(v.r.Context(), v.caller, v.ontology(), knowledge.SearchRequest{Query: v.Value("q"), TopK: searchHits})
 	if err != nil {
-		v.Failure = forPeople(err)
+		v.Failure = v.Worded(err)
 	}
 	return v.page("search", found.Hits)
 }

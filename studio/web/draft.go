@@ -57,7 +57,7 @@ func (s *Studio) showDraft(v *visit) error {
 	}
 	if v.r.URL.Query().Has("validate") {
 		if validation, err := s.Authoring.Validate(v.r.Context(), v.caller, guide.DraftID); err != nil {
-			v.Failure = forPeople(err)
+			v.Failure = v.Worded(err)
 		} else {
 			p.Validation = &validation
 		}
@@ -151,7 +151,7 @@ func (s *Studio) propose(v *visit) error {
 		if _, err = s.Authoring.Propose(v.r.Context(), v.caller, guide.DraftID, v.text("goals"), v.Value("consent"), s.askModel); err == nil {
 			return v.redirect(draftPath(guide.DraftID) + "?validate&done=proposal")
 		}
-		v.Failure = forPeople(err)
+		v.Failure = v.Worded(err)
 	}
 	endpoint, err := url.Parse(s.Agent.Client.BaseURL)
 	if err != nil {

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/dustin/go-humanize"
-	"github.com/go-json-experiment/json"
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/meaning/metric"
@@ -21,14 +20,12 @@ import (
 var formats = template.FuncMap{
 	"add":         func(a, b int) int { return a + b },
 	"bytes":       func(n int64) string { return humanize.IBytes(uint64(n)) },
-	"forPeople":   forPeople,
 	"inFormTerms": optionFields.Replace,
 	"headline":    headline,
 	"has":         slices.Contains[[]string],
 	"heading":     heading,
 	"isNumeric":   numericType.MatchString,
 	"join":        strings.Join,
-	"json":        asJSON,
 	"list":        func(items ...string) []string { return items },
 	"isDate":      func(sqlType string) bool { return strings.HasPrefix(sqlType, "DATE") },
 	"lower":       strings.ToLower,
@@ -90,11 +87,6 @@ func heading(line string) string {
 		return match[1]
 	}
 	return ""
-}
-
-func asJSON(value any) (string, error) {
-	data, err := json.Marshal(value)
-	return string(data), err
 }
 
 // tone is the colour of a state's badge.

@@ -57,7 +57,7 @@ func (s *Studio) showHome(v *visit) (err error) {
 	}
 	if v.IsAdmin() {
 		if p.Bases, _, err = s.Knowledge.Status(); err != nil {
-			v.Failure = forPeople(err) // a catalog that was broken by hand must not hide the rest
+			v.Failure = v.Worded(err) // a catalog that was broken by hand must not hide the rest
 		}
 	}
 	if p.Desks, err = s.desks(v); err != nil {

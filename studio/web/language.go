@@ -7,7 +7,12 @@ import (
 	"sync"
 
 	"github.com/BurntSushi/toml"
+	"github.com/go-json-experiment/json"
 	"golang.org/x/text/language"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
+	"github.com/otflash/flash/store/phrase"
 )
 
 const (
@@ -40,11 +45,11 @@ func languageOf(chosen, accepted string) string {
 
 // T returns a phrase in the visitor's language, with its arguments in place.
 func (v *visit) T(key string, args ...any) (string, error) {
-	phrase, found := phrases()[key][v.Language]
+	words, found := phrases()[key][v.Language]
 	if !found {
 		return "", fmt.Errorf("the phrase %q has no text in %s", key, v.Language)
 	}
-	return fmt.Sprintf(phrase, args...), nil
+	return fmt.Sprintf(words, args...), nil
 }
 
 func chooseLanguage(v *visit) error {
@@ -67,4 +72,24 @@ func themeOf(chosen string) string {
 func chooseTheme(v *visit) error {
 	v.setCookie(themeCookie, themeOf(v.r.FormValue("to")), preferenceSeconds)
 	return v.redirect(v.next())
+}
+
+// reader words the engine's messages in the visitor's language.
+func (v *visit) reader() *message.Reader {
+	if v.Language == "zh" {
+		return message.StudioChinese
+	}
+	return message.StudioEnglish
+}
+
+// Tell puts one of the engine's phrases into the visitor's language.
+func (v *visit) Tell(said phrase.Phrase) string { return v.reader().Say(said) }
+
+// Warning puts one of the engine's warnings into the visitor's language.
+func (v *visit) Warning(warning engine.Warning) string { return v.reader().Warning(warning) }
+
+// JSON encodes a value for a page's script, with its messages in the visitor's language.
+func (v *visit) JSON(value any) (string, error) {
+	data, err := json.Marshal(value, v.reader().JSON())
+	return string(data), err
 }

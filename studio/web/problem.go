@@ -4,16 +4,16 @@ import (
 	"errors"
 	"log/slog"
 	"net/http"
-	"regexp"
 	"strings"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 )
 
 // A problem is an error with its own page.
 type problem struct {
 	status int
-	// Phrase is the key of what the visitor is told. Detail adds the cause, in English.
+	// Phrase is the key of what the visitor is told. Detail adds the cause.
 	Phrase, Detail string
 	// Return is a URL that tells a client of the problem, and Destination is where it leads.
 	Return, Destination string
@@ -23,32 +23,17 @@ func (p *problem) Error() string { return p.Phrase }
 
 var errNoPage = &problem{status: http.StatusNotFound, Phrase: "problem.missing"}
 
-func problemOf(err error) *problem {
+func (v *visit) problemOf(err error) *problem {
 	if known, ok := errors.AsType[*problem](err); ok {
 		return known
 	}
-	public := forPeople(err)
-	p := &problem{status: statusOf(public), Phrase: "problem.failed", Detail: strings.TrimSpace(public.Message + " " + public.Remediation)}
+	public := v.Worded(err)
+	p := &problem{status: public.Class().HTTPStatus(), Phrase: "problem.failed", Detail: strings.TrimSpace(public.Message + " " + public.Remediation)}
 	if p.status == http.StatusNotFound {
 		p.Phrase = errNoPage.Phrase
 	}
 	return p
 }
-
-func statusOf(failure *engine.Error) int {
-	switch {
-	case failure.Code == engine.CodeInternal:
-		return http.StatusInternalServerError
-	case failure.Code == engine.CodeInsufficientScope:
-		return http.StatusForbidden
-	case strings.HasSuffix(string(failure.Code), "_NOT_FOUND"):
-		return http.StatusNotFound
-	}
-	return http.StatusBadRequest
-}
-
-// notForPeople matches advice that only an agent, or someone at a terminal, can follow.
-var notForPeople = regexp.MustCompile("`flash |\\b(dfc|dfb|catalog|metric)_[a-z]|[a-z](Id|Key)\\b")
 
 // optionFields renames the import's flags after the fields that take their place.
 var optionFields = strings.NewReplacer(
@@ -58,18 +43,12 @@ var optionFields = strings.NewReplacer(
 	"--ontology", "“Ontology”", "--replace", "“Replace”", "--append", "“Append”", "--cascade", "“Also remove its metrics”",
 )
 
-// forPeople is engine.Public, with only the advice that someone in a browser can follow.
-func forPeople(err error) *engine.Error {
-	public := *engine.Public(err)
-	if public.Remediation = optionFields.Replace(public.Remediation); notForPeople.MatchString(public.Remediation) {
-		public.Remediation = ""
-	}
-	return &public
-}
+// Worded is a failure as the visitor may see it, in their language.
+func (v *visit) Worded(err error) *engine.Error { return v.reader().Error(message.Public(err)) }
 
 // again shows a form's page once more, with what was typed and why it was refused.
 func (v *visit) again(show page, refusal error) error {
-	v.Failure = forPeople(refusal)
+	v.Failure = v.Worded(refusal)
 	return show(v)
 }
 
@@ -79,7 +58,7 @@ func (v *visit) mistake(phrase string, args ...any) error {
 	if err != nil {
 		return err
 	}
-	return engine.Errorf(engine.CodeInvalidArgument, "%s", text)
+	return &engine.Error{Code: engine.CodeInvalidArgument, Message: text}
 }
 
 func (v *visit) showProblem(p *problem) {

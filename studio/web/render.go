@@ -74,7 +74,7 @@ func (v *visit) show(status int, name string, data any) error {
 // page is show with the status that the visit's Failure calls for.
 func (v *visit) page(name string, data any) error {
 	if v.Failure != nil {
-		return v.show(statusOf(v.Failure), name, data)
+		return v.show(v.Failure.Class().HTTPStatus(), name, data)
 	}
 	return v.show(http.StatusOK, name, data)
 }
@@ -82,7 +82,7 @@ func (v *visit) page(name string, data any) error {
 func (v *visit) answer(status int, value any) {
 	v.w.Header().Set("Content-Type", "application/json")
 	v.w.WriteHeader(status)
-	_ = json.MarshalWrite(v.w, value) // a client that has gone needs no answer
+	_ = json.MarshalWrite(v.w, value, v.reader().JSON()) // a client that has gone needs no answer
 }
 
 // reply answers a script with a method's outcome.

@@ -72,7 +72,7 @@ func (s *Studio) serve(route route) http.Handler {
 			err = s.open(v, route)
 		}
 		if err != nil {
-			v.showProblem(problemOf(err))
+			v.showProblem(v.problemOf(err))
 		}
 	})
 }

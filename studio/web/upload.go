@@ -51,7 +51,7 @@ type outcome struct {
 }
 
 // NameTaken reports a refusal that replacing or appending would get past.
-func (o outcome) NameTaken() bool { return o.Error != nil && o.Error.Code == ingest.CodeNameTaken }
+func (o outcome) NameTaken() bool { return o.Error != nil && o.Error.Code == engine.CodeNameTaken }
 
 // In is the path of a page of the named ontology.
 func (o outcome) In(ontology, page string) string {
@@ -66,7 +66,7 @@ func (o outcome) In(ontology, page string) string {
 func (s *Studio) outcomeOf(v *visit, action, subject string, report load.Report, failure error) (outcome, error) {
 	result, entry := outcome{Report: report}, v.caller.Audit(s.Now(), action, subject)
 	if failure != nil {
-		result.Error = forPeople(failure)
+		result.Error = v.Worded(failure)
 		entry.ErrorCode = string(result.Error.Code)
 	}
 	rights, err := s.Access.Rights(v.caller)

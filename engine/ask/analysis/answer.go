@@ -10,10 +10,13 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/ask/keyword"
+	"github.com/otflash/flash/engine/job"
 	"github.com/otflash/flash/engine/knowledge"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/rows/query"
 	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/store/catalog"
+	"github.com/otflash/flash/store/phrase"
 )
 
 // The limits on an answer.
@@ -46,13 +49,12 @@ type answering struct {
 	model  *keyword.Vocabulary
 }
 
-func (s *Service) answer(ctx context.Context, caller engine.Caller, ref engine.OntologyRef, in inquiry) (found *Findings, err error) {
-	defer func() {
-		// No HTTP handler stands between this goroutine and the end of the process.
-		if cause := recover(); cause != nil {
-			found, err = nil, fmt.Errorf("panic: %v", cause)
-		}
-	}()
+// answer reads a question, runs its queries and finds its passages. It runs in the background.
+func (s *Service) answer(ctx context.Context, caller engine.Caller, ref engine.OntologyRef, in inquiry) (*Findings, error) {
+	return job.Safely("analysis", func() (*Findings, error) { return s.find(ctx, caller, ref, in) })
+}
+
+func (s *Service) find(ctx context.Context, caller engine.Caller, ref engine.OntologyRef, in inquiry) (*Findings, error) {
 	view, err := s.Access.View(caller, ref, query.Scopes...)
 	if err != nil {
 		return nil, err
@@ -60,7 +62,7 @@ func (s *Service) answer(ctx context.Context, caller engine.Caller, ref engine.O
 	a := &answering{Service: s, inquiry: in, caller: caller, Findings: Findings{Question: in.question, Language: in.locale.Tag, PolicyHash: view.PolicyHash}}
 	// Documents can still be cited while the tables cannot be read.
 	if a.model, err = s.keywords.Vocabulary(ctx, caller, view, view.Tables, in.locale); err != nil && ctx.Err() == nil && len(view.KnowledgeBases) > 0 {
-		a.add(Branch{Title: in.question, Status: Failed, Error: engine.Public(err)})
+		a.add(Branch{Title: in.question, Status: Failed, Error: message.Public(err)})
 		a.model, err = s.keywords.Vocabulary(ctx, caller, view, nil, in.locale)
 	}
 	if err != nil {
@@ -75,13 +77,13 @@ func (s *Service) answer(ctx context.Context, caller engine.Caller, ref engine.O
 		a.plan(part, question.Compares)
 	}
 	if len(a.Branches) > MaxBranches {
-		return nil, engine.Errorf(engine.CodeInvalidArgument, "The question needs more than %d queries.", MaxBranches).Remedy("Ask for less at once.")
+		return nil, message.Error(engine.CodeInvalidArgument, "analysis/too_many_branches", MaxBranches)
 	}
 	for i := range a.Branches {
 		a.run(ctx, &a.Branches[i])
 	}
 	if len(a.Branches) == 0 {
-		a.Limitations = append(a.Limitations, engine.Warning{Code: "NO_FIGURES", Message: "No part of the question was read as asking for figures, so only documents were searched."})
+		a.Limitations = append(a.Limitations, message.Warning("NO_FIGURES", "analysis/no_figures"))
 	}
 	a.cite(ctx, question.Documents)
 	a.record(a.model.Locale)
@@ -113,7 +115,7 @@ func (a *answering) plan(part keyword.Part, compares bool) {
 	q := part.Query
 	switch {
 	case part.Err != nil:
-		a.add(Branch{Title: part.Text, Reading: part.Reading, Status: Failed, Error: engine.Public(part.Err)})
+		a.add(Branch{Title: part.Text, Reading: part.Reading, Status: Failed, Error: message.Public(part.Err)})
 		return
 	case part.Ambiguities != nil:
 		a.add(Branch{Title: part.Text, Reading: part.Reading, Status: NeedsClarification})
@@ -126,7 +128,7 @@ func (a *answering) plan(part keyword.Part, compares bool) {
 			b.Reading.Query.Order = nil
 		}
 		if mixed && !slices.Contains(dimensions, currency) {
-			b.Limitations = []engine.Warning{{Code: "MIXED_CURRENCIES", Message: fmt.Sprintf("These figures add up rows whatever their %q. Name one of its values, or group by it, for amounts in one currency.", currency.Field)}}
+			b.Limitations = []engine.Warning{message.Warning("MIXED_CURRENCIES", "analysis/mixed_currencies", currency.Field)}
 		}
 		a.add(b)
 	}
@@ -155,7 +157,7 @@ func (a *answering) mixedCurrency(q catalog.Query) (catalog.Dimension, bool) {
 			return strings.HasPrefix(c.Type, "DECIMAL") || c.Type == "DOUBLE" || c.Type == "FLOAT"
 		}
 		pins := func(f catalog.Filter) bool {
-			return f.Table == c.Table && f.Field == c.Column && slices.Contains([]string{"", "=", "in"}, f.Op) && len(f.Values) < 2
+			return f.Table == c.Table && f.Field == c.Column && slices.Contains([]catalog.Op{"", catalog.OpEqual, catalog.OpIn}, f.Op) && len(f.Values) < 2
 		}
 		amounts := slices.ContainsFunc(q.Measures, func(m catalog.Measure) bool {
 			column := table.Column(m.Field)
@@ -189,22 +191,22 @@ func (a *answering) run(ctx context.Context, b *Branch) {
 	b.Title = title(*q, measuresOf(*q)...)
 	result, err := a.metrics.Run(ctx, a.caller, a.model.View, a.model.Links, *q, query.MaxRows)
 	if err != nil {
-		b.Status, b.Error = Failed, engine.Public(err)
+		b.Status, b.Error = Failed, message.Public(err)
 		return
 	}
 	b.Status, b.Result, b.RowPolicy = Completed, &result, "ALL_ROWS"
 	if slices.ContainsFunc(result.Receipt.Tables, func(t engine.ReceiptTable) bool { return t.RowFiltered }) {
 		b.RowPolicy = "ROW_FILTERED"
 	}
-	doubt := func(holds bool, code, message string) {
+	doubt := func(holds bool, code engine.Code, id phrase.ID, args ...any) {
 		if holds {
-			b.Status, b.Limitations = Partial, append(b.Limitations, engine.Warning{Code: code, Message: message})
+			b.Status, b.Limitations = Partial, append(b.Limitations, message.Warning(code, id, args...))
 		}
 	}
-	doubt(len(a.UnusedWords) > 0, "UNUSED_WORDS", "These words were not used, and could change the figures: "+engine.QuoteList(a.UnusedWords, ", ")+".")
-	doubt(len(b.Reading.Absent) > 0, "FILTER_VALUE_NOT_FOUND", "No row that you can see has "+engine.QuoteList(b.Reading.Absent, ", ")+".")
-	doubt(result.Truncated, "TRUNCATED", "These are not all the rows. Page through them, or narrow the question.")
-	doubt(!slices.ContainsFunc(result.Rows, func(row engine.Row) bool { return slices.ContainsFunc(row, func(cell any) bool { return cell != nil }) }), "NO_ROWS", "No row matches.")
+	doubt(len(a.UnusedWords) > 0, "UNUSED_WORDS", "analysis/unused_words", message.Commas(message.Quoted(a.UnusedWords)))
+	doubt(len(b.Reading.Absent) > 0, "FILTER_VALUE_NOT_FOUND", "analysis/absent_values", message.Commas(message.Quoted(b.Reading.Absent)))
+	doubt(result.Truncated, "TRUNCATED", "analysis/truncated")
+	doubt(!slices.ContainsFunc(result.Rows, func(row engine.Row) bool { return slices.ContainsFunc(row, func(cell any) bool { return cell != nil }) }), "NO_ROWS", "analysis/no_rows")
 	if !a.report {
 		a.offerFilters(b)
 	}
@@ -249,7 +251,7 @@ func (a *answering) cite(ctx context.Context, text string) {
 		}
 	}
 	if err != nil {
-		a.Evidence.Status, a.Evidence.Error = Failed, engine.Public(err)
+		a.Evidence.Status, a.Evidence.Error = Failed, message.Public(err)
 	} else if slices.ContainsFunc(a.Evidence.Passages, func(p knowledge.Evidence) bool { return !p.CitationEligible }) {
 		a.Evidence.Status = Partial
 	}

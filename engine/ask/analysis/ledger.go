@@ -41,13 +41,22 @@ func partOf(q catalog.Query) []catalog.Filter {
 func title(q catalog.Query, measures ...string) string {
 	parts := []string{strings.Join(measures, ", "), strings.Join(dimensionsOf(q), " × ")}
 	for _, f := range slices.Concat(partOf(q), q.Filters, q.Having) {
-		op, separator := cmp.Or(map[string]string{"in": "=", "not_in": "≠", "excludes": "≠", "between": "="}[f.Op], f.Op), map[bool]string{true: " … ", false: ", "}[f.Op == "between"]
-		parts = append(parts, strings.TrimSpace(f.Field+" "+op+" "+strings.Join(engine.Map(f.Values, func(v catalog.Scalar) string { return string(v) }), separator)))
+		parts = append(parts, filterTitle(f))
 	}
 	if q.Top != nil {
 		parts = append(parts, fmt.Sprint(map[bool]string{false: "▲", true: "▼"}[q.Top.Bottom], q.Top.N))
 	}
 	return strings.Join(slices.DeleteFunc(parts, func(s string) bool { return s == "" }), " · ")
+}
+
+func filterTitle(f catalog.Filter) string {
+	operator, _ := f.Op.Operator()
+	separator := ", "
+	if operator.Op == catalog.OpBetween {
+		separator = " … "
+	}
+	values := engine.Map(f.Values, func(v catalog.Scalar) string { return string(v) })
+	return strings.TrimSpace(f.Field + " " + cmp.Or(operator.Sign, string(f.Op)) + " " + strings.Join(values, separator))
 }
 
 // record writes the ledger, the summary and the visualizations.

@@ -9,8 +9,7 @@ import (
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/ask/keyword"
 	"github.com/otflash/flash/engine/job"
-	"github.com/otflash/flash/engine/meaning/typed"
-	"github.com/otflash/flash/engine/trust/access"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/store/catalog"
 )
 
@@ -34,46 +33,63 @@ type FilterPatch struct {
 
 // Refine answers again with a change. The same key gives the same result.
 func (s *Service) Refine(ctx context.Context, caller engine.Caller, ref engine.OntologyRef, change Refinement) (Result, error) {
-	digest, err := engine.CanonicalSHA256(change)
-	if err := cmp.Or(err, checkKey(change.IdempotencyKey)); err != nil {
+	keyed, err := job.AnalysisKey.With(change.IdempotencyKey, change)
+	if err != nil {
 		return Result{}, err
 	}
 	var next *revision
 	err = s.visit(caller, ref, change.Place, func(v visit) error {
-		if at := slices.IndexFunc(v.revisions, func(r *revision) bool { return r.key == change.IdempotencyKey }); at >= 0 {
-			if next = v.revisions[at]; next.digest != digest {
-				return job.KeyReused(change.IdempotencyKey)
-			}
-			return nil
-		}
-		switch latest := v.latest(); {
-		case latest.Revision != change.ExpectedRevision || latest != v.revision:
-			return engine.Errorf(CodeRevisionConflict, "The latest revision is %d, with the resultId %s.", latest.Revision, latest.ResultID).Remedy("Read it, and refine that one.")
-		case latest.busy():
-			return stillRunning()
-		case latest.Revision == MaxRevisions:
-			return invalid("A session has at most %d revisions.", MaxRevisions).Remedy("Ask anew with dfc_analysis_ask.")
-		}
-		in, err := s.changed(v, change)
-		if err == nil {
-			next = s.revise(caller, v.session, in)
-			next.key, next.digest = change.IdempotencyKey, digest
-		}
+		next, err = s.refine(caller, v, change, keyed)
 		return err
 	})
 	if err != nil {
 		return Result{}, err
 	}
-	next.job.await(ctx, Patience)
+	next.task.Await(ctx, Patience)
 	return s.Get(caller, ref, Place{SessionID: change.SessionID, ResultID: next.ResultID})
 }
 
+// refine starts the revision that a change asks for, or returns the one that its key made before.
+func (s *Service) refine(caller engine.Caller, v visit, change Refinement, keyed job.Keyed) (*revision, error) {
+	for _, earlier := range v.revisions {
+		if earlier.keyed.Key == keyed.Key {
+			return earlier, keyed.Repeats(earlier.keyed.InputHash)
+		}
+	}
+	latest := v.latest()
+	switch {
+	case latest.Revision != change.ExpectedRevision || latest != v.revision:
+		return nil, message.Error(engine.CodeRevisionConflict, "analysis/not_latest", latest.Revision, latest.ResultID)
+	case latest.isBusy():
+		return nil, stillRunning()
+	case latest.Revision == MaxRevisions:
+		return nil, message.Error(engine.CodeInvalidArgument, "analysis/too_many_revisions", MaxRevisions)
+	}
+	in, err := s.changed(v, change)
+	if err != nil {
+		return nil, err
+	}
+	next := s.revise(caller, v.session, in)
+	next.keyed = keyed
+	return next, nil
+}
+
+func (r Refinement) countChanges() int {
+	count := 0
+	for _, isGiven := range []bool{r.FilterPatch != nil, r.Question != "", len(r.Choices) > 0} {
+		if isGiven {
+			count++
+		}
+	}
+	return count
+}
+
+// changed returns what the visited revision asked, with the change made.
 func (s *Service) changed(v visit, change Refinement) (inquiry, error) {
 	in := v.inquiry
-	given := slices.DeleteFunc([]bool{change.FilterPatch != nil, change.Question != "", len(change.Choices) > 0}, func(is bool) bool { return !is })
 	switch {
-	case len(given) != 1 || len(change.Choices) > keyword.MaxWords:
-		return in, invalid("A refinement has exactly one of filter_patch, question and choices.").Remedy("Send one change at a time.")
+	case change.countChanges() != 1 || len(change.Choices) > keyword.MaxWords:
+		return in, message.Error(engine.CodeInvalidArgument, "analysis/one_change")
 	case change.Question != "":
 		_, err := s.inquire(change.Question, in.locale.Tag)
 		in.question, in.patches = change.Question, nil
@@ -82,83 +98,45 @@ func (s *Service) changed(v visit, change Refinement) (inquiry, error) {
 		in.choices, in.patches = slices.Concat(in.choices, change.Choices), nil
 		return in, nil
 	}
-	patch := change.FilterPatch
-	branch, err := v.branch(patch.BranchID)
+	branch, err := v.branch(change.FilterPatch.BranchID)
 	if err != nil {
 		return in, err
 	}
-	for _, offer := range branch.Filters {
-		if at := slices.IndexFunc(offer.Values, func(o ValueOffer) bool { return o.ValueRef == patch.ValueRef }); at >= 0 && offer.FieldRef == patch.FieldRef {
-			patches := map[string][]catalog.Filter{}
-			maps.Copy(patches, in.patches)
-			patches[branch.ID] = append(slices.Clone(patches[branch.ID]), catalog.Filter{Table: offer.table, Field: offer.Field, Op: "in", Values: []catalog.Scalar{catalog.Scalar(offer.Values[at].Value)}})
-			in.patches = patches
-			return in, nil
+	filter, isOffered := branch.offeredFilter(*change.FilterPatch)
+	if !isOffered {
+		return in, message.Error(engine.CodeInvalidArgument, "analysis/filter_not_offered")
+	}
+	// Earlier revisions keep their own patches.
+	in.patches = map[string][]catalog.Filter{}
+	maps.Copy(in.patches, v.inquiry.patches)
+	in.patches[branch.ID] = append(slices.Clone(in.patches[branch.ID]), filter)
+	return in, nil
+}
+
+// offeredFilter finds the filter that a patch's references stand for.
+func (b Branch) offeredFilter(patch FilterPatch) (catalog.Filter, bool) {
+	for _, offer := range b.Filters {
+		for _, value := range offer.Values {
+			if offer.FieldRef == patch.FieldRef && value.ValueRef == patch.ValueRef {
+				values := []catalog.Scalar{catalog.Scalar(value.Value)}
+				return catalog.Filter{Table: offer.table, Field: offer.Field, Op: catalog.OpIn, Values: values}, true
+			}
 		}
 	}
-	return in, invalid("The branch offers no such fieldRef and valueRef.").Remedy("Copy both from one of its filterOptions; names, ids and SQL are not accepted.")
+	return catalog.Filter{}, false
 }
 
 // branch finds a branch that has rows, or the first for an empty id.
 func (v visit) branch(id string) (Branch, error) {
-	if err := v.readable(v.rights, v.view); err != nil {
+	if err := v.checkReadable(v.view); err != nil {
 		return Branch{}, err
 	}
 	if v.Findings != nil {
-		if at := slices.IndexFunc(v.Branches, func(b Branch) bool { return b.ID == cmp.Or(id, "b1") && b.Result != nil }); at >= 0 {
-			return v.Branches[at], nil
+		for _, b := range v.Branches {
+			if b.ID == cmp.Or(id, "b1") && b.Result != nil {
+				return b, nil
+			}
 		}
 	}
-	return Branch{}, invalid("This result has no branch %.20q with rows.", id).Remedy("Use the branchId of a branch that has a result.")
-}
-
-// A PageRequest asks for rows of a branch.
-type PageRequest struct {
-	Place
-	BranchID string `json:"branchId"`
-	PageNo   int    `json:"pageNo" min:"1" max:"10000"`
-	PageSize int    `json:"pageSize" min:"1" max:"100"`
-}
-
-// A Page is a table result with its own receipt, and its place among a branch's rows.
-type Page struct {
-	BranchID string             `json:"branchId"`
-	PageNo   int                `json:"pageNo"`
-	PageSize int                `json:"pageSize"`
-	HasMore  bool               `json:"hasMore"`
-	Result   engine.TableResult `json:"result"`
-}
-
-// Page reads rows of a branch, from the table versions that it was answered on.
-func (s *Service) Page(ctx context.Context, caller engine.Caller, ref engine.OntologyRef, req PageRequest) (Page, error) {
-	var branch Branch
-	var view *access.View
-	err := s.visit(caller, ref, req.Place, func(v visit) (err error) {
-		view = v.view
-		branch, err = v.branch(req.BranchID)
-		return err
-	})
-	if err != nil {
-		return Page{}, err
-	}
-	for _, read := range branch.Result.Receipt.Tables {
-		if table, err := view.Table(read.ID); err != nil || !read.Live && table.Version.Number != read.Version {
-			return Page{}, engine.Errorf(CodeSourceChanged, "A table has a new version, so this page would not fit the others.").Remedy("Ask again.")
-		}
-	}
-	model, err := s.keywords.Vocabulary(ctx, caller, view, nil, keyword.Registry[0])
-	if err != nil {
-		return Page{}, err
-	}
-	tree, err := typed.Compile(view, model.Links, branch.Reading.Query)
-	if err != nil {
-		return Page{}, err
-	}
-	page := Page{BranchID: branch.ID, PageNo: max(req.PageNo, 1), PageSize: cmp.Or(req.PageSize, engine.DefaultPageSize)}
-	tree.Limit, tree.Offset = new(int64(page.PageSize)+1), int64(page.PageNo-1)*int64(page.PageSize)
-	if page.Result, err = s.query.RunTree(ctx, caller, view, tree, page.PageSize); err == nil && page.Result.Truncated && page.Result.RowCount < page.PageSize {
-		err = invalid("%d of these rows are more than one result can hold.", page.PageSize).Remedy("Use a smaller pageSize.")
-	}
-	page.HasMore = page.Result.Truncated
-	return page, err
+	return Branch{}, message.Error(engine.CodeInvalidArgument, "analysis/no_branch", id)
 }

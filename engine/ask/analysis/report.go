@@ -3,6 +3,7 @@ package analysis
 import (
 	"cmp"
 	"context"
+	"errors"
 	"log/slog"
 	"time"
 	"unicode/utf8"
@@ -10,6 +11,8 @@ import (
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/ask/keyword"
 	"github.com/otflash/flash/engine/job"
+	"github.com/otflash/flash/engine/message"
+	"github.com/otflash/flash/engine/rows/query"
 	"github.com/otflash/flash/store"
 )
 
@@ -56,157 +59,197 @@ var (
 	unfinished = store.NewBucket[string]("reports_unfinished")
 )
 
+// input is all that a repeated key must come with again.
+func (r reportRecord) input() any { return []any{r.Request, r.Report.OntologyID, r.Origin} }
+
 // CreateReport stores a report and starts on it. The same key gives the same report.
 func (s *Service) CreateReport(caller engine.Caller, ref engine.OntologyRef, req ReportRequest) (Report, error) {
-	_, view, err := s.view(caller, ref)
+	view, err := s.Access.View(caller, ref, query.Scopes...)
 	if err != nil {
 		return Report{}, err
 	}
-	_, err = s.inquire(req.Goal, req.Language)
 	if utf8.RuneCountInString(req.Title) > MaxTitleChars || len(req.Choices) > keyword.MaxWords {
-		err = invalid("A report has a title of at most %d characters, and at most %d choices.", MaxTitleChars, keyword.MaxWords).Remedy("Shorten it.")
+		return Report{}, message.Error(engine.CodeInvalidArgument, "analysis/report_too_long", MaxTitleChars, keyword.MaxWords)
 	}
-	if err := cmp.Or(err, checkKey(req.IdempotencyKey)); err != nil {
+	if _, err := s.inquire(req.Goal, req.Language); err != nil {
 		return Report{}, err
 	}
-	id := "report_" + engine.SHA256([]byte(caller.GrantID + " " + req.IdempotencyKey))[:32]
 	record := reportRecord{
-		Report:  Report{ID: id, OntologyID: view.Ontology.ID, Title: cmp.Or(req.Title, req.Goal), Status: Running, CreatedAt: s.Now()},
+		Report: Report{
+			// The id follows from the key, so the key lasts exactly as long as its report.
+			ID:         "report_" + engine.SHA256([]byte(caller.GrantID + " " + req.IdempotencyKey))[:32],
+			OntologyID: view.Ontology.ID, Title: cmp.Or(req.Title, req.Goal), Status: Running, CreatedAt: s.Now(),
+		},
 		Request: req, GrantID: caller.GrantID, UserID: caller.UserID, Scopes: caller.Only, Origin: caller.Origin,
 	}
+	// Under the lock, whoever finds the record also finds its task.
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	exists := false
+	stored, isNew, err := s.storeOnce(record)
+	if err != nil {
+		return Report{}, err
+	}
+	if isNew {
+		s.startReport(stored)
+	}
+	stored.Report.Findings, stored.Report.Error = nil, nil
+	return stored.Report, nil
+}
+
+// storeOnce stores a report, or returns the one that its key made before.
+func (s *Service) storeOnce(record reportRecord) (stored reportRecord, isNew bool, err error) {
+	id := record.Report.ID
+	keyed, err := job.AnalysisKey.With(record.Request.IdempotencyKey, record.input())
+	if err != nil {
+		return stored, false, err
+	}
 	err = s.DB.Update(func(tx *store.Tx) error {
 		earlier, found, err := reports.Get(tx, id)
-		if exists = found; err != nil || !found {
-			return cmp.Or(err, reports.Put(tx, id, record), unfinished.Put(tx, id, id), tx.Audit(caller.Audit(s.Now(), "report.create", id)))
+		if err != nil {
+			return err
 		}
-		before, _ := engine.CanonicalSHA256(earlier.Request) // it was stored
-		if now, _ := engine.CanonicalSHA256(req); now != before || earlier.Report.OntologyID != view.Ontology.ID || earlier.Origin != caller.Origin {
-			return job.KeyReused(req.IdempotencyKey)
+		if found {
+			stored = earlier
+			firstHash, _ := engine.CanonicalSHA256(earlier.input()) // it was hashed when it was stored
+			return keyed.Repeats(firstHash)
 		}
-		record = earlier
-		return nil
+		stored, isNew = record, true
+		return errors.Join(
+			reports.Put(tx, id, record),
+			unfinished.Put(tx, id, id),
+			tx.Audit(record.caller().Audit(s.Now(), "report.create", id)),
+		)
 	})
-	if err == nil && !exists {
-		s.write(record)
-	}
-	record.Report.Findings, record.Report.Error = nil, nil
-	return record.Report, err
+	return stored, isNew, err
 }
 
-// write works on a report in the background. The caller holds s.mu.
-func (s *Service) write(record reportRecord) {
+// startReport works on a report in the background.
+func (s *Service) startReport(record reportRecord) {
 	id := record.Report.ID
-	s.jobs[id] = s.start(func(ctx context.Context) {
-		var found *Findings
-		in, err := s.inquire(record.Request.Goal, record.Request.Language)
-		in.report, in.choices = true, record.Request.Choices
-		if err == nil && record.Report.Status == Running {
-			select {
-			case s.lanes <- struct{}{}:
-				found, err = s.answer(ctx, record.caller(), engine.OntologyRef{ID: record.Report.OntologyID}, in)
-				<-s.lanes
-			case <-ctx.Done():
-			}
+	s.tasks.Start(record.GrantID, id, func(ctx context.Context) {
+		found, err := s.writeReport(ctx, record)
+		if s.tasks.IsClosed() {
+			return // it stays unfinished, for Resume
 		}
-		if s.life.Err() != nil {
-			return
-		}
-		if err := s.finish(id, found, err); err != nil {
+		if err := s.finishReport(id, found, err); err != nil {
 			slog.Error("a report could not be stored, and is made again at the next start", "report", id, "error", err)
 		}
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		delete(s.jobs, id)
 	})
 }
 
-func (s *Service) finish(id string, found *Findings, failure error) error {
+func (s *Service) writeReport(ctx context.Context, record reportRecord) (*Findings, error) {
+	if record.Report.Status == CancelRequested {
+		return nil, job.ErrCancelled
+	}
+	in, err := s.inquire(record.Request.Goal, record.Request.Language)
+	if err != nil {
+		return nil, err
+	}
+	in.report, in.choices = true, record.Request.Choices
+	select {
+	case s.lanes <- struct{}{}:
+		defer func() { <-s.lanes }()
+		return s.answer(ctx, record.caller(), engine.OntologyRef{ID: record.Report.OntologyID}, in)
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
+func (s *Service) finishReport(id string, found *Findings, failure error) error {
 	return s.DB.Update(func(tx *store.Tx) error {
 		record, _, err := reports.Get(tx, id)
-		switch report := &record.Report; {
-		case err != nil:
+		if err != nil {
 			return err
-		case report.Status == CancelRequested:
-			report.Status = Cancelled
-		case failure != nil:
-			report.Status, report.Error = Failed, engine.Public(failure)
-		default:
-			report.Status, report.Findings = found.status(), found
 		}
-		return cmp.Or(reports.Put(tx, id, record), unfinished.Delete(tx, id), tx.Audit(record.caller().Audit(s.Now(), "report.finish", id+" "+string(record.Report.Status))))
+		report := &record.Report
+		report.Status, report.Findings, report.Error = ending(report.Status, found, failure)
+		return errors.Join(
+			reports.Put(tx, id, record),
+			unfinished.Delete(tx, id),
+			tx.Audit(record.caller().Audit(s.Now(), "report.finish", id+" "+string(report.Status))),
+		)
 	})
 }
 
 // Resume continues the reports that an earlier process left unfinished.
 func (s *Service) Resume() error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
 	return s.DB.View(func(tx *store.Tx) error {
 		return unfinished.Each(tx, "", func(id, _ string) error {
 			record, found, err := reports.Get(tx, id)
 			if found {
-				s.write(record)
+				s.startReport(record)
 			}
 			return err
 		})
 	})
 }
 
-// own finds a report of the caller's Grant. A request from a web page must come from the Origin that made the report.
-func (s *Service) own(caller engine.Caller, ref engine.OntologyRef, id string) (reportRecord, error) {
-	if _, err := s.Access.Rights(caller, engine.ScopeMetadata, engine.ScopeTableQuery); err != nil {
+// reportTask returns the task that is writing a report, or nil.
+func (s *Service) reportTask(id string) *job.Task {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.tasks.Find(id)
+}
+
+// ownReport finds a report of the caller's Grant. A request from a web page must come from the Origin that made it.
+func (s *Service) ownReport(caller engine.Caller, ref engine.OntologyRef, id string) (reportRecord, error) {
+	if _, err := s.Access.Rights(caller, query.Scopes...); err != nil {
 		return reportRecord{}, err
 	}
 	record, found, err := reports.Load(s.DB, id)
-	if err == nil && (!found || record.GrantID != caller.GrantID || cmp.Or(caller.Origin, record.Origin) != record.Origin || cmp.Or(ref.ID, record.Report.OntologyID) != record.Report.OntologyID) {
-		err = engine.Errorf(CodeReportNotFound, "This connection has no such report.").Remedy("Use a reportId that dfc_report_create gave this connection, from the same origin.")
+	if err != nil {
+		return reportRecord{}, err
 	}
-	return record, err
+	sameOrigin := caller.Origin == "" || caller.Origin == record.Origin
+	if !found || record.GrantID != caller.GrantID || !sameOrigin || !isWithin(ref, record.Report.OntologyID) {
+		return reportRecord{}, message.Error(CodeReportNotFound, "analysis/no_report")
+	}
+	return record, nil
 }
 
 // ReadReport returns a report, if the caller could get it now. It waits up to patience for one that is running.
-func (s *Service) ReadReport(ctx context.Context, caller engine.Caller, ref engine.OntologyRef, id string, patience time.Duration) (Report, error) {
-	s.mu.Lock()
-	work := s.jobs[id]
-	s.mu.Unlock()
-	record, err := s.own(caller, ref, id)
-	if err == nil && work != nil {
-		work.await(ctx, patience)
-		record, err = s.own(caller, ref, id)
+func (s *Service) ReadReport(
+	ctx context.Context, caller engine.Caller, ref engine.OntologyRef, id string, patience time.Duration,
+) (Report, error) {
+	task := s.reportTask(id)
+	record, err := s.ownReport(caller, ref, id)
+	if err == nil && task != nil {
+		task.Await(ctx, patience)
+		record, err = s.ownReport(caller, ref, id)
 	}
 	if err != nil {
 		return Report{}, err
 	}
-	rights, view, err := s.view(caller, engine.OntologyRef{ID: record.Report.OntologyID})
-	if err == nil {
-		err = record.Report.Findings.readable(rights, view)
-	}
+	view, err := s.Access.View(caller, engine.OntologyRef{ID: record.Report.OntologyID}, query.Scopes...)
 	if err != nil {
+		return Report{}, err
+	}
+	if err := record.Report.Findings.checkReadable(view); err != nil {
 		return Report{}, err
 	}
 	return record.Report, nil
 }
 
-// CancelReport asks a running report to stop; only the status CANCELLED confirms that it has. One that has ended stays as it is.
+// CancelReport asks a running report to stop; only the status CANCELLED confirms that it has.
+// One that has ended stays as it is.
 func (s *Service) CancelReport(caller engine.Caller, ref engine.OntologyRef, id string) (State, error) {
-	record, err := s.own(caller, ref, id)
+	record, err := s.ownReport(caller, ref, id)
 	if err != nil {
 		return State{}, err
 	}
 	err = s.DB.Update(func(tx *store.Tx) error {
-		if record, _, err = reports.Get(tx, id); err != nil || record.Report.Status != Running {
+		record, _, err = reports.Get(tx, id)
+		if err != nil || record.Report.Status != Running {
 			return err
 		}
 		record.Report.Status = CancelRequested
-		return cmp.Or(reports.Put(tx, id, record), tx.Audit(caller.Audit(s.Now(), "report.cancel", id)))
+		return errors.Join(reports.Put(tx, id, record), tx.Audit(caller.Audit(s.Now(), "report.cancel", id)))
 	})
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if work := s.jobs[id]; work != nil && err == nil {
-		work.cancel()
+	if err != nil {
+		return State{}, err
 	}
-	return State{ReportID: id, Status: record.Report.Status}, err
+	if task := s.reportTask(id); task != nil {
+		task.Cancel()
+	}
+	return State{ReportID: id, Status: record.Report.Status}, nil
 }

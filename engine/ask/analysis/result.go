@@ -6,10 +6,10 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/ask/keyword"
-	"github.com/otflash/flash/engine/ask/search"
+	"github.com/otflash/flash/engine/job"
 	"github.com/otflash/flash/engine/knowledge"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/trust/access"
-	"github.com/otflash/flash/store"
 )
 
 // A Status is the state of an analysis, a report, a branch or the evidence.
@@ -133,22 +133,28 @@ func (f *Findings) status() Status {
 	return Completed
 }
 
-// readable refuses findings that the caller could not get now.
-func (f *Findings) readable(rights access.Rights, view *access.View) error {
-	if f == nil {
-		return nil
-	}
-	allowed := f.PolicyHash == view.PolicyHash
-	for _, b := range f.Branches {
-		if b.Result != nil {
-			allowed = allowed && !slices.ContainsFunc(b.Result.Receipt.Tables, func(t engine.ReceiptTable) bool { _, err := view.Table(t.ID); return err != nil })
-		}
-	}
-	for _, p := range f.Evidence.Passages {
-		allowed = allowed && rights.Has(engine.ScopeKnowledge) && slices.ContainsFunc(view.KnowledgeBases, func(k store.KnowledgeBase) bool { return k.ID == p.Source.KnowledgeID })
-	}
-	if !allowed {
-		return engine.Errorf(search.CodePermissionsChanged, "Your permissions, or the sources that you may read, have changed since this was made, so it is withheld.").Remedy("Ask again, with a new idempotencyKey if there was one.")
+// checkReadable refuses findings that the reader with this view could not get now.
+func (f *Findings) checkReadable(view *access.View) error {
+	if f != nil && !f.stamp().Holds(view) {
+		return message.Error(engine.CodePermissionsChanged, "analysis/withheld")
 	}
 	return nil
+}
+
+// stamp gathers what the findings have drawn on from their receipts and passages.
+func (f *Findings) stamp() job.Stamp {
+	stamp := job.Stamp{PolicyHash: f.PolicyHash}
+	for _, b := range f.Branches {
+		if b.Result == nil {
+			continue
+		}
+		for _, table := range b.Result.Receipt.Tables {
+			stamp.Tables = append(stamp.Tables, table.ID)
+		}
+	}
+	for _, passage := range f.Evidence.Passages {
+		stamp.Scopes = []engine.Scope{engine.ScopeKnowledge}
+		stamp.KnowledgeBases = append(stamp.KnowledgeBases, passage.Source.KnowledgeID)
+	}
+	return stamp
 }

@@ -1,18 +1,19 @@
 package analysis
 
 import (
-	"cmp"
 	"context"
-	"slices"
 	"time"
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/ask/keyword"
+	"github.com/otflash/flash/engine/job"
+	"github.com/otflash/flash/engine/message"
+	"github.com/otflash/flash/engine/rows/query"
 	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/store"
 )
 
-// The limits on sessions. Beyond MaxSessions, a Grant's oldest idle one ends.
+// The limits on sessions. A Grant can have MaxSessions: opening another closes the one that has been idle longest.
 const (
 	SessionTTL   = 30 * time.Minute
 	MaxSessions  = 32
@@ -36,25 +37,40 @@ type Place struct {
 	ResultID  string `json:"resultId"`
 }
 
-// A revision's Result and a session's fields are guarded by Service.mu.
+// A revision is one answer of a session, with what was asked. Service.mu guards its Result.
 type revision struct {
 	Result
 	inquiry inquiry
-	job     *task
-	// key and digest identify the refinement that made it.
-	key, digest string
+	task    *job.Task
+	// keyed identifies the refinement that made it.
+	keyed job.Keyed
 }
 
+// A session is a question and its refinements. Service.mu guards its revisions.
 type session struct {
-	id, grantID string
-	ontology    store.ID
-	used        time.Time
-	revisions   []*revision
+	id        string
+	ontology  store.ID
+	revisions []*revision
 }
 
 func (s *session) latest() *revision { return s.revisions[len(s.revisions)-1] }
 
-func (r *revision) busy() bool { return r.Status == Running || r.Status == CancelRequested }
+func (s *session) isIdle() bool { return !s.latest().isBusy() }
+
+// revision finds a result by id, or the latest for an empty one. It returns nil if there is none.
+func (s *session) revision(resultID string) *revision {
+	if resultID == "" {
+		return s.latest()
+	}
+	for _, r := range s.revisions {
+		if r.ResultID == resultID {
+			return r
+		}
+	}
+	return nil
+}
+
+func (r *revision) isBusy() bool { return r.Status == Running || r.Status == CancelRequested }
 
 // A Request is a question in words.
 type Request struct {
@@ -68,7 +84,7 @@ type Request struct {
 
 // Ask starts a session with a question.
 func (s *Service) Ask(ctx context.Context, caller engine.Caller, ref engine.OntologyRef, req Request) (Result, error) {
-	_, view, err := s.view(caller, ref)
+	view, err := s.Access.View(caller, ref, query.Scopes...)
 	if err != nil {
 		return Result{}, err
 	}
@@ -77,98 +93,92 @@ func (s *Service) Ask(ctx context.Context, caller engine.Caller, ref engine.Onto
 		return Result{}, err
 	}
 	in.choices = req.Choices[:min(len(req.Choices), keyword.MaxWords)]
-	open := &session{id: engine.NewID("analysis"), grantID: caller.GrantID, ontology: view.Ontology.ID, used: s.Now()}
-	s.mu.Lock()
-	if err := s.makeRoom(caller); err != nil {
-		s.mu.Unlock()
+	first, err := s.open(caller, view.Ontology.ID, in)
+	if err != nil {
 		return Result{}, err
 	}
-	s.sessions[open.id] = open
-	first := s.revise(caller, open, in)
-	s.mu.Unlock()
 	patience := Patience
 	if req.WaitMillis != nil {
 		patience = time.Duration(*req.WaitMillis) * time.Millisecond
 	}
-	first.job.await(ctx, patience)
-	return s.Get(caller, ref, Place{SessionID: open.id})
+	first.task.Await(ctx, patience)
+	return s.Get(caller, ref, Place{SessionID: first.SessionID})
 }
 
-func (s *Service) makeRoom(caller engine.Caller) error {
-	var oldest *session
-	own := 0
-	for id, other := range s.sessions {
-		if s.Now().Sub(other.used) >= SessionTTL {
-			delete(s.sessions, id)
-		} else if other.grantID == caller.GrantID {
-			if own++; !other.latest().busy() && (oldest == nil || other.used.Before(oldest.used)) {
-				oldest = other
-			}
-		}
+// open adds a session, and starts its first revision.
+func (s *Service) open(caller engine.Caller, ontology store.ID, in inquiry) (*revision, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	opened := &session{id: engine.NewID("analysis"), ontology: ontology}
+	_, added := s.sessions.Add(caller.GrantID, opened.id, opened)
+	if !added {
+		return nil, message.Error(CodeBusy, "analysis/too_many_running", MaxSessions).Retry()
 	}
-	if own >= MaxSessions && oldest == nil {
-		return engine.Errorf(CodeBusy, "%d analyses of this connection are running.", own).Retry().Remedy("Wait for one, or cancel one.")
-	} else if own >= MaxSessions {
-		delete(s.sessions, oldest.id)
-	}
-	return nil
+	return s.revise(caller, opened, in), nil
 }
 
 // revise starts a session's next revision. The caller holds s.mu.
 func (s *Service) revise(caller engine.Caller, open *session, in inquiry) *revision {
-	next := &revision{inquiry: in, Result: Result{SessionID: open.id, ResultID: engine.NewID("result"), OntologyID: open.ontology, Revision: len(open.revisions) + 1, Status: Running}}
+	next := &revision{inquiry: in, Result: Result{
+		SessionID: open.id, ResultID: engine.NewID("result"), OntologyID: open.ontology,
+		Revision: len(open.revisions) + 1, Status: Running,
+	}}
 	open.revisions = append(open.revisions, next)
-	next.job = s.start(func(ctx context.Context) {
+	next.task = s.tasks.Start(caller.GrantID, next.ResultID, func(ctx context.Context) {
 		found, err := s.answer(ctx, caller, engine.OntologyRef{ID: open.ontology}, in)
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		switch {
-		case next.Status == CancelRequested:
-			next.Status = Cancelled
-		case err != nil:
-			next.Status, next.Error = Failed, engine.Public(err)
-		default:
-			next.Status, next.Findings = found.status(), found
-		}
+		next.Status, next.Findings, next.Error = ending(next.Status, found, err)
 	})
 	return next
 }
 
-// A visit is a call on a session, with the caller's present rights.
+// ending gives the outcome of work that had a status until now. Once a cancellation was asked for, it wins.
+func ending(status Status, found *Findings, failure error) (Status, *Findings, *engine.Error) {
+	switch {
+	case status == CancelRequested:
+		return Cancelled, nil, nil
+	case failure != nil:
+		return Failed, nil, message.Public(failure)
+	}
+	return found.status(), found, nil
+}
+
+// A visit is a call on one revision of a session, with the caller's present view.
 type visit struct {
 	*session
 	*revision
-	rights access.Rights
-	view   *access.View
+	view *access.View
 }
 
 // visit runs use under s.mu.
 func (s *Service) visit(caller engine.Caller, ref engine.OntologyRef, place Place, use func(visit) error) error {
-	rights, err := s.Access.Rights(caller, engine.ScopeMetadata, engine.ScopeTableQuery)
+	rights, err := s.Access.Rights(caller, query.Scopes...)
 	if err != nil {
 		return err
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	open, at := s.sessions[place.SessionID], -1
-	if open != nil && open.grantID == caller.GrantID && s.Now().Sub(open.used) < SessionTTL && cmp.Or(ref.ID, open.ontology) == open.ontology {
-		at = slices.IndexFunc(open.revisions, func(r *revision) bool { return r.ResultID == cmp.Or(place.ResultID, open.latest().ResultID) })
-	}
-	if at < 0 {
-		return engine.Errorf(CodeNotFound, "This connection has no such session or result: a session ends when it is closed, after 30 idle minutes, and when Flash restarts.").Remedy("Ask again with dfc_analysis_ask.")
+	open, found := s.sessions.Get(caller.GrantID, place.SessionID)
+	if !found || !isWithin(ref, open.ontology) || open.revision(place.ResultID) == nil {
+		return message.Error(CodeNotFound, "analysis/no_session", int(SessionTTL.Minutes()))
 	}
 	view, err := rights.View(engine.OntologyRef{ID: open.ontology})
 	if err != nil {
 		return err
 	}
-	open.used = s.Now()
-	return use(visit{open, open.revisions[at], rights, view})
+	return use(visit{open, open.revision(place.ResultID), view})
+}
+
+// isWithin reports whether a request names an ontology, or names none.
+func isWithin(ref engine.OntologyRef, ontology store.ID) bool {
+	return ref.ID == 0 || ref.ID == ontology
 }
 
 // Get reads a result, if the caller could get it now.
 func (s *Service) Get(caller engine.Caller, ref engine.OntologyRef, place Place) (result Result, err error) {
 	err = s.visit(caller, ref, place, func(v visit) error {
-		if err := v.readable(v.rights, v.view); err != nil {
+		if err := v.checkReadable(v.view); err != nil {
 			return err
 		}
 		result = v.Result
@@ -189,9 +199,9 @@ type State struct {
 // Cancel asks a running result to stop. One that has ended stays as it is.
 func (s *Service) Cancel(caller engine.Caller, ref engine.OntologyRef, place Place) (state State, err error) {
 	err = s.visit(caller, ref, place, func(v visit) error {
-		if v.busy() {
+		if v.isBusy() {
 			v.Status = CancelRequested
-			v.job.cancel()
+			v.task.Cancel()
 		}
 		state = State{SessionID: v.id, ResultID: v.ResultID, Status: v.Status}
 		return nil
@@ -202,16 +212,14 @@ func (s *Service) Cancel(caller engine.Caller, ref engine.OntologyRef, place Pla
 // End closes a session in which nothing is running.
 func (s *Service) End(caller engine.Caller, ref engine.OntologyRef, sessionID string) (state State, err error) {
 	err = s.visit(caller, ref, Place{SessionID: sessionID}, func(v visit) error {
-		if v.busy() {
+		if v.isBusy() {
 			return stillRunning()
 		}
-		delete(s.sessions, v.id)
+		s.sessions.Remove(v.id)
 		state = State{SessionID: v.id, Status: "CLOSED", Closed: true}
 		return nil
 	})
 	return state, err
 }
 
-func stillRunning() error {
-	return engine.Errorf(CodeBusy, "The analysis is still running.").Retry().Remedy("Wait for it with dfc_analysis_result_get, or cancel it.")
-}
+func stillRunning() error { return message.Error(CodeBusy, "analysis/still_running").Retry() }

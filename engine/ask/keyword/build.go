@@ -193,7 +193,7 @@ func (b *builder) settleMeasures() error {
 			}
 		}
 		if b.Top != nil && len(b.Measures) > 1 {
-			return syntax("The question does not say what to rank by: %s.", engine.QuoteList(engine.Map(b.Measures, func(m catalog.Measure) string { return m.Name }), " or "))
+			return syntax("keyword/question_does_not", engine.QuoteList(engine.Map(b.Measures, func(m catalog.Measure) string { return m.Name }), " or "))
 		}
 	}
 	if len(b.Measures) == 0 && (b.lenient || len(b.Dimensions) == 0) {
@@ -204,7 +204,7 @@ func (b *builder) settleMeasures() error {
 	}
 	for _, show := range b.shows {
 		if len(b.Measures) == 0 {
-			return syntax("A %s needs a measure.", show.Show)
+			return syntax("keyword/needs_measure", show.Show)
 		}
 		for _, m := range slices.Clone(b.Measures) {
 			if !m.Hidden && m.Show == "" {
@@ -224,7 +224,7 @@ func (b *builder) settleMeasures() error {
 // settleComparison groups "compare East and West" by region, and "2024 vs 2025" by year, rather than adding them up.
 func (b *builder) settleComparison() error {
 	for _, f := range b.Filters {
-		if !b.comparing || f.Op != "in" || len(f.Values) < 2 {
+		if !b.comparing || f.Op != catalog.OpIn || len(f.Values) < 2 {
 			continue
 		}
 		if column := b.fieldAt(f.Table, f.Field); column != nil && !column.typ.IsTemporal() {
@@ -273,7 +273,7 @@ func (b *builder) settleTop() error {
 		}
 	}
 	if len(b.Dimensions) == len(b.Top.Per) || len(b.Measures) == 0 {
-		return syntax("A top or bottom N needs something to rank and a measure to rank it by, as in: top 3 product by sales.")
+		return syntax("keyword/top_bottom_n")
 	}
 	return nil
 }

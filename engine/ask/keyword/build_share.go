@@ -32,7 +32,7 @@ func (b *builder) settleShares() error {
 		parts = periods
 	}
 	if parts == nil {
-		return syntax("%q needs a column to group by, or a value whose share is meant.", b.shareWord)
+		return syntax("keyword/needs_column_group", b.shareWord)
 	}
 	chosen, err := b.choose(b.shareWord, parts...)
 	if err != nil {
@@ -58,7 +58,7 @@ func (b *builder) shareOfRows(column *field) error {
 	for i, m := range b.Measures {
 		switch {
 		case m.Formula != "" || m.Show == "growth":
-			return syntax("The share of a value is taken of a sum or a count, and not beside a formula or a growth.")
+			return syntax("keyword/share_value_taken")
 		case isShare(m):
 			b.Measures[i] = catalog.Measure{Name: m.Name, Formula: "COALESCE(" + sql.QuoteName(m.Of) + ", 0) / " + sql.QuoteName(" "+m.Of)}
 		default:

@@ -2,10 +2,10 @@ package keyword
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/rows/sql"
 	"github.com/otflash/flash/store/catalog"
 )
@@ -30,7 +30,7 @@ func (b *builder) timeColumn() (*field, error) {
 			return chosen.field, err
 		}
 	}
-	return nil, syntax("%q needs a date column, and there is none.", b.timeWord)
+	return nil, syntax("keyword/needs_date_column", b.timeWord)
 }
 
 func (b *builder) settleTime() error {
@@ -48,12 +48,12 @@ func (b *builder) settleTime() error {
 		if f.Field == "" {
 			b.Filters[i].Table, b.Filters[i].Field = date.table, date.name
 		}
-		if b.Filters[i].Table == date.table && b.Filters[i].Field == date.name && (f.Op == "in" || f.Op == "between") {
+		if b.Filters[i].Table == date.table && b.Filters[i].Field == date.name && (f.Op == catalog.OpIn || f.Op == catalog.OpBetween) {
 			periods = append(periods, f)
 		}
 	}
 	if len(periods) > 1 {
-		return syntax("The search names two periods. Name one range, and group it by month or year.")
+		return syntax("keyword/search_names_two")
 	}
 	shift := catalog.Shift{Table: date.table, Field: date.name, Grain: map[string]string{"yoy": "year", "mom": "month"}[b.since]}
 	switch {
@@ -62,14 +62,14 @@ func (b *builder) settleTime() error {
 		b.grain("month")
 	case shift.Grain != "" && periods == nil:
 		b.grain(shift.Grain)
-	case shift.Grain == "" && periods != nil && periods[0].Op == "in" && len(periods[0].Values) == 1:
+	case shift.Grain == "" && periods != nil && periods[0].Op == catalog.OpIn && len(periods[0].Values) == 1:
 		shift.Grain = grainOf(string(periods[0].Values[0]))
 	case shift.Grain == "" && grows:
-		return syntax("Growth needs its periods: add %q or %q, or name one month, quarter or year.", b.Locale.Spell("monthly"), b.Locale.Spell("yoy"))
+		return syntax("keyword/growth_needs_periods", b.Locale.Spell("monthly"), b.Locale.Spell("yoy"))
 	}
 	running := func(period catalog.Scalar) bool { return string(period) == spelled(b.now, grainOf(string(period))) }
-	if grows && periods != nil && periods[0].Op == "in" && slices.ContainsFunc(periods[0].Values, running) {
-		b.cautions = append(b.cautions, engine.Warning{Code: "PERIOD_NOT_OVER", Message: fmt.Sprintf("A period that is not over is compared with a whole one. %q compares equal stretches.", b.Locale.Spell("ytd"))})
+	if grows && periods != nil && periods[0].Op == catalog.OpIn && slices.ContainsFunc(periods[0].Values, running) {
+		b.cautions = append(b.cautions, message.Warning("PERIOD_NOT_OVER", "keyword/period_not_over", b.Locale.Spell("ytd")))
 	}
 	// In "monthly order_date", the date only says which column is meant.
 	if slices.ContainsFunc(b.Dimensions, grained) {

@@ -12,8 +12,12 @@ import (
 )
 
 var (
-	amount    = sql.Type{Kind: sql.Decimal}
-	operators = map[string]string{"eq": "in", "ne": "not_in", "gt": ">", "ge": ">=", "lt": "<", "le": "<=", "from": ">="}
+	amount = sql.Type{Kind: sql.Decimal}
+	// operators gives a comparison keyword's operator, where its id is not that already.
+	operators = map[string]catalog.Op{
+		"eq": catalog.OpIn, "ne": catalog.OpNotIn, "gt": catalog.OpGreater, "lt": catalog.OpLess,
+		"ge": catalog.OpAtLeast, "le": catalog.OpAtMost, "from": catalog.OpAtLeast,
+	}
 	opposites = map[string]string{"eq": "ne", "ne": "eq", "gt": "le", "le": "gt", "lt": "ge", "ge": "lt", "contains": "not_contains", "is_null": "not_null"}
 )
 
@@ -40,16 +44,16 @@ func (p *parser) bareCondition() error {
 		p.at += at
 		return nil
 	case subject.kind == kindPeriod && first.is("gt", "lt") && !p.Locale.speaksOfTime(first) && strings.ContainsFunc(first.text, unicode.IsLetter) && subject.relative:
-		return syntax("%q compares amounts, and %q is a time. Ask for growth, or leave the word out.", first.text, subject.text)
+		return syntax("keyword/compares_amounts_time", first.text, subject.text)
 	case subject.isPeriod():
 		p.timeWord = cmp.Or(p.timeWord, subject.text)
 		return p.condition(&field{typ: sql.Type{Kind: sql.Date}}, &p.Filters)
 	case subject.kind == kindValue && (at == 0 || at == 1 && first.is("not", "ne")):
 		return p.condition(subject.field, &p.Filters)
 	case at == 0:
-		return syntax("No column holds the value %.60s.", first.text)
+		return syntax("keyword/no_column_holds", first.text)
 	}
-	return syntax("%q needs a column before it, or a value after it.", first.text)
+	return syntax("keyword/needs_column_before", first.text)
 }
 
 // condition reads what follows a column.
@@ -67,39 +71,39 @@ func (p *parser) condition(f *field, into *[]catalog.Filter) error {
 	}
 	if negated {
 		if op.value = opposites[op.value]; op.value == "" {
-			return syntax("%q cannot be negated.", op.text)
+			return syntax("keyword/cannot_negated", op.text)
 		}
 	}
-	filter := catalog.Filter{Table: f.table, Field: f.name, Op: cmp.Or(operators[op.value], op.value)}
+	filter := catalog.Filter{Table: f.table, Field: f.name, Op: cmp.Or(operators[op.value], catalog.Op(op.value))}
 	// Leaving a value out keeps the rows that have none. Only a comparison drops them, as in SQL.
 	if negated && !explicit {
-		filter.Op = "excludes"
+		filter.Op = catalog.OpExcludes
 	}
 	if op.value == "is_null" || op.value == "not_null" {
 		*into = append(*into, filter)
 		return nil
 	}
 	if !p.more() {
-		return syntax("%q needs a value.", op.text)
+		return syntax("keyword/needs_value", op.text)
 	}
 	if p.peek(0).kind == kindMonth && f.typ.Kind != sql.Varchar {
 		return nil // the next clause asks for its year
 	}
 	first := p.take()
-	switch listed := filter.Op == "in" || filter.Op == "not_in" || filter.Op == "excludes"; {
+	switch listed := filter.Op == catalog.OpIn || filter.Op == catalog.OpNotIn || filter.Op == catalog.OpExcludes; {
 	case op.value == "between" || (op.value == "from" || op.value == "eq") && p.peek(0).is("to"):
 		if !p.accept("and", "to") && p.peek(0).kind < kindNumber || !p.more() {
-			return syntax("%q needs two values.", op.text)
+			return syntax("keyword/needs_two_values", op.text)
 		}
 		last := p.take()
-		filter.Op, filter.Values = "between", []catalog.Scalar{literalOf(first, f), catalog.Scalar(cmp.Or(last.through, string(literalOf(last, f))))}
+		filter.Op, filter.Values = catalog.OpBetween, []catalog.Scalar{literalOf(first, f), catalog.Scalar(cmp.Or(last.through, string(literalOf(last, f))))}
 		if from, to := string(filter.Values[0]), string(filter.Values[1]); f.typ.IsTemporal() && grainOf(from) == grainOf(to) && from > to {
-			return syntax("%s comes after %s. Name the earlier first, each with its year.", from, to)
+			return syntax("keyword/comes_after_name", from, to)
 		}
-	case first.through != "" && listed && filter.Op != "in":
-		return syntax("%q cannot be left out; ask for the time before or after it.", first.text)
+	case first.through != "" && listed && filter.Op != catalog.OpIn:
+		return syntax("keyword/cannot_left_out", first.text)
 	case first.through != "" && listed:
-		filter.Op, filter.Values = "between", []catalog.Scalar{catalog.Scalar(first.value), catalog.Scalar(first.through)}
+		filter.Op, filter.Values = catalog.OpBetween, []catalog.Scalar{catalog.Scalar(first.value), catalog.Scalar(first.through)}
 	case first.through != "" && (op.value == "gt" || op.value == "le"):
 		filter.Values = []catalog.Scalar{catalog.Scalar(first.through)}
 	case listed:
@@ -109,23 +113,23 @@ func (p *parser) condition(f *field, into *[]catalog.Filter) error {
 			filter.Values = append(filter.Values, p.spellings(p.take(), f)...)
 		}
 		if next := p.peek(1); negated && p.peek(0).is("and") && (next.kind == kindValue || next.isPeriod()) {
-			return syntax("It is not clear whether %q is left out too. Negate it by itself, or put it first.", next.text)
+			return syntax("keyword/not_clear_whether", next.text)
 		}
 	case f.typ.Kind == sql.Varchar && first.kind == kindNumber && !slices.Contains(textMatches, op.value):
-		return syntax("%q is text, so it is not compared with a number. Put the measure before %q.", f.name, op.text)
+		return syntax("keyword/text_not_compared", f.name, op.text)
 	default:
 		filter.Values = []catalog.Scalar{literalOf(first, f)}
 	}
 	// Values of one column that are named apart are alternatives, as no row has two.
-	if i := slices.IndexFunc(*into, func(o catalog.Filter) bool { return o.Table == f.table && o.Field == f.name && o.Op == "in" }); i >= 0 && filter.Op == "in" {
+	if i := slices.IndexFunc(*into, func(o catalog.Filter) bool { return o.Table == f.table && o.Field == f.name && o.Op == catalog.OpIn }); i >= 0 && filter.Op == catalog.OpIn {
 		(*into)[i].Values = append((*into)[i].Values, filter.Values...)
 		filter = (*into)[i]
 	} else {
 		*into = append(*into, filter)
 	}
 	uneven := func(v catalog.Scalar) bool { return grainOf(string(v)) != grainOf(string(filter.Values[0])) }
-	if f.typ.IsTemporal() && filter.Op == "in" && slices.ContainsFunc(filter.Values, uneven) {
-		return syntax("Only periods of one length can be listed: years, quarters, months or days.")
+	if f.typ.IsTemporal() && filter.Op == catalog.OpIn && slices.ContainsFunc(filter.Values, uneven) {
+		return syntax("keyword/only_periods_one")
 	}
 	return nil
 }

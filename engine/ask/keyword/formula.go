@@ -8,9 +8,11 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/meaning/typed"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/rows/sql"
 	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/store/catalog"
+	"github.com/otflash/flash/store/phrase"
 )
 
 // The limits on a session's formulas.
@@ -27,8 +29,8 @@ type Formula struct {
 
 var aggregateCalls = map[string]string{"SUM": "sum", "AVG": "avg", "MIN": "min", "MAX": "max", "COUNT": "count", "MEDIAN": "median", "STDDEV": "stddev", "VARIANCE": "variance"}
 
-func badFormula(format string, args ...any) error {
-	return invalid(format, args...).Remedy("Write SQL over one table's columns, such as amount - cost, or over aggregates, such as SUM(amount) / COUNT(*).")
+func badFormula(id phrase.ID, args ...any) error {
+	return message.Error(engine.CodeInvalidArgument, id, args...)
 }
 
 // part adds a hidden measure to a formula, and returns the SQL that refers to it.
@@ -70,9 +72,9 @@ func (m *Vocabulary) CheckFormulaName(name string) error {
 	folded := strings.TrimSpace(Fold(name))
 	switch {
 	case folded == "" || name != strings.TrimSpace(name) || utf8.RuneCountInString(name) > 64:
-		return invalid("A formula's name has 1 to 64 characters, and no space at either end.").Remedy("Choose another name.")
+		return message.Error(engine.CodeInvalidArgument, "keyword/formula_name_characters")
 	case len(m.names.exactly(folded))+len(m.Locale.dictionary().words.exactly(folded)) > 0:
-		return invalid("%q is already a column, table, formula or keyword.", name).Remedy("Choose another name.")
+		return message.Error(engine.CodeInvalidArgument, "keyword/already_column_table", name)
 	}
 	return nil
 }
@@ -102,17 +104,17 @@ func (m *Vocabulary) fieldNamed(name *sql.Name) (*field, error) {
 	})
 	switch len(found) {
 	case 0:
-		return nil, badFormula("There is no column %.80q.%s", name.Column, engine.Suggest(name.Column, engine.Map(m.fields, func(f *field) string { return f.name })))
+		return nil, badFormula("keyword/no_column", name.Column, message.Suggest(name.Column, engine.Map(m.fields, func(f *field) string { return f.name })))
 	case 1:
 		return found[0], nil
 	}
-	return nil, invalid("%q is in several tables.", name.Column).Remedy("Write one of %s.", strings.Join(engine.Map(found, (*field).path), ", "))
+	return nil, message.Error(engine.CodeInvalidArgument, "keyword/several_tables", name.Column, strings.Join(engine.Map(found, (*field).path), ", "))
 }
 
 // formulaOf splits an expression into the aggregates that it holds and the formula over them.
 func (m *Vocabulary) formulaOf(text string) (*field, error) {
 	if len(text) > MaxFormulaBytes {
-		return nil, badFormula("A formula has at most %d bytes.", MaxFormulaBytes)
+		return nil, badFormula("keyword/formula_most_bytes", MaxFormulaBytes)
 	}
 	expr, err := sql.ParseExpr(text)
 	if err != nil {
@@ -124,9 +126,9 @@ func (m *Vocabulary) formulaOf(text string) (*field, error) {
 	case err != nil:
 		return nil, err
 	case len(text) > 4*MaxFormulaBytes || len(f.parts) > typed.MaxMeasures:
-		return nil, badFormula("The formula is too long once those that it uses are written out.")
+		return nil, badFormula("keyword/formula_too_long")
 	case (f.parts == nil) == (rowsOf == ""):
-		return nil, badFormula("A formula reads either columns or aggregates of them, and not both.")
+		return nil, badFormula("keyword/formula_reads_either")
 	case f.parts == nil:
 		f.table, f.expression = rowsOf, text
 	default:
@@ -148,7 +150,7 @@ func (m *Vocabulary) rewrite(expr sql.Expr, f *field) (text, table string, err e
 			}
 			if named.formula == "" {
 				if table = cmp.Or(table, named.table); table != named.table {
-					err = badFormula("The formula mixes rows of %q and %q.", table, named.table)
+					err = badFormula("keyword/formula_mixes_rows", table, named.table)
 				}
 			}
 			f.parts, replacement = append(f.parts, named.parts...), "("+cmp.Or(named.formula, named.expression, sql.QuoteName(named.name))+")"
@@ -168,7 +170,7 @@ func (m *Vocabulary) rewrite(expr sql.Expr, f *field) (text, table string, err e
 func (m *Vocabulary) aggregateOf(call *sql.Call, f *field) (string, error) {
 	measure := catalog.Measure{Aggregate: aggregateCalls[strings.ToUpper(call.Name)]}
 	if measure.Aggregate == "" || call.Over != nil || len(call.Args) > 1 || call.Distinct && measure.Aggregate != "count" {
-		return "", badFormula("A formula aggregates with SUM, AVG, MIN, MAX, COUNT, COUNT(DISTINCT), MEDIAN, STDDEV or VARIANCE, without a window.")
+		return "", badFormula("keyword/formula_aggregates_sum")
 	}
 	if call.Distinct {
 		measure.Aggregate = "distinct"
@@ -177,11 +179,11 @@ func (m *Vocabulary) aggregateOf(call *sql.Call, f *field) (string, error) {
 		var inner field
 		var err error
 		if measure.Expression, measure.Table, err = m.rewrite(call.Args[0], &inner); err != nil || inner.parts != nil {
-			return "", cmp.Or(err, badFormula("An aggregate cannot hold another."))
+			return "", cmp.Or(err, badFormula("keyword/aggregate_cannot_hold"))
 		}
 	}
 	if measure.Table == "" && len(m.Tables) > 1 {
-		return "", invalid("%s does not say which table's rows it reads.", call.Name).Remedy("Give it a column, as in COUNT(order_no).")
+		return "", message.Error(engine.CodeInvalidArgument, "keyword/does_not_say", call.Name)
 	}
 	measure.Table = cmp.Or(measure.Table, m.Tables[0].Name)
 	return f.part(measure), nil

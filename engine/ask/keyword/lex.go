@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 )
 
 // MaxWords is the most words that a search or a question may have.
@@ -53,7 +54,7 @@ func (m *Vocabulary) lex(text string) ([]word, error) {
 		}
 		words, at = append(words, word{text: string(typed[at : at+n]), start: at, end: at + n, senses: senses}), at+n
 		if len(words) > MaxWords {
-			return nil, invalid("The text has more than %d words.", MaxWords).Remedy("Ask one thing at a time.")
+			return nil, message.Error(engine.CodeInvalidArgument, "keyword/text_more_than", MaxWords)
 		}
 	}
 	return words, nil

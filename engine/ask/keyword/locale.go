@@ -13,10 +13,11 @@ import (
 	"github.com/BurntSushi/toml"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 )
 
 // CodeLanguage reports a language that is not in the registry, or has no catalog of its own.
-const CodeLanguage engine.Code = "LANGUAGE_NOT_SUPPORTED"
+var CodeLanguage = engine.Invalid.Code("LANGUAGE_NOT_SUPPORTED")
 
 //go:embed keywords.toml locales/*.toml
 var files embed.FS
@@ -43,8 +44,7 @@ func FindLocale(tag string) (Locale, error) {
 			return locale, nil
 		}
 	}
-	return Locale{}, engine.Errorf(CodeLanguage, "%.40q is not a supported language.", tag).
-		Remedy("Use one of %s.", strings.Join(engine.Map(Registry, func(l Locale) string { return l.Tag }), ", "))
+	return Locale{}, message.Error(CodeLanguage, "keyword/not_supported_language", tag, strings.Join(engine.Map(Registry, func(l Locale) string { return l.Tag }), ", "))
 }
 
 // Locale picks the language of a request: its own, else the setting, else the host's, else en-US.

@@ -7,17 +7,19 @@ import (
 	"strconv"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/store/catalog"
+	"github.com/otflash/flash/store/phrase"
 )
 
 // The ways in which a search is not understood.
-const (
-	CodeUnknownWord engine.Code = "KEYWORD_UNKNOWN"
-	CodeSyntax      engine.Code = "KEYWORD_SYNTAX"
+var (
+	CodeUnknownWord = engine.Invalid.Code("KEYWORD_UNKNOWN")
+	CodeSyntax      = engine.Invalid.Code("KEYWORD_SYNTAX")
 )
 
-func syntax(format string, args ...any) error {
-	return engine.Errorf(CodeSyntax, format, args...).Remedy("Rephrase it; dfc_manual has the grammar, and associateSearch suggests words.")
+func syntax(id phrase.ID, args ...any) error {
+	return message.Error(CodeSyntax, id, args...)
 }
 
 // A parser reads clauses in any order.
@@ -48,10 +50,10 @@ func (p *parser) parse() error {
 		}
 	}
 	if filteredApart.MatchString(p.shape) {
-		return syntax("A filter holds for every measure, and here each measure has its own. Ask for them one at a time, or name the filters once.")
+		return syntax("keyword/filter_holds_every")
 	}
 	if p.sorting {
-		return syntax("Nothing follows the word for sorting.")
+		return syntax("keyword/nothing_follows_word")
 	}
 	return p.finish()
 }
@@ -69,7 +71,7 @@ func (p *parser) clause() error {
 	case t.is("by", "each"):
 		p.grouping = t.value
 		if next := p.peek(0); next.field == nil && !next.is(units...) && !next.is(modifiers...) {
-			return syntax("%q needs a column to group by.", t.text)
+			return syntax("keyword/needs_column_group_2", t.text)
 		}
 	case t.is("and"):
 		p.shape += "&"
@@ -82,12 +84,12 @@ func (p *parser) clause() error {
 		p.sorting, p.grouping = true, ""
 	case t.is("sort", "asc", "desc"):
 		if p.last == "" {
-			return syntax("%q needs a column before it.", t.text)
+			return syntax("keyword/needs_column_before_2", t.text)
 		}
 		p.order(p.last, t.value)
 	case t.is("yoy", "mom", "pop"):
 		if p.since != "" && p.since != t.value {
-			return syntax("A search compares with one earlier time.")
+			return syntax("keyword/search_compares_one")
 		}
 		p.since = t.value
 	case t.kind == kindKeyword && (grains[t.value] != "" || t.is(units...) && (p.grouping != "" || p.sorting || p.ranks() || p.peek(-2).is("compare"))):
@@ -96,13 +98,13 @@ func (p *parser) clause() error {
 	case t.is("trend"):
 		p.timeWord, p.trends = cmp.Or(p.timeWord, t.text), true
 	case t.kind == kindMonth:
-		return syntax("%q needs its year, as in 2025-03 or 2025-Q1.", t.text)
+		return syntax("keyword/needs_year_q", t.text)
 	case t.is("last"):
-		return syntax("%q needs a number and a unit of time, as in: last 12 months.", t.text)
+		return syntax("keyword/needs_number_unit", t.text)
 	case t.is("or"):
-		return syntax("%q joins values of one column only.", t.text)
+		return syntax("keyword/joins_values_one", t.text)
 	default:
-		return syntax("%.60q does not fit where it stands.", t.text)
+		return syntax("keyword/does_not_fit", t.text)
 	}
 	return nil
 }
@@ -115,10 +117,10 @@ func (p *parser) top(t token) error {
 		n = usualTop
 	}
 	if p.peek(0).is(units...) && p.last == "" && !p.peek(1).is("by") {
-		return syntax("%q can be a rank or a stretch of time here. Name the measure before it, or the dates.", t.text)
+		return syntax("keyword/can_rank_stretch", t.text)
 	}
 	if n < 1 || p.Top != nil {
-		return syntax("A search has one %q, with a whole number from 1.", t.text)
+		return syntax("keyword/search_one_whole", t.text)
 	}
 	p.Top, p.grouping = &catalog.Top{N: n, Bottom: t.is("bottom")}, ""
 	// In "the region with the most orders", the orders are counted.
@@ -163,7 +165,7 @@ func (p *parser) term() error {
 		}
 		// "total number of" is a count, and "how many different" a distinct one.
 		if slot.value != "" && (!slot.is("sum") || !p.peek(0).is("count", "distinct")) && (!slot.is("count") || !p.peek(0).is("distinct")) {
-			return syntax("%q cannot follow %q.", p.peek(0).text, slot.text)
+			return syntax("keyword/cannot_follow", p.peek(0).text, slot.text)
 		}
 		*slot = p.take()
 	}
@@ -201,7 +203,7 @@ func (p *parser) term() error {
 		return p.measured(p.count("", nil, "count"), show)
 	case aggregate.is("sum") && p.lenient:
 	case aggregate.value != "":
-		return syntax("%q needs a column right after it. It is taken over rows, not over the totals of groups.", aggregate.text)
+		return syntax("keyword/needs_column_right", aggregate.text)
 	}
 	if show.value != "" {
 		p.shows = append(p.shows, catalog.Measure{Show: show.value})
@@ -217,7 +219,7 @@ func (p *parser) column(t, aggregate, show token) error {
 	switch {
 	case plain && (ownValue || p.compares(f)):
 		if !f.isColumn() {
-			return syntax("%q is a formula of one row: compare its sum or its average.", t.text)
+			return syntax("keyword/formula_one_row", t.text)
 		}
 		if p.grouping != "" && !f.measures() {
 			p.output(p.dimension(f, ""), true)
@@ -227,7 +229,7 @@ func (p *parser) column(t, aggregate, show token) error {
 		}
 		return p.condition(f, &p.Filters)
 	case f.formula != "" && aggregate.value != "":
-		return syntax("%q is already an aggregate.", t.text)
+		return syntax("keyword/already_aggregate", t.text)
 	case aggregate.value == "" && !f.measures():
 		if show.value != "" {
 			p.shows = append(p.shows, catalog.Measure{Show: show.value})

@@ -9,6 +9,7 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/meaning/typed"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/store/catalog"
 )
 
@@ -62,7 +63,7 @@ type Reading struct {
 func (m *Vocabulary) Read(text string, choices []Choice) (Reading, error) {
 	words, err := m.lex(text)
 	if err == nil && len(words) == 0 {
-		err = syntax("The search is empty.")
+		err = syntax("keyword/search_empty")
 	}
 	if err != nil {
 		return Reading{}, err
@@ -114,7 +115,7 @@ func (m *Vocabulary) read(words []word, choices []Choice, lenient bool) (Reading
 		}))
 	}
 	if r.runs > maxRuns {
-		return Reading{}, syntax("The search can be read in too many ways. Ask one thing at a time.")
+		return Reading{}, syntax("keyword/search_can_read")
 	}
 	if len(r.attempts) == 0 {
 		return Reading{}, r.failure
@@ -132,7 +133,7 @@ func (m *Vocabulary) read(words []word, choices []Choice, lenient bool) (Reading
 	if open := ambiguities(picks); open != nil {
 		return Reading{Ambiguities: open}, nil
 	}
-	return Reading{}, syntax("The search can be read in several ways. Write columns as table.column.")
+	return Reading{}, syntax("keyword/search_can_read_2")
 }
 
 func ambiguities(picks []pick) (found []Ambiguity) {
@@ -225,6 +226,5 @@ func (m *Vocabulary) unknownWord(text string) error {
 	if near := engine.Nearest(text, known); len(near) > 0 {
 		hint = fmt.Sprintf(" Did you mean %s?", engine.QuoteList(near, " or "))
 	}
-	return engine.Errorf(CodeUnknownWord, "%.60q is not a column, a value or a keyword of %s.%s", text, m.Locale.Tag, hint).
-		Remedy("Correct it, put a value in quotes after its column, or set another language.")
+	return message.Error(CodeUnknownWord, "keyword/not_column_value", text, m.Locale.Tag, hint)
 }

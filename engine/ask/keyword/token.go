@@ -3,6 +3,8 @@ package keyword
 import (
 	"slices"
 	"strings"
+
+	"github.com/otflash/flash/store/catalog"
 )
 
 // A token is a word in one of its senses.
@@ -59,7 +61,7 @@ func (c *cursor) accept(ids ...string) bool {
 var (
 	aggregates  = []string{"sum", "avg", "min", "max", "count", "distinct", "median", "stddev", "variance"}
 	modifiers   = slices.Concat(aggregates, []string{"growth", "share"})
-	textMatches = []string{"contains", "not_contains", "starts_with", "ends_with"}
+	textMatches = catalog.OpNames(func(operator catalog.Operator) bool { return operator.MatchesText })
 	comparisons = slices.Concat(textMatches, []string{"eq", "ne", "gt", "ge", "lt", "le", "between", "from", "is_null", "not_null"})
 )
 

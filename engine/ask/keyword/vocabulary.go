@@ -229,7 +229,3 @@ func (m *Vocabulary) Categories(most int) (found []Category) {
 	}
 	return found
 }
-
-func invalid(format string, args ...any) *engine.Error {
-	return engine.Errorf(engine.CodeInvalidArgument, format, args...)
-}

@@ -13,6 +13,8 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/ask/keyword"
+	"github.com/otflash/flash/engine/job"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/rows/query"
 )
 
@@ -83,7 +85,7 @@ type Accepted struct {
 }
 
 // Request queues a message in a session.
-func (s *Service) Request(caller engine.Caller, id string, message Message) (Accepted, error) {
+func (s *Service) Request(caller engine.Caller, id string, sent Message) (Accepted, error) {
 	in, err := s.session(caller, id)
 	if err == nil {
 		_, _, err = s.openSource(caller, in.token)
@@ -91,17 +93,17 @@ func (s *Service) Request(caller engine.Caller, id string, message Message) (Acc
 	if err != nil {
 		return Accepted{}, err
 	}
-	if utf8.RuneCount(message.Datas)+len(message.Type) > MaxMessageChars {
-		return Accepted{}, engine.Errorf(engine.CodeInvalidArgument, "The message has more than %d characters.", MaxMessageChars).Remedy("Send a shorter one.")
+	if utf8.RuneCount(sent.Datas)+len(sent.Type) > MaxMessageChars {
+		return Accepted{}, message.Error(engine.CodeInvalidArgument, "search/message_too_long", MaxMessageChars)
 	}
-	at := slices.IndexFunc(commands, func(c command) bool { return c.name == message.Type })
+	at := slices.IndexFunc(commands, func(c command) bool { return c.name == sent.Type })
 	if at < 0 {
-		return Accepted{}, engine.Errorf(engine.CodeInvalidArgument, "%.40q is not a command.%s", message.Type, engine.Suggest(message.Type, engine.Map(commands, func(c command) string { return c.name }))).Remedy("Use one that capabilities lists.")
+		return Accepted{}, message.Error(engine.CodeInvalidArgument, "search/no_command", sent.Type, message.Suggest(sent.Type, engine.Map(commands, func(c command) string { return c.name })))
 	}
 	var datas Datas
-	if len(message.Datas) > 0 {
+	if len(sent.Datas) > 0 {
 		var given map[string]jsontext.Value
-		err = cmp.Or(json.Unmarshal(message.Datas, &given), json.Unmarshal(message.Datas, &datas, json.RejectUnknownMembers(true)))
+		err = cmp.Or(json.Unmarshal(sent.Datas, &given), json.Unmarshal(sent.Datas, &datas, json.RejectUnknownMembers(true)))
 		for name := range given {
 			if !slices.Contains(strings.Fields(commands[at].fields), name) {
 				err = fmt.Errorf("%.40q is not one of them", name)
@@ -109,42 +111,35 @@ func (s *Service) Request(caller engine.Caller, id string, message Message) (Acc
 		}
 	}
 	if err != nil {
-		return Accepted{}, engine.Errorf(engine.CodeInvalidArgument, "The datas of %s are an object with the fields [%s]: %.200v.", message.Type, commands[at].fields, err).Remedy("Correct datas; capabilities describes each command.")
+		return Accepted{}, message.Error(engine.CodeInvalidArgument, "search/bad_datas", sent.Type, commands[at].fields, err)
 	}
-	request, err := s.enqueue(caller, in, commands[at], datas, len(message.Datas))
+	request, err := s.enqueue(caller, in, commands[at], datas, len(sent.Datas))
 	return Accepted{Accepted: true, RequestID: request}, err
 }
 
-func (s *step) perform(ctx context.Context, c command) (frames []Frame) {
-	var err error
-	defer func() {
-		// No HTTP handler stands between this goroutine and the end of the process.
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("panic: %v", cause)
+// perform runs a command and returns its frames. A failure is the last of them.
+func (s *step) perform(ctx context.Context, c command) []Frame {
+	datas, err := job.Safely("search "+c.name, func() (any, error) {
+		if err := cmp.Or(ctx.Err(), s.build(ctx, s.formulas, false)); err != nil {
+			return nil, err
 		}
-		if frames = s.frames; err != nil {
-			frames = append(frames, newFrame("error", engine.Public(err), s.policyHash()))
-		}
-	}()
-	var datas any
-	if err = cmp.Or(ctx.Err(), s.build(ctx, s.formulas, false)); err == nil {
-		datas, err = c.run(s, ctx)
-	}
-	if err == nil && datas != nil {
+		return c.run(s, ctx)
+	})
+	switch {
+	case err != nil:
+		s.emit("error", message.Public(err))
+	case datas != nil:
 		s.emit(c.name, datas)
 	}
-	return nil
-}
-
-func (s *step) policyHash() string {
-	if s.vocabulary == nil {
-		return ""
-	}
-	return s.vocabulary.View.PolicyHash
+	return s.frames
 }
 
 func (s *step) emit(kind string, datas any) {
-	s.frames = append(s.frames, newFrame(kind, datas, s.policyHash()))
+	var stamp *job.Stamp
+	if s.vocabulary != nil {
+		stamp = new(job.StampOf(s.vocabulary.View))
+	}
+	s.frames = append(s.frames, newFrame(kind, datas, stamp))
 }
 
 // build makes the model. Unless it is strict, a formula that no longer fits the caller's view is left out.
@@ -219,7 +214,7 @@ func (s *step) explain(text string) explanation {
 	}
 	reading, err := s.vocabulary.Read(text, s.choices)
 	if err != nil {
-		return explanation{Problem: engine.Public(err)}
+		return explanation{Problem: message.Public(err)}
 	}
 	return explanation{Reading: &reading}
 }
@@ -262,7 +257,7 @@ func (s *step) disambiguate(ctx context.Context) (any, error) {
 		return slices.ContainsFunc(s.Ambiguities, func(c keyword.Choice) bool { return keyword.Fold(c.Word) == keyword.Fold(a.Word) })
 	})
 	if unsettled || len(s.Ambiguities) == 0 || len(choices) > maxChoices {
-		return nil, engine.Errorf(engine.CodeInvalidArgument, "Each choice names a word and the id of one of its candidates, and a session keeps %d.", maxChoices).Remedy("Copy both from the ambiguity frame.")
+		return nil, message.Error(engine.CodeInvalidArgument, "search/bad_choices", maxChoices)
 	}
 	s.choices, s.Search = choices, s.search
 	return s.runSearch(ctx)

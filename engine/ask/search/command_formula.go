@@ -8,12 +8,13 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/ask/keyword"
+	"github.com/otflash/flash/engine/message"
 )
 
 // setFormulas keeps a new list of formulas if every one of them works.
 func (s *step) setFormulas(ctx context.Context, formulas []keyword.Formula) (any, error) {
 	if len(formulas) > keyword.MaxFormulas {
-		return nil, engine.Errorf(engine.CodeInvalidArgument, "A session has at most %d formulas.", keyword.MaxFormulas).Remedy("Delete one.")
+		return nil, message.Error(engine.CodeInvalidArgument, "search/too_many_formulas", keyword.MaxFormulas)
 	}
 	if err := s.build(ctx, formulas, true); err != nil {
 		return nil, err
@@ -27,7 +28,7 @@ func (s *step) setFormulas(ctx context.Context, formulas []keyword.Formula) (any
 func (s *step) formulaAt() (int, error) {
 	at := slices.IndexFunc(s.formulas, func(f keyword.Formula) bool { return strings.EqualFold(f.Name, s.Name) })
 	if at < 0 {
-		return 0, engine.Errorf(engine.CodeInvalidArgument, "There is no formula %.80q.%s", s.Name, engine.Suggest(s.Name, engine.Map(s.formulas, func(f keyword.Formula) string { return f.Name }))).Remedy("Define it with putFormula.")
+		return 0, message.Error(engine.CodeInvalidArgument, "search/no_formula", s.Name, message.Suggest(s.Name, engine.Map(s.formulas, func(f keyword.Formula) string { return f.Name })))
 	}
 	return at, nil
 }

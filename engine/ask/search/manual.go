@@ -8,6 +8,7 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/ask/keyword"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/rows/sql"
 )
 
@@ -15,7 +16,7 @@ import (
 const MaxKeywordNames = 32
 
 // CodeManualNotFound reports a URI that is no built-in manual.
-const CodeManualNotFound engine.Code = "MANUAL_NOT_FOUND"
+var CodeManualNotFound = engine.NotFound.Code("MANUAL_NOT_FOUND")
 
 // ManualScopes are the scopes of which any one opens the manuals.
 var ManualScopes = []engine.Scope{engine.ScopeMetadata, engine.ScopeSearch, engine.ScopeETL}
@@ -46,7 +47,7 @@ func ReadManual(uri string) (Manual, error) {
 			return m, nil
 		}
 	}
-	return Manual{}, engine.Errorf(CodeManualNotFound, "There is no manual at %.100q.", uri).Remedy("Use a uri from dfc_manual list.")
+	return Manual{}, message.Error(CodeManualNotFound, "search/no_manual", uri)
 }
 
 const noETL = "Flash runs no ETL jobs. What is described here works in SQL, in Search formulas and in the catalog's transforms.\n\n"
@@ -115,16 +116,16 @@ func ListKeywords(tag string, names []string) (KeywordList, error) {
 	case err != nil:
 		return KeywordList{}, err
 	case locale.Tag != locale.Dictionary:
-		return KeywordList{}, engine.Errorf(keyword.CodeLanguage, "%s has no static catalog.", locale.Tag).Remedy("Open a session in that language and send assist.")
+		return KeywordList{}, message.Error(keyword.CodeLanguage, "search/no_static_catalog", locale.Tag)
 	case len(names) > MaxKeywordNames:
-		return KeywordList{}, engine.Errorf(engine.CodeInvalidArgument, "There are %d names; the limit is %d.", len(names), MaxKeywordNames).Remedy("Ask for fewer, or leave names out for all.")
+		return KeywordList{}, message.Error(engine.CodeInvalidArgument, "search/too_many_names", len(names), MaxKeywordNames)
 	}
 	all := locale.Keywords()
 	ids, found := engine.Map(all, func(k keyword.Keyword) string { return k.ID }), KeywordList{Locale: locale.Tag, Provenance: "model-written"}
 	for _, name := range names {
 		at := slices.Index(ids, name)
 		if at < 0 {
-			return KeywordList{}, engine.Errorf(engine.CodeInvalidArgument, "%.40q is not a keyword's id.%s", name, engine.Suggest(name, ids)).Remedy("Leave names out to list them all.")
+			return KeywordList{}, message.Error(engine.CodeInvalidArgument, "search/no_keyword", name, message.Suggest(name, ids))
 		}
 		found.Keywords = append(found.Keywords, all[at])
 	}

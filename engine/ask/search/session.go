@@ -3,16 +3,15 @@ package search
 
 import (
 	"context"
-	"slices"
+	"fmt"
 	"sync"
 	"time"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/ask/keyword"
+	"github.com/otflash/flash/engine/job"
 	"github.com/otflash/flash/engine/meaning/metric"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/trust"
 )
 
@@ -30,10 +29,9 @@ const (
 )
 
 // The failures of sessions.
-const (
-	CodeSessionNotFound    engine.Code = "SEARCH_SESSION_NOT_FOUND"
-	CodeBusy               engine.Code = "SEARCH_BUSY"
-	CodePermissionsChanged engine.Code = "PERMISSIONS_CHANGED"
+var (
+	CodeSessionNotFound = engine.NotFound.Code("SEARCH_SESSION_NOT_FOUND")
+	CodeBusy            = engine.Unavailable.Code("SEARCH_BUSY")
 )
 
 // A Service keeps Search sessions.
@@ -41,43 +39,35 @@ type Service struct {
 	trust.Core
 	keywords *keyword.Service
 	metrics  *metric.Service
-
-	mu       sync.Mutex
-	sessions map[string]*session
-	running  sync.WaitGroup
+	sessions *job.Table[*session]
+	tasks    *job.Runner
 }
 
 // NewService returns a Service.
 func NewService(core trust.Core, keywords *keyword.Service, metrics *metric.Service) *Service {
-	return &Service{Core: core, keywords: keywords, metrics: metrics, sessions: map[string]*session{}}
+	return &Service{
+		Core: core, keywords: keywords, metrics: metrics, tasks: job.NewRunner(),
+		sessions: job.NewTable(core.Now, job.TableLimits[*session]{
+			Lifetime: SessionTTL, PerGrant: MaxGrantSessions, OnDrop: func(expired *session) { expired.cancel() },
+		}),
+	}
 }
 
-// A Frame is one message from a session. Each request ends in exactly one that is terminal.
-type Frame struct {
-	Seq       int            `json:"seq"`
-	RequestID int            `json:"requestId"`
-	Type      string         `json:"type"`
-	Terminal  bool           `json:"terminal"`
-	Datas     jsontext.Value `json:"datas"`
+// Close stops all work and waits for it.
+func (s *Service) Close() error { return s.tasks.Close() }
 
-	policyHash string
-}
-
+// A session runs its requests one after the other, and holds their frames until they are polled.
 type session struct {
-	grantID, token string
-	expires        time.Time
+	id, token string
 	// state belongs to the request whose turn it is.
 	state state
 
-	mu                        sync.Mutex
-	frames                    []Frame
-	seq, requests             int
-	bytes, queued, unfinished int
-	overflow                  bool
-	// arrived is closed when frames are added, and turn when the latest request has ended.
-	arrived, turn chan struct{}
-	work          context.Context
-	stop          context.CancelFunc
+	mu     sync.Mutex
+	frames frameBuffer
+	// unfinished holds the requests that have not ended, oldest first.
+	unfinished    []*job.Task
+	lastRequestID int
+	queuedBytes   int
 }
 
 // Opened says that a session's first frame is on its way.
@@ -87,7 +77,7 @@ type Opened struct {
 	ExpiresInSeconds   int    `json:"expiresInSeconds"`
 }
 
-// Open starts a session on a model.
+// Open starts a session on the tables of a source token.
 func (s *Service) Open(caller engine.Caller, token, language string) (Opened, error) {
 	if _, _, err := s.openSource(caller, token); err != nil {
 		return Opened{}, err
@@ -96,82 +86,59 @@ func (s *Service) Open(caller engine.Caller, token, language string) (Opened, er
 	if err != nil {
 		return Opened{}, err
 	}
-	open := &session{grantID: caller.GrantID, token: token, expires: s.Now().Add(SessionTTL), state: state{locale: locale}, arrived: make(chan struct{}), turn: make(chan struct{})}
-	close(open.turn)
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	own := 0
-	for id, other := range s.sessions {
-		if !s.Now().Before(other.expires) {
-			other.cancel()
-			delete(s.sessions, id)
-		} else if other.grantID == caller.GrantID {
-			own++
-		}
+	open := &session{id: engine.NewID("search"), token: token, state: state{locale: locale}, frames: newFrameBuffer()}
+	_, added := s.sessions.Add(caller.GrantID, open.id, open)
+	if !added {
+		return Opened{}, message.Error(CodeBusy, "search/too_many_sessions", MaxGrantSessions).Retry()
 	}
-	if own >= MaxGrantSessions {
-		return Opened{}, engine.Errorf(CodeBusy, "This connection has %d open sessions.", own).Retry().Remedy("Close one, or use one that is open.")
-	}
-	id := engine.NewID("search")
-	s.sessions[id] = open
 	_, err = s.enqueue(caller, open, command{name: "init", run: (*step).initialize}, Datas{}, 0)
-	return Opened{SessionID: id, InitializationSent: true, ExpiresInSeconds: int(SessionTTL.Seconds())}, err
+	return Opened{SessionID: open.id, InitializationSent: true, ExpiresInSeconds: int(SessionTTL.Seconds())}, err
 }
 
 func (s *Service) session(caller engine.Caller, id string) (*session, error) {
 	if _, err := s.Access.Rights(caller, engine.ScopeSearch); err != nil {
 		return nil, err
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if found := s.sessions[id]; found != nil && found.grantID == caller.GrantID && s.Now().Before(found.expires) {
-		return found, nil
+	open, found := s.sessions.Get(caller.GrantID, id)
+	if !found {
+		return nil, message.Error(CodeSessionNotFound, "search/no_session", int(SessionTTL.Minutes()))
 	}
-	return nil, engine.Errorf(CodeSessionNotFound, "This connection has no such session: one ends when it is closed, after 10 minutes, and when Flash restarts.").Remedy("Open a new session.")
+	return open, nil
 }
 
-// enqueue runs a command after those before it.
-func (s *Service) enqueue(caller engine.Caller, in *session, c command, datas Datas, size int) (id int, err error) {
-	in.mu.Lock()
-	defer in.mu.Unlock()
-	if size += queuedOverhead; in.queued+size > maxQueuedBytes {
-		return 0, engine.Errorf(CodeBusy, "Too many requests are waiting in this session.").Retry().Remedy("Poll until they have ended.")
+// enqueue runs a command after those before it, and returns the id of the request.
+func (s *Service) enqueue(caller engine.Caller, open *session, c command, datas Datas, size int) (int, error) {
+	open.mu.Lock()
+	defer open.mu.Unlock()
+	size += queuedOverhead
+	if open.queuedBytes+size > maxQueuedBytes {
+		return 0, message.Error(CodeBusy, "search/queue_full").Retry()
 	}
-	if in.work == nil {
-		in.work, in.stop = context.WithCancel(context.Background())
+	open.queuedBytes += size
+	open.lastRequestID++
+	requestID := open.lastRequestID
+	var previous *job.Task
+	if waiting := len(open.unfinished); waiting > 0 {
+		previous = open.unfinished[waiting-1]
 	}
-	ctx, before, done := in.work, in.turn, make(chan struct{})
-	in.requests, in.unfinished, in.queued, in.turn = in.requests+1, in.unfinished+1, in.queued+size, done
-	id = in.requests
-	s.running.Go(func() {
-		defer close(done)
-		<-before
-		in.push(id, size, (&step{Service: s, state: &in.state, caller: caller, token: in.token, Datas: datas}).perform(ctx, c))
+	task := s.tasks.Start(caller.GrantID, fmt.Sprint(open.id, "/", requestID), func(ctx context.Context) {
+		if previous != nil {
+			previous.Wait()
+		}
+		request := &step{Service: s, state: &open.state, caller: caller, token: open.token, Datas: datas}
+		open.finishOldest(requestID, size, request.perform(ctx, c))
 	})
-	return id, nil
+	open.unfinished = append(open.unfinished, task)
+	return requestID, nil
 }
 
-// push ends a request with its frames. The oldest frames make room.
-func (s *session) push(request, size int, frames []Frame) {
+// finishOldest ends the request whose turn it is, with its frames.
+func (s *session) finishOldest(requestID, size int, frames []Frame) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for i, frame := range frames {
-		s.seq++
-		frame.Seq, frame.RequestID, frame.Terminal = s.seq, request, i == len(frames)-1
-		s.frames, s.bytes = append(s.frames, frame), s.bytes+len(frame.Datas)
-	}
-	for len(s.frames) > MaxFrames || s.bytes > MaxBufferBytes {
-		s.bytes -= len(s.frames[0].Datas)
-		s.frames, s.overflow = slices.Delete(s.frames, 0, 1), true
-	}
-	s.unfinished, s.queued = s.unfinished-1, s.queued-size
-	close(s.arrived)
-	s.arrived = make(chan struct{})
-}
-
-func newFrame(kind string, datas any, policyHash string) Frame {
-	data, _ := json.Marshal(datas, json.Deterministic(true), jsontext.AllowInvalidUTF8(true)) // frames hold plain structs
-	return Frame{Type: kind, Datas: data, policyHash: policyHash}
+	s.frames.add(requestID, frames)
+	s.unfinished = s.unfinished[1:]
+	s.queuedBytes -= size
 }
 
 // Polled is the frames since the last poll. BufferOverflow says that older ones were lost.
@@ -184,46 +151,48 @@ type Polled struct {
 
 // Poll takes a session's frames, waiting for the first. One made under other permissions is withheld.
 func (s *Service) Poll(ctx context.Context, caller engine.Caller, id string, wait time.Duration) (Polled, error) {
-	in, err := s.session(caller, id)
+	open, err := s.session(caller, id)
 	if err != nil {
 		return Polled{}, err
 	}
-	in.mu.Lock()
-	arrived, empty := in.arrived, len(in.frames) == 0
-	in.mu.Unlock()
-	if empty {
-		select {
-		case <-arrived:
-		case <-time.After(min(wait, MaxWait)):
-		case <-ctx.Done():
-			return Polled{}, ctx.Err()
-		}
+	if err := open.awaitFrames(ctx, min(wait, MaxWait)); err != nil {
+		return Polled{}, err
 	}
-	view, _, err := s.openSource(caller, in.token)
+	view, _, err := s.openSource(caller, open.token)
 	if err != nil {
 		return Polled{}, err
 	}
-	in.mu.Lock()
-	defer in.mu.Unlock()
-	polled := Polled{Frames: in.frames, BufferOverflow: in.overflow, Pending: in.unfinished}
-	in.frames, in.bytes, in.overflow = nil, 0, false
-	for i, frame := range polled.Frames {
-		if frame.policyHash != "" && frame.policyHash != view.PolicyHash {
-			withheld := newFrame("error", engine.Errorf(CodePermissionsChanged, "Your permissions have changed since this frame was made.").Remedy("Send the request again."), "")
-			polled.Frames[i].Type, polled.Frames[i].Datas = withheld.Type, withheld.Datas
-		}
-	}
-	return polled, nil
+	open.mu.Lock()
+	defer open.mu.Unlock()
+	frames, overflowed := open.frames.take()
+	frames = engine.Map(frames, func(frame Frame) Frame { return frame.shownTo(view) })
+	return Polled{Frames: frames, BufferOverflow: overflowed, Pending: len(open.unfinished)}, nil
 }
 
-func (s *session) cancel() (requested bool) {
+func (s *session) awaitFrames(ctx context.Context, patience time.Duration) error {
+	s.mu.Lock()
+	arrived, hasFrames := s.frames.arrived, len(s.frames.held) > 0
+	s.mu.Unlock()
+	if hasFrames {
+		return nil
+	}
+	select {
+	case <-arrived:
+	case <-time.After(patience):
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	return nil
+}
+
+// cancel asks the unfinished requests to stop, and reports whether there were any.
+func (s *session) cancel() bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.work != nil {
-		s.stop()
-		s.work = nil
+	for _, task := range s.unfinished {
+		task.Cancel()
 	}
-	return s.unfinished > 0
+	return len(s.unfinished) > 0
 }
 
 // Stopping answers a cancel or a close. An error frame with the code CANCELLED confirms that a request was stopped.
@@ -232,27 +201,22 @@ type Stopping struct {
 	Closed          bool `json:"closed"`
 }
 
-// Stop cancels a session's unfinished requests, and with closing ends the session too.
-func (s *Service) Stop(caller engine.Caller, id string, closing bool) (Stopping, error) {
-	in, err := s.session(caller, id)
+// Cancel stops a session's unfinished requests.
+func (s *Service) Cancel(caller engine.Caller, id string) (Stopping, error) {
+	open, err := s.session(caller, id)
 	if err != nil {
 		return Stopping{}, err
 	}
-	if closing {
-		s.mu.Lock()
-		delete(s.sessions, id)
-		s.mu.Unlock()
-	}
-	return Stopping{CancelRequested: in.cancel(), Closed: closing}, nil
+	return Stopping{CancelRequested: open.cancel()}, nil
 }
 
-// Close stops all work and waits for it.
-func (s *Service) Close() error {
-	s.mu.Lock()
-	for _, open := range s.sessions {
-		open.cancel()
+// End is Cancel, and closes the session too.
+func (s *Service) End(caller engine.Caller, id string) (Stopping, error) {
+	stopping, err := s.Cancel(caller, id)
+	if err != nil {
+		return Stopping{}, err
 	}
-	s.mu.Unlock()
-	s.running.Wait()
-	return nil
+	s.sessions.Remove(id)
+	stopping.Closed = true
+	return stopping, nil
 }

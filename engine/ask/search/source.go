@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/store"
 )
@@ -15,7 +16,7 @@ import (
 const MaxTables = 100
 
 // CodeSourceNotFound reports a sourceToken that was not issued to this Grant.
-const CodeSourceNotFound engine.Code = "SEARCH_MODEL_NOT_FOUND"
+var CodeSourceNotFound = engine.NotFound.Code("SEARCH_MODEL_NOT_FOUND")
 
 // A Source is a Search model as its caller may see it now. Its token holds the table ids, so nothing is stored.
 type Source struct {
@@ -46,7 +47,7 @@ func (s *Service) sourceToken(caller engine.Caller, ids string) string {
 // CreateSource makes a model of tables of one ontology.
 func (s *Service) CreateSource(caller engine.Caller, ids []store.ID) (Source, error) {
 	if len(ids) == 0 || len(ids) > MaxTables {
-		return Source{}, engine.Errorf(engine.CodeInvalidArgument, "A model has from 1 to %d tables.", MaxTables).Remedy("Set data.tableIds to ids from dfc_ontology_resources.")
+		return Source{}, message.Error(engine.CodeInvalidArgument, "search/table_count", MaxTables)
 	}
 	ids = slices.Compact(slices.Sorted(slices.Values(ids)))
 	return s.ReadSource(caller, s.sourceToken(caller, strings.Join(engine.Map(ids, store.ID.String), "-")))
@@ -85,7 +86,7 @@ func (s *Service) openSource(caller engine.Caller, token string) (view *access.V
 	list, _, _ := strings.Cut(strings.TrimPrefix(token, "src_"), ".")
 	var ids []store.ID
 	if !hmac.Equal([]byte(token), []byte(s.sourceToken(caller, list))) || json.Unmarshal([]byte("["+strings.ReplaceAll(list, "-", ",")+"]"), &ids) != nil {
-		return nil, nil, engine.Errorf(CodeSourceNotFound, "This connection has no such model.").Remedy("Get a sourceToken from model_create.")
+		return nil, nil, message.Error(CodeSourceNotFound, "search/no_source")
 	}
 	view = &access.View{}
 	for _, ontology := range rights.Ontologies() {

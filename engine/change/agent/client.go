@@ -12,12 +12,14 @@ import (
 	"time"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
+	"github.com/otflash/flash/store/phrase"
 )
 
 // The ways in which a model endpoint fails.
-const (
-	CodeUnavailable engine.Code = "MODEL_UNAVAILABLE"
-	CodeRefused     engine.Code = "MODEL_REFUSED"
+var (
+	CodeUnavailable = engine.Unavailable.Code("MODEL_UNAVAILABLE")
+	CodeRefused     = engine.Invalid.Code("MODEL_REFUSED")
 )
 
 const (
@@ -60,7 +62,8 @@ type Arguments string
 
 // UnmarshalJSON implements json.Unmarshaler.
 func (a *Arguments) UnmarshalJSON(data []byte) error {
-	if *a = Arguments(data); data[0] == '"' {
+	*a = Arguments(data)
+	if data[0] == '"' {
 		return json.Unmarshal(data, (*string)(a))
 	}
 	return nil
@@ -103,8 +106,8 @@ func (c *Client) Complete(ctx context.Context, messages []Message, tools []Tool)
 	}
 }
 
-func unavailable(what string) *engine.Error {
-	return engine.Errorf(CodeUnavailable, "The model endpoint %s.", what).Retry().Remedy("Send the same request again later.")
+func unavailable(id phrase.ID, args ...any) *engine.Error {
+	return message.Error(CodeUnavailable, id, args...).Retry()
 }
 
 // ask passes on none of the endpoint's own words, which may quote the key.
@@ -115,7 +118,8 @@ func (c *Client) ask(ctx context.Context, body []byte) (reply Message, retryAfte
 	if err != nil {
 		return reply, 0, err
 	}
-	if req.Header.Set("Content-Type", "application/json"); c.Key != "" {
+	req.Header.Set("Content-Type", "application/json")
+	if c.Key != "" {
 		req.Header.Set("Authorization", "Bearer "+c.Key)
 	}
 	// A redirect would take the users' data to a host that no admin named.
@@ -127,14 +131,14 @@ func (c *Client) ask(ctx context.Context, body []byte) (reply Message, retryAfte
 	}
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
-		return reply, 0, unavailable("did not answer within " + c.Timeout.String())
+		return reply, 0, unavailable("agent/endpoint_slow", c.Timeout)
 	case err != nil:
-		return reply, 0, unavailable("could not be reached").Because(err)
+		return reply, 0, unavailable("agent/endpoint_unreachable").Because(err)
 	case res.StatusCode == http.StatusTooManyRequests || res.StatusCode >= http.StatusInternalServerError:
 		seconds, _ := strconv.ParseUint(res.Header.Get("Retry-After"), 10, 16) // without one, the backoff decides
-		return reply, time.Duration(seconds) * time.Second, unavailable("answered " + strconv.Itoa(res.StatusCode))
+		return reply, time.Duration(seconds) * time.Second, unavailable("agent/endpoint_failed", res.StatusCode)
 	case res.StatusCode != http.StatusOK:
-		return reply, 0, engine.Errorf(CodeRefused, "The model endpoint answered %d.", res.StatusCode).Remedy("Ask an admin to check the [model] settings and the key.")
+		return reply, 0, message.Error(CodeRefused, "agent/endpoint_refused", res.StatusCode)
 	}
 	var completion struct {
 		Choices []struct {
@@ -143,7 +147,7 @@ func (c *Client) ask(ctx context.Context, body []byte) (reply Message, retryAfte
 		} `json:"choices"`
 	}
 	if err := json.Unmarshal(body, &completion); err != nil || len(completion.Choices) == 0 {
-		return reply, 0, unavailable("sent something other than a chat completion").Because(err)
+		return reply, 0, unavailable("agent/endpoint_garbled").Because(err)
 	}
 	choice := completion.Choices[0]
 	choice.Message.Role, choice.Message.Cut = "assistant", choice.Finish == "length" || choice.Finish == "content_filter"

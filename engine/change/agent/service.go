@@ -4,6 +4,7 @@ package agent
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -12,16 +13,17 @@ import (
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/change/artifact"
 	"github.com/otflash/flash/engine/job"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/trust"
 	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/store"
 )
 
 // The ways in which a task is refused or fails.
-const (
-	CodeRunNotFound engine.Code = "AGENT_RUN_NOT_FOUND"
-	CodeBudget      engine.Code = "AGENT_BUDGET_EXHAUSTED"
-	CodeNoAnswer    engine.Code = "AGENT_ANSWER_INCOMPLETE"
+var (
+	CodeRunNotFound = engine.NotFound.Code("AGENT_RUN_NOT_FOUND")
+	CodeBudget      = engine.Invalid.Code("AGENT_BUDGET_EXHAUSTED")
+	CodeNoAnswer    = engine.Invalid.Code("AGENT_ANSWER_INCOMPLETE")
 )
 
 // The statuses of a run.
@@ -53,7 +55,7 @@ type Options struct {
 	// MaxSteps and MaxTime are a run's budget of model replies and of running time, however often it is resumed.
 	MaxSteps int
 	MaxTime  time.Duration
-	// Hold keeps the process alive until release is called.
+	// Hold, if set, keeps the process alive until release is called.
 	Hold func() (release func())
 }
 
@@ -64,33 +66,18 @@ type Service struct {
 	// Toolbox is set once the door, which needs this Service, is built.
 	Toolbox Toolbox
 
-	mu      sync.Mutex
-	active  map[string]activity
-	closed  bool
-	workers sync.WaitGroup
-}
-
-type activity struct {
-	grantID string
-	stop    context.CancelCauseFunc
+	workers *job.Runner
+	// mu makes a change of a run's record and of its worker one step.
+	mu sync.Mutex
 }
 
 // NewService returns a Service.
 func NewService(core trust.Core, options Options) *Service {
-	return &Service{Core: core, Options: options, active: map[string]activity{}}
+	return &Service{Core: core, Options: options, workers: job.NewRunner()}
 }
 
 // Close interrupts the runs, which can be resumed later.
-func (s *Service) Close() error {
-	s.mu.Lock()
-	s.closed = true
-	for _, a := range s.active {
-		a.stop(errInterrupted)
-	}
-	s.mu.Unlock()
-	s.workers.Wait()
-	return nil
-}
+func (s *Service) Close() error { return s.workers.Close() }
 
 // A Task is what is delegated.
 type Task struct {
@@ -115,101 +102,122 @@ type Run struct {
 
 type record struct {
 	Run
-	GrantID    string         `json:"grantId"`
-	OntologyID store.ID       `json:"ontologyId"`
-	Scopes     []engine.Scope `json:"scopes"`
-	PolicyHash string         `json:"policyHash"`
-	CreatedAt  time.Time      `json:"createdAt"`
-	Spent      time.Duration  `json:"spent"`
+	GrantID    string   `json:"grantId"`
+	OntologyID store.ID `json:"ontologyId"`
+	// Stamp holds the scopes that the run may use.
+	job.Stamp
+	CreatedAt time.Time     `json:"createdAt"`
+	Spent     time.Duration `json:"spent"`
 }
 
 var (
-	runs = store.NewBucket[record]("agent_runs")
+	runs    = store.NewBucket[record]("agent_runs")
+	runKeys = job.NewRecordKeys("agent", runs)
 	// transcripts is keyed by run id and number.
 	transcripts = store.NewBucket[Message]("agent_messages")
 )
 
+// scopes returns those that starting the task needs, and those that it may use if its caller has them.
+func (t Task) scopes() (needed, usable []engine.Scope) {
+	usable = engine.DefaultScopes(engine.EndpointOntology)
+	if t.Mode == modeQuery {
+		return []engine.Scope{engine.ScopeMetadata}, usable
+	}
+	return artifact.WriteScopes, append(usable, engine.ScopeArtifactRead, engine.ScopeArtifactWrite)
+}
+
 // Start begins a task, or returns the run that its key names, resuming it if it can be.
 func (s *Service) Start(caller engine.Caller, ontology engine.OntologyRef, key string, task Task) (Run, error) {
-	need, scopes := artifact.WriteScopes, append(engine.DefaultScopes(engine.EndpointOntology), engine.ScopeArtifactRead, engine.ScopeArtifactWrite)
-	if task.Mode == modeQuery {
-		need, scopes = []engine.Scope{engine.ScopeMetadata}, engine.DefaultScopes(engine.EndpointOntology)
-	}
-	rights, err := s.Access.Rights(caller, need...)
+	needed, _ := task.scopes()
+	view, err := s.Access.View(caller, ontology, needed...)
 	if err != nil {
 		return Run{}, err
 	}
-	view, err := rights.View(ontology)
-	if err == nil && strings.TrimSpace(task.Instruction) == "" {
-		err = engine.Errorf(engine.CodeInvalidArgument, "The instruction is blank.").Remedy("Say what is to be done.")
-	}
-	if err != nil {
-		return Run{}, err
+	if strings.TrimSpace(task.Instruction) == "" {
+		return Run{}, message.Error(engine.CodeInvalidArgument, "agent/blank_instruction")
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	id, err := job.Once(s.DB, caller, "agent", key, []any{view.Ontology.ID, task}, func(tx *store.Tx) (string, error) {
-		r := record{Run: Run{ID: engine.NewID("run"), Mode: task.Mode, Status: Running}, CreatedAt: s.Now(), GrantID: caller.GrantID, OntologyID: view.Ontology.ID, PolicyHash: view.PolicyHash}
-		r.Scopes = slices.DeleteFunc(scopes, func(scope engine.Scope) bool { return !rights.Has(scope) })
-		return r.ID, errors.Join(s.checkRoom(caller), runs.Put(tx, r.ID, r), transcripts.Put(tx, messageKey(r.ID, 0), Message{Role: "user", Content: task.Instruction}),
-			tx.Audit(caller.Audit(s.Now(), "agent.start", r.ID+" "+task.Mode)))
+	id, err := runKeys.Once(s.DB, caller, key, []any{view.Ontology.ID, task}, func(tx *store.Tx) (string, error) {
+		return s.create(tx, caller, view, task)
 	})
 	if err != nil {
 		return Run{}, err
 	}
+	// A new run has no worker yet, so it is started as an interrupted one is resumed.
 	r, run, err := s.find(caller, ontology, id)
-	if err != nil || !run.Resumable || s.closed {
+	if err != nil || !run.Resumable || s.workers.IsClosed() {
 		return run, err
 	}
-	r.Status, r.Error = Running, nil
 	if err := s.checkRoom(caller); err != nil {
 		return Run{}, err
 	}
+	r.Status, r.Error = Running, nil
 	if err := s.DB.Update(func(tx *store.Tx) error { return runs.Put(tx, r.ID, r) }); err != nil {
-		return Run{}, err
+		return Run{}, fmt.Errorf("mark a task as running: %w", err)
 	}
 	s.launch(caller, r)
 	return r.Run, nil
 }
 
-func (s *Service) checkRoom(caller engine.Caller) error {
-	running := 0
-	for _, a := range s.active {
-		if a.grantID == caller.GrantID {
-			running++
-		}
+// create stores a new run with its instruction, and returns its id.
+func (s *Service) create(tx *store.Tx, caller engine.Caller, view *access.View, task Task) (string, error) {
+	if err := s.checkRoom(caller); err != nil {
+		return "", err
 	}
-	if running >= maxRunsPerGrant {
-		return engine.Errorf(access.CodeRateLimited, "This Grant has %d tasks running.", running).Retry().Remedy("Wait for one to end, or cancel one.")
+	_, usable := task.scopes()
+	held := slices.DeleteFunc(usable, func(scope engine.Scope) bool { return !slices.Contains(view.Scopes, scope) })
+	r := record{
+		Run:     Run{ID: engine.NewID("run"), Mode: task.Mode, Status: Running},
+		GrantID: caller.GrantID, OntologyID: view.Ontology.ID, Stamp: job.StampOf(view, held...), CreatedAt: s.Now(),
+	}
+	return r.ID, errors.Join(
+		runs.Put(tx, r.ID, r),
+		transcripts.Put(tx, messageKey(r.ID, 0), Message{Role: "user", Content: task.Instruction}),
+		tx.Audit(caller.Audit(s.Now(), "agent.start", r.ID+" "+task.Mode)),
+	)
+}
+
+func (s *Service) checkRoom(caller engine.Caller) error {
+	if running := s.workers.Count(caller.GrantID); running >= maxRunsPerGrant {
+		return message.Error(access.CodeRateLimited, "agent/too_many_running", running).Retry()
 	}
 	return nil
 }
 
+// withoutWorker gives the status of a run that nothing is working on, as after a crash.
+func withoutWorker(status string) string {
+	switch status {
+	case Running:
+		return Interrupted
+	case CancelRequested:
+		return Cancelled
+	}
+	return status
+}
+
 // find returns a run's record, and the run as it stands for the caller. The caller holds mu.
 func (s *Service) find(caller engine.Caller, ontology engine.OntologyRef, id string) (record, Run, error) {
-	rights, err := s.Access.Rights(caller, engine.ScopeMetadata)
-	if err != nil {
-		return record{}, Run{}, err
-	}
-	view, err := rights.View(ontology)
+	view, err := s.Access.View(caller, ontology, engine.ScopeMetadata)
 	if err != nil {
 		return record{}, Run{}, err
 	}
 	r, _, err := runs.Load(s.DB, id)
-	if err == nil && (r.GrantID != caller.GrantID || r.OntologyID != view.Ontology.ID) {
-		return record{}, Run{}, engine.Errorf(CodeRunNotFound, "This Grant has no run %.80q in this ontology.", id).Remedy("Use a runId that start returned on this connection.")
+	if err != nil {
+		return record{}, Run{}, err
+	}
+	if r.GrantID != caller.GrantID || r.OntologyID != view.Ontology.ID {
+		return record{}, Run{}, message.Error(CodeRunNotFound, "agent/no_run", id)
 	}
 	run := r.Run
-	if _, isActive := s.active[id]; !isActive {
-		if lost := map[string]string{Running: Interrupted, CancelRequested: Cancelled}[run.Status]; lost != "" {
-			run.Status = lost // the process that ran it has gone
-		}
+	if s.workers.Find(id) == nil {
+		run.Status = withoutWorker(run.Status)
 		run.Resumable = run.Status == Interrupted || run.Status == Failed && run.Error.Retryable
 	}
-	if view.PolicyHash != r.PolicyHash || !rights.Has(r.Scopes...) {
+	if !r.Stamp.Holds(view) {
 		run.Answer, run.Calls, run.Resumable, run.Withheld = "", nil, false, true
 	}
-	return r, run, err
+	return r, run, nil
 }
 
 // Status returns one of the caller's runs.
@@ -225,7 +233,8 @@ func (s *Service) Cancel(caller engine.Caller, ontology engine.OntologyRef, id s
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	r, run, err := s.find(caller, ontology, id)
-	if err != nil || !run.Resumable && run.Status != Running && run.Status != Interrupted {
+	couldGoOn := run.Resumable || run.Status == Running || run.Status == Interrupted
+	if err != nil || !couldGoOn {
 		return run, err
 	}
 	r.Status, r.Error = CancelRequested, nil
@@ -233,10 +242,10 @@ func (s *Service) Cancel(caller engine.Caller, ontology engine.OntologyRef, id s
 		return errors.Join(runs.Put(tx, id, r), tx.Audit(caller.Audit(s.Now(), "agent.cancel", id)))
 	})
 	if err != nil {
-		return Run{}, err
+		return Run{}, fmt.Errorf("mark a task as cancelled: %w", err)
 	}
-	if a, isActive := s.active[id]; isActive {
-		a.stop(errCancelled)
+	if working := s.workers.Find(id); working != nil {
+		working.Cancel()
 	}
 	_, run, err = s.find(caller, ontology, id)
 	return run, err

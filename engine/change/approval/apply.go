@@ -6,6 +6,7 @@ import (
 	"errors"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/store"
 )
 
@@ -42,14 +43,14 @@ func (s *Service) Apply(caller engine.Caller, order Order) (State, error) {
 	case errors.Is(err, store.ErrStop):
 		return s.state(p), nil
 	case err != nil && committing:
-		return State{}, engine.OutcomeUnknown("The disk failed while the change was being committed").Because(err)
+		return State{}, message.OutcomeUnknown("approval/commit_failed").Because(err)
 	case err == nil && p.Status == Applied:
 		return s.state(p), nil
 	case err == nil:
 		err = p.refusal()
 	}
 	entry := caller.Audit(s.Now(), "plan.apply", p.ID)
-	entry.ErrorCode = string(engine.Candid(err).Code)
+	entry.ErrorCode = string(message.Candid(err).Code)
 	return State{}, errors.Join(err, s.Audit.Record(entry))
 }
 
@@ -60,12 +61,12 @@ func (s *Service) admit(caller engine.Caller, p Plan, order Order) error {
 	}
 	switch {
 	case order.Hash != "" && order.Hash != p.Hash:
-		return engine.Errorf(CodeHashMismatch, "planHash is not this plan's.").Remedy("Send the planId and planHash of one plan, unchanged.")
+		return message.Error(CodeHashMismatch, "approval/planhash_not_plan")
 	case p.Status == Conflict:
 	case p.Status != Ready && p.Status != Applied:
 		return p.refusal()
 	case (p.Mode == HumanRequired || order.Token != "") && !hmac.Equal([]byte(order.Token), []byte(s.token(p))):
-		return engine.Errorf(CodeTokenInvalid, "The approvalToken is missing, or was not issued for this plan.").Remedy("Read the plan's status, and send its approvalToken unchanged.")
+		return message.Error(CodeTokenInvalid, "approval/approvaltoken_missing_not")
 	}
 	return nil
 }
@@ -78,8 +79,7 @@ func (s *Service) carryOut(tx *store.Tx, caller engine.Caller, p *Plan) error {
 			stands, err = kind.MayDecide(approver, *p)
 		}
 		if err != nil || !stands {
-			p.Status, p.Conflict = Conflict, engine.Errorf(CodeWithdrawn, "%s approved this plan, but no longer has the right to.", p.Decision.User).
-				Remedy("Make a new plan with a new idempotency key, for someone else to approve.")
+			p.Status, p.Conflict = Conflict, message.Error(CodeWithdrawn, "approval/approved_plan_but", p.Decision.User)
 			return err
 		}
 	}

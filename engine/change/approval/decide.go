@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/store"
 )
 
@@ -39,11 +40,10 @@ func (s *Service) mayDecide(user store.User, p Plan, id string) error {
 			return err
 		}
 		if p.UserID == user.ID {
-			return engine.Errorf(CodeNotFound, "%s asked for this plan, and may not decide it.", user.Name).Remedy("Give its address or id to someone with the right to approve it.")
+			return message.Error(CodeNotFound, "approval/asked_plan_may", user.Name)
 		}
 	}
-	return engine.Errorf(CodeNotFound, "There is no plan %.80q that %s may decide.", id, user.Name).
-		Remedy("Check the id, and sign in as someone with the right to approve it.")
+	return message.Error(CodeNotFound, "approval/no_plan_may", id, user.Name)
 }
 
 // Waiting lists the plans that wait for a signed-in user's decision, the oldest first.
@@ -102,7 +102,7 @@ type Verdict struct {
 // The same verdict again changes nothing.
 func (s *Service) Decide(user store.User, verdict Verdict) (Review, error) {
 	if utf8.RuneCountInString(verdict.Reason) > maxReason {
-		return Review{}, engine.Errorf(engine.CodeInvalidArgument, "The reason is longer than %d characters.", maxReason).Remedy("Shorten it.")
+		return Review{}, message.Error(engine.CodeInvalidArgument, "approval/reason_longer_than", maxReason)
 	}
 	wanted, action := Rejected, "plan.reject"
 	if verdict.Approve {

@@ -8,19 +8,20 @@ import (
 	"time"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/store"
 )
 
 // The ways in which a plan is refused.
-const (
-	CodeNotFound     engine.Code = "PLAN_NOT_FOUND"
-	CodeHashMismatch engine.Code = "PLAN_HASH_MISMATCH"
-	CodeNotApproved  engine.Code = "APPROVAL_REQUIRED"
-	CodeTokenInvalid engine.Code = "APPROVAL_TOKEN_INVALID"
-	CodeWithdrawn    engine.Code = "APPROVAL_WITHDRAWN"
-	CodeRejected     engine.Code = "PLAN_REJECTED"
-	CodeExpired      engine.Code = "PLAN_EXPIRED"
-	CodeDecided      engine.Code = "PLAN_ALREADY_DECIDED"
+var (
+	CodeNotFound     = engine.NotFound.Code("PLAN_NOT_FOUND")
+	CodeHashMismatch = engine.Invalid.Code("PLAN_HASH_MISMATCH")
+	CodeNotApproved  = engine.Invalid.Code("APPROVAL_REQUIRED")
+	CodeTokenInvalid = engine.Invalid.Code("APPROVAL_TOKEN_INVALID")
+	CodeWithdrawn    = engine.Invalid.Code("APPROVAL_WITHDRAWN")
+	CodeRejected     = engine.Invalid.Code("PLAN_REJECTED")
+	CodeExpired      = engine.Invalid.Code("PLAN_EXPIRED")
+	CodeDecided      = engine.Invalid.Code("PLAN_ALREADY_DECIDED")
 )
 
 // A Status is where a plan stands.
@@ -140,16 +141,15 @@ func (p Plan) refusal() error {
 	const anew = "Read the target again, and make a new plan with a new idempotency key."
 	switch p.Status {
 	case Pending:
-		return engine.Errorf(CodeNotApproved, "Nobody has approved this plan yet.").
-			Remedy("Have a person approve it at its approvalUrl or with `flash approve %s`; its status then holds the approvalToken.", p.ID)
+		return message.Error(CodeNotApproved, "approval/nobody_approved_plan", p.ID)
 	case Rejected:
-		return engine.Errorf(CodeRejected, "%s rejected this plan.", p.Decision.User).Remedy("Its status gives any reason. A changed request needs a new plan.")
+		return message.Error(CodeRejected, "approval/rejected_plan", p.Decision.User)
 	case Expired:
-		return engine.Errorf(CodeExpired, "This plan expired at %s.", p.ExpiresAt.Format(time.RFC3339)).Remedy(anew)
+		return message.Error(CodeExpired, "approval/plan_expired", p.ExpiresAt.Format(time.RFC3339))
 	case Conflict:
 		return p.Conflict
 	}
-	return engine.Errorf(CodeDecided, "This plan is %s already.", p.Status).Remedy("Nothing is left to decide.")
+	return message.Error(CodeDecided, "approval/plan_already", p.Status)
 }
 
 var (

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/trust"
 	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/store"
@@ -47,13 +48,13 @@ func TestAPlanOverTime(t *testing.T) {
 	refused := func(order Order, code engine.Code, key string, status Status) {
 		t.Helper()
 		_, err := s.Apply(caller, order)
-		if _, written, _ := notes.Load(db, key); written || engine.Public(err).Code != code || create(key).Status != status {
+		if _, written, _ := notes.Load(db, key); written || message.Public(err).Code != code || create(key).Status != status {
 			t.Errorf("%s: got %v and %s, written: %t", key, err, create(key).Status, written)
 		}
 	}
 
 	done, late := approved("done"), approved("late")
-	failure = engine.Errorf("BROKEN", "It broke halfway.")
+	failure = &engine.Error{Code: "BROKEN", Message: "It broke halfway."}
 	refused(done, "BROKEN", "done", Ready)
 	failure = nil
 	receipt := must(s.Apply(caller, done)).Receipt.ID

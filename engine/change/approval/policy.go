@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/store"
 )
 
@@ -34,8 +35,7 @@ func (s *Service) SetPolicy(policy Policy) (Policy, error) {
 	ontology, found := dir.OntologyNamed(policy.Ontology)
 	if !found {
 		names := engine.Map(dir.Ontologies, func(o store.Ontology) string { return o.Name })
-		return policy, engine.Errorf(engine.CodeOntologyNotFound, "There is no ontology named %q.%s", policy.Ontology, engine.Suggest(policy.Ontology, names)).
-			Remedy("`flash status` lists the ontologies.")
+		return policy, message.Error(engine.CodeOntologyNotFound, "approval/no_ontology_named", policy.Ontology, message.Suggest(policy.Ontology, names))
 	}
 	policy.Ontology = ontology.Name
 	err = s.DB.Update(func(tx *store.Tx) error {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/job"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/trust"
 	"github.com/otflash/flash/store"
 )
@@ -77,8 +78,8 @@ func (s *Service) token(p Plan) string {
 // Create returns the plan that the request's key already names, or else stores what prepare drafts.
 // The caller's right to plan is the kind's to check, before.
 func (s *Service) Create(caller engine.Caller, req Request, prepare func() (Draft, error)) (State, error) {
-	inputHash, err := engine.CanonicalSHA256(req.Input)
-	if err := errors.Join(err, job.CheckKey(req.Key, 1)); err != nil {
+	keyed, err := job.UsualKey.With(req.Key, req.Input)
+	if err != nil {
 		return State{}, err
 	}
 	key := caller.GrantID + "/" + req.Kind + "/" + req.Key
@@ -86,7 +87,7 @@ func (s *Service) Create(caller engine.Caller, req Request, prepare func() (Draf
 	if err == nil && !found {
 		var draft Draft
 		if draft, err = prepare(); err == nil {
-			id, err = s.add(caller, key, Terms{Kind: req.Kind, Key: req.Key, InputHash: inputHash}, draft)
+			id, err = s.add(caller, key, Terms{Kind: req.Kind, Key: req.Key, InputHash: keyed.InputHash}, draft)
 		} else if first, raced, _ := keys.Load(s.DB, key); raced { // its twin may have been applied meanwhile, and changed the target
 			id, err = first, nil
 		}
@@ -95,10 +96,13 @@ func (s *Service) Create(caller engine.Caller, req Request, prepare func() (Draf
 		return State{}, err
 	}
 	state, err := s.Status(caller, id, req.Kind)
-	if err == nil && state.Plan.InputHash != inputHash {
-		return State{}, job.KeyReused(req.Key)
+	if err != nil {
+		return State{}, err
 	}
-	return state, err
+	if err := keyed.Repeats(state.Plan.InputHash); err != nil {
+		return State{}, err
+	}
+	return state, nil
 }
 
 // add stores a plan unless another has taken its key meanwhile, and returns the id that the key names.
@@ -166,7 +170,7 @@ func (s *Service) Status(caller engine.Caller, id, kind string) (State, error) {
 
 func (s *Service) authorize(caller engine.Caller, p Plan, id, kind string, write bool) error {
 	if p.GrantID != caller.GrantID || p.Kind != kind {
-		return engine.Errorf(CodeNotFound, "This Grant has no plan %.80q.", id).Remedy("Use a planId that was returned on this connection.")
+		return message.Error(CodeNotFound, "approval/grant_no_plan", id)
 	}
 	return s.kinds[kind].Authorize(caller, p, write)
 }
@@ -193,7 +197,7 @@ func (s *Service) current(tx *store.Tx, id string) (Plan, error) {
 	switch {
 	case err != nil:
 	case !granted || !grant.RevokedAt.IsZero():
-		err = engine.Errorf(CodeWithdrawn, "The Grant that made this plan was revoked.").Remedy("Have the agent connect again and make a new plan.")
+		err = message.Error(CodeWithdrawn, "approval/grant_made_plan")
 	default:
 		err = s.kinds[p.Kind].Check(tx, p)
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/otflash/flash/engine/meaning/dashboard"
 	"github.com/otflash/flash/engine/meaning/metric"
 	"github.com/otflash/flash/engine/meaning/release"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/rows/query"
 	"github.com/otflash/flash/engine/trust"
 	"github.com/otflash/flash/engine/trust/access"
@@ -23,13 +24,12 @@ import (
 )
 
 // The ways in which artifact calls fail.
-const (
-	CodeNotFound         engine.Code = "ARTIFACT_NOT_FOUND"
-	CodeProposalNotFound engine.Code = "PROPOSAL_NOT_FOUND"
-	CodeContextStale     engine.Code = "CONTEXT_STALE"
-	CodeHashMismatch     engine.Code = "CANDIDATE_HASH_MISMATCH"
-	CodeTargetChanged    engine.Code = "TARGET_VERSION_CONFLICT"
-	CodeRightsChanged    engine.Code = "PERMISSIONS_CHANGED"
+var (
+	CodeNotFound         = engine.NotFound.Code("ARTIFACT_NOT_FOUND")
+	CodeProposalNotFound = engine.NotFound.Code("PROPOSAL_NOT_FOUND")
+	CodeContextStale     = engine.Invalid.Code("CONTEXT_STALE")
+	CodeHashMismatch     = engine.Invalid.Code("CANDIDATE_HASH_MISMATCH")
+	CodeTargetChanged    = engine.Invalid.Code("TARGET_VERSION_CONFLICT")
 )
 
 // The scopes that reading and writing drafts take. Previews are queries.
@@ -156,7 +156,7 @@ func (s *Service) Answer(ctx context.Context, caller engine.Caller, ontology eng
 	found, err := pick(all, req.Answer)
 	if err == nil && req.Version != 0 {
 		if found, _, err = editions.Load(s.DB, found.ID.Key()+"/"+req.Version.Key()); err == nil && (found.ID == 0 || !found.isReadable(view)) {
-			err = engine.Errorf(CodeNotFound, "That answer has no version %s.", req.Version).Remedy("Leave version out for the current one.")
+			err = message.Error(CodeNotFound, "artifact/answer_no_version", req.Version)
 		}
 	}
 	if err != nil {
@@ -175,8 +175,7 @@ func pick(among []artifact, wanted string) (artifact, error) {
 	}
 	if at < 0 {
 		names := engine.Map(among, func(a artifact) string { return a.Name })
-		return artifact{}, engine.Errorf(CodeNotFound, "There is no artifact %.80q of this type in this ontology.%s", wanted, engine.Suggest(wanted, names)).
-			Remedy("Use an id from dfc_ontology_resources or dfc_artifact_context. The catalog's dashboards are changed in its files.")
+		return artifact{}, message.Error(CodeNotFound, "artifact/no_artifact_type", wanted, message.Suggest(wanted, names))
 	}
 	return among[at], nil
 }

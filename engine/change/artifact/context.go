@@ -12,6 +12,7 @@ import (
 	"github.com/otflash/flash/engine/meaning/dashboard"
 	"github.com/otflash/flash/engine/meaning/metric"
 	"github.com/otflash/flash/engine/meaning/release"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/store"
 )
@@ -85,7 +86,7 @@ type Brief struct {
 
 func (b Brief) ontology() (engine.OntologyRef, error) {
 	if b.OntologyID != 0 && b.ProjectID != 0 && b.OntologyID != b.ProjectID {
-		return engine.OntologyRef{}, engine.Errorf(engine.CodeInvalidArgument, "projectId and ontologyId differ.").Remedy("A project is an ontology: send one of them.")
+		return engine.OntologyRef{}, message.Error(engine.CodeInvalidArgument, "artifact/projectid_ontologyid_differ")
 	}
 	return engine.OntologyRef{ID: max(b.OntologyID, b.ProjectID)}, nil
 }
@@ -220,6 +221,5 @@ func (s *Service) locate(caller engine.Caller, brief Brief, hash string) (*acces
 			}
 		}
 	}
-	return nil, artifact{}, engine.Errorf(CodeContextStale, "contextHash does not fit: the instruction differs, or the target, the tables or your permissions have changed.").
-		Remedy("Call dfc_artifact_context again, and submit with the very same instruction.").Next(readContext)
+	return nil, artifact{}, message.Error(CodeContextStale, "artifact/contexthash_does_not").Next(readContext)
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/otflash/flash/engine/meaning/metric"
 	"github.com/otflash/flash/engine/meaning/release"
 	"github.com/otflash/flash/engine/meaning/typed"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/store"
 	"github.com/otflash/flash/store/catalog"
@@ -100,7 +101,7 @@ func (e examiner) panel(ctx context.Context, candidate any) (findings, error) {
 	panel := *candidate.(*catalog.Dashboard)
 	found := findings{name: panel.ID, effect: panel, issues: panel.Check("candidate")}
 	if n := countTiles(panel); n == 0 || n > maxTiles || len(panel.Pages) > maxTiles || panel.Ontology != "" && panel.Ontology != e.view.Ontology.Name {
-		found.issues = append(found.issues, catalog.Issuef("candidate", "A panel has from 1 to %d tiles, and belongs to the ontology of its context.", maxTiles))
+		found.issues = append(found.issues, catalog.NewIssue("candidate", "artifact/panel_from_tiles", maxTiles))
 	}
 	if len(found.issues) > 0 {
 		return found, nil
@@ -108,7 +109,7 @@ func (e examiner) panel(ctx context.Context, candidate any) (findings, error) {
 	panel.EachTile("candidate", func(path string, tile catalog.Tile) {
 		e.nameTable(tile.Query)
 		if err := metric.CheckTile(e.view, tile); err != nil {
-			found.issues = append(found.issues, metric.IssueAt(path, err))
+			found.issues = append(found.issues, message.IssueAt(path, err))
 		}
 	})
 	for i := 0; i < len(panel.Pages) && len(found.issues) == 0; i++ {
@@ -131,10 +132,10 @@ func (e examiner) savedView(ctx context.Context, candidate any) (findings, error
 	e.nameTable(&spec.Query)
 	found, chart := findings{name: spec.ID, effect: spec}, cmp.Or(spec.Chart, "table")
 	if !slices.Contains(catalog.Charts, chart) {
-		found.issues = append(found.issues, catalog.Issuef("candidate.chart", "chart is one of %s.", engine.QuoteList(catalog.Charts, ", ")))
+		found.issues = append(found.issues, catalog.NewIssue("candidate.chart", "artifact/chart_one", engine.QuoteList(catalog.Charts, ", ")))
 	}
 	if err := metric.CheckTile(e.view, catalog.Tile{Query: &spec.Query}); err != nil {
-		found.issues = append(found.issues, metric.IssueAt("candidate.query", err))
+		found.issues = append(found.issues, message.IssueAt("candidate.query", err))
 	}
 	if len(found.issues) > 0 {
 		return found, nil

@@ -14,8 +14,8 @@ import (
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/change/approval"
 	"github.com/otflash/flash/engine/job"
-	"github.com/otflash/flash/engine/meaning/metric"
 	"github.com/otflash/flash/engine/meaning/release"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/rows/query"
 	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/store"
@@ -68,19 +68,22 @@ type Proposal struct {
 
 type proposal struct {
 	Proposal
-	GrantID     string             `json:"grantId"`
-	CreatedAt   time.Time          `json:"createdAt"`
-	PolicyHash  string             `json:"policyHash"`
+	GrantID   string    `json:"grantId"`
+	CreatedAt time.Time `json:"createdAt"`
+	job.Stamp
 	Instruction string             `json:"instruction"`
 	Candidate   stdjson.RawMessage `json:"candidate"`
 	// PlanID is the latest plan, or the one that was applied.
 	PlanID string `json:"planId,omitempty"`
 }
 
-var proposals = store.NewBucket[proposal]("artifact_proposals")
+var (
+	proposals    = store.NewBucket[proposal]("artifact_proposals")
+	proposalKeys = job.NewRecordKeys("proposal", proposals)
+)
 
 func (p proposal) shownTo(view *access.View) Proposal {
-	if view.PolicyHash != p.PolicyHash {
+	if !p.Stamp.Holds(view) {
 		p.Validation, p.Previews, p.Withheld = nil, nil, true
 	}
 	return p.Proposal
@@ -89,7 +92,7 @@ func (p proposal) shownTo(view *access.View) Proposal {
 func decodeCandidate(typeName string, data []byte) (any, error) {
 	candidate := reflect.New(formats[typeName].candidate).Interface()
 	if len(data) > maxCandidateBytes {
-		return nil, engine.Errorf(engine.CodeInvalidArgument, "The candidate is larger than %d KiB.", maxCandidateBytes>>10).Remedy("Split it.")
+		return nil, message.Error(engine.CodeInvalidArgument, "artifact/candidate_larger_than", maxCandidateBytes>>10)
 	}
 	return candidate, engine.DecodeStrictly("candidate", data, candidate)
 }
@@ -106,7 +109,7 @@ func (s *Service) Submit(ctx context.Context, caller engine.Caller, sub Submissi
 	if sub.Candidate, err = engine.Canonical(candidate); err != nil {
 		return Proposal{}, err
 	}
-	id, known, err := job.Recall[string](s.DB, caller, "proposal", sub.RequestID, sub)
+	id, known, err := proposalKeys.Recall(s.DB, caller, sub.RequestID, sub)
 	if err == nil && !known {
 		id, err = s.propose(ctx, caller, sub, candidate)
 	}
@@ -123,13 +126,13 @@ func (s *Service) Submit(ctx context.Context, caller engine.Caller, sub Submissi
 func (s *Service) propose(ctx context.Context, caller engine.Caller, sub Submission, candidate any) (string, error) {
 	modelled, isModel := candidate.(*release.Candidate)
 	if !isModel && sub.Revision != (release.Revision{}) {
-		return "", engine.Errorf(engine.CodeInvalidArgument, "Only an %s has a workspace.", Model).Remedy("Leave workspaceId and workspaceRevision out.")
+		return "", message.Error(engine.CodeInvalidArgument, "artifact/only_workspace", Model)
 	}
 	view, base, err := s.locate(caller, sub.Brief, sub.ContextHash)
 	if err != nil {
 		return "", err
 	}
-	p := proposal{GrantID: caller.GrantID, CreatedAt: s.Now(), PolicyHash: view.PolicyHash, Instruction: sub.Instruction, Candidate: stdjson.RawMessage(sub.Candidate), Proposal: Proposal{
+	p := proposal{GrantID: caller.GrantID, CreatedAt: s.Now(), Stamp: job.StampOf(view), Instruction: sub.Instruction, Candidate: stdjson.RawMessage(sub.Candidate), Proposal: Proposal{
 		ID: engine.NewID("proposal"), Type: sub.Type, OntologyID: view.Ontology.ID, CandidateHash: engine.SHA256(sub.Candidate), Key: sub.RequestID, ArtifactID: base.ID, BaseVersion: base.Version,
 	}}
 	found, validation, err := examiner{Service: s, caller: caller, view: view}.examine(ctx, p)
@@ -137,7 +140,7 @@ func (s *Service) propose(ctx context.Context, caller engine.Caller, sub Submiss
 		return "", err
 	}
 	p.Validation, p.Previews = &validation, found.previews
-	return job.Once(s.DB, caller, "proposal", sub.RequestID, sub, func(tx *store.Tx) (string, error) {
+	return proposalKeys.Once(s.DB, caller, sub.RequestID, sub, func(tx *store.Tx) (string, error) {
 		if isModel {
 			preparation, err := release.Revise(tx, caller, p.OntologyID, sub.Revision, *modelled, p.CandidateHash)
 			if p.Preparation = &preparation; err != nil {
@@ -157,9 +160,9 @@ func (e examiner) examine(ctx context.Context, p proposal) (findings, Validation
 	}
 	found, err := formats[p.Type].examine(e, ctx, candidate)
 	if problem := catalog.NameProblem(found.name); problem != "" {
-		found.issues = append(found.issues, catalog.Issuef("candidate", "Its id or name %s.", problem))
+		found.issues = append(found.issues, catalog.NewIssue("candidate", "artifact/id_name", problem))
 	} else if taken[strings.ToLower(found.name)] {
-		found.issues = append(found.issues, catalog.Issuef("candidate", "The name %q is taken. Choose another, or pass that one's artifactId to dfc_artifact_context.", found.name))
+		found.issues = append(found.issues, catalog.NewIssue("candidate", "artifact/name_taken_choose", found.name))
 	}
 	if found.previews == nil || err != nil {
 		found.previews = []approval.Preview{}
@@ -171,9 +174,9 @@ func (e examiner) examine(ctx context.Context, p proposal) (findings, Validation
 	case len(found.issues) > 0:
 		return found, Validation{Status: release.CodeUnsatisfied, Issues: found.issues, NextAction: release.ReviseCandidate}, nil
 	case err != nil && (failure.Retryable || failure.Code == query.CodeTimeout || failure.Code == engine.CodeQueryMemory):
-		return found, Validation{Status: release.CodeIncomplete, Issues: []catalog.Issue{metric.IssueAt("candidate", err)}, NextAction: retryPlan}, nil
+		return found, Validation{Status: release.CodeIncomplete, Issues: []catalog.Issue{message.IssueAt("candidate", err)}, NextAction: retryPlan}, nil
 	case err != nil:
-		return found, Validation{Status: release.CodeUnsatisfied, Issues: []catalog.Issue{metric.IssueAt("candidate", err)}, NextAction: release.ReviseCandidate}, nil
+		return found, Validation{Status: release.CodeUnsatisfied, Issues: []catalog.Issue{message.IssueAt("candidate", err)}, NextAction: release.ReviseCandidate}, nil
 	case len(found.unproven) > 0:
 		return found, Validation{Status: release.CodeIncomplete, Issues: found.unproven, NextAction: requestAccess}, nil
 	}
@@ -185,9 +188,9 @@ func (v Validation) refusal() error {
 	case release.CodeUnsatisfied:
 		return release.Unsatisfied(v.Issues)
 	case release.CodeIncomplete:
-		err := engine.Errorf(v.Status, "The checks could not be finished: %s", v.Issues[0].Message).Next(v.NextAction).Remedy("Have someone who reads every row propose it.")
+		err := message.Error(v.Status, "artifact/checks_could_not", v.Issues[0].Message).Next(v.NextAction)
 		if err.Issues = v.Issues; v.NextAction == retryPlan {
-			return err.Retry().Remedy("Send the same request again later.")
+			return message.WithRemedy(err, "artifact/send_again_later").Retry()
 		}
 		return err
 	}
@@ -202,7 +205,7 @@ func (s *Service) proposal(caller engine.Caller, id string, scopes []engine.Scop
 	}
 	p, _, err := proposals.Load(s.DB, id)
 	if err == nil && p.GrantID != caller.GrantID {
-		err = engine.Errorf(CodeProposalNotFound, "This Grant has no proposal %.80q.", id).Remedy("Use a proposalId that dfc_artifact_submit returned on this connection.")
+		err = message.Error(CodeProposalNotFound, "artifact/grant_no_proposal", id)
 	}
 	if err != nil {
 		return p, nil, err
@@ -220,7 +223,7 @@ type Exact struct {
 func (s *Service) exactly(caller engine.Caller, exact Exact, scopes []engine.Scope) (proposal, *access.View, error) {
 	p, view, err := s.proposal(caller, exact.ProposalID, scopes)
 	if err == nil && p.CandidateHash != exact.CandidateHash {
-		err = engine.Errorf(CodeHashMismatch, "candidateHash is not this proposal's.").Remedy("Send the proposalId and candidateHash of one submission, unchanged.")
+		err = message.Error(CodeHashMismatch, "artifact/candidatehash_not_proposal")
 	}
 	return p, view, err
 }
@@ -229,7 +232,7 @@ func (s *Service) exactly(caller engine.Caller, exact Exact, scopes []engine.Sco
 func (s *Service) Preview(ctx context.Context, caller engine.Caller, exact Exact, filters []catalog.Filter) (Proposal, error) {
 	p, view, err := s.exactly(caller, exact, ReadScopes)
 	if err == nil && p.Type == Model && filters != nil {
-		err = engine.Errorf(engine.CodeInvalidArgument, "A model's preview takes no filters.").Remedy("Ask it with candidate_query.")
+		err = message.Error(engine.CodeInvalidArgument, "artifact/model_preview_takes")
 	}
 	if err != nil {
 		return Proposal{}, err

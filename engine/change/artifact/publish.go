@@ -10,9 +10,12 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/change/approval"
+	"github.com/otflash/flash/engine/job"
 	"github.com/otflash/flash/engine/meaning/release"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/store"
+	"github.com/otflash/flash/store/phrase"
 )
 
 const planKind = "artifact"
@@ -22,8 +25,8 @@ type change struct {
 	ProposalID string   `json:"proposalId"`
 	Next       artifact `json:"next"`
 	Sources    []source `json:"sources"`
-	// PolicyHash and ConfigHash are the permissions and the catalog that the candidate was checked under, at CheckedAt.
-	PolicyHash string    `json:"policyHash"`
+	// Stamp and ConfigHash are the permissions and the catalog that the candidate was checked under, at CheckedAt.
+	job.Stamp
 	ConfigHash string    `json:"configHash"`
 	CheckedAt  time.Time `json:"checkedAt"`
 }
@@ -60,7 +63,7 @@ type PlanRequest struct {
 func (s *Service) Plan(ctx context.Context, caller engine.Caller, req PlanRequest) (Status, error) {
 	p, view, err := s.exactly(caller, req.Exact, WriteScopes)
 	if err == nil && req.TargetVersion != nil && *req.TargetVersion != p.BaseVersion {
-		err = targetChanged("The proposal was made on version %s of its target, not on %s.", p.BaseVersion, *req.TargetVersion)
+		err = targetChanged("artifact/proposal_made_version", p.BaseVersion, *req.TargetVersion)
 	}
 	if err != nil {
 		return Status{}, err
@@ -72,7 +75,7 @@ func (s *Service) Plan(ctx context.Context, caller engine.Caller, req PlanReques
 }
 
 func (e examiner) draft(ctx context.Context, p proposal) (approval.Draft, error) {
-	c := change{ProposalID: p.ID, PolicyHash: e.view.PolicyHash, ConfigHash: e.view.Ontology.Analytics.ConfigHash, CheckedAt: e.Now().UTC(), Next: artifact{
+	c := change{ProposalID: p.ID, Stamp: job.StampOf(e.view), ConfigHash: e.view.Ontology.Analytics.ConfigHash, CheckedAt: e.Now().UTC(), Next: artifact{
 		ID: p.ArtifactID, OntologyID: p.OntologyID, Type: p.Type, Edition: Edition{Version: p.BaseVersion + 1, Hash: p.CandidateHash}, Candidate: p.Candidate,
 	}}
 	var base artifact
@@ -110,19 +113,19 @@ func linkPlan(tx *store.Tx, proposalID, planID string) error {
 	return errors.Join(err, proposals.Put(tx, proposalID, p))
 }
 
-func targetChanged(format string, args ...any) error {
-	return engine.Errorf(CodeTargetChanged, format, args...).Remedy("Read dfc_artifact_context again, and submit on what is there now.").Next(readContext)
+func targetChanged(id phrase.ID, args ...any) error {
+	return message.Error(CodeTargetChanged, id, args...).Next(readContext)
 }
 
 func rightsChanged() error {
-	return engine.Errorf(CodeRightsChanged, "Your permissions in the ontology have changed since this was checked.").Remedy("Read dfc_artifact_context again, and make a new proposal and plan.").Next(readContext)
+	return message.Error(engine.CodePermissionsChanged, "artifact/permissions_ontology_changed").Next(readContext)
 }
 
 // target returns the version that a change replaces, if that is still the current one.
 func (c change) target(tx *store.Tx) (artifact, error) {
 	base, _, err := artifacts.Get(tx, c.Next.key())
 	if err == nil && base.Version+1 != c.Next.Version {
-		err = targetChanged("%q is now at version %s, and this was drafted on version %s.", base.Name, base.Version, c.Next.Version-1)
+		err = targetChanged("artifact/now_version_drafted", base.Name, base.Version, c.Next.Version-1)
 	}
 	return base, err
 }
@@ -136,7 +139,7 @@ func (s *Service) authorize(caller engine.Caller, p approval.Plan, write bool) e
 	if err != nil || !write {
 		return err
 	}
-	if _, err := s.Access.Rights(caller, WriteScopes...); err != nil || p.Status == approval.Applied || view.PolicyHash == c.PolicyHash {
+	if _, err := s.Access.Rights(caller, WriteScopes...); err != nil || p.Status == approval.Applied || c.Stamp.Holds(view) {
 		return err
 	}
 	return rightsChanged()
@@ -156,7 +159,7 @@ func check(tx *store.Tx, p approval.Plan) error {
 	}
 	err = artifacts.Each(tx, shelf(c.Next.OntologyID, c.Next.Type), func(_ string, other artifact) error {
 		if other.ID != c.Next.ID && strings.EqualFold(other.Name, c.Next.Name) && !other.AppliedAt.Before(c.CheckedAt) {
-			return targetChanged("Something else was published as %q after this plan was made.", other.Name)
+			return targetChanged("artifact/something_else_published", other.Name)
 		}
 		return nil
 	})
@@ -170,7 +173,7 @@ func check(tx *store.Tx, p approval.Plan) error {
 	}
 	mode, err := approval.ModeOf(tx, c.Next.OntologyID)
 	if err == nil && p.Decision == nil && p.Mode == approval.PolicyAuto && mode != approval.PolicyAuto {
-		return engine.Errorf(approval.CodeWithdrawn, "The ontology's policy no longer approves plans by itself.").Remedy("Make a new plan with a new idempotency key, for a person to approve.")
+		return message.Error(approval.CodeWithdrawn, "artifact/ontology_policy_no")
 	}
 	return err
 }
@@ -179,8 +182,7 @@ func (s source) check(tx *store.Tx) error {
 	table, _, err := store.Tables.Get(tx, s.ID.Key())
 	now := engine.Map(table.Current.Columns, func(c store.Column) Column { return Column{c.Name, c.Type} })
 	if err == nil && (table.Name != s.Name || s.Whole && len(now) != len(s.Columns) || slices.ContainsFunc(s.Columns, func(c Column) bool { return !slices.Contains(now, c) })) {
-		return engine.Errorf(release.CodeSchemaChanged, "The table %q has changed its columns, or gone, since this plan was made.", s.Name).
-			Remedy("Read dfc_artifact_context again, and make a new proposal and plan.").Next(readContext)
+		return message.Error(release.CodeSchemaChanged, "artifact/table_changed_columns", s.Name).Next(readContext)
 	}
 	return err
 }
@@ -232,7 +234,7 @@ func (s *Service) revalidate(ctx context.Context, caller engine.Caller, ready ap
 		return err
 	}
 	p, view, err := s.proposal(caller, c.ProposalID, WriteScopes)
-	if err != nil || view.PolicyHash != c.PolicyHash { // the plan refuses that itself
+	if err != nil || !c.Stamp.Holds(view) { // the plan refuses that itself
 		return err
 	}
 	now := sourcesOf(view, findings{tables: engine.Map(c.Sources, func(s source) store.ID { return s.ID })})

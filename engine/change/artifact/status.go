@@ -4,6 +4,7 @@ import (
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/change/approval"
 	"github.com/otflash/flash/engine/meaning/release"
+	"github.com/otflash/flash/engine/message"
 )
 
 // A Status is where a proposal and its plan stand.
@@ -50,7 +51,7 @@ func (s *Service) Status(caller engine.Caller, req StatusRequest) (Status, error
 		return Status{}, err
 	}
 	if req == (StatusRequest{}) {
-		return Status{}, engine.Errorf(engine.CodeInvalidArgument, "Nothing is named.").Remedy("Send a proposalId or a planId.")
+		return Status{}, message.Error(engine.CodeInvalidArgument, "artifact/nothing_named")
 	}
 	if req.PlanID == "" {
 		p, view, err := s.proposal(caller, req.ProposalID, ReadScopes)

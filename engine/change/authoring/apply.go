@@ -9,6 +9,7 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/load/ingest"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/store"
 	"github.com/otflash/flash/store/catalog"
 )
@@ -85,7 +86,7 @@ func (s *Service) prepare(ctx context.Context, caller engine.Caller, req ApplyRe
 		return next, made, err
 	}
 	if d.reviewToken == "" || subtle.ConstantTimeCompare([]byte(d.reviewToken), []byte(req.ReviewToken)) == 0 {
-		return next, made, engine.Errorf(CodeReviewRequired, "That is not the review token of revision %d.", d.revision).Remedy("Preview the draft, have the user approve it, and send the token of that preview.")
+		return next, made, message.Error(CodeReviewRequired, "authoring/not_review_token", d.revision)
 	}
 	r, validation, err := s.validate(ctx, caller, d)
 	if err != nil {
@@ -95,7 +96,7 @@ func (s *Service) prepare(ctx context.Context, caller engine.Caller, req ApplyRe
 		return next, made, &catalog.Error{Issues: validation.Issues}
 	}
 	if removed := d.removals(); len(removed) > 0 && !req.ConfirmRemovals {
-		return next, made, engine.Errorf(CodeRemovals, "The draft removes %s.", engine.QuoteList(removed, ", ")).Remedy("If the user agrees to that, set confirmRemovals.")
+		return next, made, message.Error(CodeRemovals, "authoring/draft_removes", engine.QuoteList(removed, ", "))
 	}
 	next, rest := r.base.Catalog, r.rest()
 	for _, part := range sections {

@@ -4,20 +4,20 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"strings"
 	"time"
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/load/ingest"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/store/catalog"
 )
 
 // A draft is the caller's part of the catalog, as it would be. An update replaces its catalog and never edits it.
 type draft struct {
-	id, grantID string
-	revision    int
-	expires     time.Time
+	id       string
+	revision int
+	expires  time.Time
 	// reviewToken is set by a preview, for that revision alone.
 	reviewToken string
 
@@ -61,9 +61,9 @@ func (s *Service) Create(ctx context.Context, caller engine.Caller, req CreateRe
 		return Draft{}, err
 	}
 	if len(req.Goals) > MaxGoalsBytes {
-		return Draft{}, engine.Errorf(engine.CodeInvalidArgument, "The goals are longer than %d bytes.", MaxGoalsBytes).Remedy("Say them in a few sentences.")
+		return Draft{}, message.Error(engine.CodeInvalidArgument, "authoring/goals_longer_than", MaxGoalsBytes)
 	}
-	d := draft{id: engine.NewID("draft"), grantID: caller.GrantID, revision: 1, sample: req.Sample, baseHash: r.base.Hash, before: r.own(), catalog: r.own()}
+	d := draft{id: engine.NewID("draft"), revision: 1, sample: req.Sample, baseHash: r.base.Hash, before: r.own(), catalog: r.own()}
 	if d.fingerprint, err = s.locate(r, req.Sample); err != nil {
 		return Draft{}, err
 	}
@@ -81,11 +81,11 @@ func (s *Service) Create(ctx context.Context, caller engine.Caller, req CreateRe
 
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	maps.DeleteFunc(s.drafts, func(_ string, other *draft) bool { return !s.Now().Before(other.expires) })
-	if len(s.drafts) >= MaxDrafts {
-		return Draft{}, engine.Errorf(CodeDraftLimit, "There are %d drafts already.", MaxDrafts).Remedy("Discard one with catalog_draft_discard, or wait: each lasts an hour.")
+	expires, added := s.drafts.Add(caller.GrantID, d.id, &d)
+	if !added {
+		return Draft{}, message.Error(CodeDraftLimit, "authoring/drafts_already", MaxDrafts)
 	}
-	d.expires, s.drafts[d.id] = s.Now().Add(DraftLifetime), &d
+	d.expires = expires
 	shown := s.show(d)
 	shown.GenerationPrompt = prompt(d.sourceID, req.Goals, profile)
 	return shown, nil
@@ -101,14 +101,14 @@ func addBaseline(c *catalog.Catalog, req CreateRequest, reader catalog.Reader) (
 	}
 	ontology = cmp.Or(ontology, catalog.DefaultOntology)
 	if problem := cmp.Or(catalog.NameProblem(id), catalog.NameProblem(id+"_overview"), catalog.NameProblem(ontology)); problem != "" {
-		return "", engine.Errorf(engine.CodeInvalidArgument, "sourceId or ontology %s.", problem).Remedy("Choose another.")
+		return "", message.Error(engine.CodeInvalidArgument, "authoring/sourceid_ontology", problem)
 	}
 	if c.Ontology(ontology) == nil {
 		c.Ontologies.Ontologies = append(c.Ontologies.Ontologies, catalog.Ontology{ID: ontology})
 	}
 	switch ontology = c.Ontology(ontology).ID; {
 	case existing != nil && !req.Replace:
-		return "", engine.Errorf(CodeSourceExists, "The source %q exists.", id).Remedy("Choose another sourceId, or set replace to edit this one with the sample as its file.")
+		return "", message.Error(CodeSourceExists, "authoring/source_exists", id)
 	case existing != nil:
 		if existing.Reader = reader; !strings.EqualFold(existing.OntologyName(), ontology) {
 			existing.Ontology = ontology
@@ -146,9 +146,9 @@ func (s *Service) change(caller engine.Caller, id string, edit func(*draft) erro
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	d := s.drafts[id]
-	if d == nil || d.grantID != caller.GrantID || !s.Now().Before(d.expires) {
-		return draft{}, engine.Errorf(CodeDraftNotFound, "There is no such draft: it expired, was applied or discarded, or ended with the process that held it.").Remedy("Make another with catalog_draft_create.")
+	d, found := s.drafts.Get(caller.GrantID, id)
+	if !found {
+		return draft{}, message.Error(CodeDraftNotFound, "authoring/no_such_draft")
 	}
 	edited := *d
 	if err := edit(&edited); err != nil {
@@ -177,7 +177,7 @@ type Discarded struct {
 // Discard forgets a draft.
 func (s *Service) Discard(caller engine.Caller, id string) (Discarded, error) {
 	_, err := s.change(caller, id, func(*draft) error {
-		delete(s.drafts, id)
+		s.drafts.Remove(id)
 		return nil
 	})
 	return Discarded{DraftID: id, Discarded: err == nil}, err

@@ -45,7 +45,7 @@ func TestADraftLastsAnHour(t *testing.T) {
 		t.Fatalf("got %v", err)
 	}
 	_, err = s.Create(t.Context(), caller, CreateRequest{Sample: Sample{Path: "data/a.csv"}})
-	if err != nil || len(s.drafts) != 1 {
-		t.Fatalf("%d drafts are held, %v", len(s.drafts), err)
+	if err != nil || len(s.drafts.List(caller.GrantID)) != 1 {
+		t.Fatalf("%d drafts are held, %v", len(s.drafts.List(caller.GrantID)), err)
 	}
 }

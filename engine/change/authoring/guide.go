@@ -8,6 +8,7 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/load/ingest"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/store/catalog"
 )
 
@@ -37,7 +38,7 @@ func (s *Service) Begin(ctx context.Context, caller engine.Caller, req BeginRequ
 		}
 	}
 	if len(chosen.Fields) == 0 {
-		return Draft{}, engine.Errorf(engine.CodeInvalidArgument, "No field is chosen.").Remedy("Choose at least one.")
+		return Draft{}, message.Error(engine.CodeInvalidArgument, "authoring/no_field_chosen")
 	}
 	created, err := s.Create(ctx, caller, req.CreateRequest)
 	if err != nil {
@@ -87,10 +88,8 @@ func (s *Service) Guides(caller engine.Caller) (guides []Guide, err error) {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for _, d := range s.drafts {
-		if d.grantID == caller.GrantID && s.Now().Before(d.expires) {
-			guides = append(guides, s.guide(*d))
-		}
+	for _, d := range s.drafts.List(caller.GrantID) {
+		guides = append(guides, s.guide(*d))
 	}
 	slices.SortFunc(guides, func(a, b Guide) int { return strings.Compare(a.SourceID+a.DraftID, b.SourceID+b.DraftID) })
 	return guides, nil

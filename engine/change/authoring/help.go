@@ -7,6 +7,7 @@ import (
 	"github.com/goccy/go-yaml"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 )
 
 //go:embed help.yaml
@@ -55,5 +56,5 @@ func (s *Service) Help(caller engine.Caller, topic string) (Dictionary, error) {
 		}
 	}
 	topics := engine.Map(all, func(d Dictionary) string { return d.Topic })
-	return Dictionary{}, engine.Errorf(engine.CodeInvalidArgument, "There is no topic %.40q.", topic).Remedy("Ask for one of %s.", strings.Join(topics, ", "))
+	return Dictionary{}, message.Error(engine.CodeInvalidArgument, "authoring/no_topic", topic, strings.Join(topics, ", "))
 }

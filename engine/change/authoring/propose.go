@@ -9,11 +9,12 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/store/catalog"
 )
 
 // CodeProposalUnusable reports a model's reply that is no change to the draft's analytics.
-const CodeProposalUnusable engine.Code = "DRAFT_PROPOSAL_UNUSABLE"
+var CodeProposalUnusable = engine.Invalid.Code("DRAFT_PROPOSAL_UNUSABLE")
 
 // proposable are the kinds of object that a model is told of and may set.
 var proposable = []string{"processors", "metrics", "dashboards"}
@@ -51,11 +52,11 @@ func (s *Service) Propose(ctx context.Context, caller engine.Caller, id, goals, 
 		return Draft{}, err
 	}
 	if len(goals) > MaxGoalsBytes {
-		return Draft{}, engine.Errorf(engine.CodeInvalidArgument, "The goals are longer than %d bytes.", MaxGoalsBytes).Remedy("Say them in a few sentences.")
+		return Draft{}, message.Error(engine.CodeInvalidArgument, "authoring/goals_longer_than", MaxGoalsBytes)
 	}
 	request := guide.Request(goals)
 	if consent != engine.SHA256([]byte(request)) {
-		return Draft{}, engine.Errorf(CodeReviewRequired, "Nothing was sent, since you have not agreed to this exact text.").Remedy("Read it, and agree to it.")
+		return Draft{}, message.Error(CodeReviewRequired, "authoring/nothing_sent_since")
 	}
 	if err := s.Audit.Record(caller.Audit(s.Now(), "catalog.propose", guide.SamplePath+" "+consent)); err != nil {
 		return Draft{}, err
@@ -79,8 +80,7 @@ func operationsIn(reply string) ([]Operation, error) {
 	start, end := strings.Index(reply, "{"), strings.LastIndex(reply, "}")
 	if start < 0 || end < start || json.Unmarshal([]byte(reply[start:end+1]), &proposal) != nil || len(proposal.Operations) == 0 ||
 		slices.ContainsFunc(proposal.Operations, func(op Operation) bool { return op.Op != "set" || !slices.Contains(proposable, op.Kind) }) {
-		return nil, engine.Errorf(CodeProposalUnusable, "The model did not reply with processors, metrics or dashboards, so the draft is as it was.").
-			Remedy("Try again, perhaps with plainer goals.")
+		return nil, message.Error(CodeProposalUnusable, "authoring/model_did_not")
 	}
 	return proposal.Operations, nil
 }

@@ -7,6 +7,7 @@ import (
 	udiff "github.com/aymanbagabas/go-udiff"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/store/catalog"
 )
 
@@ -39,10 +40,10 @@ func (s *Service) current(caller engine.Caller, d draft) (reach, error) {
 		return r, err
 	}
 	if r.base.Hash != d.baseHash {
-		return r, engine.Errorf(engine.CodeCatalogChanged, "The catalog has changed since this draft was made.").Remedy("Make a new draft, and bring your changes over.")
+		return r, message.Error(engine.CodeCatalogChanged, "authoring/catalog_changed_since")
 	}
 	if now, err := s.locate(r, d.sample); err != nil || now != d.fingerprint {
-		return r, engine.Errorf(CodeSampleChanged, "%s has changed since this draft was made.", d.sample.Path).Remedy("Make a new draft from it.")
+		return r, message.Error(CodeSampleChanged, "authoring/changed_since_draft", d.sample.Path)
 	}
 	return r, d.checkBounds(r)
 }
@@ -86,7 +87,7 @@ func (s *Service) Preview(ctx context.Context, caller engine.Caller, id string) 
 	}
 	reviewed, err := s.change(caller, id, func(now *draft) error {
 		if now.revision != d.revision {
-			return engine.Errorf(CodeStaleRevision, "The draft was updated during the preview.").Retry().Remedy("Preview it again.")
+			return message.Error(CodeStaleRevision, "authoring/draft_updated_during").Retry()
 		}
 		if now.reviewToken == "" {
 			now.reviewToken = engine.NewID("review")

@@ -14,6 +14,7 @@ import (
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/load/ingest"
 	"github.com/otflash/flash/engine/load/source"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/store"
 	"github.com/otflash/flash/store/catalog"
 )
@@ -44,8 +45,7 @@ func (sample Sample) hasKind() bool {
 
 // locate checks that a sample is a file inside data/, wherever its links lead, and of no ontology outside the Grant.
 func (s *Service) locate(r reach, sample Sample) (fingerprint, error) {
-	missing := engine.Errorf(CodeSampleNotFound, "%.200q is not a file inside the workspace's data folder.", sample.Path).
-		Remedy("Give a path such as data/sales.csv; catalog_sample_profile without samplePath lists them.")
+	missing := message.Error(CodeSampleNotFound, "authoring/not_file_inside", sample.Path)
 	if !fs.ValidPath(sample.Path) || !strings.HasPrefix(sample.Path, store.DataDir+"/") {
 		return fingerprint{}, missing
 	}
@@ -63,7 +63,7 @@ func (s *Service) locate(r reach, sample Sample) (fingerprint, error) {
 		return fingerprint{}, missing
 	}
 	if !sample.hasKind() {
-		return fingerprint{}, engine.Errorf(ingest.CodeUnsupported, "%s is not a kind of file that can be sampled here.", sample.Path).Remedy("Use a CSV or Parquet file; the Studio also takes JSON and archives.")
+		return fingerprint{}, message.Error(ingest.CodeUnsupported, "authoring/not_kind_file", sample.Path)
 	}
 	return fingerprint{target: target, size: info.Size(), modified: info.ModTime().UnixNano()}, nil
 }
@@ -112,7 +112,7 @@ func (s *Service) Profile(ctx context.Context, caller engine.Caller, sample Samp
 		return ingest.Profile{}, err
 	}
 	if limit = cmp.Or(limit, ingest.DefaultSampleRows); limit < 1 || limit > ingest.MaxSampleRows {
-		return ingest.Profile{}, engine.Errorf(engine.CodeInvalidArgument, "A sample has from 1 to %d rows.", ingest.MaxSampleRows).Remedy("Lower limit.")
+		return ingest.Profile{}, message.Error(engine.CodeInvalidArgument, "authoring/sample_from_rows", ingest.MaxSampleRows)
 	}
 	if _, err := s.locate(r, sample); err != nil {
 		return ingest.Profile{}, err

@@ -2,7 +2,6 @@ package authoring
 
 import (
 	"bytes"
-	"errors"
 	"slices"
 	"strings"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/goccy/go-yaml"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/store/catalog"
 )
 
@@ -55,7 +55,7 @@ func sectionNamed(name string) (section, error) {
 			return s, nil
 		}
 	}
-	return nil, engine.Errorf(engine.CodeInvalidArgument, "%.40q is no part of the catalog.", name).Remedy("The files are ontologies, pipelines (which lists sources), processors, metrics and dashboards.")
+	return nil, message.Error(engine.CodeInvalidArgument, "authoring/no_part_catalog", name)
 }
 
 // decode reads JSON, or YAML that is given as a JSON string.
@@ -64,7 +64,7 @@ func decode(content jsontext.Value, into any) error {
 	if content.Kind() == '"' && json.Unmarshal(content, &text) == nil {
 		source, issues := catalog.AsText("", []byte(text))
 		if len(issues) > 0 {
-			return errors.New(issues[0].Message)
+			return &engine.Error{Code: engine.CodeInvalidArgument, Phrase: issues[0].Message}
 		}
 		return yaml.UnmarshalWithOptions(source, into, yaml.Strict())
 	}

@@ -10,7 +10,9 @@ import (
 	"time"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/job"
 	"github.com/otflash/flash/engine/load/ingest"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/trust"
 	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/store"
@@ -26,17 +28,17 @@ const (
 )
 
 // The ways in which authoring is refused.
-const (
-	CodeSampleNotFound engine.Code = "SAMPLE_NOT_FOUND"
-	CodeSampleChanged  engine.Code = "SAMPLE_CHANGED"
-	CodeSourceExists   engine.Code = "SOURCE_EXISTS"
-	CodeDraftNotFound  engine.Code = "DRAFT_NOT_FOUND"
-	CodeDraftLimit     engine.Code = "DRAFT_LIMIT_REACHED"
-	CodeStaleRevision  engine.Code = "DRAFT_REVISION_STALE"
-	CodeReaderBound    engine.Code = "DRAFT_READER_BOUND"
-	CodeOutsideGrant   engine.Code = "DRAFT_OUTSIDE_GRANT"
-	CodeReviewRequired engine.Code = "DRAFT_REVIEW_REQUIRED"
-	CodeRemovals       engine.Code = "DRAFT_REMOVALS_UNCONFIRMED"
+var (
+	CodeSampleNotFound = engine.NotFound.Code("SAMPLE_NOT_FOUND")
+	CodeSampleChanged  = engine.Invalid.Code("SAMPLE_CHANGED")
+	CodeSourceExists   = engine.Invalid.Code("SOURCE_EXISTS")
+	CodeDraftNotFound  = engine.NotFound.Code("DRAFT_NOT_FOUND")
+	CodeDraftLimit     = engine.Invalid.Code("DRAFT_LIMIT_REACHED")
+	CodeStaleRevision  = engine.Invalid.Code("DRAFT_REVISION_STALE")
+	CodeReaderBound    = engine.Invalid.Code("DRAFT_READER_BOUND")
+	CodeOutsideGrant   = engine.Invalid.Code("DRAFT_OUTSIDE_GRANT")
+	CodeReviewRequired = engine.Invalid.Code("DRAFT_REVIEW_REQUIRED")
+	CodeRemovals       = engine.Invalid.Code("DRAFT_REMOVALS_UNCONFIRMED")
 )
 
 // A Service keeps the drafts of one process.
@@ -46,13 +48,15 @@ type Service struct {
 	// creating runs write, making the workspace first if there is none.
 	creating func(write func() error) error
 
+	// mu guards the content of every draft.
 	mu     sync.Mutex
-	drafts map[string]*draft
+	drafts *job.Table[*draft]
 }
 
 // NewService returns a Service.
 func NewService(core trust.Core, tables *ingest.Service, creating func(write func() error) error) *Service {
-	return &Service{Core: core, ingest: tables, creating: creating, drafts: map[string]*draft{}}
+	drafts := job.NewTable(core.Now, job.TableLimits[*draft]{Lifetime: DraftLifetime, Total: MaxDrafts})
+	return &Service{Core: core, ingest: tables, creating: creating, drafts: drafts}
 }
 
 // A reach is the part of the catalog that a caller may see and change.
@@ -65,7 +69,7 @@ type reach struct {
 
 func (s *Service) rights(caller engine.Caller) (access.Rights, error) {
 	if !caller.Authoring {
-		return access.Rights{}, engine.Errorf(engine.CodeInsufficientScope, "Catalog authoring is off here.").Remedy("Start Flash with --enable-authoring.")
+		return access.Rights{}, message.Error(engine.CodeInsufficientScope, "authoring/catalog_authoring_off")
 	}
 	return s.Access.Rights(caller, engine.ScopeCatalogWrite)
 }
@@ -118,7 +122,7 @@ func (s *Service) Run(ctx context.Context, caller engine.Caller, sourceID string
 		sources = []catalog.Source{*source}
 	} else if sourceID != "" {
 		known := engine.Map(sources, func(s catalog.Source) string { return s.ID })
-		return RunReport{}, engine.Errorf(ingest.CodeNoSource, "There is no source %.80q.%s", sourceID, engine.Suggest(sourceID, known)).Remedy("Apply the draft that declares it first.")
+		return RunReport{}, message.Error(ingest.CodeNoSource, "authoring/no_source", sourceID, message.Suggest(sourceID, known))
 	}
 	done := RunReport{Tables: []ingest.TableReport{}}
 	var failure error

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/rows/sql"
 	"github.com/otflash/flash/store/catalog"
 )
@@ -28,10 +29,10 @@ func (s *Service) AddMetric(caller engine.Caller, id string, revision int, sketc
 		ID: sketch.Name + "_rollup", Source: d.sourceID, GroupBy: append([]string{}, sketch.GroupBy...), States: map[string]catalog.State{sketch.Name: sketch.State},
 	}
 	if problem := cmp.Or(catalog.NameProblem(sketch.Name), catalog.NameProblem(processor.ID)); problem != "" {
-		return Draft{}, engine.Errorf(engine.CodeInvalidArgument, "The metric's name %s.", problem).Remedy("Choose another.")
+		return Draft{}, message.Error(engine.CodeInvalidArgument, "authoring/metric_name", problem)
 	}
 	if d.catalog.Metric(sketch.Name) != nil || d.catalog.Processor(processor.ID) != nil {
-		return Draft{}, engine.Errorf(engine.CodeInvalidArgument, "The name %q is taken.", sketch.Name).Remedy("Choose another, or remove that metric first.")
+		return Draft{}, message.Error(engine.CodeInvalidArgument, "authoring/name_taken", sketch.Name)
 	}
 	if sketch.TimeColumn != "" {
 		processor.Time = &catalog.Time{Column: sketch.TimeColumn}

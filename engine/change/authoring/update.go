@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/store/catalog"
 )
 
@@ -37,13 +38,13 @@ func (s *Service) Update(caller engine.Caller, req UpdateRequest) (Draft, error)
 	}
 	d, err := s.change(caller, req.DraftID, func(d *draft) error {
 		if req.ExpectedRevision != d.revision {
-			return engine.Errorf(CodeStaleRevision, "The draft is at revision %d, not %d.", d.revision, req.ExpectedRevision).Remedy("Read it with catalog_draft_preview, and make your change on that.")
+			return message.Error(CodeStaleRevision, "authoring/draft_revision_not", d.revision, req.ExpectedRevision)
 		}
 		if err := req.edit(&d.catalog); err != nil {
 			return err
 		}
 		if size, err := json.Marshal(d.catalog); err != nil || len(size) > MaxDraftBytes {
-			return engine.Errorf(engine.CodeInvalidArgument, "The draft would be larger than 1 MiB.").Because(err).Remedy("Declare less in one draft.")
+			return message.Error(engine.CodeInvalidArgument, "authoring/draft_would_larger").Because(err)
 		}
 		d.revision, d.reviewToken = d.revision+1, ""
 		return d.checkBounds(r)
@@ -53,7 +54,7 @@ func (s *Service) Update(caller engine.Caller, req UpdateRequest) (Draft, error)
 
 func (req UpdateRequest) edit(c *catalog.Catalog) error {
 	if (len(req.Sections) == 0) == (len(req.Operations) == 0) {
-		return engine.Errorf(engine.CodeInvalidArgument, "An update has either sections or operations.").Remedy("Send one of them.")
+		return message.Error(engine.CodeInvalidArgument, "authoring/update_either_sections")
 	}
 	for _, name := range slices.Sorted(maps.Keys(req.Sections)) {
 		part, err := sectionNamed(name)
@@ -70,7 +71,7 @@ func (req UpdateRequest) edit(c *catalog.Catalog) error {
 		case err != nil:
 			return err
 		case op.Op == "remove" && !part.remove(c, op.ID):
-			return engine.Errorf(engine.CodeInvalidArgument, "The draft has no %.80q among its %s.%s", op.ID, op.Kind, engine.Suggest(op.ID, part.ids(c))).Remedy("Give the id of what to remove.")
+			return message.Error(engine.CodeInvalidArgument, "authoring/draft_no_among", op.ID, op.Kind, message.Suggest(op.ID, part.ids(c)))
 		case op.Op != "remove":
 			if err := part.set(c, op.ID, op.Value); err != nil {
 				return misshapen(op.Kind, err)
@@ -87,17 +88,17 @@ func misshapen(name string, err error) error {
 	} else if ok {
 		cause = strings.TrimSpace(string(mismatch.JSONPointer) + " has the wrong type")
 	}
-	return engine.Errorf(engine.CodeInvalidArgument, "In %s, %.300s.", name, cause).Remedy("catalog_help gives the keys of each kind of object, with examples.")
+	return message.Error(engine.CodeInvalidArgument, "authoring/unnamed", name, cause)
 }
 
 // checkBounds refuses a draft that would read any file but its sample and what was read before, or that reaches outside the Grant.
 func (d *draft) checkBounds(r reach) error {
 	bound := func(what, id string) error {
-		return engine.Errorf(CodeReaderBound, "A draft cannot add or alter the files of %s %q.", what, id).Remedy("Leave those as they are. For another file, make another draft.")
+		return message.Error(CodeReaderBound, "authoring/draft_cannot_add", what, id)
 	}
 	rest := r.rest()
 	outside := func(id string) error {
-		return engine.Errorf(CodeOutsideGrant, "The id %q cannot be used under this Grant.", id).Remedy("Choose another id.")
+		return message.Error(CodeOutsideGrant, "authoring/id_cannot_used", id)
 	}
 	for _, source := range d.catalog.Pipelines.Sources {
 		before := d.before.Source(source.ID)

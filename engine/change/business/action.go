@@ -6,6 +6,7 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/change/approval"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/store"
 )
 
@@ -69,7 +70,7 @@ type PlanRef struct {
 func (s *Service) Status(caller engine.Caller, ref PlanRef) (Action, error) {
 	action, err := actionOf(s.plans.Status(caller, ref.PlanID, PlanKind))
 	if err == nil && ref.SystemID != "" && !strings.EqualFold(ref.SystemID, action.SystemID) {
-		return Action{}, engine.Errorf(approval.CodeNotFound, "This plan belongs to %s, not to %.80q.", action.SystemID, ref.SystemID).Remedy("Leave out systemId.")
+		return Action{}, message.Error(approval.CodeNotFound, "business/plan_belongs_not", action.SystemID, ref.SystemID)
 	}
 	return action, err
 }
@@ -166,16 +167,13 @@ func (s *Service) apply(tx *store.Tx, _ engine.Caller, p approval.Plan) (any, er
 }
 
 func staleRelease() error {
-	return engine.Errorf(CodeStaleRelease, "The release id or one of its hashes is not the system's current one.").
-		Remedy("Read dfb_system_describe again, and make a new plan with a new planIdempotencyKey.")
+	return message.Error(CodeStaleRelease, "business/release_id_one")
 }
 
 func staleVersion(id string, expected int) error {
-	return engine.Errorf(CodeStaleVersion, "%s is not at version %d.", id, expected).
-		Remedy("Read it again with dfb_record and, if the action still fits, make a new plan with a new planIdempotencyKey.")
+	return message.Error(CodeStaleVersion, "business/not_version", id, expected)
 }
 
 func roleRequired(system, command string, roles []string) error {
-	return engine.Errorf(CodeRoleRequired, "%s needs the role %s.", command, strings.Join(roles, " or ")).
-		Remedy("An admin gives it with `flash allow USER --system %s --role %s`.", system, roles[0])
+	return message.Error(CodeRoleRequired, "business/needs_role", command, strings.Join(roles, " or "), system, roles[0])
 }

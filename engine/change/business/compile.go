@@ -9,8 +9,10 @@ import (
 	"sync"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/rows/sql"
 	"github.com/otflash/flash/store/catalog"
+	"github.com/otflash/flash/store/phrase"
 )
 
 // MaxFileBytes bounds a system's file.
@@ -52,24 +54,24 @@ func compile(file File) (Definition, error) {
 			issues[i].Line = catalog.LineOf(text, issues[i].Path)
 		}
 	}
-	refusal := engine.Errorf(CodeInvalid, "%v", &catalog.Error{Issues: issues}).Remedy("Correct the file and publish it again; nothing was changed.")
+	refusal := message.Error(CodeInvalid, "business/unnamed", &catalog.Error{Issues: issues})
 	refusal.Issues = issues
 	return Definition{}, refusal
 }
 
-func (c *compiler) fail(path, format string, args ...any) {
-	c.issues = append(c.issues, catalog.Issuef(path, format, args...))
+func (c *compiler) fail(path string, id phrase.ID, args ...any) {
+	c.issues = append(c.issues, catalog.NewIssue(path, id, args...))
 }
 
 func (c *compiler) system() {
 	if c.Version != 1 {
-		c.fail("version", "version must be 1")
+		c.fail("version", "business/version_must")
 	}
 	if !idForm.MatchString(c.ID) {
-		c.fail("id", "the id %.80q must be up to 64 lower-case letters, digits, _ and -, starting with a letter", c.ID)
+		c.fail("id", "business/id_must_up", c.ID)
 	}
 	if strings.TrimSpace(c.Name) == "" {
-		c.fail("name", "the system needs a name")
+		c.fail("name", "business/system_needs_name")
 	}
 	c.declare("roles[%d]", "role", c.Roles)
 	c.declare("objects[%d].key", "object", c.objectKeys())
@@ -103,14 +105,14 @@ func (c *compiler) system() {
 // declare checks a list of new names. path has a %d for a name's place.
 func (c *compiler) declare(path, kind string, names []string) {
 	if len(names) == 0 {
-		c.fail(fmt.Sprintf(path, 0), "at least one %s is needed", kind)
+		c.fail(fmt.Sprintf(path, 0), "business/least_one_needed", kind)
 	}
 	taken := map[string]bool{}
 	for i, name := range names {
 		if !nameForm().MatchString(name) {
-			c.fail(fmt.Sprintf(path, i), "the %s name %.80q must be up to 64 letters, digits, _ and -, starting with a letter; an ASCII comma parts the names of a list", kind, name)
+			c.fail(fmt.Sprintf(path, i), "business/name_must_up", kind, name)
 		} else if taken[strings.ToLower(name)] {
-			c.fail(fmt.Sprintf(path, i), "the %s %q is declared twice", kind, name)
+			c.fail(fmt.Sprintf(path, i), "business/declared_twice", kind, name)
 		}
 		taken[strings.ToLower(name)] = true
 	}
@@ -123,16 +125,16 @@ func (c *compiler) among(path, kind string, declared []string, names ...string) 
 			return
 		}
 		if !slices.Contains(declared, name) {
-			c.fail(path, "there is no %s %.80q.%s", kind, name, engine.Suggest(name, declared))
+			c.fail(path, "business/no", kind, name, message.Suggest(name, declared))
 		} else if slices.Contains(names[:i], name) {
-			c.fail(path, "the %s %q is named twice", kind, name)
+			c.fail(path, "business/named_twice", kind, name)
 		}
 	}
 }
 
 func (c *compiler) roles(path string, roles []string) {
 	if c.among(path, "role", c.Roles, roles...); len(roles) == 0 {
-		c.fail(path, "roles must name at least one of %s", engine.QuoteList(c.Roles, ", "))
+		c.fail(path, "business/roles_must_name", engine.QuoteList(c.Roles, ", "))
 	}
 }
 
@@ -145,13 +147,13 @@ func (c *compiler) field(path string, field *Field) {
 	typ, err := sql.ParseType(field.Type)
 	switch {
 	case strings.EqualFold(field.Name, stateColumn):
-		c.fail(path, "a field cannot be named state, which every record has already")
+		c.fail(path, "business/field_cannot_named")
 	case err != nil:
-		c.fail(path, `%.80q is not a type; use VARCHAR, BOOLEAN, INT, BIGINT, DATE, DATETIME or, in quotes, "DECIMAL(18,2)"`, field.Type)
+		c.fail(path, "business/not_type_use", field.Type)
 	case familyOf(typ) == "":
-		c.fail(path, `%s is not exact; use a type such as "DECIMAL(18,2)" or BIGINT`, typ)
+		c.fail(path, "business/not_exact_use", typ)
 	case typ.Kind == sql.Varchar && strings.Contains(field.Type, "("):
-		c.fail(path, "write VARCHAR without a length, and bound it with a condition such as CHAR_LENGTH(%s) <= 20", field.Name)
+		c.fail(path, "business/write_varchar_without", field.Name)
 	default:
 		field.Type = typ.String()
 	}
@@ -160,7 +162,7 @@ func (c *compiler) field(path string, field *Field) {
 func (c *compiler) command(path string, command *Command) {
 	c.roles(path+".roles", command.Roles)
 	if command.Risk = strings.ToUpper(command.Risk); !slices.Contains(riskClasses, command.Risk) {
-		c.fail(path+".risk", "risk must be one of %s", strings.Join(riskClasses, ", "))
+		c.fail(path+".risk", "business/risk_must_one", strings.Join(riskClasses, ", "))
 	}
 	object, found := c.objectOf(path, command.Object)
 	if !found {
@@ -169,13 +171,13 @@ func (c *compiler) command(path string, command *Command) {
 	written := slices.Concat(command.Payload, command.Optional, slices.Sorted(maps.Keys(command.Set)))
 	switch {
 	case (command.Creates == "") == (len(command.From) == 0) || command.Creates != "" && command.To != "":
-		c.fail(path, "a command has either creates, or from and optionally to")
+		c.fail(path, "business/command_either_creates")
 	case command.Creates != "":
 		c.among(path+".creates", "state", object.States, command.Creates)
 	case command.To != "":
 		c.among(path+".to", "state", object.States, command.To)
 	case len(written) == 0:
-		c.fail(path, "the command changes nothing; give it to, payload, optional or set")
+		c.fail(path, "business/command_changes_nothing")
 	}
 	c.among(path+".from", "state", object.States, command.From...)
 	c.among(path+".payload", "field", object.fieldNames(), written...)
@@ -197,8 +199,8 @@ func (c *compiler) command(path string, command *Command) {
 func (c *compiler) expression(path string, object Object, command Command, text Expression, want sql.Type) Expression {
 	canonical, err := checkExpression(text, operands{object: object, hasBefore: command.Creates == ""}, want)
 	if err != nil {
-		refusal := engine.Candid(err)
-		c.fail(path, "in the expression %.80q: %s %s", text, refusal.Message, refusal.Remediation)
+		refusal := message.Candid(err)
+		c.fail(path, "business/expression", text, refusal.Message, refusal.Remediation)
 	}
 	return canonical
 }

@@ -13,7 +13,9 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/change/approval"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/store"
+	"github.com/otflash/flash/store/phrase"
 )
 
 // A PlanRequest asks to plan one command under one release.
@@ -50,7 +52,7 @@ func readPayload(given map[string]jsontext.Value) (Fields, error) {
 		var value any = string(raw)
 		if raw.Kind() != '0' {
 			if value = nil; raw.Kind() == '{' || raw.Kind() == '[' || json.Unmarshal(raw, &value) != nil {
-				return nil, invalidPayload("payload.%.80s must be a string, a number, a boolean or null.", name)
+				return nil, invalidPayload("business/payload_must_string", name)
 			}
 		}
 		payload[name] = value
@@ -58,8 +60,8 @@ func readPayload(given map[string]jsontext.Value) (Fields, error) {
 	return payload, nil
 }
 
-func invalidPayload(format string, args ...any) error {
-	return engine.Errorf(engine.CodeInvalidArgument, format, args...).Remedy("Follow the command's payloadSchema in dfb_system_describe.")
+func invalidPayload(id phrase.ID, args ...any) error {
+	return message.Error(engine.CodeInvalidArgument, id, args...)
 }
 
 func (s *Service) draft(ctx context.Context, caller engine.Caller, req PlanRequest, payload Fields) (draft approval.Draft, err error) {
@@ -106,8 +108,7 @@ func (d desk) command(name string) (Command, error) {
 	visible := filter(d.Definition.Commands, d.seesCommand)
 	command, found := find(visible, func(c Command) bool { return c.Type == name })
 	if !found {
-		return command, engine.Errorf(CodeCommandNotFound, "There is no command %.80q.%s", name, engine.Suggest(name, commandTypes(visible))).
-			Remedy("Use a command's type from dfb_system_describe.")
+		return command, message.Error(CodeCommandNotFound, "business/no_command", name, message.Suggest(name, commandTypes(visible)))
 	}
 	if !overlap(d.roles, command.Roles) {
 		return command, roleRequired(d.Definition.ID, name, command.Roles)
@@ -119,23 +120,22 @@ func (d desk) command(name string) (Command, error) {
 func (d desk) target(tx *store.Tx, command Command, req PlanRequest) (*Record, error) {
 	switch {
 	case command.Creates != "" && (req.RecordID != "" || req.Version != 0):
-		return nil, engine.Errorf(engine.CodeInvalidArgument, "%s creates a record, so it has no target.", command.Type).Remedy("Leave out recordId and expectedRecordVersion.")
+		return nil, message.Error(engine.CodeInvalidArgument, "business/creates_record_no", command.Type)
 	case command.Creates != "":
 		return nil, nil
 	case req.RecordID == "" || req.Version == 0:
-		return nil, engine.Errorf(engine.CodeInvalidArgument, "%s needs recordId and expectedRecordVersion.", command.Type).Remedy("Read them with dfb_query or dfb_record.")
+		return nil, message.Error(engine.CodeInvalidArgument, "business/needs_recordid_expectedrecordversion", command.Type)
 	}
 	record, err := d.record(tx, req.RecordID)
 	switch {
 	case err != nil:
 		return nil, err
 	case record.Object != command.Object:
-		return nil, engine.Errorf(engine.CodeInvalidArgument, "%s works on %s records, and %s is not one.", command.Type, command.Object, record.ID).Remedy("dfb_record lists a record's commands.")
+		return nil, message.Error(engine.CodeInvalidArgument, "business/works_records_not", command.Type, command.Object, record.ID)
 	case record.Version != req.Version:
 		return nil, staleVersion(record.ID, req.Version)
 	case !slices.Contains(command.From, record.State):
-		return nil, engine.Errorf(CodeWrongState, "%s is %s, and %s needs it to be %s.", record.ID, record.State, command.Type, strings.Join(command.From, " or ")).
-			Remedy("dfb_record lists the commands that fit its state.")
+		return nil, message.Error(CodeWrongState, "business/needs", record.ID, record.State, command.Type, strings.Join(command.From, " or "))
 	}
 	return &record, nil
 }
@@ -148,16 +148,16 @@ func withPayload(object Object, command Command, before, payload Fields) (Fields
 	}
 	for _, name := range slices.Sorted(maps.Keys(payload)) {
 		if !slices.Contains(accepted, name) {
-			return nil, invalidPayload("%s takes no field %.80q.%s", command.Type, name, engine.Suggest(name, accepted))
+			return nil, invalidPayload("business/takes_no_field", command.Type, name, message.Suggest(name, accepted))
 		}
 		field, _ := object.field(name)
 		var err error
 		if fields[name], err = conform(payload[name], field.sqlType()); err != nil {
-			return nil, invalidPayload("payload.%s %v.", name, err)
+			return nil, invalidPayload("business/payload", name, err)
 		}
 	}
 	if name, missing := find(command.Payload, func(name string) bool { return payload[name] == nil }); missing {
-		return nil, invalidPayload("payload.%s is required.", name)
+		return nil, invalidPayload("business/payload_required", name)
 	}
 	return fields, nil
 }
@@ -172,7 +172,7 @@ func (s *Service) follow(ctx context.Context, command Command, values operands) 
 		}
 		field, _ := values.object.field(name)
 		if fields[name], err = conform(value, field.sqlType()); err != nil {
-			return nil, nil, engine.Errorf(engine.CodeOverflow, "The value that %s gives %s %v.", command.Type, name, err).Remedy("Check the payload, or ask an admin to widen the field.")
+			return nil, nil, message.Error(engine.CodeOverflow, "business/value_gives", command.Type, name, err)
 		}
 	}
 	if values.now = fields; command.Require != "" {
@@ -181,7 +181,7 @@ func (s *Service) follow(ctx context.Context, command Command, values operands) 
 			return nil, nil, err
 		}
 		if holds != true {
-			return nil, nil, engine.Errorf(CodeConditionFailed, "%s requires %s, which does not hold.", command.Type, command.Require).Remedy("Change the payload, or choose another command.")
+			return nil, nil, message.Error(CodeConditionFailed, "business/requires_which_does", command.Type, command.Require)
 		}
 	}
 	if command.Approval != nil && command.Approval.When != "" {

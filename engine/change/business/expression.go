@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/rows/sql"
 	"github.com/otflash/flash/engine/trust/access"
 )
@@ -57,22 +58,22 @@ func (o operands) check(part sql.Expr) error {
 		}
 	case *sql.Operation:
 		if isOrdering(part) && slices.ContainsFunc(part.Args, isOrdering) {
-			return engine.Errorf(sql.CodeType, "SQL reads a < b < c as comparing true or false with c.").Remedy("Write a < b AND b < c.")
+			return message.Error(sql.CodeType, "business/sql_reads_b")
 		}
 	case *sql.Name:
 		names := o.object.fieldNames()
 		if !slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, part.Column) }) {
-			return engine.Errorf(sql.CodeType, "%s has no field %.80q.%s", o.object.Key, part.Column, engine.Suggest(part.Column, names)).Remedy("Text takes single quotes, inside YAML's double ones.")
+			return message.Error(sql.CodeType, "business/no_field", o.object.Key, part.Column, message.Suggest(part.Column, names))
 		}
 		if strings.EqualFold(part.Table, beforePrefix) && !o.hasBefore {
-			return engine.Errorf(sql.CodeType, "A new record has no earlier values.").Remedy("Leave out %s.", beforePrefix)
+			return message.Error(sql.CodeType, "business/new_record_no", beforePrefix)
 		}
 	}
 	return nil
 }
 
 func notOneRecord() error {
-	return engine.Errorf(sql.CodeUnsupported, "An expression reads one record.").Remedy("Leave out subqueries, aggregates and windows.")
+	return message.Error(sql.CodeUnsupported, "business/expression_reads_one")
 }
 
 func isOrdering(expr sql.Expr) bool {
@@ -107,9 +108,9 @@ func checkExpression(text Expression, over operands, want sql.Type) (Expression,
 	switch literal, isLiteral := expr.(*sql.Literal); {
 	case isLiteral && literal.Kind == sql.NullLiteral:
 	case familyOf(got) != familyOf(want):
-		return text, engine.Errorf(sql.CodeType, "The expression gives %s, where %s is needed.", got, want).Remedy("Write a comparison for a condition, and CAST a value.")
+		return text, message.Error(sql.CodeType, "business/expression_gives_where", got, want)
 	case got.Kind == sql.Decimal && got.Scale > want.Scale:
-		return text, engine.Errorf(sql.CodeType, "The expression gives %d decimal places, and the field holds %d.", got.Scale, want.Scale).Remedy("Say how to round, with ROUND(…, %d).", want.Scale)
+		return text, message.Error(sql.CodeType, "business/expression_gives_decimal", got.Scale, want.Scale)
 	}
 	canonical := sql.FormatExpr(expr)
 	_, err = sql.ParseExpr(canonical) // its quotes and parentheses can take it past a limit

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/rows/query"
 	"github.com/otflash/flash/engine/rows/sql"
 	"github.com/otflash/flash/engine/trust/access"
@@ -72,9 +73,9 @@ func (s *Service) Import(ctx context.Context, caller engine.Caller, ontology eng
 		case err != nil:
 			return err
 		case latest.Pin != current.Pin:
-			return engine.Errorf(CodeStaleRelease, "%s was published again during the import.", system).Remedy("Run the import again.")
+			return message.Error(CodeStaleRelease, "business/published_again_during", system)
 		case counts.Total > 0 && !req.Append:
-			return engine.Errorf(CodeHasRecords, "%s has %s records already.", system, object.Key).Remedy("Pass --append to add these rows as further records.")
+			return message.Error(CodeHasRecords, "business/records_already", system, object.Key)
 		}
 		cause := Event{At: s.Now().UTC(), Source: source.table, User: view.User.Name, ReleaseID: current.ReleaseID}
 		return errors.Join(save(tx, system, cause, made),
@@ -93,7 +94,7 @@ func (s *Service) importTarget(req ImportRequest) (current release, object Objec
 	})
 	objects := filter(current.Definition.Objects, func(o Object) bool { return req.Object == "" || strings.EqualFold(o.Key, req.Object) })
 	if err == nil && len(objects) != 1 {
-		err = engine.Errorf(engine.CodeInvalidArgument, "The objects of %s are %s.", req.SystemID, engine.QuoteList(current.Definition.objectKeys(), ", ")).Remedy("Name one with --object.")
+		err = message.Error(engine.CodeInvalidArgument, "business/objects", req.SystemID, engine.QuoteList(current.Definition.objectKeys(), ", "))
 	}
 	if err != nil {
 		return current, object, err
@@ -114,8 +115,7 @@ func matchColumns(view *access.View, object Object, req ImportRequest) (source, 
 	table, found := find(view.Tables, func(t access.Table) bool { return strings.EqualFold(t.Name, req.Table) })
 	if !found {
 		names := engine.Map(view.Tables, func(t access.Table) string { return t.Name })
-		return source{}, engine.Errorf(engine.CodeTableNotFound, "There is no table %q in %s.%s", req.Table, view.Ontology.Name, engine.Suggest(req.Table, names)).
-			Remedy("Make a file a table first, with `flash import FILE`.")
+		return source{}, message.Error(engine.CodeTableNotFound, "business/no_table", req.Table, view.Ontology.Name, message.Suggest(req.Table, names))
 	}
 	columns, fields := engine.Map(table.Columns, func(c access.Column) string { return c.Name }), slices.Clone(object.Fields)
 	if req.State == "" {
@@ -123,7 +123,7 @@ func matchColumns(view *access.View, object Object, req ImportRequest) (source, 
 	}
 	names := Object{Fields: fields}.fieldNames()
 	if name, unknown := find(slices.Sorted(maps.Keys(req.Columns)), func(name string) bool { return !slices.Contains(names, name) }); unknown {
-		return source{}, engine.Errorf(engine.CodeInvalidArgument, "%s has no field %q to fill.%s", object.Key, name, engine.Suggest(name, names)).Remedy("Write --column FIELD=COLUMN.")
+		return source{}, message.Error(engine.CodeInvalidArgument, "business/no_field_fill", object.Key, name, message.Suggest(name, names))
 	}
 	matched := source{table: table.Name, object: object}
 	for _, field := range fields {
@@ -132,15 +132,13 @@ func matchColumns(view *access.View, object Object, req ImportRequest) (source, 
 		case found:
 			matched.fields, matched.columns = append(matched.fields, field), append(matched.columns, column)
 		case wanted != field.Name || field.Name == stateColumn:
-			return source{}, engine.Errorf(engine.CodeInvalidArgument, "%s has no column %q.%s", table.Name, wanted, engine.Suggest(wanted, columns)).
-				Remedy("Name a column with --column %s=COLUMN. --state gives every record one state.", field.Name)
+			return source{}, message.Error(engine.CodeInvalidArgument, "business/no_column", table.Name, wanted, message.Suggest(wanted, columns), field.Name)
 		default:
 			matched.unfilled = append(matched.unfilled, field.Name)
 		}
 	}
 	if len(matched.unfilled) == len(object.Fields) {
-		return source{}, engine.Errorf(engine.CodeInvalidArgument, "No column of %s is named as a field of %s: %s.", table.Name, object.Key, engine.QuoteList(matched.unfilled, ", ")).
-			Remedy("Pair them with --column FIELD=COLUMN.")
+		return source{}, message.Error(engine.CodeInvalidArgument, "business/no_column_named", table.Name, object.Key, engine.QuoteList(matched.unfilled, ", "))
 	}
 	matched.unused = filter(columns, func(c string) bool { return !slices.Contains(matched.columns, c) })
 	return matched, nil
@@ -167,11 +165,11 @@ func (s *Service) readRecords(ctx context.Context, caller engine.Caller, view *a
 	case err != nil:
 		return nil, err
 	case misfit != nil:
-		return nil, engine.Errorf(engine.CodeInvalidArgument, "Row %d of those read from %s: %v", len(made), from.table, misfit).Remedy("Correct the file, convert the column with a derive transform, or leave the row out with --where; nothing was imported.")
+		return nil, message.Error(engine.CodeInvalidArgument, "business/row_those_read", len(made), from.table, misfit)
 	case !complete:
-		return nil, engine.Errorf(engine.CodeInvalidArgument, "%s has more than %d rows.", from.table, maxImport).Remedy("Import it in parts, with --where and --append.")
+		return nil, message.Error(engine.CodeInvalidArgument, "business/more_than_rows", from.table, maxImport)
 	case len(made) == 0:
-		return nil, engine.Errorf(engine.CodeInvalidArgument, "%s has no rows to import.", from.table).Remedy("Check the table, and any --where.")
+		return nil, message.Error(engine.CodeInvalidArgument, "business/no_rows_import", from.table)
 	}
 	return made, nil
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/change/approval"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/store"
 )
 
@@ -88,15 +89,15 @@ func (d desk) query(req QueryRequest) (query Query, states []string, err error) 
 	query, found := find(visible, func(q Query) bool { return q.Key == req.Query })
 	if !found {
 		keys := engine.Map(visible, func(q Query) string { return q.Key })
-		return query, nil, engine.Errorf(CodeQueryNotFound, "There is no query %.80q.%s", req.Query, engine.Suggest(req.Query, keys)).Remedy("Use a query's key from dfb_system_describe.")
+		return query, nil, message.Error(CodeQueryNotFound, "business/no_query", req.Query, message.Suggest(req.Query, keys))
 	}
 	object, _ := d.Definition.object(query.Object)
 	covered := filter(object.States, query.covers)
 	switch {
 	case req.Object != "" && req.Object != query.Object:
-		err = engine.Errorf(engine.CodeInvalidArgument, "%s lists %s records, not %.80q.", query.Key, query.Object, req.Object).Remedy("Leave out objectKey, or choose another query.")
+		err = message.Error(engine.CodeInvalidArgument, "business/lists_records_not", query.Key, query.Object, req.Object)
 	case req.State != "" && !slices.Contains(covered, req.State):
-		err = engine.Errorf(engine.CodeInvalidArgument, "%s lists no state %.80q.%s", query.Key, req.State, engine.Suggest(req.State, covered)).Remedy("Use one of its states, or leave state out.")
+		err = message.Error(engine.CodeInvalidArgument, "business/lists_no_state", query.Key, req.State, message.Suggest(req.State, covered))
 	case req.State == "" && len(query.States) > 0:
 		return query, query.States, nil
 	}

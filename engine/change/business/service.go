@@ -7,6 +7,7 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/change/approval"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/rows/query"
 	"github.com/otflash/flash/engine/trust"
 	"github.com/otflash/flash/engine/trust/access"
@@ -14,18 +15,18 @@ import (
 )
 
 // The ways in which business calls are refused.
-const (
-	CodeInvalid         engine.Code = "BUSINESS_SYSTEM_INVALID"
-	CodeStranded        engine.Code = "BUSINESS_RECORDS_STRANDED"
-	CodeHasRecords      engine.Code = "BUSINESS_RECORDS_EXIST"
-	CodeQueryNotFound   engine.Code = "BUSINESS_QUERY_NOT_FOUND"
-	CodeCommandNotFound engine.Code = "BUSINESS_COMMAND_NOT_FOUND"
-	CodeRecordNotFound  engine.Code = "BUSINESS_RECORD_NOT_FOUND"
-	CodeRoleRequired    engine.Code = "BUSINESS_ROLE_REQUIRED"
-	CodeStaleRelease    engine.Code = "BUSINESS_RELEASE_STALE"
-	CodeStaleVersion    engine.Code = "BUSINESS_RECORD_VERSION_STALE"
-	CodeWrongState      engine.Code = "BUSINESS_WRONG_STATE"
-	CodeConditionFailed engine.Code = "BUSINESS_CONDITION_FAILED"
+var (
+	CodeInvalid         = engine.Invalid.Code("BUSINESS_SYSTEM_INVALID")
+	CodeStranded        = engine.Invalid.Code("BUSINESS_RECORDS_STRANDED")
+	CodeHasRecords      = engine.Invalid.Code("BUSINESS_RECORDS_EXIST")
+	CodeQueryNotFound   = engine.NotFound.Code("BUSINESS_QUERY_NOT_FOUND")
+	CodeCommandNotFound = engine.NotFound.Code("BUSINESS_COMMAND_NOT_FOUND")
+	CodeRecordNotFound  = engine.NotFound.Code("BUSINESS_RECORD_NOT_FOUND")
+	CodeRoleRequired    = engine.Invalid.Code("BUSINESS_ROLE_REQUIRED")
+	CodeStaleRelease    = engine.Invalid.Code("BUSINESS_RELEASE_STALE")
+	CodeStaleVersion    = engine.Invalid.Code("BUSINESS_RECORD_VERSION_STALE")
+	CodeWrongState      = engine.Invalid.Code("BUSINESS_WRONG_STATE")
+	CodeConditionFailed = engine.Invalid.Code("BUSINESS_CONDITION_FAILED")
 )
 
 // A Service runs every business system of a workspace.
@@ -85,7 +86,7 @@ func (s *Service) at(caller engine.Caller, id string, scope engine.Scope, read f
 func (s *Service) auditRead(caller engine.Caller, action, subject string, failure error) error {
 	entry := caller.Audit(s.Now(), action, subject)
 	if failure != nil {
-		entry.ErrorCode = string(engine.Candid(failure).Code)
+		entry.ErrorCode = string(message.Candid(failure).Code)
 	}
 	return errors.Join(failure, s.Audit.Record(entry))
 }
@@ -125,7 +126,7 @@ func commandTypes(commands []Command) []string {
 func (d desk) record(tx *store.Tx, id string) (Record, error) {
 	record, found, err := records.Get(tx, recordKey(d.Definition.ID, id))
 	if err == nil && (!found || record.ID != id || !d.mayRead(record.Object, record.State)) {
-		return Record{}, engine.Errorf(CodeRecordNotFound, "There is no record %.80q in %s.", id, d.Definition.ID).Remedy("Use a recordId from dfb_query or dfb_work_items.")
+		return Record{}, message.Error(CodeRecordNotFound, "business/no_record", id, d.Definition.ID)
 	}
 	return d.complete(record), err
 }

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/store"
 )
 
@@ -84,6 +84,5 @@ func strandedError(stranded map[string][]string) error {
 			fmt.Fprintf(&lines, " and %d more", len(ids)-namedRecords)
 		}
 	}
-	return engine.Errorf(CodeStranded, "This release would strand records, so it was not published:%s", lines.String()).
-		Remedy("Keep those objects, states and fields, or first publish a command that moves the records on or clears the field.")
+	return message.Error(CodeStranded, "business/release_would_strand", lines.String())
 }

@@ -12,12 +12,13 @@ import (
 	"github.com/goccy/go-yaml/token"
 
 	"github.com/otflash/flash/store/catalog"
+	"github.com/otflash/flash/store/phrase"
 )
 
 // read decodes a file, and returns it as text.
 func (c *compiler) read(raw []byte) (text []byte) {
 	if len(raw) > MaxFileBytes {
-		c.fail("", "the file is larger than %d KiB", MaxFileBytes>>10)
+		c.fail("", "business/file_larger_than", MaxFileBytes>>10)
 		return nil
 	}
 	if text, c.issues = catalog.AsText("", raw); len(c.issues) > 0 {
@@ -34,11 +35,11 @@ func (c *compiler) read(raw []byte) (text []byte) {
 	documents := yaml.NewDecoder(bytes.NewReader(text), yaml.Strict())
 	switch err := documents.Decode(&c.Definition); {
 	case errors.Is(err, io.EOF):
-		c.fail("", "the file is empty")
+		c.fail("", "business/file_empty")
 	case err != nil:
 		c.issues = append(c.issues, catalog.SyntaxIssue("", err))
 	case !errors.Is(documents.Decode(new(any)), io.EOF):
-		c.fail("", "the file holds several YAML documents; keep one system to a file")
+		c.fail("", "business/file_holds_several")
 	}
 	return text
 }
@@ -50,8 +51,7 @@ type omissions struct{ *compiler }
 func (o omissions) Visit(node ast.Node) ast.Visitor {
 	if pair, isPair := node.(*ast.MappingValueNode); isPair {
 		if key := pair.Key.GetToken(); key.Value != "description" && isBlank(key.Value, pair.Value) {
-			message := key.Value + " is empty; fill it in or remove it, and within { } put a value that holds a comma in quotes"
-			o.issues = append(o.issues, catalog.Issue{Line: key.Position.Line, Message: message})
+			o.issues = append(o.issues, catalog.Issue{Line: key.Position.Line, Message: phrase.Of("business/empty_value", key.Value)})
 		}
 	}
 	return o

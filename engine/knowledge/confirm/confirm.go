@@ -7,7 +7,7 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/knowledge"
-	"github.com/otflash/flash/engine/meaning/release"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/trust"
 	"github.com/otflash/flash/store"
 )
@@ -49,7 +49,7 @@ func NewService(core trust.Core, documents *knowledge.Service) *Service {
 func questionFor(tx *store.Tx, user store.User, id string) (Question, error) {
 	q, found, err := questions.Get(tx, id)
 	if err == nil && (!found || user.Role != store.RoleAdmin) {
-		return Question{}, engine.Errorf(CodeQuestionNotFound, "There is no question %.80q that %s may confirm.", id, user.Name).Remedy("Check the id, and sign in as an admin.")
+		return Question{}, message.Error(CodeQuestionNotFound, "confirm/no_question_may", id, user.Name)
 	}
 	return q, err
 }
@@ -80,7 +80,7 @@ func (s *Service) Confirm(user store.User, id string) (q Question, err error) {
 		case err != nil || q.Status == confirmed:
 			return err
 		case q.Status == superseded:
-			return engine.Errorf(release.CodeRevisionConflict, "The agent has replaced this question with a later revision.").Remedy("Ask it for the new question's id.")
+			return message.Error(engine.CodeRevisionConflict, "confirm/agent_replaced_question")
 		}
 		q.Status, q.By, q.At = confirmed, user.Name, s.Now().UTC()
 		return writeStatement(tx, publish, user, q)

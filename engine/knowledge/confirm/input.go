@@ -2,6 +2,7 @@ package confirm
 
 import (
 	"errors"
+	"fmt"
 	"strconv"
 	"strings"
 	"time"
@@ -10,15 +11,16 @@ import (
 	"github.com/otflash/flash/engine/job"
 	"github.com/otflash/flash/engine/knowledge"
 	"github.com/otflash/flash/engine/meaning/release"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/store"
 	"github.com/otflash/flash/store/catalog"
 )
 
 // The ways in which knowledge inputs are refused.
-const (
-	CodeInputNotFound    engine.Code = "KNOWLEDGE_INPUT_NOT_FOUND"
-	CodeQuestionNotFound engine.Code = "KNOWLEDGE_QUESTION_NOT_FOUND"
-	CodePreviewExpired   engine.Code = "KNOWLEDGE_PREVIEW_EXPIRED"
+var (
+	CodeInputNotFound    = engine.NotFound.Code("KNOWLEDGE_INPUT_NOT_FOUND")
+	CodeQuestionNotFound = engine.NotFound.Code("KNOWLEDGE_QUESTION_NOT_FOUND")
+	CodePreviewExpired   = engine.Invalid.Code("KNOWLEDGE_PREVIEW_EXPIRED")
 )
 
 // ConfirmationPath is followed by a question's id in the address of the page where a person confirms it.
@@ -53,6 +55,11 @@ type input struct {
 // inputs is keyed by inputKey.
 var inputs = store.NewBucket[input]("knowledge_inputs")
 
+var (
+	inputKeys    = job.NewKeys[RecordedInput]("knowledge-input")
+	questionKeys = job.NewKeys[StoredQuestion]("knowledge-question")
+)
+
 func inputKey(caller engine.Caller, ontology store.ID, key string) string {
 	return caller.GrantID + "/" + ontology.Key() + "/" + key
 }
@@ -78,9 +85,9 @@ func (s *Service) ProposeInput(caller engine.Caller, ontology engine.OntologyRef
 		return RecordedInput{}, err
 	}
 	if catalog.NameProblem(req.Input.Title) != "" || strings.TrimSpace(req.Input.Text) == "" {
-		return RecordedInput{}, engine.Errorf(engine.CodeInvalidArgument, "The title is not one trimmed line, or the statement is blank.").Remedy("Say in both what a person is to confirm.")
+		return RecordedInput{}, message.Error(engine.CodeInvalidArgument, "confirm/title_not_one")
 	}
-	return job.Once(s.DB, caller, "knowledge-input", key, []any{view.Ontology.ID, req}, func(tx *store.Tx) (RecordedInput, error) {
+	return inputKeys.Once(s.DB, caller, key, []any{view.Ontology.ID, req}, func(tx *store.Tx) (RecordedInput, error) {
 		preparation := release.Preparation{Revision: release.Revision{WorkspaceID: req.WorkspaceID, Number: req.Revision}, Digest: req.Digest, LocalRefs: []string{req.LocalRef}}
 		hash, err := engine.CanonicalSHA256(req)
 		return RecordedInput{Status: "INPUT_RECORDED", Key: key, Hash: hash}, errors.Join(err, release.CheckPreparation(tx, caller, view.Ontology.ID, preparation),
@@ -92,7 +99,7 @@ func (s *Service) ProposeInput(caller engine.Caller, ontology engine.OntologyRef
 func findInput(tx *store.Tx, caller engine.Caller, ontology store.ID, key string) (input, Question, error) {
 	in, found, err := inputs.Get(tx, inputKey(caller, ontology, key))
 	if err == nil && !found {
-		err = engine.Errorf(CodeInputNotFound, "This Grant has no input with the key %q in this ontology.", key).Remedy("Use the idempotencyKey that the input was proposed with.")
+		err = message.Error(CodeInputNotFound, "confirm/grant_no_input", key)
 	}
 	if err != nil {
 		return in, Question{}, err
@@ -164,7 +171,7 @@ func (s *Service) SubmitQuestion(caller engine.Caller, ontology engine.OntologyR
 	if err != nil {
 		return StoredQuestion{}, err
 	}
-	return job.Once(s.DB, caller, "knowledge-question", key, []any{view.Ontology.ID, req}, func(tx *store.Tx) (StoredQuestion, error) {
+	return questionKeys.Once(s.DB, caller, key, []any{view.Ontology.ID, req}, func(tx *store.Tx) (StoredQuestion, error) {
 		in, latest, err := findInput(tx, caller, view.Ontology.ID, req.InputKey)
 		if err == nil {
 			err = s.checkQuestion(caller, key, req, in, latest)
@@ -196,16 +203,15 @@ func (s *Service) checkQuestion(caller engine.Caller, key string, req QuestionRe
 	}
 	switch {
 	case key == req.InputKey:
-		return engine.Errorf(engine.CodeInvalidArgument, "idempotencyKey is the input's own.").Remedy("Give the question a new key.")
+		return message.Error(engine.CodeInvalidArgument, "confirm/idempotencykey_input_own")
 	case !req.ValidFrom.Before(req.ValidUntil):
-		return engine.Errorf(engine.CodeInvalidArgument, "validUntil is not after validFrom.").Remedy("Give the time for which the statement holds.")
+		return message.Error(engine.CodeInvalidArgument, "confirm/validuntil_not_after")
 	case !knowledge.SameProof(req.QuestionRevision, s.questionRevision(caller, req.InputKey, in, until)):
 		return knowledge.NotIssued("questionRevision", "dfc_ontology_knowledge_input_preview")
 	case s.Now().After(until):
-		return engine.Errorf(CodePreviewExpired, "That preview is more than %.0f seconds old.", previewWindow.Seconds()).Remedy("Preview the input again.")
+		return message.Error(CodePreviewExpired, "confirm/preview_more_than", fmt.Sprintf("%.0f", previewWindow.Seconds()))
 	case expected != latest.Revision:
-		return engine.Errorf(release.CodeRevisionConflict, "The input has had %d questions, which is not what expectedRevision says.", latest.Revision).
-			Remedy("Send the preview's currentRevision, or null if it has none.")
+		return message.Error(engine.CodeRevisionConflict, "confirm/input_had_questions", latest.Revision)
 	}
 	return nil
 }

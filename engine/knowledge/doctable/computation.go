@@ -8,12 +8,13 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/knowledge"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/trust"
 	"github.com/otflash/flash/store"
 )
 
 // CodeInvalid reports a computation that its table cannot answer.
-const CodeInvalid engine.Code = "STRUCTURED_PLAN_INVALID"
+var CodeInvalid = engine.Invalid.Code("STRUCTURED_PLAN_INVALID")
 
 // The limits of a computation.
 const (
@@ -93,7 +94,7 @@ func (s *Service) Compute(caller engine.Caller, ref engine.OntologyRef, plan Com
 		return result, err
 	}
 	if steps := len(plan.Filters) + len(plan.GroupBy) + len(plan.Aggregates) + len(plan.OrderBy); steps > maxPlanSteps {
-		return result, engine.Errorf(CodeInvalid, "The plan has %d steps; the limit is %d.", steps, maxPlanSteps).Remedy("Split it into several plans.")
+		return result, message.Error(CodeInvalid, "doctable/plan_steps_limit", steps, maxPlanSteps)
 	}
 	err = s.documents.Read(caller, view, "knowledge.plan", func(r knowledge.Reader) (string, error) {
 		doc, err := r.DocumentAt(plan.DocumentID, 0)
@@ -101,8 +102,7 @@ func (s *Service) Compute(caller engine.Caller, ref engine.OntologyRef, plan Com
 			return view.Ontology.Name, err
 		}
 		if !knowledge.SameProof(plan.ExecutionContractSHA256, contract(r, doc, plan.TableIndex)) {
-			return doc.Label(), engine.Errorf(knowledge.CodeEvidenceStale, "This executionContractSha256 is not for table %d of %s under this Grant.", plan.TableIndex, doc.Label()).
-				Remedy("Ask the question again on this connection, and build on the structuredPlan that it offers.")
+			return doc.Label(), message.Error(knowledge.CodeEvidenceStale, "doctable/executioncontractsha_not_table", plan.TableIndex, doc.Label())
 		}
 		table, err := r.Table(doc, plan.TableIndex)
 		if err != nil {

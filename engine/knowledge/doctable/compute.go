@@ -11,6 +11,8 @@ import (
 	"github.com/cockroachdb/apd/v3"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
+	"github.com/otflash/flash/store/catalog"
 )
 
 // averageDigits is how many more decimals an average has than its column.
@@ -19,8 +21,22 @@ const averageDigits = 4
 // A Filter keeps the rows whose cell compares so with Value. An empty cell passes only is_null.
 type Filter struct {
 	Column string  `json:"column" required:"true"`
-	Op     string  `json:"op" required:"true" enum:"eq,ne,gt,gte,lt,lte,contains,is_null,not_null"`
+	Op     Op      `json:"op" required:"true"`
 	Value  Literal `json:"value,omitempty"`
+}
+
+// An Op is an operator of a Filter, spelled in letters.
+type Op string
+
+// SchemaEnum lists the operators that take at most one value, as a Filter has no more.
+func (Op) SchemaEnum() []string {
+	var words []string
+	for _, operator := range catalog.Operators {
+		if operator.Values == 0 || operator.Values == 1 {
+			words = append(words, operator.InLetters())
+		}
+	}
+	return words
 }
 
 // A Literal is a JSON string, or a JSON number exactly as it was written.
@@ -50,7 +66,19 @@ type Order struct {
 }
 
 // comparisons lists, for each operator, the outcomes of compare that pass.
-var comparisons = map[string][]int{"eq": {0}, "ne": {-1, 1}, "gt": {1}, "gte": {0, 1}, "lt": {-1}, "lte": {-1, 0}}
+var comparisons = map[catalog.Op][]int{
+	catalog.OpEqual: {0}, catalog.OpNotEqual: {-1, 1},
+	catalog.OpGreater: {1}, catalog.OpAtLeast: {0, 1},
+	catalog.OpLess: {-1}, catalog.OpAtMost: {-1, 0},
+}
+
+// textMatches holds the test of each operator that matches text.
+var textMatches = map[catalog.Op]func(text, part string) bool{
+	catalog.OpContains:    strings.Contains,
+	catalog.OpNotContains: func(text, part string) bool { return !strings.Contains(text, part) },
+	catalog.OpStartsWith:  strings.HasPrefix,
+	catalog.OpEndsWith:    strings.HasSuffix,
+}
 
 func (g grid) run(plan Computation) (_ grid, err error) {
 	for _, filter := range plan.Filters {
@@ -70,7 +98,7 @@ func (g grid) run(plan Computation) (_ grid, err error) {
 		}
 		// As text, 9 would come after 10.
 		if !g.columns[i].numeric && slices.ContainsFunc(g.rows, func(row []value) bool { return figure.MatchString(row[i].text) }) {
-			g.warn("SORTED_AS_TEXT", "%q is sorted as text: %s.", g.columns[i].Name, g.columns[i].obstacle)
+			g.warn("SORTED_AS_TEXT", "doctable/sorted_text", g.columns[i].Name, g.columns[i].obstacle)
 		}
 		slices.SortStableFunc(g.rows, func(a, b []value) int {
 			if order.Descending {
@@ -85,7 +113,7 @@ func (g grid) run(plan Computation) (_ grid, err error) {
 func (c Column) isOrdered() bool { return c.numeric || c.SQLDataType == "DATE" }
 
 func (c Column) refuse(op string) error {
-	return engine.Errorf(CodeInvalid, "%s needs numbers, and %q is not a column of numbers: %s.", op, c.Name, c.obstacle).Remedy("Use another column, or read the rows themselves.")
+	return message.Error(CodeInvalid, "doctable/needs_numbers_not", op, c.Name, c.obstacle)
 }
 
 // operand reads a filter's value as the column's cells were read.
@@ -96,10 +124,26 @@ func (c Column) operand(text string) (value, error) {
 	case c.numeric && number != nil && (unit == "" || unit == cmp.Or(c.Unit, "%")):
 		return numberValue(number), nil
 	case c.numeric || text == "" || c.SQLDataType == "DATE" && notDate != nil:
-		return value{}, engine.Errorf(CodeInvalid, "%.80q is not a value of %q, which is %s.", text, c.Name, c.SQLDataType).
-			Remedy("Give a plain number, a date such as 2026-03-01, or a cell's text.")
+		return value{}, message.Error(CodeInvalid, "doctable/not_value_which", text, c.Name, c.SQLDataType)
 	}
 	return value{text: text}, nil
+}
+
+// test returns the function that tells whether a cell of the column passes a filter.
+func (c Column) test(f Filter) (func(value) bool, error) {
+	operator, _ := catalog.Op(f.Op).Operator() // the schema lets no other through
+	switch {
+	case operator.Values == 0:
+		return func(v value) bool { return v.isNull() == operator.PassesNull }, nil
+	case operator.MatchesText:
+		matches, part := textMatches[operator.Op], strings.ToLower(string(f.Value))
+		return func(v value) bool { return !v.isNull() && matches(strings.ToLower(v.text), part) }, nil
+	case operator.Op != catalog.OpEqual && operator.Op != catalog.OpNotEqual && !c.isOrdered():
+		return nil, c.refuse(string(f.Op))
+	}
+	operand, err := c.operand(string(f.Value))
+	outcomes := comparisons[operator.Op]
+	return func(v value) bool { return !v.isNull() && slices.Contains(outcomes, v.compare(operand)) }, err
 }
 
 func (g *grid) filter(f Filter) error {
@@ -108,25 +152,13 @@ func (g *grid) filter(f Filter) error {
 		return err
 	}
 	column := g.columns[i]
-	passes := func(v value) bool { return v.isNull() == (f.Op == "is_null") }
-	if f.Op == "contains" {
-		passes = func(v value) bool {
-			return !v.isNull() && strings.Contains(strings.ToLower(v.text), strings.ToLower(string(f.Value)))
-		}
-	}
-	if outcomes, compares := comparisons[f.Op]; compares {
-		if f.Op != "eq" && f.Op != "ne" && !column.isOrdered() {
-			return column.refuse(f.Op)
-		}
-		operand, err := column.operand(string(f.Value))
-		if err != nil {
-			return err
-		}
-		passes = func(v value) bool { return !v.isNull() && slices.Contains(outcomes, v.compare(operand)) }
+	passes, err := column.test(f)
+	if err != nil {
+		return err
 	}
 	cells := engine.Map(g.rows, func(row []value) string { return row[i].text })
 	if g.rows = slices.DeleteFunc(g.rows, func(row []value) bool { return !passes(row[i]) }); len(g.rows) == 0 && f.Op == "eq" && !column.numeric {
-		g.warn("FILTER_VALUE_NOT_FOUND", "No remaining row has %q in %q.%s", f.Value, column.Name, engine.Suggest(string(f.Value), slices.Compact(slices.Sorted(slices.Values(cells)))))
+		g.warn("FILTER_VALUE_NOT_FOUND", "doctable/no_remaining_row", f.Value, column.Name, message.Suggest(string(f.Value), slices.Compact(slices.Sorted(slices.Values(cells)))))
 	}
 	return nil
 }
@@ -161,7 +193,7 @@ func (g grid) group(keys []string, aggregates []Aggregate) (grid, error) {
 			return out, err
 		}
 		if _, err := out.column(column.Name); err == nil {
-			return out, engine.Errorf(CodeInvalid, "Two output columns are named %q.", column.Name).Remedy("Rename one with as.")
+			return out, message.Error(CodeInvalid, "doctable/two_output_columns", column.Name)
 		}
 		out.columns = append(out.columns, column)
 		for r, rows := range groups {

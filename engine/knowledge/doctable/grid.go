@@ -11,7 +11,9 @@ import (
 	"github.com/cockroachdb/apd/v3"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/index/extract"
+	"github.com/otflash/flash/store/phrase"
 )
 
 var (
@@ -78,10 +80,10 @@ func newGrid(table extract.Table) grid {
 		switch first := slices.IndexFunc(row, func(v value) bool { return !v.isNull() }); {
 		case first < 0 || slices.Equal(cells, table.Rows[0]): // blank, or the header again on a new page
 		case summaryLabel.MatchString(cells[first]):
-			g.warn("SUMMARY_ROW_EXCLUDED", "The row %q sums up other rows, and is left out.", strings.Join(cells, " | "))
+			g.warn("SUMMARY_ROW_EXCLUDED", "doctable/row_sums_up", strings.Join(cells, " | "))
 		default:
 			if g.rows = append(g.rows, row); slices.ContainsFunc(cells, summaryWord.MatchString) {
-				g.warn("POSSIBLE_SUMMARY_ROW", "The row %q is counted. If it sums up other rows, filter it out.", strings.Join(cells, " | "))
+				g.warn("POSSIBLE_SUMMARY_ROW", "doctable/row_counted_if", strings.Join(cells, " | "))
 			}
 		}
 	}
@@ -92,10 +94,10 @@ func newGrid(table extract.Table) grid {
 	return g
 }
 
-func (g *grid) warn(code, format string, args ...any) {
+func (g *grid) warn(code engine.Code, id phrase.ID, args ...any) {
 	const maxOfOneKind = 10
 	if len(slices.DeleteFunc(slices.Clone(g.warnings), func(w engine.Warning) bool { return w.Code != code })) < maxOfOneKind {
-		g.warnings = append(g.warnings, engine.Warning{Code: code, Message: fmt.Sprintf(format, args...)})
+		g.warnings = append(g.warnings, message.Warning(code, id, args...))
 	}
 }
 
@@ -149,7 +151,7 @@ func (g *grid) typeColumn(i int, name string) Column {
 		}
 	}
 	if commas && !points {
-		g.warn("NUMBER_FORMAT_ASSUMED", "In %q, a comma is read as a thousands separator.", name)
+		g.warn("NUMBER_FORMAT_ASSUMED", "doctable/comma_read_thousands", name)
 	}
 	column := decimalColumn(name, scale)
 	if units[0] != "%" {
@@ -173,5 +175,5 @@ func (g grid) column(name string) (int, error) {
 		return i, nil
 	}
 	names := engine.Map(g.columns, func(c Column) string { return c.Name })
-	return 0, engine.Errorf(CodeInvalid, "There is no column %.200q at this step of the plan.%s", name, engine.Suggest(name, names)).Remedy("Use one of those names.")
+	return 0, message.Error(CodeInvalid, "doctable/no_column_step", name, message.Suggest(name, names))
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/knowledge"
 	"github.com/otflash/flash/engine/knowledge/doctable"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/index"
 	"github.com/otflash/flash/store"
 )
@@ -59,7 +60,7 @@ func (s *Service) Gather(ctx context.Context, caller engine.Caller, ref engine.O
 		return result, err
 	}
 	if len(q.RouteLocators) > maxLocators {
-		return result, engine.Errorf(engine.CodeInvalidArgument, "There are %d routeLocators; the limit is %d.", len(q.RouteLocators), maxLocators).Remedy("Send the most relevant ones.")
+		return result, message.Error(engine.CodeInvalidArgument, "graph/routelocators_limit", len(q.RouteLocators), maxLocators)
 	}
 	err = s.documents.Read(caller, view, "knowledge.query", func(r knowledge.Reader) (string, error) {
 		topK := cmp.Or(q.TopK, knowledge.DefaultTopK)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/knowledge"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/trust"
 	"github.com/otflash/flash/index"
 )
@@ -103,7 +104,7 @@ func (s *Service) Neighbors(ctx context.Context, caller engine.Caller, ref engin
 		case req.RouteLocator == nil && req.NodeID != "":
 			node, err = g.node(req.NodeID)
 		default:
-			err = engine.Errorf(engine.CodeInvalidArgument, "neighbors needs one node.").Remedy("Send a nodeId or a routeLocator from search.")
+			err = message.Error(engine.CodeInvalidArgument, "graph/neighbors_needs_one")
 		}
 		if err != nil {
 			return result, err

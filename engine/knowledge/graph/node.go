@@ -6,12 +6,13 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/knowledge"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/store"
 )
 
 // CodeNodeNotFound reports a node that is missing or hidden.
-const CodeNodeNotFound engine.Code = "NODE_NOT_FOUND"
+var CodeNodeNotFound = engine.NotFound.Code("NODE_NOT_FOUND")
 
 // The kinds of node.
 const (
@@ -125,7 +126,7 @@ func (g snapshot) node(id string) (Node, error) {
 			return documentNode(doc), err
 		}
 	}
-	return Node{}, engine.Errorf(CodeNodeNotFound, "There is no node %.200q in this ontology.", id).Remedy("Use a nodeId from dfc_ontology_graph search.")
+	return Node{}, message.Error(CodeNodeNotFound, "graph/no_node_ontology", id)
 }
 
 func (g snapshot) routeProof(l RouteLocator) string {

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 )
 
 const sniffBytes = 256 << 10
@@ -37,7 +38,7 @@ func (f File) text(verb, encodingName string, use func(io.Reader) error) error {
 }
 
 func notUTF8(place string) error {
-	return engine.Errorf(CodeUnreadable, "%s is not UTF-8.", place).Remedy("Name the file's encoding with --encoding, such as gbk or windows-1252.")
+	return message.Error(engine.CodeFileUnreadable, "grid/not_utf", place)
 }
 
 // Delimited returns the Sheet of a text file. An empty delimiter is found from the text, or else is usual.
@@ -65,9 +66,9 @@ func explain(err error, place string) error {
 	case errors.Is(err, encoding.ErrInvalidUTF8):
 		return notUTF8(place)
 	case errors.Is(err, errNotText):
-		return engine.Errorf(CodeUnreadable, "%s: %v.", place, err).Remedy("Give the file the extension of what it is, or name its encoding, such as --encoding utf-16le.")
+		return message.Error(engine.CodeFileUnreadable, "grid/unnamed", place, err)
 	case errors.Is(err, errOpenQuote) || errors.Is(err, errLongRow) || errors.Is(err, errStray):
-		return engine.Errorf(CodeUnreadable, "%s: %v.", place, err).Remedy("Put the whole value in double quotes and double the quotes inside it, or check --delimiter.")
+		return message.Error(engine.CodeFileUnreadable, "grid/unnamed_2", place, err)
 	}
 	return err
 }

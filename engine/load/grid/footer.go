@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/load/cell"
+	"github.com/otflash/flash/engine/message"
 )
 
 // maxFooterRows is how many filled rows at the end are held back until it is known whether they are data.
@@ -96,8 +96,7 @@ func (s *survey) startsFooter(row *Row) (bool, error) {
 	case sum.addsUp() || sum.labelled && misfit && (sum.onlyLabel || sum.otherTexts == 0) || sum.onlyLabel && sum.otherTexts == 0 && (sum.gaps > 0 || sum.numbers == 0 && len(s.profiles) > 1):
 		return true, nil
 	case sum.onlyLabel && sum.otherTexts == 0 && sum.numbers > 0:
-		return false, engine.Errorf(CodeAmbiguous, "%s is labelled %q, but is not the sum of the rows above it.", s.sheet.Place(row.Line), text).
-			Remedy("Skip it with --footer-rows %d, or keep it as data with --footer-rows 0.", s.rowsInFile-row.Number+1)
+		return false, message.Error(CodeAmbiguous, "grid/labelled_but_not", s.sheet.Place(row.Line), text, s.rowsInFile-row.Number+1)
 	case sum.otherTexts == 0 && sum.numbers > 0 && !sum.labelled:
 		return sum.gaps > 0 && sum.totals == sum.numbers && !s.hadOnlyNumbers, nil
 	case cell.ClassOf(text) != cell.Text:

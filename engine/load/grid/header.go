@@ -7,6 +7,7 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/load/cell"
+	"github.com/otflash/flash/engine/message"
 )
 
 const (
@@ -64,9 +65,9 @@ func (t *Table) headerIndex(head []Row) (int, error) {
 	given, first := t.options.HeaderRow, t.options.FirstRow
 	switch {
 	case len(head) == 0 && given == 0:
-		return 0, engine.Errorf(CodeUnreadable, "%s is empty.", t.sheet.Name).Remedy("Put the column names in its first row.")
+		return 0, message.Error(engine.CodeFileUnreadable, "grid/empty", t.sheet.Name)
 	case given > 0 && (len(head) == 0 || head[0].Number != given):
-		return 0, engine.Errorf(CodeUnreadable, "%s has nothing in row %d, the header row.", t.sheet.Name, given).Remedy("Correct --header-row; blank rows count too.")
+		return 0, message.Error(engine.CodeFileUnreadable, "grid/nothing_row_header", t.sheet.Name, given)
 	case given > 0:
 		t.classes = classesOf(head[1:])
 		return 0, nil
@@ -92,11 +93,11 @@ func (t *Table) headerIndex(head []Row) (int, error) {
 		return slices.IndexFunc(head, func(row Row) bool { return row.Number >= first }) - 1, nil
 	case labels == 0 && values > 0 && first == 0:
 		row := &head[at]
-		remedy := "If it holds the column names, pass --header-row %d. If it is data, pass --first-row %[1]d."
+		refusal := message.Error(CodeAmbiguous, "grid/looks_like_data", t.sheet.Place(row.Line), row.Number)
 		if at > 0 && t.sheet.delimiter == "," && len(head[at-1].Cells) == 1 {
-			remedy += " If the file is one column of numbers with commas, pass --delimiter ';'."
+			refusal = message.WithRemedy(refusal, "grid/header_data_or_delimiter", refusal.Remedy)
 		}
-		return 0, engine.Errorf(CodeAmbiguous, "%s looks like data, and no header stands above it.", t.sheet.Place(row.Line)).Remedy(remedy, row.Number)
+		return 0, refusal
 	}
 	return at, nil
 }
@@ -258,8 +259,7 @@ func (t *Table) extendHeader(head []Row, at int) (start, end int, err error) {
 		case labels == 1:
 			return at, end, nil
 		default:
-			return 0, 0, engine.Errorf(CodeAmbiguous, "%s has text where the rows below have numbers or dates, so it may be a header, units or data.", t.sheet.Place(row.Line)).
-				Remedy("Name the row of the column names with --header-row, and the first row of data with --first-row.")
+			return 0, 0, message.Error(CodeAmbiguous, "grid/text_where_rows", t.sheet.Place(row.Line))
 		}
 	}
 	return at, end, nil

@@ -14,6 +14,7 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/load/cell"
+	"github.com/otflash/flash/engine/message"
 )
 
 // A jsonRows turns records into rows. A record is an object, or an array below a row of names.
@@ -59,10 +60,9 @@ func (r *jsonRows) explain(err error) error {
 	case errors.Is(err, encoding.ErrInvalidUTF8):
 		return notUTF8(r.sheet.Name)
 	case malformed:
-		return engine.Errorf(CodeUnreadable, "%s is not valid JSON at byte %d, after %d records: %v.", r.sheet.Name, syntax.ByteOffset, r.count, syntax.Err).
-			Remedy("Correct it, or export it again. JSON has no comments, trailing commas or NaN.")
+		return message.Error(engine.CodeFileUnreadable, "grid/not_valid_json", r.sheet.Name, syntax.ByteOffset, r.count, syntax.Err)
 	case err == nil && r.count == 0 && r.sheet.names == nil:
-		return engine.Errorf(CodeUnreadable, "%s holds no records.", r.sheet.Name).Remedy("Give a list of objects, or one object on each line.")
+		return message.Error(engine.CodeFileUnreadable, "grid/holds_no_records", r.sheet.Name)
 	case errors.Is(err, errEnough):
 		return nil
 	}
@@ -128,7 +128,7 @@ func (r *jsonRows) readNext(decoder *jsontext.Decoder) error {
 }
 
 func (r *jsonRows) notRecord() error {
-	return engine.Errorf(CodeUnreadable, "%s is not an object like the others.", r.sheet.Place(r.count+1)).Remedy("Give a list of objects, or one object on each line.")
+	return message.Error(engine.CodeFileUnreadable, "grid/not_object_like", r.sheet.Place(r.count+1))
 }
 
 func (r *jsonRows) add(record jsontext.Value) error {

@@ -9,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 )
 
 // maxWrapping is how deep in a document its list of records is looked for.
@@ -65,7 +66,7 @@ func (r *jsonRows) readObject(document jsontext.Value, key string) error {
 	case key == "" && len(lists) == 0:
 		return r.readFrame(document, members)
 	case chosen < 0:
-		return engine.Errorf(CodeAmbiguous, "%s has these lists of records: %s.", r.sheet.Name, engine.QuoteList(paths[:min(len(paths), 20)], ", ")).Remedy("Choose one with --sheet.")
+		return message.Error(CodeAmbiguous, "grid/these_lists_records", r.sheet.Name, engine.QuoteList(paths[:min(len(paths), 20)], ", "))
 	}
 	r.sheet.decide("The records are those under %q.", paths[chosen])
 	if i := slices.IndexFunc(members, func(m member) bool { return m.key == "columns" && m.value.Kind() == '[' }); i >= 0 && lists[chosen].value[1:].Kind() == '[' {
@@ -104,7 +105,7 @@ func (r *jsonRows) readColumns(members []member) error {
 	columns := engine.Map(members, func(m member) []member { return membersOf(m.value) })
 	for i, column := range columns {
 		if !slices.EqualFunc(column, columns[0], func(a, b member) bool { return a.key == b.key }) {
-			return engine.Errorf(CodeUnreadable, "%s: the columns %q and %q do not have the same rows.", r.sheet.Name, members[0].key, members[i].key).Remedy("Save it as a list of records.")
+			return message.Error(engine.CodeFileUnreadable, "grid/columns_do_not", r.sheet.Name, members[0].key, members[i].key)
 		}
 		r.sheet.names = append(r.sheet.names, members[i].key)
 	}

@@ -14,10 +14,9 @@ import (
 )
 
 // The ways in which a file is refused.
-const (
-	CodeUnreadable  engine.Code = "FILE_UNREADABLE"
-	CodeAmbiguous   engine.Code = "FILE_AMBIGUOUS"
-	CodeUnsupported engine.Code = "FILE_UNSUPPORTED"
+var (
+	CodeAmbiguous   = engine.Invalid.Code("FILE_AMBIGUOUS")
+	CodeUnsupported = engine.Invalid.Code("FILE_UNSUPPORTED")
 )
 
 // IsFilesFault reports whether a failure still has to be explained as one of the file that was being read.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/load/cell"
+	"github.com/otflash/flash/engine/message"
 )
 
 // A survey is the pass that tells data from footers and totals, and profiles every value.
@@ -172,8 +173,7 @@ func (s *survey) isSubtotal(row *Row) bool {
 func (s *survey) checkShape(row *Row) error {
 	if s.guessing && s.afterGap(row) && s.rows > 0 && row.filled() > 1 {
 		if labels, values := s.compare(row, nil); values == 0 && (labels > 1 || labels == 1 && row.filled() != s.header.filled()) {
-			return engine.Errorf(CodeAmbiguous, "%s looks like the header of a second table.", s.sheet.Place(row.Line)).
-				Remedy("Choose one table with --header-row and --footer-rows, or pass --footer-rows 0 if all rows are data.")
+			return message.Error(CodeAmbiguous, "grid/looks_like_header", s.sheet.Place(row.Line))
 		}
 	}
 	width := len(s.profiles)
@@ -182,11 +182,9 @@ func (s *survey) checkShape(row *Row) error {
 	case row.reach() > width && s.sheet.ragged:
 		return s.widen(row.reach())
 	case row.reach() > width:
-		return engine.Errorf(CodeUnreadable, "%s has %d values, but the header has %d.", s.sheet.Place(row.Line), row.reach(), width).
-			Remedy("Quote values that hold the delimiter, or set --delimiter, --header-row or --footer-rows.")
+		return message.Error(engine.CodeFileUnreadable, "grid/values_but_header", s.sheet.Place(row.Line), row.reach(), width)
 	case len(row.Cells) < s.header.reach() && !s.sheet.ragged && !s.trimsRows && !s.options.PadRows:
-		return engine.Errorf(CodeAmbiguous, "%s has %d values, but the header has %d, so it is not known which are missing.", s.sheet.Place(row.Line), len(row.Cells), width).
-			Remedy("Complete the row; or pass --pad-rows if short rows lack their last values, or --footer-rows if it is no data.")
+		return message.Error(CodeAmbiguous, "grid/values_but_header_2", s.sheet.Place(row.Line), len(row.Cells), width)
 	}
 	return nil
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/load/cell"
+	"github.com/otflash/flash/engine/message"
 )
 
 // Options are what the user has said of a file. A zero value leaves the matter to be found out.
@@ -71,7 +72,7 @@ func (t *Table) checkWidth() error { return CheckWidth(t.sheet.Name, len(t.profi
 // CheckWidth refuses a file with more than MaxColumns.
 func CheckWidth(name string, columns int) error {
 	if columns > MaxColumns {
-		return engine.Errorf(CodeUnsupported, "%s has %d columns; the limit is %d.", name, columns, MaxColumns).Remedy("Split the file, or check --delimiter.")
+		return message.Error(CodeUnsupported, "grid/columns_limit", name, columns, MaxColumns)
 	}
 	return nil
 }
@@ -92,7 +93,7 @@ func (t *Table) findEnd() error {
 		return nil
 	})
 	if err == nil && rows-*footer < t.first-1 {
-		return engine.Errorf(CodeUnreadable, "%s has fewer than %d rows below its header.", t.sheet.Name, *footer).Remedy("Correct --footer-rows.")
+		return message.Error(engine.CodeFileUnreadable, "grid/fewer_than_rows", t.sheet.Name, *footer)
 	}
 	if rows-*footer <= t.last {
 		t.last = rows - *footer

@@ -13,6 +13,7 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/load/cell"
+	"github.com/otflash/flash/engine/message"
 )
 
 // excelDigits is the precision to which Excel shows and compares numbers.
@@ -51,7 +52,7 @@ func Workbook(ctx context.Context, name, path, worksheet, dir string, limit int6
 }
 
 func unreadableWorkbook(name string, err error) error {
-	return engine.Errorf(CodeUnreadable, "%s cannot be read as a workbook: %v.", name, err).Remedy("Save it again as .xlsx, without a password, or as CSV.")
+	return message.Error(engine.CodeFileUnreadable, "grid/cannot_read_workbook", name, err)
 }
 
 func (b *workbook) choose(named string) (string, error) {
@@ -60,14 +61,13 @@ func (b *workbook) choose(named string) (string, error) {
 		return all[i], nil
 	}
 	if named != "" || len(all) == 0 {
-		return "", engine.Errorf(engine.CodeInvalidArgument, "%s has no sheet %q. It has %s.", b.name, named, engine.QuoteList(all, ", ")).Remedy("Name one of those with --sheet.")
+		return "", message.Error(engine.CodeInvalidArgument, "grid/no_sheet", b.name, named, engine.QuoteList(all, ", "))
 	}
 	// Sheets of notes have one column, so they count only where there is nothing wider.
 	for _, columns := range []int{2, 1} {
 		tables := slices.DeleteFunc(slices.Clone(all), func(name string) bool { return len(all) > 1 && !b.hasTable(name, columns) })
 		if len(tables) > 1 {
-			return "", engine.Errorf(CodeAmbiguous, "%s has several sheets with data: %s.", b.name, engine.QuoteList(tables, ", ")).
-				Remedy("Choose one with --sheet. To import several, give each its own --name.")
+			return "", message.Error(CodeAmbiguous, "grid/several_sheets_data", b.name, engine.QuoteList(tables, ", "))
 		}
 		if len(tables) == 1 {
 			return tables[0], nil

@@ -14,6 +14,7 @@ import (
 	"github.com/xuri/excelize/v2"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 )
 
 // excelize streams a sheet's values but not their types, and it takes a sheet that is cut short
@@ -95,8 +96,7 @@ func (b *workbook) scanTraits(ctx context.Context, worksheet string) (*traits, e
 		case xml.EndElement:
 			if element.Name.Local == "c" && awaitsValue {
 				name, _ := excelize.CoordinatesToCellName(column, row)
-				return nil, engine.Errorf(CodeUnreadable, "%s, cell %s is a formula that was saved without its result.", b.name, name).
-					Remedy("Open the workbook in a spreadsheet program and save it again.")
+				return nil, message.Error(engine.CodeFileUnreadable, "grid/cell_formula_saved", b.name, name)
 			}
 		}
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/load/grid"
 	"github.com/otflash/flash/engine/load/source"
+	"github.com/otflash/flash/engine/message"
 )
 
 // A packed file may unpack to freeExpansion bytes, or to maxExpansion times its size, and never beyond maxUnpacked.
@@ -35,8 +36,7 @@ func expansionLimit(in input) (int64, error) {
 }
 
 func tooExpansive(in input, limit int64) error {
-	return engine.Errorf(CodeUnsupported, "%s unpacks to more than %s, the limit for a file of its size.", in.name, humanize.IBytes(uint64(limit))).
-		Remedy("If you trust it, unpack it yourself and import the result.")
+	return message.Error(CodeUnsupported, "ingest/unpacks_more_than", in.name, humanize.IBytes(uint64(limit)))
 }
 
 // unpack returns the files that an input holds, and the kind to read them as.
@@ -49,7 +49,7 @@ func (b *build) unpack(ctx context.Context, in input) (files []input, kind strin
 		files, err = b.unzip(ctx, in, kind)
 	}
 	if grid.IsFilesFault(ctx, err) {
-		err = engine.Errorf(CodeUnreadable, "%s cannot be unpacked: %v.", in.name, err).Remedy("Check that it is complete and has no password, or unpack it yourself.")
+		err = message.Error(engine.CodeFileUnreadable, "ingest/cannot_unpacked", in.name, err)
 	}
 	if err == nil && kind == source.Zip {
 		kind = source.KindOf(files[0].name)
@@ -136,11 +136,10 @@ func (b *build) chooseMembers(in input, all []*zip.File, kind string) ([]*zip.Fi
 	oneKind := len(chosen) > 0 && !slices.ContainsFunc(chosen, func(file *zip.File) bool { return source.KindOf(file.Name) != source.KindOf(chosen[0].Name) })
 	switch {
 	case len(tables) == 0:
-		return nil, engine.Errorf(CodeUnsupported, "%s holds no table to read.", in.name).Remedy("Unpack it, and import the folder.")
+		return nil, message.Error(CodeUnsupported, "ingest/holds_no_table", in.name)
 	case !oneKind || pattern == "" && len(chosen) > 1:
 		names := engine.Map(tables[:min(len(tables), 20)], func(file *zip.File) string { return file.Name })
-		return nil, engine.Errorf(CodeAmbiguous, "%s holds these tables: %s.", in.name, engine.QuoteList(names, ", ")).
-			Remedy("Choose one with --member, or several of one kind with a pattern such as --member '*.csv'.")
+		return nil, message.Error(CodeAmbiguous, "ingest/holds_these_tables", in.name, engine.QuoteList(names, ", "))
 	}
 	return chosen, nil
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/load/grid"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/rows/duckdb"
 	"github.com/otflash/flash/engine/rows/sql"
 	"github.com/otflash/flash/store/catalog"
@@ -111,8 +112,7 @@ func (b *build) quoted(value string) string {
 }
 
 func (b *build) wouldLose(place, column, value string, typ sql.Type) error {
-	return engine.Errorf(CodeUnreadable, "%s: column %q holds %s, which %s cannot hold exactly.", place, column, b.quoted(value), typ).
-		Remedy("Correct the value, or check the casts, --type, --decimal and --date-order, which catalog/pipelines.yaml holds.")
+	return message.Error(engine.CodeFileUnreadable, "ingest/column_holds_which", place, column, b.quoted(value), typ)
 }
 
 // unreadable explains a failure of DuckDB to read a file.
@@ -124,7 +124,7 @@ func (b *build) unreadable(ctx context.Context, in input, err error) error {
 	if b.discreet {
 		cause, _, _ = strings.Cut(cause, ":")
 	}
-	return engine.Errorf(CodeUnreadable, "%s could not be ingested: %s", in.name, cause).Because(err).Remedy("Check that the file is complete, or export it again.")
+	return message.Error(engine.CodeFileUnreadable, "ingest/could_not_ingested", in.name, cause).Because(err)
 }
 
 // nameColumns gives blank and repeated headers names of their own.

@@ -5,7 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/store/catalog"
+	"github.com/otflash/flash/store/phrase"
 )
 
 func (b *build) decide(format string, args ...any) {
@@ -48,10 +50,10 @@ type oddValue struct{ column, found string }
 func (b *build) blameOddValues(issues []catalog.Issue) []catalog.Issue {
 	for i, issue := range issues {
 		isAbout := func(odd oddValue) bool {
-			return strings.Contains(strings.ToLower(issue.Message), strings.ToLower(fmt.Sprintf("%q is VARCHAR", odd.column)))
+			return strings.Contains(strings.ToLower(message.Agent.Say(issue.Message)), strings.ToLower(fmt.Sprintf("%q is VARCHAR", odd.column)))
 		}
 		if at := slices.IndexFunc(b.oddValues, isAbout); at >= 0 {
-			issues[i].Message += " It is text because " + b.oddValues[at].found + "."
+			issues[i].Message = phrase.Of("ingest/text_because", issue.Message, b.oddValues[at].found)
 		}
 	}
 	return issues

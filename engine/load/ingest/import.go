@@ -12,6 +12,7 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/load/source"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/store"
 	"github.com/otflash/flash/store/catalog"
 )
@@ -38,8 +39,7 @@ func (s *Service) Import(ctx context.Context, req ImportRequest, progress engine
 		return report, err
 	}
 	if req.Name != "" && len(files) > 1 && !req.Append {
-		return report, engine.Errorf(engine.CodeInvalidArgument, "--name gives one name to %d files.", len(files)).
-			Remedy("Add --append to make them one table, or import them one by one.")
+		return report, message.Error(engine.CodeInvalidArgument, "ingest/name_gives_one", len(files))
 	}
 	report.Skipped = skipped
 	err = s.Exclusive(ctx, func() error {
@@ -59,7 +59,7 @@ func listTableFiles(paths []string) (files, skipped []string, err error) {
 		info, err := os.Stat(path)
 		switch {
 		case err != nil:
-			return nil, nil, engine.Errorf(engine.CodeFileUnavailable, "Cannot read %s: %v.", path, errors.Unwrap(err)).Remedy("Check the path and its permissions.")
+			return nil, nil, message.Error(engine.CodeFileUnavailable, "ingest/cannot_read", path, errors.Unwrap(err))
 		case !info.IsDir():
 			files = append(files, path)
 			continue
@@ -82,7 +82,7 @@ func listTableFiles(paths []string) (files, skipped []string, err error) {
 		}
 	}
 	if len(files) == 0 {
-		return nil, nil, engine.Errorf(CodeUnsupported, "There is nothing to import in %s.", strings.Join(paths, ", ")).Remedy("Import files that end in %s.", source.KnownExtensions())
+		return nil, nil, message.Error(CodeUnsupported, "ingest/nothing_import", strings.Join(paths, ", "), source.KnownExtensions())
 	}
 	return files, skipped, nil
 }
@@ -160,7 +160,7 @@ func (s *Service) fingerprintsWith(declaration catalog.Source, paths []string, s
 // sourceFor finds the source that a file goes to, adding it and its ontology to c if they are new.
 func sourceFor(c *catalog.Catalog, req ImportRequest, path string) (*catalog.Source, error) {
 	if source.KindOf(path) == "" {
-		return nil, engine.Errorf(CodeUnsupported, "%s is not a kind of file that Flash imports.", filepath.Base(path)).Remedy("Save it as one of %s.", source.KnownExtensions())
+		return nil, message.Error(CodeUnsupported, "ingest/not_kind_file", filepath.Base(path), source.KnownExtensions())
 	}
 	name := cmp.Or(req.Name, source.TableNameOf(path))
 	ontology, err := ontologyFor(c, req.Ontology, name)
@@ -169,7 +169,7 @@ func sourceFor(c *catalog.Catalog, req ImportRequest, path string) (*catalog.Sou
 	}
 	for flag, given := range map[string]string{"name": name, "ontology": ontology} {
 		if problem := catalog.NameProblem(given); problem != "" {
-			return nil, engine.Errorf(engine.CodeInvalidArgument, "The %s %q %s.", flag, given, problem).Remedy("Choose another with --%s.", flag)
+			return nil, message.Error(engine.CodeInvalidArgument, "ingest/unnamed", flag, given, problem)
 		}
 	}
 	if c.Ontology(ontology) == nil {

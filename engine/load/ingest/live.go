@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/rows/doris"
 	"github.com/otflash/flash/store"
 	"github.com/otflash/flash/store/catalog"
@@ -16,8 +17,7 @@ const Live Freshness = "live in Doris"
 
 func (s *Service) liveColumns(ctx context.Context, source catalog.Source) (columns []store.Column, skipped []string, err error) {
 	if s.options.Doris == nil {
-		return nil, nil, engine.Errorf(doris.CodeMisconfigured, "Source %q reads a Doris table, but the workspace's backend is DuckDB.", source.ID).
-			Remedy(`Set engine.backend = "doris" in flash.toml, or remove the source.`)
+		return nil, nil, message.Error(doris.CodeMisconfigured, "ingest/source_reads_doris", source.ID)
 	}
 	return s.options.Doris.Columns(ctx, source.Reader.Table)
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/load/cell"
 	"github.com/otflash/flash/engine/load/grid"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/rows/sql"
 	"github.com/otflash/flash/store/catalog"
 )
@@ -35,28 +36,25 @@ func (b *build) gridOptions() grid.Options {
 }
 
 func checkOptions(options catalog.ReadOptions) *engine.Error {
-	invalid := func(format string, args ...any) *engine.Error {
-		return engine.Errorf(engine.CodeInvalidArgument, format, args...)
-	}
 	if _, err := htmlindex.Get(cmp.Or(options.Encoding, "utf-8")); err != nil {
-		return invalid("%q is not a known encoding.", options.Encoding).Remedy("Use a name such as utf-8, windows-1252, gbk, big5 or shift_jis.")
+		return message.Error(engine.CodeInvalidArgument, "ingest/unknown_encoding", options.Encoding)
 	}
 	if delimiter := delimiterOf(options); utf8.RuneCountInString(delimiter) > 1 || strings.ContainsAny(delimiter, "\"\r\n") {
-		return invalid("%q cannot be a delimiter.", options.Delimiter).Remedy("Give one character, or the word tab.")
+		return message.Error(engine.CodeInvalidArgument, "ingest/bad_delimiter", options.Delimiter)
 	}
 	if _, known := decimalMarks[strings.ToLower(options.Decimal)]; !known {
-		return invalid("%q is not a decimal mark.", options.Decimal).Remedy("Give . or ,")
+		return message.Error(engine.CodeInvalidArgument, "ingest/bad_decimal_mark", options.Decimal)
 	}
 	if _, known := dateOrders[strings.ToLower(options.DateOrder)]; !known {
-		return invalid("%q is not a date order.", options.DateOrder).Remedy("Give dmy, mdy or ymd.")
+		return message.Error(engine.CodeInvalidArgument, "ingest/bad_date_order", options.DateOrder)
 	}
 	negativeFooter := options.FooterRows != nil && *options.FooterRows < 0
 	if options.HeaderRow < 0 || options.FirstRow < 0 || negativeFooter || options.FirstRow > 0 && options.FirstRow <= options.HeaderRow {
-		return invalid("The header row, first row and footer rows do not fit together.").Remedy("Count rows from 1, with the first row after the header row.")
+		return message.Error(engine.CodeInvalidArgument, "ingest/rows_do_not_fit")
 	}
 	for column, name := range options.Types {
 		if _, err := sql.ParseType(name); err != nil {
-			return invalid("%q, given for column %q, is not a type.", name, column).Remedy("Use VARCHAR, BIGINT, DECIMAL(p,s), DOUBLE, BOOLEAN, DATE or DATETIME.")
+			return message.Error(engine.CodeInvalidArgument, "ingest/unknown_type", name, column)
 		}
 	}
 	return nil
@@ -85,8 +83,7 @@ func fixedTypes(options catalog.ReadOptions, columns []string) ([]sql.Type, erro
 	for column, name := range options.Types {
 		i := slices.IndexFunc(columns, func(c string) bool { return strings.EqualFold(c, column) })
 		if i < 0 {
-			return nil, engine.Errorf(engine.CodeInvalidArgument, "A type is given for %q, but there is no such column.%s", column, engine.Suggest(column, columns)).
-				Remedy("Correct --type, or `types` in catalog/pipelines.yaml.")
+			return nil, message.Error(engine.CodeInvalidArgument, "ingest/type_given_but", column, message.Suggest(column, columns))
 		}
 		types[i], _ = sql.ParseType(name) // checkOptions has passed
 		if types[i].Kind == sql.LargeInt {

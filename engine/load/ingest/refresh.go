@@ -6,25 +6,30 @@ import (
 	"time"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/job"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/store/catalog"
 )
 
 // Refresh runs each source that has a refresh interval, at once and then that often, until ctx ends.
 func (s *Service) Refresh(ctx context.Context) {
 	lastRun := map[string]time.Time{}
-	for ticker := time.NewTicker(catalog.MinRefresh / 2); ctx.Err() == nil; {
-		dir, err := s.DB.Directory()
-		for i := 0; err == nil && i < len(dir.Ontologies); i++ {
-			for _, source := range dir.Ontologies[i].Analytics.Catalog.Pipelines.Sources {
-				if interval := source.RefreshInterval(); interval > 0 && time.Since(lastRun[source.ID]) >= interval {
-					s.refresh(ctx, source)
-					lastRun[source.ID] = time.Now()
-				}
+	job.Repeat(ctx, 0, catalog.MinRefresh/2, func(ctx context.Context) { s.refreshDue(ctx, lastRun) })
+}
+
+// refreshDue runs the sources whose interval has passed since their time in lastRun.
+func (s *Service) refreshDue(ctx context.Context, lastRun map[string]time.Time) {
+	dir, err := s.DB.Directory()
+	if err != nil {
+		return // every call fails too, and says why
+	}
+	for _, ontology := range dir.Ontologies {
+		for _, source := range ontology.Analytics.Catalog.Pipelines.Sources {
+			interval := source.RefreshInterval()
+			if interval > 0 && s.Now().Sub(lastRun[source.ID]) >= interval {
+				s.refresh(ctx, source)
+				lastRun[source.ID] = s.Now()
 			}
-		}
-		select {
-		case <-ticker.C:
-		case <-ctx.Done():
 		}
 	}
 }
@@ -36,6 +41,6 @@ func (s *Service) refresh(ctx context.Context, source catalog.Source) {
 	}
 	if err != nil && ctx.Err() == nil {
 		// The message can quote a row, which logs never hold.
-		slog.Warn("a source was not refreshed; `flash run` says why", "source", source.ID, "code", engine.Candid(err).Code)
+		slog.Warn("a source was not refreshed; `flash run` says why", "source", source.ID, "code", message.Candid(err).Code)
 	}
 }

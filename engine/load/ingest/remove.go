@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/store/catalog"
 )
 
@@ -39,7 +40,7 @@ func (s *Service) Remove(ctx context.Context, req RemoveRequest) (removal Remova
 		id := source.ID
 		removal = Removal{Name: source.TableName(), Ontology: source.OntologyName(), KeptFiles: source.Reader.Files}
 		if processors := c.ProcessorsOf(id); len(processors) > 0 && !req.Cascade {
-			return engine.Errorf(engine.CodeInvalidArgument, "Processor %q reads the table %q.", processors[0].ID, removal.Name).Remedy("Add --cascade to remove its processors, metrics and tiles too.")
+			return message.Error(engine.CodeInvalidArgument, "ingest/processor_reads_table", processors[0].ID, removal.Name)
 		}
 		removeAnalytics(c, id)
 		ontology := c.Ontology(removal.Ontology)
@@ -89,10 +90,9 @@ func findSource(c *catalog.Catalog, ontology, name string) (*catalog.Source, err
 		return matches[0], nil
 	case len(matches) > 1:
 		ontologies := engine.Map(matches, func(s *catalog.Source) string { return s.OntologyName() })
-		return nil, engine.Errorf(engine.CodeOntologyRequired, "The ontologies %s each have a table %q.", engine.QuoteList(ontologies, " and "), name).
-			Remedy("Name one with --ontology.")
+		return nil, message.Error(engine.CodeOntologyRequired, "ingest/ontologies_each_table", engine.QuoteList(ontologies, " and "), name)
 	case byID != nil && ontology == "":
 		return byID, nil
 	}
-	return nil, engine.Errorf(CodeNoSource, "There is no table %q.%s", name, engine.Suggest(name, names)).Remedy("`flash status` lists the tables.")
+	return nil, message.Error(CodeNoSource, "ingest/no_table", name, message.Suggest(name, names))
 }

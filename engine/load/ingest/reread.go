@@ -6,6 +6,7 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/load/source"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/store/catalog"
 )
 
@@ -43,7 +44,7 @@ func (s *Service) Reread(ctx context.Context, ontology, table string, options ca
 			return err
 		}
 		if found.IsLive() {
-			return engine.Errorf(CodeUnsupported, "%q is queried in Doris, and has no files.", table).Remedy("Change it there.")
+			return message.Error(CodeUnsupported, "ingest/queried_doris_no", table)
 		}
 		declaration := snapshot.Source(found.ID)
 		declaration.Reader.ReadOptions = options

@@ -7,6 +7,7 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/load/source"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/store/catalog"
 )
 
@@ -26,7 +27,7 @@ type Failure struct {
 
 func (r *Report) add(name string, table TableReport, err error) {
 	if err != nil {
-		r.Failures = append(r.Failures, Failure{Name: name, Error: engine.Candid(err)})
+		r.Failures = append(r.Failures, Failure{Name: name, Error: message.Candid(err)})
 	} else {
 		r.Tables = append(r.Tables, table)
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/rows/sql"
 	"github.com/otflash/flash/store"
 	"github.com/otflash/flash/store/catalog"
@@ -101,7 +102,7 @@ func (s *Service) Profile(ctx context.Context, reader catalog.Reader, limit int,
 		i := slices.IndexFunc(profile.Fields, func(f Field) bool { return strings.EqualFold(f.Name, name) })
 		if i < 0 {
 			names := engine.Map(profile.Fields, func(f Field) string { return f.Name })
-			return Profile{}, engine.Errorf(engine.CodeInvalidArgument, "The sample has no field %.80q.%s", name, engine.Suggest(name, names)).Remedy("Profile it without exampleFields to see its fields.")
+			return Profile{}, message.Error(engine.CodeInvalidArgument, "ingest/sample_no_field", name, message.Suggest(name, names))
 		}
 		examples, err := found.build.rows(ctx, fmt.Sprintf("SELECT left(CAST(%s AS VARCHAR), %d)%s WHERE %[1]s IS NOT NULL GROUP BY %[1]s ORDER BY count(*) DESC, %[1]s LIMIT %[4]d",
 			storedName(i), maxExampleLength, from, MaxExamples))

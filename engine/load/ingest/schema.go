@@ -9,6 +9,7 @@ import (
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/load/cell"
 	"github.com/otflash/flash/engine/load/source"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/rows/sql"
 	"github.com/otflash/flash/store"
 )
@@ -68,8 +69,7 @@ func (s schema) positionsIn(p part) ([]int, error) {
 		}
 	}
 	if !matches {
-		return nil, engine.Errorf(CodeUnreadable, "%s has the columns %s, but %s has %s.", p.name, engine.QuoteList(have, ", "), s.first, engine.QuoteList(s.names, ", ")).
-			Remedy("Give every file of a table the same columns, or import this one under another --name.")
+		return nil, message.Error(engine.CodeFileUnreadable, "ingest/columns_but", p.name, engine.QuoteList(have, ", "), s.first, engine.QuoteList(s.names, ", "))
 	}
 	return positions, nil
 }

@@ -20,12 +20,10 @@ import (
 )
 
 // The ways in which ingestion fails.
-const (
-	CodeUnreadable              = grid.CodeUnreadable
-	CodeAmbiguous               = grid.CodeAmbiguous
-	CodeUnsupported             = grid.CodeUnsupported
-	CodeNameTaken   engine.Code = "NAME_TAKEN"
-	CodeNoSource    engine.Code = "SOURCE_NOT_FOUND"
+var (
+	CodeAmbiguous   = grid.CodeAmbiguous
+	CodeUnsupported = grid.CodeUnsupported
+	CodeNoSource    = engine.NotFound.Code("SOURCE_NOT_FOUND")
 )
 
 // Options configure a Service.

@@ -10,6 +10,7 @@ import (
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/load/cell"
 	"github.com/otflash/flash/engine/load/grid"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/rows/duckdb"
 	"github.com/otflash/flash/engine/rows/sql"
 )
@@ -55,7 +56,7 @@ func readSheets(open sheetOpener) reader {
 			b.decide("%s", decision)
 		}
 		if len(table.Columns) == 0 {
-			return part{}, engine.Errorf(CodeUnreadable, "%s has no columns.", in.name).Remedy("Put the column names in its first row.")
+			return part{}, message.Error(engine.CodeFileUnreadable, "ingest/no_columns", in.name)
 		}
 		names, err := b.nameColumns(in, engine.Map(table.Columns, func(c grid.Column) string { return c.Header }))
 		if err != nil {
@@ -87,7 +88,7 @@ func (b *build) review(sheet *grid.Sheet, columns []grid.Column, s schema) error
 		case isText && !s.given[i] && reading.Why != "":
 			b.decide("Column %s stays text: %s (%s) %s.", name, b.quoted(reading.NotTyped.Value), sheet.Place(reading.NotTyped.Line), reading.Why)
 		case !isText && doubt != nil:
-			return engine.Errorf(CodeAmbiguous, "%s: %s in column %q %s.", sheet.Place(doubt.Line), b.quoted(doubt.Value), name, doubt.Readings).Remedy("%s", doubt.Remedy)
+			return message.Error(CodeAmbiguous, "ingest/column", sheet.Place(doubt.Line), b.quoted(doubt.Value), name, doubt.Readings, doubt.Remedy)
 		case !isText && len(reading.Notes) > 0:
 			b.decideOn(name, strings.Join(reading.Notes, ", and "))
 		}

@@ -18,6 +18,7 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/load/source"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/store"
 	"github.com/otflash/flash/store/catalog"
 )
@@ -46,7 +47,7 @@ func (f *stagedFile) discard() {
 
 func (s *Service) stage(ctx context.Context, origin string, progress engine.Reporter) (*stagedFile, error) {
 	if info, err := os.Stat(origin); err != nil || !info.Mode().IsRegular() {
-		return nil, engine.Errorf(engine.CodeFileUnavailable, "%s is not a regular file.", origin).Remedy("Save the data to a file and import that.")
+		return nil, message.Error(engine.CodeFileUnavailable, "ingest/not_regular_file", origin)
 	}
 	if relative, inside := s.insideData(origin); inside {
 		hash, err := source.HashFile(origin)
@@ -118,11 +119,9 @@ func (s *Service) attach(c *catalog.Catalog, declaration *catalog.Source, staged
 	case len(reader.Files) == 0 && !declaration.IsLive() || req.Replace:
 		*reader, current = catalog.Reader{Kind: kind}, nil
 	case !again && !req.Append:
-		return engine.Errorf(CodeNameTaken, "The table %q already exists and was made from another file.", declaration.TableName()).
-			Remedy("Add --replace to use this file instead, --append to add its rows, or --name to make another table.")
+		return message.Error(engine.CodeNameTaken, "ingest/table_already_exists", declaration.TableName())
 	case kind != reader.Kind:
-		return engine.Errorf(CodeUnsupported, "The table %q is read from %s files, and this is a %s file.", declaration.TableName(), reader.Kind, kind).
-			Remedy("Save it as %s, or import it under another --name.", reader.Kind)
+		return message.Error(CodeUnsupported, "ingest/table_read_from", declaration.TableName(), reader.Kind, kind)
 	}
 	reader.ReadOptions = overlay(reader.ReadOptions, req.Options)
 
@@ -149,8 +148,7 @@ func (s *Service) refuseTwin(declaration *catalog.Source, current []string, stag
 	table, _ := dir.TableOf(declaration.ID)
 	parts, err := source.Fingerprints(s.Root, current, table.Current.Inputs)
 	if i := slices.IndexFunc(parts, func(part store.InputFile) bool { return part.SHA256 == staged.sha256 }); i >= 0 {
-		return engine.Errorf(CodeNameTaken, "The table %q already holds this content, as %s; appending it would count every row twice.", declaration.TableName(), parts[i].Path).
-			Remedy("Append another file.")
+		return message.Error(engine.CodeNameTaken, "ingest/table_already_holds", declaration.TableName(), parts[i].Path)
 	}
 	return err
 }
@@ -172,8 +170,7 @@ func (s *Service) placeFor(c *catalog.Catalog, declaration *catalog.Source, stag
 		return earlier.Copy, nil
 	}
 	if supersedes && len(declaration.Reader.Files) > 0 && !slices.Contains(declaration.Reader.Files, earlier.Copy) {
-		return "", engine.Errorf(CodeNameTaken, "%s was edited or is shared since it was imported, and a pattern of the source still reads it.", earlier.Copy).
-			Remedy("Move that file away, or add --replace.")
+		return "", message.Error(engine.CodeNameTaken, "ingest/edited_shared_since", earlier.Copy)
 	}
 	name := strings.ToValidUTF8(filepath.Base(staged.origin), "_")
 	for n, path := 2, store.DataDir+"/"+name; n < maxNamesakes; n, path = n+1, fmt.Sprintf("%s/imports/%d/%s", store.DataDir, n, name) {
@@ -181,8 +178,7 @@ func (s *Service) placeFor(c *catalog.Catalog, declaration *catalog.Source, stag
 			return path, nil
 		}
 	}
-	return "", engine.Errorf(CodeNameTaken, "Wherever %s were put in data/, another source's pattern would read it too.", name).
-		Remedy("Narrow that pattern in catalog/pipelines.yaml.")
+	return "", message.Error(engine.CodeNameTaken, "ingest/wherever_put_data", name)
 }
 
 // keep moves a staged file to its place, remembers where it came from, and returns its fingerprint.

@@ -11,6 +11,7 @@ import (
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/meaning/metric"
 	"github.com/otflash/flash/engine/meaning/typed"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/rows/sql"
 	"github.com/otflash/flash/store"
 	"github.com/otflash/flash/store/catalog"
@@ -46,7 +47,7 @@ func checkTransformSyntax(source catalog.Source, index int) (issues []catalog.Is
 			_, err = sql.ParseType(transform.Type)
 		}
 		if err != nil {
-			issues = append(issues, metric.IssueAt(transformPath(index, i), err))
+			issues = append(issues, message.IssueAt(transformPath(index, i), err))
 		}
 	}
 	return issues
@@ -59,7 +60,7 @@ func planTransforms(source catalog.Source, index int, read []store.Column) (pipe
 	})}
 	for i, transform := range source.Transforms {
 		if err := p.add(transform); err != nil {
-			return pipeline{}, &catalog.Error{Issues: []catalog.Issue{metric.IssueAt(transformPath(index, i), err)}}
+			return pipeline{}, &catalog.Error{Issues: []catalog.Issue{message.IssueAt(transformPath(index, i), err)}}
 		}
 	}
 	return p, nil
@@ -89,7 +90,7 @@ func (p *pipeline) find(name string) (int, error) {
 	if i := slices.IndexFunc(p.columns, func(c store.Column) bool { return strings.EqualFold(c.Name, name) }); i >= 0 {
 		return i, nil
 	}
-	return 0, engine.Errorf(sql.CodeUnknownColumn, "There is no column %q at this step.%s", name, engine.Suggest(name, p.names())).Remedy("Use a column of the files, or of an earlier transform.")
+	return 0, message.Error(sql.CodeUnknownColumn, "ingest/no_column_step", name, message.Suggest(name, p.names()))
 }
 
 func (p *pipeline) bind(expression string) (string, error) {
@@ -132,7 +133,7 @@ func (p *pipeline) add(t catalog.Transform) (err error) {
 		ending = " WHERE " + expression
 	case "rename":
 		if at, missing := p.find(t.To); missing == nil && at != listed[0] {
-			return engine.Errorf(engine.CodeInvalidArgument, "There is a column %q already.", t.To).Remedy("Drop that first, or choose another name.")
+			return message.Error(engine.CodeInvalidArgument, "ingest/column_already", t.To)
 		}
 		names[listed[0]] = t.To
 	case "cast":
@@ -151,7 +152,7 @@ func (p *pipeline) add(t catalog.Transform) (err error) {
 		ending = fmt.Sprintf(` QUALIFY ROW_NUMBER() OVER (PARTITION BY %s ORDER BY " file" %s, " line" %[2]s) = 1`, strings.Join(keys, ", "), map[bool]string{true: "DESC"}[t.Keep == "last"])
 	}
 	if len(names) == 0 {
-		err = engine.Errorf(engine.CodeInvalidArgument, "No column is left.").Remedy("Keep at least one.")
+		err = message.Error(engine.CodeInvalidArgument, "ingest/no_column_left")
 	}
 	if err != nil {
 		return err

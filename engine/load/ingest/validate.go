@@ -12,6 +12,7 @@ import (
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/load/source"
 	"github.com/otflash/flash/engine/meaning/metric"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/store"
 	"github.com/otflash/flash/store/catalog"
 )
@@ -39,7 +40,7 @@ func (s *Service) Check(ctx context.Context, c *catalog.Catalog, sampled string)
 		if invalid, ok := errors.AsType[*catalog.Error](err); ok {
 			issues = append(issues, invalid.Issues...)
 		} else if _, explained := errors.AsType[*engine.Error](err); explained {
-			issues = append(issues, metric.IssueAt(fmt.Sprintf("pipelines.sources[%d].reader", i), err))
+			issues = append(issues, message.IssueAt(fmt.Sprintf("pipelines.sources[%d].reader", i), err))
 		} else if err != nil {
 			return nil, err
 		}
@@ -80,10 +81,10 @@ func checkReaders(c *catalog.Catalog) []catalog.Issue {
 		path := fmt.Sprintf("pipelines.sources[%d].reader", i)
 		issues = append(issues, checkTransformSyntax(declaration, i)...)
 		if _, known := readers[declaration.Reader.Kind]; !known && !declaration.IsLive() {
-			issues = append(issues, catalog.Issuef(path+".kind", "kind is one of %s", strings.Join(append(slices.Sorted(maps.Keys(readers)), catalog.KindDoris), ", ")))
+			issues = append(issues, catalog.NewIssue(path+".kind", "ingest/kind_one", strings.Join(append(slices.Sorted(maps.Keys(readers)), catalog.KindDoris), ", ")))
 		}
 		if err := checkOptions(declaration.Reader.ReadOptions); err != nil {
-			issues = append(issues, catalog.Issuef(path, "%s %s", err.Message, err.Remediation))
+			issues = append(issues, catalog.NewIssue(path, "ingest/unnamed_2", err.Message, err.Remediation))
 		}
 	}
 	return issues
@@ -94,7 +95,7 @@ func checkReferences(c *catalog.Catalog, columns map[string][]store.Column) []ca
 	checkColumn := func(path string, declaration *catalog.Source, column string) {
 		names := engine.Map(columns[declaration.ID], func(c store.Column) string { return c.Name })
 		if len(names) > 0 && !slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, column) }) {
-			issues = append(issues, catalog.Issuef(path, "table %q has no column %q.%s", declaration.TableName(), column, engine.Suggest(column, names)))
+			issues = append(issues, catalog.NewIssue(path, "ingest/table_no_column", declaration.TableName(), column, message.Suggest(column, names)))
 		}
 	}
 	for i, declaration := range c.Pipelines.Sources {

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/store"
 	"github.com/otflash/flash/store/catalog"
 )
@@ -50,8 +51,7 @@ func HashFile(path string) (string, error) {
 func Match(root string, declared catalog.Source) ([]string, error) {
 	for _, pattern := range declared.Reader.Files {
 		if found, err := (catalog.Patterns{pattern}).Match(root); err != nil || len(found) == 0 {
-			return nil, engine.Errorf(engine.CodeFileUnavailable, "No file matches %s, which source %q reads.", pattern, declared.ID).Because(err).
-				Remedy("Restore the file, correct `files` in catalog/pipelines.yaml, or remove the table with `flash remove`.")
+			return nil, message.Error(engine.CodeFileUnavailable, "source/no_file_matches", pattern, declared.ID).Because(err)
 		}
 	}
 	return declared.Reader.Files.Match(root)

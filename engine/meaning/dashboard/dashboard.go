@@ -9,6 +9,7 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/meaning/metric"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/rows/query"
 	"github.com/otflash/flash/engine/trust"
 	"github.com/otflash/flash/engine/trust/access"
@@ -17,7 +18,7 @@ import (
 )
 
 // CodeNotFound reports a dashboard or page that is missing or hidden.
-const CodeNotFound engine.Code = "DASHBOARD_NOT_FOUND"
+var CodeNotFound = engine.NotFound.Code("DASHBOARD_NOT_FOUND")
 
 // A Service answers the tiles of dashboards.
 type Service struct {
@@ -129,8 +130,7 @@ func (s *Service) Answer(ctx context.Context, caller engine.Caller, ontology eng
 		at = named
 	}
 	if at < 0 {
-		return PageResult{}, engine.Errorf(CodeNotFound, "There is no dashboard %.80q in this ontology.%s", req.Dashboard, engine.Suggest(req.Dashboard, names)).
-			Remedy("Use the name or id of a pinboard in dfc_ontology_resources.")
+		return PageResult{}, message.Error(CodeNotFound, "dashboard/no_dashboard_ontology", req.Dashboard, message.Suggest(req.Dashboard, names))
 	}
 	return s.Render(ctx, caller, view, boards[at].Dashboard, req.Page, req.Selection)
 }
@@ -140,7 +140,7 @@ func (s *Service) Render(ctx context.Context, caller engine.Caller, view *access
 	ids := engine.Map(dashboard.Pages, func(p catalog.Page) string { return p.ID })
 	at := engine.IndexFold(ids, cmp.Or(pageID, ids[0]))
 	if at < 0 {
-		return PageResult{}, engine.Errorf(CodeNotFound, "The dashboard has no page %.80q.%s", pageID, engine.Suggest(pageID, ids)).Remedy("Leave pageId out for the first page.")
+		return PageResult{}, message.Error(CodeNotFound, "dashboard/dashboard_no_page", pageID, message.Suggest(pageID, ids))
 	}
 	page := PageResult{
 		DashboardID: dashboard.ID, Title: cmp.Or(dashboard.Title, dashboard.ID), PageID: ids[at], Tiles: []TileResult{}, ConfigHash: view.Ontology.Analytics.ConfigHash,
@@ -153,7 +153,7 @@ func (s *Service) Render(ctx context.Context, caller engine.Caller, view *access
 		case ctx.Err() != nil:
 			return PageResult{}, context.Cause(ctx)
 		case err != nil:
-			shown.Error = engine.Public(err)
+			shown.Error = message.Public(err)
 		case tile.Query != nil:
 			shown.Result, shown.Dimensions = &result, len(tile.Query.Dimensions)
 		default:

@@ -7,17 +7,18 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/meaning/typed"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/store"
 	"github.com/otflash/flash/store/catalog"
 )
 
 // The ways in which a metric cannot be answered.
-const (
-	CodeNotFound    engine.Code = "METRIC_NOT_FOUND"
-	CodeNoTime      engine.Code = "METRIC_HAS_NO_TIME"
-	CodeNoRollup    engine.Code = "ROLLUP_MISSING"
-	CodeRunRequired engine.Code = "DATA_RUN_REQUIRED"
+var (
+	CodeNotFound    = engine.NotFound.Code("METRIC_NOT_FOUND")
+	CodeNoTime      = engine.Invalid.Code("METRIC_HAS_NO_TIME")
+	CodeNoRollup    = engine.Invalid.Code("ROLLUP_MISSING")
+	CodeRunRequired = engine.Invalid.Code("DATA_RUN_REQUIRED")
 )
 
 // A bound is a metric as one user may see it.
@@ -49,7 +50,7 @@ func stateNamed(processor catalog.Processor, name string) (catalog.State, error)
 	if i := engine.IndexFold(names, name); i >= 0 {
 		return processor.States[names[i]], nil
 	}
-	return catalog.State{}, engine.Errorf(engine.CodeInvalidArgument, "Processor %q has no state %q.%s", processor.ID, name, engine.Suggest(name, names)).Remedy("Use the names of its states, in double quotes if they hold spaces.")
+	return catalog.State{}, message.Error(engine.CodeInvalidArgument, "metric/processor_no_state", processor.ID, name, message.Suggest(name, names))
 }
 
 // bind fails where the user cannot read the metric's table, or a column that its states and their filters read.
@@ -77,7 +78,7 @@ func bind(view *access.View, metric catalog.Metric) (b bound, err error) {
 }
 
 func runRequired(b bound) error {
-	return engine.Errorf(CodeRunRequired, "The source %q has not been run since metric %q was declared.", b.source.ID, b.ID).Remedy("Run it with `flash run` or catalog_run.")
+	return message.Error(CodeRunRequired, "metric/source_not_been", b.source.ID, b.ID)
 }
 
 // visible binds the metrics that the user may see. Only admins see those that wait for a run.
@@ -105,7 +106,7 @@ func find(view *access.View, id string) (bound, error) {
 	switch {
 	case len(found) == 0:
 		known := engine.Map(visible(view, every), func(b bound) string { return b.ID })
-		return bound{}, engine.Errorf(CodeNotFound, "There is no metric %.80q in this ontology.%s", id, engine.Suggest(id, known)).Remedy("Use an id from metric_list.")
+		return bound{}, message.Error(CodeNotFound, "metric/no_metric_ontology", id, message.Suggest(id, known))
 	case found[0].table == nil:
 		return bound{}, runRequired(found[0])
 	}

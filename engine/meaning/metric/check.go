@@ -8,6 +8,7 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/meaning/typed"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/store"
 	"github.com/otflash/flash/store/catalog"
@@ -19,7 +20,7 @@ func CheckSyntax(c *catalog.Catalog) (issues []catalog.Issue) {
 		for _, name := range slices.Sorted(maps.Keys(processor.States)) {
 			if filter := processor.States[name].Filter; filter != "" {
 				if _, err := typed.Bind(filter, func(string) (string, error) { return "0", nil }); err != nil {
-					issues = append(issues, IssueAt(fmt.Sprintf("processors.processors[%d].states.%s.filter", i, name), err))
+					issues = append(issues, message.IssueAt(fmt.Sprintf("processors.processors[%d].states.%s.filter", i, name), err))
 				}
 			}
 		}
@@ -35,10 +36,10 @@ func CheckSyntax(c *catalog.Catalog) (issues []catalog.Issue) {
 			return "0", err
 		})
 		if metric.Expression == "" || err == nil && states == 0 {
-			err = engine.Errorf(engine.CodeInvalidArgument, "The expression reads no state of processor %q.", processor.ID).Remedy("Name one, as in `expression: revenue / orders`.")
+			err = message.Error(engine.CodeInvalidArgument, "metric/expression_reads_no", processor.ID)
 		}
 		if err != nil {
-			issues = append(issues, IssueAt(fmt.Sprintf("metrics.metrics[%d].expression", i), err))
+			issues = append(issues, message.IssueAt(fmt.Sprintf("metrics.metrics[%d].expression", i), err))
 		}
 	}
 	return issues
@@ -74,7 +75,7 @@ func CheckTypes(c *catalog.Catalog, columns map[string][]store.Column) (issues [
 		view := views[strings.ToLower(ontology)]
 		err := CheckTile(view, tile)
 		if unjudged := unknown[view] && (tile.Query != nil || engine.HasCode(err, CodeRunRequired)); err != nil && !unjudged {
-			issues = append(issues, IssueAt(path, err))
+			issues = append(issues, message.IssueAt(path, err))
 		}
 	}
 	for i := 0; i < len(c.Metrics.Metrics) && len(issues) == 0; i++ {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/meaning/typed"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/rows/sql"
 	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/store/catalog"
@@ -35,7 +36,7 @@ type scan struct {
 // plan returns the tree for a request, to be run on view, and the metrics that it asks for.
 func plan(view *access.View, req Request) (*sql.Query, []bound, error) {
 	if len(req.Metrics) == 0 || len(req.Metrics) > MaxMetrics {
-		return nil, nil, engine.Errorf(engine.CodeInvalidArgument, "A query has from 1 to %d metrics.", MaxMetrics).Remedy("Name them as metric_list does.")
+		return nil, nil, message.Error(engine.CodeInvalidArgument, "metric/query_from_metrics", MaxMetrics)
 	}
 	p := &planner{view: view}
 	for _, id := range req.Metrics {
@@ -70,7 +71,7 @@ func plan(view *access.View, req Request) (*sql.Query, []bound, error) {
 		found, _ := p.field(p.metrics[0], p.Dimensions[i].Field) // formula has found it
 		return found.Type
 	}}).Tree()
-	return tree, p.metrics, typed.WithoutPosition(err)
+	return tree, p.metrics, message.WithoutPosition(err)
 }
 
 // field finds a column of a metric's source.
@@ -194,8 +195,7 @@ func (p *planner) missingRollup(metric bound, s state) error {
 	} else if metric.table.RowFilter == "" {
 		return runRequired(metric)
 	}
-	return engine.Errorf(CodeNoRollup, "%q keeps no rows, and no rollup of metric %q %s.", metric.table.Name, metric.ID, lack).
-		Remedy("Ask by the dimensions and grains in metric_list, or have an admin add that to the processor and run it.")
+	return message.Error(CodeNoRollup, "metric/keeps_no_rows", metric.table.Name, metric.ID, lack)
 }
 
 func (p *planner) branches(shift *catalog.Shift) ([]typed.Branch, error) {

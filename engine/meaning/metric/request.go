@@ -6,6 +6,7 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/meaning/typed"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/store/catalog"
 )
 
@@ -49,7 +50,7 @@ func (r Request) typed(metrics []bound) (q catalog.Query, since *catalog.Shift, 
 	}
 	if r.Grain+r.Start+r.End+r.Compare != "" || timeAt >= 0 {
 		if i := slices.IndexFunc(metrics, func(b bound) bool { return !b.hasTime() }); i >= 0 {
-			return q, nil, engine.Errorf(CodeNoTime, "Metric %q has no time, so it takes no grain, start, end or compare.", metrics[i].ID).Remedy("Leave those out, or give its processor a `time`.")
+			return q, nil, message.Error(CodeNoTime, "metric/metric_no_time", metrics[i].ID)
 		}
 	}
 	if timeAt < 0 && r.Grain != "" {
@@ -70,10 +71,10 @@ func (r Request) typed(metrics []bound) (q catalog.Query, since *catalog.Shift, 
 		if span.End = periods[0].End; end.name == "start" {
 			span.Start = periods[0].Start
 		}
-		q.Filters = append(q.Filters, catalog.Filter{Field: first.time.Name, Op: end.op, Value: new(catalog.Scalar(end.value))})
+		q.Filters = append(q.Filters, catalog.Filter{Field: first.time.Name, Op: catalog.Op(end.op), Value: new(catalog.Scalar(end.value))})
 	}
 	if r.End != "" && !span.Start.Before(span.End) {
-		return q, nil, engine.Errorf(engine.CodeInvalidArgument, "start, %s, is after end, %s.", r.Start, r.End).Remedy("Swap them.")
+		return q, nil, message.Error(engine.CodeInvalidArgument, "metric/start_after_end", r.Start, r.End)
 	}
 	since, err = r.shift(first.time.Name, timeAt >= 0, span)
 	return q, since, err
@@ -84,7 +85,7 @@ func (r Request) shift(column string, byTime bool, span typed.Period) (*catalog.
 	case r.Compare == "":
 		return nil, nil
 	case r.Compare != "previous_period" && r.Compare != "previous_year" || !byTime && (r.Start == "" || r.End == ""):
-		return nil, engine.Errorf(engine.CodeInvalidArgument, "compare is previous_period or previous_year, and needs a grain, or both start and end.").Remedy("Say which period to compare.")
+		return nil, message.Error(engine.CodeInvalidArgument, "metric/compare_previous_period")
 	case r.Compare == "previous_year":
 		return &catalog.Shift{Field: column, Grain: "year"}, nil
 	case byTime:
@@ -94,5 +95,5 @@ func (r Request) shift(column string, byTime bool, span typed.Period) (*catalog.
 	case typed.StartsPeriod(span.Start, "day") && typed.StartsPeriod(span.End, "day"):
 		return &catalog.Shift{Field: column, Grain: "day", Count: int((span.End.Unix() - span.Start.Unix()) / (24 * 60 * 60))}, nil
 	}
-	return nil, engine.Errorf(engine.CodeInvalidArgument, "previous_period needs start and end to be whole days.").Remedy("Give them as dates.")
+	return nil, message.Error(engine.CodeInvalidArgument, "metric/previous_period_needs")
 }

@@ -1,7 +1,6 @@
 package metric
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -9,6 +8,7 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/meaning/typed"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/rows/sql"
 	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/store"
@@ -62,14 +62,6 @@ func StoredColumns(stmt *sql.Statement, names []string) []store.Column {
 // bucketName names a rollup's column of periods.
 func bucketName(column, grain string) string { return " " + grain + " " + sql.QuoteName(column) }
 
-// IssueAt turns an error into an issue of the catalog.
-func IssueAt(path string, err error) catalog.Issue {
-	if known, ok := errors.AsType[*engine.Error](err); ok {
-		return catalog.Issuef(path, "%s %s", known.Message, known.Remediation)
-	}
-	return catalog.Issuef(path, "%v", err)
-}
-
 // Rollups defines the rollups of a source whose rows have these columns. A processor has one
 // for its states that merge, and one more for each value whose distinct count or quantile it keeps.
 func Rollups(c *catalog.Catalog, source catalog.Source, columns []store.Column) (rollups []Rollup, issues []catalog.Issue) {
@@ -88,7 +80,7 @@ func Rollups(c *catalog.Catalog, source catalog.Source, columns []store.Column) 
 				_, err = typed.ResolveFixed("SELECT "+s.value+" FROM "+InputName, InputView(columns, ""))
 			}
 			if err != nil {
-				problems = append(problems, IssueAt(path+".states."+name, err))
+				problems = append(problems, message.IssueAt(path+".states."+name, err))
 				continue
 			}
 			suffix := ""
@@ -103,7 +95,7 @@ func Rollups(c *catalog.Catalog, source catalog.Source, columns []store.Column) 
 		for _, suffix := range slices.Sorted(maps.Keys(parts)) {
 			rollup, err := define(" "+processor.ID+suffix, keys, parts[suffix], columns)
 			if err != nil {
-				issues = append(issues, IssueAt(path, err))
+				issues = append(issues, message.IssueAt(path, err))
 			}
 			rollups = append(rollups, rollup)
 		}
@@ -129,7 +121,7 @@ func keysOf(path string, processor catalog.Processor, table *access.Table) (keys
 	for i, name := range processor.GroupBy {
 		found, err := typed.FieldOf(table, name)
 		if err != nil {
-			issues = append(issues, IssueAt(fmt.Sprintf("%s.group_by[%d]", path, i), err))
+			issues = append(issues, message.IssueAt(fmt.Sprintf("%s.group_by[%d]", path, i), err))
 		}
 		add(key{found.Name, sql.QuoteName(found.Name)})
 	}
@@ -139,9 +131,9 @@ func keysOf(path string, processor catalog.Processor, table *access.Table) (keys
 	found, err := typed.FieldOf(table, processor.Time.Column)
 	switch grain := processor.Time.Finest(); {
 	case err != nil:
-		issues = append(issues, IssueAt(path+".time.column", err))
+		issues = append(issues, message.IssueAt(path+".time.column", err))
 	case !found.Type.IsTemporal():
-		issues = append(issues, catalog.Issuef(path+".time.column", "%q is %s, not a date; add a cast transform", found.Name, found.Type))
+		issues = append(issues, catalog.NewIssue(path+".time.column", "metric/not_date_add", found.Name, found.Type))
 	case found.Type.Kind == sql.Date && (grain == "day" || grain == "hour"):
 		add(key{found.Name, sql.QuoteName(found.Name)})
 	default:

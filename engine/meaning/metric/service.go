@@ -3,13 +3,13 @@ package metric
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/meaning/typed"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/rows/query"
 	"github.com/otflash/flash/engine/rows/sql"
 	"github.com/otflash/flash/engine/trust"
@@ -149,13 +149,12 @@ func (s *Service) Answer(ctx context.Context, caller engine.Caller, view *access
 	checked := map[store.ID]bool{}
 	for _, metric := range metrics {
 		if !checked[metric.table.ID] && s.isStale(metric.source, metric.table.Version) {
-			stale = append(stale, engine.Warning{Code: "STALE_DATA", Message: fmt.Sprintf(
-				"The files or the declaration of %q have changed since it was last run, and this answer does not show that. `flash run` brings it up to date.", metric.table.Name)})
+			stale = append(stale, message.Warning("STALE_DATA", "metric/files_declaration_changed", metric.table.Name))
 		}
 		checked[metric.table.ID] = true
 	}
 	result, err := s.query.RunRemarked(ctx, caller, view, tree, req.MaxRows, query.Remarks{ConfigHash: view.Ontology.Analytics.ConfigHash, Warnings: stale, Typed: true})
-	return result, typed.WithoutPosition(err)
+	return result, message.WithoutPosition(err)
 }
 
 // Run answers a typed query on a view that is the caller's, computed for this call with query.Scopes.
@@ -165,5 +164,5 @@ func (s *Service) Run(ctx context.Context, caller engine.Caller, view *access.Vi
 		return engine.TableResult{}, err
 	}
 	result, err := s.query.RunRemarked(ctx, caller, view, tree, maxRows, query.Remarks{Typed: true})
-	return result, typed.WithoutPosition(err)
+	return result, message.WithoutPosition(err)
 }

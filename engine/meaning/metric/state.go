@@ -6,6 +6,7 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/meaning/typed"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/rows/sql"
 	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/store/catalog"
@@ -65,7 +66,7 @@ func bindState(declared catalog.State, table *access.Table) (state, error) {
 	column := func(name string) (string, error) {
 		found, err := typed.FieldOf(table, name)
 		if needsNumber := slices.Contains([]string{"sum", "mean", "variance", "quantile"}, s.Type); err == nil && needsNumber && s.value == "1" && !found.Type.IsNumeric() {
-			err = engine.Errorf(engine.CodeInvalidArgument, "%q is %s, so it has no %s.", found.Name, found.Type, s.Type).Remedy("Use a numeric column, or add a cast transform.")
+			err = message.Error(engine.CodeInvalidArgument, "metric/no", found.Name, found.Type, s.Type)
 		}
 		return sql.QuoteName(found.Name), err
 	}

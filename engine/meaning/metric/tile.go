@@ -6,6 +6,7 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/meaning/typed"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/rows/query"
 	"github.com/otflash/flash/engine/rows/sql"
 	"github.com/otflash/flash/engine/trust/access"
@@ -41,9 +42,9 @@ func (s *Service) AnswerTile(ctx context.Context, caller engine.Caller, view *ac
 	for _, end := range [][2]string{{">=", selection.Start}, {"<=", selection.End}} {
 		at := slices.IndexFunc(q.Dimensions, func(d catalog.Dimension) bool { return d.Grain != "" })
 		if end[1] != "" && at < 0 {
-			return engine.TableResult{}, engine.Errorf(CodeNoTime, "This tile has no time, so it takes no start or end.").Remedy("Filter one of its table's dates instead.")
+			return engine.TableResult{}, message.Error(CodeNoTime, "metric/tile_no_time")
 		} else if end[1] != "" {
-			q.Filters = append(q.Filters, catalog.Filter{Table: q.Dimensions[at].Table, Field: q.Dimensions[at].Field, Op: end[0], Value: new(catalog.Scalar(end[1]))})
+			q.Filters = append(q.Filters, catalog.Filter{Table: q.Dimensions[at].Table, Field: q.Dimensions[at].Field, Op: catalog.Op(end[0]), Value: new(catalog.Scalar(end[1]))})
 		}
 	}
 	return s.Run(ctx, caller, view, view.Links(), q, query.MaxRows)

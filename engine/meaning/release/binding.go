@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/rows/query"
 	"github.com/otflash/flash/engine/rows/sql"
 	"github.com/otflash/flash/engine/trust"
@@ -16,15 +17,14 @@ import (
 )
 
 // The ways in which model calls fail.
-const (
-	CodeReleaseNotFound   engine.Code = "RELEASE_NOT_FOUND"
-	CodeReferenceNotFound engine.Code = "MODEL_REFERENCE_NOT_FOUND"
-	CodeSelectionInvalid  engine.Code = "RELEASE_SELECTION_INVALID"
-	CodeWorkspaceNotFound engine.Code = "MODEL_WORKSPACE_NOT_FOUND"
-	CodeRevisionConflict  engine.Code = "REVISION_CONFLICT"
-	CodeSchemaChanged     engine.Code = "SOURCE_SCHEMA_CHANGED"
-	CodeUnsatisfied       engine.Code = "VALIDATION_UNSATISFIED"
-	CodeIncomplete        engine.Code = "PLANNING_INCOMPLETE"
+var (
+	CodeReleaseNotFound   = engine.NotFound.Code("RELEASE_NOT_FOUND")
+	CodeReferenceNotFound = engine.NotFound.Code("MODEL_REFERENCE_NOT_FOUND")
+	CodeSelectionInvalid  = engine.Invalid.Code("RELEASE_SELECTION_INVALID")
+	CodeWorkspaceNotFound = engine.NotFound.Code("MODEL_WORKSPACE_NOT_FOUND")
+	CodeSchemaChanged     = engine.Invalid.Code("SOURCE_SCHEMA_CHANGED")
+	CodeUnsatisfied       = engine.Invalid.Code("VALIDATION_UNSATISFIED")
+	CodeIncomplete        = engine.Invalid.Code("PLANNING_INCOMPLETE")
 )
 
 const (
@@ -92,7 +92,7 @@ func SourceRef(table store.ID) string { return sourcePrefix + table.String() }
 func sourceOf(view *access.View, ref string) (*access.Table, error) {
 	var id store.ID
 	if number, ok := strings.CutPrefix(ref, sourcePrefix); !ok || id.UnmarshalJSON([]byte(number)) != nil {
-		return nil, invalid("%.80q is not a sourceAssetRef.", ref).Remedy("Write table: and an id from dfc_ontology_resources.")
+		return nil, message.Error(engine.CodeInvalidArgument, "release/not_sourceassetref", ref)
 	}
 	return view.Table(id)
 }
@@ -110,15 +110,14 @@ func bindField(table *access.Table, declared store.Field) (store.Field, error) {
 	column := table.Column(declared.SourceField)
 	if column == nil {
 		known := engine.Map(table.Columns, func(c access.Column) string { return c.Name })
-		return declared, engine.Errorf(sql.CodeUnknownColumn, "%q has no column %.80q.%s", table.Name, declared.SourceField, engine.Suggest(declared.SourceField, known)).
-			Remedy("Use one of the table's columns as sourceField.")
+		return declared, message.Error(sql.CodeUnknownColumn, "release/no_column", table.Name, declared.SourceField, message.Suggest(declared.SourceField, known))
 	}
 	field, isDecimal := detect(*column), strings.EqualFold(declared.Type, "DECIMAL")
 	switch {
 	case isDecimal != (declared.Precision != nil) || isDecimal != (declared.Scale != nil):
-		return declared, invalid("%q: a declared DECIMAL has both precision and scale, and no other type has either.", column.Name).Remedy("Give sourceField alone to have the type detected.")
+		return declared, message.Error(engine.CodeInvalidArgument, "release/declared_decimal_both", column.Name)
 	case declared.Type != "" && !strings.EqualFold(declared.Type, field.Type) || isDecimal && (*declared.Precision != *field.Precision || *declared.Scale != *field.Scale):
-		return declared, engine.Errorf(CodeSchemaChanged, "%q is %s, which is not the declared type.", column.Name, column.Type).Remedy("Declare that type, or give sourceField alone.")
+		return declared, message.Error(CodeSchemaChanged, "release/which_not_declared", column.Name, column.Type)
 	}
 	return field, nil
 }
@@ -146,8 +145,4 @@ func family(typeName string) string {
 		return "a number"
 	}
 	return "text"
-}
-
-func invalid(format string, args ...any) *engine.Error {
-	return engine.Errorf(engine.CodeInvalidArgument, format, args...)
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/meaning/typed"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/rows/sql"
 	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/store"
@@ -61,8 +62,7 @@ func named[T any](items []T, nameOf func(T) string, name, what string) (item T, 
 	if i := slices.IndexFunc(items, func(item T) bool { return strings.EqualFold(nameOf(item), name) }); i >= 0 {
 		return items[i], nil
 	}
-	return item, engine.Errorf(CodeReferenceNotFound, "There is no %s named %.80q.%s", what, name, engine.Suggest(name, engine.Map(items, nameOf))).
-		Remedy("Use the model's own names, not those of tables or columns.")
+	return item, message.Error(CodeReferenceNotFound, "release/no_named", what, name, message.Suggest(name, engine.Map(items, nameOf)))
 }
 
 func (b bound) object(name string) (store.ModelObject, error) {
@@ -112,7 +112,7 @@ func (b bound) links() []access.Link {
 // checkRoute refuses a way around a hidden link, which would give this user another number than everyone else.
 func (b bound) checkRoute(from, to string) error {
 	if len(b.allLinks) > len(b.Links) && !slices.Equal(route(b.allLinks, from, to), route(b.Links, from, to)) {
-		return engine.Errorf(typed.CodeNoLink, "No link that you can follow leads from %q to %q.", from, to).Remedy("Ask about one of the two, or ask an admin for access.")
+		return message.Error(typed.CodeNoLink, "release/no_link_can", from, to)
 	}
 	return nil
 }

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/otflash/flash/engine"
-	"github.com/otflash/flash/engine/meaning/metric"
 	"github.com/otflash/flash/engine/meaning/typed"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/store"
 	"github.com/otflash/flash/store/catalog"
@@ -35,7 +35,7 @@ type resolver struct {
 
 func (r *resolver) note(path string, err error) bool {
 	if err != nil {
-		r.issues = append(r.issues, metric.IssueAt(path, err))
+		r.issues = append(r.issues, message.IssueAt(path, err))
 	}
 	return err == nil
 }
@@ -49,7 +49,7 @@ func (s *Service) resolve(view *access.View, c Candidate) (*resolver, error) {
 		}
 	}
 	if n := len(r.elements()) + len(c.Objects) + len(c.Links) + len(c.Measures); n > maxElements || len(c.Dependencies) > maxElements || len(r.Objects)+len(c.Objects) == 0 {
-		r.note("candidate", invalid("A model has at least one object, and at most %d objects, links and measures.", maxElements))
+		r.note("candidate", message.Error(engine.CodeInvalidArgument, "release/model_size", maxElements))
 		return r, nil
 	}
 	for i, object := range c.Objects {
@@ -75,17 +75,17 @@ func (s *Service) resolve(view *access.View, c Candidate) (*resolver, error) {
 
 func (r *resolver) checkNew(e store.Element) error {
 	if e.Ref != nil {
-		return invalid("%.80q is a copy of a published element.", e.Name).Remedy("List its ref under dependencies, or leave ref out to define it anew.")
+		return message.Error(engine.CodeInvalidArgument, "release/copy_published_element", e.Name)
 	}
 	return checkName(e.Name, engine.Map(r.elements(), func(e store.Element) string { return e.Name }))
 }
 
 func checkName(name string, taken []string) error {
 	if problem := catalog.NameProblem(name); problem != "" {
-		return invalid("The name %s.", problem)
+		return message.Error(engine.CodeInvalidArgument, "release/bad_name", problem)
 	}
 	if slices.ContainsFunc(taken, func(other string) bool { return strings.EqualFold(other, name) }) {
-		return invalid("The name %q is used twice.", name).Remedy("Names match without regard to case, across objects, links and measures.")
+		return message.Error(engine.CodeInvalidArgument, "release/name_used_twice", name)
 	}
 	return nil
 }
@@ -93,7 +93,7 @@ func checkName(name string, taken []string) error {
 // checkSource holds a table to one object, since links between objects become links between tables.
 func (r *resolver) checkSource(source string) error {
 	if i := slices.IndexFunc(r.Objects, func(o store.ModelObject) bool { return o.Source == source }); i >= 0 {
-		return invalid("%s is the source of %q already.", source, r.Objects[i].Name).Remedy("Bind a table to one object in a model.")
+		return message.Error(engine.CodeInvalidArgument, "release/source_already", source, r.Objects[i].Name)
 	}
 	return nil
 }
@@ -104,7 +104,7 @@ func (r *resolver) addObject(path string, object store.ModelObject) {
 		return
 	}
 	if len(object.Key) == 0 || len(object.Key) > typed.MaxDimensions || len(object.Properties) > maxProperties {
-		r.note(path, invalid("An object has a key of 1 to %d properties, and at most %d properties.", typed.MaxDimensions, maxProperties))
+		r.note(path, message.Error(engine.CodeInvalidArgument, "release/object_size", typed.MaxDimensions, maxProperties))
 		return
 	}
 	object.Source, object.Properties = SourceRef(table.ID), slices.Clone(object.Properties)
@@ -122,7 +122,7 @@ func (r *resolver) addObject(path string, object store.ModelObject) {
 	}
 	current := fingerprint(object.Source, fieldsOf(object))
 	if !slices.Contains([]string{"", current, fingerprint(object.Source, engine.Map(table.Columns, detect))}, object.Fingerprint) {
-		r.note(path+".bindingFingerprint", invalid("This is not the fingerprint of these fields of %q as they are now.", table.Name).Remedy("Read dfc_ontology_table_schema again."))
+		r.note(path+".bindingFingerprint", message.Error(engine.CodeInvalidArgument, "release/not_fingerprint_these", table.Name))
 	}
 	object.Fingerprint = current
 	r.Objects = append(r.Objects, object)
@@ -136,25 +136,25 @@ func (r *resolver) checkLink(declared store.ModelLink) error {
 	familyOf := func(end access.LinkEnd) string { return family(r.view.TableNamed(end.Table).Column(end.Column).Type) }
 	switch from, to := familyOf(link.From), familyOf(link.To); {
 	case !slices.Contains(catalog.Cardinalities, link.Cardinality):
-		return invalid("cardinality is one of %s.", strings.Join(catalog.Cardinalities, ", "))
+		return message.Error(engine.CodeInvalidArgument, "release/unknown_cardinality", strings.Join(catalog.Cardinalities, ", "))
 	case link.From.TableID == link.To.TableID:
-		return invalid("A link joins two different objects.")
+		return message.Error(engine.CodeInvalidArgument, "release/link_to_itself")
 	case from != to:
-		return invalid("The types do not agree: %q is %s and %q is %s.", declared.From.Property, from, declared.To.Property, to).Remedy("Link other properties, or import one column with the other's type.")
+		return message.Error(engine.CodeInvalidArgument, "release/types_do_not", declared.From.Property, from, declared.To.Property, to)
 	}
 	return nil
 }
 
 func (r *resolver) checkOwnMeasure(m store.Measure) error {
 	if m.Formula != "" && (m.Object+m.Aggregate+m.Property+m.Expression != "" || len(m.Filters) > 0) || m.Formula == "" && m.Aggregate == "" {
-		return invalid("A measure has an object and an aggregate, or else only a formula.")
+		return message.Error(engine.CodeInvalidArgument, "release/measure_form")
 	}
 	parts, err := r.parts(m)
 	if err != nil {
 		return err
 	}
 	if m.Formula != "" && len(parts) == 1 || r.formulaSize(m) > maxFormulaParts {
-		return invalid("A formula reads at least one measure and, with the formulas in it written out, at most %d.", maxFormulaParts)
+		return message.Error(engine.CodeInvalidArgument, "release/formula_size", maxFormulaParts)
 	}
 	tree, err := typed.Compile(r.view, r.links(), catalog.Query{Measures: parts})
 	if err == nil {

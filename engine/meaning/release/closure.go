@@ -9,6 +9,7 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/meaning/typed"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/store"
 )
 
@@ -49,8 +50,7 @@ func (b bound) element(ref store.Ref) (store.Element, error) {
 			return e, nil
 		}
 	}
-	return store.Element{}, engine.Errorf(CodeReferenceNotFound, "There is no element %.80q at revision %.80q here.", ref.RID, ref.RevisionID).
-		Remedy("Copy a ref from published_model, unchanged.")
+	return store.Element{}, message.Error(CodeReferenceNotFound, "release/no_element_revision", ref.RID, ref.RevisionID)
 }
 
 // take copies an element of source, after the elements that it needs.
@@ -63,7 +63,7 @@ func (r *resolver) take(source bound, name string) error {
 	if have, err := named(r.elements(), nameOf, name, "element"); err == nil && *have.Ref == *element.Ref {
 		return nil
 	} else if err == nil {
-		return invalid("The dependencies need two different elements named %q.", name).Remedy("Depend on one revision of it.")
+		return message.Error(engine.CodeInvalidArgument, "release/dependencies_need_two", name)
 	}
 	for _, need := range source.needs(element.Name) {
 		if err := r.take(source, need); err != nil {
@@ -142,5 +142,5 @@ func checkSelections(given, needed []Selection) error {
 		return nil
 	}
 	exact, _ := json.Marshal(needed) // plain data always marshals
-	return engine.Errorf(CodeSelectionInvalid, "releaseSelections must be exactly the releases that the references need: %s.", exact).Remedy("Send those, and no others.")
+	return message.Error(CodeSelectionInvalid, "release/releaseselections_must_exactly", exact)
 }

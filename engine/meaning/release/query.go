@@ -9,6 +9,7 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/meaning/typed"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/rows/query"
 	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/store"
@@ -78,8 +79,7 @@ func (b bound) nameOf(r Reference, version int) (string, error) {
 	case r.Ref == store.Ref{}:
 		return r.Name, nil
 	case version < 2 || !isLocal && (r.Kind != persisted || r.Name != ""):
-		return "", invalid("A reference is a name or, in a query of version 2, typed coordinates.").
-			Remedy(`Write {"kind": "LOCAL", "localRef": NAME}, or copy a PERSISTED ref from published_model.`)
+		return "", message.Error(engine.CodeInvalidArgument, "release/reference_name_query")
 	case isLocal:
 		own := slices.DeleteFunc(b.elements(), func(e store.Element) bool { return e.Ref != nil })
 		e, err := named(own, func(e store.Element) string { return e.Name }, r.Name, "LOCAL element")
@@ -93,7 +93,7 @@ func (b bound) nameOf(r Reference, version int) (string, error) {
 func (b bound) translate(q Query) (catalog.Query, map[string]string, error) {
 	translated, units := catalog.Query{Having: q.Having, Order: q.Order, Top: q.Top}, map[string]string{}
 	if q.Version != 1 && q.Version != 2 || len(q.Measures)+len(q.Dimensions)+len(q.Filters) > typed.MaxMeasures {
-		return translated, nil, invalid("typedQuery needs version 1 or 2, and has at most %d measures, dimensions and filters.", typed.MaxMeasures).Remedy("Start from one of published_model's queryTemplates.")
+		return translated, nil, message.Error(engine.CodeInvalidArgument, "release/typedquery_needs_version", typed.MaxMeasures)
 	}
 	usual, err := b.nameOf(q.Object, q.Version)
 	var homes []string
@@ -190,8 +190,7 @@ func (s *Service) QueryRelease(ctx context.Context, caller engine.Caller, ontolo
 	result, err := s.answer(ctx, caller, b, q, query.Remarks{Model: &engine.ModelUse{Published: true, ReleaseID: release.ID}})
 	// Nothing is hidden from an admin, so what they miss has gone from its table.
 	if engine.HasCode(err, CodeReferenceNotFound) && view.User.Role == store.RoleAdmin && size(b.Model) < size(release.Model) {
-		return result, engine.Errorf(CodeSchemaChanged, "%v Tables or columns that this release binds have changed since it was published.", err).
-			Remedy("Restore them, or publish a new release.")
+		return result, message.Error(CodeSchemaChanged, "release/tables_columns_release", err)
 	}
 	return result, err
 }
@@ -208,7 +207,7 @@ func (s *Service) QueryCandidate(ctx context.Context, caller engine.Caller, onto
 		return err
 	})
 	if err == nil && hash != w.CandidateHash {
-		err = engine.Errorf(CodeRevisionConflict, "candidateHash is not that of this revision.").Remedy("Send the one that dfc_artifact_submit returned.")
+		err = message.Error(engine.CodeRevisionConflict, "release/candidatehash_not_revision")
 	}
 	if err != nil {
 		return engine.TableResult{}, err
@@ -222,7 +221,7 @@ func (s *Service) QueryCandidate(ctx context.Context, caller engine.Caller, onto
 	}
 	return s.answer(ctx, caller, r.bound, q, query.Remarks{
 		Model:    &engine.ModelUse{Provisional: true, CandidateHash: hash},
-		Warnings: []engine.Warning{{Code: "PROVISIONAL", Message: "This follows a candidate that nobody has approved. It is not confirmed business knowledge."}},
+		Warnings: []engine.Warning{message.Warning("PROVISIONAL", "release/follows_candidate_nobody")},
 	})
 }
 
@@ -231,8 +230,7 @@ const ReviseCandidate = "REVISE_CANDIDATE"
 
 // Unsatisfied is the refusal of a candidate with issues.
 func Unsatisfied(issues []catalog.Issue) error {
-	err := engine.Errorf(CodeUnsatisfied, "The candidate does not validate: %s: %s", issues[0].Path, issues[0].Message).
-		Remedy("Correct its issues, or the data, and submit it again; another key changes nothing.").Next(ReviseCandidate)
+	err := message.Error(CodeUnsatisfied, "release/candidate_does_not", issues[0].Path, issues[0].Message).Next(ReviseCandidate)
 	err.Issues = issues
 	return err
 }

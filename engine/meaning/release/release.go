@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/store"
 )
@@ -72,8 +73,7 @@ func (s *Service) release(view *access.View, id string) (store.Release, bound, e
 	}
 	b := visible(view, release.Model)
 	if release.OntologyID != view.Ontology.ID || len(b.Objects) == 0 && view.User.Role != store.RoleAdmin {
-		return store.Release{}, bound{}, engine.Errorf(CodeReleaseNotFound, "There is no release %.80q in this ontology.", id).
-			Remedy("Use an exact releaseId; published_model without one lists the current releases.")
+		return store.Release{}, bound{}, message.Error(CodeReleaseNotFound, "release/no_release_ontology", id)
 	}
 	return release, b, nil
 }

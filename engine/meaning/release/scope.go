@@ -5,14 +5,15 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/job"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/store"
 )
 
 // The ways in which a consumer scope is refused.
-const (
-	CodeSystemNotFound              = access.CodeSystemNotFound
-	CodePublishRequired engine.Code = "MODEL_PUBLISH_REQUIRED"
+var (
+	CodeSystemNotFound  = access.CodeSystemNotFound
+	CodePublishRequired = engine.Invalid.Code("MODEL_PUBLISH_REQUIRED")
 )
 
 // A ScopeRequest names a business system as a consumer of one release of a domain.
@@ -35,6 +36,8 @@ type ConsumerScope struct {
 // scopes is keyed by release and system, so each pair has one.
 var scopes = store.NewBucket[ConsumerScope]("consumer_scopes")
 
+var scopeKeys = job.NewKeys[ConsumerScope]("scope")
+
 // InitializeScope creates the consumer scope of a release and a system, or returns the one there is. It is for admins.
 func (s *Service) InitializeScope(caller engine.Caller, ontology engine.OntologyRef, key string, req ScopeRequest) (ConsumerScope, error) {
 	view, err := s.Access.View(caller, ontology, engine.ScopeArtifactWrite)
@@ -42,16 +45,16 @@ func (s *Service) InitializeScope(caller engine.Caller, ontology engine.Ontology
 		return ConsumerScope{}, err
 	}
 	if view.User.Role != store.RoleAdmin {
-		return ConsumerScope{}, engine.Errorf(CodePublishRequired, "Only an admin can initialize a consumer scope.").Remedy("Connect as one.")
+		return ConsumerScope{}, message.Error(CodePublishRequired, "release/only_admin_can")
 	}
 	release, _, err := s.release(view, req.RevisionID)
 	if err == nil && domainRID(release) != req.DomainRID {
-		err = engine.Errorf(CodeReleaseNotFound, "That is not a revision of the domain %q.", req.DomainRID).Remedy("Copy domainRef from published_model.")
+		err = message.Error(CodeReleaseNotFound, "release/not_revision_domain", req.DomainRID)
 	}
 	if err != nil {
 		return ConsumerScope{}, err
 	}
-	return job.Once(s.DB, caller, "scope", key, req, func(tx *store.Tx) (ConsumerScope, error) {
+	return scopeKeys.Once(s.DB, caller, key, req, func(tx *store.Tx) (ConsumerScope, error) {
 		if err := s.checkSystem(tx, req.SystemID); err != nil {
 			return ConsumerScope{}, err
 		}
@@ -71,5 +74,5 @@ func (s *Service) checkSystem(tx *store.Tx, id string) error {
 			return err
 		}
 	}
-	return engine.Errorf(CodeSystemNotFound, "There is no business system %q.", id).Remedy("Use the id of a published system.")
+	return message.Error(CodeSystemNotFound, "release/no_business_system", id)
 }

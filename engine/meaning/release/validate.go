@@ -42,8 +42,7 @@ func (s *Service) Validate(ctx context.Context, caller engine.Caller, view *acce
 	found := Findings{Model: r.Model}
 	for _, object := range r.Objects {
 		if table := r.table(object); table.RowFilter != "" {
-			found.Unproven = append(found.Unproven, catalog.Issuef(pathOf("objects", c.Objects, objectElement, object.Name),
-				"You read only some rows of %q, so its key and links cannot be checked.", table.Name))
+			found.Unproven = append(found.Unproven, catalog.NewIssue(pathOf("objects", c.Objects, objectElement, object.Name), "release/read_only_some", table.Name))
 		}
 	}
 	for i := 0; i < len(r.Objects) && found.Unproven == nil; i++ {
@@ -92,7 +91,7 @@ func (v *validator) refute(ctx context.Context, path, problem string, links []ac
 		return fmt.Sprintf("%s (%v rows)", strings.Join(cells, ", "), row[len(row)-1])
 	})
 	if len(examples) > 0 {
-		v.issues = append(v.issues, catalog.Issuef(path, "%s, such as %s.", problem, strings.Join(examples, "; ")))
+		v.issues = append(v.issues, catalog.NewIssue(path, "release/such", problem, strings.Join(examples, "; ")))
 	}
 }
 
@@ -102,8 +101,8 @@ func grouped(table string, columns ...string) catalog.Query {
 
 func repeated(table string, columns ...string) catalog.Query {
 	q := grouped(table, columns...)
-	q.Filters = engine.Map(columns, func(name string) catalog.Filter { return catalog.Filter{Field: name, Op: "not_null"} })
-	q.Having = []catalog.Filter{{Field: rowCount.Name, Op: ">", Value: new(catalog.Scalar("1"))}}
+	q.Filters = engine.Map(columns, func(name string) catalog.Filter { return catalog.Filter{Field: name, Op: catalog.OpNotNull} })
+	q.Having = []catalog.Filter{{Field: rowCount.Name, Op: catalog.OpGreater, Value: new(catalog.Scalar("1"))}}
 	return q
 }
 
@@ -116,7 +115,7 @@ func (v *validator) checkKey(ctx context.Context, path string, object store.Mode
 	v.refute(ctx, path, fmt.Sprintf("The key of %q is not unique: values repeat", object.Name), nil, repeated(table, columns...), len(columns))
 	for _, column := range columns {
 		empty := grouped(table, column)
-		empty.Filters = []catalog.Filter{{Field: column, Op: "is_null"}}
+		empty.Filters = []catalog.Filter{{Field: column, Op: catalog.OpIsNull}}
 		v.refute(ctx, path, fmt.Sprintf("The key of %q has gaps in %q", object.Name, column), nil, empty, 1)
 	}
 }
@@ -134,7 +133,7 @@ func (v *validator) checkLink(ctx context.Context, path string, link access.Link
 	}
 	orphans := grouped(referring.Table, referring.Column)
 	orphans.Dimensions = append(orphans.Dimensions, catalog.Dimension{Table: target.Table, Field: target.Column, Name: " target"})
-	orphans.Filters, orphans.Having = []catalog.Filter{{Field: referring.Column, Op: "not_null"}}, []catalog.Filter{{Field: " target", Op: "is_null"}}
+	orphans.Filters, orphans.Having = []catalog.Filter{{Field: referring.Column, Op: catalog.OpNotNull}}, []catalog.Filter{{Field: " target", Op: catalog.OpIsNull}}
 	v.refute(ctx, path, fmt.Sprintf("The link does not resolve: values of %q in %q are not in %q", referring.Column, referring.Table, target.Table), []access.Link{link}, orphans, 1)
 }
 

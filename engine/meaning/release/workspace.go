@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/store"
 )
 
@@ -42,9 +43,9 @@ func currentWorkspace(tx *store.Tx, caller engine.Caller, ontology store.ID, at 
 	switch {
 	case err != nil:
 	case w.GrantID != caller.GrantID || w.OntologyID != ontology:
-		err = engine.Errorf(CodeWorkspaceNotFound, "This Grant has no workspace %.80q in this ontology.", at.WorkspaceID).Remedy("Use a workspaceId from dfc_artifact_submit on this connection.")
+		err = message.Error(CodeWorkspaceNotFound, "release/grant_no_workspace", at.WorkspaceID)
 	case w.Revision != at.Number:
-		err = engine.Errorf(CodeRevisionConflict, "The workspace is at revision %d, not %d.", w.Revision, at.Number).Remedy("Go on from what the latest dfc_artifact_submit returned.")
+		err = message.Error(engine.CodeRevisionConflict, "release/workspace_revision_not", w.Revision, at.Number)
 	}
 	return w, err
 }
@@ -68,11 +69,11 @@ func CheckPreparation(tx *store.Tx, caller engine.Caller, ontology store.ID, cla
 	}
 	actual := w.preparation(claimed.WorkspaceID)
 	if claimed.Digest != actual.Digest {
-		return engine.Errorf(CodeRevisionConflict, "preparationDigest is not that of this revision.").Remedy("Send the one that dfc_artifact_submit returned.")
+		return message.Error(engine.CodeRevisionConflict, "release/preparationdigest_not_revision")
 	}
 	for _, ref := range claimed.LocalRefs {
 		if !slices.Contains(actual.LocalRefs, ref) {
-			return engine.Errorf(CodeReferenceNotFound, "The candidate has no element %.80q.%s", ref, engine.Suggest(ref, actual.LocalRefs)).Remedy("Use one of its localRefs.")
+			return message.Error(CodeReferenceNotFound, "release/candidate_no_element", ref, message.Suggest(ref, actual.LocalRefs))
 		}
 	}
 	return nil

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/store/catalog"
 )
 
@@ -33,7 +34,7 @@ func Plain(name, value string) Aggregate {
 func Quantile(value, weight string, fraction catalog.Scalar) (Aggregate, error) {
 	p, err := strconv.ParseFloat(string(cmp.Or(fraction, "0.5")), 64)
 	if err != nil || !(p >= 0 && p <= 1) {
-		return Aggregate{}, invalid("The quantile %.20q is not from 0 to 1.", fraction).Remedy("Write 0.9 for the 90th percentile.")
+		return Aggregate{}, message.Error(engine.CodeInvalidArgument, "typed/quantile_not_from", fraction)
 	}
 	text := strconv.FormatFloat(p, 'f', -1, 64)
 	_, decimals, _ := strings.Cut(text, ".")

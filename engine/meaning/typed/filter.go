@@ -1,14 +1,13 @@
 package typed
 
 import (
-	"cmp"
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/rows/sql"
 	"github.com/otflash/flash/store/catalog"
 )
@@ -17,54 +16,44 @@ import (
 const MaxFilterValues = 1000
 
 var (
-	operatorSpellings = map[string]string{"eq": "=", "==": "=", "ne": "!=", "neq": "!=", "<>": "!=", "lt": "<", "lte": "<=", "gt": ">", "gte": ">=", "is_not_null": "not_null"}
-	// valueCounts gives the number of values that each operator takes; -1 is any above none.
-	valueCounts = map[string]int{
-		"=": 1, "!=": 1, "<": 1, "<=": 1, ">": 1, ">=": 1, "in": -1, "not_in": -1, "excludes": -1, "between": 2,
-		"contains": 1, "not_contains": 1, "starts_with": 1, "ends_with": 1, "is_null": 0, "not_null": 0,
-	}
-	textMatches = map[string]string{
-		"contains": "INSTR(LOWER(%s), LOWER(%s)) > 0", "not_contains": "INSTR(LOWER(%s), LOWER(%s)) = 0",
-		"starts_with": "STARTS_WITH(LOWER(%s), LOWER(%s))", "ends_with": "ENDS_WITH(LOWER(%s), LOWER(%s))",
+	// textMatches holds the SQL of each operator that matches text.
+	textMatches = map[catalog.Op]string{
+		catalog.OpContains:    "INSTR(LOWER(%s), LOWER(%s)) > 0",
+		catalog.OpNotContains: "INSTR(LOWER(%s), LOWER(%s)) = 0",
+		catalog.OpStartsWith:  "STARTS_WITH(LOWER(%s), LOWER(%s))",
+		catalog.OpEndsWith:    "ENDS_WITH(LOWER(%s), LOWER(%s))",
 	}
 	numberText  = regexp.MustCompile(`^-?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,3})?$`)
 	quarterText = regexp.MustCompile(`^(\d{4})-?[Qq]([1-4])$`)
 )
 
-func operatorOf(filter catalog.Filter) (op string, values []catalog.Scalar) {
-	values, op = filter.Values, strings.ReplaceAll(strings.ToLower(filter.Op), " ", "_")
-	if filter.Value != nil {
-		values = append([]catalog.Scalar{*filter.Value}, values...)
-	}
-	if op = cmp.Or(operatorSpellings[op], op); op == "" && filter.Values != nil {
-		op = "in"
-	}
-	return cmp.Or(op, "="), values
-}
-
 // passesNull reports a filter that holds where there is no value.
 func passesNull(filter catalog.Filter) bool {
-	op, _ := operatorOf(filter)
-	return op == "is_null" || op == "excludes"
+	operator, _, _ := filter.Test()
+	return operator.PassesNull
 }
 
 // Condition writes a filter on subject, which has the given type.
 func Condition(subject string, typ sql.Type, filter catalog.Filter) (string, error) {
-	op, values := operatorOf(filter)
-	count, known := valueCounts[op]
+	operator, values, isKnown := filter.Test()
+	op, countFits := operator.Op, len(values) == operator.Values
+	if operator.Values == catalog.ValueList {
+		countFits = len(values) > 0 && len(values) <= MaxFilterValues
+	}
 	switch {
-	case !known:
-		return "", invalid("%.40q is not an operator of a filter.", filter.Op).Remedy("Use =, !=, <, <=, >, >=, in, not_in, excludes, between, contains, not_contains, starts_with, ends_with, is_null or not_null.")
-	case count >= 0 && len(values) != count || count < 0 && (len(values) == 0 || len(values) > MaxFilterValues):
-		return "", invalid("The filter on %q has %d values, which %s cannot use.", filter.Field, len(values), op).
-			Remedy("Give value to compare with, two values for between, from 1 to %d for in, and none for is_null.", MaxFilterValues)
-	case count == 0:
-		return subject + map[string]string{"is_null": " IS NULL", "not_null": " IS NOT NULL"}[op], nil
-	case op == "excludes":
-		filter.Op = "not_in"
+	case !isKnown:
+		return "", message.Error(engine.CodeInvalidArgument, "typed/not_operator_filter", filter.Op, filter.Op.SchemaDescription())
+	case !countFits:
+		return "", message.Error(engine.CodeInvalidArgument, "typed/filter_values_which", filter.Field, len(values), op, MaxFilterValues)
+	case op == catalog.OpIsNull:
+		return subject + " IS NULL", nil
+	case op == catalog.OpNotNull:
+		return subject + " IS NOT NULL", nil
+	case op == catalog.OpExcludes:
+		filter.Op = catalog.OpNotIn
 		others, err := Condition(subject, typ, filter)
 		return "(" + subject + " IS NULL OR " + others + ")", err
-	case textMatches[op] != "":
+	case operator.MatchesText:
 		return fmt.Sprintf(textMatches[op], "CAST("+subject+" AS VARCHAR)", sql.QuoteString(string(values[0]))), nil
 	case typ.IsTemporal():
 		return periodCondition(subject, op, filter.Field, values)
@@ -77,12 +66,12 @@ func Condition(subject string, typ sql.Type, filter catalog.Filter) (string, err
 		}
 	}
 	switch op {
-	case "between":
+	case catalog.OpBetween:
 		return subject + " BETWEEN " + literals[0] + " AND " + literals[1], nil
-	case "in", "not_in":
-		return subject + " " + strings.ReplaceAll(op, "_", " ") + " (" + strings.Join(literals, ", ") + ")", nil
+	case catalog.OpIn, catalog.OpNotIn:
+		return subject + " " + strings.ReplaceAll(string(op), "_", " ") + " (" + strings.Join(literals, ", ") + ")", nil
 	}
-	return subject + " " + op + " " + literals[0], nil
+	return subject + " " + string(op) + " " + literals[0], nil
 }
 
 // Literal writes a value for a column of the type, refusing one that would silently match nothing.
@@ -101,7 +90,7 @@ func Literal(value catalog.Scalar, typ sql.Type, field string) (string, error) {
 }
 
 func misfit(field string, value catalog.Scalar, what string) error {
-	return invalid("%.60q is no value for %q, which is %s.", value, field, what).Remedy("Write numbers as 1234.5, dates as 2025-03, 2025-03-01 or 2025-03-01 16:00:00 with no zone, times as 2025-03-01 16:12:08 without a zone, and booleans as true or false.")
+	return message.Error(engine.CodeInvalidArgument, "typed/no_value_which", value, field, what)
 }
 
 // A Period is the times from start up to but not including end.
@@ -143,7 +132,7 @@ func PeriodsOf(field string, values []catalog.Scalar) ([]Period, error) {
 	return periods, nil
 }
 
-func periodCondition(subject, op, field string, values []catalog.Scalar) (string, error) {
+func periodCondition(subject string, op catalog.Op, field string, values []catalog.Scalar) (string, error) {
 	periods, err := PeriodsOf(field, values)
 	if err != nil {
 		return "", err
@@ -151,19 +140,19 @@ func periodCondition(subject, op, field string, values []catalog.Scalar) (string
 	from := func(at time.Time) string { return subject + " >= " + timeLiteral(at) }
 	before := func(at time.Time) string { return subject + " < " + timeLiteral(at) }
 	switch first := periods[0]; op {
-	case "<":
+	case catalog.OpLess:
 		return before(first.Start), nil
-	case "<=":
+	case catalog.OpAtMost:
 		return before(first.End), nil
-	case ">":
+	case catalog.OpGreater:
 		return from(first.End), nil
-	case ">=":
+	case catalog.OpAtLeast:
 		return from(first.Start), nil
-	case "between":
+	case catalog.OpBetween:
 		periods = []Period{{first.Start, periods[1].End}}
 	}
 	within := "(" + strings.Join(engine.Map(periods, func(p Period) string { return from(p.Start) + " AND " + before(p.End) }), " OR ") + ")"
-	if slices.Contains([]string{"!=", "not_in"}, op) {
+	if op == catalog.OpNotEqual || op == catalog.OpNotIn {
 		return "NOT " + within, nil
 	}
 	return within, nil
@@ -185,14 +174,15 @@ func StartsPeriod(at time.Time, grain string) bool {
 
 // CutsBetween reports whether a filter on a date keeps or drops each period of a grain as a whole.
 func CutsBetween(filter catalog.Filter, grain string) bool {
-	op, values := operatorOf(filter)
+	operator, values, _ := filter.Test()
+	op := operator.Op
 	periods, err := PeriodsOf(filter.Field, values)
-	if err != nil || strings.Contains(op, "contains") || strings.HasSuffix(op, "_with") {
+	if err != nil || operator.MatchesText {
 		return false
 	}
 	for i, p := range periods {
-		usesStart := op != "<=" && op != ">" && (op != "between" || i == 0)
-		usesEnd := op != ">=" && op != "<" && (op != "between" || i == 1)
+		usesStart := op != catalog.OpAtMost && op != catalog.OpGreater && (op != catalog.OpBetween || i == 0)
+		usesEnd := op != catalog.OpAtLeast && op != catalog.OpLess && (op != catalog.OpBetween || i == 1)
 		if usesStart && !StartsPeriod(p.Start, grain) || usesEnd && !StartsPeriod(p.End, grain) {
 			return false
 		}

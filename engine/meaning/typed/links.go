@@ -6,15 +6,16 @@ import (
 	"slices"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/rows/sql"
 	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/store/catalog"
 )
 
 // The ways in which tables cannot be joined.
-const (
-	CodeNoLink        engine.Code = "LINK_NOT_FOUND"
-	CodeAmbiguousLink engine.Code = "LINK_AMBIGUOUS"
+var (
+	CodeNoLink        = engine.NotFound.Code("LINK_NOT_FOUND")
+	CodeAmbiguousLink = engine.Invalid.Code("LINK_AMBIGUOUS")
 )
 
 // A hop is a link in the direction that it is followed.
@@ -67,9 +68,9 @@ func (c *compiler) route(from, to *access.Table) ([]hop, error) {
 	found, exists := shortestWay(c.links, from, to)
 	switch {
 	case exists && found.hasRival:
-		return nil, engine.Errorf(CodeAmbiguousLink, "More than one chain of links leads from %q to %q.", from.Name, to.Name).Remedy("Ask in SQL, where the join says which is meant.")
+		return nil, message.Error(CodeAmbiguousLink, "typed/more_than_one", from.Name, to.Name)
 	case !exists || c.isDetour(found, from, to):
-		return nil, engine.Errorf(CodeNoLink, "No declared link leads from %q to %q.", from.Name, to.Name).Remedy("Ask in SQL with a join, or have the link declared in catalog/ontologies.yaml.")
+		return nil, message.Error(CodeNoLink, "typed/no_declared_link", from.Name, to.Name)
 	}
 	return found.hops, nil
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/rows/sql"
 	"github.com/otflash/flash/store/catalog"
 )
@@ -36,14 +37,14 @@ type Shape struct {
 func WithNames(q catalog.Query) (catalog.Query, error) {
 	shown := len(q.Dimensions) + len(slices.DeleteFunc(slices.Clone(q.Measures), func(m catalog.Measure) bool { return m.Hidden }))
 	if shown == 0 || len(q.Dimensions) > MaxDimensions || len(q.Measures) > MaxMeasures || len(q.Filters)+len(q.Having) > MaxFilters {
-		return q, invalid("A query needs a measure or a dimension, and has at most %d dimensions, %d measures and %d filters.", MaxDimensions, MaxMeasures, MaxFilters).Remedy("Ask for less at once, or for something.")
+		return q, message.Error(engine.CodeInvalidArgument, "typed/query_needs_measure", MaxDimensions, MaxMeasures, MaxFilters)
 	}
 	q.Dimensions, q.Measures = slices.Clone(q.Dimensions), slices.Clone(q.Measures)
 	taken := map[string]bool{}
 	var err error
 	name := func(given *string, usual string) {
 		if taken[strings.ToLower(*given)] {
-			err = invalid("Two outputs are named %q.", *given).Remedy("Ask for each once, or give each its own name.")
+			err = message.Error(engine.CodeInvalidArgument, "typed/two_outputs_named", *given)
 		}
 		*given = engine.UniqueName(cmp.Or(*given, usual), taken)
 	}
@@ -54,7 +55,7 @@ func WithNames(q catalog.Query) (catalog.Query, error) {
 	}
 	for i, m := range q.Measures {
 		if kinds := slices.DeleteFunc([]string{m.Aggregate, m.Formula, m.Show}, func(s string) bool { return s == "" }); len(kinds) != 1 {
-			return q, invalid("Measure %d needs exactly one of aggregate, formula and show.", i+1).Remedy(`Write one as {"aggregate": "sum", "field": "amount"}.`)
+			return q, message.Error(engine.CodeInvalidArgument, "typed/measure_needs_exactly", i+1)
 		}
 		name(&q.Measures[i].Name, cmp.Or(m.Formula, strings.TrimSuffix(m.Aggregate+m.Show+"_"+m.Field+m.Of, "_")))
 	}
@@ -62,7 +63,7 @@ func WithNames(q catalog.Query) (catalog.Query, error) {
 }
 
 func unknownGrain(grain string) error {
-	return invalid("%.20q is not a grain.", grain).Remedy("Use one of %s.", strings.Join(catalog.Grains, ", "))
+	return message.Error(engine.CodeInvalidArgument, "typed/not_grain", grain, strings.Join(catalog.Grains, ", "))
 }
 
 func (s *Shape) everyDimension() []int {
@@ -78,7 +79,7 @@ func (s *Shape) dimensionNamed(name string) (int, error) {
 	if i := engine.IndexFold(names, name); i >= 0 {
 		return i, nil
 	}
-	return 0, invalid("%.80q is not a dimension of the query.%s", name, engine.Suggest(name, names)).Remedy("Group by it too.")
+	return 0, message.Error(engine.CodeInvalidArgument, "typed/not_dimension_query", name, message.Suggest(name, names))
 }
 
 // value is the SQL of a measure before the nth that is an aggregate or a formula, in one of the CTEs.
@@ -87,7 +88,7 @@ func (s *Shape) value(name string, before int, cte string) (string, error) {
 	i := engine.IndexFold(names, name)
 	switch {
 	case i < 0 || s.Measures[i].Show != "":
-		return "", invalid("%.80q is not an aggregate or formula that comes earlier.%s", name, engine.Suggest(name, names)).Remedy("List the measures that a formula uses before it.")
+		return "", message.Error(engine.CodeInvalidArgument, "typed/not_aggregate_formula", name, message.Suggest(name, names))
 	case s.Measures[i].Formula != "":
 		return Bind(s.Measures[i].Formula, func(inner string) (string, error) { return s.value(inner, i, cte) })
 	}
@@ -129,7 +130,7 @@ func (s *Shape) measure(i int) (string, error) {
 	}
 	template, known := map[string]string{"share": "%s / %s", "previous": "%[2]s", "change": "%s - %s", "growth": "(%s - %s) / ABS(%[2]s)"}[m.Show]
 	if !known {
-		return "", invalid("%.20q is not a comparison.", m.Show).Remedy("Set show to share, previous, change or growth.")
+		return "", message.Error(engine.CodeInvalidArgument, "typed/not_comparison", m.Show)
 	}
 	now, err := s.value(m.Of, i, current)
 	if err != nil {
@@ -194,7 +195,7 @@ func (s *Shape) earlier(m catalog.Measure) (string, error) {
 	filtered := slices.ContainsFunc(s.Filters, func(f catalog.Filter) bool { return isTime(catalog.Dimension{Table: f.Table, Field: f.Field}) })
 	uneven := slices.ContainsFunc(s.Dimensions, func(d catalog.Dimension) bool { return isTime(d) && d.Grain != "" && !MovesWhole(shift, d.Grain) })
 	if !slices.Contains(catalog.Grains, shift.Grain) || shift.Count < 1 || shift.Count > 100_000 || at < 0 && !filtered || uneven {
-		return "", invalid("%q compares with an earlier time, and the query does not say which.", m.Name).Remedy("Group by a date with a grain, or filter a date; and look back by whole periods of that grain.")
+		return "", message.Error(engine.CodeInvalidArgument, "typed/compares_earlier_time", m.Name)
 	}
 	return s.variant(s.everyDimension(), &shift, func(i int, value string) string {
 		if isTime(s.Dimensions[i]) {
@@ -220,7 +221,7 @@ func (s *Shape) output(name string) (column string, typ sql.Type, err error) {
 		}
 	}
 	names = append(names, engine.Map(s.Dimensions, func(d catalog.Dimension) string { return d.Name })...)
-	return "", typ, invalid("%.80q is not an output of the query.%s", name, engine.Suggest(name, names)).Remedy("Name one of its dimensions or measures.")
+	return "", typ, message.Error(engine.CodeInvalidArgument, "typed/not_output_query", name, message.Suggest(name, names))
 }
 
 func (s *Shape) Tree() (*sql.Query, error) {
@@ -267,7 +268,7 @@ func (s *Shape) ending() (string, error) {
 		column, _, err := s.output(by.Field)
 		direction := strings.ToUpper(cmp.Or(by.Direction, "asc"))
 		if err != nil || direction != "ASC" && direction != "DESC" {
-			return "", cmp.Or(err, error(invalid("%.20q is not a direction.", by.Direction).Remedy("Use asc or desc.")))
+			return "", cmp.Or(err, error(message.Error(engine.CodeInvalidArgument, "typed/not_direction", by.Direction)))
 		}
 		order = append(order, "r."+column+" "+direction)
 	}
@@ -281,7 +282,7 @@ func (s *Shape) ending() (string, error) {
 	}
 	column, _, err := s.output(by)
 	if err != nil || s.Top.N < 1 {
-		return "", cmp.Or(err, error(invalid("The top %d rows are none.", s.Top.N).Remedy("Ask for at least one.")))
+		return "", cmp.Or(err, error(message.Error(engine.CodeInvalidArgument, "typed/top_rows_none", s.Top.N)))
 	}
 	ranking = []string{"r." + column + map[bool]string{false: " DESC", true: " ASC NULLS LAST"}[s.Top.Bottom]}
 	for _, name := range s.Top.Per {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/rows/sql"
 	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/store/catalog"
@@ -41,7 +42,7 @@ func Compile(view *access.View, links []access.Link, q catalog.Query) (*sql.Quer
 	for _, d := range q.Dimensions {
 		found, err := c.field(d.Table, d.Field)
 		if err == nil && d.Grain != "" && !found.Type.IsTemporal() {
-			err = invalid("%q is %s, so it has no %s.", found.Name, found.Type, d.Grain).Remedy("Give a grain only to a date.")
+			err = message.Error(engine.CodeInvalidArgument, "typed/no", found.Name, found.Type, d.Grain)
 		}
 		if err != nil {
 			return nil, err
@@ -49,7 +50,7 @@ func Compile(view *access.View, links []access.Link, q catalog.Query) (*sql.Quer
 		c.dimensions = append(c.dimensions, found)
 	}
 	tree, err := (&Shape{Query: q, Branches: c.branches, TypeOf: func(i int) sql.Type { return c.dimensions[i].Type }}).Tree()
-	return tree, WithoutPosition(err)
+	return tree, message.WithoutPosition(err)
 }
 
 func (c *compiler) table(name string) (*access.Table, error) {
@@ -61,7 +62,7 @@ func (c *compiler) table(name string) (*access.Table, error) {
 		return nil, err
 	}
 	known := engine.Map(c.view.Tables, func(t access.Table) string { return t.Name })
-	return nil, engine.Errorf(sql.CodeUnknownTable, "There is no table %.80q in this ontology.%s", name, engine.Suggest(name, known)).Remedy("Set table to a name from dfc_ontology_resources.")
+	return nil, message.Error(sql.CodeUnknownTable, "typed/no_table_ontology", name, message.Suggest(name, known))
 }
 
 func (c *compiler) field(tableName, name string) (Field, error) {
@@ -76,7 +77,7 @@ func FieldOf(table *access.Table, name string) (Field, error) {
 	column := table.Column(name)
 	if column == nil {
 		known := engine.Map(table.Columns, func(c access.Column) string { return c.Name })
-		return Field{}, engine.Errorf(sql.CodeUnknownColumn, "%q has no column %.80q.%s", table.Name, name, engine.Suggest(name, known)).Remedy("Use one of the table's columns.")
+		return Field{}, message.Error(sql.CodeUnknownColumn, "typed/no_column", table.Name, name, message.Suggest(name, known))
 	}
 	typ, err := sql.ParseType(column.Type)
 	return Field{table: table, Name: column.Name, Type: typ}, err
@@ -138,7 +139,7 @@ func (c *compiler) aggregate(home *access.Table, m catalog.Measure, filters []ca
 	column := func(name string) (string, error) {
 		found, err := FieldOf(home, name)
 		if sums := !slices.Contains([]string{"min", "max", "count", "distinct"}, m.Aggregate); err == nil && m.Field != "" && sums && found.Type.Kind > sql.Double {
-			err = invalid("%q is %s, so it has no %s.", found.Name, found.Type, m.Aggregate).Remedy("Measure a numeric column, or count this one.")
+			err = message.Error(engine.CodeInvalidArgument, "typed/no_2", found.Name, found.Type, m.Aggregate)
 		}
 		return found.SQL(), err
 	}
@@ -149,7 +150,7 @@ func (c *compiler) aggregate(home *access.Table, m catalog.Measure, filters []ca
 	case m.Field == "" && m.Expression != "":
 		value, err = Bind(m.Expression, column)
 	case m.Field != "" || m.Aggregate != "count":
-		err = invalid("%q needs either a field or an expression.", m.Name).Remedy("Name the column to aggregate in field.")
+		err = message.Error(engine.CodeInvalidArgument, "typed/needs_either_field", m.Name)
 	}
 	for _, filter := range filters {
 		var holds string
@@ -164,7 +165,7 @@ func (c *compiler) aggregate(home *access.Table, m catalog.Measure, filters []ca
 	case m.Aggregate == "quantile":
 		return Quantile(value, "1", m.Quantile)
 	case plainAggregates[m.Aggregate] == "":
-		return Aggregate{}, invalid("%.20q is not an aggregate.", m.Aggregate).Remedy("Use sum, avg, min, max, count, distinct, median, quantile, stddev or variance.")
+		return Aggregate{}, message.Error(engine.CodeInvalidArgument, "typed/not_aggregate", m.Aggregate)
 	}
 	return Plain(m.Aggregate, value), nil
 }

@@ -162,7 +162,7 @@ func (b *Backend) awaitRows(ctx context.Context, table string, want int64) error
 			return err
 		}
 		if rows > want || time.Since(started) > visibleWithin {
-			return loadFailed("it shows %d rows where %d were sent", rows, want).Retry()
+			return loadFailed("doris/shows_rows_where", rows, want).Retry()
 		}
 		if err := pause(ctx, try); err != nil {
 			return err

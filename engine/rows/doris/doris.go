@@ -17,7 +17,7 @@ import (
 
 	"github.com/go-sql-driver/mysql"
 
-	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/rows/duckdb"
 	"github.com/otflash/flash/store"
 )
@@ -69,7 +69,7 @@ func NewBackend(root string, db *store.DB, options Options) (*Backend, error) {
 	if options.CAFile != "" {
 		pem, err := os.ReadFile(options.CAFile)
 		if secure.RootCAs = x509.NewCertPool(); err != nil || !secure.RootCAs.AppendCertsFromPEM(pem) {
-			return nil, engine.Errorf(CodeMisconfigured, "doris.ca_file is not a readable file of PEM certificates.").Because(err).Remedy("Correct it in flash.toml.")
+			return nil, message.Error(CodeMisconfigured, "doris/doris_ca_file").Because(err)
 		}
 	}
 	b := &Backend{options: options, root: root, db: db, transport: newTransport(secure, options.ConnectTimeout)}
@@ -101,13 +101,13 @@ func (b *Backend) password() (string, error) {
 	if b.options.PasswordFile != "" {
 		content, err := os.ReadFile(b.options.PasswordFile)
 		if err != nil {
-			return "", engine.Errorf(CodeMisconfigured, "The file that doris.password_file names cannot be read.").Because(err).Remedy("Ask an admin to check its path and permissions.")
+			return "", message.Error(CodeMisconfigured, "doris/file_doris_password").Because(err)
 		}
 		return strings.TrimRight(string(content), "\r\n"), nil
 	}
 	password, set := os.LookupEnv(b.options.PasswordEnv)
 	if !set && b.options.PasswordEnv != "" {
-		return "", engine.Errorf(CodeMisconfigured, "The variable that doris.password_env names is not set.").Remedy("Ask an admin to set it and restart Flash.")
+		return "", message.Error(CodeMisconfigured, "doris/variable_doris_password")
 	}
 	return password, nil
 }

@@ -10,20 +10,21 @@ import (
 	"github.com/go-sql-driver/mysql"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
+	"github.com/otflash/flash/store/phrase"
 )
 
 // The ways in which a cluster fails.
-const (
-	CodeUnavailable      engine.Code = "BACKEND_UNAVAILABLE"
-	CodeMisconfigured    engine.Code = "BACKEND_MISCONFIGURED"
-	CodeNotSynced        engine.Code = "BACKEND_NOT_SYNCED"
-	CodeLoadFailed       engine.Code = "BACKEND_LOAD_FAILED"
-	CodeSchemaIncomplete engine.Code = "TABLE_SCHEMA_INCOMPLETE"
+var (
+	CodeUnavailable      = engine.Unavailable.Code("BACKEND_UNAVAILABLE")
+	CodeMisconfigured    = engine.Invalid.Code("BACKEND_MISCONFIGURED")
+	CodeNotSynced        = engine.Invalid.Code("BACKEND_NOT_SYNCED")
+	CodeLoadFailed       = engine.Unavailable.Code("BACKEND_LOAD_FAILED")
+	CodeSchemaIncomplete = engine.Invalid.Code("TABLE_SCHEMA_INCOMPLETE")
 )
 
 func unavailable(cause error) *engine.Error {
-	return engine.Errorf(CodeUnavailable, "Doris, which holds the tables, is not answering.").Because(cause).Retry().
-		Remedy("Try again shortly; Flash reconnects by itself. An admin can check the cluster with `flash status`.")
+	return message.Error(CodeUnavailable, "doris/doris_which_holds").Because(cause).Retry()
 }
 
 // notConnected explains why no session could be had.
@@ -32,15 +33,14 @@ func notConnected(err error) *engine.Error {
 		return known
 	}
 	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted || errors.Is(err, mysql.ErrNoTLS) {
-		return engine.Errorf(CodeMisconfigured, "Doris offers no TLS certificate that Flash trusts.").Because(err).
-			Remedy("Ask an admin to check doris.tls and doris.ca_file.")
+		return message.Error(CodeMisconfigured, "doris/doris_offers_no").Because(err)
 	}
 	refusal, refused := errors.AsType[*mysql.MySQLError](err)
 	if !refused {
 		return unavailable(err)
 	}
 	if strings.Contains(refusal.Message, "Unknown system variable") {
-		return engine.Errorf(CodeMisconfigured, "The server is not Doris 4.0 or later.").Because(err).Remedy("Ask an admin to check doris.frontends, or to upgrade the cluster.")
+		return message.Error(CodeMisconfigured, "doris/server_not_doris").Because(err)
 	}
 	if known := translate(refusal); known.Code == CodeMisconfigured {
 		return known.Because(err)
@@ -52,28 +52,21 @@ func notConnected(err error) *engine.Error {
 type symptom struct {
 	numbers []uint16
 	words   []string
-	err     engine.Error
+	code    engine.Code
+	message phrase.ID
 }
 
 var symptoms = []symptom{
-	{[]uint16{1044, 1045, 1142, 1143, 1227, 1698}, []string{"access denied", "permission denied", "command denied"}, engine.Error{
-		Code: CodeMisconfigured, Message: "Doris refuses Flash's account, or denies it a privilege.",
-		Remediation: "Ask an admin to run `flash status`, and to check the password and the grants."}},
-	{[]uint16{1049, 1051, 1109, 1146}, []string{"unknown table", "unknown database", "] does not exist"}, engine.Error{
-		Code: CodeNotSynced, Message: "Doris lacks a table that this query reads.", Remediation: "Ask an admin to run `flash backend sync`."}},
-	{nil, []string{"mem_limit_exceeded", "mem_alloc_failed", "memory limit exceeded"}, engine.Error{
-		Code: engine.CodeQueryMemory, Message: "The query needs more memory than Doris gives it.", Remediation: "Filter or aggregate before joining."}},
+	{[]uint16{1044, 1045, 1142, 1143, 1227, 1698}, []string{"access denied", "permission denied", "command denied"}, CodeMisconfigured, "doris/account_refused"},
+	{[]uint16{1049, 1051, 1109, 1146}, []string{"unknown table", "unknown database", "] does not exist"}, CodeNotSynced, "doris/table_missing"},
+	{nil, []string{"mem_limit_exceeded", "mem_alloc_failed", "memory limit exceeded"}, engine.CodeQueryMemory, "doris/out_of_memory"},
 	{[]uint16{1040, 1053, 1203, 1226, 1317, 1927}, []string{
 		"no queryable replicas", "no available backend", "no backend available", "no scannode backend", "not alive", "rpcexception", "failed to send brpc",
 		"reach limit of connections", "queue is full", "queue timeout", "cancel query by user",
-	}, *unavailable(nil)},
-	{nil, []string{"query timeout", "[timeout]"}, engine.Error{
-		Code: engine.CodeQueryTimeout, Message: "Doris stopped the query because it ran too long.", Remediation: "Filter or aggregate before joining."}},
-	{[]uint16{1264, 1690}, []string{"overflow", "out of range", "out_of_bound"}, engine.Error{
-		Code: engine.CodeOverflow, Message: "A value does not fit its type, so no answer is given rather than a wrong one.",
-		Remediation: "CAST the operands to a wider type such as DECIMAL(38,2), LARGEINT or DOUBLE, or filter out extreme values."}},
-	{[]uint16{1242}, []string{"expected eq 1", "expected le 1", "must return only 1 row"}, engine.Error{
-		Code: engine.CodeQueryFailed, Message: "A subquery used as a single value returned more than one row.", Remediation: "Aggregate it, add LIMIT 1, or use IN."}},
+	}, CodeUnavailable, "doris/doris_which_holds"},
+	{nil, []string{"query timeout", "[timeout]"}, engine.CodeQueryTimeout, "doris/timed_out"},
+	{[]uint16{1264, 1690}, []string{"overflow", "out of range", "out_of_bound"}, engine.CodeOverflow, "doris/overflow"},
+	{[]uint16{1242}, []string{"expected eq 1", "expected le 1", "must return only 1 row"}, engine.CodeQueryFailed, "doris/subquery_rows"},
 }
 
 // translate keeps only the kind of a refusal. Its text can quote the policy and a row's values, so it is not logged either.
@@ -81,10 +74,11 @@ func translate(refusal *mysql.MySQLError) *engine.Error {
 	text := strings.ToLower(refusal.Message)
 	for _, s := range symptoms {
 		if slices.Contains(s.numbers, refusal.Number) || slices.ContainsFunc(s.words, func(word string) bool { return strings.Contains(text, word) }) {
-			return &s.err
+			known := message.Error(s.code, s.message)
+			known.Retryable = s.code == CodeUnavailable
+			return known
 		}
 	}
 	slog.Warn("Doris refused a query; its audit log says why", "number", refusal.Number)
-	return engine.Errorf(engine.CodeQueryFailed, "Doris could not run this query.").
-		Remedy("Rewrite it more simply; a correlated subquery can usually become a join.")
+	return message.Error(engine.CodeQueryFailed, "doris/doris_could_not")
 }

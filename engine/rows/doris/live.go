@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/rows/sql"
 	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/store"
@@ -34,8 +35,7 @@ func (b *Backend) Columns(ctx context.Context, table string) (columns []store.Co
 		}
 	}
 	if len(columns) == 0 {
-		return nil, nil, engine.Errorf(CodeSchemaIncomplete, "Doris has no table %q with a column that Flash can read.", table).
-			Remedy("Correct reader.table in catalog/pipelines.yaml; the name is case-sensitive.")
+		return nil, nil, message.Error(CodeSchemaIncomplete, "doris/doris_no_table", table)
 	}
 	return columns, skipped, nil
 }
@@ -44,8 +44,7 @@ func (b *Backend) Columns(ctx context.Context, table string) (columns []store.Co
 func (b *Backend) CheckLive(ctx context.Context, table *access.Table) error {
 	columns, _, err := b.Columns(ctx, table.Version.Live)
 	if engine.HasCode(err, CodeSchemaIncomplete) || err == nil && !slices.Equal(columns, table.Version.Columns) {
-		return engine.Errorf(CodeSchemaIncomplete, "The columns of %q have changed in Doris since Flash read them.", table.Name).
-			Remedy("Ask an admin to run `flash run`, and then read the table's detail again.")
+		return message.Error(CodeSchemaIncomplete, "doris/columns_changed_doris", table.Name)
 	}
 	return err
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/rows/sql"
 )
 
@@ -29,8 +30,7 @@ func (b *Backend) Query(ctx context.Context, emitted string, columns []sql.Colum
 			}
 			var fits bool
 			if row[i], fits = cell(value.String, columns[i].Type); !fits {
-				return engine.Errorf(engine.CodeQueryFailed, "Doris returned a value that is no %s, so no answer is given rather than a wrong one.", columns[i].Type).
-					Remedy("CAST the column %q to a wider type, or to VARCHAR.", columns[i].Name)
+				return message.Error(engine.CodeQueryFailed, "doris/doris_returned_value", columns[i].Type, columns[i].Name)
 			}
 		}
 		return visit(row)

@@ -11,7 +11,9 @@ import (
 	"github.com/go-sql-driver/mysql"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/rows/sql"
+	"github.com/otflash/flash/store/phrase"
 )
 
 // longStatement bounds a statement whose caller sets no deadline, such as an export.
@@ -128,11 +130,11 @@ func (b *Backend) ask(ctx context.Context, format string, args ...any) ([]map[st
 	rows, err := b.collect(ctx, fmt.Sprintf(format, args...))
 	if refusal := refusalIn(err); refusal != nil {
 		known := translate(refusal)
-		known.Message = fmt.Sprintf("Doris refused a statement: %.300s", refusal.Message)
+		known.Phrase = phrase.Of("doris/statement_refused", refusal.Message)
 		if known.Code == engine.CodeQueryFailed {
-			known.Remediation = "Check the cluster with `flash status`, and the [doris] settings."
+			known.Remedy = phrase.Of("doris/check_cluster")
 		}
-		return nil, known
+		return nil, message.Agent.Error(known)
 	}
 	return rows, err
 }

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/rows/sql"
 )
 
@@ -47,7 +48,7 @@ func (b *Backend) Status(ctx context.Context) Status {
 	}
 	for _, err := range found {
 		if err != nil {
-			status.Problems = append(status.Problems, engine.Candid(err))
+			status.Problems = append(status.Problems, message.Candid(err))
 		}
 	}
 	return status
@@ -90,14 +91,13 @@ func (b *Backend) checkPrivileges(ctx context.Context) error {
 		return nil
 	}
 	list := strings.ToUpper(strings.Join(missing, ", "))
-	return engine.Errorf(CodeMisconfigured, "The account %q lacks %s on the database.", b.options.User, list).
-		Remedy("In Doris: GRANT %s ON internal.%s.* TO %s.", list, b.options.Database, sql.DorisString(b.options.User))
+	return message.Error(CodeMisconfigured, "doris/account_lacks_database", b.options.User, list, b.options.Database, sql.DorisString(b.options.User))
 }
 
 func (b *Backend) checkCopies(ctx context.Context) error {
 	rows, err := b.ask(ctx, "SHOW TABLES FROM %s", sql.DorisName(b.options.Database))
 	if engine.HasCode(err, CodeNotSynced) {
-		return engine.Errorf(CodeMisconfigured, "Doris has no database %q.", b.options.Database).Remedy("Create it, or correct doris.database.")
+		return message.Error(CodeMisconfigured, "doris/doris_no_database", b.options.Database)
 	}
 	dir, unread := b.db.Directory()
 	if err := errors.Join(err, unread); err != nil {
@@ -116,7 +116,7 @@ func (b *Backend) checkCopies(ctx context.Context) error {
 		}
 	}
 	if len(missing) > 0 {
-		return engine.Errorf(CodeNotSynced, "Doris lacks the current version of %s.", engine.QuoteList(missing, " and ")).Remedy("Run `flash backend sync`.")
+		return message.Error(CodeNotSynced, "doris/doris_lacks_current", engine.QuoteList(missing, " and "))
 	}
 	return nil
 }

@@ -16,6 +16,8 @@ import (
 	"time"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
+	"github.com/otflash/flash/store/phrase"
 )
 
 const (
@@ -44,14 +46,13 @@ func newTransport(secure *tls.Config, connectTimeout time.Duration) *http.Transp
 	}
 }
 
-func loadFailed(format string, args ...any) *engine.Error {
-	return engine.Errorf(CodeLoadFailed, "Doris did not take the rows, so the table is as it was: "+format+".", args...).
-		Remedy("Check the cluster with `flash status`, then repeat the command.")
+func loadFailed(id phrase.ID, args ...any) *engine.Error {
+	return message.Error(CodeLoadFailed, "doris/load_failed", phrase.Of(id, args...))
 }
 
 // send loads a part. After a lost connection it sends it again, and the label tells whether the first got through.
 func (b *Backend) send(ctx context.Context, p part) error {
-	ctx, cancel := context.WithTimeoutCause(ctx, partTimeout, loadFailed("a part took more than %s", partTimeout).Retry())
+	ctx, cancel := context.WithTimeoutCause(ctx, partTimeout, loadFailed("doris/part_took_more", partTimeout).Retry())
 	defer cancel()
 	for try, lost, first := 0, 0, int(b.preferred.Load()); ; try++ {
 		answer, err := b.put(ctx, b.frontends[(first+lost)%len(b.frontends)], p)
@@ -63,11 +64,11 @@ func (b *Backend) send(ctx context.Context, p part) error {
 		case err != nil:
 			return err
 		case answer.Status == "Success" && answer.NumberLoadedRows != p.rows:
-			return loadFailed("it loaded %d of a part's %d rows", answer.NumberLoadedRows, p.rows)
+			return loadFailed("doris/loaded_part_rows", answer.NumberLoadedRows, p.rows)
 		case answer.Status == "Success", answer.Status == "Publish Timeout", answer.ExistingJobStatus == "FINISHED":
 			return nil
 		case answer.Status != "Label Already Exists":
-			return loadFailed("%.300s", answer.Message)
+			return loadFailed("doris/unnamed", answer.Message)
 		}
 		if err := pause(ctx, try); err != nil {
 			return err
@@ -88,14 +89,14 @@ func (b *Backend) put(ctx context.Context, f frontend, p part) (outcome, error) 
 	}
 	next, err := url.Parse(location)
 	if err != nil || next.Scheme != "https" && next.Scheme != target.Scheme {
-		return answer, loadFailed("a frontend redirected them to an address that is malformed, or lacks the TLS that doris.load_tls asks for")
+		return answer, loadFailed("doris/frontend_redirected_them")
 	}
 	if err := b.checkBackend(ctx, next.Host); err != nil {
 		return answer, err
 	}
 	next.User = nil
 	if answer, location, err = b.putAt(ctx, next, p); location != "" {
-		return answer, loadFailed("a backend redirected them again")
+		return answer, loadFailed("doris/backend_redirected_them")
 	}
 	return answer, err
 }
@@ -105,16 +106,14 @@ func (b *Backend) checkBackend(ctx context.Context, address string) error {
 	if len(known) == 0 {
 		rows, err := b.ask(ctx, "SHOW BACKENDS")
 		if engine.HasCode(err, CodeMisconfigured) {
-			return engine.Errorf(CodeMisconfigured, "Flash's account may not list the cluster's backends, so it cannot tell where rows may be sent.").
-				Remedy("List them, as host:http_port, in doris.backends.")
+			return message.Error(CodeMisconfigured, "doris/flash_account_may")
 		} else if err != nil {
 			return err
 		}
 		known = engine.Map(rows, func(row map[string]string) string { return net.JoinHostPort(row["Host"], row["HttpPort"]) })
 	}
 	if !slices.Contains(known, address) {
-		return engine.Errorf(CodeMisconfigured, "A frontend redirected a load to %.100q, which is not a known backend. Nothing was sent there.", address).
-			Remedy("If it is one, list it in doris.backends.")
+		return message.Error(CodeMisconfigured, "doris/frontend_redirected_load", address)
 	}
 	return nil
 }
@@ -135,11 +134,11 @@ func (b *Backend) putAt(ctx context.Context, target *url.URL, p part) (answer ou
 	case code == http.StatusTemporaryRedirect && response.Header.Get("Location") != "":
 		return answer, response.Header.Get("Location"), nil
 	case code == http.StatusUnauthorized || code == http.StatusForbidden:
-		return answer, "", engine.Errorf(CodeMisconfigured, "Doris does not let Flash's account load rows.").Remedy("Grant it LOAD_PRIV on the database.")
+		return answer, "", message.Error(CodeMisconfigured, "doris/doris_does_not")
 	case code >= http.StatusInternalServerError:
 		return answer, "", loadUnanswered(target, fmt.Errorf("HTTP %d", code))
 	case code != http.StatusOK:
-		return answer, "", loadFailed("%s answered HTTP %d; is doris.http_port right?", target.Host, code)
+		return answer, "", loadFailed("doris/answered_http_doris", target.Host, code)
 	}
 	// A frontend that refuses a load by itself says why in msg.
 	var body struct {
@@ -154,8 +153,7 @@ func (b *Backend) putAt(ctx context.Context, target *url.URL, p part) (answer ou
 }
 
 func loadUnanswered(target *url.URL, cause error) error {
-	return engine.Errorf(CodeUnavailable, "Doris gave no answer to a load at %s, so the table is as it was.", target.Host).Because(cause).Retry().
-		Remedy("Check the cluster and doris.http_port, then repeat the command.")
+	return message.Error(CodeUnavailable, "doris/doris_gave_no", target.Host).Because(cause).Retry()
 }
 
 func (b *Backend) loadRequest(ctx context.Context, target *url.URL, p part) (*http.Request, error) {

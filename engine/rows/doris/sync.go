@@ -6,6 +6,7 @@ import (
 	"log/slog"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/rows/sql"
 	"github.com/otflash/flash/store"
 )
@@ -59,7 +60,7 @@ func (b *Backend) Sweep(kept func(file string) bool) error {
 	b.chores.Go(func() {
 		for _, path := range unused {
 			if err := b.discard(b.alive, path); err != nil {
-				slog.Warn("an expired table version was left in Doris for now", "code", engine.Candid(err).Code)
+				slog.Warn("an expired table version was left in Doris for now", "code", message.Candid(err).Code)
 				return
 			}
 		}

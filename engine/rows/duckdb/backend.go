@@ -16,6 +16,7 @@ import (
 	driver "github.com/duckdb/duckdb-go/v2"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/rows/sql"
 	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/store"
@@ -84,8 +85,7 @@ func (b *Backend) Query(ctx context.Context, emitted string, columns []sql.Colum
 
 // CheckLive refuses a table that lives in Doris.
 func (b *Backend) CheckLive(_ context.Context, table *access.Table) error {
-	return engine.Errorf(engine.CodeQueryFailed, "%q lives in Doris, but the workspace's backend is DuckDB.", table.Name).
-		Remedy(`Ask an admin to set engine.backend = "doris", or to remove the table.`)
+	return message.Error(engine.CodeQueryFailed, "duckdb/lives_doris_but", table.Name)
 }
 
 // Close stops the instance once running queries have ended.
@@ -121,33 +121,26 @@ func cell(value any, typ sql.Type) (any, error) {
 }
 
 func outOfRange() *engine.Error {
-	return engine.Errorf(engine.CodeOverflow, "A value does not fit its type, so no answer is given rather than a wrong one.").
-		Remedy("CAST the operands to a wider type such as DECIMAL(38,2), LARGEINT or DOUBLE, or filter out extreme values.")
+	return message.Error(engine.CodeOverflow, "duckdb/value_does_not")
 }
 
 // translate keeps only the kind of an engine error. Its text can quote the policy and name hidden columns.
 func translate(failure *driver.Error) error {
 	switch {
 	case failure.Type == driver.ErrorTypeConversion && strings.Contains(failure.Msg, "convert string '"+sql.DuckTextTooLong+"'"):
-		return engine.Errorf(engine.CodeOverflow, "A function would build a text of more than %d KiB.", sql.MaxTextBytes>>10).
-			Remedy("Use a smaller count or length, or shorten the text with LEFT first.")
+		return message.Error(engine.CodeOverflow, "duckdb/function_would_build", sql.MaxTextBytes>>10)
 	case failure.Type == driver.ErrorTypeOutOfRange || failure.Type == driver.ErrorTypeConversion || failure.Type == driver.ErrorTypeDecimal:
 		return outOfRange()
 	case failure.Type == driver.ErrorTypeOutOfMemory:
-		return engine.Errorf(engine.CodeQueryMemory, "The query needs more memory than it may use.").
-			Remedy("Filter or aggregate before joining, or ask an admin to raise query.memory_limit.")
+		return message.Error(engine.CodeQueryMemory, "duckdb/query_needs_more")
 	case strings.Contains(failure.Msg, "More than one row returned by a subquery"):
-		return engine.Errorf(engine.CodeQueryFailed, "A subquery used as a single value returned more than one row.").
-			Remedy("Aggregate it, add LIMIT 1, or use IN.")
+		return message.Error(engine.CodeQueryFailed, "duckdb/subquery_used_single")
 	case failure.Type == driver.ErrorTypeInvalidInput || failure.Type == driver.ErrorTypeSyntax:
-		return engine.Errorf(engine.CodeQueryFailed, "A function was given an argument that it cannot use.").
-			Remedy("Check patterns, escapes and counts against the signatures in queryContract.")
+		return message.Error(engine.CodeQueryFailed, "duckdb/function_given_argument")
 	case failure.Type == driver.ErrorTypeIO:
-		return engine.Errorf(engine.CodeQueryFailed, "A table's stored data cannot be read.").
-			Remedy("Ask an admin to check the disk and run `flash run --force`.")
+		return message.Error(engine.CodeQueryFailed, "duckdb/table_stored_data")
 	}
 	kind, _, _ := strings.Cut(failure.Msg, ":")
 	slog.Warn("the engine refused a query", "kind", kind)
-	return engine.Errorf(engine.CodeQueryFailed, "The engine could not run this query.").Because(failure).
-		Remedy("Rewrite it more simply; a correlated subquery can usually become a join.")
+	return message.Error(engine.CodeQueryFailed, "duckdb/engine_could_not").Because(failure)
 }

@@ -3,9 +3,9 @@ package query
 import (
 	"context"
 	"errors"
-	"fmt"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/rows/sql"
 	"github.com/otflash/flash/engine/trust/access"
 )
@@ -70,10 +70,7 @@ func (a *answer) add(row engine.Row, maxRows int) error {
 	}
 	if a.bytes+size > MaxResultBytes {
 		a.truncated = true
-		a.warnings = append(a.warnings, engine.Warning{
-			Code:    "RESULT_BYTES_LIMIT",
-			Message: fmt.Sprintf("The rows were cut at %d KiB. Select fewer or shorter columns.", MaxResultBytes>>10),
-		})
+		a.warnings = append(a.warnings, message.Warning("RESULT_BYTES_LIMIT", "query/rows_cut_kib", MaxResultBytes>>10))
 		return errEnough
 	}
 	a.rows, a.bytes = append(a.rows, row), a.bytes+size

@@ -4,14 +4,15 @@ import (
 	"context"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/rows/sql"
 	"github.com/otflash/flash/store"
 )
 
 // The ways in which a replay fails.
-const (
-	CodeReplayUnavailable engine.Code = "REPLAY_UNAVAILABLE"
-	CodeReplayDiffers     engine.Code = "REPLAY_DIFFERS"
+var (
+	CodeReplayUnavailable = engine.Invalid.Code("REPLAY_UNAVAILABLE")
+	CodeReplayDiffers     = engine.Invalid.Code("REPLAY_DIFFERS")
 )
 
 // Replay runs a verified result's query again, as its user, on the table versions and at the
@@ -44,8 +45,7 @@ func (s *Service) Replay(ctx context.Context, saved engine.TableResult) error {
 	if err != nil || again.sha256 == saved.RowsSHA256 || !again.truncated && !saved.Truncated && sameRows(again.rows, saved.Rows) {
 		return err
 	}
-	return engine.Errorf(CodeReplayDiffers, "The signature is good, but running the query again gave other rows.").
-		Remedy("A LIMIT without a complete ORDER BY, or a sum of DOUBLEs, can vary between runs; otherwise check the stored tables.")
+	return message.Error(CodeReplayDiffers, "query/signature_good_but")
 }
 
 // sameRows ignores order, which SQL leaves open without ORDER BY and among ties.
@@ -63,7 +63,7 @@ func sameRows(a, b []engine.Row) bool {
 }
 
 func unavailable(why string) error {
-	return engine.Errorf(CodeReplayUnavailable, "The signature is good, but the query cannot be replayed: %s.", why).Remedy("Verify without --replay.")
+	return message.Error(CodeReplayUnavailable, "query/signature_good_but_2", why)
 }
 
 func (s *Service) evidenceFor(receipt engine.Receipt) (record *store.QueryRecord, versions []store.TableVersion, err error) {

@@ -12,6 +12,7 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/rows/sql"
 	"github.com/otflash/flash/engine/trust"
 	"github.com/otflash/flash/engine/trust/access"
@@ -26,7 +27,7 @@ const (
 )
 
 // CodeTimeout reports a query that ran past Limits.Timeout.
-const CodeTimeout = engine.CodeQueryTimeout
+var CodeTimeout = engine.CodeQueryTimeout
 
 // Limits bound the work of queries.
 type Limits struct {
@@ -105,8 +106,7 @@ func (s *Service) RunRemarked(ctx context.Context, caller engine.Caller, view *a
 
 func (s *Service) run(ctx context.Context, caller engine.Caller, view *access.View, query parsed, maxRows int, remarks Remarks) (engine.TableResult, error) {
 	if maxRows = cmp.Or(maxRows, DefaultMaxRows); maxRows < 1 || maxRows > MaxRows {
-		return engine.TableResult{}, engine.Errorf(engine.CodeInvalidArgument, "maxRows is %d; it must be from 1 to %d.", maxRows, MaxRows).
-			Remedy("Aggregate or rank in SQL, or write every row to a file with `flash query --output`.")
+		return engine.TableResult{}, message.Error(engine.CodeInvalidArgument, "query/maxrows_must_from", maxRows, MaxRows)
 	}
 	entry := s.newEntry(caller, "query", view, query)
 	entry.Query.MaxRows = maxRows
@@ -146,7 +146,7 @@ func (s *Service) newEntry(caller engine.Caller, action string, view *access.Vie
 }
 
 func (s *Service) auditFailure(entry store.AuditEntry, failure error) error {
-	entry.ErrorCode = string(engine.Candid(failure).Code)
+	entry.ErrorCode = string(message.Candid(failure).Code)
 	return errors.Join(failure, s.Audit.Record(entry))
 }
 
@@ -167,6 +167,5 @@ func receiptTables(stmt *sql.Statement) []engine.ReceiptTable {
 
 // withTimeout counts waiting for a lane as part of the query's time.
 func (s *Service) withTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
-	return context.WithTimeoutCause(ctx, s.timeout, engine.Errorf(CodeTimeout, "The query was stopped after %s.", s.timeout).
-		Remedy("Filter or aggregate before joining, check the join conditions, or ask an admin to raise query.timeout."))
+	return context.WithTimeoutCause(ctx, s.timeout, message.Error(CodeTimeout, "query/query_stopped_after", s.timeout))
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 )
 
 // vouchForJoins corrects what the review of SQL makes of a typed query.
@@ -15,6 +16,6 @@ func vouchForJoins(result *engine.TableResult) {
 		}
 	}
 	if len(others) < len(result.Warnings) {
-		result.Warnings = append(others, engine.Warning{Code: "GROUPS_OVERLAP", Message: "Some rows are linked to several groups and count once in each. Every figure is exact, but they do not add up to the total."})
+		result.Warnings = append(others, message.Warning("GROUPS_OVERLAP", "query/some_rows_linked"))
 	}
 }

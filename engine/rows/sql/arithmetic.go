@@ -86,7 +86,7 @@ func bindMultiply(b binding) *node {
 	left, right := b.args[0].typ.asDecimal(), b.args[1].typ.asDecimal()
 	precision, scale := left.Precision+right.Precision, left.Scale+right.Scale
 	if scale > MaxPrecision {
-		panic(refuse(b.pos, CodeType, "ROUND a factor first, or CAST it to DOUBLE.", "This product would have more than %d decimal places.", MaxPrecision))
+		panic(refuse(b.pos, CodeType, "sql/product_would_more", MaxPrecision))
 	}
 	b.typ = DecimalType(precision, fittedScale(precision, scale))
 	return b.node

@@ -26,7 +26,7 @@ func cast(pos Pos, n *node, to Type) *node {
 	// Between a date and a number, the value is its digits: 20260301.
 	switch {
 	case n.typ.IsTemporal() && to.Kind == Boolean, to.IsTemporal() && n.typ.Kind == Boolean:
-		panic(refuse(pos, CodeType, "Compare the date with another, or test it with IS NULL.", "%s cannot be cast to %s.", n.typ, to))
+		panic(refuse(pos, CodeType, "sql/cannot_cast", n.typ, to))
 	case to.IsTemporal() && n.typ.IsNumeric():
 		n = asText(asInteger(n))
 	}
@@ -39,7 +39,7 @@ func cast(pos Pos, n *node, to Type) *node {
 }
 
 func mismatch(n *node, wanted string) refusal {
-	return refuse(n.pos, CodeType, "Use a value of that kind, or convert it with CAST.", "Expected %s here, not a %s.", wanted, n.typ)
+	return refuse(n.pos, CodeType, "sql/expected_here_not", wanted, n.typ)
 }
 
 // A param converts an argument to what a function takes, or refuses it.
@@ -60,7 +60,7 @@ func asBoolean(n *node) *node {
 func asNumber(n *node) *node {
 	switch {
 	case n.typ.IsTemporal():
-		panic(refuse(n.pos, CodeType, "Use DATEDIFF(a, b) for the days between dates, and d + INTERVAL 1 DAY to move one.", "Expected a number here, not a %s.", n.typ))
+		panic(refuse(n.pos, CodeType, "sql/expected_number_here", n.typ))
 	case n.isText() && numberPattern.MatchString(strings.TrimSpace(n.text)):
 		return number(n.pos, strings.TrimSpace(n.text))
 	case n.typ.Kind == Varchar:
@@ -85,7 +85,7 @@ func asDouble(n *node) *node { return convert(asNumber(n), Type{Kind: Double}) }
 // asConstantText takes text that must be known now, such as a format or a unit.
 func asConstantText(n *node) *node {
 	if !n.isText() {
-		panic(refuse(n.pos, CodeType, "Write it in single quotes; to choose between several, put whole calls in a CASE.", "This argument must be constant text."))
+		panic(refuse(n.pos, CodeType, "sql/argument_must_constant"))
 	}
 	return n
 }
@@ -94,7 +94,7 @@ func asConstantText(n *node) *node {
 func asConstantInteger(n *node) *node {
 	n = asInteger(n)
 	if _, known := n.integer(); !known {
-		panic(refuse(n.pos, CodeType, "Write the number itself; to choose between several, put whole calls in a CASE.", "This argument must be a constant whole number."))
+		panic(refuse(n.pos, CodeType, "sql/argument_must_constant_2"))
 	}
 	return n
 }
@@ -114,13 +114,13 @@ func asMoment(n *node) *node {
 	case n.typ.Kind == Varchar || n.typ.Kind == Null:
 		return convert(n, Type{Kind: DateTime, Scale: MaxTimeScale})
 	}
-	panic(refuse(n.pos, CodeType, "Write dates in quotes, as in '2026-03-01', or compare YEAR(d) with a number.", "Expected a date here, not a %s.", n.typ))
+	panic(refuse(n.pos, CodeType, "sql/expected_date_here", n.typ))
 }
 
 func widen(pos Pos, a, b Type) Type {
 	wider, exists := Wider(a, b)
 	if !exists {
-		panic(refuse(pos, CodeType, "CAST one to the other's type.", "%s and %s have no common type.", a, b))
+		panic(refuse(pos, CodeType, "sql/no_common_type", a, b))
 	}
 	return wider
 }

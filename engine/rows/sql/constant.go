@@ -28,19 +28,19 @@ func text(pos Pos, value string) *node { return &node{pos: pos, typ: Type{Kind: 
 // number types a numeric literal as Doris does: the narrowest integer, an exact DECIMAL, or with an exponent a DOUBLE.
 func number(pos Pos, digits string) *node {
 	if !numberPattern.MatchString(digits) {
-		panic(refuse(pos, CodeSyntax, "Write a number with digits and at most one point.", "%.40q is not a number.", digits))
+		panic(refuse(pos, CodeSyntax, "sql/not_number", digits))
 	}
 	if strings.ContainsAny(digits, "eE") {
 		value, _ := strconv.ParseFloat(digits, 64)
 		if math.IsInf(value, 0) {
-			panic(refuse(pos, CodeType, "Use a smaller number.", "%.40s is too large for a DOUBLE.", digits))
+			panic(refuse(pos, CodeType, "sql/too_large_double", digits))
 		}
 		return &node{pos: pos, typ: Type{Kind: Double}, text: strconv.FormatFloat(value, 'g', -1, 64)}
 	}
 	whole, fraction, _ := strings.Cut(digits, ".")
 	precision := len(strings.TrimLeft(whole, "+-0")) + len(fraction)
 	if precision > MaxPrecision {
-		panic(refuse(pos, CodeType, "Shorten it, or write it with an exponent to get a DOUBLE.", "This number has more than %d digits.", MaxPrecision))
+		panic(refuse(pos, CodeType, "sql/number_more_than", MaxPrecision))
 	}
 	unscaled, _ := new(big.Int).SetString(whole+fraction, 10)
 	n := &node{pos: pos, typ: DecimalType(precision, len(fraction)), text: FormatDecimal(unscaled, len(fraction))}

@@ -38,7 +38,7 @@ func bounded(text string) string {
 
 func checkSize(bytes int) {
 	if bytes > maxEmittedBytes {
-		panic(refuse(0, CodeTooComplex, "Compute the inner expressions in a CTE first.", "The query expands to more than the engine is given at once."))
+		panic(refuse(0, CodeTooComplex, "sql/query_expands_more"))
 	}
 }
 

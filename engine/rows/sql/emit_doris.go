@@ -114,7 +114,7 @@ var opposites = map[string]string{"=": "<>", "<>": "=", "<": ">=", "<=": ">", ">
 func dorisQuantified(left, op, quantifier, query string) string {
 	switch {
 	case opposites[op] == "":
-		panic(refuse(0, CodeUnsupported, "Write it with EXISTS.", "Doris cannot compare with %s %s.", op, quantifier))
+		panic(refuse(0, CodeUnsupported, "sql/doris_cannot_compare", op, quantifier))
 	case quantifier == "ALL":
 		return "(NOT " + dorisQuantified(left, opposites[op], "ANY", query) + ")"
 	case op == "=":

@@ -4,29 +4,30 @@
 package sql
 
 import (
-	"fmt"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
+	"github.com/otflash/flash/store/phrase"
 )
 
 // The ways in which a query is refused.
-const (
-	CodeSyntax             engine.Code = "SQL_SYNTAX_ERROR"
-	CodeWildcard           engine.Code = "SQL_WILDCARD_NOT_ALLOWED"
-	CodeJoinNeedsOn        engine.Code = "SQL_JOIN_NEEDS_ON"
-	CodeMultipleStatements engine.Code = "SQL_MULTIPLE_STATEMENTS"
-	CodeNotReadOnly        engine.Code = "SQL_NOT_READ_ONLY"
-	CodeFileAccess         engine.Code = "SQL_FILE_ACCESS_NOT_ALLOWED"
-	CodeUnsupported        engine.Code = "SQL_UNSUPPORTED"
-	CodeUnknownTable       engine.Code = "SQL_UNKNOWN_TABLE"
-	CodeUnknownColumn      engine.Code = "SQL_UNKNOWN_COLUMN"
-	CodeUnknownFunction    engine.Code = "SQL_UNKNOWN_FUNCTION"
-	CodeAmbiguous          engine.Code = "SQL_AMBIGUOUS_NAME"
-	CodeType               engine.Code = "SQL_TYPE_MISMATCH"
-	CodeGrouping           engine.Code = "SQL_INVALID_GROUPING"
-	CodeTooComplex         engine.Code = "SQL_TOO_COMPLEX"
+var (
+	CodeSyntax             = engine.Invalid.Code("SQL_SYNTAX_ERROR")
+	CodeWildcard           = engine.Invalid.Code("SQL_WILDCARD_NOT_ALLOWED")
+	CodeJoinNeedsOn        = engine.Invalid.Code("SQL_JOIN_NEEDS_ON")
+	CodeMultipleStatements = engine.Invalid.Code("SQL_MULTIPLE_STATEMENTS")
+	CodeNotReadOnly        = engine.Invalid.Code("SQL_NOT_READ_ONLY")
+	CodeFileAccess         = engine.Invalid.Code("SQL_FILE_ACCESS_NOT_ALLOWED")
+	CodeUnsupported        = engine.Invalid.Code("SQL_UNSUPPORTED")
+	CodeUnknownTable       = engine.Invalid.Code("SQL_UNKNOWN_TABLE")
+	CodeUnknownColumn      = engine.Invalid.Code("SQL_UNKNOWN_COLUMN")
+	CodeUnknownFunction    = engine.Invalid.Code("SQL_UNKNOWN_FUNCTION")
+	CodeAmbiguous          = engine.Invalid.Code("SQL_AMBIGUOUS_NAME")
+	CodeType               = engine.Invalid.Code("SQL_TYPE_MISMATCH")
+	CodeGrouping           = engine.Invalid.Code("SQL_INVALID_GROUPING")
+	CodeTooComplex         = engine.Invalid.Code("SQL_TOO_COMPLEX")
 )
 
 // The limits on a query.
@@ -51,8 +52,8 @@ type refusal struct {
 	err *engine.Error
 }
 
-func refuse(at Pos, code engine.Code, remedy, format string, args ...any) refusal {
-	return refusal{at: at, err: engine.Errorf(code, format, args...).Remedy("%s", remedy)}
+func refuse(at Pos, code engine.Code, id phrase.ID, args ...any) refusal {
+	return refusal{at: at, err: message.Error(code, id, args...)}
 }
 
 func catch(text string, err *error) {
@@ -65,8 +66,7 @@ func catch(text string, err *error) {
 				Line:   strings.Count(before, "\n") + 1,
 				Column: utf8.RuneCountInString(before[strings.LastIndexByte(before, '\n')+1:]) + 1,
 			}
-			r.err.Position = &position
-			r.err.Message = fmt.Sprintf("Line %d, column %d: %s", position.Line, position.Column, r.err.Message)
+			r.err = message.At(r.err, position)
 		}
 		*err = r.err
 	default:
@@ -79,7 +79,7 @@ type depth int
 
 func (d *depth) enter(at Pos) {
 	if *d++; *d > MaxDepth {
-		panic(refuse(at, CodeTooComplex, "Flatten the expression, or split the query.", "The query nests more than %d levels deep.", MaxDepth))
+		panic(refuse(at, CodeTooComplex, "sql/query_nests_more", MaxDepth))
 	}
 }
 

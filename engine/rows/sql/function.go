@@ -132,7 +132,7 @@ func like(op string, arguments int) binder {
 
 func (b binding) needArgs(least, most int) {
 	if len(b.args) < least || len(b.args) > most {
-		panic(refuse(b.pos, CodeType, "Write it as "+b.fn.Signature+"."+misuses[b.fn.Name], "%s does not take %d arguments.", b.fn.Name, len(b.args)))
+		panic(refuse(b.pos, CodeType, "sql/does_not_take", b.fn.Name, len(b.args), b.fn.Signature, misuses[b.fn.Name]))
 	}
 }
 
@@ -175,5 +175,5 @@ func lookupFunction(call *Call) *Function {
 	if near := engine.Nearest(name, slices.Sorted(maps.Keys(functionsByName))); len(near) > 0 {
 		suggestion = " Did you mean " + strings.Join(near, " or ") + "?"
 	}
-	panic(refuse(call.Pos, CodeUnknownFunction, "Use a function listed in queryContract, which dfc_table detail returns.", "There is no function %s.%s", name, suggestion))
+	panic(refuse(call.Pos, CodeUnknownFunction, "sql/no_function", name, suggestion))
 }

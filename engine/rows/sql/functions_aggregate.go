@@ -97,14 +97,14 @@ func frameEnd(name string) emission {
 
 func asFlag(n *node) *node {
 	if !n.isConstant() || n.isNull || n.typ.Kind != Boolean {
-		panic(refuse(n.pos, CodeType, "Write TRUE or FALSE.", "This argument must be a constant truth value."))
+		panic(refuse(n.pos, CodeType, "sql/argument_must_constant_3"))
 	}
 	return n
 }
 
 func asFraction(n *node) *node {
 	if value, err := strconv.ParseFloat(asNumber(n).text, 64); err != nil || value < 0 || value > 1 {
-		panic(refuse(n.pos, CodeType, "Write 0.9 for the 90th percentile.", "This argument must be a constant from 0 to 1."))
+		panic(refuse(n.pos, CodeType, "sql/argument_must_constant_4"))
 	}
 	return asDouble(n)
 }
@@ -125,7 +125,7 @@ func bindGroupConcat(b binding) *node {
 			b.order[i].value = b.args[0]
 		}
 		if b.distinct && !b.order[i].value.equal(b.args[0]) {
-			panic(refuse(key.value.pos, CodeGrouping, "Order by the joined value, or remove the repeats in a subquery first.", "With DISTINCT, GROUP_CONCAT can be ordered only by what it joins."))
+			panic(refuse(key.value.pos, CodeGrouping, "sql/distinct_group_concat"))
 		}
 	}
 	if b.distinct && b.order != nil {
@@ -142,7 +142,7 @@ func (s *selection) checkGroupingCall(n *node) bool {
 	}
 	for _, arg := range n.args {
 		if !slices.ContainsFunc(s.keys, arg.equal) {
-			panic(refuse(n.pos, CodeGrouping, "Pass it keys of the GROUP BY clause.", "GROUPING is given something that is not grouped."))
+			panic(refuse(n.pos, CodeGrouping, "sql/grouping_given_something"))
 		}
 	}
 	return false

@@ -87,7 +87,7 @@ var datedFunction = &Function{
 func asUnit(n *node) *node {
 	unit := unitOf(asConstantText(n).text)
 	if unit == "" {
-		panic(refuse(n.pos, CodeType, "Use "+unitNames+".", "%.40s is not a unit of time.", QuoteString(n.text)))
+		panic(refuse(n.pos, CodeType, "sql/not_unit_time", QuoteString(n.text)))
 	}
 	return text(n.pos, strings.ToLower(unit))
 }
@@ -184,7 +184,7 @@ func zoneOffset(zone string) (seconds int, isOffset bool) {
 func asZone(n *node) *node {
 	_, isOffset := zoneOffset(asConstantText(n).text)
 	if _, err := time.LoadLocation(n.text); !isOffset && (err != nil || n.text == "" || n.text == "Local") {
-		panic(refuse(n.pos, CodeType, "Name a zone as 'Asia/Shanghai', 'UTC' or '+08:00'.", "%.60s is not a time zone.", QuoteString(n.text)))
+		panic(refuse(n.pos, CodeType, "sql/not_time_zone", QuoteString(n.text)))
 	}
 	return n
 }

@@ -71,9 +71,9 @@ var (
 func asFormat(n *node) *node {
 	switch format := asConstantText(n).text; {
 	case len(format) > maxFormatBytes:
-		panic(refuse(n.pos, CodeType, "Shorten it.", "A date format has at most %d bytes.", maxFormatBytes))
+		panic(refuse(n.pos, CodeType, "sql/date_format_most", maxFormatBytes))
 	case namedFormats[format] == "" && foreignFormat.MatchString(format):
-		panic(refuse(n.pos, CodeType, "Use MySQL's codes: %Y year, %m month, %d day, %H hour, %i minute, %s second.", "%s holds no format code.", QuoteString(format)))
+		panic(refuse(n.pos, CodeType, "sql/holds_no_format", QuoteString(format)))
 	}
 	return n
 }
@@ -118,7 +118,7 @@ func bindStrToDate(b binding) *node {
 	}
 	for _, token := range formatTokens(format) {
 		if computedCodes[token] != "" && formatCodes[token].strftime == "" {
-			panic(refuse(b.pos, CodeUnsupported, "Read the day with %d, or the week with %v.", "STR_TO_DATE cannot read %s.", token))
+			panic(refuse(b.pos, CodeUnsupported, "sql/str_date_cannot", token))
 		}
 		if formatCodes[token].ofClock {
 			b.typ.Kind = DateTime

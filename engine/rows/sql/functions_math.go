@@ -102,7 +102,7 @@ func rounding(name, help, floating, exact string) *Function {
 func asPlaces(n *node) *node {
 	n = asConstantInteger(n)
 	if places, _ := n.integer(); places < -MaxPrecision || places > MaxPrecision {
-		panic(refuse(n.pos, CodeType, "Use fewer places.", "The number of decimal places must be from -%d to %[1]d.", MaxPrecision))
+		panic(refuse(n.pos, CodeType, "sql/number_decimal_places", MaxPrecision))
 	}
 	return n
 }

@@ -65,7 +65,7 @@ func byEachName(table map[string]string) map[string]string {
 }
 
 func foreignFunction(pos Pos, name, advice string) refusal {
-	return refuse(pos, CodeUnknownFunction, advice, "There is no function %s here.", name)
+	return refuse(pos, CodeUnknownFunction, "sql/no_function_here", name, advice)
 }
 
 func notADate(n *node) refusal {
@@ -73,7 +73,7 @@ func notADate(n *node) refusal {
 	if word := strings.ToLower(n.text); word == "now" || word == "today" || word == "yesterday" {
 		remedy = "Write CURRENT_DATE, NOW() or CURRENT_DATE - INTERVAL 1 DAY."
 	}
-	return refuse(n.pos, CodeType, remedy, "%.60s is not a date.", QuoteString(n.text))
+	return refuse(n.pos, CodeType, "sql/not_date", QuoteString(n.text), remedy)
 }
 
 // foreignPhrases gives the Doris spelling of other dialects' syntax, by the tokens that start it.
@@ -98,7 +98,7 @@ var foreignPhrases = []struct{ tokens, remedy string }{
 func (p *parser) foreignSyntax() (habit refusal, found bool) {
 	for _, phrase := range foreignPhrases {
 		if p.sees(strings.Fields(phrase.tokens)...) {
-			return refuse(p.peek().pos, CodeUnsupported, phrase.remedy, "%s is not available here.", phrase.tokens), true
+			return refuse(p.peek().pos, CodeUnsupported, "sql/not_available_here", phrase.tokens, phrase.remedy), true
 		}
 	}
 	return refusal{}, false

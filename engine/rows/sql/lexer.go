@@ -1,6 +1,7 @@
 package sql
 
 import (
+	"fmt"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -37,13 +38,13 @@ type lexer struct {
 
 func checkLength(text string) {
 	if len(text) > MaxQueryBytes {
-		panic(refuse(0, CodeTooComplex, "Shorten the query or split it.", "The query is %d bytes long; the limit is %d.", len(text), MaxQueryBytes))
+		panic(refuse(0, CodeTooComplex, "sql/query_bytes_long", len(text), MaxQueryBytes))
 	}
 }
 
 func tokenize(text string) []token {
 	if !utf8.ValidString(text) {
-		panic(refuse(0, CodeSyntax, "Send the query as UTF-8.", "The query is not valid UTF-8."))
+		panic(refuse(0, CodeSyntax, "sql/query_not_valid"))
 	}
 	l := lexer{text: text}
 	tokens := make([]token, 0, len(text)/5+2)
@@ -71,11 +72,11 @@ func (l *lexer) skipBlanks() {
 		case strings.HasPrefix(rest, "--"), strings.HasPrefix(rest, "#"):
 			l.skipWhile(func(r rune) bool { return r != '\n' && r != '\r' })
 		case strings.HasPrefix(rest, "/*+"), strings.HasPrefix(rest, "/*!"):
-			panic(refuse(Pos(l.at+1), CodeUnsupported, "Remove the hint; plain comments are fine.", "Query hints are not accepted."))
+			panic(refuse(Pos(l.at+1), CodeUnsupported, "sql/query_hints_not"))
 		case strings.HasPrefix(rest, "/*"):
 			length := strings.Index(rest[2:], "*/")
 			if length < 0 {
-				panic(refuse(Pos(l.at+1), CodeSyntax, "End the comment with */.", "This comment is never closed."))
+				panic(refuse(Pos(l.at+1), CodeSyntax, "sql/comment_never_closed"))
 			}
 			l.at += length + 4
 		default:
@@ -111,7 +112,7 @@ func (l *lexer) next() token {
 			return token{kind: tokenSymbol, text: symbol, key: symbol}
 		}
 	}
-	panic(refuse(Pos(l.at+1), CodeSyntax, "Use ASCII punctuation, put text in single quotes, and put unusual names in double quotes.", "The character %q has no meaning here.", first))
+	panic(refuse(Pos(l.at+1), CodeSyntax, "sql/character_no_meaning", first))
 }
 
 func (l *lexer) followsName() bool {
@@ -143,7 +144,7 @@ func (l *lexer) number() token {
 	if next, _ := utf8.DecodeRuneInString(l.rest()); isWordRune(next) {
 		// Read as a number and an alias, 2024年 or 0x1F would give a wrong value in silence.
 		if strings.ContainsAny(l.text[start:l.at], ".+-") {
-			panic(refuse(Pos(start+1), CodeSyntax, "Put a space after the number, or quote the name.", "A name runs into this number."))
+			panic(refuse(Pos(start+1), CodeSyntax, "sql/name_runs_into"))
 		}
 		l.at = start
 		return l.word()
@@ -177,5 +178,5 @@ func (l *lexer) quoted() string {
 			text.WriteByte(c)
 		}
 	}
-	panic(refuse(Pos(start+1), CodeSyntax, "Close the quote. Inside quotes, write the quote twice; inside text, write a backslash twice.", "This %c is never closed.", quote))
+	panic(refuse(Pos(start+1), CodeSyntax, "sql/never_closed", fmt.Sprintf("%c", quote)))
 }

@@ -45,7 +45,7 @@ func (p *parser) conversion(pos Pos) Expr {
 		panic(p.unexpected("AS"))
 	case "USING":
 		if p.acceptAny("UTF8", "UTF8MB4") == "" {
-			panic(refuse(pos, CodeUnsupported, "Remove the conversion.", "All text is UTF-8."))
+			panic(refuse(pos, CodeUnsupported, "sql/all_text_utf"))
 		}
 	default:
 		cast.Type = p.typeName()
@@ -71,7 +71,7 @@ func (p *parser) extractArguments(call *Call) {
 		call.Name, call.Args = "DATE_FORMAT", append(call.Args, textLiteral(call.Pos, format))
 	}
 	if call.Name == "" {
-		panic(refuse(call.Pos, CodeSyntax, "For EPOCH write UNIX_TIMESTAMP(d), for DOW DAYOFWEEK(d) - 1, and for ISODOW WEEKDAY(d) + 1.", "EXTRACT takes %s.", unitNames))
+		panic(refuse(call.Pos, CodeSyntax, "sql/extract_takes", unitNames))
 	}
 }
 
@@ -139,7 +139,7 @@ func (p *parser) filter(call *Call) {
 	condition := p.expr()
 	p.expect(")")
 	if fn := functionsByName[call.Name]; fn == nil || fn.kind != aggregate || len(call.Args) == 0 {
-		panic(refuse(call.Pos, CodeSyntax, "Put FILTER directly after an aggregate such as SUM(x) or COUNT(*).", "%s cannot take FILTER.", call.Name))
+		panic(refuse(call.Pos, CodeSyntax, "sql/cannot_take_filter", call.Name))
 	}
 	if isCountStar(call) {
 		call.Args[0] = &Literal{Pos: call.Pos, Kind: NumberLiteral, Text: "1"}
@@ -153,7 +153,7 @@ func (p *parser) filter(call *Call) {
 
 func (p *parser) window() *Window {
 	if isName(p.peek()) {
-		panic(refuse(p.peek().pos, CodeUnsupported, "Write the window out after each OVER, as in OVER (PARTITION BY … ORDER BY …).", "Doris has no named windows."))
+		panic(refuse(p.peek().pos, CodeUnsupported, "sql/doris_no_named"))
 	}
 	p.expect("(")
 	window := &Window{}
@@ -177,7 +177,7 @@ func (p *parser) frame(unit string) *Frame {
 		frame.End = p.bound()
 	}
 	if frame.Start > frame.End || frame.Start == UnboundedFollowing || frame.End == UnboundedPreceding {
-		panic(refuse(pos, CodeSyntax, "Put the earlier bound first.", "This frame ends before it starts."))
+		panic(refuse(pos, CodeSyntax, "sql/frame_ends_before"))
 	}
 	return frame
 }
@@ -187,7 +187,7 @@ func (p *parser) bound() Bound {
 		return CurrentRow
 	}
 	if p.sees("INTERVAL") {
-		panic(refuse(p.peek().pos, CodeUnsupported, "Use ROWS BETWEEN 6 PRECEDING AND CURRENT ROW over one row for each day, or join on a range of dates.", "A window frame cannot be an INTERVAL."))
+		panic(refuse(p.peek().pos, CodeUnsupported, "sql/window_frame_cannot"))
 	}
 	distance := UnboundedFollowing
 	if !p.accept("UNBOUNDED") {
@@ -206,10 +206,10 @@ func (p *parser) typeName() Type {
 	t := p.peek()
 	kind, known := typeSpellings[t.key]
 	if t.key == "INTERVAL" {
-		panic(refuse(t.pos, CodeType, "Write it as INTERVAL 3 DAY.", "Nothing can be cast to INTERVAL."))
+		panic(refuse(t.pos, CodeType, "sql/nothing_can_cast"))
 	}
 	if !known {
-		panic(refuse(t.pos, CodeType, "Use BOOLEAN, TINYINT, SMALLINT, INT, BIGINT, LARGEINT, DECIMAL(p,s), FLOAT, DOUBLE, VARCHAR, DATE or DATETIME.", "%q is not a type.", t.text))
+		panic(refuse(t.pos, CodeType, "sql/not_type", t.text))
 	}
 	p.advance()
 	if t.key == "SIGNED" || t.key == "UNSIGNED" || t.key == "DOUBLE" {
@@ -221,7 +221,7 @@ func (p *parser) typeName() Type {
 	}
 	typ, valid := sizedType(kind, sizes)
 	if !valid {
-		panic(refuse(t.pos, CodeType, "DECIMAL takes a precision from 1 to 38 and a scale no larger; DATETIME takes a scale up to 6.", "%s cannot have that size.", t.key))
+		panic(refuse(t.pos, CodeType, "sql/cannot_size", t.key))
 	}
 	return typ
 }

@@ -158,9 +158,9 @@ func (p *parser) sum() Expr {
 	sum := p.chain(func() Expr { return p.chain(p.terms, "&") }, "|")
 	switch pos := p.peek().pos; {
 	case p.sees("||"):
-		panic(refuse(pos, CodeUnsupported, "Write CONCAT(a, b) to join text, or OR between conditions.", "|| is not accepted: Doris reads it as OR, where most people mean concatenation."))
+		panic(refuse(pos, CodeUnsupported, "sql/not_accepted_doris"))
 	case p.sees("^"):
-		panic(refuse(pos, CodeUnsupported, "Write POWER(a, b) for a power, or BITXOR(a, b).", "^ is not accepted: Doris reads it as a bitwise XOR, where most people mean a power."))
+		panic(refuse(pos, CodeUnsupported, "sql/not_accepted_doris_2"))
 	}
 	return sum
 }

@@ -34,7 +34,7 @@ func (p *parser) interval() Expr {
 	count := p.sum()
 	unit := unitOf(p.advance().key)
 	if unit == "" {
-		panic(refuse(pos, CodeSyntax, "Write it as INTERVAL 3 DAY, with one INTERVAL for each unit.", "INTERVAL needs a count and then a unit: %s.", unitNames))
+		panic(refuse(pos, CodeSyntax, "sql/interval_needs_count", unitNames))
 	}
 	return &Interval{Pos: pos, Count: count, Unit: unit}
 }
@@ -62,7 +62,7 @@ func spansOf(name string) []span {
 func compoundInterval(pos Pos, written string, units []span) Expr {
 	parts := strings.FieldsFunc(written, func(r rune) bool { return !isDigit(r) })
 	if len(parts) == 0 || len(parts) > len(units) {
-		panic(refuse(pos, CodeSyntax, "Write it as INTERVAL '1:30' HOUR_MINUTE.", "This INTERVAL takes from 1 to %d numbers.", len(units)))
+		panic(refuse(pos, CodeSyntax, "sql/interval_takes_from", len(units)))
 	}
 	total := new(big.Int)
 	for i, part := range parts {

@@ -9,7 +9,7 @@ func (p *parser) query() *Query {
 	q := &Query{}
 	if p.accept("WITH") {
 		if p.sees("RECURSIVE") && !p.sees("RECURSIVE", "AS") {
-			panic(refuse(p.peek().pos, CodeUnsupported, "Join the table to itself once for each level that you need.", "Doris 4.0 has no WITH RECURSIVE."))
+			panic(refuse(p.peek().pos, CodeUnsupported, "sql/doris_no_recursive"))
 		}
 		q.With = list(p, p.cte)
 	}
@@ -97,9 +97,9 @@ func (p *parser) term() Body {
 	case t.key == "(":
 		return p.subquery()
 	case writeWords[t.key]:
-		panic(refuse(t.pos, CodeNotReadOnly, "Send a SELECT. Data changes only through `flash import`.", "%s is not allowed: queries are read-only.", t.key))
+		panic(refuse(t.pos, CodeNotReadOnly, "sql/not_allowed_queries", t.key))
 	case describeWords[t.key]:
-		panic(refuse(t.pos, CodeUnsupported, "List tables with dfc_ontology_resources, and columns with dfc_table detail.", "%s is not available; only SELECT is.", t.key))
+		panic(refuse(t.pos, CodeUnsupported, "sql/not_available_only", t.key))
 	}
 	return p.selectBody()
 }
@@ -109,10 +109,10 @@ func (p *parser) selectBody() *Select {
 	p.expect("SELECT")
 	s.Distinct = p.acceptAny("ALL", "DISTINCT") == "DISTINCT"
 	if p.sees("TOP") && p.ahead(1).kind == tokenNumber {
-		panic(refuse(p.peek().pos, CodeUnsupported, "End the query with LIMIT "+p.ahead(1).text+".", "Doris has no SELECT TOP."))
+		panic(refuse(p.peek().pos, CodeUnsupported, "sql/doris_no_select", p.ahead(1).text))
 	}
 	if s.Distinct && p.sees("ON") {
-		panic(refuse(p.peek().pos, CodeUnsupported, "Write QUALIFY ROW_NUMBER() OVER (PARTITION BY key ORDER BY …) = 1.", "Doris has no DISTINCT ON."))
+		panic(refuse(p.peek().pos, CodeUnsupported, "sql/doris_no_distinct"))
 	}
 	s.Items = list(p, p.selectItem)
 	if p.accept("FROM") {
@@ -148,14 +148,14 @@ func (p *parser) selectItem() SelectItem {
 
 func (p *parser) groupBy() []GroupItem {
 	if p.sees("ALL") {
-		panic(refuse(p.peek().pos, CodeUnsupported, "List the outputs that are not aggregates, by name or as GROUP BY 1, 2.", "GROUP BY ALL is not available."))
+		panic(refuse(p.peek().pos, CodeUnsupported, "sql/group_all_not"))
 	}
 	items := list(p, p.groupItem)
 	if pos := p.peek().pos; p.accept("WITH", "ROLLUP") {
 		rollup := GroupItem{Kind: "ROLLUP"}
 		for _, item := range items {
 			if item.Kind != "" {
-				panic(refuse(pos, CodeGrouping, "Use one or the other.", "WITH ROLLUP cannot follow %s.", item.Kind))
+				panic(refuse(pos, CodeGrouping, "sql/rollup_cannot_follow", item.Kind))
 			}
 			rollup.Lists = append(rollup.Lists, item.Lists[0])
 		}
@@ -245,9 +245,9 @@ func (p *parser) joins() Relation {
 		join := &Join{Kind: kind, Left: relation, Right: p.relation(), On: p.clause("ON")}
 		switch {
 		case p.sees("USING"):
-			panic(refuse(p.peek().pos, CodeJoinNeedsOn, joinRemedy, "JOIN … USING is not accepted."))
+			panic(refuse(p.peek().pos, CodeJoinNeedsOn, "sql/join_using_not"))
 		case join.On == nil && kind != "CROSS":
-			panic(refuse(pos, CodeJoinNeedsOn, joinRemedy, "This join has no ON condition."))
+			panic(refuse(pos, CodeJoinNeedsOn, "sql/join_no_condition"))
 		case join.On != nil && kind == "CROSS":
 			join.Kind = "INNER"
 		}
@@ -257,7 +257,7 @@ func (p *parser) joins() Relation {
 
 func (p *parser) joinKind() string {
 	if p.sees("NATURAL") {
-		panic(refuse(p.peek().pos, CodeJoinNeedsOn, joinRemedy, "NATURAL JOIN is not accepted."))
+		panic(refuse(p.peek().pos, CodeJoinNeedsOn, "sql/natural_join_not"))
 	}
 	kind := p.acceptAny("INNER", "CROSS", "LEFT", "RIGHT", "FULL")
 	switch kind {
@@ -290,14 +290,14 @@ func (p *parser) relation() Relation {
 		p.expect(")")
 		return relation
 	case start.kind == tokenString:
-		panic(refuse(start.pos, CodeFileAccess, remedy+" Table names take double quotes.", "A query cannot read files."))
+		panic(refuse(start.pos, CodeFileAccess, "sql/query_cannot_read"))
 	}
 	table := &TableRef{Pos: start.pos, Name: p.name("a table name")}
 	if p.accept(".") {
 		table.Ontology, table.Name = table.Name, p.memberName()
 	}
 	if p.sees("(") {
-		panic(refuse(start.pos, CodeFileAccess, remedy, "Table functions such as %s(…) are not available: a query reads only the ontology's tables.", table.Name))
+		panic(refuse(start.pos, CodeFileAccess, "sql/table_functions_such", table.Name))
 	}
 	table.Alias = p.alias()
 	return table

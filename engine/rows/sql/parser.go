@@ -59,7 +59,7 @@ func (p *parser) statement() *Query {
 		ended = true
 	}
 	if next := p.peek(); next.kind != tokenEnd && ended {
-		panic(refuse(next.pos, CodeMultipleStatements, "Send one statement in each call.", "A second statement begins here."))
+		panic(refuse(next.pos, CodeMultipleStatements, "sql/second_statement_begins"))
 	}
 	p.expectEnd()
 	return query
@@ -129,9 +129,9 @@ func (p *parser) unexpected(wanted string) refusal {
 	t := p.peek()
 	switch {
 	case p.sees("INTO", "OUTFILE"), p.sees("INTO", "DUMPFILE"):
-		return refuse(t.pos, CodeFileAccess, "Remove the INTO clause; the rows come back in the result.", "A query cannot write files.")
+		return refuse(t.pos, CodeFileAccess, "sql/query_cannot_write")
 	case p.sees("INTO"), p.sees("FOR", "UPDATE"):
-		return refuse(t.pos, CodeNotReadOnly, "Send a plain SELECT.", "A query cannot write or lock anything.")
+		return refuse(t.pos, CodeNotReadOnly, "sql/query_cannot_write_2")
 	}
 	if habit, found := p.foreignSyntax(); found {
 		return habit
@@ -143,7 +143,7 @@ func (p *parser) unexpected(wanted string) refusal {
 	if reserved[t.key] {
 		remedy += fmt.Sprintf(` If %s is a name, write "%s".`, t.text, t.text)
 	}
-	return refuse(t.pos, CodeSyntax, remedy, "Expected %s, but found %s.", wanted, found)
+	return refuse(t.pos, CodeSyntax, "sql/expected_but_found", wanted, found, remedy)
 }
 
 func isName(t token) bool {

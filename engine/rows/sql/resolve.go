@@ -60,7 +60,7 @@ func (r *resolver) query(q *Query, outer *scope, underExists bool) *selection {
 	sc := &scope{parent: outer, sel: sel}
 	for _, declared := range q.With {
 		if slices.ContainsFunc(sel.ctes, func(c *cte) bool { return strings.EqualFold(c.name, declared.Name) }) {
-			panic(refuse(declared.Pos, CodeAmbiguous, "Give each CTE its own name.", "Two CTEs are named %q.", declared.Name))
+			panic(refuse(declared.Pos, CodeAmbiguous, "sql/two_ctes_named", declared.Name))
 		}
 		body := r.query(declared.Query, sc, false)
 		sel.ctes = append(sel.ctes, &cte{name: declared.Name, id: r.nextID(), body: body, columns: outputNames(body, declared.Columns, declared.Pos)})
@@ -86,7 +86,7 @@ func outputNames(body *selection, renamed []string, pos Pos) []string {
 		return engine.Map(body.outputs, func(o output) string { return o.name })
 	}
 	if len(renamed) != len(body.outputs) {
-		panic(refuse(pos, CodeType, "Name exactly one column for each output.", "%d column names are given for %d outputs.", len(renamed), len(body.outputs)))
+		panic(refuse(pos, CodeType, "sql/column_names_given", len(renamed), len(body.outputs)))
 	}
 	return renamed
 }
@@ -138,7 +138,7 @@ func (r *resolver) setOperation(op *SetOperation, sc *scope) *source {
 	types := engine.Map(arms[0].outputs, func(o output) Type { return o.value.typ })
 	for _, arm := range arms[1:] {
 		if len(arm.outputs) != len(types) {
-			panic(refuse(op.Pos, CodeType, "Select the same number of columns on each side.", "The sides of %s have %d and %d columns.", op.Op, len(types), len(arm.outputs)))
+			panic(refuse(op.Pos, CodeType, "sql/sides_columns", op.Op, len(types), len(arm.outputs)))
 		}
 		for i, out := range arm.outputs {
 			types[i] = widen(op.Pos, types[i], out.value.typ)
@@ -168,7 +168,7 @@ func (r *resolver) orderBy(items []OrderItem, sc *scope) {
 	for _, item := range items {
 		value := r.key(item.Expr, sc)
 		if sel.distinct && sel.outputIndex(value) < 0 {
-			panic(refuse(item.Expr.position(), CodeGrouping, "Select that expression too, or use GROUP BY instead of DISTINCT.", "With SELECT DISTINCT, ORDER BY can use only the selected expressions."))
+			panic(refuse(item.Expr.position(), CodeGrouping, "sql/select_distinct_order"))
 		}
 		sel.order = append(sel.order, item.sortKey(value))
 	}
@@ -183,12 +183,12 @@ func (r *resolver) key(expr Expr, sc *scope) *node {
 	if literal, ok := expr.(*Literal); ok && literal.Kind == NumberLiteral && !strings.ContainsAny(literal.Text, ".eE") {
 		position, _ := strconv.Atoi(literal.Text)
 		if position < 1 || position > len(sc.sel.outputs) {
-			panic(refuse(literal.Pos, CodeUnknownColumn, "Count the outputs from 1, or use a name.", "%s %s points past the %d selected columns.", sc.clause, literal.Text, len(sc.sel.outputs)))
+			panic(refuse(literal.Pos, CodeUnknownColumn, "sql/points_past_selected", sc.clause, literal.Text, len(sc.sel.outputs)))
 		}
 		return sc.admit(sc.sel.outputs[position-1].value, literal.Pos)
 	}
 	if literal, ok := expr.(*Literal); ok && literal.Kind == StringLiteral && sc.hasName(literal.Text) {
-		panic(refuse(literal.Pos, CodeType, "Write the name in double quotes: "+QuoteName(literal.Text)+".", "%s %s uses a constant text, not the column of that name.", sc.clause, QuoteString(literal.Text)))
+		panic(refuse(literal.Pos, CodeType, "sql/uses_constant_text", sc.clause, QuoteString(literal.Text), QuoteName(literal.Text)))
 	}
 	return r.value(expr, sc)
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 )
 
 // condition resolves a clause's condition, which may be absent.
@@ -28,14 +29,14 @@ func (r *resolver) values(exprs []Expr, sc *scope) []*node {
 
 func interval(count *node, unit string) *node {
 	if count = asNumber(count); count.isConstant() && count.typ.Kind == Decimal && !strings.HasSuffix(strings.TrimRight(count.text, "0"), ".") && !count.isNull {
-		panic(refuse(count.pos, CodeType, "Use a smaller unit, as in INTERVAL 36 HOUR.", "An INTERVAL counts whole units, and %s is not whole.", count.text))
+		panic(refuse(count.pos, CodeType, "sql/interval_counts_whole", count.text))
 	}
 	return &node{pos: count.pos, typ: Type{Kind: Int}, fn: intervalFunction, args: []*node{asInteger(count)}, unit: unit}
 }
 
 func (n *node) refuseInterval() {
 	if n.fn == intervalFunction {
-		panic(refuse(n.pos, CodeType, "Add it to a date, as in d + INTERVAL 1 DAY.", "An INTERVAL cannot be used here."))
+		panic(refuse(n.pos, CodeType, "sql/interval_cannot_used"))
 	}
 }
 
@@ -43,7 +44,7 @@ func (r *resolver) expr(expr Expr, sc *scope) *node {
 	r.depth.enter(expr.position())
 	defer r.depth.leave()
 	if r.expressions++; r.expressions > maxExpressions {
-		panic(refuse(expr.position(), CodeTooComplex, "Shorten the lists, or split the query.", "The query expands to more than %d expressions.", maxExpressions))
+		panic(refuse(expr.position(), CodeTooComplex, "sql/query_expands_more_2", maxExpressions))
 	}
 
 	switch e := expr.(type) {
@@ -77,12 +78,12 @@ func (s *scope) wildcard(pos Pos) refusal {
 	for _, src := range s.sources {
 		names = append(names, engine.Map(src.fields, func(f *field) string { return f.name })...)
 	}
-	return refuse(pos, CodeWildcard, "List the columns that you need by name. COUNT(*) is fine.", "* is not allowed: a query names its outputs.%s", engine.Suggest("", names))
+	return refuse(pos, CodeWildcard, "sql/not_allowed_query", message.Suggest("", names))
 }
 
 func (r *resolver) subquery(e *Subquery, sc *scope) *node {
 	if sc.clause == rowFilterClause {
-		panic(refuse(e.Pos, CodeUnsupported, "Use only the table's own columns.", "A row filter cannot hold a subquery."))
+		panic(refuse(e.Pos, CodeUnsupported, "sql/row_filter_cannot"))
 	}
 	if rowValues(e.Left) != nil {
 		panic(misplacedRow(e.Pos))
@@ -92,7 +93,7 @@ func (r *resolver) subquery(e *Subquery, sc *scope) *node {
 		return n
 	}
 	if outputs := len(n.subquery.outputs); outputs != 1 {
-		panic(refuse(e.Pos, CodeType, "Select one column, or use EXISTS to match on several.", "This subquery gives %d columns where one is needed.", outputs))
+		panic(refuse(e.Pos, CodeType, "sql/subquery_gives_columns", outputs))
 	}
 	inner := n.subquery.outputs[0].value.typ
 	if e.Left == nil {
@@ -144,25 +145,25 @@ func checkCall(n *node, sc *scope) {
 	fn := n.fn
 	switch {
 	case fn.kind == windowOnly && n.over == nil:
-		panic(refuse(n.pos, CodeSyntax, "Add OVER (PARTITION BY … ORDER BY …).", "%s is a window function and needs OVER.", fn.Name))
+		panic(refuse(n.pos, CodeSyntax, "sql/window_function_needs", fn.Name))
 	case fn.kind == scalar && n.over != nil:
-		panic(refuse(n.pos, CodeSyntax, "Put OVER directly after the aggregate inside it.", "%s is not an aggregate or window function.", fn.Name))
+		panic(refuse(n.pos, CodeSyntax, "sql/not_aggregate_window", fn.Name))
 	case n.distinct && (fn.kind != aggregate || fn.countsRows && !strings.Contains(fn.Signature, "DISTINCT")), n.order != nil && !fn.ordered:
-		panic(refuse(n.pos, CodeSyntax, "Write it as "+fn.Signature+".", "%s does not take DISTINCT or ORDER BY there.", fn.Name))
+		panic(refuse(n.pos, CodeSyntax, "sql/does_not_take_2", fn.Name, fn.Signature))
 	case n.over != nil && n.over.frame != nil && n.over.frame.Unit == "RANGE" && n.over.frame.counts():
-		panic(refuse(n.pos, CodeUnsupported, "Use ROWS, or join the table to itself on the range.", "Doris 4.0 bounds a RANGE frame only by UNBOUNDED and CURRENT ROW."))
+		panic(refuse(n.pos, CodeUnsupported, "sql/doris_bounds_range"))
 	}
 	if fn.kind == scalar {
 		return
 	}
 	for _, child := range n.children() {
 		if nested := child.find(func(c *node) bool { return c.isWindow() || c.isAggregate() && n.isAggregate() }); nested != nil {
-			panic(refuse(n.pos, CodeGrouping, "Compute the inner one in a subquery or CTE first.", "%s cannot be nested in %s.", nested.fn.Name, fn.Name))
+			panic(refuse(n.pos, CodeGrouping, "sql/cannot_nested", nested.fn.Name, fn.Name))
 		}
 	}
 	own := func(c *node) bool { return c.field != nil && c.field.source.owner == sc.sel }
 	if n.isAggregate() && n.find(own) == nil && n.find(func(c *node) bool { return c.field != nil }) != nil {
-		panic(refuse(n.pos, CodeGrouping, "Aggregate in the outer query, in a CTE, and compare with that.", "%s aggregates only columns of an outer query.", fn.Name))
+		panic(refuse(n.pos, CodeGrouping, "sql/aggregates_only_columns", fn.Name))
 	}
 }
 

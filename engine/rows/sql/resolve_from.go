@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/store"
 )
@@ -32,7 +33,7 @@ func (r *resolver) join(j *Join, sc *scope) (*source, []*source) {
 	right, rightSources := r.relation(j.Right, sc)
 	for _, added := range rightSources {
 		if added.name != "" && slices.ContainsFunc(leftSources, func(s *source) bool { return strings.EqualFold(s.name, added.name) }) {
-			panic(refuse(relationPos(j.Right), CodeAmbiguous, "Give each its own alias, as in FROM t AS a JOIN t AS b.", "Two tables in FROM are both called %q.", added.name))
+			panic(refuse(relationPos(j.Right), CodeAmbiguous, "sql/two_tables_from", added.name))
 		}
 	}
 	on := sc.in(onClause)
@@ -60,7 +61,7 @@ func relationPos(relation Relation) Pos {
 
 func (r *resolver) tableRef(ref *TableRef, sc *scope) *source {
 	if r.scans++; r.scans > MaxTables {
-		panic(refuse(ref.Pos, CodeTooComplex, "Split the query.", "The query names more than %d tables.", MaxTables))
+		panic(refuse(ref.Pos, CodeTooComplex, "sql/query_names_more", MaxTables))
 	}
 	name := cmp.Or(ref.Alias, ref.Name)
 	ctes := sc.visibleCTEs()
@@ -74,8 +75,7 @@ func (r *resolver) tableRef(ref *TableRef, sc *scope) *source {
 	table := r.view.TableNamed(ref.Name)
 	if table == nil || ref.Ontology != "" && !strings.EqualFold(ref.Ontology, r.view.Ontology.Name) {
 		known := slices.Concat(engine.Map(ctes, func(c *cte) string { return c.name }), engine.Map(r.view.Tables, func(t access.Table) string { return t.Name }))
-		panic(refuse(ref.Pos, CodeUnknownTable, "Use a table name from dfc_ontology_resources, in double quotes.",
-			"There is no table %s in this ontology.%s", qualified(ref.Ontology, ref.Name), engine.Suggest(ref.Name, known)))
+		panic(refuse(ref.Pos, CodeUnknownTable, "sql/no_table_ontology", qualified(ref.Ontology, ref.Name), message.Suggest(ref.Name, known)))
 	}
 	if !slices.Contains(r.tables, table) {
 		r.tables = append(r.tables, table)
@@ -85,7 +85,7 @@ func (r *resolver) tableRef(ref *TableRef, sc *scope) *source {
 	var err error
 	if src.scan.stored, src.scan.filter, err = r.rowFilter(table.RowFilter, table.Name, table.Version.Columns); err != nil {
 		// The cause would show the filter and the hidden columns.
-		panic(refuse(ref.Pos, access.CodeRuleBroken, "Ask an admin to renew your rule; `flash status` shows it.", "Your access rule for %q no longer fits the table, so access is denied.", table.Name))
+		panic(refuse(ref.Pos, access.CodeRuleBroken, "sql/access_rule_no", table.Name))
 	}
 	return src
 }
@@ -95,7 +95,7 @@ func (r *resolver) columnsSource(columns []store.Column) *source {
 	for i, column := range columns {
 		typ, err := ParseType(column.Type)
 		if err != nil {
-			panic(refuse(0, engine.CodeInternal, "Ingest the table again with `flash run --force`.", "A table's stored type is damaged."))
+			panic(refuse(0, engine.CodeInternal, "sql/table_stored_type"))
 		}
 		src.fields[i] = &field{name: column.Name, typ: typ, source: src, emitted: column.Stored}
 	}

@@ -67,7 +67,7 @@ func crossSets(left, right [][]int, pos Pos) [][]int {
 
 func checkSetCount(count int, pos Pos) {
 	if count > MaxGroupingSets {
-		panic(refuse(pos, CodeTooComplex, "List the sets that you need with GROUPING SETS.", "The query makes more than %d grouping sets.", MaxGroupingSets))
+		panic(refuse(pos, CodeTooComplex, "sql/query_makes_more", MaxGroupingSets))
 	}
 }
 
@@ -99,7 +99,7 @@ func (s *selection) checkGrouped(n *node) {
 		return
 	}
 	if n.field != nil && n.field.source.owner == s {
-		panic(refuse(n.pos, CodeGrouping, "Add it to GROUP BY, or wrap it in an aggregate such as MAX or ANY_VALUE.", "The column %q is neither grouped nor aggregated.", n.field.name))
+		panic(refuse(n.pos, CodeGrouping, "sql/column_neither_grouped", n.field.name))
 	}
 	for _, child := range n.children() {
 		s.checkGrouped(child)

@@ -18,7 +18,7 @@ func lowerRows(e *Operation) Expr {
 	for _, other := range e.Args[1:] {
 		right := rowValues(other)
 		if len(right) != len(left) {
-			panic(refuse(other.position(), CodeType, "Give every row the same number of values.", "Expected a row of %d values here.", len(left)))
+			panic(refuse(other.position(), CodeType, "sql/expected_row_values", len(left)))
 		}
 		pairs := make([]Expr, len(left))
 		for i := range left {
@@ -30,6 +30,5 @@ func lowerRows(e *Operation) Expr {
 }
 
 func misplacedRow(pos Pos) refusal {
-	return refuse(pos, CodeUnsupported, "Compare the columns one by one, or write EXISTS (SELECT 1 FROM (…) s WHERE s.a = t.a AND s.b = t.b).",
-		"A row of several values works only with =, <> and IN a list of rows.")
+	return refuse(pos, CodeUnsupported, "sql/row_several_values")
 }

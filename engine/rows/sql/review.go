@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
+	"github.com/otflash/flash/store/phrase"
 )
 
 // The warnings of a review.
@@ -57,8 +59,9 @@ func (s *Statement) Review(rows []engine.Row, probe Prober) Review {
 	return review
 }
 
-func (r *reviewer) warn(code, message string) {
-	if warning := (engine.Warning{Code: code, Message: message}); !slices.Contains(r.warnings, warning) {
+func (r *reviewer) warn(code engine.Code, id phrase.ID, args ...any) {
+	warning := message.Warning(code, id, args...)
+	if !slices.ContainsFunc(r.warnings, warning.Equal) {
 		r.warnings = append(r.warnings, warning)
 	}
 }

@@ -2,7 +2,6 @@ package sql
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/otflash/flash/engine"
@@ -57,8 +56,8 @@ func (r *reviewer) checkAggregates(sel *selection) {
 				r.sound[n] = false
 			}
 			if found.finding == repeated {
-				r.warn(WarnJoinFanout, fmt.Sprintf("%s takes some rows more than once: %s. Aggregate that side in a subquery before joining, test it with EXISTS, or count with COUNT(DISTINCT key).",
-					n.describe(), found.cause))
+				r.warn(WarnJoinFanout, "sql/join_fanout",
+					n.describe(), found.cause)
 			}
 		})
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 )
 
 const (
@@ -50,8 +51,8 @@ func (r *reviewer) checkFilterValues() {
 		}
 		rows, _ := r.askTree(filter.nearest()) // without them the warning still holds
 		values := engine.Map(rows, func(row engine.Row) string { return fmt.Sprint(row[0]) })
-		r.warn(WarnFilterValueNotFound, fmt.Sprintf("No value of %s matches %s.%s",
-			qualified(filter.table, filter.column), QuoteString(filter.wanted()), engine.Suggest(filter.wanted(), values)))
+		r.warn(WarnFilterValueNotFound, "sql/filter_value_not_found",
+			qualified(filter.table, filter.column), QuoteString(filter.wanted()), message.Suggest(filter.wanted(), values))
 	}
 }
 

@@ -16,8 +16,8 @@ func (r *reviewer) checkTextAsNumbers(sel *selection) {
 					r.sound[n] = false
 				}
 				if len(rows) > 0 {
-					r.warn(WarnTextNotNumeric, fmt.Sprintf("%s is text, and values that are not numbers, such as %s, are left out of the calculation. Clean them with REPLACE, or CAST the column to accept that.",
-						qualified(table, column.name), QuoteString(fmt.Sprintf("%.*s", maxComparedRunes, rows[0][0]))))
+					r.warn(WarnTextNotNumeric, "sql/text_not_numeric",
+						qualified(table, column.name), QuoteString(fmt.Sprintf("%.*s", maxComparedRunes, rows[0][0])))
 				}
 			}
 		})

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 )
 
 // A clause is where an expression stands, which decides what it may hold and how its names bind.
@@ -76,7 +77,7 @@ func (s *scope) lookup(name *Name) *node {
 		fields, tableFound := at.fields(name)
 		if len(fields) > 1 {
 			choices := engine.Map(fields, func(f *field) string { return qualified(f.source.name, f.name) })
-			panic(refuse(name.Pos, CodeAmbiguous, "Put the table before the column, or give the columns different aliases.", "%q could be %s.", name.Column, strings.Join(choices, " or ")))
+			panic(refuse(name.Pos, CodeAmbiguous, "sql/could", name.Column, strings.Join(choices, " or ")))
 		}
 		if len(fields) == 1 {
 			fields[0].used = true
@@ -129,7 +130,7 @@ func (s *scope) output(name *Name) (found *node) {
 			continue
 		}
 		if found != nil && !found.equal(out.value) {
-			panic(refuse(name.Pos, CodeAmbiguous, "Give the outputs different aliases, or use a position.", "Two outputs are named %q.", name.Column))
+			panic(refuse(name.Pos, CodeAmbiguous, "sql/two_outputs_named", name.Column))
 		}
 		found = out.value
 	}
@@ -144,10 +145,10 @@ func (s *scope) hasName(text string) bool {
 // admit refuses an aggregate or a window function where the clause cannot hold one.
 func (s *scope) admit(value *node, pos Pos) *node {
 	if found := value.find((*node).isWindow); found != nil && !s.clause.allowsWindows() {
-		panic(refuse(pos, CodeGrouping, "Filter on it with QUALIFY, or compute it in a subquery first.", "The window function %s cannot be used in %s.", found.fn.Name, s.clause))
+		panic(refuse(pos, CodeGrouping, "sql/window_function_cannot", found.fn.Name, s.clause))
 	}
 	if found := value.find((*node).isAggregate); found != nil && !s.clause.allowsAggregates() {
-		panic(refuse(pos, CodeGrouping, "Filter on it with HAVING, or compute it in a subquery first.", "The aggregate %s cannot be used in %s.", found.fn.Name, s.clause))
+		panic(refuse(pos, CodeGrouping, "sql/aggregate_cannot_used", found.fn.Name, s.clause))
 	}
 	return value
 }
@@ -159,7 +160,7 @@ func (s *scope) unknown(name *Name) refusal {
 	}
 	isAlias := name.Table == "" && slices.ContainsFunc(earlier, func(item SelectItem) bool { return strings.EqualFold(item.Alias, name.Column) })
 	if isAlias && (s.clause == whereClause || s.clause == selectClause) {
-		return refuse(name.Pos, CodeUnknownColumn, "Repeat the expression, or compute it in a subquery first. HAVING and QUALIFY can filter on an alias.", "%q is an output's alias, which %s cannot see.", name.Column, s.clause)
+		return refuse(name.Pos, CodeUnknownColumn, "sql/output_alias_which", name.Column, s.clause)
 	}
 	var tables, columns []string
 	for at := s; at != nil; at = at.parent {
@@ -171,7 +172,7 @@ func (s *scope) unknown(name *Name) refusal {
 		}
 	}
 	if name.Table != "" && len(columns) == 0 {
-		return refuse(name.Pos, CodeUnknownTable, "Use a name or alias from the FROM clause; a table with an alias goes by that alias.", "Nothing in FROM is called %q here.%s", name.Table, engine.Suggest(name.Table, tables))
+		return refuse(name.Pos, CodeUnknownTable, "sql/nothing_from_called", name.Table, message.Suggest(name.Table, tables))
 	}
 	if name.Table == "" && s.clause.seesAliases() {
 		for _, out := range s.sel.outputs {
@@ -180,6 +181,5 @@ func (s *scope) unknown(name *Name) refusal {
 			}
 		}
 	}
-	return refuse(name.Pos, CodeUnknownColumn, "Use a column name from dfc_table detail. Double quotes make a name; text takes single quotes.",
-		"There is no column %s.%s", qualified(name.Table, name.Column), engine.Suggest(name.Column, columns))
+	return refuse(name.Pos, CodeUnknownColumn, "sql/no_column", qualified(name.Table, name.Column), message.Suggest(name.Column, columns))
 }

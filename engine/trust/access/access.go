@@ -10,6 +10,7 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/store"
 )
 
@@ -58,8 +59,7 @@ func (a *Service) Rights(caller engine.Caller, need ...engine.Scope) (Rights, er
 	}
 	user, userExists := dir.User(grant.UserID)
 	if !found || !userExists || !grant.RevokedAt.IsZero() {
-		return Rights{}, engine.Errorf(engine.CodeUnauthenticated, "This connection's Grant was revoked, or its user was removed.").
-			Remedy("Connect and authorize again.")
+		return Rights{}, message.Error(engine.CodeUnauthenticated, "access/connection_grant_revoked")
 	}
 	scopes := slices.DeleteFunc(engine.ScopesOf(user.Role, engine.Endpoint(grant.Endpoint)), func(s engine.Scope) bool {
 		granted := grant.Local || slices.Contains(grant.Scopes, string(s))
@@ -80,8 +80,7 @@ func (r Rights) Need(scopes ...engine.Scope) error {
 		return nil
 	}
 	missing := slices.DeleteFunc(slices.Clone(scopes), func(s engine.Scope) bool { return r.Has(s) })
-	return engine.Errorf(engine.CodeInsufficientScope, "This Grant lacks the scope %s.", strings.Join(engine.ScopeNames(missing), " and ")).
-		Remedy("Authorize again and include that scope.")
+	return message.Error(engine.CodeInsufficientScope, "access/grant_lacks_scope", strings.Join(engine.ScopeNames(missing), " and "))
 }
 
 // Ontologies lists the ontologies that are both in the Grant and readable by the user.
@@ -106,20 +105,16 @@ func pickOntology(visible []store.Ontology, ref engine.OntologyRef) (store.Ontol
 			return o, nil
 		}
 	}
-	choices := strings.Join(engine.Map(visible[:min(len(visible), engine.MaxListedNames)], func(o store.Ontology) string {
+	choices := strings.Join(engine.Map(visible[:min(len(visible), message.MaxListedNames)], func(o store.Ontology) string {
 		return o.Name + " (id " + o.ID.String() + ")"
 	}), ", ")
 	switch {
 	case len(visible) == 0:
-		return store.Ontology{}, engine.Errorf(engine.CodeOntologyNotFound, "No ontology is available to you.").
-			Remedy("Ask an admin to import data or to allow you an ontology.")
+		return store.Ontology{}, message.Error(engine.CodeOntologyNotFound, "access/no_ontology_available")
 	case ref == engine.OntologyRef{}:
-		return store.Ontology{}, engine.Errorf(engine.CodeOntologyRequired, "Several ontologies are available: %s.", choices).
-			Remedy("Name one with ontologyId, or with --ontology on the command line.")
+		return store.Ontology{}, message.Error(engine.CodeOntologyRequired, "access/several_ontologies_available", choices)
 	case ref.Name != "":
-		return store.Ontology{}, engine.Errorf(engine.CodeOntologyNotFound, "There is no ontology named %q. Available: %s.", ref.Name, choices).
-			Remedy("Use one of those names.")
+		return store.Ontology{}, message.Error(engine.CodeOntologyNotFound, "access/no_ontology_named", ref.Name, choices)
 	}
-	return store.Ontology{}, engine.Errorf(engine.CodeOntologyNotFound, "There is no ontology with id %s. Available: %s.", ref.ID, choices).
-		Remedy("Use an id from dfc_ontologies.")
+	return store.Ontology{}, message.Error(engine.CodeOntologyNotFound, "access/no_ontology_id", ref.ID, choices)
 }

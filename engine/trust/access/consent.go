@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/store"
 )
 
@@ -26,7 +27,7 @@ func (a *Service) Delegable(user store.User, endpoint engine.Endpoint) ([]store.
 // DraftGrant checks that a consent is within the user's permissions, and returns the Grant that it would make.
 func (a *Service) DraftGrant(user store.User, endpoint engine.Endpoint, consent Consent) (store.Grant, error) {
 	if len(consent.Scopes) == 0 || endpoint == engine.EndpointOntology && len(consent.OntologyIDs) == 0 || endpoint == engine.EndpointBusiness && len(consent.SystemIDs) == 0 {
-		return store.Grant{}, engine.Errorf(engine.CodeInvalidArgument, "Nothing was chosen.").Remedy("Choose at least one ontology or system, and one scope.")
+		return store.Grant{}, message.Error(engine.CodeInvalidArgument, "access/nothing_chosen")
 	}
 	if err := checkScopes(consent.Scopes, user, endpoint); err != nil {
 		return store.Grant{}, err
@@ -37,7 +38,7 @@ func (a *Service) DraftGrant(user store.User, endpoint engine.Endpoint, consent 
 	}
 	for _, id := range consent.OntologyIDs {
 		if !slices.ContainsFunc(delegable, func(o store.Ontology) bool { return o.ID == id }) {
-			return store.Grant{}, engine.Errorf(engine.CodeOntologyNotFound, "There is no ontology with id %s.", id).Remedy("Choose among those offered.")
+			return store.Grant{}, message.Error(engine.CodeOntologyNotFound, "access/no_ontology_id_2", id)
 		}
 	}
 	systems, err := a.chosenSystems(user, endpoint, consent.SystemIDs)
@@ -56,8 +57,7 @@ func checkScopes(scopes []engine.Scope, user store.User, endpoint engine.Endpoin
 	allowed := engine.ScopesOf(user.Role, endpoint)
 	for _, scope := range scopes {
 		if !slices.Contains(allowed, scope) {
-			return engine.Errorf(engine.CodeInvalidArgument, "%q is not a scope that %s (role %s) can delegate on the %s endpoint.", scope, user.Name, user.Role, endpoint).
-				Remedy("Choose from %s.", engine.QuoteList(engine.ScopeNames(allowed), ", "))
+			return message.Error(engine.CodeInvalidArgument, "access/not_scope_role", scope, user.Name, user.Role, endpoint, engine.QuoteList(engine.ScopeNames(allowed), ", "))
 		}
 	}
 	return nil

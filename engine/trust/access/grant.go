@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/store"
 )
 
@@ -29,8 +30,7 @@ func UserNamed(dir *store.Directory, name string) (store.User, error) {
 	user, found := dir.UserNamed(name)
 	if !found {
 		names := engine.Map(dir.Users, func(u store.User) string { return u.Name })
-		return user, engine.Errorf(engine.CodeUserNotFound, "There is no user named %q.%s", name, engine.Suggest(name, names)).
-			Remedy("`flash user list` shows the users.")
+		return user, message.Error(engine.CodeUserNotFound, "access/no_user_named", name, message.Suggest(name, names))
 	}
 	return user, nil
 }
@@ -182,8 +182,7 @@ func (a *Service) Authenticate(secret string, endpoint engine.Endpoint) (engine.
 		return engine.Caller{}, err
 	}
 	if !valid || grant.Endpoint != string(endpoint) || !grant.RevokedAt.IsZero() {
-		return engine.Caller{}, engine.Errorf(engine.CodeUnauthenticated, "The Bearer token is unknown, expired, revoked or meant for another endpoint.").
-			Remedy("Refresh it, authorize again, or get a new one with `flash token create`.")
+		return engine.Caller{}, message.Error(engine.CodeUnauthenticated, "access/bearer_token_unknown")
 	}
 	return engine.Caller{GrantID: grant.ID, UserID: grant.UserID}, nil
 }

@@ -11,7 +11,7 @@ import (
 )
 
 // CodeRateLimited reports a caller who asks too often.
-const CodeRateLimited engine.Code = "RATE_LIMITED"
+var CodeRateLimited = engine.TooFrequent.Code("RATE_LIMITED")
 
 // limitedKeys bounds a Limiter's memory. The key unused for longest is forgotten.
 const limitedKeys = 20_000

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/store"
 )
 
@@ -35,7 +36,7 @@ func (a *Service) hash(password string, like store.Password) []byte {
 
 func (a *Service) newPassword(password string) (store.Password, error) {
 	if n := utf8.RuneCountInString(password); n < MinPassword || n > MaxPassword {
-		return store.Password{}, engine.Errorf(engine.CodeInvalidArgument, "A password has from %d to %d characters.", MinPassword, MaxPassword).Remedy("Choose one of that length.")
+		return store.Password{}, message.Error(engine.CodeInvalidArgument, "access/password_from_characters", MinPassword, MaxPassword)
 	}
 	record := blankPassword()
 	record.Hash = a.hash(password, record)

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/store"
 )
 
@@ -71,7 +72,7 @@ func (a *Service) Allow(p Permission) ([]Permission, error) {
 			}
 		}
 		if _, exists := resourceOf(dir, rule); !exists && !rule.IsWide() {
-			return engine.Errorf(engine.CodeInvalidArgument, "%q was removed from %s.", r.name, p.Ontology).Remedy("Import it again first.")
+			return message.Error(engine.CodeInvalidArgument, "access/removed_from", r.name, p.Ontology)
 		}
 		if user.Role == store.RoleAdmin && rule.Restricts() {
 			return adminsSeeAll(user)
@@ -122,7 +123,7 @@ func guardMoved(tx *store.Tx, dir *store.Directory, user store.User, ontology st
 }
 
 func adminsSeeAll(user store.User) error {
-	return engine.Errorf(engine.CodeInvalidArgument, "%s is an admin, and admins see everything.", user.Name).Remedy("Give them another role first, with `flash user role`.")
+	return message.Error(engine.CodeInvalidArgument, "access/admin_admins_see", user.Name)
 }
 
 func ruleFor(user store.User, r resource) store.Rule {
@@ -204,8 +205,7 @@ func resourcesNamed(dir *store.Directory, user store.User, p Permission) ([]reso
 			found = append(found, among[i])
 		} else if wanted.name != "" {
 			names := slices.Compact(slices.Sorted(slices.Values(engine.Map(among, func(r resource) string { return r.name }))))
-			return nil, engine.Errorf(wanted.code, "There is no %s %q in %s.%s", wanted.kind, wanted.name, ontology.Name, engine.Suggest(wanted.name, names)).
-				Remedy("`flash status` lists what there is.")
+			return nil, message.Error(wanted.code, "access/no", wanted.kind, wanted.name, ontology.Name, message.Suggest(wanted.name, names))
 		}
 	}
 	if len(found) == 0 {

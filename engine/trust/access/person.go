@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/store"
 )
 
@@ -30,7 +31,7 @@ func (a *Service) Connections(user string) ([]GrantInfo, error) {
 func (a *Service) Admin(caller engine.Caller) (Rights, error) {
 	rights, err := a.Rights(caller)
 	if err == nil && rights.User.Role != store.RoleAdmin {
-		return Rights{}, engine.Errorf(engine.CodeInsufficientScope, "Only an admin may do this.").Remedy("Ask an admin.")
+		return Rights{}, message.Error(engine.CodeInsufficientScope, "access/only_admin_may")
 	}
 	return rights, err
 }

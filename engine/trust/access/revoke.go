@@ -6,11 +6,12 @@ import (
 	"time"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/store"
 )
 
 // CodeGrantNotFound reports an unknown Grant id.
-const CodeGrantNotFound engine.Code = "GRANT_NOT_FOUND"
+var CodeGrantNotFound = engine.NotFound.Code("GRANT_NOT_FOUND")
 
 // endedGrantsKept is how long a revoked or expired Grant stays on record.
 const endedGrantsKept = 30 * 24 * time.Hour
@@ -105,7 +106,7 @@ func (a *Service) revoke(id string, owner store.ID, reason string) (grant store.
 			return err
 		}
 		if !found || owner != 0 && grant.UserID != owner {
-			return engine.Errorf(CodeGrantNotFound, "There is no Grant %.100q.", id).Remedy("`flash grant list` shows the ids.")
+			return message.Error(CodeGrantNotFound, "access/no_grant", id)
 		}
 		if err := a.RevokeIn(tx, grant, reason); err != nil {
 			return err

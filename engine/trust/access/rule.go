@@ -5,11 +5,12 @@ import (
 	"strings"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/store"
 )
 
 // CodeRuleBroken reports a table whose rule no longer fits it.
-const CodeRuleBroken engine.Code = "ACCESS_RULE_BROKEN"
+var CodeRuleBroken = engine.Invalid.Code("ACCESS_RULE_BROKEN")
 
 // keptFilterChecks bounds the remembered verdicts on row filters.
 const keptFilterChecks = 4096
@@ -102,8 +103,7 @@ func (a *Service) misfit(rule store.Rule, table store.Table) error {
 	columns := table.Current.Columns
 	for _, name := range rule.Columns {
 		if !slices.ContainsFunc(columns, func(c store.Column) bool { return strings.EqualFold(c.Name, name) }) {
-			return engine.Errorf(engine.CodeInvalidArgument, "%s has no column %q.%s", table.Name, name, engine.Suggest(name, engine.Map(columns, func(c store.Column) string { return c.Name }))).
-				Remedy("Name the table's columns, with commas between them.")
+			return message.Error(engine.CodeInvalidArgument, "access/no_column", table.Name, name, message.Suggest(name, engine.Map(columns, func(c store.Column) string { return c.Name })))
 		}
 	}
 	if rule.Rows == "" || a.checkFilter == nil {

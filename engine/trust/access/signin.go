@@ -8,11 +8,12 @@ import (
 	"time"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/store"
 )
 
 // CodeSignInFailed reports a wrong name or password, without saying which.
-const CodeSignInFailed engine.Code = "SIGN_IN_FAILED"
+var CodeSignInFailed = engine.Invalid.Code("SIGN_IN_FAILED")
 
 // A name may be guessed at this often in guessPeriod. The lower limit is per address, so that one guesser cannot lock its user out.
 const (
@@ -33,7 +34,7 @@ func (a *Service) CheckPassword(name, password, from string) (store.User, error)
 		wait = a.guessesAt.Take(nameKey)
 	}
 	if wait > 0 {
-		return store.User{}, engine.Errorf(CodeRateLimited, "There were too many failed attempts to sign in.").Retry().Remedy("Try again in %d seconds.", wait)
+		return store.User{}, message.Error(CodeRateLimited, "access/too_many_failed", wait).Retry()
 	}
 	dir, err := a.db.Directory()
 	if err != nil {
@@ -60,7 +61,7 @@ func (a *Service) CheckPassword(name, password, from string) (store.User, error)
 	if err := a.db.Update(func(tx *store.Tx) error { return tx.Audit(entry) }); err != nil {
 		return store.User{}, err
 	}
-	return store.User{}, engine.Errorf(CodeSignInFailed, "The name or the password is wrong.").Remedy("Try again; an admin can set a password with `flash user passwd`.")
+	return store.User{}, message.Error(CodeSignInFailed, "access/name_password_wrong")
 }
 
 // OpenSession signs a browser in as a user, and returns the secret that it must present.
@@ -118,7 +119,7 @@ func (a *Service) SetupUser(secret string) (store.User, error) {
 			return admin, err
 		}
 	}
-	return store.User{}, engine.Errorf(engine.CodeUnauthenticated, "This link was used, has expired or is not this server's.").Remedy("Sign in, or set a password with `flash user passwd`.")
+	return store.User{}, message.Error(engine.CodeUnauthenticated, "access/link_used_expired")
 }
 
 // FinishSetup sets the first admin password.

@@ -6,14 +6,15 @@ import (
 	"strings"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/store"
 )
 
 // The ways in which a business system is refused.
-const (
+var (
 	// CodeSystemNotFound reports one that does not exist, or that the caller may not see.
-	CodeSystemNotFound engine.Code = "BUSINESS_SYSTEM_NOT_FOUND"
-	CodeSystemClosed   engine.Code = "BUSINESS_SYSTEM_CLOSED"
+	CodeSystemNotFound = engine.NotFound.Code("BUSINESS_SYSTEM_NOT_FOUND")
+	CodeSystemClosed   = engine.Invalid.Code("BUSINESS_SYSTEM_CLOSED")
 )
 
 // Systems lists the business systems that the caller can use now.
@@ -39,7 +40,7 @@ func (r Rights) grantedSystems() []store.System {
 func (r Rights) isShutOut(system store.System) bool { return system.Closed && !IsPersonal(r.Grant) }
 
 func systemClosed(system store.System) error {
-	return engine.Errorf(CodeSystemClosed, "%s is closed to agents.", system.ID).Remedy("An admin opens it with `flash system open %s`.", system.ID)
+	return message.Error(CodeSystemClosed, "access/closed_agents", system.ID)
 }
 
 // RolesIn lists the roles that the user holds in a system.
@@ -57,8 +58,7 @@ func PickSystem(visible []store.System, id string) (store.System, error) {
 	if i := slices.IndexFunc(visible, func(s store.System) bool { return strings.EqualFold(s.ID, id) }); i >= 0 {
 		return visible[i], nil
 	}
-	return store.System{}, engine.Errorf(CodeSystemNotFound, "There is no business system %.80q.%s", id, engine.Suggest(id, engine.Map(visible, systemID))).
-		Remedy("Use an id from dfb_systems or `flash system list`. An admin adds a system with `flash system publish`, and a role in it with `flash allow USER --system S --role R`.")
+	return store.System{}, message.Error(CodeSystemNotFound, "access/no_business_system", id, message.Suggest(id, engine.Map(visible, systemID)))
 }
 
 // SystemNamed finds any published system, for the operator.
@@ -100,7 +100,7 @@ func (a *Service) chosenSystems(user store.User, endpoint engine.Endpoint, names
 
 func (a *Service) businessTokenGrant(user store.User, req TokenRequest) (store.Grant, error) {
 	if len(req.Ontologies) > 0 {
-		return store.Grant{}, engine.Errorf(engine.CodeInvalidArgument, "A token is for ontologies or for business systems, not both.").Remedy("Create one token for each.")
+		return store.Grant{}, message.Error(engine.CodeInvalidArgument, "access/token_ontologies_business")
 	}
 	if len(req.Scopes) == 0 {
 		req.Scopes = engine.DefaultScopes(engine.EndpointBusiness)
@@ -123,7 +123,7 @@ func (a *Service) changeRoles(action string, p Permission, give bool) ([]Permiss
 		}
 		roles := slices.DeleteFunc(slices.Clone(system.Roles), func(role string) bool { return (give || p.Role != "") && !strings.EqualFold(role, p.Role) })
 		if len(roles) == 0 {
-			return engine.Errorf(engine.CodeInvalidArgument, "%s has no role %.80q.%s", system.ID, p.Role, engine.Suggest(p.Role, system.Roles)).Remedy("Name one of its roles with --role.")
+			return message.Error(engine.CodeInvalidArgument, "access/no_role", system.ID, p.Role, message.Suggest(p.Role, system.Roles))
 		}
 		for _, role := range roles {
 			held := store.SystemRole{UserID: user.ID, SystemID: system.ID, Role: role}

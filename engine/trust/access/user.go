@@ -7,11 +7,12 @@ import (
 	"sync"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/store"
 )
 
 // CodeUserExists reports a name that is taken.
-const CodeUserExists engine.Code = "USER_EXISTS"
+var CodeUserExists = engine.Invalid.Code("USER_EXISTS")
 
 // userName takes milliseconds to compile, which only a new user should cost.
 var userName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL\pN][\pL\pM\pN._@+-]{0,63}$`) })
@@ -63,8 +64,7 @@ func (a *Service) auditUser(tx *store.Tx, by store.ID, action string, user store
 // AddUser creates a user. Without a password they cannot sign in, but tokens and stdio can act for them.
 func (a *Service) AddUser(req UserChange) (user store.User, err error) {
 	if !userName().MatchString(req.Name) {
-		return user, engine.Errorf(engine.CodeInvalidArgument, "%.100q cannot be a user's name.", req.Name).
-			Remedy("Use up to 64 letters, digits and . _ @ + -, starting with a letter or digit.")
+		return user, message.Error(engine.CodeInvalidArgument, "access/cannot_user_name", req.Name)
 	}
 	if err := checkRole(req.Role); err != nil {
 		return user, err
@@ -77,7 +77,7 @@ func (a *Service) AddUser(req UserChange) (user store.User, err error) {
 	}
 	err = a.changeDirectory(func(tx *store.Tx, dir *store.Directory) error {
 		if taken, exists := dir.UserNamed(req.Name); exists {
-			return engine.Errorf(CodeUserExists, "There is already a user named %q.", taken.Name).Remedy("Choose another name, or change that user with `flash user passwd` or `flash user role`.")
+			return message.Error(CodeUserExists, "access/already_user_named", taken.Name)
 		}
 		id, err := tx.NextID()
 		user = store.User{ID: id, Name: req.Name, Role: req.Role}
@@ -139,7 +139,7 @@ func (a *Service) Users() ([]UserInfo, error) {
 
 func checkRole(role store.Role) error {
 	if !engine.IsRole(role) {
-		return engine.Errorf(engine.CodeInvalidArgument, "%.100q is not a role.", role).Remedy("Choose reader, author or admin.")
+		return message.Error(engine.CodeInvalidArgument, "access/not_role", role)
 	}
 	return nil
 }
@@ -148,5 +148,5 @@ func keepAnAdmin(dir *store.Directory, leaving store.User) error {
 	if slices.ContainsFunc(dir.Users, func(u store.User) bool { return u.Role == store.RoleAdmin && u.ID != leaving.ID }) {
 		return nil
 	}
-	return engine.Errorf(engine.CodeInvalidArgument, "%s is the only admin.", leaving.Name).Remedy("Make another user an admin first.")
+	return message.Error(engine.CodeInvalidArgument, "access/only_admin", leaving.Name)
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/store"
 	"github.com/otflash/flash/store/catalog"
 )
@@ -22,6 +23,8 @@ type View struct {
 	KnowledgeBases []store.KnowledgeBase
 	// Releases are the current ones of its models, hidden parts included. Read them through the model package.
 	Releases []store.Release
+	// Scopes are those of the rights that the view was computed under.
+	Scopes []engine.Scope
 	// PolicyHash changes whenever the user's permissions in the ontology do.
 	PolicyHash string
 	// Generation is that of the Directory that the view was computed from.
@@ -82,7 +85,12 @@ func (r Rights) View(ref engine.OntologyRef) (*View, error) {
 	if err != nil {
 		return nil, err
 	}
-	return r.access.newView(r.dir, r.User, ontology, r.dir.Tables)
+	view, err := r.access.newView(r.dir, r.User, ontology, r.dir.Tables)
+	if err != nil {
+		return nil, err
+	}
+	view.Scopes = r.Scopes
+	return view, nil
 }
 
 // ViewAt returns a user's view of an ontology with the given versions in place of the current ones.
@@ -94,7 +102,7 @@ func (a *Service) ViewAt(userID, ontologyID store.ID, versions []store.TableVers
 	}
 	user, found := dir.User(userID)
 	if !found {
-		return nil, engine.Errorf(engine.CodeUserNotFound, "User %s no longer exists.", userID).Remedy("Verify without --replay.")
+		return nil, message.Error(engine.CodeUserNotFound, "access/user_no_longer", userID)
 	}
 	ontology, err := pickOntology(readableOntologies(dir, user), engine.OntologyRef{ID: ontologyID})
 	if err != nil {
@@ -149,13 +157,12 @@ func (a *Service) newView(dir *store.Directory, user store.User, ontology store.
 // It does not say why: the cause would show the filter and the hidden columns.
 func (v *View) Unfit(name string) *engine.Error {
 	if slices.ContainsFunc(v.Aggregated, func(t Table) bool { return strings.EqualFold(t.Name, name) }) {
-		return engine.Errorf(engine.CodeNoRows, "%q keeps aggregates and no rows.", name).Remedy("Ask for its metrics with metric_query, or have an admin set `retain: rows` and run it.")
+		return message.Error(engine.CodeNoRows, "access/keeps_aggregates_no", name)
 	}
 	if !slices.ContainsFunc(v.unfit, func(t store.Table) bool { return strings.EqualFold(t.Name, name) }) {
 		return nil
 	}
-	return engine.Errorf(CodeRuleBroken, "Your access rule for %q no longer fits the table, so access is denied.", name).
-		Remedy("Ask an admin to renew your rule; `flash status` shows it.")
+	return message.Error(CodeRuleBroken, "access/access_rule_no", name)
 }
 
 func limit(table store.Table, rule store.Rule) Table {
@@ -177,8 +184,7 @@ func (v *View) Table(id store.ID) (*Table, error) {
 	if i := slices.IndexFunc(v.unfit, func(t store.Table) bool { return t.ID == id }); i >= 0 {
 		return nil, v.Unfit(v.unfit[i].Name)
 	}
-	return nil, engine.Errorf(engine.CodeTableNotFound, "There is no table with id %s in this ontology.", id).
-		Remedy("Use a table id from dfc_ontology_resources.")
+	return nil, message.Error(engine.CodeTableNotFound, "access/no_table_id", id)
 }
 
 // TableNamed finds a visible table without regard to case, or returns nil.

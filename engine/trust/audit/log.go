@@ -5,13 +5,14 @@ import (
 	"errors"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/engine/trust/receipt"
 	"github.com/otflash/flash/store"
 )
 
 // CodeBroken reports an audit chain that was tampered with or damaged.
-const CodeBroken engine.Code = "AUDIT_CHAIN_BROKEN"
+var CodeBroken = engine.Invalid.Code("AUDIT_CHAIN_BROKEN")
 
 // A Log is a workspace's audit chain. It takes entries through the store's AuditLog.
 type Log struct {
@@ -95,7 +96,7 @@ func (l *Log) Verify() (check Check, err error) {
 		return err
 	})
 	if broken, ok := errors.AsType[*store.BrokenChainError](err); ok {
-		return check, engine.Errorf(CodeBroken, "The chain is broken: %v.", broken).Remedy("Trust only the entries before it, and compare with a backup.")
+		return check, message.Error(CodeBroken, "audit/chain_broken", broken)
 	}
 	check.OK = err == nil
 	return check, err

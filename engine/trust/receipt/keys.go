@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 )
 
 func (s KeySet) find(id string) (ed25519.PublicKey, error) {
@@ -15,8 +16,7 @@ func (s KeySet) find(id string) (ed25519.PublicKey, error) {
 			return key, nil
 		}
 	}
-	return nil, engine.Errorf(CodeInvalid, "The receipt names the key %q, which is not among the known keys.", id).
-		Remedy("Verify in the workspace that issued it, or pass that server's /.well-known/flash-receipt-keys with --key.")
+	return nil, message.Error(CodeInvalid, "receipt/receipt_names_key", id)
 }
 
 // A KeySet is a JSON Web Key Set of receipt keys, retired ones included.

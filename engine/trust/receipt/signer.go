@@ -71,7 +71,7 @@ func (s *Signer) Sign(result *engine.TableResult) error {
 	receipt.Version, receipt.ID, receipt.KeyID, receipt.Signature = engine.ReceiptVersion, id.String(), s.keyID, ""
 	receipt.IssuedAt = s.now().UTC().Format(time.RFC3339Nano)
 
-	covered := *result
+	covered := result.AsSigned()
 	covered.Rows = nil
 	receipt.Signature, err = s.Signature(covered)
 	return err

@@ -9,10 +9,11 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 )
 
 // CodeInvalid reports a saved result that its receipt does not vouch for.
-const CodeInvalid engine.Code = "RECEIPT_INVALID"
+var CodeInvalid = engine.Invalid.Code("RECEIPT_INVALID")
 
 type jsonObject map[string]jsontext.Value
 
@@ -25,13 +26,11 @@ func Verify(saved []byte, keys KeySet) (engine.TableResult, error) {
 		err = json.Unmarshal(data, &result)
 	}
 	if err != nil {
-		return result, engine.Errorf(CodeInvalid, "This is not a saved table result: %v.", err).
-			Remedy("Save one with `flash query --json`, or save a tool's structuredContent.")
+		return result, message.Error(CodeInvalid, "receipt/not_saved_table", err)
 	}
 
 	altered := func(what string) error {
-		return engine.Errorf(CodeInvalid, "The result was changed after it was issued: %s.", what).
-			Remedy("Do not rely on it; run the query again.")
+		return message.Error(CodeInvalid, "receipt/result_changed_after", what)
 	}
 	if hash, err := engine.CanonicalSHA256(fields["evidenceRows"]); err != nil || hash != result.RowsSHA256 {
 		return result, altered("its rows do not match evidenceRowsSha256")

@@ -18,6 +18,7 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/change/approval"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/store"
 	"github.com/otflash/flash/store/catalog"
@@ -42,7 +43,7 @@ type Restored struct {
 }
 
 func invalid(file string, cause error) error {
-	return engine.Errorf(CodeInvalid, "%s is not a whole backup: %v.", file, cause).Remedy("Use a file that `flash backup` wrote, and check that it was copied completely.")
+	return message.Error(CodeInvalid, "backup/not_whole_backup", file, cause)
 }
 
 // read opens an archive for use, which gets the entries after the manifest and the stream that they are in.
@@ -69,7 +70,7 @@ func read(file string, use func(Manifest, *tar.Reader, io.Reader) error) error {
 func Restore(ctx context.Context, file, root string, options RestoreOptions, now time.Time) (done Restored, err error) {
 	present := slices.DeleteFunc(slices.Clone(parts), func(part string) bool { _, err := os.Lstat(filepath.Join(root, part)); return err != nil })
 	if len(present) > 0 && !options.Replace {
-		return done, engine.Errorf(CodeOccupied, "%s already has %s.", root, strings.Join(present, ", ")).Remedy("Restore into an empty folder with -w, or add --replace to move those aside.")
+		return done, message.Error(CodeOccupied, "backup/already", root, strings.Join(present, ", "))
 	}
 	staged := filepath.Join(root, "."+engine.NewID("restore"))
 	defer os.RemoveAll(staged)

@@ -19,14 +19,15 @@ import (
 	"github.com/google/renameio/v2"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/trust"
 	"github.com/otflash/flash/store"
 )
 
 // The ways in which a backup or restore is refused.
-const (
-	CodeInvalid  engine.Code = "BACKUP_INVALID"
-	CodeOccupied engine.Code = "WORKSPACE_EXISTS"
+var (
+	CodeInvalid  = engine.Invalid.Code("BACKUP_INVALID")
+	CodeOccupied = engine.Invalid.Code("WORKSPACE_EXISTS")
 )
 
 // manifestName is an archive's first entry.
@@ -103,14 +104,14 @@ func checkTarget(root, file string) error {
 	for _, part := range parts {
 		own, err := filepath.EvalSymlinks(filepath.Join(root, part))
 		if within, _ := filepath.Rel(own, folder); err == nil && filepath.IsLocal(within) {
-			return engine.Errorf(engine.CodeInvalidArgument, "%s is inside the workspace's %s folder, which is backed up.", file, part).Remedy("Write it elsewhere, best to another disk.")
+			return message.Error(engine.CodeInvalidArgument, "backup/inside_workspace_folder", file, part)
 		}
 	}
 	if info, err := os.Stat(file); err != nil || info.Mode().IsRegular() && info.Size() == 0 {
 		return nil //nolint:nilerr // there is nothing to lose
 	}
 	if err := read(file, func(Manifest, *tar.Reader, io.Reader) error { return nil }); err != nil {
-		return engine.Errorf(engine.CodeInvalidArgument, "%s exists, and is not an earlier backup.", file).Remedy("Choose another name.")
+		return message.Error(engine.CodeInvalidArgument, "backup/exists_not_earlier", file)
 	}
 	return nil
 }
@@ -156,7 +157,7 @@ func (w *writer) addFile(name, from string, info fs.FileInfo) error {
 	}
 	w.summary.Files, w.summary.Bytes = w.summary.Files+1, w.summary.Bytes+info.Size()
 	if _, err = io.CopyN(w.archive, file, info.Size()); errors.Is(err, io.EOF) {
-		return engine.Errorf(engine.CodeFileUnavailable, "%s changed while it was being saved.", name).Retry().Remedy("Try again once it has been written.")
+		return message.Error(engine.CodeFileUnavailable, "backup/changed_while_being", name).Retry()
 	}
 	return err
 }

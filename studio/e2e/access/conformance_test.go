@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/otflash/flash/engine/workspace/enginetest/expect"
 	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
@@ -29,10 +30,10 @@ var needFixtures = []string{
 func checkResults(t *testing.T, w *flashtest.Workspace, folder string, files int) {
 	t.Helper()
 	saved, _ := filepath.Glob(filepath.Join(folder, "*", "checks.json"))
-	flashtest.Equal(t, len(saved), files)
+	expect.Equal(t, len(saved), files)
 	for _, file := range saved {
 		passed := 0
-		for _, check := range flashtest.Decode[[]struct{ ID, Status, ErrorMessage string }](t, w.ReadFile(file)) {
+		for _, check := range expect.Decode[[]struct{ ID, Status, ErrorMessage string }](t, w.ReadFile(file)) {
 			if check.Status == "SUCCESS" {
 				passed++
 			} else if (check.Status == "FAILURE" || check.Status == "WARNING") && !slices.Contains(needFixtures, check.ID) {
@@ -46,7 +47,7 @@ func checkResults(t *testing.T, w *flashtest.Workspace, folder string, files int
 }
 
 func TestConformance(t *testing.T) {
-	suite := flashtest.Program(t, "conformance")
+	suite := expect.Program(t, "conformance")
 	w, server := team(t, "")
 	token := w.Token("ana")
 	// The suite's server scenarios cannot authorize, so a proxy adds a token and changes nothing else.
@@ -76,7 +77,7 @@ func TestConformance(t *testing.T) {
 		cmd := exec.CommandContext(t.Context(), suite, "authorization", "--url", server.URL, "--client-id", register(t, server, "Suite").id,
 			"--resource", server.URL+"/mcp", "--port", port, "-o", folder)
 		stdout, _ := cmd.StdoutPipe()
-		flashtest.Equal(t, cmd.Start(), nil)
+		expect.Equal(t, cmd.Start(), nil)
 		var back string
 		listening := false
 		for lines := bufio.NewScanner(stdout); lines.Scan(); {
@@ -88,7 +89,7 @@ func TestConformance(t *testing.T) {
 				back = ""
 			}
 		}
-		flashtest.Equal(t, cmd.Wait(), nil)
+		expect.Equal(t, cmd.Wait(), nil)
 		checkResults(t, w, folder, 2)
 	})
 }

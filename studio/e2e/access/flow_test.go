@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/oauth2"
 
+	"github.com/otflash/flash/engine/workspace/enginetest/expect"
 	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
@@ -49,8 +50,8 @@ type client struct {
 func register(t *testing.T, server *flashtest.Server, name string, callbacks ...string) client {
 	t.Helper()
 	res := server.Do("POST", "/oauth/register", `{"client_name":"`+name+`","redirect_uris":["`+strings.Join(append(callbacks, callback), `","`)+`"]}`)
-	flashtest.Equal(t, res.Status, 201)
-	return client{t, server, flashtest.Decode[reply](t, res.Body).ClientID}
+	expect.Equal(t, res.Status, 201)
+	return client{t, server, expect.Decode[reply](t, res.Body).ClientID}
 }
 
 // with returns values with some replaced; an empty value removes its name.
@@ -89,7 +90,7 @@ func (c client) code(user *flashtest.Person, changes ...string) string {
 
 func (c client) post(path string, form url.Values) reply {
 	c.t.Helper()
-	return flashtest.Decode[reply](c.t, c.Do("POST", path, form.Encode(), "Content-Type", "application/x-www-form-urlencoded").Body)
+	return expect.Decode[reply](c.t, c.Do("POST", path, form.Encode(), "Content-Type", "application/x-www-form-urlencoded").Body)
 }
 
 func (c client) redeem(code string, changes ...string) reply {

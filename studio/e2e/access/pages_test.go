@@ -9,12 +9,13 @@ import (
 	"testing"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/workspace/enginetest/expect"
 	"github.com/otflash/flash/studio/e2e/flashtest"
 	"github.com/otflash/flash/studio/e2e/flashtest/browser"
 )
 
 func TestThePagesInChromium(t *testing.T) {
-	flashtest.Program(t, "chromium")
+	expect.Program(t, "chromium")
 	w, server := team(t, "")
 	b := browser.New(t)
 	link := regexp.MustCompile(`\S+/setup\?\S+`).FindString(server.Log())
@@ -23,9 +24,9 @@ func TestThePagesInChromium(t *testing.T) {
 	b.Type("[name=password]", "first password")
 	b.Type("[name=again]", "first password")
 	b.Follow(".primary")
-	flashtest.Contains(t, b.Text(), server.URL+"/mcp", "admin")
+	expect.Contains(t, b.Text(), server.URL+"/mcp", "admin")
 	b.Open(link)
-	flashtest.Contains(t, b.Text(), "This link was used")
+	expect.Contains(t, b.Text(), "This link was used")
 	b.Look("problem")
 	b.Open(server.URL)
 	b.Follow("[form=signout]")
@@ -37,17 +38,17 @@ func TestThePagesInChromium(t *testing.T) {
 	b.Type("[name=username]", "admin")
 	b.Type("[name=password]", "wrong password")
 	b.Follow(".primary")
-	flashtest.Contains(t, b.Text(), "The name or the password is wrong.")
+	expect.Contains(t, b.Text(), "The name or the password is wrong.")
 	b.Look("signin")
 	b.Type("[name=password]", "first password")
 	b.Follow(".primary")
-	flashtest.Contains(t, b.Text(), "Connect <b>Editor</b>?", program.Listener.Addr().String(), "default", "shop")
+	expect.Contains(t, b.Text(), "Connect <b>Editor</b>?", program.Listener.Addr().String(), "default", "shop")
 	b.Look("consent")
 	b.Follow("a[lang=zh]")
-	flashtest.Contains(t, b.Text(), "连接 <b>Editor</b>？", "查询表数据")
+	expect.Contains(t, b.Text(), "连接 <b>Editor</b>？", "查询表数据")
 	b.Look("consent-zh")
 	b.Follow("[value=allow]")
-	flashtest.Contains(t, b.Text(), "请至少勾选")
+	expect.Contains(t, b.Text(), "请至少勾选")
 	b.Click("label:last-child [name=ontology]")
 	b.Click(`[value="etl:operate"]`)
 	b.Click(`[value="ontology.graph:read"]`)
@@ -55,18 +56,18 @@ func TestThePagesInChromium(t *testing.T) {
 
 	answer, _ := url.Parse(b.Location())
 	issued := c.redeem(answer.Query().Get("code"), "redirect_uri", back)
-	flashtest.Equal(t, issued.Scope, "ontology.metadata:read ontology.table:query ontology.knowledge:read etl:operate")
+	expect.Equal(t, issued.Scope, "ontology.metadata:read ontology.table:query ontology.knowledge:read etl:operate")
 	ontologies := flashtest.Call[engine.List[engine.Resource]](server.Agent(flashtest.Modern, "/mcp", issued.Access), "dfc_ontologies", nil)
-	flashtest.Equal(t, engine.Map(ontologies.Items, func(o engine.Resource) string { return o.Name }), []string{"shop"})
+	expect.Equal(t, engine.Map(ontologies.Items, func(o engine.Resource) string { return o.Name }), []string{"shop"})
 
 	b.Open(server.URL)
 	b.Follow("a[lang=en]")
 	b.Look("home")
 	b.Follow(".rows button")
-	flashtest.Contains(t, b.Text(), "No client is connected.")
-	flashtest.Equal(t, status(server, "/mcp", issued.Access), 401)
+	expect.Contains(t, b.Text(), "No client is connected.")
+	expect.Equal(t, status(server, "/mcp", issued.Access), 401)
 
 	w.Feed("second password\r\n", "user", "passwd", "admin", "--password-stdin")
 	b.Open(server.URL)
-	flashtest.Contains(t, b.Location(), "/signin")
+	expect.Contains(t, b.Location(), "/signin")
 }

@@ -12,6 +12,7 @@ import (
 	"net/url"
 	"testing"
 
+	"github.com/otflash/flash/engine/workspace/enginetest/expect"
 	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
@@ -37,16 +38,16 @@ func TestBehindAProxy(t *testing.T) {
 	t.Cleanup(proxy.Close)
 
 	agent, _, _ := officialAgent(t, public, proxy.Client().Transport)
-	flashtest.Equal(t, flashtest.Grid(agent.Query("SELECT COUNT(*) FROM sales")), "4")
+	expect.Equal(t, expect.Grid(agent.Query("SELECT COUNT(*) FROM sales")), "4")
 	page := server.Do("GET", "/signin", "", "Origin", public)
-	flashtest.Contains(t, page.Header.Get("Set-Cookie"), "__Host-", "HttpOnly", "Secure", "SameSite=Lax")
-	flashtest.Contains(t, page.Header.Get("Content-Security-Policy"), "default-src 'none'", "frame-ancestors 'none'", "form-action 'self'")
-	flashtest.Contains(t, server.Log(), public+"/setup?token=")
+	expect.Contains(t, page.Header.Get("Set-Cookie"), "__Host-", "HttpOnly", "Secure", "SameSite=Lax")
+	expect.Contains(t, page.Header.Get("Content-Security-Policy"), "default-src 'none'", "frame-ancestors 'none'", "form-action 'self'")
+	expect.Contains(t, server.Log(), public+"/setup?token=")
 
 	type entries = map[string]map[string]map[string]any
-	flashtest.Equal(t, flashtest.Decode[entries](t, w.Run("connect", "vscode")), entries{"servers": {"flash": {"type": "http", "url": public + "/mcp"}}})
-	flashtest.Equal(t, flashtest.Decode[entries](t, w.Run("connect", "Cursor", "--url", "https://a.example.com/mcp/business")), entries{"mcpServers": {"flash": {"url": "https://a.example.com/mcp/business"}}})
-	flashtest.Equal(t, flashtest.Decode[entries](t, w.Run("connect", "claude", "--user", "ana"))["mcpServers"]["flash"]["args"], any([]any{"stdio", "-w", w.Dir, "--client", "claude", "--user", "ana"}))
+	expect.Equal(t, expect.Decode[entries](t, w.Run("connect", "vscode")), entries{"servers": {"flash": {"type": "http", "url": public + "/mcp"}}})
+	expect.Equal(t, expect.Decode[entries](t, w.Run("connect", "Cursor", "--url", "https://a.example.com/mcp/business")), entries{"mcpServers": {"flash": {"url": "https://a.example.com/mcp/business"}}})
+	expect.Equal(t, expect.Decode[entries](t, w.Run("connect", "claude", "--user", "ana"))["mcpServers"]["flash"]["args"], any([]any{"stdio", "-w", w.Dir, "--client", "claude", "--user", "ana"}))
 }
 
 func TestTLS(t *testing.T) {
@@ -58,11 +59,11 @@ func TestTLS(t *testing.T) {
 	w := flashtest.New(t)
 	w.Write(w.In("cert.pem"), string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate.Certificate[0]})))
 	w.Write(w.In("flash.toml"), "[http]\ntls_cert = 'cert.pem'\ntls_key = 'key.pem'\n")
-	flashtest.Contains(t, w.Refused("SETTINGS_INVALID", "serve", "--listen", "127.0.0.1:0").Message, "key.pem")
+	expect.Contains(t, w.Refused("SETTINGS_INVALID", "serve", "--listen", "127.0.0.1:0").Message, "key.pem")
 	w.Write(w.In("key.pem"), string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key})))
 	server, visitor := w.Serve(), flashtest.NewPerson(t)
 	visitor.Client.Transport = lender.Client().Transport
-	flashtest.Contains(t, visitor.Open(server.URL+"/.well-known/oauth-authorization-server").Body, `"issuer":"https://127.0.0.1:`)
+	expect.Contains(t, visitor.Open(server.URL+"/.well-known/oauth-authorization-server").Body, `"issuer":"https://127.0.0.1:`)
 }
 
 func TestLimits(t *testing.T) {
@@ -76,12 +77,12 @@ func TestLimits(t *testing.T) {
 		return false
 	}
 	busy, calm := w.Token("ana"), w.Token("ana")
-	flashtest.Equal(t, limited("/mcp", listing, "Authorization", "Bearer "+busy), true)
-	flashtest.Equal(t, limited("/oauth/register", "{}"), true)
-	flashtest.Equal(t, limited("/oauth/token", "", "X-Forwarded-For", "198.51.100.1"), true)
-	flashtest.Equal(t, limited("/mcp", listing, "X-Forwarded-For", "198.51.100.2"), true)
-	flashtest.Equal(t, limited("/signin", "", "X-Forwarded-For", "198.51.100.3"), true)
-	flashtest.Equal(t, server.Do("POST", "/mcp", listing, "Authorization", "Bearer "+calm, "X-Forwarded-For", "198.51.100.2").Status, 200)
+	expect.Equal(t, limited("/mcp", listing, "Authorization", "Bearer "+busy), true)
+	expect.Equal(t, limited("/oauth/register", "{}"), true)
+	expect.Equal(t, limited("/oauth/token", "", "X-Forwarded-For", "198.51.100.1"), true)
+	expect.Equal(t, limited("/mcp", listing, "X-Forwarded-For", "198.51.100.2"), true)
+	expect.Equal(t, limited("/signin", "", "X-Forwarded-For", "198.51.100.3"), true)
+	expect.Equal(t, server.Do("POST", "/mcp", listing, "Authorization", "Bearer "+calm, "X-Forwarded-For", "198.51.100.2").Status, 200)
 
 	guesser := flashtest.NewPerson(t)
 	page := guesser.Open(server.URL + "/signin")
@@ -90,9 +91,9 @@ func TestLimits(t *testing.T) {
 		statuses = append(statuses, guesser.Submit(page, url.Values{"username": {name}, "password": {"wrong"}}).Status)
 	}
 	statuses = append(statuses, guesser.Submit(page, url.Values{"username": {"ana"}, "password": {flashtest.Password}}).Status)
-	flashtest.Equal(t, statuses, []int{401, 401, 401, 401, 401, 429})
+	expect.Equal(t, statuses, []int{401, 401, 401, 401, 401, 429})
 
 	for _, next := range []string{"//other.example.com", `/\other.example.com`, "/\t/other.example.com", "https://other.example.com"} {
-		flashtest.Equal(t, server.Do("GET", "/language?next="+url.QueryEscape(next), "").Header.Get("Location"), "/")
+		expect.Equal(t, server.Do("GET", "/language?next="+url.QueryEscape(next), "").Header.Get("Location"), "/")
 	}
 }

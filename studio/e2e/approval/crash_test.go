@@ -12,6 +12,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/otflash/flash/engine/workspace/enginetest/expect"
 	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
@@ -27,7 +28,7 @@ func (d *desk) killDuring(tool string, args flashtest.Args, frozen bool, after t
 	if err := <-killed; err != nil {
 		d.t.Fatal(err)
 	}
-	flashtest.Eventually(d.t, "the owner has gone", func() bool { return d.OwnerPID() != pid })
+	expect.Eventually(d.t, "the owner has gone", func() bool { return d.OwnerPID() != pid })
 	if refusal, ok := errors.AsType[*jsonrpc.Error](err); ok {
 		return string(refusal.Data)
 	}
@@ -57,18 +58,18 @@ func TestAKillAtAnyStepLeavesATruthfulStatus(t *testing.T) {
 			t.Errorf("the same key gave %s and then %s", before.PlanID, plan.PlanID)
 		}
 		if round == 0 {
-			flashtest.Contains(t, d.killDuring("dfc_artifact_apply", plan.applying(), true, time.Second), "MCP_OPERATION_OUTCOME_UNKNOWN", `"outcome":"UNKNOWN"`, `"retryable":false`,
+			expect.Contains(t, d.killDuring("dfc_artifact_apply", plan.applying(), true, time.Second), "MCP_OPERATION_OUTCOME_UNKNOWN", `"outcome":"UNKNOWN"`, `"retryable":false`,
 				`"nextAction":"READ_ORIGINAL_STATUS"`, `"recoveryTool":"dfc_artifact_status"`, `"recoveryArguments":{"planId":"`+plan.PlanID)
 		} else {
 			d.killDuring("dfc_artifact_apply", plan.applying(), false, moment())
 		}
 		_, exists := d.resources("answers")[name]
-		flashtest.Equal(t, d.status(plan).Status, map[bool]string{true: "APPLIED", false: "READY"}[exists])
-		flashtest.Equal(t, flashtest.Call[reply](d.Agent, "dfc_artifact_apply", plan.applying()).ArtifactVersion, "1")
+		expect.Equal(t, d.status(plan).Status, map[bool]string{true: "APPLIED", false: "READY"}[exists])
+		expect.Equal(t, flashtest.Call[reply](d.Agent, "dfc_artifact_apply", plan.applying()).ArtifactVersion, "1")
 	}
-	flashtest.Equal(t, len(d.resources("answers")), rounds)
+	expect.Equal(t, len(d.resources("answers")), rounds)
 	audit := w.Run("audit", "--limit", "1000")
 	for _, action := range []string{"artifact.submit", "plan.create", "plan.apply"} {
-		flashtest.Equal(t, strings.Count(audit, action), rounds)
+		expect.Equal(t, strings.Count(audit, action), rounds)
 	}
 }

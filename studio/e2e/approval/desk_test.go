@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/workspace/enginetest/expect"
 	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
@@ -60,7 +61,7 @@ func (d *desk) signed(args ...string) string {
 
 func (d *desk) refusedSigned(code, password string, args ...string) {
 	d.t.Helper()
-	flashtest.Contains(d.t, d.Feed(password+"\n", append(args, "--password-stdin", "--json")...).Stdout, code)
+	expect.Contains(d.t, d.Feed(password+"\n", append(args, "--password-stdin", "--json")...).Stdout, code)
 }
 
 func (d *desk) refused(code engine.Code, tool string, args flashtest.Args) engine.Error {
@@ -73,7 +74,7 @@ func (d *desk) try(tool string, args flashtest.Args) string {
 	return text
 }
 
-func (d *desk) sql(text string) string { return flashtest.Grid(d.Agent.Query(text)) }
+func (d *desk) sql(text string) string { return expect.Grid(d.Agent.Query(text)) }
 
 func (d *desk) resources(kind string) map[string]engine.Resource {
 	byName := map[string]engine.Resource{}
@@ -166,7 +167,7 @@ func (d *desk) ready(proposal reply) reply {
 func (d *desk) publish(proposal reply) reply {
 	d.t.Helper()
 	applied := flashtest.Call[reply](d.Agent, "dfc_artifact_apply", d.ready(proposal).applying())
-	flashtest.Equal(d.t, applied.Status, "APPLIED")
+	expect.Equal(d.t, applied.Status, "APPLIED")
 	return applied
 }
 

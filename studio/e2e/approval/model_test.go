@@ -10,6 +10,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/workspace/enginetest/expect"
 	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
@@ -42,7 +43,7 @@ func TestModels(t *testing.T) {
 		{`takings - buyers`, `spread + 1`, "no measure named"},
 	} {
 		proposal := d.submit(model, json.RawMessage(strings.Replace(candidate, broken[0], broken[1], 1)))
-		flashtest.Contains(t, string(proposal.Validation.Issues), broken[2])
+		expect.Contains(t, string(proposal.Validation.Issues), broken[2])
 		d.refused("VALIDATION_UNSATISFIED", "dfc_artifact_plan", with(proposal.planning(), "idempotencyKey", newKey()))
 	}
 
@@ -59,30 +60,30 @@ func TestModels(t *testing.T) {
 	}
 	asking := flashtest.Args{"action": "candidate_query", "workspaceId": proposal.WorkspaceID, "revision": 2, "candidateHash": proposal.CandidateHash, "typedQuery": byArea}
 	provisional := flashtest.Call[engine.TableResult](d.Agent, graph, asking)
-	flashtest.Equal(t, []any{flashtest.Grid(provisional), provisional.Provisional, provisional.Published}, []any{want, true, false})
+	expect.Equal(t, []any{expect.Grid(provisional), provisional.Provisional, provisional.Published}, []any{want, true, false})
 	d.refused("REVISION_CONFLICT", graph, with(asking, "revision", 1))
-	flashtest.Equal(t, flashtest.Call[reply](d.Agent, "dfc_artifact_status", flashtest.Args{"proposalId": proposal.ProposalID}).PlanningStatus, "MODEL_PLAN_SUBMITTED")
+	expect.Equal(t, flashtest.Call[reply](d.Agent, "dfc_artifact_status", flashtest.Args{"proposalId": proposal.ProposalID}).PlanningStatus, "MODEL_PLAN_SUBMITTED")
 
 	release := d.publish(proposal)
-	flashtest.Equal(t, release.PlanningStatus, "MODEL_PLAN_COMPLETED")
+	expect.Equal(t, release.PlanningStatus, "MODEL_PLAN_COMPLETED")
 	published := flashtest.Args{"action": "published_query", "releaseId": release.ReleaseID, "typedQuery": byArea}
 	text := d.try(graph, published)
-	result := flashtest.Decode[engine.TableResult](t, text)
-	flashtest.Equal(t, []any{flashtest.Grid(result), result.Provisional, result.Units["takings"]}, []any{want, false, "CNY"})
+	result := expect.Decode[engine.TableResult](t, text)
+	expect.Equal(t, []any{expect.Grid(result), result.Provisional, result.Units["takings"]}, []any{want, false, "CNY"})
 	d.Run("verify", "--replay", d.Write("result.json", text))
 	d.refused("RELEASE_NOT_FOUND", graph, with(published, "releaseId", "latest"))
 	d.refused("INVALID_ARGUMENT", graph, with(published, "typedQuery", flashtest.Args{"version": 1, "sql": "SELECT 1"}))
 	d.refused("MODEL_REFERENCE_NOT_FOUND", graph, with(published, "typedQuery", raw(`{"version": 1, "object": "sales", "dimensions": [{"property": "region"}]}`)))
-	flashtest.Contains(t, d.try(graph, flashtest.Args{"action": "search", "query": "takings"}), `"kind":"measure"`, release.ReleaseID)
-	flashtest.Equal(t, d.search("takings by region"), d.sql(`SELECT region, `+takings+` FROM sales GROUP BY region ORDER BY CONCAT(region, '|')`))
-	flashtest.Contains(t, d.try(graph, flashtest.Args{"action": "published_model"}), release.ReleaseID)
+	expect.Contains(t, d.try(graph, flashtest.Args{"action": "search", "query": "takings"}), `"kind":"measure"`, release.ReleaseID)
+	expect.Equal(t, d.search("takings by region"), d.sql(`SELECT region, `+takings+` FROM sales GROUP BY region ORDER BY CONCAT(region, '|')`))
+	expect.Contains(t, d.try(graph, flashtest.Args{"action": "published_model"}), release.ReleaseID)
 
 	describing := flashtest.Args{"action": "published_model", "releaseId": release.ReleaseID}
 	for contract, has := range map[string][]bool{"v1": {false, false, false}, "v2": {true, true, false}, "v3": {true, true, true}} {
 		text := d.try(graph, with(describing, "contractVersion", contract))
-		flashtest.Equal(t, []bool{strings.Contains(text, "PERSISTED"), strings.Contains(text, "releaseSelections"), strings.Contains(text, "domainRef")}, has)
-		template := flashtest.Decode[struct{ QueryTemplates []json.RawMessage }](t, text).QueryTemplates[0]
-		flashtest.Equal(t, flashtest.Grid(flashtest.Call[engine.TableResult](d.Agent, graph, with(published, "typedQuery", template))), d.sql("SELECT "+takings+" FROM sales"))
+		expect.Equal(t, []bool{strings.Contains(text, "PERSISTED"), strings.Contains(text, "releaseSelections"), strings.Contains(text, "domainRef")}, has)
+		template := expect.Decode[struct{ QueryTemplates []json.RawMessage }](t, text).QueryTemplates[0]
+		expect.Equal(t, expect.Grid(flashtest.Call[engine.TableResult](d.Agent, graph, with(published, "typedQuery", template))), d.sql("SELECT "+takings+" FROM sales"))
 	}
 
 	// The next release keeps one measure, with what it needs, and adds another.
@@ -92,17 +93,17 @@ func TestModels(t *testing.T) {
 	}](d.Agent, graph, describing).Measures[2].Ref
 	selections := raw(`[{"releaseId": %q, "releaseHash": %q}]`, release.ReleaseID, release.ReleaseHash)
 	const partial = `{"name": "shop", "dependencies": [%s], "releaseSelections": %s, "measures": [{"name": "half", "formula": "golden - 1"}]}`
-	flashtest.Contains(t, string(d.submit(model, raw(partial, golden, "[]"), "artifactId", release.ArtifactID).Validation.Issues), "must be exactly", release.ReleaseHash)
+	expect.Contains(t, string(d.submit(model, raw(partial, golden, "[]"), "artifactId", release.ArtifactID).Validation.Issues), "must be exactly", release.ReleaseHash)
 	second := d.submit(model, raw(partial, golden, selections), "artifactId", release.ArtifactID)
 	mixed := raw(`{"version": 2, "measures": [%s, {"kind": "LOCAL", "localRef": "half"}]}`, golden)
 	asking = with(asking, "workspaceId", second.WorkspaceID, "revision", 1, "candidateHash", second.CandidateHash, "typedQuery", mixed)
 	d.refused("RELEASE_SELECTION_INVALID", graph, asking)
-	flashtest.Equal(t, flashtest.Grid(flashtest.Call[engine.TableResult](d.Agent, graph, with(asking, "releaseSelections", selections))),
+	expect.Equal(t, expect.Grid(flashtest.Call[engine.TableResult](d.Agent, graph, with(asking, "releaseSelections", selections))),
 		d.sql(`SELECT SUM(quantity * 2), SUM(quantity * 2) - 1 FROM sales s JOIN customers c ON s.customer_id = c.customer_id WHERE tier = 'gold'`))
 	closure := d.try(graph, with(describing, "releaseId", d.publish(second).ReleaseID))
-	flashtest.Contains(t, closure, "placed by", `"releaseNumber":"2"`)
-	flashtest.Equal(t, strings.Contains(closure, "takings"), false)
-	flashtest.Equal(t, flashtest.Grid(flashtest.Call[engine.TableResult](d.Agent, graph, published)), want)
+	expect.Contains(t, closure, "placed by", `"releaseNumber":"2"`)
+	expect.Equal(t, strings.Contains(closure, "takings"), false)
+	expect.Equal(t, expect.Grid(flashtest.Call[engine.TableResult](d.Agent, graph, published)), want)
 
 	checkKnowledgeInputs(d, second, release)
 
@@ -113,9 +114,9 @@ func TestModels(t *testing.T) {
 	d.Import("shops.csv", "id\n1\n1\n", "--ontology", "retail")
 	d.refused("VALIDATION_UNSATISFIED", "dfc_artifact_apply", plan.applying())
 	d.Run("allow", "ana", "--ontology", "retail", "--table", "sales", "--rows", "region = 'East'")
-	flashtest.Equal(t, d.refused("PLANNING_INCOMPLETE", "dfc_artifact_plan", d.submit(model, json.RawMessage(strings.Replace(candidate, "shop", "east", 1))).planning()).NextAction, "REQUEST_SOURCE_ACCESS")
+	expect.Equal(t, d.refused("PLANNING_INCOMPLETE", "dfc_artifact_plan", d.submit(model, json.RawMessage(strings.Replace(candidate, "shop", "east", 1))).planning()).NextAction, "REQUEST_SOURCE_ACCESS")
 	total := with(published, "typedQuery", raw(`{"version": 1, "measures": ["takings"]}`))
-	flashtest.Equal(t, flashtest.Grid(flashtest.Call[engine.TableResult](d.Agent, graph, total)), flashtest.Grid(d.Workspace.Query("SELECT "+takings+" FROM sales WHERE region = 'East'")))
+	expect.Equal(t, expect.Grid(flashtest.Call[engine.TableResult](d.Agent, graph, total)), expect.Grid(d.Workspace.Query("SELECT "+takings+" FROM sales WHERE region = 'East'")))
 	d.Run("allow", "ana", "--ontology", "retail", "--table", "sales", "--columns", "order_no,amount,currency")
 	d.refused("MODEL_REFERENCE_NOT_FOUND", graph, total)
 }
@@ -129,13 +130,13 @@ func (d *desk) search(text string) (grid string) {
 	session := flashtest.Args{"sessionId": flashtest.Call[flashtest.Args](d.Agent, "dfc_search", call("open", flashtest.Args{"sourceToken": source["sourceToken"], "language": "en-US"}))["sessionId"]}
 	d.try("dfc_search", call("poll", with(session, "waitMillis", 10000)))
 	d.try("dfc_search", call("request", with(session, "message", flashtest.Args{"type": "search", "datas": flashtest.Args{"search": text}})))
-	flashtest.Eventually(d.t, "the search ends", func() bool {
+	expect.Eventually(d.t, "the search ends", func() bool {
 		for _, frame := range flashtest.Call[struct{ Frames []flashtest.Args }](d.Agent, "dfc_search", call("poll", with(session, "waitMillis", 10000))).Frames {
 			if datas, _ := json.Marshal(frame["datas"]); frame["terminal"] == true {
 				if frame["type"] != "result" {
 					d.t.Fatalf("%q ended in %s: %s", text, frame["type"], datas)
 				}
-				grid = strings.Join(slices.Sorted(strings.SplitSeq(flashtest.Grid(flashtest.Decode[engine.TableResult](d.t, string(datas))), "; ")), "; ")
+				grid = strings.Join(slices.Sorted(strings.SplitSeq(expect.Grid(expect.Decode[engine.TableResult](d.t, string(datas))), "; ")), "; ")
 				return true
 			}
 		}
@@ -151,7 +152,7 @@ func (d *desk) strict(tool string, args flashtest.Args) flashtest.Args {
 	for listed := range d.Tools(d.t.Context(), nil) {
 		if listed.Name == tool {
 			text, _ := json.Marshal(listed.OutputSchema)
-			schema, err := flashtest.Decode[*jsonschema.Schema](d.t, string(text)).Resolve(nil)
+			schema, err := expect.Decode[*jsonschema.Schema](d.t, string(text)).Resolve(nil)
 			if err != nil || schema.Validate(result) != nil || schema.Validate(with(result, "confirmed", true)) == nil {
 				d.t.Errorf("%s: %v does not bind %v", tool, listed.OutputSchema, result)
 			}
@@ -176,35 +177,35 @@ func checkKnowledgeInputs(d *desk, prepared, release reply) {
 			d.refused(code, propose, with(input, change...))
 		}
 	}
-	flashtest.Equal(t, d.strict(propose, input), d.strict(propose, input))
+	expect.Equal(t, d.strict(propose, input), d.strict(propose, input))
 	d.refused("IDEMPOTENCY_KEY_REUSED", propose, with(input, "input", flashtest.Args{"title": "Vouchers", "statement": "Another."}))
 	now := time.Now().UTC().Truncate(time.Second)
 	question := with(keyed, "idempotencyKey", "question-1", "originalInputKey", "input-1", "questionRevision", d.strict(preview, keyed)["questionRevision"],
 		"validFrom", now.Add(-time.Hour), "validUntil", now.Add(time.Hour))
-	flashtest.Contains(t, d.refused("INVALID_ARGUMENT", ask, question).Message, "expectedRevision")
+	expect.Contains(t, d.refused("INVALID_ARGUMENT", ask, question).Message, "expectedRevision")
 	d.refused("REVISION_CONFLICT", ask, with(question, "expectedRevision", 1))
 	stored := d.strict(ask, with(question, "expectedRevision", nil))
 	id := stored["questionId"].(string)
-	flashtest.Equal(t, []any{stored["status"], stored["knowledgeConfirmationPage"]}, []any{"QUESTION_STORED_UNCONFIRMED", "/knowledge/confirm/" + id})
+	expect.Equal(t, []any{stored["status"], stored["knowledgeConfirmationPage"]}, []any{"QUESTION_STORED_UNCONFIRMED", "/knowledge/confirm/" + id})
 
 	search := func() []flashtest.Args {
 		return flashtest.Call[struct{ Hits []flashtest.Args }](d.Agent, "dfc_knowledge_search", flashtest.Args{"query": "zebra"}).Hits
 	}
-	flashtest.Equal(t, len(search()), 0)
+	expect.Equal(t, len(search()), 0)
 	d.refusedSigned("KNOWLEDGE_QUESTION_NOT_FOUND", password, "knowledge", "confirm", id, "--user", "ana")
-	flashtest.Contains(t, d.signed("knowledge", "confirm", id, "--user", "admin"), statement)
+	expect.Contains(t, d.signed("knowledge", "confirm", id, "--user", "admin"), statement)
 	d.Run("run")
-	flashtest.Contains(t, d.try("dfc_knowledge_detail", flashtest.Args{"action": "chunk", "evidenceId": search()[0]["evidenceId"]}),
+	expect.Contains(t, d.try("dfc_knowledge_detail", flashtest.Args{"action": "chunk", "evidenceId": search()[0]["evidenceId"]}),
 		statement, `"citationEligible":true`, `"confirmedBy":"admin"`, `"confirmedAt"`, now.Add(time.Hour).Format(time.RFC3339))
 	ended := d.strict(ask, with(question, "idempotencyKey", "question-2", "questionRevision", d.strict(preview, keyed)["questionRevision"], "expectedRevision", 1, "validUntil", now.Add(-time.Minute)))
 	d.signed("knowledge", "confirm", ended["questionId"].(string), "--user", "admin")
-	flashtest.Equal(t, len(search()), 0)
+	expect.Equal(t, len(search()), 0)
 
 	const scope = "dfc_ontology_business_scope_initialize"
-	flashtest.Equal(t, slices.Contains(d.ToolNames(), scope), false)
+	expect.Equal(t, slices.Contains(d.ToolNames(), scope), false)
 	admin, consumer := d.connect("admin", "admin"), with(release.DomainRef, "ontologyId", d.ontology, "idempotencyKey", "scope-1", "businessSystemId", "returns")
 	admin.Refused("BUSINESS_SYSTEM_NOT_FOUND", scope, with(consumer, "businessSystemId", "nowhere"))
 	initialized := flashtest.Call[flashtest.Args](admin, scope, consumer)
-	flashtest.Equal(t, []any{initialized["status"], initialized["published"], initialized["activationAuthorized"]}, []any{"INITIALIZED", false, false})
-	flashtest.Equal(t, flashtest.Call[flashtest.Args](admin, scope, with(consumer, "idempotencyKey", "scope-2")), initialized)
+	expect.Equal(t, []any{initialized["status"], initialized["published"], initialized["activationAuthorized"]}, []any{"INITIALIZED", false, false})
+	expect.Equal(t, flashtest.Call[flashtest.Args](admin, scope, with(consumer, "idempotencyKey", "scope-2")), initialized)
 }

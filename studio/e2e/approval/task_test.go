@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/workspace/enginetest/expect"
 	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
@@ -64,7 +65,7 @@ func calls(tool, arguments string) turn {
 // follows calls a tool with arguments made of the last result.
 func follows(t *testing.T, tool string, arguments func(reply) flashtest.Args) turn {
 	return func(w http.ResponseWriter, r *http.Request, last string) {
-		text, _ := json.Marshal(arguments(flashtest.Decode[reply](t, last)))
+		text, _ := json.Marshal(arguments(expect.Decode[reply](t, last)))
 		calls(tool, string(text))(w, r, last)
 	}
 }
@@ -115,7 +116,7 @@ func TestDelegatedTasks(t *testing.T) {
 	}
 	about := func(action string, r run) flashtest.Args { return with(base, "action", action, "runId", r.RunID) }
 	end := func(r run) run {
-		flashtest.Eventually(t, "the run ends", func() bool {
+		expect.Eventually(t, "the run ends", func() bool {
 			r = flashtest.Call[run](agent, tool, about("status", r))
 			return r.Status != "RUNNING" && r.Status != "CANCEL_REQUESTED"
 		})
@@ -123,16 +124,16 @@ func TestDelegatedTasks(t *testing.T) {
 	}
 	finish := func(start flashtest.Args) run { return end(flashtest.Call[run](agent, tool, start)) }
 	waitFor := func(requests int) {
-		flashtest.Eventually(t, "the model is asked", func() bool { return len(endpoint.heard()) == requests })
+		expect.Eventually(t, "the model is asked", func() bool { return len(endpoint.heard()) == requests })
 	}
 
 	start := starting("QUERY", throttles, calls("dfc_table", `{"action": "que`), calls("dfc_artifact_submit", `{}`), calls(tool, `{}`), calls("dfc_table", count), echoes)
 	first := finish(start)
-	flashtest.Equal(t, first.codes(), []string{"INVALID_ARGUMENT", "INVALID_ARGUMENT", "INVALID_ARGUMENT", ""})
-	answer := flashtest.Decode[engine.TableResult](t, first.Answer)
-	flashtest.Equal(t, []string{first.Status, flashtest.Grid(answer), first.ToolCalls[3].Receipts[0].ID}, []string{"COMPLETED", flashtest.Grid(agent.Query("SELECT COUNT(*) FROM sales")), answer.Receipt.ID})
-	flashtest.Equal(t, strings.Contains(endpoint.heard()[0], `"name":"dfc_artifact`), false)
-	flashtest.Equal(t, flashtest.Call[run](agent, tool, start).Answer, first.Answer)
+	expect.Equal(t, first.codes(), []string{"INVALID_ARGUMENT", "INVALID_ARGUMENT", "INVALID_ARGUMENT", ""})
+	answer := expect.Decode[engine.TableResult](t, first.Answer)
+	expect.Equal(t, []string{first.Status, expect.Grid(answer), first.ToolCalls[3].Receipts[0].ID}, []string{"COMPLETED", expect.Grid(agent.Query("SELECT COUNT(*) FROM sales")), answer.Receipt.ID})
+	expect.Equal(t, strings.Contains(endpoint.heard()[0], `"name":"dfc_artifact`), false)
+	expect.Equal(t, flashtest.Call[run](agent, tool, start).Answer, first.Answer)
 	agent.Refused("IDEMPOTENCY_KEY_REUSED", tool, with(start, "instruction", "another"))
 	agent.Refused("INVALID_ARGUMENT", tool, with(about("status", first), "mode", "QUERY"))
 	agent.Refused("INVALID_ARGUMENT", tool, with(start, "idempotencyKey", "-1"))
@@ -146,19 +147,19 @@ func TestDelegatedTasks(t *testing.T) {
 		follows(t, "dfc_artifact_submit", func(r reply) flashtest.Args {
 			return with(brief, "contextHash", r.ContextHash, "candidate", r.Example, "clientRequestId", "a")
 		}), follows(t, "dfc_artifact_plan", reply.planning), follows(t, "dfc_artifact_apply", reply.applying), echoes))
-	flashtest.Equal(t, authored.codes(), []string{"", "", "", "APPROVAL_REQUIRED"})
-	flashtest.Equal(t, flashtest.Call[reply](agent, "dfc_artifact_status", flashtest.Args{"planId": authored.ToolCalls[2].Receipts[0].ID}).Status, "PENDING_APPROVAL")
+	expect.Equal(t, authored.codes(), []string{"", "", "", "APPROVAL_REQUIRED"})
+	expect.Equal(t, flashtest.Call[reply](agent, "dfc_artifact_status", flashtest.Args{"planId": authored.ToolCalls[2].Receipts[0].ID}).Status, "PENDING_APPROVAL")
 
 	again := calls("dfc_ontologies", "")
-	flashtest.Equal(t, finish(starting("QUERY", again, again, again, again, again, again, echoes)).Error.Code, "AGENT_BUDGET_EXHAUSTED")
+	expect.Equal(t, finish(starting("QUERY", again, again, again, again, again, again, echoes)).Error.Code, "AGENT_BUDGET_EXHAUSTED")
 	start = starting("QUERY", throttles, throttles, throttles, throttles, echoes)
 	failed := finish(start)
-	flashtest.Equal(t, []any{failed.Error.Code, failed.Resumable, finish(start).Status}, []any{engine.Code("MODEL_UNAVAILABLE"), true, "COMPLETED"})
+	expect.Equal(t, []any{failed.Error.Code, failed.Resumable, finish(start).Status}, []any{engine.Code("MODEL_UNAVAILABLE"), true, "COMPLETED"})
 
 	running := flashtest.Call[run](agent, tool, starting("QUERY", hangs))
 	waitFor(1)
-	flashtest.Equal(t, flashtest.Call[run](agent, tool, about("cancel", running)).Status, "CANCEL_REQUESTED")
-	flashtest.Equal(t, end(running).Status, "CANCELLED")
+	expect.Equal(t, flashtest.Call[run](agent, tool, about("cancel", running)).Status, "CANCEL_REQUESTED")
+	expect.Equal(t, end(running).Status, "CANCELLED")
 
 	start = starting("QUERY", calls("dfc_table", count), hangs, hangs, echoes)
 	running = flashtest.Call[run](agent, tool, start)
@@ -166,14 +167,14 @@ func TestDelegatedTasks(t *testing.T) {
 	w.Write(w.In("flash.toml"), settings+"timeout = '1s'\nmax_time = '4s'\n")
 	pid := w.OwnerPID()
 	_ = syscall.Kill(pid, syscall.SIGKILL)
-	flashtest.Eventually(t, "another owner starts", func() bool { now := w.OwnerPID(); return now != pid && now != 0 })
+	expect.Eventually(t, "another owner starts", func() bool { now := w.OwnerPID(); return now != pid && now != 0 })
 	agent.Query("SELECT 1")
-	flashtest.Equal(t, end(running).Status, "INTERRUPTED")
+	expect.Equal(t, end(running).Status, "INTERRUPTED")
 	resumed := finish(start)
-	flashtest.Equal(t, []any{resumed.RunID, resumed.Status, len(resumed.ToolCalls)}, []any{running.RunID, "COMPLETED", 1})
-	flashtest.Equal(t, finish(starting("QUERY", hangs, hangs, hangs, hangs)).Error.Code, "AGENT_BUDGET_EXHAUSTED")
+	expect.Equal(t, []any{resumed.RunID, resumed.Status, len(resumed.ToolCalls)}, []any{running.RunID, "COMPLETED", 1})
+	expect.Equal(t, finish(starting("QUERY", hangs, hangs, hangs, hangs)).Error.Code, "AGENT_BUDGET_EXHAUSTED")
 
 	w.Run("disallow", "ana", "--ontology", "retail", "--table", "sales")
 	withheld := end(first)
-	flashtest.Equal(t, []any{withheld.Withheld, withheld.Answer}, []any{true, ""})
+	expect.Equal(t, []any{withheld.Withheld, withheld.Answer}, []any{true, ""})
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/chromedp/chromedp"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/otflash/flash/engine/workspace/enginetest/expect"
 	"github.com/otflash/flash/studio/e2e/flashtest"
 	"github.com/otflash/flash/studio/e2e/flashtest/browser"
 )
@@ -26,18 +27,18 @@ const spy = `<script>setInterval(() => {
 
 func TestTheAppUnderTheRealBridge(t *testing.T) {
 	t.Parallel()
-	modules := flashtest.Path("mcp/app/node_modules")
+	modules := expect.Path("mcp/app/node_modules")
 	if _, err := os.Stat(modules); err != nil {
-		flashtest.Missing(t, "mcp/app/node_modules (npm ci)")
+		expect.Missing(t, "mcp/app/node_modules (npm ci)")
 	}
 	bundle := exec.Command(modules+"/.bin/esbuild", "host.mjs", "--bundle", "--format=esm")
 	bundle.Env, bundle.Stderr = append(os.Environ(), "NODE_PATH="+modules), os.Stderr
 	script, err := bundle.Output()
-	flashtest.Equal(t, err, nil)
+	expect.Equal(t, err, nil)
 	b, agent := browser.New(t), shop(t).Stdio(flashtest.Modern)
 	page, err := agent.ReadResource(t.Context(), &sdk.ReadResourceParams{URI: "ui://datafocus/analysis-report/v16/index.html"})
-	flashtest.Equal(t, err, nil)
-	flashtest.Equal(t, page.Contents[0].MIMEType, "text/html;profile=mcp-app")
+	expect.Equal(t, err, nil)
+	expect.Equal(t, page.Contents[0].MIMEType, "text/html;profile=mcp-app")
 
 	host := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch r.URL.Path {
@@ -65,16 +66,16 @@ func TestTheAppUnderTheRealBridge(t *testing.T) {
 	} {
 		b.Open(host.URL + "/?call=" + url.QueryEscape(call))
 		var seen string
-		flashtest.Eventually(t, "the "+name+" is drawn", func() bool {
+		expect.Eventually(t, "the "+name+" is drawn", func() bool {
 			seen = browser.Get(b, chromedp.Evaluate[string](`window.seen ?? ""`))
 			return strings.Contains(seen, "charts:true") && strings.Contains(seen, "evidenceRowsSha256")
 		})
-		flashtest.Contains(t, seen, "COMPLETED", hostile, "scripts:0")
+		expect.Contains(t, seen, "COMPLETED", hostile, "scripts:0")
 		for theme, ground := range map[string]string{"light": "rgb(245, 246, 248)", "dark": "rgb(20, 23, 28)"} {
 			browser.Get(b, chromedp.Evaluate[bool](`bridge.setHostContext({theme: "`+theme+`"}), true`))
-			flashtest.Eventually(t, "the page is "+theme, func() bool { return strings.Contains(browser.Get(b, chromedp.Evaluate[string]("window.seen")), ground) })
+			expect.Eventually(t, "the page is "+theme, func() bool { return strings.Contains(browser.Get(b, chromedp.Evaluate[string]("window.seen")), ground) })
 			if folder := os.Getenv("FLASH_SCREENSHOTS"); folder != "" {
-				flashtest.Equal(t, os.WriteFile(folder+"/"+name+"-"+theme+".png", browser.Get(b, chromedp.FullScreenshot(100)), 0o644), nil)
+				expect.Equal(t, os.WriteFile(folder+"/"+name+"-"+theme+".png", browser.Get(b, chromedp.FullScreenshot(100)), 0o644), nil)
 			}
 		}
 	}

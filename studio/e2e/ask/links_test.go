@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/otflash/flash/engine/meaning/typed"
+	"github.com/otflash/flash/engine/workspace/enginetest/expect"
 	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
@@ -19,9 +20,9 @@ func TestNoWayAroundAHiddenLink(t *testing.T) {
 	declareLinks(w, "t.buyer_id", "buyers.buyer_id", "t.town_id", "towns.town_id", "buyers.town_id", "towns.town_id")
 	w.Run("user", "add", "ana")
 	w.Run("allow", "ana", "--ontology", "default")
-	flashtest.Contains(t, w.Run("ask", "yen by land", "--user", "ana", "--json"), "Norway", "MIXED_CURRENCIES")
+	expect.Contains(t, w.Run("ask", "yen by land", "--user", "ana", "--json"), "Norway", "MIXED_CURRENCIES")
 	w.Run("allow", "ana", "--ontology", "default", "--table", "t", "--columns", "buyer_id,yen")
-	flashtest.Contains(t, open(w.Stdio(flashtest.Modern, "--user", "ana"), "en-US").send("search", flashtest.Args{"search": "yen by land"}), string(typed.CodeNoLink))
+	expect.Contains(t, open(w.Stdio(flashtest.Modern, "--user", "ana"), "en-US").send("search", flashtest.Args{"search": "yen by land"}), string(typed.CodeNoLink))
 }
 
 // A sale's shop stands in one town, and its buyer's employer in another, a link further away.
@@ -38,12 +39,12 @@ func TestNoWayAroundAHiddenTable(t *testing.T) {
 	search := func(words string) string {
 		return open(w.Stdio(flashtest.Modern, "--user", "ana"), "en-US").send("search", flashtest.Args{"search": words})
 	}
-	flashtest.Contains(t, search("yen by land"), string(typed.CodeNoLink))
-	flashtest.Contains(t, search("yen by trade"), "Fishing")
+	expect.Contains(t, search("yen by land"), string(typed.CodeNoLink))
+	expect.Contains(t, search("yen by trade"), "Fishing")
 	w.Run("allow", "ana", "--ontology", "default", "--table", "shops", "--columns", "shop_id")
-	flashtest.Contains(t, search("yen by land"), string(typed.CodeNoLink))
+	expect.Contains(t, search("yen by land"), string(typed.CodeNoLink))
 	w.Run("allow", "ana", "--ontology", "default", "--table", "shops")
-	flashtest.Contains(t, search("yen by land"), "Norway")
+	expect.Contains(t, search("yen by land"), "Norway")
 }
 
 // declareLinks gives the default ontology a many-to-one link for each pair of ends.

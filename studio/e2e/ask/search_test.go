@@ -11,6 +11,7 @@ import (
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/ask/keyword"
 	"github.com/otflash/flash/engine/ask/search"
+	"github.com/otflash/flash/engine/workspace/enginetest/expect"
 	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
@@ -47,9 +48,9 @@ func open(a *flashtest.Agent, language string) session {
 		Tables struct{ Items []struct{ ID string } }
 	}](a, "dfc_ontology_resources", flashtest.Args{"resourceTypes": []string{"tables"}}).Tables.Items
 	source := callSearch[search.Source](a, "model_create", flashtest.Args{"tableIds": engine.Map(tables, func(t struct{ ID string }) string { return t.ID })})
-	flashtest.Equal(a.T, callSearch[search.Source](a, "model_read", flashtest.Args{"sourceToken": source.SourceToken}), source)
+	expect.Equal(a.T, callSearch[search.Source](a, "model_read", flashtest.Args{"sourceToken": source.SourceToken}), source)
 	s := session{a, callSearch[search.Opened](a, "open", flashtest.Args{"sourceToken": source.SourceToken, "language": language}).SessionID}
-	flashtest.Contains(a.T, s.await(), `init {"success":true`, `"language":"`+language)
+	expect.Contains(a.T, s.await(), `init {"success":true`, `"language":"`+language)
 	return s
 }
 
@@ -75,7 +76,7 @@ func (s session) send(command string, datas flashtest.Args) string {
 
 func grid(t testing.TB, frame string) string {
 	if datas, isResult := strings.CutPrefix(frame, "result "); isResult {
-		return flashtest.Grid(flashtest.Decode[engine.TableResult](t, datas))
+		return expect.Grid(expect.Decode[engine.TableResult](t, datas))
 	}
 	return frame
 }
@@ -85,9 +86,9 @@ func TestSearch(t *testing.T) {
 	w := shop(t)
 	agent := w.Stdio(flashtest.Modern)
 	sessions, asked := map[string]session{}, map[string]int{}
-	for _, line := range strings.Split(strings.TrimSpace(w.ReadFile(flashtest.Path("studio/e2e/ask/queries.txt"))), "\n")[1:] {
+	for _, line := range strings.Split(strings.TrimSpace(w.ReadFile(expect.Path("studio/e2e/ask/queries.txt"))), "\n")[1:] {
 		parts := strings.Split(line, " => ")
-		want := flashtest.Grid(agent.Query(parts[0]))
+		want := expect.Grid(agent.Query(parts[0]))
 		for _, text := range parts[1:] {
 			language := "en-US"
 			if tag := regexp.MustCompile(`^[a-z]{2}-[A-Z]{2} `).FindString(text); tag != "" {
@@ -104,7 +105,7 @@ func TestSearch(t *testing.T) {
 	t.Log(asked)
 
 	s := sessions["en-US"]
-	inCity := flashtest.Grid(agent.Query("SELECT SUM(sales) FROM t WHERE shop_id = 3"))
+	inCity := expect.Grid(agent.Query("SELECT SUM(sales) FROM t WHERE shop_id = 3"))
 	for _, step := range []struct {
 		command string
 		datas   flashtest.Args
@@ -142,12 +143,12 @@ func TestSearch(t *testing.T) {
 		{"putFormula", flashtest.Args{"name": "gross", "expression": "sales * 2"}, "putFormula {"},
 		{"putFormula", flashtest.Args{"name": "unit price", "expression": "SUM(gross) / SUM(units)"}, "putFormula {"},
 		{"modifyFormula", flashtest.Args{"name": "gross", "expression": "sales * 3"}, "sales * 3"},
-		{"search", flashtest.Args{"search": "unit price"}, flashtest.Grid(agent.Query("SELECT SUM(sales * 3) / SUM(units) FROM t"))},
+		{"search", flashtest.Args{"search": "unit price"}, expect.Grid(agent.Query("SELECT SUM(sales * 3) / SUM(units) FROM t"))},
 		{"deleteFormula", flashtest.Args{"name": "gross"}, "error {"},
 		{"deleteFormula", flashtest.Args{"name": "unit price"}, "deleteFormula {"},
 		{"reInit", flashtest.Args{"language": "fr-CA"}, `"language":"fr-CA"`},
 	} {
-		flashtest.Contains(t, s.send(step.command, step.datas), step.want)
+		expect.Contains(t, s.send(step.command, step.datas), step.want)
 	}
 
 	agent.Refused(engine.CodeInvalidArgument, "dfc_search", flashtest.Args{"action": "request", "data": flashtest.Args{"sessionId": s.id, "message": flashtest.Args{"type": "search", "datas": flashtest.Args{"search": strings.Repeat("x", search.MaxMessageChars)}}}})
@@ -156,17 +157,17 @@ func TestSearch(t *testing.T) {
 	for range search.MaxFrames + 5 {
 		s.post("fnamecheck", flashtest.Args{"name": "x"})
 	}
-	flashtest.Eventually(t, "the requests end", func() bool {
+	expect.Eventually(t, "the requests end", func() bool {
 		return !callSearch[search.Stopping](agent, "cancel", flashtest.Args{"sessionId": s.id}).CancelRequested
 	})
 	full := flashtest.Call[search.Polled](agent, "dfc_search", poll)
-	flashtest.Equal(t, []any{len(full.Frames), full.BufferOverflow}, []any{search.MaxFrames, true})
+	expect.Equal(t, []any{len(full.Frames), full.BufferOverflow}, []any{search.MaxFrames, true})
 	callSearch[search.Stopping](agent, "close", flashtest.Args{"sessionId": s.id})
 	agent.Refused(search.CodeSessionNotFound, "dfc_search", poll)
 
 	for _, manual := range flashtest.Call[engine.List[search.Manual]](agent, "dfc_manual", flashtest.Args{"action": "list"}).Items {
-		flashtest.Contains(t, flashtest.Call[search.Manual](agent, "dfc_manual", flashtest.Args{"action": "read", "uri": manual.URI}).Text, "# "+manual.Title)
+		expect.Contains(t, flashtest.Call[search.Manual](agent, "dfc_manual", flashtest.Args{"action": "read", "uri": manual.URI}).Text, "# "+manual.Title)
 	}
-	flashtest.Equal(t, flashtest.Call[search.KeywordList](agent, "dfc_manual", flashtest.Args{"action": "keywords", "locale": "de-DE", "names": []string{"by"}}).Keywords[0].Spellings[0], "nach")
+	expect.Equal(t, flashtest.Call[search.KeywordList](agent, "dfc_manual", flashtest.Args{"action": "keywords", "locale": "de-DE", "names": []string{"by"}}).Keywords[0].Spellings[0], "nach")
 	agent.Refused(keyword.CodeLanguage, "dfc_manual", flashtest.Args{"action": "keywords", "locale": "en-GB"})
 }

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/workspace/enginetest/expect"
 	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
@@ -47,7 +48,7 @@ func TestRandomCommandsAgreeWithAPlainLedger(t *testing.T) {
 				want = append(want, fmt.Sprintln(fmt.Sprint("account-", i+1), a.state, money(a.cents), a.version))
 			}
 		}
-		flashtest.Equal(t, engine.Map(d.query("accounts", "state", state).Items, func(r reply) string {
+		expect.Equal(t, engine.Map(d.query("accounts", "state", state).Items, func(r reply) string {
 			return fmt.Sprintln(r.RecordID, r.State, r.Fields["balance"], len(d.record(r.RecordID).History))
 		}), want)
 	}

@@ -11,6 +11,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/otflash/flash/engine/workspace/enginetest/expect"
 	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
@@ -47,15 +48,15 @@ func TestEachActionTakesEffectOnce(t *testing.T) {
 		return outcomes
 	}
 	opening := d.call(planTool, d.creating("open", flashtest.Args{"owner": "one"}))
-	flashtest.Equal(t, race(opening), map[string]int{d.status(opening).Receipt.ReceiptID: 50})
+	expect.Equal(t, race(opening), map[string]int{d.status(opening).Receipt.ReceiptID: 50})
 	id := d.status(opening).RecordID
 	winner, loser := d.call(planTool, d.changing("book", id, 1, flashtest.Args{"last": "1"})), d.call(planTool, d.changing("book", id, 1, flashtest.Args{"last": "2"}))
 	outcomes := race(winner, loser)
 	if d.status(loser).Status == "APPLIED" {
 		winner, loser = loser, winner
 	}
-	flashtest.Equal(t, outcomes, map[string]int{d.status(winner).Receipt.ReceiptID: 25, "stale": 25})
-	flashtest.Equal(t, []any{d.status(loser).Status, d.record(id).Fields, len(d.record(id).History), d.query("accounts").Total}, []any{"CONFLICT", winner.Summary.After.Fields, 2, 1})
+	expect.Equal(t, outcomes, map[string]int{d.status(winner).Receipt.ReceiptID: 25, "stale": 25})
+	expect.Equal(t, []any{d.status(loser).Status, d.record(id).Fields, len(d.record(id).History), d.query("accounts").Total}, []any{"CONFLICT", winner.Summary.After.Fields, 2, 1})
 
 	// Each writer goes on until the kill, and keeps every request with the record that was acknowledged for it.
 	type action struct {
@@ -88,18 +89,18 @@ func TestEachActionTakesEffectOnce(t *testing.T) {
 		for _, a := range actions {
 			owner := a.request["payload"].(flashtest.Args)["owner"]
 			if total++; a.recordID != "" {
-				flashtest.Equal(t, d.record(a.recordID).Fields["owner"], owner)
+				expect.Equal(t, d.record(a.recordID).Fields["owner"], owner)
 			}
-			flashtest.Equal(t, d.record(d.do(a.request)).Fields["owner"], owner)
+			expect.Equal(t, d.record(d.do(a.request)).Fields["owner"], owner)
 		}
 	}
-	flashtest.Equal(t, []any{acknowledged.Load() >= 30, d.query("accounts").Total, d.query("accounts", "state", "open").Total}, []any{true, total, total})
+	expect.Equal(t, []any{acknowledged.Load() >= 30, d.query("accounts").Total, d.query("accounts", "state", "open").Total}, []any{true, total, total})
 	applied := 0
-	for _, entry := range flashtest.Decode[struct{ Items []flashtest.Args }](t, w.Run("audit", "--json", "--limit", "1000")).Items {
+	for _, entry := range expect.Decode[struct{ Items []flashtest.Args }](t, w.Run("audit", "--json", "--limit", "1000")).Items {
 		if entry["action"] == "plan.apply" && entry["errorCode"] == nil {
 			applied++
 		}
 	}
-	flashtest.Equal(t, applied, total+1)
+	expect.Equal(t, applied, total+1)
 	w.Run("audit", "--verify")
 }

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/workspace/enginetest/expect"
 	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
@@ -15,11 +16,11 @@ func TestImportAndLaterReleases(t *testing.T) {
 		return []string{"system", "publish", w.Write("next.yaml", strings.ReplaceAll(returns, old, replacement))}
 	}
 	d := connect(w, server, "admin", "returns")
-	flashtest.Contains(t, w.Refused("BUSINESS_SYSTEM_INVALID", publish("to: paid", "to: paid2")...).Message, "next.yaml:11: ", `"paid"`)
-	flashtest.Equal(t, flashtest.Decode[flashtest.Args](t, w.Run(append(publish("amount > 0", "(amount>0)"), "--json")...))["releaseId"], d.pin["releaseId"])
-	renamed := flashtest.Decode[flashtest.Args](t, w.Run(append(publish("Returns desk", "Refunds"), "--json")...))
+	expect.Contains(t, w.Refused("BUSINESS_SYSTEM_INVALID", publish("to: paid", "to: paid2")...).Message, "next.yaml:11: ", `"paid"`)
+	expect.Equal(t, expect.Decode[flashtest.Args](t, w.Run(append(publish("amount > 0", "(amount>0)"), "--json")...))["releaseId"], d.pin["releaseId"])
+	renamed := expect.Decode[flashtest.Args](t, w.Run(append(publish("Returns desk", "Refunds"), "--json")...))
 	for name, kept := range map[string]bool{"releaseId": false, "releaseHash": false, "agentManifestHash": false, "canonicalIrHash": true} {
-		flashtest.Equal(t, renamed[name] == d.pin[name], kept)
+		expect.Equal(t, renamed[name] == d.pin[name], kept)
 	}
 
 	rows, paid := "Order_No,total,State\n", []string{}
@@ -32,8 +33,8 @@ func TestImportAndLaterReleases(t *testing.T) {
 	}
 	w.Import("old.csv", rows+"SO26,1.005,paid\n")
 	load := []string{"system", "import", "returns", "old", "--column", "amount=total"}
-	flashtest.Contains(t, w.Refused("INVALID_ARGUMENT", load...).Message, "Row 26", "1.005")
-	flashtest.Equal(t, d.query("refunds").Total, 0)
+	expect.Contains(t, w.Refused("INVALID_ARGUMENT", load...).Message, "Row 26", "1.005")
+	expect.Equal(t, d.query("refunds").Total, 0)
 	load = append(load, "--where", "order_no <> 'SO26'")
 	w.Run(load...)
 	w.Refused("BUSINESS_RECORDS_EXIST", load...)
@@ -43,8 +44,8 @@ func TestImportAndLaterReleases(t *testing.T) {
 		listed = append(listed, engine.Map(found.Items, func(r reply) string { return fmt.Sprint(r.Fields["order_no"], " ", r.Fields["amount"]) })...)
 		more = found.HasMore
 	}
-	flashtest.Equal(t, listed, paid)
-	flashtest.Equal(t, []any{d.call("dfb_work_items", d.system).Total, d.record("refund-3").History[0].ImportedFrom}, []any{17, "old"})
+	expect.Equal(t, listed, paid)
+	expect.Equal(t, []any{d.call("dfb_work_items", d.system).Total, d.record("refund-3").History[0].ImportedFrom}, []any{17, "old"})
 
 	for _, change := range [][3]string{
 		{"paid", "settled", "state paid of refund is gone: refund-3, refund-6"},
@@ -52,10 +53,10 @@ func TestImportAndLaterReleases(t *testing.T) {
 		{"(18,2)", "(18,0)", "refund-10 and 15 more"},
 		{": refund,", ": claim,", "object refund"},
 	} {
-		flashtest.Contains(t, w.Refused("BUSINESS_RECORDS_STRANDED", publish(change[0], change[1])...).Message, change[2])
+		expect.Contains(t, w.Refused("BUSINESS_RECORDS_STRANDED", publish(change[0], change[1])...).Message, change[2])
 	}
 	w.Run(publish(`"DECIMAL(18,2)"`, `"DECIMAL(18,4)", note: VARCHAR`)...)
-	flashtest.Equal(t, d.record("refund-1").Fields, flashtest.Args{"order_no": "SO1", "amount": "1.5000", "note": nil})
+	expect.Equal(t, d.record("refund-1").Fields, flashtest.Args{"order_no": "SO1", "amount": "1.5000", "note": nil})
 }
 
 func TestAClosedSystemKeepsAgentsOutAndLosesNothing(t *testing.T) {
@@ -63,11 +64,11 @@ func TestAClosedSystemKeepsAgentsOutAndLosesNothing(t *testing.T) {
 	d := connect(w, server, "admin", "returns")
 	plan := d.call(planTool, d.creating("request_refund", flashtest.Args{"order_no": "SO1", "amount": "5"}))
 	w.Run("system", "close", "returns")
-	flashtest.Equal(t, d.call("dfb_systems", flashtest.Args{}).Total, 0)
+	expect.Equal(t, d.call("dfb_systems", flashtest.Args{}).Total, 0)
 	d.Refused("BUSINESS_SYSTEM_CLOSED", execute, plan.order())
 	w.Refused("BUSINESS_SYSTEM_CLOSED", "token", "create", "--user", "admin", "--system", "returns")
 	w.Run("system", "open", "returns")
-	flashtest.Equal(t, d.call(execute, plan.order()).RecordID, "refund-1")
+	expect.Equal(t, d.call(execute, plan.order()).RecordID, "refund-1")
 
 	w.Run("system", "close", "returns")
 	w.Run("system", "publish", w.Write("next.yaml", strings.ReplaceAll(returns, "Returns desk", "Refunds")))

@@ -20,6 +20,7 @@ import (
 
 	"github.com/otflash/flash/engine/rows/duckdb"
 	"github.com/otflash/flash/engine/rows/sql"
+	"github.com/otflash/flash/engine/workspace/enginetest/expect"
 	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
@@ -49,7 +50,7 @@ func startCluster(t *testing.T) *cluster {
 	c.frontends = [2]*frontend{c.startFrontend(t), c.startFrontend(t)}
 	c.backend = httptest.NewServer(http.HandlerFunc(c.load))
 	c.door = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		flashtest.Equal(t, r.Header.Get("Expect"), "100-continue")
+		expect.Equal(t, r.Header.Get("Expect"), "100-continue")
 		to := url.URL{Scheme: "http", User: url.UserPassword("flash", password), Host: c.backend.Listener.Addr().String(), Path: r.URL.Path}
 		if other := c.redirect.Load(); other != nil {
 			to.Host = *other
@@ -86,7 +87,7 @@ func (c *cluster) tables() int {
 
 func (c *cluster) load(w http.ResponseWriter, r *http.Request) {
 	user, given, _ := r.BasicAuth()
-	flashtest.Equal(c.t, []string{r.Method, user, given, r.Header.Get("format"), r.Header.Get("strict_mode"), r.Header.Get("timezone")}, []string{"PUT", "flash", password, "parquet", "true", "UTC"})
+	expect.Equal(c.t, []string{r.Method, user, given, r.Header.Get("format"), r.Header.Get("strict_mode"), r.Header.Get("timezone")}, []string{"PUT", "flash", password, "parquet", "true", "UTC"})
 	c.loads.Add(1)
 	var mishap string
 	select {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/rows/doris"
+	"github.com/otflash/flash/engine/workspace/enginetest/expect"
 	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
@@ -38,19 +39,19 @@ func TestStreamLoad(t *testing.T) {
 			w.Run("import", file)
 			total = fmt.Sprintf("2|%d", 100+i)
 		} else {
-			flashtest.Equal(t, w.Refused(step.code, "import", file).Retryable, step.code == doris.CodeUnavailable || step.mishaps[0] == "twice")
+			expect.Equal(t, w.Refused(step.code, "import", file).Retryable, step.code == doris.CodeUnavailable || step.mishaps[0] == "twice")
 		}
-		flashtest.Equal(t, flashtest.Grid(agent.Query(fmt.Sprintf("SELECT COUNT(*), SUM(v) FROM t WHERE v <> -%d - 1", i))), total)
-		flashtest.Equal(t, len(c.mishaps), 0)
+		expect.Equal(t, expect.Grid(agent.Query(fmt.Sprintf("SELECT COUNT(*), SUM(v) FROM t WHERE v <> -%d - 1", i))), total)
+		expect.Equal(t, len(c.mishaps), 0)
 	}
-	flashtest.Eventually(t, "only the three published versions are left", func() bool { return c.tables() == 3 })
+	expect.Eventually(t, "only the three published versions are left", func() bool { return c.tables() == 3 })
 
 	stranger := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("a load left the cluster") }))
 	defer stranger.Close()
 	c.redirect.Store(new(stranger.Listener.Addr().String()))
 	refusal := w.Refused(doris.CodeMisconfigured, "run")
-	flashtest.Contains(t, refusal.Message, "not a known backend")
-	flashtest.Equal(t, strings.Contains(refusal.Message+w.ReadFile(w.In("state/owner.log")), "s3cret"), false)
+	expect.Contains(t, refusal.Message, "not a known backend")
+	expect.Equal(t, strings.Contains(refusal.Message+w.ReadFile(w.In("state/owner.log")), "s3cret"), false)
 	c.redirect.Store(nil)
 
 	var large strings.Builder
@@ -59,8 +60,8 @@ func TestStreamLoad(t *testing.T) {
 	}
 	before := c.loads.Load()
 	w.Import("large.csv", "v\n"+large.String())
-	flashtest.Equal(t, c.loads.Load()-before > 1, true)
-	flashtest.Equal(t, flashtest.Grid(agent.Query("SELECT COUNT(DISTINCT v), SUM(v) FROM large")), fmt.Sprint("20000|", 7919*19999*10000))
+	expect.Equal(t, c.loads.Load()-before > 1, true)
+	expect.Equal(t, expect.Grid(agent.Query("SELECT COUNT(DISTINCT v), SUM(v) FROM large")), fmt.Sprint("20000|", 7919*19999*10000))
 }
 
 func TestSyncAndRetention(t *testing.T) {
@@ -77,15 +78,15 @@ func TestSyncAndRetention(t *testing.T) {
 	c.point(w, "doris")
 	w.Refused(doris.CodeNotSynced, "query", "SELECT v FROM t")
 	c.granted.Store(new("Select_priv,Load_priv,Create_priv"))
-	flashtest.Contains(t, w.Run("status"), "Doris frontend", "lacks ALTER_PRIV, DROP_PRIV", "flash backend sync")
-	flashtest.Equal(t, flashtest.Decode[doris.Synced](t, w.Run("backend", "sync", "--json")), doris.Synced{Loaded: 3})
-	flashtest.Equal(t, flashtest.Decode[doris.Synced](t, w.Run("backend", "sync", "--json")), doris.Synced{Present: 3})
+	expect.Contains(t, w.Run("status"), "Doris frontend", "lacks ALTER_PRIV, DROP_PRIV", "flash backend sync")
+	expect.Equal(t, expect.Decode[doris.Synced](t, w.Run("backend", "sync", "--json")), doris.Synced{Loaded: 3})
+	expect.Equal(t, expect.Decode[doris.Synced](t, w.Run("backend", "sync", "--json")), doris.Synced{Present: 3})
 	w.Run("verify", saved, "--replay")
 
 	c.point(w, "doris", `query.timeout = "1ms"`, `retention.table_versions = "1ms"`)
 	w.Run("run")
-	flashtest.Eventually(t, "the old version is dropped, and nothing else", func() bool { return c.tables() == 3 })
+	expect.Eventually(t, "the old version is dropped, and nothing else", func() bool { return c.tables() == 3 })
 	c.point(w, "doris")
 	metric := flashtest.Call[engine.TableResult](w.Stdio(flashtest.Modern), "metric_query", flashtest.Args{"metrics": []string{"total"}})
-	flashtest.Equal(t, []string{flashtest.Grid(metric), metric.Receipt.Backend, metric.Receipt.ServedFrom}, []string{"5", "doris", "rollup"})
+	expect.Equal(t, []string{expect.Grid(metric), metric.Receipt.Backend, metric.Receipt.ServedFrom}, []string{"5", "doris", "rollup"})
 }

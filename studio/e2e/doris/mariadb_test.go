@@ -12,7 +12,7 @@ import (
 
 	_ "github.com/go-sql-driver/mysql"
 
-	"github.com/otflash/flash/studio/e2e/flashtest"
+	"github.com/otflash/flash/engine/workspace/enginetest/expect"
 )
 
 const password = `s3cret'@/:pw`
@@ -60,7 +60,7 @@ func startMariaDB(t *testing.T, flags ...string) *mariaDB {
 		_, _ = m.Close(), cmd.Process.Kill()
 		_ = cmd.Wait()
 	})
-	flashtest.Eventually(t, "MariaDB answers", func() bool { return m.Ping() == nil })
+	expect.Eventually(t, "MariaDB answers", func() bool { return m.Ping() == nil })
 	m.do("CREATE DATABASE flash")
 	m.do("GRANT ALL ON *.* TO flash@'127.0.0.1' IDENTIFIED BY ?", password)
 	return m

@@ -15,6 +15,7 @@ import (
 	"github.com/go-sql-driver/mysql"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/workspace/enginetest/expect"
 	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
@@ -75,9 +76,9 @@ func TestValuesNamesAndRules(t *testing.T) {
 		for i, value := range hostileValues {
 			literal := "'x" + strings.NewReplacer(`\`, `\\`, `'`, `''`).Replace(value) + "'"
 			result := agent.Query(fmt.Sprintf("SELECT id, %s, %s FROM odd WHERE %[1]s = %[2]s", csvField(hostileName), literal))
-			flashtest.Equal(t, result.Rows, []engine.Row{{strconv.Itoa(i), "x" + value, "x" + value}})
-			flashtest.Equal(t, result.Columns[1].Name, hostileName)
-			flashtest.Equal(t, result.Receipt.Backend == "duckdb", server == "duckdb")
+			expect.Equal(t, result.Rows, []engine.Row{{strconv.Itoa(i), "x" + value, "x" + value}})
+			expect.Equal(t, result.Columns[1].Name, hostileName)
+			expect.Equal(t, result.Receipt.Backend == "duckdb", server == "duckdb")
 		}
 		for query, want := range map[string]string{
 			"amount, big, day, at, paid FROM sales ORDER BY day": "7.00|9223372036854775807|NULL|NULL|NULL; -0.05|1|0999-12-31|2026-03-29 02:30:00|false; " +
@@ -91,13 +92,13 @@ func TestValuesNamesAndRules(t *testing.T) {
 			"7, COUNT(*) FROM sales GROUP BY 1":                                                                         "7|3",
 			"region, RANK() OVER (ORDER BY big) r FROM sales ORDER BY r LIMIT 1 OFFSET 2":                               "west|3",
 		} {
-			flashtest.Equal(t, flashtest.Grid(agent.Query("SELECT "+query)), want)
+			expect.Equal(t, expect.Grid(agent.Query("SELECT "+query)), want)
 		}
 		agent.Refused(engine.CodeQueryFailed, "dfc_table", flashtest.SQL("SELECT (SELECT big FROM sales)"))
 
 		ana := w.Stdio(flashtest.Modern, "--user", "ana")
 		// Only the hidden row overflows.
-		flashtest.Equal(t, flashtest.Grid(ana.Query("SELECT COUNT(*) FROM sales WHERE big + 1 > 0")), "2")
+		expect.Equal(t, expect.Grid(ana.Query("SELECT COUNT(*) FROM sales WHERE big + 1 > 0")), "2")
 		ana.Refused("SQL_UNKNOWN_COLUMN", "dfc_table", flashtest.SQL("SELECT amount FROM sales"))
 		if server == "mariadb" {
 			return
@@ -106,7 +107,7 @@ func TestValuesNamesAndRules(t *testing.T) {
 		agent.Refused(engine.CodeOverflow, "dfc_table", flashtest.SQL("SELECT SUM(big) FROM sales"))
 		for line := range strings.Lines(w.ReadFile("../sql/testdata/expressions.txt")) {
 			if query, want, found := strings.Cut(strings.TrimSuffix(line, "\n"), " => "); found && line[0] != '#' {
-				if text, failed := agent.Try("dfc_table", flashtest.SQL("SELECT "+query)); failed || flashtest.Grid(flashtest.Decode[engine.TableResult](t, text)) != want {
+				if text, failed := agent.Try("dfc_table", flashtest.SQL("SELECT "+query)); failed || expect.Grid(expect.Decode[engine.TableResult](t, text)) != want {
 					t.Errorf("%s\n got %s\nwant %s", query, text, want)
 				}
 			}
@@ -125,12 +126,12 @@ func closeEnough(got, want any) bool {
 func TestPublicCases(t *testing.T) {
 	t.Parallel()
 	w := flashtest.New(t)
-	data := flashtest.SharedData(t, "sql")
+	data := expect.SharedData(t, "sql")
 	w.Run(append([]string{"import"}, must(filepath.Glob(data+"/*/*.csv"))...)...)
 	onEachBackend(t, w, func(t *testing.T, w *flashtest.Workspace, server string) {
 		agent, ran := w.Stdio(flashtest.Modern), 0
 		for line := range strings.Lines(w.ReadFile(data + "/cases.jsonl")) {
-			c := flashtest.Decode[struct {
+			c := expect.Decode[struct {
 				SQL     string
 				Rows    []engine.Row
 				Ordered bool
@@ -140,7 +141,7 @@ func TestPublicCases(t *testing.T) {
 				t.Errorf("%s\n%s", c.SQL, text)
 				continue
 			}
-			result, left := flashtest.Decode[engine.TableResult](t, text), c.Rows
+			result, left := expect.Decode[engine.TableResult](t, text), c.Rows
 			for _, row := range result.Rows {
 				i := slices.IndexFunc(left, func(want engine.Row) bool { return slices.EqualFunc(row, want, closeEnough) })
 				if i < 0 || c.Ordered && i > 0 {

@@ -15,6 +15,7 @@ import (
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/ask/analysis"
 	"github.com/otflash/flash/engine/rows/doris"
+	"github.com/otflash/flash/engine/workspace/enginetest/expect"
 	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
@@ -23,17 +24,17 @@ func TestOutagesErrorsAndCancellation(t *testing.T) {
 	c := startCluster(t)
 	w := c.workspace(t, `query.cache_size = "0"`)
 	w.Run("import", w.Write("t.csv", "v,s\n1,a\n"), w.Write("terms.md", "# Refunds\n\nRefunds take a week.\n"))
-	flashtest.Contains(t, w.Run("status"), "Backend doris", "privileges and tables are in place")
+	expect.Contains(t, w.Run("status"), "Backend doris", "privileges and tables are in place")
 	agent, query := w.Stdio(flashtest.Modern), flashtest.SQL("SELECT v FROM t")
-	answers := func() { flashtest.Equal(t, flashtest.Grid(agent.Query("SELECT v FROM t")), "1") }
+	answers := func() { expect.Equal(t, expect.Grid(agent.Query("SELECT v FROM t")), "1") }
 
 	c.frontends[0].stop()
 	answers()
 	c.frontends[1].stop()
-	flashtest.Equal(t, agent.Refused(doris.CodeUnavailable, "dfc_table", query).Retryable, true)
+	expect.Equal(t, agent.Refused(doris.CodeUnavailable, "dfc_table", query).Retryable, true)
 	asked := flashtest.Call[analysis.Result](agent, "dfc_analysis_ask", flashtest.Args{"question": "v by s, and cite how long refunds take"})
-	flashtest.Equal(t, []any{asked.Status, asked.Branches[0].Error.Code, asked.Evidence.Status}, []any{analysis.Partial, doris.CodeUnavailable, analysis.Completed})
-	flashtest.Contains(t, w.Run("status"), string(doris.CodeUnavailable))
+	expect.Equal(t, []any{asked.Status, asked.Branches[0].Error.Code, asked.Evidence.Status}, []any{analysis.Partial, doris.CodeUnavailable, analysis.Completed})
+	expect.Contains(t, w.Run("status"), string(doris.CodeUnavailable))
 	c.frontends[0].down.Store(false)
 	answers()
 
@@ -48,11 +49,11 @@ func TestOutagesErrorsAndCancellation(t *testing.T) {
 	} {
 		c.instead.Store(new("SIGNAL SQLSTATE 'HY000' SET MYSQL_ERRNO = 1105, MESSAGE_TEXT = 'errCode = 2, detailMessage = " + message + "'"))
 		refusal := agent.Refused(code, "dfc_table", query)
-		flashtest.Equal(t, refusal.Retryable, code == doris.CodeUnavailable)
-		flashtest.Equal(t, strings.Contains(refusal.Message+refusal.Remediation+w.ReadFile(w.In("state/owner.log")), "hidden"), false)
+		expect.Equal(t, refusal.Retryable, code == doris.CodeUnavailable)
+		expect.Equal(t, strings.Contains(refusal.Message+refusal.Remediation+w.ReadFile(w.In("state/owner.log")), "hidden"), false)
 	}
 	c.instead.Store(new("SELECT 1.5"))
-	flashtest.Contains(t, agent.Refused(engine.CodeQueryFailed, "dfc_table", query).Message, "rather than a wrong one")
+	expect.Contains(t, agent.Refused(engine.CodeQueryFailed, "dfc_table", query).Message, "rather than a wrong one")
 
 	// Unlike SLEEP, this goes on when its client has gone.
 	const endless = "SELECT BENCHMARK(1e12, MD5(1))"
@@ -64,17 +65,17 @@ func TestOutagesErrorsAndCancellation(t *testing.T) {
 	c.instead.Store(new(endless))
 	ctx, cancel := context.WithCancel(t.Context())
 	go func() { _, _ = agent.CallTool(ctx, &sdk.CallToolParams{Name: "dfc_table", Arguments: query}) }()
-	flashtest.Eventually(t, "the query runs", running(1))
+	expect.Eventually(t, "the query runs", running(1))
 	cancel()
-	flashtest.Eventually(t, "the query is killed", running(0))
-	flashtest.Equal(t, c.kills.Load(), 1)
+	expect.Eventually(t, "the query is killed", running(0))
+	expect.Equal(t, c.kills.Load(), 1)
 	answers()
 
 	_ = agent.Close()
 	c.point(w, "doris", `query.timeout = "1s"`)
 	c.instead.Store(new(endless))
 	w.Refused(engine.CodeQueryTimeout, "query", "SELECT v FROM t")
-	flashtest.Eventually(t, "the query is killed", running(0))
+	expect.Eventually(t, "the query is killed", running(0))
 }
 
 func TestTablesQueriedInPlace(t *testing.T) {
@@ -86,20 +87,20 @@ func TestTablesQueriedInPlace(t *testing.T) {
 	c.do("INSERT INTO shop.`or``ders` VALUES ('east', 1.50, NULL), ('west', 2, NULL)")
 	w.Write(w.In("catalog/pipelines.yaml"), "version: 1\nsources:\n  - id: orders\n    reader: {kind: doris, table: \"shop.or`ders\"}\n")
 	w.Run("validate")
-	flashtest.Contains(t, w.Run("run"), "queried in place", `"picture"`)
+	expect.Contains(t, w.Run("run"), "queried in place", `"picture"`)
 	w.Refused("NAME_TAKEN", "import", w.Write("orders.csv", "a\n1\n"))
 	w.Import("other.csv", "a\n1\n")
 	w.Run("user", "add", "ana")
 	w.Run("allow", "ana", "--ontology", "default", "--table", "orders", "--columns", "amount", "--rows", "\"re`gion'; --\" = 'east'")
 	ana, total := w.Stdio(flashtest.Modern, "--user", "ana"), "SELECT SUM(amount) FROM orders"
-	flashtest.Equal(t, flashtest.Grid(ana.Query(total)), "1.50")
+	expect.Equal(t, expect.Grid(ana.Query(total)), "1.50")
 	c.do("INSERT INTO shop.`or``ders` VALUES ('east', 1, NULL)")
 	result := ana.Query(total)
-	flashtest.Equal(t, flashtest.Grid(result)+" "+result.Receipt.ServedFrom, "2.50 table")
+	expect.Equal(t, expect.Grid(result)+" "+result.Receipt.ServedFrom, "2.50 table")
 	id := result.Receipt.Tables[0].ID
-	flashtest.Equal(t, result.Receipt.Tables, []engine.ReceiptTable{{ID: id, RowFiltered: true, Live: true}})
+	expect.Equal(t, result.Receipt.Tables, []engine.ReceiptTable{{ID: id, RowFiltered: true, Live: true}})
 	session := flashtest.Call[analysis.Result](ana, "dfc_analysis_ask", flashtest.Args{"question": "amount"}).SessionID
-	flashtest.Equal(t, flashtest.Grid(flashtest.Call[analysis.Page](ana, "dfc_analysis_page", flashtest.Args{"sessionId": session}).Result), "2.50")
+	expect.Equal(t, expect.Grid(flashtest.Call[analysis.Page](ana, "dfc_analysis_page", flashtest.Args{"sessionId": session}).Result), "2.50")
 	saved := w.Write("saved.json", w.Run("query", "--json", total))
 	w.Run("verify", saved)
 	w.Refused("REPLAY_UNAVAILABLE", "verify", saved, "--replay")
@@ -108,7 +109,7 @@ func TestTablesQueriedInPlace(t *testing.T) {
 	ana.Refused(doris.CodeSchemaIncomplete, "dfc_table", flashtest.SQL(total))
 	ana.Refused(doris.CodeSchemaIncomplete, "dfc_table", flashtest.Args{"action": "detail", "id": id})
 	w.Run("run")
-	flashtest.Equal(t, flashtest.Grid(ana.Query(total)), "2.500")
+	expect.Equal(t, expect.Grid(ana.Query(total)), "2.500")
 	c.do("DROP DATABASE shop")
 	ana.Refused(doris.CodeSchemaIncomplete, "dfc_table", flashtest.SQL(total))
 }
@@ -136,6 +137,6 @@ func TestTLSAndPasswords(t *testing.T) {
 	} {
 		w.StopOwner(syscall.SIGTERM)
 		w.Write(w.In("flash.toml"), fmt.Sprintf("engine.backend = \"doris\"\n[doris]\nconnect_timeout = \"30s\"\nfrontends = [%q]\n%s", server.address, settings))
-		flashtest.Contains(t, w.Refused(doris.CodeMisconfigured, "query", "SELECT 1").Message, want)
+		expect.Contains(t, w.Refused(doris.CodeMisconfigured, "query", "SELECT 1").Message, want)
 	}
 }

@@ -15,7 +15,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 	"github.com/xuri/excelize/v2"
 
-	"github.com/otflash/flash/studio/e2e/flashtest"
+	"github.com/otflash/flash/engine/workspace/enginetest/expect"
 )
 
 func TestJSON(t *testing.T) {
@@ -42,10 +42,10 @@ func workbook(t *testing.T, fill func(*excelize.File, func(sheet, at string, val
 	file := excelize.NewFile()
 	fill(file, func(sheet, at string, values ...any) {
 		_, _ = file.NewSheet(sheet)
-		flashtest.Equal(t, file.SetSheetRow(sheet, at, &values), nil)
+		expect.Equal(t, file.SetSheetRow(sheet, at, &values), nil)
 	})
 	content, err := file.WriteToBuffer()
-	flashtest.Equal(t, err, nil)
+	expect.Equal(t, err, nil)
 	return content.String()
 }
 
@@ -110,11 +110,11 @@ func TestArrow(t *testing.T) {
 	}, nil)
 	batch, _, err := array.RecordFromJSON(memory.DefaultAllocator, schema, strings.NewReader(
 		`[{"k":"a,\"b","v":"12345678901234567.89","at":"2024-03-01T16:12:08.5Z","list":[1,2],"d":"2024-02-29"},{"k":""}]`))
-	flashtest.Equal(t, err, nil)
+	expect.Equal(t, err, nil)
 	var file, stream bytes.Buffer
 	asFile, _ := ipc.NewFileWriter(&file, ipc.WithSchema(schema), ipc.WithZstd())
 	asStream := ipc.NewWriter(&stream, ipc.WithSchema(schema))
-	flashtest.Equal(t, []error{asFile.Write(batch), asFile.Close(), asStream.Write(batch), asStream.Close()}, make([]error, 4))
+	expect.Equal(t, []error{asFile.Write(batch), asFile.Close(), asStream.Write(batch), asStream.Close()}, make([]error, 4))
 	const want = `k VARCHAR, v DECIMAL(20,2), at DATETIME(3), list VARCHAR, d DATE: a,"b|12345678901234567.89|2024-03-01 16:12:08.500|[1,2]|2024-02-29; |NULL|NULL|NULL|NULL`
 	newImporter(t).expect(".arrow", "", file.String(), want, stream.String(), want, stream.String()[:stream.Len()-60], "FILE_UNREADABLE…", "k,v\n", "FILE_UNREADABLE…Arrow")
 }

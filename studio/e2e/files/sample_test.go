@@ -13,7 +13,7 @@ import (
 
 	"github.com/xuri/excelize/v2"
 
-	"github.com/otflash/flash/studio/e2e/flashtest"
+	"github.com/otflash/flash/engine/workspace/enginetest/expect"
 )
 
 func pick[T any](random *rand.Rand, choices ...T) T { return choices[random.IntN(len(choices))] }
@@ -22,8 +22,8 @@ func pick[T any](random *rand.Rand, choices ...T) T { return choices[random.IntN
 func TestTheSampleHoweverItIsSaved(t *testing.T) {
 	t.Parallel()
 	im := newImporter(t)
-	all, err := csv.NewReader(strings.NewReader(im.ReadFile(flashtest.Path("testdata/top3/en/data/sales.csv")))).ReadAll()
-	flashtest.Equal(t, err, nil)
+	all, err := csv.NewReader(strings.NewReader(im.ReadFile(expect.Path("testdata/top3/en/data/sales.csv")))).ReadAll()
+	expect.Equal(t, err, nil)
 	header, amountAt := all[0], slices.Index(all[0], "amount")
 	var rows [][]string
 	for i := 1; i < len(all); i += 30 {
@@ -69,7 +69,7 @@ func TestTheSampleHoweverItIsSaved(t *testing.T) {
 		var text strings.Builder
 		out := csv.NewWriter(&text)
 		out.Comma = pick(random, ',', ';', '\t', '|')
-		flashtest.Equal(t, out.WriteAll(framed(respell())), nil)
+		expect.Equal(t, out.WriteAll(framed(respell())), nil)
 		files[".csv"] = append(files[".csv"], pick(random, "", "\ufeff")+strings.ReplaceAll(text.String(), "\n", pick(random, "\n", "\r\n", "\r")), want)
 	}
 	for range 4 {

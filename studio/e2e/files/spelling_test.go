@@ -7,6 +7,7 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/load/ingest"
+	"github.com/otflash/flash/engine/workspace/enginetest/expect"
 	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
@@ -26,7 +27,7 @@ func newImporter(t *testing.T) *importer {
 func (im *importer) content(table ingest.TableReport) string {
 	names := engine.Map(table.Columns, func(c ingest.ColumnReport) string { return `"` + strings.ReplaceAll(c.Name, `"`, `""`) + `"` })
 	header := engine.Map(table.Columns, func(c ingest.ColumnReport) string { return c.Name + " " + c.Type })
-	return strings.Join(header, ", ") + ": " + flashtest.Grid(im.agent.Query(fmt.Sprintf(`SELECT %s FROM "%s"`, strings.Join(names, ", "), table.Name)))
+	return strings.Join(header, ", ") + ": " + expect.Grid(im.agent.Query(fmt.Sprintf(`SELECT %s FROM "%s"`, strings.Join(names, ", "), table.Name)))
 }
 
 // outcomes returns each file's columns and rows, or its refusal.
@@ -37,9 +38,9 @@ func (im *importer) outcomes(extension string, contents []string, flags ...strin
 		im.Write(folder+"/"+stem(i)+extension, content)
 	}
 	printed := im.Try(append([]string{"import", "--json", folder}, flags...)...).Stdout
-	report, outcomes := flashtest.Decode[ingest.Report](im.T, printed), make([]string, len(contents))
+	report, outcomes := expect.Decode[ingest.Report](im.T, printed), make([]string, len(contents))
 	if len(report.Tables)+len(report.Failures) == 0 {
-		report.Failures = []ingest.Failure{{Name: stem(0), Error: flashtest.Decode[*engine.Error](im.T, printed)}}
+		report.Failures = []ingest.Failure{{Name: stem(0), Error: expect.Decode[*engine.Error](im.T, printed)}}
 	}
 	for i := range contents {
 		for _, table := range report.Tables {
@@ -143,10 +144,10 @@ func TestTheChoiceIsSavedAndAFailureChangesNothing(t *testing.T) {
 	w.Run("init")
 	file := w.Write("t.csv", "d;v\n01/02/2024;1.234\n")
 	w.Refused(ingest.CodeAmbiguous, "import", file, "--decimal", ",")
-	flashtest.Equal(t, w.ReadFile(w.In("catalog/pipelines.yaml")), "version: 1\nsources: []\n")
-	flashtest.Contains(t, w.Run("import", file, "--decimal", ",", "--date-order", "dmy"), "decimal comma", "order dmy")
+	expect.Equal(t, w.ReadFile(w.In("catalog/pipelines.yaml")), "version: 1\nsources: []\n")
+	expect.Contains(t, w.Run("import", file, "--decimal", ",", "--date-order", "dmy"), "decimal comma", "order dmy")
 	w.Import("t.csv", "d;v\n03/04/2024;2.000\n")
 	w.Import("more.csv", "Title\nV,D,\n5,2024-12-31,\n", "--name", "t", "--append")
 	w.Run("run", "--force")
-	flashtest.Equal(t, flashtest.Grid(w.Query("SELECT d, v FROM t")), "2024-04-03|2000; 2024-12-31|5")
+	expect.Equal(t, expect.Grid(w.Query("SELECT d, v FROM t")), "2024-04-03|2000; 2024-12-31|5")
 }

@@ -11,6 +11,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/workspace/enginetest/expect"
 )
 
 // The protocol versions of the two eras.
@@ -71,9 +72,10 @@ func (a *Agent) Try(tool string, args Args) (text string, isError bool) {
 	}
 	text = result.Content[0].(*sdk.TextContent).Text
 	structured, _ := json.Marshal(result.StructuredContent) // it was just unmarshalled
-	if len(result.Content) != 1 || !reflect.DeepEqual(Decode[any](a.T, text), Decode[any](a.T, string(structured))) {
+	if len(result.Content) != 1 || !reflect.DeepEqual(expect.Decode[any](a.T, text), expect.Decode[any](a.T, string(structured))) {
 		a.T.Fatalf("%s: the text %s differs from structuredContent %s", tool, text, structured)
 	}
+	expect.Worded(a.T, text)
 	return text, result.IsError
 }
 
@@ -84,14 +86,14 @@ func Call[T any](a *Agent, tool string, args Args) T {
 	if isError {
 		a.T.Fatalf("%s %v: %s", tool, args, text)
 	}
-	return Decode[T](a.T, text)
+	return expect.Decode[T](a.T, text)
 }
 
 // Refused calls a tool that must fail with the code, and returns its error.
 func (a *Agent) Refused(code engine.Code, tool string, args Args) *engine.Error {
 	a.T.Helper()
 	text, isError := a.Try(tool, args)
-	refusal := Decode[*engine.Error](a.T, text)
+	refusal := expect.Decode[*engine.Error](a.T, text)
 	if !isError || refusal.Code != code || refusal.Remediation == "" {
 		a.T.Fatalf("%s %v: want %s with a remedy, got %s", tool, args, code, text)
 	}

@@ -9,7 +9,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -17,13 +16,9 @@ import (
 	"testing"
 
 	"github.com/gofrs/flock"
-)
 
-// Path returns the absolute path of a file in the repository.
-func Path(relative string) string {
-	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(file), "..", "..", "..", relative)
-}
+	"github.com/otflash/flash/engine/workspace/enginetest/expect"
+)
 
 // Binary returns the path of flash, built from this checkout, with the race detector if the test has it.
 func Binary(t testing.TB) string {
@@ -39,7 +34,7 @@ func Binary(t testing.TB) string {
 var build = sync.OnceValues(func() (string, error) {
 	info, _ := debug.ReadBuildInfo()
 	race := info != nil && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
-	dir := filepath.Join(os.TempDir(), fmt.Sprintf("flashtest-%d-%.6x-%t", os.Getuid(), sha256.Sum256([]byte(Path("."))), race))
+	dir := filepath.Join(os.TempDir(), fmt.Sprintf("flashtest-%d-%.6x-%t", os.Getuid(), sha256.Sum256([]byte(expect.Path("."))), race))
 	lock := flock.New(filepath.Join(dir, "lock"))
 	if err := errors.Join(touchSources(), os.MkdirAll(dir, 0o700), lock.Lock()); err != nil {
 		return "", err
@@ -48,7 +43,7 @@ var build = sync.OnceValues(func() (string, error) {
 
 	path := filepath.Join(dir, "flash")
 	cmd := exec.Command("go", "build", fmt.Sprintf("-race=%t", race), "-ldflags=-s -w", "-o", path, ".")
-	cmd.Dir = Path(".")
+	cmd.Dir = expect.Path(".")
 	if output, err := cmd.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("build flash: %w\n%s", err, output)
 	}
@@ -57,39 +52,10 @@ var build = sync.OnceValues(func() (string, error) {
 
 // touchSources looks at every folder, so that go test knows a cached result to depend on the files in it.
 func touchSources() error {
-	return filepath.WalkDir(Path("."), func(_ string, entry fs.DirEntry, err error) error {
+	return filepath.WalkDir(expect.Path("."), func(_ string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.IsDir() && (strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules") {
 			return fs.SkipDir
 		}
 		return err
 	})
-}
-
-// Missing skips a test that needs something absent, or fails it in CI, where everything is installed.
-func Missing(t testing.TB, what string) {
-	t.Helper()
-	if os.Getenv("CI") == "true" {
-		t.Fatalf("%s is missing", what)
-	}
-	t.Skipf("skipped: %s is missing", what)
-}
-
-// Program finds a program on PATH, or calls Missing.
-func Program(t testing.TB, name string) string {
-	t.Helper()
-	path, err := exec.LookPath(name)
-	if err != nil {
-		Missing(t, name)
-	}
-	return path
-}
-
-// SharedData returns a path in the public evaluation data that lies beside the checkout, or skips the test.
-func SharedData(t testing.TB, relative string) string {
-	t.Helper()
-	path := Path(filepath.Join("..", "shared", "data", relative))
-	if _, err := os.Stat(path); err != nil {
-		t.Skipf("skipped: the evaluation data is not at %s", path)
-	}
-	return path
 }

@@ -1,6 +1,10 @@
 package flashtest
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/otflash/flash/engine/workspace/enginetest/expect"
+)
 
 // A Record is a document or a query of a public retrieval collection.
 type Record struct{ ID, Title, Text string }
@@ -8,8 +12,8 @@ type Record struct{ ID, Title, Text string }
 // Records reads a JSON Lines file of the evaluation data, or skips the test.
 func (w *Workspace) Records(relative string) (records []Record) {
 	w.T.Helper()
-	for line := range strings.Lines(w.ReadFile(SharedData(w.T, relative))) {
-		records = append(records, Decode[Record](w.T, line))
+	for line := range strings.Lines(w.ReadFile(expect.SharedData(w.T, relative))) {
+		records = append(records, expect.Decode[Record](w.T, line))
 	}
 	return records
 }

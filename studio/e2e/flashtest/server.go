@@ -9,6 +9,8 @@ import (
 	"strings"
 	"sync"
 	"syscall"
+
+	"github.com/otflash/flash/engine/workspace/enginetest/expect"
 )
 
 // A Server is a running `flash serve` or `flash demo`.
@@ -52,7 +54,7 @@ func (w *Workspace) Start(args ...string) *Server {
 		<-exited
 	})
 	w.T.Cleanup(s.Stop)
-	Eventually(w.T, "the server is ready", func() bool { return len(exited) > 0 || servingAt.MatchString(s.Log()) })
+	expect.Eventually(w.T, "the server is ready", func() bool { return len(exited) > 0 || servingAt.MatchString(s.Log()) })
 	match := servingAt.FindStringSubmatch(s.Log())
 	if match == nil {
 		w.T.Fatalf("flash %q did not start:\n%s", args, s.Log())

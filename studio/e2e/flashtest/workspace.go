@@ -10,15 +10,12 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 
 	"github.com/gofrs/flock"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/workspace/enginetest/expect"
 )
-
-// patience bounds a wait for something that should happen at once. It measures no speed.
-const patience = 90 * time.Second
 
 // A Workspace is a temporary folder that commands are run on.
 type Workspace struct {
@@ -82,6 +79,7 @@ func (w *Workspace) Feed(stdin string, args ...string) Outcome {
 	if err := cmd.Run(); cmd.ProcessState == nil {
 		w.T.Fatal(err)
 	}
+	expect.Worded(w.T, stdout.String()+stderr.String())
 	return Outcome{Stdout: stdout.String(), Stderr: stderr.String(), Exit: cmd.ProcessState.ExitCode()}
 }
 
@@ -99,7 +97,7 @@ func (w *Workspace) Run(args ...string) string {
 func (w *Workspace) Refused(code engine.Code, args ...string) *engine.Error {
 	w.T.Helper()
 	outcome := w.Try(append([]string{"--json"}, args...)...)
-	refusal := Decode[*engine.Error](w.T, outcome.Stdout)
+	refusal := expect.Decode[*engine.Error](w.T, outcome.Stdout)
 	if outcome.Exit != 1 || refusal.Code != code || refusal.Remediation == "" {
 		w.T.Fatalf("flash %q: want exit 1 with %s and a remedy, got exit %d\n%s", args, code, outcome.Exit, outcome.Stdout)
 	}
@@ -109,7 +107,7 @@ func (w *Workspace) Refused(code engine.Code, args ...string) *engine.Error {
 // Query runs SQL through `flash query`.
 func (w *Workspace) Query(sql string, flags ...string) engine.TableResult {
 	w.T.Helper()
-	return Decode[engine.TableResult](w.T, w.Run(append(append([]string{"query", "--json"}, flags...), "--", sql)...))
+	return expect.Decode[engine.TableResult](w.T, w.Run(append(append([]string{"query", "--json"}, flags...), "--", sql)...))
 }
 
 // Write writes a file, at a path that is absolute or else relative to Outside, and returns its absolute path.
@@ -167,24 +165,5 @@ func (w *Workspace) StopOwner(signal syscall.Signal) {
 	if pid := w.OwnerPID(); pid != 0 {
 		_ = syscall.Kill(pid, signal) // it may just have stopped by itself
 	}
-	Eventually(w.T, "the owner stops", func() bool { return !w.Owned() })
-}
-
-// Eventually waits for a condition.
-func Eventually(t testing.TB, what string, holds func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(patience); !holds(); time.Sleep(10 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatalf("gave up waiting until %s", what)
-		}
-	}
-}
-
-// Decode reads JSON that must be valid.
-func Decode[T any](t testing.TB, text string) (value T) {
-	t.Helper()
-	if err := json.Unmarshal([]byte(text), &value); err != nil {
-		t.Fatalf("%v in %q", err, text)
-	}
-	return value
+	expect.Eventually(w.T, "the owner stops", func() bool { return !w.Owned() })
 }

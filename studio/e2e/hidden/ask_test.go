@@ -8,6 +8,7 @@ import (
 
 	"github.com/otflash/flash/engine/ask/analysis"
 	"github.com/otflash/flash/engine/ask/search"
+	"github.com/otflash/flash/engine/workspace/enginetest/expect"
 	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
@@ -55,9 +56,9 @@ func wordProbes(*flashtest.Agent, *rand.Rand) []probe {
 		{tool: "dfc_report_create", want: "factLedger", run: func(agent *flashtest.Agent) (text string) {
 			reports++
 			id := flashtest.Call[analysis.Report](agent, "dfc_report_create", flashtest.Args{"goal": "orders.units by orders.product", "idempotencyKey": fmt.Sprint("hidden-", reports)}).ID
-			flashtest.Eventually(agent.T, "the report ends", func() bool {
+			expect.Eventually(agent.T, "the report ends", func() bool {
 				text, _ = agent.Try("dfc_report_status", flashtest.Args{"reportId": id})
-				return flashtest.Decode[analysis.Report](agent.T, text).Status != analysis.Running
+				return expect.Decode[analysis.Report](agent.T, text).Status != analysis.Running
 			})
 			return text
 		}},

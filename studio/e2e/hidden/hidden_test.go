@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/workspace/enginetest/expect"
 	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
@@ -82,7 +83,7 @@ func (p probe) ask(agent *flashtest.Agent, volatile []string) string {
 	} else {
 		text, _ = agent.Try(p.tool, p.args)
 	}
-	stable, _ := json.Marshal(without(flashtest.Decode[any](agent.T, text), append([]string{"executionReceipt", "version", "sqlDataType", "dataType"}, volatile...)))
+	stable, _ := json.Marshal(without(expect.Decode[any](agent.T, text), append([]string{"executionReceipt", "version", "sqlDataType", "dataType"}, volatile...)))
 	return string(stable)
 }
 
@@ -120,5 +121,5 @@ func TestHiddenDataChangesNoResponse(t *testing.T) {
 			}
 		}
 	}
-	flashtest.Equal(t, strings.Contains(server.Log(), secret), false)
+	expect.Equal(t, strings.Contains(server.Log(), secret), false)
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/workspace/enginetest/expect"
 	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
@@ -44,7 +45,7 @@ func publishArtifacts(w *flashtest.Workspace, round int, _, _ *rand.Rand) {
 	admin := server.Agent(flashtest.Modern, "/mcp", token)
 	publish := func(kind, candidate string) {
 		key := fmt.Sprint(kind, round)
-		proposal := flashtest.Decode[flashtest.Args](w.T, submitArtifact(admin, kind, key, candidate))
+		proposal := expect.Decode[flashtest.Args](w.T, submitArtifact(admin, kind, key, candidate))
 		plan := flashtest.Call[flashtest.Args](admin, "dfc_artifact_plan", flashtest.Args{"proposalId": proposal["proposalId"], "candidateHash": proposal["candidateHash"], "idempotencyKey": key})
 		flashtest.Call[flashtest.Args](admin, "dfc_artifact_apply", flashtest.Args{"planId": plan["planId"], "planHash": plan["planHash"]})
 	}

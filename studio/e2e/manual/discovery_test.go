@@ -9,6 +9,7 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
+	"github.com/otflash/flash/engine/workspace/enginetest/expect"
 	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
@@ -20,22 +21,22 @@ func (d demo) post(token, method string, params flashtest.Args) flashtest.Respon
 
 func (d demo) checkDiscovery(t *testing.T) {
 	printed := regexp.MustCompile(`Bearer token for admin: (\S+)`)
-	flashtest.Eventually(t, "the demo prints its token", func() bool { return printed.MatchString(d.server.Log()) })
+	expect.Eventually(t, "the demo prints its token", func() bool { return printed.MatchString(d.server.Log()) })
 	byDefault, everything := d.post(printed.FindStringSubmatch(d.server.Log())[1], "tools/list", flashtest.Args{}).Body, d.post(d.token, "tools/list", flashtest.Args{}).Body
 	if t.Logf("tools/list has %d bytes with the default scopes, and %d with all", len(byDefault), len(everything)); len(byDefault) >= 24_000 || len(everything) >= 30_000 {
 		t.Error("that is too long")
 	}
 
 	agent, tools := d.connect(t, "/mcp", d.token), map[string]any{}
-	for _, tool := range at(flashtest.Decode[any](t, everything), "result.tools").([]any) {
+	for _, tool := range at(expect.Decode[any](t, everything), "result.tools").([]any) {
 		name := at(tool, "name").(string)
 		if tools[name] = tool; at(tool, "outputSchema") == nil {
 			continue
 		}
 		text, _ := json.Marshal(at(tool, "outputSchema"))
-		schema, err := flashtest.Decode[*jsonschema.Schema](t, string(text)).Resolve(nil)
-		flashtest.Equal(t, err, nil)
-		if failure, isError := agent.Try(name, flashtest.Args{}); !isError || schema.Validate(flashtest.Decode[any](t, failure)) != nil {
+		schema, err := expect.Decode[*jsonschema.Schema](t, string(text)).Resolve(nil)
+		expect.Equal(t, err, nil)
+		if failure, isError := agent.Try(name, flashtest.Args{}); !isError || schema.Validate(expect.Decode[any](t, failure)) != nil {
 			t.Errorf("%s: a client that checks results would lose %s", name, failure)
 		}
 	}
@@ -47,12 +48,12 @@ func (d demo) checkDiscovery(t *testing.T) {
 		"dfc_artifact_apply.annotations":        flashtest.Args{"readOnlyHint": false, "idempotentHint": true, "destructiveHint": true, "openWorldHint": false},
 		"dfc_search.annotations.idempotentHint": false,
 	} {
-		flashtest.Equal(t, []any{path, at(tools, path)}, []any{path, want})
+		expect.Equal(t, []any{path, at(tools, path)}, []any{path, want})
 	}
-	flashtest.Contains(t, agent.Refused("INVALID_ARGUMENT", "dfc_table", flashtest.Args{"action": "detail", "sql": "SELECT 1"}).Message, "not an argument of detail")
-	flashtest.Contains(t, agent.Refused("INVALID_ARGUMENT", "metric_query", flashtest.Args{"metrics": []string{"m"}, "filters": []flashtest.Args{{"feld": "m"}}}).Message, "filters/0/feld", `Did you mean "field"`)
-	flashtest.Contains(t, agent.Refused("INVALID_ARGUMENT", "dfc_search", flashtest.Args{"action": "poll", "data": flashtest.Args{"sesionId": "s"}}).Message, `Did you mean "sessionId"`)
-	flashtest.Contains(t, agent.Refused("INVALID_ARGUMENT", "dfc_search", flashtest.Args{"action": "poll"}).Message, "sessionId is required")
+	expect.Contains(t, agent.Refused("INVALID_ARGUMENT", "dfc_table", flashtest.Args{"action": "detail", "sql": "SELECT 1"}).Message, "not an argument of detail")
+	expect.Contains(t, agent.Refused("INVALID_ARGUMENT", "metric_query", flashtest.Args{"metrics": []string{"m"}, "filters": []flashtest.Args{{"feld": "m"}}}).Message, "filters/0/feld", `Did you mean "field"`)
+	expect.Contains(t, agent.Refused("INVALID_ARGUMENT", "dfc_search", flashtest.Args{"action": "poll", "data": flashtest.Args{"sesionId": "s"}}).Message, `Did you mean "sessionId"`)
+	expect.Contains(t, agent.Refused("INVALID_ARGUMENT", "dfc_search", flashtest.Args{"action": "poll"}).Message, "sessionId is required")
 
 	// A narrow Grant hears only of its own tools, and has no resources.
 	token := d.Token("admin", "--scope", "ontology.knowledge:read")
@@ -62,15 +63,15 @@ func (d demo) checkDiscovery(t *testing.T) {
 		if len(named) == 0 || slices.ContainsFunc(named, func(name string) bool { return !slices.Contains(offered, name) }) {
 			t.Errorf("the instructions name %v, and the tools are %v", named, offered)
 		}
-		flashtest.Equal(t, a.InitializeResult().Capabilities.Resources != nil, a == agent)
+		expect.Equal(t, a.InitializeResult().Capabilities.Resources != nil, a == agent)
 	}
 	for _, method := range []string{"resources/list", "resources/read"} {
 		res := d.post(token, method, flashtest.Args{"uri": "datafocus://manuals/etl-formulas/v1"})
-		flashtest.Equal(t, res.Status, 403)
-		flashtest.Contains(t, res.Header.Get("WWW-Authenticate"), `scope="ontology.metadata:read ontology.knowledge:read"`)
+		expect.Equal(t, res.Status, 403)
+		expect.Contains(t, res.Header.Get("WWW-Authenticate"), `scope="ontology.metadata:read ontology.knowledge:read"`)
 	}
 
 	web := `{"application_type": "web", "redirect_uris": ["http://127.0.0.1:8765/callback"]}`
-	flashtest.Contains(t, d.server.Do("POST", "/oauth/register", web).Body, "invalid_redirect_uri", "native")
-	flashtest.Equal(t, d.server.Do("POST", "/oauth/register", strings.Replace(web, "http:", "https:", 1)).Status, 201)
+	expect.Contains(t, d.server.Do("POST", "/oauth/register", web).Body, "invalid_redirect_uri", "native")
+	expect.Equal(t, d.server.Do("POST", "/oauth/register", strings.Replace(web, "http:", "https:", 1)).Status, 201)
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/otflash/flash/engine/workspace/enginetest/expect"
 	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
@@ -42,12 +43,12 @@ type reader struct {
 }
 
 func (d demo) checkExamples(t *testing.T) {
-	paths, _ := filepath.Glob(flashtest.Path("../shared/seeds/001_*"))
+	paths, _ := filepath.Glob(expect.Path("../shared/seeds/001_*"))
 	if len(paths) == 0 {
 		t.Skip("skipped: the OT Flash manual is not in ../shared/seeds")
 	}
 	manual := d.ReadFile(paths[0])
-	flashtest.Equal(t, d.cataloguedTools(t), slices.Sorted(slices.Values(toolName.FindAllString(manual, -1))))
+	expect.Equal(t, d.cataloguedTools(t), slices.Sorted(slices.Values(toolName.FindAllString(manual, -1))))
 	r := reader{d, t, d.connect(t, "/mcp", d.token), map[string]string{"<ACCESS_TOKEN>": d.token, "<QUERY_USING_ACTUAL_COLUMNS>": "数量 by 区域"}}
 	r.call("dfc_manual", flashtest.Args{"action": "keywords"})
 
@@ -60,19 +61,19 @@ func (d demo) checkExamples(t *testing.T) {
 		r.run(manual[read:start[0]], r.fill(string(example)))
 		calls, read = calls+strings.Count(string(example), `"arguments"`), start[0]+len(example)
 	}
-	flashtest.Equal(t, calls, strings.Count(manual, `"arguments"`))
-	flashtest.Eventually(t, "the search ends", func() bool {
+	expect.Equal(t, calls, strings.Count(manual, `"arguments"`))
+	expect.Eventually(t, "the search ends", func() bool {
 		polled, _ := r.agent.Try("dfc_search", flashtest.Args{"action": "poll", "data": flashtest.Args{"sessionId": r.values["<SEARCH_SESSION_ID>"], "waitMillis": 1000}})
 		return strings.Contains(polled, `"type":"result"`)
 	})
 	for _, uri := range regexp.MustCompile(`(datafocus|ui)://[\w/.-]+\w`).FindAllString(manual, -1) {
 		res := d.post(d.token, "resources/read", flashtest.Args{"uri": uri})
-		if text, _ := at(flashtest.Decode[any](t, res.Body), "result.contents.0.text").(string); text == "" {
+		if text, _ := at(expect.Decode[any](t, res.Body), "result.contents.0.text").(string); text == "" {
 			t.Errorf("%s: %s", uri, res.Body)
 		}
 	}
 	frame := regexp.MustCompile(`src="https://[^/]+([^#]+)#`).FindStringSubmatch(manual)[1]
-	flashtest.Equal(t, d.server.Do("GET", frame, "").Status, 200)
+	expect.Equal(t, d.server.Do("GET", frame, "").Status, 200)
 	t.Run("client", func(t *testing.T) { r.runShell(t, strings.Join(shellLine.FindAllString(manual, -1), "\n")) })
 }
 
@@ -102,17 +103,17 @@ func (r reader) learn(tool string, result any) {
 
 // run sends one JSON example. The prose before it may hold its HTTP headers.
 func (r reader) run(prose, text string) {
-	switch example := flashtest.Decode[flashtest.Args](r.t, text); {
+	switch example := expect.Decode[flashtest.Args](r.t, text); {
 	case example["arguments"] != nil:
 		r.call(example["name"].(string), example["arguments"].(flashtest.Args))
 	case example["jsonrpc"] != nil:
 		r.send(prose, text, example)
 	case example["redirect_uris"] != nil:
-		metadata := flashtest.Decode[flashtest.Args](r.t, r.server.Do("GET", "/.well-known/oauth-authorization-server", "").Body)
-		registered := flashtest.Decode[flashtest.Args](r.t, r.server.Do("POST", strings.TrimPrefix(metadata["registration_endpoint"].(string), r.server.URL), text).Body)
-		flashtest.Equal(r.t, taking(example, registered, "client_id", "client_id_issued_at"), registered)
+		metadata := expect.Decode[flashtest.Args](r.t, r.server.Do("GET", "/.well-known/oauth-authorization-server", "").Body)
+		registered := expect.Decode[flashtest.Args](r.t, r.server.Do("POST", strings.TrimPrefix(metadata["registration_endpoint"].(string), r.server.URL), text).Body)
+		expect.Equal(r.t, taking(example, registered, "client_id", "client_id_issued_at"), registered)
 	case example["mcpServers"] != nil:
-		flashtest.Equal(r.t, r.server.Do("POST", strings.TrimPrefix(at(example, "mcpServers.ot-flash.url").(string), "https://"+exampleHost), "{}", "Host", exampleHost).Status, 401)
+		expect.Equal(r.t, r.server.Do("POST", strings.TrimPrefix(at(example, "mcpServers.ot-flash.url").(string), "https://"+exampleHost), "{}", "Host", exampleHost).Status, 401)
 	default:
 		r.t.Errorf("this example is of no known kind: %s", text)
 	}
@@ -130,7 +131,7 @@ func (r reader) send(prose, text string, message flashtest.Args) {
 		headers = append(headers, "MCP-Protocol-Version", flashtest.Modern, "Mcp-Method", "tools/call", "Mcp-Name", tool)
 	}
 	res := r.server.Do("POST", "/mcp", text, headers...)
-	result := at(flashtest.Decode[any](r.t, res.Body), "result")
+	result := at(expect.Decode[any](r.t, res.Body), "result")
 	if res.Status != 200 || result == nil || at(result, "isError") == true || res.Header.Get("Mcp-Session-Id") != "" || at(result, "protocolVersion") != at(message, "params.protocolVersion") {
 		r.t.Errorf("%s: %d %v %s", text, res.Status, res.Header, res.Body)
 	}
@@ -139,19 +140,19 @@ func (r reader) send(prose, text string, message flashtest.Args) {
 
 // runShell runs the manual's commands beside a copy of examples/, typing the token where they ask for it.
 func (r reader) runShell(t *testing.T, script string) {
-	flashtest.Program(t, "python3")
-	flashtest.Equal(t, os.CopyFS(filepath.Join(r.Outside, "examples"), os.DirFS(flashtest.Path("examples"))), nil)
+	expect.Program(t, "python3")
+	expect.Equal(t, os.CopyFS(filepath.Join(r.Outside, "examples"), os.DirFS(expect.Path("examples"))), nil)
 	requests, _ := filepath.Glob(filepath.Join(r.Outside, "examples/requests/*.json"))
 	for _, path := range requests {
 		r.Write(path, r.fill(r.ReadFile(path)))
 	}
 	// The first block ends by forgetting the token, which the second needs.
 	script = strings.NewReplacer("https://"+exampleHost, r.server.URL, "unset ", "# unset ").Replace(script)
-	cmd := exec.Command(flashtest.Program(t, "bash"), "-ec", script)
+	cmd := exec.Command(expect.Program(t, "bash"), "-ec", script)
 	cmd.Dir, cmd.Stdin, cmd.Env = r.Outside, strings.NewReader(r.token+"\n"), append(os.Environ(), "no_proxy=*")
 	output, err := cmd.CombinedOutput()
 	if answers := strings.Count(string(output), `"jsonrpc": "2.0"`); err != nil || answers != strings.Count(script, "python3") {
 		t.Errorf("%d answers, %v:\n%s", answers, err, output)
 	}
-	flashtest.Contains(t, string(output), `"rowCount": 36`)
+	expect.Contains(t, string(output), `"rowCount": 36`)
 }

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/workspace/enginetest/expect"
 	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
@@ -74,7 +75,7 @@ func taking(args, result flashtest.Args, names ...string) flashtest.Args {
 
 // cataloguedTools lists the manual's part of the reference: Flash's own tools have other prefixes.
 func (d demo) cataloguedTools(t *testing.T) (names []string) {
-	for _, tool := range flashtest.Decode[struct{ Tools []struct{ Name string } }](t, d.ReadFile(flashtest.Path("reference/mcp-tool-catalog.json"))).Tools {
+	for _, tool := range expect.Decode[struct{ Tools []struct{ Name string } }](t, d.ReadFile(expect.Path("reference/mcp-tool-catalog.json"))).Tools {
 		if toolName.MatchString(tool.Name) {
 			names = append(names, tool.Name)
 		}

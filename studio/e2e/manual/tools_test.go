@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/otflash/flash/engine/workspace/enginetest/expect"
 	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
@@ -32,7 +33,7 @@ func (r tour) call(tool string, args flashtest.Args, want ...any) flashtest.Args
 // settled repeats a call until its work is no longer running.
 func (r tour) settled(tool string, args flashtest.Args, want ...any) flashtest.Args {
 	r.T.Helper()
-	flashtest.Eventually(r.T, tool+" settles", func() bool { return r.call(tool, args)["status"] != "RUNNING" })
+	expect.Eventually(r.T, tool+" settles", func() bool { return r.call(tool, args)["status"] != "RUNNING" })
 	return r.call(tool, args, want...)
 }
 
@@ -53,8 +54,8 @@ func (d demo) checkTools(t *testing.T) {
 	r.settled("dfc_ontology_agent", taking(task, started, "runId"), "status", "COMPLETED", "answer", "Two tables.")
 
 	tour{d.connect(t, "/mcp/business", d.businessToken), r.worked}.refund()
-	flashtest.Equal(t, slices.Sorted(maps.Keys(r.worked)), d.cataloguedTools(t))
-	flashtest.Equal(t, len(r.worked), 40)
+	expect.Equal(t, slices.Sorted(maps.Keys(r.worked)), d.cataloguedTools(t))
+	expect.Equal(t, len(r.worked), 40)
 }
 
 func (r tour) readDocuments() {

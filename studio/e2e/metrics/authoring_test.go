@@ -13,6 +13,7 @@ import (
 	"github.com/otflash/flash/engine/load/ingest"
 	"github.com/otflash/flash/engine/meaning/dashboard"
 	"github.com/otflash/flash/engine/meaning/metric"
+	"github.com/otflash/flash/engine/workspace/enginetest/expect"
 	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
@@ -57,35 +58,35 @@ func TestFromASampleToADashboard(t *testing.T) {
 				agent = w.Stdio(flashtest.Modern, "--enable-authoring")
 			} else {
 				server, printed := w.Serve("--enable-authoring"), regexp.MustCompile(`Bearer token for admin: (\S+)\n`)
-				flashtest.Eventually(t, "the token is printed", func() bool { return printed.MatchString(server.Log()) })
+				expect.Eventually(t, "the token is printed", func() bool { return printed.MatchString(server.Log()) })
 				agent = server.Agent(flashtest.Legacy, "/mcp", printed.FindStringSubmatch(server.Log())[1])
 			}
-			flashtest.Equal(t, flashtest.Call[authoring.SampleList](agent, "catalog_sample_profile", nil).Samples[0].SamplePath, path)
+			expect.Equal(t, flashtest.Call[authoring.SampleList](agent, "catalog_sample_profile", nil).Samples[0].SamplePath, path)
 			profile := flashtest.Call[ingest.Profile](agent, "catalog_sample_profile", flashtest.Args{"samplePath": path, "limit": 2, "exampleFields": []string{"region"}})
-			flashtest.Equal(t, []any{profile.SampleRows, profile.Fields[2].Examples, profile.Fields[6]}, []any{int64(2), []string{"East", "West"}, ingest.Field{Name: "note", SQLDataType: "VARCHAR", Nulls: 1, Distinct: 1}})
+			expect.Equal(t, []any{profile.SampleRows, profile.Fields[2].Examples, profile.Fields[6]}, []any{int64(2), []string{"East", "West"}, ingest.Field{Name: "note", SQLDataType: "VARCHAR", Nulls: 1, Distinct: 1}})
 
 			d := create(agent, "samplePath", path, "goals", "orders by region")
-			flashtest.Contains(t, d.GenerationPrompt, "orders by region", `"amount" DECIMAL`)
+			expect.Contains(t, d.GenerationPrompt, "orders by region", `"amount" DECIMAL`)
 			d.Catalog.Processors.Processors[0].GroupBy = []string{"region"}
 			page := &d.Catalog.Dashboards.Dashboards[0].Pages[0]
 			page.Tiles = append(page.Tiles, page.Tiles[0])
 			page.Tiles[1].ID, page.Tiles[1].Chart, page.Tiles[1].X = "by_region", "bar", "region"
 			d = flashtest.Call[authoring.Draft](agent, "catalog_draft_update", editing(d, "sections", flashtest.Args{"processors": d.Catalog.Processors, "dashboards": d.Catalog.Dashboards}))
-			flashtest.Equal(t, flashtest.Call[authoring.Validation](agent, "catalog_draft_validate", flashtest.Args{"draftId": d.DraftID}).OK, true)
+			expect.Equal(t, flashtest.Call[authoring.Validation](agent, "catalog_draft_validate", flashtest.Args{"draftId": d.DraftID}).OK, true)
 			preview := flashtest.Call[authoring.Preview](agent, "catalog_draft_preview", flashtest.Args{"draftId": d.DraftID})
-			flashtest.Equal(t, preview.Changes["metrics"].Added, []string{"sample_Rows"})
-			flashtest.Contains(t, preview.Diff, "+    retain: aggregates")
-			flashtest.Equal(t, entries(w, ""), []string{"data"})
+			expect.Equal(t, preview.Changes["metrics"].Added, []string{"sample_Rows"})
+			expect.Contains(t, preview.Diff, "+    retain: aggregates")
+			expect.Equal(t, entries(w, ""), []string{"data"})
 
 			apply := flashtest.Args{"draftId": d.DraftID, "reviewToken": preview.ReviewToken}
 			receipt := flashtest.Call[authoring.Receipt](agent, "catalog_draft_apply", apply)
-			flashtest.Equal(t, receipt.Applied && receipt.RequiresDataRun, true)
+			expect.Equal(t, receipt.Applied && receipt.RequiresDataRun, true)
 			agent.Refused(metric.CodeRunRequired, "metric_query", of("sample_Rows"))
 			flashtest.Call[authoring.RunReport](agent, "catalog_run", flashtest.Args{"sourceId": "sample"})
-			flashtest.Equal(t, flashtest.Call[authoring.Receipt](agent, "catalog_draft_apply", apply), receipt)
+			expect.Equal(t, flashtest.Call[authoring.Receipt](agent, "catalog_draft_apply", apply), receipt)
 			result := ask(agent, with(of("sample_Rows"), "groupBy", []string{"region"}))
-			flashtest.Equal(t, []string{flashtest.Grid(result), result.Receipt.ServedFrom, result.ConfigHash}, []string{"East|2; West|1", "rollup", receipt.ConfigHash})
-			flashtest.Equal(t, flashtest.Grid(*flashtest.Call[dashboard.PageResult](agent, "dashboard_get", flashtest.Args{"dashboardId": "sample_overview"}).Tiles[1].Result), "East|2; West|1")
+			expect.Equal(t, []string{expect.Grid(result), result.Receipt.ServedFrom, result.ConfigHash}, []string{"East|2; West|1", "rollup", receipt.ConfigHash})
+			expect.Equal(t, expect.Grid(*flashtest.Call[dashboard.PageResult](agent, "dashboard_get", flashtest.Args{"dashboardId": "sample_overview"}).Tiles[1].Result), "East|2; West|1")
 			holdsNo(w, "private-remark")
 		})
 	}
@@ -104,7 +105,7 @@ func TestTheHelpsExamplesValidate(t *testing.T) {
 	}
 	flashtest.Call[authoring.Receipt](agent, "catalog_draft_apply", reviewed(agent, d))
 	flashtest.Call[authoring.RunReport](agent, "catalog_run", nil)
-	flashtest.Equal(t, flashtest.Grid(ask(agent, of("average_order"))), "20.000000")
+	expect.Equal(t, expect.Grid(ask(agent, of("average_order"))), "20.000000")
 }
 
 func TestRefusals(t *testing.T) {
@@ -115,7 +116,7 @@ func TestRefusals(t *testing.T) {
 	pipelines := w.In("catalog/pipelines.yaml")
 	w.Write(pipelines, "# a comment\n"+w.ReadFile(pipelines))
 	w.Write(w.In("data/sales.csv"), sales)
-	flashtest.Equal(t, os.Symlink(w.Write("outside.csv", sales), w.In("data/link.csv")), nil)
+	expect.Equal(t, os.Symlink(w.Write("outside.csv", sales), w.In("data/link.csv")), nil)
 	w.Write(w.In("beside.csv"), sales)
 	server := w.Serve("--enable-authoring")
 	connect := func() *flashtest.Agent {
@@ -123,7 +124,7 @@ func TestRefusals(t *testing.T) {
 	}
 	agent := connect()
 	isCatalogTool := func(name string) bool { return strings.HasPrefix(name, "catalog_") }
-	flashtest.Equal(t, slices.ContainsFunc(w.Stdio(flashtest.Modern).ToolNames(), isCatalogTool) || slices.ContainsFunc(server.Agent(flashtest.Modern, "/mcp", w.Token("admin")).ToolNames(), isCatalogTool), false)
+	expect.Equal(t, slices.ContainsFunc(w.Stdio(flashtest.Modern).ToolNames(), isCatalogTool) || slices.ContainsFunc(server.Agent(flashtest.Modern, "/mcp", w.Token("admin")).ToolNames(), isCatalogTool), false)
 
 	for _, path := range []string{"data/../beside.csv", "../outside.csv", w.In("data/sales.csv"), "data/link.csv", "data/absent.csv", "data/payroll.csv", "data/*.csv"} {
 		agent.Refused(authoring.CodeSampleNotFound, "catalog_sample_profile", flashtest.Args{"samplePath": path})
@@ -134,7 +135,7 @@ func TestRefusals(t *testing.T) {
 	agent.Refused(authoring.CodeOutsideGrant, "catalog_draft_create", flashtest.Args{"samplePath": "data/sales.csv", "sourceId": "payroll", "replace": true})
 
 	d := create(agent)
-	flashtest.Equal(t, len(d.Catalog.Pipelines.Sources), 2)
+	expect.Equal(t, len(d.Catalog.Pipelines.Sources), 2)
 	connect().Refused(authoring.CodeDraftNotFound, "catalog_draft_preview", flashtest.Args{"draftId": d.DraftID})
 	source := func(id, files string, transforms ...flashtest.Args) []flashtest.Args {
 		return []flashtest.Args{{"op": "set", "kind": "sources", "value": flashtest.Args{"id": id, "ontology": "shop", "reader": flashtest.Args{"kind": "csv", "files": files}, "transforms": transforms}}}
@@ -147,8 +148,8 @@ func TestRefusals(t *testing.T) {
 	agent.Refused(authoring.CodeStaleRevision, "catalog_draft_update", editing(first, "operations", source("sample", "data/sales.csv")))
 	agent.Refused(authoring.CodeReviewRequired, "catalog_draft_apply", stale)
 	invalid, _ := agent.Try("catalog_draft_preview", flashtest.Args{"draftId": d.DraftID})
-	flashtest.Contains(t, invalid, `"ok":false`, "line 2")
-	flashtest.Equal(t, strings.Contains(invalid, "private-remark") || strings.Contains(invalid, "reviewToken") || strings.Contains(invalid, "payroll"), false)
+	expect.Contains(t, invalid, `"ok":false`, "line 2")
+	expect.Equal(t, strings.Contains(invalid, "private-remark") || strings.Contains(invalid, "reviewToken") || strings.Contains(invalid, "payroll"), false)
 
 	d = create(agent)
 	apply := reviewed(agent, d)
@@ -165,8 +166,8 @@ func TestRefusals(t *testing.T) {
 		applying.Go(func() { outcomes[i], _ = agent.Try("catalog_draft_apply", args) })
 	}
 	applying.Wait()
-	flashtest.Contains(t, outcomes[0]+outcomes[1], `"applied":true`, string(engine.CodeCatalogChanged))
-	flashtest.Contains(t, w.ReadFile(pipelines), "# a comment\n", "id: payroll")
+	expect.Contains(t, outcomes[0]+outcomes[1], `"applied":true`, string(engine.CodeCatalogChanged))
+	expect.Contains(t, w.ReadFile(pipelines), "# a comment\n", "id: payroll")
 
 	// Of the four drafts, the applied one is gone.
 	for range authoring.MaxDrafts - 3 {

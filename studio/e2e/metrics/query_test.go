@@ -8,6 +8,7 @@ import (
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/meaning/dashboard"
 	"github.com/otflash/flash/engine/meaning/metric"
+	"github.com/otflash/flash/engine/workspace/enginetest/expect"
 	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
@@ -54,9 +55,9 @@ func TestQueriesAndDashboards(t *testing.T) {
 		if tile.Error != nil {
 			t.Fatalf("%s: %v", typedQueries[i][0], tile.Error)
 		}
-		flashtest.Equal(t, flashtest.Grid(*tile.Result), typedQueries[i][1])
+		expect.Equal(t, expect.Grid(*tile.Result), typedQueries[i][1])
 		// Order 1 has both tea and rice.
-		flashtest.Equal(t, len(tile.Result.Warnings) == 1 && tile.Result.Warnings[0].Code == "GROUPS_OVERLAP", i == 1)
+		expect.Equal(t, len(tile.Result.Warnings) == 1 && tile.Result.Warnings[0].Code == "GROUPS_OVERLAP", i == 1)
 	}
 	for want, args := range map[string]flashtest.Args{
 		"2025-02-01|25.00|40.00|-15.00|-0.375000": with(of("revenue"), "grain", "month", "start", "2025-02", "end", "2025-02", "compare", "previous_year"),
@@ -69,17 +70,17 @@ func TestQueriesAndDashboards(t *testing.T) {
 		"5|3":                        of("orders", "customers"),
 		"NULL|0":                     with(of("revenue", "orders"), "filters", []flashtest.Args{{"field": "region", "values": []string{"x' OR 1=1 --", `\`}}}),
 	} {
-		flashtest.Equal(t, flashtest.Grid(ask(agent, args)), want)
+		expect.Equal(t, expect.Grid(ask(agent, args)), want)
 	}
 	agent.Refused(engine.CodeInvalidArgument, "metric_query", with(of("revenue"), "start", "2025-03", "end", "2025-02"))
 	agent.Refused(engine.CodeInvalidArgument, "metric_query", with(of("revenue"), "filters", []flashtest.Args{{"field": "amount", "value": "ten"}}))
-	flashtest.Contains(t, agent.Refused(metric.CodeNotFound, "metric_query", of("revenu")).Message, `"revenue"`)
+	expect.Contains(t, agent.Refused(metric.CodeNotFound, "metric_query", of("revenu")).Message, `"revenue"`)
 
 	// A tile that cannot take a filter says so, rather than showing unfiltered data.
 	page := flashtest.Call[dashboard.PageResult](agent, "dashboard_get", flashtest.Args{"dashboardId": "board", "start": "2025"})
-	flashtest.Equal(t, []any{flashtest.Grid(*page.Tiles[0].Result), page.Tiles[0].Unit, page.Tiles[1].Error.Code}, []any{"East|30.00; West|50.00", "EUR", metric.CodeNoTime})
+	expect.Equal(t, []any{expect.Grid(*page.Tiles[0].Result), page.Tiles[0].Unit, page.Tiles[1].Error.Code}, []any{"East|30.00; West|50.00", "EUR", metric.CodeNoTime})
 	graph, _ := agent.Try("dfc_ontology_graph", flashtest.Args{"action": "neighbors", "nodeId": "metric:revenue"})
-	flashtest.Contains(t, graph, `"measures"`, `"region"`)
+	expect.Contains(t, graph, `"measures"`, `"region"`)
 }
 
 func TestRESTHasTheSameTokensAndPermissions(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/load/ingest"
 	"github.com/otflash/flash/engine/meaning/metric"
+	"github.com/otflash/flash/engine/workspace/enginetest/expect"
 	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
@@ -36,7 +37,7 @@ func with(args flashtest.Args, more ...any) flashtest.Args {
 
 func work(w *flashtest.Workspace) string {
 	w.T.Helper()
-	table := flashtest.Decode[ingest.Report](w.T, w.Run("run", "--json")).Tables[0]
+	table := expect.Decode[ingest.Report](w.T, w.Run("run", "--json")).Tables[0]
 	return fmt.Sprintf("%d files, %d rollups, %d rows", table.ReadFiles, table.BuiltRollups, table.Rows)
 }
 
@@ -56,38 +57,38 @@ func TestARunDoesOnlyWhatChanged(t *testing.T) {
 			w.Write(w.In("data/3.csv"), "v;k\n40;x\n")
 			agent := w.Stdio(flashtest.Modern)
 			agent.Refused(metric.CodeRunRequired, "metric_query", of("total"))
-			flashtest.Equal(t, work(w), "2 files, 2 rollups, 3 rows")
-			flashtest.Equal(t, work(w), "0 files, 0 rollups, 3 rows")
+			expect.Equal(t, work(w), "2 files, 2 rollups, 3 rows")
+			expect.Equal(t, work(w), "0 files, 0 rollups, 3 rows")
 
 			w.Write(w.In("data/2.csv"), "k,v\ny,300\n")
 			stale := ask(agent, of("total"))
-			flashtest.Equal(t, flashtest.Grid(stale)+stale.Warnings[0].Code, "43STALE_DATA")
-			flashtest.Equal(t, work(w), "1 files, 2 rollups, 4 rows")
+			expect.Equal(t, expect.Grid(stale)+string(stale.Warnings[0].Code), "43STALE_DATA")
+			expect.Equal(t, work(w), "1 files, 2 rollups, 4 rows")
 			fresh := ask(agent, with(of("total"), "groupBy", []string{"k"}))
-			flashtest.Equal(t, []any{flashtest.Grid(fresh), len(fresh.Warnings), fresh.Receipt.ServedFrom}, []any{"x|41; y|302", 0, "rollup"})
+			expect.Equal(t, []any{expect.Grid(fresh), len(fresh.Warnings), fresh.Receipt.ServedFrom}, []any{"x|41; y|302", 0, "rollup"})
 
 			declare(w, source, processors("min"), metrics, " []")
-			flashtest.Equal(t, work(w), fmt.Sprintf("%d files, 1 rollups, 4 rows", rereads))
-			flashtest.Equal(t, os.Remove(w.In("data/1.csv")), nil)
-			flashtest.Equal(t, work(w), "0 files, 2 rollups, 2 rows")
-			flashtest.Equal(t, flashtest.Grid(ask(agent, of("total", "other"))), "340|40")
+			expect.Equal(t, work(w), fmt.Sprintf("%d files, 1 rollups, 4 rows", rereads))
+			expect.Equal(t, os.Remove(w.In("data/1.csv")), nil)
+			expect.Equal(t, work(w), "0 files, 2 rollups, 2 rows")
+			expect.Equal(t, expect.Grid(ask(agent, of("total", "other"))), "340|40")
 
 			w.Write(w.In("data/4.csv"), "k,v\nz,7\n")
 			w.Write(w.In("data/5.csv"), "k,w\nz,7\n")
-			w.Refused(ingest.CodeUnreadable, "run")
-			flashtest.Equal(t, flashtest.Grid(ask(agent, of("total"))), "340")
+			w.Refused(engine.CodeFileUnreadable, "run")
+			expect.Equal(t, expect.Grid(ask(agent, of("total"))), "340")
 			w.Write(w.In("data/5.csv"), "k,v\nz,0.5\n")
-			flashtest.Equal(t, work(w), "4 files, 2 rollups, 4 rows") // the column's type changed
+			expect.Equal(t, work(w), "4 files, 2 rollups, 4 rows") // the column's type changed
 
 			saved, _ := agent.Try("metric_query", of("total", "other"))
-			flashtest.Contains(t, saved, `[["347.5","0.5"]]`)
+			expect.Contains(t, saved, `[["347.5","0.5"]]`)
 			w.Run("verify", "--replay", w.Write("saved.json", saved))
 			if retain == "rows" {
-				flashtest.Equal(t, flashtest.Grid(agent.Query("SELECT v FROM t")), "300.0; 40.0; 7.0; 0.5")
+				expect.Equal(t, expect.Grid(agent.Query("SELECT v FROM t")), "300.0; 40.0; 7.0; 0.5")
 				return
 			}
 			agent.Refused(engine.CodeNoRows, "dfc_table", flashtest.SQL("SELECT v FROM t"))
-			flashtest.Contains(t, agent.Refused(metric.CodeNoRollup, "metric_query", with(of("other"), "groupBy", []string{"k"})).Message, `groups by "k"`)
+			expect.Contains(t, agent.Refused(metric.CodeNoRollup, "metric_query", with(of("other"), "groupBy", []string{"k"})).Message, `groups by "k"`)
 			agent.Refused(metric.CodeNoTime, "metric_query", with(of("total"), "start", "2025-01-01"))
 		})
 	}
@@ -107,7 +108,7 @@ func TestTransforms(t *testing.T) {
 	}, "\n"))
 	w.Run("run")
 	agent := w.Stdio(flashtest.Modern)
-	flashtest.Equal(t, flashtest.Grid(agent.Query(`SELECT "order ""no""", refund, net FROM t ORDER BY 1`)), "1|0|10.50; 3|2|5.25")
+	expect.Equal(t, expect.Grid(agent.Query(`SELECT "order ""no""", refund, net FROM t ORDER BY 1`)), "1|0|10.50; 3|2|5.25")
 
 	for transform, want := range map[string][]string{
 		`{kind: cast, column: amount, type: "DECIMAL(9,1)"}`:        {"FILE_UNREADABLE", "data/b.csv, line 3", "7.25"},
@@ -118,9 +119,9 @@ func TestTransforms(t *testing.T) {
 		"{kind: rename, column: id}":                                {"CATALOG_INVALID", "column and to"},
 	} {
 		source(transform)
-		flashtest.Contains(t, w.Refused(engine.Code(want[0]), "run").Message, want[1:]...)
+		expect.Contains(t, w.Refused(engine.Code(want[0]), "run").Message, want[1:]...)
 	}
-	flashtest.Equal(t, flashtest.Grid(agent.Query("SELECT SUM(net) FROM t")), "15.75")
+	expect.Equal(t, expect.Grid(agent.Query("SELECT SUM(net) FROM t")), "15.75")
 }
 
 func TestValidateNamesFileAndLineBeforeAnyRun(t *testing.T) {
@@ -132,14 +133,14 @@ func TestValidateNamesFileAndLineBeforeAnyRun(t *testing.T) {
 		return "\n  - id: p\n    source: t\n    group_by: []\n    states:\n      s: " + state
 	}
 	declare(w, source, processor("{type: sum, column: k}"), metrics, " []")
-	flashtest.Contains(t, w.Refused(engine.CodeCatalogInvalid, "validate").Message, "processors.yaml:7", "VARCHAR")
+	expect.Contains(t, w.Refused(engine.CodeCatalogInvalid, "validate").Message, "processors.yaml:7", "VARCHAR")
 	declare(w, source, processor("{type: count}"), " [{id: m, processor: p, expression: s / n}]", " []")
-	flashtest.Contains(t, w.Refused(engine.CodeCatalogInvalid, "validate").Message, "metrics.yaml:2", `no state "n"`)
+	expect.Contains(t, w.Refused(engine.CodeCatalogInvalid, "validate").Message, "metrics.yaml:2", `no state "n"`)
 	declare(w, source, processor("{type: count}"), metrics, " [{id: d, pages: [{id: p, tiles: [{id: a, chart: bar, metric: m, x: k}]}]}]")
-	flashtest.Contains(t, w.Refused(engine.CodeCatalogInvalid, "validate").Message, "dashboards.yaml:2", `groups by "k"`)
+	expect.Contains(t, w.Refused(engine.CodeCatalogInvalid, "validate").Message, "dashboards.yaml:2", `groups by "k"`)
 	w.Refused(engine.CodeInvalidArgument, "remove", "t")
 	w.Run("remove", "t", "--cascade")
-	flashtest.Equal(t, w.ReadFile(w.In("catalog/dashboards.yaml")), "version: 1\ndashboards: []\n")
+	expect.Equal(t, w.ReadFile(w.In("catalog/dashboards.yaml")), "version: 1\ndashboards: []\n")
 }
 
 func TestServeRefreshesAndAggregatesKeepNoRow(t *testing.T) {
@@ -153,8 +154,8 @@ func TestServeRefreshesAndAggregatesKeepNoRow(t *testing.T) {
 	server := w.Serve()
 	agent := server.Agent(flashtest.Modern, "/mcp", w.Token("admin"))
 	for i, want := range []string{`[["1"]]`, `[["2"]]`} {
-		flashtest.Eventually(t, "the source is refreshed", func() bool { text, _ := agent.Try("metric_query", of("n")); return strings.Contains(text, want) })
-		flashtest.Equal(t, os.Rename(w.Write(w.In("data/new"), fmt.Sprintf("k,who\ny,%d\n", i)), w.In("data/b.csv")), nil)
+		expect.Eventually(t, "the source is refreshed", func() bool { text, _ := agent.Try("metric_query", of("n")); return strings.Contains(text, want) })
+		expect.Equal(t, os.Rename(w.Write(w.In("data/new"), fmt.Sprintf("k,who\ny,%d\n", i)), w.In("data/b.csv")), nil)
 	}
 	server.Stop()
 	holdsNo(w, "needle-in-a-row")
@@ -174,5 +175,5 @@ func TestARunNamesTheValueThatMadeAMeasureText(t *testing.T) {
 	w := flashtest.New(t)
 	declare(w, " [{id: t, reader: {kind: csv, files: data/t.csv}}]", " [{id: a, source: t, group_by: [], states: {s: {type: sum, column: v}}}]", " []", " []")
 	w.Write(w.In("data/t.csv"), "k,v\nx,1\ny,2\nz,oops\n")
-	flashtest.Contains(t, w.Try("run").Stderr, `data/t.csv, line 4 has "oops"`)
+	expect.Contains(t, w.Try("run").Stderr, `data/t.csv, line 4 has "oops"`)
 }

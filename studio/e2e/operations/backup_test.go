@@ -10,6 +10,7 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/workspace/backup"
+	"github.com/otflash/flash/engine/workspace/enginetest/expect"
 	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
@@ -20,7 +21,7 @@ func TestABackupOfARunningWorkspaceRestoresWhole(t *testing.T) {
 	const total = "SELECT SUM(amount) FROM sales"
 	agent := server.Agent(flashtest.Modern, "/mcp", token)
 	saved, _ := agent.Try("dfc_table", flashtest.SQL(total))
-	want := flashtest.Grid(agent.Query(total))
+	want := expect.Grid(agent.Query(total))
 	file := filepath.Join(w.Outside, "backup.tar.gz")
 	w.Run("backup", file)
 	w.Refused(engine.CodeInvalidArgument, "backup", w.Write("notes.txt", "mine"))
@@ -32,31 +33,31 @@ func TestABackupOfARunningWorkspaceRestoresWhole(t *testing.T) {
 	for _, damaged := range []string{whole[:len(whole)/2], whole[:len(whole)-6] + "abcdef", "not an archive"} {
 		copied.Refused(backup.CodeInvalid, "restore", w.Write("damaged", damaged))
 		left, _ := os.ReadDir(copied.Dir)
-		flashtest.Equal(t, len(left), 0)
+		expect.Equal(t, len(left), 0)
 	}
-	flashtest.Contains(t, copied.Try("restore", file).Stderr, "--revoke-grants")
+	expect.Contains(t, copied.Try("restore", file).Stderr, "--revoke-grants")
 	restored := copied.Serve()
 	agent = restored.Agent(flashtest.Modern, "/mcp", token)
-	flashtest.Equal(t, flashtest.Grid(agent.Query(total)), want)
+	expect.Equal(t, expect.Grid(agent.Query(total)), want)
 	found, _ := agent.Try("dfc_knowledge_search", flashtest.Args{"query": "returns"})
-	flashtest.Contains(t, found, "evidenceId")
+	expect.Contains(t, found, "evidenceId")
 	copied.Run("verify", "--replay", w.Write("saved.json", saved))
 	copied.Run("audit", "--verify")
-	flashtest.Equal(t, strings.Contains(copied.Run("status"), "stale"), false)
+	expect.Equal(t, strings.Contains(copied.Run("status"), "stale"), false)
 
 	copied.Import("later.csv", "n\n1\n")
 	restored.Stop()
-	moved := flashtest.Decode[backup.Restored](t, copied.Run("restore", file, "--replace", "--revoke-grants", "--json")).MovedTo
-	flashtest.Equal(t, copied.ReadFile(filepath.Join(moved, "data/later.csv")), "n\n1\n")
-	flashtest.Equal(t, copied.Serve().Do("GET", "/api/v1/metrics", "", "Authorization", "Bearer "+token).Status, 401)
+	moved := expect.Decode[backup.Restored](t, copied.Run("restore", file, "--replace", "--revoke-grants", "--json")).MovedTo
+	expect.Equal(t, copied.ReadFile(filepath.Join(moved, "data/later.csv")), "n\n1\n")
+	expect.Equal(t, copied.Serve().Do("GET", "/api/v1/metrics", "", "Authorization", "Bearer "+token).Status, 401)
 }
 
 // edit changes one record of a workspace that is not in use, as another program could.
 func edit(w *flashtest.Workspace, bucket, key string, change func(string) string) {
 	db, err := bolt.Open(w.In("state/flash.db"), 0o600, nil)
-	flashtest.Equal(w.T, err, nil)
+	expect.Equal(w.T, err, nil)
 	defer db.Close()
-	flashtest.Equal(w.T, db.Update(func(tx *bolt.Tx) error {
+	expect.Equal(w.T, db.Update(func(tx *bolt.Tx) error {
 		records := tx.Bucket([]byte(bucket))
 		return records.Put([]byte(key), []byte(change(string(records.Get([]byte(key))))))
 	}), nil)
@@ -71,5 +72,5 @@ func TestANewerFormatIsRefusedUntouched(t *testing.T) {
 	before := w.ReadFile(w.In("state/flash.db"))
 	w.Refused(engine.CodeWorkspaceTooNew, "import", w.Write("t.csv", "n\n1\n"))
 	w.Refused(engine.CodeWorkspaceTooNew, "serve", "--listen", "127.0.0.1:0")
-	flashtest.Equal(t, w.ReadFile(w.In("state/flash.db")) == before, true)
+	expect.Equal(t, w.ReadFile(w.In("state/flash.db")) == before, true)
 }

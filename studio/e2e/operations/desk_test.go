@@ -3,12 +3,13 @@ package operations
 import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/otflash/flash/engine/workspace/enginetest/expect"
 	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
 // openReturnsDesk returns a clerk's agent, and a way to make the arguments that plan an order's refund.
 func openReturnsDesk(w *flashtest.Workspace) (clerk *flashtest.Agent, refund func(order string) flashtest.Args) {
-	w.Run("system", "publish", flashtest.Path("testdata/top3/en/systems/returns.yaml"))
+	w.Run("system", "publish", expect.Path("testdata/top3/en/systems/returns.yaml"))
 	w.Run("allow", "admin", "--system", "returns", "--role", "clerk")
 	clerk = w.Stdio(flashtest.Modern, "--endpoint", "business")
 	described := flashtest.Call[flashtest.Args](clerk, "dfb_system_describe", flashtest.Args{"systemId": "returns"})

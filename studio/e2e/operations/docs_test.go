@@ -9,13 +9,14 @@ import (
 	"testing"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/workspace/enginetest/expect"
 	"github.com/otflash/flash/studio/daemon"
 	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
 func pages() []string {
-	all, _ := filepath.Glob(flashtest.Path("docs/*.md"))
-	return append(all, flashtest.Path("README.md"))
+	all, _ := filepath.Glob(expect.Path("docs/*.md"))
+	return append(all, expect.Path("README.md"))
 }
 
 // examples returns a page's fenced blocks in one language.
@@ -33,7 +34,7 @@ func TestTheDocsCommandsRun(t *testing.T) {
 	w.Write("sales.csv", w.ReadFile(w.In("data/sales.csv")))
 	w.Write("policies/returns.md", "# Returns\nRevenue excludes returns.")
 	w.Write(w.In("keys.json"), server.Do("GET", "/.well-known/flash-receipt-keys", "").Body)
-	w.Write(w.In("expenses.yaml"), examples(w, flashtest.Path("docs/business.md"), "yaml")[0])
+	w.Write(w.In("expenses.yaml"), examples(w, expect.Path("docs/business.md"), "yaml")[0])
 	w.Write("claims.csv", "purpose,total\nTaxi,31.50\n")
 	ran := 0
 	for _, page := range pages() {
@@ -55,7 +56,7 @@ func TestTheDocsCommandsRun(t *testing.T) {
 			ran++
 		}
 	}
-	flashtest.Equal(t, ran > 12, true)
+	expect.Equal(t, ran > 12, true)
 }
 
 func TestTheDocsCatalogsAndSettingsWork(t *testing.T) {
@@ -69,7 +70,7 @@ func TestTheDocsCatalogsAndSettingsWork(t *testing.T) {
 		}
 	}
 	declare := func(w *flashtest.Workspace, page string) {
-		for _, text := range examples(w, flashtest.Path(page), "yaml") {
+		for _, text := range examples(w, expect.Path(page), "yaml") {
 			if name := regexp.MustCompile(`^# (\w+\.yaml)\n`).FindStringSubmatch(text); name != nil {
 				w.Write(w.In("catalog/"+name[1]), text)
 			}
@@ -79,8 +80,8 @@ func TestTheDocsCatalogsAndSettingsWork(t *testing.T) {
 	w.Write(w.In("data/customers.csv"), "id\n1\n")
 	declare(w, "docs/metrics.md")
 	w.Run("run")
-	request := flashtest.Decode[flashtest.Args](t, examples(w, flashtest.Path("docs/metrics.md"), "json")[0])
-	flashtest.Equal(t, flashtest.Grid(flashtest.Call[engine.TableResult](w.Stdio(flashtest.Modern), "metric_query", request)), "2025-01-01|East|10.000000|8.000000|2.000000|0.2500000000")
+	request := expect.Decode[flashtest.Args](t, examples(w, expect.Path("docs/metrics.md"), "json")[0])
+	expect.Equal(t, expect.Grid(flashtest.Call[engine.TableResult](w.Stdio(flashtest.Modern), "metric_query", request)), "2025-01-01|East|10.000000|8.000000|2.000000|0.2500000000")
 
 	for _, stem := range []string{"processors", "metrics", "dashboards"} {
 		w.Write(w.In("catalog/"+stem+".yaml"), "version: 1\n")
@@ -95,7 +96,7 @@ func TestTheDocsLinksLeadSomewhere(t *testing.T) {
 	anchors := strings.NewReplacer(" ", "-", ",", "", "`", "", ":", "")
 	for _, page := range pages() {
 		if name := filepath.Base(page); name != "README.md" {
-			flashtest.Contains(t, w.ReadFile(flashtest.Path("README.md")), "(docs/"+name+")")
+			expect.Contains(t, w.ReadFile(expect.Path("README.md")), "(docs/"+name+")")
 		}
 		for _, link := range regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]*))?\)`).FindAllStringSubmatch(w.ReadFile(page), -1) {
 			target := page

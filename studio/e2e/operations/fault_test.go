@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/workspace/enginetest/expect"
 	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
@@ -44,7 +45,7 @@ func TestKillsUnderMixedWritesLoseNothingAcknowledged(t *testing.T) {
 		},
 		holds: func(n int) bool {
 			rollup := flashtest.Call[engine.TableResult](agent, "metric_query", flashtest.Args{"metrics": []string{"rows"}, "filters": []flashtest.Args{{"field": "n", "value": n}}})
-			return flashtest.Grid(rollup) == "50" && flashtest.Grid(agent.Query(fmt.Sprint("SELECT SUM(v) FROM t WHERE n = ", n))) == "50"
+			return expect.Grid(rollup) == "50" && expect.Grid(agent.Query(fmt.Sprint("SELECT SUM(v) FROM t WHERE n = ", n))) == "50"
 		},
 	}, {
 		write: func(n int) bool {
@@ -87,14 +88,14 @@ func TestKillsUnderMixedWritesLoseNothingAcknowledged(t *testing.T) {
 		started.Wait()
 		time.Sleep(time.Duration(random.IntN(300)) * time.Millisecond)
 		killed.Store(true)
-		flashtest.Equal(t, syscall.Kill(server.PID, syscall.SIGKILL), nil)
+		expect.Equal(t, syscall.Kill(server.PID, syscall.SIGKILL), nil)
 		writing.Wait()
 		server.Stop()
 
 		w.Run("validate")
 		w.Run("audit", "--verify")
 		agent, users = w.Stdio(flashtest.Modern), w.Run("user", "list", "--json")
-		flashtest.Equal(t, flashtest.Grid(agent.Query("SELECT COUNT(*) FROM (SELECT n FROM t WHERE n > 0 GROUP BY n HAVING COUNT(*) <> 50) AS torn")), "0")
+		expect.Equal(t, expect.Grid(agent.Query("SELECT COUNT(*) FROM (SELECT n FROM t WHERE n > 0 GROUP BY n HAVING COUNT(*) <> 50) AS torn")), "0")
 		for i, writer := range writers {
 			if round == *kills-1 {
 				checked[i] = 0
@@ -105,7 +106,7 @@ func TestKillsUnderMixedWritesLoseNothingAcknowledged(t *testing.T) {
 				}
 			}
 		}
-		flashtest.Equal(t, agent.Close(), nil)
+		expect.Equal(t, agent.Close(), nil)
 	}
 	for i := range writers {
 		if len(acknowledged[i]) < *kills {
@@ -136,19 +137,19 @@ func TestAFullDiskIsAClearRefusal(t *testing.T) {
 	for room := int64(0); ; room += 400 << 10 {
 		_ = os.WriteFile(filler, make([]byte, 8<<20), 0o600) // as much as fits
 		info, _ := os.Stat(filler)
-		flashtest.Equal(t, os.Truncate(filler, max(info.Size()-room, 0)), nil)
+		expect.Equal(t, os.Truncate(filler, max(info.Size()-room, 0)), nil)
 		outcome := w.Try("import", "--json", large)
-		flashtest.Equal(t, os.Remove(filler), nil)
+		expect.Equal(t, os.Remove(filler), nil)
 		if outcome.Exit == 0 {
-			flashtest.Equal(t, room > 0, true)
+			expect.Equal(t, room > 0, true)
 			break
 		}
-		if flashtest.Contains(t, outcome.Stdout, string(engine.CodeDiskFull)); t.Failed() {
+		if expect.Contains(t, outcome.Stdout, string(engine.CodeDiskFull)); t.Failed() {
 			return
 		}
-		flashtest.Equal(t, flashtest.Grid(w.Query("SELECT COUNT(*) FROM t")), "1")
+		expect.Equal(t, expect.Grid(w.Query("SELECT COUNT(*) FROM t")), "1")
 	}
-	flashtest.Equal(t, flashtest.Grid(w.Query("SELECT COUNT(*) FROM t")), "100000")
+	expect.Equal(t, expect.Grid(w.Query("SELECT COUNT(*) FROM t")), "100000")
 	w.Run("audit", "--verify")
 }
 
@@ -162,7 +163,7 @@ func TestADamagedIndexIsBuiltAgain(t *testing.T) {
 		for _, file := range files {
 			w.Write(file, strings.Repeat("damage", len(w.ReadFile(file))/6))
 		}
-		flashtest.Contains(t, w.Run("search", "refund"), "ten days")
+		expect.Contains(t, w.Run("search", "refund"), "ten days")
 	}
 }
 
@@ -186,7 +187,7 @@ func TestShutdownLetsARunningCallFinish(t *testing.T) {
 		defer close(answered)
 		answered <- agent.Query("SELECT COUNT(*) FROM sales a, sales b WHERE b.order_no <= 'SO10600' AND MD5(CONCAT(a.order_no, b.order_no)) <> ''")
 	}()
-	flashtest.Eventually(t, "the query runs", func() bool { return cpuTime() > idle+20 })
+	expect.Eventually(t, "the query runs", func() bool { return cpuTime() > idle+20 })
 	go server.Stop()
-	flashtest.Equal(t, flashtest.Grid(<-answered), fmt.Sprint(2402*600))
+	expect.Equal(t, expect.Grid(<-answered), fmt.Sprint(2402*600))
 }

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/otflash/flash/engine/workspace/backup"
+	"github.com/otflash/flash/engine/workspace/enginetest/expect"
 	"github.com/otflash/flash/store"
 	"github.com/otflash/flash/studio/e2e/flashtest"
 )
@@ -55,7 +56,7 @@ func inventory(w *flashtest.Workspace) (counts map[string]int) {
 		w.T.Fatal(err)
 	}
 	defer db.Close()
-	flashtest.Equal(w.T, db.View(func(tx *store.Tx) error {
+	expect.Equal(w.T, db.View(func(tx *store.Tx) error {
 		counts, err = tx.Inventory()
 		return err
 	}), nil)
@@ -65,9 +66,9 @@ func inventory(w *flashtest.Workspace) (counts map[string]int) {
 func TestEveryReleasedFormatOpensWhole(t *testing.T) {
 	t.Parallel()
 	for format := 1; format <= store.Format(); format++ {
-		w, stem := flashtest.New(t), flashtest.Path(fmt.Sprint("testdata/formats/", format))
-		was := flashtest.Decode[frozen](t, w.ReadFile(stem+".json"))
-		flashtest.Equal(t, os.Mkdir(w.Dir, 0o755), nil)
+		w, stem := flashtest.New(t), expect.Path(fmt.Sprint("testdata/formats/", format))
+		was := expect.Decode[frozen](t, w.ReadFile(stem+".json"))
+		expect.Equal(t, os.Mkdir(w.Dir, 0o755), nil)
 		run(t, w.Dir, nil, "tar", "-xzf", stem+".tar.gz")
 		counts := inventory(w)
 		for kind, count := range was.Records {
@@ -79,21 +80,21 @@ func TestEveryReleasedFormatOpensWhole(t *testing.T) {
 		server := w.Serve()
 		for _, call := range was.Calls {
 			text, _ := server.Agent(flashtest.Modern, call.Path, call.Token).Try(call.Tool, call.Arguments)
-			flashtest.Equal(t, differences(call.Tool, call.Result, flashtest.Decode[any](t, text)), nil)
+			expect.Equal(t, differences(call.Tool, call.Result, expect.Decode[any](t, text)), nil)
 		}
 		w.Run("verify", "--replay", w.Write("saved.json", was.SavedResult))
-		flashtest.Contains(t, w.Run("audit", "--verify"), "signed checkpoint")
-		flashtest.Contains(t, w.Run("run"), "unchanged")
-		flashtest.Equal(t, server.Do("GET", "/", "", "Cookie", was.Cookie).Status, 200)
-		flashtest.Equal(t, server.Do("POST", "/oauth/token", was.Refresh.Encode(), "Content-Type", "application/x-www-form-urlencoded").Status, 200)
-		flashtest.Equal(t, w.Feed(flashtest.Password+"\n", "approve", was.PendingPlan, "--user", "admin", "--password-stdin").Exit, 0)
+		expect.Contains(t, w.Run("audit", "--verify"), "signed checkpoint")
+		expect.Contains(t, w.Run("run"), "unchanged")
+		expect.Equal(t, server.Do("GET", "/", "", "Cookie", was.Cookie).Status, 200)
+		expect.Equal(t, server.Do("POST", "/oauth/token", was.Refresh.Encode(), "Content-Type", "application/x-www-form-urlencoded").Status, 200)
+		expect.Equal(t, w.Feed(flashtest.Password+"\n", "approve", was.PendingPlan, "--user", "admin", "--password-stdin").Exit, 0)
 		executing := flashtest.Args{"planId": was.ReadyPlan}
-		flashtest.Equal(t, flashtest.Call[flashtest.Args](server.Agent(flashtest.Modern, "/mcp/business", was.Business), "dfb_action_execute", executing)["status"], "APPLIED")
+		expect.Equal(t, flashtest.Call[flashtest.Args](server.Agent(flashtest.Modern, "/mcp/business", was.Business), "dfb_action_execute", executing)["status"], "APPLIED")
 
 		restored := flashtest.New(t)
-		flashtest.Equal(t, flashtest.Decode[backup.Restored](t, restored.Run("restore", stem+".tar.gz", "--json")).ExpiredPlans, 2)
+		expect.Equal(t, expect.Decode[backup.Restored](t, restored.Run("restore", stem+".tar.gz", "--json")).ExpiredPlans, 2)
 		server = restored.Serve()
 		server.Agent(flashtest.Modern, "/mcp/business", was.Business).Refused("PLAN_EXPIRED", "dfb_action_execute", executing)
-		flashtest.Equal(t, server.Do("GET", "/", "", "Cookie", was.Cookie).Status, 303)
+		expect.Equal(t, server.Do("GET", "/", "", "Cookie", was.Cookie).Status, 303)
 	}
 }

@@ -17,6 +17,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 	"golang.org/x/oauth2"
 
+	"github.com/otflash/flash/engine/workspace/enginetest/expect"
 	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
@@ -35,8 +36,8 @@ func run(t *testing.T, dir string, env []string, args ...string) string {
 func runsTheDemo(t *testing.T, binary string) {
 	w := flashtest.New(t)
 	w.Dir = filepath.Join(w.Outside, "demo")
-	flashtest.Contains(t, run(t, w.Outside, []string{"HOME=" + w.Outside, "XDG_CACHE_HOME=", "FLASH_WORKSPACE="}, binary, "demo", "--once", "--lang", "en", "-w", w.Dir), "36 rows")
-	flashtest.Eventually(t, "its owner exits", func() bool { return !w.Owned() })
+	expect.Contains(t, run(t, w.Outside, []string{"HOME=" + w.Outside, "XDG_CACHE_HOME=", "FLASH_WORKSPACE="}, binary, "demo", "--once", "--lang", "en", "-w", w.Dir), "36 rows")
+	expect.Eventually(t, "its owner exits", func() bool { return !w.Owned() })
 }
 
 func onlyInCI(t *testing.T) {
@@ -49,10 +50,10 @@ func TestTheReleaseArchive(t *testing.T) {
 	t.Parallel()
 	onlyInCI(t)
 	dir := t.TempDir()
-	lines := strings.Split(run(t, dir, nil, flashtest.Path("scripts/release.sh")), "\n")
+	lines := strings.Split(run(t, dir, nil, expect.Path("scripts/release.sh")), "\n")
 	archive := lines[len(lines)-1]
 	run(t, filepath.Dir(archive), nil, "shasum", "-a", "256", "-c", archive+".sha256")
-	flashtest.Contains(t, run(t, dir, nil, "tar", "-xvzf", archive, "--strip-components=1"), "completions/flash.zsh", "docs/operations.md", "LICENSE")
+	expect.Contains(t, run(t, dir, nil, "tar", "-xvzf", archive, "--strip-components=1"), "completions/flash.zsh", "docs/operations.md", "LICENSE")
 	runsTheDemo(t, filepath.Join(dir, "flash"))
 }
 
@@ -62,7 +63,7 @@ func TestGoInstallFromAGitURL(t *testing.T) {
 	const module = "github.com/otflash/flash"
 	dir := t.TempDir()
 	run(t, dir, nil, "git", "init", "--quiet", "--bare", "--initial-branch=main", "flash")
-	git := []string{"GIT_DIR=" + dir + "/flash", "GIT_WORK_TREE=" + flashtest.Path("."), "GIT_INDEX_FILE=" + dir + "/index"}
+	git := []string{"GIT_DIR=" + dir + "/flash", "GIT_WORK_TREE=" + expect.Path("."), "GIT_INDEX_FILE=" + dir + "/index"}
 	run(t, dir, git, "git", "add", "--all")
 	run(t, dir, git, "git", "-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "--quiet", "--message", "Release")
 	commit := run(t, dir, git, "git", "rev-parse", "HEAD")
@@ -75,7 +76,7 @@ func TestGoInstallFromAGitURL(t *testing.T) {
 
 func TestBehindTheExampleNginx(t *testing.T) {
 	t.Parallel()
-	nginx := flashtest.Program(t, "nginx")
+	nginx := expect.Program(t, "nginx")
 	w := flashtest.Sample(t, "en")
 	// httptest has a certificate for 127.0.0.1, and a client that trusts it.
 	lender := httptest.NewTLSServer(nil)
@@ -89,34 +90,34 @@ func TestBehindTheExampleNginx(t *testing.T) {
 		"127.0.0.1:8750", strings.TrimPrefix(server.URL, "http://"), "listen 443", "listen "+address,
 		"/etc/ssl/flash/fullchain.pem", w.Write("cert.pem", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: lender.Certificate().Raw}))),
 		"/etc/ssl/flash/privkey.pem", w.Write("key.pem", string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key}))),
-	).Replace(w.ReadFile(flashtest.Path("examples/deploy/nginx.conf")))
+	).Replace(w.ReadFile(expect.Path("examples/deploy/nginx.conf")))
 	for _, kind := range []string{"client_body", "proxy", "fastcgi", "uwsgi", "scgi"} {
 		site += kind + "_temp_path " + kind + ";\n"
 	}
 	proxy := exec.Command(nginx, "-p", w.Outside, "-e", "stderr", "-c", w.Write("nginx.conf", "daemon off; master_process off; pid nginx.pid; events {}\nhttp {\naccess_log off;\n"+site+"}"))
 	proxy.Stderr = os.Stderr
-	flashtest.Equal(t, proxy.Start(), nil)
+	expect.Equal(t, proxy.Start(), nil)
 	t.Cleanup(func() { _, _ = proxy.Process.Signal(syscall.SIGTERM), proxy.Wait() })
-	flashtest.Eventually(t, "nginx listens", func() bool {
+	expect.Eventually(t, "nginx listens", func() bool {
 		conn, err := net.Dial("tcp", address)
 		return err == nil && conn.Close() == nil
 	})
 
 	res, err := lender.Client().Post("https://"+address+"/mcp", "application/json", nil)
-	flashtest.Equal(t, err, nil)
+	expect.Equal(t, err, nil)
 	defer res.Body.Close()
-	flashtest.Contains(t, res.Header.Get("WWW-Authenticate"), `resource_metadata="https://`+address+"/.well-known/")
+	expect.Contains(t, res.Header.Get("WWW-Authenticate"), `resource_metadata="https://`+address+"/.well-known/")
 	client := &http.Client{Transport: &oauth2.Transport{Base: lender.Client().Transport, Source: oauth2.StaticTokenSource(&oauth2.Token{AccessToken: w.Token("admin")})}}
 	for _, protocol := range []string{flashtest.Modern, flashtest.Legacy} {
 		agent := flashtest.Connect(t, &sdk.StreamableClientTransport{Endpoint: "https://" + address + "/mcp", HTTPClient: client}, protocol)
-		flashtest.Equal(t, agent.Query(w.ReadFile(flashtest.Path("examples/top3.en.sql"))).RowCount, 36)
+		expect.Equal(t, agent.Query(w.ReadFile(expect.Path("examples/top3.en.sql"))).RowCount, 36)
 	}
 }
 
 func TestTheShellIsHelpedWithNamesAndValues(t *testing.T) {
 	t.Parallel()
 	w := flashtest.New(t)
-	flashtest.Contains(t, w.Run("__complete", "connect", ""), "cursor")
-	flashtest.Contains(t, w.Run("__complete", "token", "create", "--scope", ""), "search:operate")
-	flashtest.Contains(t, w.Try("qeury").Stderr, "\n  query")
+	expect.Contains(t, w.Run("__complete", "connect", ""), "cursor")
+	expect.Contains(t, w.Run("__complete", "token", "create", "--scope", ""), "search:operate")
+	expect.Contains(t, w.Try("qeury").Stderr, "\n  query")
 }

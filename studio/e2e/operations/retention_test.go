@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/otflash/flash/engine/trust/audit"
+	"github.com/otflash/flash/engine/workspace/enginetest/expect"
 	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
@@ -17,14 +18,14 @@ func TestOldEntriesAndVersionsGoAndTheChainStillHolds(t *testing.T) {
 	w.Import("t.csv", "n\n2\n")
 	w.Write(w.In("flash.toml"), "query.timeout = '1s'\nretention.table_versions = '1s'\nretention.audit = '1s'")
 	server := w.Serve()
-	flashtest.Eventually(t, "the old version and entries are gone", func() bool {
+	expect.Eventually(t, "the old version and entries are gone", func() bool {
 		files, _ := os.ReadDir(w.In("state/tables"))
-		return len(files) == 1 && flashtest.Decode[audit.Check](t, w.Run("audit", "--verify", "--json")).Entries == 0
+		return len(files) == 1 && expect.Decode[audit.Check](t, w.Run("audit", "--verify", "--json")).Entries == 0
 	})
 	w.Run("verify", saved)
 	w.Refused("REPLAY_UNAVAILABLE", "verify", "--replay", saved)
 	w.Run("user", "add", "ana")
-	flashtest.Contains(t, w.Run("audit", "--verify"), "signed checkpoint")
+	expect.Contains(t, w.Run("audit", "--verify"), "signed checkpoint")
 
 	server.Stop()
 	edit(w, "audit_checkpoint", "head", func(record string) string { return strings.Replace(record, `"prunedAt":"2`, `"prunedAt":"1`, 1) })
@@ -42,11 +43,11 @@ func TestMetricsAndLogsCountCallsWithoutTheirContent(t *testing.T) {
 	agent.Query("SELECT name FROM t WHERE name = 'confidential'")
 	agent.Refused("SQL_UNKNOWN_COLUMN", "dfc_table", flashtest.SQL("SELECT confidential FROM t"))
 
-	flashtest.Contains(t, server.Do("GET", "/metrics", "", "Authorization", "Bearer "+admin).Body,
+	expect.Contains(t, server.Do("GET", "/metrics", "", "Authorization", "Bearer "+admin).Body,
 		`flash_tool_calls_total{code="OK",tool="dfc_table"} 1`, `flash_tool_calls_total{code="SQL_UNKNOWN_COLUMN",tool="dfc_table"} 1`, "go_goroutines")
-	flashtest.Equal(t, []int{server.Do("GET", "/metrics", "").Status, server.Do("GET", "/metrics", "", "Authorization", "Bearer "+w.Token("ana")).Status}, []int{401, 403})
-	flashtest.Contains(t, server.Log(), `"msg":"tool call","tool":"dfc_table","code":"OK"`)
-	flashtest.Equal(t, strings.Contains(server.Log(), "confidential") || strings.Contains(server.Log(), admin), false)
+	expect.Equal(t, []int{server.Do("GET", "/metrics", "").Status, server.Do("GET", "/metrics", "", "Authorization", "Bearer "+w.Token("ana")).Status}, []int{401, 403})
+	expect.Contains(t, server.Log(), `"msg":"tool call","tool":"dfc_table","code":"OK"`)
+	expect.Equal(t, strings.Contains(server.Log(), "confidential") || strings.Contains(server.Log(), admin), false)
 }
 
 func TestOldPlansGoButAnAppliedKeyIsRemembered(t *testing.T) {
@@ -60,10 +61,10 @@ func TestOldPlansGoButAnAppliedKeyIsRemembered(t *testing.T) {
 	}
 	applied := plan("applied")
 	receipt, left := flashtest.Call[flashtest.Args](agent, "dfb_action_execute", applied)["receipt"], plan("left")
-	flashtest.Eventually(t, "the plan that was left is gone", func() bool {
+	expect.Eventually(t, "the plan that was left is gone", func() bool {
 		text, _ := agent.Try("dfb_action_status", left)
 		return strings.Contains(text, "PLAN_NOT_FOUND")
 	})
-	flashtest.Equal(t, plan("applied"), applied)
-	flashtest.Equal(t, flashtest.Call[flashtest.Args](agent, "dfb_action_execute", applied)["receipt"], receipt)
+	expect.Equal(t, plan("applied"), applied)
+	expect.Equal(t, flashtest.Call[flashtest.Args](agent, "dfb_action_execute", applied)["receipt"], receipt)
 }

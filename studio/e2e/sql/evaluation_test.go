@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/workspace/enginetest/expect"
 	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
@@ -24,7 +25,7 @@ func answer(t *testing.T, agent *flashtest.Agent, sql string) (result engine.Tab
 		t.Errorf("%s\n%s", sql, text)
 		return result, false
 	}
-	return flashtest.Decode[engine.TableResult](t, text), true
+	return expect.Decode[engine.TableResult](t, text), true
 }
 
 func closeEnough(got, want any) bool {
@@ -37,12 +38,12 @@ func closeEnough(got, want any) bool {
 
 func TestSpiderAndTPCH(t *testing.T) {
 	t.Parallel()
-	data, w := flashtest.SharedData(t, "sql"), flashtest.New(t)
+	data, w := expect.SharedData(t, "sql"), flashtest.New(t)
 	tables, _ := filepath.Glob(data + "/*/*.csv")
 	w.Run(append([]string{"import"}, tables...)...)
 	agent := w.Stdio(flashtest.Modern)
 	for line := range strings.Lines(w.ReadFile(data + "/cases.jsonl")) {
-		c := flashtest.Decode[struct {
+		c := expect.Decode[struct {
 			SQL     string
 			Rows    []engine.Row
 			Ordered bool
@@ -69,13 +70,13 @@ func TestSpiderAndTPCH(t *testing.T) {
 
 func TestValuesFromDorisDocs(t *testing.T) {
 	t.Parallel()
-	path, w := flashtest.SharedData(t, "doris-functions.jsonl"), flashtest.New(t)
+	path, w := expect.SharedData(t, "doris-functions.jsonl"), flashtest.New(t)
 	w.Run("init")
 	agent := w.Stdio(flashtest.Modern)
 	for line := range strings.Lines(w.ReadFile(path)) {
-		c := flashtest.Decode[struct{ SQL, Expect string }](t, line)
+		c := expect.Decode[struct{ SQL, Expect string }](t, line)
 		if result, ok := answer(t, agent, c.SQL); ok {
-			if got := flashtest.Grid(result); cmp.Or(map[string]string{"true": "1", "false": "0"}[got], got) != c.Expect {
+			if got := expect.Grid(result); cmp.Or(map[string]string{"true": "1", "false": "0"}[got], got) != c.Expect {
 				t.Errorf("%s = %q, want %q", c.SQL, got, c.Expect)
 			}
 		}

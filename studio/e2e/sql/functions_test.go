@@ -7,6 +7,7 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/rows/sql"
+	"github.com/otflash/flash/engine/workspace/enginetest/expect"
 	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
@@ -17,8 +18,8 @@ func TestFunctionsAndHabits(t *testing.T) {
 	w.Import("n.csv", "x,y,s\n1,2,a\n2,4,b\n2,,b\n7,14,\n")
 	agent, cases := w.Stdio(flashtest.Modern), w.ReadFile("testdata/expressions.txt")
 	check := func(query, want string) {
-		if result, ok := answer(t, agent, "SELECT "+query); ok && flashtest.Grid(result) != want {
-			t.Errorf("%.400s\n got %s\nwant %s", query, flashtest.Grid(result), want)
+		if result, ok := answer(t, agent, "SELECT "+query); ok && expect.Grid(result) != want {
+			t.Errorf("%.400s\n got %s\nwant %s", query, expect.Grid(result), want)
 		}
 	}
 	for line := range strings.Lines(cases) {
@@ -40,7 +41,7 @@ func TestFunctionsAndHabits(t *testing.T) {
 		"REPEAT(s, 1000000000)", "REPEAT('ab', 2000000000)", "SPACE(1000000000)", "LPAD(s, 1000000000, 'x')", "REPLACE(REPEAT(s, 60000), s, REPEAT(s, 60000))",
 		"REGEXP_REPLACE(SPACE(60000), '', SPACE(60000))", "CONCAT(SPACE(60000), SPACE(60000))",
 	} {
-		flashtest.Contains(t, agent.Refused(engine.CodeOverflow, "dfc_table", flashtest.SQL("SELECT "+value+" FROM n")).Message, "64 KiB")
+		expect.Contains(t, agent.Refused(engine.CodeOverflow, "dfc_table", flashtest.SQL("SELECT "+value+" FROM n")).Message, "64 KiB")
 	}
 	for _, value := range []string{
 		"9223372036854775807 * x", "SUM(9223372036854775807 + 0 * x)", "CAST(1e37 AS DECIMAL(38,0)) * 100.0", "DATE '9999-12-31' + INTERVAL x DAY",
@@ -80,7 +81,7 @@ func TestFunctionsAndHabits(t *testing.T) {
 		"SELECT 1" + strings.Repeat(" ", sql.MaxQueryBytes):            "the limit is 65536",
 	} {
 		text, failed := agent.Try("dfc_table", flashtest.SQL(query))
-		if refusal := flashtest.Decode[engine.Error](t, text); !failed || !strings.Contains(refusal.Message+refusal.Remediation, repair) {
+		if refusal := expect.Decode[engine.Error](t, text); !failed || !strings.Contains(refusal.Message+refusal.Remediation, repair) {
 			t.Errorf("%.80s: want a refusal with %q, got %s", query, repair, text)
 		}
 	}

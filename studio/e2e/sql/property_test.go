@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/otflash/flash/engine/workspace/enginetest/expect"
 	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
@@ -146,8 +147,8 @@ func TestGeneratedQueriesAgreeWithAPlainReference(t *testing.T) {
 	for range 120 {
 		value, test := randomNumber(random, 1+random.IntN(3)), randomTest(random, random.IntN(3))
 		query := fmt.Sprintf("SELECT g, COUNT(*), SUM(%s), AVG(%[1]s) FROM %s WHERE %s GROUP BY g ORDER BY g", value.sql, from, test.sql)
-		if result, ok := answer(t, agent, query); ok && flashtest.Grid(result) != totals(records, value, test) {
-			t.Errorf("%s\n got %s\nwant %s", query, flashtest.Grid(result), totals(records, value, test))
+		if result, ok := answer(t, agent, query); ok && expect.Grid(result) != totals(records, value, test) {
+			t.Errorf("%s\n got %s\nwant %s", query, expect.Grid(result), totals(records, value, test))
 		}
 	}
 }

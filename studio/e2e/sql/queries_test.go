@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/workspace/enginetest/expect"
 	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
@@ -48,7 +49,7 @@ func TestQueries(t *testing.T) {
 		"SELECT `NAME`, \"Id\" FROM C WHERE name LIKE 'a%'":                                                                "ann|1",
 		`SELECT 'it''s \' \\'`: `it's ' \`,
 	} {
-		if got := flashtest.Grid(agent.Query(sql)); got != want {
+		if got := expect.Grid(agent.Query(sql)); got != want {
 			t.Errorf("%s\n got %s\nwant %s", sql, got, want)
 		}
 	}
@@ -78,7 +79,7 @@ func TestRefusalsHaveACodeAPositionAndARemedy(t *testing.T) {
 		{"SELECT id FROM o, c", "SQL_AMBIGUOUS_NAME", 1, 8},
 		{"SELECT id, COUNT(*) FROM o", "SQL_INVALID_GROUPING", 1, 8},
 	} {
-		flashtest.Equal(t, agent.Refused(c.code, "dfc_table", flashtest.SQL(c.sql)).Position, &engine.Position{Line: c.line, Column: c.column})
+		expect.Equal(t, agent.Refused(c.code, "dfc_table", flashtest.SQL(c.sql)).Position, &engine.Position{Line: c.line, Column: c.column})
 	}
 	agent.Refused(engine.CodeOverflow, "dfc_table", flashtest.SQL("SELECT id + 9223372036854775807 FROM o"))
 }

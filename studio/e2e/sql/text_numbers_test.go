@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/workspace/enginetest/expect"
 	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
@@ -19,15 +20,15 @@ func TestTextThatIsNoNumber(t *testing.T) {
 	}
 	for _, query := range []string{"SUM(amount), COUNT(*) FROM t", "AVG(v), COUNT(v) FROM (SELECT amount v FROM t UNION ALL SELECT '1') u", "amount * 2, shop FROM t"} {
 		result := admin.Query("SELECT " + query)
-		flashtest.Equal(t, verified(result), []bool{false, true})
-		flashtest.Contains(t, result.Warnings[0].Code+result.Warnings[0].Message, "TEXT_NOT_NUMERIC", "'about 7'")
+		expect.Equal(t, verified(result), []bool{false, true})
+		expect.Contains(t, string(result.Warnings[0].Code)+result.Warnings[0].Message, "TEXT_NOT_NUMERIC", "'about 7'")
 	}
 	for _, result := range []engine.TableResult{
 		admin.Query("SELECT SUM(CAST(amount AS DOUBLE)), COUNT(*) FROM t"), w.Query("SELECT SUM(amount), COUNT(*) FROM t", "--user", "ana"),
 	} {
-		flashtest.Equal(t, verified(result), []bool{true, true})
-		flashtest.Equal(t, len(result.Warnings), 0)
+		expect.Equal(t, verified(result), []bool{true, true})
+		expect.Equal(t, len(result.Warnings), 0)
 	}
-	flashtest.Contains(t, w.Try("query", "SELECT SUM(amount) FROM t", "-o", "out.csv").Stderr, "TEXT_NOT_NUMERIC", "Wrote 1 row")
-	flashtest.Contains(t, w.Try("query", "SELECT shop FROM t WHERE shop = 'c'", "-o", "out.parquet").Stderr, "FILTER_VALUE_NOT_FOUND")
+	expect.Contains(t, w.Try("query", "SELECT SUM(amount) FROM t", "-o", "out.csv").Stderr, "TEXT_NOT_NUMERIC", "Wrote 1 row")
+	expect.Contains(t, w.Try("query", "SELECT shop FROM t WHERE shop = 'c'", "-o", "out.parquet").Stderr, "FILTER_VALUE_NOT_FOUND")
 }

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/workspace/enginetest/expect"
 	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
@@ -27,7 +28,7 @@ func verdict(result engine.TableResult) string {
 		text += map[bool]string{true: "+", false: "-"}[column.SemanticsVerified]
 	}
 	for _, warning := range result.Warnings {
-		text += " " + warning.Code
+		text += " " + string(warning.Code)
 	}
 	return text
 }
@@ -76,8 +77,8 @@ func TestWarnings(t *testing.T) {
 			}
 		}
 	}
-	flashtest.Contains(t, agent.Query("SELECT SUM(total)" + joined).Warnings[0].Message, `SUM of "orders"."total"`, `"lines" has several rows for the same "order_id"`)
-	flashtest.Contains(t, agent.Query("SELECT id FROM orders WHERE status = 'Done'").Warnings[0].Message, `Did you mean "done"?`)
+	expect.Contains(t, agent.Query("SELECT SUM(total)" + joined).Warnings[0].Message, `SUM of "orders"."total"`, `"lines" has several rows for the same "order_id"`)
+	expect.Contains(t, agent.Query("SELECT id FROM orders WHERE status = 'Done'").Warnings[0].Message, `Did you mean "done"?`)
 }
 
 func TestHiddenRowsCauseNoErrorOrWarning(t *testing.T) {
@@ -95,7 +96,7 @@ func TestHiddenRowsCauseNoErrorOrWarning(t *testing.T) {
 	w.Run("allow", "bo", "--ontology", "default", "--table", "t", "--columns", "id,n,status,pattern", "--rows", "team = 'red'")
 	const selfJoin = "SELECT SUM(a.id) FROM t a JOIN t b ON a.id = b.id"
 	admin := w.Stdio(flashtest.Modern)
-	flashtest.Equal(t, verdict(admin.Query(selfJoin)), "- JOIN_FANOUT")
+	expect.Equal(t, verdict(admin.Query(selfJoin)), "- JOIN_FANOUT")
 	// Each is true and cheap on a visible row, and fails on a hidden one.
 	traps := []string{
 		"n * n > 0", "n + n > 0", "n * n * n * 0.5 > 0", "'a' REGEXP pattern", "REPEAT('x', n) <> ''", "DATE '2026-01-01' + INTERVAL n DAY > '2026-01-01'",
@@ -108,15 +109,15 @@ func TestHiddenRowsCauseNoErrorOrWarning(t *testing.T) {
 	}
 	for _, user := range []string{"ann", "bo"} {
 		agent := w.Stdio(flashtest.Modern, "--user", user)
-		flashtest.Equal(t, verdict(agent.Query(selfJoin)), "+")
+		expect.Equal(t, verdict(agent.Query(selfJoin)), "+")
 		for _, trap := range traps {
 			if result, ok := answer(t, agent, "SELECT COUNT(*) FROM t WHERE "+trap); ok {
-				flashtest.Equal(t, flashtest.Grid(result), "3000")
+				expect.Equal(t, expect.Grid(result), "3000")
 			}
 		}
 		for _, value := range []string{"secret", "secre", "nothing"} {
 			result := agent.Query("SELECT id FROM t WHERE status = '" + value + "'")
-			flashtest.Equal(t, result.Warnings, []engine.Warning{{Code: "FILTER_VALUE_NOT_FOUND", Message: `No value of "t"."status" matches '` + value + `'. Available: "open".`}})
+			expect.Equal(t, result.Warnings, []engine.Warning{{Code: "FILTER_VALUE_NOT_FOUND", Message: `No value of "t"."status" matches '` + value + `'. Available: "open".`}})
 		}
 		if message := agent.Refused("SQL_UNKNOWN_COLUMN", "dfc_table", flashtest.SQL("SELECT salar FROM t")).Message; strings.Contains(message, "salary") {
 			t.Errorf("a hidden column is suggested: %s", message)

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/workspace/enginetest/expect"
 	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
@@ -49,21 +50,21 @@ func (m *team) approve(b tab) {
 	b.see("plan", "Compare the regions", "token", "aggregate: sum", first["planHash"].(string))
 	b.fill("[name=vouch]", "not the password")
 	b.Follow("[value=approve]")
-	flashtest.Equal(b.t, status(first)["status"], "PENDING_APPROVAL")
+	expect.Equal(b.t, status(first)["status"], "PENDING_APPROVAL")
 	b.fill("[name=vouch]", flashtest.Password)
 	b.Follow("[value=approve]")
 	applied := flashtest.Call[flashtest.Args](agent, "dfc_artifact_apply", pick(status(first), "planId", "planHash", "approvalToken"))
-	flashtest.Equal(b.t, applied["status"], "APPLIED")
+	expect.Equal(b.t, applied["status"], "APPLIED")
 
 	second := plan(with(brief, flashtest.Args{"artifactId": applied["artifactId"], "instruction": markup}), "avg")
 	b.follow("Approvals")
 	b.see("approvals")
 	b.follow("Publish version 2")
 	b.see("plan-change", markup)
-	flashtest.Contains(b.t, b.script(`document.querySelector(".removed").innerText + document.querySelector(".added").innerText`), "sum", "avg")
+	expect.Contains(b.t, b.script(`document.querySelector(".removed").innerText + document.querySelector(".added").innerText`), "sum", "avg")
 	b.fill("[name=reason]", "Keep the sum")
 	b.Follow("[value=reject]")
-	flashtest.Contains(b.t, fmt.Sprint(status(second)), "REJECTED", "Keep the sum")
+	expect.Contains(b.t, fmt.Sprint(status(second)), "REJECTED", "Keep the sum")
 }
 
 func (m *team) confirm(b tab) {
@@ -90,7 +91,7 @@ func (m *team) confirm(b tab) {
 	b.see("question", statement, "Unconfirmed")
 	b.fill("[name=vouch]", flashtest.Password)
 	b.follow("Confirm")
-	flashtest.Equal(b.t, len(flashtest.Call[struct{ Hits []flashtest.Args }](agent, "dfc_knowledge_search", flashtest.Args{"query": "zebra"}).Hits), 1)
+	expect.Equal(b.t, len(flashtest.Call[struct{ Hits []flashtest.Args }](agent, "dfc_knowledge_search", flashtest.Args{"query": "zebra"}).Hits), 1)
 
 	release := flashtest.Call[flashtest.Args](agent, "dfc_artifact_plan", pick(prepared, "proposalId", "candidateHash", "idempotencyKey"))
 	b.Open(release["approvalUrl"].(string))
@@ -100,9 +101,9 @@ func (m *team) confirm(b tab) {
 	status := func() any {
 		return flashtest.Call[flashtest.Args](agent, "dfc_artifact_status", pick(release, "planId"))["status"]
 	}
-	flashtest.Equal(b.t, status(), "PENDING_APPROVAL") // Enter decides nothing
+	expect.Equal(b.t, status(), "PENDING_APPROVAL") // Enter decides nothing
 	b.Follow("[value=approve]")
-	flashtest.Equal(b.t, status(), "READY")
+	expect.Equal(b.t, status(), "READY")
 }
 
 func (m *team) business(b tab) {

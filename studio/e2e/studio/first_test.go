@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/otflash/flash/engine/workspace/enginetest/expect"
 	"github.com/otflash/flash/studio/e2e/flashtest"
 	"github.com/otflash/flash/studio/e2e/flashtest/browser"
 )
@@ -59,7 +60,7 @@ func (n newcomer) firstRun(b tab) {
 	b.fill("[name=password]", flashtest.Password, "[name=again]", flashtest.Password)
 	b.Follow(".primary")
 	b.see("first-run", "Hello, admin", "Upload files", "There is no table yet.", b.url+"/mcp")
-	flashtest.Contains(b.t, n.ReadFile(n.In("catalog/ontologies.yaml")), "default")
+	expect.Contains(b.t, n.ReadFile(n.In("catalog/ontologies.yaml")), "default")
 }
 
 func (n newcomer) uploadToChart(b tab) {
@@ -70,7 +71,7 @@ func (n newcomer) uploadToChart(b tab) {
 	b.fill(".job [name=date_order]", "dmy")
 	b.press("Try again")
 	b.await(".job[data-ended] .outcome")
-	flashtest.Equal(b.t, b.script(`document.querySelector("[name=date_order]").value`), "")
+	expect.Equal(b.t, b.script(`document.querySelector("[name=date_order]").value`), "")
 	b.upload(n.Write("rules.md", "# Opening hours\n\nThe shops of the orders close at six. "+markup))
 	b.upload(n.Write("orders.csv", "day;shop;amount;code\n05/03/2026;South;1;4\n"))
 	b.see("upload", "Rows: 3", "Passages: 1", "already exists")
@@ -78,7 +79,7 @@ func (n newcomer) uploadToChart(b tab) {
 	b.Await(`document.body.innerText.includes("Rows: 4")`)
 
 	b.follow("Correct the reading")
-	flashtest.Contains(b.t, b.Text(), "2026-02-01")
+	expect.Contains(b.t, b.Text(), "2026-02-01")
 	b.fill(`[name="type.shop"]`, "BIGINT")
 	b.follow("Read again")
 	b.await(".notice.bad")
@@ -94,19 +95,19 @@ func (n newcomer) uploadToChart(b tab) {
 	b.await(".flash-chart svg text")
 	b.press("Rows and receipt")
 	b.see("sql", "North\t15", markup+"\t7", "South\t1")
-	flashtest.Contains(b.t, b.script(`document.querySelector(".flash-chart").textContent`), "North", "<img")
+	expect.Contains(b.t, b.script(`document.querySelector(".flash-chart").textContent`), "North", "<img")
 
 	saved := b.script(`document.querySelector("[data-result]").dataset.result`)
 	b.visit("/audit/checks")
 	b.fill("#saved", strings.Replace(saved, `"15"`, `"51"`, 1))
 	b.Follow("[value=receipt]")
-	flashtest.Contains(b.t, b.Text(), "was changed after it was issued")
+	expect.Contains(b.t, b.Text(), "was changed after it was issued")
 	b.fill("#saved", saved)
 	b.Click("[name=replay]")
 	b.Follow("[value=receipt]")
 	b.see("checks", "as Flash issued it", "gave the same rows")
 	b.follow("Find it in the log")
-	flashtest.Equal(b.t, b.script(`document.querySelectorAll(".log tbody tr").length`), "1")
+	expect.Equal(b.t, b.script(`document.querySelectorAll(".log tbody tr").length`), "1")
 }
 
 func (n newcomer) configure(b tab) {
@@ -126,7 +127,7 @@ func (n newcomer) configure(b tab) {
 	b.fill("[name=name]", "time spent", "[name=type]", "sum", "[name=column]", "team")
 	b.Click("[name=by][value=page]")
 	b.follow("Add it")
-	flashtest.Contains(b.t, b.Text(), "The metric was not added", "has no sum")
+	expect.Contains(b.t, b.Text(), "The metric was not added", "has no sum")
 	b.fill("[name=column]", "seconds")
 	b.follow("Add it")
 	b.see("draft", "The draft is valid", "time spent")
@@ -134,20 +135,20 @@ func (n newcomer) configure(b tab) {
 	b.fill("[name=goals]", "How long do people stay?")
 	b.follow("See what would be sent")
 	b.see("propose", "How long do people stay?", `"cart"`)
-	flashtest.Equal(b.t, len(n.sent), 0)
+	expect.Equal(b.t, len(n.sent), 0)
 	shown := b.script(`document.querySelector("pre").textContent`)
 	b.Click("[name=consent]")
 	b.follow("Send it")
-	flashtest.Contains(b.t, b.Text(), "longest_stay", "The draft is valid")
-	sent := flashtest.Decode[struct{ Messages []struct{ Content string } }](b.t, <-n.sent).Messages
-	flashtest.Equal(b.t, sent, []struct{ Content string }{{shown}})
+	expect.Contains(b.t, b.Text(), "longest_stay", "The draft is valid")
+	sent := expect.Decode[struct{ Messages []struct{ Content string } }](b.t, <-n.sent).Messages
+	expect.Equal(b.t, sent, []struct{ Content string }{{shown}})
 	lacks(b.t, shown, "email", "private", "hush")
 
 	b.follow("Review the changes")
 	b.see("review", "+ time spent", "catalog/metrics.yaml")
 	token := b.script(`document.querySelector("[name=token]").value`)
 	b.follow("Go on editing")
-	flashtest.Contains(b.t, b.Text(), "Reviewed")
+	expect.Contains(b.t, b.Text(), "Reviewed")
 	metrics := b.script(`document.querySelector("[name='file.metrics']").value`)
 	b.fill("[name='file.metrics']", strings.Replace(metrics, "expression: longest", "expression: longer", 1))
 	b.follow("Save and validate")
@@ -156,7 +157,7 @@ func (n newcomer) configure(b tab) {
 	b.follow("Review the changes")
 	b.fill("[name=token]", token)
 	b.follow("Apply")
-	flashtest.Contains(b.t, b.Text(), "not the review token")
+	expect.Contains(b.t, b.Text(), "not the review token")
 	b.follow("Apply")
 	b.see("applied", "The catalog was changed")
 	b.follow("Ingest what changed")
@@ -172,11 +173,11 @@ func (n newcomer) configure(b tab) {
 	b.Follow(`[href$="orders.csv"]`)
 	b.follow("Make the baseline")
 	b.follow("Review the changes")
-	flashtest.Contains(b.t, b.Text(), "+ orders_Rows")
+	expect.Contains(b.t, b.Text(), "+ orders_Rows")
 	lacks(b.t, b.Text(), "pipelines.yaml")
 	b.follow("Apply")
 	b.follow("Home")
-	flashtest.Contains(b.t, b.Text(), "Needs a run", "Ingest what changed")
+	expect.Contains(b.t, b.Text(), "Needs a run", "Ingest what changed")
 
 	b.follow("Configuration")
 	b.Follow(`[href$="visits.json"]`)
@@ -185,8 +186,8 @@ func (n newcomer) configure(b tab) {
 	b.follow("Review the changes")
 	b.script(`document.querySelector("[name=removals]").required = false`)
 	b.follow("Apply")
-	flashtest.Contains(b.t, b.Text(), "The draft removes")
-	flashtest.Contains(b.t, n.ReadFile(n.In("catalog/metrics.yaml")), "time spent")
+	expect.Contains(b.t, b.Text(), "The draft removes")
+	expect.Contains(b.t, n.ReadFile(n.In("catalog/metrics.yaml")), "time spent")
 	b.Click("[name=removals]")
 	b.follow("Apply")
 	lacks(b.t, n.ReadFile(n.In("catalog/metrics.yaml")), "time spent")
@@ -202,5 +203,5 @@ func (n newcomer) delegate(b tab) {
 	b.await(".turn:nth-child(2)[data-ended]")
 	b.see("ask-model", "Two tables "+markup, "A model wrote this")
 	<-n.sent
-	flashtest.Contains(b.t, <-n.sent, "Q: What is there?", "Now: And then?")
+	expect.Contains(b.t, <-n.sent, "Q: What is there?", "Now: And then?")
 }

@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/workspace/enginetest/expect"
 	"github.com/otflash/flash/studio/e2e/flashtest"
 	"github.com/otflash/flash/studio/web"
 )
@@ -88,17 +89,17 @@ func TestGuards(t *testing.T) {
 		people[role] = visitorOf(server.SignIn(role), server)
 	}
 	admin, reader := people["admin"], people["reader"]
-	ontologies := flashtest.Decode[struct{ Ontologies []engine.Resource }](t, admin.send("GET", "/uc/status", nil).Body).Ontologies
+	ontologies := expect.Decode[struct{ Ontologies []engine.Resource }](t, admin.send("GET", "/uc/status", nil).Body).Ontologies
 	open, private := "/o/"+ontologies[0].ID.String(), "/o/"+ontologies[1].ID.String()
 
 	t.Run("an export is governed, inert and audited", func(t *testing.T) {
 		file := reader.signed("POST", open+"/export", reader.csrf, url.Values{"sql": {`SELECT text AS "=head" FROM notes ORDER BY 1`}, "name": {"a\"\r\n表"}})
 		rows, _ := csv.NewReader(strings.NewReader(strings.TrimPrefix(file.Body, "\uFEFF"))).ReadAll()
-		flashtest.Equal(t, rows, [][]string{{"'=head"}, {"'=1+1"}, {"'@cmd"}})
-		flashtest.Contains(t, file.Header.Get("Content-Disposition"), "attachment", "%22%0D%0A")
+		expect.Equal(t, rows, [][]string{{"'=head"}, {"'=1+1"}, {"'@cmd"}})
+		expect.Contains(t, file.Header.Get("Content-Disposition"), "attachment", "%22%0D%0A")
 		refused := reader.signed("POST", open+"/export", reader.csrf, url.Values{"sql": {"SELECT secret FROM notes"}})
-		flashtest.Equal(t, []any{refused.Status >= 400, refused.Header.Get("Content-Disposition")}, []any{true, ""})
-		flashtest.Contains(t, admin.send("GET", "/audit?q=reader+query.export", nil).Body, "Rows: 2")
+		expect.Equal(t, []any{refused.Status >= 400, refused.Header.Get("Content-Disposition")}, []any{true, ""})
+		expect.Contains(t, admin.send("GET", "/audit?q=reader+query.export", nil).Body, "Rows: 2")
 	})
 
 	t.Run("an upload is bounded, and stays in its folder", func(t *testing.T) {
@@ -106,31 +107,31 @@ func TestGuards(t *testing.T) {
 			return admin.send("POST", "/upload?ontology=default&file="+url.QueryEscape(name), body, "Flash-CSRF", admin.csrf)
 		}
 		large := "n\n" + strings.Repeat("1\n", 600)
-		flashtest.Equal(t, upload("large.csv", strings.NewReader(large)).Status, http.StatusRequestEntityTooLarge)
-		flashtest.Equal(t, upload("unsized.csv", io.MultiReader(strings.NewReader(large))).Status, http.StatusRequestEntityTooLarge)
+		expect.Equal(t, upload("large.csv", strings.NewReader(large)).Status, http.StatusRequestEntityTooLarge)
+		expect.Equal(t, upload("unsized.csv", io.MultiReader(strings.NewReader(large))).Status, http.StatusRequestEntityTooLarge)
 		for _, name := range []string{"../up.csv", `..\up.csv`, ".hidden.csv", "run.exe", ""} {
-			flashtest.Equal(t, upload(name, strings.NewReader("n\n1\n")).Status, http.StatusBadRequest)
+			expect.Equal(t, upload(name, strings.NewReader("n\n1\n")).Status, http.StatusBadRequest)
 		}
 		lacks(t, upload("empty.csv", strings.NewReader("")).Body, w.Dir)
 		lacks(t, upload("broken.docx", strings.NewReader("no archive")).Body, w.Dir)
-		flashtest.Contains(t, upload("small.csv", strings.NewReader("n\n1\n")).Body, "Rows: 1")
+		expect.Contains(t, upload("small.csv", strings.NewReader("n\n1\n")).Body, "Rows: 1")
 		left, _ := os.ReadDir(w.In("state/tmp"))
-		flashtest.Equal(t, slices.ContainsFunc(left, func(e os.DirEntry) bool { return strings.HasPrefix(e.Name(), "upload") }), false)
+		expect.Equal(t, slices.ContainsFunc(left, func(e os.DirEntry) bool { return strings.HasPrefix(e.Name(), "upload") }), false)
 	})
 
 	t.Run("only the conversation can be framed", func(t *testing.T) {
 		framed, other := reader.send("GET", "/1/", nil).Header, reader.send("GET", open+"/ask", nil).Header
-		flashtest.Contains(t, framed.Get("Content-Security-Policy"), "frame-ancestors 'self' https://portal.example")
-		flashtest.Contains(t, other.Get("Content-Security-Policy"), "frame-ancestors 'none'")
-		flashtest.Equal(t, []string{framed.Get("X-Frame-Options"), other.Get("X-Frame-Options")}, []string{"", "DENY"})
-		flashtest.Equal(t, people["anyone"].send("GET", "/uc/status", nil, "Authorization", "Bearer "+w.Token("admin")).Status, http.StatusUnauthorized)
+		expect.Contains(t, framed.Get("Content-Security-Policy"), "frame-ancestors 'self' https://portal.example")
+		expect.Contains(t, other.Get("Content-Security-Policy"), "frame-ancestors 'none'")
+		expect.Equal(t, []string{framed.Get("X-Frame-Options"), other.Get("X-Frame-Options")}, []string{"", "DENY"})
+		expect.Equal(t, people["anyone"].send("GET", "/uc/status", nil, "Authorization", "Bearer "+w.Token("admin")).Status, http.StatusUnauthorized)
 	})
 
 	t.Run("a cookie alone makes no approver", func(t *testing.T) {
 		user := regexp.MustCompile(`href="(/access/users/\d+)">reader`).FindStringSubmatch(admin.send("GET", "/access", nil).Body)[1]
 		for _, change := range [][2]string{{"/access", "name=eve&role=admin"}, {user, "do=role&role=admin"}, {"/access/policy", "ontology=default&mode=POLICY_AUTO"}} {
 			form, _ := url.ParseQuery(change[1])
-			flashtest.Contains(t, admin.signed("POST", change[0], admin.csrf, form).Body, "That is not your password")
+			expect.Contains(t, admin.signed("POST", change[0], admin.csrf, form).Body, "That is not your password")
 		}
 	})
 
@@ -141,7 +142,7 @@ func TestGuards(t *testing.T) {
 				least[strings.Replace(strings.TrimSpace(pattern), "~", "/o/{ontology}", 1)] = role
 			}
 		}
-		flashtest.Equal(t, slices.Sorted(maps.Keys(least)), slices.Sorted(slices.Values(web.Patterns())))
+		expect.Equal(t, slices.Sorted(maps.Keys(least)), slices.Sorted(slices.Values(web.Patterns())))
 		// Signing out must come last.
 		patterns := append(slices.DeleteFunc(slices.Sorted(maps.Keys(least)), func(p string) bool { return p == "POST /signout" }), "POST /signout")
 		for _, pattern := range patterns {
@@ -151,7 +152,7 @@ func TestGuards(t *testing.T) {
 			}
 			if least[pattern] == "reader" && strings.HasPrefix(path, open) {
 				hidden := reader.signed(method, strings.Replace(path, open, private, 1), reader.csrf, nil)
-				flashtest.Equal(t, hidden.Status, http.StatusNotFound)
+				expect.Equal(t, hidden.Status, http.StatusNotFound)
 				lacks(t, hidden.Body, "private", "salary")
 			}
 		}

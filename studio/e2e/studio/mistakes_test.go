@@ -1,6 +1,9 @@
 package studio
 
-import "github.com/otflash/flash/studio/e2e/flashtest"
+import (
+	"github.com/otflash/flash/engine/workspace/enginetest/expect"
+	"github.com/otflash/flash/studio/e2e/flashtest"
+)
 
 func (newcomer) chartHonestly(b tab) {
 	b.follow("Data")
@@ -11,9 +14,9 @@ func (newcomer) chartHonestly(b tab) {
 		b.await(".chart svg text, .chart table")
 		return b.script(`document.querySelector(".chart").textContent`)
 	}
-	flashtest.Contains(b.t, draw("bar", "SELECT shop, amount FROM orders"), "share one mark", "North10", "North5")
-	flashtest.Contains(b.t, draw("pie", "SELECT shop, SUM(amount) - 5 AS n FROM orders GROUP BY shop"), "these are bars")
-	flashtest.Contains(b.t, draw("line", "SELECT DATE_TRUNC(day, 'month') AS m, SUM(amount) AS n FROM orders GROUP BY 1 ORDER BY 2"), "2026-01-012026-02-012026-03-01")
+	expect.Contains(b.t, draw("bar", "SELECT shop, amount FROM orders"), "share one mark", "North10", "North5")
+	expect.Contains(b.t, draw("pie", "SELECT shop, SUM(amount) - 5 AS n FROM orders GROUP BY shop"), "these are bars")
+	expect.Contains(b.t, draw("line", "SELECT DATE_TRUNC(day, 'month') AS m, SUM(amount) AS n FROM orders GROUP BY 1 ORDER BY 2"), "2026-01-012026-02-012026-03-01")
 }
 
 func (n newcomer) lapse(b tab) {
@@ -32,7 +35,7 @@ func (n newcomer) lapse(b tab) {
 	post("/signin", "username: 'admin', password: "+quote(flashtest.Password))
 	b.Click("dialog button")
 	b.follow("Run")
-	flashtest.Contains(b.t, b.Text(), "2300")
+	expect.Contains(b.t, b.Text(), "2300")
 
 	b.follow("Home")
 	b.script("history.back()")

@@ -11,6 +11,7 @@ import (
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
 
+	"github.com/otflash/flash/engine/workspace/enginetest/expect"
 	"github.com/otflash/flash/studio/e2e/flashtest"
 	"github.com/otflash/flash/studio/e2e/flashtest/browser"
 )
@@ -100,8 +101,8 @@ func (b tab) upload(path string) {
 // see checks what the page says, that it fits a phone, and that no user's text has become an element.
 func (b tab) see(name string, parts ...string) {
 	b.t.Helper()
-	flashtest.Contains(b.t, b.Text(), parts...)
-	flashtest.Equal(b.t, b.script(`document.querySelectorAll("img[src=x]").length`), "0")
+	expect.Contains(b.t, b.Text(), parts...)
+	expect.Equal(b.t, b.script(`document.querySelectorAll("img[src=x]").length`), "0")
 	b.Look(name)
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/workspace/enginetest/expect"
 	"github.com/otflash/flash/studio/e2e/flashtest"
 	"github.com/otflash/flash/studio/e2e/flashtest/browser"
 )
@@ -110,14 +111,14 @@ func (m *team) read(b tab) {
 	b.follow("Sales overview")
 	b.await(".flash-chart svg text")
 	b.see("dashboard", "Revenue by month")
-	flashtest.Equal(b.t, b.firstFigure(), m.revenue(b.t, ""))
+	expect.Equal(b.t, b.firstFigure(), m.revenue(b.t, ""))
 	b.fill("[name='f.region']", "East")
 	b.follow("Apply")
-	flashtest.Equal(b.t, b.firstFigure(), m.revenue(b.t, "East"))
+	expect.Equal(b.t, b.firstFigure(), m.revenue(b.t, "East"))
 	b.fill("[name=start]", "whenever")
 	b.follow("Apply")
 	b.see("dashboard-refused", "whenever")
-	flashtest.Equal(b.t, b.script(`document.querySelectorAll("[role=alert]").length`), "1")
+	expect.Equal(b.t, b.script(`document.querySelectorAll("[role=alert]").length`), "1")
 }
 
 func (m *team) ask(b tab) {
@@ -127,7 +128,7 @@ func (m *team) ask(b tab) {
 	b.Type("#question", "quantity by cate")
 	b.Await(`document.querySelector("#completions li")?.innerText.startsWith("category")`)
 	b.Type("#question", kb.ArrowDown+kb.Tab)
-	flashtest.Equal(b.t, b.script("question.value"), "quantity by category ")
+	expect.Equal(b.t, b.script("question.value"), "quantity by category ")
 	b.Type("#question", "\r")
 	b.await(".turn[data-ended] .flash-chart svg text")
 	b.see("ask", "Food", "Receipts")
@@ -135,7 +136,7 @@ func (m *team) ask(b tab) {
 	b.follow("Save the answer")
 	b.fill("[name=vouch]", flashtest.Password)
 	b.Follow("[value=approve]")
-	flashtest.Contains(b.t, b.Text(), "Applied")
+	expect.Contains(b.t, b.Text(), "Applied")
 	b.follow("Dashboards")
 	b.follow("Pieces sold")
 	b.await(".flash-chart svg text")
@@ -174,15 +175,15 @@ func (m *team) restrict(b tab) {
 	}
 	b.follow("Data")
 	b.follow("sales")
-	flashtest.Equal(b.t, b.script(`document.querySelector("table").innerText`), preview)
+	expect.Equal(b.t, b.script(`document.querySelector("table").innerText`), preview)
 	b.follow("Query")
 	b.follow("Run")
-	flashtest.Contains(b.t, b.Text(), "Of the rows that you may see")
+	expect.Contains(b.t, b.Text(), "Of the rows that you may see")
 	b.follow("Ask")
 	b.await("#examples button")
 	b.Type("#question", "quantity by product\r")
 	b.await(".turn[data-ended]")
-	flashtest.Contains(b.t, b.Text(), "Of the rows that you may see")
+	expect.Contains(b.t, b.Text(), "Of the rows that you may see")
 	b.visit("/audit")
 	b.see("forbidden", "This is for admins.")
 
@@ -199,7 +200,7 @@ func (m *team) revoke(b tab) {
 	b.fill("[name=vouch]", flashtest.Password)
 	b.follow("Save")
 	b.see("policy", "Saved.")
-	flashtest.Contains(b.t, m.Run("policy", "retail"), "POLICY_AUTO")
+	expect.Contains(b.t, m.Run("policy", "retail"), "POLICY_AUTO")
 
 	b.follow("Grants")
 	b.fill("[name=user]", "ana", "[name=vouch]", flashtest.Password)
@@ -207,19 +208,19 @@ func (m *team) revoke(b tab) {
 	b.see("grants", "shown only once")
 	token := b.script(`document.querySelector("pre").innerText`)
 	status := func() int { return m.server.Do("GET", "/api/v1/metrics", "", "Authorization", "Bearer "+token).Status }
-	flashtest.Equal(b.t, status(), http.StatusOK)
+	expect.Equal(b.t, status(), http.StatusOK)
 	b.Follow(".rows li:last-child button")
-	flashtest.Contains(b.t, b.Text(), "The client was disconnected")
-	flashtest.Equal(b.t, status(), http.StatusUnauthorized)
+	expect.Contains(b.t, b.Text(), "The client was disconnected")
+	expect.Equal(b.t, status(), http.StatusUnauthorized)
 	b.visit("/audit?q=grant.revoke")
-	flashtest.Contains(b.t, b.Text(), "token: by admin")
+	expect.Contains(b.t, b.Text(), "token: by admin")
 }
 
 func (m *team) embed(b tab) {
 	b.Open(m.host + "?flash=" + b.url)
-	flashtest.Eventually(b.t, "the frame offers the ontologies", func() bool { return strings.Contains(b.inFrame("document.body?.innerText"), "@stock") })
+	expect.Eventually(b.t, "the frame offers the ontologies", func() bool { return strings.Contains(b.inFrame("document.body?.innerText"), "@stock") })
 	b.inFrame(`document.querySelector("#question").value = "@stock 存量"; document.querySelector("#composer button").click()`)
-	flashtest.Eventually(b.t, "the frame has the answer", func() bool { return b.inFrame(`document.querySelector(".flash-kpi")?.innerText`) == `"12"` })
+	expect.Eventually(b.t, "the frame has the answer", func() bool { return b.inFrame(`document.querySelector(".flash-kpi")?.innerText`) == `"12"` })
 
 	b.visit("/10001/#/embed/ontology-agent/all")
 	b.await("#examples button")
@@ -254,5 +255,5 @@ func (m *team) chinese(b tab) {
 		b.see("zh"+strings.ReplaceAll(strings.TrimPrefix(path, "/o/"+m.retail), "/", "-"), "审计日志")
 	}
 	b.Follow("[href^='/theme']")
-	flashtest.Equal(b.t, b.script("getComputedStyle(document.documentElement).colorScheme"), "dark")
+	expect.Equal(b.t, b.script("getComputedStyle(document.documentElement).colorScheme"), "dark")
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
 
-	"github.com/otflash/flash/studio/e2e/flashtest"
+	"github.com/otflash/flash/engine/workspace/enginetest/expect"
 )
 
 // patience bounds a whole test's use of the browser. It measures no speed.
@@ -28,7 +28,7 @@ type Browser struct {
 // New starts Chromium, which can reach only loopback, until the test ends; or skips the test if there is none.
 func New(t testing.TB) *Browser {
 	t.Helper()
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(flashtest.Program(t, "chromium")), chromedp.NoSandbox,
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(expect.Program(t, "chromium")), chromedp.NoSandbox,
 		chromedp.WSURLReadTimeout(patience), chromedp.Flag("no-proxy-server", true),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"))
 	ctx, expire := context.WithTimeout(context.Background(), patience)
@@ -97,7 +97,7 @@ func (b *Browser) Follow(selector string) {
 // Await waits until a script's expression is true.
 func (b *Browser) Await(expression string) {
 	b.t.Helper()
-	flashtest.Eventually(b.t, expression, func() bool {
+	expect.Eventually(b.t, expression, func() bool {
 		holds, err := chromedp.Run(b.Context, chromedp.Evaluate[bool]("Boolean("+expression+")"))
 		return holds && err == nil // a page that is being left cannot answer
 	})
