@@ -1,6 +1,10 @@
 package store
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/otflash/flash/store/phrase"
+)
 
 // A migration turns one format into the next.
 type migration func(*Tx) error
@@ -21,6 +25,11 @@ type NewerFormatError struct{ Found, Supported int }
 
 func (e *NewerFormatError) Error() string {
 	return fmt.Sprintf("the workspace has format %d, and this build reads formats up to %d", e.Found, e.Supported)
+}
+
+// AsPhrase lets the error stand in a message.
+func (e *NewerFormatError) AsPhrase() phrase.Phrase {
+	return phrase.Of("store/newer_format", e.Found, e.Supported)
 }
 
 // migrate runs the missing steps in one transaction, so a failure leaves the old format whole.

@@ -13,6 +13,7 @@ import (
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/store/catalog"
+	"github.com/otflash/flash/store/phrase"
 )
 
 // DefaultBase takes the documents that name no other knowledge base.
@@ -24,6 +25,24 @@ type ImportRequest struct {
 	Ontology, KnowledgeBase, Name, Encoding string
 	// Replace lets a file take the name of a document that was made from another.
 	Replace bool
+}
+
+// checkNames checks those of the names that are given.
+func (req ImportRequest) checkNames() error {
+	problem := catalog.NameProblem(req.Name)
+	if !fs.ValidPath(req.Name) || isHidden(req.Name) {
+		problem = phrase.Of("knowledge/name_not_plain_path")
+	}
+	if req.Name != "" && !problem.IsZero() {
+		return message.Error(engine.CodeInvalidArgument, "load/bad_name", req.Name, problem)
+	}
+	if problem := catalog.NameProblem(req.Ontology); req.Ontology != "" && !problem.IsZero() {
+		return message.Error(engine.CodeInvalidArgument, "load/bad_ontology_name", req.Ontology, problem)
+	}
+	if problem := catalog.NameProblem(req.KnowledgeBase); req.KnowledgeBase != "" && !problem.IsZero() {
+		return message.Error(engine.CodeInvalidArgument, "knowledge/bad_base_name", req.KnowledgeBase, problem)
+	}
+	return nil
 }
 
 type importJob struct {
@@ -39,14 +58,8 @@ type importJob struct {
 
 // Import imports each file as a document. A file that fails changes nothing.
 func (s *Service) Import(ctx context.Context, req ImportRequest, progress engine.Reporter) (Report, error) {
-	for flag, given := range map[string]string{"name": req.Name, "ontology": req.Ontology, "knowledge-base": req.KnowledgeBase} {
-		problem := catalog.NameProblem(given)
-		if flag == "name" && (!fs.ValidPath(given) || isHidden(given)) {
-			problem = "is no plain relative path"
-		}
-		if given != "" && problem != "" {
-			return Report{}, message.Error(engine.CodeInvalidArgument, "knowledge/unnamed_2", flag, given, problem)
-		}
+	if err := req.checkNames(); err != nil {
+		return Report{}, err
 	}
 	snapshot, err := catalog.Load(s.Root)
 	if err != nil {

@@ -30,7 +30,7 @@ func isTable(name string) bool { return source.ReaderFor(name, catalog.ReadOptio
 
 // Receive writes a file to disk as it arrives. The caller bounds content.
 func (s Service) Receive(name string, content io.Reader) (Upload, error) {
-	if problem := catalog.NameProblem(name); problem != "" || strings.HasPrefix(name, ".") || strings.ContainsAny(name, `/\`) {
+	if !catalog.IsName(name) || strings.HasPrefix(name, ".") || strings.ContainsAny(name, `/\`) {
 		return Upload{}, message.Error(engine.CodeInvalidArgument, "load/not_plain_file", name)
 	}
 	if !isTable(name) && !extract.IsDocument(name) {

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/otflash/flash/store/phrase"
 )
 
 const maxNameLength = 128
@@ -19,7 +21,7 @@ func (c *Catalog) Check() []Issue {
 	var issues []Issue
 	for _, f := range c.files() {
 		if *f.version != Version {
-			issues = append(issues, NewIssue(f.stem+".version", "catalog/file_needs_version", Version))
+			issues = append(issues, NewIssue(f.stem+".version", "catalog/needs_version", Version))
 		}
 	}
 	return slices.Concat(issues, c.checkOntologies(), c.checkKnowledgeBases(), c.checkSources(), c.checkProcessors(), c.checkMetrics(), c.checkDashboards())
@@ -32,11 +34,11 @@ func (c *Catalog) checkOntologies() []Issue {
 			path := fmt.Sprintf("ontologies.ontologies[%d].links[%d]", i, j)
 			for _, end := range []string{link.From, link.To} {
 				if source, _ := c.LinkEnd(ontology.ID, end); source == nil {
-					issues = append(issues, NewIssue(path, "catalog/not_table_column", end, ontology.ID))
+					issues = append(issues, NewIssue(path, "catalog/bad_link_end", end, ontology.ID))
 				}
 			}
 			if !slices.Contains(Cardinalities, link.Cardinality) {
-				issues = append(issues, NewIssue(path+".cardinality", "catalog/cardinality_one", strings.Join(Cardinalities, ", ")))
+				issues = append(issues, NewIssue(path+".cardinality", "catalog/bad_cardinality", phrase.List("common/comma", Cardinalities)))
 			}
 		}
 	}
@@ -50,11 +52,11 @@ func (c *Catalog) checkSources() []Issue {
 		if c.Ontology(source.OntologyName()) == nil {
 			issues = append(issues, NewIssue(path+".ontology", "catalog/ontology_not_declared", source.OntologyName()))
 		}
-		if problem := NameProblem(source.Name); source.Name != "" && problem != "" {
-			issues = append(issues, NewIssue(path+".name", "catalog/name", problem))
+		if problem := NameProblem(source.Name); source.Name != "" && !problem.IsZero() {
+			issues = append(issues, NewIssue(path+".name", "catalog/bad_name", problem))
 		}
 		if first := c.Table(source.OntologyName(), source.TableName()); !strings.EqualFold(first.ID, source.ID) {
-			issues = append(issues, NewIssue(path, "catalog/source_already_makes", first.ID, source.TableName()))
+			issues = append(issues, NewIssue(path, "catalog/table_made_twice", first.ID, source.TableName()))
 		}
 		issues = append(issues, source.checkReader(path)...)
 		issues = append(issues, source.checkProcessing(path)...)
@@ -64,12 +66,12 @@ func (c *Catalog) checkSources() []Issue {
 
 func (p Patterns) check(path string) []Issue {
 	if len(p) == 0 {
-		return []Issue{NewIssue(path, "catalog/files_missing_give")}
+		return []Issue{NewIssue(path, "catalog/files_missing")}
 	}
 	var issues []Issue
 	for _, pattern := range p {
 		if !fs.ValidPath(pattern) || !strings.HasPrefix(pattern, "data/") {
-			issues = append(issues, NewIssue(path, "catalog/not_inside_workspace", pattern))
+			issues = append(issues, NewIssue(path, "catalog/outside_data", pattern))
 		}
 	}
 	return issues
@@ -80,8 +82,8 @@ func checkIDs[T any](path string, items []T, idOf func(T) string) []Issue {
 	seen := map[string]bool{}
 	for i, item := range items {
 		id, at := idOf(item), fmt.Sprintf("%s[%d].id", path, i)
-		if problem := NameProblem(id); problem != "" {
-			issues = append(issues, NewIssue(at, "catalog/id", problem))
+		if problem := NameProblem(id); !problem.IsZero() {
+			issues = append(issues, NewIssue(at, "catalog/bad_id", problem))
 		} else if seen[strings.ToLower(id)] {
 			issues = append(issues, NewIssue(at, "catalog/id_used_twice", id))
 		}
@@ -90,17 +92,23 @@ func checkIDs[T any](path string, items []T, idOf func(T) string) []Issue {
 	return issues
 }
 
-// NameProblem says why name cannot name a catalog object, or returns "".
-func NameProblem(name string) string {
-	switch {
-	case name == "":
-		return "is missing"
-	case !utf8.ValidString(name) || strings.ContainsFunc(name, unicode.IsControl):
-		return "holds a control character or invalid UTF-8"
-	case strings.TrimSpace(name) != name:
-		return "begins or ends with a space"
-	case utf8.RuneCountInString(name) > maxNameLength:
-		return fmt.Sprintf("is longer than %d characters", maxNameLength)
+// IsName reports whether name can name a catalog object.
+func IsName(name string) bool { return NameProblem(name).IsZero() }
+
+// NameProblem says what is wrong with the first of names that cannot name a catalog object, in words that
+// continue "The name…". It is zero if all of them can.
+func NameProblem(names ...string) phrase.Phrase {
+	for _, name := range names {
+		switch {
+		case name == "":
+			return phrase.Of("catalog/name_missing")
+		case !utf8.ValidString(name) || strings.ContainsFunc(name, unicode.IsControl):
+			return phrase.Of("catalog/name_unprintable")
+		case strings.TrimSpace(name) != name:
+			return phrase.Of("catalog/name_padded")
+		case utf8.RuneCountInString(name) > maxNameLength:
+			return phrase.Of("catalog/name_too_long", maxNameLength)
+		}
 	}
-	return ""
+	return phrase.Phrase{}
 }

@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/otflash/flash/store/phrase"
 )
 
 // The limits on analytics.
@@ -28,7 +30,7 @@ func oneOf(path, key, value string, choices []string) []Issue {
 	if slices.Contains(choices, value) {
 		return nil
 	}
-	return []Issue{NewIssue(path+"."+key, "catalog/one", key, strings.Join(choices, ", "))}
+	return []Issue{NewIssue(path+"."+key, "catalog/one_of", key, phrase.List("common/comma", choices))}
 }
 
 // RefreshInterval is how often a server looks for changed files, or zero for never.
@@ -40,10 +42,10 @@ func (s Source) RefreshInterval() time.Duration {
 func (s Source) checkProcessing(path string) []Issue {
 	issues := oneOf(path, "retain", cmp.Or(s.Retain, RetainRows), []string{RetainRows, RetainAggregates})
 	if s.Refresh != "" && s.RefreshInterval() < MinRefresh {
-		issues = append(issues, NewIssue(path+".refresh", "catalog/refresh_interval_least", MinRefresh))
+		issues = append(issues, NewIssue(path+".refresh", "catalog/refresh_too_short", MinRefresh))
 	}
 	if len(s.Transforms) > MaxTransforms {
-		return append(issues, NewIssue(path+".transforms", "catalog/source_most_transforms", MaxTransforms))
+		return append(issues, NewIssue(path+".transforms", "catalog/too_many_transforms", MaxTransforms))
 	}
 	for i, transform := range s.Transforms {
 		issues = append(issues, transform.check(fmt.Sprintf("%s.transforms[%d]", path, i))...)
@@ -61,11 +63,12 @@ func (t Transform) check(path string) []Issue {
 		"to": t.To != "", "type": t.Type != "", "value": t.Value != nil, "keep": t.Keep != "",
 	} {
 		if given != slices.Contains(strings.Fields(needed), key) && !slices.Contains(strings.Fields(optional), key) {
-			return []Issue{NewIssue(path, "catalog/transform_takes", t.Kind, strings.Join(strings.Fields(needed+" "+optional), " and "))}
+			keys := phrase.List("common/and", strings.Fields(needed+" "+optional))
+			return []Issue{NewIssue(path, "catalog/transform_keys", t.Kind, keys)}
 		}
 	}
-	if name := t.Name + t.To; name != "" && NameProblem(name) != "" {
-		return []Issue{NewIssue(path, "catalog/column_name", NameProblem(name))}
+	if name := t.Name + t.To; name != "" && !IsName(name) {
+		return []Issue{NewIssue(path, "catalog/bad_column_name", NameProblem(name))}
 	}
 	return oneOf(path, "keep", cmp.Or(t.Keep, "first"), []string{"first", "last"})
 }
@@ -81,12 +84,14 @@ func (c *Catalog) checkProcessors() []Issue {
 			issues = append(issues, oneOf(path+".time", "grain", p.Time.Finest(), Grains)...)
 		}
 		if len(p.States) == 0 || len(p.States) > MaxStates {
-			issues = append(issues, NewIssue(path+".states", "catalog/processor_from_states", MaxStates))
+			issues = append(issues, NewIssue(path+".states", "catalog/state_count", MaxStates))
 		}
 		seen := map[string]bool{}
 		for _, name := range slices.Sorted(maps.Keys(p.States)) {
-			if problem := NameProblem(name); problem != "" || seen[strings.ToLower(name)] {
-				issues = append(issues, NewIssue(path+".states", "catalog/name_2", name, cmp.Or(problem, "is used twice; names match without regard to case")))
+			if problem := NameProblem(name); !problem.IsZero() {
+				issues = append(issues, NewIssue(path+".states", "catalog/bad_state_name", name, problem))
+			} else if seen[strings.ToLower(name)] {
+				issues = append(issues, NewIssue(path+".states", "catalog/state_name_used_twice", name))
 			}
 			seen[strings.ToLower(name)] = true
 			issues = append(issues, p.States[name].check(path+".states."+name)...)
@@ -103,9 +108,9 @@ func (s State) check(path string) []Issue {
 	case s.Column == "" && s.Type != "count":
 		return []Issue{NewIssue(path, "catalog/state_needs_column", s.Type)}
 	case s.Quantile != "" && s.Type != "quantile" || s.Sample && s.Type != "variance":
-		return []Issue{NewIssue(path, "catalog/quantile_belongs_quantile")}
+		return []Issue{NewIssue(path, "catalog/key_of_other_state")}
 	case err != nil || !(fraction >= 0 && fraction <= 1):
-		return []Issue{NewIssue(path+".quantile", "catalog/quantile_from_such")}
+		return []Issue{NewIssue(path+".quantile", "catalog/bad_quantile")}
 	}
 	return nil
 }
@@ -131,7 +136,7 @@ func (c *Catalog) checkDashboards() []Issue {
 			}
 		})
 		if len(own) == 0 && c.Ontology(ontology) == nil {
-			own = append(own, NewIssue(path, "catalog/ontology_not_declared_2", ontology))
+			own = append(own, NewIssue(path, "catalog/dashboard_ontology_not_declared", ontology))
 		}
 		issues = append(issues, own...)
 	}
@@ -156,7 +161,7 @@ func (d Dashboard) Check(path string) []Issue {
 	for i, page := range d.Pages {
 		at := fmt.Sprintf("%s.pages[%d].tiles", path, i)
 		if issues = append(issues, checkIDs(at, page.Tiles, func(t Tile) string { return t.ID })...); len(page.Tiles) > MaxTilesPerPage {
-			issues = append(issues, NewIssue(at, "catalog/page_most_tiles", MaxTilesPerPage))
+			issues = append(issues, NewIssue(at, "catalog/too_many_tiles", MaxTilesPerPage))
 		}
 	}
 	d.EachTile(path, func(path string, tile Tile) {
@@ -164,9 +169,9 @@ func (d Dashboard) Check(path string) []Issue {
 		issues = append(issues, oneOf(path, "grain", cmp.Or(tile.Grain, "day"), Grains)...)
 		switch {
 		case (tile.Metric == "") == (tile.Query == nil):
-			issues = append(issues, NewIssue(path, "catalog/tile_either_metric"))
+			issues = append(issues, NewIssue(path, "catalog/metric_or_query"))
 		case tile.Query != nil && (tile.X+tile.Series+tile.Grain != "" || tile.Top != 0 || len(tile.Filters) > 0):
-			issues = append(issues, NewIssue(path, "catalog/tile_query_takes"))
+			issues = append(issues, NewIssue(path, "catalog/query_tile_has_more"))
 		case tile.Query == nil && tile.X+tile.Grain == "" && tile.Chart != "kpi" && tile.Chart != "table":
 			issues = append(issues, NewIssue(path, "catalog/chart_needs_x", tile.Chart))
 		}

@@ -14,15 +14,17 @@ func (s Source) IsLive() bool { return s.Reader.Kind == KindDoris }
 func (s Source) checkReader(path string) (issues []Issue) {
 	if !s.IsLive() {
 		if s.Reader.Table != "" {
-			issues = append(issues, NewIssue(path+".reader.table", "catalog/only_reader_kind"))
+			issues = append(issues, NewIssue(path+".reader.table", "catalog/table_needs_doris"))
 		}
 		return append(issues, s.Reader.Files.check(path+".reader.files")...)
 	}
-	if database, name, _ := strings.Cut(s.Reader.Table, "."); NameProblem(database) != "" || NameProblem(name) != "" || strings.Contains(name, ".") {
-		issues = append(issues, NewIssue(path+".reader.table", "catalog/table_doris_database"))
+	database, name, _ := strings.Cut(s.Reader.Table, ".")
+	if !IsName(database) || !IsName(name) || strings.Contains(name, ".") {
+		issues = append(issues, NewIssue(path+".reader.table", "catalog/bad_doris_table"))
 	}
-	if len(s.Reader.Files) > 0 || !reflect.ValueOf(s.Reader.ReadOptions).IsZero() || len(s.Transforms) > 0 || s.Retain == RetainAggregates {
-		issues = append(issues, NewIssue(path, "catalog/doris_table_queried"))
+	readsFiles := len(s.Reader.Files) > 0 || !reflect.ValueOf(s.Reader.ReadOptions).IsZero()
+	if readsFiles || len(s.Transforms) > 0 || s.Retain == RetainAggregates {
+		issues = append(issues, NewIssue(path, "catalog/live_table_has_more"))
 	}
 	return issues
 }

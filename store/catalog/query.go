@@ -3,10 +3,11 @@ package catalog
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 	"strings"
 
 	"github.com/goccy/go-yaml"
+
+	"github.com/otflash/flash/store/phrase"
 )
 
 // A Query is a question as data: measures by dimensions. Its keys are single words, and so the
@@ -94,7 +95,13 @@ type Top struct {
 // A Scalar is a text, number or boolean, kept as it was written so that no digit is lost.
 type Scalar string
 
-var errNotScalar = errors.New("a value is a text, a number or a boolean")
+// A notScalarError refuses a list, an object or null in the place of a Scalar.
+type notScalarError struct{}
+
+// Error is for the decoders of JSON and YAML, which may put it into a message of their own.
+func (notScalarError) Error() string { return "a value is a text, a number or a boolean" }
+
+func (notScalarError) AsPhrase() phrase.Phrase { return phrase.Of("catalog/not_scalar") }
 
 // UnmarshalJSON implements json.Unmarshaler.
 func (s *Scalar) UnmarshalJSON(data []byte) error {
@@ -102,7 +109,7 @@ func (s *Scalar) UnmarshalJSON(data []byte) error {
 	case '"':
 		return json.Unmarshal(data, (*string)(s))
 	case '{', '[', 'n':
-		return errNotScalar
+		return notScalarError{}
 	}
 	*s = Scalar(data)
 	return nil
@@ -116,7 +123,7 @@ func (s *Scalar) UnmarshalYAML(data []byte) error {
 	case string:
 		*s = Scalar(value)
 	case map[string]any, []any:
-		return errNotScalar
+		return notScalarError{}
 	default:
 		written, _, _ := bytes.Cut(data, []byte(" #"))
 		*s = Scalar(strings.TrimSpace(string(written)))

@@ -51,17 +51,17 @@ func SyntaxIssue(path string, err error) Issue {
 	return issue
 }
 
-const (
-	listForm    = "a list, such as [a] or [a, b]"
-	mappingForm = "keys with values, such as {key: value}"
+var (
+	listForm    = phrase.Of("catalog/form_list")
+	mappingForm = phrase.Of("catalog/form_mapping")
 )
 
-func formOf(typ reflect.Type) string {
+func formOf(typ reflect.Type) phrase.Phrase {
 	switch typ.Kind() {
 	case reflect.Bool:
-		return "true or false"
+		return phrase.Of("catalog/form_boolean")
 	case reflect.String:
-		return "one text, in quotes if it starts with a sign such as [, { or !"
+		return phrase.Of("catalog/form_text")
 	case reflect.Slice:
 		return listForm
 	case reflect.Map, reflect.Struct:
@@ -69,5 +69,5 @@ func formOf(typ reflect.Type) string {
 	case reflect.Pointer:
 		return formOf(typ.Elem())
 	}
-	return "a number"
+	return phrase.Of("catalog/form_number")
 }

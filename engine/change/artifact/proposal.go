@@ -159,7 +159,7 @@ func (e examiner) examine(ctx context.Context, p proposal) (findings, Validation
 		return findings{}, Validation{}, err
 	}
 	found, err := formats[p.Type].examine(e, ctx, candidate)
-	if problem := catalog.NameProblem(found.name); problem != "" {
+	if problem := catalog.NameProblem(found.name); !problem.IsZero() {
 		found.issues = append(found.issues, catalog.NewIssue("candidate", "artifact/id_name", problem))
 	} else if taken[strings.ToLower(found.name)] {
 		found.issues = append(found.issues, catalog.NewIssue("candidate", "artifact/name_taken_choose", found.name))

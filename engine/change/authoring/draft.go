@@ -100,7 +100,7 @@ func addBaseline(c *catalog.Catalog, req CreateRequest, reader catalog.Reader) (
 		ontology = cmp.Or(ontology, all[0].ID)
 	}
 	ontology = cmp.Or(ontology, catalog.DefaultOntology)
-	if problem := cmp.Or(catalog.NameProblem(id), catalog.NameProblem(id+"_overview"), catalog.NameProblem(ontology)); problem != "" {
+	if problem := catalog.NameProblem(id, id+"_overview", ontology); !problem.IsZero() {
 		return "", message.Error(engine.CodeInvalidArgument, "authoring/sourceid_ontology", problem)
 	}
 	if c.Ontology(ontology) == nil {

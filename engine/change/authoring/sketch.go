@@ -28,7 +28,7 @@ func (s *Service) AddMetric(caller engine.Caller, id string, revision int, sketc
 	processor := catalog.Processor{
 		ID: sketch.Name + "_rollup", Source: d.sourceID, GroupBy: append([]string{}, sketch.GroupBy...), States: map[string]catalog.State{sketch.Name: sketch.State},
 	}
-	if problem := cmp.Or(catalog.NameProblem(sketch.Name), catalog.NameProblem(processor.ID)); problem != "" {
+	if problem := catalog.NameProblem(sketch.Name, processor.ID); !problem.IsZero() {
 		return Draft{}, message.Error(engine.CodeInvalidArgument, "authoring/metric_name", problem)
 	}
 	if d.catalog.Metric(sketch.Name) != nil || d.catalog.Processor(processor.ID) != nil {

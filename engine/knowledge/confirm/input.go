@@ -84,7 +84,7 @@ func (s *Service) ProposeInput(caller engine.Caller, ontology engine.OntologyRef
 	if err != nil {
 		return RecordedInput{}, err
 	}
-	if catalog.NameProblem(req.Input.Title) != "" || strings.TrimSpace(req.Input.Text) == "" {
+	if !catalog.IsName(req.Input.Title) || strings.TrimSpace(req.Input.Text) == "" {
 		return RecordedInput{}, message.Error(engine.CodeInvalidArgument, "confirm/title_not_one")
 	}
 	return inputKeys.Once(s.DB, caller, key, []any{view.Ontology.ID, req}, func(tx *store.Tx) (RecordedInput, error) {

@@ -167,10 +167,11 @@ func sourceFor(c *catalog.Catalog, req ImportRequest, path string) (*catalog.Sou
 	if err != nil {
 		return nil, err
 	}
-	for flag, given := range map[string]string{"name": name, "ontology": ontology} {
-		if problem := catalog.NameProblem(given); problem != "" {
-			return nil, message.Error(engine.CodeInvalidArgument, "ingest/unnamed", flag, given, problem)
-		}
+	if problem := catalog.NameProblem(name); !problem.IsZero() {
+		return nil, message.Error(engine.CodeInvalidArgument, "load/bad_name", name, problem)
+	}
+	if problem := catalog.NameProblem(ontology); !problem.IsZero() {
+		return nil, message.Error(engine.CodeInvalidArgument, "load/bad_ontology_name", ontology, problem)
 	}
 	if c.Ontology(ontology) == nil {
 		c.Ontologies.Ontologies = append(c.Ontologies.Ontologies, catalog.Ontology{ID: ontology})

@@ -81,7 +81,7 @@ func (r *resolver) checkNew(e store.Element) error {
 }
 
 func checkName(name string, taken []string) error {
-	if problem := catalog.NameProblem(name); problem != "" {
+	if problem := catalog.NameProblem(name); !problem.IsZero() {
 		return message.Error(engine.CodeInvalidArgument, "release/bad_name", problem)
 	}
 	if slices.ContainsFunc(taken, func(other string) bool { return strings.EqualFold(other, name) }) {
