@@ -22,19 +22,39 @@ var legacyVersions = []string{"", "2025-11-25", "2025-06-18", "2025-03-26"}
 
 // plainCall returns the tool that a well-formed call asks for and that its caller is offered, or nil.
 func (s *servers) plainCall(header http.Header, m rpcMessage, c *call) *tools.Tool {
-	accept, version, meta := header.Get("Accept"), header.Get("Mcp-Protocol-Version"), m.Params.Meta
-	_, notInteger := strconv.ParseInt(string(m.ID), 10, 64)
-	if m.JSONRPC != "2.0" || m.Method != "tools/call" || notInteger != nil && m.ID.Kind() != '"' || header.Get("Last-Event-Id") != "" ||
-		header.Get("Content-Type") != "application/json" || !strings.Contains(accept, "application/json") || !strings.Contains(accept, "text/event-stream") {
+	if !isToolCall(m) || !hasUsualHeaders(header) || !isLegacy(header, m) && !isModern(header, m) {
 		return nil
 	}
-	legacy := slices.Contains(legacyVersions, version) && meta.ProtocolVersion == ""
-	modern := version == modernVersion && meta.ProtocolVersion == version && header.Get("Mcp-Method") == m.Method && header.Get("Mcp-Name") == m.Params.Name &&
-		meta.Capabilities.Kind() == '{' && (meta.Client == nil || meta.Client.Kind() == '{')
-	if t := s.offered.Find(m.Params.Name); (legacy || modern) && t != nil && t.IsOffered(c.Caller) && t.HasAction(c.Arguments) {
-		return t
+	t := s.offered.Find(m.Params.Name)
+	if t == nil || !t.IsOffered(c.Caller) || !t.HasAction(c.Arguments) {
+		return nil
 	}
-	return nil
+	return t
+}
+
+// isToolCall also asks for an id that is a string or an integer.
+func isToolCall(m rpcMessage) bool {
+	_, notInteger := strconv.ParseInt(string(m.ID), 10, 64)
+	return m.JSONRPC == "2.0" && m.Method == methodCallTool && (notInteger == nil || m.ID.Kind() == '"')
+}
+
+func hasUsualHeaders(header http.Header) bool {
+	accept := header.Get("Accept")
+	acceptsBoth := strings.Contains(accept, "application/json") && strings.Contains(accept, "text/event-stream")
+	return acceptsBoth && header.Get("Content-Type") == "application/json" && header.Get("Last-Event-Id") == ""
+}
+
+func isLegacy(header http.Header, m rpcMessage) bool {
+	return slices.Contains(legacyVersions, header.Get("Mcp-Protocol-Version")) && m.Params.Meta.ProtocolVersion == ""
+}
+
+// isModern asks that the headers repeat the message, and that the message describes its client.
+func isModern(header http.Header, m rpcMessage) bool {
+	meta := m.Params.Meta
+	versionsAgree := header.Get("Mcp-Protocol-Version") == modernVersion && meta.ProtocolVersion == modernVersion
+	namesAgree := header.Get("Mcp-Method") == m.Method && header.Get("Mcp-Name") == m.Params.Name
+	describesClient := meta.Capabilities.Kind() == '{' && (meta.Client == nil || meta.Client.Kind() == '{')
+	return versionsAgree && namesAgree && describesClient
 }
 
 func (s *servers) answerDirectly(w http.ResponseWriter, m rpcMessage, t *tools.Tool, c *call) {
@@ -48,7 +68,8 @@ func (s *servers) answerDirectly(w http.ResponseWriter, m rpcMessage, t *tools.T
 	}
 	if m.Params.Meta.ProtocolVersion != "" {
 		info, _ := json.Marshal(s.implementation()) // plain data always marshals
-		body = append(append(append(body, `,"resultType":"complete","_meta":{"io.modelcontextprotocol/serverInfo":`...), info...), '}')
+		body = append(body, `,"resultType":"complete","_meta":{"io.modelcontextprotocol/serverInfo":`...)
+		body = append(append(body, info...), '}')
 	}
 	body = append(body, "}}"...)
 	w.Header().Set("Content-Type", "application/json")

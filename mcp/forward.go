@@ -8,7 +8,6 @@ import (
 	"encoding/base64"
 	"io"
 	"net/http"
-	"slices"
 	"strings"
 	"sync/atomic"
 
@@ -29,21 +28,25 @@ type Sender func(*http.Request) (*http.Response, error)
 // A forwarder turns messages into HTTP requests, with the headers that their protocol era asks for.
 type forwarder struct {
 	path  string
-	tools []*tools.Tool
+	tools *tools.Set
 	send  Sender
 	// negotiated is the version that a legacy client settled on in initialize.
 	negotiated *atomic.Pointer[string]
 }
 
 func newForwarder(endpoint engine.Endpoint, send Sender) forwarder {
-	f := forwarder{path: engine.EndpointPaths[endpoint], tools: tools.Described(endpoint).All, send: send, negotiated: new(atomic.Pointer[string])}
+	f := forwarder{
+		path: engine.EndpointPaths[endpoint], tools: tools.Described(endpoint),
+		send: send, negotiated: new(atomic.Pointer[string]),
+	}
 	f.negotiated.Store(new(""))
 	return f
 }
 
 // forward answers a message through reply. A read is sent again if its answer is lost; a write never is.
 func (f forwarder) forward(ctx context.Context, m rpcMessage, body []byte, reply func([]byte)) {
-	writer := slices.IndexFunc(f.tools, func(t *tools.Tool) bool { return m.Method == "tools/call" && t.Name == m.Params.Name && t.Writes })
+	called := f.tools.Find(m.Params.Name)
+	isWrite := m.Method == methodCallTool && called != nil && called.Writes
 	for attempt := 1; ; attempt++ {
 		err := f.exchange(ctx, m, body, reply)
 		known, unsent := err.(*engine.Error) //nolint:errorlint // a Sender returns it unwrapped
@@ -51,14 +54,15 @@ func (f forwarder) forward(ctx context.Context, m rpcMessage, body []byte, reply
 		case err == nil:
 			return
 		case unsent:
-		case writer >= 0:
-			known = message.Public(f.tools[writer].WithRecovery(message.OutcomeUnknown("mcp/connection_lost"), tools.ParseArguments(m.Params.Arguments)))
+		case isWrite:
+			lost := message.OutcomeUnknown("mcp/connection_lost")
+			known = message.Public(called.WithRecovery(lost, tools.ParseArguments(m.Params.Arguments)))
 		case ctx.Err() != nil:
 			known = message.Public(ctx.Err())
 		case attempt < maxAttempts:
 			continue
 		default:
-			known = message.Error(engine.CodeOwnerUnavailable, "mcp/process_owns_workspace").Retry()
+			known = message.Error(engine.CodeOwnerUnavailable, "mcp/owner_keeps_leaving").Retry()
 		}
 		reply(rejectionOf(known).response(m.ID))
 		return
@@ -102,7 +106,8 @@ func (f forwarder) exchange(ctx context.Context, m rpcMessage, body []byte, repl
 func (f forwarder) setHeaders(header http.Header, m rpcMessage) {
 	header.Set("Content-Type", "application/json")
 	header.Set("Accept", "application/json, text/event-stream")
-	if version := cmp.Or(m.Params.Meta.ProtocolVersion, *f.negotiated.Load()); version != "" && m.Method != "initialize" {
+	version := cmp.Or(m.Params.Meta.ProtocolVersion, *f.negotiated.Load())
+	if version != "" && m.Method != "initialize" {
 		header.Set("MCP-Protocol-Version", headerValue(version))
 	}
 	header.Set("Mcp-Method", headerValue(m.Method))
@@ -125,7 +130,7 @@ func plainRefusal(text string) *rejection {
 	if strings.Contains(text, "not handled") {
 		code = jsonrpc.CodeMethodNotFound
 	}
-	return &rejection{rpcCode: code, err: message.Error(codeMalformed, "mcp/unnamed", strings.TrimSpace(text))}
+	return &rejection{rpcCode: code, err: message.Error(codeMalformed, "mcp/refused_by_sdk", strings.TrimSpace(text))}
 }
 
 func relayEvents(stream io.Reader, reply func([]byte)) error {

@@ -30,14 +30,12 @@ type Front struct {
 
 // NewFront returns the Front that serves the tools of an endpoint. version is the one that it announces.
 func NewFront(rules *access.Service, offered *tools.Set, version string) *Front {
-	return &Front{
-		access:  rules,
-		servers: &servers{offered: offered, version: version},
-		transport: sdk.NewStreamableHTTPHandler(func(r *http.Request) *sdk.Server { return callOf(r.Context()).server }, &sdk.StreamableHTTPOptions{
-			Stateless: true, JSONResponse: true, PropagateRequestCancellation: true,
-			DisableLocalhostProtection: true, // Guard does this, and knows the public hosts
-		}),
-	}
+	serverOfCall := func(r *http.Request) *sdk.Server { return callOf(r.Context()).server }
+	transport := sdk.NewStreamableHTTPHandler(serverOfCall, &sdk.StreamableHTTPOptions{
+		Stateless: true, JSONResponse: true, PropagateRequestCancellation: true,
+		DisableLocalhostProtection: true, // Guard does this, and knows the public hosts
+	})
+	return &Front{access: rules, servers: &servers{offered: offered, version: version}, transport: transport}
 }
 
 // A Listener is what a Front needs to know of the network side that it is served on.
@@ -51,7 +49,9 @@ type Listener struct {
 
 // WithBearer serves the endpoint to holders of a token.
 func (f *Front) WithBearer(l Listener) http.Handler {
-	authenticated := f.Authenticated(l, func(w http.ResponseWriter, r *http.Request, caller engine.Caller) { f.serve(w, r, l.Site, caller) })
+	authenticated := f.Authenticated(l, func(w http.ResponseWriter, r *http.Request, caller engine.Caller) {
+		f.serve(w, r, l.Site, caller)
+	})
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Method != http.MethodPost {
 			w.Header().Set("Allow", http.MethodPost)
@@ -85,11 +85,11 @@ func (f *Front) Authenticated(l Listener, serve func(http.ResponseWriter, *http.
 
 func (f *Front) authenticate(r *http.Request) (engine.Caller, error) {
 	if r.URL.RawQuery != "" && r.URL.Query().Has("access_token") {
-		return engine.Caller{}, message.Error(engine.CodeUnauthenticated, "mcp/token_url_refused")
+		return engine.Caller{}, message.Error(engine.CodeUnauthenticated, "mcp/token_in_url")
 	}
 	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 	if !strings.EqualFold(scheme, "Bearer") {
-		return engine.Caller{}, message.Error(engine.CodeUnauthenticated, "mcp/request_no_bearer")
+		return engine.Caller{}, message.Error(engine.CodeUnauthenticated, "mcp/no_token")
 	}
 	return f.access.Authenticate(strings.TrimSpace(token), f.servers.offered.Endpoint)
 }
@@ -102,7 +102,7 @@ func (f *Front) Serve(w http.ResponseWriter, r *http.Request, caller engine.Call
 func (f *Front) serve(w http.ResponseWriter, r *http.Request, site Site, caller engine.Caller) {
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, MaxRequestBytes))
 	if _, large := errors.AsType[*http.MaxBytesError](err); large {
-		tooLarge.write(w, nil)
+		tooLarge().write(w, nil)
 		return
 	} else if err != nil {
 		http.Error(w, "The request's body did not arrive in time.", http.StatusRequestTimeout)
@@ -113,8 +113,10 @@ func (f *Front) serve(w http.ResponseWriter, r *http.Request, site Site, caller 
 		malformed.write(w, m.ID)
 		return
 	}
-	c := &call{request: r.Context(), Call: tools.Call{Caller: caller, Arguments: tools.ParseArguments(m.Params.Arguments)}}
-	if c.Rights, err = f.access.Rights(caller); err != nil {
+	c := &call{request: r.Context()}
+	c.Caller, c.Arguments = caller, tools.ParseArguments(m.Params.Arguments)
+	c.Rights, err = f.access.Rights(caller)
+	if err != nil {
 		f.refuse(w, r, site, m, err, nil)
 		return
 	}
@@ -139,27 +141,31 @@ func (f *Front) scopesFor(m rpcMessage, c *call) []engine.Scope {
 		return f.servers.offered.ManualScopes(c.Rights)
 	}
 	t := f.servers.offered.Find(m.Params.Name)
-	if m.Method != "tools/call" || t == nil || !t.IsOffered(c.Caller) {
+	if m.Method != methodCallTool || t == nil || !t.IsOffered(c.Caller) {
 		return nil
 	}
 	return t.Scopes(c.Call)
 }
 
 // refuse adds to a 401 or 403 the challenge from which a client finds out how to authorize.
-func (f *Front) refuse(w http.ResponseWriter, r *http.Request, site Site, m rpcMessage, err error, needed []engine.Scope) {
+func (f *Front) refuse(
+	w http.ResponseWriter, r *http.Request, site Site, m rpcMessage, err error, needed []engine.Scope,
+) {
+	refusal, endpoint := rejectionOf(err), f.servers.offered.Endpoint
 	challenge := func(scopes []engine.Scope, suffix string) {
-		metadata := site.URL(r) + ResourceMetadataPath + engine.EndpointPaths[f.servers.offered.Endpoint]
-		w.Header().Set("WWW-Authenticate", fmt.Sprintf("Bearer resource_metadata=%q, scope=%q%s", metadata, strings.Join(engine.ScopeNames(scopes), " "), suffix))
+		metadata := site.URL(r) + ResourceMetadataPath + engine.EndpointPaths[endpoint]
+		scope := strings.Join(engine.ScopeNames(scopes), " ")
+		w.Header().Set("WWW-Authenticate",
+			fmt.Sprintf("Bearer resource_metadata=%q, scope=%q%s", metadata, scope, suffix))
 	}
-	refusal := rejectionOf(err)
+	class := refusal.err.Class()
 	switch {
-	case refusal.err.Class() == engine.Forbidden:
+	case class == engine.Forbidden:
 		challenge(needed, `, error="insufficient_scope"`)
-	case refusal.err.Class() != engine.Unauthenticated:
-	case r.Header.Get("Authorization") != "":
-		challenge(engine.DefaultScopes(f.servers.offered.Endpoint), `, error="invalid_token"`)
-	default:
-		challenge(engine.DefaultScopes(f.servers.offered.Endpoint), "")
+	case class == engine.Unauthenticated && r.Header.Get("Authorization") != "":
+		challenge(engine.DefaultScopes(endpoint), `, error="invalid_token"`)
+	case class == engine.Unauthenticated:
+		challenge(engine.DefaultScopes(endpoint), "")
 	}
 	refusal.write(w, m.ID)
 }

@@ -24,11 +24,11 @@ func (g Guard) Wrap(next http.Handler) http.Handler {
 		origin := r.Header.Get("Origin")
 		switch {
 		case !g.allowsHost(r.Host):
-			rejectionOf(message.Error(codeForbidden, "mcp/server_does_not", r.Host)).write(w, nil)
+			rejectionOf(message.Error(codeForbidden, "mcp/unknown_host", r.Host)).write(w, nil)
 		case origin == "" || isOwnOrigin(origin, r.Host):
 			next.ServeHTTP(w, r)
 		case !containsFold(g.Origins, origin):
-			rejectionOf(message.Error(codeForbidden, "mcp/pages_from_may", origin)).write(w, nil)
+			rejectionOf(message.Error(codeForbidden, "mcp/foreign_origin", origin)).write(w, nil)
 		default:
 			serveCrossOrigin(w, r, next)
 		}
@@ -39,7 +39,8 @@ func (g Guard) Wrap(next http.Handler) http.Handler {
 func (g Guard) allowsHost(hostport string) bool {
 	host := (&url.URL{Host: hostport}).Hostname()
 	_, err := netip.ParseAddr(host)
-	return err == nil || strings.EqualFold(host, "localhost") || containsFold(g.Hosts, host) || containsFold(g.Hosts, hostport)
+	return err == nil || strings.EqualFold(host, "localhost") ||
+		containsFold(g.Hosts, host) || containsFold(g.Hosts, hostport)
 }
 
 func isOwnOrigin(origin, host string) bool {
@@ -60,7 +61,8 @@ func serveCrossOrigin(w http.ResponseWriter, r *http.Request, next http.Handler)
 		return
 	}
 	header.Set("Access-Control-Allow-Methods", "GET, POST")
-	header.Set("Access-Control-Allow-Headers", "Authorization, Content-Type, MCP-Protocol-Version, Mcp-Method, Mcp-Name")
+	header.Set("Access-Control-Allow-Headers",
+		"Authorization, Content-Type, MCP-Protocol-Version, Mcp-Method, Mcp-Name")
 	header.Set("Access-Control-Max-Age", "600")
 	w.WriteHeader(http.StatusNoContent)
 }

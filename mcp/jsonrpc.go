@@ -21,12 +21,12 @@ var (
 	codeForbidden = engine.Forbidden.Code("FORBIDDEN_ORIGIN")
 )
 
-const (
-	// rpcRefused is the JSON-RPC code of a request that Flash turned away before any tool saw it.
-	rpcRefused = -32000
-)
+// rpcRefused is the JSON-RPC code of a request that Flash turned away before any tool saw it.
+const rpcRefused = -32000
 
-// A rpcMessage is the part of a JSON-RPC message that routing and authorization read.
+const methodCallTool = "tools/call"
+
+// An rpcMessage is the part of a JSON-RPC message that routing and authorization read.
 type rpcMessage struct {
 	JSONRPC string         `json:"jsonrpc"`
 	ID      jsontext.Value `json:"id"`
@@ -50,8 +50,11 @@ type rejection struct {
 	err     *engine.Error
 }
 
-var tooLarge = &rejection{jsonrpc.CodeInvalidRequest,
-	message.Error(engine.CodeTooLarge, "mcp/message_larger_than")}
+func tooLarge() *rejection {
+	return &rejection{
+		jsonrpc.CodeInvalidRequest, message.Error(engine.CodeTooLarge, "mcp/too_large", MaxRequestBytes>>20),
+	}
+}
 
 // parseMessage refuses batches and repeated keys, which two parsers could read differently.
 func parseMessage(body []byte) (rpcMessage, *rejection) {
@@ -93,11 +96,12 @@ func (r *rejection) response(id jsontext.Value) []byte {
 	if kind := id.Kind(); kind != '"' && kind != '0' {
 		id = jsontext.Value("null")
 	}
-	data, _ := json.Marshal(struct { // plain data always marshals
+	response := struct {
 		JSONRPC string         `json:"jsonrpc"`
 		ID      jsontext.Value `json:"id"`
 		Error   rpcError       `json:"error"`
-	}{"2.0", id, rpcError{r.rpcCode, r.err.Message + " " + r.err.Remediation, r.err}}, jsontext.AllowInvalidUTF8(true), message.Agent.JSON())
+	}{"2.0", id, rpcError{r.rpcCode, r.err.Message + " " + r.err.Remediation, r.err}}
+	data, _ := json.Marshal(response, jsontext.AllowInvalidUTF8(true), message.Agent.JSON()) // it always marshals
 	return data
 }
 

@@ -15,7 +15,9 @@ func addResources(server *sdk.Server, t *tools.Tool) {
 	add := func(resource *sdk.Resource, text func() (string, error)) {
 		server.AddResource(resource, func(context.Context, *sdk.ReadResourceRequest) (*sdk.ReadResourceResult, error) {
 			content, err := text()
-			return &sdk.ReadResourceResult{Contents: []*sdk.ResourceContents{{URI: resource.URI, MIMEType: resource.MIMEType, Text: content}}}, err
+			return &sdk.ReadResourceResult{
+				Contents: []*sdk.ResourceContents{{URI: resource.URI, MIMEType: resource.MIMEType, Text: content}},
+			}, err
 		})
 	}
 	if t.Page != "" {

@@ -49,13 +49,18 @@ func (s *servers) serverFor(caller engine.Caller, rights access.Rights) *sdk.Ser
 
 func (s *servers) build(caller engine.Caller, rights access.Rights) *sdk.Server {
 	// A stateless server cannot announce changes, and the SDK answers all three lists whether declared or not.
-	capabilities := &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}, Prompts: &sdk.PromptCapabilities{}, Extensions: map[string]any{"io.modelcontextprotocol/ui": struct{}{}}}
+	capabilities := &sdk.ServerCapabilities{
+		Tools: &sdk.ToolCapabilities{}, Prompts: &sdk.PromptCapabilities{},
+		Extensions: map[string]any{"io.modelcontextprotocol/ui": struct{}{}},
+	}
 	if rights.Has(s.offered.ManualScopes(rights)...) {
 		capabilities.Resources = &sdk.ResourceCapabilities{}
 	}
 	server := sdk.NewServer(s.implementation(), &sdk.ServerOptions{
 		Instructions: s.offered.Instructions(caller, rights), Capabilities: capabilities,
-		SetCacheable: func(_ context.Context, _ sdk.Request, c *sdk.Cacheable) { *c = sdk.Cacheable{CacheScope: "private"} },
+		SetCacheable: func(_ context.Context, _ sdk.Request, c *sdk.Cacheable) {
+			*c = sdk.Cacheable{CacheScope: "private"}
+		},
 	})
 	server.AddReceivingMiddleware(recoverPanics)
 	for _, t := range s.offered.All {
@@ -71,11 +76,15 @@ func (s *servers) handler(t *tools.Tool) sdk.ToolHandler {
 	return func(ctx context.Context, _ *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
 		c := callOf(ctx)
 		data, isError := s.offered.Run(c.request, t, c.Call)
-		return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: string(data)}}, StructuredContent: stdjson.RawMessage(data), IsError: isError}, nil
+		return &sdk.CallToolResult{
+			Content:           []sdk.Content{&sdk.TextContent{Text: string(data)}},
+			StructuredContent: stdjson.RawMessage(data), IsError: isError,
+		}, nil
 	}
 }
 
-// recoverPanics keeps one call's panic from ending the process: handlers run on the SDK's goroutines, not on net/http's.
+// recoverPanics keeps one call's panic from ending the process:
+// handlers run on the SDK's goroutines, not on net/http's.
 func recoverPanics(next sdk.MethodHandler) sdk.MethodHandler {
 	return func(ctx context.Context, method string, req sdk.Request) (sdk.Result, error) {
 		var refusal error

@@ -14,7 +14,9 @@ func TestOnlyTrustedProxiesNameTheClient(t *testing.T) {
 		{"10.0.0.1:5", "nonsense", "10.0.0.1"},
 		{"[2001:db8::1:2]:5", "", "2001:db8::/64"},
 	} {
-		if got := site.Address(&http.Request{RemoteAddr: c[0], Header: http.Header{"X-Forwarded-For": {c[1]}}}); got != c[2] {
+		if got := site.Address(&http.Request{
+			RemoteAddr: c[0], Header: http.Header{"X-Forwarded-For": {c[1]}},
+		}); got != c[2] {
 			t.Errorf("%v: got %s", c, got)
 		}
 	}

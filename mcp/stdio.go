@@ -41,7 +41,9 @@ type bridge struct {
 // to a Front. It writes nothing but JSON-RPC to out, and returns when in or ctx ends.
 func Bridge(ctx context.Context, in io.Reader, out io.Writer, endpoint engine.Endpoint, send Sender) error {
 	ctx, stop := context.WithCancel(ctx)
-	b := &bridge{forwarder: newForwarder(endpoint, send), out: out, stop: stop, inFlight: map[string]context.CancelCauseFunc{}}
+	b := &bridge{
+		forwarder: newForwarder(endpoint, send), out: out, stop: stop, inFlight: map[string]context.CancelCauseFunc{},
+	}
 	lines := make(chan []byte, maxInFlight)
 	go func() {
 		defer close(lines)
@@ -96,7 +98,7 @@ func (b *bridge) dispatch(ctx context.Context, line []byte) {
 	m, malformed := parseMessage(line)
 	switch {
 	case len(line) > MaxRequestBytes:
-		b.write(tooLarge.response(m.ID))
+		b.write(tooLarge().response(m.ID))
 	case malformed != nil:
 		b.write(malformed.response(m.ID))
 	case m.Method == "notifications/cancelled":
@@ -116,7 +118,7 @@ func (b *bridge) start(ctx context.Context, m rpcMessage, line []byte) {
 	defer b.mu.Unlock()
 	id := string(m.ID)
 	if b.inFlight[id] != nil {
-		b.write(rejectionOf(message.Error(codeMalformed, "mcp/request_id_still")).response(m.ID))
+		b.write(rejectionOf(message.Error(codeMalformed, "mcp/id_in_use")).response(m.ID))
 		return
 	}
 	if !b.waitForRoom(ctx) {

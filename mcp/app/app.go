@@ -19,7 +19,8 @@ const (
 // Names gives each address its resource's name.
 var Names = map[string]string{ReportURI: "Report", AnalysisURI: "Analysis"}
 
-// Assets are what a page needs in order to draw: echarts.min.js, then render.js, and render.css. None uses eval or inline script.
+// Assets are what a page needs in order to draw: echarts.min.js, then render.js, and render.css.
+// None uses eval or inline script.
 //
 //go:embed echarts.min.js echarts.LICENSE.txt render.js render.css
 var Assets embed.FS
@@ -30,7 +31,8 @@ var bridge string
 // Page returns the App as one file that needs no network.
 func Page() (string, error) {
 	var page strings.Builder
-	page.WriteString(`<!doctype html><html><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1"><title>Flash</title>`)
+	page.WriteString(`<!doctype html><html><head><meta charset="utf-8"><meta ` +
+		`name="viewport" content="width=device-width, initial-scale=1"><title>Flash</title>`)
 	for _, part := range [][3]string{
 		{"<style>", "render.css", `</style></head><body class="flash-app"><main id="report"></main>`},
 		{"<script>", "echarts.min.js", "</script>"},

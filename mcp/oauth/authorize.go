@@ -54,11 +54,16 @@ func (s *Server) Read(r *http.Request) (q Request, err error) {
 	if err := refuseRepeats(params); err != nil {
 		return q, err
 	}
-	if q.Client, err = s.client(r.Context(), params.Get("client_id")); err != nil {
+	q.Client, err = s.client(r.Context(), params.Get("client_id"))
+	if err != nil {
 		return q, err
 	}
-	q.issuer, q.redirectURI, q.state, q.challenge = s.options.Site.URL(r), params.Get("redirect_uri"), params.Get("state"), params.Get("code_challenge")
-	if !s.acceptsCallback(q.redirectURI) || !slices.ContainsFunc(q.Client.RedirectURIs, func(uri string) bool { return sameCallback(uri, q.redirectURI) }) {
+	q.issuer, q.redirectURI = s.options.Site.URL(r), params.Get("redirect_uri")
+	q.state, q.challenge = params.Get("state"), params.Get("code_challenge")
+	isRegistered := slices.ContainsFunc(q.Client.RedirectURIs, func(uri string) bool {
+		return sameCallback(uri, q.redirectURI)
+	})
+	if !s.acceptsCallback(q.redirectURI) || !isRegistered {
 		return q, refuse("invalid_request", "The redirect_uri is not one that this client registered.")
 	}
 	if len(q.state) > maxStateBytes {
@@ -90,14 +95,17 @@ func refuseRepeats(params url.Values) error {
 }
 
 func parseScopes(text string) []engine.Scope {
-	names := slices.DeleteFunc(strings.Fields(text), func(name string) bool { return slices.Contains(ignoredScopes, name) })
+	names := slices.DeleteFunc(strings.Fields(text), func(name string) bool {
+		return slices.Contains(ignoredScopes, name)
+	})
 	return engine.Map(names, func(name string) engine.Scope { return engine.Scope(name) })
 }
 
 // endpointAt returns the endpoint that a resource indicator names, or "".
 func endpointAt(issuer, resource string) engine.Endpoint {
 	for endpoint, path := range engine.EndpointPaths {
-		if origin, found := strings.CutSuffix(strings.TrimSuffix(resource, "/"), path); found && strings.EqualFold(origin, issuer) {
+		origin, found := strings.CutSuffix(strings.TrimSuffix(resource, "/"), path)
+		if found && strings.EqualFold(origin, issuer) {
 			return endpoint
 		}
 	}
@@ -115,11 +123,14 @@ func (q *Request) readTarget(resource, scope string) *Error {
 		if i < 0 {
 			return refuse("invalid_scope", "There is no scope %.50s. The resource's metadata lists them.", scope)
 		}
-		if q.Endpoint = cmp.Or(q.Endpoint, engine.Scopes[i].Endpoint); q.Endpoint != engine.Scopes[i].Endpoint {
-			return refuse("invalid_scope", "The scope %s is not for %s. Authorize each resource on its own.", scope, engine.EndpointPaths[q.Endpoint])
+		q.Endpoint = cmp.Or(q.Endpoint, engine.Scopes[i].Endpoint)
+		if q.Endpoint != engine.Scopes[i].Endpoint {
+			return refuse("invalid_scope", "The scope %s is not for %s. Authorize each resource on its own.",
+				scope, engine.EndpointPaths[q.Endpoint])
 		}
 	}
-	if q.Endpoint = cmp.Or(q.Endpoint, engine.EndpointOntology); len(q.Scopes) == 0 {
+	q.Endpoint = cmp.Or(q.Endpoint, engine.EndpointOntology)
+	if len(q.Scopes) == 0 {
 		q.Scopes = engine.DefaultScopes(q.Endpoint)
 	}
 	return nil
@@ -133,13 +144,17 @@ func (s *Server) Approve(q Request, user store.User, consent access.Consent) (st
 	}
 	grant.Client, grant.ClientID = q.Client.Name, q.Client.ID
 	code := engine.NewID("code")
-	record := store.AuthorizationCode{Grant: grant, RedirectURI: q.redirectURI, Challenge: q.challenge, ExpiresAt: s.Now().Add(s.options.CodeLifetime)}
+	record := store.AuthorizationCode{
+		Grant: grant, RedirectURI: q.redirectURI, Challenge: q.challenge,
+		ExpiresAt: s.Now().Add(s.options.CodeLifetime),
+	}
 	return q.callbackURL(url.Values{"code": {code}}), s.DB.Update(func(tx *store.Tx) error {
 		err := store.AuthorizationCodes.Put(tx, keyOf(code), record)
 		if isDocumentURL(q.Client.ID) {
 			return err
 		}
-		return errors.Join(err, store.UnusedClients.Delete(tx, q.Client.ID), store.Clients.Put(tx, q.Client.ID, q.Client))
+		return errors.Join(err, store.UnusedClients.Delete(tx, q.Client.ID),
+			store.Clients.Put(tx, q.Client.ID, q.Client))
 	})
 }
 

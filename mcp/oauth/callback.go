@@ -10,11 +10,16 @@ const maxURIBytes = 512
 
 // parseURI returns nil unless text is an absolute URI of printable ASCII, which cannot imitate another host.
 func parseURI(text string) *url.URL {
-	if len(text) > maxURIBytes || strings.ContainsFunc(text, func(r rune) bool { return r <= ' ' || r > '~' || r == '#' || r == '\\' }) {
+	isUnsafe := func(r rune) bool { return r <= ' ' || r > '~' || r == '#' || r == '\\' }
+	if len(text) > maxURIBytes || strings.ContainsFunc(text, isUnsafe) {
 		return nil
 	}
 	uri, err := url.Parse(text)
-	if err != nil || uri.Scheme == "" || uri.User != nil || uri.Opaque != "" || strings.ContainsFunc(uri.Host, func(r rune) bool { return r > '~' }) {
+	if err != nil || uri.Scheme == "" || uri.User != nil || uri.Opaque != "" {
+		return nil
+	}
+	// Parse has decoded any percent-escapes in the host.
+	if strings.ContainsFunc(uri.Host, func(r rune) bool { return r > '~' }) {
 		return nil
 	}
 	return uri
@@ -33,7 +38,9 @@ func (s *Server) acceptsCallback(text string) bool {
 	case uri.Scheme == "https":
 		return uri.Hostname() != ""
 	default:
-		return slices.ContainsFunc(s.options.Schemes, func(scheme string) bool { return strings.EqualFold(scheme, uri.Scheme) })
+		return slices.ContainsFunc(s.options.Schemes, func(scheme string) bool {
+			return strings.EqualFold(scheme, uri.Scheme)
+		})
 	}
 }
 

@@ -33,7 +33,8 @@ type clientMetadata struct {
 
 // displayName drops what could disguise a name, such as line breaks and direction marks.
 func (m clientMetadata) displayName() string {
-	runes := slices.DeleteFunc([]rune(strings.Join(strings.Fields(m.Name), " ")), func(r rune) bool { return !unicode.IsPrint(r) })
+	oneLine := strings.Join(strings.Fields(m.Name), " ")
+	runes := slices.DeleteFunc([]rune(oneLine), func(r rune) bool { return !unicode.IsPrint(r) })
 	return cmp.Or(string(runes[:min(len(runes), maxClientNameRunes)]), "Unnamed client")
 }
 
@@ -48,7 +49,8 @@ type registration struct {
 func (s *Server) register(r *http.Request) (registration, error) {
 	var asked clientMetadata
 	if err := json.UnmarshalRead(r.Body, &asked); err != nil {
-		return registration{}, refuse("invalid_client_metadata", "Send the client's metadata as one JSON object of at most 16 KiB.")
+		return registration{}, refuse("invalid_client_metadata",
+			"Send the client's metadata as one JSON object of at most 16 KiB.")
 	}
 	if n := len(asked.RedirectURIs); n == 0 || n > maxCallbacks {
 		return registration{}, refuse("invalid_redirect_uri", "Give from 1 to %d redirect_uris.", maxCallbacks)
@@ -56,13 +58,17 @@ func (s *Server) register(r *http.Request) (registration, error) {
 	for _, uri := range asked.RedirectURIs {
 		if !s.acceptsCallback(uri) {
 			return registration{}, refuse("invalid_redirect_uri",
-				"'%.100s' cannot be a callback. Use HTTPS, HTTP on loopback, or a scheme in the oauth.redirect_schemes setting, with no fragment or credentials.", uri)
+				"'%.100s' cannot be a callback. Use HTTPS, HTTP on loopback, or a scheme in "+
+					"the oauth.redirect_schemes setting, with no fragment or credentials.", uri)
 		}
 		if asked.Kind == "web" && parseURI(uri).Scheme != "https" {
-			return registration{}, refuse("invalid_redirect_uri", "A web client's callback uses HTTPS. For '%.100s', set application_type to native.", uri)
+			return registration{}, refuse("invalid_redirect_uri",
+				"A web client's callback uses HTTPS. For '%.100s', set application_type to native.", uri)
 		}
 	}
-	client := store.Client{ID: engine.NewID("client"), Name: asked.displayName(), RedirectURIs: asked.RedirectURIs, CreatedAt: s.Now()}
+	client := store.Client{
+		ID: engine.NewID("client"), Name: asked.displayName(), RedirectURIs: asked.RedirectURIs, CreatedAt: s.Now(),
+	}
 	err := s.DB.Update(func(tx *store.Tx) error {
 		// The oldest make room, as refusing would let one flood keep every new client out.
 		unused, err := store.UnusedClients.List(tx, "")
@@ -72,7 +78,12 @@ func (s *Server) register(r *http.Request) (registration, error) {
 		}
 		return errors.Join(err, store.UnusedClients.Put(tx, client.ID, client))
 	})
-	return registration{clientMetadata{client.ID, client.Name, client.RedirectURIs, asked.Kind}, client.CreatedAt.Unix(), noSecret, grantTypes, responseTypes}, err
+	return registration{
+		clientMetadata: clientMetadata{
+			ID: client.ID, Name: client.Name, RedirectURIs: client.RedirectURIs, Kind: asked.Kind,
+		},
+		IssuedAt: client.CreatedAt.Unix(), AuthMethod: noSecret, GrantTypes: grantTypes, ResponseTypes: responseTypes,
+	}, err
 }
 
 func isDocumentURL(clientID string) bool { return strings.HasPrefix(clientID, "https://") }
@@ -87,10 +98,11 @@ func (s *Server) client(ctx context.Context, id string) (store.Client, error) {
 			return client, err
 		}
 	}
-	return store.Client{}, refuse("invalid_client", "This client is not registered here. Remove the server from the client and add it again.")
+	return store.Client{}, refuse("invalid_client",
+		"This client is not registered here. Remove the server from the client and add it again.")
 }
 
-// Sweep deletes expired records: the clients that nobody used, and all that engine.Access sweeps.
+// Sweep deletes expired records: the clients that nobody used, and all that the access rules sweep.
 func (s *Server) Sweep() error {
 	cutoff := s.Now().Add(-unusedClientsKept)
 	return errors.Join(s.Access.Sweep(), s.DB.Update(func(tx *store.Tx) error {

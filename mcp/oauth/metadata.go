@@ -36,7 +36,8 @@ type serverMetadata struct {
 func (s *Server) metadata(r *http.Request) (serverMetadata, error) {
 	issuer := s.options.Site.URL(r)
 	return serverMetadata{
-		Issuer: issuer, Authorization: issuer + AuthorizePath, Token: issuer + tokenPath, Registration: issuer + registerPath, Revocation: issuer + revokePath,
+		Issuer: issuer, Authorization: issuer + AuthorizePath, Token: issuer + tokenPath,
+		Registration: issuer + registerPath, Revocation: issuer + revokePath,
 		Scopes:        engine.Map(engine.Scopes, func(info engine.ScopeInfo) engine.Scope { return info.Scope }),
 		ResponseTypes: responseTypes, ResponseModes: []string{"query"}, GrantTypes: grantTypes,
 		TokenAuth: []string{noSecret}, RevocationAuth: []string{noSecret}, ChallengeMethods: []string{"S256"},

@@ -51,8 +51,10 @@ func newFixture(t *testing.T) *fixture {
 	}
 	core := must(trust.NewCore("", db, func() time.Time { return f.now }))
 	f.Server = New(core, Options{
-		AccessLifetime: time.Hour, RefreshLifetime: 30 * day, CodeLifetime: 5 * time.Minute, RefreshGrace: 2 * time.Minute,
-		ClientDocuments: true, MaxUnusedClients: 3, RegistrationsPerHour: 100, Anonymous: access.NewLimiter(100, time.Minute, core.Now),
+		AccessLifetime: time.Hour, RefreshLifetime: 30 * day,
+		CodeLifetime: 5 * time.Minute, RefreshGrace: 2 * time.Minute,
+		ClientDocuments: true, MaxUnusedClients: 3, RegistrationsPerHour: 100,
+		Anonymous: access.NewLimiter(100, time.Minute, core.Now),
 	})
 	f.Route(f.mux)
 	return f
@@ -82,15 +84,21 @@ func (f *fixture) request(client string) (Request, error) {
 
 func (f *fixture) code(client string) string {
 	q := must(f.request(client))
-	return must(url.Parse(must(f.Approve(q, must(f.DB.Directory()).Users[0], access.Consent{Scopes: q.Scopes, OntologyIDs: []store.ID{shop.ID}})))).Query().Get("code")
+	return must(url.Parse(must(f.Approve(q, must(f.DB.Directory()).Users[0], access.Consent{
+		Scopes: q.Scopes, OntologyIDs: []store.ID{shop.ID},
+	})))).Query().Get("code")
 }
 
 func (f *fixture) redeem(client, code string) map[string]any {
-	return f.post(tokenPath, url.Values{"grant_type": {"authorization_code"}, "client_id": {client}, "code": {code}, "code_verifier": {verifier}, "redirect_uri": {callback}}.Encode())
+	return f.post(tokenPath, url.Values{
+		"grant_type": {"authorization_code"}, "client_id": {client},
+		"code": {code}, "code_verifier": {verifier}, "redirect_uri": {callback},
+	}.Encode())
 }
 
 func (f *fixture) refresh(client string, issued map[string]any) map[string]any {
-	return f.post(tokenPath, fmt.Sprintf("grant_type=refresh_token&client_id=%s&refresh_token=%s", client, issued["refresh_token"]))
+	return f.post(tokenPath,
+		fmt.Sprintf("grant_type=refresh_token&client_id=%s&refresh_token=%s", client, issued["refresh_token"]))
 }
 
 func (f *fixture) grantOf(issued map[string]any) string {
@@ -130,7 +138,8 @@ func TestLifetimes(t *testing.T) {
 	f.expect("refreshes within the grace keep the Grant", f.grantOf(second) == grant && f.grantOf(parallel) == grant)
 	f.pass(time.Second)
 	f.expect("reuse after the grace is refused", f.refresh(client, first)["error"] == "invalid_grant")
-	f.expect("and revokes the family", f.grantOf(second) == "" && f.refresh(client, parallel)["error"] == "invalid_grant")
+	f.expect("and revokes the family", f.grantOf(second) == "" &&
+		f.refresh(client, parallel)["error"] == "invalid_grant")
 
 	idle := f.redeem(client, f.code(client))
 	f.pass(30 * day)
@@ -152,7 +161,9 @@ func TestRecordsAreBoundedAndSwept(t *testing.T) {
 	f.pass(8 * day)
 	_, signedIn, _ := f.Access.SessionUser(session)
 	f.expect("a session ends", !signedIn)
-	f.expect("a sweep deletes what expired", f.Sweep() == nil && size(f, store.UnusedClients)+size(f, store.Tokens)+size(f, store.AuthorizationCodes)+size(f, store.Sessions) == 0)
+	f.expect("a sweep deletes what expired", f.Sweep() == nil &&
+		size(f, store.UnusedClients)+size(f, store.Tokens)+
+			size(f, store.AuthorizationCodes)+size(f, store.Sessions) == 0)
 	f.expect("the Grant still refreshes", f.grantOf(f.refresh(used, issued)) != "")
 	f.pass(61 * day)
 	f.expect("an ended Grant goes", f.Sweep() == nil && size(f, store.Grants)+size(f, store.RefreshTokens) == 0)
@@ -177,7 +188,8 @@ func TestClientDocuments(t *testing.T) {
 	refused := func(path, cause string) {
 		t.Helper()
 		_, err := f.request(host.URL + path)
-		f.expect(fmt.Sprintf("%s is refused for %q, got %v", path, cause, err), err != nil && strings.Contains(err.Error(), cause))
+		f.expect(fmt.Sprintf("%s is refused for %q, got %v", path, cause, err),
+			err != nil && strings.Contains(err.Error(), cause))
 	}
 	refused("/good", "public address")
 
@@ -185,7 +197,10 @@ func TestClientDocuments(t *testing.T) {
 	q := must(f.request(host.URL + "/good"))
 	f.expect("the name and its publisher", q.Client.Name == "Editor" && "https://"+q.Publisher() == host.URL)
 	f.expect("a Grant", f.grantOf(f.redeem(q.Client.ID, f.code(q.Client.ID))) != "")
-	for path, cause := range map[string]string{"/moved": "redirect", "/other": "own URL", "/large": "16 KiB", "": "plain path", "/": "plain path", "/a/../good": "plain path", "/good#x": "fragment"} {
+	for path, cause := range map[string]string{
+		"/moved": "redirect", "/other": "own URL", "/large": "16 KiB", "": "plain path",
+		"/": "plain path", "/a/../good": "plain path", "/good#x": "fragment",
+	} {
 		refused(path, cause)
 	}
 	f.options.ClientDocuments = false
@@ -195,7 +210,8 @@ func TestClientDocuments(t *testing.T) {
 func TestOnlyPublicAddressesCount(t *testing.T) {
 	for want, addresses := range map[bool]string{
 		true: "1.1.1.1 100.128.0.1 172.32.0.1 ::ffff:1.1.1.1 2606:4700::1",
-		false: "0.0.0.0 0.1.2.3 127.0.0.1 10.0.0.1 172.16.0.1 192.168.0.1 169.254.0.1 100.64.0.1 198.18.0.1 224.0.0.1 255.255.255.255 " +
+		false: "0.0.0.0 0.1.2.3 127.0.0.1 10.0.0.1 172.16.0.1 192.168.0.1 " +
+			"169.254.0.1 100.64.0.1 198.18.0.1 224.0.0.1 255.255.255.255 " +
 			":: ::1 ::ffff:10.0.0.1 ::10.0.0.1 fe80::1%lo fd00::1 fec0::1 ff02::1 64:ff9b::a00:1 2002:a00:1:: 2001::1",
 	} {
 		for address := range strings.FieldsSeq(addresses) {

@@ -53,7 +53,10 @@ type Server struct {
 
 // New returns a Server.
 func New(core trust.Core, options Options) *Server {
-	return &Server{Core: core, options: options, documents: newDocuments(), registrations: access.NewLimiter(options.RegistrationsPerHour, time.Hour, core.Now)}
+	return &Server{
+		Core: core, options: options, documents: newDocuments(),
+		registrations: access.NewLimiter(options.RegistrationsPerHour, time.Hour, core.Now),
+	}
 }
 
 // Route adds the metadata and every endpoint but AuthorizePath, which is a page.
@@ -72,7 +75,8 @@ func (s *Server) Route(mux *http.ServeMux) {
 type Error struct {
 	Code        string `json:"error"`
 	Description string `json:"error_description"`
-	// Callback, for an authorization request, is the URL that tells the client. It is empty if the client cannot be trusted with it.
+	// Callback, for an authorization request, is the URL that tells the client.
+	// It is empty if the client cannot be trusted with it.
 	Callback string `json:"-"`
 
 	retryAfter int
@@ -84,10 +88,13 @@ func refuse(code, format string, args ...any) *Error {
 	return &Error{Code: code, Description: fmt.Sprintf(format, args...)}
 }
 
-func limited[T any](s *Server, limiter *access.Limiter, handle func(*http.Request) (T, error)) func(*http.Request) (T, error) {
+func limited[T any](s *Server, limiter *access.Limiter, handle func(
+	*http.Request,
+) (T, error)) func(*http.Request) (T, error) {
 	return func(r *http.Request) (none T, err error) {
 		if wait := limiter.Take(s.options.Site.Address(r)); wait > 0 {
-			refusal := refuse("temporarily_unavailable", "Too many requests came from this address. Try again in %d seconds.", wait)
+			refusal := refuse("temporarily_unavailable",
+				"Too many requests came from this address. Try again in %d seconds.", wait)
 			refusal.retryAfter = wait
 			return none, refusal
 		}

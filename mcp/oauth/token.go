@@ -39,7 +39,8 @@ func keyOf(secret string) string { return engine.SHA256([]byte(secret)) }
 
 func readForm(r *http.Request) (url.Values, error) {
 	if r.URL.RawQuery != "" || r.ParseForm() != nil || len(r.PostForm) == 0 {
-		return nil, refuse("invalid_request", "Send the parameters in a form-encoded body of at most 16 KiB, and none in the URL.")
+		return nil, refuse("invalid_request",
+			"Send the parameters in a form-encoded body of at most 16 KiB, and none in the URL.")
 	}
 	// Some libraries send a public client's id as a Basic user with no password.
 	if user, _, isBasic := r.BasicAuth(); isBasic && !r.PostForm.Has("client_id") {
@@ -51,7 +52,8 @@ func readForm(r *http.Request) (url.Values, error) {
 
 func (s *Server) token(r *http.Request) (issued tokens, err error) {
 	x := &exchange{Server: s, issuer: s.options.Site.URL(r)}
-	if x.form, err = readForm(r); err != nil {
+	x.form, err = readForm(r)
+	if err != nil {
 		return issued, err
 	}
 	var spend func() (store.Grant, error)
@@ -98,7 +100,8 @@ func (x *exchange) redeemCode() (store.Grant, error) {
 	if _, exists, err := store.Users.Get(x.tx, code.Grant.UserID.Key()); !exists {
 		return store.Grant{}, cmp.Or[error](err, refuse("invalid_grant", "The user was removed."))
 	}
-	if code.Grant, err = x.Access.CreateGrant(x.tx, code.Grant); err != nil {
+	code.Grant, err = x.Access.CreateGrant(x.tx, code.Grant)
+	if err != nil {
 		return store.Grant{}, err
 	}
 	return code.Grant, store.AuthorizationCodes.Put(x.tx, key, code)
@@ -120,7 +123,8 @@ func (x *exchange) rotate() (store.Grant, error) {
 	if !token.UsedAt.IsZero() && x.Now().Sub(token.UsedAt) > x.options.RefreshGrace {
 		return grant, x.revokeStolen(grant.ID, "an old refresh token was used again")
 	}
-	if slices.ContainsFunc(parseScopes(x.form.Get("scope")), func(s engine.Scope) bool { return !slices.Contains(grant.Scopes, string(s)) }) {
+	isNew := func(scope engine.Scope) bool { return !slices.Contains(grant.Scopes, string(scope)) }
+	if slices.ContainsFunc(parseScopes(x.form.Get("scope")), isNew) {
 		return grant, refuse("invalid_scope", "A refresh cannot add a scope. Authorize again.")
 	}
 	if token.UsedAt.IsZero() {
@@ -134,7 +138,8 @@ func (x *exchange) checkHolder(grant store.Grant) error {
 	if x.form.Get("client_id") != grant.ClientID {
 		return refuse("invalid_grant", "The client_id is missing, or is not that of the client which was authorized.")
 	}
-	if resource := x.form.Get("resource"); resource != "" && string(endpointAt(x.issuer, resource)) != grant.Endpoint {
+	resource := x.form.Get("resource")
+	if resource != "" && string(endpointAt(x.issuer, resource)) != grant.Endpoint {
 		return refuse("invalid_target", "The resource is not the one that was authorized.")
 	}
 	return nil
@@ -152,12 +157,17 @@ func (x *exchange) revokeStolen(id, reason string) error {
 
 func (x *exchange) issue(grant store.Grant) (tokens, error) {
 	now, access, refresh := x.Now(), x.options.AccessLifetime, x.options.RefreshLifetime
-	issued := tokens{Access: engine.NewID("flash"), Type: "Bearer", ExpiresIn: int64(access.Seconds()), Refresh: engine.NewID("refresh"), Scope: strings.Join(grant.Scopes, " ")}
+	issued := tokens{
+		Access: engine.NewID("flash"), Type: "Bearer", ExpiresIn: int64(access.Seconds()),
+		Refresh: engine.NewID("refresh"), Scope: strings.Join(grant.Scopes, " "),
+	}
 	grant.ExpiresAt = now.Add(max(access, refresh))
 	return issued, errors.Join(
 		store.Grants.Put(x.tx, grant.ID, grant),
 		store.Tokens.Put(x.tx, keyOf(issued.Access), store.Token{GrantID: grant.ID, ExpiresAt: now.Add(access)}),
-		store.RefreshTokens.Put(x.tx, keyOf(issued.Refresh), store.RefreshToken{GrantID: grant.ID, ExpiresAt: now.Add(refresh)}),
+		store.RefreshTokens.Put(x.tx, keyOf(issued.Refresh), store.RefreshToken{
+			GrantID: grant.ID, ExpiresAt: now.Add(refresh),
+		}),
 	)
 }
 

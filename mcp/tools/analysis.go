@@ -50,37 +50,45 @@ type reportArgs struct {
 
 func (s adapters) analysisTools() []*Tool {
 	tools := []*Tool{{
-		Name: "dfc_analysis_ask", title: "Ask in words", Page: app.AnalysisURI,
-		description: "Answers a question with figures, cited passages and charts. No model reads it: word it with exact column names and values. Only a COMPLETED branch answers it; heed limitations.",
-		actions: []action{does("", query.Scopes, func(ctx context.Context, caller engine.Caller, args askArgs) (analysis.Result, error) {
-			return s.Analysis.Ask(ctx, caller, args.ref(), args.Request)
-		})},
+		Name:  "dfc_analysis_ask",
+		title: "Ask in words",
+		Page:  app.AnalysisURI,
+		description: "Answers a question with figures, cited passages and charts. No model reads it: " +
+			"word it with exact column names and values. Only a COMPLETED branch answers it; heed limitations.",
+		actions: []action{does(unnamed, query.Scopes, s.ask)},
 	}, {
-		Name: "dfc_analysis_refine", title: "Refine an analysis", Writes: true, additive: true, Page: app.AnalysisURI, recovery: recovery{"dfc_analysis_result_get", []string{"sessionId"}},
-		description: "Send one of: filter_patch (from filterOptions), a whole new question, choices (for ambiguities). The key has 8-128 characters.",
-		actions: []action{does("", query.Scopes, func(ctx context.Context, caller engine.Caller, args refineArgs) (analysis.Result, error) {
-			return s.Analysis.Refine(ctx, caller, args.ref(), args.Refinement)
-		})},
+		Name:     "dfc_analysis_refine",
+		title:    "Refine an analysis",
+		Writes:   true,
+		additive: true,
+		Page:     app.AnalysisURI,
+		recovery: recovery{"dfc_analysis_result_get", []string{"sessionId"}},
+		description: "Send one of: filter_patch (from filterOptions), " +
+			"a whole new question, choices (for ambiguities). The key has 8-128 characters.",
+		actions: []action{does(unnamed, query.Scopes, s.refine)},
 	}, {
-		Name: "dfc_analysis_page", title: "Page a branch", description: "Reads a page of a branch's rows.",
-		actions: []action{does("", query.Scopes, func(ctx context.Context, caller engine.Caller, args analysisPageArgs) (analysis.Page, error) {
-			return s.Analysis.Page(ctx, caller, args.ref(), args.PageRequest)
-		})},
+		Name:        "dfc_analysis_page",
+		title:       "Page a branch",
+		description: "Reads a page of a branch's rows.",
+		actions:     []action{does(unnamed, query.Scopes, s.pageBranch)},
 	}, {
-		Name: "dfc_analysis_result_get", title: "Read an analysis", Page: app.AnalysisURI, description: "Reads a result; by default the latest.",
-		actions: []action{does("", query.Scopes, func(_ context.Context, caller engine.Caller, args resultArgs) (analysis.Result, error) {
-			return s.Analysis.Get(caller, args.ref(), args.Place)
-		})},
+		Name:        "dfc_analysis_result_get",
+		title:       "Read an analysis",
+		Page:        app.AnalysisURI,
+		description: "Reads a result; by default the latest.",
+		actions:     []action{does(unnamed, query.Scopes, s.readAnalysis)},
 	}, {
-		Name: "dfc_analysis_cancel", title: "Cancel an analysis", Writes: true, description: "Asks it to stop; CANCELLED confirms.",
-		actions: []action{does("", query.Scopes, func(_ context.Context, caller engine.Caller, args resultArgs) (analysis.State, error) {
-			return s.Analysis.Cancel(caller, args.ref(), args.Place)
-		})},
+		Name:        "dfc_analysis_cancel",
+		title:       "Cancel an analysis",
+		Writes:      true,
+		description: "Asks it to stop; CANCELLED confirms.",
+		actions:     []action{does(unnamed, query.Scopes, s.cancelAnalysis)},
 	}, {
-		Name: "dfc_analysis_close", title: "Close an analysis", Writes: true, description: "Ends a session that is not running.",
-		actions: []action{does("", query.Scopes, func(_ context.Context, caller engine.Caller, args sessionArgs) (analysis.State, error) {
-			return s.Analysis.End(caller, args.ref(), args.SessionID)
-		})},
+		Name:        "dfc_analysis_close",
+		title:       "Close an analysis",
+		Writes:      true,
+		description: "Ends a session that is not running.",
+		actions:     []action{does(unnamed, query.Scopes, s.closeAnalysis)},
 	}}
 	for _, t := range tools {
 		t.offered = func(engine.Caller) bool { return s.Features.Analysis }
@@ -91,21 +99,65 @@ func (s adapters) analysisTools() []*Tool {
 func (s adapters) reportTools() []*Tool {
 	enabled := func(engine.Caller) bool { return s.Features.Reports }
 	return []*Tool{{
-		Name: "dfc_report_create", title: "Create a report", Writes: true, additive: true, Page: app.ReportURI, offered: enabled,
-		description: "Starts a stored report with KPIs, charts and citations, for a goal worded with column names. The key has 8-128 characters.",
-		actions: []action{does("", query.Scopes, func(_ context.Context, caller engine.Caller, args createReportArgs) (analysis.Report, error) {
-			return s.Analysis.CreateReport(caller, args.ref(), args.ReportRequest)
-		})},
+		Name:     "dfc_report_create",
+		title:    "Create a report",
+		Writes:   true,
+		additive: true,
+		Page:     app.ReportURI,
+		offered:  enabled,
+		description: "Starts a stored report with KPIs, charts and citations, " +
+			"for a goal worded with column names. The key has 8-128 characters.",
+		actions: []action{does(unnamed, query.Scopes, s.createReport)},
 	}, {
-		Name: "dfc_report_status", title: "Read a report", Page: app.ReportURI, offered: enabled, description: "Gives the status, and the report once it has ended.",
-		actions: []action{does("", query.Scopes, func(ctx context.Context, caller engine.Caller, args reportArgs) (analysis.Report, error) {
-			return s.Analysis.ReadReport(ctx, caller, args.ref(), args.ReportID, reportPatience)
-		})},
+		Name:        "dfc_report_status",
+		title:       "Read a report",
+		Page:        app.ReportURI,
+		offered:     enabled,
+		description: "Gives the status, and the report once it has ended.",
+		actions:     []action{does(unnamed, query.Scopes, s.readReport)},
 	}, {
-		Name: "dfc_report_cancel", title: "Cancel a report", Writes: true, offered: enabled, recovery: recovery{"dfc_report_status", []string{"reportId"}},
+		Name:        "dfc_report_cancel",
+		title:       "Cancel a report",
+		Writes:      true,
+		offered:     enabled,
+		recovery:    recovery{"dfc_report_status", []string{"reportId"}},
 		description: "Asks it to stop; CANCELLED confirms.",
-		actions: []action{does("", query.Scopes, func(_ context.Context, caller engine.Caller, args reportArgs) (analysis.State, error) {
-			return s.Analysis.CancelReport(caller, args.ref(), args.ReportID)
-		})},
+		actions:     []action{does(unnamed, query.Scopes, s.cancelReport)},
 	}}
+}
+
+func (s adapters) ask(ctx context.Context, caller engine.Caller, args askArgs) (any, error) {
+	return s.Analysis.Ask(ctx, caller, args.ref(), args.Request)
+}
+
+func (s adapters) refine(ctx context.Context, caller engine.Caller, args refineArgs) (any, error) {
+	return s.Analysis.Refine(ctx, caller, args.ref(), args.Refinement)
+}
+
+func (s adapters) pageBranch(ctx context.Context, caller engine.Caller, args analysisPageArgs) (any, error) {
+	return s.Analysis.Page(ctx, caller, args.ref(), args.PageRequest)
+}
+
+func (s adapters) readAnalysis(_ context.Context, caller engine.Caller, args resultArgs) (any, error) {
+	return s.Analysis.Get(caller, args.ref(), args.Place)
+}
+
+func (s adapters) cancelAnalysis(_ context.Context, caller engine.Caller, args resultArgs) (any, error) {
+	return s.Analysis.Cancel(caller, args.ref(), args.Place)
+}
+
+func (s adapters) closeAnalysis(_ context.Context, caller engine.Caller, args sessionArgs) (any, error) {
+	return s.Analysis.End(caller, args.ref(), args.SessionID)
+}
+
+func (s adapters) createReport(_ context.Context, caller engine.Caller, args createReportArgs) (any, error) {
+	return s.Analysis.CreateReport(caller, args.ref(), args.ReportRequest)
+}
+
+func (s adapters) readReport(ctx context.Context, caller engine.Caller, args reportArgs) (any, error) {
+	return s.Analysis.ReadReport(ctx, caller, args.ref(), args.ReportID, reportPatience)
+}
+
+func (s adapters) cancelReport(_ context.Context, caller engine.Caller, args reportArgs) (any, error) {
+	return s.Analysis.CancelReport(caller, args.ref(), args.ReportID)
 }

@@ -38,64 +38,105 @@ func (s adapters) offersArtifacts(engine.Caller) bool { return s.Features.Artifa
 func (s adapters) artifactTools() []*Tool {
 	const status = "dfc_artifact_status"
 	tools := []*Tool{{
-		Name: "dfc_authoring_capabilities", title: "What you can author",
+		Name:        "dfc_authoring_capabilities",
+		title:       "What you can author",
 		description: "Lists the artifact types, your authoring actions and who approves.",
-		actions: []action{does("", needs(engine.ScopeArtifactRead), func(_ context.Context, caller engine.Caller, _ struct{}) (artifact.Capabilities, error) {
-			return s.Artifacts.Capabilities(caller)
-		})},
+		actions:     []action{does(unnamed, needs(engine.ScopeArtifactRead), s.authoringCapabilities)},
 	}, {
-		Name: "dfc_artifact_context", title: "Start a draft",
-		description: "Gives the tables, candidateSchema, an example and the contextHash for drafting a panel, a view or a model.",
-		actions: []action{does("", artifact.ReadScopes, func(ctx context.Context, caller engine.Caller, brief artifact.Brief) (artifactContext, error) {
-			found, err := s.Artifacts.Context(ctx, caller, brief)
-			if err != nil {
-				return artifactContext{}, err
-			}
-			return artifactContext{found, schemaOf(found.CandidateType)}, nil
-		})},
+		Name:  "dfc_artifact_context",
+		title: "Start a draft",
+		description: "Gives the tables, candidateSchema, an example and " +
+			"the contextHash for drafting a panel, a view or a model.",
+		actions: []action{does(unnamed, artifact.ReadScopes, s.artifactContext)},
 	}, {
-		Name: "dfc_artifact_submit", title: "Submit a candidate", Writes: true, additive: true,
-		description: "Stores, validates and previews a candidate; nothing takes effect. Repeat the context's instruction exactly. Name a model's workspace to revise it.",
-		recovery:    recovery{"dfc_artifact_submit", []string{"artifactType", "instruction", "ontologyId", "projectId", "artifactId", "contextHash", "candidate", "clientRequestId", "workspaceId", "workspaceRevision"}},
-		actions: []action{does("", artifact.WriteScopes, func(ctx context.Context, caller engine.Caller, sub artifact.Submission) (artifact.Proposal, error) {
-			return s.Artifacts.Submit(ctx, caller, sub)
-		})},
+		Name:     "dfc_artifact_submit",
+		title:    "Submit a candidate",
+		Writes:   true,
+		additive: true,
+		description: "Stores, validates and previews a candidate; nothing takes effect. " +
+			"Repeat the context's instruction exactly. Name a model's workspace to revise it.",
+		recovery: recovery{
+			"dfc_artifact_submit",
+			[]string{
+				"artifactType", "instruction", "ontologyId", "projectId", "artifactId",
+				"contextHash", "candidate", "clientRequestId", "workspaceId", "workspaceRevision",
+			},
+		},
+		actions: []action{does(unnamed, artifact.WriteScopes, s.submitArtifact)},
 	}, {
-		Name: "dfc_artifact_preview", title: "Preview a candidate",
+		Name:        "dfc_artifact_preview",
+		title:       "Preview a candidate",
 		description: "Validates and previews a proposal again, on the present data.",
-		actions: []action{does("", artifact.ReadScopes, func(ctx context.Context, caller engine.Caller, args artifactPreviewArgs) (artifact.Proposal, error) {
-			return s.Artifacts.Preview(ctx, caller, args.Exact, args.PreviewInput.Filters)
-		})},
+		actions:     []action{does(unnamed, artifact.ReadScopes, s.previewArtifact)},
 	}, {
-		Name: "dfc_artifact_plan", title: "Plan a candidate", Writes: true, additive: true, recovery: recovery{status, []string{"proposalId"}},
-		description: "Makes an immutable plan of a valid proposal. If it is PENDING_APPROVAL, give the user its approvalUrl.",
-		actions: []action{does("", artifact.WriteScopes, func(ctx context.Context, caller engine.Caller, req artifact.PlanRequest) (artifact.Status, error) {
-			return s.Artifacts.Plan(ctx, caller, req)
-		})},
+		Name:     "dfc_artifact_plan",
+		title:    "Plan a candidate",
+		Writes:   true,
+		additive: true,
+		recovery: recovery{status, []string{"proposalId"}},
+		description: "Makes an immutable plan of a valid proposal. " +
+			"If it is PENDING_APPROVAL, give the user its approvalUrl.",
+		actions: []action{does(unnamed, artifact.WriteScopes, s.planArtifact)},
 	}, {
-		Name: "dfc_artifact_apply", title: "Apply a plan", Writes: true, recovery: recovery{status, []string{"planId"}},
+		Name:        "dfc_artifact_apply",
+		title:       "Apply a plan",
+		Writes:      true,
+		recovery:    recovery{status, []string{"planId"}},
 		description: "Applies a READY plan, once. Only APPLIED means that it took effect.",
-		actions: []action{does("", artifact.WriteScopes, func(ctx context.Context, caller engine.Caller, args artifactApplyArgs) (artifact.Status, error) {
-			if args.Hash == "" {
-				return artifact.Status{}, invalidArgument("tool/planhash_required")
-			}
-			return s.Artifacts.Apply(ctx, caller, approval.Order{ID: args.PlanID, Hash: args.Hash, Token: args.Token})
-		})},
+		actions:     []action{does(unnamed, artifact.WriteScopes, s.applyArtifact)},
 	}, {
-		Name: status, title: "Read a proposal's or plan's status",
-		description: "Tells where a proposal or plan stands, with the approvalToken once it is approved. Read it after any timeout.",
-		actions: []action{does("", artifact.ReadScopes, func(_ context.Context, caller engine.Caller, req artifact.StatusRequest) (artifact.Status, error) {
-			return s.Artifacts.Status(caller, req)
-		})},
+		Name:  status,
+		title: "Read a proposal's or plan's status",
+		description: "Tells where a proposal or plan stands, " +
+			"with the approvalToken once it is approved. Read it after any timeout.",
+		actions: []action{does(unnamed, artifact.ReadScopes, s.artifactStatus)},
 	}, {
-		Name: "answer_get", title: "Read a saved view",
+		Name:        "answer_get",
+		title:       "Read a saved view",
 		description: "Runs a saved view, one of an ontology's answers.",
-		actions: []action{does("", query.Scopes, func(ctx context.Context, caller engine.Caller, args answerArgs) (artifact.Answer, error) {
-			return s.Artifacts.Answer(ctx, caller, args.ref(), args.AnswerRequest)
-		})},
+		actions:     []action{does(unnamed, query.Scopes, s.readAnswer)},
 	}}
 	for _, t := range tools {
 		t.offered = s.offersArtifacts
 	}
 	return tools
+}
+
+func (s adapters) authoringCapabilities(_ context.Context, caller engine.Caller, _ struct{}) (any, error) {
+	return s.Artifacts.Capabilities(caller)
+}
+
+func (s adapters) artifactContext(ctx context.Context, caller engine.Caller, brief artifact.Brief) (any, error) {
+	found, err := s.Artifacts.Context(ctx, caller, brief)
+	if err != nil {
+		return nil, err
+	}
+	return artifactContext{found, schemaOf(found.CandidateType)}, nil
+}
+
+func (s adapters) submitArtifact(ctx context.Context, caller engine.Caller, sub artifact.Submission) (any, error) {
+	return s.Artifacts.Submit(ctx, caller, sub)
+}
+
+func (s adapters) previewArtifact(ctx context.Context, caller engine.Caller, args artifactPreviewArgs) (any, error) {
+	return s.Artifacts.Preview(ctx, caller, args.Exact, args.PreviewInput.Filters)
+}
+
+func (s adapters) planArtifact(ctx context.Context, caller engine.Caller, req artifact.PlanRequest) (any, error) {
+	return s.Artifacts.Plan(ctx, caller, req)
+}
+
+func (s adapters) applyArtifact(ctx context.Context, caller engine.Caller, args artifactApplyArgs) (any, error) {
+	if args.Hash == "" {
+		return nil, invalidArgument("tool/plan_hash_required")
+	}
+	return s.Artifacts.Apply(ctx, caller, approval.Order{ID: args.PlanID, Hash: args.Hash, Token: args.Token})
+}
+
+func (s adapters) artifactStatus(_ context.Context, caller engine.Caller, req artifact.StatusRequest) (any, error) {
+	return s.Artifacts.Status(caller, req)
+}
+
+func (s adapters) readAnswer(ctx context.Context, caller engine.Caller, args answerArgs) (any, error) {
+	return s.Artifacts.Answer(ctx, caller, args.ref(), args.AnswerRequest)
 }

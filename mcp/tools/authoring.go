@@ -28,7 +28,8 @@ type Reading struct {
 
 func (r Reading) sample(path string) authoring.Sample {
 	return authoring.Sample{Path: path, Options: catalog.ReadOptions{
-		Encoding: r.Encoding, Delimiter: r.Delimiter, Decimal: r.Decimal, DateOrder: r.DateOrder, HeaderRow: r.HeaderRow, FirstRow: r.FirstRow, FooterRows: r.FooterRows, PadRows: r.PadRows,
+		Encoding: r.Encoding, Delimiter: r.Delimiter, Decimal: r.Decimal, DateOrder: r.DateOrder,
+		HeaderRow: r.HeaderRow, FirstRow: r.FirstRow, FooterRows: r.FooterRows, PadRows: r.PadRows,
 	}}
 }
 
@@ -68,56 +69,107 @@ type runArgs struct {
 	SourceID string `json:"sourceId" doc:"Default: all."`
 }
 
-func authoringTool[A, R any](name, title, description string, writes bool, run func(context.Context, engine.Caller, A) (R, error)) *Tool {
-	return &Tool{
-		Name: name, title: title, description: description, Writes: writes,
-		offered: func(caller engine.Caller) bool { return caller.Authoring },
-		actions: []action{does("", needs(engine.ScopeCatalogWrite), run)},
+func (s adapters) catalogTools() []*Tool {
+	scopes := needs(engine.ScopeCatalogWrite)
+	tools := []*Tool{{
+		Name:        "catalog_help",
+		title:       "Explain the catalog",
+		description: "The keys and rules of one part of the catalog, with examples. Start with overview.",
+		actions:     []action{does(unnamed, scopes, s.catalogHelp)},
+	}, {
+		Name:  "catalog_sample_profile",
+		title: "Profile a sample",
+		description: "Types and counts of the first rows of a CSV or Parquet file in data/. " +
+			"Values only of exampleFields.",
+		actions: []action{does(unnamed, scopes, s.profileSample)},
+	}, {
+		Name:       "catalog_draft_create",
+		title:      "Start a draft",
+		Writes:     true,
+		additive:   true,
+		cumulative: true,
+		description: "Drafts a catalog that counts a sample's records. " +
+			"A draft lasts an hour, and changes nothing until it is applied.",
+		actions: []action{does(unnamed, scopes, s.createDraft)},
+	}, {
+		Name:        "catalog_draft_update",
+		title:       "Change a draft",
+		Writes:      true,
+		description: "Replaces sections, or sets and removes objects. Voids the last preview.",
+		actions:     []action{does(unnamed, scopes, s.updateDraft)},
+	}, {
+		Name:        "catalog_draft_validate",
+		title:       "Validate a draft",
+		description: "Lists a draft's issues, judged on the sample's first rows.",
+		actions:     []action{does(unnamed, scopes, s.validateDraft)},
+	}, {
+		Name:        "catalog_draft_preview",
+		title:       "Preview a draft",
+		description: "The whole draft, its changes and, if it is valid, a reviewToken. Show the changes to the user.",
+		actions:     []action{does(unnamed, scopes, s.previewDraft)},
+	}, {
+		Name:        "catalog_draft_apply",
+		title:       "Apply a draft",
+		Writes:      true,
+		description: "Writes a previewed draft to the catalog. Call it only once the user has approved. Safe to retry.",
+		actions:     []action{does(unnamed, scopes, s.applyDraft)},
+	}, {
+		Name:        "catalog_draft_discard",
+		title:       "Discard a draft",
+		Writes:      true,
+		description: "Forgets a draft.",
+		actions:     []action{does(unnamed, scopes, s.discardDraft)},
+	}, {
+		Name:        "catalog_run",
+		title:       "Ingest sources",
+		Writes:      true,
+		description: "Ingests what changed and builds the rollups, after which metric_query answers.",
+		actions:     []action{does(unnamed, scopes, s.runCatalog)},
+	}}
+	for _, t := range tools {
+		t.offered = func(caller engine.Caller) bool { return caller.Authoring }
 	}
+	return tools
 }
 
-func (s adapters) catalogTools() []*Tool {
-	create := authoringTool("catalog_draft_create", "Start a draft", "Drafts a catalog that counts a sample's records. A draft lasts an hour, and changes nothing until it is applied.", true,
-		func(ctx context.Context, caller engine.Caller, args createDraftArgs) (authoring.Draft, error) {
-			return s.Authoring.Create(ctx, caller, authoring.CreateRequest{Sample: args.sample(args.SamplePath), SourceID: args.SourceID, Ontology: args.Ontology, Goals: string(args.Goals), Replace: args.Replace})
-		})
-	create.additive, create.cumulative = true, true
-	return []*Tool{
-		authoringTool("catalog_help", "Explain the catalog", "The keys and rules of one part of the catalog, with examples. Start with overview.", false,
-			func(_ context.Context, caller engine.Caller, args helpArgs) (authoring.Dictionary, error) {
-				return s.Authoring.Help(caller, args.Topic)
-			}),
-		authoringTool("catalog_sample_profile", "Profile a sample", "Types and counts of the first rows of a CSV or Parquet file in data/. Values only of exampleFields.", false,
-			func(ctx context.Context, caller engine.Caller, args profileArgs) (any, error) {
-				if args.SamplePath == "" {
-					return s.Authoring.Samples(caller, false)
-				}
-				return s.Authoring.Profile(ctx, caller, args.sample(args.SamplePath), args.Limit, args.ExampleFields)
-			}),
-		create,
-		authoringTool("catalog_draft_update", "Change a draft", "Replaces sections, or sets and removes objects. Voids the last preview.", true,
-			func(_ context.Context, caller engine.Caller, req authoring.UpdateRequest) (authoring.Draft, error) {
-				return s.Authoring.Update(caller, req)
-			}),
-		authoringTool("catalog_draft_validate", "Validate a draft", "Lists a draft's issues, judged on the sample's first rows.", false,
-			func(ctx context.Context, caller engine.Caller, args draftArgs) (authoring.Validation, error) {
-				return s.Authoring.Validate(ctx, caller, args.DraftID)
-			}),
-		authoringTool("catalog_draft_preview", "Preview a draft", "The whole draft, its changes and, if it is valid, a reviewToken. Show the changes to the user.", false,
-			func(ctx context.Context, caller engine.Caller, args draftArgs) (authoring.Preview, error) {
-				return s.Authoring.Preview(ctx, caller, args.DraftID)
-			}),
-		authoringTool("catalog_draft_apply", "Apply a draft", "Writes a previewed draft to the catalog. Call it only once the user has approved. Safe to retry.", true,
-			func(ctx context.Context, caller engine.Caller, req authoring.ApplyRequest) (authoring.Receipt, error) {
-				return s.Authoring.Apply(ctx, caller, req)
-			}),
-		authoringTool("catalog_draft_discard", "Discard a draft", "Forgets a draft.", true,
-			func(_ context.Context, caller engine.Caller, args draftArgs) (authoring.Discarded, error) {
-				return s.Authoring.Discard(caller, args.DraftID)
-			}),
-		authoringTool("catalog_run", "Ingest sources", "Ingests what changed and builds the rollups, after which metric_query answers.", true,
-			func(ctx context.Context, caller engine.Caller, args runArgs) (authoring.RunReport, error) {
-				return s.Authoring.Run(ctx, caller, args.SourceID, engine.Silent)
-			}),
+func (s adapters) createDraft(ctx context.Context, caller engine.Caller, args createDraftArgs) (any, error) {
+	return s.Authoring.Create(ctx, caller, authoring.CreateRequest{
+		Sample: args.sample(args.SamplePath), SourceID: args.SourceID,
+		Ontology: args.Ontology, Goals: string(args.Goals), Replace: args.Replace,
+	})
+}
+
+func (s adapters) catalogHelp(_ context.Context, caller engine.Caller, args helpArgs) (any, error) {
+	return s.Authoring.Help(caller, args.Topic)
+}
+
+func (s adapters) profileSample(ctx context.Context, caller engine.Caller, args profileArgs) (any, error) {
+	if args.SamplePath == "" {
+		return s.Authoring.Samples(caller, false)
 	}
+	return s.Authoring.Profile(ctx, caller, args.sample(args.SamplePath), args.Limit, args.ExampleFields)
+}
+
+func (s adapters) updateDraft(_ context.Context, caller engine.Caller, req authoring.UpdateRequest) (any, error) {
+	return s.Authoring.Update(caller, req)
+}
+
+func (s adapters) validateDraft(ctx context.Context, caller engine.Caller, args draftArgs) (any, error) {
+	return s.Authoring.Validate(ctx, caller, args.DraftID)
+}
+
+func (s adapters) previewDraft(ctx context.Context, caller engine.Caller, args draftArgs) (any, error) {
+	return s.Authoring.Preview(ctx, caller, args.DraftID)
+}
+
+func (s adapters) applyDraft(ctx context.Context, caller engine.Caller, req authoring.ApplyRequest) (any, error) {
+	return s.Authoring.Apply(ctx, caller, req)
+}
+
+func (s adapters) discardDraft(_ context.Context, caller engine.Caller, args draftArgs) (any, error) {
+	return s.Authoring.Discard(caller, args.DraftID)
+}
+
+func (s adapters) runCatalog(ctx context.Context, caller engine.Caller, args runArgs) (any, error) {
+	return s.Authoring.Run(ctx, caller, args.SourceID, engine.Silent)
 }

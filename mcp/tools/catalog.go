@@ -31,7 +31,11 @@ func Catalog() ([]byte, error) {
 	}
 	for _, endpoint := range []engine.Endpoint{engine.EndpointOntology, engine.EndpointBusiness} {
 		for _, t := range Described(endpoint).All {
-			catalog.Tools = append(catalog.Tools, catalogTool{Tool: t.declare(t.actions), Endpoint: engine.EndpointPaths[endpoint], Actions: engine.Map(t.actions, describeAction)})
+			catalog.Tools = append(catalog.Tools, catalogTool{
+				Tool:     t.declare(t.actions),
+				Endpoint: engine.EndpointPaths[endpoint],
+				Actions:  engine.Map(t.actions, describeAction),
+			})
 		}
 	}
 	data, err := json.Marshal(catalog, json.Deterministic(true), jsontext.WithIndent("  "))

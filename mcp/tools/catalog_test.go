@@ -41,7 +41,8 @@ func TestSchemasUseOnlyWhatEveryClientAccepts(t *testing.T) {
 	lint = func(path string, node any) {
 		object, _ := node.(map[string]any)
 		kind, single := object["type"].(string)
-		if !single || object["oneOf"] != nil || object["anyOf"] != nil || object["allOf"] != nil || object["$ref"] != nil {
+		if !single || object["oneOf"] != nil || object["anyOf"] != nil ||
+			object["allOf"] != nil || object["$ref"] != nil {
 			t.Errorf("%s is not a plain schema: %v", path, node)
 		}
 		if !strings.Contains(path, ".") && kind != "object" {
@@ -56,7 +57,8 @@ func TestSchemasUseOnlyWhatEveryClientAccepts(t *testing.T) {
 		}
 	}
 	for _, tool := range catalog.Tools {
-		if lint(tool.Name, tool.InputSchema); tool.OutputSchema != nil {
+		lint(tool.Name, tool.InputSchema)
+		if tool.OutputSchema != nil {
 			lint(tool.Name, tool.OutputSchema)
 		}
 	}
@@ -66,13 +68,16 @@ func TestAToolsPanicBecomesAnErrorResult(t *testing.T) {
 	var log bytes.Buffer
 	defer slog.SetDefault(slog.Default())
 	slog.SetDefault(slog.New(slog.NewTextHandler(&log, nil)))
-	broken := &Tool{actions: []action{{run: func(context.Context, engine.Caller, arguments) (any, error) { panic("secret") }}}}
+	broken := &Tool{
+		actions: []action{{run: func(context.Context, engine.Caller, arguments) (any, error) { panic("secret") }}},
+	}
 	data, isError := new(Set).Run(t.Context(), broken, Call{Arguments: arguments{}})
 	if !isError || !strings.Contains(string(data), "errorCode") || strings.Contains(string(data), "secret") {
 		t.Errorf("got %s", data)
 	}
 	var failure engine.Error
-	if err := json.Unmarshal(data, &failure); err != nil || !strings.Contains(log.String(), "correlationId="+failure.CorrelationID+` error="panic: secret"`) {
+	if err := json.Unmarshal(data, &failure); err != nil ||
+		!strings.Contains(log.String(), "correlationId="+failure.CorrelationID+` error="panic: secret"`) {
 		t.Errorf("%s does not lead to its cause in the log:\n%s", data, &log)
 	}
 }

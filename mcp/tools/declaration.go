@@ -15,7 +15,9 @@ func (t *Tool) Declaration(rights access.Rights) *sdk.Tool { return t.declare(t.
 func (t *Tool) declare(actions []action) *sdk.Tool {
 	declared := &sdk.Tool{
 		Name: t.Name, Title: t.title, Description: t.description, InputSchema: marshalled(inputSchema(actions)),
-		Annotations: &sdk.ToolAnnotations{ReadOnlyHint: !t.Writes, IdempotentHint: !t.cumulative, OpenWorldHint: new(false)},
+		Annotations: &sdk.ToolAnnotations{
+			ReadOnlyHint: !t.Writes, IdempotentHint: !t.cumulative, OpenWorldHint: new(false),
+		},
 	}
 	if len(t.actions) == 1 && t.actions[0].result != nil {
 		declared.OutputSchema = marshalled(outputSchema(t.actions[0].result))

@@ -13,15 +13,18 @@ type etlCapabilities struct {
 	Remediation string   `json:"remediation"`
 }
 
-func etlTools() []*Tool {
+func (s adapters) etlTools() []*Tool {
 	return []*Tool{{
-		Name: "dfc_etl", title: "ETL capabilities",
+		Name:        "dfc_etl",
+		title:       "ETL capabilities",
 		description: "Reports that Flash runs no ETL jobs.",
-		actions: []action{does("capabilities", needs(engine.ScopeETL), func(context.Context, engine.Caller, struct{}) (etlCapabilities, error) {
-			return etlCapabilities{
-				ReasonCode: "ETL_NOT_INCLUDED_IN_OT_FLASH", Actions: []string{"capabilities"},
-				Remediation: "Shape data in SQL with dfc_table, or ask an admin to import prepared files.",
-			}, nil
-		})},
+		actions:     []action{does("capabilities", needs(engine.ScopeETL), s.describeETL)},
 	}}
+}
+
+func (s adapters) describeETL(_ context.Context, _ engine.Caller, _ struct{}) (any, error) {
+	return etlCapabilities{
+		ReasonCode: "ETL_NOT_INCLUDED_IN_OT_FLASH", Actions: []string{"capabilities"},
+		Remediation: "Shape data in SQL with dfc_table, or ask an admin to import prepared files.",
+	}, nil
 }

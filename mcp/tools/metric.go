@@ -61,22 +61,34 @@ type dashboardArgs struct {
 
 func (s adapters) metricTools() []*Tool {
 	return []*Tool{{
-		Name: "metric_list", title: "List metrics",
+		Name:        "metric_list",
+		title:       "List metrics",
 		description: "Lists the reviewed metrics, with their dimensions, grains and freshness.",
-		actions: []action{does("", query.Scopes, func(_ context.Context, caller engine.Caller, args metricListArgs) (engine.List[metric.Info], error) {
-			return s.Metrics.List(caller, args.ref(), args.Search, args.Paging)
-		})},
+		actions:     []action{does(unnamed, query.Scopes, s.listMetrics)},
 	}, {
-		Name: "metric_query", title: "Query metrics",
-		description: "Exact values of metrics by dimensions and time, with a receipt. Prefer it to SQL where a metric fits.",
-		actions: []action{does("", query.Scopes, func(ctx context.Context, caller engine.Caller, args metricQueryArgs) (engine.TableResult, error) {
-			return s.Metrics.Query(ctx, caller, args.ref(), args.request())
-		})},
+		Name:  "metric_query",
+		title: "Query metrics",
+		description: "Exact values of metrics by dimensions and time, with a receipt. " +
+			"Prefer it to SQL where a metric fits.",
+		actions: []action{does(unnamed, query.Scopes, s.queryMetrics)},
 	}, {
-		Name: "dashboard_get", title: "Read a dashboard",
+		Name:        "dashboard_get",
+		title:       "Read a dashboard",
 		description: "A dashboard page's tiles, each with its table result.",
-		actions: []action{does("", query.Scopes, func(ctx context.Context, caller engine.Caller, args dashboardArgs) (dashboard.PageResult, error) {
-			return s.Dashboards.Answer(ctx, caller, args.ref(), dashboard.Request{Dashboard: string(args.DashboardID), Page: args.PageID, Selection: args.selection()})
-		})},
+		actions:     []action{does(unnamed, query.Scopes, s.readDashboard)},
 	}}
+}
+
+func (s adapters) listMetrics(_ context.Context, caller engine.Caller, args metricListArgs) (any, error) {
+	return s.Metrics.List(caller, args.ref(), args.Search, args.Paging)
+}
+
+func (s adapters) queryMetrics(ctx context.Context, caller engine.Caller, args metricQueryArgs) (any, error) {
+	return s.Metrics.Query(ctx, caller, args.ref(), args.request())
+}
+
+func (s adapters) readDashboard(ctx context.Context, caller engine.Caller, args dashboardArgs) (any, error) {
+	return s.Dashboards.Answer(ctx, caller, args.ref(), dashboard.Request{
+		Dashboard: string(args.DashboardID), Page: args.PageID, Selection: args.selection(),
+	})
 }

@@ -14,24 +14,36 @@ type InOntology struct {
 
 func (a InOntology) ref() engine.OntologyRef { return engine.OntologyRef{ID: a.OntologyID} }
 
+type resourceType string
+
+func (resourceType) SchemaEnum() []string { return engine.ResourceTypes }
+
 type resourcesArgs struct {
 	InOntology
-	ResourceTypes []string `json:"resourceTypes" enum:"tables,answers,pinboards,documents,knowledgeBindings" doc:"Default: all."`
+	ResourceTypes []resourceType `json:"resourceTypes" doc:"Default: all."`
 	engine.Paging
 }
 
 func (s adapters) ontologyTools() []*Tool {
 	return []*Tool{{
-		Name: "dfc_ontologies", title: "List ontologies",
-		description: "Lists the ontologies (named groups of tables and documents) that you can read. Start here: if there are several, other tools need an ontologyId.",
-		actions: []action{does("", needs(engine.ScopeMetadata), func(_ context.Context, caller engine.Caller, paging engine.Paging) (engine.List[engine.Resource], error) {
-			return s.Access.Ontologies(caller, paging)
-		})},
+		Name:  "dfc_ontologies",
+		title: "List ontologies",
+		description: "Lists the ontologies (named groups of tables and documents) that you can read. " +
+			"Start here: if there are several, other tools need an ontologyId.",
+		actions: []action{does(unnamed, needs(engine.ScopeMetadata), s.listOntologies)},
 	}, {
-		Name: "dfc_ontology_resources", title: "List an ontology's resources",
+		Name:        "dfc_ontology_resources",
+		title:       "List an ontology's resources",
 		description: "Lists what an ontology holds, with the ids that other tools take. Each type is paged on its own.",
-		actions: []action{does("", needs(engine.ScopeMetadata), func(_ context.Context, caller engine.Caller, args resourcesArgs) (map[string]engine.List[engine.Resource], error) {
-			return s.Access.Resources(caller, args.ref(), args.ResourceTypes, args.Paging, s.Listers)
-		})},
+		actions:     []action{does(unnamed, needs(engine.ScopeMetadata), s.listResources)},
 	}}
+}
+
+func (s adapters) listOntologies(_ context.Context, caller engine.Caller, paging engine.Paging) (any, error) {
+	return s.Access.Ontologies(caller, paging)
+}
+
+func (s adapters) listResources(_ context.Context, caller engine.Caller, args resourcesArgs) (any, error) {
+	types := engine.Map(args.ResourceTypes, func(name resourceType) string { return string(name) })
+	return s.Access.Resources(caller, args.ref(), types, args.Paging, s.Listers)
 }

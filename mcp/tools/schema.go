@@ -96,6 +96,8 @@ func schemaOf(t reflect.Type) *schema {
 	switch {
 	case t == reflect.TypeFor[store.ID]() || t == reflect.TypeFor[phrase.Phrase]() || t.Kind() == reflect.String:
 		return textSchema(t)
+	case t == reflect.TypeFor[typedQuery]():
+		return &schema{Type: "object", Description: typedQuery{}.SchemaDescription()}
 	case t == reflect.TypeFor[time.Time]():
 		return &schema{Type: "string", Format: "date-time"}
 	case t == reflect.TypeFor[jsontext.Value]() || t.Kind() == reflect.Map:
@@ -119,8 +121,11 @@ func schemaOf(t reflect.Type) *schema {
 // inputSchema merges the actions' arguments into one flat object. Only what every action requires is required.
 func inputSchema(actions []action) *schema {
 	merged := &schema{Type: "object", Properties: map[string]*schema{}}
-	if actions[0].name != "" {
-		merged.Properties["action"] = &schema{Type: "string", Description: ownArguments(actions), Enum: engine.Map(actions, func(a action) string { return a.name })}
+	if actions[0].name != unnamed {
+		merged.Properties["action"] = &schema{
+			Type: "string", Description: ownArguments(actions),
+			Enum: engine.Map(actions, func(a action) string { return a.name }),
+		}
 		merged.Required = []string{"action"}
 	}
 	for _, a := range actions {

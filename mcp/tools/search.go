@@ -24,13 +24,14 @@ type searchArgs struct {
 }
 
 // inSession is does for an action of dfc_search that needs a session.
-func inSession[R any](name string, run func(context.Context, engine.Caller, searchArgs) (R, error)) action {
-	return does(name, needs(engine.ScopeSearch), func(ctx context.Context, caller engine.Caller, args searchArgs) (result R, err error) {
+func inSession(name string, handle handler[searchArgs]) action {
+	checked := func(ctx context.Context, caller engine.Caller, args searchArgs) (any, error) {
 		if args.Data.SessionID == "" {
-			return result, invalidArgument("tool/data_sessionid_required")
+			return nil, invalidArgument("tool/session_required")
 		}
-		return run(ctx, caller, args)
-	})
+		return handle(ctx, caller, args)
+	}
+	return does(name, needs(engine.ScopeSearch), checked)
 }
 
 type manualArgs struct {
@@ -45,52 +46,79 @@ type keywordsArgs struct {
 func (s adapters) searchTools() []*Tool {
 	searching := needs(engine.ScopeSearch)
 	tools := []*Tool{{
-		Name: ManualTool, title: "Read the manuals",
+		Name:        ManualTool,
+		title:       "Read the manuals",
 		description: "Manuals on keyword search and functions; a locale's keywords.",
 		actions: []action{
-			does("list", nil, func(context.Context, engine.Caller, struct{}) (engine.List[search.Manual], error) {
-				return engine.Paginate(search.Manuals, engine.Paging{}), nil
-			}),
-			does("read", nil, func(_ context.Context, _ engine.Caller, args manualArgs) (search.Manual, error) {
-				return search.ReadManual(args.URI)
-			}),
-			does("keywords", nil, func(_ context.Context, _ engine.Caller, args keywordsArgs) (search.KeywordList, error) {
-				return search.ListKeywords(args.Locale, args.Names)
-			}),
+			does("list", nil, s.listManuals),
+			does("read", nil, s.readManual),
+			does("keywords", nil, s.listKeywords),
 		},
 	}, {
-		Name: "dfc_search", title: "Keyword search", Writes: true, cumulative: true,
-		description: `Arguments go in data: model_create(tableIds), open(sourceToken), request(sessionId, message:{type:"search",datas:{search:"sales by region"}}), ` +
+		Name:       "dfc_search",
+		title:      "Keyword search",
+		Writes:     true,
+		cumulative: true,
+		description: `Arguments go in data: model_create(tableIds), open(sourceToken), ` +
+			`request(sessionId, message:{type:"search",datas:{search:"sales by region"}}), ` +
 			`poll(sessionId) until a terminal frame has that requestId, close. See dfc_manual.`,
 		actions: []action{
-			does("capabilities", searching, func(context.Context, engine.Caller, searchArgs) (search.Capabilities, error) {
-				return s.Search.Capabilities()
-			}),
-			does("model_create", searching, func(_ context.Context, caller engine.Caller, args searchArgs) (search.Source, error) {
-				return s.Search.CreateSource(caller, args.Data.TableIDs)
-			}),
-			does("model_read", searching, func(_ context.Context, caller engine.Caller, args searchArgs) (search.Source, error) {
-				return s.Search.ReadSource(caller, args.Data.SourceToken)
-			}),
-			does("open", searching, func(_ context.Context, caller engine.Caller, args searchArgs) (search.Opened, error) {
-				return s.Search.Open(caller, args.Data.SourceToken, args.Data.Language)
-			}),
-			inSession("poll", func(ctx context.Context, caller engine.Caller, args searchArgs) (search.Polled, error) {
-				return s.Search.Poll(ctx, caller, args.Data.SessionID, time.Duration(args.Data.WaitMillis)*time.Millisecond)
-			}),
-			inSession("request", func(_ context.Context, caller engine.Caller, args searchArgs) (search.Accepted, error) {
-				return s.Search.Request(caller, args.Data.SessionID, args.Data.Message)
-			}),
-			inSession("cancel", func(_ context.Context, caller engine.Caller, args searchArgs) (search.Stopping, error) {
-				return s.Search.Cancel(caller, args.Data.SessionID)
-			}),
-			inSession("close", func(_ context.Context, caller engine.Caller, args searchArgs) (search.Stopping, error) {
-				return s.Search.End(caller, args.Data.SessionID)
-			}),
+			does("capabilities", searching, s.searchCapabilities),
+			does("model_create", searching, s.createSource),
+			does("model_read", searching, s.readSource),
+			does("open", searching, s.openSearch),
+			inSession("poll", s.pollSearch),
+			inSession("request", s.requestSearch),
+			inSession("cancel", s.cancelSearch),
+			inSession("close", s.closeSearch),
 		},
 	}}
 	for i := range tools[0].actions {
 		tools[0].actions[i].anyOf = search.ManualScopes
 	}
 	return tools
+}
+
+func (s adapters) listManuals(_ context.Context, _ engine.Caller, _ struct{}) (any, error) {
+	return engine.Paginate(search.Manuals, engine.Paging{}), nil
+}
+
+func (s adapters) readManual(_ context.Context, _ engine.Caller, args manualArgs) (any, error) {
+	return search.ReadManual(args.URI)
+}
+
+func (s adapters) listKeywords(_ context.Context, _ engine.Caller, args keywordsArgs) (any, error) {
+	return search.ListKeywords(args.Locale, args.Names)
+}
+
+func (s adapters) searchCapabilities(_ context.Context, _ engine.Caller, _ searchArgs) (any, error) {
+	return s.Search.Capabilities()
+}
+
+func (s adapters) createSource(_ context.Context, caller engine.Caller, args searchArgs) (any, error) {
+	return s.Search.CreateSource(caller, args.Data.TableIDs)
+}
+
+func (s adapters) readSource(_ context.Context, caller engine.Caller, args searchArgs) (any, error) {
+	return s.Search.ReadSource(caller, args.Data.SourceToken)
+}
+
+func (s adapters) openSearch(_ context.Context, caller engine.Caller, args searchArgs) (any, error) {
+	return s.Search.Open(caller, args.Data.SourceToken, args.Data.Language)
+}
+
+func (s adapters) pollSearch(ctx context.Context, caller engine.Caller, args searchArgs) (any, error) {
+	return s.Search.Poll(ctx, caller, args.Data.SessionID, time.Duration(args.Data.WaitMillis)*time.Millisecond)
+}
+
+func (s adapters) requestSearch(_ context.Context, caller engine.Caller, args searchArgs) (any, error) {
+	return s.Search.Request(caller, args.Data.SessionID, args.Data.Message)
+}
+
+func (s adapters) cancelSearch(_ context.Context, caller engine.Caller, args searchArgs) (any, error) {
+	return s.Search.Cancel(caller, args.Data.SessionID)
+}
+
+func (s adapters) closeSearch(_ context.Context, caller engine.Caller, args searchArgs) (any, error) {
+	return s.Search.End(caller, args.Data.SessionID)
 }

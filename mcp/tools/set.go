@@ -66,7 +66,7 @@ func (s adapters) tools(endpoint engine.Endpoint) []*Tool {
 		s.modelTools(),
 		s.agentTools(),
 		s.catalogTools(),
-		etlTools(),
+		s.etlTools(),
 	)
 }
 

@@ -26,7 +26,7 @@ type NamedOntology struct {
 
 func (a NamedOntology) ref() (engine.OntologyRef, error) {
 	if a.OntologyID == 0 {
-		return engine.OntologyRef{}, invalidArgument("tool/ontologyid_cannot")
+		return engine.OntologyRef{}, invalidArgument("tool/zero_ontology")
 	}
 	return engine.OntologyRef{ID: a.OntologyID}, nil
 }
@@ -37,16 +37,21 @@ type Keyed struct {
 	Key string `json:"idempotencyKey" required:"true" maxLength:"128"`
 }
 
-// strictly is does for an action that takes every one of its fields and no more, within limits on bytes and depth.
-func strictly[A interface {
+// strictArgs are the arguments of a strict tool, which embed NamedOntology.
+type strictArgs interface {
 	ref() (engine.OntologyRef, error)
-}, R any](name string, scopes []engine.Scope, maxBytes int, run func(engine.Caller, engine.OntologyRef, A) (R, error)) action {
-	a := does(name, scopes, func(_ context.Context, caller engine.Caller, args A) (result R, err error) {
+}
+
+// strictly is does for an action that takes every one of its fields and no more, within limits on bytes and depth.
+func strictly[A strictArgs, R any](
+	name string, scopes []engine.Scope, maxBytes int, handle func(engine.Caller, engine.OntologyRef, A) (R, error),
+) action {
+	a := does(name, scopes, func(_ context.Context, caller engine.Caller, args A) (any, error) {
 		ontology, err := args.ref()
 		if err != nil {
-			return result, err
+			return nil, err
 		}
-		return run(caller, ontology, args)
+		return handle(caller, ontology, args)
 	})
 	lenient, fields := a.run, a.fields
 	a.result = reflect.TypeFor[R]()
@@ -66,24 +71,35 @@ func strictly[A interface {
 func checkStrictly(given arguments, fields []field, maxBytes int) error {
 	size := 0
 	for name, value := range given {
-		if size += len(name) + len(value); size > maxBytes {
-			return message.Error(engine.CodeTooLarge, "tool/arguments_larger_than", maxBytes>>10)
+		size += len(name) + len(value)
+		if size > maxBytes {
+			return message.Error(engine.CodeTooLarge, "tool/arguments_too_large", maxBytes>>10)
 		}
-		for tokens := jsontext.NewDecoder(bytes.NewReader(value)); tokens.PeekKind() != 0; {
-			if _, _ = tokens.ReadToken(); tokens.StackDepth() >= maxStrictDepth { // the message has been parsed once
-				return invalidArgument("tool/nests_deeper_than", name, maxStrictDepth)
-			}
+		if nestsTooDeep(value) {
+			return invalidArgument("tool/too_deep", name, maxStrictDepth)
 		}
 	}
 	for _, f := range fields {
 		if given[f.name] == nil && !f.required {
-			return invalidArgument("tool/must_sent_if", f.name)
+			return invalidArgument("tool/null_required", f.name)
 		}
 	}
 	return nil
 }
 
-// outputSchema describes a result. It requires no field: clients check a failure against it too, and would lose the error.
+func nestsTooDeep(value jsontext.Value) bool {
+	tokens := jsontext.NewDecoder(bytes.NewReader(value))
+	for tokens.PeekKind() != 0 {
+		_, _ = tokens.ReadToken() // the message has been parsed once
+		if tokens.StackDepth() >= maxStrictDepth {
+			return true
+		}
+	}
+	return false
+}
+
+// outputSchema describes a result. It requires no field:
+// clients check a failure against it too, and would lose the error.
 func outputSchema(result reflect.Type) *schema {
 	output := schemaOf(result)
 	output.Required = nil

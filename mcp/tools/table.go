@@ -21,15 +21,21 @@ type tableQueryArgs struct {
 
 func (s adapters) tableTools() []*Tool {
 	return []*Tool{{
-		Name: "dfc_table", title: "Describe or query tables",
-		description: "detail: a table's columns, types, links and SQL rules. query: runs read-only SQL on the ontology's tables and returns exact evidenceRows with a signed receipt.",
+		Name:  "dfc_table",
+		title: "Describe or query tables",
+		description: "detail: a table's columns, types, links and SQL rules. query: " +
+			"runs read-only SQL on the ontology's tables and returns exact evidenceRows with a signed receipt.",
 		actions: []action{
-			does("detail", needs(engine.ScopeMetadata), func(_ context.Context, caller engine.Caller, args tableDetailArgs) (query.TableDetail, error) {
-				return s.Query.Describe(caller, args.ref(), args.ID)
-			}),
-			does("query", query.Scopes, func(ctx context.Context, caller engine.Caller, args tableQueryArgs) (engine.TableResult, error) {
-				return s.Query.Run(ctx, caller, query.Request{Ontology: args.ref(), SQL: args.SQL, MaxRows: args.MaxRows})
-			}),
+			does("detail", needs(engine.ScopeMetadata), s.describeTable),
+			does("query", query.Scopes, s.queryTable),
 		},
 	}}
+}
+
+func (s adapters) describeTable(_ context.Context, caller engine.Caller, args tableDetailArgs) (any, error) {
+	return s.Query.Describe(caller, args.ref(), args.ID)
+}
+
+func (s adapters) queryTable(ctx context.Context, caller engine.Caller, args tableQueryArgs) (any, error) {
+	return s.Query.Run(ctx, caller, query.Request{Ontology: args.ref(), SQL: args.SQL, MaxRows: args.MaxRows})
 }

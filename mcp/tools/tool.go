@@ -43,6 +43,9 @@ type action struct {
 	run    func(context.Context, engine.Caller, arguments) (any, error)
 }
 
+// unnamed is the name of a tool's only action, which a call does not name.
+const unnamed = ""
+
 // arguments are those of a call, each still as JSON.
 type arguments map[string]jsontext.Value
 
@@ -56,16 +59,20 @@ func ParseArguments(raw jsontext.Value) arguments {
 	return given
 }
 
-// does adapts a function to an action. A's struct tags give both the schema and its enforcement.
-func does[A, R any](name string, scopes []engine.Scope, run func(context.Context, engine.Caller, A) (R, error)) action {
+// A handler is an adapter: it passes a call's arguments, of type A, to the engine.
+type handler[A any] func(context.Context, engine.Caller, A) (any, error)
+
+// does makes an action of a handler. A's struct tags give both the schema and its enforcement.
+func does[A any](name string, scopes []engine.Scope, handle handler[A]) action {
 	fields := fieldsOf(reflect.TypeFor[A]())
-	return action{name: name, scopes: scopes, fields: fields, run: func(ctx context.Context, caller engine.Caller, given arguments) (any, error) {
+	run := func(ctx context.Context, caller engine.Caller, given arguments) (any, error) {
 		var args A
 		if err := decodeArguments(name, given, fields, reflect.ValueOf(&args).Elem()); err != nil {
 			return nil, err
 		}
-		return run(ctx, caller, args)
-	}}
+		return handle(ctx, caller, args)
+	}
+	return action{name: name, scopes: scopes, fields: fields, run: run}
 }
 
 // needed returns the scopes that these rights must include.
@@ -73,8 +80,12 @@ func (a *action) needed(rights access.Rights) []engine.Scope {
 	if a.anyOf == nil {
 		return a.scopes
 	}
-	held := max(slices.IndexFunc(a.anyOf, func(s engine.Scope) bool { return rights.Has(s) }), 0)
-	return a.anyOf[held : held+1]
+	for _, scope := range a.anyOf {
+		if rights.Has(scope) {
+			return needs(scope)
+		}
+	}
+	return a.anyOf[:1]
 }
 
 func needs(scopes ...engine.Scope) []engine.Scope { return scopes }
@@ -93,7 +104,7 @@ func (t *Tool) IsVisible(caller engine.Caller, rights access.Rights) bool {
 
 // choose finds the action that the arguments ask for, or returns nil.
 func (t *Tool) choose(given arguments) *action {
-	if t.actions[0].name == "" {
+	if t.actions[0].name == unnamed {
 		return &t.actions[0]
 	}
 	var name string
@@ -120,14 +131,15 @@ func (t *Tool) Scopes(c Call) []engine.Scope {
 
 func (t *Tool) call(ctx context.Context, c Call) (any, error) {
 	if c.Arguments == nil {
-		return nil, message.Error(engine.CodeInvalidArgument, "tool/arguments_not_json")
+		return nil, message.Error(engine.CodeInvalidArgument, "tool/arguments_not_object")
 	}
 	chosen := t.choose(c.Arguments)
 	if chosen == nil {
 		names := engine.Map(t.usableActions(c.Rights), func(a action) string { return a.name })
-		return nil, message.Error(engine.CodeInvalidArgument, "tool/needs_action_one", t.Name, engine.QuoteList(names, ", "))
+		return nil, message.Error(engine.CodeInvalidArgument,
+			"tool/action_required", t.Name, engine.QuoteList(names, ", "))
 	}
-	if chosen.name != "" {
+	if chosen.name != unnamed {
 		delete(c.Arguments, "action")
 	}
 	result, err := chosen.run(ctx, c.Caller, c.Arguments)

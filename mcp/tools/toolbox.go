@@ -19,8 +19,11 @@ func (s *Set) Tools(caller engine.Caller) (usable []agent.Tool, advice string, e
 		if !t.IsVisible(caller, rights) || t.Name == agentTool {
 			continue
 		}
-		parameters, _ := json.Marshal(inputSchema(t.usableActions(rights)), json.Deterministic(true)) // it always marshals
-		usable = append(usable, agent.Tool{Name: t.Name, Description: t.description, Parameters: parameters, Writes: t.Writes})
+		// It always marshals.
+		parameters, _ := json.Marshal(inputSchema(t.usableActions(rights)), json.Deterministic(true))
+		usable = append(usable, agent.Tool{
+			Name: t.Name, Description: t.description, Parameters: parameters, Writes: t.Writes,
+		})
 	}
 	return usable, s.Instructions(caller, rights), nil
 }
