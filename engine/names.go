@@ -32,7 +32,8 @@ func Nearest(name string, candidates []string) []string {
 		folded := strings.ToLower(candidate)
 		distance := levenshtein.ComputeDistance(name, folded)
 		longest := max(utf8.RuneCountInString(name), utf8.RuneCountInString(folded))
-		contained := min(len(name), len(folded)) >= 3 && (strings.Contains(folded, name) || strings.Contains(name, folded))
+		contained := min(len(name), len(folded)) >= 3 &&
+			(strings.Contains(folded, name) || strings.Contains(name, folded))
 		if distance*2 <= longest || contained {
 			distances[candidate] = distance
 			near = append(near, candidate)

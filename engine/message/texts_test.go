@@ -24,7 +24,8 @@ var (
 )
 
 var (
-	namesTool     = regexp.MustCompile(`\b(dfc|dfb)_[a-z]|\bcatalog_(help|sample|draft|run)|\bmetric_(list|query)|\b(dashboard|answer)_get`)
+	namesTool = regexp.MustCompile(
+		`\b(dfc|dfb)_[a-z]|\bcatalog_(help|sample|draft|run)|\bmetric_(list|query)|\b(dashboard|answer)_get`)
 	namesArgument = regexp.MustCompile(`\b[a-z]+([A-Z][a-z0-9]+)+\b`)
 	namesCommand  = regexp.MustCompile("`flash |(^|[\\s(`])--[a-z]")
 	namesWho      = regexp.MustCompile(`(?i)\b(admin|user|person|operator)`)
@@ -44,7 +45,8 @@ func TestEachReaderGetsOnlyWordsThatTheyCanActOn(t *testing.T) {
 			if !exists || Agent.template(found) == "" {
 				t.Errorf("%s has no words", id)
 			}
-			if words := Agent.template(found); forAgents && namesCommand.MatchString(words) && !namesWho.MatchString(words) {
+			if words := Agent.template(found); forAgents &&
+				namesCommand.MatchString(words) && !namesWho.MatchString(words) {
 				t.Errorf("%s names a command or flag to an agent, and not who is to use it: %s", id, words)
 			}
 			if words := Terminal.template(found); forTerminals && namesTool.MatchString(words) {

@@ -68,5 +68,7 @@ func DefaultOptions() Options {
 }
 
 func (o Options) duckDB(root string, memory int64) duckdb.Options {
-	return duckdb.Options{TempDir: filepath.Join(root, store.TempDir, "spill"), MemoryBytes: memory, TimeZone: o.Timezone}
+	return duckdb.Options{
+		TempDir: filepath.Join(root, store.TempDir, "spill"), MemoryBytes: memory, TimeZone: o.Timezone,
+	}
 }

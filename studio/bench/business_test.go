@@ -25,7 +25,9 @@ func BenchmarkBusinessQuery100kRecords(b *testing.B) {
 	var load samples
 	load.time(func() { w.Run("system", "import", "returns", "refunds", "--append") })
 	server, token := w.Serve(), w.Token("admin", "--system", "returns")
-	pages := map[string]flashtest.Args{"first": {"state": "paid"}, "rare": {"state": "declined"}, "last": {"state": "paid", "page": 998}}
+	pages := map[string]flashtest.Args{
+		"first": {"state": "paid"}, "rare": {"state": "declined"}, "last": {"state": "paid", "page": 998},
+	}
 	times := map[string]*samples{"first": {}, "rare": {}, "last": {}}
 	for b.Loop() {
 		for name, args := range pages {

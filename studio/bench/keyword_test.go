@@ -27,14 +27,23 @@ func BenchmarkSuggest100kValues(b *testing.B) {
 	table := flashtest.Call[struct {
 		Tables struct{ Items []struct{ ID string } }
 	}](agent, "dfc_ontology_resources", flashtest.Args{"resourceTypes": []string{"tables"}}).Tables.Items[0]
-	source := flashtest.Call[search.Source](agent, "dfc_search", flashtest.Args{"action": "model_create", "data": flashtest.Args{"tableIds": []string{table.ID}}})
-	id := flashtest.Call[search.Opened](agent, "dfc_search", flashtest.Args{"action": "open", "data": flashtest.Args{"sourceToken": source.SourceToken, "language": "en-US"}}).SessionID
+	source := flashtest.Call[search.Source](agent, "dfc_search", flashtest.Args{
+		"action": "model_create", "data": flashtest.Args{"tableIds": []string{table.ID}},
+	})
+	id := flashtest.Call[search.Opened](agent, "dfc_search", flashtest.Args{
+		"action": "open", "data": flashtest.Args{"sourceToken": source.SourceToken, "language": "en-US"},
+	}).SessionID
 	poll := call("poll", flashtest.Args{"sessionId": id, "waitMillis": 30000})
 	poll()
 	var suggestions samples
 	for b.Loop() {
 		for i := range 20 {
-			request := call("request", flashtest.Args{"sessionId": id, "message": flashtest.Args{"type": "associateSearch", "datas": flashtest.Args{"search": fmt.Sprintf("sales name %03x", i*97)}}})
+			request := call("request", flashtest.Args{
+				"sessionId": id,
+				"message": flashtest.Args{
+					"type": "associateSearch", "datas": flashtest.Args{"search": fmt.Sprintf("sales name %03x", i*97)},
+				},
+			})
 			suggestions.time(func() { request(); expect.Contains(b, poll(), `"kind":"value"`) })
 		}
 	}

@@ -59,14 +59,19 @@ func salesRows(count int) string {
 }
 
 func callBody(tool string, args flashtest.Args) []byte {
-	body, _ := engine.Canonical(flashtest.Args{"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": flashtest.Args{"name": tool, "arguments": args}})
+	body, _ := engine.Canonical(flashtest.Args{
+		"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": flashtest.Args{"name": tool, "arguments": args},
+	})
 	return body
 }
 
 // toolCall returns a function that makes one call over HTTP, without a client library's own cost.
 func toolCall(b *testing.B, server *flashtest.Server, path, token, tool string, args flashtest.Args) func() string {
 	body := callBody(tool, args)
-	header := http.Header{"Authorization": {"Bearer " + token}, "Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"}, "Mcp-Protocol-Version": {flashtest.Legacy}}
+	header := http.Header{
+		"Authorization": {"Bearer " + token}, "Content-Type": {"application/json"},
+		"Accept": {"application/json, text/event-stream"}, "Mcp-Protocol-Version": {flashtest.Legacy},
+	}
 	var answer bytes.Buffer
 	return func() string {
 		req, _ := http.NewRequest(http.MethodPost, server.URL+path, bytes.NewReader(body))
@@ -77,7 +82,8 @@ func toolCall(b *testing.B, server *flashtest.Server, path, token, tool string, 
 		}
 		defer res.Body.Close()
 		answer.Reset()
-		if _, err := answer.ReadFrom(res.Body); err != nil || res.StatusCode != http.StatusOK || strings.Contains(answer.String(), `"isError":true`) {
+		if _, err := answer.ReadFrom(res.Body); err != nil || res.StatusCode != http.StatusOK ||
+			strings.Contains(answer.String(), `"isError":true`) {
 			b.Fatalf("%v, %s: %s", err, res.Status, answer.String())
 		}
 		return answer.String()

@@ -13,18 +13,21 @@ func rolledUp(b *testing.B, files int) (*flashtest.Workspace, func() string) {
 	w.Write(w.In("flash.toml"), `query.cache_size = "0"`)
 	w.Write(w.In("data/.keep"), "")
 	for i := range files {
-		duck("COPY (SELECT 'C' || i %% 5000 AS customer, CAST(hash(i, %d) %% 50000 * 0.01 AS DECIMAL(18,2)) AS amount FROM range(2000000) AS t(i)) TO '%s'", i, w.In(fmt.Sprintf("data/%d.parquet", i)))
+		duck("COPY (SELECT 'C' || i %% 5000 AS customer, CAST(hash(i, %d) %% 50000 * 0.01 AS DECIMAL(18,2)) "+
+			"AS amount FROM range(2000000) AS t(i)) TO '%s'", i, w.In(fmt.Sprintf("data/%d.parquet", i)))
 	}
 	for stem, content := range map[string]string{
-		"pipelines":  "sources: [{id: sales, retain: aggregates, reader: {kind: parquet, files: data/*.parquet}}]",
-		"processors": "processors: [{id: p, source: sales, group_by: [customer], states: {revenue: {type: sum, column: amount}}}]",
-		"metrics":    "metrics: [{id: revenue, processor: p, expression: revenue}]", "dashboards": "",
+		"pipelines": "sources: [{id: sales, retain: aggregates, reader: {kind: parquet, files: data/*.parquet}}]",
+		"processors": "processors: [{id: p, source: sales, group_by: " +
+			"[customer], states: {revenue: {type: sum, column: amount}}}]",
+		"metrics": "metrics: [{id: revenue, processor: p, expression: revenue}]", "dashboards": "",
 	} {
 		w.Write(w.In("catalog/"+stem+".yaml"), "version: 1\n"+content)
 	}
 	server := w.Serve()
 	w.Run("run")
-	return w, toolCall(b, server, "/mcp", w.Token("admin"), "metric_query", flashtest.Args{"metrics": []string{"revenue"}})
+	return w, toolCall(b, server, "/mcp", w.Token("admin"),
+		"metric_query", flashtest.Args{"metrics": []string{"revenue"}})
 }
 
 func BenchmarkRollup(b *testing.B) {

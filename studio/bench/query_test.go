@@ -18,7 +18,8 @@ func BenchmarkUncachedTop3(b *testing.B) {
 	w.Write(w.In("flash.toml"), `query.cache_size = "0"`)
 	w.Run("import", file)
 	stored, _ := filepath.Glob(w.In("state/tables/*.parquet"))
-	duck("CREATE VIEW sales(order_no, order_date, customer_id, region, category, product, quantity, amount, currency, status) AS FROM '%s'", stored[0])
+	duck("CREATE VIEW sales(order_no, order_date, customer_id, region, category, "+
+		"product, quantity, amount, currency, status) AS FROM '%s'", stored[0])
 	call := toolCall(b, w.Serve(), "/mcp", w.Token("admin"), "dfc_table", flashtest.SQL(top3(w)))
 
 	var flash, bare samples

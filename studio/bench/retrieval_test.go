@@ -25,10 +25,12 @@ func BenchmarkRetrievalQuality(b *testing.B) {
 			}
 			agent, queries, total := w.Stdio(flashtest.Modern), w.Records(collection+"/queries.jsonl"), 0.0
 			for _, query := range queries {
-				hits := flashtest.Call[knowledge.SearchResult](agent, "dfc_knowledge_search", flashtest.Args{"query": query.Text, "topK": 12}).Hits
+				hits := flashtest.Call[knowledge.SearchResult](agent, "dfc_knowledge_search",
+					flashtest.Args{"query": query.Text, "topK": 12}).Hits
 				total += ndcg(hits, relevant[query.ID]) / float64(len(queries))
 			}
-			if b.ReportMetric(total, "nDCG@10"); total < floor {
+			b.ReportMetric(total, "nDCG@10")
+			if total < floor {
 				b.Errorf("nDCG@10 is %.4f, below %v", total, floor)
 			}
 		})
@@ -40,7 +42,8 @@ func ndcg(hits []knowledge.Hit, relevant []string) float64 {
 	var gain, ideal float64
 	for _, hit := range hits {
 		if len(ranked) < 10 && !slices.Contains(ranked, hit.DocumentName) {
-			if ranked = append(ranked, hit.DocumentName); slices.Contains(relevant, hit.DocumentName) {
+			ranked = append(ranked, hit.DocumentName)
+			if slices.Contains(relevant, hit.DocumentName) {
 				gain += 1 / math.Log2(float64(len(ranked)+1))
 			}
 		}

@@ -28,7 +28,9 @@ func BenchmarkMixedLoad(b *testing.B) {
 	w.Run("allow", "ana", "--ontology", "retail", "--table", "sales", "--rows", "region = 'East'")
 	tokens, ranking := []string{admin, w.Token("ana")}, top3(w)
 	gauge := func(name string) float64 {
-		value, _ := strconv.ParseFloat(regexp.MustCompile(`(?m)^` + name + ` (\S+)`).FindStringSubmatch(server.Do("GET", "/metrics", "", "Authorization", "Bearer "+admin).Body)[1], 64)
+		value, _ := strconv.ParseFloat(
+			regexp.MustCompile(`(?m)^` + name + ` (\S+)`).FindStringSubmatch(server.Do("GET",
+				"/metrics", "", "Authorization", "Bearer "+admin).Body)[1], 64)
 		return value
 	}
 	agents := make([]*flashtest.Agent, 64)
@@ -57,7 +59,9 @@ func BenchmarkMixedLoad(b *testing.B) {
 	for b.Loop() {
 		for i, part := range []string{"first", "second", "third", "fourth", "last"} {
 			load(*soak / 5)
-			if b.Logf("%s fifth: %.0f MB, %.0f goroutines", part, megabytes(b, server.PID, "RssAnon"), gauge("go_goroutines")); i == 0 || i == 4 {
+			b.Logf("%s fifth: %.0f MB, %.0f goroutines", part,
+				megabytes(b, server.PID, "RssAnon"), gauge("go_goroutines"))
+			if i == 0 || i == 4 {
 				b.ReportMetric(megabytes(b, server.PID, "RssAnon"), part+"-MB")
 				b.ReportMetric(gauge("go_goroutines"), part+"-goroutines")
 			}
@@ -69,7 +73,8 @@ func BenchmarkMixedLoad(b *testing.B) {
 func mixedCall(agent *flashtest.Agent, ranking string) {
 	switch rand.IntN(8) {
 	case 0:
-		agent.Query(fmt.Sprintf("SELECT region, SUM(amount) FROM sales WHERE amount > %d GROUP BY region", rand.IntN(100_000)))
+		agent.Query(fmt.Sprintf("SELECT region, SUM(amount) FROM sales WHERE amount > %d GROUP BY region",
+			rand.IntN(100_000)))
 	case 1:
 		flashtest.Call[any](agent, "dfc_knowledge_search", flashtest.Args{"query": "returns policy"})
 	case 2:

@@ -21,7 +21,8 @@ func startToolbox(b *testing.B) *flashtest.Server {
 	expect.Equal(b, err, nil)
 	address := free.Addr().(*net.TCPAddr)
 	expect.Equal(b, free.Close(), nil)
-	cmd := exec.Command(expect.Program(b, "toolbox"), "--prebuilt", "sqlite", "--address", "127.0.0.1", "--port", strconv.Itoa(address.Port), "--disable-version-check")
+	cmd := exec.Command(expect.Program(b, "toolbox"), "--prebuilt", "sqlite", "--address",
+		"127.0.0.1", "--port", strconv.Itoa(address.Port), "--disable-version-check")
 	cmd.Env = append(os.Environ(), "SQLITE_DATABASE="+filepath.Join(b.TempDir(), "bench.db"))
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true} // npm's launcher starts the program as a child
 	expect.Equal(b, cmd.Start(), nil)
@@ -37,9 +38,13 @@ func startToolbox(b *testing.B) *flashtest.Server {
 func callRate(b *testing.B, server *flashtest.Server, token, tool string, args flashtest.Args) float64 {
 	toolCall(b, server, "/mcp", token, tool, args)()
 	script := filepath.Join(b.TempDir(), "call.lua")
-	expect.Equal(b, os.WriteFile(script, fmt.Appendf(nil, "wrk.method = 'POST'\nwrk.body = [==[%s]==]\n", callBody(tool, args)), 0o600), nil)
-	output, err := exec.Command(expect.Program(b, "wrk"), "-t1", "-c16", "-d5s", "-s", script, "-H", "Authorization: Bearer "+token, "-H", "Content-Type: application/json",
-		"-H", "Accept: application/json, text/event-stream", "-H", "Mcp-Protocol-Version: "+flashtest.Legacy, server.URL+"/mcp").CombinedOutput()
+	expect.Equal(b,
+		os.WriteFile(script,
+			fmt.Appendf(nil, "wrk.method = 'POST'\nwrk.body = [==[%s]==]\n", callBody(tool, args)), 0o600), nil)
+	output, err := exec.Command(expect.Program(b, "wrk"), "-t1", "-c16", "-d5s", "-s",
+		script, "-H", "Authorization: Bearer "+token, "-H", "Content-Type: application/json",
+		"-H", "Accept: application/json, text/event-stream", "-H",
+		"Mcp-Protocol-Version: "+flashtest.Legacy, server.URL+"/mcp").CombinedOutput()
 	found := regexp.MustCompile(`Requests/sec:\s*([\d.]+)`).FindSubmatch(output)
 	if err != nil || found == nil || regexp.MustCompile("Non-2xx|Socket errors").Match(output) {
 		b.Fatalf("%v\n%s", err, output)
@@ -54,7 +59,8 @@ func BenchmarkCallRateAgainstToolbox(b *testing.B) {
 	var theirs, sum, ranking float64
 	for b.Loop() {
 		theirs += callRate(b, toolbox, "", "execute_sql", flashtest.Args{"sql": "SELECT 1"})
-		sum += callRate(b, flash, token, "dfc_table", flashtest.SQL("SELECT SUM(amount) FROM sales WHERE currency = 'CNY'"))
+		sum += callRate(b, flash, token, "dfc_table",
+			flashtest.SQL("SELECT SUM(amount) FROM sales WHERE currency = 'CNY'"))
 		ranking += callRate(b, flash, token, "dfc_table", flashtest.SQL(top3(w)))
 	}
 	b.ReportMetric(theirs/float64(b.N), "toolbox-calls/s")
@@ -70,7 +76,8 @@ func BenchmarkUncachedTop3AgainstToolbox(b *testing.B) {
 	const numbers = "WITH RECURSIVE numbers(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM numbers WHERE i < 1000000) "
 	toolCall(b, toolbox, "/mcp", "", "execute_sql", flashtest.Args{"sql": "CREATE TABLE sales AS " + numbers + rows})()
 	file := filepath.Join(w.Outside, "sales.parquet")
-	duck("COPY (SELECT * REPLACE (CAST(amount AS DECIMAL(18,2)) AS amount) FROM (WITH numbers(i) AS (FROM range(1, 1000001)) %s)) TO '%s'", rows, file)
+	duck("COPY (SELECT * REPLACE (CAST(amount AS DECIMAL(18,2)) AS amount) FROM "+
+		"(WITH numbers(i) AS (FROM range(1, 1000001)) %s)) TO '%s'", rows, file)
 	w.Write(w.In("flash.toml"), `query.cache_size = "0"`)
 	w.Run("import", file)
 	askToolbox := toolCall(b, toolbox, "/mcp", "", "execute_sql", flashtest.Args{"sql": top3(w)})

@@ -24,7 +24,8 @@ import (
 type Options struct {
 	// URL is the server's origin.
 	URL, Ontology string
-	// Each token may be empty. Narrow has only the metadata scope, and the two business tokens have Grants of their own.
+	// Each token may be empty. Narrow has only the metadata scope, and the two business tokens have
+	// Grants of their own.
 	Token, Narrow, Business, OtherBusiness string
 	// Write allows the steps that store something.
 	Write bool
@@ -73,8 +74,10 @@ func Run(ctx context.Context, options Options, report func(Step)) {
 		name string
 		take func()
 	}{
-		{"Discovery", r.discovery}, {"Authorization", r.authorization}, {"Table structure", r.structure}, {"SQL", r.sql}, {"Knowledge", r.knowledge},
-		{"Search", r.search}, {"Analyses and reports", r.analysis}, {"Modelling", r.modelling}, {"Business actions", r.business}, {"Recovery", r.recovery},
+		{"Discovery", r.discovery}, {"Authorization", r.authorization},
+		{"Table structure", r.structure}, {"SQL", r.sql}, {"Knowledge", r.knowledge},
+		{"Search", r.search}, {"Analyses and reports", r.analysis}, {"Modelling", r.modelling},
+		{"Business actions", r.business}, {"Recovery", r.recovery},
 	} {
 		r.step = &Step{Number: i + 1, Name: step.name, Status: Passed}
 		r.attempt(step.take)
@@ -92,7 +95,8 @@ func (r *run) attempt(take func()) {
 		case ending:
 			r.step.Status, r.step.Evidence = cause.status, append(r.step.Evidence, cause.reason)
 		default:
-			r.step.Status, r.step.Evidence = Failed, append(r.step.Evidence, fmt.Sprintf("An answer did not have the expected shape: %v.", cause))
+			r.step.Status, r.step.Evidence = Failed, append(r.step.Evidence,
+				fmt.Sprintf("An answer did not have the expected shape: %v.", cause))
 		}
 	}()
 	take()
@@ -150,14 +154,18 @@ type agent struct {
 
 func (r *run) connect(path, token, protocol string) *agent {
 	client := oauth2.NewClient(r.ctx, oauth2.StaticTokenSource(&oauth2.Token{AccessToken: token}))
-	client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse } // the token goes nowhere else
+	// The token goes nowhere else.
+	client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	transport := &sdk.StreamableClientTransport{Endpoint: r.URL + path, HTTPClient: client}
 	session, err := sdk.NewClient(&sdk.Implementation{Name: "flash-check", Version: "1"}, nil).
-		Connect(r.ctx, &sdk.StreamableClientTransport{Endpoint: r.URL + path, HTTPClient: client}, &sdk.ClientSessionOptions{ProtocolVersion: protocol})
+		Connect(r.ctx, transport, &sdk.ClientSessionOptions{ProtocolVersion: protocol})
 	must(err)
 	r.sessions = append(r.sessions, session)
 	list, err := session.ListTools(r.ctx, nil)
 	must(err)
-	return &agent{ClientSession: session, ctx: r.ctx, tools: engine.Map(list.Tools, func(t *sdk.Tool) string { return t.Name })}
+	return &agent{
+		ClientSession: session, ctx: r.ctx, tools: engine.Map(list.Tools, func(t *sdk.Tool) string { return t.Name }),
+	}
 }
 
 // needs skips the step unless the tools are offered.
@@ -171,7 +179,8 @@ func (r *run) needs(tools ...string) {
 func (a *agent) try(tool string, arguments args) (text []byte, refusal *engine.Error) {
 	result, err := a.CallTool(a.ctx, &sdk.CallToolParams{Name: tool, Arguments: arguments})
 	must(err)
-	if text = []byte(result.Content[0].(*sdk.TextContent).Text); result.IsError {
+	text = []byte(result.Content[0].(*sdk.TextContent).Text)
+	if result.IsError {
 		must(json.Unmarshal(text, &refusal))
 	}
 	return text, refusal

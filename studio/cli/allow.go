@@ -12,20 +12,27 @@ import (
 )
 
 func (a *app) allowCommand() *cobra.Command {
-	cmd := a.ruleCommand("allow", "Let a user read an ontology, or one table or knowledge base in it; or give them a business role", daemon.Allow)
-	cmd.Example = "  flash allow ana --ontology retail\n  flash allow ana --ontology retail --table sales --columns day,amount --rows \"region = 'East'\"\n  flash allow ana --system returns --role clerk"
+	cmd := a.ruleCommand("allow",
+		"Let a user read an ontology, or one table or knowledge base in it; or give them a business role", daemon.Allow)
+	cmd.Example = `  flash allow ana --ontology retail
+  flash allow ana --ontology retail --table sales --columns day,amount --rows "region = 'East'"
+  flash allow ana --system returns --role clerk`
 	return cmd
 }
 
 func (a *app) disallowCommand() *cobra.Command {
-	cmd := a.ruleCommand("disallow", "Take an ontology, table, knowledge base or business role away from a user", daemon.Disallow)
-	cmd.Long = cmd.Short + ".\nA table is taken away whole, with or without --columns and --rows; to narrow it, use `flash allow` again.\nWithout --role, --system takes every role in it."
+	cmd := a.ruleCommand("disallow",
+		"Take an ontology, table, knowledge base or business role away from a user", daemon.Disallow)
+	cmd.Long = cmd.Short + ".\nA table is taken away whole, with or without --columns and --rows; " +
+		"to narrow it, use `flash allow` again.\nWithout --role, --system takes every role in it."
 	return cmd
 }
 
 func (a *app) ruleCommand(name, short string, op daemon.Op[access.Permission, []access.Permission]) *cobra.Command {
 	var req access.Permission
-	cmd := &cobra.Command{Use: name + " USER (--ontology O | --system S --role R)", Short: short, Args: cobra.ExactArgs(1)}
+	cmd := &cobra.Command{
+		Use: name + " USER (--ontology O | --system S --role R)", Short: short, Args: cobra.ExactArgs(1),
+	}
 	flags := cmd.Flags()
 	flags.StringVar(&req.Ontology, "ontology", "", "the ontology")
 	flags.StringVar(&req.Table, "table", "", "only this table")
@@ -59,7 +66,8 @@ func (a *app) ruleCommand(name, short string, op daemon.Op[access.Permission, []
 				a.say("%s may now read nothing.", req.User)
 				return
 			}
-			a.say("%s may now read:\n  %s", req.User, strings.Join(engine.Map(permissions, access.Permission.String), "\n  "))
+			a.say("%s may now read:\n  %s", req.User,
+				strings.Join(engine.Map(permissions, access.Permission.String), "\n  "))
 		})
 	})
 	return cmd

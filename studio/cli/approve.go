@@ -30,9 +30,12 @@ func (s *signature) addFlags(cmd *cobra.Command) *cobra.Command {
 }
 
 // askSigned runs an Op in the signer's name, reading their password the first time.
-func askSigned[Req, Res any](ctx context.Context, a *app, s *signature, op daemon.Op[daemon.Signed[Req], Res], req Req) (result Res, err error) {
+func askSigned[Req, Res any](
+	ctx context.Context, a *app, s *signature, op daemon.Op[daemon.Signed[Req], Res], req Req,
+) (result Res, err error) {
 	if s.password == "" {
-		if s.password, err = a.readPassword(s.fromStdin, "Password of "+printable(s.user)+": "); err != nil {
+		s.password, err = a.readPassword(s.fromStdin, "Password of "+printable(s.user)+": ")
+		if err != nil {
 			return result, err
 		}
 	}
@@ -57,7 +60,8 @@ func (d decision[T]) run(ctx context.Context, a *app, signer *signature, id stri
 		}
 		d.print(subject)
 		_, _ = fmt.Fprint(a.stderr, "\n"+d.question+" [y/N] ")
-		if answer, _ := bufio.NewReader(a.stdin).ReadString('\n'); !strings.HasPrefix(strings.ToLower(answer), "y") {
+		answer, _ := bufio.NewReader(a.stdin).ReadString('\n')
+		if !strings.HasPrefix(strings.ToLower(answer), "y") {
 			return message.Error(engine.CodeCancelled, "cli/nothing_decided")
 		}
 	}
@@ -84,7 +88,8 @@ func (a *app) rejectCommand() *cobra.Command {
 func (a *app) decideCommand(name, short string, approve bool) *cobra.Command {
 	var signer signature
 	verdict := approval.Verdict{Approve: approve}
-	cmd := &cobra.Command{Use: name + " PLAN_ID", Short: short, Args: cobra.ExactArgs(1), RunE: does(func(ctx context.Context, args []string) error {
+	cmd := &cobra.Command{Use: name + " PLAN_ID", Short: short, Args: cobra.ExactArgs(1)}
+	cmd.RunE = does(func(ctx context.Context, args []string) error {
 		verdict.ID = args[0]
 		d := decision[approval.Review]{done: "Rejected.", review: daemon.ReviewPlan, print: a.printPlan}
 		d.decide = func() (approval.Review, error) { return askSigned(ctx, a, &signer, daemon.Decide, verdict) }
@@ -92,7 +97,7 @@ func (a *app) decideCommand(name, short string, approve bool) *cobra.Command {
 			d.question, d.done = "Approve this?", "Approved. Nothing changes until the agent applies the plan."
 		}
 		return d.run(ctx, a, &signer, verdict.ID)
-	})}
+	})
 	cmd.Flags().StringVar(&verdict.Reason, "reason", "", "a note that the agent can read")
 	return signer.addFlags(cmd)
 }
@@ -100,27 +105,37 @@ func (a *app) decideCommand(name, short string, approve bool) *cobra.Command {
 func (a *app) printPlan(review approval.Review) {
 	summary := review.Summary
 	a.printf("%s\nAsked by  %s, through %s\nHash      %s\nStatus    %s\nExpires   %s\n",
-		printable(summary.Title), review.Requester, printable(review.Client), review.Hash, review.Status, review.ExpiresAt.Format(time.RFC3339))
+		printable(summary.Title), review.Requester, printable(review.Client),
+		review.Hash, review.Status, review.ExpiresAt.Format(time.RFC3339))
 	if summary.Note != "" {
 		a.printf("The agent says: %s\n", printable(summary.Note))
 	}
-	for i, side := range []jsontext.Value{jsontext.Value(summary.Before), jsontext.Value(summary.After)} {
-		if side = side.Clone(); side.Format(jsontext.WithIndent("  ")) == nil {
-			a.printf("\n%s:\n%s\n", [...]string{"Before", "After"}[i], side)
-		}
-	}
+	a.printSide("Before", summary.Before)
+	a.printSide("After", summary.After)
 	for _, preview := range summary.Previews {
 		a.printf("\n%s:\n", printable(preview.Title))
 		a.printRows(preview.Result)
 	}
 }
 
+// printSide prints one side of a plan's change, if it has that side.
+func (a *app) printSide(title string, data []byte) {
+	side := jsontext.Value(data).Clone()
+	if side.Format(jsontext.WithIndent("  ")) == nil {
+		a.printf("\n%s:\n%s\n", title, side)
+	}
+}
+
+var publishModes = map[string]approval.Mode{"": "", "human": approval.HumanRequired, "auto": approval.PolicyAuto}
+
 func (a *app) policyCommand() *cobra.Command {
 	var publish string
 	cmd := &cobra.Command{
-		Use: "policy ONTOLOGY", Short: "Show or set whether a person must approve what agents publish", Args: cobra.ExactArgs(1),
+		Use:   "policy ONTOLOGY",
+		Short: "Show or set whether a person must approve what agents publish",
+		Args:  cobra.ExactArgs(1),
 		RunE: does(func(ctx context.Context, args []string) error {
-			mode, known := map[string]approval.Mode{"": "", "human": approval.HumanRequired, "auto": approval.PolicyAuto}[strings.ToLower(publish)]
+			mode, known := publishModes[strings.ToLower(publish)]
 			if !known {
 				return usageError("--publish is human or auto")
 			}

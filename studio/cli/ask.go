@@ -7,7 +7,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/ask/analysis"
 	"github.com/otflash/flash/engine/ask/keyword"
 	"github.com/otflash/flash/engine/message"
@@ -64,11 +63,16 @@ func (a *app) printAnalysis(result analysis.Result) {
 				a.say("  --choose %q", open.Word+"="+candidate.ID)
 			}
 		}
-		notes = append(notes, slices.DeleteFunc(slices.Clone(b.Limitations), func(w engine.Warning) bool { return slices.ContainsFunc(notes, w.Equal) })...)
+		for _, limitation := range b.Limitations {
+			if !slices.ContainsFunc(notes, limitation.Equal) {
+				notes = append(notes, limitation)
+			}
+		}
 		a.printf("\n")
 	}
 	for _, p := range result.Evidence.Passages {
-		a.printf("From %s (sha256 %.12s):\n%s\n\n", printable(p.Source.DocumentName), p.ContentSHA256, printableLines(strings.TrimSpace(p.Content)))
+		a.printf("From %s (sha256 %.12s):\n%s\n\n", printable(p.Source.DocumentName),
+			p.ContentSHA256, printableLines(strings.TrimSpace(p.Content)))
 	}
 	if result.Evidence.Error != nil {
 		a.sayError("documents", result.Evidence.Error)

@@ -16,7 +16,9 @@ func (a *app) auditCommand() *cobra.Command {
 	var req audit.Request
 	var verify bool
 	cmd := &cobra.Command{
-		Use: "audit", Short: "Show the latest entries of the audit log, or check its chain", Args: cobra.NoArgs,
+		Use:   "audit",
+		Short: "Show the latest entries of the audit log, or check its chain",
+		Args:  cobra.NoArgs,
 		RunE: does(func(ctx context.Context, _ []string) error {
 			if verify {
 				return a.verifyAudit(ctx)
@@ -31,7 +33,10 @@ func (a *app) auditCommand() *cobra.Command {
 			list := wholeList(lines[max(0, len(lines)-req.Limit):])
 			list.HasMore = len(lines) > req.Limit
 			return a.show(list, func() {
-				a.printTable([]column{{"Seq", true}, {title: "Time (UTC)"}, {title: "User"}, {title: "Action"}, {title: "Outcome"}, {title: "Subject"}}, engine.Map(list.Items, auditRow))
+				columns := []column{
+					right("Seq"), left("Time (UTC)"), left("User"), left("Action"), left("Outcome"), left("Subject"),
+				}
+				a.printTable(columns, engine.Map(list.Items, auditRow))
 				if list.HasMore {
 					a.say("There are earlier entries; raise --limit to see them.")
 				}
@@ -51,7 +56,10 @@ func auditRow(line audit.Line) []string {
 	} else if line.ErrorCode != "" {
 		who = ""
 	}
-	return []string{line.Seq.String(), line.Time.Format(time.DateTime), who, line.Action, cmp.Or(line.ErrorCode, "ok"), line.Subject}
+	return []string{
+		line.Seq.String(), line.Time.Format(time.DateTime), who,
+		line.Action, cmp.Or(line.ErrorCode, "ok"), line.Subject,
+	}
 }
 
 func (a *app) verifyAudit(ctx context.Context) error {

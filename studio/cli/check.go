@@ -29,17 +29,22 @@ func (a *app) checkCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "check --url URL",
 		Short: "Run the ten-step acceptance list against a live server",
-		Long: "Tokens come from FLASH_ACCESS_TOKEN and FLASH_BUSINESS_TOKEN. Without them, and if URL is this workspace's own server,\n" +
+		Long: "Tokens come from FLASH_ACCESS_TOKEN and FLASH_BUSINESS_TOKEN. " +
+			"Without them, and if URL is this workspace's own server,\n" +
 			"short-lived ones are made for admin and revoked afterwards. No data changes without --write.",
 		Args: cobra.NoArgs,
 		RunE: does(func(ctx context.Context, _ []string) error {
-			options.URL, options.Payload = strings.TrimSuffix(strings.TrimSuffix(options.URL, "/"), "/mcp"), json.RawMessage(payload)
-			if address, err := url.Parse(options.URL); err != nil || address.Host == "" || !strings.HasPrefix(address.Scheme, "http") || !json.Valid(options.Payload) {
+			options.URL = strings.TrimSuffix(strings.TrimSuffix(options.URL, "/"), "/mcp")
+			options.Payload = json.RawMessage(payload)
+			address, err := url.Parse(options.URL)
+			isWebAddress := err == nil && address.Host != "" && strings.HasPrefix(address.Scheme, "http")
+			if !isWebAddress || !json.Valid(options.Payload) {
 				return usageError("--url is an address such as http://127.0.0.1:8750, and --payload a JSON object")
 			}
 			if approver.user != "" {
 				options.Approve = func(ctx context.Context, id string) error {
-					_, err := askSigned(ctx, a, &approver, daemon.Decide, approval.Verdict{ID: id, Approve: true, Reason: "The acceptance check"})
+					verdict := approval.Verdict{ID: id, Approve: true, Reason: "The acceptance check"}
+					_, err := askSigned(ctx, a, &approver, daemon.Decide, verdict)
 					return err
 				}
 			}
@@ -53,7 +58,8 @@ func (a *app) checkCommand() *cobra.Command {
 	flags := cmd.Flags()
 	flags.StringVar(&options.URL, "url", "", "the server's address")
 	flags.StringVar(&options.Ontology, "ontology", "", "ontology to ask (default: the first with tables)")
-	flags.BoolVar(&options.Write, "write", false, "also make a report, a saved view and, with --command, a business record")
+	flags.BoolVar(&options.Write, "write", false,
+		"also make a report, a saved view and, with --command, a business record")
 	flags.StringVar(&approver.user, "approver", "", "user of this workspace who approves the check's plans")
 	flags.StringVar(&options.Command, "command", "", "a command of the first business system that creates a record")
 	flags.StringVar(&payload, "payload", "{}", "that command's payload, as JSON")
@@ -84,7 +90,8 @@ func (a *app) lendTokens(ctx context.Context, options *check.Options) (revoke fu
 	lend := func(req access.TokenRequest) string {
 		req.User, req.TTL = access.AdminName, time.Hour
 		issued, failure := ask(ctx, a, daemon.CreateToken, req)
-		if err = errors.Join(err, failure); failure == nil {
+		err = errors.Join(err, failure)
+		if failure == nil {
 			grants = append(grants, issued.GrantID)
 		}
 		return issued.Token
@@ -94,8 +101,8 @@ func (a *app) lendTokens(ctx context.Context, options *check.Options) (revoke fu
 	systems, listErr := ask(ctx, a, daemon.Systems, daemon.None{})
 	systems = slices.DeleteFunc(systems, func(s business.Summary) bool { return s.Closed })
 	if options.Business == "" && len(systems) > 0 {
-		desk := access.TokenRequest{Systems: []string{systems[0].SystemID}}
-		options.Business, options.OtherBusiness = lend(desk), lend(desk)
+		forBusiness := access.TokenRequest{Systems: []string{systems[0].SystemID}}
+		options.Business, options.OtherBusiness = lend(forBusiness), lend(forBusiness)
 	}
 	return revoke, errors.Join(err, listErr)
 }
@@ -105,7 +112,8 @@ func (a *app) runCheck(ctx context.Context, options check.Options) error {
 	counts := map[string]int{}
 	check.Run(ctx, options, func(step check.Step) {
 		counts[step.Status]++
-		if steps = append(steps, step); !a.json {
+		steps = append(steps, step)
+		if !a.json {
 			a.printf("%2d. %-21s %s\n", step.Number, step.Name, step.Status)
 			for _, line := range step.Evidence {
 				a.printf("      %s\n", printable(line))
@@ -118,7 +126,8 @@ func (a *app) runCheck(ctx context.Context, options check.Options) error {
 		OK    bool         `json:"ok"`
 		Steps []check.Step `json:"steps"`
 	}{options.URL, ok, steps}, func() {
-		a.printf("%d passed, %d failed, %d skipped.\n", counts[check.Passed], counts[check.Failed], counts[check.Skipped])
+		a.printf("%d passed, %d failed, %d skipped.\n",
+			counts[check.Passed], counts[check.Failed], counts[check.Skipped])
 	})
 	if err == nil && !ok {
 		return errReported

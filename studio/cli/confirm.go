@@ -13,10 +13,13 @@ import (
 func (a *app) knowledgeCommand() *cobra.Command {
 	var signer signature
 	confirm := &cobra.Command{
-		Use: "confirm ID", Short: "Confirm a statement that an agent has proposed, after reading it", Args: cobra.ExactArgs(1),
+		Use:   "confirm ID",
+		Short: "Confirm a statement that an agent has proposed, after reading it",
+		Args:  cobra.ExactArgs(1),
 		RunE: does(func(ctx context.Context, args []string) error {
 			return decision[confirm.Question]{
-				question: "Confirm this?", done: "Confirmed. It can be found and cited while it is valid.", review: daemon.ReviewQuestion, print: a.printQuestion,
+				question: "Confirm this?", done: "Confirmed. It can be found and cited while it is valid.",
+				review: daemon.ReviewQuestion, print: a.printQuestion,
 				decide: func() (confirm.Question, error) { return askSigned(ctx, a, &signer, daemon.Confirm, args[0]) },
 			}.run(ctx, a, &signer, args[0])
 		}),
@@ -25,6 +28,7 @@ func (a *app) knowledgeCommand() *cobra.Command {
 }
 
 func (a *app) printQuestion(q confirm.Question) {
-	a.printf("%s\nAbout     %s, in %s\nAsked by  %s\nValid     from %s until %s\n\n%s\n", q.Title, printable(q.LocalRef), q.Ontology, q.Requester,
+	a.printf("%s\nAbout     %s, in %s\nAsked by  %s\nValid     from %s until %s\n\n%s\n",
+		q.Title, printable(q.LocalRef), q.Ontology, q.Requester,
 		q.ValidFrom.Format(time.RFC3339), q.ValidUntil.Format(time.RFC3339), q.Text)
 }

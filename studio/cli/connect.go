@@ -43,7 +43,9 @@ func (a *app) connectCommand() *cobra.Command {
 	clients := slices.Sorted(maps.Keys(clientFormats))
 	names := strings.Join(clients, ", ")
 	cmd := &cobra.Command{
-		Use: "connect CLIENT", Short: "Print the configuration for a client: " + names, Args: cobra.ExactArgs(1),
+		Use:       "connect CLIENT",
+		Short:     "Print the configuration for a client: " + names,
+		Args:      cobra.ExactArgs(1),
 		ValidArgs: clients,
 		RunE: does(func(ctx context.Context, args []string) (err error) {
 			name := strings.ReplaceAll(strings.ToLower(args[0]), " ", "-")
@@ -68,13 +70,16 @@ func (a *app) connectCommand() *cobra.Command {
 			if !format.typed {
 				entry.Type = ""
 			}
-			if a.say("Put this in %s.", format.file); entry.URL != "" {
-				a.say("With `flash serve` running, the client opens a browser for you to sign in. For one without a server, add --stdio.")
+			a.say("Put this in %s.", format.file)
+			if entry.URL != "" {
+				a.say("With `flash serve` running, the client opens a browser for you to sign in. " +
+					"For one without a server, add --stdio.")
 			}
 			return a.printJSON(map[string]map[string]serverEntry{format.key: {"flash": entry}})
 		}),
 	}
-	cmd.Flags().StringVar(&url, "url", "", "the server's address (default: http.public_url, or where the server listens)")
+	cmd.Flags().StringVar(&url, "url", "",
+		"the server's address (default: http.public_url, or where the server listens)")
 	cmd.Flags().BoolVar(&stdio, "stdio", false, "have the client start Flash itself, on this computer")
 	cmd.Flags().StringVar(&user, "user", "", "as --stdio, with this user's permissions and not the admin's")
 	cmd.MarkFlagsMutuallyExclusive("url", "stdio")
@@ -102,7 +107,8 @@ func (a *app) httpEntry(ctx context.Context, given string) (serverEntry, error) 
 	var origin daemon.Origin
 	base, path, _ := strings.Cut(strings.TrimSuffix(given, "/")+"/", "/mcp/")
 	if err := origin.UnmarshalText([]byte(base)); err != nil || origin == "" || path != "" && path != "business/" {
-		return serverEntry{}, usageError("--url is the server's address, such as https://flash.example.com or https://flash.example.com/mcp")
+		return serverEntry{}, usageError(
+			"--url is the server's address, such as https://flash.example.com or https://flash.example.com/mcp")
 	}
 	return serverEntry{Type: "http", URL: string(origin) + strings.TrimSuffix("/mcp/"+path, "/")}, nil
 }

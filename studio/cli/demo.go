@@ -76,7 +76,8 @@ func (a *app) buildSample(ctx context.Context, language string) (ontology engine
 		content, err := fs.ReadFile(sample, name)
 		return errors.Join(err, writeIfAbsent(filepath.Join(a.root(), name), content))
 	})
-	a.assets.Settings = bytes.Replace(a.assets.Settings, []byte("#features.artifacts = false"), []byte("features.artifacts = true"), 1)
+	a.assets.Settings = bytes.Replace(a.assets.Settings,
+		[]byte("#features.artifacts = false"), []byte("features.artifacts = true"), 1)
 	if err := errors.Join(err, a.createWorkspace()); err != nil {
 		return ontology, err
 	}
@@ -92,7 +93,7 @@ func (a *app) buildSample(ctx context.Context, language string) (ontology engine
 		return ontology, err
 	}
 	a.say("The sample workspace is at %s.\n", a.root())
-	return status.Ontologies[0], a.openReturnsDesk(ctx, language, status.Ontologies[0].Name)
+	return status.Ontologies[0], a.publishReturns(ctx, language, status.Ontologies[0].Name)
 }
 
 // refuseOtherWorkspace keeps the sample out of a workspace with a catalog of its own.
@@ -106,7 +107,7 @@ func (a *app) refuseOtherWorkspace(sample fs.FS) error {
 			return nil
 		}
 	}
-	return message.Error(engine.CodeInvalidArgument, "cli/workspace_catalog_own", a.root())
+	return message.Error(engine.CodeInvalidArgument, "cli/not_the_sample", a.root())
 }
 
 // answerTop3 asks as any agent would: with the official MCP client.
@@ -115,18 +116,24 @@ func (a *app) answerTop3(ctx context.Context, language string, ontology engine.R
 	if err != nil {
 		return err
 	}
-	local, err := daemon.OpenSession(ctx, a.root(), access.LocalClient{User: access.AdminName, Name: "demo", Endpoint: engine.EndpointOntology}, false)
+	local, err := daemon.OpenSession(ctx, a.root(),
+		access.LocalClient{User: access.AdminName, Name: "demo", Endpoint: engine.EndpointOntology}, false)
 	if err != nil {
 		return err
 	}
 	defer local.Close()
+	transport := &sdk.StreamableClientTransport{
+		Endpoint: "http://flash/mcp", HTTPClient: &http.Client{Transport: local},
+	}
 	session, err := sdk.NewClient(&sdk.Implementation{Name: "flash-demo", Version: daemon.Version()}, nil).
-		Connect(ctx, &sdk.StreamableClientTransport{Endpoint: "http://flash/mcp", HTTPClient: &http.Client{Transport: local}}, nil)
+		Connect(ctx, transport, nil)
 	if err != nil {
 		return err
 	}
 	defer session.Close()
-	answer, err := session.CallTool(ctx, &sdk.CallToolParams{Name: "dfc_table", Arguments: map[string]any{"action": "query", "ontologyId": ontology.ID, "sql": string(top3)}})
+	answer, err := session.CallTool(ctx, &sdk.CallToolParams{
+		Name: "dfc_table", Arguments: map[string]any{"action": "query", "ontologyId": ontology.ID, "sql": string(top3)},
+	})
 	if err != nil {
 		return err
 	}
@@ -142,7 +149,9 @@ func (a *app) answerTop3(ctx context.Context, language string, ontology engine.R
 		a.say("The top three products of each region and category, through the MCP tool dfc_table:\n")
 		a.printRows(result)
 		receipt := result.Receipt
-		a.printf("\n%s\nReceipt    %s, issued %s\nRows hash  %s\nSignature  %s\nKey        %s\n", count(result.RowCount, "row"), receipt.ID, receipt.IssuedAt, result.RowsSHA256, receipt.Signature, receipt.KeyID)
+		a.printf("\n%s\nReceipt    %s, issued %s\nRows hash  %s\nSignature  %s\nKey        %s\n",
+			count(result.RowCount, "row"), receipt.ID, receipt.IssuedAt,
+			result.RowsSHA256, receipt.Signature, receipt.KeyID)
 	})
 }
 

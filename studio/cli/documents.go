@@ -17,8 +17,10 @@ func (a *app) showDocumentReports(documents []knowledge.DocumentReport) {
 		if doc.Unchanged {
 			continue
 		}
-		if changed++; changed <= maxListedDocuments {
-			a.printf("%s: %s, version %s, in knowledge base %s of ontology %s\n", doc.Name, count(doc.Passages, "passage"), doc.Version, doc.KnowledgeBase, doc.Ontology)
+		changed++
+		if changed <= maxListedDocuments {
+			a.printf("%s: %s, version %s, in knowledge base %s of ontology %s\n", doc.Name,
+				count(doc.Passages, "passage"), doc.Version, doc.KnowledgeBase, doc.Ontology)
 		}
 		for _, warning := range doc.Warnings {
 			a.say("Warning: %s: %s", doc.Name, warning)
@@ -37,19 +39,25 @@ func (a *app) showKnowledgeStatus(bases []knowledge.BaseStatus, documents []know
 		return
 	}
 	a.printf("\n")
-	columns := []column{{title: "Knowledge base"}, {title: "Ontology"}, {"Documents", true}, {title: "Binding"}, {title: "State"}}
+	columns := []column{left("Knowledge base"), left("Ontology"), right("Documents"), left("Binding"), left("State")}
 	a.printTable(columns, engine.Map(bases, func(b knowledge.BaseStatus) []string {
-		return []string{b.Name, b.Ontology, strconv.Itoa(b.Documents), map[bool]string{true: "on", false: "off"}[b.Enabled], b.Freshness}
+		binding := "off"
+		if b.Enabled {
+			binding = "on"
+		}
+		return []string{b.Name, b.Ontology, strconv.Itoa(b.Documents), binding, b.Freshness}
 	}))
 	listed := documents
 	if len(documents) > maxListedDocuments {
-		listed = slices.DeleteFunc(slices.Clone(documents), func(d knowledge.DocumentStatus) bool { return d.Freshness == knowledge.Fresh })
+		listed = slices.DeleteFunc(slices.Clone(documents), func(d knowledge.DocumentStatus) bool {
+			return d.Freshness == knowledge.Fresh
+		})
 		listed = listed[:min(len(listed), maxListedDocuments)]
 		defer a.say("`flash status --json` lists all %d documents.", len(documents))
 	}
 	if len(listed) > 0 {
 		a.printf("\n")
-		columns = []column{{title: "Document"}, {title: "Knowledge base"}, {"Version", true}, {"Passages", true}, {title: "State"}}
+		columns = []column{left("Document"), left("Knowledge base"), right("Version"), right("Passages"), left("State")}
 		a.printTable(columns, engine.Map(listed, func(d knowledge.DocumentStatus) []string {
 			return []string{d.Name, d.KnowledgeBase, d.Version.String(), strconv.Itoa(d.Passages), d.Freshness}
 		}))

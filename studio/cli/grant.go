@@ -16,16 +16,25 @@ import (
 func (a *app) grantCommand() *cobra.Command {
 	var filter access.GrantFilter
 	list := &cobra.Command{
-		Use: "list", Short: "List the Grants; --json adds their scopes", Args: cobra.NoArgs,
+		Use:   "list",
+		Short: "List the Grants; --json adds their scopes",
+		Args:  cobra.NoArgs,
 		RunE: does(func(ctx context.Context, _ []string) error {
 			grants, err := ask(ctx, a, daemon.Grants, filter)
 			if err != nil {
 				return err
 			}
 			return a.show(wholeList(grants), func() {
-				columns := []column{{title: "Id"}, {title: "User"}, {title: "Client"}, {title: "Endpoint"}, {title: "Ontologies or systems"}, {title: "Created"}, {title: "State"}}
+				columns := []column{
+					left("Id"), left("User"), left("Client"), left("Endpoint"),
+					left("Ontologies or systems"), left("Created"), left("State"),
+				}
 				a.printTable(columns, engine.Map(grants, func(g access.GrantInfo) []string {
-					return []string{g.ID, cmp.Or(g.User, "(removed)"), g.Client, g.Endpoint, strings.Join(append(g.Ontologies, g.Systems...), ", "), g.CreatedAt.Format(time.DateTime), g.State}
+					return []string{
+						g.ID, cmp.Or(g.User, "(removed)"), g.Client, g.Endpoint,
+						strings.Join(append(g.Ontologies, g.Systems...), ", "),
+						g.CreatedAt.Format(time.DateTime), g.State,
+					}
 				}))
 			})
 		}),
@@ -33,7 +42,9 @@ func (a *app) grantCommand() *cobra.Command {
 	list.Flags().StringVar(&filter.User, "user", "", "only this user's")
 	list.Flags().BoolVar(&filter.Ended, "all", false, "also those that were revoked or expired in the last 30 days")
 	return group("grant", "List and revoke what users have delegated to clients", list, &cobra.Command{
-		Use: "revoke ID", Short: "Revoke a Grant; its next call fails", Args: cobra.ExactArgs(1),
+		Use:   "revoke ID",
+		Short: "Revoke a Grant; its next call fails",
+		Args:  cobra.ExactArgs(1),
 		RunE: does(func(ctx context.Context, args []string) error {
 			grant, err := ask(ctx, a, daemon.RevokeGrant, args[0])
 			if err != nil {

@@ -21,11 +21,15 @@ func (a *app) importCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "import PATH...",
 		Short: "Copy files or folders into the workspace and ingest them",
-		Long:  "Copies each file into data/, declares it in the catalog and ingests it. A table is named by its file's stem,\nand a document by its path within the imported folder, less the extension.\nThe same path again is a new version. Rows count from 1, blank ones included.",
-		Args:  cobra.MinimumNArgs(1),
+		Long: "Copies each file into data/, declares it in the catalog and ingests it. " +
+			"A table is named by its file's " +
+			"stem,\nand a document by its path within the imported folder, less the extension.\n" +
+			"The same path again is a new version. Rows count from 1, blank ones included.",
+		Args: cobra.MinimumNArgs(1),
 	}
 	cmd.RunE = does(func(ctx context.Context, paths []string) (err error) {
-		if req.Options.Types, err = parseTypeFlags(types); err != nil {
+		req.Options.Types, err = parseTypeFlags(types)
+		if err != nil {
 			return err
 		}
 		if cmd.Flags().Changed("footer-rows") {
@@ -36,11 +40,13 @@ func (a *app) importCommand() *cobra.Command {
 	})
 	flags := cmd.Flags()
 	flags.StringVar(&req.Ontology, "ontology", "", "ontology to import into; a missing one is created")
-	flags.StringVar(&req.KnowledgeBase, "knowledge-base", "", "knowledge base for the documents (default \"documents\"); a missing one is created")
+	flags.StringVar(&req.KnowledgeBase, "knowledge-base", "",
+		"knowledge base for the documents (default \"documents\"); a missing one is created")
 	flags.StringVar(&req.Name, "name", "", "name to use instead of the file's stem")
 	flags.BoolVar(&req.Replace, "replace", false, "if the name is taken, use this file instead")
 	flags.BoolVar(&req.Append, "append", false, "if the name is taken, add this file's rows")
-	flags.StringVar(&req.Options.Encoding, "encoding", "", "text encoding, such as gbk or windows-1252 (default UTF-8, or what a BOM says)")
+	flags.StringVar(&req.Options.Encoding, "encoding", "",
+		"text encoding, such as gbk or windows-1252 (default UTF-8, or what a BOM says)")
 	flags.StringVar(&req.Options.Delimiter, "delimiter", "", "character between values, or the word tab")
 	flags.StringVar(&req.Options.Decimal, "decimal", "", "decimal mark: . or ,")
 	flags.StringVar(&req.Options.DateOrder, "date-order", "", "order of dates such as 01/02/2024: dmy, mdy or ymd")
@@ -48,7 +54,8 @@ func (a *app) importCommand() *cobra.Command {
 	flags.IntVar(&req.Options.HeaderRow, "header-row", 0, "row that holds the column names")
 	flags.IntVar(&req.Options.FirstRow, "first-row", 0, "first row of data")
 	flags.IntVar(&footerRows, "footer-rows", 0, "rows at the end that are not data")
-	flags.StringVar(&req.Options.Sheet, "sheet", "", "worksheet to read, or the key of a JSON document's list of records")
+	flags.StringVar(&req.Options.Sheet, "sheet", "",
+		"worksheet to read, or the key of a JSON document's list of records")
 	flags.StringVar(&req.Options.Member, "member", "", "file to read in a zip archive, or a pattern for several")
 	flags.BoolVar(&req.Options.PadRows, "pad-rows", false, "take a short row to lack its last values")
 	flags.StringArrayVar(&types, "type", nil, "fix a column's type, as `COL=TYPE`; may be repeated")

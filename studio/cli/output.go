@@ -77,9 +77,15 @@ type column struct {
 	right bool
 }
 
+// left and right are columns that align that way.
+func left(title string) column  { return column{title: title} }
+func right(title string) column { return column{title: title, right: true} }
+
 // printTable pads by the width that text takes on screen, so that Chinese lines up.
 func (a *app) printTable(columns []column, rows [][]string) {
-	lines := [][]string{engine.Map(columns, func(c column) string { return printable(c.title) }), make([]string, len(columns))}
+	lines := [][]string{
+		engine.Map(columns, func(c column) string { return printable(c.title) }), make([]string, len(columns)),
+	}
 	for _, row := range rows {
 		lines = append(lines, engine.Map(row, printable))
 	}

@@ -20,10 +20,12 @@ func (a *app) queryCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "query SQL",
 		Short: "Run a read-only query as a user",
-		Long:  "Runs one Doris SELECT, exactly as the dfc_table tool does. Give - to read it from standard input,\nand put -- before a query that starts with a comment.",
-		Args:  cobra.ExactArgs(1),
+		Long: "Runs one Doris SELECT, exactly as the dfc_table tool does. " +
+			"Give - to read it from standard input,\nand put -- before a query that starts with a comment.",
+		Args: cobra.ExactArgs(1),
 		RunE: does(func(ctx context.Context, args []string) error {
-			if req.SQL = args[0]; req.SQL == "-" {
+			req.SQL = args[0]
+			if req.SQL == "-" {
 				text, err := io.ReadAll(io.LimitReader(a.stdin, sql.MaxQueryBytes+1))
 				if err != nil {
 					return err
@@ -60,7 +62,9 @@ func (a *app) export(ctx context.Context, req daemon.QueryRequest, output string
 	if format != query.CSV && format != query.Parquet {
 		return usageError("--output must end in .csv or .parquet")
 	}
-	exported, err := ask(ctx, a, daemon.Export, daemon.ExportRequest{QueryRequest: req, Output: absolute(output), Format: format})
+	exported, err := ask(ctx, a, daemon.Export, daemon.ExportRequest{
+		QueryRequest: req, Output: absolute(output), Format: format,
+	})
 	if err != nil {
 		return err
 	}

@@ -23,7 +23,8 @@ func (a *app) removeCommand() *cobra.Command {
 				return err
 			}
 			return a.show(removal, func() {
-				a.say("Removed %s from %s. Left in place: %s.", removal.Name, removal.Ontology, strings.Join(removal.KeptFiles, ", "))
+				a.say("Removed %s from %s. Left in place: %s.", removal.Name,
+					removal.Ontology, strings.Join(removal.KeptFiles, ", "))
 			})
 		}),
 	}

@@ -84,14 +84,16 @@ func Main(assets Assets) int {
 
 func (a *app) rootCommand() *cobra.Command {
 	root := &cobra.Command{
-		Use:           "flash",
-		Short:         "Flash puts a team's tables and documents behind MCP.",
-		Example:       "  flash demo\n  flash import sales.csv\n  flash query 'SELECT region, SUM(amount) FROM sales GROUP BY region'",
+		Use:   "flash",
+		Short: "Flash puts a team's tables and documents behind MCP.",
+		Example: "  flash demo\n  flash import sales.csv\n" +
+			"  flash query 'SELECT region, SUM(amount) FROM sales GROUP BY region'",
 		Version:       daemon.Version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.PersistentFlags().StringVarP(&a.workspace, "workspace", "w", os.Getenv("FLASH_WORKSPACE"), "workspace folder (default $FLASH_WORKSPACE, then .)")
+	root.PersistentFlags().StringVarP(&a.workspace, "workspace", "w",
+		os.Getenv("FLASH_WORKSPACE"), "workspace folder (default $FLASH_WORKSPACE, then .)")
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print the result or error as JSON")
 	root.AddCommand(
 		a.allowCommand(),
@@ -142,7 +144,8 @@ func does(body func(ctx context.Context, args []string) error) func(*cobra.Comma
 
 // offer has the shell complete a flag with fixed values.
 func offer(cmd *cobra.Command, flag string, values ...string) {
-	_ = cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp)) // the flag exists
+	// The flag exists.
+	_ = cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp))
 }
 
 // group returns a command that only holds others.

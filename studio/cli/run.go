@@ -74,9 +74,11 @@ func (a *app) showTableReport(table ingest.TableReport) {
 		size = string(ingest.Live)
 	}
 	a.printf("%s: %s, version %s, in ontology %s\n", table.Name, size, table.Version, table.Ontology)
-	a.printTable([]column{{title: "Column"}, {title: "Type"}}, engine.Map(table.Columns, func(c ingest.ColumnReport) []string { return []string{c.Name, c.Type} }))
+	a.printTable([]column{left("Column"), left("Type")},
+		engine.Map(table.Columns, func(c ingest.ColumnReport) []string { return []string{c.Name, c.Type} }))
 	if table.Rollups > 0 {
-		a.printf("Read %s, and built %d of %s.\n", count(table.ReadFiles, "file"), table.BuiltRollups, count(table.Rollups, "rollup"))
+		a.printf("Read %s, and built %d of %s.\n", count(table.ReadFiles, "file"),
+			table.BuiltRollups, count(table.Rollups, "rollup"))
 	}
 	for _, decision := range table.Decisions {
 		a.printf("%s\n", decision)

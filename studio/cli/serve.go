@@ -39,7 +39,8 @@ func (a *app) serveCommand() *cobra.Command {
 }
 
 func listenFlag(cmd *cobra.Command, options *daemon.ServeOptions) {
-	cmd.Flags().StringVar(&options.Listen, "listen", "", "host:port to listen on (default: the http.listen setting, 127.0.0.1:8750)")
+	cmd.Flags().StringVar(&options.Listen, "listen", "",
+		"host:port to listen on (default: the http.listen setting, 127.0.0.1:8750)")
 }
 
 // announce says everything in one write, so that a script which waits for the first line finds the rest.
@@ -51,7 +52,8 @@ func (a *app) announce(url string, host *daemon.Host, absent bool) error {
 	}
 	if !absent {
 		text += fmt.Sprintf("\nThe Studio is at %s/", host.URL())
-		text += fmt.Sprintf("\nTo connect, paste %s/mcp into an MCP client and sign in; `flash connect CLIENT` prints its configuration.", host.URL())
+		text += fmt.Sprintf("\nTo connect, paste %s/mcp into an MCP client and sign in; "+
+			"`flash connect CLIENT` prints its configuration.", host.URL())
 	}
 	if link != "" {
 		text += "\nNo admin has a password yet. Set it with this link, which works once:\n  " + link
@@ -73,6 +75,8 @@ func (a *app) ownerCommand() *cobra.Command {
 		Use:    daemon.OwnerCommand,
 		Hidden: true,
 		Args:   cobra.NoArgs,
-		RunE:   does(func(ctx context.Context, _ []string) error { return daemon.RunDetached(ctx, a.root(), a.stdout) }),
+		RunE: does(func(ctx context.Context, _ []string) error {
+			return daemon.RunDetached(ctx, a.root(), a.stdout)
+		}),
 	}
 }

@@ -35,7 +35,8 @@ func (a *app) statusCommand() *cobra.Command {
 				a.showKnowledgeStatus(status.KnowledgeBases, status.Documents)
 				a.showBrokenRules(status.BrokenRules)
 				if status.SettingsChanged {
-					a.say("flash.toml has changed. It takes effect once `flash serve` and the clients that run `flash stdio` are restarted.")
+					a.say("flash.toml has changed. " +
+						"It takes effect once `flash serve` and the clients that run `flash stdio` are restarted.")
 				}
 			})
 		}),
@@ -48,7 +49,9 @@ func (a *app) showTableStatus(tables []ingest.TableStatus) {
 		return
 	}
 	a.printf("\n")
-	columns := []column{{title: "Table"}, {title: "Ontology"}, {"Id", true}, {"Version", true}, {"Rows", true}, {title: "Ingested"}, {title: "State"}}
+	columns := []column{
+		left("Table"), left("Ontology"), right("Id"), right("Version"), right("Rows"), left("Ingested"), left("State"),
+	}
 	a.printTable(columns, engine.Map(tables, func(t ingest.TableStatus) []string {
 		if t.ID == 0 {
 			return []string{t.Name, t.Ontology, "", "", "", "", string(t.Freshness)}
@@ -56,9 +59,14 @@ func (a *app) showTableStatus(tables []ingest.TableStatus) {
 		if t.Freshness == ingest.Live {
 			return []string{t.Name, t.Ontology, t.ID.String(), "", "", "", string(t.Freshness)}
 		}
-		return []string{t.Name, t.Ontology, t.ID.String(), t.Version.String(), strconv.FormatInt(t.Rows, 10), t.IngestedAt.Format(time.DateTime), string(t.Freshness)}
+		return []string{
+			t.Name, t.Ontology, t.ID.String(), t.Version.String(), strconv.FormatInt(t.Rows, 10),
+			t.IngestedAt.Format(time.DateTime), string(t.Freshness),
+		}
 	}))
-	if slices.ContainsFunc(tables, func(t ingest.TableStatus) bool { return t.Freshness != ingest.Fresh && t.Freshness != ingest.Live }) {
+	if slices.ContainsFunc(tables, func(t ingest.TableStatus) bool {
+		return t.Freshness != ingest.Fresh && t.Freshness != ingest.Live
+	}) {
 		a.say("Bring the tables up to date with `flash run`.")
 	}
 }

@@ -37,8 +37,10 @@ func (a *app) stdioCommand() *cobra.Command {
 	}
 	cmd.Flags().StringVar(&local.User, "user", access.AdminName, "user whose permissions apply")
 	cmd.Flags().StringVar(&local.Name, "client", "stdio", "client's name; each name has a Grant of its own")
-	cmd.Flags().StringVar((*string)(&local.Endpoint), "endpoint", string(engine.EndpointOntology), "ontology or business")
-	cmd.Flags().StringSliceVar(&scopes, "scope", nil, "offer only this scope; may be repeated (default: all that the role allows)")
+	cmd.Flags().StringVar((*string)(&local.Endpoint), "endpoint",
+		string(engine.EndpointOntology), "ontology or business")
+	cmd.Flags().StringSliceVar(&scopes, "scope", nil,
+		"offer only this scope; may be repeated (default: all that the role allows)")
 	cmd.Flags().BoolVar(&authoring, "enable-authoring", false, authoringHelp)
 	offer(cmd, "endpoint", string(engine.EndpointOntology), string(engine.EndpointBusiness))
 	offerScopes(cmd)

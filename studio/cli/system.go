@@ -17,7 +17,9 @@ import (
 
 func (a *app) systemCommand() *cobra.Command {
 	publish := &cobra.Command{
-		Use: "publish FILE", Short: "Check a system's YAML file and make it the current release", Args: cobra.ExactArgs(1),
+		Use:   "publish FILE",
+		Short: "Check a system's YAML file and make it the current release",
+		Args:  cobra.ExactArgs(1),
 		RunE: does(func(ctx context.Context, args []string) error {
 			system, err := a.publishSystem(ctx, args[0])
 			if err != nil {
@@ -27,14 +29,17 @@ func (a *app) systemCommand() *cobra.Command {
 		}),
 	}
 	list := &cobra.Command{Use: "list", Short: "List the systems", Args: cobra.NoArgs, RunE: does(a.listSystems)}
-	return group("system", "Publish business systems, load their starting records, and close them to agents", publish, a.systemImportCommand(), list,
+	return group("system", "Publish business systems, load their starting records, and close them to agents",
+		publish, a.systemImportCommand(), list,
 		a.systemSwitchCommand("close", "Keep agents out of a system; its records, roles and Grants stay", true),
 		a.systemSwitchCommand("open", "Let agents into a closed system again", false))
 }
 
 func (a *app) systemSwitchCommand(verb, short string, closed bool) *cobra.Command {
 	return &cobra.Command{
-		Use: verb + " SYSTEM", Short: short, Args: cobra.ExactArgs(1),
+		Use:   verb + " SYSTEM",
+		Short: short,
+		Args:  cobra.ExactArgs(1),
 		RunE: does(func(ctx context.Context, args []string) error {
 			system, err := ask(ctx, a, daemon.SwitchSystem, business.Switch{SystemID: args[0], Closed: closed})
 			if err != nil {
@@ -66,13 +71,15 @@ func (a *app) publishSystem(ctx context.Context, path string) (business.Summary,
 }
 
 func (a *app) printRelease(system business.Summary) {
-	a.printf("%s, release %d\nreleaseId          %s\nreleaseHash        %s\ncanonicalIrHash    %s\nagentManifestHash  %s\n",
+	a.printf("%s, release %d\nreleaseId          %s\nreleaseHash        %s\n"+
+		"canonicalIrHash    %s\nagentManifestHash  %s\n",
 		system.SystemID, system.Number, system.ReleaseID, system.ReleaseHash, system.RulesHash, system.ManifestHash)
 	switch {
 	case system.Unchanged:
 		a.say("Nothing changed: this is the current release already.")
 	case system.Number == 1:
-		a.say("Published. Give people their roles (%s) with `flash allow USER --system %s --role R`.", strings.Join(system.Roles, ", "), system.SystemID)
+		a.say("Published. Give people their roles (%s) with `flash allow USER --system %s --role R`.",
+			strings.Join(system.Roles, ", "), system.SystemID)
 	default:
 		a.say("Published. Open plans of the earlier release can no longer be executed.")
 	}
@@ -84,9 +91,14 @@ func (a *app) listSystems(ctx context.Context, _ []string) error {
 		return err
 	}
 	return a.show(wholeList(systems), func() {
-		columns := []column{{title: "System"}, {title: "Name"}, {title: "Roles"}, {title: "To agents"}, {title: "Release", right: true}, {title: "Records", right: true}}
+		columns := []column{
+			left("System"), left("Name"), left("Roles"), left("To agents"), right("Release"), right("Records"),
+		}
 		a.printTable(columns, engine.Map(systems, func(s business.Summary) []string {
-			return []string{s.SystemID, s.Name, strings.Join(s.Roles, ", "), openness(s), strconv.Itoa(s.Number), strconv.Itoa(s.Records)}
+			return []string{
+				s.SystemID, s.Name, strings.Join(s.Roles, ", "), openness(s),
+				strconv.Itoa(s.Number), strconv.Itoa(s.Records),
+			}
 		}))
 	})
 }
@@ -94,7 +106,9 @@ func (a *app) listSystems(ctx context.Context, _ []string) error {
 func (a *app) systemImportCommand() *cobra.Command {
 	var req daemon.RecordImport
 	cmd := &cobra.Command{
-		Use: "import SYSTEM TABLE", Short: "Make a starting record of each row of a table", Args: cobra.ExactArgs(2),
+		Use:     "import SYSTEM TABLE",
+		Short:   "Make a starting record of each row of a table",
+		Args:    cobra.ExactArgs(2),
 		Example: "  flash import refunds.csv\n  flash system import returns refunds --state requested",
 		RunE: does(func(ctx context.Context, args []string) error {
 			req.SystemID, req.Table = args[0], args[1]
@@ -103,7 +117,8 @@ func (a *app) systemImportCommand() *cobra.Command {
 				return err
 			}
 			return a.show(imported, func() {
-				a.printf("Imported %s into %s.\n", count(imported.Records, imported.Object+" record"), imported.SystemID)
+				a.printf("Imported %s into %s.\n",
+					count(imported.Records, imported.Object+" record"), imported.SystemID)
 				if len(imported.Unfilled) > 0 {
 					a.say("Fields left empty, as no column has their name: %s.", strings.Join(imported.Unfilled, ", "))
 				}

@@ -33,9 +33,12 @@ func (a *app) tokenCommand() *cobra.Command {
 		}),
 	}
 	create.Flags().StringVar(&req.User, "user", "", "user that the token acts for")
-	create.Flags().StringArrayVar(&req.Ontologies, "ontology", nil, "ontology to include; may be repeated (default: those that the user can read now)")
-	create.Flags().StringArrayVar(&req.Systems, "system", nil, "business system to include, which makes it a token for /mcp/business; may be repeated")
-	create.Flags().StringSliceVar(&scopes, "scope", nil, "scope to grant; may be repeated (default: the four ontology scopes, or with --system the two business scopes)")
+	create.Flags().StringArrayVar(&req.Ontologies, "ontology", nil,
+		"ontology to include; may be repeated (default: those that the user can read now)")
+	create.Flags().StringArrayVar(&req.Systems, "system", nil,
+		"business system to include, which makes it a token for /mcp/business; may be repeated")
+	create.Flags().StringSliceVar(&scopes, "scope", nil, "scope to grant; may be repeated (default: "+
+		"the four ontology scopes, or with --system the two business scopes)")
 	offerScopes(create)
 	create.Flags().DurationVar(&req.TTL, "ttl", 0, "lifetime, such as 24h (default: until revoked)")
 	_ = create.MarkFlagRequired("user") // the flag exists
@@ -44,10 +47,13 @@ func (a *app) tokenCommand() *cobra.Command {
 
 // parseScopes also takes OAuth's spelling, with spaces between the scopes.
 func parseScopes(flags []string) []engine.Scope {
-	return engine.Map(strings.Fields(strings.Join(flags, " ")), func(name string) engine.Scope { return engine.Scope(name) })
+	return engine.Map(strings.Fields(strings.Join(flags, " ")), func(name string) engine.Scope {
+		return engine.Scope(name)
+	})
 }
 
 func offerScopes(cmd *cobra.Command) {
-	all := slices.Concat(engine.ScopesOf(store.RoleAdmin, engine.EndpointOntology), engine.ScopesOf(store.RoleAdmin, engine.EndpointBusiness))
+	all := slices.Concat(engine.ScopesOf(store.RoleAdmin, engine.EndpointOntology),
+		engine.ScopesOf(store.RoleAdmin, engine.EndpointBusiness))
 	offer(cmd, "scope", engine.ScopeNames(all)...)
 }

@@ -23,13 +23,17 @@ func (a *app) userCommand() *cobra.Command {
 	var role string
 	var fromStdin bool
 	add := &cobra.Command{
-		Use: "add NAME", Short: "Add a user, who sees nothing until `flash allow`", Args: cobra.ExactArgs(1),
+		Use:   "add NAME",
+		Short: "Add a user, who sees nothing until `flash allow`",
+		Args:  cobra.ExactArgs(1),
 		RunE: does(func(ctx context.Context, args []string) (err error) {
 			req := access.UserChange{Name: args[0], Role: parseRole(role)}
 			if !fromStdin {
-				return a.changeUser(ctx, daemon.AddUser, req, "Added %s (%s). To let them sign in, set a password with `flash user passwd`.")
+				return a.changeUser(ctx, daemon.AddUser, req,
+					"Added %s (%s). To let them sign in, set a password with `flash user passwd`.")
 			}
-			if req.Password, err = a.readPassword(true, ""); err != nil {
+			req.Password, err = a.readPassword(true, "")
+			if err != nil {
 				return err
 			}
 			return a.changeUser(ctx, daemon.AddUser, req, "Added %s (%s).")
@@ -38,33 +42,46 @@ func (a *app) userCommand() *cobra.Command {
 	add.Flags().StringVar(&role, "role", string(store.RoleReader), "reader, author or admin")
 	offer(add, "role", string(store.RoleReader), string(store.RoleAuthor), string(store.RoleAdmin))
 	passwd := &cobra.Command{
-		Use: "passwd NAME", Short: "Set a user's password", Args: cobra.ExactArgs(1),
+		Use:   "passwd NAME",
+		Short: "Set a user's password",
+		Args:  cobra.ExactArgs(1),
 		RunE: does(func(ctx context.Context, args []string) error {
 			password, err := a.readNewPassword(fromStdin)
 			if err != nil {
 				return err
 			}
-			return a.changeUser(ctx, daemon.SetPassword, access.UserChange{Name: args[0], Password: password}, "Set the password of %s (%s).")
+			return a.changeUser(ctx, daemon.SetPassword,
+				access.UserChange{Name: args[0], Password: password}, "Set the password of %s (%s).")
 		}),
 	}
 	passwordFlag(add, &fromStdin)
 	passwordFlag(passwd, &fromStdin)
 	return group("user", "Manage users", add, passwd, &cobra.Command{
-		Use: "role NAME ROLE", Short: "Make a user a reader, author or admin", Args: cobra.ExactArgs(2),
+		Use:   "role NAME ROLE",
+		Short: "Make a user a reader, author or admin",
+		Args:  cobra.ExactArgs(2),
 		RunE: does(func(ctx context.Context, args []string) error {
-			return a.changeUser(ctx, daemon.SetRole, access.UserChange{Name: args[0], Role: parseRole(args[1])}, "%s now has the role %s.")
+			return a.changeUser(ctx, daemon.SetRole,
+				access.UserChange{Name: args[0], Role: parseRole(args[1])}, "%s now has the role %s.")
 		}),
 	}, &cobra.Command{
-		Use: "remove NAME", Short: "Remove a user and revoke their Grants", Args: cobra.ExactArgs(1),
+		Use:   "remove NAME",
+		Short: "Remove a user and revoke their Grants",
+		Args:  cobra.ExactArgs(1),
 		RunE: does(func(ctx context.Context, args []string) error {
-			return a.changeUser(ctx, daemon.RemoveUser, access.UserChange{Name: args[0]}, "Removed %s (%s) and revoked their Grants.")
+			return a.changeUser(ctx, daemon.RemoveUser, access.UserChange{Name: args[0]},
+				"Removed %s (%s) and revoked their Grants.")
 		}),
-	}, &cobra.Command{Use: "list", Short: "List the users and what each may read", Args: cobra.NoArgs, RunE: does(a.listUsers)})
+	}, &cobra.Command{
+		Use: "list", Short: "List the users and what each may read", Args: cobra.NoArgs, RunE: does(a.listUsers),
+	})
 }
 
 func parseRole(text string) store.Role { return store.Role(strings.ToLower(text)) }
 
-func (a *app) changeUser(ctx context.Context, op daemon.Op[access.UserChange, store.User], req access.UserChange, done string) error {
+func (a *app) changeUser(
+	ctx context.Context, op daemon.Op[access.UserChange, store.User], req access.UserChange, done string,
+) error {
 	user, err := ask(ctx, a, op, req)
 	if err != nil {
 		return err
@@ -96,7 +113,7 @@ func (a *app) listUsers(ctx context.Context, _ []string) error {
 				rows = append(rows, []string{"", "", "", more})
 			}
 		}
-		a.printTable([]column{{title: "User"}, {title: "Role"}, {title: "Password"}, {title: "May read"}}, rows)
+		a.printTable([]column{left("User"), left("Role"), left("Password"), left("May read")}, rows)
 	})
 }
 
@@ -112,9 +129,11 @@ func passwordFlag(cmd *cobra.Command, fromStdin *bool) {
 func (a *app) readPassword(fromStdin bool, prompt string) (string, error) {
 	if fromStdin {
 		line, err := bufio.NewReader(io.LimitReader(a.stdin, 8*access.MaxPassword)).ReadString('\n')
-		if line = strings.TrimRight(line, "\r\n"); line == "" {
+		line = strings.TrimRight(line, "\r\n")
+		if line == "" {
 			return "", usageError("--password-stdin found no password on standard input")
-		} else if errors.Is(err, io.EOF) {
+		}
+		if errors.Is(err, io.EOF) {
 			err = nil
 		}
 		return line, err
@@ -135,7 +154,7 @@ func (a *app) readNewPassword(fromStdin bool) (string, error) {
 	}
 	again, err := a.readPassword(false, "The same again: ")
 	if err == nil && again != password {
-		err = message.Error(engine.CodeInvalidArgument, "cli/two_passwords_differ")
+		err = message.Error(engine.CodeInvalidArgument, "cli/passwords_differ")
 	}
 	return password, err
 }

@@ -23,7 +23,8 @@ func (a *app) validateCommand() *cobra.Command {
 				return err
 			}
 			return a.show(summary, func() {
-				a.printf("The catalog is valid: %s, %s.\n", count(summary.Ontologies, "ontology"), count(summary.Sources, "source"))
+				a.printf("The catalog is valid: %s, %s.\n",
+					count(summary.Ontologies, "ontology"), count(summary.Sources, "source"))
 			})
 		}),
 	}

@@ -21,10 +21,12 @@ func (a *app) verifyCommand() *cobra.Command {
 		Short: "Check a saved query result against its receipt",
 		Args:  cobra.ExactArgs(1),
 		RunE: does(func(ctx context.Context, args []string) (err error) {
-			if req.Saved, err = os.ReadFile(args[0]); err != nil {
+			req.Saved, err = os.ReadFile(args[0])
+			if err != nil {
 				return err
 			}
-			if req.Keys, err = readKeys(keyFile); err != nil {
+			req.Keys, err = readKeys(keyFile)
+			if err != nil {
 				return err
 			}
 			var result engine.TableResult
@@ -39,7 +41,8 @@ func (a *app) verifyCommand() *cobra.Command {
 			return a.showVerified(result, req.Replay)
 		}),
 	}
-	cmd.Flags().StringVar(&keyFile, "key", "", "a saved /.well-known/flash-receipt-keys `FILE`, with which no workspace is needed")
+	cmd.Flags().StringVar(&keyFile, "key", "",
+		"a saved /.well-known/flash-receipt-keys `FILE`, with which no workspace is needed")
 	cmd.Flags().BoolVar(&req.Replay, "replay", false, "also run the query again on the table versions that it read")
 	return cmd
 }
@@ -54,7 +57,7 @@ func readKeys(path string) (*receipt.KeySet, error) {
 	}
 	keys := new(receipt.KeySet)
 	if json.Unmarshal(data, keys) != nil || len(keys.Keys) == 0 {
-		return nil, message.Error(engine.CodeInvalidArgument, "cli/holds_no_receipt", path)
+		return nil, message.Error(engine.CodeInvalidArgument, "cli/no_receipt_keys", path)
 	}
 	return keys, nil
 }
@@ -65,7 +68,8 @@ func (a *app) showVerified(result engine.TableResult, replayed bool) error {
 		Replayed bool           `json:"replayed"`
 		Receipt  engine.Receipt `json:"executionReceipt"`
 	}{true, replayed, result.Receipt}, func() {
-		a.printf("Valid: %s, issued at %s to user %s under receipt %s.\n", count(result.RowCount, "row"), result.Receipt.IssuedAt, result.Receipt.UserID, result.Receipt.ID)
+		a.printf("Valid: %s, issued at %s to user %s under receipt %s.\n", count(result.RowCount, "row"),
+			result.Receipt.IssuedAt, result.Receipt.UserID, result.Receipt.ID)
 		if replayed {
 			a.printf("Running the query again gave the same rows.\n")
 		}

@@ -21,7 +21,9 @@ func (a *app) versionCommand() *cobra.Command {
 				Format  int    `json:"format"`
 				Go      string `json:"go"`
 			}{daemon.Version(), store.Format(), runtime.Version()}
-			return a.show(info, func() { a.printf("flash %s (workspace format %d, %s)\n", info.Version, info.Format, info.Go) })
+			return a.show(info, func() {
+				a.printf("flash %s (workspace format %d, %s)\n", info.Version, info.Format, info.Go)
+			})
 		}),
 	}
 }

@@ -29,7 +29,10 @@ type Client struct {
 
 // NewClient returns a client of the workspace at root. It connects on first use, and again after the owner changes.
 func NewClient(root string) *Client {
-	return &Client{root: root, transport: newTransport(func(ctx context.Context) (net.Conn, error) { return dialSocket(ctx, root) })}
+	return &Client{
+		root:      root,
+		transport: newTransport(func(ctx context.Context) (net.Conn, error) { return dialSocket(ctx, root) }),
+	}
 }
 
 func newTransport(dial func(context.Context) (net.Conn, error)) *http.Transport {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"os/exec"
@@ -45,14 +46,14 @@ func spawnOwner(root string) error {
 		return err
 	}
 	if err := cmd.Start(); err != nil {
-		return err
+		return fmt.Errorf("start the process that opens the workspace: %w", err)
 	}
 	var started event[None]
 	err = json.NewDecoder(stdout).Decode(&started)
 	go func() { _ = cmd.Wait() }() // only reaps it
 	switch {
 	case err != nil:
-		return message.Error(engine.CodeOwnerUnavailable, "daemon/process_opens_workspace", log.Name())
+		return message.Error(engine.CodeOwnerUnavailable, "daemon/owner_died", log.Name())
 	case started.Error != nil:
 		return started.Error
 	}
@@ -100,5 +101,5 @@ func awaitLock(ctx context.Context, lock *flock.Flock, giveUp func() (bool, erro
 }
 
 func unresponsive() error {
-	return message.Error(engine.CodeOwnerUnavailable, "daemon/another_flash_process").Retry()
+	return message.Error(engine.CodeOwnerUnavailable, "daemon/owner_unresponsive").Retry()
 }

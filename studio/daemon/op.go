@@ -30,36 +30,49 @@ type None struct{}
 var opHandlers = map[string]func(*Host, http.ResponseWriter, *http.Request){}
 
 // defineOp declares an Op with what the owner does for it. Whoever reaches the socket may ask for any.
-func defineOp[Req, Res any](name string, run func(context.Context, *Host, Req, engine.Reporter) (Res, error)) Op[Req, Res] {
+func defineOp[Req, Res any](name string, run func(context.Context, *Host, Req) (Res, error)) Op[Req, Res] {
+	return defineReportingOp(name, func(ctx context.Context, host *Host, req Req, _ engine.Reporter) (Res, error) {
+		return run(ctx, host, req)
+	})
+}
+
+// defineReportingOp is defineOp for work that tells of its progress.
+func defineReportingOp[Req, Res any](
+	name string, run func(context.Context, *Host, Req, engine.Reporter) (Res, error),
+) Op[Req, Res] {
 	op := Op[Req, Res]{path: "/control/" + name}
 	opHandlers[op.path] = func(host *Host, w http.ResponseWriter, r *http.Request) {
-		var mu sync.Mutex
-		var last engine.Progress
-		var lastAt time.Time
-		events := json.NewEncoder(w)
-		report := func(progress engine.Progress) {
-			mu.Lock()
-			defer mu.Unlock()
-			if progress.Step != last.Step || time.Since(lastAt) >= progressInterval {
-				last, lastAt = progress, time.Now()
-				_ = events.Encode(event[Res]{Progress: &progress}) // a client that has gone cancels the request
-				_ = http.NewResponseController(w).Flush()
-			}
-		}
-
 		var req Req
-		var outcome event[Res]
+		var result Res
 		err := decodeBody(r, &req)
 		if err == nil {
-			outcome.Result = new(Res)
-			*outcome.Result, err = run(r.Context(), host, req, report)
+			result, err = run(r.Context(), host, req, reportTo(w))
 		}
+		outcome := event[Res]{Result: &result}
 		if err != nil {
 			outcome = event[Res]{Error: message.Candid(err)}
 		}
-		_ = events.Encode(outcome)
+		// The phrases go along, for the client to word.
+		_ = json.NewEncoder(w).Encode(outcome)
 	}
 	return op
+}
+
+// reportTo sends each new step at once, and progress within a step at most every progressInterval.
+func reportTo(w http.ResponseWriter) engine.Reporter {
+	var mu sync.Mutex
+	var lastStep string
+	var lastAt time.Time
+	return func(progress engine.Progress) {
+		mu.Lock()
+		defer mu.Unlock()
+		if progress.Step == lastStep && time.Since(lastAt) < progressInterval {
+			return
+		}
+		lastStep, lastAt = progress.Step, time.Now()
+		_ = json.NewEncoder(w).Encode(event[None]{Progress: &progress}) // a client that has gone cancels the request
+		_ = http.NewResponseController(w).Flush()
+	}
 }
 
 // decodeBody reads the body to its end, after which net/http watches for the client going away.
@@ -72,7 +85,9 @@ func decodeBody(r *http.Request, into any) error {
 }
 
 // Call asks the owner and waits for the result. It never asks twice.
-func (op Op[Req, Res]) Call(ctx context.Context, client *Client, req Req, report engine.Reporter) (result Res, err error) {
+func (op Op[Req, Res]) Call(
+	ctx context.Context, client *Client, req Req, report engine.Reporter,
+) (result Res, err error) {
 	body, err := json.Marshal(req)
 	if err != nil {
 		return result, err
@@ -110,5 +125,5 @@ func lostOwner(ctx context.Context, err error) error {
 	if unsent, ok := err.(*engine.Error); ok { //nolint:errorlint // RoundTrip returns it unwrapped
 		return unsent
 	}
-	return message.Error(engine.CodeOwnerUnavailable, "daemon/process_owns_workspace").Because(err)
+	return message.Error(engine.CodeOwnerUnavailable, "daemon/owner_lost").Because(err)
 }

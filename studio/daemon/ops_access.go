@@ -21,23 +21,25 @@ var (
 	Allow       = accessOp("allow", (*access.Service).Allow)
 	Disallow    = accessOp("disallow", (*access.Service).Disallow)
 	Grants      = accessOp("grant-list", (*access.Service).Grants)
-	RevokeGrant = accessOp("grant-revoke", func(a *access.Service, id string) (store.Grant, error) { return a.Revoke(id, 0) })
+	RevokeGrant = accessOp("grant-revoke", func(a *access.Service, id string) (store.Grant, error) {
+		return a.Revoke(id, 0)
+	})
 )
 
 // The Ops that read the audit log, and the server's address.
 var (
-	ReadAudit = defineOp("audit", func(_ context.Context, w *Host, req audit.Request, _ engine.Reporter) ([]audit.Line, error) {
-		return w.Audit.Read(req)
+	ReadAudit = defineOp("audit", func(_ context.Context, h *Host, req audit.Request) ([]audit.Line, error) {
+		return h.Audit.Read(req)
 	})
-	VerifyAudit = defineOp("audit-verify", func(_ context.Context, w *Host, _ None, _ engine.Reporter) (audit.Check, error) {
-		return w.Audit.Verify()
+	VerifyAudit = defineOp("audit-verify", func(_ context.Context, h *Host, _ None) (audit.Check, error) {
+		return h.Audit.Verify()
 	})
-	ServerURL = defineOp("server-url", func(_ context.Context, w *Host, _ None, _ engine.Reporter) (string, error) { return w.URL(), nil })
+	ServerURL = defineOp("server-url", func(_ context.Context, h *Host, _ None) (string, error) { return h.URL(), nil })
 )
 
 func accessOp[Req, Res any](name string, run func(*access.Service, Req) (Res, error)) Op[Req, Res] {
-	return defineOp(name, func(_ context.Context, w *Host, req Req, _ engine.Reporter) (Res, error) {
-		return run(w.Access, req)
+	return defineOp(name, func(_ context.Context, h *Host, req Req) (Res, error) {
+		return run(h.Access, req)
 	})
 }
 
@@ -48,11 +50,11 @@ type Actor struct {
 }
 
 // actAs returns the caller for a command, under the user's Grant for the command line, and the ontology that it means.
-func (w *Host) actAs(actor Actor) (engine.Caller, engine.OntologyRef, error) {
-	caller, err := w.Access.Local(access.LocalClient{User: actor.User, Name: "cli", Endpoint: engine.EndpointOntology})
+func (h *Host) actAs(actor Actor) (engine.Caller, engine.OntologyRef, error) {
+	caller, err := h.Access.Local(access.LocalClient{User: actor.User, Name: "cli", Endpoint: engine.EndpointOntology})
 	if err != nil || actor.Ontology != "" {
 		return caller, engine.OntologyRef{Name: actor.Ontology}, err
 	}
-	ref, err := w.Access.UsualOntology(caller)
+	ref, err := h.Access.UsualOntology(caller)
 	return caller, ref, err
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"math"
 
-	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/ask/analysis"
 	"github.com/otflash/flash/engine/message"
 )
@@ -16,16 +15,16 @@ type AskRequest struct {
 }
 
 // Ask answers a question, however long its queries take.
-var Ask = defineOp("ask", func(ctx context.Context, w *Host, req AskRequest, _ engine.Reporter) (analysis.Result, error) {
-	if !w.Settings.Features.Analysis {
-		return analysis.Result{}, message.Error(analysis.CodeDisabled, "daemon/analyses_switched_off")
+var Ask = defineOp("ask", func(ctx context.Context, h *Host, req AskRequest) (analysis.Result, error) {
+	if !h.Settings.Features.Analysis {
+		return analysis.Result{}, message.Error(analysis.CodeDisabled, "daemon/analyses_off")
 	}
-	caller, ontology, err := w.actAs(req.Actor)
+	caller, ontology, err := h.actAs(req.Actor)
 	if err != nil {
 		return analysis.Result{}, err
 	}
 	req.WaitMillis = new(math.MaxInt32)
-	result, err := w.Analysis.Ask(ctx, caller, ontology, req.Request)
+	result, err := h.Analysis.Ask(ctx, caller, ontology, req.Request)
 	if result.Error != nil {
 		return result, result.Error
 	}

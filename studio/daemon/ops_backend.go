@@ -13,22 +13,23 @@ type BackendStatus struct {
 	Doris *doris.Status `json:"doris,omitempty"`
 }
 
-func (w *Host) backendStatus(ctx context.Context) BackendStatus {
-	status := BackendStatus{Name: w.Settings.Engine.Backend}
-	if w.Doris != nil {
-		status.Doris = new(w.Doris.Status(ctx))
+func (h *Host) backendStatus(ctx context.Context) BackendStatus {
+	status := BackendStatus{Name: h.Settings.Engine.Backend}
+	if h.Doris != nil {
+		status.Doris = new(h.Doris.Status(ctx))
 	}
 	return status
 }
 
 // SyncBackend copies to Doris the table versions that it lacks.
-var SyncBackend = defineOp("backend-sync", func(ctx context.Context, w *Host, _ None, progress engine.Reporter) (synced doris.Synced, err error) {
-	if w.Doris == nil {
-		return synced, invalidSettings("daemon/no_doris_cluster")
-	}
-	err = w.Ingest.Exclusive(ctx, func() error {
-		synced, err = w.Doris.Sync(ctx, progress)
-		return err
+var SyncBackend = defineReportingOp("backend-sync",
+	func(ctx context.Context, h *Host, _ None, progress engine.Reporter) (synced doris.Synced, err error) {
+		if h.Doris == nil {
+			return synced, invalidSettings("daemon/no_doris_cluster")
+		}
+		err = h.Ingest.Exclusive(ctx, func() error {
+			synced, err = h.Doris.Sync(ctx, progress)
+			return err
+		})
+		return synced, err
 	})
-	return synced, err
-})

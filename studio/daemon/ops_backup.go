@@ -14,13 +14,14 @@ import (
 )
 
 // Backup writes the workspace to the file at an absolute path.
-var Backup = defineOp("backup", func(ctx context.Context, w *Host, file string, progress engine.Reporter) (summary backup.Summary, err error) {
-	err = w.Ingest.Exclusive(ctx, func() error {
-		summary, err = backup.Write(ctx, w.Core, file, progress)
-		return err
+var Backup = defineReportingOp("backup",
+	func(ctx context.Context, h *Host, file string, progress engine.Reporter) (summary backup.Summary, err error) {
+		err = h.Ingest.Exclusive(ctx, func() error {
+			summary, err = backup.Write(ctx, h.Core, file, progress)
+			return err
+		})
+		return summary, err
 	})
-	return summary, err
-})
 
 // Restore makes root the workspace in a backup. It needs no owner, so it works on a workspace that cannot be opened.
 func Restore(ctx context.Context, file, root string, options backup.RestoreOptions) (backup.Restored, error) {
@@ -31,7 +32,7 @@ func Restore(ctx context.Context, file, root string, options backup.RestoreOptio
 		waiting, cancel := context.WithTimeout(ctx, 2*idleExit)
 		defer cancel()
 		if locked, _ := lock.TryLockContext(waiting, pollInterval); !locked {
-			return backup.Restored{}, message.Error(CodeServing, "daemon/another_flash_process_2", root)
+			return backup.Restored{}, message.Error(CodeServing, "daemon/in_use", root)
 		}
 	}
 	return backup.Restore(ctx, file, root, options, time.Now())

@@ -3,7 +3,6 @@ package daemon
 import (
 	"context"
 
-	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/change/business"
 )
 
@@ -15,20 +14,23 @@ type RecordImport struct {
 
 // The Ops of business systems.
 var (
-	PublishSystem = defineOp("system-publish", func(_ context.Context, w *Host, file business.File, _ engine.Reporter) (business.Summary, error) {
-		return w.Business.Publish(file)
+	PublishSystem = defineOp("system-publish",
+		func(_ context.Context, h *Host, file business.File) (business.Summary, error) {
+			return h.Business.Publish(file)
+		})
+	Systems = defineOp("system-list", func(_ context.Context, h *Host, _ None) ([]business.Summary, error) {
+		return h.Business.Published()
 	})
-	Systems = defineOp("system-list", func(_ context.Context, w *Host, _ None, _ engine.Reporter) ([]business.Summary, error) {
-		return w.Business.Published()
-	})
-	SwitchSystem = defineOp("system-switch", func(_ context.Context, w *Host, req business.Switch, _ engine.Reporter) (business.Summary, error) {
-		return w.Business.SetClosed(req)
-	})
-	ImportRecords = defineOp("system-import", func(ctx context.Context, w *Host, req RecordImport, _ engine.Reporter) (business.Imported, error) {
-		caller, ontology, err := w.actAs(req.Actor)
-		if err != nil {
-			return business.Imported{}, err
-		}
-		return w.Business.Import(ctx, caller, ontology, req.ImportRequest)
-	})
+	SwitchSystem = defineOp("system-switch",
+		func(_ context.Context, h *Host, req business.Switch) (business.Summary, error) {
+			return h.Business.SetClosed(req)
+		})
+	ImportRecords = defineOp("system-import",
+		func(ctx context.Context, h *Host, req RecordImport) (business.Imported, error) {
+			caller, ontology, err := h.actAs(req.Actor)
+			if err != nil {
+				return business.Imported{}, err
+			}
+			return h.Business.Import(ctx, caller, ontology, req.ImportRequest)
+		})
 )

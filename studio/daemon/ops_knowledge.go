@@ -3,7 +3,6 @@ package daemon
 import (
 	"context"
 
-	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/knowledge"
 )
 
@@ -14,13 +13,13 @@ type SearchRequest struct {
 }
 
 // Search finds passages as a user.
-var Search = defineOp("search", func(ctx context.Context, w *Host, req SearchRequest, _ engine.Reporter) (knowledge.SearchResult, error) {
-	caller, ontology, err := w.actAs(req.Actor)
+var Search = defineOp("search", func(ctx context.Context, h *Host, req SearchRequest) (knowledge.SearchResult, error) {
+	caller, ontology, err := h.actAs(req.Actor)
 	if err == nil && req.Ontology == "" {
-		ontology, err = w.Access.UsualKnowledge(caller)
+		ontology, err = h.Access.UsualKnowledge(caller)
 	}
 	if err != nil {
 		return knowledge.SearchResult{}, err
 	}
-	return w.Knowledge.Search(ctx, caller, ontology, req.SearchRequest)
+	return h.Knowledge.Search(ctx, caller, ontology, req.SearchRequest)
 })

@@ -2,6 +2,7 @@ package daemon
 
 import (
 	"context"
+	"fmt"
 	"path/filepath"
 
 	"github.com/google/renameio/v2"
@@ -40,38 +41,39 @@ type VerifyRequest struct {
 
 // The Ops that read tables.
 var (
-	Query = defineOp("query", func(ctx context.Context, w *Host, req QueryRequest, _ engine.Reporter) (engine.TableResult, error) {
-		caller, ontology, err := w.actAs(req.Actor)
+	Query = defineOp("query", func(ctx context.Context, h *Host, req QueryRequest) (engine.TableResult, error) {
+		caller, ontology, err := h.actAs(req.Actor)
 		if err != nil {
 			return engine.TableResult{}, err
 		}
-		return w.Query.Run(ctx, caller, query.Request{Ontology: ontology, SQL: req.SQL, MaxRows: req.MaxRows})
+		return h.Query.Run(ctx, caller, query.Request{Ontology: ontology, SQL: req.SQL, MaxRows: req.MaxRows})
 	})
 	Export = defineOp("export", export)
-	Verify = defineOp("verify", func(ctx context.Context, w *Host, req VerifyRequest, _ engine.Reporter) (engine.TableResult, error) {
-		keys := w.Signer.Keys()
+	Verify = defineOp("verify", func(ctx context.Context, h *Host, req VerifyRequest) (engine.TableResult, error) {
+		keys := h.Signer.Keys()
 		if req.Keys != nil {
 			keys = *req.Keys
 		}
 		result, err := receipt.Verify(req.Saved, keys)
 		if err == nil && req.Replay {
-			err = w.Query.Replay(ctx, result)
+			err = h.Query.Replay(ctx, result)
 		}
 		return result, err
 	})
 )
 
-func export(ctx context.Context, w *Host, req ExportRequest, _ engine.Reporter) (Exported, error) {
-	caller, ontology, err := w.actAs(req.Actor)
+func export(ctx context.Context, h *Host, req ExportRequest) (Exported, error) {
+	caller, ontology, err := h.actAs(req.Actor)
 	if err != nil {
 		return Exported{}, err
 	}
-	file, err := renameio.NewPendingFile(req.Output, renameio.WithTempDir(filepath.Dir(req.Output)), renameio.WithPermissions(0o644))
+	file, err := renameio.NewPendingFile(req.Output,
+		renameio.WithTempDir(filepath.Dir(req.Output)), renameio.WithPermissions(0o644))
 	if err != nil {
-		return Exported{}, err
+		return Exported{}, fmt.Errorf("create the output file: %w", err)
 	}
 	defer func() { _ = file.Cleanup() }() // it only removes a file that was not kept
-	written, err := w.Query.Export(ctx, caller, query.Request{Ontology: ontology, SQL: req.SQL}, req.Format, file)
+	written, err := h.Query.Export(ctx, caller, query.Request{Ontology: ontology, SQL: req.SQL}, req.Format, file)
 	if err != nil {
 		return Exported{}, err
 	}

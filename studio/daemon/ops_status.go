@@ -30,22 +30,29 @@ type WorkspaceStatus struct {
 }
 
 // Status describes the workspace.
-var Status = defineOp("status", func(ctx context.Context, w *Host, _ None, _ engine.Reporter) (WorkspaceStatus, error) {
-	dir, err := w.DB.Directory()
+var Status = defineOp("status", func(ctx context.Context, h *Host, _ None) (WorkspaceStatus, error) {
+	dir, err := h.DB.Directory()
 	if err != nil {
 		return WorkspaceStatus{}, err
 	}
-	status := WorkspaceStatus{Workspace: w.Root, Format: store.Format(), OwnerPID: os.Getpid(), Backend: w.backendStatus(ctx), SettingsChanged: w.settingsChanged()}
+	status := WorkspaceStatus{
+		Workspace: h.Root, Format: store.Format(), OwnerPID: os.Getpid(),
+		Backend: h.backendStatus(ctx), SettingsChanged: h.settingsChanged(),
+	}
 	status.Ontologies = engine.Map(dir.Ontologies, func(o store.Ontology) engine.Resource {
 		return engine.Resource{ID: o.ID, Name: o.Name, Description: o.Description}
 	})
-	if status.BrokenRules, err = w.Access.Permissions(); err != nil {
+	status.BrokenRules, err = h.Access.Permissions()
+	if err != nil {
 		return status, err
 	}
-	status.BrokenRules = slices.DeleteFunc(status.BrokenRules, func(p access.Permission) bool { return p.Problem == "" })
-	if status.KnowledgeBases, status.Documents, err = w.Knowledge.Status(); err != nil {
+	status.BrokenRules = slices.DeleteFunc(status.BrokenRules, func(p access.Permission) bool {
+		return p.Problem == ""
+	})
+	status.KnowledgeBases, status.Documents, err = h.Knowledge.Status()
+	if err != nil {
 		return status, err
 	}
-	status.Tables, err = w.Ingest.Status()
+	status.Tables, err = h.Ingest.Status()
 	return status, err
 })

@@ -18,23 +18,28 @@ type CatalogSummary struct {
 
 // The Ops that change or check a workspace's tables and documents.
 var (
-	Init = defineOp("init", func(ctx context.Context, w *Host, _ None, _ engine.Reporter) (None, error) {
-		return None{}, w.Ingest.Init(ctx)
+	Init = defineOp("init", func(ctx context.Context, h *Host, _ None) (None, error) {
+		return None{}, h.Ingest.Init(ctx)
 	})
-	Import = defineOp("import", func(ctx context.Context, w *Host, req load.ImportRequest, progress engine.Reporter) (load.Report, error) {
-		return w.Load.Import(ctx, req, progress)
+	Import = defineReportingOp("import",
+		func(ctx context.Context, h *Host, req load.ImportRequest, progress engine.Reporter) (load.Report, error) {
+			return h.Load.Import(ctx, req, progress)
+		})
+	Run = defineReportingOp("run",
+		func(ctx context.Context, h *Host, req ingest.RunRequest, progress engine.Reporter) (load.Report, error) {
+			return h.Load.Run(ctx, req, progress)
+		})
+	Remove = defineOp("remove", func(ctx context.Context, h *Host, req load.RemoveRequest) (ingest.Removal, error) {
+		return h.Load.Remove(ctx, req)
 	})
-	Run = defineOp("run", func(ctx context.Context, w *Host, req ingest.RunRequest, progress engine.Reporter) (load.Report, error) {
-		return w.Load.Run(ctx, req, progress)
-	})
-	Remove = defineOp("remove", func(ctx context.Context, w *Host, req load.RemoveRequest, _ engine.Reporter) (ingest.Removal, error) {
-		return w.Load.Remove(ctx, req)
-	})
-	Validate = defineOp("validate", func(ctx context.Context, w *Host, _ None, _ engine.Reporter) (CatalogSummary, error) {
-		snapshot, err := w.Ingest.Validate(ctx)
+	Validate = defineOp("validate", func(ctx context.Context, h *Host, _ None) (CatalogSummary, error) {
+		snapshot, err := h.Ingest.Validate(ctx)
 		if err == nil {
-			err = snapshot.Reject(w.Knowledge.Issues(&snapshot.Catalog))
+			err = snapshot.Reject(h.Knowledge.Issues(&snapshot.Catalog))
 		}
-		return CatalogSummary{OK: true, ConfigHash: snapshot.Hash, Ontologies: len(snapshot.Ontologies.Ontologies), Sources: len(snapshot.Pipelines.Sources)}, err
+		return CatalogSummary{
+			OK: true, ConfigHash: snapshot.Hash, Ontologies: len(snapshot.Ontologies.Ontologies),
+			Sources: len(snapshot.Pipelines.Sources),
+		}, err
 	})
 )

@@ -91,7 +91,8 @@ func (o *owner) counting(next http.Handler) http.Handler {
 func (o *owner) count(change int) (active int) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if o.active += change; o.active == 0 {
+	o.active += change
+	if o.active == 0 {
 		o.idle.Reset(idleExit)
 	} else {
 		o.idle.Stop()
@@ -110,7 +111,9 @@ func (o *owner) lease(w http.ResponseWriter, r *http.Request) {
 		w.WriteHeader(http.StatusServiceUnavailable)
 	case !sameBuild:
 		w.WriteHeader(http.StatusConflict)
-		_ = json.NewEncoder(w).Encode(message.Error(codeOtherBuild, "daemon/workspace_use_another", buildID(), os.Getpid(), r.Header.Get(buildHeader)))
+		refusal := message.Error(codeOtherBuild, "daemon/other_build",
+			buildID(), os.Getpid(), r.Header.Get(buildHeader))
+		_ = json.NewEncoder(w).Encode(refusal)
 	default:
 		_ = http.NewResponseController(w).Flush()
 		select {
@@ -121,9 +124,9 @@ func (o *owner) lease(w http.ResponseWriter, r *http.Request) {
 }
 
 // settingsChanged reports whether a new owner would run on other settings, or refuse them.
-func (w *Host) settingsChanged() bool {
-	now, err := LoadSettings(w.Root)
-	return err != nil || !reflect.DeepEqual(now, w.Settings)
+func (h *Host) settingsChanged() bool {
+	now, err := LoadSettings(h.Root)
+	return err != nil || !reflect.DeepEqual(now, h.Settings)
 }
 
 // close lets running requests finish, then releases the workspace.

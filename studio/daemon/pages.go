@@ -18,10 +18,10 @@ func defaultStudio() StudioSettings {
 	return StudioSettings{MaxUpload: 1 << 30, FrameAncestors: []Origin{}}
 }
 
-func (w *Host) pages(server *oauth.Server, site mcp.Site, anonymous *access.Limiter) *web.Studio {
-	settings := w.Settings
+func (h *Host) pages(server *oauth.Server, site mcp.Site, anonymous *access.Limiter) *web.Studio {
+	settings := h.Settings
 	return &web.Studio{
-		Workspace: w.Workspace, OAuth: server, Site: site, Anonymous: anonymous,
+		Workspace: h.Workspace, OAuth: server, Site: site, Anonymous: anonymous,
 		SessionLifetime: settings.OAuth.SessionTTL.Duration,
 		MaxUploadBytes:  int64(settings.Studio.MaxUpload),
 		FrameAncestors:  engine.Map(settings.Studio.FrameAncestors, func(o Origin) string { return string(o) }),

@@ -15,23 +15,24 @@ import (
 const callerHeader = "Flash-Caller"
 
 // publicRoutes is what the TCP listener serves.
-func (w *Host) publicRoutes(options ServeOptions) http.Handler {
+func (h *Host) publicRoutes(options ServeOptions) http.Handler {
 	mux := http.NewServeMux()
-	settings := w.Settings.HTTP
+	settings := h.Settings.HTTP
 	listener := mcp.Listener{
 		Site: settings.site(), Authoring: options.Authoring,
-		Calls: access.NewLimiter(settings.CallsPerSecond, time.Second, w.Now), Anonymous: access.NewLimiter(settings.AnonymousPerMinute, time.Minute, w.Now),
+		Calls:     access.NewLimiter(settings.CallsPerSecond, time.Second, h.Now),
+		Anonymous: access.NewLimiter(settings.AnonymousPerMinute, time.Minute, h.Now),
 	}
-	for endpoint, front := range w.fronts {
+	for endpoint, front := range h.fronts {
 		mux.Handle(engine.EndpointPaths[endpoint], front.WithBearer(listener))
 	}
-	rest.Route(mux, w.Workspace, func(serve func(http.ResponseWriter, *http.Request, engine.Caller)) http.Handler {
-		return w.fronts[engine.EndpointOntology].Authenticated(listener, serve)
+	rest.Route(mux, h.Workspace, func(serve func(http.ResponseWriter, *http.Request, engine.Caller)) http.Handler {
+		return h.fronts[engine.EndpointOntology].Authenticated(listener, serve)
 	})
-	w.routeSignIn(mux, listener.Site, listener.Anonymous)
-	mux.Handle("GET /metrics", w.fronts[engine.EndpointOntology].Authenticated(listener, w.serveMetrics))
+	h.routeSignIn(mux, listener.Site, listener.Anonymous)
+	mux.Handle("GET /metrics", h.fronts[engine.EndpointOntology].Authenticated(listener, h.serveMetrics))
 	mux.Handle("GET /healthz", staticJSON(map[string]string{"status": "ok"}))
-	mux.Handle("GET /.well-known/flash-receipt-keys", staticJSON(w.Signer.Keys()))
+	mux.Handle("GET /.well-known/flash-receipt-keys", staticJSON(h.Signer.Keys()))
 	return settings.guard(options.host()).Wrap(mux)
 }
 
@@ -43,19 +44,19 @@ func staticJSON(value any) http.Handler {
 }
 
 // socketRoutes is what the owner serves to the workspace's other processes, which it trusts fully.
-func (w *Host) socketRoutes() *http.ServeMux {
+func (h *Host) socketRoutes() *http.ServeMux {
 	mux := http.NewServeMux()
 	for path, handle := range opHandlers {
-		mux.HandleFunc("POST "+path, func(rw http.ResponseWriter, r *http.Request) { handle(w, rw, r) })
+		mux.HandleFunc("POST "+path, func(w http.ResponseWriter, r *http.Request) { handle(h, w, r) })
 	}
-	for endpoint, front := range w.fronts {
-		mux.HandleFunc("POST "+engine.EndpointPaths[endpoint], func(rw http.ResponseWriter, r *http.Request) {
+	for endpoint, front := range h.fronts {
+		mux.HandleFunc("POST "+engine.EndpointPaths[endpoint], func(w http.ResponseWriter, r *http.Request) {
 			var caller engine.Caller
 			if err := json.Unmarshal([]byte(r.Header.Get(callerHeader)), &caller); err != nil {
-				http.Error(rw, "The request names no caller.", http.StatusBadRequest)
+				http.Error(w, "The request names no caller.", http.StatusBadRequest)
 				return
 			}
-			front.Serve(rw, r, caller)
+			front.Serve(w, r, caller)
 		})
 	}
 	return mux

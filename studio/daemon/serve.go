@@ -30,7 +30,8 @@ type ServeOptions struct {
 	// Listen overrides the http.listen setting.
 	Listen    string
 	Authoring bool
-	// Ready is called whenever a workspace starts being served at url. absent marks a stand-in for one that does not exist yet.
+	// Ready is called whenever a workspace starts being served at url.
+	// absent marks a stand-in for one that does not exist yet.
 	Ready func(url string, host *Host, absent bool) error
 }
 
@@ -48,7 +49,8 @@ func Serve(ctx context.Context, root string, options ServeOptions) error {
 	}
 	options.Listen = cmp.Or(options.Listen, settings.HTTP.Listen)
 	s := &server{root: root, options: options, owned: make(chan struct{})}
-	if s.tls, err = loadTLS(root, settings.HTTP); err != nil {
+	s.tls, err = loadTLS(root, settings.HTTP)
+	if err != nil {
 		return err
 	}
 	if !workspace.Exists(root) {
@@ -67,7 +69,7 @@ func loadTLS(root string, settings HTTPSettings) (*tls.Config, error) {
 	}
 	certificate, err := tls.LoadX509KeyPair(inWorkspace(root, settings.TLSCert), inWorkspace(root, settings.TLSKey))
 	if err != nil {
-		return nil, invalidSettings("daemon/http_tls_cert", err)
+		return nil, invalidSettings("daemon/bad_certificate", err)
 	}
 	return &tls.Config{Certificates: []tls.Certificate{certificate}}, nil
 }
@@ -109,7 +111,7 @@ func (s *server) serveOwned(ctx context.Context) error {
 	patience, cancel := context.WithTimeout(ctx, 500*time.Millisecond)
 	defer cancel()
 	if locked, _ := serving.TryLockContext(patience, pollInterval); !locked {
-		return message.Error(CodeServing, "daemon/another_flash_serve", s.root)
+		return message.Error(CodeServing, "daemon/already_serving", s.root)
 	}
 	s.release = append(s.release, serving.Unlock)
 	// Bind before taking over, so that a busy port disturbs nobody.
@@ -118,7 +120,11 @@ func (s *server) serveOwned(ctx context.Context) error {
 	}
 
 	lock := flock.New(statePath(s.root, store.OwnerLockName))
-	if _, err := awaitLock(ctx, lock, func() (bool, error) { askToYield(ctx, s.root); return false, nil }); err != nil {
+	insist := func() (giveUp bool, _ error) {
+		askToYield(ctx, s.root)
+		return false, nil
+	}
+	if _, err := awaitLock(ctx, lock, insist); err != nil {
 		return err
 	}
 	o, err := own(ctx, s.root, lock, false)
@@ -150,7 +156,8 @@ func (s *server) bind(ctx context.Context) (err error) {
 	if s.socket != nil {
 		return nil
 	}
-	if s.socket, err = new(net.ListenConfig).Listen(ctx, "tcp", s.options.Listen); err == nil {
+	s.socket, err = new(net.ListenConfig).Listen(ctx, "tcp", s.options.Listen)
+	if err == nil {
 		return nil
 	}
 	code := engine.CodeInvalidArgument
@@ -177,7 +184,8 @@ func (s *server) publish(ctx context.Context, host *Host, absent bool) error {
 	return s.options.Ready(url, host, absent)
 }
 
-// ServeHTTP holds a request back while a workspace that has just been made is opened, so that its stand-in answers no more.
+// ServeHTTP holds a request back while a workspace that has just been made is opened, so that its
+// stand-in answers no more.
 func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	select {
 	case <-s.owned:

@@ -74,7 +74,9 @@ func DefaultSettings() Settings {
 		Engine:   EngineSettings{Backend: backendDuckDB},
 		Doris:    defaultDoris(),
 		Features: usual.Features,
-		LLM:      LLMSettings{Timeout: Duration{time.Minute}, MaxSteps: usual.Agent.MaxSteps, MaxTime: Duration{usual.Agent.MaxTime}},
+		LLM: LLMSettings{
+			Timeout: Duration{time.Minute}, MaxSteps: usual.Agent.MaxSteps, MaxTime: Duration{usual.Agent.MaxTime},
+		},
 		Retention: RetentionSettings{
 			TableVersions: Duration{usual.Retention.TableVersions},
 			Plans:         Duration{usual.Retention.Plans},
@@ -128,34 +130,35 @@ func LoadSettings(root string) (Settings, error) {
 	s := DefaultSettings()
 	meta, err := toml.DecodeFile(filepath.Join(root, SettingsFile), &s)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return s, invalidSettings("daemon/unnamed", err)
+		return s, invalidSettings("daemon/not_toml", err)
 	}
 	if unknown := meta.Undecoded(); len(unknown) > 0 {
 		key := unknown[len(unknown)-1].String()
-		return s, invalidSettings("daemon/not_setting", key, message.Suggest(key, settingKeys(reflect.TypeOf(s), "")))
+		return s, invalidSettings("daemon/unknown_setting", key,
+			message.Suggest(key, settingKeys(reflect.TypeOf(s), "")))
 	}
 	return s, cmp.Or(s.check(), s.checkLanguage(), s.checkAccess(), s.LLM.check(), s.checkBackend())
 }
 
 func (s *Settings) check() error {
 	if _, err := time.LoadLocation(s.Timezone); err != nil || s.Timezone == "" || s.Timezone == "Local" {
-		return invalidSettings("daemon/timezone_not_zone", s.Timezone)
+		return invalidSettings("daemon/bad_timezone", s.Timezone)
 	}
 	switch {
 	case s.Query.Timeout.Duration <= 0:
-		return invalidSettings("daemon/query_timeout_must")
+		return invalidSettings("daemon/bad_query_timeout")
 	case s.Plans.TTL.Duration < time.Second:
-		return invalidSettings("daemon/plans_ttl_must")
+		return invalidSettings("daemon/bad_plan_ttl")
 	case min(s.Retention.Plans.Duration, s.Retention.Audit.Duration) < time.Second:
-		return invalidSettings("daemon/retention_must_least")
+		return invalidSettings("daemon/bad_retention")
 	case s.Log.Format != "text" && s.Log.Format != "json":
-		return invalidSettings("daemon/log_format_text")
+		return invalidSettings("daemon/bad_log_format")
 	case s.Query.MaxConcurrent < 1:
-		return invalidSettings("daemon/query_max_concurrent")
+		return invalidSettings("daemon/bad_max_concurrent")
 	case min(s.Query.MemoryLimit, s.Import.MemoryLimit) < 16<<20:
-		return invalidSettings("daemon/memory_limit_must")
+		return invalidSettings("daemon/bad_memory_limit")
 	case s.Retention.TableVersions.Duration < s.Query.Timeout.Duration:
-		return invalidSettings("daemon/retention_table_versions")
+		return invalidSettings("daemon/retention_below_timeout")
 	}
 	return nil
 }
@@ -198,7 +201,7 @@ func (b *Bytes) UnmarshalText(text []byte) error {
 
 func (s *Settings) checkLanguage() error {
 	if _, err := keyword.FindLocale(s.Language); err != nil && strings.TrimSpace(s.Language) != "" {
-		return invalidSettings("daemon/language_not_one", s.Language)
+		return invalidSettings("daemon/bad_language", s.Language)
 	}
 	return nil
 }

@@ -49,22 +49,22 @@ func (s *Settings) checkBackend() error {
 	d := s.Doris
 	for _, address := range slices.Concat(d.Frontends, d.Backends) {
 		if host, port, err := net.SplitHostPort(address); err != nil || host == "" || port == "" {
-			return invalidSettings("daemon/doris_frontends_doris")
+			return invalidSettings("daemon/bad_doris_address")
 		}
 	}
 	switch {
 	case s.Engine.Backend != backendDuckDB && s.Engine.Backend != backendDoris:
-		return invalidSettings("daemon/engine_backend_duckdb")
+		return invalidSettings("daemon/bad_backend")
 	case s.Engine.Backend == backendDoris && len(d.Frontends) == 0:
-		return invalidSettings("daemon/doris_backend_needs")
+		return invalidSettings("daemon/no_doris_frontends")
 	case !dorisDatabase.MatchString(d.Database):
-		return invalidSettings("daemon/doris_database_starts")
+		return invalidSettings("daemon/bad_doris_database")
 	case d.PasswordEnv != "" && d.PasswordFile != "":
-		return invalidSettings("daemon/give_doris_password")
+		return invalidSettings("daemon/two_doris_passwords")
 	case d.CAFile != "" && !d.TLS && !d.LoadTLS:
-		return invalidSettings("daemon/doris_ca_file")
+		return invalidSettings("daemon/doris_ca_without_tls")
 	case d.Replicas < 1 || d.PartSize < 1 || d.HTTPPort < 1 || d.ConnectTimeout.Duration <= 0:
-		return invalidSettings("daemon/doris_replicas_part")
+		return invalidSettings("daemon/bad_doris_number")
 	}
 	return nil
 }

@@ -44,9 +44,11 @@ func defaultHTTP() HTTPSettings {
 
 func defaultOAuth() OAuthSettings {
 	return OAuthSettings{
-		AccessTokenTTL: Duration{time.Hour}, RefreshTokenTTL: Duration{30 * 24 * time.Hour}, CodeTTL: Duration{5 * time.Minute},
+		AccessTokenTTL: Duration{time.Hour}, RefreshTokenTTL: Duration{30 * 24 * time.Hour},
+		CodeTTL:      Duration{5 * time.Minute},
 		RefreshGrace: Duration{2 * time.Minute}, SessionTTL: Duration{12 * time.Hour},
-		RedirectSchemes: []string{"cursor", "vscode", "vscode-insiders"}, ClientDocuments: true, RegistrationsPerHour: 100, MaxUnusedClients: 1000,
+		RedirectSchemes: []string{"cursor", "vscode", "vscode-insiders"},
+		ClientDocuments: true, RegistrationsPerHour: 100, MaxUnusedClients: 1000,
 	}
 }
 
@@ -54,13 +56,16 @@ func (s *Settings) checkAccess() error {
 	h, o := s.HTTP, s.OAuth
 	switch {
 	case (h.TLSCert == "") != (h.TLSKey == ""):
-		return invalidSettings("daemon/http_tls_cert_2")
+		return invalidSettings("daemon/certificate_without_key")
 	case min(h.CallsPerSecond, h.AnonymousPerMinute, o.RegistrationsPerHour, o.MaxUnusedClients) < 1:
-		return invalidSettings("daemon/http_calls_per")
-	case min(o.AccessTokenTTL.Duration, o.RefreshTokenTTL.Duration, o.CodeTTL.Duration, o.SessionTTL.Duration) < time.Second || o.RefreshGrace.Duration < 0:
-		return invalidSettings("daemon/each_oauth_ttl")
-	case slices.ContainsFunc(o.RedirectSchemes, func(scheme string) bool { return scheme == "" || strings.ContainsAny(scheme, ":/") }):
-		return invalidSettings("daemon/oauth_redirect_schemes")
+		return invalidSettings("daemon/bad_rate_limit")
+	case min(o.AccessTokenTTL.Duration, o.RefreshTokenTTL.Duration, o.CodeTTL.Duration,
+		o.SessionTTL.Duration) < time.Second || o.RefreshGrace.Duration < 0:
+		return invalidSettings("daemon/bad_oauth_ttl")
+	case slices.ContainsFunc(o.RedirectSchemes, func(scheme string) bool {
+		return scheme == "" || strings.ContainsAny(scheme, ":/")
+	}):
+		return invalidSettings("daemon/bad_redirect_scheme")
 	}
 	return nil
 }

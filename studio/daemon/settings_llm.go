@@ -18,13 +18,15 @@ type LLMSettings struct {
 }
 
 func (m LLMSettings) check() error {
-	switch address, err := url.Parse(m.BaseURL); {
+	address, err := url.Parse(m.BaseURL)
+	isWebAddress := err == nil && address.Host != "" && (address.Scheme == "http" || address.Scheme == "https")
+	switch {
 	case (m.BaseURL == "") != (m.Name == ""):
-		return invalidSettings("daemon/model_base_url")
-	case m.BaseURL != "" && (err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https"):
-		return invalidSettings("daemon/model_base_url_2")
+		return invalidSettings("daemon/llm_url_without_name")
+	case m.BaseURL != "" && !isWebAddress:
+		return invalidSettings("daemon/bad_llm_url")
 	case m.MaxSteps < 1 || min(m.Timeout.Duration, m.MaxTime.Duration) <= 0:
-		return invalidSettings("daemon/model_max_steps")
+		return invalidSettings("daemon/bad_llm_budget")
 	}
 	return nil
 }

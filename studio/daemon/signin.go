@@ -22,7 +22,10 @@ import (
 const sweepInterval = time.Hour
 
 func (h HTTPSettings) site() mcp.Site {
-	return mcp.Site{PublicURL: string(h.PublicURL), Proxies: engine.Map(h.TrustedProxies, func(p Peers) netip.Prefix { return p.Prefix })}
+	return mcp.Site{
+		PublicURL: string(h.PublicURL),
+		Proxies:   engine.Map(h.TrustedProxies, func(p Peers) netip.Prefix { return p.Prefix }),
+	}
 }
 
 // guard knows the public URL as a host and as an origin, since a proxy may or may not pass Host on.
@@ -35,22 +38,23 @@ func (h HTTPSettings) guard(listenHost string) mcp.Guard {
 }
 
 // routeSignIn adds the authorization server and the pages, and sweeps their records until the workspace closes.
-func (w *Host) routeSignIn(mux *http.ServeMux, site mcp.Site, anonymous *access.Limiter) {
-	o := w.Settings.OAuth
-	server := oauth.New(w.Core, oauth.Options{
+func (h *Host) routeSignIn(mux *http.ServeMux, site mcp.Site, anonymous *access.Limiter) {
+	o := h.Settings.OAuth
+	server := oauth.New(h.Core, oauth.Options{
 		Site: site, Anonymous: anonymous, Schemes: o.RedirectSchemes, ClientDocuments: o.ClientDocuments,
-		AccessLifetime: o.AccessTokenTTL.Duration, RefreshLifetime: o.RefreshTokenTTL.Duration, CodeLifetime: o.CodeTTL.Duration, RefreshGrace: o.RefreshGrace.Duration,
+		AccessLifetime: o.AccessTokenTTL.Duration, RefreshLifetime: o.RefreshTokenTTL.Duration,
+		CodeLifetime: o.CodeTTL.Duration, RefreshGrace: o.RefreshGrace.Duration,
 		MaxUnusedClients: o.MaxUnusedClients, RegistrationsPerHour: o.RegistrationsPerHour,
 	})
 	server.Route(mux)
-	w.pages(server, site, anonymous).Route(mux)
+	h.pages(server, site, anonymous).Route(mux)
 
 	sweeper := job.StartTicker(0, sweepInterval, func(context.Context) {
 		if err := server.Sweep(); err != nil {
 			slog.Error("expired records were not swept", "error", err)
 		}
 	})
-	w.OnClose(sweeper.Stop)
+	h.OnClose(sweeper.Stop)
 }
 
 // localURL is where a listener on address is reached from its own machine.
@@ -65,19 +69,19 @@ func (h HTTPSettings) localURL(address string) string {
 }
 
 // URL is the origin to give to people: the public one, else where the workspace is or would be served.
-func (w *Host) URL() string {
-	settings := w.Settings.HTTP
-	if served := w.servedAt.Load(); served != nil {
+func (h *Host) URL() string {
+	settings := h.Settings.HTTP
+	if served := h.servedAt.Load(); served != nil {
 		return cmp.Or(string(settings.PublicURL), *served)
 	}
 	return cmp.Or(string(settings.PublicURL), settings.localURL(settings.Listen))
 }
 
 // SetupLink returns a one-time link that sets the first admin password; or "" if there is one already.
-func (w *Host) SetupLink() (string, error) {
-	secret, err := w.Access.OfferSetup()
+func (h *Host) SetupLink() (string, error) {
+	secret, err := h.Access.OfferSetup()
 	if secret == "" {
 		return "", err
 	}
-	return w.URL() + web.SetupPath + "?token=" + secret, nil
+	return h.URL() + web.SetupPath + "?token=" + secret, nil
 }

@@ -3,6 +3,7 @@ package daemon
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net"
 	"os"
 	"path/filepath"
@@ -32,7 +33,7 @@ func viaShortPath[T any](root string, use func(path string) (T, error)) (result 
 	}
 	dir, err := os.MkdirTemp("/tmp", "flash") // TMPDIR may be just as deep
 	if err != nil {
-		return result, err
+		return result, fmt.Errorf("make a short path to the socket: %w", err)
 	}
 	defer os.RemoveAll(dir)
 	link := filepath.Join(dir, store.StateDir)
@@ -43,7 +44,9 @@ func viaShortPath[T any](root string, use func(path string) (T, error)) (result 
 }
 
 func dialSocket(ctx context.Context, root string) (net.Conn, error) {
-	return viaShortPath(root, func(path string) (net.Conn, error) { return new(net.Dialer).DialContext(ctx, "unix", path) })
+	return viaShortPath(root, func(path string) (net.Conn, error) {
+		return new(net.Dialer).DialContext(ctx, "unix", path)
+	})
 }
 
 // listenSocket replaces the socket that a killed owner left. The caller holds the owner lock.
@@ -54,7 +57,7 @@ func listenSocket(root string) (net.Listener, error) {
 	return viaShortPath(root, func(path string) (net.Listener, error) {
 		listener, err := net.ListenUnix("unix", &net.UnixAddr{Name: path, Net: "unix"})
 		if err != nil {
-			return nil, err
+			return nil, fmt.Errorf("listen on the workspace's socket: %w", err)
 		}
 		listener.SetUnlinkOnClose(false)
 		return listener, nil

@@ -41,33 +41,42 @@ type telemetry struct {
 func newTelemetry(root string) *telemetry {
 	t := &telemetry{
 		registry: prometheus.NewRegistry(),
-		calls:    prometheus.NewCounterVec(prometheus.CounterOpts{Name: "flash_tool_calls_total", Help: "Tool calls, by their error code or OK."}, []string{"tool", "code"}),
+		calls: prometheus.NewCounterVec(prometheus.CounterOpts{
+			Name: "flash_tool_calls_total", Help: "Tool calls, by their error code or OK.",
+		}, []string{"tool", "code"}),
 		seconds: prometheus.NewHistogramVec(prometheus.HistogramOpts{
-			Name: "flash_tool_call_seconds", Help: "How long tool calls take.", Buckets: prometheus.ExponentialBuckets(0.00025, 4, 10),
+			Name: "flash_tool_call_seconds", Help: "How long tool calls take.",
+			Buckets: prometheus.ExponentialBuckets(0.00025, 4, 10),
 		}, []string{"tool"}),
 	}
-	stateBytes := prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: "flash_state_file_bytes", Help: "The size of " + store.StateFile + "."}, func() float64 {
+	stateBytes := prometheus.NewGaugeFunc(prometheus.GaugeOpts{
+		Name: "flash_state_file_bytes", Help: "The size of " + store.StateFile + ".",
+	}, func() float64 {
 		if info, err := os.Stat(filepath.Join(root, store.StateFile)); err == nil {
 			return float64(info.Size())
 		}
 		return 0
 	})
-	t.registry.MustRegister(t.calls, t.seconds, stateBytes, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	t.registry.MustRegister(t.calls, t.seconds, stateBytes, collectors.NewGoCollector(),
+		collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	return t
 }
 
-func (t *telemetry) observe(ctx context.Context, caller engine.Caller, tool string, code engine.Code, took time.Duration) {
+func (t *telemetry) observe(
+	ctx context.Context, caller engine.Caller, tool string, code engine.Code, took time.Duration,
+) {
 	t.calls.WithLabelValues(tool, string(code)).Inc()
 	t.seconds.WithLabelValues(tool).Observe(took.Seconds())
 	if slog.Default().Enabled(ctx, slog.LevelDebug) {
-		slog.DebugContext(ctx, "tool call", "tool", tool, "code", code, "userId", caller.UserID, "grantId", caller.GrantID, "seconds", took.Seconds())
+		slog.DebugContext(ctx, "tool call", "tool", tool, "code", code, "userId",
+			caller.UserID, "grantId", caller.GrantID, "seconds", took.Seconds())
 	}
 }
 
-func (w *Host) serveMetrics(rw http.ResponseWriter, r *http.Request, caller engine.Caller) {
-	if rights, err := w.Access.Rights(caller); err != nil || rights.User.Role != store.RoleAdmin {
-		http.Error(rw, "The metrics need an admin's token.", http.StatusForbidden)
+func (h *Host) serveMetrics(w http.ResponseWriter, r *http.Request, caller engine.Caller) {
+	if rights, err := h.Access.Rights(caller); err != nil || rights.User.Role != store.RoleAdmin {
+		http.Error(w, "The metrics need an admin's token.", http.StatusForbidden)
 		return
 	}
-	promhttp.HandlerFor(w.telemetry.registry, promhttp.HandlerOpts{}).ServeHTTP(rw, r)
+	promhttp.HandlerFor(h.telemetry.registry, promhttp.HandlerOpts{}).ServeHTTP(w, r)
 }

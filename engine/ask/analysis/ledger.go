@@ -9,55 +9,10 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/ask/keyword"
-	"github.com/otflash/flash/store/catalog"
 )
 
-const (
-	// maxLedgerRows bounds a branch's rows in the ledger; its receipt covers the rest.
-	maxLedgerRows = 30
-	maxBars       = 40
-	maxSeries     = 8
-)
-
-func measuresOf(q catalog.Query) []string {
-	shown := slices.DeleteFunc(slices.Clone(q.Measures), func(m catalog.Measure) bool { return m.Hidden })
-	return engine.Map(shown, func(m catalog.Measure) string { return m.Name })
-}
-
-func dimensionsOf(q catalog.Query) []string {
-	return engine.Map(q.Dimensions, func(d catalog.Dimension) string { return d.Name })
-}
-
-// partOf returns the filters that pick the rows whose share a query takes.
-func partOf(q catalog.Query) []catalog.Filter {
-	// The parts of a published measure have filters too, but a name that starts with a space.
-	if at := slices.IndexFunc(q.Measures, func(m catalog.Measure) bool { return m.Filters != nil && !strings.HasPrefix(m.Name, " ") }); at >= 0 {
-		return q.Measures[at].Filters
-	}
-	return nil
-}
-
-// title names a query with its own names and symbols, which need no translation.
-func title(q catalog.Query, measures ...string) string {
-	parts := []string{strings.Join(measures, ", "), strings.Join(dimensionsOf(q), " × ")}
-	for _, f := range slices.Concat(partOf(q), q.Filters, q.Having) {
-		parts = append(parts, filterTitle(f))
-	}
-	if q.Top != nil {
-		parts = append(parts, fmt.Sprint(map[bool]string{false: "▲", true: "▼"}[q.Top.Bottom], q.Top.N))
-	}
-	return strings.Join(slices.DeleteFunc(parts, func(s string) bool { return s == "" }), " · ")
-}
-
-func filterTitle(f catalog.Filter) string {
-	operator, _ := f.Op.Operator()
-	separator := ", "
-	if operator.Op == catalog.OpBetween {
-		separator = " … "
-	}
-	values := engine.Map(f.Values, func(v catalog.Scalar) string { return string(v) })
-	return strings.TrimSpace(f.Field + " " + cmp.Or(operator.Sign, string(f.Op)) + " " + strings.Join(values, separator))
-}
+// maxLedgerRows bounds a branch's rows in the ledger; its receipt covers the rest.
+const maxLedgerRows = 30
 
 // record writes the ledger, the summary and the visualizations.
 func (f *Findings) record(locale keyword.Locale) {
@@ -69,8 +24,12 @@ func (f *Findings) record(locale keyword.Locale) {
 	}
 	for _, p := range f.Evidence.Passages {
 		if p.CitationEligible {
-			fact := f.enter(Fact{Kind: "quotation", Label: strings.TrimSuffix(p.Source.DocumentName+": "+p.Source.Heading, ": "), Complete: true, EvidenceID: p.EvidenceID, ContentSHA256: p.ContentSHA256})
-			f.Summary = append(f.Summary, Statement{Text: "§ " + fact.Label, FactIDs: []string{fact.ID}})
+			label := strings.TrimSuffix(p.Source.DocumentName+": "+p.Source.Heading, ": ")
+			fact := f.enter(Fact{
+				Kind: "quotation", Label: label, Complete: true,
+				EvidenceID: p.EvidenceID, ContentSHA256: p.ContentSHA256,
+			})
+			f.state(fact, "§ "+label)
 		}
 	}
 }
@@ -83,76 +42,61 @@ func (f *Findings) enter(fact Fact) Fact {
 
 // recordFigures enters a branch's figures. A complete branch's total, or its greatest figure, goes into the summary.
 func (f *Findings) recordFigures(b Branch, locale keyword.Locale) {
-	q, rows := b.Reading.Query, b.Result.Rows
+	q := b.Reading.Query
 	groups := len(q.Dimensions)
 	for i, measure := range measuresOf(q) {
-		column, greatest := groups+i, -1
-		var most *big.Rat
-		for at, row := range rows {
-			if value, isNumber := new(big.Rat).SetString(fmt.Sprint(row[column])); isNumber && (most == nil || value.Cmp(most) > 0) {
-				most, greatest = value, at
-			}
-		}
-		for at, row := range rows {
+		column := groups + i
+		greatest := greatestRow(b.Result.Rows, column)
+		for at, row := range b.Result.Rows {
 			value, present := row[column].(string)
 			if !present || at >= maxLedgerRows && at != greatest {
 				continue
 			}
-			group := strings.Join(engine.Map(row[:groups], func(cell any) string { return fmt.Sprint(cmp.Or(cell, "NULL")) }), " / ")
+			group := groupLabel(row[:groups])
 			fact := f.enter(Fact{
-				Kind: "figure", Label: strings.TrimSuffix(measure+" · "+group, " · "), Value: value, Complete: b.Status == Completed,
-				BranchID: b.ID, ReceiptID: b.Result.Receipt.ID, Cell: []int{at, column},
+				Kind: "figure", Label: strings.TrimSuffix(measure+" · "+group, " · "), Value: value,
+				Complete: b.Status == Completed, BranchID: b.ID,
+				ReceiptID: b.Result.Receipt.ID, Cell: []int{at, column},
 			})
-			text := title(q, measure) + ": " + value
-			if groups > 0 {
-				text = fmt.Sprintf("%s — %s: %s, %s", title(q, measure), locale.Spell("max"), group, value)
-			}
-			// The greatest of the bottom N, or of amounts in several currencies, would mislead.
-			misleads := q.Top != nil && q.Top.Bottom || b.Limitations == nil && slices.ContainsFunc(f.Branches, func(o Branch) bool { return o.Limitations != nil })
-			if fact.Complete && (groups == 0 || at == greatest && groups == 1 && !misleads || at == greatest && len(f.Branches) == 1 && !misleads) {
-				f.Summary = append(f.Summary, Statement{Text: text, FactIDs: []string{fact.ID}})
+			switch {
+			case !fact.Complete:
+			case groups == 0:
+				f.state(fact, title(q, measure)+": "+value)
+			case at == greatest && f.greatestIsTelling(b):
+				f.state(fact, fmt.Sprintf("%s — %s: %s, %s", title(q, measure), locale.Spell("max"), group, value))
 			}
 		}
 	}
 }
 
-// visualize fits a chart to each measure: a KPI for a total, a line over time, a pie for shares of a whole, and else bars.
-func visualize(b Branch) (found []Visualization) {
-	q, rows := b.Reading.Query, b.Result.Rows
-	dimensions := dimensionsOf(q)
-	timeAt := slices.IndexFunc(b.Result.Columns[:len(dimensions)], func(c engine.ColumnContract) bool { return strings.HasPrefix(c.SQLDataType, "DATE") })
-	series := map[any]bool{}
-	if len(dimensions) == 2 {
-		other := 1
-		if timeAt == 1 {
-			slices.Reverse(dimensions)
-			other = 0
-		}
-		for _, row := range rows {
-			series[row[other]] = true
+func (f *Findings) state(fact Fact, text string) {
+	f.Summary = append(f.Summary, Statement{Text: text, FactIDs: []string{fact.ID}})
+}
+
+// greatestRow finds the first row with the greatest number in a column, or returns -1.
+func greatestRow(rows engine.Rows, column int) int {
+	greatest := -1
+	var most *big.Rat
+	for at, row := range rows {
+		value, isNumber := new(big.Rat).SetString(fmt.Sprint(row[column]))
+		if isNumber && (most == nil || value.Cmp(most) > 0) {
+			greatest, most = at, value
 		}
 	}
-	for i, measure := range measuresOf(q) {
-		chart := "bar"
-		share := slices.ContainsFunc(q.Measures, func(m catalog.Measure) bool {
-			return m.Name == measure && m.Show == "share" && q.Top == nil && q.Having == nil
-		})
-		switch typ := b.Result.Columns[len(dimensions)+i].SQLDataType; {
-		case len(dimensions) == 0:
-			chart = "kpi"
-		case len(dimensions) > 2 || len(series) > maxSeries || len(rows) == 0 || b.Result.Truncated || typ == "VARCHAR" || strings.HasPrefix(typ, "DATE"):
-			continue
-		case timeAt >= 0:
-			chart = "line"
-		case len(rows) > maxBars*max(len(series), 1):
-			continue
-		case share && len(dimensions) == 1 && len(rows) <= maxSeries && !slices.ContainsFunc(rows, func(r engine.Row) bool { return strings.HasPrefix(fmt.Sprint(r[1+i]), "-") }):
-			chart = "pie"
-		}
-		found = append(found, Visualization{BranchID: b.ID, Chart: chart, Title: title(q, measure), Dimensions: dimensions, Measures: []string{measure}})
-	}
-	if len(dimensions) > 0 {
-		found = append(found, Visualization{BranchID: b.ID, Chart: "table", Title: b.Title, Dimensions: dimensionsOf(q), Measures: measuresOf(q)})
-	}
-	return found
+	return greatest
+}
+
+func groupLabel(cells []any) string {
+	return strings.Join(engine.Map(cells, func(cell any) string { return fmt.Sprint(cmp.Or(cell, "NULL")) }), " / ")
+}
+
+// greatestIsTelling reports whether a branch's greatest figure belongs in the summary.
+// That of the bottom N, or of amounts in several currencies, would mislead.
+func (f *Findings) greatestIsTelling(b Branch) bool {
+	q := b.Reading.Query
+	isBottom := q.Top != nil && q.Top.Bottom
+	// Beside a branch that mixes currencies, the one without limitations is that by currency.
+	isLimited := func(other Branch) bool { return other.Limitations != nil }
+	isByCurrency := !isLimited(b) && slices.ContainsFunc(f.Branches, isLimited)
+	return !isBottom && !isByCurrency && (len(q.Dimensions) == 1 || len(f.Branches) == 1)
 }

@@ -29,7 +29,9 @@ type Page struct {
 }
 
 // Page reads rows of a branch, from the table versions that it was answered on.
-func (s *Service) Page(ctx context.Context, caller engine.Caller, ref engine.OntologyRef, req PageRequest) (Page, error) {
+func (s *Service) Page(
+	ctx context.Context, caller engine.Caller, ref engine.OntologyRef, req PageRequest,
+) (Page, error) {
 	var branch Branch
 	var view *access.View
 	err := s.visit(caller, ref, req.Place, func(v visit) (err error) {
@@ -55,7 +57,9 @@ func (s *Service) Page(ctx context.Context, caller engine.Caller, ref engine.Ont
 	if err != nil {
 		return Page{}, err
 	}
-	page := Page{BranchID: branch.ID, PageNo: max(req.PageNo, 1), PageSize: cmp.Or(req.PageSize, engine.DefaultPageSize)}
+	page := Page{
+		BranchID: branch.ID, PageNo: max(req.PageNo, 1), PageSize: cmp.Or(req.PageSize, engine.DefaultPageSize),
+	}
 	// One row more than the page shows whether another follows.
 	tree.Limit, tree.Offset = new(int64(page.PageSize)+1), int64(page.PageNo-1)*int64(page.PageSize)
 	page.Result, err = s.query.RunTree(ctx, caller, view, tree, page.PageSize)

@@ -32,7 +32,9 @@ type FilterPatch struct {
 }
 
 // Refine answers again with a change. The same key gives the same result.
-func (s *Service) Refine(ctx context.Context, caller engine.Caller, ref engine.OntologyRef, change Refinement) (Result, error) {
+func (s *Service) Refine(
+	ctx context.Context, caller engine.Caller, ref engine.OntologyRef, change Refinement,
+) (Result, error) {
 	keyed, err := job.AnalysisKey.With(change.IdempotencyKey, change)
 	if err != nil {
 		return Result{}, err

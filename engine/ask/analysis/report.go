@@ -69,7 +69,8 @@ func (s *Service) CreateReport(caller engine.Caller, ref engine.OntologyRef, req
 		return Report{}, err
 	}
 	if utf8.RuneCountInString(req.Title) > MaxTitleChars || len(req.Choices) > keyword.MaxWords {
-		return Report{}, message.Error(engine.CodeInvalidArgument, "analysis/report_too_long", MaxTitleChars, keyword.MaxWords)
+		return Report{}, message.Error(engine.CodeInvalidArgument,
+			"analysis/report_too_long", MaxTitleChars, keyword.MaxWords)
 	}
 	if _, err := s.inquire(req.Goal, req.Language); err != nil {
 		return Report{}, err

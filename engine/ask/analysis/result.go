@@ -1,4 +1,5 @@
-// Package analysis answers a question in words with figures and passages, in sessions that can be refined and as persistent reports.
+// Package analysis answers a question in words with figures and passages, in sessions that can be refined and
+// as persistent reports.
 package analysis
 
 import (

@@ -50,7 +50,8 @@ type Service struct {
 
 // NewService returns a Service. Resume continues its unfinished reports.
 func NewService(
-	core trust.Core, keywords *keyword.Service, queries *query.Service, metrics *metric.Service, documents *knowledge.Service,
+	core trust.Core, keywords *keyword.Service, queries *query.Service,
+	metrics *metric.Service, documents *knowledge.Service,
 ) *Service {
 	return &Service{
 		Core: core, keywords: keywords, query: queries, metrics: metrics, knowledge: documents,

@@ -26,11 +26,14 @@ type Capabilities struct {
 func (s *Service) Capabilities() (Capabilities, error) {
 	locale, err := s.keywords.Locale("")
 	found := Capabilities{
-		Available: true, Datas: map[string][]string{}, DefaultLanguage: locale.Tag, LanguageRegistry: keyword.Registry, TTLSeconds: int(SessionTTL.Seconds()),
-		MaxFrames: MaxFrames, MaxBufferBytes: MaxBufferBytes, MaxMessageChars: MaxMessageChars, MaxTables: MaxTables, Manual: Manuals[1].URI,
+		Available: true, Datas: map[string][]string{}, DefaultLanguage: locale.Tag,
+		LanguageRegistry: keyword.Registry, TTLSeconds: int(SessionTTL.Seconds()),
+		MaxFrames: MaxFrames, MaxBufferBytes: MaxBufferBytes,
+		MaxMessageChars: MaxMessageChars, MaxTables: MaxTables, Manual: queryManualURI,
 	}
 	for _, c := range commands {
-		found.Commands, found.Datas[c.name] = append(found.Commands, c.name), strings.Fields(c.fields)
+		found.Commands = append(found.Commands, c.name)
+		found.Datas[c.name] = strings.Fields(c.fields)
 	}
 	return found, err
 }

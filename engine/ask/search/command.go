@@ -1,9 +1,8 @@
 package search
 
 import (
-	"cmp"
 	"context"
-	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -13,12 +12,8 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/ask/keyword"
-	"github.com/otflash/flash/engine/job"
 	"github.com/otflash/flash/engine/message"
-	"github.com/otflash/flash/engine/rows/query"
 )
-
-const maxChoices = 100
 
 // A Message is a command with its data.
 type Message struct {
@@ -39,43 +34,40 @@ type Datas struct {
 	keyword.Formula
 }
 
-type state struct {
-	locale   keyword.Locale
-	formulas []keyword.Formula
-	choices  []keyword.Choice
-	search   string
-}
-
-// A step is one request, on a model that was built for it under the caller's present permissions.
-type step struct {
-	*Service
-	*state
-	Datas
-	caller     engine.Caller
-	token      string
-	vocabulary *keyword.Vocabulary
-	frames     []Frame
-}
-
+// A command is a type of Message. fields names those of Datas that it takes, with spaces between them.
 type command struct {
-	name, fields, help string
-	run                func(*step, context.Context) (any, error)
+	name, fields string
+	run          func(*step, context.Context) (any, error)
+	help         string
 }
 
 var commands = []command{
-	{"search", "search ambiguities maxRows isNl", "Runs keywords: a parse frame, then result, ambiguity or error.", (*step).runSearch},
-	{"associateSearch", "search isNl", "Completes the last word with columns, keywords and values.", (*step).associate},
-	{"guide", "search isNl", "Says how a search would be read, without running it, and gives examples that run.", (*step).guide},
-	{"assist", "", "Lists the model's columns, the formulas and this language's keywords.", (*step).assist},
-	{"exportContext", "", "Returns the language, formulas, choices, and the last search with its typed query.", (*step).export},
-	{"reInit", "language", "Forgets the last search and the choices, and may change the language. Formulas stay.", (*step).reinitialize},
-	{"putFormula", "name expression", "Defines a formula, which searches then use by name.", (*step).putFormula},
-	{"modifyFormula", "name expression newName", "Changes a formula's expression or name.", (*step).modifyFormula},
-	{"deleteFormula", "name", "Removes a formula that no other uses.", (*step).deleteFormula},
-	{"fnamecheck", "name", "Says whether a name is free for a formula.", (*step).checkFormulaName},
-	{"disambiguite", "ambiguities", "Remembers choices, each {word, id}, and runs the last search again.", (*step).disambiguate},
-	{"reDisambiguite", "word", "Forgets a word's choice, or all, and runs the last search again, so that it asks anew.", (*step).askAgain},
-	{"clearDisambiguite", "word", "Forgets a word's choice, or all.", (*step).forget},
+	{"search", "search ambiguities maxRows isNl", (*step).runSearch,
+		"Runs keywords: a parse frame, then result, ambiguity or error."},
+	{"associateSearch", "search isNl", (*step).associate,
+		"Completes the last word with columns, keywords and values."},
+	{"guide", "search isNl", (*step).guide,
+		"Says how a search would be read, without running it, and gives examples that run."},
+	{"assist", "", (*step).assist,
+		"Lists the model's columns, the formulas and this language's keywords."},
+	{"exportContext", "", (*step).export,
+		"Returns the language, formulas, choices, and the last search with its typed query."},
+	{"reInit", "language", (*step).reinitialize,
+		"Forgets the last search and the choices, and may change the language. Formulas stay."},
+	{"putFormula", "name expression", (*step).putFormula,
+		"Defines a formula, which searches then use by name."},
+	{"modifyFormula", "name expression newName", (*step).modifyFormula,
+		"Changes a formula's expression or name."},
+	{"deleteFormula", "name", (*step).deleteFormula,
+		"Removes a formula that no other uses."},
+	{"fnamecheck", "name", (*step).checkFormulaName,
+		"Says whether a name is free for a formula."},
+	{"disambiguite", "ambiguities", (*step).disambiguate,
+		"Remembers choices, each {word, id}, and runs the last search again."},
+	{"reDisambiguite", "word", (*step).askAgain,
+		"Forgets a word's choice, or all, and runs the last search again, so that it asks anew."},
+	{"clearDisambiguite", "word", (*step).forget,
+		"Forgets a word's choice, or all."},
 }
 
 // Accepted says that a request is queued. Its frames carry RequestID.
@@ -86,192 +78,53 @@ type Accepted struct {
 
 // Request queues a message in a session.
 func (s *Service) Request(caller engine.Caller, id string, sent Message) (Accepted, error) {
-	in, err := s.session(caller, id)
-	if err == nil {
-		_, _, err = s.openSource(caller, in.token)
-	}
+	open, err := s.session(caller, id)
 	if err != nil {
 		return Accepted{}, err
 	}
-	if utf8.RuneCount(sent.Datas)+len(sent.Type) > MaxMessageChars {
-		return Accepted{}, message.Error(engine.CodeInvalidArgument, "search/message_too_long", MaxMessageChars)
+	if _, _, err := s.openSource(caller, open.token); err != nil {
+		return Accepted{}, err
 	}
-	at := slices.IndexFunc(commands, func(c command) bool { return c.name == sent.Type })
+	c, datas, err := sent.decode()
+	if err != nil {
+		return Accepted{}, err
+	}
+	requestID, err := s.enqueue(caller, open, c, datas, len(sent.Datas))
+	return Accepted{Accepted: true, RequestID: requestID}, err
+}
+
+// decode finds a message's command, and reads the fields that this command takes.
+func (m Message) decode() (command, Datas, error) {
+	if utf8.RuneCount(m.Datas)+len(m.Type) > MaxMessageChars {
+		return command{}, Datas{}, message.Error(engine.CodeInvalidArgument, "search/message_too_long", MaxMessageChars)
+	}
+	names := engine.Map(commands, func(c command) string { return c.name })
+	at := slices.Index(names, m.Type)
 	if at < 0 {
-		return Accepted{}, message.Error(engine.CodeInvalidArgument, "search/no_command", sent.Type, message.Suggest(sent.Type, engine.Map(commands, func(c command) string { return c.name })))
+		suggestion := message.Suggest(m.Type, names)
+		return command{}, Datas{}, message.Error(engine.CodeInvalidArgument, "search/no_command", m.Type, suggestion)
 	}
-	var datas Datas
-	if len(sent.Datas) > 0 {
-		var given map[string]jsontext.Value
-		err = cmp.Or(json.Unmarshal(sent.Datas, &given), json.Unmarshal(sent.Datas, &datas, json.RejectUnknownMembers(true)))
-		for name := range given {
-			if !slices.Contains(strings.Fields(commands[at].fields), name) {
-				err = fmt.Errorf("%.40q is not one of them", name)
-			}
+	c := commands[at]
+	datas, err := c.decodeDatas(m.Datas)
+	if err != nil {
+		return c, datas, message.Error(engine.CodeInvalidArgument, "search/bad_datas", c.name, c.fields, err)
+	}
+	return c, datas, nil
+}
+
+func (c command) decodeDatas(raw jsontext.Value) (datas Datas, err error) {
+	if len(raw) == 0 {
+		return datas, nil
+	}
+	var given map[string]jsontext.Value
+	if err := json.Unmarshal(raw, &given); err != nil {
+		return datas, err
+	}
+	for _, name := range slices.Sorted(maps.Keys(given)) {
+		if !slices.Contains(strings.Fields(c.fields), name) {
+			return datas, message.Error(engine.CodeInvalidArgument, "search/unknown_datas_field", name)
 		}
 	}
-	if err != nil {
-		return Accepted{}, message.Error(engine.CodeInvalidArgument, "search/bad_datas", sent.Type, commands[at].fields, err)
-	}
-	request, err := s.enqueue(caller, in, commands[at], datas, len(sent.Datas))
-	return Accepted{Accepted: true, RequestID: request}, err
-}
-
-// perform runs a command and returns its frames. A failure is the last of them.
-func (s *step) perform(ctx context.Context, c command) []Frame {
-	datas, err := job.Safely("search "+c.name, func() (any, error) {
-		if err := cmp.Or(ctx.Err(), s.build(ctx, s.formulas, false)); err != nil {
-			return nil, err
-		}
-		return c.run(s, ctx)
-	})
-	switch {
-	case err != nil:
-		s.emit("error", message.Public(err))
-	case datas != nil:
-		s.emit(c.name, datas)
-	}
-	return s.frames
-}
-
-func (s *step) emit(kind string, datas any) {
-	var stamp *job.Stamp
-	if s.vocabulary != nil {
-		stamp = new(job.StampOf(s.vocabulary.View))
-	}
-	s.frames = append(s.frames, newFrame(kind, datas, stamp))
-}
-
-// build makes the model. Unless it is strict, a formula that no longer fits the caller's view is left out.
-func (s *step) build(ctx context.Context, formulas []keyword.Formula, strict bool) error {
-	view, tables, err := s.openSource(s.caller, s.token)
-	if err == nil {
-		s.vocabulary, err = s.keywords.Vocabulary(ctx, s.caller, view, tables, s.locale)
-	}
-	for i := 0; err == nil && i < len(formulas); i++ {
-		if unfit := s.vocabulary.Define(formulas[i]); strict {
-			err = unfit
-		}
-	}
-	return err
-}
-
-type initialized struct {
-	Success bool `json:"success"`
-	keyword.Locale
-	Source
-}
-
-func (s *step) initialize(context.Context) (any, error) {
-	return initialized{true, s.locale, describe(s.token, s.vocabulary.View, s.vocabulary.Tables)}, nil
-}
-
-func (s *step) reinitialize(ctx context.Context) (any, error) {
-	if strings.TrimSpace(s.Language) != "" {
-		locale, err := keyword.FindLocale(s.Language)
-		if err != nil {
-			return nil, err
-		}
-		s.locale = locale
-	}
-	s.choices, s.search = nil, ""
-	return s.initialize(ctx)
-}
-
-func (s *step) runSearch(ctx context.Context) (any, error) {
-	s.search = s.Search
-	reading, err := s.vocabulary.Read(s.search, slices.Concat(s.choices, s.Ambiguities))
-	if err != nil {
-		return nil, err
-	}
-	if reading.Ambiguities != nil {
-		s.emit("ambiguity", reading)
-		return nil, nil
-	}
-	s.emit("parse", reading)
-	result, err := s.metrics.Run(ctx, s.caller, s.vocabulary.View, s.vocabulary.Links, reading.Query, cmp.Or(s.MaxRows, query.MaxRows))
-	if err == nil {
-		s.emit("result", result)
-	}
-	return nil, err
-}
-
-func (s *step) associate(context.Context) (any, error) {
-	found, err := s.vocabulary.Suggest(s.Search)
-	return struct {
-		Suggestions []keyword.Suggestion `json:"suggestions"`
-	}{found}, err
-}
-
-type explanation struct {
-	Reading *keyword.Reading `json:"reading,omitempty"`
-	Problem *engine.Error    `json:"problem,omitempty"`
-}
-
-func (s *step) explain(text string) explanation {
-	if text == "" {
-		return explanation{}
-	}
-	reading, err := s.vocabulary.Read(text, s.choices)
-	if err != nil {
-		return explanation{Problem: message.Public(err)}
-	}
-	return explanation{Reading: &reading}
-}
-
-func (s *step) guide(context.Context) (any, error) {
-	return struct {
-		explanation
-		Examples []string `json:"examples"`
-	}{s.explain(s.Search), s.vocabulary.Examples()}, nil
-}
-
-func (s *step) assist(context.Context) (any, error) {
-	return struct {
-		keyword.Locale
-		Source
-		Formulas []keyword.Formula `json:"formulas"`
-		Keywords []keyword.Keyword `json:"keywords"`
-		Examples []string          `json:"examples"`
-	}{s.locale, describe(s.token, s.vocabulary.View, s.vocabulary.Tables), s.formulas, s.locale.Keywords(), s.vocabulary.Examples()}, nil
-}
-
-func (s *step) export(context.Context) (any, error) {
-	return struct {
-		keyword.Locale
-		SourceToken string            `json:"sourceToken"`
-		Search      string            `json:"search"`
-		Formulas    []keyword.Formula `json:"formulas"`
-		Choices     []keyword.Choice  `json:"ambiguities"`
-		explanation
-	}{s.locale, s.token, s.search, s.formulas, s.choices, s.explain(s.search)}, nil
-}
-
-func (s *step) disambiguate(ctx context.Context) (any, error) {
-	choices := slices.Concat(s.choices, s.Ambiguities)
-	reading, err := s.vocabulary.Read(s.search, choices)
-	if err != nil {
-		return nil, err
-	}
-	unsettled := slices.ContainsFunc(reading.Ambiguities, func(a keyword.Ambiguity) bool {
-		return slices.ContainsFunc(s.Ambiguities, func(c keyword.Choice) bool { return keyword.Fold(c.Word) == keyword.Fold(a.Word) })
-	})
-	if unsettled || len(s.Ambiguities) == 0 || len(choices) > maxChoices {
-		return nil, message.Error(engine.CodeInvalidArgument, "search/bad_choices", maxChoices)
-	}
-	s.choices, s.Search = choices, s.search
-	return s.runSearch(ctx)
-}
-
-func (s *step) forget(context.Context) (any, error) {
-	s.choices = slices.DeleteFunc(s.choices, func(c keyword.Choice) bool { return s.Word == "" || keyword.Fold(c.Word) == keyword.Fold(s.Word) })
-	return struct {
-		Choices []keyword.Choice `json:"ambiguities"`
-	}{s.choices}, nil
-}
-
-func (s *step) askAgain(ctx context.Context) (any, error) {
-	_, _ = s.forget(ctx) // it cannot fail
-	s.Search = s.search
-	return s.runSearch(ctx)
+	err = json.Unmarshal(raw, &datas, json.RejectUnknownMembers(true))
+	return datas, err
 }

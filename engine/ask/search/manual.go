@@ -2,6 +2,7 @@ package search
 
 import (
 	"cmp"
+	_ "embed"
 	"fmt"
 	"slices"
 	"strings"
@@ -33,10 +34,16 @@ type Manual struct {
 
 // Manuals lists the built-in pages.
 var Manuals = []Manual{
-	{URI: "datafocus://manuals/etl-formulas/v1", Title: "Formulas", MIMEType: "text/markdown", write: formulaManual},
-	{URI: "datafocus://manuals/search-keyword-queries/v1", Title: "Keyword queries", MIMEType: "text/markdown", write: queryManual},
-	{URI: "datafocus://manuals/etl-functions/v1", Title: "Functions", MIMEType: "text/markdown", write: functionManual},
-	{URI: "datafocus://manuals/search-keywords/v1", Title: "Keywords in each language", MIMEType: "text/markdown", write: keywordManual},
+	newManual("datafocus://manuals/etl-formulas/v1", "Formulas", formulaManual),
+	newManual(queryManualURI, "Keyword queries", queryManual),
+	newManual("datafocus://manuals/etl-functions/v1", "Functions", functionManual),
+	newManual("datafocus://manuals/search-keywords/v1", "Keywords in each language", keywordManual),
+}
+
+const queryManualURI = "datafocus://manuals/search-keyword-queries/v1"
+
+func newManual(uri, title string, write func() string) Manual {
+	return Manual{URI: uri, Title: title, MIMEType: "text/markdown", write: write}
 }
 
 // ReadManual returns a page with its text.
@@ -50,7 +57,16 @@ func ReadManual(uri string) (Manual, error) {
 	return Manual{}, message.Error(CodeManualNotFound, "search/no_manual", uri)
 }
 
-const noETL = "Flash runs no ETL jobs. What is described here works in SQL, in Search formulas and in the catalog's transforms.\n\n"
+// The prose of two manuals. Their lists are made from the tables that the code reads.
+var (
+	//go:embed manuals/formulas.md
+	formulasText string
+	//go:embed manuals/queries.md
+	queriesText string
+)
+
+const noETL = "Flash runs no ETL jobs. What is described here works in SQL, " +
+	"in Search formulas and in the catalog's transforms.\n\n"
 
 func functionManual() string {
 	rows := engine.Map(sql.Functions(), func(f *sql.Function) string {
@@ -64,14 +80,14 @@ func formulaManual() string {
 	for _, f := range sql.Functions() {
 		groups = append(groups, f.Group)
 	}
-	return noETL + "A formula is a Doris SQL expression: names (in double quotes if need be), 'text', numbers, + - * /, comparisons, CASE and functions.\n" +
-		"One of a row, such as `amount - cost`, is summed or averaged like a column. One of aggregates, such as `SUM(amount) / COUNT(order_no)`, is computed for each group.\n" +
-		"Name one with putFormula, or write it in parentheses in a search.\n\nThe functions manual has these groups: " + strings.Join(slices.Compact(groups), ", ") + ".\n"
+	listed := strings.Join(slices.Compact(groups), ", ")
+	return noETL + formulasText + "\nThe functions manual has these groups: " + listed + ".\n"
 }
 
 func keywordLines(locale keyword.Locale, explained bool) (text string) {
 	for _, k := range locale.Keywords() {
-		text += fmt.Sprintf("- %s: %s", k.ID, strings.Join(append(slices.Clone(k.Spellings), engine.Map(k.Suffixes, func(s string) string { return "…" + s })...), " | "))
+		suffixes := engine.Map(k.Suffixes, func(suffix string) string { return "…" + suffix })
+		text += fmt.Sprintf("- %s: %s", k.ID, strings.Join(slices.Concat(k.Spellings, suffixes), " | "))
 		if explained {
 			text += " — " + k.Meaning
 		}
@@ -81,7 +97,8 @@ func keywordLines(locale keyword.Locale, explained bool) (text string) {
 }
 
 func keywordManual() string {
-	text := "A language model wrote these dictionaries. … marks a spelling that follows what it applies to. Names and values are never translated.\n"
+	text := "A language model wrote these dictionaries. " +
+		"… marks a spelling that follows what it applies to. Names and values are never translated.\n"
 	for _, locale := range keyword.Registry {
 		if locale.Tag == locale.Dictionary {
 			text += "\n## " + locale.Tag + "\n\n" + keywordLines(locale, locale == keyword.Registry[0])
@@ -91,11 +108,7 @@ func keywordManual() string {
 }
 
 func queryManual() string {
-	text := "Call dfc_search model_create, open and poll (for init); then request, and poll until a frame is terminal; then close.\n\n" +
-		"A search is column names, values and keywords, in any order. A bare numeric column is summed, any other is grouped by, and a bare value filters the column that holds it. " +
-		"`sales > 100` filters rows, and `sum sales > 100` groups. Dates are written 2025, 2025-Q1, 2025-03 or 2025-03-01. Tables are joined along declared links. " +
-		"A word with two readings ends in an ambiguity frame: answer with `ambiguities: [{word, id}]`.\n\n" +
-		"    sales by region\n    average sales by region status = done\n    top 3 product by sales for each region\n    monthly sales last 6 months\n    growth of sales monthly year over year\n    按 region 统计 sales 的平均值\n\n## Commands\n\n"
+	text := queriesText + "\n## Commands\n\n"
 	for _, c := range commands {
 		text += fmt.Sprintf("- `%s` {%s}: %s\n", c.name, strings.ReplaceAll(c.fields, " ", ", "), c.help)
 	}
@@ -109,7 +122,8 @@ type KeywordList struct {
 	Keywords   []keyword.Keyword `json:"keywords"`
 }
 
-// ListKeywords returns the named keywords, or all, of a language that has a dictionary of its own. The default is en-US.
+// ListKeywords returns the named keywords, or all, of a language that has a dictionary of its own.
+// The default is en-US.
 func ListKeywords(tag string, names []string) (KeywordList, error) {
 	locale, err := keyword.FindLocale(cmp.Or(strings.TrimSpace(tag), keyword.Registry[0].Tag))
 	switch {
@@ -118,14 +132,17 @@ func ListKeywords(tag string, names []string) (KeywordList, error) {
 	case locale.Tag != locale.Dictionary:
 		return KeywordList{}, message.Error(keyword.CodeLanguage, "search/no_static_catalog", locale.Tag)
 	case len(names) > MaxKeywordNames:
-		return KeywordList{}, message.Error(engine.CodeInvalidArgument, "search/too_many_names", len(names), MaxKeywordNames)
+		return KeywordList{}, message.Error(engine.CodeInvalidArgument,
+			"search/too_many_names", len(names), MaxKeywordNames)
 	}
 	all := locale.Keywords()
-	ids, found := engine.Map(all, func(k keyword.Keyword) string { return k.ID }), KeywordList{Locale: locale.Tag, Provenance: "model-written"}
+	ids := engine.Map(all, func(k keyword.Keyword) string { return k.ID })
+	found := KeywordList{Locale: locale.Tag, Provenance: "model-written"}
 	for _, name := range names {
 		at := slices.Index(ids, name)
 		if at < 0 {
-			return KeywordList{}, message.Error(engine.CodeInvalidArgument, "search/no_keyword", name, message.Suggest(name, ids))
+			return KeywordList{}, message.Error(engine.CodeInvalidArgument,
+				"search/no_keyword", name, message.Suggest(name, ids))
 		}
 		found.Keywords = append(found.Keywords, all[at])
 	}

@@ -12,13 +12,14 @@ import (
 	"github.com/otflash/flash/store"
 )
 
-// MaxTables is the most tables in a Search model.
+// MaxTables is the most tables in a Source.
 const MaxTables = 100
 
 // CodeSourceNotFound reports a sourceToken that was not issued to this Grant.
 var CodeSourceNotFound = engine.NotFound.Code("SEARCH_MODEL_NOT_FOUND")
 
-// A Source is a Search model as its caller may see it now. Its token holds the table ids, so nothing is stored.
+// A Source is the tables that a session searches, as its caller may see them now. The tool calls it a model.
+// Its token holds the table ids, so nothing is stored.
 type Source struct {
 	SourceToken string        `json:"sourceToken"`
 	OntologyID  store.ID      `json:"ontologyId"`
@@ -40,11 +41,24 @@ type SourceColumn struct {
 	Synonyms    []string `json:"synonyms,omitempty"`
 }
 
+// sourcePurpose is sealed into every token that was issued, so it never changes.
+const sourcePurpose = "search model"
+
 func (s *Service) sourceToken(caller engine.Caller, ids string) string {
-	return "src_" + ids + "." + s.Signer.Seal(caller, "search model", ids)[:32]
+	return "src_" + ids + "." + s.Signer.Seal(caller, sourcePurpose, ids)[:32]
 }
 
-// CreateSource makes a model of tables of one ontology.
+// tablesOfToken reads the ids in a token that was issued to the caller.
+func (s *Service) tablesOfToken(caller engine.Caller, token string) (ids []store.ID, isGenuine bool) {
+	list, _, _ := strings.Cut(strings.TrimPrefix(token, "src_"), ".")
+	if !hmac.Equal([]byte(token), []byte(s.sourceToken(caller, list))) {
+		return nil, false
+	}
+	err := json.Unmarshal([]byte("["+strings.ReplaceAll(list, "-", ",")+"]"), &ids)
+	return ids, err == nil
+}
+
+// CreateSource makes a source of tables of one ontology.
 func (s *Service) CreateSource(caller engine.Caller, ids []store.ID) (Source, error) {
 	if len(ids) == 0 || len(ids) > MaxTables {
 		return Source{}, message.Error(engine.CodeInvalidArgument, "search/table_count", MaxTables)
@@ -53,7 +67,7 @@ func (s *Service) CreateSource(caller engine.Caller, ids []store.ID) (Source, er
 	return s.ReadSource(caller, s.sourceToken(caller, strings.Join(engine.Map(ids, store.ID.String), "-")))
 }
 
-// ReadSource describes a model.
+// ReadSource describes a source.
 func (s *Service) ReadSource(caller engine.Caller, token string) (Source, error) {
 	view, tables, err := s.openSource(caller, token)
 	if err != nil {
@@ -70,9 +84,11 @@ func describe(token string, view *access.View, tables []access.Table) Source {
 		SourceToken: token, OntologyID: view.Ontology.ID,
 		Links: slices.DeleteFunc(view.Links(), func(l access.Link) bool { return !has(l.From) || !has(l.To) }),
 		Tables: engine.Map(tables, func(t access.Table) SourceTable {
-			return SourceTable{ID: t.ID, Name: t.Name, Columns: engine.Map(t.Columns, func(c access.Column) SourceColumn {
-				return SourceColumn{Name: c.Name, SQLDataType: c.Type, Synonyms: c.Synonyms}
-			})}
+			return SourceTable{
+				ID: t.ID, Name: t.Name, Columns: engine.Map(t.Columns, func(c access.Column) SourceColumn {
+					return SourceColumn{Name: c.Name, SQLDataType: c.Type, Synonyms: c.Synonyms}
+				}),
+			}
 		}),
 	}
 }
@@ -83,9 +99,8 @@ func (s *Service) openSource(caller engine.Caller, token string) (view *access.V
 	if err != nil {
 		return nil, nil, err
 	}
-	list, _, _ := strings.Cut(strings.TrimPrefix(token, "src_"), ".")
-	var ids []store.ID
-	if !hmac.Equal([]byte(token), []byte(s.sourceToken(caller, list))) || json.Unmarshal([]byte("["+strings.ReplaceAll(list, "-", ",")+"]"), &ids) != nil {
+	ids, isGenuine := s.tablesOfToken(caller, token)
+	if !isGenuine {
 		return nil, nil, message.Error(CodeSourceNotFound, "search/no_source")
 	}
 	view = &access.View{}

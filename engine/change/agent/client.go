@@ -114,7 +114,8 @@ func unavailable(id phrase.ID, args ...any) *engine.Error {
 func (c *Client) ask(ctx context.Context, body []byte) (reply Message, retryAfter time.Duration, err error) {
 	ctx, cancel := context.WithTimeout(ctx, c.Timeout)
 	defer cancel()
-	req, err := http.NewRequestWithContext(ctx, http.MethodPost, strings.TrimRight(c.BaseURL, "/")+"/chat/completions", bytes.NewReader(body))
+	req, err := http.NewRequestWithContext(ctx, http.MethodPost,
+		strings.TrimRight(c.BaseURL, "/")+"/chat/completions", bytes.NewReader(body))
 	if err != nil {
 		return reply, 0, err
 	}
@@ -150,6 +151,7 @@ func (c *Client) ask(ctx context.Context, body []byte) (reply Message, retryAfte
 		return reply, 0, unavailable("agent/endpoint_garbled").Because(err)
 	}
 	choice := completion.Choices[0]
-	choice.Message.Role, choice.Message.Cut = "assistant", choice.Finish == "length" || choice.Finish == "content_filter"
+	choice.Message.Role, choice.Message.Cut = "assistant", choice.Finish == "length" ||
+		choice.Finish == "content_filter"
 	return choice.Message, 0, nil
 }

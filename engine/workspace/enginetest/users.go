@@ -29,7 +29,8 @@ func (w *Workspace) Allow(user string, permission access.Permission) {
 	expect.OK(w.T, err)
 }
 
-// As returns a user's caller for /mcp. It is the same each time, and has every scope of their role unless some are named.
+// As returns a user's caller for /mcp. It is the same each time, and has every scope of their role
+// unless some are named.
 func (w *Workspace) As(user string, scopes ...engine.Scope) engine.Caller {
 	w.T.Helper()
 	return w.Connect(access.LocalClient{User: user, Name: "test", Endpoint: engine.EndpointOntology, Scopes: scopes})

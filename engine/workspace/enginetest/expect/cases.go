@@ -49,7 +49,9 @@ func ReadCases(t testing.TB, path string) []Case {
 		if !isWhole {
 			t.Fatalf("%s: the case %q has no line of ----", path, section.Name)
 		}
-		lines := slices.DeleteFunc(strings.Split(input, "\n"), func(line string) bool { return strings.HasPrefix(line, "# ") })
+		lines := slices.DeleteFunc(strings.Split(input, "\n"), func(line string) bool {
+			return strings.HasPrefix(line, "# ")
+		})
 		input = strings.TrimSpace(strings.Join(lines, "\n"))
 		cases = append(cases, Case{Name: section.Name, Input: input, Want: strings.TrimSpace(want)})
 	}

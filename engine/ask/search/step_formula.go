@@ -28,7 +28,8 @@ func (s *step) setFormulas(ctx context.Context, formulas []keyword.Formula) (any
 func (s *step) formulaAt() (int, error) {
 	at := slices.IndexFunc(s.formulas, func(f keyword.Formula) bool { return strings.EqualFold(f.Name, s.Name) })
 	if at < 0 {
-		return 0, message.Error(engine.CodeInvalidArgument, "search/no_formula", s.Name, message.Suggest(s.Name, engine.Map(s.formulas, func(f keyword.Formula) string { return f.Name })))
+		return 0, message.Error(engine.CodeInvalidArgument, "search/no_formula", s.Name,
+			message.Suggest(s.Name, engine.Map(s.formulas, func(f keyword.Formula) string { return f.Name })))
 	}
 	return at, nil
 }
@@ -43,7 +44,9 @@ func (s *step) modifyFormula(ctx context.Context) (any, error) {
 		return nil, err
 	}
 	formulas := slices.Clone(s.formulas)
-	formulas[at] = keyword.Formula{Name: cmp.Or(s.NewName, formulas[at].Name), Expression: cmp.Or(s.Expression, formulas[at].Expression)}
+	formulas[at] = keyword.Formula{
+		Name: cmp.Or(s.NewName, formulas[at].Name), Expression: cmp.Or(s.Expression, formulas[at].Expression),
+	}
 	return s.setFormulas(ctx, formulas)
 }
 
