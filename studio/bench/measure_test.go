@@ -52,9 +52,11 @@ func bareDuckDB(b *testing.B) func(format string, args ...any) {
 // salesRows is DuckDB SQL for rows shaped like the English sample's.
 func salesRows(count int) string {
 	return fmt.Sprintf(`SELECT 'SO' || i AS order_no, DATE '2024-01-01' + CAST(hash(i, 1) %% 730 AS INT) AS order_date,
-		'C' || hash(i, 2) %% 5000 AS customer_id, 'Region ' || hash(i, 3) %% 4 AS region, 'Category ' || hash(i, 4) %% 3 AS category,
+		'C' || hash(i, 2) %% 5000 AS customer_id, 'Region ' || hash(i, 3) %% 4 AS region,
+		'Category ' || hash(i, 4) %% 3 AS category,
 		'Product ' || hash(i, 5) %% 200 AS product, CAST(1 + hash(i, 6) %% 9 AS BIGINT) AS quantity,
-		CAST(hash(i, 7) %% 500000 * 0.01 AS DECIMAL(18,2)) AS amount, if(hash(i, 8) %% 10 = 0, 'USD', 'CNY') AS currency,
+		CAST(hash(i, 7) %% 500000 * 0.01 AS DECIMAL(18,2)) AS amount,
+		if(hash(i, 8) %% 10 = 0, 'USD', 'CNY') AS currency,
 		if(hash(i, 9) %% 8 = 0, 'returned', 'completed') AS status FROM range(%d) AS t(i)`, count)
 }
 

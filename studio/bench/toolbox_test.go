@@ -71,8 +71,10 @@ func BenchmarkCallRateAgainstToolbox(b *testing.B) {
 func BenchmarkUncachedTop3AgainstToolbox(b *testing.B) {
 	toolbox, w, duck := startToolbox(b), flashtest.New(b), bareDuckDB(b)
 	// Both engines make the same million rows from this.
-	const rows = `SELECT 'Region ' || (i * 7 % 4) AS region, 'Category ' || (i * 11 % 3) AS category, 'Product ' || (i * 7919 % 199) AS product,
-		i * 104729 % 500009 * 0.01 AS amount, CASE WHEN i % 11 = 0 THEN 'USD' ELSE 'CNY' END AS currency, CASE WHEN i % 7 = 0 THEN 'returned' ELSE 'completed' END AS status FROM numbers`
+	const rows = `SELECT 'Region ' || (i * 7 % 4) AS region, 'Category ' || (i * 11 % 3) AS category,
+		'Product ' || (i * 7919 % 199) AS product,
+		i * 104729 % 500009 * 0.01 AS amount, CASE WHEN i % 11 = 0 THEN 'USD' ELSE 'CNY' END AS currency,
+		CASE WHEN i % 7 = 0 THEN 'returned' ELSE 'completed' END AS status FROM numbers`
 	const numbers = "WITH RECURSIVE numbers(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM numbers WHERE i < 1000000) "
 	toolCall(b, toolbox, "/mcp", "", "execute_sql", flashtest.Args{"sql": "CREATE TABLE sales AS " + numbers + rows})()
 	file := filepath.Join(w.Outside, "sales.parquet")

@@ -35,9 +35,9 @@ type gatedBackend struct {
 	gate *atomic.Pointer[Gate]
 }
 
-func (b gatedBackend) Query(ctx context.Context, emitted string, columns []sql.Column, visit func(
-	engine.Row,
-) error) error {
+func (b gatedBackend) Query(
+	ctx context.Context, emitted string, columns []sql.Column, visit func(engine.Row) error,
+) error {
 	if gate := b.gate.Load(); gate != nil {
 		gate.noteReached()
 		select {
