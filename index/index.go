@@ -67,7 +67,8 @@ type Index struct {
 
 // Open opens the index in dir, or creates it.
 func Open(dir string) (_ *Index, err error) {
-	x := &Index{dir: dir, queue: bleve.NewAnalysisQueue(runtime.GOMAXPROCS(0)), summary: summary{Format: format, Totals: map[partition]totals{}}}
+	x := &Index{dir: dir, queue: bleve.NewAnalysisQueue(runtime.GOMAXPROCS(0))}
+	x.summary = summary{Format: format, Totals: map[partition]totals{}}
 	defer func() {
 		// Bleve trusts the offsets in its files.
 		if damage := recover(); damage != nil {
@@ -77,7 +78,8 @@ func Open(dir string) (_ *Index, err error) {
 			x.queue.Close()
 		}
 	}()
-	if x.bleve, err = scorch.NewScorch(scorch.Name, map[string]any{"path": dir, "bolt_timeout": "5s"}, x.queue); err != nil {
+	x.bleve, err = scorch.NewScorch(scorch.Name, map[string]any{"path": dir, "bolt_timeout": "5s"}, x.queue)
+	if err != nil {
 		return nil, err
 	}
 	if err := x.bleve.Open(); err != nil {
@@ -119,7 +121,8 @@ func (x *Index) read(use func(bleve.IndexReader) error) error {
 
 // Apply removes entries by id and adds others, as one change with a stamp. An added id must be new.
 func (x *Index) Apply(remove []string, add []Entry, stamp string) error {
-	batch, next := bleve.NewBatch(), summary{Format: format, Stamp: stamp, Totals: maps.Clone(x.summary.Totals)}
+	batch := bleve.NewBatch()
+	next := summary{Format: format, Stamp: stamp, Totals: maps.Clone(x.summary.Totals)}
 	count := func(t trace, sign int) {
 		before := next.Totals[t.partition]
 		next.Totals[t.partition] = totals{Entries: before.Entries + sign, Terms: before.Terms + sign*t.terms}
@@ -163,7 +166,8 @@ func (x *Index) Apply(remove []string, add []Entry, stamp string) error {
 type terms []string
 
 func (t terms) Analyze([]byte) analysis.TokenStream {
-	tokens, stream := make([]analysis.Token, len(t)), make(analysis.TokenStream, len(t))
+	tokens := make([]analysis.Token, len(t))
+	stream := make(analysis.TokenStream, len(t))
 	for i, term := range t {
 		tokens[i].Term, stream[i] = []byte(term), &tokens[i]
 	}
@@ -177,7 +181,8 @@ func analyze(entry Entry, known stems) (terms, trace) {
 	var all terms
 	for _, word := range words {
 		stem := known.of(l, word)
-		all, t.order = append(all, string(t.partition)+stem), append(t.order, hashOf(stem))
+		all = append(all, string(t.partition)+stem)
+		t.order = append(t.order, hashOf(stem))
 	}
 	for _, word := range splitWords(entry.Title) {
 		for range titleWeight {
@@ -216,7 +221,11 @@ func readTrace(reader bleve.IndexReader, id string) (t trace, err error) {
 		}
 		name, _, _ := strings.Cut(string(field.Value()), "\x00")
 		numbers := field.Value()[len(name)+1:]
-		t = trace{partition: partition(name), terms: int(binary.LittleEndian.Uint32(numbers)), order: make([]uint32, len(numbers)/4-1)}
+		t = trace{
+			partition: partition(name),
+			terms:     int(binary.LittleEndian.Uint32(numbers)),
+			order:     make([]uint32, len(numbers)/4-1),
+		}
 		for i := range t.order {
 			t.order[i] = binary.LittleEndian.Uint32(numbers[4*i+4:])
 		}

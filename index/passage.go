@@ -12,7 +12,9 @@ import (
 const MaxPassageBytes = 4000
 
 // breaks are where a long section may be cut, the best first.
-var breaks = [][]string{{"\n\n", "\n\r\n"}, {".\n", "。\n", "|\n", "|\r\n"}, {". ", "。", "? ", "! ", "！", "？", "؟"}, {"\n"}, {" ", "，"}}
+var breaks = [][]string{
+	{"\n\n", "\n\r\n"}, {".\n", "。\n", "|\n", "|\r\n"}, {". ", "。", "? ", "! ", "！", "？", "؟"}, {"\n"}, {" ", "，"},
+}
 
 // A Passage is a span of a document's text within one section and one page.
 // In order, a document's passages make up its text exactly.
@@ -34,6 +36,7 @@ func Split(doc extract.Document) []Passage {
 	var passages []Passage
 	var path []extract.Heading
 	start, page := 0, 0
+	// emit cuts the text from start to end into passages. Blank text waits for what follows it.
 	emit := func(end int) {
 		if end < len(doc.Text) && strings.TrimSpace(doc.Text[start:end]) == "" {
 			return
@@ -55,10 +58,13 @@ func Split(doc extract.Document) []Passage {
 	}
 	for _, heading := range doc.Headings {
 		emitPagesUpTo(heading.Start)
-		if last := len(path) - 1; last < 0 || heading.Level <= path[last].Level || hasBody(doc.Text[path[last].Start:heading.Start]) {
+		last := len(path) - 1
+		isInner := last >= 0 && heading.Level > path[last].Level
+		if !isInner || hasBody(doc.Text[path[last].Start:heading.Start]) {
 			emit(heading.Start)
 		}
-		path = append(slices.DeleteFunc(path, func(outer extract.Heading) bool { return outer.Level >= heading.Level }), heading)
+		path = slices.DeleteFunc(path, func(outer extract.Heading) bool { return outer.Level >= heading.Level })
+		path = append(path, heading)
 	}
 	emitPagesUpTo(len(doc.Text))
 	emit(len(doc.Text))

@@ -11,7 +11,10 @@ import (
 
 func TestPassagesMakeUpTheText(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	pieces := []string{"\n# A\n", "\n## 乙\n", "\nC\n===\n", "\n\n", "word. ", "\r\n", strings.Repeat("税", 900), strings.Repeat("a b", 700)}
+	pieces := []string{
+		"\n# A\n", "\n## 乙\n", "\nC\n===\n", "\n\n", "word. ", "\r\n", strings.Repeat("税", 900),
+		strings.Repeat("a b", 700),
+	}
 	for range 200 {
 		text := "x"
 		for range random.IntN(30) {

@@ -48,8 +48,10 @@ func (c *postingsCache) get(ctx context.Context, term string) ([]posting, error)
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	const overhead = 16 // of a map entry, in postings
-	if c.size += len(postings) + overhead; c.size > maxCachedPostings {
-		c.byTerm, c.size = map[string][]posting{}, len(postings)
+	c.size += len(postings) + overhead
+	if c.size > maxCachedPostings {
+		c.byTerm = map[string][]posting{}
+		c.size = len(postings)
 	}
 	c.byTerm[term] = postings
 	return postings, nil
@@ -70,6 +72,12 @@ func (c *postingsCache) decode(ctx context.Context, term string) ([]posting, err
 		}
 		// Bleve's norm is the inverse square root of the length.
 		length := min(math.Round(1/(next.Norm*next.Norm)), math.MaxUint16)
-		postings = append(postings, posting{entry: uint32(next.ID.Value()), count: uint16(min(next.Freq, math.MaxUint16)), length: uint16(length)})
+		count := min(next.Freq, math.MaxUint16)
+		postings = append(postings, posting{
+			entry:  uint32(next.ID.Value()),
+			count:  uint16(count),
+			length: uint16(length),
+		})
+
 	}
 }

@@ -31,7 +31,8 @@ func (p Previewer) Preview(text string) string {
 			_, size := utf8.DecodeRuneInString(sentence[end:])
 			sentence = sentence[:end+size]
 		}
-		folded, matched := strings.ToLower(sentence), 0
+		folded := strings.ToLower(sentence)
+		matched := 0
 		for _, beginning := range p.beginnings {
 			if strings.Contains(folded, beginning) {
 				matched += len(beginning)
@@ -76,14 +77,16 @@ func Mentions(text, name string) bool {
 
 // Overlap is the share of a name's words, from 0 to 1, that a query holds.
 func Overlap(query string) func(name string) float64 {
-	english, asked := languages()[0], map[string]bool{}
+	english := languages()[0]
+	asked := map[string]bool{}
 	for _, word := range english.contentWords(splitWords(query)) {
 		asked[english.stem(word)] = true
 	}
 	return func(name string) float64 {
 		shared, all := 0, 0
 		for _, word := range splitWords(name) {
-			if all += len(word); asked[english.stem(word)] {
+			all += len(word)
+			if asked[english.stem(word)] {
 				shared += len(word)
 			}
 		}

@@ -53,7 +53,12 @@ type queryWord struct {
 	postings [][]posting
 }
 
-// Search ranks by BM25, and then adds to the scores of the best for the query's words that stand together in them.
+// Search ranks the entries of the query's groups.
+//
+//  1. Add up the statistics of those groups alone, and drop the query's stop words.
+//  2. Fetch each word's postings, stemmed as each partition's language stems it.
+//  3. Score every entry by BM25.
+//  4. Take the best, and add to their scores where neighbouring words of the query stand together or near each other.
 func (x *Index) Search(ctx context.Context, query Query) (hits []Hit, err error) {
 	s := x.prepare(query)
 	err = x.read(func(reader bleve.IndexReader) error {
@@ -64,7 +69,8 @@ func (x *Index) Search(ctx context.Context, query Query) (hits []Hit, err error)
 		if err != nil {
 			return err
 		}
-		if hits, err = best(reader, scores, max(query.Limit, reranked)); err != nil {
+		hits, err = best(reader, scores, max(query.Limit, reranked))
+		if err != nil {
 			return err
 		}
 		return s.rerank(reader, hits)
@@ -78,7 +84,8 @@ func byScore(a, b Hit) int { return cmp.Or(cmp.Compare(b.Score, a.Score), string
 func (x *Index) prepare(query Query) *search {
 	s := &search{languages: map[partition]*language{}}
 	var spoken []*language
-	size, length := map[*language]int{}, 0
+	size := map[*language]int{}
+	length := 0
 	for _, l := range languages() {
 		for _, group := range query.Groups {
 			if p := partitionOf(group, l); x.summary.Totals[p].Entries > 0 && s.languages[p] == nil {
@@ -88,7 +95,8 @@ func (x *Index) prepare(query Query) *search {
 			}
 		}
 		if size[l] > 0 {
-			spoken, s.entries = append(spoken, l), s.entries+float64(size[l])
+			spoken = append(spoken, l)
+			s.entries = s.entries + float64(size[l])
 		}
 	}
 	if len(spoken) == 0 {
@@ -113,7 +121,8 @@ func (s *search) fetch(ctx context.Context, cache *postingsCache) error {
 				return err
 			}
 			if len(postings) > 0 {
-				word.postings, holders = append(word.postings, postings), holders+float64(len(postings))
+				word.postings = append(word.postings, postings)
+				holders = holders + float64(len(postings))
 			}
 		}
 		word.rarity = math.Log(1 + (s.entries-holders+0.5)/(holders+0.5))
@@ -121,8 +130,10 @@ func (s *search) fetch(ctx context.Context, cache *postingsCache) error {
 	return ctx.Err()
 }
 
+// weigh is BM25's weight for a term that occurs so often in an entry of that length.
 func (s *search) weigh(count, length float64) float64 {
-	return count * (saturation + 1) / (count + saturation*(1-lengthPenalty) + length*(saturation*lengthPenalty/s.meanLength))
+	damping := count + saturation*(1-lengthPenalty) + length*(saturation*lengthPenalty/s.meanLength)
+	return count * (saturation + 1) / damping
 }
 
 // score returns each entry's BM25 score by its number.
@@ -133,7 +144,8 @@ func (s *search) score(allWords bool) []float32 {
 			size = max(size, int(postings[len(postings)-1].entry)+1)
 		}
 	}
-	scores, matched := make([]float32, size), make([]uint16, size)
+	scores := make([]float32, size)
+	matched := make([]uint16, size)
 	for _, word := range s.words {
 		for _, postings := range word.postings {
 			for _, p := range postings {
@@ -150,6 +162,7 @@ func (s *search) score(allWords bool) []float32 {
 	return scores
 }
 
+// keep sets to zero the scores of all entries but those with the ids. Without ids it keeps them all.
 func keep(reader bleve.IndexReader, scores []float32, ids []string) ([]float32, error) {
 	if len(ids) == 0 {
 		return scores, nil
@@ -169,11 +182,14 @@ func keep(reader bleve.IndexReader, scores []float32, ids []string) ([]float32, 
 
 // best returns the highest scores. Ties go by id, since an entry's number depends on what else the index holds.
 func best(reader bleve.IndexReader, scores []float32, limit int) ([]Hit, error) {
-	top, floor := make([]float32, 0, limit+1), float32(math.SmallestNonzeroFloat32)
+	// top holds the best scores so far, negated so that they ascend. floor is the least that is still among them.
+	top := make([]float32, 0, limit+1)
+	floor := float32(math.SmallestNonzeroFloat32)
 	for _, score := range scores {
 		if score > floor {
 			at, _ := slices.BinarySearch(top, -score)
-			if top = slices.Insert(top, at, -score); len(top) >= limit {
+			top = slices.Insert(top, at, -score)
+			if len(top) >= limit {
 				top, floor = top[:limit], -top[limit-1]
 			}
 		}
@@ -207,7 +223,8 @@ func (s *search) rerank(reader bleve.IndexReader, hits []Hit) error {
 			places := placesOf(hashOf(known.of(s.languages[t.partition], word.text)), t.order)
 			if together, near := countPairs(before, places); near > 0 {
 				length := float64(t.terms)
-				hits[i].Score += min(word.rarity, s.words[j-1].rarity) * (phraseWeight*s.weigh(together, length) + nearWeight*s.weigh(near, length))
+				rarity := min(word.rarity, s.words[j-1].rarity)
+				hits[i].Score += rarity * (phraseWeight*s.weigh(together, length) + nearWeight*s.weigh(near, length))
 			}
 			before = places
 		}
@@ -231,7 +248,9 @@ func countPairs(first, second []int) (together, near float64) {
 		if next > 0 && first[next-1] == at-1 {
 			together++
 		}
-		if !same && (next > 0 && at-first[next-1] <= nearWindow || next < len(first) && first[next]-at <= nearWindow) {
+		nearBefore := next > 0 && at-first[next-1] <= nearWindow
+		nearAfter := next < len(first) && first[next]-at <= nearWindow
+		if !same && (nearBefore || nearAfter) {
 			near++
 		}
 	}

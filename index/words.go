@@ -8,9 +8,15 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
+var unspacedScripts = []*unicode.RangeTable{
+	unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul,
+	unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar,
+}
+
 // IsUnspaced reports whether r is of a script in which spaces do not mark off the words that people search for.
 func IsUnspaced(r rune) bool {
-	return r >= 0x0E00 && (r == 'ー' || unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar))
+	const startOfThai = 0x0E00 // which is the first of them
+	return r >= startOfThai && (r == 'ー' || unicode.In(r, unspacedScripts...))
 }
 
 func isWordRune(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r) }
@@ -21,17 +27,20 @@ func isWordRune(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) 
 func splitWords(text string) []string {
 	text = norm.NFKC.String(text)
 	words := make([]string, 0, len(text)/5)
+	// start is that of the word so far, and previous the place of the unspaced character just before. Each may be -1.
 	start, previous := -1, -1
 	for at, r := range text {
 		unspaced := IsUnspaced(r)
 		if !unspaced && isWordRune(r) || start >= 0 && isDecimalMark(text, at) {
-			if previous = -1; start < 0 {
+			previous = -1
+			if start < 0 {
 				start = at
 			}
 			continue
 		}
 		if start >= 0 {
-			words, start = appendWord(words, text, start, at), -1
+			words = appendWord(words, text, start, at)
+			start = -1
 		}
 		if !unspaced {
 			previous = -1
@@ -41,7 +50,8 @@ func splitWords(text string) []string {
 		if previous >= 0 {
 			words = append(words, text[previous:end])
 		}
-		words, previous = append(words, text[at:end]), at
+		words = append(words, text[at:end])
+		previous = at
 	}
 	if start >= 0 {
 		words = appendWord(words, text, start, len(text))

@@ -62,8 +62,11 @@ func (tx *Tx) Audit(entries ...AuditEntry) error {
 	}
 	lastUses := map[string]ID{}
 	for _, entry := range entries {
-		entry.Seq, entry.Previous, entry.Time = head.Seq+1, head.Hash, entry.Time.UTC()
-		if entry.Hash, err = entry.digest(); err != nil {
+		entry.Seq = head.Seq + 1
+		entry.Previous = head.Hash
+		entry.Time = entry.Time.UTC()
+		entry.Hash, err = entry.digest()
+		if err != nil {
 			return err
 		}
 		if err := Audit.Put(tx, entry.Seq.Key(), entry); err != nil {
@@ -98,7 +101,8 @@ func indexQuery(tx *Tx, entry AuditEntry, lastUses map[string]ID) error {
 			return err
 		}
 	}
-	if lastUses[query.SHA256] = entry.Seq; query.ReceiptID == "" {
+	lastUses[query.SHA256] = entry.Seq
+	if query.ReceiptID == "" {
 		return nil
 	}
 	return receiptIndex.Put(tx, query.ReceiptID, entry.Seq)
@@ -131,7 +135,8 @@ func (tx *Tx) VerifyAudit() (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	last, count := auditHead{Seq: checkpoint.Seq, Hash: checkpoint.Hash}, 0
+	last := auditHead{Seq: checkpoint.Seq, Hash: checkpoint.Hash}
+	count := 0
 	err = Audit.Each(tx, "", func(_ string, entry AuditEntry) error {
 		digest, err := entry.digest()
 		if err != nil {

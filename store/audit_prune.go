@@ -1,7 +1,6 @@
 package store
 
 import (
-	"cmp"
 	"errors"
 	"time"
 )
@@ -31,16 +30,24 @@ func (tx *Tx) Checkpoint() (Checkpoint, error) {
 // broken link, so that it never hides one. sign completes the checkpoint that takes their place.
 func (tx *Tx) PruneAudit(before time.Time, limit int, sign func(*Checkpoint) error) (pruned int, err error) {
 	last, err := tx.Checkpoint()
-	for ; err == nil && pruned < limit; pruned++ {
-		entry, found, getErr := Audit.Get(tx, (last.Seq + 1).Key())
-		digest, digestErr := entry.digest()
-		if err = cmp.Or(getErr, digestErr); err != nil || !found || !entry.Time.Before(before) || entry.Previous != last.Hash || entry.Hash != digest {
+	if err != nil {
+		return 0, err
+	}
+	for ; pruned < limit; pruned++ {
+		entry, isLinked, err := tx.entryAfter(last)
+		if err != nil {
+			return 0, err
+		}
+		if !isLinked || !entry.Time.Before(before) {
 			break
 		}
-		last, err = Checkpoint{Seq: entry.Seq, Hash: entry.Hash}, tx.forget(entry)
+		if err := tx.forget(entry); err != nil {
+			return 0, err
+		}
+		last = Checkpoint{Seq: entry.Seq, Hash: entry.Hash}
 	}
-	if err != nil || pruned == 0 {
-		return 0, err
+	if pruned == 0 {
+		return 0, nil
 	}
 	if err := sign(&last); err != nil {
 		return 0, err
@@ -48,16 +55,28 @@ func (tx *Tx) PruneAudit(before time.Time, limit int, sign func(*Checkpoint) err
 	return pruned, checkpoints.Put(tx, headKey, last)
 }
 
+// entryAfter returns the entry that follows a checkpoint. isLinked is false if it is missing or was altered.
+func (tx *Tx) entryAfter(last Checkpoint) (entry AuditEntry, isLinked bool, err error) {
+	entry, found, err := Audit.Get(tx, (last.Seq + 1).Key())
+	if !found {
+		return entry, false, err
+	}
+	digest, err := entry.digest()
+	return entry, entry.Previous == last.Hash && entry.Hash == digest, err
+}
+
+// forget deletes an entry with its receipt, and with its query's text if no later entry needs that.
 func (tx *Tx) forget(entry AuditEntry) error {
-	err := Audit.Delete(tx, entry.Seq.Key())
-	if query := entry.Query; query != nil && err == nil {
-		var lastUse ID
-		if lastUse, _, err = queryUses.Get(tx, query.SHA256); lastUse == entry.Seq {
-			err = errors.Join(Queries.Delete(tx, query.SHA256), queryUses.Delete(tx, query.SHA256))
-		}
-		if query.ReceiptID != "" {
-			err = errors.Join(err, receiptIndex.Delete(tx, query.ReceiptID))
-		}
+	query := entry.Query
+	if err := Audit.Delete(tx, entry.Seq.Key()); err != nil || query == nil {
+		return err
+	}
+	lastUse, _, err := queryUses.Get(tx, query.SHA256)
+	if lastUse == entry.Seq {
+		err = errors.Join(Queries.Delete(tx, query.SHA256), queryUses.Delete(tx, query.SHA256))
+	}
+	if query.ReceiptID != "" {
+		err = errors.Join(err, receiptIndex.Delete(tx, query.ReceiptID))
 	}
 	return err
 }

@@ -14,7 +14,8 @@ func (tx *Tx) LatestAudit(limit int, match func(AuditEntry) bool) ([]AuditEntry,
 	for seq := head.Seq; err == nil && seq > checkpoint.Seq && len(entries) < limit; seq-- {
 		var entry AuditEntry
 		var found bool
-		if entry, found, err = Audit.Get(tx, seq.Key()); !found || !match(entry) {
+		entry, found, err = Audit.Get(tx, seq.Key())
+		if !found || !match(entry) {
 			continue
 		}
 		if entry.Query != nil {

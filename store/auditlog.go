@@ -69,7 +69,8 @@ func (l *AuditLog) Flush() error {
 
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.failing = err != nil; l.failing {
+	l.failing = err != nil
+	if l.failing {
 		l.pending = append(group, l.pending...)
 		return fmt.Errorf("write the audit log: %w", err)
 	}

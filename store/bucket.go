@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"iter"
 )
 
 // A Bucket is a named set of JSON records of one type, ordered by key.
@@ -68,17 +69,13 @@ func (b Bucket[T]) Delete(tx *Tx, key string) error {
 }
 
 func (b Bucket[T]) noteChange(tx *Tx) {
-	tx.changedDirectory, tx.changedMemo = tx.changedDirectory || b.inDirectory, tx.changedMemo || b.memoized
+	tx.changedDirectory = tx.changedDirectory || b.inDirectory
+	tx.changedMemo = tx.changedMemo || b.memoized
 }
 
 // Each visits, in key order, the records whose key starts with prefix. visit must not change the bucket.
 func (b Bucket[T]) Each(tx *Tx, prefix string, visit func(key string, record T) error) error {
-	bucket := tx.bolt.Bucket(b.name)
-	if bucket == nil {
-		return nil
-	}
-	cursor, start := bucket.Cursor(), []byte(prefix)
-	for key, data := cursor.Seek(start); key != nil && bytes.HasPrefix(key, start); key, data = cursor.Next() {
+	for key, data := range b.under(tx, prefix) {
 		record, err := b.decode(key, data)
 		if err == nil {
 			err = visit(string(key), record)
@@ -91,6 +88,42 @@ func (b Bucket[T]) Each(tx *Tx, prefix string, visit func(key string, record T) 
 		}
 	}
 	return nil
+}
+
+// under yields, in order, the keys that start with prefix and their encoded records.
+func (b Bucket[T]) under(tx *Tx, prefix string) iter.Seq2[[]byte, []byte] {
+	return func(yield func(key, data []byte) bool) {
+		bucket := tx.bolt.Bucket(b.name)
+		if bucket == nil {
+			return
+		}
+		cursor := bucket.Cursor()
+		start := []byte(prefix)
+		for key, data := cursor.Seek(start); key != nil && bytes.HasPrefix(key, start); key, data = cursor.Next() {
+			if !yield(key, data) {
+				return
+			}
+		}
+	}
+}
+
+// Page returns, in key order, up to limit of the records under prefix, after skipping some without decoding them.
+func (b Bucket[T]) Page(tx *Tx, prefix string, skip, limit int) (records []T, err error) {
+	for key, data := range b.under(tx, prefix) {
+		if len(records) >= limit {
+			break
+		}
+		if skip > 0 {
+			skip--
+			continue
+		}
+		record, err := b.decode(key, data)
+		if err != nil {
+			return nil, err
+		}
+		records = append(records, record)
+	}
+	return records, nil
 }
 
 // List returns, in key order, the records whose key starts with prefix.
@@ -121,7 +154,8 @@ func (b Bucket[T]) DeleteWhere(tx *Tx, prefix string, match func(T) bool) error 
 }
 
 func (b Bucket[T]) decode(key, data []byte) (record T, err error) {
-	if err = json.Unmarshal(data, &record); err != nil {
+	err = json.Unmarshal(data, &record)
+	if err != nil {
 		err = fmt.Errorf("damaged record %s/%s: %w", b.name, key, err)
 	}
 	return record, err

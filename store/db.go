@@ -64,7 +64,8 @@ func (db *DB) Close() error { return db.bolt.Close() }
 
 // CopyTo writes a consistent copy of the store, which appears at path whole or not at all.
 func (db *DB) CopyTo(path string) error {
-	file, err := renameio.NewPendingFile(path, renameio.WithPermissions(0o600), renameio.WithTempDir(filepath.Dir(path)))
+	file, err := renameio.NewPendingFile(path, renameio.WithPermissions(0o600),
+		renameio.WithTempDir(filepath.Dir(path)))
 	if err != nil {
 		return err
 	}

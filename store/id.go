@@ -31,10 +31,19 @@ func (id ID) MarshalJSON() ([]byte, error) { return []byte(`"` + id.String() + `
 
 // UnmarshalJSON reads a decimal string or an integer.
 func (id *ID) UnmarshalJSON(data []byte) error {
-	n, err := strconv.ParseUint(strings.Trim(string(data), `"`), 10, 64)
+	parsed, err := ParseID(strings.Trim(string(data), `"`))
 	if err != nil {
 		return fmt.Errorf("%.40s is not a decimal id", data)
 	}
-	*id = ID(n)
+	*id = parsed
 	return nil
+}
+
+// ParseID reads what String or Key wrote. The ID is zero if it fails.
+func ParseID(text string) (ID, error) {
+	n, err := strconv.ParseUint(text, 10, 64)
+	if err != nil {
+		return 0, err
+	}
+	return ID(n), nil
 }

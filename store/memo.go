@@ -30,7 +30,8 @@ func (b Bucket[T]) Shared(db *DB, key string) (record T, found bool, err error) 
 	if known, found := db.memo.records.Get(at); found {
 		return known.(T), true, nil
 	}
-	if record, found, err = b.Load(db, key); found && b.memoized {
+	record, found, err = b.Load(db, key)
+	if found && b.memoized {
 		db.memo.records.Add(at, record)
 	}
 	return record, found, err

@@ -22,7 +22,8 @@ type Element struct {
 	Ref         *Ref   `json:"ref,omitempty" doc:"Given at publication; a candidate leaves it out."`
 }
 
-// A Ref names a published element exactly. Its RID lasts across releases, and RevisionID is the release that defined it.
+// A Ref names a published element exactly.
+// Its RID lasts across releases, and RevisionID is the release that defined it.
 type Ref struct {
 	Kind       string `json:"kind" required:"true" enum:"PERSISTED"`
 	RID        string `json:"rid" required:"true"`
@@ -32,10 +33,12 @@ type Ref struct {
 // A ModelObject is a kind of thing, with one row of a table for each.
 type ModelObject struct {
 	Element
-	Source      string     `json:"sourceAssetRef,omitempty" required:"true" doc:"table:ID"`
-	Fingerprint string     `json:"bindingFingerprint,omitempty" doc:"From dfc_ontology_table_schema, for these fields or the whole table."`
-	Key         []string   `json:"key,omitempty" required:"true" doc:"Properties that together are unique and never null."`
-	Properties  []Property `json:"properties" required:"true"`
+	Source string `json:"sourceAssetRef,omitempty" required:"true" doc:"table:ID"`
+
+	Fingerprint string `json:"bindingFingerprint,omitempty" doc:"From dfc_ontology_table_schema, for these fields or the whole table."`
+
+	Key        []string   `json:"key,omitempty" required:"true" doc:"Properties that together are unique and never null."`
+	Properties []Property `json:"properties" required:"true"`
 }
 
 // A Property is a column under its business name.

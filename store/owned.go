@@ -2,7 +2,8 @@ package store
 
 import "errors"
 
-// ownedBuckets holds, for each bucket whose records only their Grant can read, a way to delete those of Grants that are gone.
+// ownedBuckets holds, for each bucket whose records only their Grant can read, a way to delete those of
+// Grants that are gone.
 var ownedBuckets []func(tx *Tx, isGone func(grantID string) bool) error
 
 // OwnedBucket declares a bucket whose records go when their Grant does.

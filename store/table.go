@@ -35,7 +35,8 @@ type TableVersion struct {
 	// File is relative to the workspace, so a workspace can be moved. It is empty where only aggregates are kept.
 	File    string   `json:"file"`
 	Rollups []Rollup `json:"rollups,omitempty"`
-	// Live names, as db.name, the Doris table that is queried in place. Such a version has no files, and no count of rows.
+	// Live names, as db.name, the Doris table that is queried in place.
+	// Such a version has no files, and no count of rows.
 	Live string `json:"live,omitempty"`
 	// Inputs and Recipe tell whether ingesting again would change anything.
 	Inputs    []InputFile `json:"inputs"`
@@ -53,7 +54,8 @@ func (v TableVersion) HasRows() bool { return v.File != "" || v.Live != "" }
 // A Column is a column of a table version.
 type Column struct {
 	Name string `json:"name"`
-	// Stored is the column's name in the Parquet file. It is generated, so that no user's text names anything in an engine.
+	// Stored is the column's name in the Parquet file.
+	// It is generated, so that no user's text names anything in an engine.
 	Stored string `json:"stored"`
 	Type   string `json:"type"`
 }

@@ -3,6 +3,7 @@ package knowledge
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -12,6 +13,7 @@ import (
 	"github.com/otflash/flash/index"
 	"github.com/otflash/flash/index/extract"
 	"github.com/otflash/flash/store"
+	"github.com/otflash/flash/store/phrase"
 )
 
 // A Report tells what an import or a run did. One file's failure does not stop the others.
@@ -23,14 +25,14 @@ type Report struct {
 
 // A DocumentReport tells what became of one document.
 type DocumentReport struct {
-	Name          string   `json:"name"`
-	Ontology      string   `json:"ontology"`
-	KnowledgeBase string   `json:"knowledgeBase"`
-	ID            store.ID `json:"id,omitzero"`
-	Version       store.ID `json:"version,omitzero"`
-	Passages      int      `json:"passages"`
-	Unchanged     bool     `json:"unchanged,omitzero"`
-	Warnings      []string `json:"warnings,omitempty"`
+	Name          string          `json:"name"`
+	Ontology      string          `json:"ontology"`
+	KnowledgeBase string          `json:"knowledgeBase"`
+	ID            store.ID        `json:"id,omitzero"`
+	Version       store.ID        `json:"version,omitzero"`
+	Passages      int             `json:"passages"`
+	Unchanged     bool            `json:"unchanged,omitzero"`
+	Warnings      []phrase.Phrase `json:"warnings,omitempty"`
 }
 
 // A Failure is a file that was left as it had been.
@@ -40,7 +42,15 @@ type Failure struct {
 }
 
 func reportOn(doc Document, b base) DocumentReport {
-	return DocumentReport{Name: doc.Name, Ontology: b.ontology, KnowledgeBase: b.ID, ID: doc.ID, Version: doc.Version, Passages: doc.Passages, Warnings: doc.Gaps}
+	return DocumentReport{
+		Name:          doc.Name,
+		Ontology:      b.ontology,
+		KnowledgeBase: b.ID,
+		ID:            doc.ID,
+		Version:       doc.Version,
+		Passages:      doc.Passages,
+		Warnings:      doc.Gaps,
+	}
 }
 
 // A batch reads files and commits them in batches.
@@ -49,9 +59,14 @@ type batch struct {
 	reader extract.Reader
 	report Report
 
-	pending []*change
-	bases   []base // of each pending change
-	bytes   int
+	pending []pendingChange
+	// pendingBytes is how much text those changes hold.
+	pendingBytes int
+}
+
+type pendingChange struct {
+	*change
+	base base
 }
 
 func (s *Service) newBatch() *batch {
@@ -63,25 +78,26 @@ func (j *batch) fail(name string, err error) {
 }
 
 func (j *batch) add(c *change, b base) error {
-	j.pending, j.bases, j.bytes = append(j.pending, c), append(j.bases, b), j.bytes+max(c.before.Bytes, c.after.Bytes)
-	if j.bytes < batchBytes {
+	j.pending = append(j.pending, pendingChange{c, b})
+	j.pendingBytes += max(c.before.Bytes, c.after.Bytes)
+	if j.pendingBytes < batchBytes {
 		return nil
 	}
 	return j.flush()
 }
 
 func (j *batch) flush() error {
-	pending, bases := j.pending, j.bases
-	j.pending, j.bases, j.bytes = nil, nil, 0
-	if err := j.commit(pending); err != nil {
-		return err
+	pending := j.pending
+	j.pending, j.pendingBytes = nil, 0
+	if err := j.commit(engine.Map(pending, func(p pendingChange) *change { return p.change })); err != nil {
+		return fmt.Errorf("store the documents: %w", err)
 	}
-	for i, c := range pending {
+	for _, c := range pending {
 		if c.isRemoval() {
 			j.report.Removed = append(j.report.Removed, c.before.Name)
 			continue
 		}
-		report := reportOn(c.after, bases[i])
+		report := reportOn(c.after, c.base)
 		report.Unchanged = c.passages == nil
 		j.report.Documents = append(j.report.Documents, report)
 	}
@@ -109,13 +125,17 @@ func readFile(path string) ([]byte, error) {
 
 func explain(path string, err error) error {
 	if refusal, ok := errors.AsType[*extract.Error](err); ok {
-		return message.Error(engine.CodeFileUnreadable, "knowledge/unnamed", filepath.Base(path), refusal.Reason, refusal.Remedy)
+		return message.Error(engine.CodeFileUnreadable, "knowledge/unreadable",
+			filepath.Base(path), refusal.Reason, refusal.Remedy)
 	}
 	return err
 }
 
-// revise returns the change that gives a document the content of a file. The same content keeps its version, unless forced.
-func (j *batch) revise(ctx context.Context, before Document, path string, data []byte, encoding string, force bool) (*change, error) {
+// revise returns the change that gives a document the content of a file.
+// The same content keeps its version, unless forced.
+func (j *batch) revise(
+	ctx context.Context, before Document, path string, data []byte, encoding string, force bool,
+) (*change, error) {
 	c := &change{before: before, after: before}
 	hash := engine.SHA256(data)
 	if !force && hash == before.File.SHA256 && encoding == before.Encoding {
@@ -125,32 +145,40 @@ func (j *batch) revise(ctx context.Context, before Document, path string, data [
 	if err != nil {
 		return nil, explain(path, err)
 	}
-	c.passages, c.tables = index.Split(content), content.Tables
+	c.passages = index.Split(content)
+	c.tables = content.Tables
 	doc := &c.after
-	doc.Version, doc.CreatedAt, doc.File.SHA256, doc.Encoding = before.Version+1, j.Now(), hash, encoding
-	doc.Bytes, doc.Passages, doc.Gaps = len(content.Text), len(c.passages), content.Gaps
+	doc.Version = before.Version + 1
+	doc.CreatedAt = j.Now()
+	doc.File.SHA256 = hash
+	doc.Encoding = encoding
+	doc.Bytes = len(content.Text)
+	doc.Passages = len(c.passages)
+	doc.Gaps = content.Gaps
 	doc.Tables = engine.Map(content.Tables, func(t extract.Table) span { return span{Start: t.Start, End: t.End} })
 	return c, nil
 }
 
 func (c *change) readFrom(path string, info os.FileInfo) {
-	c.after.File.Path, c.after.File.Size, c.after.File.Modified = path, info.Size(), info.ModTime()
+	c.after.File.Path = path
+	c.after.File.Size = info.Size()
+	c.after.File.Modified = info.ModTime()
 }
 
-// A shelf finds documents by their base and their name in any letter case.
-type shelf map[shelfKey]Document
+// A documentsByName finds documents by their base and their name in any letter case.
+type documentsByName map[nameKey]Document
 
-type shelfKey struct {
+type nameKey struct {
 	base store.ID
 	name string
 }
 
-func keyOf(base store.ID, name string) shelfKey { return shelfKey{base, strings.ToLower(name)} }
+func keyOf(base store.ID, name string) nameKey { return nameKey{base, strings.ToLower(name)} }
 
-func shelve(all []Document) shelf {
-	byName := shelf{}
+func byName(all []Document) documentsByName {
+	named := documentsByName{}
 	for _, doc := range all {
-		byName[keyOf(doc.BaseID, doc.Name)] = doc
+		named[keyOf(doc.BaseID, doc.Name)] = doc
 	}
-	return byName
+	return named
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/index/extract"
 	"github.com/otflash/flash/store"
 	"github.com/otflash/flash/store/catalog"
@@ -28,7 +29,12 @@ func (s *Service) basesOf(c *catalog.Catalog) (bases []base, err error) {
 	for _, declared := range c.Ontologies.Ontologies {
 		ontology, _ := dir.OntologyNamed(declared.ID)
 		for _, k := range declared.KnowledgeBases {
-			record := store.KnowledgeBase{OntologyID: ontology.ID, Name: k.ID, Description: k.Description, Enabled: k.IsEnabled()}
+			record := store.KnowledgeBase{
+				OntologyID:  ontology.ID,
+				Name:        k.ID,
+				Description: k.Description,
+				Enabled:     k.IsEnabled(),
+			}
 			for _, stored := range dir.KnowledgeBases {
 				if !stored.Confirmed && stored.OntologyID == ontology.ID && strings.EqualFold(stored.Name, k.ID) {
 					record.ID = stored.ID
@@ -57,14 +63,16 @@ func (s *Service) declare(c *catalog.Catalog) ([]base, error) {
 		return nil, err
 	}
 	dir, err := s.DB.Directory()
-	if err != nil || !slices.ContainsFunc(bases, func(b base) bool { return !slices.Contains(dir.KnowledgeBases, b.record) }) {
+	isOutdated := func(b base) bool { return !slices.Contains(dir.KnowledgeBases, b.record) }
+	if err != nil || !slices.ContainsFunc(bases, isOutdated) {
 		return bases, err
 	}
 	return bases, s.DB.Update(func(tx *store.Tx) (err error) {
 		for i := range bases {
 			record := &bases[i].record
 			if record.ID == 0 {
-				if record.ID, err = tx.NextID(); err != nil {
+				record.ID, err = tx.NextID()
+				if err != nil {
 					return err
 				}
 			}
@@ -94,7 +102,8 @@ func (s *Service) members(b base) (members []member, err error) {
 				within = path.Base(file)
 			}
 			if !seen[file] && extract.IsDocument(file) && !isHidden(within) && !b.Exclude.Cover(file) {
-				seen[file], members = true, append(members, member{path: file, name: nameOf(within)})
+				seen[file] = true
+				members = append(members, member{path: file, name: nameOf(within)})
 			}
 		}
 	}
@@ -115,12 +124,13 @@ func (s *Service) Issues(c *catalog.Catalog) (issues []catalog.Issue) {
 			at := fmt.Sprintf("ontologies.ontologies[%d].knowledge_bases[%d].files", i, j)
 			members, err := s.members(base{KnowledgeBase: declared})
 			if err != nil || len(members) == 0 && len(declared.Exclude) == 0 {
-				issues = append(issues, catalog.NewIssue(at, "knowledge/no_document_matches", strings.Join(declared.Files, ", ")))
+				issues = append(issues,
+					catalog.NewIssue(at, "knowledge/no_document_matches", message.Commas(declared.Files)))
 			}
 			named := map[string]string{}
 			for _, m := range members {
 				if other := named[strings.ToLower(m.name)]; other != "" {
-					issues = append(issues, catalog.NewIssue(at, "knowledge/both_make_document", other, m.path, m.name))
+					issues = append(issues, catalog.NewIssue(at, "knowledge/two_files_one_name", other, m.path, m.name))
 				}
 				named[strings.ToLower(m.name)] = m.path
 			}

@@ -1,7 +1,6 @@
 package knowledge
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -9,6 +8,7 @@ import (
 	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/index"
 	"github.com/otflash/flash/store"
+	"github.com/otflash/flash/store/phrase"
 )
 
 // pageBytes bounds the text of one page of a long document.
@@ -32,7 +32,9 @@ type Detail struct {
 
 // Chunk returns one whole passage.
 func (s *Service) Chunk(caller engine.Caller, ref engine.OntologyRef, place Place) (Detail, error) {
-	return s.detail(caller, ref, place, true, func(r Reader, c Chunk) (Detail, error) { return Detail{Evidence: r.Evidence(c)}, nil })
+	return s.detail(caller, ref, place, true, func(r Reader, c Chunk) (Detail, error) {
+		return Detail{Evidence: r.Evidence(c)}, nil
+	})
 }
 
 // Document returns a page, from 1, of a document's text. A text of one page is complete.
@@ -42,15 +44,18 @@ func (s *Service) Document(caller engine.Caller, ref engine.OntologyRef, place P
 		if err != nil {
 			return Detail{}, err
 		}
-		pages, page := paginate(all), max(page, 1)
+		pages := paginate(all)
+		page := max(page, 1)
 		if page > len(pages) {
-			return Detail{}, message.Error(engine.CodeInvalidArgument, "knowledge/no_page", page, c.Doc.Name, len(pages))
+			return Detail{}, message.Error(engine.CodeInvalidArgument, "knowledge/no_page",
+				page, c.Doc.Name, len(pages))
 		}
 		limitations := slices.Clone(c.Doc.Gaps)
 		if len(pages) > 1 {
-			limitations = append(limitations, fmt.Sprintf("This is page %d of %d of a long document. To cite a part of it, search and read that chunk.", page, len(pages)))
+			limitations = append(limitations, phrase.Of("knowledge/one_page_of_many", page, len(pages)))
 		}
-		return Detail{Evidence: joined(c.Doc, pages[page-1], limitations...), Page: page, PageCount: len(pages), HasMore: page < len(pages)}, nil
+		evidence := joined(c.Doc, pages[page-1], limitations...)
+		return Detail{Evidence: evidence, Page: page, PageCount: len(pages), HasMore: page < len(pages)}, nil
 	})
 }
 
@@ -60,21 +65,25 @@ func (s *Service) PageContext(caller engine.Caller, ref engine.OntologyRef, plac
 		var around []index.Passage
 		const reach = pageBytes / index.MaxPassageBytes / 2
 		for n := max(c.Number-reach, 0); n <= c.Number+reach && n < c.Doc.Passages; n++ {
-			other, err := r.ChunkAt(c.Doc, n)
+			other, err := r.Chunk(c.Doc, n)
 			if err != nil {
 				return Detail{}, err
 			}
-			if other.Page == c.Page && (c.Page > 0 || n >= c.Number-1 && n <= c.Number+1) {
+			isNeighbour := c.Number-1 <= n && n <= c.Number+1
+			if other.Page == c.Page && (c.Page > 0 || isNeighbour) {
 				around = append(around, other.Passage)
 			}
 		}
-		evidence := joined(c.Doc, around, "Context only locates a passage. Read the chunk to cite it.")
+		evidence := joined(c.Doc, around, phrase.Of("knowledge/context_only"))
 		evidence.Source.Page = c.Page
 		return Detail{Evidence: evidence}, nil
 	})
 }
 
-func (s *Service) detail(caller engine.Caller, ref engine.OntologyRef, place Place, needsChunk bool, describe func(Reader, Chunk) (Detail, error)) (detail Detail, err error) {
+func (s *Service) detail(
+	caller engine.Caller, ref engine.OntologyRef, place Place, needsChunk bool,
+	describe func(Reader, Chunk) (Detail, error),
+) (detail Detail, err error) {
 	view, err := s.Access.View(caller, ref, engine.ScopeKnowledge)
 	if err != nil {
 		return detail, err
@@ -95,15 +104,17 @@ func (r Reader) locate(place Place, needsChunk bool) (c Chunk, err error) {
 	switch {
 	case place.EvidenceID != "":
 		c, err = r.chunkOfEvidence(place.EvidenceID)
-		if err == nil && (place.DocumentID != 0 && place.DocumentID != c.Doc.ID || place.ChunkID != "" && place.ChunkID != c.Id()) {
-			err = message.Error(engine.CodeInvalidArgument, "knowledge/evidenceid_another_passage")
+		otherDocument := place.DocumentID != 0 && place.DocumentID != c.Doc.ID
+		otherChunk := place.ChunkID != "" && place.ChunkID != c.ID()
+		if err == nil && (otherDocument || otherChunk) {
+			err = message.Error(engine.CodeInvalidArgument, "knowledge/two_passages_named")
 		}
 	case place.DocumentID == 0 || needsChunk && place.ChunkID == "":
 		err = message.Error(engine.CodeInvalidArgument, "knowledge/no_passage_named")
 	case place.ChunkID != "":
 		c, err = r.chunkByID(place.DocumentID, place.ChunkID)
 	default:
-		c.Doc, err = r.DocumentAt(place.DocumentID, 0)
+		c.Doc, err = r.Document(place.DocumentID)
 	}
 	return c, err
 }
@@ -119,6 +130,8 @@ func paginate(all []index.Passage) (pages [][]index.Passage) {
 	return pages
 }
 
-func joined(doc Document, run []index.Passage, limitations ...string) Evidence {
-	return newEvidence(doc, run[0].Start, strings.Join(engine.Map(run, func(p index.Passage) string { return p.Text }), ""), limitations...)
+// joined is the evidence of passages that follow one another.
+func joined(doc Document, run []index.Passage, limitations ...phrase.Phrase) Evidence {
+	text := strings.Join(engine.Map(run, func(p index.Passage) string { return p.Text }), "")
+	return newEvidence(doc, run[0].Start, text, limitations...)
 }

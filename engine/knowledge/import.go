@@ -3,6 +3,7 @@ package knowledge
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"io/fs"
 	"os"
 	"path"
@@ -50,10 +51,10 @@ type importJob struct {
 	req      ImportRequest
 	catalog  *catalog.Catalog
 	bases    []base
-	shelf    shelf
+	named    documentsByName
 	byOrigin map[string][]Document
 	// made holds, by name, the files that this import has taken.
-	made map[shelfKey]string
+	made map[nameKey]string
 }
 
 // Import imports each file as a document. A file that fails changes nothing.
@@ -69,7 +70,14 @@ func (s *Service) Import(ctx context.Context, req ImportRequest, progress engine
 	if err != nil {
 		return Report{}, err
 	}
-	j := &importJob{batch: s.newBatch(), req: req, catalog: &snapshot.Catalog, shelf: shelve(all), byOrigin: map[string][]Document{}, made: map[shelfKey]string{}}
+	j := &importJob{
+		batch:    s.newBatch(),
+		req:      req,
+		catalog:  &snapshot.Catalog,
+		named:    byName(all),
+		byOrigin: map[string][]Document{},
+		made:     map[nameKey]string{},
+	}
 	for _, doc := range all {
 		j.byOrigin[doc.Origin] = append(j.byOrigin[doc.Origin], doc)
 		j.byOrigin[s.path(doc.File.Path)] = append(j.byOrigin[s.path(doc.File.Path)], doc)
@@ -77,7 +85,8 @@ func (s *Service) Import(ctx context.Context, req ImportRequest, progress engine
 	j.bases, err = s.basesOf(j.catalog)
 	for i := 0; i < len(req.Files) && err == nil; i++ {
 		progress(engine.Progress{Step: "Reading documents", Done: int64(i), Total: int64(len(req.Files))})
-		if c, b, failure := j.importFile(ctx, req.Files[i]); failure != nil {
+		c, b, failure := j.importFile(ctx, req.Files[i])
+		if failure != nil {
 			j.fail(req.Files[i].Path, failure)
 		} else {
 			err = j.add(c, b)
@@ -90,13 +99,13 @@ func (s *Service) Import(ctx context.Context, req ImportRequest, progress engine
 // importFile reads the file first, and only then touches the catalog and data/.
 func (j *importJob) importFile(ctx context.Context, file File) (*change, base, error) {
 	b, name := j.destination(file)
-	before := j.shelf[keyOf(b.record.ID, name)]
+	before := j.named[keyOf(b.record.ID, name)]
 	again := before.Origin == file.Path || j.path(before.File.Path) == file.Path
 	if other := j.made[keyOf(b.record.ID, name)]; other != "" {
-		return nil, b, message.Error(engine.CodeNameTaken, "knowledge/just_been_imported", other, name)
+		return nil, b, message.Error(engine.CodeNameTaken, "knowledge/name_just_taken", other, name)
 	}
 	if before.ID != 0 && !again && !j.req.Replace {
-		return nil, b, message.Error(engine.CodeNameTaken, "knowledge/document_already_exists", before.Name)
+		return nil, b, message.Error(engine.CodeNameTaken, "knowledge/name_taken", before.Name)
 	}
 	data, err := readFile(file.Path)
 	if err != nil {
@@ -106,7 +115,8 @@ func (j *importJob) importFile(ctx context.Context, file File) (*change, base, e
 	if again {
 		encoding = cmp.Or(j.req.Encoding, before.Encoding, b.Encoding)
 	}
-	c, err := j.revise(ctx, before, file.Path, data, encoding, before.ID != 0 && path.Ext(before.File.Path) != filepath.Ext(file.Path))
+	otherFormat := before.ID != 0 && path.Ext(before.File.Path) != filepath.Ext(file.Path)
+	c, err := j.revise(ctx, before, file.Path, data, encoding, otherFormat)
 	if err != nil {
 		return nil, b, err
 	}
@@ -114,36 +124,44 @@ func (j *importJob) importFile(ctx context.Context, file File) (*change, base, e
 	if err != nil {
 		return nil, b, err
 	}
-	if b, err = j.enrol(b, place, before.File.Path); err != nil {
+	b, err = j.enrol(b, place, before.File.Path)
+	if err != nil {
 		return nil, b, err
 	}
 	if err := place.write(j.Root, data); err != nil {
-		return nil, b, err
+		return nil, b, fmt.Errorf("copy %s into data/: %w", filepath.Base(file.Path), err)
 	}
 	info, err := os.Stat(j.path(place.path))
 	if err != nil {
 		return nil, b, err
 	}
 	c.readFrom(place.path, info)
-	c.after.BaseID, c.after.Name = b.record.ID, cmp.Or(before.Name, name)
+	c.after.BaseID = b.record.ID
+	c.after.Name = cmp.Or(before.Name, name)
 	if !place.inPlace {
-		c.after.Origin, c.after.OriginSHA256 = file.Path, c.after.File.SHA256
+		c.after.Origin = file.Path
+		c.after.OriginSHA256 = c.after.File.SHA256
 	}
 	j.made[keyOf(b.record.ID, name)] = file.Path
 	return c, b, nil
 }
 
+// fits reports whether a name is the one asked for, if any was.
+func fits(asked, name string) bool { return asked == "" || strings.EqualFold(asked, name) }
+
+func (b base) fits(ontology, name string) bool { return fits(ontology, b.ontology) && fits(name, b.ID) }
+
 // destination sends a path where it went before, unless the request says otherwise. The base may be a new one.
 func (j *importJob) destination(file File) (base, string) {
-	fits := func(asked, name string) bool { return asked == "" || strings.EqualFold(asked, name) }
 	for _, doc := range j.byOrigin[file.Path] {
 		for _, b := range j.bases {
-			if b.record.ID == doc.BaseID && fits(j.req.Ontology, b.ontology) && fits(j.req.KnowledgeBase, b.ID) && fits(j.req.Name, doc.Name) {
+			if b.record.ID == doc.BaseID && b.fits(j.req.Ontology, j.req.KnowledgeBase) && fits(j.req.Name, doc.Name) {
 				return b, doc.Name
 			}
 		}
 	}
-	name, wanted := cmp.Or(j.req.Name, nameOf(strings.ToValidUTF8(file.within(), "_"))), cmp.Or(j.req.KnowledgeBase, DefaultBase)
+	name := cmp.Or(j.req.Name, nameOf(strings.ToValidUTF8(file.within(), "_")))
+	wanted := cmp.Or(j.req.KnowledgeBase, DefaultBase)
 	ontology := cmp.Or(j.req.Ontology, catalog.DefaultOntology)
 	namesakes := slices.DeleteFunc(slices.Clone(j.bases), func(b base) bool { return !fits(j.req.KnowledgeBase, b.ID) })
 	switch all := j.catalog.Ontologies.Ontologies; {
@@ -165,7 +183,8 @@ func (j *importJob) baseNamed(ontology, name string) base {
 	return base{KnowledgeBase: catalog.KnowledgeBase{ID: name}, ontology: ontology}
 }
 
-// enrol makes the base read the file at place instead of the one at former, creating the base and its ontology if need be.
+// enrol makes the base read the file at place instead of the one at former, creating the base and its
+// ontology if need be.
 func (j *importJob) enrol(b base, place placement, former string) (_ base, err error) {
 	leaves := former != "" && former != place.path
 	if b.record.ID != 0 && b.Reads(place.path) && !leaves {
@@ -177,10 +196,14 @@ func (j *importJob) enrol(b base, place placement, former string) (_ base, err e
 		}
 		ontology := c.Ontology(b.ontology)
 		if ontology.KnowledgeBase(b.ID) == nil {
-			ontology.KnowledgeBases = append(ontology.KnowledgeBases, catalog.KnowledgeBase{ID: b.ID, Enabled: new(true)})
+			ontology.KnowledgeBases = append(ontology.KnowledgeBases, catalog.KnowledgeBase{
+				ID:      b.ID,
+				Enabled: new(true),
+			})
 		}
 		declared := ontology.KnowledgeBase(b.ID)
-		if declared.Exclude = slices.DeleteFunc(declared.Exclude, func(file string) bool { return file == place.path }); !declared.Files.Cover(place.path) {
+		declared.Exclude = slices.DeleteFunc(declared.Exclude, func(file string) bool { return file == place.path })
+		if !declared.Files.Cover(place.path) {
 			declared.Files = append(declared.Files, place.pattern)
 		}
 		if leaves {
@@ -191,11 +214,13 @@ func (j *importJob) enrol(b base, place placement, former string) (_ base, err e
 		return b, err
 	}
 	j.catalog = amended
-	if j.bases, err = j.declare(amended); err != nil {
+	j.bases, err = j.declare(amended)
+	if err != nil {
 		return b, err
 	}
-	if b = j.baseNamed(b.ontology, b.ID); !b.Reads(place.path) {
-		return b, message.Error(engine.CodeInvalidArgument, "knowledge/knowledge_base_excludes", b.ID, place.path)
+	b = j.baseNamed(b.ontology, b.ID)
+	if !b.Reads(place.path) {
+		return b, message.Error(engine.CodeInvalidArgument, "knowledge/excluded", b.ID, place.path)
 	}
 	return b, nil
 }

@@ -45,16 +45,20 @@ func (j *importJob) placeFor(file File, name string, b base, c *change) (placeme
 		place.path = former
 	}
 	for _, other := range j.bases {
-		if (other.ontology != b.ontology || other.ID != b.ID) && other.Reads(place.path) && place.path != c.before.File.Path {
-			return place, message.Error(engine.CodeNameTaken, "knowledge/knowledge_base_would", other.ID, place.path)
+		isOther := other.ontology != b.ontology || other.ID != b.ID
+		if isOther && other.Reads(place.path) && place.path != c.before.File.Path {
+			return place, message.Error(engine.CodeNameTaken, "knowledge/other_base_would_read", other.ID, place.path)
 		}
 	}
 	present, err := os.ReadFile(j.path(place.path))
-	if place.occupied = !errors.Is(err, fs.ErrNotExist); !place.occupied || err != nil {
+	if err != nil {
 		return place, ignoreAbsent(err)
 	}
-	if hash := engine.SHA256(present); !j.req.Replace && hash != c.after.File.SHA256 && hash != c.before.OriginSHA256 {
-		return place, message.Error(engine.CodeNameTaken, "knowledge/holds_other_text", place.path)
+	place.occupied = true
+	hash := engine.SHA256(present)
+	isOwnCopy := hash == c.after.File.SHA256 || hash == c.before.OriginSHA256
+	if !isOwnCopy && !j.req.Replace {
+		return place, message.Error(engine.CodeNameTaken, "knowledge/would_overwrite", place.path)
 	}
 	return place, nil
 }
@@ -73,7 +77,8 @@ func (j *importJob) inData(file File) (placement, bool) {
 	}
 	at, inside := relative(file.Path)
 	place := placement{path: at, pattern: at, inPlace: true}
-	if folder, below := relative(file.Folder); below && folder != store.DataDir && !strings.ContainsAny(folder, globMarks) {
+	folder, below := relative(file.Folder)
+	if below && folder != store.DataDir && !strings.ContainsAny(folder, globMarks) {
 		place.pattern = folder + wholeFolder
 	}
 	return place, inside
@@ -87,13 +92,21 @@ func (j *importJob) folderOf(b base) string {
 		}
 	}
 	first := store.DataDir + "/" + unsafeInFolderName.ReplaceAllString(b.ID, "_")
-	for n, folder := 2, first; n < maxNamesakes; n, folder = n+1, first+"_"+strconv.Itoa(n) {
-		_, err := os.Lstat(j.path(folder))
-		if err != nil && !slices.ContainsFunc(j.bases, func(other base) bool { return slices.Contains(other.Files, folder+wholeFolder) }) {
+	folder := first
+	for n := 2; n < maxNamesakes; n++ {
+		if j.isFree(folder) {
 			return folder
 		}
+		folder = first + "_" + strconv.Itoa(n)
 	}
 	return first
+}
+
+// isFree reports whether a folder neither exists nor is read by a knowledge base.
+func (j *importJob) isFree(folder string) bool {
+	_, err := os.Lstat(j.path(folder))
+	reads := func(b base) bool { return slices.Contains(b.Files, folder+wholeFolder) }
+	return err != nil && !slices.ContainsFunc(j.bases, reads)
 }
 
 // write does not sync a new copy: a folder has thousands, and their text is safe in the store.

@@ -1,11 +1,10 @@
 package knowledge
 
 import (
-	"strings"
-
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/store/catalog"
+	"github.com/otflash/flash/store/phrase"
 )
 
 // A RemoveRequest names a document, and where it is if two have that name.
@@ -26,25 +25,29 @@ func (s *Service) Remove(req RemoveRequest) (removed DocumentReport, file string
 		return removed, "", err
 	}
 	var holders []base
-	byName := shelve(all)
+	named := byName(all)
 	for _, b := range bases {
-		fits := (req.Ontology == "" || strings.EqualFold(req.Ontology, b.ontology)) && (req.KnowledgeBase == "" || strings.EqualFold(req.KnowledgeBase, b.ID))
-		if fits && byName[keyOf(b.record.ID, req.Name)].ID != 0 {
+		if b.fits(req.Ontology, req.KnowledgeBase) && named[keyOf(b.record.ID, req.Name)].ID != 0 {
 			holders = append(holders, b)
 		}
 	}
 	if len(holders) == 0 {
 		names := engine.Map(all, func(d Document) string { return d.Name })
-		return removed, "", message.Error(CodeDocumentNotFound, "knowledge/no_document", req.Name, message.Suggest(req.Name, names))
+		return removed, "", message.Error(CodeDocumentNotFound, "knowledge/no_document",
+			req.Name, message.Suggest(req.Name, names))
 	}
 	if len(holders) > 1 {
-		places := engine.Map(holders, func(b base) string { return b.ID + " in " + b.ontology })
-		return removed, "", message.Error(engine.CodeInvalidArgument, "knowledge/knowledge_bases_each", strings.Join(places, " and "), req.Name)
+		places := engine.Map(holders, func(b base) phrase.Phrase {
+			return phrase.Of("knowledge/base_in_ontology", b.ID, b.ontology)
+		})
+		return removed, "", message.Error(engine.CodeInvalidArgument, "knowledge/document_in_several_bases",
+			message.Both(places), req.Name)
 	}
 	b := holders[0]
-	doc := byName[keyOf(b.record.ID, req.Name)]
+	doc := named[keyOf(b.record.ID, req.Name)]
 	_, err = s.amend(func(c *catalog.Catalog) {
-		if declared := c.Ontology(b.ontology).KnowledgeBase(b.ID); declared != nil && declared.Reads(doc.File.Path) {
+		declared := c.Ontology(b.ontology).KnowledgeBase(b.ID)
+		if declared != nil && declared.Reads(doc.File.Path) {
 			declared.Exclude = append(declared.Exclude, doc.File.Path)
 		}
 	})

@@ -20,7 +20,9 @@ type RunRequest struct {
 }
 
 // Run brings the documents in line with the catalog and the files. matched is false if Only names nothing.
-func (s *Service) Run(ctx context.Context, req RunRequest, progress engine.Reporter) (report Report, matched bool, err error) {
+func (s *Service) Run(
+	ctx context.Context, req RunRequest, progress engine.Reporter,
+) (report Report, matched bool, err error) {
 	snapshot, err := catalog.Load(s.Root)
 	if err != nil {
 		return report, false, err
@@ -33,9 +35,9 @@ func (s *Service) Run(ctx context.Context, req RunRequest, progress engine.Repor
 	if err != nil {
 		return report, false, err
 	}
-	j := &runJob{batch: s.newBatch(), req: req, all: all, shelf: shelve(all), progress: progress}
+	j := &runJob{batch: s.newBatch(), req: req, all: all, named: byName(all), progress: progress}
 	for _, b := range bases {
-		if err == nil && (req.Only == "" || req.Ontology == "" || strings.EqualFold(req.Ontology, b.ontology)) {
+		if err == nil && (req.Only == "" || fits(req.Ontology, b.ontology)) {
 			err = j.runBase(ctx, b)
 		}
 	}
@@ -51,7 +53,7 @@ type runJob struct {
 	*batch
 	req      RunRequest
 	all      []Document
-	shelf    shelf
+	named    documentsByName
 	progress engine.Reporter
 	matched  bool
 }
@@ -68,19 +70,20 @@ func (j *runJob) runBase(ctx context.Context, b base) error {
 		return err
 	}
 	if len(members) == 0 && len(b.Exclude) == 0 && j.wants(b, "") {
-		j.fail(b.ID, message.Error(engine.CodeFileUnavailable, "knowledge/no_document_matches_2", strings.Join(b.Files, ", "), b.ID))
+		patterns := message.Commas(b.Files)
+		j.fail(b.ID, message.Error(engine.CodeFileUnavailable, "knowledge/base_without_files", patterns, b.ID))
 		return nil
 	}
-	taken := map[shelfKey]string{}
+	taken := map[nameKey]string{}
 	for i, m := range j.keepingNames(b, members) {
 		j.progress(engine.Progress{Step: "Reading documents", Done: int64(i), Total: int64(len(members))})
 		key := keyOf(b.record.ID, m.name)
 		switch other := taken[key]; {
 		case !j.wants(b, m.name):
 		case other != "":
-			j.fail(m.path, message.Error(engine.CodeNameTaken, "knowledge/already_makes_document", other, m.name))
+			j.fail(m.path, message.Error(engine.CodeNameTaken, "knowledge/name_taken_in_run", other, m.name))
 		default:
-			if err := cmp.Or(j.runFile(ctx, b, m, j.shelf[key]), ctx.Err()); err != nil {
+			if err := cmp.Or(j.runFile(ctx, b, m, j.named[key]), ctx.Err()); err != nil {
 				return err
 			}
 		}
@@ -140,7 +143,8 @@ func (j *runJob) runFile(ctx context.Context, b base, m member, before Document)
 		return nil
 	}
 	c.readFrom(m.path, info)
-	c.after.BaseID, c.after.Name = b.record.ID, cmp.Or(before.Name, m.name)
+	c.after.BaseID = b.record.ID
+	c.after.Name = cmp.Or(before.Name, m.name)
 	return j.add(c, b)
 }
 
@@ -154,10 +158,12 @@ func (j *runJob) withdraw(bases []base) error {
 		return err
 	}
 	for _, stored := range dir.KnowledgeBases {
-		if !declared(stored.ID) && !stored.Confirmed {
-			if err := j.DB.Update(func(tx *store.Tx) error { return store.KnowledgeBases.Delete(tx, stored.ID.Key()) }); err != nil {
-				return err
-			}
+		if declared(stored.ID) || stored.Confirmed {
+			continue
+		}
+		err := j.DB.Update(func(tx *store.Tx) error { return store.KnowledgeBases.Delete(tx, stored.ID.Key()) })
+		if err != nil {
+			return err
 		}
 	}
 	for _, doc := range j.all {

@@ -49,22 +49,33 @@ type Hit struct {
 }
 
 // Search ranks the passages that the caller may read, as if there were no others.
-func (s *Service) Search(ctx context.Context, caller engine.Caller, ref engine.OntologyRef, req SearchRequest) (SearchResult, error) {
+func (s *Service) Search(
+	ctx context.Context, caller engine.Caller, ref engine.OntologyRef, req SearchRequest,
+) (SearchResult, error) {
 	result := SearchResult{Hits: []Hit{}, Untrusted: UntrustedText}
 	view, err := s.Access.View(caller, ref, engine.ScopeKnowledge)
-	if err := cmp.Or(err, CheckText("query", req.Query)); err != nil {
+	if err := cmp.Or(err, CheckQuery("query", req.Query)); err != nil {
 		return result, err
 	}
 	if req.TopK < 0 || req.TopK > MaxTopK {
-		return result, message.Error(engine.CodeInvalidArgument, "knowledge/topk_must_from", req.TopK, MaxTopK)
+		return result, message.Error(engine.CodeInvalidArgument, "knowledge/hit_count", req.TopK, MaxTopK)
 	}
 	err = s.Read(caller, view, "knowledge.search", func(r Reader) (string, error) {
-		matches, err := r.Find(ctx, index.Query{Text: req.Query, Limit: cmp.Or(req.TopK, DefaultTopK)}, req.KnowledgeIDs)
+		query := index.Query{Text: req.Query, Limit: cmp.Or(req.TopK, DefaultTopK)}
+		matches, err := r.Find(ctx, query, req.KnowledgeIDs)
 		previewer := index.NewPreviewer(req.Query)
 		for _, m := range matches {
 			result.Hits = append(result.Hits, Hit{
-				EvidenceID: r.EvidenceID(m.Chunk), KnowledgeID: m.Doc.BaseID, DocumentID: m.Doc.ID, DocumentName: m.Doc.Name, Version: m.Doc.Version,
-				ChunkID: m.Id(), Heading: m.Heading(), Page: m.Page, Preview: previewer.Preview(m.Text), Score: math.Round(m.Score*1e6) / 1e6,
+				EvidenceID:   r.EvidenceID(m.Chunk),
+				KnowledgeID:  m.Doc.BaseID,
+				DocumentID:   m.Doc.ID,
+				DocumentName: m.Doc.Name,
+				Version:      m.Doc.Version,
+				ChunkID:      m.ID(),
+				Heading:      m.Heading(),
+				Page:         m.Page,
+				Preview:      previewer.Preview(m.Text),
+				Score:        math.Round(m.Score*1e6) / 1e6,
 			})
 		}
 		return view.Ontology.Name, err
@@ -72,33 +83,36 @@ func (s *Service) Search(ctx context.Context, caller engine.Caller, ref engine.O
 	return result, err
 }
 
-func CheckText(argument, text string) error {
+// CheckQuery refuses a text to search for that is blank or too long. argument is its name in the tool.
+func CheckQuery(argument, text string) error {
 	if length := utf8.RuneCountInString(text); strings.TrimSpace(text) == "" || length > MaxQueryRunes {
-		return message.Error(engine.CodeInvalidArgument, "knowledge/blank_longer_than", argument, MaxQueryRunes)
+		return message.Error(engine.CodeInvalidArgument, "knowledge/query_length", argument, MaxQueryRunes)
 	}
 	return nil
 }
 
+// A Match is a passage that a query has found.
 type Match struct {
 	Chunk
 	Score float64
 }
 
-// Find fills in the query's groups: the bases named, or else all that are visible.
+// Find ranks the passages of the knowledge bases named, or else of all that are visible. It sets the query's groups.
 func (r Reader) Find(ctx context.Context, query index.Query, bases []store.ID) ([]Match, error) {
 	for _, id := range bases {
-		if !canRead(r.View, id) {
+		if !canRead(r.view, id) {
 			return nil, message.Error(CodeBaseNotFound, "knowledge/no_knowledge_base", id)
 		}
 	}
 	if len(bases) == 0 {
-		bases = engine.Map(r.View.KnowledgeBases, func(k store.KnowledgeBase) store.ID { return k.ID })
+		bases = engine.Map(r.view.KnowledgeBases, func(k store.KnowledgeBase) store.ID { return k.ID })
 	}
 	var err error
-	if query.Groups, err = r.groupsOf(bases); err != nil || len(bases) == 0 {
+	query.Groups, err = r.groupsOf(bases)
+	if err != nil || len(bases) == 0 {
 		return nil, err
 	}
-	hits, err := r.index.Search(ctx, query)
+	hits, err := r.service.index.Search(ctx, query)
 	if err != nil {
 		return nil, err
 	}
@@ -108,12 +122,13 @@ func (r Reader) Find(ctx context.Context, query index.Query, bases []store.ID) (
 		if err != nil {
 			return nil, err
 		}
-		doc, err := r.DocumentAt(id, 0)
+		doc, err := r.Document(id)
 		if err != nil {
 			return nil, err
 		}
 		matches[i].Score = hit.Score
-		if matches[i].Chunk, err = r.ChunkAt(doc, n); err != nil {
+		matches[i].Chunk, err = r.Chunk(doc, n)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -2,7 +2,6 @@ package knowledge
 
 import (
 	"errors"
-	"slices"
 	"time"
 
 	"github.com/otflash/flash/engine"
@@ -28,15 +27,25 @@ func (c *Confirmation) holdsAt(now time.Time) bool {
 
 func confirmedBase(tx *store.Tx, ontology store.ID) (store.ID, error) {
 	all, err := store.KnowledgeBases.List(tx, "")
-	if i := slices.IndexFunc(all, func(k store.KnowledgeBase) bool { return k.Confirmed && k.OntologyID == ontology }); i >= 0 {
-		return all[i].ID, nil
+	for _, base := range all {
+		if base.Confirmed && base.OntologyID == ontology {
+			return base.ID, nil
+		}
 	}
 	id, idErr := tx.NextID()
-	base := store.KnowledgeBase{ID: id, OntologyID: ontology, Name: ConfirmedBase, Description: "Statements that a person has confirmed", Enabled: true, Confirmed: true}
+	base := store.KnowledgeBase{
+		ID:          id,
+		OntologyID:  ontology,
+		Name:        ConfirmedBase,
+		Description: "Statements that a person has confirmed",
+		Enabled:     true,
+		Confirmed:   true,
+	}
 	return id, errors.Join(err, idErr, store.KnowledgeBases.Put(tx, id.Key(), base))
 }
 
-// group is what the index keeps a document under. A statement has one to itself, so that it is searched only while it holds.
+// group is what the index keeps a document under.
+// A statement has one to itself, so that it is searched only while it holds.
 func (d Document) group() string {
 	if d.Confirmation != nil {
 		return d.ID.String()

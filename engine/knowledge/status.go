@@ -9,8 +9,14 @@ import (
 	"github.com/otflash/flash/store/catalog"
 )
 
-// Fresh is the state of a document that `flash run` would leave as it is.
-const Fresh = "fresh"
+// The ways in which a document or a knowledge base stands to its files. A run leaves what is Fresh as it is.
+const (
+	Fresh        = "fresh"
+	stale        = "stale"
+	notIngested  = "not ingested"
+	filesMissing = "files missing"
+	undeclared   = "no longer declared"
+)
 
 // A BaseStatus is one knowledge base as an operator sees it. Enabled is what calls go by now.
 type BaseStatus struct {
@@ -57,18 +63,25 @@ func (s *Service) Status() (bases []BaseStatus, docs []DocumentStatus, err error
 		list, err := s.documentStatuses(b, all)
 		for _, doc := range list {
 			if freshness == Fresh && doc.Freshness != Fresh {
-				freshness = "stale"
+				freshness = stale
 			}
 		}
 		docs = append(docs, list...)
-		bases = append(bases, BaseStatus{Name: b.ID, Ontology: b.ontology, ID: b.record.ID, Enabled: stored[b.record.ID].Enabled, Documents: len(list), Freshness: freshness})
+		bases = append(bases, BaseStatus{
+			Name:      b.ID,
+			Ontology:  b.ontology,
+			ID:        b.record.ID,
+			Enabled:   stored[b.record.ID].Enabled,
+			Documents: len(list),
+			Freshness: freshness,
+		})
 		delete(stored, b.record.ID)
 		return err
 	}
 	for _, b := range declared {
 		freshness := Fresh
 		if stored[b.record.ID] != b.record {
-			freshness = "stale"
+			freshness = stale
 		}
 		if err := describe(b, freshness); err != nil {
 			return nil, nil, err
@@ -77,7 +90,12 @@ func (s *Service) Status() (bases []BaseStatus, docs []DocumentStatus, err error
 	for _, ontology := range dir.Ontologies {
 		for _, record := range dir.KnowledgeBases {
 			if stored[record.ID].OntologyID == ontology.ID && err == nil {
-				err = describe(base{KnowledgeBase: catalog.KnowledgeBase{ID: record.Name}, ontology: ontology.Name, record: record}, "no longer declared")
+				gone := base{
+					KnowledgeBase: catalog.KnowledgeBase{ID: record.Name},
+					ontology:      ontology.Name,
+					record:        record,
+				}
+				err = describe(gone, undeclared)
 			}
 		}
 	}
@@ -89,13 +107,18 @@ func (s *Service) documentStatuses(b base, all []Document) (statuses []DocumentS
 	for _, doc := range all {
 		if doc.BaseID == b.record.ID {
 			ingested[doc.File.Path] = true
-			statuses = append(statuses, DocumentStatus{DocumentReport: reportOn(doc, b), IngestedAt: doc.CreatedAt, Freshness: s.freshness(doc, b)})
+			statuses = append(statuses, DocumentStatus{
+				DocumentReport: reportOn(doc, b),
+				IngestedAt:     doc.CreatedAt,
+				Freshness:      s.freshness(doc, b),
+			})
 		}
 	}
 	members, err := s.members(b)
 	for _, m := range members {
 		if !ingested[m.path] {
-			statuses = append(statuses, DocumentStatus{DocumentReport: reportOn(Document{Name: m.name}, b), Freshness: "not ingested"})
+			report := reportOn(Document{Name: m.name}, b)
+			statuses = append(statuses, DocumentStatus{DocumentReport: report, Freshness: notIngested})
 		}
 	}
 	return statuses, err
@@ -105,14 +128,14 @@ func (s *Service) freshness(doc Document, b base) string {
 	info, err := os.Stat(s.path(doc.File.Path))
 	switch {
 	case !b.Reads(doc.File.Path):
-		return "no longer declared"
+		return undeclared
 	case err != nil:
-		return "files missing"
+		return filesMissing
 	case isUntouched(doc, doc.File.Path, info):
 		return Fresh
 	}
 	if data, err := readFile(s.path(doc.File.Path)); err != nil || engine.SHA256(data) != doc.File.SHA256 {
-		return "stale"
+		return stale
 	}
 	return Fresh
 }

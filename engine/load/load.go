@@ -37,7 +37,8 @@ type Report struct {
 }
 
 func (r *Report) add(documents knowledge.Report) {
-	r.Documents, r.Removed = documents.Documents, append(r.Removed, documents.Removed...)
+	r.Documents = documents.Documents
+	r.Removed = append(r.Removed, documents.Removed...)
 	for _, failure := range documents.Failures {
 		r.Failures = append(r.Failures, ingest.Failure{Name: failure.Name, Error: failure.Error})
 	}
@@ -52,9 +53,10 @@ func (s Service) Import(ctx context.Context, req ImportRequest, progress engine.
 		return report, err
 	}
 	if req.Name != "" && len(found.Documents)+len(found.Others) > 1 {
-		return report, message.Error(engine.CodeInvalidArgument, "load/name_gives_one")
+		return report, message.Error(engine.CodeInvalidArgument, "load/one_name_for_many")
 	}
-	if req.Paths = found.Rest; len(found.Others) > 0 {
+	req.Paths = found.Rest
+	if len(found.Others) > 0 {
 		report.Report, err = s.Ingest.Import(ctx, req.ImportRequest, progress)
 		if engine.HasCode(err, ingest.CodeUnsupported) {
 			report.Skipped, err = found.Others, nil
@@ -66,7 +68,12 @@ func (s Service) Import(ctx context.Context, req ImportRequest, progress engine.
 	}
 	err = s.Ingest.Exclusive(ctx, func() error {
 		documents, err := s.Knowledge.Import(ctx, knowledge.ImportRequest{
-			Files: found.Documents, Ontology: req.Ontology, KnowledgeBase: req.KnowledgeBase, Name: req.Name, Encoding: req.Options.Encoding, Replace: req.Replace,
+			Files:         found.Documents,
+			Ontology:      req.Ontology,
+			KnowledgeBase: req.KnowledgeBase,
+			Name:          req.Name,
+			Encoding:      req.Options.Encoding,
+			Replace:       req.Replace,
 		}, progress)
 		report.add(documents)
 		return err
@@ -77,7 +84,8 @@ func (s Service) Import(ctx context.Context, req ImportRequest, progress engine.
 // Run brings tables and documents in line with the catalog and the files.
 func (s Service) Run(ctx context.Context, req ingest.RunRequest, progress engine.Reporter) (report Report, err error) {
 	var noTable error
-	if report.Report, err = s.Ingest.Run(ctx, req, progress); engine.HasCode(err, ingest.CodeNoSource) {
+	report.Report, err = s.Ingest.Run(ctx, req, progress)
+	if engine.HasCode(err, ingest.CodeNoSource) {
 		noTable = err
 	} else if err != nil {
 		return report, err
@@ -86,8 +94,10 @@ func (s Service) Run(ctx context.Context, req ingest.RunRequest, progress engine
 		if err := s.Ingest.Declare(); err != nil {
 			return err
 		}
-		documents, matched, err := s.Knowledge.Run(ctx, knowledge.RunRequest{Only: req.Source, Ontology: req.Ontology, Force: req.Force}, progress)
-		if report.add(documents); err == nil && !matched {
+		request := knowledge.RunRequest{Only: req.Source, Ontology: req.Ontology, Force: req.Force}
+		documents, matched, err := s.Knowledge.Run(ctx, request, progress)
+		report.add(documents)
+		if err == nil && !matched {
 			return noTable
 		}
 		return err
@@ -98,18 +108,20 @@ func (s Service) Run(ctx context.Context, req ingest.RunRequest, progress engine
 // Remove stops serving a table or a document. Its files stay.
 func (s Service) Remove(ctx context.Context, req RemoveRequest) (removal ingest.Removal, err error) {
 	if req.KnowledgeBase == "" {
-		if removal, err = s.Ingest.Remove(ctx, req.RemoveRequest); !engine.HasCode(err, ingest.CodeNoSource) {
+		removal, err = s.Ingest.Remove(ctx, req.RemoveRequest)
+		if !engine.HasCode(err, ingest.CodeNoSource) {
 			return removal, err
 		}
 	}
 	noTable := err
 	err = s.Ingest.Exclusive(ctx, func() error {
-		removed, file, err := s.Knowledge.Remove(knowledge.RemoveRequest{Name: req.Name, Ontology: req.Ontology, KnowledgeBase: req.KnowledgeBase})
+		request := knowledge.RemoveRequest{Name: req.Name, Ontology: req.Ontology, KnowledgeBase: req.KnowledgeBase}
+		removed, file, err := s.Knowledge.Remove(request)
 		removal = ingest.Removal{Name: removed.Name, Ontology: removed.Ontology, KeptFiles: []string{file}}
 		return err
 	})
 	if noTable != nil && engine.HasCode(err, knowledge.CodeDocumentNotFound) {
-		return removal, message.Error(ingest.CodeNoSource, "load/unnamed", noTable, err)
+		return removal, message.Error(ingest.CodeNoSource, "load/no_table_or_document", noTable, err)
 	}
 	return removal, err
 }

@@ -3,6 +3,7 @@ package load
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -23,27 +24,28 @@ type Upload struct{ folder, name string }
 
 // Extensions lists those of the documents, and the usual ones of tables.
 func Extensions() []string {
-	return append([]string{".csv", ".tsv", ".xlsx", ".json", ".jsonl", ".parquet", ".arrow", ".zip", ".gz"}, extract.Extensions...)
+	tables := []string{".csv", ".tsv", ".xlsx", ".json", ".jsonl", ".parquet", ".arrow", ".zip", ".gz"}
+	return append(tables, extract.Extensions...)
 }
 
-func isTable(name string) bool { return source.ReaderFor(name, catalog.ReadOptions{}).Kind != "" }
+func isTable(name string) bool { return source.KindOf(name) != "" }
 
 // Receive writes a file to disk as it arrives. The caller bounds content.
 func (s Service) Receive(name string, content io.Reader) (Upload, error) {
 	if !catalog.IsName(name) || strings.HasPrefix(name, ".") || strings.ContainsAny(name, `/\`) {
-		return Upload{}, message.Error(engine.CodeInvalidArgument, "load/not_plain_file", name)
+		return Upload{}, message.Error(engine.CodeInvalidArgument, "load/bad_file_name", name)
 	}
 	if !isTable(name) && !extract.IsDocument(name) {
-		return Upload{}, message.Error(ingest.CodeUnsupported, "load/not_kind_file", name, strings.Join(Extensions(), ", "))
+		return Upload{}, message.Error(ingest.CodeUnsupported, "load/unknown_kind", name, message.Commas(Extensions()))
 	}
 	folder, err := os.MkdirTemp(filepath.Join(s.Ingest.Root, store.TempDir), "upload")
 	if err != nil {
-		return Upload{}, err
+		return Upload{}, fmt.Errorf("receive %s: %w", name, err)
 	}
 	upload := Upload{folder: folder, name: name}
 	if err := writeNew(upload.path(), content); err != nil {
 		upload.Discard()
-		return Upload{}, err
+		return Upload{}, fmt.Errorf("receive %s: %w", name, err)
 	}
 	return upload, nil
 }
@@ -68,7 +70,9 @@ func (u Upload) Discard() {
 }
 
 // ImportUpload imports an upload in place of the request's paths, and fails if it cannot be read.
-func (s Service) ImportUpload(ctx context.Context, upload Upload, req ImportRequest, progress engine.Reporter) (Report, error) {
+func (s Service) ImportUpload(
+	ctx context.Context, upload Upload, req ImportRequest, progress engine.Reporter,
+) (Report, error) {
 	req.Paths = []string{upload.path()}
 	report, err := s.Import(ctx, req, progress)
 	if err == nil && len(report.Failures) > 0 {
@@ -83,7 +87,7 @@ func (s Service) ImportUpload(ctx context.Context, upload Upload, req ImportRequ
 // KeepSample puts an upload in data/ without reading it, and returns its path there. It overwrites nothing.
 func (s Service) KeepSample(upload Upload) (string, error) {
 	if !isTable(upload.name) {
-		return "", message.Error(ingest.CodeUnsupported, "load/document_sample_table", upload.name)
+		return "", message.Error(ingest.CodeUnsupported, "load/sample_is_document", upload.name)
 	}
 	path := store.DataDir + "/" + upload.name
 	sources, err := s.Ingest.Sources()
@@ -92,7 +96,7 @@ func (s Service) KeepSample(upload Upload) (string, error) {
 	}
 	for _, source := range sources {
 		if source.Reader.Files.Cover(path) {
-			return "", message.Error(engine.CodeInvalidArgument, "load/table_reads", source.TableName(), path)
+			return "", message.Error(engine.CodeInvalidArgument, "load/sample_would_be_read", source.TableName(), path)
 		}
 	}
 	content, err := os.Open(upload.path())
@@ -103,8 +107,12 @@ func (s Service) KeepSample(upload Upload) (string, error) {
 	if err := os.MkdirAll(filepath.Join(s.Ingest.Root, store.DataDir), 0o755); err != nil {
 		return "", err
 	}
-	if err = writeNew(filepath.Join(s.Ingest.Root, path), content); errors.Is(err, fs.ErrExist) {
-		return "", message.Error(engine.CodeInvalidArgument, "load/already", path)
+	err = writeNew(filepath.Join(s.Ingest.Root, path), content)
+	if errors.Is(err, fs.ErrExist) {
+		return "", message.Error(engine.CodeInvalidArgument, "load/sample_exists", path)
 	}
-	return path, err
+	if err != nil {
+		return "", fmt.Errorf("copy %s into data/: %w", upload.name, err)
+	}
+	return path, nil
 }

@@ -1,7 +1,6 @@
 package extract
 
 import (
-	"slices"
 	"strings"
 )
 
@@ -18,7 +17,8 @@ func (b *builder) paragraph(text string) {
 }
 
 func (b *builder) heading(level int, text string) {
-	if text = oneLine(text); text != "" {
+	text = oneLine(text)
+	if text != "" {
 		b.doc.Headings = append(b.doc.Headings, Heading{Level: level, Text: text, Start: b.text.Len()})
 		b.paragraph(text)
 	}
@@ -31,8 +31,8 @@ func (b *builder) table(table Table) {
 	lines := make([]string, len(table.Rows))
 	for i, row := range table.Rows {
 		lines[i] = "| " + strings.Join(row, " | ") + " |"
+		table.Irregular = table.Irregular || len(row) != len(table.Rows[0])
 	}
-	table.Irregular = table.Irregular || slices.ContainsFunc(table.Rows, func(row []string) bool { return len(row) != len(table.Rows[0]) })
 	table.Start = b.text.Len()
 	b.paragraph(strings.Join(lines, "\n"))
 	table.End = b.text.Len()

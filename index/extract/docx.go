@@ -71,7 +71,7 @@ func (e element) text() string {
 
 func readDOCX(data []byte) (Document, error) {
 	if bytes.HasPrefix(data, []byte(compoundFile)) {
-		return Document{}, &Error{"is encrypted, or is an old .doc file", "Save it as .docx without a password."}
+		return Document{}, refuse("extract/locked_or_old_word")
 	}
 	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
 	if err != nil {
@@ -127,7 +127,8 @@ func readPart(archive *zip.Reader, name string) (root element, err error) {
 // A style's id depends on Word's language, but its name does not.
 func headingLevel(paragraph element, styles map[string]element) int {
 	const bodyLevel = 9
-	styled, id := paragraph, paragraph.at("pPr", "pStyle").Value
+	styled := paragraph
+	id := paragraph.at("pPr", "pStyle").Value
 	for range len(styles) + 2 { // styles may be based on one another in a circle
 		if level, err := strconv.Atoi(styled.at("pPr", "outlineLvl").Value); err == nil {
 			if level >= bodyLevel {
@@ -162,7 +163,8 @@ func wordTable(node element) (table Table) {
 		for _, cell := range row.all("tc") {
 			cells = append(cells, oneLine(cell.text()))
 			span := cell.at("tcPr", "gridSpan").Value
-			table.Irregular = table.Irregular || span != "" && span != "1" || cell.has("tcPr", "vMerge") || cell.has("tbl")
+			isMerged := span != "" && span != "1" || cell.has("tcPr", "vMerge")
+			table.Irregular = table.Irregular || isMerged || cell.has("tbl")
 		}
 		table.Rows = append(table.Rows, cells)
 	}

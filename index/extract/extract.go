@@ -4,7 +4,6 @@ package extract
 import (
 	"bytes"
 	"context"
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -15,6 +14,8 @@ import (
 	"golang.org/x/text/encoding/htmlindex"
 	textunicode "golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/otflash/flash/store/phrase"
 )
 
 // The limits on one document.
@@ -41,7 +42,7 @@ type Document struct {
 	Pages  []int
 	Tables []Table
 	// Gaps says, in sentences, what the file holds that Text lacks.
-	Gaps []string
+	Gaps []phrase.Phrase
 }
 
 // A Heading starts a section. Level 1 is the outermost.
@@ -61,17 +62,19 @@ type Table struct {
 }
 
 // An Error says why a file cannot be read. Reason continues a sentence that starts with the file's name.
-type Error struct{ Reason, Remedy string }
+type Error struct{ Reason, Remedy phrase.Phrase }
 
-func (e *Error) Error() string { return e.Reason }
+func (e *Error) Error() string { return e.Reason.String() }
+
+func refuse(reason phrase.ID, args ...any) *Error {
+	return &Error{Reason: phrase.Of(reason, args...), Remedy: phrase.Of(reason.Remedy())}
+}
 
 // ErrTooLarge refuses a file past the limits.
-var ErrTooLarge = &Error{fmt.Sprintf("is larger than %d MiB, or holds more than %d MiB of text", MaxFileBytes>>20, MaxTextBytes>>20), "Split it into smaller documents."}
-
-var errEncrypted = &Error{"is encrypted", "Save a copy without a password and import that."}
+var ErrTooLarge = refuse("extract/too_large", MaxFileBytes>>20, MaxTextBytes>>20)
 
 func broken(format string, cause error) error {
-	return &Error{fmt.Sprintf("is broken, or is not a %s file (%v)", format, cause), "Save it again from the program that made it."}
+	return refuse("extract/broken", format, cause)
 }
 
 // A Reader reads documents, one at a time. It starts its PDF engine on first use; Close releases that.
@@ -94,7 +97,8 @@ func (r *Reader) Read(ctx context.Context, name string, data []byte, charset str
 		doc.Text, err = decode(data, charset)
 		doc.Headings = titleLine(withLineFeeds(doc.Text))
 	default:
-		if doc.Text, err = decode(data, charset); err == nil {
+		doc.Text, err = decode(data, charset)
+		if err == nil {
 			doc = readMarkdown(doc.Text)
 		}
 	}
@@ -104,7 +108,7 @@ func (r *Reader) Read(ctx context.Context, name string, data []byte, charset str
 	case len(doc.Text) > MaxTextBytes:
 		return Document{}, ErrTooLarge
 	case isBlank(doc.Text):
-		return Document{}, &Error{"holds no text", "Import a file with text in it; pictures are not read."}
+		return Document{}, refuse("extract/no_text")
 	}
 	return doc, nil
 }
@@ -113,15 +117,17 @@ func decode(data []byte, charset string) (string, error) {
 	if len(data) > MaxTextBytes {
 		return "", ErrTooLarge
 	}
-	declared, err := encoding.Nop, error(nil)
+	var err error
+	declared := encoding.Nop
 	if charset != "" {
-		if declared, err = htmlindex.Get(charset); err != nil {
-			return "", &Error{fmt.Sprintf("cannot be read as %q, which is not a known encoding", charset), "Name one such as gbk, shift_jis or windows-1252."}
+		declared, err = htmlindex.Get(charset)
+		if err != nil {
+			return "", refuse("extract/unknown_encoding", charset)
 		}
 	}
 	text, _, err := transform.Bytes(textunicode.BOMOverride(declared.NewDecoder()), data)
 	if err != nil || !utf8.Valid(text) || bytes.IndexByte(text, 0) >= 0 {
-		return "", &Error{"is not UTF-8 text", "Name its encoding with --encoding, such as gbk or windows-1252, or save it as UTF-8."}
+		return "", refuse("extract/not_utf8")
 	}
 	return string(text), nil
 }

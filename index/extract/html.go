@@ -11,7 +11,9 @@ import (
 
 var (
 	unseenElements = strings.Fields("head script style template noscript svg nav iframe")
-	blockElements  = strings.Fields("address article aside blockquote br caption dd details div dl dt figcaption figure footer form header hr li main ol p pre section summary table td th tr ul h1 h2 h3 h4 h5 h6")
+	blockElements  = strings.Fields(`
+		address article aside blockquote br caption dd details div dl dt figcaption figure footer form
+		h1 h2 h3 h4 h5 h6 header hr li main ol p pre section summary table td th tr ul`)
 )
 
 func readHTML(data []byte, encoding string) (Document, error) {
@@ -82,9 +84,7 @@ func htmlTable(node *html.Node) (table Table) {
 		for cell := range row.ChildNodes() {
 			if isSeenContainer(cell) {
 				cells = append(cells, oneLine(textOf(cell)))
-				table.Irregular = table.Irregular || slices.ContainsFunc(cell.Attr, func(a html.Attribute) bool {
-					return (a.Key == "colspan" || a.Key == "rowspan") && a.Val != "1"
-				})
+				table.Irregular = table.Irregular || slices.ContainsFunc(cell.Attr, mergesCells)
 			}
 		}
 		if len(cells) > 0 {
@@ -94,9 +94,15 @@ func htmlTable(node *html.Node) (table Table) {
 	return table
 }
 
+func mergesCells(a html.Attribute) bool {
+	return (a.Key == "colspan" || a.Key == "rowspan") && a.Val != "1"
+}
+
+// isSeenContainer reports whether a node may hold text that a browser shows.
 func isSeenContainer(node *html.Node) bool {
 	hidden := slices.ContainsFunc(node.Attr, func(a html.Attribute) bool { return a.Key == "hidden" })
-	return node.Type == html.DocumentNode || node.Type == html.ElementNode && !hidden && !slices.Contains(unseenElements, node.Data)
+	isSeenElement := node.Type == html.ElementNode && !hidden && !slices.Contains(unseenElements, node.Data)
+	return isSeenElement || node.Type == html.DocumentNode
 }
 
 func firstElement(root *html.Node, name string) *html.Node {

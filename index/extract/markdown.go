@@ -22,24 +22,34 @@ var (
 // readMarkdown keeps the source as the text, so that a span is a span of the file.
 func readMarkdown(original string) Document {
 	content := withLineFeeds(original)
-	doc, source := Document{Text: original}, []byte(content)
+	doc := Document{Text: original}
+	source := []byte(content)
 	// Left in place, front matter would parse as a heading.
 	copy(source, bytes.Repeat([]byte("\n"), len(frontMatter.Find(source))))
-	_ = ast.Walk(markdown.Parse(text.NewReader(source)), func(node ast.Node, entering bool) (ast.WalkStatus, error) { // the visitor never fails
-		if !entering {
-			return ast.WalkContinue, nil
-		}
+	eachNode(markdown.Parse(text.NewReader(source)), func(node ast.Node) {
 		switch node := node.(type) {
 		case *ast.Heading:
 			if node.Lines().Len() > 0 {
-				doc.Headings = append(doc.Headings, Heading{Level: node.Level, Text: inlineText(node, source), Start: lineStart(content, node.Lines().At(0).Start)})
+				start := lineStart(content, node.Lines().At(0).Start)
+				doc.Headings = append(doc.Headings, Heading{
+					Level: node.Level,
+					Text:  inlineText(node, source),
+					Start: start,
+				})
 			}
 		case *tables.Table:
 			doc.Tables = append(doc.Tables, markdownTable(node, content, source))
 		}
-		return ast.WalkContinue, nil
 	})
 	return doc
+}
+
+// eachNode visits a node and all those within it, in the order of the text.
+func eachNode(node ast.Node, visit func(ast.Node)) {
+	visit(node)
+	for child := node.FirstChild(); child != nil; child = child.NextSibling() {
+		eachNode(child, visit)
+	}
 }
 
 func markdownTable(node *tables.Table, content string, source []byte) Table {
@@ -52,7 +62,8 @@ func markdownTable(node *tables.Table, content string, source []byte) Table {
 			if cell.Lines().Len() > 0 {
 				span := cell.Lines().At(0)
 				afterCells, _, _ = strings.Cut(content[span.Stop:], "\n")
-				table.Start, table.End = min(table.Start, lineStart(content, span.Start)), span.Stop+len(afterCells)
+				table.Start = min(table.Start, lineStart(content, span.Start))
+				table.End = span.Stop + len(afterCells)
 			}
 		}
 		// The parser drops the cells that the header has no column for.
@@ -66,13 +77,11 @@ func lineStart(content string, at int) int { return strings.LastIndexByte(conten
 
 func inlineText(parent ast.Node, source []byte) string {
 	var plain strings.Builder
-	_ = ast.Walk(parent, func(node ast.Node, entering bool) (ast.WalkStatus, error) { // the visitor never fails
-		if !entering {
-			return ast.WalkContinue, nil
-		}
+	eachNode(parent, func(node ast.Node) {
 		switch node := node.(type) {
 		case *ast.Text:
-			if plain.Write(util.UnescapePunctuations(node.Value(source))); node.SoftLineBreak() {
+			plain.Write(util.UnescapePunctuations(node.Value(source)))
+			if node.SoftLineBreak() {
 				plain.WriteByte(' ')
 			}
 		case *ast.AutoLink:
@@ -80,7 +89,6 @@ func inlineText(parent ast.Node, source []byte) string {
 		case *ast.RawHTML:
 			plain.WriteByte(' ') // 1<br>2 is not 12
 		}
-		return ast.WalkContinue, nil
 	})
 	return oneLine(html.UnescapeString(plain.String()))
 }

@@ -19,6 +19,8 @@ import (
 	"github.com/tetratelabs/wazero"
 	"github.com/tetratelabs/wazero/api"
 	"github.com/tetratelabs/wazero/experimental"
+
+	"github.com/otflash/flash/store/phrase"
 )
 
 // headingScale is how much larger than the body text a heading is set.
@@ -37,10 +39,14 @@ func startPDFEngine(cacheDir string) (*pdfEngine, error) {
 	if err != nil {
 		return nil, err
 	}
-	// The empty FSConfig keeps the engine from every file of the machine.
+	features := api.CoreFeaturesV2 | experimental.CoreFeaturesExceptionHandling
 	pool, err := webassembly.Init(webassembly.Config{
-		MaxIdle: 1, MaxTotal: 1, FSConfig: wazero.NewFSConfig(), Stdout: io.Discard, Stderr: io.Discard,
-		RuntimeConfig: wazero.NewRuntimeConfig().WithCoreFeatures(api.CoreFeaturesV2 | experimental.CoreFeaturesExceptionHandling).WithCompilationCache(cache),
+		MaxIdle:       1,
+		MaxTotal:      1,
+		FSConfig:      wazero.NewFSConfig(), // empty, which keeps the engine from every file of the machine
+		Stdout:        io.Discard,
+		Stderr:        io.Discard,
+		RuntimeConfig: wazero.NewRuntimeConfig().WithCoreFeatures(features).WithCompilationCache(cache),
 	})
 	return &pdfEngine{pool: pool, cache: cache}, err
 }
@@ -57,7 +63,7 @@ func (r *Reader) readPDF(ctx context.Context, data []byte) (Document, error) {
 	if r.pdf == nil {
 		engine, err := startPDFEngine(r.CacheDir)
 		if err != nil {
-			return Document{}, err
+			return Document{}, fmt.Errorf("start the PDF engine: %w", err)
 		}
 		r.pdf = engine
 	}
@@ -68,7 +74,7 @@ func (r *Reader) readPDF(ctx context.Context, data []byte) (Document, error) {
 	defer instance.Close()
 	file, err := instance.OpenDocument(&requests.OpenDocument{File: &data})
 	if errors.Is(err, pdferrors.ErrPassword) || errors.Is(err, pdferrors.ErrSecurity) {
-		return Document{}, errEncrypted
+		return Document{}, refuse("extract/encrypted")
 	}
 	if err != nil {
 		return Document{}, broken("PDF", err)
@@ -79,7 +85,8 @@ func (r *Reader) readPDF(ctx context.Context, data []byte) (Document, error) {
 	}
 	pages := pdfPages{instance: instance, bytesBySize: map[float64]int{}}
 	for i := range count.PageCount {
-		if err := pages.read(requests.Page{ByIndex: &requests.PageByIndex{Document: file.Document, Index: i}}); err != nil {
+		page := requests.Page{ByIndex: &requests.PageByIndex{Document: file.Document, Index: i}}
+		if err := pages.read(page); err != nil {
 			return Document{}, broken("PDF", err)
 		}
 		if pages.text.Len() > MaxTextBytes {
@@ -91,10 +98,10 @@ func (r *Reader) readPDF(ctx context.Context, data []byte) (Document, error) {
 	}
 	doc := pages.document()
 	if isBlank(doc.Text) {
-		return Document{}, &Error{"is scanned: its pages have no text layer", "Run it through OCR and import the result."}
+		return Document{}, refuse("extract/scanned")
 	}
 	if len(pages.scanned) > 0 {
-		doc.Gaps = []string{fmt.Sprintf("Pages %v have no text layer and were not read.", pages.scanned)}
+		doc.Gaps = []phrase.Phrase{phrase.Of("extract/pages_not_read", phrase.List("common/comma", pages.scanned))}
 	}
 	doc.Headings = pages.headings()
 	return doc, nil
@@ -129,11 +136,16 @@ func (p *pdfPages) read(page requests.Page) error {
 		}
 		return err
 	}
-	styled, err := p.instance.GetPageTextStructured(&requests.GetPageTextStructured{Page: page, Mode: requests.GetPageTextStructuredModeRects, CollectFontInformation: true})
+	styled, err := p.instance.GetPageTextStructured(&requests.GetPageTextStructured{
+		Page:                   page,
+		Mode:                   requests.GetPageTextStructuredModeRects,
+		CollectFontInformation: true,
+	})
 	if err != nil {
 		return err
 	}
-	runs, start := styled.Rects, p.text.Len()
+	runs := styled.Rects
+	start := p.text.Len()
 	for line := range strings.Lines(text) {
 		words := oneLine(line)
 		i := slices.IndexFunc(runs, func(run *responses.GetPageTextStructuredRect) bool {
@@ -141,7 +153,8 @@ func (p *pdfPages) read(page requests.Page) error {
 		})
 		if i >= 0 {
 			size := math.Round(runs[i].FontInformation.RenderedSize)
-			p.lines, runs = append(p.lines, pdfLine{text: words, start: start, size: size}), runs[i+1:]
+			p.lines = append(p.lines, pdfLine{text: words, start: start, size: size})
+			runs = runs[i+1:]
 			p.bytesBySize[size] += len(words)
 		}
 		start += len(line)
@@ -161,13 +174,18 @@ func (p *pdfPages) headings() (headings []Heading) {
 	inHeading := false
 	for i, line := range p.lines {
 		wraps := inHeading && p.lines[i-1].size == line.size
-		if inHeading = line.size > body*headingScale && utf8.RuneCountInString(line.text) <= maxTitleRunes; !inHeading {
+		inHeading = line.size > body*headingScale && utf8.RuneCountInString(line.text) <= maxTitleRunes
+		if !inHeading {
 			continue
 		}
 		if last := len(headings) - 1; wraps && len(headings[last].Text) < maxTitleRunes {
 			headings[last].Text += " " + line.text
 		} else {
-			headings = append(headings, Heading{Level: slices.Index(sizes, line.size) + 1, Text: line.text, Start: line.start})
+			headings = append(headings, Heading{
+				Level: slices.Index(sizes, line.size) + 1,
+				Text:  line.text,
+				Start: line.start,
+			})
 		}
 	}
 	return headings

@@ -32,16 +32,36 @@ const (
 
 // A Transform is one step from a source's files to its rows. transformKeys says which keys each kind takes.
 type Transform struct {
-	Kind       string   `json:"kind"`
-	Name       string   `json:"name,omitempty"`
-	Expression string   `json:"expression,omitempty"`
-	Column     string   `json:"column,omitempty"`
-	Columns    []string `json:"columns,omitempty"`
-	To         string   `json:"to,omitempty"`
-	Type       string   `json:"type,omitempty"`
-	Value      *Scalar  `json:"value,omitempty"`
-	Keep       string   `json:"keep,omitempty"`
+	Kind       TransformKind `json:"kind"`
+	Name       string        `json:"name,omitempty"`
+	Expression string        `json:"expression,omitempty"`
+	Column     string        `json:"column,omitempty"`
+	Columns    []string      `json:"columns,omitempty"`
+	To         string        `json:"to,omitempty"`
+	Type       string        `json:"type,omitempty"`
+	Value      *Scalar       `json:"value,omitempty"`
+	Keep       string        `json:"keep,omitempty"`
 }
+
+// A TransformKind says what a Transform does.
+type TransformKind string
+
+// The kinds of Transform.
+const (
+	Derive     TransformKind = "derive"
+	FilterRows TransformKind = "filter"
+	Rename     TransformKind = "rename"
+	Cast       TransformKind = "cast"
+	Drop       TransformKind = "drop"
+	Default    TransformKind = "default"
+	Dedup      TransformKind = "dedup"
+)
+
+// The values of Transform.Keep, which says which of a dedup's duplicates stays.
+const (
+	KeepFirst = "first"
+	KeepLast  = "last"
+)
 
 // A Processor declares a rollup: states kept for each group of a source's rows.
 type Processor struct {
@@ -135,7 +155,8 @@ func (c *Catalog) Metric(id string) *Metric {
 
 // ProcessorsOf lists a source's processors.
 func (c *Catalog) ProcessorsOf(sourceID string) []Processor {
-	return slices.DeleteFunc(slices.Clone(c.Processors.Processors), func(p Processor) bool { return !strings.EqualFold(p.Source, sourceID) })
+	readsOther := func(p Processor) bool { return !strings.EqualFold(p.Source, sourceID) }
+	return slices.DeleteFunc(slices.Clone(c.Processors.Processors), readsOther)
 }
 
 // OntologyOfProcessor names a processor's ontology, or returns "" if a reference is broken.

@@ -35,9 +35,11 @@ func (s Snapshot) Propose(next Catalog) (Snapshot, error) {
 	if err != nil {
 		return Snapshot{}, err
 	}
-	texts, before := map[string][]byte{}, base.files()
+	texts := map[string][]byte{}
+	before := base.files()
 	for i, f := range next.files() {
-		if texts[f.stem], err = rewrite(s.texts[f.stem], before[i].content, f.content); err != nil {
+		texts[f.stem], err = rewrite(s.texts[f.stem], before[i].content, f.content)
+		if err != nil {
 			return Snapshot{}, fmt.Errorf("%s: %w", relativePath(f.stem), err)
 		}
 	}
@@ -58,7 +60,8 @@ func Apply(root, baseHash string, next Catalog, validate Validator) (applied Sna
 		if base.Hash != baseHash {
 			return ErrChanged
 		}
-		if applied, err = base.Propose(next); err != nil {
+		applied, err = base.Propose(next)
+		if err != nil {
 			return err
 		}
 		if err := applied.Reject(validate(&applied.Catalog)); err != nil {
@@ -91,6 +94,11 @@ func locked(root string, fn func() error) error {
 	return errors.Join(fn(), lock.Unlock())
 }
 
+// replace changes several files as one.
+//
+//  1. Save the old bytes of those that change in the journal, and sync it.
+//  2. Replace each file whole.
+//  3. Sync them, and delete the journal. Until then, rollBack puts the old bytes back.
 func replace(root string, before, after map[string][]byte) error {
 	undo := journal{}
 	for stem, text := range after {
@@ -105,15 +113,18 @@ func replace(root string, before, after map[string][]byte) error {
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(os.MkdirAll(filepath.Join(root, "catalog"), 0o755), writeFile(filepath.Join(root, journalPath), data)); err != nil {
+	if err := os.MkdirAll(filepath.Join(root, "catalog"), 0o755); err != nil {
 		return err
+	}
+	if err := writeFile(filepath.Join(root, journalPath), data); err != nil {
+		return fmt.Errorf("write %s: %w", journalPath, err)
 	}
 	if err := SyncDir(filepath.Join(root, "state")); err != nil {
 		return err
 	}
 	for stem := range undo {
 		if err := writeFile(filepath.Join(root, relativePath(stem)), after[stem]); err != nil {
-			return err
+			return fmt.Errorf("write %s: %w", relativePath(stem), err)
 		}
 	}
 	return closeJournal(root)

@@ -28,7 +28,10 @@ func valid(*Catalog) []Issue { return nil }
 func handWrittenWorkspace(t *testing.T) (string, Snapshot) {
 	root := t.TempDir()
 	_ = os.Mkdir(filepath.Join(root, "catalog"), 0o755)
-	for stem, text := range map[string]string{"pipelines": handWritten, "processors": "version: 1\n", "metrics": "version: 1\n", "dashboards": "version: 1\n"} {
+	for stem, text := range map[string]string{
+		"pipelines": handWritten, "processors": "version: 1\n", "metrics": "version: 1\n",
+		"dashboards": "version: 1\n",
+	} {
 		if err := os.WriteFile(filepath.Join(root, relativePath(stem)), []byte(text), 0o644); err != nil {
 			t.Fatal(err)
 		}
@@ -47,7 +50,12 @@ func loaded(t *testing.T, root string) Snapshot {
 
 func withSource(c Catalog, id, description string) Catalog {
 	c.Ontologies.Ontologies = append(slices.Clone(c.Ontologies.Ontologies), Ontology{ID: id})
-	c.Pipelines.Sources = append(slices.Clone(c.Pipelines.Sources), Source{ID: id, Ontology: id, Description: description, Reader: Reader{Kind: "csv", Files: Patterns{"data/x.csv"}}})
+	c.Pipelines.Sources = append(slices.Clone(c.Pipelines.Sources), Source{
+		ID:          id,
+		Ontology:    id,
+		Description: description,
+		Reader:      Reader{Kind: "csv", Files: Patterns{"data/x.csv"}},
+	})
 	return c
 }
 
@@ -60,13 +68,15 @@ func TestAFailureOrCrashAtAnyWriteLeavesTheOldBytes(t *testing.T) {
 			writes := 0
 			writeFile = func(path string, data []byte) error {
 				// After a crash nothing more is written, the rollback included.
-				if writes++; writes == failAt || crash && writes > failAt {
+				writes++
+				if writes == failAt || crash && writes > failAt {
 					return errors.New("the disk failed")
 				}
 				return realWrite(path, data)
 			}
 			_, err := Apply(root, base.Hash, withSource(base.Catalog, "more", ""), valid)
-			if writeFile = realWrite; err == nil {
+			writeFile = realWrite
+			if err == nil {
 				if failAt != 4 {
 					t.Errorf("want a journal and two files written, got %d writes", failAt-1)
 				}
@@ -91,7 +101,9 @@ func TestAByteOrderMarkIsReadAndWhatWouldBeMisreadIsRefused(t *testing.T) {
 	if !reflect.DeepEqual(loaded(t, root), plain) {
 		t.Error("a byte order mark changes the catalog")
 	}
-	for line, want := range map[string]string{"# \xbc\xd7": ":4, catalog/not_utf8", "expression: ! void": ":4, catalog/dropped_tag"} {
+	for line, want := range map[string]string{
+		"# \xbc\xd7": ":4, catalog/not_utf8", "expression: ! void": ":4, catalog/dropped_tag",
+	} {
 		_ = os.WriteFile(path, []byte(strings.Replace(handWritten, "# Exported nightly.", line, 1)), 0o644)
 		if _, err := Load(root); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("want %q, got %v", want, err)
@@ -116,11 +128,15 @@ func TestOfConcurrentAppliesOneWins(t *testing.T) {
 }
 
 func TestAnyEditKeepsCommentsAndReadsBackAsMeant(t *testing.T) {
-	texts := []string{"plain", "a: b", "# no comment", "two\nlines", "true", "007", "- x", `"q"`, "销售", " padded ", "{a}", "~", "1e3", "tab\there", "? x", "end\n"}
+	texts := []string{
+		"plain", "a: b", "# no comment", "two\nlines", "true", "007", "- x", `"q"`, "销售", " padded ", "{a}", "~",
+		"1e3", "tab\there", "? x", "end\n",
+	}
 	random := rand.New(rand.NewPCG(1, 2))
 	_, snapshot := handWrittenWorkspace(t)
 	for step := range 80 {
-		next, text := snapshot.Catalog, texts[random.IntN(len(texts))]
+		next := snapshot.Catalog
+		text := texts[random.IntN(len(texts))]
 		next.Pipelines.Sources = slices.Clone(next.Pipelines.Sources)
 		switch at := random.IntN(len(next.Pipelines.Sources)); {
 		case random.IntN(3) == 0:
@@ -131,14 +147,17 @@ func TestAnyEditKeepsCommentsAndReadsBackAsMeant(t *testing.T) {
 			next.Pipelines.Sources[at].Columns = map[string]ColumnNote{text: {Description: text}}
 		}
 		var err error
-		if snapshot, err = snapshot.Propose(next); err != nil {
+		snapshot, err = snapshot.Propose(next)
+		if err != nil {
 			t.Fatalf("step %d, %q: %v", step, text, err)
 		}
 		written := string(snapshot.texts["pipelines"])
 		if !reflect.DeepEqual(snapshot.Pipelines, next.Pipelines) {
 			t.Fatalf("step %d, %q reads back differently:\n%s", step, text, written)
 		}
-		for _, comment := range []string{"# The shop's tables.", "# Exported nightly.", "# do not rename", "# The end."} {
+		for _, comment := range []string{
+			"# The shop's tables.", "# Exported nightly.", "# do not rename", "# The end.",
+		} {
 			if !strings.Contains(written, comment) {
 				t.Fatalf("step %d lost %q:\n%s", step, comment, written)
 			}

@@ -24,7 +24,15 @@ func (c *Catalog) Check() []Issue {
 			issues = append(issues, NewIssue(f.stem+".version", "catalog/needs_version", Version))
 		}
 	}
-	return slices.Concat(issues, c.checkOntologies(), c.checkKnowledgeBases(), c.checkSources(), c.checkProcessors(), c.checkMetrics(), c.checkDashboards())
+	return slices.Concat(
+		issues,
+		c.checkOntologies(),
+		c.checkKnowledgeBases(),
+		c.checkSources(),
+		c.checkProcessors(),
+		c.checkMetrics(),
+		c.checkDashboards(),
+	)
 }
 
 func (c *Catalog) checkOntologies() []Issue {
@@ -37,9 +45,7 @@ func (c *Catalog) checkOntologies() []Issue {
 					issues = append(issues, NewIssue(path, "catalog/bad_link_end", end, ontology.ID))
 				}
 			}
-			if !slices.Contains(Cardinalities, link.Cardinality) {
-				issues = append(issues, NewIssue(path+".cardinality", "catalog/bad_cardinality", phrase.List("common/comma", Cardinalities)))
-			}
+			issues = append(issues, oneOf(path, "cardinality", link.Cardinality, Cardinalities)...)
 		}
 	}
 	return issues
@@ -81,7 +87,8 @@ func checkIDs[T any](path string, items []T, idOf func(T) string) []Issue {
 	var issues []Issue
 	seen := map[string]bool{}
 	for i, item := range items {
-		id, at := idOf(item), fmt.Sprintf("%s[%d].id", path, i)
+		id := idOf(item)
+		at := fmt.Sprintf("%s[%d].id", path, i)
 		if problem := NameProblem(id); !problem.IsZero() {
 			issues = append(issues, NewIssue(at, "catalog/bad_id", problem))
 		} else if seen[strings.ToLower(id)] {

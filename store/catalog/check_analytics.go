@@ -20,13 +20,18 @@ const (
 	MaxTilesPerPage = 50
 )
 
-// transformKeys lists the keys that each kind needs, and then after a bar those that it may have.
-var transformKeys = map[string]string{
-	"derive": "name expression|", "filter": "expression|", "rename": "column to|", "cast": "column type|",
-	"drop": "columns|", "default": "column value|", "dedup": "|columns keep",
+// transformKeys lists the keys that each kind needs, and those that it may have.
+var transformKeys = map[TransformKind]struct{ needed, optional []string }{
+	Derive:     {needed: []string{"name", "expression"}},
+	FilterRows: {needed: []string{"expression"}},
+	Rename:     {needed: []string{"column", "to"}},
+	Cast:       {needed: []string{"column", "type"}},
+	Drop:       {needed: []string{"columns"}},
+	Default:    {needed: []string{"column", "value"}},
+	Dedup:      {optional: []string{"columns", "keep"}},
 }
 
-func oneOf(path, key, value string, choices []string) []Issue {
+func oneOf[T ~string](path, key string, value T, choices []T) []Issue {
 	if slices.Contains(choices, value) {
 		return nil
 	}
@@ -57,20 +62,20 @@ func (t Transform) check(path string) []Issue {
 	if issues := oneOf(path, "kind", t.Kind, slices.Sorted(maps.Keys(transformKeys))); issues != nil {
 		return issues
 	}
-	needed, optional, _ := strings.Cut(transformKeys[t.Kind], "|")
+	keys := transformKeys[t.Kind]
 	for key, given := range map[string]bool{
 		"name": t.Name != "", "expression": t.Expression != "", "column": t.Column != "", "columns": len(t.Columns) > 0,
 		"to": t.To != "", "type": t.Type != "", "value": t.Value != nil, "keep": t.Keep != "",
 	} {
-		if given != slices.Contains(strings.Fields(needed), key) && !slices.Contains(strings.Fields(optional), key) {
-			keys := phrase.List("common/and", strings.Fields(needed+" "+optional))
-			return []Issue{NewIssue(path, "catalog/transform_keys", t.Kind, keys)}
+		if given != slices.Contains(keys.needed, key) && !slices.Contains(keys.optional, key) {
+			taken := phrase.List("common/and", slices.Concat(keys.needed, keys.optional))
+			return []Issue{NewIssue(path, "catalog/transform_keys", t.Kind, taken)}
 		}
 	}
 	if name := t.Name + t.To; name != "" && !IsName(name) {
 		return []Issue{NewIssue(path, "catalog/bad_column_name", NameProblem(name))}
 	}
-	return oneOf(path, "keep", cmp.Or(t.Keep, "first"), []string{"first", "last"})
+	return oneOf(path, "keep", cmp.Or(t.Keep, KeepFirst), []string{KeepFirst, KeepLast})
 }
 
 func (c *Catalog) checkProcessors() []Issue {
@@ -119,7 +124,8 @@ func (c *Catalog) checkMetrics() []Issue {
 	issues := checkIDs("metrics.metrics", c.Metrics.Metrics, func(m Metric) string { return m.ID })
 	for i, metric := range c.Metrics.Metrics {
 		if c.Processor(metric.Processor) == nil {
-			issues = append(issues, NewIssue(fmt.Sprintf("metrics.metrics[%d].processor", i), "catalog/processor_not_declared", metric.Processor))
+			path := fmt.Sprintf("metrics.metrics[%d].processor", i)
+			issues = append(issues, NewIssue(path, "catalog/processor_not_declared", metric.Processor))
 		}
 	}
 	return issues
@@ -128,10 +134,13 @@ func (c *Catalog) checkMetrics() []Issue {
 func (c *Catalog) checkDashboards() []Issue {
 	issues := checkIDs("dashboards.dashboards", c.Dashboards.Dashboards, func(d Dashboard) string { return d.ID })
 	for i, dashboard := range c.Dashboards.Dashboards {
-		path, ontology := fmt.Sprintf("dashboards.dashboards[%d]", i), c.OntologyOfDashboard(dashboard)
+		path := fmt.Sprintf("dashboards.dashboards[%d]", i)
+		ontology := c.OntologyOfDashboard(dashboard)
 		own := dashboard.Check(path)
 		dashboard.EachTile(path, func(path string, tile Tile) {
-			if metric := c.Metric(tile.Metric); tile.Metric != "" && (metric == nil || !strings.EqualFold(c.OntologyOfMetric(*metric), ontology)) {
+			metric := c.Metric(tile.Metric)
+			isDeclared := metric != nil && strings.EqualFold(c.OntologyOfMetric(*metric), ontology)
+			if tile.Metric != "" && !isDeclared {
 				own = append(own, NewIssue(path+".metric", "catalog/metric_not_declared", tile.Metric))
 			}
 		})
@@ -160,7 +169,8 @@ func (d Dashboard) Check(path string) []Issue {
 	}
 	for i, page := range d.Pages {
 		at := fmt.Sprintf("%s.pages[%d].tiles", path, i)
-		if issues = append(issues, checkIDs(at, page.Tiles, func(t Tile) string { return t.ID })...); len(page.Tiles) > MaxTilesPerPage {
+		issues = append(issues, checkIDs(at, page.Tiles, func(t Tile) string { return t.ID })...)
+		if len(page.Tiles) > MaxTilesPerPage {
 			issues = append(issues, NewIssue(at, "catalog/too_many_tiles", MaxTilesPerPage))
 		}
 	}

@@ -28,7 +28,8 @@ func (k KnowledgeBase) Reads(path string) bool { return k.Files.Cover(path) && !
 
 // Cover reports whether one of the patterns is the path, or matches it.
 func (p Patterns) Cover(path string) bool {
-	return slices.ContainsFunc(p, func(pattern string) bool { return pattern == path || doublestar.MatchUnvalidated(pattern, path) })
+	covers := func(pattern string) bool { return pattern == path || doublestar.MatchUnvalidated(pattern, path) }
+	return slices.ContainsFunc(p, covers)
 }
 
 // KnowledgeBase finds a knowledge base by id, or returns nil. A nil ontology has none.
@@ -42,7 +43,9 @@ func (o *Ontology) KnowledgeBase(id string) *KnowledgeBase {
 func (c *Catalog) checkKnowledgeBases() (issues []Issue) {
 	for i, ontology := range c.Ontologies.Ontologies {
 		path := fmt.Sprintf("ontologies.ontologies[%d].knowledge_bases", i)
-		issues = append(issues, checkIDs(path, ontology.KnowledgeBases, func(k KnowledgeBase) string { return k.ID })...)
+		issues = append(issues, checkIDs(path, ontology.KnowledgeBases, func(k KnowledgeBase) string {
+			return k.ID
+		})...)
 		for j, base := range ontology.KnowledgeBases {
 			issues = append(issues, base.Files.check(fmt.Sprintf("%s[%d].files", path, j))...)
 		}

@@ -54,7 +54,8 @@ func Load(root string) (Snapshot, error) {
 			return Snapshot{}, err
 		}
 		var issues []Issue
-		if texts[f.stem], issues = AsText(f.stem, text); len(issues) > 0 {
+		texts[f.stem], issues = AsText(f.stem, text)
+		if len(issues) > 0 {
 			return Snapshot{}, Snapshot{}.Reject(issues)
 		}
 	}

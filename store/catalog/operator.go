@@ -72,7 +72,8 @@ var Operators = []Operator{
 func (op Op) Operator() (Operator, bool) {
 	spelling := strings.ReplaceAll(strings.ToLower(string(op)), " ", "_")
 	for _, operator := range Operators {
-		if spelling == string(operator.Op) || spelling == operator.InLetters() || slices.Contains(operator.Aliases, spelling) {
+		isOwn := spelling == string(operator.Op) || spelling == operator.InLetters()
+		if isOwn || slices.Contains(operator.Aliases, spelling) {
 			return operator, true
 		}
 	}

@@ -52,14 +52,16 @@ type Measure struct {
 
 	Formula string `json:"formula,omitempty"`
 
-	// Show compares the measure named by Of: with its total over all but the Within dimensions, or with its value at an earlier time.
+	// Show compares the measure named by Of: with its total over all but the Within dimensions, or with its
+	// value at an earlier time.
 	Show   string   `json:"show,omitempty" enum:"share,previous,change,growth"`
 	Of     string   `json:"of,omitempty"`
 	Within []string `json:"within,omitempty"`
 	Since  *Shift   `json:"since,omitempty"`
 }
 
-// A Shift says how much earlier a comparison looks. Its defaults are the dimension that has a grain, and one such period.
+// A Shift says how much earlier a comparison looks.
+// Its defaults are the dimension that has a grain, and one such period.
 type Shift struct {
 	Table string `json:"table,omitempty"`
 	Field string `json:"field,omitempty"`
@@ -67,7 +69,8 @@ type Shift struct {
 	Grain string `json:"grain,omitempty" enum:"hour,day,week,month,quarter,year"`
 }
 
-// A Filter is a condition on a field. For a date, a value such as 2025, 2025-Q1, 2025-03 or 2025-03-01 stands for that whole period.
+// A Filter is a condition on a field.
+// For a date, a value such as 2025, 2025-Q1, 2025-03 or 2025-03-01 stands for that whole period.
 type Filter struct {
 	Table string `json:"table,omitempty"`
 	Field string `json:"field" required:"true"`

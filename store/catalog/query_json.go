@@ -30,7 +30,12 @@ func (f *Filter) UnmarshalJSON(data []byte) error {
 		Values              []Scalar
 	}
 	err := decodeStrictly(data, &written)
-	*f = Filter{Table: written.Table, Field: written.String(), Op: Op(cmp.Or(written.Op, written.Operator)), Values: written.Values}
+	*f = Filter{
+		Table:  written.Table,
+		Field:  written.String(),
+		Op:     Op(cmp.Or(written.Op, written.Operator)),
+		Values: written.Values,
+	}
 	return cmp.Or(err, f.setValue(written.Value))
 }
 
@@ -83,7 +88,8 @@ func (o *Order) UnmarshalJSON(data []byte) error {
 		Desc, Descending bool
 	}
 	err := decodeStrictly(data, &written)
-	if *o = (Order{Field: written.String(), Direction: strings.ToLower(written.Direction)}); written.Desc || written.Descending {
+	*o = (Order{Field: written.String(), Direction: strings.ToLower(written.Direction)})
+	if written.Desc || written.Descending {
 		o.Direction = "desc"
 	}
 	return err

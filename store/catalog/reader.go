@@ -48,7 +48,8 @@ func (p Patterns) Match(root string) ([]string, error) {
 	for _, pattern := range p {
 		matches := []string{pattern}
 		if info, err := os.Stat(root + "/" + pattern); err != nil || info.IsDir() {
-			if matches, err = doublestar.Glob(workspace, pattern, doublestar.WithFilesOnly()); err != nil {
+			matches, err = doublestar.Glob(workspace, pattern, doublestar.WithFilesOnly())
+			if err != nil {
 				return nil, fmt.Errorf("pattern %q: %w", pattern, err)
 			}
 			slices.Sort(matches)

@@ -11,8 +11,13 @@ import (
 	"github.com/goccy/go-yaml/token"
 )
 
-// rewrite edits text, which means before, so that it means after. Only the lines of
-// changed values are touched, and a comment on one of those moves above it.
+// rewrite edits text, which means before, so that it means after. Only the lines of changed values are touched, and a
+// comment on one of those moves above it.
+//
+//  1. Turn both meanings into outlines: ordered maps, lists and scalars.
+//  2. Cut the text into chunks by indentation, one for each key or item. Keep a chunk whose value is the same, edit
+//     one that has changed by the same steps, drop one that is gone, and add what is new. Items are matched by id.
+//  3. Read the result back. If it does not mean after, write the whole file anew, below its comments.
 func rewrite(text []byte, before, after any) ([]byte, error) {
 	old, err := outline(before)
 	if err != nil {
@@ -81,6 +86,8 @@ func indentOf(line string) int { return len(line) - len(strings.TrimLeft(line, "
 
 func isItem(line string) bool { return strings.HasPrefix(strings.TrimSpace(line)+" ", "- ") }
 
+func areSiblings(a, b string) bool { return indentOf(a) == indentOf(b) && isItem(a) == isItem(b) }
+
 // split cuts a block at its outermost keys or items, and returns the comments after the last.
 func split(lines []string) (chunks []chunk, below []string) {
 	for _, line := range lines {
@@ -89,7 +96,7 @@ func split(lines []string) (chunks []chunk, below []string) {
 			continue
 		}
 		last := len(chunks) - 1
-		if last < 0 || indentOf(line) == indentOf(chunks[0].body[0]) && isItem(line) == isItem(chunks[0].body[0]) {
+		if last < 0 || areSiblings(line, chunks[0].body[0]) {
 			chunks = append(chunks, chunk{above: below, body: []string{line}})
 		} else {
 			chunks[last].body = append(append(chunks[last].body, below...), line)
@@ -124,7 +131,9 @@ func editBlock(lines []string, old, next any) []string {
 
 func editMapping(chunks []chunk, old, next yaml.MapSlice) []string {
 	var out []string
-	indent, oldValues, nextValues := indentOf(chunks[0].body[0]), old.ToMap(), next.ToMap()
+	indent := indentOf(chunks[0].body[0])
+	oldValues := old.ToMap()
+	nextValues := next.ToMap()
 	written := map[any]bool{}
 	for _, c := range chunks {
 		var entry yaml.MapSlice
@@ -155,7 +164,8 @@ func editMapping(chunks []chunk, old, next yaml.MapSlice) []string {
 
 func editList(chunks []chunk, old, next []any) []string {
 	var out []string
-	indent, used := indentOf(chunks[0].body[0]), make([]bool, len(old))
+	indent := indentOf(chunks[0].body[0])
+	used := make([]bool, len(old))
 	for _, item := range next {
 		i := slices.IndexFunc(old, func(o any) bool { return sameObject(o, item) })
 		if i < 0 || used[i] {
@@ -225,7 +235,9 @@ func render(value any, indent int) []string {
 // quoteUnlessPlain quotes every text that would not be read back as itself.
 func quoteUnlessPlain(text string) ([]byte, error) {
 	var back map[string]any
-	if yaml.Unmarshal([]byte("k: "+text), &back) == nil && back["k"] == text && !token.IsNeedQuoted(text) && !strings.ContainsAny(text, "\t\n") {
+	err := yaml.Unmarshal([]byte("k: "+text), &back)
+	readsBack := err == nil && back["k"] == text
+	if readsBack && !token.IsNeedQuoted(text) && !strings.ContainsAny(text, "\t\n") {
 		return []byte(text), nil
 	}
 	quoted, err := yaml.MarshalWithOptions(text, yaml.JSON())

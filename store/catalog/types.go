@@ -115,7 +115,8 @@ func (c *Catalog) LinkEnd(ontology, end string) (source *Source, column string) 
 		if r != '.' {
 			continue
 		}
-		if source = c.Table(ontology, end[:i]); source != nil {
+		source = c.Table(ontology, end[:i])
+		if source != nil {
 			return source, end[i+1:]
 		}
 	}

@@ -21,10 +21,12 @@ import (
 func AsText(path string, raw []byte) ([]byte, []Issue) {
 	text, _, err := transform.Bytes(transform.Chain(unicode.BOMOverride(transform.Nop), encoding.UTF8Validator), raw)
 	if err != nil {
-		return nil, []Issue{{Path: path, Line: 1 + bytes.Count(text, []byte("\n")), Message: phrase.Of("catalog/not_utf8")}}
+		line := 1 + bytes.Count(text, []byte("\n"))
+		return nil, []Issue{{Path: path, Line: line, Message: phrase.Of("catalog/not_utf8")}}
 	}
 	for _, word := range lexer.Tokenize(string(text)) {
-		// "! paid" is a tag on "paid", so the condition would turn into its opposite. "!!str" and the like are YAML's own.
+		// "! paid" is a tag on "paid", so the condition would turn into its opposite.
+		// "!!str" and the like are YAML's own.
 		if word.Type == token.TagType && !strings.HasPrefix(word.Value, "!!") {
 			return nil, []Issue{{Path: path, Line: word.Position.Line, Message: phrase.Of("catalog/dropped_tag")}}
 		}
@@ -39,12 +41,8 @@ func SyntaxIssue(path string, err error) Issue {
 		return Issue{Path: path, Message: phrase.From(err)}
 	}
 	issue := Issue{Path: path, Line: located.GetToken().Position.Line, Message: phrase.From(located.GetMessage())}
-	if mistyped, ok := errors.AsType[*yaml.TypeError](err); ok {
-		issue.Message = phrase.Of("catalog/wrong_form", formOf(mistyped.DstType))
-	} else if misplaced, ok := errors.AsType[*yaml.UnexpectedNodeTypeError](err); ok && misplaced.Expected == ast.SequenceType {
-		issue.Message = phrase.Of("catalog/wrong_form", listForm)
-	} else if ok && misplaced.Expected == ast.MappingType {
-		issue.Message = phrase.Of("catalog/wrong_form", mappingForm)
+	if form, isKnown := wantedForm(err); isKnown {
+		issue.Message = phrase.Of("catalog/wrong_form", form)
 	} else if _, ok := errors.AsType[*yaml.SyntaxError](err); ok {
 		issue.Message = phrase.Of("catalog/not_yaml", issue.Message)
 	}
@@ -55,6 +53,21 @@ var (
 	listForm    = phrase.Of("catalog/form_list")
 	mappingForm = phrase.Of("catalog/form_mapping")
 )
+
+// wantedForm says what should have stood in the place of a value of the wrong form.
+func wantedForm(err error) (form phrase.Phrase, isKnown bool) {
+	if mistyped, ok := errors.AsType[*yaml.TypeError](err); ok {
+		return formOf(mistyped.DstType), true
+	}
+	misplaced, ok := errors.AsType[*yaml.UnexpectedNodeTypeError](err)
+	switch {
+	case ok && misplaced.Expected == ast.SequenceType:
+		return listForm, true
+	case ok && misplaced.Expected == ast.MappingType:
+		return mappingForm, true
+	}
+	return phrase.Phrase{}, false
+}
 
 func formOf(typ reflect.Type) phrase.Phrase {
 	switch typ.Kind() {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/knowledge"
+	"github.com/otflash/flash/engine/message"
 )
 
 // maxListedDocuments keeps a large folder from filling the terminal; --json lists every document.
@@ -23,7 +24,7 @@ func (a *app) showDocumentReports(documents []knowledge.DocumentReport) {
 				count(doc.Passages, "passage"), doc.Version, doc.KnowledgeBase, doc.Ontology)
 		}
 		for _, warning := range doc.Warnings {
-			a.say("Warning: %s: %s", doc.Name, warning)
+			a.say("Warning: %s: %s", doc.Name, message.Terminal.Say(warning))
 		}
 	}
 	if changed > maxListedDocuments {

@@ -81,7 +81,7 @@ func (a *app) showTableReport(table ingest.TableReport) {
 			table.BuiltRollups, count(table.Rollups, "rollup"))
 	}
 	for _, decision := range table.Decisions {
-		a.printf("%s\n", decision)
+		a.printf("%s\n", message.Terminal.Say(decision))
 	}
 	a.printf("\n")
 }

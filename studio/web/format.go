@@ -18,21 +18,20 @@ import (
 
 // formats are the functions that templates can call. All return plain text, which the templates escape.
 var formats = template.FuncMap{
-	"add":         func(a, b int) int { return a + b },
-	"bytes":       func(n int64) string { return humanize.IBytes(uint64(n)) },
-	"inFormTerms": optionFields.Replace,
-	"headline":    headline,
-	"has":         slices.Contains[[]string],
-	"heading":     heading,
-	"isNumeric":   numericType.MatchString,
-	"join":        strings.Join,
-	"list":        func(items ...string) []string { return items },
-	"isDate":      func(sqlType string) bool { return strings.HasPrefix(sqlType, "DATE") },
-	"lower":       strings.ToLower,
-	"minutes":     func(seconds int) int { return seconds / 60 },
-	"yaml":        func(value any) string { return string(catalog.Render(value)) },
-	"text":        text,
-	"tone":        tone,
+	"add":       func(a, b int) int { return a + b },
+	"bytes":     func(n int64) string { return humanize.IBytes(uint64(n)) },
+	"headline":  headline,
+	"has":       slices.Contains[[]string],
+	"heading":   heading,
+	"isNumeric": numericType.MatchString,
+	"join":      strings.Join,
+	"list":      func(items ...string) []string { return items },
+	"isDate":    func(sqlType string) bool { return strings.HasPrefix(sqlType, "DATE") },
+	"lower":     strings.ToLower,
+	"minutes":   func(seconds int) int { return seconds / 60 },
+	"yaml":      func(value any) string { return string(catalog.Render(value)) },
+	"text":      text,
+	"tone":      tone,
 }
 
 var (

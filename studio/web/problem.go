@@ -35,14 +35,6 @@ func (v *visit) problemOf(err error) *problem {
 	return p
 }
 
-// optionFields renames the import's flags after the fields that take their place.
-var optionFields = strings.NewReplacer(
-	"--encoding", "“Encoding”", "--delimiter", "“Delimiter”", "--decimal", "“Decimal mark”", "--date-order", "“Date order”",
-	"--header-row", "“Header row”", "--first-row", "“First data row”", "--footer-rows", "“Footer rows”", "--sheet", "“Sheet”",
-	"--member", "“Files in the archive”", "--pad-rows", "“Fill short rows”", "--type", "“Type”", "--name", "“Name”",
-	"--ontology", "“Ontology”", "--replace", "“Replace”", "--append", "“Append”", "--cascade", "“Also remove its metrics”",
-)
-
 // Worded is a failure as the visitor may see it, in their language.
 func (v *visit) Worded(err error) *engine.Error { return v.reader().Error(message.Public(err)) }
 

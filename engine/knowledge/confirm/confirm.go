@@ -49,7 +49,7 @@ func NewService(core trust.Core, documents *knowledge.Service) *Service {
 func questionFor(tx *store.Tx, user store.User, id string) (Question, error) {
 	q, found, err := questions.Get(tx, id)
 	if err == nil && (!found || user.Role != store.RoleAdmin) {
-		return Question{}, message.Error(CodeQuestionNotFound, "confirm/no_question_may", id, user.Name)
+		return Question{}, message.Error(CodeQuestionNotFound, "confirm/no_question", id, user.Name)
 	}
 	return q, err
 }
@@ -69,7 +69,8 @@ func (s *Service) Unconfirmed(user store.User) (waiting []Question, err error) {
 		waiting, err = questions.List(tx, "")
 		return err
 	})
-	return slices.DeleteFunc(waiting, func(q Question) bool { return q.Status != unconfirmed || user.Role != store.RoleAdmin }), err
+	isNotWaiting := func(q Question) bool { return q.Status != unconfirmed || user.Role != store.RoleAdmin }
+	return slices.DeleteFunc(waiting, isNotWaiting), err
 }
 
 // Confirm makes a question's statement a document, in a signed-in admin's name. It replaces an earlier revision's.
@@ -80,9 +81,11 @@ func (s *Service) Confirm(user store.User, id string) (q Question, err error) {
 		case err != nil || q.Status == confirmed:
 			return err
 		case q.Status == superseded:
-			return message.Error(engine.CodeRevisionConflict, "confirm/agent_replaced_question")
+			return message.Error(engine.CodeRevisionConflict, "confirm/superseded")
 		}
-		q.Status, q.By, q.At = confirmed, user.Name, s.Now().UTC()
+		q.Status = confirmed
+		q.By = user.Name
+		q.At = s.Now().UTC()
 		return writeStatement(tx, publish, user, q)
 	})
 	return q, err

@@ -2,7 +2,6 @@ package confirm
 
 import (
 	"errors"
-	"fmt"
 	"strconv"
 	"strings"
 	"time"
@@ -43,6 +42,14 @@ type InputRequest struct {
 	Input       Statement `json:"input" required:"true"`
 }
 
+func (req InputRequest) preparation() release.Preparation {
+	return release.Preparation{
+		Revision:  release.Revision{WorkspaceID: req.WorkspaceID, Number: req.Revision},
+		Digest:    req.Digest,
+		LocalRefs: []string{req.LocalRef},
+	}
+}
+
 // An input is a recorded request, and the latest question made of it.
 type input struct {
 	InputRequest
@@ -79,19 +86,29 @@ type RecordedInput struct {
 }
 
 // ProposeInput records an input under a key.
-func (s *Service) ProposeInput(caller engine.Caller, ontology engine.OntologyRef, key string, req InputRequest) (RecordedInput, error) {
+func (s *Service) ProposeInput(
+	caller engine.Caller, ontology engine.OntologyRef, key string, req InputRequest,
+) (RecordedInput, error) {
 	view, err := s.Access.View(caller, ontology, engine.ScopeArtifactWrite)
 	if err != nil {
 		return RecordedInput{}, err
 	}
 	if !catalog.IsName(req.Input.Title) || strings.TrimSpace(req.Input.Text) == "" {
-		return RecordedInput{}, message.Error(engine.CodeInvalidArgument, "confirm/title_not_one")
+		return RecordedInput{}, message.Error(engine.CodeInvalidArgument, "confirm/bad_statement")
 	}
-	return inputKeys.Once(s.DB, caller, key, []any{view.Ontology.ID, req}, func(tx *store.Tx) (RecordedInput, error) {
-		preparation := release.Preparation{Revision: release.Revision{WorkspaceID: req.WorkspaceID, Number: req.Revision}, Digest: req.Digest, LocalRefs: []string{req.LocalRef}}
+	ontologyID := view.Ontology.ID
+	return inputKeys.Once(s.DB, caller, key, []any{ontologyID, req}, func(tx *store.Tx) (RecordedInput, error) {
+		if err := release.CheckPreparation(tx, caller, ontologyID, req.preparation()); err != nil {
+			return RecordedInput{}, err
+		}
 		hash, err := engine.CanonicalSHA256(req)
-		return RecordedInput{Status: "INPUT_RECORDED", Key: key, Hash: hash}, errors.Join(err, release.CheckPreparation(tx, caller, view.Ontology.ID, preparation),
-			inputs.Put(tx, inputKey(caller, view.Ontology.ID, key), input{InputRequest: req, Hash: hash}), tx.Audit(caller.Audit(s.Now(), "knowledge.propose", hash)))
+		if err != nil {
+			return RecordedInput{}, err
+		}
+		return RecordedInput{Status: "INPUT_RECORDED", Key: key, Hash: hash}, errors.Join(
+			inputs.Put(tx, inputKey(caller, ontologyID, key), input{InputRequest: req, Hash: hash}),
+			tx.Audit(caller.Audit(s.Now(), "knowledge.propose", hash)),
+		)
 	})
 }
 
@@ -99,7 +116,7 @@ func (s *Service) ProposeInput(caller engine.Caller, ontology engine.OntologyRef
 func findInput(tx *store.Tx, caller engine.Caller, ontology store.ID, key string) (input, Question, error) {
 	in, found, err := inputs.Get(tx, inputKey(caller, ontology, key))
 	if err == nil && !found {
-		err = message.Error(CodeInputNotFound, "confirm/grant_no_input", key)
+		err = message.Error(CodeInputNotFound, "confirm/no_input", key)
 	}
 	if err != nil {
 		return in, Question{}, err
@@ -125,7 +142,9 @@ type InputPreview struct {
 }
 
 // PreviewInput shows an input, and opens a window in which a question can be made of it.
-func (s *Service) PreviewInput(caller engine.Caller, ontology engine.OntologyRef, key string) (preview InputPreview, err error) {
+func (s *Service) PreviewInput(
+	caller engine.Caller, ontology engine.OntologyRef, key string,
+) (preview InputPreview, err error) {
 	view, err := s.Access.View(caller, ontology, engine.ScopeArtifactRead)
 	if err != nil {
 		return preview, err
@@ -134,84 +153,23 @@ func (s *Service) PreviewInput(caller engine.Caller, ontology engine.OntologyRef
 		in, latest, err := findInput(tx, caller, view.Ontology.ID, key)
 		until := s.Now().Add(previewWindow).UTC().Truncate(time.Millisecond)
 		preview = InputPreview{
-			Status: "PREVIEW_READY", LocalRef: in.LocalRef, Input: in.Input, QuestionRevision: s.questionRevision(caller, key, in, until), ExpiresAt: until,
-			WindowSeconds: int(previewWindow.Seconds()), CurrentRevision: latest.Revision, QuestionID: latest.ID, QuestionStatus: latest.Status,
+			Status:           "PREVIEW_READY",
+			LocalRef:         in.LocalRef,
+			Input:            in.Input,
+			QuestionRevision: s.questionRevision(caller, key, in, until),
+			ExpiresAt:        until,
+			WindowSeconds:    int(previewWindow.Seconds()),
+			CurrentRevision:  latest.Revision,
+			QuestionID:       latest.ID,
+			QuestionStatus:   latest.Status,
 		}
 		return err
 	})
 	return preview, err
 }
 
+// questionRevision is the end of a preview's window, sealed together with the input.
 func (s *Service) questionRevision(caller engine.Caller, key string, in input, until time.Time) string {
 	end := strconv.FormatInt(until.UnixMilli(), 10)
 	return end + "." + s.Signer.Seal(caller, "question", key, in.Hash, end)[:knowledge.ProofLength]
-}
-
-// A QuestionRequest asks that a person confirm an input for a time. ExpectedRevision is nil or 0 for its first question.
-type QuestionRequest struct {
-	InputKey         string    `json:"originalInputKey" required:"true" maxLength:"128"`
-	QuestionRevision string    `json:"questionRevision" required:"true" maxLength:"128" doc:"From a preview of the last 60 seconds."`
-	ValidFrom        time.Time `json:"validFrom" required:"true"`
-	ValidUntil       time.Time `json:"validUntil" required:"true"`
-	ExpectedRevision *int      `json:"expectedRevision" min:"0" doc:"null or 0 at first, then the last revision."`
-}
-
-// A StoredQuestion acknowledges a question, which nobody has confirmed by being sent it.
-type StoredQuestion struct {
-	Status   string `json:"status" enum:"QUESTION_STORED_UNCONFIRMED"`
-	ID       string `json:"questionId"`
-	Revision int    `json:"revision"`
-	Page     string `json:"knowledgeConfirmationPage"`
-	Unconfirmed
-}
-
-// SubmitQuestion stores a question for a person. Each revision has an id of its own, so a person confirms just what they read.
-func (s *Service) SubmitQuestion(caller engine.Caller, ontology engine.OntologyRef, key string, req QuestionRequest) (StoredQuestion, error) {
-	view, err := s.Access.View(caller, ontology, engine.ScopeArtifactWrite)
-	if err != nil {
-		return StoredQuestion{}, err
-	}
-	return questionKeys.Once(s.DB, caller, key, []any{view.Ontology.ID, req}, func(tx *store.Tx) (StoredQuestion, error) {
-		in, latest, err := findInput(tx, caller, view.Ontology.ID, req.InputKey)
-		if err == nil {
-			err = s.checkQuestion(caller, key, req, in, latest)
-		}
-		if err == nil && latest.Status == unconfirmed {
-			latest.Status = superseded
-			err = questions.Put(tx, latest.ID, latest)
-		}
-		if err != nil {
-			return StoredQuestion{}, err
-		}
-		q := Question{
-			ID: engine.NewID("question"), Revision: latest.Revision + 1, Status: unconfirmed, OntologyID: view.Ontology.ID, Ontology: view.Ontology.Name,
-			Requester: view.User.Name, InputKey: inputKey(caller, view.Ontology.ID, req.InputKey), LocalRef: in.LocalRef, Statement: in.Input,
-			Confirmation: knowledge.Confirmation{ValidFrom: req.ValidFrom, ValidUntil: req.ValidUntil},
-		}
-		in.QuestionID = q.ID
-		return StoredQuestion{Status: q.Status, ID: q.ID, Revision: q.Revision, Page: ConfirmationPath + q.ID},
-			errors.Join(questions.Put(tx, q.ID, q), inputs.Put(tx, q.InputKey, in), tx.Audit(caller.Audit(s.Now(), "knowledge.question", q.ID)))
-	})
-}
-
-func (s *Service) checkQuestion(caller engine.Caller, key string, req QuestionRequest, in input, latest Question) error {
-	end, _, _ := strings.Cut(req.QuestionRevision, ".")
-	millis, _ := strconv.ParseInt(end, 10, 64) // anything else fails the proof
-	until, expected := time.UnixMilli(millis), 0
-	if req.ExpectedRevision != nil {
-		expected = *req.ExpectedRevision
-	}
-	switch {
-	case key == req.InputKey:
-		return message.Error(engine.CodeInvalidArgument, "confirm/idempotencykey_input_own")
-	case !req.ValidFrom.Before(req.ValidUntil):
-		return message.Error(engine.CodeInvalidArgument, "confirm/validuntil_not_after")
-	case !knowledge.SameProof(req.QuestionRevision, s.questionRevision(caller, req.InputKey, in, until)):
-		return knowledge.NotIssued("questionRevision", "dfc_ontology_knowledge_input_preview")
-	case s.Now().After(until):
-		return message.Error(CodePreviewExpired, "confirm/preview_more_than", fmt.Sprintf("%.0f", previewWindow.Seconds()))
-	case expected != latest.Revision:
-		return message.Error(engine.CodeRevisionConflict, "confirm/input_had_questions", latest.Revision)
-	}
-	return nil
 }

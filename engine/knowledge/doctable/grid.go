@@ -18,13 +18,18 @@ import (
 
 var (
 	// figure is a number as tables print it: a sign, a currency, digits that may be grouped by commas, a unit.
-	figure = regexp.MustCompile(`^([-+−]?)(\p{Sc}?) ?((?:0|[1-9]\d{0,29}|[1-9]\d{0,2}(?:,\d{3}){1,9})(?:\.\d{1,18})?) ?(%|\p{Sc}|[\pL]{1,8})?$`)
+	figure = regexp.MustCompile(`^([-+−]?)(\p{Sc}?) ?` +
+		`((?:0|[1-9]\d{0,29}|[1-9]\d{0,2}(?:,\d{3}){1,9})(?:\.\d{1,18})?)` +
+		` ?(%|\p{Sc}|[\pL]{1,8})?$`)
 	// summaryLabel starts a row that repeats the rows above it.
-	summaryLabel = regexp.MustCompile(`(?i)^((grand |sub-?)?totals?|sum|summe|gesamt|totale|合\s*计|总\s*计|小\s*计|合計|總計|小計|总额|汇总)\s*([:：]|[(（].*[)）])?$`)
+	summaryLabel = regexp.MustCompile(`(?i)^((grand |sub-?)?totals?|sum|summe|gesamt|totale` +
+		`|合\s*计|总\s*计|小\s*计|合計|總計|小計|总额|汇总)\s*([:：]|[(（].*[)）])?$`)
 	// summaryWord may label such a row, as in "East total", or be part of a name.
 	summaryWord = regexp.MustCompile(`(?i)\b(sub)?totals?\b|[合总總小][计計]`)
 	emptyCells  = []string{"", "-", "–", "—"}
 )
+
+const dateType = "DATE"
 
 // A value is a cell. It is null if its text is empty, and has a number in a numeric column.
 type value struct {
@@ -33,6 +38,14 @@ type value struct {
 }
 
 func (v value) isNull() bool { return v.text == "" }
+
+// cell is the value as a table result holds it.
+func (v value) cell() any {
+	if v.isNull() {
+		return nil
+	}
+	return v.text
+}
 
 func numberValue(d *apd.Decimal) value { return value{text: d.Text('f'), number: d} }
 
@@ -54,7 +67,11 @@ type Column struct {
 	numeric bool
 	scale   int32
 	// obstacle says which cell keeps the column from being numeric.
-	obstacle string
+	obstacle phrase.Phrase
+}
+
+func (c Column) contract() engine.ColumnContract {
+	return engine.ColumnContract{Name: c.Name, SQLDataType: c.SQLDataType, SemanticsVerified: true}
 }
 
 func decimalColumn(name string, scale int32) Column {
@@ -80,23 +97,31 @@ func newGrid(table extract.Table) grid {
 		switch first := slices.IndexFunc(row, func(v value) bool { return !v.isNull() }); {
 		case first < 0 || slices.Equal(cells, table.Rows[0]): // blank, or the header again on a new page
 		case summaryLabel.MatchString(cells[first]):
-			g.warn("SUMMARY_ROW_EXCLUDED", "doctable/row_sums_up", strings.Join(cells, " | "))
+			g.warn("SUMMARY_ROW_EXCLUDED", "doctable/summary_row_left_out", strings.Join(cells, " | "))
 		default:
-			if g.rows = append(g.rows, row); slices.ContainsFunc(cells, summaryWord.MatchString) {
-				g.warn("POSSIBLE_SUMMARY_ROW", "doctable/row_counted_if", strings.Join(cells, " | "))
+			g.rows = append(g.rows, row)
+			if slices.ContainsFunc(cells, summaryWord.MatchString) {
+				g.warn("POSSIBLE_SUMMARY_ROW", "doctable/possible_summary_row", strings.Join(cells, " | "))
 			}
 		}
 	}
 	taken := map[string]bool{}
 	for i, name := range table.Rows[0] {
-		g.columns = append(g.columns, g.typeColumn(i, engine.UniqueName(cmp.Or(name, fmt.Sprintf("column_%d", i+1)), taken)))
+		name = engine.UniqueName(cmp.Or(name, fmt.Sprintf("column_%d", i+1)), taken)
+		g.columns = append(g.columns, g.typeColumn(i, name))
 	}
 	return g
 }
 
 func (g *grid) warn(code engine.Code, id phrase.ID, args ...any) {
 	const maxOfOneKind = 10
-	if len(slices.DeleteFunc(slices.Clone(g.warnings), func(w engine.Warning) bool { return w.Code != code })) < maxOfOneKind {
+	ofKind := 0
+	for _, warning := range g.warnings {
+		if warning.Code == code {
+			ofKind++
+		}
+	}
+	if ofKind < maxOfOneKind {
 		g.warnings = append(g.warnings, message.Warning(code, id, args...))
 	}
 }
@@ -115,49 +140,62 @@ func parseFigure(text string) (number *apd.Decimal, unit string) {
 	return number, parts[2] + parts[4]
 }
 
-// typeColumn makes a column numeric only if every cell is a number in one unit.
+// typeColumn makes a column numeric if every cell is a number in one unit, and a date if every cell is an ISO date.
 func (g *grid) typeColumn(i int, name string) Column {
-	text := Column{Name: name, SQLDataType: "VARCHAR", obstacle: "it is empty"}
-	numbers, units, scale := make([]*apd.Decimal, len(g.rows)), []string(nil), int32(0)
-	commas, points, dates := false, false, true
-	for r, row := range g.rows {
-		if row[i].isNull() {
-			continue
-		}
-		_, err := time.Parse(time.DateOnly, row[i].text)
-		dates = dates && err == nil
-		number, unit := parseFigure(row[i].text)
-		if number == nil {
-			unit = row[i].text
-		} else {
-			numbers[r], scale = number, max(scale, -number.Exponent)
-			commas, points = commas || strings.Contains(row[i].text, ","), points || strings.Contains(row[i].text, ".")
-		}
-		if len(units) < 2 && (number == nil || len(units) == 1 && unit != units[0]) {
-			units, text.obstacle = []string{unit, unit}, fmt.Sprintf("%q is not a number in the unit of the other cells", row[i].text)
-		} else if len(units) == 0 {
-			units = []string{unit}
+	var cells []*value
+	for _, row := range g.rows {
+		if !row[i].isNull() {
+			cells = append(cells, &row[i])
 		}
 	}
-	if len(units) != 1 {
-		if dates && len(units) > 0 {
-			text.SQLDataType = "DATE"
+	numbers, unit, obstacle := parseFigures(cells)
+	if !obstacle.IsZero() {
+		column := Column{Name: name, SQLDataType: "VARCHAR", obstacle: obstacle}
+		if len(cells) > 0 && !slices.ContainsFunc(cells, func(v *value) bool { return !isDate(v.text) }) {
+			column.SQLDataType = dateType
 		}
-		return text
+		return column
 	}
-	for r, number := range numbers {
-		if number != nil {
-			g.rows[r][i] = numberValue(atScale(number, scale))
-		}
+	scale := int32(0)
+	commas := false
+	points := false
+	for n, number := range numbers {
+		scale = max(scale, -number.Exponent)
+		commas = commas || strings.Contains(cells[n].text, ",")
+		points = points || strings.Contains(cells[n].text, ".")
+	}
+	for n, number := range numbers {
+		*cells[n] = numberValue(atScale(number, scale))
 	}
 	if commas && !points {
-		g.warn("NUMBER_FORMAT_ASSUMED", "doctable/comma_read_thousands", name)
+		g.warn("NUMBER_FORMAT_ASSUMED", "doctable/thousands_assumed", name)
 	}
 	column := decimalColumn(name, scale)
-	if units[0] != "%" {
-		column.Unit = units[0]
+	if unit != "%" {
+		column.Unit = unit
 	}
 	return column
+}
+
+// parseFigures reads cells as numbers in one unit, or says why they are not.
+func parseFigures(cells []*value) (numbers []*apd.Decimal, unit string, obstacle phrase.Phrase) {
+	if len(cells) == 0 {
+		return nil, "", phrase.Of("doctable/column_empty")
+	}
+	_, unit = parseFigure(cells[0].text)
+	for _, cell := range cells {
+		number, own := parseFigure(cell.text)
+		if number == nil || own != unit {
+			return nil, "", phrase.Of("doctable/not_a_figure", cell.text)
+		}
+		numbers = append(numbers, number)
+	}
+	return numbers, unit, phrase.Phrase{}
+}
+
+func isDate(text string) bool {
+	_, err := time.Parse(time.DateOnly, text)
+	return err == nil
 }
 
 // exact has room for the sum of any table's figures, so that only an average is ever rounded.
@@ -171,9 +209,9 @@ func atScale(d *apd.Decimal, scale int32) *apd.Decimal {
 }
 
 func (g grid) column(name string) (int, error) {
-	if i := slices.IndexFunc(g.columns, func(c Column) bool { return strings.EqualFold(c.Name, name) }); i >= 0 {
+	names := engine.Map(g.columns, func(c Column) string { return c.Name })
+	if i := engine.IndexFold(names, name); i >= 0 {
 		return i, nil
 	}
-	names := engine.Map(g.columns, func(c Column) string { return c.Name })
-	return 0, message.Error(CodeInvalid, "doctable/no_column_step", name, message.Suggest(name, names))
+	return 0, message.Error(CodeInvalid, "doctable/no_column", name, message.Suggest(name, names))
 }

@@ -52,45 +52,69 @@ type Omission struct {
 	Reason       string `json:"reason"`
 }
 
-// Gather returns the best passages that fit the budget, never a part of one, and offers plans for their tables.
-func (s *Service) Gather(ctx context.Context, caller engine.Caller, ref engine.OntologyRef, q GatherRequest) (Gathered, error) {
-	result := Gathered{Passages: []knowledge.Evidence{}, Omissions: []Omission{}, Tables: []doctable.Offer{}, MaxChars: cmp.Or(q.MaxChars, defaultBudget), Untrusted: knowledge.UntrustedText}
+// Gather returns the best passages that fit the budget, never a part of one, and offers computations over their tables.
+func (s *Service) Gather(
+	ctx context.Context, caller engine.Caller, ref engine.OntologyRef, q GatherRequest,
+) (Gathered, error) {
+	result := Gathered{
+		Passages:  []knowledge.Evidence{},
+		Omissions: []Omission{},
+		Tables:    []doctable.Offer{},
+		MaxChars:  cmp.Or(q.MaxChars, defaultBudget),
+		Untrusted: knowledge.UntrustedText,
+	}
 	view, err := s.Access.View(caller, ref, knowledge.QueryScopes...)
-	if err := cmp.Or(err, knowledge.CheckText("question", q.Question)); err != nil {
+	if err := cmp.Or(err, knowledge.CheckQuery("question", q.Question)); err != nil {
 		return result, err
 	}
 	if len(q.RouteLocators) > maxLocators {
-		return result, message.Error(engine.CodeInvalidArgument, "graph/routelocators_limit", len(q.RouteLocators), maxLocators)
+		return result, message.Error(engine.CodeInvalidArgument, "graph/too_many_locators",
+			len(q.RouteLocators), maxLocators)
 	}
 	err = s.documents.Read(caller, view, "knowledge.query", func(r knowledge.Reader) (string, error) {
 		topK := cmp.Or(q.TopK, knowledge.DefaultTopK)
-		chunks, err := candidates(ctx, r, q, topK+1)
+		chunks, err := snapshotOf(r, view).candidates(ctx, q, topK+1)
 		if err != nil {
 			return view.Ontology.Name, err
 		}
 		result.HasMore = len(chunks) > topK
-		var read []string
-		for _, c := range chunks[:min(len(chunks), topK)] {
-			if chars := utf8.RuneCountInString(c.Text); result.UsedChars+chars > result.MaxChars {
-				result.Omissions = append(result.Omissions, Omission{EvidenceID: r.EvidenceID(c), DocumentName: c.Doc.Name, Heading: c.Heading(), Chars: chars, Reason: "BUDGET_EXCEEDED"})
-			} else {
-				result.Passages, result.UsedChars, read = append(result.Passages, r.Evidence(c)), result.UsedChars+chars, append(read, c.Doc.ID.String()+"/"+c.Id())
-			}
-			if result.Tables, err = doctable.AddOffers(r, result.Tables, c); err != nil {
-				break
-			}
-		}
+		read, err := result.fill(r, chunks[:min(len(chunks), topK)])
 		return strings.Join(read, " "), err
 	})
 	result.Complete = len(result.Omissions) == 0
 	return result, err
 }
 
-// candidates ranks passages by the question. Locators keep only those of their documents and those that mention their other nodes.
-func candidates(ctx context.Context, r knowledge.Reader, q GatherRequest, limit int) (chunks []knowledge.Chunk, err error) {
+// fill takes in each passage that still fits the budget, and names those for the audit log.
+func (g *Gathered) fill(r knowledge.Reader, chunks []knowledge.Chunk) (read []string, err error) {
+	for _, c := range chunks {
+		chars := utf8.RuneCountInString(c.Text)
+		if g.UsedChars+chars > g.MaxChars {
+			g.Omissions = append(g.Omissions, Omission{
+				EvidenceID:   r.EvidenceID(c),
+				DocumentName: c.Doc.Name,
+				Heading:      c.Heading(),
+				Chars:        chars,
+				Reason:       "BUDGET_EXCEEDED",
+			})
+		} else {
+			g.Passages = append(g.Passages, r.Evidence(c))
+			g.UsedChars += chars
+			read = append(read, c.Doc.ID.String()+"/"+c.ID())
+		}
+		g.Tables, err = doctable.AddOffers(r, g.Tables, c)
+		if err != nil {
+			return read, err
+		}
+	}
+	return read, nil
+}
+
+// candidates ranks passages by the question.
+// Locators keep only those of their documents and those that mention their other nodes.
+func (g snapshot) candidates(ctx context.Context, q GatherRequest, limit int) (chunks []knowledge.Chunk, err error) {
 	query := index.Query{Text: q.Question, Limit: limit}
 	var located []knowledge.Chunk
-	g := snapshotOf(r)
 	for _, locator := range q.RouteLocators {
 		node, err := g.follow(locator)
 		if err != nil {
@@ -100,17 +124,19 @@ func candidates(ctx context.Context, r knowledge.Reader, q GatherRequest, limit 
 		if err != nil {
 			return nil, err
 		}
-		located, query.Among = append(located, found...), append(query.Among, ids...)
+		located = append(located, found...)
+		query.Among = append(query.Among, ids...)
 	}
 	if len(q.RouteLocators) > 0 && len(query.Among) == 0 {
 		return nil, nil
 	}
-	matches, err := r.Find(ctx, query, q.KnowledgeIDs)
+	matches, err := g.Find(ctx, query, q.KnowledgeIDs)
 	chunks = engine.Map(matches, func(m knowledge.Match) knowledge.Chunk { return m.Chunk })
 	// A located passage is worth reading even if it shares no word with the question.
 	for _, c := range located {
-		listed := slices.ContainsFunc(chunks, func(other knowledge.Chunk) bool { return other.Doc.ID == c.Doc.ID && other.Number == c.Number })
-		if len(chunks) < limit && !listed && (len(q.KnowledgeIDs) == 0 || slices.Contains(q.KnowledgeIDs, c.Doc.BaseID)) {
+		listed := slices.ContainsFunc(chunks, func(other knowledge.Chunk) bool { return entryID(other) == entryID(c) })
+		inAskedBase := len(q.KnowledgeIDs) == 0 || slices.Contains(q.KnowledgeIDs, c.Doc.BaseID)
+		if len(chunks) < limit && !listed && inAskedBase {
 			chunks = append(chunks, c)
 		}
 	}
@@ -121,15 +147,18 @@ func candidates(ctx context.Context, r knowledge.Reader, q GatherRequest, limit 
 func (g snapshot) passagesOf(ctx context.Context, node Node) (first []knowledge.Chunk, ids []string, err error) {
 	if node.Kind != KindDocument {
 		first, _, err = g.mentionsOf(ctx, node)
-		return first, engine.Map(first, func(c knowledge.Chunk) string { return knowledge.PartKey(c.Doc.ID, c.Number) }), err
+		return first, engine.Map(first, entryID), err
 	}
-	doc, err := g.DocumentAt(node.ResourceID, 0)
+	doc, err := g.Document(node.ResourceID)
 	for n := 0; n < doc.Passages && err == nil; n++ {
-		if ids = append(ids, knowledge.PartKey(doc.ID, n)); n <= knowledge.MaxTopK {
+		ids = append(ids, doc.EntryID(n))
+		if n <= knowledge.MaxTopK {
 			var c knowledge.Chunk
-			c, err = g.ChunkAt(doc, n)
+			c, err = g.Chunk(doc, n)
 			first = append(first, c)
 		}
 	}
 	return first, ids, err
 }
+
+func entryID(c knowledge.Chunk) string { return c.Doc.EntryID(c.Number) }

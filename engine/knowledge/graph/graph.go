@@ -19,6 +19,8 @@ const (
 	defaultNodes = 20
 	// maxMentionCandidates is how many passages with a name's words are checked for the name itself.
 	maxMentionCandidates = 500
+	// bestDocumentScore ranks the best document just below a name that the query holds whole, which scores 1.
+	bestDocumentScore = 0.9
 )
 
 // A Service locates things in an ontology, and gathers the passages that bear on them.
@@ -56,17 +58,19 @@ type Result struct {
 }
 
 // Search finds tables and columns by name, synonym and description, and documents by their text.
-func (s *Service) Search(ctx context.Context, caller engine.Caller, ref engine.OntologyRef, req SearchRequest) (Result, error) {
+func (s *Service) Search(
+	ctx context.Context, caller engine.Caller, ref engine.OntologyRef, req SearchRequest,
+) (Result, error) {
 	return s.inGraph(caller, ref, cmp.Or(req.Limit, defaultNodes), func(g snapshot) (Result, error) {
-		if err := knowledge.CheckText("query", req.Query); err != nil {
+		if err := knowledge.CheckQuery("query", req.Query); err != nil {
 			return Result{}, err
 		}
 		matches, err := g.Find(ctx, index.Query{Text: req.Query, Limit: engine.MaxPageSize + 1}, nil)
 		nodes, scores := g.matchNodes(req.Query)
 		for _, m := range matches {
-			// The best document ranks just below a name that the query holds whole.
 			if node := documentNode(m.Doc); scores[node.ID] == 0 {
-				nodes, scores[node.ID] = append(nodes, node), 0.9*m.Score/matches[0].Score
+				nodes = append(nodes, node)
+				scores[node.ID] = bestDocumentScore * m.Score / matches[0].Score
 			}
 		}
 		slices.SortStableFunc(nodes, func(a, b Node) int { return cmp.Compare(scores[b.ID], scores[a.ID]) })
@@ -74,9 +78,11 @@ func (s *Service) Search(ctx context.Context, caller engine.Caller, ref engine.O
 	})
 }
 
+// matchNodes scores each node from 0 to 1, by how much of one of its names the query holds, or by its description.
 func (g snapshot) matchNodes(query string) (nodes []Node, scores map[string]float64) {
 	const leastOverlap, descriptionWeight = 0.3, 0.4
-	scores, overlap := map[string]float64{}, index.Overlap(query)
+	scores = map[string]float64{}
+	overlap := index.Overlap(query)
 	for _, node := range g.nodes {
 		score := 0.0
 		if described := index.Overlap(node.Description)(query); described >= leastOverlap {
@@ -88,14 +94,17 @@ func (g snapshot) matchNodes(query string) (nodes []Node, scores map[string]floa
 			}
 		}
 		if score > 0 {
-			nodes, scores[node.ID] = append(nodes, node), score
+			nodes = append(nodes, node)
+			scores[node.ID] = score
 		}
 	}
 	return nodes, scores
 }
 
 // Neighbors lists what a node is joined to: by a link, as table and column, or by a mention in a document.
-func (s *Service) Neighbors(ctx context.Context, caller engine.Caller, ref engine.OntologyRef, req NeighborsRequest) (Result, error) {
+func (s *Service) Neighbors(
+	ctx context.Context, caller engine.Caller, ref engine.OntologyRef, req NeighborsRequest,
+) (Result, error) {
 	return s.inGraph(caller, ref, cmp.Or(req.Limit, engine.MaxPageSize), func(g snapshot) (result Result, err error) {
 		var node Node
 		switch {
@@ -104,7 +113,7 @@ func (s *Service) Neighbors(ctx context.Context, caller engine.Caller, ref engin
 		case req.RouteLocator == nil && req.NodeID != "":
 			node, err = g.node(req.NodeID)
 		default:
-			err = message.Error(engine.CodeInvalidArgument, "graph/neighbors_needs_one")
+			err = message.Error(engine.CodeInvalidArgument, "graph/one_node")
 		}
 		if err != nil {
 			return result, err
@@ -125,7 +134,7 @@ func (s *Service) Neighbors(ctx context.Context, caller engine.Caller, ref engin
 		mentions, cut, err := g.mentionsOf(ctx, node)
 		for _, c := range mentions {
 			doc := documentNode(c.Doc)
-			result.join(doc, Edge{From: doc.ID, To: node.ID, Relation: "mentions", EvidenceID: g.EvidenceID(c)})
+			result.join(doc, Edge{From: doc.ID, To: node.ID, Relation: relationMentions, EvidenceID: g.EvidenceID(c)})
 		}
 		result.Truncated = cut
 		return result, err
@@ -147,13 +156,16 @@ func (r *Result) join(neighbor Node, edge Edge) {
 	if !slices.ContainsFunc(r.Nodes, func(n Node) bool { return n.ID == neighbor.ID }) {
 		r.Nodes = append(r.Nodes, neighbor)
 	}
-	if !slices.ContainsFunc(r.Edges, func(e Edge) bool { return e.From == edge.From && e.To == edge.To && e.Relation == edge.Relation }) {
+	isSame := func(e Edge) bool { return e.From == edge.From && e.To == edge.To && e.Relation == edge.Relation }
+	if !slices.ContainsFunc(r.Edges, isSame) {
 		r.Edges = append(r.Edges, edge)
 	}
 }
 
 func (n Node) isMentionedIn(lowerText string) bool {
-	return slices.ContainsFunc(n.aliases, func(alias string) bool { return index.Mentions(lowerText, strings.ToLower(alias)) })
+	return slices.ContainsFunc(n.aliases, func(alias string) bool {
+		return index.Mentions(lowerText, strings.ToLower(alias))
+	})
 }
 
 // mentionsOf finds the passages that name a node. cut says that there may be more.
@@ -173,17 +185,23 @@ func (g snapshot) mentionsOf(ctx context.Context, node Node) (mentions []knowled
 	return mentions, cut, nil
 }
 
+// addMentioned joins a document to each node that it names, with the first passage that does.
 func (g snapshot) addMentioned(result *Result, node Node) error {
-	doc, err := g.DocumentAt(node.ResourceID, 0)
+	doc, err := g.Document(node.ResourceID)
 	unmentioned := slices.Clone(g.nodes)
 	for n := 0; n < doc.Passages && err == nil; n++ {
 		var c knowledge.Chunk
-		c, err = g.ChunkAt(doc, n)
+		c, err = g.Chunk(doc, n)
 		text := strings.ToLower(c.Text)
 		unmentioned = slices.DeleteFunc(unmentioned, func(other Node) bool {
 			mentioned := other.isMentionedIn(text)
 			if mentioned {
-				result.join(other, Edge{From: node.ID, To: other.ID, Relation: "mentions", EvidenceID: g.EvidenceID(c)})
+				result.join(other, Edge{
+					From:       node.ID,
+					To:         other.ID,
+					Relation:   relationMentions,
+					EvidenceID: g.EvidenceID(c),
+				})
 			}
 			return mentioned
 		})
@@ -192,7 +210,9 @@ func (g snapshot) addMentioned(result *Result, node Node) error {
 }
 
 // inGraph cuts what find returns to limit nodes and the edges between them, and signs the nodes.
-func (s *Service) inGraph(caller engine.Caller, ref engine.OntologyRef, limit int, find func(snapshot) (Result, error)) (result Result, err error) {
+func (s *Service) inGraph(
+	caller engine.Caller, ref engine.OntologyRef, limit int, find func(snapshot) (Result, error),
+) (result Result, err error) {
 	rights, err := s.Access.Rights(caller, engine.ScopeGraph)
 	if err != nil {
 		return result, err
@@ -205,11 +225,12 @@ func (s *Service) inGraph(caller engine.Caller, ref engine.OntologyRef, limit in
 		view.KnowledgeBases = nil
 	}
 	err = s.documents.Read(caller, view, "graph.read", func(r knowledge.Reader) (_ string, err error) {
-		g := snapshotOf(r)
+		g := snapshotOf(r, view)
 		result, err = find(g)
 		result.Truncated = result.Truncated || len(result.Nodes) > limit
 		result.Nodes = engine.Map(result.Nodes[:min(len(result.Nodes), limit)], g.signed)
-		result.Edges = slices.DeleteFunc(append([]Edge{}, result.Edges...), func(e Edge) bool { return !result.has(e.From) || !result.has(e.To) })
+		leadsOut := func(e Edge) bool { return !result.has(e.From) || !result.has(e.To) }
+		result.Edges = slices.DeleteFunc(append([]Edge{}, result.Edges...), leadsOut)
 		return view.Ontology.Name, err
 	})
 	return result, err

@@ -20,6 +20,17 @@ const (
 	KindColumn   = "column"
 	KindMetric   = "metric"
 	KindDocument = "document"
+	// KindMeasure is a measure of a published model. Its ResourceID is the model's.
+	KindMeasure = "measure"
+)
+
+// The relations that an Edge stands for.
+const (
+	relationHasColumn = "has_column"
+	relationLink      = "link"
+	relationMeasures  = "measures"
+	relationGroupedBy = "grouped_by"
+	relationMentions  = "mentions"
 )
 
 // A RouteLocator is a signed reference to one version of a node, for one Grant.
@@ -30,7 +41,8 @@ type RouteLocator struct {
 	Proof      string   `json:"proof" required:"true"`
 }
 
-// A Node is something in an ontology that can be located. ResourceID is a table's or document's id; for a column, its table's.
+// A Node is something in an ontology that can be located.
+// ResourceID is a table's or document's id; for a column, its table's.
 type Node struct {
 	ID           string       `json:"nodeId"`
 	Kind         string       `json:"kind"`
@@ -71,14 +83,29 @@ func columnNodeID(table store.ID, column string) string {
 
 func tableLayer(view *access.View) (nodes []Node, edges []Edge) {
 	for _, t := range view.Tables {
-		table := Node{ID: tableNodeID(t.ID), Kind: KindTable, Name: t.Name, ResourceID: t.ID, Description: t.Description, version: t.Version.Number, aliases: []string{t.Name}}
+		table := Node{
+			ID:          tableNodeID(t.ID),
+			Kind:        KindTable,
+			Name:        t.Name,
+			ResourceID:  t.ID,
+			Description: t.Description,
+			version:     t.Version.Number,
+			aliases:     []string{t.Name},
+		}
 		nodes = append(nodes, table)
 		for _, c := range t.Columns {
 			column := Node{
-				ID: columnNodeID(t.ID, c.Name), Kind: KindColumn, Name: c.Name, ResourceID: t.ID, Table: t.Name, Description: c.Description,
-				version: t.Version.Number, aliases: append([]string{c.Name}, c.Synonyms...),
+				ID:          columnNodeID(t.ID, c.Name),
+				Kind:        KindColumn,
+				Name:        c.Name,
+				ResourceID:  t.ID,
+				Table:       t.Name,
+				Description: c.Description,
+				version:     t.Version.Number,
+				aliases:     append([]string{c.Name}, c.Synonyms...),
 			}
-			nodes, edges = append(nodes, column), append(edges, Edge{From: table.ID, To: column.ID, Relation: "has_column"})
+			nodes = append(nodes, column)
+			edges = append(edges, Edge{From: table.ID, To: column.ID, Relation: relationHasColumn})
 		}
 	}
 	return nodes, edges
@@ -88,30 +115,44 @@ func linkLayer(view *access.View) ([]Node, []Edge) { return nil, linkEdges(view.
 
 func linkEdges(links []access.Link) (edges []Edge) {
 	for _, link := range links {
-		edges = append(edges,
-			Edge{From: tableNodeID(link.From.TableID), To: tableNodeID(link.To.TableID), Relation: "link", Cardinality: link.Cardinality},
-			Edge{From: columnNodeID(link.From.TableID, link.From.Column), To: columnNodeID(link.To.TableID, link.To.Column), Relation: "link", Cardinality: link.Cardinality},
-		)
+		tables := Edge{
+			From:        tableNodeID(link.From.TableID),
+			To:          tableNodeID(link.To.TableID),
+			Relation:    relationLink,
+			Cardinality: link.Cardinality,
+		}
+		columns := tables
+		columns.From = columnNodeID(link.From.TableID, link.From.Column)
+		columns.To = columnNodeID(link.To.TableID, link.To.Column)
+		edges = append(edges, tables, columns)
 	}
 	return edges
 }
 
 func documentNode(doc knowledge.Document) Node {
-	return Node{ID: KindDocument + ":" + doc.ID.String(), Kind: KindDocument, Name: doc.Name, ResourceID: doc.ID, version: doc.Version}
+	return Node{
+		ID:         KindDocument + ":" + doc.ID.String(),
+		Kind:       KindDocument,
+		Name:       doc.Name,
+		ResourceID: doc.ID,
+		version:    doc.Version,
+	}
 }
 
 // A snapshot is the layers of one reading.
 type snapshot struct {
 	knowledge.Reader
+	view  *access.View
 	nodes []Node
 	edges []Edge
 }
 
-func snapshotOf(r knowledge.Reader) snapshot {
-	g := snapshot{Reader: r}
+func snapshotOf(r knowledge.Reader, view *access.View) snapshot {
+	g := snapshot{Reader: r, view: view}
 	for _, layer := range layers {
-		nodes, edges := layer(r.View)
-		g.nodes, g.edges = append(g.nodes, nodes...), append(g.edges, edges...)
+		nodes, edges := layer(view)
+		g.nodes = append(g.nodes, nodes...)
+		g.edges = append(g.edges, edges...)
 	}
 	return g
 }
@@ -120,13 +161,13 @@ func (g snapshot) node(id string) (Node, error) {
 	if i := slices.IndexFunc(g.nodes, func(n Node) bool { return strings.EqualFold(n.ID, id) }); i >= 0 {
 		return g.nodes[i], nil
 	}
-	var document store.ID
-	if number, isDocument := strings.CutPrefix(id, KindDocument+":"); isDocument && document.UnmarshalJSON([]byte(number)) == nil {
-		if doc, err := g.DocumentAt(document, 0); !engine.HasCode(err, knowledge.CodeDocumentNotFound) {
+	if number, isDocument := strings.CutPrefix(id, KindDocument+":"); isDocument {
+		document, _ := store.ParseID(number) // which is zero, and so no document's, if it is no id
+		if doc, err := g.Document(document); !engine.HasCode(err, knowledge.CodeDocumentNotFound) {
 			return documentNode(doc), err
 		}
 	}
-	return Node{}, message.Error(CodeNodeNotFound, "graph/no_node_ontology", id)
+	return Node{}, message.Error(CodeNodeNotFound, "graph/no_node", id)
 }
 
 func (g snapshot) routeProof(l RouteLocator) string {
@@ -134,7 +175,7 @@ func (g snapshot) routeProof(l RouteLocator) string {
 }
 
 func (g snapshot) signed(n Node) Node {
-	n.RouteLocator = RouteLocator{NodeID: n.ID, OntologyID: g.View.Ontology.ID, Version: n.version}
+	n.RouteLocator = RouteLocator{NodeID: n.ID, OntologyID: g.view.Ontology.ID, Version: n.version}
 	n.RouteLocator.Proof = g.routeProof(n.RouteLocator)
 	return n
 }
@@ -145,7 +186,7 @@ func (g snapshot) follow(locator RouteLocator) (Node, error) {
 	}
 	node, err := g.node(locator.NodeID)
 	if err == nil && node.version != locator.Version {
-		err = knowledge.Stale(node.Name, locator.Version, node.version)
+		err = knowledge.Outdated(node.Name, locator.Version, node.version)
 	}
 	return node, err
 }

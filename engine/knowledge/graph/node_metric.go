@@ -7,18 +7,29 @@ import (
 	"github.com/otflash/flash/engine/trust/access"
 )
 
-// metricLayer joins each metric to the table that it measures and the columns that its rollup groups by. ResourceID is that table's.
+// metricLayer joins each metric to the table that it measures and the columns that its rollup groups by.
+// ResourceID is that table's.
 func metricLayer(view *access.View) (nodes []Node, edges []Edge) {
 	for _, m := range metric.Visible(view) {
-		node := Node{ID: KindMetric + ":" + m.ID, Kind: KindMetric, Name: m.ID, ResourceID: m.TableID, Description: m.Description, aliases: []string{m.ID, strings.ReplaceAll(m.ID, "_", " ")}}
+		node := Node{
+			ID:          KindMetric + ":" + m.ID,
+			Kind:        KindMetric,
+			Name:        m.ID,
+			ResourceID:  m.TableID,
+			Description: m.Description,
+			aliases:     []string{m.ID, strings.ReplaceAll(m.ID, "_", " ")},
+		}
 		if table, err := view.Table(m.TableID); err == nil {
-			node.Table, node.version = table.Name, table.Version.Number
-			edges = append(edges, Edge{From: node.ID, To: tableNodeID(table.ID), Relation: "measures"})
+			node.Table = table.Name
+			node.version = table.Version.Number
+			edges = append(edges, Edge{From: node.ID, To: tableNodeID(table.ID), Relation: relationMeasures})
 			for _, dimension := range m.Dimensions {
-				edges = append(edges, Edge{From: node.ID, To: columnNodeID(table.ID, dimension), Relation: "grouped_by"})
+				column := columnNodeID(table.ID, dimension)
+				edges = append(edges, Edge{From: node.ID, To: column, Relation: relationGroupedBy})
 			}
 		}
-		if node.version = max(node.version, 1); m.TableID != 0 {
+		node.version = max(node.version, 1)
+		if m.TableID != 0 {
 			nodes = append(nodes, node)
 		}
 	}

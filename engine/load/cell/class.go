@@ -1,5 +1,17 @@
-// Package cell reads values as people spell them, and finds the one type and
-// spelling that fit every value of a column.
+// Package cell reads values as people spell them, and finds the one type and spelling that fit every value of a column.
+//
+// One value seldom settles its own meaning: 1.234 has two readings, and so has 01/02/2024. So a column is typed whole:
+//
+//  1. Profile.Add takes each value apart, as a numeral or a stamp, and tries it under both decimal marks or
+//     all three date orders. It keeps counts, and the first value that does not fit each. It keeps no list of values.
+//  2. Evidence.Gather notes the marks and orders that some column of the file can only be read with.
+//  3. Profile.Reading chooses one mark or order: the user's, the only one that fits, or the one that the other columns
+//     prove. If two still give different values, it records a Doubt, and the file is refused.
+//     One value that is no quantity or no date keeps the whole column as text.
+//  4. TypeOf finds the type that holds the column in all the files of a table.
+//  5. Reading.Spell writes each value in that type, and reports one that would not be kept exactly.
+//
+// Steps 1 and 5 run for every cell of a file, so they avoid allocations, and usual.go has shortcuts for them.
 package cell
 
 import (
@@ -29,8 +41,11 @@ const longestMarker = len("#VALUE!!")
 
 // missingMarkers stand for no value in a column of numbers, dates or booleans. In text they stay
 // as typed: NA is also Namibia.
-var missingMarkers = setOf("na", "n/a", "n.a.", "#n/a", "<na>", "null", "(null)", "nil", "none", "nan", "nat", `\n`, "missing", "k.a.",
-	"-", "--", "---", "–", "—", "/", ".", "..", "...", "…", ":", "?", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!", "#nv", "无")
+var missingMarkers = setOf(
+	"na", "n/a", "n.a.", "#n/a", "<na>", "null", "(null)", "nil", "none", "nan", "nat", `\n`, "missing", "k.a.", "无",
+	"-", "--", "---", "–", "—", "/", ".", "..", "...", "…", ":", "?",
+	"#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!", "#nv",
+)
 
 func setOf(words ...string) map[string]bool {
 	set := map[string]bool{}
@@ -51,14 +66,18 @@ func ClassOf(value string) Class {
 
 // tidy trims a value, and narrows one that is typed in full-width digits.
 func tidy(value string) string {
-	if value = strings.TrimSpace(value); value != "" && value[0] == "０"[0] {
+	value = strings.TrimSpace(value)
+	if value != "" && value[0] == "０"[0] {
 		return width.Narrow.String(value)
 	}
 	return value
 }
 
 func isMissing(value string) bool {
-	return len(value) <= longestMarker && !isDigit(value[0]) && missingMarkers[strings.ToLower(value)] || value == "0000-00-00" || value == "0000-00-00 00:00:00"
+	if isDigit(value[0]) {
+		return value == "0000-00-00" || value == "0000-00-00 00:00:00" // as MySQL writes no date
+	}
+	return len(value) <= longestMarker && missingMarkers[strings.ToLower(value)]
 }
 
 func isBoolean(value string) bool {

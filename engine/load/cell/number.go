@@ -18,12 +18,17 @@ const (
 
 const (
 	percent = "%"
+	// groupSeparators may stand between thousands.
+	groupSeparators = ".,'’ \u00a0\u202f\u2009"
 	// phoneDigits is the length from which a number after a plus sign is taken for a telephone's.
 	phoneDigits = 8
 )
 
-var currencyWords = setOf("USD", "EUR", "GBP", "JPY", "CNY", "RMB", "CHF", "CAD", "AUD", "NZD", "HKD", "SGD", "TWD", "KRW", "INR", "BRL", "MXN",
-	"SEK", "NOK", "DKK", "PLN", "CZK", "HUF", "RUB", "TRY", "ZAR", "AED", "SAR", "元", "円", "원", "zł", "Kč", "kr", "kr.", "Fr.", "Rs", "Rs.")
+var currencyWords = setOf(
+	"USD", "EUR", "GBP", "JPY", "CNY", "RMB", "CHF", "CAD", "AUD", "NZD", "HKD", "SGD", "TWD", "KRW",
+	"INR", "BRL", "MXN", "SEK", "NOK", "DKK", "PLN", "CZK", "HUF", "RUB", "TRY", "ZAR", "AED", "SAR",
+	"元", "円", "원", "zł", "Kč", "kr", "kr.", "Fr.", "Rs", "Rs.",
+)
 
 // A numeral is a number's text taken apart, before its separators are given a meaning.
 type numeral struct {
@@ -49,27 +54,36 @@ func scanNumeral(text string) (n numeral, ok bool) {
 		return n, false
 	}
 	signed := false
-	if n.body = text; !isDigit(text[0]) || !isDigit(text[len(text)-1]) {
-		if signed, ok = n.undress(text); !ok {
+	n.body = text
+	if !isDigit(text[0]) || !isDigit(text[len(text)-1]) {
+		signed, ok = n.cutSignAndUnit(text)
+		if !ok {
 			return n, false
 		}
 	}
 	digits, rest := cutDigits(n.body)
-	if at := strings.LastIndexByte(rest, 'e') & strings.LastIndexByte(rest, 'E'); at >= 0 && !n.cutExponent(len(digits)+at) {
-		return n, false
+	if at := max(strings.LastIndexByte(rest, 'e'), strings.LastIndexByte(rest, 'E')); at >= 0 {
+		ok = n.cutExponent(len(digits) + at)
+		if !ok {
+			return n, false
+		}
 	}
 	n.plain = digits == n.body
-	n.code = n.code || len(digits) > 1 && digits[0] == '0' || signed && !n.negative && len(digits) >= phoneDigits && rest == ""
+	zeroPadded := len(digits) > 1 && digits[0] == '0'
+	likePhone := signed && !n.negative && len(digits) >= phoneDigits && rest == ""
+	n.code = n.code || zeroPadded || likePhone
 	return n, true
 }
 
-// undress takes the sign and the unit from around the digits, in whichever order they stand.
-func (n *numeral) undress(text string) (signed, ok bool) {
-	first, last := strings.IndexAny(text, "0123456789"), strings.LastIndexAny(text, "0123456789")
+// cutSignAndUnit takes the sign and the unit from around the digits, in whichever order they stand.
+func (n *numeral) cutSignAndUnit(text string) (signed, ok bool) {
+	first := strings.IndexAny(text, "0123456789")
+	last := strings.LastIndexAny(text, "0123456789")
 	if first < 0 {
 		// A spreadsheet's accounting format shows zero as a dash beside the currency.
 		before, after, dashed := strings.Cut(text, "-")
-		n.body, n.unit = "0", strings.TrimSpace(before+after)
+		n.body = "0"
+		n.unit = strings.TrimSpace(before + after)
 		return false, dashed && isCurrency(n.unit) && !currencyWords[n.unit]
 	}
 	if first > 0 && (text[first-1] == '.' || text[first-1] == ',') && !currencyWords[text[:first]] {
@@ -83,44 +97,67 @@ func (n *numeral) undress(text string) (signed, ok bool) {
 	}
 	for _, noCents := range [...]string{",-", ".-", ",–", ".–"} {
 		if rest, found := strings.CutPrefix(after, noCents); found {
-			n.body, after = n.body+noCents[:1]+"00", strings.TrimPrefix(rest, "-")
+			n.body = n.body + noCents[:1] + "00"
+			after = strings.TrimPrefix(rest, "-")
 		}
 	}
-	signs := 0
-	take := func(from *string, sign string) bool {
-		left, right, found := strings.Cut(*from, sign)
-		if found {
-			*from = left + right
-		}
-		return found
-	}
-	if take(&before, "+") {
-		signs++
-	}
-	if take(&before, "-") || take(&before, "−") || take(&before, "–") || after == "-" && take(&after, "-") || strings.Contains(after, ")") && take(&before, "(") && take(&after, ")") {
-		signs, n.negative = signs+1, true
-	}
-	before, after = strings.TrimSpace(before), strings.TrimSpace(after)
-	if n.unit = before + after; n.unit == "％" {
+	before, plus := without(before, "+")
+	before, after, n.negative = cutMinus(before, after)
+	before = strings.TrimSpace(before)
+	after = strings.TrimSpace(after)
+	n.unit = before + after
+	if n.unit == "％" {
 		n.unit = percent
 	}
 	if n.unit == percent {
 		n.exponent = -2
 	}
-	return signs > 0, signs <= 1 && (before == "" || after == "") && (n.unit == "" || n.unit == percent || isCurrency(n.unit))
+	oneSign := !plus || !n.negative
+	oneSide := before == "" || after == ""
+	knownUnit := n.unit == "" || n.unit == percent || isCurrency(n.unit)
+	return plus || n.negative, oneSign && oneSide && knownUnit
+}
+
+// cutMinus takes what makes a number negative out of the text before and after its digits: -7, 7- or (7).
+func cutMinus(before, after string) (restBefore, restAfter string, found bool) {
+	for _, minus := range [...]string{"-", "−", "–"} {
+		if rest, found := without(before, minus); found {
+			return rest, after, true
+		}
+	}
+	switch {
+	case after == "-":
+		return before, "", true
+	case strings.Contains(before, "(") && strings.Contains(after, ")"):
+		before, _ = without(before, "(")
+		after, _ = without(after, ")")
+		return before, after, true
+	}
+	return before, after, false
+}
+
+// without removes the first sign from text, and reports whether there was one.
+func without(text, sign string) (string, bool) {
+	left, right, found := strings.Cut(text, sign)
+	return left + right, found
 }
 
 // isCurrency accepts a code, or a symbol with the letters that tell one dollar from another.
 func isCurrency(unit string) bool {
 	symbol, size := utf8.DecodeLastRuneInString(unit)
 	letters := unit[:len(unit)-size]
-	return currencyWords[unit] || unicode.Is(unicode.Sc, symbol) && len(letters) <= 2 && strings.TrimFunc(letters, unicode.IsUpper) == ""
+	hasSymbol := unicode.Is(unicode.Sc, symbol) && len(letters) <= 2 && strings.TrimFunc(letters, unicode.IsUpper) == ""
+	return hasSymbol || currencyWords[unit]
 }
 
+// cutExponent takes the power of ten, whose letter e is at the given place, off the body.
 func (n *numeral) cutExponent(at int) bool {
+	const largestPower = 324 // of a float64
 	mantissa, power := n.body[:at], n.body[at+1:]
 	digits := strings.TrimLeft(power, "+-")
-	if all, rest := cutDigits(digits); all == "" || rest != "" || len(digits) > 3 || len(power)-len(digits) > 1 || atoi(digits) > 324 {
+	all, rest := cutDigits(digits)
+	signs := len(power) - len(digits)
+	if all == "" || rest != "" || signs > 1 || len(digits) > 3 || atoi(digits) > largestPower {
 		return false
 	}
 	if power[0] == '-' {
@@ -128,7 +165,8 @@ func (n *numeral) cutExponent(at int) bool {
 	} else {
 		n.exponent += atoi(digits)
 	}
-	n.body, n.scientific, n.code = mantissa, true, !n.exact && digits == power && !strings.ContainsAny(mantissa, ".,")
+	n.body, n.scientific = mantissa, true
+	n.code = !n.exact && signs == 0 && !strings.ContainsAny(mantissa, ".,")
 	return mantissa != ""
 }
 
@@ -146,7 +184,8 @@ func (n *numeral) under(mark Mark) (number, bool) {
 		if _, rest := cutDigits(fraction); rest != "" {
 			return number{}, false
 		}
-		if whole, grouped = ungroup(whole); !grouped {
+		whole, grouped = ungroup(whole)
+		if !grouped {
 			return number{}, false
 		}
 	}
@@ -166,15 +205,18 @@ func ungroup(whole string) (string, bool) {
 		return digits, true
 	}
 	separator, size := utf8.DecodeRuneInString(rest)
-	if digits == "" || len(digits) > 3 || digits[0] == '0' || len(rest) < size+3 || !strings.ContainsRune(".,'’ \u00a0\u202f\u2009", separator) {
+	leadsGroups := digits != "" && len(digits) <= 3 && digits[0] != '0'
+	if !leadsGroups || len(rest) < size+3 || !strings.ContainsRune(groupSeparators, separator) {
 		return "", false
 	}
-	between, lead := rest[:size], len(digits)
+	between := rest[:size]
+	lead := len(digits)
 	for rest != "" {
 		var group string
 		tail, separated := strings.CutPrefix(rest, between)
 		group, rest = cutDigits(tail)
-		if indian := len(group) == 2 && rest != "" && between == "," && lead <= 2; !separated || len(group) != 3 && !indian {
+		indian := len(group) == 2 && rest != "" && between == "," && lead <= 2
+		if !separated || len(group) != 3 && !indian {
 			return "", false
 		}
 		digits += group
@@ -182,8 +224,10 @@ func ungroup(whole string) (string, bool) {
 	return digits, true
 }
 
+// shift moves the decimal point to the right, or for a negative count to the left.
 func shift(whole, fraction string, by int) (string, string) {
-	digits, point := whole+fraction, len(whole)+by
+	digits := whole + fraction
+	point := len(whole) + by
 	digits = strings.Repeat("0", max(-point, 0)) + digits + strings.Repeat("0", max(point-len(digits), 0))
 	return digits[:max(point, 0)], digits[max(point, 0):]
 }
@@ -209,7 +253,8 @@ func (n number) float() (value float64) {
 			value = value*10 + float64(digits[i]-'0')
 		}
 	}
-	if value /= math.Pow10(len(n.fraction)); n.negative {
+	value /= math.Pow10(len(n.fraction))
+	if n.negative {
 		return -value
 	}
 	return value

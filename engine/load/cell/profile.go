@@ -25,30 +25,52 @@ func (s *Sample) keepFirst(value string, line int) {
 
 // A Profile is what the values of one column of one file have in common.
 type Profile struct {
+	// counts and firsts are by class.
 	counts [Text + 1]int
 	firsts [Text + 1]Sample
-	// Markers lists the spellings of a missing value that were seen.
-	Markers []string
+	// markers lists the spellings of a missing value that were seen.
+	markers []string
+	numberProfile
+	dateProfile
+	examined forms
+}
 
+// A numberProfile is what a column's numbers have in common. Each Sample is the first of its kind.
+type numberProfile struct {
+	// marks tells how they read under each decimal mark.
 	marks [2]struct {
 		misfit       Sample
 		whole, scale int
 		sum          float64
 	}
-	unit                                   string
-	bare, otherUnit, code, tooLong         Sample
-	twoNumbers                             Sample
-	separated, scientific, anyNumber, wide bool
+	// unit is the first currency or percent sign. otherUnit has a different one, and bare has none.
+	unit            string
+	otherUnit, bare Sample
+	// code is like 007, and tooLong is bare digits past BIGINT.
+	code, tooLong Sample
+	// twoNumbers is a different number under each mark, as 1.234 is.
+	twoNumbers Sample
+	// separated is set by a value that fits only one mark, and wide by a quantity that is past BIGINT.
+	separated, wide bool
+	scientific      bool
+	// anyNumber is set by a value that is no network address, as 10.100.200.100 may be.
+	anyNumber bool
+}
 
+// A dateProfile is what a column's dates have in common. Each Sample is the first of its kind.
+type dateProfile struct {
+	// orders tells how they read in each order, with the range of their years.
 	orders [3]struct {
 		misfit           Sample
 		earliest, latest int
 	}
-	twoDates, tooFine, prose              Sample
-	timeScale                             int
-	hasTime, hasZone, undotted, shortYear bool
-
-	examined forms
+	// twoDates is a different date in two orders, tooFine is finer than a microsecond, and prose is like
+	// "March 5, 2024".
+	twoDates, tooFine, prose Sample
+	timeScale                int
+	hasTime, hasZone         bool
+	// undotted is set by a date that shows no order and has no dots, and shortYear by a year of two digits.
+	undotted, shortYear bool
 }
 
 // Add takes in one value and returns its class.
@@ -63,6 +85,7 @@ func (p *Profile) Add(value string, line int) Class {
 	return p.examine(value, line)
 }
 
+// examine is Add by the general rules. A column that has had dates tries the value as one first.
 func (p *Profile) examine(value string, line int) Class {
 	value = tidy(value)
 	class := Text
@@ -74,8 +97,9 @@ func (p *Profile) examine(value string, line int) Class {
 	case p.addNumber(value, line):
 		class = Number
 	case isMissing(value):
-		if class = Missing; !slices.Contains(p.Markers, value) {
-			p.Markers = append(p.Markers, strings.Clone(value))
+		class = Missing
+		if !slices.Contains(p.markers, value) {
+			p.markers = append(p.markers, strings.Clone(value))
 		}
 	case p.counts[Date] == 0 && p.addDate(value, line):
 		class = Date
@@ -98,7 +122,9 @@ func (p *Profile) addNumber(value string, line int) bool {
 	var read [2]number
 	var fits [2]bool
 	read[Point], fits[Point] = n.under(Point)
-	if read[Comma], fits[Comma] = read[Point], fits[Point]; !n.plain {
+	read[Comma] = read[Point]
+	fits[Comma] = fits[Point]
+	if !n.plain {
 		read[Comma], fits[Comma] = n.under(Comma)
 	}
 	if !fits[Point] && !fits[Comma] {
@@ -110,7 +136,8 @@ func (p *Profile) addNumber(value string, line int) bool {
 			fit.misfit.keepFirst(value, line)
 			continue
 		}
-		fit.whole, fit.scale = max(fit.whole, len(read[mark].whole)), max(fit.scale, len(read[mark].fraction))
+		fit.whole = max(fit.whole, len(read[mark].whole))
+		fit.scale = max(fit.scale, len(read[mark].fraction))
 		fit.sum += read[mark].float()
 	}
 	if fits[Point] && fits[Comma] && !n.plain && read[Point] != read[Comma] {
@@ -128,7 +155,8 @@ func (p *Profile) noteKind(n *numeral, value string, line int) {
 		p.code.keepFirst(value, line)
 	}
 	if len(n.body) > 18 {
-		if _, err := strconv.ParseInt(Plain(value), 10, 64); err != nil && n.plain && !n.exact && n.unit == "" {
+		_, err := strconv.ParseInt(Plain(value), 10, 64)
+		if err != nil && n.plain && !n.exact && n.unit == "" {
 			p.tooLong.keepFirst(value, line)
 		} else if err != nil {
 			p.wide = true
@@ -166,12 +194,14 @@ func (p *Profile) addDate(value string, line int) bool {
 		return false
 	}
 	for order := range p.orders {
-		fit, next := &p.orders[order], (order+1)%3
+		fit := &p.orders[order]
+		next := (order + 1) % 3
 		if !fits[order] {
 			fit.misfit.keepFirst(value, line)
 			continue
 		}
-		if fit.latest = max(fit.latest, read[order].year); fit.earliest == 0 || read[order].year < fit.earliest {
+		fit.latest = max(fit.latest, read[order].year)
+		if fit.earliest == 0 || read[order].year < fit.earliest {
 			fit.earliest = read[order].year
 		}
 		if fits[next] && read[order] != read[next] {
@@ -185,7 +215,9 @@ func (p *Profile) addDate(value string, line int) bool {
 		p.prose.keepFirst(value, line)
 	}
 	p.timeScale = max(p.timeScale, min(len(s.fraction), maxTimeScale))
-	p.hasTime, p.hasZone, p.undotted = p.hasTime || s.hasTime, p.hasZone || s.hasZone, p.undotted || !s.settled && !s.dotted
+	p.hasTime = p.hasTime || s.hasTime
+	p.hasZone = p.hasZone || s.hasZone
+	p.undotted = p.undotted || !s.settled && !s.dotted
 	p.shortYear = p.shortYear || s.widths[0] < 4 && s.widths[2] < 4
 	return true
 }
@@ -208,11 +240,15 @@ func (p *Profile) HasText() bool { return p.counts[Text] > 0 }
 // and whether there were at least so many of those.
 func (p *Profile) IsTotal(value string, since Sums, terms int) bool {
 	n, ok := scanNumeral(tidy(value))
-	ok = ok && p.counts[Number]-since.terms >= terms
+	if !ok || p.counts[Number]-since.terms < terms {
+		return false
+	}
 	for mark, fit := range p.marks {
 		total, fits := n.under(Mark(mark))
-		sum, slack := fit.sum-since.byMark[mark], 0.51*math.Pow10(-len(total.fraction))
-		if ok && fits && fit.misfit.Value == "" && sum != 0 && math.Abs(total.float()-sum) <= slack+1e-11*math.Abs(fit.sum) {
+		sum := fit.sum - since.byMark[mark]
+		// The total may be rounded to its last digit, and the sum has the errors of a float64.
+		slack := 0.51*math.Pow10(-len(total.fraction)) + 1e-11*math.Abs(fit.sum)
+		if fits && fit.misfit.Value == "" && sum != 0 && math.Abs(total.float()-sum) <= slack {
 			return true
 		}
 	}

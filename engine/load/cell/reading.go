@@ -7,10 +7,13 @@ import (
 	"strings"
 
 	"github.com/otflash/flash/engine/rows/sql"
+	"github.com/otflash/flash/store/phrase"
 )
 
 const (
 	maxTimeScale = sql.MaxTimeScale
+	// bigIntDigits is the length of the largest BIGINT. Every shorter number fits one.
+	bigIntDigits = 19
 	// roomyPrecision is given to every decimal that fits it, so that a column's type survives larger values.
 	roomyPrecision = 18
 )
@@ -34,10 +37,14 @@ type Evidence struct {
 
 // Gather adds what one column proves.
 func (e *Evidence) Gather(p *Profile) {
-	if marks := p.fittingMarks(); p.class() == Number && p.separated && p.anyNumber && len(marks) == 1 && p.code.Value == "" && !slices.Contains(e.marks, marks[0]) {
+	marks := p.fittingMarks()
+	provesMark := p.class() == Number && p.separated && p.anyNumber && p.code.Value == "" && len(marks) == 1
+	if provesMark && !slices.Contains(e.marks, marks[0]) {
 		e.marks = append(e.marks, marks[0])
 	}
-	if orders := p.fittingOrders(); p.class() == Date && len(orders) == 1 && !slices.Contains(e.orders, orders[0]) {
+	orders := p.fittingOrders()
+	provesOrder := p.class() == Date && len(orders) == 1
+	if provesOrder && !slices.Contains(e.orders, orders[0]) {
 		e.orders = append(e.orders, orders[0])
 	}
 }
@@ -57,10 +64,10 @@ type Reading struct {
 	order Order
 
 	// Notes complete the sentence "Column X…", and hold if the column does not end up as text.
-	Notes []string
+	Notes []phrase.Phrase
 	// NotTyped is the value that keeps a column of numbers or dates as text, and Why says how.
 	NotTyped Sample
-	Why      string
+	Why      phrase.Phrase
 	// Doubt is set when the values have two readings.
 	Doubt *Doubt
 }
@@ -68,12 +75,22 @@ type Reading struct {
 // A Doubt is a value that only the user can settle.
 type Doubt struct {
 	Sample
-	Readings, Remedy string
+	// Problem completes the sentence "The value in column X…".
+	Problem, Remedy phrase.Phrase
+}
+
+func newDoubt(sample Sample, problem phrase.ID, args ...any) *Doubt {
+	return &Doubt{Sample: sample, Problem: phrase.Of(problem, args...), Remedy: phrase.Of(problem.Remedy())}
+}
+
+// values counts those that are neither blank nor missing.
+func (p *Profile) values() int {
+	return p.counts[Number] + p.counts[Date] + p.counts[Boolean] + p.counts[Text]
 }
 
 // class is the one class of all the values, or Text.
 func (p *Profile) class() Class {
-	values := p.counts[Number] + p.counts[Date] + p.counts[Boolean] + p.counts[Text]
+	values := p.values()
 	for class := Number; class < Text; class++ {
 		if values > 0 && p.counts[class] == values {
 			return class
@@ -112,62 +129,75 @@ func (p *Profile) Reading(hints Hints) Reading {
 	case Boolean:
 		r.Kind = sql.Boolean
 	case Text:
-		r.Kind, r.Why = sql.Varchar, ""
+		r.Kind = sql.Varchar
+		r.Why = phrase.Phrase{}
 		p.nameOddValue(&r)
 	}
-	if len(p.Markers) > 0 {
-		r.Notes = append(r.Notes, fmt.Sprintf("has %q for a missing value", p.Markers))
+	if len(p.markers) > 0 {
+		r.note("cell/missing_markers", fmt.Sprintf("%q", p.markers))
 	}
 	return r
 }
 
 // nameOddValue tells why a column that is mostly numbers or dates is text.
 func (p *Profile) nameOddValue(r *Reading) {
-	for usual, name := range map[Class]string{Number: "number", Date: "date"} {
-		if 2*p.counts[usual] > p.counts[Number]+p.counts[Date]+p.counts[Boolean]+p.counts[Text] {
-			r.NotTyped, r.Why = cmp.Or(p.firsts[Text], p.firsts[Boolean], p.firsts[Number+Date-usual]), "is not a "+name
-		}
+	switch {
+	case 2*p.counts[Number] > p.values():
+		r.NotTyped = cmp.Or(p.firsts[Text], p.firsts[Boolean], p.firsts[Date])
+		r.Why = phrase.Of("cell/not_a_number")
+	case 2*p.counts[Date] > p.values():
+		r.NotTyped = cmp.Or(p.firsts[Text], p.firsts[Boolean], p.firsts[Number])
+		r.Why = phrase.Of("cell/not_a_date")
 	}
 }
 
-func (r *Reading) staysText(sample Sample, why string) {
-	if sample.Value != "" && r.Why == "" {
-		r.Kind, r.NotTyped, r.Why = sql.Varchar, sample, why
+func (r *Reading) note(id phrase.ID, args ...any) { r.Notes = append(r.Notes, phrase.Of(id, args...)) }
+
+// staysText keeps the column as text if there is such a sample. The first reason is the one that is told.
+func (r *Reading) staysText(sample Sample, why phrase.ID, args ...any) {
+	if sample.Value != "" && r.Why.IsZero() {
+		r.Kind = sql.Varchar
+		r.NotTyped = sample
+		r.Why = phrase.Of(why, args...)
 	}
 }
 
 func (p *Profile) readNumbers(r *Reading, hints Hints) {
 	marks := p.fittingMarks()
 	r.mark = p.chooseMark(r, marks, hints)
-	r.Kind, r.Whole, r.Scale, r.Unit = sql.BigInt, p.marks[r.mark].whole, p.marks[r.mark].scale, p.unit
-	if r.Scale > 0 || r.Whole > 19 || r.Whole == 19 && (p.scientific || p.wide) {
+	r.Kind = sql.BigInt
+	r.Whole = p.marks[r.mark].whole
+	r.Scale = p.marks[r.mark].scale
+	r.Unit = p.unit
+	pastBigInt := r.Whole > bigIntDigits || r.Whole == bigIntDigits && (p.scientific || p.wide)
+	if r.Scale > 0 || pastBigInt {
 		r.Kind = sql.Decimal
 	}
 	if r.Whole+r.Scale > sql.MaxPrecision {
 		r.Kind = sql.Double
 		if !p.scientific {
-			r.staysText(p.firsts[Number], fmt.Sprintf("and others need more than %d digits", sql.MaxPrecision))
+			r.staysText(p.firsts[Number], "cell/too_many_digits", sql.MaxPrecision)
 		}
 	}
-	r.staysText(p.code, "is a code rather than a quantity")
-	r.staysText(p.tooLong, "is an id too long for BIGINT")
-	r.staysText(p.otherUnit, "is not in "+p.unit+" as others are")
+	r.staysText(p.code, "cell/code")
+	r.staysText(p.tooLong, "cell/long_id")
+	r.staysText(p.otherUnit, "cell/other_unit", p.unit)
 	if len(marks) == 0 {
-		r.staysText(p.marks[r.mark].misfit, "has another decimal mark than others")
+		r.staysText(p.marks[r.mark].misfit, "cell/other_mark")
 	}
 	if !p.anyNumber {
-		r.staysText(p.firsts[Number], "is a network address")
+		r.staysText(p.firsts[Number], "cell/network_address")
 	}
 	if p.unit == percent {
-		r.staysText(p.bare, "has no percent sign, though others do")
-		r.Notes = append(r.Notes, "is in percent, so 12% is 0.12")
+		r.staysText(p.bare, "cell/no_percent_sign")
+		r.note("cell/in_percent")
 	} else if p.unit != "" {
-		r.Notes = append(r.Notes, "is in "+p.unit)
+		r.note("cell/in_unit", p.unit)
 	}
 	if r.mark == Comma && (p.separated || p.twoNumbers.Value != "") {
-		r.Notes = append(r.Notes, "is read with a decimal comma, so 1.234,5 is 1234.5")
+		r.note("cell/decimal_comma")
 	} else if len(marks) == 2 && strings.Contains(p.twoNumbers.Value, ",") {
-		r.Notes = append(r.Notes, "is read with commas between thousands, so 1,234 is 1234")
+		r.note("cell/thousands_comma")
 	}
 }
 
@@ -187,13 +217,14 @@ func (p *Profile) chooseMark(r *Reading, marks []Mark, hints Hints) Mark {
 	case len(proved) == 1 && (proved[0] == Point || hints.Delimiter != ","):
 		return proved[0]
 	case len(proved) > 0 || !pointIsUsual:
-		r.Doubt = &Doubt{two, "has either a decimal mark or a thousands separator", "Name the decimal mark with --decimal . or --decimal , (decimal in the catalog)."}
+		r.Doubt = newDoubt(two, "cell/two_numbers")
 	}
 	return Point
 }
 
 func (p *Profile) readDates(r *Reading, hints Hints) {
-	orders, proved := p.fittingOrders(), hints.Evidence.orders
+	orders := p.fittingOrders()
+	proved := hints.Evidence.orders
 	r.Kind, r.Scale = sql.Date, p.timeScale
 	if p.hasTime {
 		r.Kind = sql.DateTime
@@ -202,8 +233,7 @@ func (p *Profile) readDates(r *Reading, hints Hints) {
 	case hints.Order != nil && (p.twoDates.Value != "" || len(orders) != 1):
 		r.order = *hints.Order
 	case len(orders) == 0:
-		r.Doubt = &Doubt{p.orders[DMY].misfit, fmt.Sprintf("has another order than the date on line %d", p.orders[MDY].misfit.Line),
-			"Spell the dates in one order, or keep them as text with --type COLUMN=VARCHAR."}
+		r.Doubt = newDoubt(p.orders[DMY].misfit, "cell/mixed_orders", p.orders[MDY].misfit.Line)
 	case len(orders) == 1 || p.twoDates.Value == "":
 		r.order = orders[0]
 	case len(proved) == 1 && slices.Contains(orders, proved[0]):
@@ -211,20 +241,20 @@ func (p *Profile) readDates(r *Reading, hints Hints) {
 	case !p.undotted && !p.shortYear:
 		r.order = DMY // nobody writes the month first with dots
 	default:
-		r.Doubt = &Doubt{p.twoDates, "has more than one reading as a date", "Name the order with --date-order dmy, mdy or ymd (date_order in the catalog)."}
+		r.Doubt = newDoubt(p.twoDates, "cell/two_dates")
 	}
 	if hints.Order == nil {
-		r.staysText(p.prose, "is written out in words; --date-order mdy makes it a date")
+		r.staysText(p.prose, "cell/date_in_words")
 	}
-	r.staysText(p.tooFine, "is finer than a microsecond")
+	r.staysText(p.tooFine, "cell/time_too_fine")
 	if p.twoDates.Value != "" || len(orders) == 1 {
-		r.Notes = append(r.Notes, "has its dates in the order "+OrderNames[r.order])
+		r.note("cell/date_order", orderNames[r.order])
 	}
 	if p.shortYear {
-		r.Notes = append(r.Notes, fmt.Sprintf("has years of two digits, read as %d to %d", 1900+CenturyPivot, 1999+CenturyPivot))
+		r.note("cell/short_years", 1900+centuryPivot, 1999+centuryPivot)
 	}
 	if p.hasZone {
-		r.Notes = append(r.Notes, "has zoned times, converted to the timezone setting")
+		r.note("cell/zoned_times")
 	}
 }
 
@@ -232,12 +262,19 @@ func (p *Profile) readDates(r *Reading, hints Hints) {
 func TypeOf(shapes []Shape) sql.Type {
 	var all Shape
 	for _, r := range shapes {
-		low, high := sql.Type{Kind: min(all.Kind, r.Kind)}, sql.Type{Kind: max(all.Kind, r.Kind)}
+		low := sql.Type{Kind: min(all.Kind, r.Kind)}
+		high := sql.Type{Kind: max(all.Kind, r.Kind)}
 		related := low.Kind == sql.Null || low == high || low.IsNumeric() && high.IsNumeric() || low.IsTemporal()
-		if !related || all.Unit != "" && r.Unit != "" && all.Unit != r.Unit {
+		mixesUnits := all.Unit != "" && r.Unit != "" && all.Unit != r.Unit
+		if !related || mixesUnits {
 			return sql.Type{Kind: sql.Varchar}
 		}
-		all = Shape{Kind: high.Kind, Whole: max(all.Whole, r.Whole), Scale: max(all.Scale, r.Scale), Unit: cmp.Or(all.Unit, r.Unit)}
+		all = Shape{
+			Kind:  high.Kind,
+			Whole: max(all.Whole, r.Whole),
+			Scale: max(all.Scale, r.Scale),
+			Unit:  cmp.Or(all.Unit, r.Unit),
+		}
 	}
 	switch {
 	case all.Kind == sql.Null || all.Kind == sql.Decimal && all.Whole+all.Scale > sql.MaxPrecision:

@@ -8,7 +8,10 @@ import (
 	"github.com/otflash/flash/engine/rows/sql"
 )
 
-var booleanWords = map[string]string{"true": "true", "t": "true", "yes": "true", "y": "true", "1": "true", "false": "false", "f": "false", "no": "false", "n": "false", "0": "false"}
+var booleanWords = map[string]string{
+	"true": "true", "t": "true", "yes": "true", "y": "true", "1": "true",
+	"false": "false", "f": "false", "no": "false", "n": "false", "0": "false",
+}
 
 // Spell writes a value as DuckDB reads a type other than VARCHAR, and reports whether the type holds
 // it exactly. A missing value is "". Zoned times are converted to zone.
@@ -20,7 +23,8 @@ func (r *Reading) Spell(value string, typ sql.Type, zone *time.Location) (string
 }
 
 func (r *Reading) respell(value string, typ sql.Type, zone *time.Location) (string, bool) {
-	if value = tidy(value); value == "" || isMissing(value) {
+	value = tidy(value)
+	if value == "" || isMissing(value) {
 		return "", true
 	}
 	switch {
@@ -44,19 +48,22 @@ func (r *Reading) spellNumber(value string, typ sql.Type) (string, bool) {
 	}
 	// Most values are spelled right already, and are spared a copy.
 	text := n.body
-	if n.negative || n.exponent != 0 || !n.plain && (r.mark != Point || len(text) != len(read.whole)+1+len(read.fraction) || read.fraction == "") {
+	onlyPoint := r.mark == Point && read.fraction != "" && len(text) == len(read.whole)+1+len(read.fraction)
+	if n.negative || n.exponent != 0 || !n.plain && !onlyPoint {
 		text = read.String()
 	}
 	switch {
 	case typ.Kind == sql.Decimal:
 		return text, len(read.fraction) <= typ.Scale && len(read.whole) <= typ.Precision-typ.Scale
-	case typ.Kind == sql.BigInt && len(read.whole) < 19:
+	case typ.Kind == sql.BigInt && len(read.whole) < bigIntDigits:
 		return text, read.fraction == ""
 	case typ.IsInteger():
-		_, err := strconv.ParseInt(text, 10, 8<<(typ.Kind-sql.TinyInt))
+		bits := 8 << (typ.Kind - sql.TinyInt)
+		_, err := strconv.ParseInt(text, 10, bits)
 		return text, err == nil
 	}
-	_, err := strconv.ParseFloat(text, 32<<(typ.Kind-sql.Float))
+	bits := 32 << (typ.Kind - sql.Float)
+	_, err := strconv.ParseFloat(text, bits)
 	return text, err == nil
 }
 

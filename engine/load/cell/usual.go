@@ -26,7 +26,8 @@ func scanUsualNumber(value string) (n usualNumber, ok bool) {
 		case isDigit(c):
 			n.digits = n.digits*10 + int(c-'0')
 		case c == '.' && n.scale == 0 && 0 < i && i < len(value)-1:
-			n.whole, n.scale = i, len(value)-1-i
+			n.whole = i
+			n.scale = len(value) - 1 - i
 		default:
 			return n, false
 		}
@@ -58,8 +59,14 @@ func (r *Reading) isSpelled(value string, typ sql.Type) bool {
 		return usualYear(value) > 0
 	}
 	n, ok := scanUsualNumber(value)
-	return ok && (typ.Kind == sql.BigInt && n.scale == 0 ||
-		typ.Kind == sql.Decimal && (n.scale == 0 || r.mark == Point) && n.scale <= typ.Scale && n.whole <= typ.Precision-typ.Scale)
+	switch {
+	case !ok:
+		return false
+	case typ.Kind == sql.Decimal:
+		fits := n.scale <= typ.Scale && n.whole <= typ.Precision-typ.Scale
+		return fits && (n.scale == 0 || r.mark == Point)
+	}
+	return typ.Kind == sql.BigInt && n.scale == 0
 }
 
 // forms are the usual values that a Profile has examined. Another of the same form can change only counts and sums.
@@ -77,7 +84,8 @@ func (p *Profile) addRepeat(value string) Class {
 		if known.firstYear <= year && year <= known.lastYear {
 			return Date
 		}
-		known.firstYear, known.lastYear = min(cmp.Or(known.firstYear, year), year), max(known.lastYear, year)
+		known.firstYear = min(cmp.Or(known.firstYear, year), year)
+		known.lastYear = max(known.lastYear, year)
 		return Blank
 	}
 	n, ok := scanUsualNumber(value)
@@ -90,7 +98,8 @@ func (p *Profile) addRepeat(value string) Class {
 		return Blank
 	}
 	amount := float64(n.digits) / math.Pow10(n.scale)
-	if p.marks[Point].sum += amount; n.scale == 0 {
+	p.marks[Point].sum += amount
+	if n.scale == 0 {
 		p.marks[Comma].sum += amount
 	}
 	return Number

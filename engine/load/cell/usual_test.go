@@ -17,7 +17,9 @@ func nearlyUsual(random *rand.Rand, dates bool) string {
 	value := digits([]int{4, 18}[random.IntN(2)])
 	switch {
 	case dates:
-		value = fmt.Sprintf("%04d-%02d-%02d", []int{0, 1, 1900, 2000, 2023, 2024, 9999}[random.IntN(7)], random.IntN(14), random.IntN(33))
+		year := []int{0, 1, 1900, 2000, 2023, 2024, 9999}[random.IntN(7)]
+		value = fmt.Sprintf("%04d-%02d-%02d", year, random.IntN(14), random.IntN(33))
+
 	case random.IntN(2) == 0:
 		value += "." + digits(4)
 	}
@@ -28,14 +30,18 @@ func nearlyUsual(random *rand.Rand, dates bool) string {
 }
 
 func TestShortcutsProfileAsTheGeneralRulesDo(t *testing.T) {
-	random, shortcuts := rand.New(rand.NewPCG(1, 2)), map[Class]int{}
+	random := rand.New(rand.NewPCG(1, 2))
+	shortcuts := map[Class]int{}
 	for column := range 600 {
 		var quick, general Profile
 		for line := range 60 {
-			value, trial := nearlyUsual(random, random.IntN(10) < column%3*5), quick
+			value := nearlyUsual(random, random.IntN(10) < column%3*5)
+			trial := quick
 			shortcuts[trial.addRepeat(value)]++
-			got, want := quick.Add(value, line), general.examine(value, line)
-			if general.examined = quick.examined; got != want || !reflect.DeepEqual(quick, general) {
+			got := quick.Add(value, line)
+			want := general.examine(value, line)
+			general.examined = quick.examined
+			if got != want || !reflect.DeepEqual(quick, general) {
 				t.Fatalf("after %q:\n got %+v\nwant %+v", value, quick, general)
 			}
 		}
@@ -47,10 +53,14 @@ func TestShortcutsProfileAsTheGeneralRulesDo(t *testing.T) {
 
 func TestShortcutsSpellAsTheGeneralRulesDo(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
-	types := []sql.Type{{Kind: sql.BigInt}, {Kind: sql.TinyInt}, {Kind: sql.Boolean}, {Kind: sql.Date}, {Kind: sql.DateTime}, sql.DecimalType(4, 2), sql.DecimalType(18, 3), sql.DecimalType(6, 0)}
+	types := []sql.Type{
+		{Kind: sql.BigInt}, {Kind: sql.TinyInt}, {Kind: sql.Boolean}, {Kind: sql.Date}, {Kind: sql.DateTime},
+		sql.DecimalType(4, 2), sql.DecimalType(18, 3), sql.DecimalType(6, 0),
+	}
 	for i := range 100_000 {
 		reading := Reading{mark: Mark(random.IntN(2)), order: Order(random.IntN(3))}
-		value, typ := nearlyUsual(random, i%3 == 0), types[random.IntN(len(types))]
+		value := nearlyUsual(random, i%3 == 0)
+		typ := types[random.IntN(len(types))]
 		if !reading.isSpelled(value, typ) {
 			continue
 		}

@@ -1,5 +1,7 @@
 package grid
 
+import "slices"
+
 const (
 	// batchesAhead bounds the rows that wait, as each batch holds about blockBytes of text, or one long row.
 	batchesAhead = 16
@@ -17,7 +19,8 @@ type batch struct {
 func (b *batch) add(row *Row) {
 	from := len(b.cells)
 	b.cells = append(b.cells, row.Cells...)
-	b.rows = append(b.rows, Row{Number: row.Number, Line: row.Line, Cells: b.cells[from:len(b.cells):len(b.cells)]})
+	own := slices.Clip(b.cells[from:])
+	b.rows = append(b.rows, Row{Number: row.Number, Line: row.Line, Cells: own})
 	for _, value := range row.Cells {
 		b.bytes += len(value) + cellBytes
 	}
@@ -26,7 +29,9 @@ func (b *batch) add(row *Row) {
 // readAhead visits the rows of each, which meanwhile goes on splitting the file on another core.
 // A failure of each counts only after the rows before it have been visited.
 func readAhead(each func(func(*Row) error) error, visit func(*Row) error) error {
-	filled, spare, stop := make(chan *batch, batchesAhead), make(chan *batch, batchesAhead), make(chan struct{})
+	filled := make(chan *batch, batchesAhead)
+	spare := make(chan *batch, batchesAhead)
+	stop := make(chan struct{})
 	for range batchesAhead {
 		spare <- &batch{}
 	}
@@ -35,7 +40,8 @@ func readAhead(each func(func(*Row) error) error, visit func(*Row) error) error 
 		current := &batch{}
 		defer close(filled)
 		failure = each(func(row *Row) error {
-			if current.add(row); current.bytes < blockBytes {
+			current.add(row)
+			if current.bytes < blockBytes {
 				return nil
 			}
 			filled <- current

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"io"
 	"regexp"
-	"slices"
 	"strings"
 
 	"golang.org/x/text/encoding"
@@ -16,6 +15,7 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/message"
+	"github.com/otflash/flash/store/phrase"
 )
 
 const sniffBytes = 256 << 10
@@ -37,20 +37,17 @@ func (f File) text(verb, encodingName string, use func(io.Reader) error) error {
 	})
 }
 
-func notUTF8(place string) error {
-	return message.Error(engine.CodeFileUnreadable, "grid/not_utf", place)
-}
-
 // Delimited returns the Sheet of a text file. An empty delimiter is found from the text, or else is usual.
 func Delimited(file File, encodingName, delimiter, usual string) *Sheet {
 	var start []byte
-	_ = file.text("Reading", encodingName, func(text io.Reader) (err error) { // the next pass meets the failure again, and knows its line
+	// The next pass meets any failure again, and knows its line.
+	_ = file.text("Reading", encodingName, func(text io.Reader) (err error) {
 		start, err = io.ReadAll(io.LimitReader(text, sniffBytes))
 		return err
 	})
 	found := sniff(string(start), delimiter, usual)
-	sheet := &Sheet{Name: file.Name, rowWord: "line", delimiter: found.delimiter}
-	sheet.decide("Values are separated by %q.", found.delimiter)
+	sheet := &Sheet{Name: file.Name, place: "grid/at_line", delimiter: found.delimiter}
+	sheet.decide("grid/delimiter", found.delimiter)
 	sheet.each = func(verb string, visit func(*Row) error) error {
 		return file.text(verb, encodingName, func(text io.Reader) error {
 			r := records{dialect: found, from: text, checked: true}
@@ -61,14 +58,13 @@ func Delimited(file File, encodingName, delimiter, usual string) *Sheet {
 	return sheet
 }
 
-func explain(err error, place string) error {
-	switch {
-	case errors.Is(err, encoding.ErrInvalidUTF8):
-		return notUTF8(place)
-	case errors.Is(err, errNotText):
-		return message.Error(engine.CodeFileUnreadable, "grid/unnamed", place, err)
-	case errors.Is(err, errOpenQuote) || errors.Is(err, errLongRow) || errors.Is(err, errStray):
-		return message.Error(engine.CodeFileUnreadable, "grid/unnamed_2", place, err)
+// explain turns a fault in splitting text into the refusal of its file.
+func explain(err error, place phrase.Phrase) error {
+	if errors.Is(err, encoding.ErrInvalidUTF8) {
+		return message.Error(engine.CodeFileUnreadable, "grid/not_utf8", place)
+	}
+	if fault, ok := errors.AsType[textFault](err); ok {
+		return message.Error(engine.CodeFileUnreadable, phrase.ID(fault), place)
 	}
 	return err
 }
@@ -85,14 +81,17 @@ func sniff(start, delimiter, usual string) dialect {
 	if delimiter == "" {
 		candidates = []string{"\t", ";", "|", ","}
 	}
-	best, bestScore := dialect{delimiter: cmp.Or(delimiter, usual)}, 0
+	best := dialect{delimiter: cmp.Or(delimiter, usual)}
+	bestScore := 0
 	for _, candidate := range candidates {
 		for _, spaced := range []bool{false, true} {
 			if spaced && !isSpaced(start, candidate) {
 				continue
 			}
 			d := dialect{delimiter: candidate, spaced: spaced}
-			if score := agreeingRows(start, d); score > bestScore || spaced && score > 0 && best.delimiter == candidate {
+			score := agreeingRows(start, d)
+			refinesBest := spaced && score > 0 && best.delimiter == candidate
+			if score > bestScore || refinesBest {
 				best, bestScore = d, score
 			}
 		}
@@ -100,8 +99,10 @@ func sniff(start, delimiter, usual string) dialect {
 	return best
 }
 
+// isSpaced reports whether a space follows the delimiter in the header, and nine times in ten in all.
 func isSpaced(start, delimiter string) bool {
-	all, spaced := strings.Count(start, delimiter), 0
+	all := strings.Count(start, delimiter)
+	spaced := 0
 	for _, next := range []string{" ", "\n", "\r"} {
 		spaced += strings.Count(start, delimiter+next)
 	}
@@ -119,20 +120,20 @@ func agreeingRows(start string, d dialect) int {
 			rows++
 		}
 		if row.first() >= 0 && len(row.Cells) > 1 {
-			widths, firstWide, lastWide = append(widths, len(row.Cells)), cmp.Or(firstWide, rows), rows
+			widths = append(widths, len(row.Cells))
+			firstWide = cmp.Or(firstWide, rows)
+			lastWide = rows
 		}
 		if rows == headRows {
 			return errEnough
 		}
 		return nil
 	})
-	slices.Sort(widths)
 	most := 0
-	for from, to := 0, 0; to < len(widths); to++ {
-		if widths[to] != widths[from] {
-			from = to
-		}
-		most = max(most, to-from+1)
+	rowsByWidth := map[int]int{}
+	for _, width := range widths {
+		rowsByWidth[width]++
+		most = max(most, rowsByWidth[width])
 	}
 	// Below a lone first value there may be a table, or one column that holds the delimiter here and there.
 	scattered := 4*len(widths) < 3*(lastWide-firstWide+1) || most < 4 && 2*most < rows

@@ -2,7 +2,6 @@ package grid
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/otflash/flash/engine/load/cell"
@@ -12,37 +11,60 @@ import (
 // maxFooterRows is how many filled rows at the end are held back until it is known whether they are data.
 const maxFooterRows = 100
 
-var noteStart = regexp.MustCompile(`(?i)^(((data )?sources?|notes?|quelle|stand|fuente|fonte|来源|数据来源|备注|注|说明|制表人?) ?[:：]|(generated|exported|printed|downloaded|created|last updated)( (on|by|at|with|from)\b| ?:)|copyright|©|\(c\)|end of (report|file)|\(?\d+ (rows?|records?)\b|# |\*|[-_=]{3})`)
+// noteStart matches the first words of a note below a table.
+var noteStart = regexp.MustCompile(`(?i)^(` + strings.Join([]string{
+	`((data )?sources?|notes?|quelle|stand|fuente|fonte|来源|数据来源|备注|注|说明|制表人?) ?[:：]`,
+	`(generated|exported|printed|downloaded|created|last updated)( (on|by|at|with|from)\b| ?:)`,
+	`copyright|©|\(c\)`,
+	`end of (report|file)`,
+	`\(?\d+ (rows?|records?)\b`,
+	`# |\*|[-_=]{3}`,
+}, "|") + `)`)
 
 // A summary is how far a row looks like a total.
 type summary struct {
+	// labelled says that its label has a word for a total, and onlyLabel that it has no other.
 	labelled, onlyLabel bool
-	// otherTexts counts the filled cells that are neither numbers nor the label; gaps, the columns without numbers that are blank.
-	otherTexts, gaps int
-	numbers, totals  int
+	// otherTexts counts the filled cells that are neither numbers nor the label.
+	otherTexts int
+	// gaps counts the blank cells in columns without numbers.
+	gaps int
+	// totals counts those of its numbers that are the sum of the numbers above them.
+	numbers, totals int
 }
 
 func (s *survey) summarize(row *Row) (sum summary) {
 	label := row.first()
 	sum.labelled, sum.onlyLabel = totalLabel(row.at(label))
-	// The weaker the label, the more numbers must add up: a few small ones do so by chance.
+	// terms is how many numbers a total must be the sum of. The weaker the label, the more: a few add up by chance.
 	terms := 3
-	if sum.onlyLabel || sum.labelled && s.closesGroup(row) {
+	switch {
+	case sum.onlyLabel || sum.labelled && s.closesGroup(row):
 		terms = 1
-	} else if sum.labelled {
+	case sum.labelled:
 		terms = 2
-	} else if column, subtotal := s.innerLabel(row); subtotal || column >= 0 && !s.keptTotal && row.Number == s.lastFilled {
-		label, terms, sum.labelled, sum.onlyLabel = column, 2, true, true
+	default:
+		column, subtotal := s.innerLabel(row)
+		closesTable := column >= 0 && !s.keptTotal && row.Number == s.lastFilled
 		if subtotal {
 			terms = 1
+		} else if closesTable {
+			terms = 2
+		}
+		if subtotal || closesTable {
+			label = column
+			sum.labelled = true
+			sum.onlyLabel = true
 		}
 	}
 	for column := range s.profiles {
-		switch class, profile := cell.ClassOf(row.at(column)), &s.profiles[column]; {
+		value := row.at(column)
+		profile := &s.profiles[column]
+		switch class := cell.ClassOf(value); {
 		case sum.labelled && column == label:
 		case class == cell.Number && s.classAt(column) == cell.Number:
 			sum.numbers++
-			if profile.IsTotal(row.at(column), s.atLastTotal[column], terms) || profile.IsTotal(row.at(column), cell.Sums{}, terms) {
+			if profile.IsTotal(value, s.atLastTotal[column], terms) || profile.IsTotal(value, cell.Sums{}, terms) {
 				sum.totals++
 			}
 		case class > cell.Missing:
@@ -54,10 +76,12 @@ func (s *survey) summarize(row *Row) (sum summary) {
 	return sum
 }
 
-// closesGroup reports whether a row is like East Total, with a blank or an earlier subtotal to tell it from Colgate Total.
+// closesGroup reports whether a row is like "East Total". A blank cell or an earlier subtotal tells it from
+// "Colgate Total".
 func (s *survey) closesGroup(row *Row) bool {
-	first, _, _ := strings.Cut(row.at(row.first()), " ")
-	return !inFolded(totalWords, first) && !inFolded(allWords, first) && (len(s.totals) > 0 || row.filled() < s.header.filled())
+	first, _, _ := strings.Cut(row.label(), " ")
+	namesGroup := !inFolded(totalWords, first) && !inFolded(allWords, first)
+	return namesGroup && (len(s.totals) > 0 || row.filled() < s.header.filled())
 }
 
 // addsUp reports whether a labelled row is proved to be the total of those above it.
@@ -65,9 +89,14 @@ func (sum summary) addsUp() bool {
 	return sum.labelled && sum.totals > 0 && (sum.onlyLabel || sum.otherTexts == 0)
 }
 
+// isSparse reports whether a row fills at most half of the columns.
+func (s *survey) isSparse(row *Row) bool { return 2*row.filled() <= len(s.profiles) }
+
+// mayBeFooter is the wide test of the last rows. startsFooter is the strict one.
 func (s *survey) mayBeFooter(row *Row) bool {
-	text := row.at(row.first())
-	if row.filled() == 1 || isAppendix(text) || noteStart.MatchString(text) || s.afterGap(row) && 2*row.filled() <= len(s.profiles) && strings.HasSuffix(text, ":") {
+	text := row.label()
+	introducesValue := s.afterGap(row) && s.isSparse(row) && strings.HasSuffix(text, ":")
+	if row.filled() == 1 || isAppendix(text) || noteStart.MatchString(text) || introducesValue {
 		return true
 	}
 	sum := s.summarize(row)
@@ -76,37 +105,68 @@ func (s *survey) mayBeFooter(row *Row) bool {
 
 // hasValues reports whether a row has numbers or dates, and no word that makes it a note or a total.
 func (s *survey) hasValues(row Row) bool {
-	text := row.at(row.first())
+	text := row.label()
 	labelled, _ := totalLabel(text)
 	_, values := s.compare(&row, nil)
 	return values > 0 && !labelled && !noteStart.MatchString(text) && !strings.HasSuffix(text, ":")
 }
 
-// precedesData reports whether any of the rows below has values, other than the statistics and taxes that follow a proved total.
+// precedesData reports whether any of the rows below has values. The statistics and taxes that follow a proved total
+// do not count.
 func (s *survey) precedesData(row *Row, below []Row) bool {
 	isTotal := s.summarize(row).addsUp()
-	return slices.ContainsFunc(below, func(r Row) bool { return s.hasValues(r) && (!isTotal || !isAppendix(r.at(r.first()))) })
+	for _, other := range below {
+		appended := isTotal && isAppendix(other.label())
+		if s.hasValues(other) && !appended {
+			return true
+		}
+	}
+	return false
 }
 
 // startsFooter judges a row that only notes and totals follow.
+//
+//  1. A row that is labelled as a total is one if it adds up, or if it could not be data.
+//  2. Any other row of numbers that is labelled just "Total" is refused: it may be a wrong total, or data.
+//  3. A row of numbers without a label is a total if they all add up, and no row of data was as bare.
+//  4. A row that starts with text may be a note.
 func (s *survey) startsFooter(row *Row) (bool, error) {
-	column, sum := row.first(), s.summarize(row)
-	text, misfit := row.at(column), s.isTyped(column) && column < len(s.profiles) && !s.profiles[column].HasText() && cell.ClassOf(row.at(column)) == cell.Text
+	sum := s.summarize(row)
+	bare := sum.otherTexts == 0
+	labelAmongNumbers := sum.labelled && s.startsWithMisfit(row) && (sum.onlyLabel || bare)
+	lacksCells := sum.gaps > 0 || sum.numbers == 0 && len(s.profiles) > 1
 	switch {
-	case sum.addsUp() || sum.labelled && misfit && (sum.onlyLabel || sum.otherTexts == 0) || sum.onlyLabel && sum.otherTexts == 0 && (sum.gaps > 0 || sum.numbers == 0 && len(s.profiles) > 1):
+	case sum.addsUp(), labelAmongNumbers, sum.onlyLabel && bare && lacksCells:
 		return true, nil
-	case sum.onlyLabel && sum.otherTexts == 0 && sum.numbers > 0:
-		return false, message.Error(CodeAmbiguous, "grid/labelled_but_not", s.sheet.Place(row.Line), text, s.rowsInFile-row.Number+1)
-	case sum.otherTexts == 0 && sum.numbers > 0 && !sum.labelled:
+	case sum.onlyLabel && bare && sum.numbers > 0:
+		place := s.sheet.Place(row.Line)
+		return false, message.Error(CodeAmbiguous, "grid/total_does_not_add_up", place, row.label(), s.rowsFrom(row))
+	case !sum.labelled && bare && sum.numbers > 0:
 		return sum.gaps > 0 && sum.totals == sum.numbers && !s.hadOnlyNumbers, nil
-	case cell.ClassOf(text) != cell.Text:
-		return false, nil
 	}
-	_, values := s.compare(row, nil)
+	return cell.ClassOf(row.label()) == cell.Text && s.isNote(row), nil
+}
+
+// startsWithMisfit reports whether a row starts with text in a column that has had only numbers, dates or booleans.
+func (s *survey) startsWithMisfit(row *Row) bool {
+	column := row.first()
+	hadNoText := s.isTyped(column) && column < len(s.profiles) && !s.profiles[column].HasText()
+	return hadNoText && cell.ClassOf(row.label()) == cell.Text
+}
+
+// isNote judges one of the last rows that starts with text.
+func (s *survey) isNote(row *Row) bool {
+	text := row.label()
+	misfit := s.startsWithMisfit(row)
 	short := len(row.Cells) < len(s.profiles) && !s.sheet.ragged && !s.trimsRows
 	if len(s.profiles) == 1 || row.filled() > 1 {
-		return noteStart.MatchString(text) && (s.afterGap(row) || misfit || short || values == 0 && 2*row.filled() <= len(s.profiles)) || s.afterGap(row) && strings.HasSuffix(text, ":"), nil
+		// It has the shape of data, so it takes the words of a note as well.
+		_, values := s.compare(row, nil)
+		standsOut := s.afterGap(row) || misfit || short || values == 0 && s.isSparse(row)
+		return noteStart.MatchString(text) && standsOut || s.afterGap(row) && strings.HasSuffix(text, ":")
 	}
+	// It is a lone cell in a wider table.
+	setApart := (misfit || s.afterGap(row) && !s.isSpaced()) && row.first() == s.header.first()
 	prose := len(strings.Fields(text)) > 3 || strings.ContainsAny(text, ":：")
-	return misfit && column == s.header.first() || noteStart.MatchString(text) || s.afterGap(row) && !s.isSpaced() && column == s.header.first() || short && prose || prose && !s.hadLoneCell, nil
+	return noteStart.MatchString(text) || setApart || prose && (short || !s.hadLoneCell)
 }

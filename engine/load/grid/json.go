@@ -34,7 +34,7 @@ type jsonRows struct {
 // JSON returns the records of a JSON or JSON Lines file as a Sheet, which keeps its work in dir.
 // key names the list to read in a document that has several. maxRecords of zero reads them all.
 func JSON(ctx context.Context, file File, encodingName, key, dir string, maxRecords int) (*Sheet, error) {
-	sheet := &Sheet{Name: file.Name, rowWord: "record"}
+	sheet := &Sheet{Name: file.Name, place: "grid/at_record"}
 	err := sheet.spool(ctx, dir, func(write func([]string) error) error {
 		return file.text("Decoding", encodingName, func(text io.Reader) error {
 			rows := &jsonRows{sheet: sheet, columns: map[string][]int{}}
@@ -44,7 +44,8 @@ func JSON(ctx context.Context, file File, encodingName, key, dir string, maxReco
 				}
 				return write(cells)
 			}
-			return rows.explain(rows.readDocument(newDecoder(transform.NewReader(text, encoding.UTF8Validator)), key))
+			decoder := newDecoder(transform.NewReader(text, encoding.UTF8Validator))
+			return rows.explain(rows.readDocument(decoder, key))
 		})
 	})
 	return sheet, err
@@ -58,11 +59,12 @@ func (r *jsonRows) explain(err error) error {
 	syntax, malformed := errors.AsType[*jsontext.SyntacticError](err)
 	switch {
 	case errors.Is(err, encoding.ErrInvalidUTF8):
-		return notUTF8(r.sheet.Name)
+		return message.Error(engine.CodeFileUnreadable, "grid/not_utf8", r.sheet.Name)
 	case malformed:
-		return message.Error(engine.CodeFileUnreadable, "grid/not_valid_json", r.sheet.Name, syntax.ByteOffset, r.count, syntax.Err)
+		return message.Error(engine.CodeFileUnreadable, "grid/bad_json",
+			r.sheet.Name, syntax.ByteOffset, r.count, syntax.Err)
 	case err == nil && r.count == 0 && r.sheet.names == nil:
-		return message.Error(engine.CodeFileUnreadable, "grid/holds_no_records", r.sheet.Name)
+		return message.Error(engine.CodeFileUnreadable, "grid/no_records", r.sheet.Name)
 	case errors.Is(err, errEnough):
 		return nil
 	}
@@ -76,7 +78,8 @@ func (r *jsonRows) readDocument(decoder *jsontext.Decoder, key string) error {
 		if err != nil {
 			return err
 		}
-		if first = first.Clone(); decoder.PeekKind() == 0 {
+		first = first.Clone()
+		if decoder.PeekKind() == 0 {
 			err = r.readObject(first, key)
 		} else {
 			err = r.add(first)
@@ -98,42 +101,53 @@ func (r *jsonRows) readDocument(decoder *jsontext.Decoder, key string) error {
 
 // readNext reads one top-level value: a record, or a list of them.
 func (r *jsonRows) readNext(decoder *jsontext.Decoder) error {
-	if decoder.PeekKind() != '[' {
-		record, err := decoder.ReadValue()
+	if decoder.PeekKind() == '[' {
+		return r.readList(decoder)
+	}
+	record, err := decoder.ReadValue()
+	if err != nil {
+		return err
+	}
+	return r.add(record)
+}
+
+// readList reads a list of records. A list that starts with a plain value is itself one record.
+func (r *jsonRows) readList(decoder *jsontext.Decoder) error {
+	if _, err := decoder.ReadToken(); err != nil {
+		return err
+	}
+	var cells []string
+	for decoder.PeekKind() != ']' {
+		value, err := decoder.ReadValue()
+		switch {
+		case err != nil:
+		case cells == nil && isNested(value):
+			err = r.add(value)
+		case len(cells) == MaxColumns:
+			err = r.notRecord()
+		default:
+			cells = append(cells, spellJSON(value))
+		}
 		if err != nil {
 			return err
 		}
-		return r.add(record)
+	}
+	if cells != nil {
+		if err := r.addArray(cells); err != nil {
+			return err
+		}
 	}
 	_, err := decoder.ReadToken()
-	var scalars []string
-	for err == nil && decoder.PeekKind() != ']' {
-		var value jsontext.Value
-		if value, err = decoder.ReadValue(); err != nil {
-			break
-		}
-		if kind := value.Kind(); scalars == nil && (kind == '{' || kind == '[') {
-			err = r.add(value)
-		} else if scalars = append(scalars, spellJSON(value)); len(scalars) > MaxColumns {
-			return r.notRecord()
-		}
-	}
-	if err == nil && scalars != nil {
-		err = r.addArray(scalars)
-	}
-	if err == nil {
-		_, err = decoder.ReadToken()
-	}
 	return err
 }
 
 func (r *jsonRows) notRecord() error {
-	return message.Error(engine.CodeFileUnreadable, "grid/not_object_like", r.sheet.Place(r.count+1))
+	return message.Error(engine.CodeFileUnreadable, "grid/not_a_record", r.sheet.Place(r.count+1))
 }
 
 func (r *jsonRows) add(record jsontext.Value) error {
 	if record.Kind() == '[' {
-		return r.addArray(engine.Map(membersOf(record), func(m member) string { return spellJSON(m.value) }))
+		return r.addArray(cellsOf(record))
 	}
 	if record.Kind() != '{' || r.arrays {
 		return r.notRecord()
@@ -163,13 +177,21 @@ func (r *jsonRows) set(key string, value jsontext.Value) error {
 	folded := strings.ToLower(strings.TrimSpace(key))
 	for _, column := range r.columns[folded] {
 		if r.setAt[column] != r.count {
-			r.cells[column], r.setAt[column] = spellJSON(value), r.count
+			r.cells[column] = spellJSON(value)
+			r.setAt[column] = r.count
 			return nil
 		}
 	}
 	r.columns[folded] = append(r.columns[folded], len(r.cells))
-	r.cells, r.setAt, r.sheet.names = append(r.cells, spellJSON(value)), append(r.setAt, r.count), append(r.sheet.names, key)
+	r.cells = append(r.cells, spellJSON(value))
+	r.setAt = append(r.setAt, r.count)
+	r.sheet.names = append(r.sheet.names, key)
 	return CheckWidth(r.sheet.Name, len(r.cells))
+}
+
+// cellsOf writes the items of an array as cells.
+func cellsOf(array jsontext.Value) []string {
+	return engine.Map(membersOf(array), func(m member) string { return spellJSON(m.value) })
 }
 
 // spellJSON writes a value as a cell. A nested one stays JSON text.
@@ -200,7 +222,8 @@ func eachMember(decoder *jsontext.Decoder, visit func(key string, value jsontext
 			key = name.String()
 		}
 		var value jsontext.Value
-		if value, err = decoder.ReadValue(); err == nil {
+		value, err = decoder.ReadValue()
+		if err == nil {
 			err = visit(key, value)
 		}
 	}

@@ -31,12 +31,17 @@ func membersOf(value jsontext.Value) (members []member) {
 	return members
 }
 
-func isNested(m member) bool { return m.value.Kind() == '{' || m.value.Kind() == '[' }
+func isNested(value jsontext.Value) bool { return value.Kind() == '{' || value.Kind() == '[' }
 
-func isRecordList(value jsontext.Value) bool {
-	kind := value[1:].Kind()
-	return value.Kind() == '[' && (kind == '{' || kind == '[')
+func (m member) isPlain() bool { return !isNested(m.value) }
+
+// isNamed reports whether the member's key is more than the number of a row.
+func (m member) isNamed() bool {
+	_, err := strconv.Atoi(m.key)
+	return err != nil
 }
+
+func isRecordList(value jsontext.Value) bool { return value.Kind() == '[' && isNested(value[1:]) }
 
 // recordLists finds the lists of records in an object, named by their dotted paths.
 func recordLists(members []member, prefix string, depth int) (lists []member) {
@@ -66,25 +71,27 @@ func (r *jsonRows) readObject(document jsontext.Value, key string) error {
 	case key == "" && len(lists) == 0:
 		return r.readFrame(document, members)
 	case chosen < 0:
-		return message.Error(CodeAmbiguous, "grid/these_lists_records", r.sheet.Name, engine.QuoteList(paths[:min(len(paths), 20)], ", "))
+		listed := message.Quoted(paths[:min(len(paths), message.MaxListedNames)])
+		return message.Error(CodeAmbiguous, "grid/several_record_lists", r.sheet.Name, message.Commas(listed))
 	}
-	r.sheet.decide("The records are those under %q.", paths[chosen])
-	if i := slices.IndexFunc(members, func(m member) bool { return m.key == "columns" && m.value.Kind() == '[' }); i >= 0 && lists[chosen].value[1:].Kind() == '[' {
-		r.sheet.names = engine.Map(membersOf(members[i].value), func(m member) string { return spellJSON(m.value) })
+	r.sheet.decide("grid/records_under", paths[chosen])
+	// Where the records are arrays, a member beside them may name their columns.
+	names := slices.IndexFunc(members, func(m member) bool { return m.key == "columns" && m.value.Kind() == '[' })
+	if names >= 0 && lists[chosen].value[1:].Kind() == '[' {
+		r.sheet.names = cellsOf(members[names].value)
 	}
 	return r.readNext(newDecoder(bytes.NewBuffer(lists[chosen].value)))
 }
 
 // readFrame reads an object of columns, an object of records by key, or a single record.
 func (r *jsonRows) readFrame(document jsontext.Value, members []member) error {
-	if len(members) == 0 || slices.ContainsFunc(members, func(m member) bool { return !isNested(m) }) {
+	if len(members) == 0 || slices.ContainsFunc(members, member.isPlain) {
 		return r.add(document)
 	}
-	isIndex := func(m member) bool { _, err := strconv.Atoi(m.key); return err == nil }
-	if first := membersOf(members[0].value); !slices.ContainsFunc(first, func(m member) bool { return !isIndex(m) }) {
+	if !slices.ContainsFunc(membersOf(members[0].value), member.isNamed) {
 		return r.readColumns(members)
 	}
-	r.sheet.decide("Each member of the object is a record, with its name in the column key.")
+	r.sheet.decide("grid/members_are_records")
 	for _, record := range members {
 		r.begin()
 		name, _ := jsontext.AppendQuote(nil, record.key) // the decoder has checked it
@@ -101,16 +108,18 @@ func (r *jsonRows) readFrame(document jsontext.Value, members []member) error {
 }
 
 func (r *jsonRows) readColumns(members []member) error {
-	r.sheet.decide("Each member of the object is a column.")
+	r.sheet.decide("grid/members_are_columns")
 	columns := engine.Map(members, func(m member) []member { return membersOf(m.value) })
 	for i, column := range columns {
 		if !slices.EqualFunc(column, columns[0], func(a, b member) bool { return a.key == b.key }) {
-			return message.Error(engine.CodeFileUnreadable, "grid/columns_do_not", r.sheet.Name, members[0].key, members[i].key)
+			return message.Error(engine.CodeFileUnreadable, "grid/uneven_columns",
+				r.sheet.Name, members[0].key, members[i].key)
 		}
 		r.sheet.names = append(r.sheet.names, members[i].key)
 	}
 	for row := range columns[0] {
-		if err := r.addArray(engine.Map(columns, func(column []member) string { return spellJSON(column[row].value) })); err != nil {
+		cells := engine.Map(columns, func(column []member) string { return spellJSON(column[row].value) })
+		if err := r.addArray(cells); err != nil {
 			return err
 		}
 	}

@@ -8,20 +8,28 @@ import (
 )
 
 var (
-	totalWords = wordSet("total totals subtotal sub-total sum average avg mean summe zwischensumme gesamtsumme gesamt insgesamt gesamtergebnis ergebnis totale totales totaal somme " +
-		"totalt summa yhteensä razem suma celkem toplam Итого итого ИТОГО Всего всего ВСЕГО")
+	// totalWords label a total, alone or with one of totalLeads. totalSigns do so in scripts without spaces or case.
+	totalWords = wordSet(`
+		total totals subtotal sub-total sum average avg mean
+		summe zwischensumme gesamtsumme gesamt insgesamt gesamtergebnis ergebnis
+		totale totales totaal somme totalt summa yhteensä razem suma celkem toplam
+		Итого итого ИТОГО Всего всего ВСЕГО`)
 	totalLeads = wordSet("grand sub overall général general geral complessivo generale")
-	totalSigns = []string{"合计", "总计", "小计", "共计", "汇总", "合計", "總計", "総計", "小計", "합계", "총계", "소계", "المجموع"}
+	totalSigns = strings.Fields("合计 总计 小计 共计 汇总 合計 總計 総計 小計 합계 총계 소계 المجموع")
 	// allWords start the label of a total, but also ordinary names.
 	allWords = wordSet("all alle overall")
 	// appendixWords start the rows that reports put below a total.
-	appendixWords = wordSet("min max minimum maximum median count vat tax mwst mwst. tva iva shipping discount 平均 平均值 最大值 最小值")
+	appendixWords = wordSet(`
+		min max minimum maximum median count 平均 平均值 最大值 最小值
+		vat tax mwst mwst. tva iva shipping discount`)
 
 	// innerLabels are looked for in every text of every row, so they are spelled out. The value marks
 	// a subtotal: Total is also a category, beside Male and Female.
 	innerLabels = map[string]bool{
-		"Subtotal": true, "subtotal": true, "SUBTOTAL": true, "Sub-total": true, "Sub Total": true, "Zwischensumme": true, "小计": true, "小計": true, "소계": true,
-		"Total": false, "total": false, "TOTAL": false, "Grand Total": false, "Summe": false, "Gesamt": false, "Insgesamt": false, "合计": false, "总计": false, "合計": false,
+		"Subtotal": true, "subtotal": true, "SUBTOTAL": true, "Sub-total": true, "Sub Total": true,
+		"Zwischensumme": true, "小计": true, "小計": true, "소계": true,
+		"Total": false, "total": false, "TOTAL": false, "Grand Total": false,
+		"Summe": false, "Gesamt": false, "Insgesamt": false, "合计": false, "总计": false, "合計": false,
 	}
 	// labelStarts are the bytes that a cell with an inner label may start with, which spares most cells the lookup.
 	labelStarts = func() (starts [256]bool) {
@@ -45,8 +53,12 @@ func wordSet(words string) map[string]bool {
 
 // totalLabel reports whether text has a word for a total at either end, and whether it has nothing else.
 func totalLabel(text string) (has, only bool) {
-	if text == "" || len(text) > 64 || text[len(text)-1]-'0' < 10 && !strings.Contains(text, " ") {
+	const longestLabel = 64
+	if text == "" || len(text) > longestLabel {
 		return false, false
+	}
+	if endsInDigit := text[len(text)-1]-'0' < 10; endsInDigit && !strings.Contains(text, " ") {
+		return false, false // most rows start with a number or a code
 	}
 	if strings.HasSuffix(text, ")") || strings.HasSuffix(text, "）") {
 		// What stands in brackets may be a unit, or part of a name.
@@ -54,7 +66,8 @@ func totalLabel(text string) (has, only bool) {
 		return has, false
 	}
 	text = strings.Trim(text, ":：* ")
-	if last, _ := utf8.DecodeLastRuneInString(text); last > 0x600 {
+	const startOfArabic = 0x600 // the scripts of totalSigns come after it
+	if last, _ := utf8.DecodeLastRuneInString(text); last > startOfArabic {
 		for _, sign := range totalSigns {
 			if squeezed := strings.ReplaceAll(text, " ", ""); strings.HasSuffix(squeezed, sign) {
 				return true, squeezed == sign

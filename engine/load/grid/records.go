@@ -1,12 +1,13 @@
 package grid
 
 import (
-	"errors"
 	"io"
 	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
+
+	"github.com/otflash/flash/store/phrase"
 )
 
 // MaxRowBytes is the longest that one row of delimited text may be.
@@ -17,12 +18,20 @@ const (
 	plainBytes = 4 << 10
 )
 
-var (
-	errOpenQuote = errors.New("a quote is opened and never closed")
-	errLongRow   = errors.New("the row is longer than 16 MiB, perhaps since a quote is never closed")
-	errNotText   = errors.New("it holds a zero byte, so the file is not text in this encoding")
-	errStray     = errors.New("text follows the closing quote of a value")
+// A textFault is why text cannot be split into rows. It is the id of the message that tells it, given the place.
+type textFault phrase.ID
+
+const (
+	errOpenQuote textFault = "grid/open_quote"
+	errLongRow   textFault = "grid/long_row"
+	errNotText   textFault = "grid/zero_byte"
+	errStray     textFault = "grid/text_after_quote"
 )
+
+func (f textFault) Error() string { return string(f) }
+
+// needsMore stands for a length where the text ends before the row or value is known to.
+const needsMore = -1
 
 // A dialect is how delimited text is written.
 type dialect struct {
@@ -53,7 +62,7 @@ func (r *records) each(visit func(*Row) error) error {
 		used, breaks, err := r.split()
 		switch {
 		case err != nil:
-		case used < 0:
+		case used == needsMore:
 			err = r.fill()
 		case used > MaxRowBytes:
 			err = errLongRow
@@ -61,7 +70,8 @@ func (r *records) each(visit func(*Row) error) error {
 			err = encoding.ErrInvalidUTF8
 		default:
 			r.row.Number++
-			r.text, r.nextLine = r.text[used:], r.nextLine+1+breaks
+			r.text = r.text[used:]
+			r.nextLine = r.nextLine + 1 + breaks
 			err = visit(&r.row)
 		}
 		if err != nil {
@@ -85,7 +95,9 @@ func (r *records) fill() error {
 		r.row.Line += countBreaks(r.text[:zero])
 		return errNotText
 	}
-	if r.ended = err == io.EOF || err == io.ErrUnexpectedEOF; r.ended { //nolint:errorlint // a wrapped one is the reader's own failure
+	//nolint:errorlint // a wrapped one is the reader's own failure
+	r.ended = err == io.EOF || err == io.ErrUnexpectedEOF
+	if r.ended {
 		return nil
 	}
 	if err != nil {
@@ -102,43 +114,46 @@ func countBreaks(text string) int {
 // It returns 0 for any other row.
 func (r *records) splitPlain() (used int) {
 	end := strings.IndexByte(r.text[:min(len(r.text), plainBytes)], '\n')
-	line := strings.TrimSuffix(r.text[:max(end, 0)], "\r")
-	if end < 0 || r.spaced || len(r.delimiter) > 1 || strings.IndexByte(line, '"') >= 0 || strings.IndexByte(line, '\r') >= 0 {
+	if end < 0 || r.spaced || len(r.delimiter) > 1 {
 		return 0
 	}
-	cells, delimiter := r.row.Cells[:0], r.delimiter[0]
+	line := strings.TrimSuffix(r.text[:end], "\r")
+	if strings.IndexByte(line, '"') >= 0 || strings.IndexByte(line, '\r') >= 0 {
+		return 0
+	}
+	cells := r.row.Cells[:0]
+	delimiter := r.delimiter[0]
 	for at := strings.IndexByte(line, delimiter); at >= 0; at = strings.IndexByte(line, delimiter) {
-		cells, line = append(cells, line[:at]), line[at+1:]
+		cells = append(cells, line[:at])
+		line = line[at+1:]
 	}
 	r.row.Cells = append(cells, line)
 	return end + 1
 }
 
-// split reads the next row into r.row, and returns the bytes that it took, or -1 if it needs more text.
+// split reads the next row into r.row.
+// It returns the bytes that it took, or needsMore, and the line breaks in its values.
 func (r *records) split() (used, breaks int, err error) {
-	if used = r.splitPlain(); used > 0 {
+	used = r.splitPlain()
+	if used > 0 {
 		return used, 0, nil
 	}
-	text, cells, lead := r.text, r.row.Cells[:0], r.delimiter[0]
+	text, cells := r.text, r.row.Cells[:0]
 	for at := 0; ; at += len(r.delimiter) {
 		for r.spaced && at < len(text) && text[at] == ' ' {
 			at++
 		}
 		value, length := "", 0
 		if at < len(text) && (text[at] == '"' || text[at] == '=') {
-			if value, length, err = r.quoted(text[at:]); err != nil || length < 0 {
+			value, length, err = r.quoted(text[at:])
+			if err != nil || length == needsMore {
 				return length, 0, err
 			}
 			breaks += countBreaks(value)
 		}
-		end := at + length
-		for ; end < len(text); end++ {
-			if c := text[end]; c == lead && (len(r.delimiter) == 1 || strings.HasPrefix(text[end:], r.delimiter)) || c == '\n' || c == '\r' {
-				break
-			}
-		}
+		end := r.valueEnd(at + length)
 		if end+1 >= len(text) && !r.ended {
-			return -1, 0, nil
+			return needsMore, 0, nil
 		}
 		switch {
 		case length == 0:
@@ -152,7 +167,8 @@ func (r *records) split() (used, breaks int, err error) {
 		if r.spaced {
 			value = strings.TrimRight(value, " ")
 		}
-		cells, at = append(cells, value), end
+		cells = append(cells, value)
+		at = end
 		if at == len(text) || text[at] == '\n' || text[at] == '\r' {
 			r.row.Cells = cells
 			if strings.HasPrefix(text[at:], "\r\n") {
@@ -163,20 +179,35 @@ func (r *records) split() (used, breaks int, err error) {
 	}
 }
 
+// valueEnd returns the place of the next delimiter or line break, or the end of the text.
+func (r *records) valueEnd(from int) int {
+	text, lead := r.text, r.delimiter[0]
+	for at := from; at < len(text); at++ {
+		c := text[at]
+		isDelimiter := c == lead && (len(r.delimiter) == 1 || strings.HasPrefix(text[at:], r.delimiter))
+		if isDelimiter || c == '\n' || c == '\r' {
+			return at
+		}
+	}
+	return len(text)
+}
+
 // quoted reads a value in quotes, or in the ="007" that keeps a spreadsheet from dropping zeros.
-// Its length is 0 if the value is neither, and -1 if more text is needed.
+// Its length is 0 if the value is neither, or else needsMore.
 func (r *records) quoted(text string) (value string, length int, err error) {
 	start := 1
 	if text[0] == '=' {
-		if start = 2; !strings.HasPrefix(text, `="`) {
+		start = 2
+		if !strings.HasPrefix(text, `="`) {
 			return "", 0, nil
 		}
 	}
 	for end := start; ; end += 2 {
 		next := strings.IndexByte(text[end:], '"')
-		switch end += next; {
+		end += next
+		switch {
 		case !r.ended && (next < 0 || end+1 == len(text)):
-			return "", -1, nil
+			return "", needsMore, nil
 		case next < 0:
 			return "", 0, errOpenQuote
 		case !strings.HasPrefix(text[end:], `""`):

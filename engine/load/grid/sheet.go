@@ -1,16 +1,20 @@
 // Package grid finds the table in a file of rows and cells: delimited text, a worksheet or JSON
 // records. DuckDB's own sniffer is not used, as it misreads ordinary files in silence.
+//
+// Each format becomes a Sheet, which is rows of text. Read then finds the header (header.go), and goes through all the
+// rows once (survey.go) to tell data from totals and notes (footer.go) and to type the columns (the package cell).
+// Whatever it skips, it tells in Sheet.Decisions. Where it cannot tell, it refuses the file.
 package grid
 
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"syscall"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/store/phrase"
 )
 
 // The ways in which a file is refused.
@@ -38,8 +42,8 @@ type Row struct {
 // A Sheet is a file as rows of text, which can be read more than once.
 type Sheet struct {
 	Name string
-	// rowWord is what the file's user calls a row.
-	rowWord   string
+	// place is the message that names a row as the file's user does: as a line, a row or a record.
+	place     phrase.ID
 	delimiter string
 	// names are the columns' names, where the file has no header row.
 	names []string
@@ -48,7 +52,7 @@ type Sheet struct {
 	// each visits every row, in a Row that it reuses. verb names the pass in progress reports.
 	each func(verb string, visit func(*Row) error) error
 	// Decisions says, in sentences, how the file was read.
-	Decisions []string
+	Decisions []phrase.Phrase
 }
 
 var errEnough = errors.New("enough rows")
@@ -62,10 +66,10 @@ func (s *Sheet) walk(verb string, visit func(*Row) error) error {
 }
 
 // Place names a line of the file.
-func (s *Sheet) Place(line int) string { return fmt.Sprintf("%s, %s %d", s.Name, s.rowWord, line) }
+func (s *Sheet) Place(line int) phrase.Phrase { return phrase.Of(s.place, s.Name, line) }
 
-func (s *Sheet) decide(format string, args ...any) {
-	s.Decisions = append(s.Decisions, fmt.Sprintf(format, args...))
+func (s *Sheet) decide(id phrase.ID, args ...any) {
+	s.Decisions = append(s.Decisions, phrase.Of(id, args...))
 }
 
 func (r *Row) clone() Row { return Row{Number: r.Number, Line: r.Line, Cells: slices.Clone(r.Cells)} }
@@ -97,6 +101,12 @@ func (r *Row) reach() int {
 	return n
 }
 
+// label is the text of the first filled cell. The row must have one.
+func (r *Row) label() string { return r.at(r.first()) }
+
+// follows reports whether the row comes directly after another, with no blank one between them.
+func (r *Row) follows(above *Row) bool { return r.Number == above.Number+1 }
+
 func (r *Row) filled() (n int) {
 	for column := range r.Cells {
 		if r.at(column) != "" {
@@ -106,13 +116,15 @@ func (r *Row) filled() (n int) {
 	return n
 }
 
+// distinct counts the different values of the filled cells.
 func (r *Row) distinct() int {
 	return (&Row{Cells: slices.Compact(slices.Sorted(slices.Values(r.Cells)))}).filled()
 }
 
-func rowRange(first, last int) string {
+// skippedRows says that the rows from first to last are skipped.
+func skippedRows(first, last int) phrase.Phrase {
 	if first == last {
-		return fmt.Sprintf("Row %d is", first)
+		return phrase.Of("grid/one_row_skipped", first)
 	}
-	return fmt.Sprintf("Rows %d to %d are", first, last)
+	return phrase.Of("grid/rows_skipped", first, last)
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/csv"
 	"errors"
+	"fmt"
 	"os"
 	"strings"
 
@@ -17,7 +18,7 @@ import (
 func (s *Sheet) spool(ctx context.Context, dir string, fill func(write func([]string) error) error) error {
 	file, err := os.CreateTemp(dir, "spool")
 	if err != nil {
-		return err
+		return fmt.Errorf("make a scratch file for %s: %w", s.Name, err)
 	}
 	out := csv.NewWriter(bufio.NewWriterSize(file, blockBytes))
 	err = fill(func(cells []string) error { return cmp.Or(ctx.Err(), out.Write(cells)) })
@@ -31,7 +32,8 @@ func (s *Sheet) spool(ctx context.Context, dir string, fill func(write func([]st
 		defer text.Close()
 		r := records{dialect: dialect{delimiter: ","}, from: text}
 		err = r.each(func(row *Row) error {
-			if row.Line = row.Number; row.Number%4096 == 0 && ctx.Err() != nil {
+			row.Line = row.Number
+			if row.Number%4096 == 0 && ctx.Err() != nil {
 				return ctx.Err()
 			}
 			return visit(row)

@@ -9,6 +9,12 @@ import (
 )
 
 // A survey is the pass that tells data from footers and totals, and profiles every value.
+//
+//  1. The last filled rows are held back, since any of them may turn out to start the footer.
+//  2. Each row that leaves them is accepted: its shape is checked, and it is profiled unless it is a subtotal,
+//     which is a labelled row that adds up those above it.
+//  3. At the end of the file, the held rows are accepted up to the one that starts the footer.
+//  4. A first row that is labelled as a total is judged last, when all the others have been added up.
 type survey struct {
 	*Table
 	// guessing is off when the user has said where the data ends.
@@ -20,38 +26,27 @@ type survey struct {
 	// lastFilled is the number of the last row that is not blank, once that is known.
 	lastFilled int
 
-	rows, previous, gaps int
+	// rows counts those of data, and gaps those that follow a blank one. previous is the number of the last accepted.
+	rows, gaps, previous int
 	// The first rows tell whether data rows can be as bare as a note or a total.
 	hadLoneCell, hadOnlyNumbers bool
-	atLastTotal                 []cell.Sums
-	keptTotal                   bool
+	// atLastTotal holds each column's sums at the last subtotal.
+	atLastTotal []cell.Sums
+	// keptTotal is set once a row that is labelled as a total has been kept as data.
+	keptTotal bool
 	// top is a first row that is labelled as a total. It is judged when the others have been added up.
 	top *Row
 }
 
 func (t *Table) survey() error {
-	s := &survey{Table: t, guessing: t.options.FooterRows == nil && t.sheet.names == nil, previous: t.first - 1, atLastTotal: make([]cell.Sums, len(t.profiles))}
-	err := t.walkRows("Reading", func(row *Row) error {
-		s.rowsInFile = row.Number
-		switch {
-		case !t.isData(row):
-			return nil
-		case !s.guessing:
-			return s.accept(row)
-		case len(s.held) < maxFooterRows:
-			s.held = append(s.held, row.clone())
-			return nil
-		}
-		oldest := &s.held[s.next]
-		err := s.accept(oldest)
-		*oldest, s.next = Row{Number: row.Number, Line: row.Line, Cells: append(oldest.Cells[:0], row.Cells...)}, (s.next+1)%maxFooterRows
-		return err
-	})
+	s := &survey{Table: t, previous: t.first - 1, atLastTotal: make([]cell.Sums, len(t.profiles))}
+	s.guessing = t.options.FooterRows == nil && t.sheet.names == nil
+	err := t.walkRows("Reading", s.hold)
 	if err == nil {
 		err = s.finish(slices.Concat(s.held[s.next:], s.held[:s.next]))
 	}
 	if len(t.totals) > 0 {
-		t.sheet.decide("Rows that add up those above them are skipped: %d, the first being row %d. --footer-rows 0 keeps them.", len(t.totals), t.totals[0])
+		t.sheet.decide("grid/subtotals_skipped", len(t.totals), t.totals[0])
 	}
 	if s.top != nil {
 		s.judgeTop()
@@ -59,22 +54,45 @@ func (t *Table) survey() error {
 	return err
 }
 
-func (s *survey) finish(tail []Row) error {
-	from := len(tail)
-	if from > 0 {
-		s.lastFilled = tail[from-1].Number
+// hold puts a row among the last ones, and accepts the row that it displaces.
+func (s *survey) hold(row *Row) error {
+	s.rowsInFile = row.Number
+	switch {
+	case !s.isData(row):
+		return nil
+	case !s.guessing:
+		return s.accept(row)
+	case len(s.held) < maxFooterRows:
+		s.held = append(s.held, row.clone())
+		return nil
 	}
-	for from > 0 && s.mayBeFooter(&tail[from-1]) {
-		from--
+	oldest := &s.held[s.next]
+	err := s.accept(oldest)
+	*oldest = Row{Number: row.Number, Line: row.Line, Cells: append(oldest.Cells[:0], row.Cells...)}
+	s.next = (s.next + 1) % maxFooterRows
+	return err
+}
+
+// finish accepts the file's last filled rows, up to the footer.
+func (s *survey) finish(tail []Row) error {
+	if len(tail) == 0 {
+		return nil
+	}
+	s.lastFilled = tail[len(tail)-1].Number
+	firstDoubtful := len(tail)
+	for firstDoubtful > 0 && s.mayBeFooter(&tail[firstDoubtful-1]) {
+		firstDoubtful--
 	}
 	for i := range tail {
 		row := &tail[i]
-		if i >= from && s.rows > 0 && !s.precedesData(row, tail[i+1:]) {
-			if starts, err := s.startsFooter(row); err != nil {
+		if i >= firstDoubtful && s.rows > 0 && !s.precedesData(row, tail[i+1:]) {
+			starts, err := s.startsFooter(row)
+			if err != nil {
 				return err
-			} else if starts {
+			}
+			if starts {
 				s.last = row.Number - 1
-				s.sheet.decide("%s skipped, as a footer that starts %.40q. --footer-rows sets how many are.", rowRange(row.Number, tail[len(tail)-1].Number), cell.Plain(row.at(row.first())))
+				s.sheet.decide("grid/footer_found", skippedRows(row.Number, s.lastFilled), cell.Plain(row.label()))
 				return nil
 			}
 		}
@@ -88,16 +106,19 @@ func (s *survey) finish(tail []Row) error {
 	return nil
 }
 
+// rowsFrom counts the rows from this one to the end of the file.
+func (s *survey) rowsFrom(row *Row) int { return s.rowsInFile - row.Number + 1 }
+
 func (s *survey) noteUnlabelledTotal(row *Row) {
 	if sum := s.summarize(row); !sum.labelled && sum.numbers > 0 && sum.totals == sum.numbers && len(s.profiles) > 1 {
-		s.sheet.decide("Row %d is the sum of the rows above it, and is kept as data. If it is a total, pass --footer-rows %d.", row.Number, s.rowsInFile-row.Number+1)
+		s.sheet.decide("grid/sum_kept", row.Number, s.rowsFrom(row))
 	}
 }
 
 func (s *survey) judgeTop() {
 	if sum := s.summarize(s.top); s.rows > 1 && sum.addsUp() && sum.otherTexts == 0 {
 		s.totals = slices.Insert(s.totals, 0, s.top.Number)
-		s.sheet.decide("Row %d is skipped, as the total of the rows below it. --footer-rows 0 keeps it.", s.top.Number)
+		s.sheet.decide("grid/top_total_skipped", s.top.Number)
 		return
 	}
 	s.keepTotal(s.top, s.top.first())
@@ -107,7 +128,7 @@ func (s *survey) judgeTop() {
 func (s *survey) keepTotal(row *Row, label int) {
 	if !s.keptTotal {
 		s.keptTotal = true
-		s.sheet.decide("Row %d is labelled %q and is kept as data. If it is a total, leave it out of sums.", row.Number, row.at(label))
+		s.sheet.decide("grid/labelled_total_kept", row.Number, row.at(label))
 	}
 }
 
@@ -124,12 +145,14 @@ func (s *survey) accept(row *Row) error {
 		if s.afterGap(row) {
 			s.gaps++
 		}
-		if s.previous = row.Number; s.isSubtotal(row) {
+		s.previous = row.Number
+		setAside := s.setAsideTotal(row)
+		if setAside {
 			return nil
 		}
 		if s.rows < headRows {
 			s.hadLoneCell = s.hadLoneCell || row.filled() == 1
-			s.hadOnlyNumbers = s.hadOnlyNumbers || !slices.ContainsFunc(row.Cells, func(value string) bool { return cell.ClassOf(value) > cell.Number })
+			s.hadOnlyNumbers = s.hadOnlyNumbers || hasOnlyNumbers(row)
 		}
 	}
 	s.profile(row)
@@ -143,7 +166,12 @@ func (s *survey) profile(row *Row) {
 	}
 }
 
-func (s *survey) isSubtotal(row *Row) bool {
+func hasOnlyNumbers(row *Row) bool {
+	return !slices.ContainsFunc(row.Cells, func(value string) bool { return cell.ClassOf(value) > cell.Number })
+}
+
+// setAsideTotal keeps a subtotal, or a total at the top, out of the data. It reports whether the row was one.
+func (s *survey) setAsideTotal(row *Row) bool {
 	label := row.first()
 	has, only := totalLabel(row.at(label))
 	if only && s.guessing && s.rows == 0 && s.top == nil && len(s.profiles) > 1 {
@@ -172,8 +200,10 @@ func (s *survey) isSubtotal(row *Row) bool {
 
 func (s *survey) checkShape(row *Row) error {
 	if s.guessing && s.afterGap(row) && s.rows > 0 && row.filled() > 1 {
-		if labels, values := s.compare(row, nil); values == 0 && (labels > 1 || labels == 1 && row.filled() != s.header.filled()) {
-			return message.Error(CodeAmbiguous, "grid/looks_like_header", s.sheet.Place(row.Line))
+		labels, values := s.compare(row, nil)
+		hasNames := labels > 1 || labels == 1 && row.filled() != s.header.filled()
+		if hasNames && values == 0 {
+			return message.Error(CodeAmbiguous, "grid/second_table", s.sheet.Place(row.Line))
 		}
 	}
 	width := len(s.profiles)
@@ -182,9 +212,10 @@ func (s *survey) checkShape(row *Row) error {
 	case row.reach() > width && s.sheet.ragged:
 		return s.widen(row.reach())
 	case row.reach() > width:
-		return message.Error(engine.CodeFileUnreadable, "grid/values_but_header", s.sheet.Place(row.Line), row.reach(), width)
+		return message.Error(engine.CodeFileUnreadable, "grid/too_many_values",
+			s.sheet.Place(row.Line), row.reach(), width)
 	case len(row.Cells) < s.header.reach() && !s.sheet.ragged && !s.trimsRows && !s.options.PadRows:
-		return message.Error(CodeAmbiguous, "grid/values_but_header_2", s.sheet.Place(row.Line), len(row.Cells), width)
+		return message.Error(CodeAmbiguous, "grid/too_few_values", s.sheet.Place(row.Line), len(row.Cells), width)
 	}
 	return nil
 }
@@ -192,6 +223,7 @@ func (s *survey) checkShape(row *Row) error {
 // widen adds unnamed columns for cells that a worksheet has beside its table.
 func (s *survey) widen(width int) error {
 	more := width - len(s.profiles)
-	s.profiles, s.atLastTotal = append(s.profiles, make([]cell.Profile, more)...), append(s.atLastTotal, make([]cell.Sums, more)...)
+	s.profiles = append(s.profiles, make([]cell.Profile, more)...)
+	s.atLastTotal = append(s.atLastTotal, make([]cell.Sums, more)...)
 	return s.checkWidth()
 }

@@ -28,9 +28,12 @@ type Table struct {
 	options Options
 	header  Row
 	// repeated is the header as a page break or a concatenation would repeat it.
-	repeated    []string
-	classes     []cell.Class
-	trimsRows   bool
+	repeated []string
+	// classes holds what most of each column's first values are.
+	classes []cell.Class
+	// trimsRows marks a file whose writer leaves out the empty cells at a row's end.
+	trimsRows bool
+	// first and last are the numbers of the first and last rows of data.
 	first, last int
 	// totals are the numbers of the rows between first and last that add others up, in order.
 	totals   []int
@@ -72,7 +75,7 @@ func (t *Table) checkWidth() error { return CheckWidth(t.sheet.Name, len(t.profi
 // CheckWidth refuses a file with more than MaxColumns.
 func CheckWidth(name string, columns int) error {
 	if columns > MaxColumns {
-		return message.Error(CodeUnsupported, "grid/columns_limit", name, columns, MaxColumns)
+		return message.Error(CodeUnsupported, "grid/too_many_columns", name, columns, MaxColumns)
 	}
 	return nil
 }
@@ -87,17 +90,18 @@ func (t *Table) findEnd() error {
 	}
 	rows := 0
 	err := t.sheet.walk("Counting", func(row *Row) error {
-		if rows = row.Number; rows-*footer > t.last {
+		rows = row.Number
+		if rows-*footer > t.last {
 			return errEnough
 		}
 		return nil
 	})
 	if err == nil && rows-*footer < t.first-1 {
-		return message.Error(engine.CodeFileUnreadable, "grid/fewer_than_rows", t.sheet.Name, *footer)
+		return message.Error(engine.CodeFileUnreadable, "grid/footer_too_long", t.sheet.Name, *footer)
 	}
 	if rows-*footer <= t.last {
 		t.last = rows - *footer
-		t.sheet.decide("%s skipped, as the footer.", rowRange(t.last+1, rows))
+		t.sheet.decide("grid/footer_given", skippedRows(t.last+1, rows))
 	}
 	return err
 }
@@ -109,8 +113,9 @@ func (t *Table) settleColumns() {
 	}
 	for i := range t.profiles {
 		column := Column{Header: cell.Plain(t.header.at(i)), Index: i, Reading: t.profiles[i].Reading(hints)}
-		// Spare columns in front are only a margin.
-		if column.Spare = column.Header == "" && t.profiles[i].Empty(); !column.Spare || len(t.Columns) > 0 || i == len(t.profiles)-1 {
+		column.Spare = column.Header == "" && t.profiles[i].Empty()
+		isMargin := column.Spare && len(t.Columns) == 0 && i < len(t.profiles)-1
+		if !isMargin {
 			t.Columns = append(t.Columns, column)
 		}
 	}
@@ -128,8 +133,13 @@ func (t *Table) walkRows(verb string, visit func(*Row) error) error {
 	})
 }
 
+// isData is false of a blank row and of the header, repeated. Every record of a file without a header row is data.
 func (t *Table) isData(row *Row) bool {
-	return t.sheet.names != nil || row.first() >= 0 && (len(t.repeated) < 2 || !slices.Equal(row.Cells, t.repeated))
+	if t.sheet.names != nil {
+		return true
+	}
+	repeatsHeader := len(t.repeated) > 1 && slices.Equal(row.Cells, t.repeated)
+	return row.first() >= 0 && !repeatsHeader
 }
 
 // Each visits the rows of data. A row may have fewer cells than the table has columns.

@@ -12,7 +12,10 @@ import (
 )
 
 func rowsOf(text string) (header []string, rows [][]string, err error) {
-	file := File{Name: "t.csv", Read: func(_ string, use func(io.Reader) error) error { return use(strings.NewReader(text)) }}
+	file := File{
+		Name: "t.csv",
+		Read: func(_ string, use func(io.Reader) error) error { return use(strings.NewReader(text)) },
+	}
 	table, err := Read(Delimited(file, "", "", ","), Options{})
 	if err != nil {
 		return nil, nil, err
@@ -31,16 +34,21 @@ func rowsOf(text string) (header []string, rows [][]string, err error) {
 func TestAPlainTableKeepsEveryRow(t *testing.T) {
 	random := rand.New(rand.NewPCG(5, 6))
 	kinds := [][]string{
-		{"1", "2", "3", "5", "8", "100", "2023", "2024"}, {"0.5", "1.5", "-2.25", "n/a"}, {"2024-01-01", "2024-02-13"}, {"true", "false"},
-		{"East", "West", "New York", "a, b", "two\nlines", `5" disk`, "x;y", "Total Energies"}, {"A1", "B2", "007", "C", "D", "E", "F"},
+		{"1", "2", "3", "5", "8", "100", "2023", "2024"}, {"0.5", "1.5", "-2.25", "n/a"},
+		{"2024-01-01", "2024-02-13"}, {"true", "false"},
+		{"East", "West", "New York", "a, b", "two\nlines", `5" disk`, "x;y", "Total Energies"},
+		{"A1", "B2", "007", "C", "D", "E", "F"},
 	}
 	refused := 0
 	const tables = 2000
 	for range tables {
-		width, gaps := 1+random.IntN(5), []int{0, 0, 10, 50}[random.IntN(4)]
-		header, columns := make([]string, width), make([][]string, width)
+		width := 1 + random.IntN(5)
+		gaps := []int{0, 0, 10, 50}[random.IntN(4)]
+		header := make([]string, width)
+		columns := make([][]string, width)
 		for i := range header {
-			header[i], columns[i] = fmt.Sprint("name ", i), kinds[random.IntN(len(kinds))]
+			header[i] = fmt.Sprint("name ", i)
+			columns[i] = kinds[random.IntN(len(kinds))]
 		}
 		var want [][]string
 		for range 1 + random.IntN(12) {
@@ -73,7 +81,9 @@ func TestRowsAcrossBlocksAreReadAsEncodingCSVWroteThem(t *testing.T) {
 	random := rand.New(rand.NewPCG(7, 8))
 	var want [][]string
 	for i := range 30_000 {
-		want = append(want, []string{fmt.Sprint(i), strings.Repeat([]string{"x", `"`, "é,", "\r\n", `="`}[random.IntN(5)], random.IntN(20))})
+		want = append(want, []string{
+			fmt.Sprint(i), strings.Repeat([]string{"x", `"`, "é,", "\r\n", `="`}[random.IntN(5)], random.IntN(20)),
+		})
 	}
 	var text strings.Builder
 	_ = csv.NewWriter(&text).WriteAll(append([][]string{{"n", "text"}}, want...))

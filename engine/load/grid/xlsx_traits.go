@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/xml"
 	"errors"
-	"fmt"
 	"io"
 	"path"
 	"strconv"
@@ -15,6 +14,7 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/message"
+	"github.com/otflash/flash/store/phrase"
 )
 
 // excelize streams a sheet's values but not their types, and it takes a sheet that is cut short
@@ -64,7 +64,9 @@ func (b *workbook) scanTraits(ctx context.Context, worksheet string) (*traits, e
 	}
 	defer part.Close()
 
-	found, decoder := &traits{rows: map[int][]trait{}, mergedDown: map[[2]int]int{}}, xml.NewDecoder(part)
+	found := &traits{rows: map[int][]trait{}, mergedDown: map[[2]int]int{}}
+	decoder := xml.NewDecoder(part)
+	// awaitsValue is set from a cell's formula until its result.
 	row, column, awaitsValue := 0, 0, false
 	for ctx.Err() == nil {
 		token, err := decoder.Token()
@@ -78,7 +80,8 @@ func (b *workbook) scanTraits(ctx context.Context, worksheet string) (*traits, e
 			switch element.Name.Local {
 			case "row":
 				numbered, _ := strconv.Atoi(attribute(element, "r"))
-				row, column = max(numbered, row+1), 0
+				row = max(numbered, row+1)
+				column = 0
 			case "c":
 				numbered, _, _ := excelize.CellNameToCoordinates(attribute(element, "r"))
 				column = max(numbered, column+1)
@@ -87,7 +90,8 @@ func (b *workbook) scanTraits(ctx context.Context, worksheet string) (*traits, e
 				awaitsValue = true
 			case "v", "is":
 				value, _ := decoder.Token()
-				if _, isEmpty := value.(xml.EndElement); !isEmpty || found.at(row, column-1).kind == textualCell {
+				_, isEmpty := value.(xml.EndElement)
+				if !isEmpty || found.at(row, column-1).kind == textualCell {
 					found.lastFilledRow, awaitsValue = row, false
 				}
 			case "mergeCell":
@@ -96,7 +100,7 @@ func (b *workbook) scanTraits(ctx context.Context, worksheet string) (*traits, e
 		case xml.EndElement:
 			if element.Name.Local == "c" && awaitsValue {
 				name, _ := excelize.CoordinatesToCellName(column, row)
-				return nil, message.Error(engine.CodeFileUnreadable, "grid/cell_formula_saved", b.name, name)
+				return nil, message.Error(engine.CodeFileUnreadable, "grid/formula_without_result", b.name, name)
 			}
 		}
 	}
@@ -125,7 +129,7 @@ func (b *workbook) openPart(archive *zip.ReadCloser, worksheet string) (io.ReadC
 			}
 		}
 	}
-	return nil, fmt.Errorf("the sheet %q has no content", worksheet)
+	return nil, unreadableWorkbook(b.name, phrase.Of("grid/sheet_without_content", worksheet))
 }
 
 func attribute(element xml.StartElement, name string) string {

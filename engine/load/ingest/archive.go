@@ -8,7 +8,6 @@ import (
 	"io"
 	"os"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -18,6 +17,8 @@ import (
 	"github.com/otflash/flash/engine/load/grid"
 	"github.com/otflash/flash/engine/load/source"
 	"github.com/otflash/flash/engine/message"
+	"github.com/otflash/flash/store/catalog"
+	"github.com/otflash/flash/store/phrase"
 )
 
 // A packed file may unpack to freeExpansion bytes, or to maxExpansion times its size, and never beyond maxUnpacked.
@@ -36,12 +37,13 @@ func expansionLimit(in input) (int64, error) {
 }
 
 func tooExpansive(in input, limit int64) error {
-	return message.Error(CodeUnsupported, "ingest/unpacks_more_than", in.name, humanize.IBytes(uint64(limit)))
+	return message.Error(CodeUnsupported, "ingest/unpacks_too_large", in.name, humanize.IBytes(uint64(limit)))
 }
 
 // unpack returns the files that an input holds, and the kind to read them as.
 func (b *build) unpack(ctx context.Context, in input) (files []input, kind string, err error) {
-	files, kind = []input{in}, b.reader.Kind
+	files = []input{in}
+	kind = b.reader.Kind
 	switch {
 	case source.HasExtension(in.name, ".gz"):
 		files[0], err = b.gunzip(ctx, in)
@@ -49,7 +51,7 @@ func (b *build) unpack(ctx context.Context, in input) (files []input, kind strin
 		files, err = b.unzip(ctx, in, kind)
 	}
 	if grid.IsFilesFault(ctx, err) {
-		err = message.Error(engine.CodeFileUnreadable, "ingest/cannot_unpacked", in.name, err)
+		err = message.Error(engine.CodeFileUnreadable, "ingest/bad_archive", in.name, err)
 	}
 	if err == nil && kind == source.Zip {
 		kind = source.KindOf(files[0].name)
@@ -69,7 +71,8 @@ func (b *build) gunzip(ctx context.Context, in input) (out input, err error) {
 			return err
 		}
 		size := int64(0)
-		if out.path, size, err = b.saveScratch(io.LimitReader(content, limit+1)); size > limit {
+		out.path, size, err = b.saveScratch(io.LimitReader(content, limit+1))
+		if size > limit {
 			return tooExpansive(in, limit)
 		}
 		return err
@@ -109,7 +112,7 @@ func (b *build) unzip(ctx context.Context, in input, kind string) (files []input
 		left -= member.UncompressedSize64
 	}
 	for _, member := range members {
-		b.decide("The archive's %s is read.", member.Name)
+		b.decide(phrase.Of("ingest/member_read", member.Name))
 		content, err := member.Open()
 		if err != nil {
 			return nil, err
@@ -124,22 +127,40 @@ func (b *build) unzip(ctx context.Context, in input, kind string) (files []input
 	return files, nil
 }
 
+// chooseMembers picks the archive's only table, or those of one kind that the user's pattern matches.
 func (b *build) chooseMembers(in input, all []*zip.File, kind string) ([]*zip.File, error) {
-	tables := slices.DeleteFunc(slices.Clone(all), func(file *zip.File) bool {
-		own := source.KindsByExtension[strings.ToLower(path.Ext(file.Name))]
-		return own == "" || own == source.Zip || kind != source.Zip && own != kind || strings.HasPrefix(path.Base(file.Name), ".")
-	})
-	pattern := b.options.Member
-	chosen := slices.DeleteFunc(slices.Clone(tables), func(file *zip.File) bool {
-		return pattern != "" && pattern != file.Name && !doublestar.MatchUnvalidated(pattern, file.Name) && !doublestar.MatchUnvalidated(pattern, path.Base(file.Name))
-	})
-	oneKind := len(chosen) > 0 && !slices.ContainsFunc(chosen, func(file *zip.File) bool { return source.KindOf(file.Name) != source.KindOf(chosen[0].Name) })
+	var tables []string
+	var chosen []*zip.File
+	kinds := map[string]bool{}
+	for _, file := range all {
+		if !isTableMember(file.Name, kind) {
+			continue
+		}
+		tables = append(tables, file.Name)
+		if b.options.Member == "" || matchesMember(b.options.Member, file.Name) {
+			chosen = append(chosen, file)
+			kinds[source.KindOf(file.Name)] = true
+		}
+	}
 	switch {
 	case len(tables) == 0:
-		return nil, message.Error(CodeUnsupported, "ingest/holds_no_table", in.name)
-	case !oneKind || pattern == "" && len(chosen) > 1:
-		names := engine.Map(tables[:min(len(tables), 20)], func(file *zip.File) string { return file.Name })
-		return nil, message.Error(CodeAmbiguous, "ingest/holds_these_tables", in.name, engine.QuoteList(names, ", "))
+		return nil, message.Error(CodeUnsupported, "ingest/archive_without_table", in.name)
+	case len(kinds) != 1 || b.options.Member == "" && len(chosen) > 1:
+		listed := message.Quoted(tables[:min(len(tables), message.MaxListedNames)])
+		return nil, message.Error(CodeAmbiguous, "ingest/several_members", in.name, message.Commas(listed))
 	}
 	return chosen, nil
+}
+
+// isTableMember reports whether a reader of the kind can read a member of an archive as it is.
+func isTableMember(name, kind string) bool {
+	own := source.KindOf(name)
+	isPacked := own == source.Zip || source.HasExtension(name, ".gz")
+	isHidden := strings.HasPrefix(path.Base(name), ".")
+	return own != "" && !isPacked && !isHidden && (kind == source.Zip || own == kind)
+}
+
+func matchesMember(pattern, name string) bool {
+	patterns := catalog.Patterns{pattern}
+	return patterns.Cover(name) || doublestar.MatchUnvalidated(pattern, path.Base(name))
 }

@@ -5,7 +5,6 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"math/big"
 	"os"
@@ -21,6 +20,7 @@ import (
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/rows/duckdb"
 	"github.com/otflash/flash/engine/rows/sql"
+	"github.com/otflash/flash/store/phrase"
 )
 
 var arrowTypes = map[arrow.Type]string{
@@ -52,7 +52,7 @@ func describeArrow(ctx context.Context, b *build, in input) (typedFile, []string
 func (b *build) copyArrow(ctx context.Context, in input, rows *duckdb.RowFile) (_ *arrow.Schema, err error) {
 	defer func() {
 		if cause := recover(); cause != nil { // the library panics on some damaged files
-			err = fmt.Errorf("it is damaged (%v)", cause)
+			err = cannotIngest(in, phrase.Of("ingest/arrow_damaged", cause))
 		}
 	}()
 	file, err := os.Open(in.path)
@@ -60,31 +60,42 @@ func (b *build) copyArrow(ctx context.Context, in input, rows *duckdb.RowFile) (
 		return nil, err
 	}
 	defer file.Close()
-	var batches interface {
-		arrio.Reader
-		Schema() *arrow.Schema
-	}
-	if batches, err = ipc.NewFileReader(file); err != nil {
-		if batches, err = ipc.NewReader(io.NewSectionReader(file, 0, maxUnpacked)); err != nil {
-			return nil, errors.New("it is neither an Arrow IPC file nor a stream")
-		}
+	batches, err := openArrow(file)
+	if err != nil {
+		return nil, cannotIngest(in, phrase.Of("ingest/not_arrow"))
 	}
 	for copied := 0; ctx.Err() == nil && (b.maxRows == 0 || copied < b.maxRows); {
 		batch, err := batches.Read()
 		if errors.Is(err, io.EOF) {
 			break
 		}
-		for row := 0; err == nil && row < int(batch.NumRows()); row, copied = row+1, copied+1 {
-			for _, column := range batch.Columns() {
-				b.copyArrowValue(column, row, rows)
-			}
-			err = rows.EndRow()
-		}
 		if err != nil {
 			return nil, err
 		}
+		for row := range int(batch.NumRows()) {
+			for _, column := range batch.Columns() {
+				b.copyArrowValue(column, row, rows)
+			}
+			if err := rows.EndRow(); err != nil {
+				return nil, err
+			}
+		}
+		copied += int(batch.NumRows())
 	}
 	return batches.Schema(), ctx.Err()
+}
+
+type arrowBatches interface {
+	arrio.Reader
+	Schema() *arrow.Schema
+}
+
+// openArrow reads either of Arrow's two layouts, which share their extensions.
+func openArrow(file *os.File) (arrowBatches, error) {
+	if batches, err := ipc.NewFileReader(file); err == nil {
+		return batches, nil
+	}
+	return ipc.NewReader(io.NewSectionReader(file, 0, maxUnpacked))
 }
 
 func fromArrowType(typ arrow.DataType) sql.Type {
@@ -94,7 +105,9 @@ func fromArrowType(typ arrow.DataType) sql.Type {
 	case *arrow.TimestampType:
 		return sql.Type{Kind: sql.DateTime, Scale: min(3*int(typ.Unit), sql.MaxTimeScale)}
 	case arrow.DecimalType:
-		if precision, scale := int(typ.GetPrecision()), int(typ.GetScale()); precision <= sql.MaxPrecision && 0 <= scale && scale <= precision {
+		precision := int(typ.GetPrecision())
+		scale := int(typ.GetScale())
+		if precision <= sql.MaxPrecision && 0 <= scale && scale <= precision {
 			return sql.DecimalType(precision, scale)
 		}
 	}
@@ -110,7 +123,8 @@ func (b *build) copyArrowValue(column arrow.Array, row int, rows *duckdb.RowFile
 		return
 	}
 	decimal := func(unscaled *big.Int) {
-		rows.Text(apd.NewWithBigInt(new(apd.BigInt).SetMathBigInt(unscaled), -column.DataType().(arrow.DecimalType).GetScale()).Text('f'))
+		scale := column.DataType().(arrow.DecimalType).GetScale()
+		rows.Text(apd.NewWithBigInt(new(apd.BigInt).SetMathBigInt(unscaled), -scale).Text('f'))
 	}
 	switch column := column.(type) {
 	case *array.Dictionary:

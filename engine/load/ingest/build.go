@@ -19,6 +19,7 @@ import (
 	"github.com/otflash/flash/engine/rows/duckdb"
 	"github.com/otflash/flash/engine/rows/sql"
 	"github.com/otflash/flash/store/catalog"
+	"github.com/otflash/flash/store/phrase"
 )
 
 // An input is one file of a table: what to call it in messages, and where to read it.
@@ -34,22 +35,30 @@ type build struct {
 	// bench is opened on first use, as a run may need none.
 	bench   func() (*duckdb.Workbench, error)
 	release func()
-	files   int
+	// pieces counts the files that it has written.
+	pieces int
 	// maxRows stops the reading of each file early, for a sample; zero reads all.
 	maxRows int
 	// discreet keeps the files' values out of messages.
 	discreet bool
 
-	decisions   []string
+	decisions   []phrase.Phrase
 	columnNotes []columnNote
 	oddValues   []oddValue
 }
 
 // newBuild starts a build in a folder under parent. Call discard when it is over.
 func (s *Service) newBuild(parent string, reader catalog.Reader, progress engine.Reporter) (b *build, err error) {
-	b = &build{reader: reader, options: reader.ReadOptions, zone: s.Now().Location(), progress: progress, release: func() {}}
-	if b.dir, err = os.MkdirTemp(parent, "flash-build"); err != nil {
-		return nil, err
+	b = &build{
+		reader:   reader,
+		options:  reader.ReadOptions,
+		zone:     s.Now().Location(),
+		progress: progress,
+		release:  func() {},
+	}
+	b.dir, err = os.MkdirTemp(parent, "flash-build")
+	if err != nil {
+		return nil, fmt.Errorf("make a scratch folder: %w", err)
 	}
 	options := s.options.DuckDB
 	options.TempDir = filepath.Join(b.dir, "spill")
@@ -88,8 +97,8 @@ func (b *build) write(ctx context.Context, query string) (written piece, err err
 	if err != nil {
 		return written, err
 	}
-	b.files++
-	written.path = filepath.Join(b.dir, strconv.Itoa(b.files)+".parquet")
+	b.pieces++
+	written.path = filepath.Join(b.dir, strconv.Itoa(b.pieces)+".parquet")
 	written.rows, err = bench.Exec(ctx, "COPY ("+query+") TO "+sql.DuckString(written.path)+" (FORMAT parquet)")
 	return written, err
 }
@@ -104,15 +113,15 @@ func (b *build) join(ctx context.Context, pieces []piece) (piece, error) {
 }
 
 // quoted shows a value in a message, unless the build is discreet.
-func (b *build) quoted(value string) string {
+func (b *build) quoted(value string) phrase.Phrase {
 	if b.discreet {
-		return "a value"
+		return phrase.Of("ingest/a_value")
 	}
-	return fmt.Sprintf("%.60q", value)
+	return phrase.From(fmt.Sprintf("%.60q", value))
 }
 
-func (b *build) wouldLose(place, column, value string, typ sql.Type) error {
-	return message.Error(engine.CodeFileUnreadable, "ingest/column_holds_which", place, column, b.quoted(value), typ)
+func (b *build) wouldLose(place phrase.Phrase, column, value string, typ sql.Type) error {
+	return message.Error(engine.CodeFileUnreadable, "ingest/would_lose_value", place, column, b.quoted(value), typ)
 }
 
 // unreadable explains a failure of DuckDB to read a file.
@@ -124,7 +133,11 @@ func (b *build) unreadable(ctx context.Context, in input, err error) error {
 	if b.discreet {
 		cause, _, _ = strings.Cut(cause, ":")
 	}
-	return message.Error(engine.CodeFileUnreadable, "ingest/could_not_ingested", in.name, cause).Because(err)
+	return cannotIngest(in, phrase.From(cause)).Because(err)
+}
+
+func cannotIngest(in input, cause phrase.Phrase) *engine.Error {
+	return message.Error(engine.CodeFileUnreadable, "ingest/cannot_ingest", in.name, cause)
 }
 
 // nameColumns gives blank and repeated headers names of their own.
@@ -132,11 +145,13 @@ func (b *build) nameColumns(in input, headers []string) ([]string, error) {
 	if err := grid.CheckWidth(in.name, len(headers)); err != nil {
 		return nil, err
 	}
-	names, taken := make([]string, len(headers)), map[string]bool{}
+	names := make([]string, len(headers))
+	taken := map[string]bool{}
 	for i, header := range headers {
 		header = strings.Join(strings.Fields(header), " ")
-		if names[i] = engine.UniqueName(cmp.Or(header, "column_"+strconv.Itoa(i+1)), taken); names[i] != header {
-			b.decide("Column %d has a blank or repeated header, so it is named %s.", i+1, names[i])
+		names[i] = engine.UniqueName(cmp.Or(header, "column_"+strconv.Itoa(i+1)), taken)
+		if names[i] != header {
+			b.decide(phrase.Of("ingest/column_renamed", i+1, names[i]))
 		}
 	}
 	return names, nil

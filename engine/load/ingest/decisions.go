@@ -1,41 +1,42 @@
 package ingest
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/otflash/flash/engine/message"
+	"github.com/otflash/flash/engine/rows/sql"
 	"github.com/otflash/flash/store/catalog"
 	"github.com/otflash/flash/store/phrase"
 )
 
-func (b *build) decide(format string, args ...any) {
-	if decision := fmt.Sprintf(format, args...); !slices.Contains(b.decisions, decision) {
+// decide records a sentence on how the files were read, unless an earlier file has already given it.
+func (b *build) decide(decision phrase.Phrase) {
+	if !slices.ContainsFunc(b.decisions, decision.Equal) {
 		b.decisions = append(b.decisions, decision)
 	}
 }
 
-// A columnNote is a decision that holds for several columns.
+// A columnNote is a decision that may hold for several columns. It completes the sentence "Column X…".
 type columnNote struct {
 	columns []string
-	note    string
+	note    phrase.Phrase
 }
 
-func (n columnNote) String() string {
+func (n columnNote) sentence() phrase.Phrase {
 	const listed = 6
-	names := strings.Join(n.columns[:min(len(n.columns), listed)], ", ")
-	if len(n.columns) > listed {
-		names += fmt.Sprintf(" and %d more", len(n.columns)-listed)
+	switch {
+	case len(n.columns) == 1:
+		return phrase.Of("ingest/column_note", n.columns[0], n.note)
+	case len(n.columns) <= listed:
+		return phrase.Of("ingest/columns_note", message.Commas(n.columns), n.note)
 	}
-	if len(n.columns) > 1 {
-		return "Each of the columns " + names + " " + n.note + "."
-	}
-	return "Column " + names + " " + n.note + "."
+	names := phrase.Of("ingest/and_more", message.Commas(n.columns[:listed]), len(n.columns)-listed)
+	return phrase.Of("ingest/columns_note", names, n.note)
 }
 
-func (b *build) decideOn(column, note string) {
-	i := slices.IndexFunc(b.columnNotes, func(n columnNote) bool { return n.note == note })
+func (b *build) decideOn(column string, note phrase.Phrase) {
+	i := slices.IndexFunc(b.columnNotes, func(n columnNote) bool { return n.note.Equal(note) })
 	if i < 0 {
 		b.columnNotes = append(b.columnNotes, columnNote{columns: []string{column}, note: note})
 	} else if !slices.Contains(b.columnNotes[i].columns, column) {
@@ -43,26 +44,41 @@ func (b *build) decideOn(column, note string) {
 	}
 }
 
+// decided says, in sentences, how the files were read.
+func (b *build) decided() []phrase.Phrase {
+	for _, note := range b.columnNotes {
+		b.decide(note.sentence())
+	}
+	return b.decisions
+}
+
 // An oddValue is what keeps a column as text, and where it stands.
-type oddValue struct{ column, found string }
+type oddValue struct {
+	column       string
+	place, value phrase.Phrase
+}
 
 // blameOddValues points from the catalog to the data where one value has made a column text.
 func (b *build) blameOddValues(issues []catalog.Issue) []catalog.Issue {
 	for i, issue := range issues {
-		isAbout := func(odd oddValue) bool {
-			return strings.Contains(strings.ToLower(message.Agent.Say(issue.Message)), strings.ToLower(fmt.Sprintf("%q is VARCHAR", odd.column)))
-		}
-		if at := slices.IndexFunc(b.oddValues, isAbout); at >= 0 {
-			issues[i].Message = phrase.Of("ingest/text_because", issue.Message, b.oddValues[at].found)
+		for _, odd := range b.oddValues {
+			if saysIsText(issue.Message, odd.column) {
+				issues[i].Message = phrase.Of("ingest/text_because", issue.Message, odd.place, odd.value)
+				break
+			}
 		}
 	}
 	return issues
 }
 
-// decided says, in sentences, how the files were read.
-func (b *build) decided() []string {
-	for _, note := range b.columnNotes {
-		b.decide("%s", note)
+// saysIsText reports whether a message, or one within it, finds fault with a column for being text.
+// The messages that refuse a column for its type all take its name and then that type.
+func saysIsText(said phrase.Phrase, column string) bool {
+	if !said.IsList && len(said.Args) >= 2 {
+		name, typ := said.Args[0].Text, said.Args[1].Text
+		if strings.EqualFold(name, column) && typ == (sql.Type{Kind: sql.Varchar}).String() {
+			return true
+		}
 	}
-	return b.decisions
+	return slices.ContainsFunc(said.Args, func(arg phrase.Phrase) bool { return saysIsText(arg, column) })
 }

@@ -26,13 +26,15 @@ func (s *Service) declare(c *catalog.Catalog) error {
 
 func isDeclared(dir *store.Directory, c *catalog.Catalog) bool {
 	for _, declared := range c.Ontologies.Ontologies {
-		if stored, found := dir.OntologyNamed(declared.ID); !found || !sameRecord(stored, describeOntology(stored, declared, c)) {
+		stored, found := dir.OntologyNamed(declared.ID)
+		if !found || !sameRecord(stored, describeOntology(stored, declared, c)) {
 			return false
 		}
 	}
 	for _, source := range c.Pipelines.Sources {
 		ontology, _ := dir.OntologyNamed(source.OntologyName())
-		if stored, found := dir.TableOf(source.ID); found && !sameRecord(stored, describeTable(stored, source, ontology.ID)) {
+		stored, found := dir.TableOf(source.ID)
+		if found && !sameRecord(stored, describeTable(stored, source, ontology.ID)) {
 			return false
 		}
 	}
@@ -46,42 +48,59 @@ func sameRecord(a, b any) bool {
 	return errLeft == nil && errRight == nil && string(left) == string(right)
 }
 
-// declareIn returns the ontologies' ids by lower-case name.
-func declareIn(tx *store.Tx, dir *store.Directory, c *catalog.Catalog) (ids map[string]store.ID, err error) {
-	ids = map[string]store.ID{}
+// ontologyIDs holds the ids of ontologies by their names in lower case.
+type ontologyIDs map[string]store.ID
+
+func (ids ontologyIDs) of(source catalog.Source) store.ID {
+	return ids[strings.ToLower(source.OntologyName())]
+}
+
+// declareIn is declare within a transaction.
+func declareIn(tx *store.Tx, dir *store.Directory, c *catalog.Catalog) (ontologyIDs, error) {
+	ids := ontologyIDs{}
 	for _, declared := range c.Ontologies.Ontologies {
-		stored, found := dir.OntologyNamed(declared.ID)
-		if !found {
-			if stored.ID, err = tx.NextID(); err != nil {
-				return nil, err
-			}
-		}
-		ids[strings.ToLower(declared.ID)] = stored.ID
-		stored = describeOntology(stored, declared, c)
-		for _, name := range slices.Sorted(maps.Keys(stored.Analytics.DashboardIDs)) {
-			if stored.Analytics.DashboardIDs[name] == 0 {
-				if stored.Analytics.DashboardIDs[name], err = tx.NextID(); err != nil {
-					return nil, err
-				}
-			}
-		}
-		if err := store.Ontologies.Put(tx, stored.ID.Key(), stored); err != nil {
+		stored, _ := dir.OntologyNamed(declared.ID)
+		id, err := putOntology(tx, describeOntology(stored, declared, c))
+		if err != nil {
 			return nil, err
 		}
+		ids[strings.ToLower(declared.ID)] = id
 	}
 	for _, source := range c.Pipelines.Sources {
-		if stored, found := dir.TableOf(source.ID); found {
-			if err := store.Tables.Put(tx, stored.ID.Key(), describeTable(stored, source, ids[strings.ToLower(source.OntologyName())])); err != nil {
-				return nil, err
-			}
+		stored, found := dir.TableOf(source.ID)
+		if !found {
+			continue
+		}
+		if err := store.Tables.Put(tx, stored.ID.Key(), describeTable(stored, source, ids.of(source))); err != nil {
+			return nil, err
 		}
 	}
 	return ids, nil
 }
 
+// putOntology stores an ontology, and gives an id to it and to each of its dashboards that has none.
+func putOntology(tx *store.Tx, ontology store.Ontology) (_ store.ID, err error) {
+	if ontology.ID == 0 {
+		ontology.ID, err = tx.NextID()
+	}
+	dashboards := ontology.Analytics.DashboardIDs
+	for _, name := range slices.Sorted(maps.Keys(dashboards)) {
+		if err == nil && dashboards[name] == 0 {
+			dashboards[name], err = tx.NextID()
+		}
+	}
+	if err != nil {
+		return 0, err
+	}
+	return ontology.ID, store.Ontologies.Put(tx, ontology.ID.Key(), ontology)
+}
+
 func describeOntology(stored store.Ontology, declared catalog.Ontology, c *catalog.Catalog) store.Ontology {
-	stored.Name, stored.Description, stored.Links = declared.ID, declared.Description, declared.Links
-	own, ids := c.Within(func(ontology string) bool { return strings.EqualFold(ontology, declared.ID) }), map[string]store.ID{}
+	stored.Name = declared.ID
+	stored.Description = declared.Description
+	stored.Links = declared.Links
+	own := c.Within(func(ontology string) bool { return strings.EqualFold(ontology, declared.ID) })
+	ids := map[string]store.ID{}
 	for _, dashboard := range own.Dashboards.Dashboards {
 		ids[strings.ToLower(dashboard.ID)] = stored.Analytics.DashboardIDs[strings.ToLower(dashboard.ID)]
 	}
@@ -90,7 +109,10 @@ func describeOntology(stored store.Ontology, declared catalog.Ontology, c *catal
 }
 
 func describeTable(stored store.Table, source catalog.Source, ontology store.ID) store.Table {
-	stored.OntologyID, stored.SourceID, stored.Name, stored.Description = ontology, source.ID, source.TableName(), source.Description
+	stored.OntologyID = ontology
+	stored.SourceID = source.ID
+	stored.Name = source.TableName()
+	stored.Description = source.Description
 	stored.Notes = map[string]catalog.ColumnNote{}
 	for column, note := range source.Columns {
 		stored.Notes[strings.ToLower(column)] = note
@@ -113,7 +135,9 @@ func (s *Service) withdraw(c *catalog.Catalog) (removed []string, err error) {
 	}
 	for _, ontology := range dir.Ontologies {
 		if c.Ontology(ontology.Name) == nil {
-			changes = append(changes, func(tx *store.Tx) error { return store.Ontologies.Delete(tx, ontology.ID.Key()) })
+			changes = append(changes, func(tx *store.Tx) error {
+				return store.Ontologies.Delete(tx, ontology.ID.Key())
+			})
 		}
 	}
 	if len(changes) == 0 {
@@ -130,14 +154,11 @@ func (s *Service) withdraw(c *catalog.Catalog) (removed []string, err error) {
 }
 
 func (s *Service) dropTable(tx *store.Tx, table store.Table) error {
-	if err := s.retire(tx, table.Current); err != nil {
-		return err
-	}
-	if err := errors.Join(store.Tables.Delete(tx, table.ID.Key()), store.Builds.Delete(tx, table.ID.Key())); err != nil {
-		return err
-	}
-	if err := store.Origins.DeleteWhere(tx, originKey(table.SourceID, ""), func(store.Origin) bool { return true }); err != nil {
-		return err
-	}
-	return tx.Audit(store.AuditEntry{Time: s.Now(), Action: "table.remove", Subject: table.Name})
+	return errors.Join(
+		s.retire(tx, table.Current),
+		store.Tables.Delete(tx, table.ID.Key()),
+		store.Builds.Delete(tx, table.ID.Key()),
+		store.Origins.DeleteWhere(tx, originKey(table.SourceID, ""), func(store.Origin) bool { return true }),
+		tx.Audit(store.AuditEntry{Time: s.Now(), Action: "table.remove", Subject: table.Name}),
+	)
 }

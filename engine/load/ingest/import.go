@@ -1,7 +1,6 @@
 package ingest
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -39,13 +38,13 @@ func (s *Service) Import(ctx context.Context, req ImportRequest, progress engine
 		return report, err
 	}
 	if req.Name != "" && len(files) > 1 && !req.Append {
-		return report, message.Error(engine.CodeInvalidArgument, "ingest/name_gives_one", len(files))
+		return report, message.Error(engine.CodeInvalidArgument, "ingest/one_name_for_many", len(files))
 	}
 	report.Skipped = skipped
 	err = s.Exclusive(ctx, func() error {
-		made := map[string]bool{}
+		imported := map[string]bool{}
 		for _, file := range files {
-			table, err := s.importFile(ctx, req, file, made, progress)
+			table, err := s.importFile(ctx, req, file, imported, progress)
 			report.add(file, table, err)
 		}
 		return errors.Join(ctx.Err(), s.sweep())
@@ -82,14 +81,17 @@ func listTableFiles(paths []string) (files, skipped []string, err error) {
 		}
 	}
 	if len(files) == 0 {
-		return nil, nil, message.Error(CodeUnsupported, "ingest/nothing_import", strings.Join(paths, ", "), source.KnownExtensions())
+		return nil, nil, message.Error(CodeUnsupported, "ingest/nothing_to_import",
+			message.Commas(paths), source.KnownExtensions())
 	}
 	return files, skipped, nil
 }
 
 // importFile builds the table from a staged copy first, and only then touches data/ and the catalog.
-// made holds the sources that this import has already written.
-func (s *Service) importFile(ctx context.Context, req ImportRequest, path string, made map[string]bool, progress engine.Reporter) (TableReport, error) {
+// imported holds the sources that this import has already written.
+func (s *Service) importFile(
+	ctx context.Context, req ImportRequest, path string, imported map[string]bool, progress engine.Reporter,
+) (TableReport, error) {
 	if err := ctx.Err(); err != nil {
 		return TableReport{}, err
 	}
@@ -102,7 +104,7 @@ func (s *Service) importFile(ctx context.Context, req ImportRequest, path string
 	if err != nil {
 		return TableReport{}, err
 	}
-	if made[declaration.ID] {
+	if imported[declaration.ID] {
 		req.Replace = false // --replace speaks of earlier imports, not of this one's other files
 	}
 	staged, err := s.stage(ctx, path, progress)
@@ -125,25 +127,29 @@ func (s *Service) importFile(ctx context.Context, req ImportRequest, path string
 	if err != nil {
 		return TableReport{}, err
 	}
-	version, err := s.make(ctx, proposed, *declaration, inputs, fingerprints, RunRequest{}, progress)
+	version, err := s.buildVersion(ctx, proposed, *declaration, inputs, fingerprints, RunRequest{}, progress)
 	if err != nil {
 		return TableReport{}, err
 	}
 	defer version.discard()
 
-	if fingerprints[slices.Index(paths, staged.copy)], err = s.keep(declaration.ID, staged); err != nil {
+	fingerprints[slices.Index(paths, staged.copy)], err = s.keep(declaration.ID, staged)
+	if err != nil {
 		return TableReport{}, err
 	}
 	applied, err := catalog.Apply(s.Root, snapshot.Hash, *c, checkReaders)
 	if err != nil {
 		return TableReport{}, err
 	}
-	made[declaration.ID], version.Inputs = true, fingerprints
+	imported[declaration.ID] = true
+	version.Inputs = fingerprints
 	return s.publish(ctx, &applied.Catalog, *declaration, version)
 }
 
 // fingerprintsWith describes a source's files, with the staged one in place of its copy.
-func (s *Service) fingerprintsWith(declaration catalog.Source, paths []string, staged *stagedFile) ([]store.InputFile, error) {
+func (s *Service) fingerprintsWith(
+	declaration catalog.Source, paths []string, staged *stagedFile,
+) ([]store.InputFile, error) {
 	dir, err := s.DB.Directory()
 	if err != nil {
 		return nil, err
@@ -157,79 +163,29 @@ func (s *Service) fingerprintsWith(declaration catalog.Source, paths []string, s
 	return slices.Insert(others, at, store.InputFile{Path: staged.copy, SHA256: staged.sha256}), nil
 }
 
-// sourceFor finds the source that a file goes to, adding it and its ontology to c if they are new.
-func sourceFor(c *catalog.Catalog, req ImportRequest, path string) (*catalog.Source, error) {
-	if source.KindOf(path) == "" {
-		return nil, message.Error(CodeUnsupported, "ingest/not_kind_file", filepath.Base(path), source.KnownExtensions())
-	}
-	name := cmp.Or(req.Name, source.TableNameOf(path))
-	ontology, err := ontologyFor(c, req.Ontology, name)
-	if err != nil {
-		return nil, err
-	}
-	if problem := catalog.NameProblem(name); !problem.IsZero() {
-		return nil, message.Error(engine.CodeInvalidArgument, "load/bad_name", name, problem)
-	}
-	if problem := catalog.NameProblem(ontology); !problem.IsZero() {
-		return nil, message.Error(engine.CodeInvalidArgument, "load/bad_ontology_name", ontology, problem)
-	}
-	if c.Ontology(ontology) == nil {
-		c.Ontologies.Ontologies = append(c.Ontologies.Ontologies, catalog.Ontology{ID: ontology})
-	}
-	if declaration := c.Table(ontology, name); declaration != nil {
-		return declaration, nil
-	}
-	taken := map[string]bool{}
-	for _, other := range c.Pipelines.Sources {
-		taken[strings.ToLower(other.ID)] = true
-	}
-	declaration := catalog.Source{ID: engine.UniqueName(name, taken), Ontology: c.Ontology(ontology).ID}
-	if declaration.ID != name {
-		declaration.Name = name
-	}
-	c.Pipelines.Sources = append(c.Pipelines.Sources, declaration)
-	return c.Source(declaration.ID), nil
-}
-
-// ontologyFor chooses the named ontology, else the one that has the table, else the only one, else the default.
-func ontologyFor(c *catalog.Catalog, named, table string) (string, error) {
-	if named != "" {
-		return named, nil
-	}
-	if c.Table(catalog.DefaultOntology, table) == nil {
-		declaration, err := findSource(c, "", table)
-		if engine.HasCode(err, engine.CodeOntologyRequired) {
-			return "", err
-		}
-		if err == nil {
-			return declaration.OntologyName(), nil
-		}
-	}
-	if all := c.Ontologies.Ontologies; len(all) == 1 {
-		return all[0].ID, nil
-	}
-	return catalog.DefaultOntology, nil
-}
-
 // inputsWith lists a source's files in the order that a later run will, with the staged file in place of its copy.
-func (s *Service) inputsWith(declaration catalog.Source, staged *stagedFile) (paths []string, inputs []input, err error) {
+func (s *Service) inputsWith(
+	declaration catalog.Source, staged *stagedFile,
+) (paths []string, inputs []input, err error) {
 	for _, pattern := range declaration.Reader.Files {
 		matches := []string{pattern}
 		if pattern != staged.copy {
 			declaration.Reader.Files = catalog.Patterns{pattern}
-			if matches, err = source.Match(s.Root, declaration); err != nil {
+			matches, err = source.Match(s.Root, declaration)
+			if err != nil {
 				return nil, nil, err
 			}
 		}
-		paths = append(paths, slices.DeleteFunc(matches, func(path string) bool { return slices.Contains(paths, path) })...)
+		for _, path := range matches {
+			if !slices.Contains(paths, path) {
+				paths = append(paths, path)
+			}
+		}
 	}
 	if !slices.Contains(paths, staged.copy) {
 		paths = append(paths, staged.copy)
 	}
-	return paths, engine.Map(paths, func(path string) input {
-		if path == staged.copy {
-			return input{name: filepath.Base(staged.origin), path: staged.path}
-		}
-		return input{name: path, path: s.path(path)}
-	}), nil
+	inputs = s.inputsAt(paths)
+	inputs[slices.Index(paths, staged.copy)] = input{name: filepath.Base(staged.origin), path: staged.path}
+	return paths, inputs, nil
 }

@@ -14,6 +14,11 @@ import (
 	"github.com/otflash/flash/store/catalog"
 )
 
+// inputsAt returns the inputs at paths in the workspace.
+func (s *Service) inputsAt(paths []string) []input {
+	return engine.Map(paths, func(path string) input { return input{name: path, path: s.path(path)} })
+}
+
 func hashOf(parts ...any) string {
 	data, _ := json.Marshal(parts) // plain data always marshals
 	return engine.SHA256(data)
@@ -29,18 +34,22 @@ func (s *Service) recipe(declaration catalog.Source) string {
 	return hashOf(s.reading(declaration), declaration.Transforms)
 }
 
-// hasRows reports whether a version was made from these inputs, in the way that the source now declares.
-func (s *Service) hasRows(version store.TableVersion, declaration catalog.Source, inputs []store.InputFile) bool {
-	return version.Recipe == s.recipe(declaration) && slices.EqualFunc(version.Inputs, inputs, func(a, b store.InputFile) bool { return a.SHA256 == b.SHA256 })
+// isMadeFrom reports whether a version was made from these inputs, in the way that the source now declares.
+func (s *Service) isMadeFrom(version store.TableVersion, declaration catalog.Source, inputs []store.InputFile) bool {
+	sameContent := func(a, b store.InputFile) bool { return a.SHA256 == b.SHA256 }
+	return version.Recipe == s.recipe(declaration) && slices.EqualFunc(version.Inputs, inputs, sameContent)
 }
 
 // isCurrent reports whether ingesting the inputs again would give the table's present version.
-func (s *Service) isCurrent(c *catalog.Catalog, table store.Table, declaration catalog.Source, inputs []store.InputFile) bool {
+func (s *Service) isCurrent(
+	c *catalog.Catalog, table store.Table, declaration catalog.Source, inputs []store.InputFile,
+) bool {
 	version := table.Current
-	if !s.hasRows(version, declaration, inputs) || (version.File == "") != (declaration.Retain == catalog.RetainAggregates) || slices.ContainsFunc(version.Files(), s.isLost) {
+	retainsAsDeclared := (version.File == "") == (declaration.Retain == catalog.RetainAggregates)
+	if !s.isMadeFrom(version, declaration, inputs) || !retainsAsDeclared {
 		return false
 	}
-	return metric.HasRollups(c, declaration, version)
+	return !slices.ContainsFunc(version.Files(), s.isLost) && metric.HasRollups(c, declaration, version)
 }
 
 func (s *Service) isLost(file string) bool {
@@ -51,9 +60,9 @@ func (s *Service) isLost(file string) bool {
 // IsStale reports whether a source's files or transforms have changed since a version was made. It is
 // asked on every metric query, so a file that was touched is hashed only once.
 func (s *Service) IsStale(declaration catalog.Source, version store.TableVersion) bool {
-	key, started := version.Key()+s.recipe(declaration)+strings.Join(declaration.Reader.Files, "\x00"), time.Now()
-	last, _ := s.looks.Get(key)
-	if started.Before(last.until) {
+	key := version.Key() + s.recipe(declaration) + strings.Join(declaration.Reader.Files, "\x00")
+	last, _ := s.staleChecks.Get(key)
+	if s.Now().Before(last.until) {
 		return last.stale
 	}
 	paths, err := source.Match(s.Root, declaration)
@@ -61,19 +70,19 @@ func (s *Service) IsStale(declaration catalog.Source, version store.TableVersion
 	if err == nil {
 		inputs, err = source.Fingerprints(s.Root, paths, slices.Concat(version.Inputs, last.inputs))
 	}
-	now := look{inputs: inputs, stale: err != nil || !s.hasRows(version, declaration, inputs)}
+	found := staleCheck{inputs: inputs, stale: err != nil || !s.isMadeFrom(version, declaration, inputs)}
 	if len(paths) > manyFiles {
-		now.until = time.Now().Add(time.Second)
+		found.until = s.Now().Add(time.Second)
 	}
-	s.looks.Add(key, now)
-	return now.stale
+	s.staleChecks.Add(key, found)
+	return found.stale
 }
 
 // manyFiles is the number of files above which a source is looked at only once a second.
 const manyFiles = 100
 
-// A look is what IsStale last found.
-type look struct {
+// A staleCheck is what IsStale last found.
+type staleCheck struct {
 	inputs []store.InputFile
 	stale  bool
 	until  time.Time

@@ -2,7 +2,6 @@ package ingest
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/otflash/flash/engine"
@@ -10,20 +9,25 @@ import (
 	"github.com/otflash/flash/engine/rows/doris"
 	"github.com/otflash/flash/store"
 	"github.com/otflash/flash/store/catalog"
+	"github.com/otflash/flash/store/phrase"
 )
 
 // Live is the state of a table that is queried in place, where it has no files to be stale against.
 const Live Freshness = "live in Doris"
 
-func (s *Service) liveColumns(ctx context.Context, source catalog.Source) (columns []store.Column, skipped []string, err error) {
+func (s *Service) liveColumns(
+	ctx context.Context, source catalog.Source,
+) (columns []store.Column, skipped []string, err error) {
 	if s.options.Doris == nil {
-		return nil, nil, message.Error(doris.CodeMisconfigured, "ingest/source_reads_doris", source.ID)
+		return nil, nil, message.Error(doris.CodeMisconfigured, "ingest/live_table_needs_doris", source.ID)
 	}
 	return s.options.Doris.Columns(ctx, source.Reader.Table)
 }
 
 // runLive reads the schema of a table that lives in Doris. Its version counts the changes of that schema.
-func (s *Service) runLive(ctx context.Context, c *catalog.Catalog, source catalog.Source, current store.TableVersion) (TableReport, error) {
+func (s *Service) runLive(
+	ctx context.Context, c *catalog.Catalog, source catalog.Source, current store.TableVersion,
+) (TableReport, error) {
 	columns, skipped, err := s.liveColumns(ctx, source)
 	if err != nil {
 		return TableReport{}, err
@@ -33,11 +37,11 @@ func (s *Service) runLive(ctx context.Context, c *catalog.Catalog, source catalo
 		report.Unchanged = true
 		return report, nil
 	}
-	made := &making{build: &build{progress: engine.Silent}, TableVersion: store.TableVersion{Live: source.Reader.Table, Columns: columns}}
-	report, err := s.publish(ctx, c, source, made)
-	report.Decisions = []string{fmt.Sprintf("Its rows stay in %s, where they are queried in place.", source.Reader.Table)}
+	version := store.TableVersion{Live: source.Reader.Table, Columns: columns}
+	built := &versionBuild{build: &build{progress: engine.Silent}, TableVersion: version}
+	built.decide(phrase.Of("ingest/rows_stay_in_doris", source.Reader.Table))
 	if len(skipped) > 0 {
-		report.Decisions = append(report.Decisions, "Left out for their types: "+engine.QuoteList(skipped, " and ")+".")
+		built.decide(phrase.Of("ingest/columns_left_out", message.Both(message.Quoted(skipped))))
 	}
-	return report, err
+	return s.publish(ctx, c, source, built)
 }

@@ -3,7 +3,6 @@ package ingest
 import (
 	"cmp"
 	"maps"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -18,9 +17,14 @@ import (
 )
 
 var (
-	delimiterNames = map[string]string{"tab": "\t", `\t`: "\t", "comma": ",", "semicolon": ";", "pipe": "|", "space": " "}
-	decimalMarks   = map[string]*cell.Mark{"": nil, ".": new(cell.Point), "point": new(cell.Point), "dot": new(cell.Point), ",": new(cell.Comma), "comma": new(cell.Comma)}
-	dateOrders     = map[string]*cell.Order{"": nil, "dmy": new(cell.DMY), "mdy": new(cell.MDY), "ymd": new(cell.YMD)}
+	delimiterNames = map[string]string{
+		"tab": "\t", `\t`: "\t", "comma": ",", "semicolon": ";", "pipe": "|", "space": " ",
+	}
+	decimalMarks = map[string]*cell.Mark{
+		"": nil, ".": new(cell.Point), "point": new(cell.Point), "dot": new(cell.Point), ",": new(cell.Comma),
+		"comma": new(cell.Comma),
+	}
+	dateOrders = map[string]*cell.Order{"": nil, "dmy": new(cell.DMY), "mdy": new(cell.MDY), "ymd": new(cell.YMD)}
 )
 
 func delimiterOf(options catalog.ReadOptions) string {
@@ -30,8 +34,13 @@ func delimiterOf(options catalog.ReadOptions) string {
 func (b *build) gridOptions() grid.Options {
 	o := b.options
 	return grid.Options{
-		HeaderRow: o.HeaderRow, FirstRow: o.FirstRow, FooterRows: o.FooterRows, PadRows: o.PadRows,
-		Mark: decimalMarks[strings.ToLower(o.Decimal)], Order: dateOrders[strings.ToLower(o.DateOrder)], MaxRows: b.maxRows,
+		HeaderRow:  o.HeaderRow,
+		FirstRow:   o.FirstRow,
+		FooterRows: o.FooterRows,
+		PadRows:    o.PadRows,
+		Mark:       decimalMarks[strings.ToLower(o.Decimal)],
+		Order:      dateOrders[strings.ToLower(o.DateOrder)],
+		MaxRows:    b.maxRows,
 	}
 }
 
@@ -39,7 +48,8 @@ func checkOptions(options catalog.ReadOptions) *engine.Error {
 	if _, err := htmlindex.Get(cmp.Or(options.Encoding, "utf-8")); err != nil {
 		return message.Error(engine.CodeInvalidArgument, "ingest/unknown_encoding", options.Encoding)
 	}
-	if delimiter := delimiterOf(options); utf8.RuneCountInString(delimiter) > 1 || strings.ContainsAny(delimiter, "\"\r\n") {
+	delimiter := delimiterOf(options)
+	if utf8.RuneCountInString(delimiter) > 1 || strings.ContainsAny(delimiter, "\"\r\n") {
 		return message.Error(engine.CodeInvalidArgument, "ingest/bad_delimiter", options.Delimiter)
 	}
 	if _, known := decimalMarks[strings.ToLower(options.Decimal)]; !known {
@@ -48,8 +58,8 @@ func checkOptions(options catalog.ReadOptions) *engine.Error {
 	if _, known := dateOrders[strings.ToLower(options.DateOrder)]; !known {
 		return message.Error(engine.CodeInvalidArgument, "ingest/bad_date_order", options.DateOrder)
 	}
-	negativeFooter := options.FooterRows != nil && *options.FooterRows < 0
-	if options.HeaderRow < 0 || options.FirstRow < 0 || negativeFooter || options.FirstRow > 0 && options.FirstRow <= options.HeaderRow {
+	negative := options.HeaderRow < 0 || options.FirstRow < 0 || options.FooterRows != nil && *options.FooterRows < 0
+	if negative || options.FirstRow > 0 && options.FirstRow <= options.HeaderRow {
 		return message.Error(engine.CodeInvalidArgument, "ingest/rows_do_not_fit")
 	}
 	for column, name := range options.Types {
@@ -81,9 +91,10 @@ func overlay(saved, given catalog.ReadOptions) catalog.ReadOptions {
 func fixedTypes(options catalog.ReadOptions, columns []string) ([]sql.Type, error) {
 	types := make([]sql.Type, len(columns))
 	for column, name := range options.Types {
-		i := slices.IndexFunc(columns, func(c string) bool { return strings.EqualFold(c, column) })
+		i := engine.IndexFold(columns, column)
 		if i < 0 {
-			return nil, message.Error(engine.CodeInvalidArgument, "ingest/type_given_but", column, message.Suggest(column, columns))
+			return nil, message.Error(engine.CodeInvalidArgument, "ingest/type_for_no_column",
+				column, message.Suggest(column, columns))
 		}
 		types[i], _ = sql.ParseType(name) // checkOptions has passed
 		if types[i].Kind == sql.LargeInt {

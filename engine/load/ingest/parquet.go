@@ -16,7 +16,8 @@ func describeParquet(ctx context.Context, b *build, in input) (typedFile, []stri
 	file := typedFile{input: in}
 	var headers, aliases []string
 	for i, row := range described {
-		headers, aliases = append(headers, fmt.Sprint(row[0])), append(aliases, "s"+storedName(i))
+		headers = append(headers, fmt.Sprint(row[0]))
+		aliases = append(aliases, "s"+storedName(i))
 		file.columns = append(file.columns, fromDuckType(aliases[i], fmt.Sprint(row[1])))
 	}
 	file.from = sql.DuckParquet(in.path) + " AS file(" + strings.Join(aliases, ", ") + ")"
@@ -25,9 +26,9 @@ func describeParquet(ctx context.Context, b *build, in input) (typedFile, []stri
 }
 
 var duckTypes = map[string]string{
-	"UTINYINT": "SMALLINT", "USMALLINT": "INT", "UINTEGER": "BIGINT", "UBIGINT": "DECIMAL(20,0)", "HUGEINT": "DECIMAL(38,0)",
-	"TIMESTAMP": "DATETIME(6)", "TIMESTAMP_NS": "DATETIME(6)", "TIMESTAMP WITH TIME ZONE": "DATETIME(6)",
-	"TIMESTAMP_MS": "DATETIME(3)", "TIMESTAMP_S": "DATETIME",
+	"UTINYINT": "SMALLINT", "USMALLINT": "INT", "UINTEGER": "BIGINT", "UBIGINT": "DECIMAL(20,0)",
+	"HUGEINT": "DECIMAL(38,0)", "TIMESTAMP": "DATETIME(6)", "TIMESTAMP_NS": "DATETIME(6)",
+	"TIMESTAMP WITH TIME ZONE": "DATETIME(6)", "TIMESTAMP_MS": "DATETIME(3)", "TIMESTAMP_S": "DATETIME",
 }
 
 func fromDuckType(value, duckType string) typedColumn {

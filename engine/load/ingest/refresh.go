@@ -41,6 +41,7 @@ func (s *Service) refresh(ctx context.Context, source catalog.Source) {
 	}
 	if err != nil && ctx.Err() == nil {
 		// The message can quote a row, which logs never hold.
-		slog.Warn("a source was not refreshed; `flash run` says why", "source", source.ID, "code", message.Candid(err).Code)
+		slog.Warn("a source was not refreshed; `flash run` says why",
+			"source", source.ID, "code", message.Candid(err).Code)
 	}
 }

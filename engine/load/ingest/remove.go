@@ -40,7 +40,8 @@ func (s *Service) Remove(ctx context.Context, req RemoveRequest) (removal Remova
 		id := source.ID
 		removal = Removal{Name: source.TableName(), Ontology: source.OntologyName(), KeptFiles: source.Reader.Files}
 		if processors := c.ProcessorsOf(id); len(processors) > 0 && !req.Cascade {
-			return message.Error(engine.CodeInvalidArgument, "ingest/processor_reads_table", processors[0].ID, removal.Name)
+			return message.Error(engine.CodeInvalidArgument, "ingest/table_has_processors",
+				processors[0].ID, removal.Name)
 		}
 		removeAnalytics(c, id)
 		ontology := c.Ontology(removal.Ontology)
@@ -49,22 +50,30 @@ func (s *Service) Remove(ctx context.Context, req RemoveRequest) (removal Remova
 			to, _ := c.LinkEnd(ontology.ID, link.To)
 			return from.ID == id || to.ID == id
 		})
-		c.Pipelines.Sources = slices.DeleteFunc(c.Pipelines.Sources, func(other catalog.Source) bool { return other.ID == id })
+		c.Pipelines.Sources = slices.DeleteFunc(c.Pipelines.Sources, func(other catalog.Source) bool {
+			return other.ID == id
+		})
 		_, err = s.Apply(snapshot.Hash, *c)
 		return err
 	})
 	return removal, err
 }
 
+// removeAnalytics removes a source's processors, their metrics, the tiles of those, and the dashboards left empty.
 func removeAnalytics(c *catalog.Catalog, sourceID string) {
-	c.Processors.Processors = slices.DeleteFunc(c.Processors.Processors, func(p catalog.Processor) bool { return strings.EqualFold(p.Source, sourceID) })
-	c.Metrics.Metrics = slices.DeleteFunc(c.Metrics.Metrics, func(m catalog.Metric) bool { return c.Processor(m.Processor) == nil })
+	c.Processors.Processors = slices.DeleteFunc(c.Processors.Processors, func(p catalog.Processor) bool {
+		return strings.EqualFold(p.Source, sourceID)
+	})
+	c.Metrics.Metrics = slices.DeleteFunc(c.Metrics.Metrics, func(m catalog.Metric) bool {
+		return c.Processor(m.Processor) == nil
+	})
+	lostItsMetric := func(t catalog.Tile) bool { return t.Query == nil && c.Metric(t.Metric) == nil }
 	var kept []catalog.Dashboard
 	for _, dashboard := range c.Dashboards.Dashboards {
 		before, after := 0, 0
 		for i, page := range dashboard.Pages {
 			before += len(page.Tiles)
-			dashboard.Pages[i].Tiles = slices.DeleteFunc(page.Tiles, func(t catalog.Tile) bool { return t.Query == nil && c.Metric(t.Metric) == nil })
+			dashboard.Pages[i].Tiles = slices.DeleteFunc(page.Tiles, lostItsMetric)
 			after += len(dashboard.Pages[i].Tiles)
 		}
 		if after > 0 || before == 0 {
@@ -80,7 +89,8 @@ func findSource(c *catalog.Catalog, ontology, name string) (*catalog.Source, err
 	var names []string
 	for i, source := range c.Pipelines.Sources {
 		if ontology == "" || strings.EqualFold(source.OntologyName(), ontology) {
-			if names = append(names, source.TableName()); strings.EqualFold(source.TableName(), name) {
+			names = append(names, source.TableName())
+			if strings.EqualFold(source.TableName(), name) {
 				matches = append(matches, &c.Pipelines.Sources[i])
 			}
 		}
@@ -90,7 +100,8 @@ func findSource(c *catalog.Catalog, ontology, name string) (*catalog.Source, err
 		return matches[0], nil
 	case len(matches) > 1:
 		ontologies := engine.Map(matches, func(s *catalog.Source) string { return s.OntologyName() })
-		return nil, message.Error(engine.CodeOntologyRequired, "ingest/ontologies_each_table", engine.QuoteList(ontologies, " and "), name)
+		listed := message.Both(message.Quoted(ontologies))
+		return nil, message.Error(engine.CodeOntologyRequired, "ingest/table_in_several_ontologies", listed, name)
 	case byID != nil && ontology == "":
 		return byID, nil
 	}

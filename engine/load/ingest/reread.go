@@ -30,7 +30,9 @@ func (s *Service) Source(ontology, table string) (catalog.Source, error) {
 }
 
 // Reread reads a table's files again, with options in place of the saved ones. If that fails, nothing changes.
-func (s *Service) Reread(ctx context.Context, ontology, table string, options catalog.ReadOptions) (report TableReport, err error) {
+func (s *Service) Reread(
+	ctx context.Context, ontology, table string, options catalog.ReadOptions,
+) (report TableReport, err error) {
 	if err := checkOptions(options); err != nil {
 		return report, err
 	}
@@ -44,18 +46,20 @@ func (s *Service) Reread(ctx context.Context, ontology, table string, options ca
 			return err
 		}
 		if found.IsLive() {
-			return message.Error(CodeUnsupported, "ingest/queried_doris_no", table)
+			return message.Error(CodeUnsupported, "ingest/live_table_has_no_files", table)
 		}
 		declaration := snapshot.Source(found.ID)
 		declaration.Reader.ReadOptions = options
-		report, err = s.remake(ctx, snapshot, *declaration)
+		report, err = s.rebuild(ctx, snapshot, *declaration)
 		return errors.Join(err, s.sweep())
 	})
 	return report, err
 }
 
-// remake builds a source of an edited snapshot, and only then saves the edit.
-func (s *Service) remake(ctx context.Context, edited catalog.Snapshot, declaration catalog.Source) (TableReport, error) {
+// rebuild builds a source of an edited snapshot, and only then saves the edit.
+func (s *Service) rebuild(
+	ctx context.Context, edited catalog.Snapshot, declaration catalog.Source,
+) (TableReport, error) {
 	proposed, err := edited.Propose(edited.Catalog)
 	if err != nil {
 		return TableReport{}, err
@@ -68,15 +72,15 @@ func (s *Service) remake(ctx context.Context, edited catalog.Snapshot, declarati
 	if err != nil {
 		return TableReport{}, err
 	}
-	files := engine.Map(paths, func(path string) input { return input{name: path, path: s.path(path)} })
-	made, err := s.make(ctx, proposed, declaration, files, inputs, RunRequest{Force: true}, engine.Silent)
+	built, err := s.buildVersion(ctx, proposed, declaration, s.inputsAt(paths), inputs, RunRequest{Force: true},
+		engine.Silent)
 	if err != nil {
 		return TableReport{}, err
 	}
-	defer made.discard()
+	defer built.discard()
 	applied, err := catalog.Apply(s.Root, edited.Hash, edited.Catalog, checkReaders)
 	if err != nil {
 		return TableReport{}, err
 	}
-	return s.publish(ctx, &applied.Catalog, declaration, made)
+	return s.publish(ctx, &applied.Catalog, declaration, built)
 }

@@ -58,7 +58,8 @@ func (s *Service) Run(ctx context.Context, req RunRequest, progress engine.Repor
 			}
 			sources = []catalog.Source{*declaration}
 		} else if req.Ontology != "" {
-			sources = snapshot.Within(func(ontology string) bool { return strings.EqualFold(ontology, req.Ontology) }).Pipelines.Sources
+			isAsked := func(ontology string) bool { return strings.EqualFold(ontology, req.Ontology) }
+			sources = snapshot.Within(isAsked).Pipelines.Sources
 		}
 		if err := s.declare(&snapshot.Catalog); err != nil {
 			return err
@@ -76,7 +77,10 @@ func (s *Service) Run(ctx context.Context, req RunRequest, progress engine.Repor
 	return report, err
 }
 
-func (s *Service) runSource(ctx context.Context, snapshot catalog.Snapshot, declaration catalog.Source, req RunRequest, progress engine.Reporter) (TableReport, error) {
+func (s *Service) runSource(
+	ctx context.Context, snapshot catalog.Snapshot, declaration catalog.Source, req RunRequest,
+	progress engine.Reporter,
+) (TableReport, error) {
 	dir, err := s.DB.Directory()
 	if err != nil {
 		return TableReport{}, err
@@ -98,11 +102,10 @@ func (s *Service) runSource(ctx context.Context, snapshot catalog.Snapshot, decl
 		report.Unchanged = true
 		return report, nil
 	}
-	files := engine.Map(paths, func(path string) input { return input{name: path, path: s.path(path)} })
-	made, err := s.make(ctx, snapshot, declaration, files, inputs, req, progress)
+	built, err := s.buildVersion(ctx, snapshot, declaration, s.inputsAt(paths), inputs, req, progress)
 	if err != nil {
 		return TableReport{}, err
 	}
-	defer made.discard()
-	return s.publish(ctx, &snapshot.Catalog, declaration, made)
+	defer built.discard()
+	return s.publish(ctx, &snapshot.Catalog, declaration, built)
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/otflash/flash/engine"
@@ -29,7 +28,9 @@ type sample struct {
 	columns []store.Column
 }
 
-func (s *Service) sample(ctx context.Context, source catalog.Source, index int, path string, limit int) (_ *sample, err error) {
+func (s *Service) sample(
+	ctx context.Context, source catalog.Source, index int, path string, limit int,
+) (_ *sample, err error) {
 	// Without a workspace there is no state/, and none may be made.
 	parent := s.path(store.TempDir)
 	if s.isLost(store.TempDir) {
@@ -53,7 +54,7 @@ func (s *Service) sample(ctx context.Context, source catalog.Source, index int, 
 	if err != nil {
 		return nil, err
 	}
-	p, err := planTransforms(source, index, read.columns())
+	p, err := compileTransforms(source, index, read.columns())
 	if err != nil {
 		return nil, err
 	}
@@ -78,7 +79,9 @@ type Field struct {
 }
 
 // Profile reads at most limit rows of a reader's one file, and keeps none of them.
-func (s *Service) Profile(ctx context.Context, reader catalog.Reader, limit int, exampleFields []string) (Profile, error) {
+func (s *Service) Profile(
+	ctx context.Context, reader catalog.Reader, limit int, exampleFields []string,
+) (Profile, error) {
 	if err := checkOptions(reader.ReadOptions); err != nil {
 		return Profile{}, err
 	}
@@ -87,29 +90,46 @@ func (s *Service) Profile(ctx context.Context, reader catalog.Reader, limit int,
 		return Profile{}, err
 	}
 	defer found.discard()
-	from := " FROM " + sql.DuckParquet(found.path)
-	counts, err := found.build.rows(ctx, "SELECT "+strings.Join(engine.Map(found.columns, func(c store.Column) string {
-		return fmt.Sprintf("count(*) - count(%s), count(DISTINCT %[1]s)", c.Stored)
-	}), ", ")+from)
+	fields, err := found.fields(ctx)
 	if err != nil {
 		return Profile{}, err
 	}
-	profile := Profile{SampleRows: found.piece.rows}
-	for i, column := range found.columns {
-		profile.Fields = append(profile.Fields, Field{Name: column.Name, SQLDataType: column.Type, Nulls: counts[0][2*i].(int64), Distinct: counts[0][2*i+1].(int64)})
-	}
+	names := engine.Map(fields, func(f Field) string { return f.Name })
 	for _, name := range exampleFields {
-		i := slices.IndexFunc(profile.Fields, func(f Field) bool { return strings.EqualFold(f.Name, name) })
+		i := engine.IndexFold(names, name)
 		if i < 0 {
-			names := engine.Map(profile.Fields, func(f Field) string { return f.Name })
-			return Profile{}, message.Error(engine.CodeInvalidArgument, "ingest/sample_no_field", name, message.Suggest(name, names))
+			return Profile{}, message.Error(engine.CodeInvalidArgument, "ingest/no_sample_field",
+				name, message.Suggest(name, names))
 		}
-		examples, err := found.build.rows(ctx, fmt.Sprintf("SELECT left(CAST(%s AS VARCHAR), %d)%s WHERE %[1]s IS NOT NULL GROUP BY %[1]s ORDER BY count(*) DESC, %[1]s LIMIT %[4]d",
-			storedName(i), maxExampleLength, from, MaxExamples))
+		fields[i].Examples, err = found.commonestValues(ctx, i)
 		if err != nil {
 			return Profile{}, err
 		}
-		profile.Fields[i].Examples = append([]string{}, engine.Map(examples, func(row []any) string { return row[0].(string) })...)
 	}
-	return profile, nil
+	return Profile{SampleRows: found.piece.rows, Fields: fields}, nil
+}
+
+func (s *sample) fields(ctx context.Context) ([]Field, error) {
+	outputs := engine.Map(s.columns, func(c store.Column) string {
+		return fmt.Sprintf("count(*) - count(%s), count(DISTINCT %[1]s)", c.Stored)
+	})
+	counts, err := s.build.rows(ctx, "SELECT "+strings.Join(outputs, ", ")+" FROM "+sql.DuckParquet(s.path))
+	if err != nil {
+		return nil, err
+	}
+	fields := make([]Field, len(s.columns))
+	for i, column := range s.columns {
+		nulls := counts[0][2*i].(int64)
+		distinct := counts[0][2*i+1].(int64)
+		fields[i] = Field{Name: column.Name, SQLDataType: column.Type, Nulls: nulls, Distinct: distinct}
+	}
+	return fields, nil
+}
+
+func (s *sample) commonestValues(ctx context.Context, column int) ([]string, error) {
+	const query = "SELECT left(CAST(%[1]s AS VARCHAR), %[2]d) FROM %[3]s WHERE %[1]s IS NOT NULL" +
+		" GROUP BY %[1]s ORDER BY count(*) DESC, %[1]s LIMIT %[4]d"
+	from := sql.DuckParquet(s.path)
+	rows, err := s.build.rows(ctx, fmt.Sprintf(query, storedName(column), maxExampleLength, from, MaxExamples))
+	return engine.Map(rows, func(row []any) string { return row[0].(string) }), err
 }

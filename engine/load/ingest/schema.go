@@ -12,6 +12,7 @@ import (
 	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/rows/sql"
 	"github.com/otflash/flash/store"
+	"github.com/otflash/flash/store/phrase"
 )
 
 // A reader looks at one file.
@@ -21,12 +22,14 @@ type reader func(context.Context, *build, input) (part, error)
 type part struct {
 	input
 	shapes []shape
-	place  func(line int) string
-	// load returns DuckDB SQL that selects the columns at positions as the schema's, and if numbered, then each row's line.
+	place  func(line int) phrase.Phrase
+	// load returns DuckDB SQL that selects the columns at positions as the schema's, and if numbered, then
+	// each row's line.
 	load func(ctx context.Context, s schema, positions []int, numbered bool) (query string, err error)
 }
 
-// A shape is a column of one file. Shapes are remembered, so that a table's types can be settled without reading its old files again.
+// A shape is a column of one file.
+// Shapes are remembered, so that a table's types can be settled without reading its old files again.
 type shape struct {
 	Name  string `json:"name"`
 	Spare bool   `json:"spare,omitzero"`
@@ -65,11 +68,14 @@ func (s schema) positionsIn(p part) ([]int, error) {
 	matches := !slices.Contains(positions, -1)
 	for i, own := range p.shapes {
 		if !own.Spare {
-			have, matches = append(have, own.Name), matches && slices.Contains(positions, i)
+			have = append(have, own.Name)
+			matches = matches && slices.Contains(positions, i)
 		}
 	}
 	if !matches {
-		return nil, message.Error(engine.CodeFileUnreadable, "ingest/columns_but", p.name, engine.QuoteList(have, ", "), s.first, engine.QuoteList(s.names, ", "))
+		own := message.Commas(message.Quoted(have))
+		wanted := message.Commas(message.Quoted(s.names))
+		return nil, message.Error(engine.CodeFileUnreadable, "ingest/other_columns", p.name, own, s.first, wanted)
 	}
 	return positions, nil
 }
@@ -82,7 +88,8 @@ func (b *build) settle(parts []part) (s schema, err error) {
 			s.names = append(s.names, own.Name)
 		}
 	}
-	if s.types, err = fixedTypes(b.options, s.names); err != nil {
+	s.types, err = fixedTypes(b.options, s.names)
+	if err != nil {
 		return s, err
 	}
 	byColumn := make([][]shape, len(s.names))
@@ -96,11 +103,13 @@ func (b *build) settle(parts []part) (s schema, err error) {
 		}
 	}
 	for i, shapes := range byColumn {
-		s.given, s.types[i] = append(s.given, s.types[i].Kind != sql.Null), cmp.Or(s.types[i], widest(shapes))
+		s.given = append(s.given, s.types[i].Kind != sql.Null)
+		s.types[i] = cmp.Or(s.types[i], widest(shapes))
 	}
 	return s, nil
 }
 
+// widest returns the type that holds a column in each of the files.
 func widest(shapes []shape) (typ sql.Type) {
 	var spelled []cell.Shape
 	var types []sql.Type
@@ -116,7 +125,8 @@ func widest(shapes []shape) (typ sql.Type) {
 	}
 	for _, other := range types {
 		var exists bool
-		if typ, exists = sql.Wider(typ, other); !exists {
+		typ, exists = sql.Wider(typ, other)
+		if !exists {
 			return sql.Type{Kind: sql.Varchar}
 		}
 	}

@@ -4,6 +4,7 @@ package ingest
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"time"
@@ -38,25 +39,28 @@ type Options struct {
 // A Service changes a workspace's tables, one job at a time. Its callers are the workspace's operators.
 type Service struct {
 	trust.Core
-	options Options
-	turn    chan struct{}
-	looks   *lru.Cache[string, look]
+	options     Options
+	turn        chan struct{}
+	staleChecks *lru.Cache[string, staleCheck]
 }
 
 // NewService returns a Service. Call Recover before anything else.
 func NewService(core trust.Core, options Options) *Service {
-	looks, _ := lru.New[string, look](1024) // fails only for a size below one
-	return &Service{Core: core, options: options, turn: make(chan struct{}, 1), looks: looks}
+	staleChecks, _ := lru.New[string, staleCheck](1024) // fails only for a size below one
+	return &Service{Core: core, options: options, turn: make(chan struct{}, 1), staleChecks: staleChecks}
 }
 
 // Recover clears away what a crash left, checks the catalog and brings the stored descriptions in line with it.
 func (s *Service) Recover() error {
-	err := errors.Join(catalog.Recover(s.Root), os.RemoveAll(s.path(store.TempDir)), os.RemoveAll(s.path(incomingDir)))
+	err := errors.Join(
+		catalog.Recover(s.Root),
+		os.RemoveAll(s.path(incomingDir)),
+		os.RemoveAll(s.path(store.TempDir)),
+		os.MkdirAll(s.path(store.TempDir), 0o700),
+		os.MkdirAll(s.path(store.TablesDir), 0o700),
+	)
 	if err != nil {
-		return err
-	}
-	if err := errors.Join(os.MkdirAll(s.path(store.TempDir), 0o700), os.MkdirAll(s.path(store.TablesDir), 0o700)); err != nil {
-		return err
+		return fmt.Errorf("clear unfinished work: %w", err)
 	}
 	snapshot, err := s.loadCatalog()
 	if err != nil {
@@ -65,12 +69,12 @@ func (s *Service) Recover() error {
 	return errors.Join(s.declare(&snapshot.Catalog), s.sweep())
 }
 
-// Exclusive runs job while no other job changes the catalog or the tables.
-func (s *Service) Exclusive(ctx context.Context, job func() error) error {
+// Exclusive runs work while no other job changes the catalog or the tables.
+func (s *Service) Exclusive(ctx context.Context, work func() error) error {
 	select {
 	case s.turn <- struct{}{}:
 		defer func() { <-s.turn }()
-		return job()
+		return work()
 	case <-ctx.Done():
 		return ctx.Err()
 	}

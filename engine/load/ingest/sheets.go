@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io"
 	"strconv"
-	"strings"
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/load/cell"
@@ -13,12 +12,16 @@ import (
 	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/rows/duckdb"
 	"github.com/otflash/flash/engine/rows/sql"
+	"github.com/otflash/flash/store/phrase"
 )
 
 type sheetOpener func(context.Context, *build, input) (*grid.Sheet, error)
 
 func (b *build) gridFile(ctx context.Context, in input) grid.File {
-	return grid.File{Name: in.name, Read: func(verb string, use func(io.Reader) error) error { return withInput(ctx, in, verb, b.progress, use) }}
+	return grid.File{
+		Name: in.name,
+		Read: func(verb string, use func(io.Reader) error) error { return withInput(ctx, in, verb, b.progress, use) },
+	}
 }
 
 func openDelimited(usual string) sheetOpener {
@@ -53,7 +56,7 @@ func readSheets(open sheetOpener) reader {
 			return part{}, err
 		}
 		for _, decision := range sheet.Decisions {
-			b.decide("%s", decision)
+			b.decide(decision)
 		}
 		if len(table.Columns) == 0 {
 			return part{}, message.Error(engine.CodeFileUnreadable, "ingest/no_columns", in.name)
@@ -66,7 +69,7 @@ func readSheets(open sheetOpener) reader {
 		for i, column := range table.Columns {
 			found.shapes = append(found.shapes, shape{Name: names[i], Spare: column.Spare, Shape: column.Reading.Shape})
 			if odd := column.Reading.NotTyped; odd.Value != "" {
-				b.oddValues = append(b.oddValues, oddValue{names[i], sheet.Place(odd.Line) + " has " + b.quoted(odd.Value)})
+				b.oddValues = append(b.oddValues, oddValue{names[i], sheet.Place(odd.Line), b.quoted(odd.Value)})
 			}
 		}
 		found.load = func(_ context.Context, s schema, positions []int, numbered bool) (string, error) {
@@ -83,20 +86,28 @@ func readSheets(open sheetOpener) reader {
 // review tells how each column is read, and refuses one that has two readings.
 func (b *build) review(sheet *grid.Sheet, columns []grid.Column, s schema) error {
 	for i, column := range columns {
-		name, reading, isText := s.names[i], column.Reading, s.types[i].Kind == sql.Varchar
+		name := s.names[i]
+		reading := column.Reading
+		isText := s.types[i].Kind == sql.Varchar
 		switch doubt := reading.Doubt; {
-		case isText && !s.given[i] && reading.Why != "":
-			b.decide("Column %s stays text: %s (%s) %s.", name, b.quoted(reading.NotTyped.Value), sheet.Place(reading.NotTyped.Line), reading.Why)
+		case isText && !s.given[i] && !reading.Why.IsZero():
+			odd := reading.NotTyped
+			b.decide(phrase.Of("ingest/stays_text", name, b.quoted(odd.Value), sheet.Place(odd.Line), reading.Why))
 		case !isText && doubt != nil:
-			return message.Error(CodeAmbiguous, "ingest/column", sheet.Place(doubt.Line), b.quoted(doubt.Value), name, doubt.Readings, doubt.Remedy)
+			place := sheet.Place(doubt.Line)
+			value := b.quoted(doubt.Value)
+			return message.Error(CodeAmbiguous, "ingest/two_readings", place, value, name, doubt.Problem, doubt.Remedy)
 		case !isText && len(reading.Notes) > 0:
-			b.decideOn(name, strings.Join(reading.Notes, ", and "))
+			b.decideOn(name, phrase.List("ingest/between_notes", reading.Notes))
 		}
 	}
 	return nil
 }
 
-func (b *build) convert(sheet *grid.Sheet, table *grid.Table, columns []grid.Column, s schema, numbered bool) (string, error) {
+// convert writes the values as their columns' types spell them, and returns DuckDB SQL that reads them.
+func (b *build) convert(
+	sheet *grid.Sheet, table *grid.Table, columns []grid.Column, s schema, numbered bool,
+) (string, error) {
 	rows, err := duckdb.NewRowFile(b.dir)
 	if err != nil {
 		return "", err

@@ -45,7 +45,8 @@ func (s *Service) Status() ([]TableStatus, error) {
 	statuses := []TableStatus{}
 	for _, declaration := range snapshot.Pipelines.Sources {
 		table, _ := dir.TableOf(declaration.ID)
-		statuses = append(statuses, statusOf(table, declaration.TableName(), declaration.OntologyName(), s.Freshness(&snapshot.Catalog, table, declaration)))
+		freshness := s.Freshness(&snapshot.Catalog, table, declaration)
+		statuses = append(statuses, statusOf(table, declaration.TableName(), declaration.OntologyName(), freshness))
 	}
 	for _, ontology := range dir.Ontologies {
 		for _, table := range dir.Tables {
@@ -76,7 +77,8 @@ func (s *Service) Freshness(c *catalog.Catalog, table store.Table, declaration c
 	if declaration.IsLive() && table.Current.Live == declaration.Reader.Table {
 		return Live
 	}
-	if inputs, err := source.Fingerprints(s.Root, paths, table.Current.Inputs); err != nil || !s.isCurrent(c, table, declaration, inputs) {
+	inputs, err := source.Fingerprints(s.Root, paths, table.Current.Inputs)
+	if err != nil || !s.isCurrent(c, table, declaration, inputs) {
 		return Stale
 	}
 	return Fresh

@@ -2,7 +2,6 @@ package ingest
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"slices"
 	"strconv"
@@ -17,8 +16,14 @@ import (
 	"github.com/otflash/flash/store/catalog"
 )
 
-// origin selects where a row came from, which every step carries along. No column's name starts with a space.
-const origin = `" line", " file"`
+// Every step carries along the line and the file that a row came from. No header gives a column such a name, since
+// headers are trimmed.
+const (
+	lineColumn = " line"
+	fileColumn = " file"
+	// origin selects both.
+	origin = `"` + lineColumn + `", "` + fileColumn + `"`
+)
 
 // A pipeline is a source's transforms as SQL: one CTE for each.
 type pipeline struct {
@@ -53,14 +58,15 @@ func checkTransformSyntax(source catalog.Source, index int) (issues []catalog.Is
 	return issues
 }
 
-// planTransforms fails with a *catalog.Error. index is the source's place in the catalog.
-func planTransforms(source catalog.Source, index int, read []store.Column) (pipeline, error) {
-	p := pipeline{columns: read, input: slices.Concat(read, []store.Column{
-		{Name: " line", Stored: storedName(len(read)), Type: "BIGINT"}, {Name: " file", Stored: storedName(len(read) + 1), Type: "INT"},
-	})}
+// compileTransforms fails with a *catalog.Error. index is the source's place in the catalog.
+func compileTransforms(source catalog.Source, index int, read []store.Column) (pipeline, error) {
+	line := store.Column{Name: lineColumn, Stored: storedName(len(read)), Type: "BIGINT"}
+	file := store.Column{Name: fileColumn, Stored: storedName(len(read) + 1), Type: "INT"}
+	p := pipeline{columns: read, input: append(slices.Clone(read), line, file)}
 	for i, transform := range source.Transforms {
 		if err := p.add(transform); err != nil {
-			return pipeline{}, &catalog.Error{Issues: []catalog.Issue{message.IssueAt(transformPath(index, i), err)}}
+			issue := message.IssueAt(transformPath(index, i), err)
+			return pipeline{}, &catalog.Error{Issues: []catalog.Issue{issue}}
 		}
 	}
 	return p, nil
@@ -87,10 +93,10 @@ func (p *pipeline) names() []string {
 }
 
 func (p *pipeline) find(name string) (int, error) {
-	if i := slices.IndexFunc(p.columns, func(c store.Column) bool { return strings.EqualFold(c.Name, name) }); i >= 0 {
+	if i := engine.IndexFold(p.names(), name); i >= 0 {
 		return i, nil
 	}
-	return 0, message.Error(sql.CodeUnknownColumn, "ingest/no_column_step", name, message.Suggest(name, p.names()))
+	return 0, message.Error(sql.CodeUnknownColumn, "ingest/no_column_at_step", name, message.Suggest(name, p.names()))
 }
 
 func (p *pipeline) bind(expression string) (string, error) {
@@ -100,56 +106,70 @@ func (p *pipeline) bind(expression string) (string, error) {
 	})
 }
 
-func (p *pipeline) add(t catalog.Transform) (err error) {
-	var listed []int
+// columnsNamedBy returns the places of the columns that a transform names.
+func (p *pipeline) columnsNamedBy(t catalog.Transform) (places []int, err error) {
 	for _, name := range append(slices.Clone(t.Columns), t.Column) {
 		if name == "" {
 			continue
 		}
 		at, err := p.find(name)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		listed = append(listed, at)
+		places = append(places, at)
+	}
+	return places, nil
+}
+
+// add appends a transform's step. It starts as one that selects each column as it is, and the transform changes its
+// names, its values, or the clause that ends it.
+func (p *pipeline) add(t catalog.Transform) error {
+	listed, err := p.columnsNamedBy(t)
+	if err != nil {
+		return err
 	}
 	expression := ""
 	if t.Expression != "" {
-		if expression, err = p.bind(t.Expression); err != nil {
+		expression, err = p.bind(t.Expression)
+		if err != nil {
 			return err
 		}
 	}
 	names := p.names()
-	values, ending := engine.Map(names, sql.QuoteName), ""
+	values := engine.Map(names, sql.QuoteName)
+	ending := ""
 	switch t.Kind {
-	case "derive":
+	case catalog.Derive:
 		p.checkCasts(expression, t.Name)
-		if at, missing := p.find(t.Name); missing == nil {
+		if at := engine.IndexFold(names, t.Name); at >= 0 {
 			values[at] = expression
 		} else {
-			names, values = append(names, t.Name), append(values, expression)
+			names = append(names, t.Name)
+			values = append(values, expression)
 		}
-	case "filter":
+	case catalog.FilterRows:
 		p.checkCasts(expression, "")
 		ending = " WHERE " + expression
-	case "rename":
-		if at, missing := p.find(t.To); missing == nil && at != listed[0] {
-			return message.Error(engine.CodeInvalidArgument, "ingest/column_already", t.To)
+	case catalog.Rename:
+		if at := engine.IndexFold(names, t.To); at >= 0 && at != listed[0] {
+			return message.Error(engine.CodeInvalidArgument, "ingest/column_name_taken", t.To)
 		}
 		names[listed[0]] = t.To
-	case "cast":
+	case catalog.Cast:
 		values[listed[0]] = p.cast(p.columns[listed[0]], t.Type)
-	case "default":
+	case catalog.Default:
 		values[listed[0]], err = withDefault(p.columns[listed[0]], *t.Value)
-	case "drop":
+	case catalog.Drop:
 		for _, at := range slices.Backward(slices.Compact(slices.Sorted(slices.Values(listed)))) {
-			names, values = slices.Delete(names, at, at+1), slices.Delete(values, at, at+1)
+			names = slices.Delete(names, at, at+1)
+			values = slices.Delete(values, at, at+1)
 		}
-	case "dedup":
+	case catalog.Dedup:
 		keys := values
 		if listed != nil {
 			keys = engine.Map(listed, func(at int) string { return values[at] })
 		}
-		ending = fmt.Sprintf(` QUALIFY ROW_NUMBER() OVER (PARTITION BY %s ORDER BY " file" %s, " line" %[2]s) = 1`, strings.Join(keys, ", "), map[bool]string{true: "DESC"}[t.Keep == "last"])
+		ending = keepingOne(keys, t.Keep)
 	}
 	if len(names) == 0 {
 		err = message.Error(engine.CodeInvalidArgument, "ingest/no_column_left")
@@ -160,6 +180,17 @@ func (p *pipeline) add(t catalog.Transform) (err error) {
 	return p.step(names, values, ending)
 }
 
+// keepingOne writes the clause that keeps the first or the last of the rows with the same keys.
+func keepingOne(keys []string, keep string) string {
+	direction := ""
+	if keep == catalog.KeepLast {
+		direction = " DESC"
+	}
+	order := sql.QuoteName(fileColumn) + direction + ", " + sql.QuoteName(lineColumn) + direction
+	return " QUALIFY ROW_NUMBER() OVER (PARTITION BY " + strings.Join(keys, ", ") + " ORDER BY " + order + ") = 1"
+}
+
+// step appends a CTE that selects values as names, each cast to the type that it resolves to.
 func (p *pipeline) step(names, values []string, ending string) error {
 	stmt, err := typed.ResolveFixed(p.selecting(strings.Join(values, ", "), ending), metric.InputView(p.input, ""))
 	if err != nil {
@@ -174,14 +205,21 @@ func (p *pipeline) step(names, values []string, ending string) error {
 		}
 	}
 	body := "SELECT " + strings.Join(values, ", ") + ", " + origin + " FROM " + p.last() + ending
-	p.steps, p.columns = append(p.steps, fmt.Sprintf("step%d AS (%s)", len(p.steps)+1, body)), metric.StoredColumns(stmt, names)
+	p.steps = append(p.steps, fmt.Sprintf("step%d AS (%s)", len(p.steps)+1, body))
+	p.columns = metric.StoredColumns(stmt, names)
 	return nil
 }
 
+// refuse adds a check for the first row that has a value, and where the condition lost holds.
 func (p *pipeline) refuse(value, lost, column string, to sql.Type) {
-	p.checks = append(p.checks, check{column: column, to: to, sql: p.selecting(
-		origin+", CAST("+value+" AS VARCHAR)", " WHERE "+value+" IS NOT NULL AND ("+lost+`) ORDER BY " file", " line" LIMIT 1`)})
+	outputs := origin + ", CAST(" + value + " AS VARCHAR)"
+	ending := fmt.Sprintf(" WHERE %s IS NOT NULL AND (%s) ORDER BY %s, %s LIMIT 1",
+		value, lost, sql.QuoteName(fileColumn), sql.QuoteName(lineColumn))
+	p.checks = append(p.checks, check{column: column, to: to, sql: p.selecting(outputs, ending)})
 }
+
+// finestNumber is the type in which two spellings of a number are compared.
+const finestNumber = "DECIMAL(38,18)"
 
 func (p *pipeline) cast(column store.Column, typeName string) string {
 	to, _ := sql.ParseType(typeName) // checkTransformSyntax has passed
@@ -190,8 +228,12 @@ func (p *pipeline) cast(column store.Column, typeName string) string {
 	lost := fmt.Sprintf("NOT (CAST(%s AS %s) <=> %s)", converted, column.Type, value)
 	if column.Type == "VARCHAR" {
 		// Text has many spellings of one value, so it is compared as the finest type of its kind.
-		finest := map[bool]string{true: "DECIMAL(38,18)", false: "DATETIME(6)"}[to.IsNumeric()]
-		if lost = converted + " IS NULL"; to.IsTemporal() || to.IsInteger() || to.Kind == sql.Decimal {
+		finest := "DATETIME(6)"
+		if to.IsNumeric() {
+			finest = finestNumber
+		}
+		lost = converted + " IS NULL"
+		if to.IsTemporal() || to.IsInteger() || to.Kind == sql.Decimal {
 			lost += fmt.Sprintf(" OR CAST(%s AS %s) <> CAST(%s AS %[2]s)", converted, finest, value)
 		}
 	}
@@ -201,13 +243,15 @@ func (p *pipeline) cast(column store.Column, typeName string) string {
 	return converted
 }
 
-// checkCasts refuses rows where a CAST in an expression fails. One under a condition is left alone, as that may be its guard.
+// checkCasts refuses rows where a CAST in an expression fails.
+// One under a condition is left alone, as that may be its guard.
 func (p *pipeline) checkCasts(expression, column string) {
 	parsed, _ := sql.ParseExpr(expression) // Bind wrote it
 	sql.Rewrite(parsed, func(part sql.Expr) sql.Expr {
 		switch part := part.(type) {
 		case *sql.Cast:
-			p.refuse(sql.FormatExpr(part.Expr), sql.FormatExpr(part)+" IS NULL", cmp.Or(column, sql.FormatExpr(part.Expr)), part.Type)
+			value := sql.FormatExpr(part.Expr)
+			p.refuse(value, sql.FormatExpr(part)+" IS NULL", cmp.Or(column, value), part.Type)
 		case *sql.Operation:
 			if slices.Contains([]string{"CASE", "AND", "OR", "IS NULL", "IS NOT NULL"}, part.Op) {
 				return part
@@ -228,50 +272,4 @@ func withDefault(column store.Column, value catalog.Scalar) (string, error) {
 		literal = "CAST(" + literal + " AS " + column.Type + ")"
 	}
 	return "COALESCE(" + sql.QuoteName(column.Name) + ", " + literal + ")", err
-}
-
-// load reads parts as one unit and puts them through the pipeline.
-func (b *build) load(ctx context.Context, parts []part, s schema, p pipeline) (piece, error) {
-	var pieces []piece
-	for i, file := range parts {
-		positions, err := s.positionsIn(file)
-		if err != nil {
-			return piece{}, err
-		}
-		query, err := file.load(ctx, s, positions, p.steps != nil)
-		if err != nil {
-			return piece{}, err
-		}
-		if p.steps != nil {
-			query = fmt.Sprintf("SELECT *, %d AS %s FROM (%s)", i, storedName(len(positions)+1), query)
-		}
-		b.progress(engine.Progress{Step: "Writing " + file.name})
-		written, err := b.write(ctx, query)
-		if err != nil {
-			return piece{}, b.unreadable(ctx, file.input, err)
-		}
-		pieces = append(pieces, written)
-	}
-	read, err := b.join(ctx, pieces)
-	if err != nil || p.steps == nil {
-		return read, err
-	}
-	b.progress(engine.Progress{Step: "Transforming " + parts[0].name})
-	for _, c := range p.checks {
-		query, err := metric.Emit(c.sql, p.input, read.path)
-		if err != nil {
-			return piece{}, err
-		}
-		if lost, err := b.rows(ctx, query); err != nil {
-			return piece{}, b.unreadable(ctx, parts[0].input, err)
-		} else if len(lost) > 0 {
-			return piece{}, b.wouldLose(parts[lost[0][1].(int32)].place(int(lost[0][0].(int64))), c.column, lost[0][2].(string), c.to)
-		}
-	}
-	query, err := metric.Emit(p.selecting(strings.Join(engine.Map(p.names(), sql.QuoteName), ", "), ""), p.input, read.path)
-	if err != nil {
-		return piece{}, err
-	}
-	rows, err := b.write(ctx, query)
-	return rows, b.unreadable(ctx, parts[0].input, err)
 }

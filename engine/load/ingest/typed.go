@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/otflash/flash/engine/rows/sql"
+	"github.com/otflash/flash/store/phrase"
 )
 
 // A typedColumn is a column of a file that has types of its own: DuckDB SQL for its value, and its Doris type.
@@ -20,6 +21,8 @@ type typedFile struct {
 	columns []typedColumn
 }
 
+func (f typedFile) place(row int) phrase.Phrase { return phrase.Of("grid/at_row", f.name, row) }
+
 // A describer returns a file that has types of its own, and the names of its columns.
 type describer func(context.Context, *build, input) (typedFile, []string, error)
 
@@ -28,7 +31,7 @@ func (describe describer) read(ctx context.Context, b *build, in input) (part, e
 	if err != nil {
 		return part{}, err
 	}
-	found := part{input: in, place: func(row int) string { return fmt.Sprintf("%s, row %d", in.name, row) }}
+	found := part{input: in, place: file.place}
 	for i, name := range names {
 		found.shapes = append(found.shapes, shape{Name: name, Type: file.columns[i].typ.String()})
 	}
@@ -41,7 +44,9 @@ func (describe describer) read(ctx context.Context, b *build, in input) (part, e
 			if err := b.checkLossless(ctx, file, s.names[i], file.columns[at], s.types[i]); err != nil {
 				return "", err
 			}
-			outputs = append(outputs, fmt.Sprintf("CAST(%s AS %s) AS %s", file.columns[at].value, s.types[i].DuckDB(), storedName(i)))
+			value := file.columns[at].value
+			typ := s.types[i].DuckDB()
+			outputs = append(outputs, fmt.Sprintf("CAST(%s AS %s) AS %s", value, typ, storedName(i)))
 		}
 		if numbered {
 			outputs = append(outputs, "row_number() OVER () AS "+storedName(len(positions)))
@@ -51,18 +56,33 @@ func (describe describer) read(ctx context.Context, b *build, in input) (part, e
 	return found, nil
 }
 
+// checkLossless refuses the first row whose value would change if the column were given another type.
 func (b *build) checkLossless(ctx context.Context, file typedFile, name string, column typedColumn, to sql.Type) error {
 	if column.typ == to || to.Kind == sql.Varchar {
 		return nil
 	}
-	kept := fmt.Sprintf("TRY_CAST(TRY_CAST(v AS %s) AS %s) IS NOT DISTINCT FROM v", to.DuckDB(), column.typ.DuckDB())
-	if exact := map[bool]string{true: "DECIMAL(38,18)", false: "TIMESTAMP"}[to.IsNumeric()]; column.typ.Kind == sql.Varchar && to.Kind != sql.Boolean {
-		kept = fmt.Sprintf("v IS NULL OR TRY_CAST(v AS %s) IS NOT NULL AND TRY_CAST(TRY_CAST(v AS %[1]s) AS %s) IS NOT DISTINCT FROM TRY_CAST(v AS %[2]s)", to.DuckDB(), exact)
-	}
-	lost, err := b.rows(ctx, fmt.Sprintf("SELECT n, CAST(v AS VARCHAR) FROM (SELECT row_number() OVER () AS n, CAST(%s AS %s) AS v FROM %s) WHERE NOT (%s) LIMIT 1",
-		column.value, column.typ.DuckDB(), file.from, kept))
+	const query = "SELECT n, CAST(v AS VARCHAR)" +
+		" FROM (SELECT row_number() OVER () AS n, CAST(%s AS %s) AS v FROM %s) WHERE NOT (%s) LIMIT 1"
+	lost, err := b.rows(ctx, fmt.Sprintf(query, column.value, column.typ.DuckDB(), file.from, isKept(column.typ, to)))
 	if err != nil || len(lost) == 0 {
 		return b.unreadable(ctx, file.input, err)
 	}
-	return b.wouldLose(fmt.Sprintf("%s, row %v", file.name, lost[0][0]), name, fmt.Sprint(lost[0][1]), to)
+	row := lost[0][0].(int64)
+	value := fmt.Sprint(lost[0][1])
+	return b.wouldLose(file.place(int(row)), name, value, to)
+}
+
+// isKept writes the DuckDB condition that the value v survives a cast.
+func isKept(from, to sql.Type) string {
+	cast := fmt.Sprintf("TRY_CAST(v AS %s)", to.DuckDB())
+	if from.Kind != sql.Varchar || to.Kind == sql.Boolean {
+		return fmt.Sprintf("TRY_CAST(%s AS %s) IS NOT DISTINCT FROM v", cast, from.DuckDB())
+	}
+	// Text has many spellings of one value, so it is compared as the finest type of its kind.
+	finest := "TIMESTAMP"
+	if to.IsNumeric() {
+		finest = finestNumber
+	}
+	same := fmt.Sprintf("TRY_CAST(%s AS %s) IS NOT DISTINCT FROM TRY_CAST(v AS %[2]s)", cast, finest)
+	return "v IS NULL OR " + cast + " IS NOT NULL AND " + same
 }

@@ -49,7 +49,9 @@ func (s *Service) Check(ctx context.Context, c *catalog.Catalog, sampled string)
 	return slices.Concat(issues, checkReferences(c, columns), metric.CheckTypes(c, columns)), nil
 }
 
-func (s *Service) columnsOf(ctx context.Context, declaration catalog.Source, index int, sampled bool) ([]store.Column, error) {
+func (s *Service) columnsOf(
+	ctx context.Context, declaration catalog.Source, index int, sampled bool,
+) ([]store.Column, error) {
 	if declaration.IsLive() {
 		columns, _, err := s.liveColumns(ctx, declaration)
 		return columns, err
@@ -63,7 +65,7 @@ func (s *Service) columnsOf(ctx context.Context, declaration catalog.Source, ind
 		return nil, err
 	}
 	if record.Read != nil && !sampled {
-		pipeline, err := planTransforms(declaration, index, record.Read)
+		pipeline, err := compileTransforms(declaration, index, record.Read)
 		return pipeline.columns, err
 	}
 	sample, err := s.sample(ctx, declaration, index, paths[0], DefaultSampleRows)
@@ -81,10 +83,11 @@ func checkReaders(c *catalog.Catalog) []catalog.Issue {
 		path := fmt.Sprintf("pipelines.sources[%d].reader", i)
 		issues = append(issues, checkTransformSyntax(declaration, i)...)
 		if _, known := readers[declaration.Reader.Kind]; !known && !declaration.IsLive() {
-			issues = append(issues, catalog.NewIssue(path+".kind", "ingest/kind_one", strings.Join(append(slices.Sorted(maps.Keys(readers)), catalog.KindDoris), ", ")))
+			kinds := append(slices.Sorted(maps.Keys(readers)), catalog.KindDoris)
+			issues = append(issues, catalog.NewIssue(path+".kind", "catalog/one_of", "kind", message.Commas(kinds)))
 		}
 		if err := checkOptions(declaration.Reader.ReadOptions); err != nil {
-			issues = append(issues, catalog.NewIssue(path, "ingest/unnamed_2", err.Message, err.Remediation))
+			issues = append(issues, message.IssueAt(path, err))
 		}
 	}
 	return issues
@@ -94,8 +97,10 @@ func checkReferences(c *catalog.Catalog, columns map[string][]store.Column) []ca
 	var issues []catalog.Issue
 	checkColumn := func(path string, declaration *catalog.Source, column string) {
 		names := engine.Map(columns[declaration.ID], func(c store.Column) string { return c.Name })
-		if len(names) > 0 && !slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, column) }) {
-			issues = append(issues, catalog.NewIssue(path, "ingest/table_no_column", declaration.TableName(), column, message.Suggest(column, names)))
+		if len(names) > 0 && engine.IndexFold(names, column) < 0 {
+			table := declaration.TableName()
+			suggestion := message.Suggest(column, names)
+			issues = append(issues, catalog.NewIssue(path, "ingest/no_column_in_table", table, column, suggestion))
 		}
 	}
 	for i, declaration := range c.Pipelines.Sources {

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -30,13 +31,17 @@ func Fingerprints(root string, paths []string, known []store.InputFile) ([]store
 		files[i] = store.InputFile{Path: path, Size: info.Size(), Modified: info.ModTime()}
 		if before := byPath[path]; before.Size == info.Size() && before.Modified.Equal(info.ModTime()) {
 			files[i].SHA256 = before.SHA256
-		} else if files[i].SHA256, err = HashFile(filepath.Join(root, path)); err != nil {
-			return nil, err
+			continue
+		}
+		files[i].SHA256, err = HashFile(filepath.Join(root, path))
+		if err != nil {
+			return nil, fmt.Errorf("hash %s: %w", path, err)
 		}
 	}
 	return files, nil
 }
 
+// HashFile returns the SHA-256 of a file's content, in hex.
 func HashFile(path string) (string, error) {
 	file, err := os.Open(path)
 	if err != nil {
@@ -47,11 +52,13 @@ func HashFile(path string) (string, error) {
 	return hex.EncodeToString(digest.Sum(nil)), errors.Join(err, file.Close())
 }
 
-// Match lists a source's files. A path that names nothing is an error, or a deleted part would shrink the totals in silence.
+// Match lists a source's files.
+// A path that names nothing is an error, or a deleted part would shrink the totals in silence.
 func Match(root string, declared catalog.Source) ([]string, error) {
 	for _, pattern := range declared.Reader.Files {
 		if found, err := (catalog.Patterns{pattern}).Match(root); err != nil || len(found) == 0 {
-			return nil, message.Error(engine.CodeFileUnavailable, "source/no_file_matches", pattern, declared.ID).Because(err)
+			return nil, message.Error(engine.CodeFileUnavailable, "source/no_file_matches",
+				pattern, declared.ID).Because(err)
 		}
 	}
 	return declared.Reader.Files.Match(root)

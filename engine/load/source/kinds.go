@@ -2,17 +2,30 @@ package source
 
 import (
 	"maps"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/store/catalog"
+	"github.com/otflash/flash/store/phrase"
 )
 
-var KindsByExtension = map[string]string{
-	".csv": "csv", ".tsv": "tsv", ".tab": "tsv", ".xlsx": "xlsx", ".xlsm": "xlsx", ".json": "json", ".jsonl": "json", ".ndjson": "json",
-	".parquet": "parquet", ".arrow": "arrow", ".arrows": "arrow", ".feather": "arrow", ".ipc": "arrow", ".zip": Zip,
+// Zip is the kind of reader for an archive, whose members have kinds of their own.
+const Zip = "zip"
+
+var kindsByExtension = map[string]string{
+	".csv": "csv", ".tsv": "tsv", ".tab": "tsv",
+	".xlsx": "xlsx", ".xlsm": "xlsx",
+	".json": "json", ".jsonl": "json", ".ndjson": "json",
+	".parquet": "parquet",
+	".arrow":   "arrow", ".arrows": "arrow", ".feather": "arrow", ".ipc": "arrow",
+	".zip": Zip,
+}
+
+// HasExtension reports whether a name ends in the extension, in any letter case.
+func HasExtension(name, extension string) bool {
+	return strings.EqualFold(filepath.Ext(name), extension)
 }
 
 func withoutGzip(path string) string {
@@ -24,9 +37,10 @@ func withoutGzip(path string) string {
 
 // KindOf returns the reader's kind for a file, or "" if it is no table.
 func KindOf(path string) string {
-	return KindsByExtension[strings.ToLower(filepath.Ext(withoutGzip(path)))]
+	return kindsByExtension[strings.ToLower(filepath.Ext(withoutGzip(path)))]
 }
 
+// TableNameOf returns the name that a file gives its table: its own, less the extensions of its kind and packing.
 func TableNameOf(path string) string {
 	name := filepath.Base(withoutGzip(path))
 	stem := strings.TrimSuffix(name, filepath.Ext(name))
@@ -36,15 +50,12 @@ func TableNameOf(path string) string {
 	return strings.TrimSpace(stem)
 }
 
-func KnownExtensions() string {
-	return strings.Join(slices.Sorted(maps.Keys(KindsByExtension)), ", ") + ", or one of those with .gz"
+// KnownExtensions lists those of tables, for a message.
+func KnownExtensions() phrase.Phrase {
+	return phrase.Of("source/known_extensions", message.Commas(slices.Sorted(maps.Keys(kindsByExtension))))
 }
 
 // ReaderFor returns the reader of one file in the workspace. Its Kind is "" if the file is no table.
 func ReaderFor(path string, options catalog.ReadOptions) catalog.Reader {
 	return catalog.Reader{Kind: KindOf(path), Files: catalog.Patterns{path}, ReadOptions: options}
 }
-
-const Zip = "zip"
-
-func HasExtension(name, extension string) bool { return strings.EqualFold(path.Ext(name), extension) }

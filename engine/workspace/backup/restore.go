@@ -22,6 +22,7 @@ import (
 	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/store"
 	"github.com/otflash/flash/store/catalog"
+	"github.com/otflash/flash/store/phrase"
 )
 
 // RestoreOptions say what a restore may do.
@@ -42,8 +43,8 @@ type Restored struct {
 	MovedTo string `json:"movedTo,omitempty"`
 }
 
-func invalid(file string, cause error) error {
-	return message.Error(CodeInvalid, "backup/not_whole_backup", file, cause)
+func invalid(file string, cause any) error {
+	return message.Error(CodeInvalid, "backup/not_whole", file, cause)
 }
 
 // read opens an archive for use, which gets the entries after the manifest and the stream that they are in.
@@ -57,31 +58,78 @@ func read(file string, use func(Manifest, *tar.Reader, io.Reader) error) error {
 	if err != nil {
 		return invalid(file, err)
 	}
-	var manifest Manifest
 	archive := tar.NewReader(stream)
-	if header, err := archive.Next(); err != nil || header.Name != manifestName || json.NewDecoder(io.LimitReader(archive, 1<<16)).Decode(&manifest) != nil {
-		return invalid(file, errors.New("it does not start with "+manifestName))
+	manifest, found := readManifest(archive)
+	if !found {
+		return invalid(file, phrase.Of("backup/no_manifest", manifestName))
 	}
 	return use(manifest, archive, stream)
 }
 
+func readManifest(archive *tar.Reader) (manifest Manifest, found bool) {
+	const maxBytes = 1 << 16
+	header, err := archive.Next()
+	if err != nil || header.Name != manifestName {
+		return manifest, false
+	}
+	err = json.NewDecoder(io.LimitReader(archive, maxBytes)).Decode(&manifest)
+	return manifest, err == nil
+}
+
 // Restore makes root the workspace in an archive. Nothing changes there until the whole archive has been
 // checked. The caller sees to it that no process has root open.
-func Restore(ctx context.Context, file, root string, options RestoreOptions, now time.Time) (done Restored, err error) {
-	present := slices.DeleteFunc(slices.Clone(parts), func(part string) bool { _, err := os.Lstat(filepath.Join(root, part)); return err != nil })
+func Restore(ctx context.Context, file, root string, options RestoreOptions, now time.Time) (Restored, error) {
+	present := partsIn(root)
 	if len(present) > 0 && !options.Replace {
-		return done, message.Error(CodeOccupied, "backup/already", root, strings.Join(present, ", "))
+		return Restored{}, message.Error(CodeOccupied, "backup/occupied", root, message.Commas(present))
 	}
 	staged := filepath.Join(root, "."+engine.NewID("restore"))
 	defer os.RemoveAll(staged)
-	err = read(file, func(manifest Manifest, archive *tar.Reader, stream io.Reader) error {
-		if done.Manifest = manifest; manifest.Format > store.Format() {
-			return &store.NewerFormatError{Found: manifest.Format, Supported: store.Format()}
+	manifest, err := stage(ctx, file, staged)
+	if err != nil {
+		return Restored{}, err
+	}
+	done := Restored{Manifest: manifest}
+	if err := done.reopen(file, staged, options, now); err != nil {
+		return Restored{}, err
+	}
+	if len(present) > 0 {
+		done.MovedTo, err = moveAside(root, now)
+		if err != nil {
+			return Restored{}, fmt.Errorf("move the present workspace aside: %w", err)
 		}
-		if err := errors.Join(os.MkdirAll(root, 0o755), os.MkdirAll(filepath.Join(staged, store.StateDir), 0o700)); err != nil {
+	}
+	if err := move(staged, root); err != nil {
+		return done, fmt.Errorf("move the restored workspace into place: %w", err)
+	}
+	return done, nil
+}
+
+// partsIn lists the parts of a workspace that a folder has.
+func partsIn(root string) (present []string) {
+	for _, part := range parts {
+		if _, err := os.Lstat(filepath.Join(root, part)); err == nil {
+			present = append(present, part)
+		}
+	}
+	return present
+}
+
+// stage unpacks a whole archive into a new folder.
+func stage(ctx context.Context, file, staged string) (manifest Manifest, err error) {
+	err = read(file, func(found Manifest, archive *tar.Reader, stream io.Reader) error {
+		manifest = found
+		if found.Format > store.Format() {
+			return &store.NewerFormatError{Found: found.Format, Supported: store.Format()}
+		}
+		err := errors.Join(
+			os.MkdirAll(filepath.Dir(staged), 0o755),
+			os.MkdirAll(filepath.Join(staged, store.StateDir), 0o700),
+		)
+		if err != nil {
 			return err
 		}
-		err := unpack(ctx, archive, staged)
+		err = unpack(ctx, archive, staged)
 		if err == nil {
 			_, err = io.Copy(io.Discard, stream) // the checksum comes last
 		}
@@ -90,23 +138,21 @@ func Restore(ctx context.Context, file, root string, options RestoreOptions, now
 		}
 		return err
 	})
-	if err == nil {
-		err = done.reopen(file, staged, options, now)
-	}
-	if err == nil && len(present) > 0 {
-		if done.MovedTo, err = os.MkdirTemp(root, "before-restore-"+now.UTC().Format("20060102-150405")+"-"); err == nil {
-			err = move(root, done.MovedTo)
-		}
-	}
+	return manifest, err
+}
+
+func moveAside(root string, now time.Time) (folder string, err error) {
+	folder, err = os.MkdirTemp(root, "before-restore-"+now.UTC().Format("20060102-150405")+"-")
 	if err != nil {
-		return Restored{}, err
+		return "", err
 	}
-	return done, move(staged, root)
+	return folder, move(root, folder)
 }
 
 func move(from, to string) error {
 	for _, part := range parts {
-		if err := os.Rename(filepath.Join(from, part), filepath.Join(to, part)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		err := os.Rename(filepath.Join(from, part), filepath.Join(to, part))
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 	}
@@ -122,37 +168,42 @@ func unpack(ctx context.Context, archive *tar.Reader, into string) error {
 		if err != nil {
 			return err
 		}
-		if part, _, _ := strings.Cut(filepath.Clean(header.Name), "/"); header.Typeflag != tar.TypeReg || !slices.Contains(parts, part) {
-			return fmt.Errorf("it holds %q, which is no part of a workspace", header.Name)
+		part, _, _ := strings.Cut(filepath.Clean(header.Name), "/")
+		if header.Typeflag != tar.TypeReg || !slices.Contains(parts, part) {
+			return message.Error(CodeInvalid, "backup/foreign_entry", header.Name)
 		}
-		path := filepath.Join(into, header.Name)
-		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-			return err
-		}
-		file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, fs.FileMode(header.Mode).Perm()|0o600)
-		if err != nil {
-			return err
-		}
-		_, err = io.Copy(file, archive)
-		if err := cmp.Or(err, file.Sync(), file.Close(), os.Chtimes(path, header.ModTime, header.ModTime)); err != nil {
+		if err := unpackFile(header, archive, filepath.Join(into, header.Name)); err != nil {
 			return err
 		}
 	}
 	return ctx.Err()
 }
 
+// unpackFile keeps the file's time, so that what was ingested from it stays fresh.
+func unpackFile(header *tar.Header, content io.Reader, path string) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, fs.FileMode(header.Mode).Perm()|0o600)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(file, content)
+	return cmp.Or(err, file.Sync(), file.Close(), os.Chtimes(path, header.ModTime, header.ModTime))
+}
+
 // reopen checks the unpacked state, and ends what must not come back to life.
 func (done *Restored) reopen(file, root string, options RestoreOptions, now time.Time) error {
 	path := filepath.Join(root, store.StateFile)
 	if _, err := os.Stat(path); err != nil {
-		return invalid(file, errors.New("it has no "+store.StateFile))
+		return invalid(file, phrase.Of("backup/no_state", store.StateFile))
 	}
 	db, err := store.Open(path)
 	if err != nil {
 		return err
 	}
 	defer db.Close()
-	access := access.NewService(db, func() time.Time { return now })
+	rules := access.NewService(db, func() time.Time { return now })
 	return db.Update(func(tx *store.Tx) error {
 		if _, err := tx.Inventory(); err != nil {
 			return invalid(file, err)
@@ -163,7 +214,7 @@ func (done *Restored) reopen(file, root string, options RestoreOptions, now time
 			case err != nil || !grant.RevokedAt.IsZero():
 			case options.RevokeGrants:
 				done.RevokedGrants++
-				err = access.RevokeIn(tx, grant, "at a restore")
+				err = rules.RevokeIn(tx, grant, "at a restore")
 			case !grant.Local:
 				done.ActiveGrants++
 			}
@@ -171,9 +222,10 @@ func (done *Restored) reopen(file, root string, options RestoreOptions, now time
 		if err == nil {
 			done.ExpiredPlans, err = approval.ExpireOpen(tx)
 		}
+		subject := "the backup of " + done.CreatedAt.Format(time.RFC3339)
 		return errors.Join(err,
 			store.Sessions.DeleteWhere(tx, "", func(store.Session) bool { return true }),
 			store.AuthorizationCodes.DeleteWhere(tx, "", func(store.AuthorizationCode) bool { return true }),
-			tx.Audit(store.AuditEntry{Time: now, Action: "workspace.restore", Subject: "the backup of " + done.CreatedAt.Format(time.RFC3339)}))
+			tx.Audit(store.AuditEntry{Time: now, Action: "workspace.restore", Subject: subject}))
 	})
 }

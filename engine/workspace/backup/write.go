@@ -8,6 +8,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -69,33 +70,42 @@ func Write(ctx context.Context, core trust.Core, file string, progress engine.Re
 		return Summary{}, err
 	}
 	if err := core.DB.CopyTo(state); err != nil {
-		return Summary{}, err
+		return Summary{}, fmt.Errorf("copy the workspace's state: %w", err)
 	}
-	out, err := renameio.NewPendingFile(file, renameio.WithPermissions(0o600), renameio.WithTempDir(filepath.Dir(file)))
-	if err != nil {
-		return Summary{}, err
-	}
-	defer out.Cleanup() //nolint:errcheck // it does nothing once the file is in place
-
-	packed, _ := gzip.NewWriterLevel(out, gzip.BestSpeed) // the level is valid
-	w := &writer{ctx: ctx, archive: tar.NewWriter(packed), progress: progress, summary: Summary{Manifest: Manifest{Format: store.Format(), CreatedAt: core.Now().UTC()}, File: file}}
-	err = cmp.Or(w.addManifest(), w.add(store.StateFile, state, nil))
-	for _, name := range []string{store.SettingsFile, store.CatalogDir, store.DataDir, store.TablesDir} {
-		if err == nil {
-			err = w.add(name, filepath.Join(core.Root, name), nil)
-		}
-	}
-	if err := errors.Join(err, w.archive.Close(), packed.Close()); err != nil {
-		return Summary{}, err
-	}
-	if err := out.CloseAtomicallyReplace(); err != nil {
-		return Summary{}, err
+	manifest := Manifest{Format: store.Format(), CreatedAt: core.Now().UTC()}
+	w := &writer{ctx: ctx, progress: progress, summary: Summary{Manifest: manifest, File: file}}
+	if err := w.pack(core.Root, state); err != nil {
+		return Summary{}, fmt.Errorf("write %s: %w", file, err)
 	}
 	return w.summary, core.DB.Update(func(tx *store.Tx) error {
 		return tx.Audit(store.AuditEntry{Time: core.Now(), Action: "workspace.backup", Subject: filepath.Base(file)})
 	})
 }
 
+// pack writes the archive, with state in the place of the live state file.
+func (w *writer) pack(root, state string) error {
+	file := w.summary.File
+	out, err := renameio.NewPendingFile(file, renameio.WithPermissions(0o600), renameio.WithTempDir(filepath.Dir(file)))
+	if err != nil {
+		return err
+	}
+	defer out.Cleanup() //nolint:errcheck // it does nothing once the file is in place
+
+	packed, _ := gzip.NewWriterLevel(out, gzip.BestSpeed) // the level is valid
+	w.archive = tar.NewWriter(packed)
+	err = cmp.Or(w.addManifest(), w.add(store.StateFile, state, nil))
+	for _, name := range []string{store.SettingsFile, store.CatalogDir, store.DataDir, store.TablesDir} {
+		if err == nil {
+			err = w.add(name, filepath.Join(root, name), nil)
+		}
+	}
+	if err := errors.Join(err, w.archive.Close(), packed.Close()); err != nil {
+		return err
+	}
+	return out.CloseAtomicallyReplace()
+}
+
+// checkTarget refuses a file that the next backup would hold, or that has something else in it.
 func checkTarget(root, file string) error {
 	folder, err := filepath.EvalSymlinks(filepath.Dir(file))
 	if err != nil {
@@ -104,21 +114,25 @@ func checkTarget(root, file string) error {
 	for _, part := range parts {
 		own, err := filepath.EvalSymlinks(filepath.Join(root, part))
 		if within, _ := filepath.Rel(own, folder); err == nil && filepath.IsLocal(within) {
-			return message.Error(engine.CodeInvalidArgument, "backup/inside_workspace_folder", file, part)
+			return message.Error(engine.CodeInvalidArgument, "backup/inside_workspace", file, part)
 		}
 	}
 	if info, err := os.Stat(file); err != nil || info.Mode().IsRegular() && info.Size() == 0 {
 		return nil //nolint:nilerr // there is nothing to lose
 	}
 	if err := read(file, func(Manifest, *tar.Reader, io.Reader) error { return nil }); err != nil {
-		return message.Error(engine.CodeInvalidArgument, "backup/exists_not_earlier", file)
+		return message.Error(engine.CodeInvalidArgument, "backup/would_overwrite", file)
 	}
 	return nil
 }
 
 func (w *writer) addManifest() error {
 	content, err := json.Marshal(w.summary.Manifest)
-	if err := cmp.Or(err, w.archive.WriteHeader(&tar.Header{Name: manifestName, Size: int64(len(content)), Mode: 0o600, ModTime: w.summary.CreatedAt})); err != nil {
+	if err != nil {
+		return err
+	}
+	header := &tar.Header{Name: manifestName, Size: int64(len(content)), Mode: 0o600, ModTime: w.summary.CreatedAt}
+	if err := w.archive.WriteHeader(header); err != nil {
 		return err
 	}
 	_, err = w.archive.Write(content)
@@ -128,6 +142,7 @@ func (w *writer) addManifest() error {
 // add follows links, as sources do. above holds the folders around this one, which a link must not lead back to.
 func (w *writer) add(name, from string, above []fs.FileInfo) error {
 	info, err := os.Stat(from)
+	isSame := func(other fs.FileInfo) bool { return os.SameFile(info, other) }
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return nil
@@ -135,7 +150,7 @@ func (w *writer) add(name, from string, above []fs.FileInfo) error {
 		return cmp.Or(err, w.ctx.Err())
 	case info.Mode().IsRegular():
 		return w.addFile(name, from, info)
-	case !info.IsDir() || slices.ContainsFunc(above, func(other fs.FileInfo) bool { return os.SameFile(info, other) }):
+	case !info.IsDir() || slices.ContainsFunc(above, isSame):
 		return nil
 	}
 	entries, err := os.ReadDir(from)
@@ -152,12 +167,21 @@ func (w *writer) addFile(name, from string, info fs.FileInfo) error {
 	}
 	defer file.Close()
 	w.progress(engine.Progress{Step: "Saving " + name})
-	if err := w.archive.WriteHeader(&tar.Header{Name: name, Size: info.Size(), Mode: int64(info.Mode().Perm()), ModTime: info.ModTime(), Format: tar.FormatPAX}); err != nil {
+	header := &tar.Header{
+		Name:    name,
+		Size:    info.Size(),
+		Mode:    int64(info.Mode().Perm()),
+		ModTime: info.ModTime(),
+		Format:  tar.FormatPAX,
+	}
+	if err := w.archive.WriteHeader(header); err != nil {
 		return err
 	}
-	w.summary.Files, w.summary.Bytes = w.summary.Files+1, w.summary.Bytes+info.Size()
-	if _, err = io.CopyN(w.archive, file, info.Size()); errors.Is(err, io.EOF) {
-		return message.Error(engine.CodeFileUnavailable, "backup/changed_while_being", name).Retry()
+	w.summary.Files++
+	w.summary.Bytes += info.Size()
+	_, err = io.CopyN(w.archive, file, info.Size())
+	if errors.Is(err, io.EOF) {
+		return message.Error(engine.CodeFileUnavailable, "backup/file_changed", name).Retry()
 	}
 	return err
 }

@@ -82,7 +82,7 @@ func TestAFolderOfDocuments(t *testing.T) {
 	expect.Equal(t, len(search(agent, "zebra")), 0)
 
 	gathered := flashtest.Call[graph.Gathered](agent, "dfc_ontology_query", flashtest.Args{"question": "freight", "topK": 1})
-	offered := gathered.Tables[0].StructuredPlan
+	offered := gathered.Tables[0].Computation
 	plan := func(steps flashtest.Args) flashtest.Args {
 		maps.Copy(steps, flashtest.Args{"documentId": offered.DocumentID, "tableIndex": offered.TableIndex, "executionContractSha256": offered.ExecutionContractSHA256})
 		return flashtest.Args{"structuredPlan": steps}
