@@ -160,7 +160,7 @@ func (s adapters) queryCandidate(ctx context.Context, caller engine.Caller, args
 	if err != nil {
 		return nil, err
 	}
-	revision := release.Revision{WorkspaceID: args.WorkspaceID, Number: args.Revision}
+	revision := release.Revision{WorkingCopyID: args.WorkspaceID, Number: args.Revision}
 	return s.Models.QueryCandidate(ctx, caller, args.ref(), revision, args.CandidateHash, q)
 }
 

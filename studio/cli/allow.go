@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/studio/daemon"
 )
@@ -79,7 +80,7 @@ func (a *app) showBrokenRules(rules []access.Permission) {
 	}
 	a.printf("\nRules that no longer fit, and so deny access:\n")
 	for _, rule := range rules {
-		a.printf("  %s, %s: %s\n", rule.User, rule.Resource(), rule.Problem)
+		a.printf("  %s, %s: %s\n", rule.User, rule.Resource(), message.Terminal.Say(rule.Problem))
 	}
 	a.say("Renew each with `flash allow`, or drop it with `flash disallow`.")
 }

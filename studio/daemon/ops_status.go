@@ -47,7 +47,7 @@ var Status = defineOp("status", func(ctx context.Context, h *Host, _ None) (Work
 		return status, err
 	}
 	status.BrokenRules = slices.DeleteFunc(status.BrokenRules, func(p access.Permission) bool {
-		return p.Problem == ""
+		return p.Problem.IsZero()
 	})
 	status.KnowledgeBases, status.Documents, err = h.Knowledge.Status()
 	if err != nil {

@@ -4,6 +4,7 @@ import (
 	"crypto/hmac"
 	"encoding/json"
 	"errors"
+	"fmt"
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/message"
@@ -17,25 +18,16 @@ type Order struct {
 
 // Apply makes a Ready plan's change, its receipt and its audit entry in one transaction.
 // A plan that is Applied already gives the same receipt again.
+//
+//  1. Read the plan as it stands now, and check the caller and the order against it.
+//  2. If it is Ready, carry it out. If it turns out to be a Conflict, store it as one, so that it stays one.
+//  3. If the commit itself fails, nobody knows whether the change was made, and the error says so.
+//  4. Audit any other refusal, outside the transaction, which it rolls back.
 func (s *Service) Apply(caller engine.Caller, order Order) (State, error) {
 	var p Plan
 	committing := false
 	err := s.DB.Update(func(tx *store.Tx) (err error) {
-		if p, err = s.current(tx, order.ID); err != nil {
-			return err
-		}
-		if err := s.admit(caller, p, order); err != nil {
-			return err
-		}
-		if p.Status == Applied {
-			return store.ErrStop // nothing to write
-		}
-		if p.Status == Ready {
-			if err := s.carryOut(tx, caller, &p); err != nil {
-				return err
-			}
-		}
-		err = put(tx, p)
+		p, err = s.settle(tx, caller, order)
 		committing = err == nil
 		return err
 	})
@@ -54,42 +46,76 @@ func (s *Service) Apply(caller engine.Caller, order Order) (State, error) {
 	return State{}, errors.Join(err, s.Audit.Record(entry))
 }
 
+// settle stores a plan as Applied or as a Conflict. For one that was applied before, it returns store.ErrStop.
+func (s *Service) settle(tx *store.Tx, caller engine.Caller, order Order) (Plan, error) {
+	p, err := s.current(tx, order.ID)
+	if err != nil {
+		return p, err
+	}
+	if err := s.admit(caller, p, order); err != nil {
+		return p, err
+	}
+	if p.Status == Applied {
+		return p, store.ErrStop
+	}
+	if p.Status == Ready {
+		if err := s.carryOut(tx, caller, &p); err != nil {
+			return p, err
+		}
+	}
+	return p, put(tx, p)
+}
+
 // admit lets through a plan that is Ready or Applied, and a Conflict, which is then stored as one.
 func (s *Service) admit(caller engine.Caller, p Plan, order Order) error {
 	if err := s.authorize(caller, p, order.ID, order.Kind, true); err != nil {
 		return err
 	}
+	needsToken := p.Mode == HumanRequired || order.Token != ""
 	switch {
 	case order.Hash != "" && order.Hash != p.Hash:
-		return message.Error(CodeHashMismatch, "approval/planhash_not_plan")
+		return message.Error(CodeHashMismatch, "approval/hash_mismatch")
 	case p.Status == Conflict:
+		return nil
 	case p.Status != Ready && p.Status != Applied:
 		return p.refusal()
-	case (p.Mode == HumanRequired || order.Token != "") && !hmac.Equal([]byte(order.Token), []byte(s.token(p))):
-		return message.Error(CodeTokenInvalid, "approval/approvaltoken_missing_not")
+	case needsToken && !hmac.Equal([]byte(order.Token), []byte(s.token(p))):
+		return message.Error(CodeTokenInvalid, "approval/token_invalid")
 	}
 	return nil
 }
 
 func (s *Service) carryOut(tx *store.Tx, caller engine.Caller, p *Plan) error {
-	kind := s.kinds[p.Kind]
-	if p.Decision != nil {
-		approver, stands, err := store.Users.Get(tx, p.Decision.UserID.Key())
-		if stands {
-			stands, err = kind.MayDecide(approver, *p)
-		}
-		if err != nil || !stands {
-			p.Status, p.Conflict = Conflict, message.Error(CodeWithdrawn, "approval/approved_plan_but", p.Decision.User)
-			return err
-		}
-	}
-	result, err := kind.Apply(tx, caller, *p)
+	stands, err := s.approvalStands(tx, *p)
 	if err != nil {
 		return err
 	}
-	p.Status, p.Receipt = Applied, &Receipt{ID: engine.NewID("receipt"), AppliedAt: s.Now().UTC()}
-	if p.Receipt.Result, err = json.Marshal(result); err != nil {
+	if !stands {
+		p.Status = Conflict
+		p.Conflict = message.Error(CodeWithdrawn, "approval/approver_lost_right", p.Decision.User)
+		return nil
+	}
+	result, err := s.kinds[p.Kind].Apply(tx, caller, *p)
+	if err != nil {
 		return err
 	}
+	encoded, err := json.Marshal(result)
+	if err != nil {
+		return fmt.Errorf("encode the result of %s: %w", p.ID, err)
+	}
+	p.Status = Applied
+	p.Receipt = &Receipt{ID: engine.NewID("receipt"), AppliedAt: s.Now().UTC(), Result: encoded}
 	return tx.Audit(caller.Audit(p.Receipt.AppliedAt, "plan.apply", p.label()))
+}
+
+// approvalStands reports whether the person who approved a plan, if one did, still has the right to.
+func (s *Service) approvalStands(tx *store.Tx, p Plan) (bool, error) {
+	if p.Decision == nil {
+		return true, nil
+	}
+	approver, exists, err := store.Users.Get(tx, p.Decision.UserID.Key())
+	if !exists {
+		return false, err
+	}
+	return s.kinds[p.Kind].MayDecide(approver, p)
 }

@@ -40,10 +40,10 @@ func (s *Service) mayDecide(user store.User, p Plan, id string) error {
 			return err
 		}
 		if p.UserID == user.ID {
-			return message.Error(CodeNotFound, "approval/asked_plan_may", user.Name)
+			return message.Error(CodeNotFound, "approval/own_plan", user.Name)
 		}
 	}
-	return message.Error(CodeNotFound, "approval/no_plan_may", id, user.Name)
+	return message.Error(CodeNotFound, "approval/no_plan_to_decide", id, user.Name)
 }
 
 // Waiting lists the plans that wait for a signed-in user's decision, the oldest first.
@@ -51,7 +51,8 @@ func (s *Service) Waiting(user store.User) ([]Review, error) {
 	ids, err := s.waitingIDs()
 	reviews := []Review{}
 	for _, id := range ids {
-		switch review, err := s.Review(user, id); {
+		review, err := s.Review(user, id)
+		switch {
 		case err == nil && review.Status == Pending:
 			reviews = append(reviews, review)
 		case err != nil && !engine.HasCode(err, CodeNotFound):
@@ -102,7 +103,7 @@ type Verdict struct {
 // The same verdict again changes nothing.
 func (s *Service) Decide(user store.User, verdict Verdict) (Review, error) {
 	if utf8.RuneCountInString(verdict.Reason) > maxReason {
-		return Review{}, message.Error(engine.CodeInvalidArgument, "approval/reason_longer_than", maxReason)
+		return Review{}, message.Error(engine.CodeInvalidArgument, "approval/reason_too_long", maxReason)
 	}
 	wanted, action := Rejected, "plan.reject"
 	if verdict.Approve {
@@ -119,8 +120,10 @@ func (s *Service) Decide(user store.User, verdict Verdict) (Review, error) {
 		if !p.isOpen() {
 			return p.refusal()
 		}
-		p.Status, p.Decision = wanted, &Decision{UserID: user.ID, User: user.Name, At: s.Now().UTC(), Reason: verdict.Reason}
-		return errors.Join(put(tx, p), tx.Audit(engine.Caller{UserID: user.ID}.Audit(p.Decision.At, action, p.label())))
+		p.Status = wanted
+		p.Decision = &Decision{UserID: user.ID, User: user.Name, At: s.Now().UTC(), Reason: verdict.Reason}
+		entry := engine.Caller{UserID: user.ID}.Audit(p.Decision.At, action, p.label())
+		return errors.Join(put(tx, p), tx.Audit(entry))
 	})
 	if err != nil {
 		return Review{}, err

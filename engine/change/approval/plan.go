@@ -5,6 +5,7 @@ package approval
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/otflash/flash/engine"
@@ -55,12 +56,14 @@ type Kind struct {
 	// Check returns an *engine.Error if the plan no longer fits its target, which makes it a Conflict.
 	// It reads through tx alone, which may be read-only.
 	Check func(*store.Tx, Plan) error
-	// Apply makes the change, in the transaction in which the others have just passed. Its result goes into the Receipt.
+	// Apply makes the change, in the transaction in which the others have just passed.
+	// Its result goes into the Receipt.
 	Apply func(*store.Tx, engine.Caller, Plan) (result any, err error)
 }
 
 // A Summary is what a person reads before deciding. Before is absent where something is created.
 type Summary struct {
+	// Title is English for every reader, since the hash and the audit log hold it.
 	Title string `json:"title"`
 	// Note is the agent's own words, and no fact.
 	Note     string          `json:"note,omitempty"`
@@ -91,6 +94,15 @@ type Terms struct {
 	Summary   Summary   `json:"summary"`
 	// Change is the kind's own account of what to do, to which version of which target.
 	Change json.RawMessage `json:"change"`
+}
+
+// hash covers the previews as every door sends them, which is without the phrases behind their warnings.
+func (t Terms) hash() (string, error) {
+	t.Summary.Previews = slices.Clone(t.Summary.Previews)
+	for i, preview := range t.Summary.Previews {
+		t.Summary.Previews[i].Result = preview.Result.AsSigned()
+	}
+	return engine.CanonicalSHA256(t)
 }
 
 // A Plan is its Terms and what has become of them.
@@ -134,22 +146,25 @@ func (p Plan) isOpen() bool { return p.Status == Pending || p.Status == Ready }
 
 func (p Plan) label() string { return p.ID + " " + p.Hash + ": " + p.Summary.Title }
 
+func keyOf(grantID, kind, idempotencyKey string) string {
+	return grantID + "/" + kind + "/" + idempotencyKey
+}
+
 func (p Plan) waitingKey() string { return fmt.Sprintf("%020d/%s", p.ExpiresAt.Unix(), p.ID) }
 
 // refusal says why a plan that is not Ready cannot go on.
 func (p Plan) refusal() error {
-	const anew = "Read the target again, and make a new plan with a new idempotency key."
 	switch p.Status {
 	case Pending:
-		return message.Error(CodeNotApproved, "approval/nobody_approved_plan", p.ID)
+		return message.Error(CodeNotApproved, "approval/not_approved", p.ID)
 	case Rejected:
-		return message.Error(CodeRejected, "approval/rejected_plan", p.Decision.User)
+		return message.Error(CodeRejected, "approval/rejected", p.Decision.User)
 	case Expired:
-		return message.Error(CodeExpired, "approval/plan_expired", p.ExpiresAt.Format(time.RFC3339))
+		return message.Error(CodeExpired, "approval/expired", p.ExpiresAt.Format(time.RFC3339))
 	case Conflict:
 		return p.Conflict
 	}
-	return message.Error(CodeDecided, "approval/plan_already", p.Status)
+	return message.Error(CodeDecided, "approval/already_applied")
 }
 
 var (

@@ -25,7 +25,8 @@ func TestAPlanOverTime(t *testing.T) {
 	now := time.Unix(1e9, 0)
 	db := must(store.OpenScratch())
 	defer db.Close()
-	s := NewService(must(trust.NewCore("", db, func() time.Time { return now })), time.Hour, func() string { return "" })
+	s := NewService(must(trust.NewCore("", db, func() time.Time { return now })), time.Hour,
+		func() string { return "" })
 	defer func() { _ = s.Audit.Flush() }()
 	var failure error
 	s.Register("note", Kind{
@@ -39,7 +40,9 @@ func TestAPlanOverTime(t *testing.T) {
 	caller := must(s.Access.Local(access.LocalClient{User: access.AdminName, Endpoint: engine.EndpointOntology}))
 	boss := must(s.Access.AddUser(access.UserChange{Name: "boss", Role: store.RoleAdmin}))
 	create := func(key string) State {
-		return must(s.Create(caller, Request{Kind: "note", Key: key}, func() (Draft, error) { return Draft{Mode: HumanRequired}, nil }))
+		return must(s.Create(caller, Request{Kind: "note", Key: key}, func() (Draft, error) {
+			return Draft{Mode: HumanRequired}, nil
+		}))
 	}
 	approved := func(key string) Order {
 		must(s.Decide(boss, Verdict{ID: create(key).ID, Approve: true}))

@@ -35,7 +35,12 @@ func (s *Service) SetPolicy(policy Policy) (Policy, error) {
 	ontology, found := dir.OntologyNamed(policy.Ontology)
 	if !found {
 		names := engine.Map(dir.Ontologies, func(o store.Ontology) string { return o.Name })
-		return policy, message.Error(engine.CodeOntologyNotFound, "approval/no_ontology_named", policy.Ontology, message.Suggest(policy.Ontology, names))
+		return policy, message.Error(
+			engine.CodeOntologyNotFound,
+			"approval/no_ontology",
+			policy.Ontology,
+			message.Suggest(policy.Ontology, names),
+		)
 	}
 	policy.Ontology = ontology.Name
 	err = s.DB.Update(func(tx *store.Tx) error {
@@ -43,8 +48,9 @@ func (s *Service) SetPolicy(policy Policy) (Policy, error) {
 			policy.Mode, err = ModeOf(tx, ontology.ID)
 			return err
 		}
-		return errors.Join(policies.Put(tx, ontology.ID.Key(), policy.Mode),
-			tx.Audit(store.AuditEntry{Time: s.Now(), Action: "policy.set", UserID: policy.By, Subject: ontology.Name + ": " + string(policy.Mode)}))
+		subject := ontology.Name + ": " + string(policy.Mode)
+		entry := store.AuditEntry{Time: s.Now(), Action: "policy.set", UserID: policy.By, Subject: subject}
+		return errors.Join(policies.Put(tx, ontology.ID.Key(), policy.Mode), tx.Audit(entry))
 	})
 	return policy, err
 }

@@ -7,52 +7,51 @@ import (
 	"github.com/otflash/flash/store"
 )
 
-// changeEach stores the plans that edit changes, and deletes, with its key, each one that it empties.
-func changeEach(tx *store.Tx, edit func(*Plan) (changed bool)) (count int, err error) {
-	var before, after []Plan
+func plansWhere(tx *store.Tx, matches func(Plan) bool) (found []Plan, err error) {
 	err = plans.Each(tx, "", func(_ string, p Plan) error {
-		if edited := p; edit(&edited) {
-			before, after = append(before, p), append(after, edited)
+		if matches(p) {
+			found = append(found, p)
 		}
 		return nil
 	})
-	for i, p := range before {
-		if after[i].ID == "" {
-			err = errors.Join(err, plans.Delete(tx, p.ID), keys.Delete(tx, p.GrantID+"/"+p.Kind+"/"+p.Key), waiting.Delete(tx, p.waitingKey()))
-		} else {
-			err = errors.Join(err, put(tx, after[i]))
-		}
-	}
-	return len(before), err
+	return found, err
 }
 
 // Forget deletes the plans that expired before a time. An applied one only loses what was shown to
 // its approver: its key and receipt stay for good, so that a late retry never applies it again.
 func Forget(tx *store.Tx, before time.Time) error {
-	_, err := changeEach(tx, func(p *Plan) bool {
-		switch shown := p.Summary; {
-		case !p.ExpiresAt.Before(before):
-			return false
-		case p.Status == Applied:
-			p.Summary = Summary{Title: shown.Title}
-			return shown.Before != nil || shown.After != nil || shown.Previews != nil
-		}
-		*p = Plan{}
-		return true
+	old, err := plansWhere(tx, func(p Plan) bool {
+		hasDetails := p.Summary.Before != nil || p.Summary.After != nil || p.Summary.Previews != nil
+		return p.ExpiresAt.Before(before) && (p.Status != Applied || hasDetails)
 	})
+	for _, p := range old {
+		if p.Status == Applied {
+			p.Summary = Summary{Title: p.Summary.Title}
+			err = errors.Join(err, put(tx, p))
+		} else {
+			err = errors.Join(err, remove(tx, p))
+		}
+	}
 	return err
+}
+
+func remove(tx *store.Tx, p Plan) error {
+	return errors.Join(
+		plans.Delete(tx, p.ID),
+		keys.Delete(tx, keyOf(p.GrantID, p.Kind, p.Key)),
+		waiting.Delete(tx, p.waitingKey()),
+	)
 }
 
 // ExpireOpen ends every plan that could still be approved or applied, and returns how many.
 // A restore does so, since such a plan may have been applied or rejected after the backup.
 func ExpireOpen(tx *store.Tx) (int, error) {
-	return changeEach(tx, func(p *Plan) bool {
-		open := p.isOpen()
-		if open {
-			p.Status = Expired
-		}
-		return open
-	})
+	open, err := plansWhere(tx, Plan.isOpen)
+	for _, p := range open {
+		p.Status = Expired
+		err = errors.Join(err, put(tx, p))
+	}
+	return len(open), err
 }
 
 // IsKept reports whether there is a plan with an id.

@@ -3,6 +3,7 @@ package approval
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/otflash/flash/engine"
@@ -61,8 +62,18 @@ type State struct {
 }
 
 func (s *Service) state(p Plan) State {
-	state := State{ID: p.ID, Hash: p.Hash, Mode: p.Mode, ApprovalURL: s.ApprovalURL(p.ID), ExpiresAt: p.ExpiresAt, Summary: p.Summary, Progress: p.Progress, Plan: p}
-	if state.Summary.Previews = nil; p.Status == Ready || p.Status == Applied {
+	state := State{
+		ID:          p.ID,
+		Hash:        p.Hash,
+		Mode:        p.Mode,
+		ApprovalURL: s.ApprovalURL(p.ID),
+		ExpiresAt:   p.ExpiresAt,
+		Summary:     p.Summary,
+		Progress:    p.Progress,
+		Plan:        p,
+	}
+	state.Summary.Previews = nil
+	if p.Status == Ready || p.Status == Applied {
 		state.ApprovalToken = s.token(p)
 	}
 	return state
@@ -82,16 +93,14 @@ func (s *Service) Create(caller engine.Caller, req Request, prepare func() (Draf
 	if err != nil {
 		return State{}, err
 	}
-	key := caller.GrantID + "/" + req.Kind + "/" + req.Key
-	id, found, err := keys.Load(s.DB, key)
-	if err == nil && !found {
-		var draft Draft
-		if draft, err = prepare(); err == nil {
-			id, err = s.add(caller, key, Terms{Kind: req.Kind, Key: req.Key, InputHash: keyed.InputHash}, draft)
-		} else if first, raced, _ := keys.Load(s.DB, key); raced { // its twin may have been applied meanwhile, and changed the target
-			id, err = first, nil
-		}
+	terms := Terms{
+		Kind:      req.Kind,
+		GrantID:   caller.GrantID,
+		UserID:    caller.UserID,
+		Key:       req.Key,
+		InputHash: keyed.InputHash,
 	}
+	id, err := s.findOrAdd(terms, prepare)
 	if err != nil {
 		return State{}, err
 	}
@@ -105,30 +114,63 @@ func (s *Service) Create(caller engine.Caller, req Request, prepare func() (Draf
 	return state, nil
 }
 
-// add stores a plan unless another has taken its key meanwhile, and returns the id that the key names.
-func (s *Service) add(caller engine.Caller, key string, terms Terms, draft Draft) (id string, err error) {
-	terms.ID, terms.GrantID, terms.UserID, terms.Mode, terms.Summary = engine.NewID("plan"), caller.GrantID, caller.UserID, draft.Mode, draft.Summary
+// findOrAdd returns the id of the plan that has the terms' key.
+func (s *Service) findOrAdd(terms Terms, prepare func() (Draft, error)) (string, error) {
+	key := keyOf(terms.GrantID, terms.Kind, terms.Key)
+	id, found, err := keys.Load(s.DB, key)
+	if err != nil || found {
+		return id, err
+	}
+	draft, err := prepare()
+	if err != nil {
+		// The same request, sent twice at once, may have been applied meanwhile and so have changed the target.
+		if first, raced, _ := keys.Load(s.DB, key); raced {
+			return first, nil
+		}
+		return "", err
+	}
+	p, err := s.newPlan(terms, draft)
+	if err != nil {
+		return "", fmt.Errorf("encode a %s plan: %w", terms.Kind, err)
+	}
+	return s.add(key, p, draft)
+}
+
+// newPlan completes the terms from a draft, and hashes them.
+func (s *Service) newPlan(terms Terms, draft Draft) (p Plan, err error) {
+	terms.ID = engine.NewID("plan")
+	terms.Mode = draft.Mode
+	terms.Summary = draft.Summary
 	terms.CreatedAt = s.Now().UTC().Truncate(time.Second)
 	terms.ExpiresAt = terms.CreatedAt.Add(s.lifetime)
-	if terms.Change, err = json.Marshal(draft.Change); err != nil {
-		return "", err
+	terms.Change, err = json.Marshal(draft.Change)
+	if err != nil {
+		return p, err
 	}
-	p := Plan{Terms: terms, Progress: Progress{Status: Pending}}
-	if p.Hash, err = engine.CanonicalSHA256(terms); err != nil {
-		return "", err
-	}
+	p = Plan{Terms: terms, Progress: Progress{Status: Pending}}
 	if p.Mode == PolicyAuto {
 		p.Status = Ready
 	}
-	err = s.DB.Update(func(tx *store.Tx) error {
-		var taken bool
-		if id, taken, err = keys.Get(tx, key); taken || err != nil {
+	p.Hash, err = terms.hash()
+	return p, err
+}
+
+// add stores a plan unless another has taken its key meanwhile, and returns the id that the key names.
+func (s *Service) add(key string, p Plan, draft Draft) (string, error) {
+	id := p.ID
+	err := s.DB.Update(func(tx *store.Tx) error {
+		first, taken, err := keys.Get(tx, key)
+		if taken || err != nil {
+			id = first
 			return err
 		}
-		if id = p.ID; draft.Record != nil {
-			err = draft.Record(tx, id)
+		if draft.Record != nil {
+			if err := draft.Record(tx, id); err != nil {
+				return err
+			}
 		}
-		return errors.Join(err, keys.Put(tx, key, id), s.forgetExpired(tx), put(tx, p), tx.Audit(caller.Audit(s.Now(), "plan.create", p.label())))
+		entry := engine.Caller{GrantID: p.GrantID, UserID: p.UserID}.Audit(s.Now(), "plan.create", p.label())
+		return errors.Join(keys.Put(tx, key, id), s.forgetExpired(tx), put(tx, p), tx.Audit(entry))
 	})
 	return id, err
 }
@@ -140,6 +182,7 @@ func put(tx *store.Tx, p Plan) error {
 	return errors.Join(plans.Put(tx, p.ID, p), waiting.Delete(tx, p.waitingKey()))
 }
 
+// forgetExpired takes the expired plans off the list of those that wait.
 func (s *Service) forgetExpired(tx *store.Tx) error {
 	var expired []string
 	now := Plan{Terms: Terms{ExpiresAt: s.Now()}}.waitingKey()
@@ -170,7 +213,7 @@ func (s *Service) Status(caller engine.Caller, id, kind string) (State, error) {
 
 func (s *Service) authorize(caller engine.Caller, p Plan, id, kind string, write bool) error {
 	if p.GrantID != caller.GrantID || p.Kind != kind {
-		return message.Error(CodeNotFound, "approval/grant_no_plan", id)
+		return message.Error(CodeNotFound, "approval/no_plan_in_grant", id)
 	}
 	return s.kinds[kind].Authorize(caller, p, write)
 }
@@ -184,6 +227,7 @@ func (s *Service) load(id string) (p Plan, err error) {
 	return p, err
 }
 
+// current reads a plan. Expiry and conflicts are found here, on each read, so that nothing has to watch for them.
 func (s *Service) current(tx *store.Tx, id string) (Plan, error) {
 	p, _, err := plans.Get(tx, id)
 	if err != nil || !p.isOpen() {
@@ -193,16 +237,23 @@ func (s *Service) current(tx *store.Tx, id string) (Plan, error) {
 		p.Status = Expired
 		return p, nil
 	}
-	grant, granted, err := store.Grants.Get(tx, p.GrantID)
-	switch {
-	case err != nil:
-	case !granted || !grant.RevokedAt.IsZero():
-		err = message.Error(CodeWithdrawn, "approval/grant_made_plan")
-	default:
-		err = s.kinds[p.Kind].Check(tx, p)
-	}
-	if conflict, ok := errors.AsType[*engine.Error](err); ok {
-		p.Status, p.Conflict, err = Conflict, conflict, nil
+	err = s.check(tx, p)
+	if conflict, isConflict := errors.AsType[*engine.Error](err); isConflict {
+		p.Status = Conflict
+		p.Conflict = conflict
+		return p, nil
 	}
 	return p, err
+}
+
+// check says why an open plan can no longer be applied.
+func (s *Service) check(tx *store.Tx, p Plan) error {
+	grant, granted, err := store.Grants.Get(tx, p.GrantID)
+	if err != nil {
+		return err
+	}
+	if !granted || !grant.RevokedAt.IsZero() {
+		return message.Error(CodeWithdrawn, "approval/grant_revoked")
+	}
+	return s.kinds[p.Kind].Check(tx, p)
 }

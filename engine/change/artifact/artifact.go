@@ -65,9 +65,15 @@ var (
 	editions = store.NewBucket[artifact]("artifact_versions")
 )
 
-func shelf(ontology store.ID, typeName string) string { return ontology.Key() + "/" + typeName + "/" }
+func typePrefix(ontology store.ID, typeName string) string {
+	return ontology.Key() + "/" + typeName + "/"
+}
 
-func (a artifact) key() string { return shelf(a.OntologyID, a.Type) + a.ID.Key() }
+func (a artifact) key() string { return typePrefix(a.OntologyID, a.Type) + a.ID.Key() }
+
+func (a artifact) resource() engine.Resource {
+	return engine.Resource{ID: a.ID, Name: a.Name, Version: a.Version}
+}
 
 // A Service holds a workspace's artifacts.
 type Service struct {
@@ -83,7 +89,9 @@ func NewService(
 	core trust.Core, plans *approval.Service, metrics *metric.Service, dashboards *dashboard.Service, models *release.Service,
 ) *Service {
 	s := &Service{Core: core, plans: plans, metrics: metrics, dashboards: dashboards, models: models}
-	plans.Register(planKind, approval.Kind{Authorize: s.authorize, MayDecide: mayDecide, Check: check, Apply: s.publish})
+	plans.Register(planKind, approval.Kind{
+		Authorize: s.authorize, MayDecide: mayDecide, Check: check, Apply: s.publish,
+	})
 	return s
 }
 
@@ -97,7 +105,7 @@ func (s *Service) list(prefix string, from store.Bucket[artifact]) (all []artifa
 
 // readable lists the artifacts of a type of which a view can read everything.
 func (s *Service) readable(view *access.View, typeName string) ([]artifact, error) {
-	all, err := s.list(shelf(view.Ontology.ID, typeName), artifacts)
+	all, err := s.list(typePrefix(view.Ontology.ID, typeName), artifacts)
 	return slices.DeleteFunc(all, func(a artifact) bool { return !a.isReadable(view) }), err
 }
 
@@ -113,7 +121,7 @@ func effect[T any](stored json.RawMessage) (value T) {
 
 // Pinboards lists an ontology's panels whole; the metric service cuts them down to the view.
 func (s *Service) Pinboards(view *access.View) ([]dashboard.Board, error) {
-	all, err := s.list(shelf(view.Ontology.ID, Panel), artifacts)
+	all, err := s.list(typePrefix(view.Ontology.ID, Panel), artifacts)
 	return engine.Map(all, func(a artifact) dashboard.Board {
 		return dashboard.Board{ID: a.ID, Version: a.Version, Dashboard: effect[catalog.Dashboard](a.Effect)}
 	}), err
@@ -124,7 +132,12 @@ func (s *Service) ListAnswers(view *access.View) ([]engine.Resource, error) {
 	all, err := s.readable(view, View)
 	return engine.Map(all, func(a artifact) engine.Resource {
 		spec := effect[ViewSpec](a.Effect)
-		return engine.Resource{ID: a.ID, Name: a.Name, Description: cmp.Or(spec.Description, spec.Title), Version: a.Version}
+		return engine.Resource{
+			ID:          a.ID,
+			Name:        a.Name,
+			Description: cmp.Or(spec.Description, spec.Title),
+			Version:     a.Version,
+		}
 	}), err
 }
 
@@ -144,7 +157,9 @@ type Answer struct {
 }
 
 // Answer runs a version of a view on the present data, as caller.
-func (s *Service) Answer(ctx context.Context, caller engine.Caller, ontology engine.OntologyRef, req AnswerRequest) (Answer, error) {
+func (s *Service) Answer(
+	ctx context.Context, caller engine.Caller, ontology engine.OntologyRef, req AnswerRequest,
+) (Answer, error) {
 	view, err := s.Access.View(caller, ontology, query.Scopes...)
 	if err != nil {
 		return Answer{}, err
@@ -155,9 +170,7 @@ func (s *Service) Answer(ctx context.Context, caller engine.Caller, ontology eng
 	}
 	found, err := pick(all, req.Answer)
 	if err == nil && req.Version != 0 {
-		if found, _, err = editions.Load(s.DB, found.ID.Key()+"/"+req.Version.Key()); err == nil && (found.ID == 0 || !found.isReadable(view)) {
-			err = message.Error(CodeNotFound, "artifact/answer_no_version", req.Version)
-		}
+		found, err = s.edition(view, found.ID, req.Version)
 	}
 	if err != nil {
 		return Answer{}, err
@@ -167,6 +180,17 @@ func (s *Service) Answer(ctx context.Context, caller engine.Caller, ontology eng
 	return answer, err
 }
 
+// edition returns one version of an artifact, if the view can read it.
+func (s *Service) edition(view *access.View, id, version store.ID) (artifact, error) {
+	old, exists, err := editions.Load(s.DB, editionKey(id, version))
+	if err == nil && (!exists || !old.isReadable(view)) {
+		return artifact{}, message.Error(CodeNotFound, "artifact/no_version", version)
+	}
+	return old, err
+}
+
+func editionKey(id, version store.ID) string { return id.Key() + "/" + version.Key() }
+
 // pick finds an artifact by id, or else by name.
 func pick(among []artifact, wanted string) (artifact, error) {
 	at := slices.IndexFunc(among, func(a artifact) bool { return a.ID.String() == wanted })
@@ -175,7 +199,7 @@ func pick(among []artifact, wanted string) (artifact, error) {
 	}
 	if at < 0 {
 		names := engine.Map(among, func(a artifact) string { return a.Name })
-		return artifact{}, message.Error(CodeNotFound, "artifact/no_artifact_type", wanted, message.Suggest(wanted, names))
+		return artifact{}, message.Error(CodeNotFound, "artifact/not_found", wanted, message.Suggest(wanted, names))
 	}
 	return among[at], nil
 }

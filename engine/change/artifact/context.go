@@ -62,7 +62,9 @@ func (s *Service) Capabilities(caller engine.Caller) (Capabilities, error) {
 		if err != nil {
 			return Capabilities{}, err
 		}
-		c.Ontologies = append(c.Ontologies, OntologyInfo{ID: ontology.ID, ProjectID: ontology.ID, Name: ontology.Name, Mode: mode})
+		c.Ontologies = append(c.Ontologies, OntologyInfo{
+			ID: ontology.ID, ProjectID: ontology.ID, Name: ontology.Name, Mode: mode,
+		})
 	}
 	return c, nil
 }
@@ -86,7 +88,7 @@ type Brief struct {
 
 func (b Brief) ontology() (engine.OntologyRef, error) {
 	if b.OntologyID != 0 && b.ProjectID != 0 && b.OntologyID != b.ProjectID {
-		return engine.OntologyRef{}, message.Error(engine.CodeInvalidArgument, "artifact/projectid_ontologyid_differ")
+		return engine.OntologyRef{}, message.Error(engine.CodeInvalidArgument, "artifact/project_differs")
 	}
 	return engine.OntologyRef{ID: max(b.OntologyID, b.ProjectID)}, nil
 }
@@ -126,14 +128,17 @@ type Column struct {
 }
 
 func describe(table access.Table) Table {
-	return Table{Name: table.Name, Source: release.SourceRef(table.ID), Columns: engine.Map(table.Columns, func(c access.Column) Column { return Column{c.Name, c.Type} })}
+	columns := engine.Map(table.Columns, func(c access.Column) Column { return Column{c.Name, c.Type} })
+	return Table{Name: table.Name, Source: release.SourceRef(table.ID), Columns: columns}
 }
 
 // contextHashes returns the hash of the context for changing a base, or for a new artifact where that is zero.
 func contextHashes(caller engine.Caller, view *access.View, brief Brief) func(base artifact) string {
-	shared, _ := engine.CanonicalSHA256([]any{ // plain data always marshals
-		caller.GrantID, brief.Type, brief.Instruction, view.Ontology.ID, view.PolicyHash, engine.Map(view.Tables, describe), view.Links(),
-	})
+	tables := engine.Map(view.Tables, describe)
+	facts := []any{
+		caller.GrantID, brief.Type, brief.Instruction, view.Ontology.ID, view.PolicyHash, tables, view.Links(),
+	}
+	shared, _ := engine.CanonicalSHA256(facts) // plain data always marshals
 	return func(base artifact) string { return engine.SHA256([]byte(shared + base.ID.Key() + base.Version.Key())) }
 }
 
@@ -161,17 +166,27 @@ func (s *Service) Context(ctx context.Context, caller engine.Caller, brief Brief
 	}
 	format := formats[brief.Type]
 	c := Context{
-		TypeInfo: TypeInfo{brief.Type, format.contract}, OntologyID: view.Ontology.ID, Hash: contextHashes(caller, view, brief)(base), CandidateType: format.candidate,
-		ArtifactID: base.ID, BaseHash: base.Hash, BaseVersion: base.Version, Base: base.Candidate, Versions: engine.Map(history, func(a artifact) Edition { return a.Edition }),
-		Artifacts: engine.Map(existing, func(a artifact) engine.Resource { return engine.Resource{ID: a.ID, Name: a.Name, Version: a.Version} }),
-		Tables:    engine.Map(view.Tables, describe), Links: view.Links(), Metrics: engine.Map(metric.Visible(view), func(m metric.Info) string { return m.ID }),
+		TypeInfo:      TypeInfo{brief.Type, format.contract},
+		OntologyID:    view.Ontology.ID,
+		Hash:          contextHashes(caller, view, brief)(base),
+		CandidateType: format.candidate,
+		ArtifactID:    base.ID,
+		BaseHash:      base.Hash,
+		BaseVersion:   base.Version,
+		Base:          base.Candidate,
+		Versions:      engine.Map(history, func(a artifact) Edition { return a.Edition }),
+		Artifacts:     engine.Map(existing, artifact.resource),
+		Tables:        engine.Map(view.Tables, describe),
+		Links:         view.Links(),
+		Metrics:       engine.Map(metric.Visible(view), func(m metric.Info) string { return m.ID }),
 	}
-	if c.Mode, err = s.modeOf(view.Ontology.ID); err != nil || len(view.Tables) == 0 {
+	c.Mode, err = s.modeOf(view.Ontology.ID)
+	if err != nil || len(view.Tables) == 0 {
 		return c, err
 	}
 	taken, err := s.takenNames(view, brief.Type, 0)
 	if err == nil {
-		c.Example, err = format.example(examiner{Service: s, caller: caller, view: view}, ctx, engine.UniqueName("example", taken))
+		c.Example, err = format.example(s.examiner(caller, view), ctx, engine.UniqueName("example", taken))
 	}
 	return c, err
 }
@@ -182,7 +197,9 @@ func (s *Service) takenNames(view *access.View, typeName string, self store.ID) 
 	if typeName == Panel && err == nil {
 		var boards []dashboard.Board
 		boards, err = s.dashboards.Boards(view)
-		others = engine.Map(boards, func(b dashboard.Board) artifact { return artifact{ID: b.ID, Name: b.Dashboard.ID} })
+		others = engine.Map(boards, func(b dashboard.Board) artifact {
+			return artifact{ID: b.ID, Name: b.Dashboard.ID}
+		})
 	}
 	taken := map[string]bool{}
 	for _, other := range slices.DeleteFunc(others, func(a artifact) bool { return a.ID == self }) {
@@ -203,7 +220,9 @@ func (s *Service) locate(caller engine.Caller, brief Brief, hash string) (*acces
 	}
 	refs := []engine.OntologyRef{wanted}
 	if wanted.ID == 0 {
-		refs = engine.Map(rights.Ontologies(), func(o store.Ontology) engine.OntologyRef { return engine.OntologyRef{ID: o.ID} })
+		refs = engine.Map(rights.Ontologies(), func(o store.Ontology) engine.OntologyRef {
+			return engine.OntologyRef{ID: o.ID}
+		})
 	}
 	for _, ref := range refs {
 		view, err := rights.View(ref)
@@ -221,5 +240,5 @@ func (s *Service) locate(caller engine.Caller, brief Brief, hash string) (*acces
 			}
 		}
 	}
-	return nil, artifact{}, message.Error(CodeContextStale, "artifact/contexthash_does_not").Next(readContext)
+	return nil, artifact{}, message.Error(CodeContextStale, "artifact/context_stale").Next(readContext)
 }

@@ -9,8 +9,11 @@ import (
 	"github.com/otflash/flash/store"
 )
 
-// SaveAnswer proposes and plans a view for a person, who has no agent to take the steps. If policy approves, it is published.
-func (s *Service) SaveAnswer(ctx context.Context, caller engine.Caller, ontology store.ID, question string, spec ViewSpec) (Status, error) {
+// SaveAnswer proposes and plans a view for a person, who has no agent to take the steps.
+// If policy approves, it is published.
+func (s *Service) SaveAnswer(
+	ctx context.Context, caller engine.Caller, ontology store.ID, question string, spec ViewSpec,
+) (Status, error) {
 	brief := Brief{Type: View, Instruction: question, OntologyID: ontology}
 	on, err := s.Context(ctx, caller, brief)
 	if err != nil {
@@ -20,11 +23,17 @@ func (s *Service) SaveAnswer(ctx context.Context, caller engine.Caller, ontology
 	if err != nil {
 		return Status{}, err
 	}
-	proposal, err := s.Submit(ctx, caller, Submission{Brief: brief, ContextHash: on.Hash, Candidate: candidate, RequestID: engine.NewID("request")})
+	proposal, err := s.Submit(ctx, caller, Submission{
+		Brief:       brief,
+		ContextHash: on.Hash,
+		Candidate:   candidate,
+		RequestID:   engine.NewID("request"),
+	})
 	if err != nil {
 		return Status{}, err
 	}
-	status, err := s.Plan(ctx, caller, PlanRequest{Exact: Exact{ProposalID: proposal.ID, CandidateHash: proposal.CandidateHash}, Key: proposal.Key})
+	exact := Exact{ProposalID: proposal.ID, CandidateHash: proposal.CandidateHash}
+	status, err := s.Plan(ctx, caller, PlanRequest{Exact: exact, Key: proposal.Key})
 	if err != nil {
 		return Status{}, err
 	}

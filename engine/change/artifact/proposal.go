@@ -4,11 +4,10 @@ import (
 	"context"
 	stdjson "encoding/json"
 	"errors"
+	"fmt"
 	"reflect"
-	"strings"
 	"time"
 
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/otflash/flash/engine"
@@ -16,7 +15,6 @@ import (
 	"github.com/otflash/flash/engine/job"
 	"github.com/otflash/flash/engine/meaning/release"
 	"github.com/otflash/flash/engine/message"
-	"github.com/otflash/flash/engine/rows/query"
 	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/store"
 	"github.com/otflash/flash/store/catalog"
@@ -24,7 +22,7 @@ import (
 
 const maxCandidateBytes = 256 << 10
 
-// The values of nextAction, besides model.ReviseCandidate.
+// The values of nextAction, besides release.ReviseCandidate.
 const (
 	createPlan    = "CREATE_PLAN"
 	readContext   = "READ_CONTEXT"
@@ -32,22 +30,13 @@ const (
 	requestAccess = "REQUEST_SOURCE_ACCESS"
 )
 
-// A Submission is a candidate for a context. A model's may continue a workspace from the given revision.
+// A Submission is a candidate for a context. A model's may continue a working copy from the given revision.
 type Submission struct {
 	Brief
 	ContextHash string         `json:"contextHash" required:"true"`
 	Candidate   jsontext.Value `json:"candidate" required:"true" doc:"Follows the context's candidateSchema."`
 	RequestID   string         `json:"clientRequestId" required:"true" doc:"The same for a retry."`
 	release.Revision
-}
-
-// A Validation says whether a candidate can be planned, and else what to do.
-type Validation struct {
-	OK bool `json:"ok"`
-	// Status is VALID, VALIDATION_UNSATISFIED or PLANNING_INCOMPLETE.
-	Status     engine.Code     `json:"status"`
-	Issues     []catalog.Issue `json:"issues"`
-	NextAction string          `json:"nextAction"`
 }
 
 // A Proposal is a stored candidate. Nothing of it is in effect.
@@ -92,7 +81,7 @@ func (p proposal) shownTo(view *access.View) Proposal {
 func decodeCandidate(typeName string, data []byte) (any, error) {
 	candidate := reflect.New(formats[typeName].candidate).Interface()
 	if len(data) > maxCandidateBytes {
-		return nil, message.Error(engine.CodeInvalidArgument, "artifact/candidate_larger_than", maxCandidateBytes>>10)
+		return nil, message.Error(engine.CodeInvalidArgument, "artifact/too_large", maxCandidateBytes>>10)
 	}
 	return candidate, engine.DecodeStrictly("candidate", data, candidate)
 }
@@ -106,8 +95,9 @@ func (s *Service) Submit(ctx context.Context, caller engine.Caller, sub Submissi
 	if err != nil {
 		return Proposal{}, err
 	}
-	if sub.Candidate, err = engine.Canonical(candidate); err != nil {
-		return Proposal{}, err
+	sub.Candidate, err = engine.Canonical(candidate)
+	if err != nil {
+		return Proposal{}, fmt.Errorf("encode a candidate: %w", err)
 	}
 	id, known, err := proposalKeys.Recall(s.DB, caller, sub.RequestID, sub)
 	if err == nil && !known {
@@ -126,16 +116,29 @@ func (s *Service) Submit(ctx context.Context, caller engine.Caller, sub Submissi
 func (s *Service) propose(ctx context.Context, caller engine.Caller, sub Submission, candidate any) (string, error) {
 	modelled, isModel := candidate.(*release.Candidate)
 	if !isModel && sub.Revision != (release.Revision{}) {
-		return "", message.Error(engine.CodeInvalidArgument, "artifact/only_workspace", Model)
+		return "", message.Error(engine.CodeInvalidArgument, "artifact/revisions_for_models", Model)
 	}
 	view, base, err := s.locate(caller, sub.Brief, sub.ContextHash)
 	if err != nil {
 		return "", err
 	}
-	p := proposal{GrantID: caller.GrantID, CreatedAt: s.Now(), Stamp: job.StampOf(view), Instruction: sub.Instruction, Candidate: stdjson.RawMessage(sub.Candidate), Proposal: Proposal{
-		ID: engine.NewID("proposal"), Type: sub.Type, OntologyID: view.Ontology.ID, CandidateHash: engine.SHA256(sub.Candidate), Key: sub.RequestID, ArtifactID: base.ID, BaseVersion: base.Version,
-	}}
-	found, validation, err := examiner{Service: s, caller: caller, view: view}.examine(ctx, p)
+	p := proposal{
+		Proposal: Proposal{
+			ID:            engine.NewID("proposal"),
+			Type:          sub.Type,
+			OntologyID:    view.Ontology.ID,
+			CandidateHash: engine.SHA256(sub.Candidate),
+			Key:           sub.RequestID,
+			ArtifactID:    base.ID,
+			BaseVersion:   base.Version,
+		},
+		GrantID:     caller.GrantID,
+		CreatedAt:   s.Now(),
+		Stamp:       job.StampOf(view),
+		Instruction: sub.Instruction,
+		Candidate:   stdjson.RawMessage(sub.Candidate),
+	}
+	found, validation, err := s.examiner(caller, view).examine(ctx, p)
 	if err != nil {
 		return "", err
 	}
@@ -143,58 +146,14 @@ func (s *Service) propose(ctx context.Context, caller engine.Caller, sub Submiss
 	return proposalKeys.Once(s.DB, caller, sub.RequestID, sub, func(tx *store.Tx) (string, error) {
 		if isModel {
 			preparation, err := release.Revise(tx, caller, p.OntologyID, sub.Revision, *modelled, p.CandidateHash)
-			if p.Preparation = &preparation; err != nil {
+			if err != nil {
 				return "", err
 			}
+			p.Preparation = &preparation
 		}
-		return p.ID, errors.Join(proposals.Put(tx, p.ID, p), tx.Audit(caller.Audit(s.Now(), "artifact.submit", p.ID+" "+p.CandidateHash)))
+		entry := caller.Audit(s.Now(), "artifact.submit", p.ID+" "+p.CandidateHash)
+		return p.ID, errors.Join(proposals.Put(tx, p.ID, p), tx.Audit(entry))
 	})
-}
-
-// examine validates and previews a proposal on the present data.
-func (e examiner) examine(ctx context.Context, p proposal) (findings, Validation, error) {
-	candidate := reflect.New(formats[p.Type].candidate).Interface()
-	taken, err := e.takenNames(e.view, p.Type, p.ArtifactID)
-	if err := errors.Join(err, json.Unmarshal(p.Candidate, candidate)); err != nil {
-		return findings{}, Validation{}, err
-	}
-	found, err := formats[p.Type].examine(e, ctx, candidate)
-	if problem := catalog.NameProblem(found.name); !problem.IsZero() {
-		found.issues = append(found.issues, catalog.NewIssue("candidate", "artifact/id_name", problem))
-	} else if taken[strings.ToLower(found.name)] {
-		found.issues = append(found.issues, catalog.NewIssue("candidate", "artifact/name_taken_choose", found.name))
-	}
-	if found.previews == nil || err != nil {
-		found.previews = []approval.Preview{}
-	}
-	failure, isKnown := errors.AsType[*engine.Error](err)
-	switch {
-	case err != nil && (!isKnown || ctx.Err() != nil || e.filters != nil):
-		return found, Validation{}, err
-	case len(found.issues) > 0:
-		return found, Validation{Status: release.CodeUnsatisfied, Issues: found.issues, NextAction: release.ReviseCandidate}, nil
-	case err != nil && (failure.Retryable || failure.Code == query.CodeTimeout || failure.Code == engine.CodeQueryMemory):
-		return found, Validation{Status: release.CodeIncomplete, Issues: []catalog.Issue{message.IssueAt("candidate", err)}, NextAction: retryPlan}, nil
-	case err != nil:
-		return found, Validation{Status: release.CodeUnsatisfied, Issues: []catalog.Issue{message.IssueAt("candidate", err)}, NextAction: release.ReviseCandidate}, nil
-	case len(found.unproven) > 0:
-		return found, Validation{Status: release.CodeIncomplete, Issues: found.unproven, NextAction: requestAccess}, nil
-	}
-	return found, Validation{OK: true, Status: "VALID", Issues: []catalog.Issue{}, NextAction: createPlan}, nil
-}
-
-func (v Validation) refusal() error {
-	switch v.Status {
-	case release.CodeUnsatisfied:
-		return release.Unsatisfied(v.Issues)
-	case release.CodeIncomplete:
-		err := message.Error(v.Status, "artifact/checks_could_not", v.Issues[0].Message).Next(v.NextAction)
-		if err.Issues = v.Issues; v.NextAction == retryPlan {
-			return message.WithRemedy(err, "artifact/send_again_later").Retry()
-		}
-		return err
-	}
-	return nil
 }
 
 // proposal finds one of the caller's proposals, with their view of its ontology.
@@ -205,7 +164,7 @@ func (s *Service) proposal(caller engine.Caller, id string, scopes []engine.Scop
 	}
 	p, _, err := proposals.Load(s.DB, id)
 	if err == nil && p.GrantID != caller.GrantID {
-		err = message.Error(CodeProposalNotFound, "artifact/grant_no_proposal", id)
+		err = message.Error(CodeProposalNotFound, "artifact/no_proposal", id)
 	}
 	if err != nil {
 		return p, nil, err
@@ -223,16 +182,18 @@ type Exact struct {
 func (s *Service) exactly(caller engine.Caller, exact Exact, scopes []engine.Scope) (proposal, *access.View, error) {
 	p, view, err := s.proposal(caller, exact.ProposalID, scopes)
 	if err == nil && p.CandidateHash != exact.CandidateHash {
-		err = message.Error(CodeHashMismatch, "artifact/candidatehash_not_proposal")
+		err = message.Error(CodeHashMismatch, "artifact/hash_mismatch")
 	}
 	return p, view, err
 }
 
 // Preview validates and previews a proposal again. Filters narrow a panel's or view's data for this preview alone.
-func (s *Service) Preview(ctx context.Context, caller engine.Caller, exact Exact, filters []catalog.Filter) (Proposal, error) {
+func (s *Service) Preview(
+	ctx context.Context, caller engine.Caller, exact Exact, filters []catalog.Filter,
+) (Proposal, error) {
 	p, view, err := s.exactly(caller, exact, ReadScopes)
 	if err == nil && p.Type == Model && filters != nil {
-		err = message.Error(engine.CodeInvalidArgument, "artifact/model_preview_takes")
+		err = message.Error(engine.CodeInvalidArgument, "artifact/model_takes_no_filters")
 	}
 	if err != nil {
 		return Proposal{}, err
@@ -242,7 +203,9 @@ func (s *Service) Preview(ctx context.Context, caller engine.Caller, exact Exact
 			p.ArtifactID = effect[Applied](state.Receipt.Result).ArtifactID
 		}
 	}
-	found, validation, err := examiner{Service: s, caller: caller, view: view, filters: filters}.examine(ctx, p)
+	narrowed := s.examiner(caller, view)
+	narrowed.filters = filters
+	found, validation, err := narrowed.examine(ctx, p)
 	p.Validation, p.Previews = &validation, found.previews
 	return p.Proposal, err
 }

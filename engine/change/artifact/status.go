@@ -22,14 +22,26 @@ type Status struct {
 }
 
 var nextActions = map[approval.Status]string{
-	approval.Pending: "WAIT_FOR_APPROVAL", approval.Ready: "APPLY", approval.Applied: "READ_BACK", approval.Rejected: release.ReviseCandidate, approval.Expired: createPlan, approval.Conflict: readContext,
+	approval.Pending:  "WAIT_FOR_APPROVAL",
+	approval.Ready:    "APPLY",
+	approval.Applied:  "READ_BACK",
+	approval.Rejected: release.ReviseCandidate,
+	approval.Expired:  createPlan,
+	approval.Conflict: readContext,
 }
 
 func statusOf(state approval.State) Status {
 	c := effect[change](state.Plan.Change)
 	// What was there before may hold names that the user can no longer see.
 	state.Summary = approval.Summary{Title: state.Summary.Title}
-	status := Status{ProposalID: c.ProposalID, CandidateHash: c.Next.Hash, Key: state.Plan.Key, Status: state.Status, NextAction: nextActions[state.Status], State: &state}
+	status := Status{
+		ProposalID:    c.ProposalID,
+		CandidateHash: c.Next.Hash,
+		Key:           state.Plan.Key,
+		Status:        state.Status,
+		NextAction:    nextActions[state.Status],
+		State:         &state,
+	}
 	if c.Next.Type == Model {
 		status.PlanningStatus = "MODEL_PLAN_COMPLETED"
 	}
@@ -58,16 +70,24 @@ func (s *Service) Status(caller engine.Caller, req StatusRequest) (Status, error
 		if err != nil {
 			return Status{}, err
 		}
-		if req.PlanID = p.PlanID; p.PlanID == "" {
+		if p.PlanID == "" {
 			return p.shownTo(view).unplanned(), nil
 		}
+		req.PlanID = p.PlanID
 	}
 	state, err := s.plans.Status(caller, req.PlanID, planKind)
 	return statusOf(state), err
 }
 
 func (p Proposal) unplanned() Status {
-	status := Status{ProposalID: p.ID, CandidateHash: p.CandidateHash, Key: p.Key, Status: "PROPOSED", NextAction: createPlan, Validation: p.Validation}
+	status := Status{
+		ProposalID:    p.ID,
+		CandidateHash: p.CandidateHash,
+		Key:           p.Key,
+		Status:        "PROPOSED",
+		NextAction:    createPlan,
+		Validation:    p.Validation,
+	}
 	if p.Validation != nil {
 		status.NextAction = p.Validation.NextAction
 	}

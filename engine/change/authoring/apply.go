@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/subtle"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -43,34 +44,12 @@ type application struct {
 // applications is keyed by the hash of the Grant, the draft and the review token.
 var applications = store.NewBucket[application]("catalog_applications")
 
-// Apply replaces the catalog's files with a draft's, all or none, and does not ingest. Asked again, it gives the same receipt.
+// Apply replaces the catalog's files with a draft's, all or none, and does not ingest.
+// Asked again, it gives the same receipt.
 func (s *Service) Apply(ctx context.Context, caller engine.Caller, req ApplyRequest) (receipt Receipt, err error) {
-	key := engine.SHA256([]byte(caller.GrantID + "\x00" + req.DraftID + "\x00" + req.ReviewToken))
 	err = s.ingest.Exclusive(ctx, func() error {
-		r, err := s.reach(caller)
-		if err != nil {
-			return err
-		}
-		earlier, found, err := applications.Load(s.DB, key)
-		switch receipt = earlier.Receipt; {
-		case err != nil || earlier.Finished:
-			return err
-		case found && earlier.Receipt.ConfigHash == r.base.Hash:
-			return s.finish(caller, key, earlier)
-		}
-		next, made, err := s.prepare(ctx, caller, req)
-		if receipt = made.Receipt; err != nil {
-			return err
-		}
-		return s.creating(func() error {
-			if err := s.DB.Update(func(tx *store.Tx) error { return applications.Put(tx, key, made) }); err != nil {
-				return err
-			}
-			if _, err := s.ingest.Apply(r.base.Hash, next); err != nil {
-				return err
-			}
-			return s.finish(caller, key, made)
-		})
+		receipt, err = s.applyOnce(ctx, caller, req)
+		return err
 	})
 	if err != nil {
 		return Receipt{}, err
@@ -79,14 +58,49 @@ func (s *Service) Apply(ctx context.Context, caller engine.Caller, req ApplyRequ
 	return receipt, nil
 }
 
+// applyOnce can be cut short at any step, and be called again.
+//
+//  1. If an earlier call wrote the files, finish its application if need be, and give its receipt.
+//  2. Check the draft again.
+//  3. Store the application, write the files, and finish the application.
+func (s *Service) applyOnce(ctx context.Context, caller engine.Caller, req ApplyRequest) (Receipt, error) {
+	r, err := s.reach(caller)
+	if err != nil {
+		return Receipt{}, err
+	}
+	key := engine.SHA256([]byte(caller.GrantID + "\x00" + req.DraftID + "\x00" + req.ReviewToken))
+	earlier, found, err := applications.Load(s.DB, key)
+	if err != nil || earlier.Finished {
+		return earlier.Receipt, err
+	}
+	if found && earlier.Receipt.ConfigHash == r.base.Hash {
+		return earlier.Receipt, s.finish(caller, key, earlier)
+	}
+	next, made, err := s.prepare(ctx, caller, req)
+	if err != nil {
+		return Receipt{}, err
+	}
+	return made.Receipt, s.creating(func() error {
+		if err := s.DB.Update(func(tx *store.Tx) error { return applications.Put(tx, key, made) }); err != nil {
+			return fmt.Errorf("note the apply of %s: %w", req.DraftID, err)
+		}
+		if _, err := s.ingest.Apply(r.base.Hash, next); err != nil {
+			return err
+		}
+		return s.finish(caller, key, made)
+	})
+}
+
 // prepare checks everything again, and returns the whole catalog as it would be.
-func (s *Service) prepare(ctx context.Context, caller engine.Caller, req ApplyRequest) (next catalog.Catalog, made application, err error) {
+func (s *Service) prepare(
+	ctx context.Context, caller engine.Caller, req ApplyRequest,
+) (next catalog.Catalog, made application, err error) {
 	d, err := s.get(caller, req.DraftID)
 	if err != nil {
 		return next, made, err
 	}
 	if d.reviewToken == "" || subtle.ConstantTimeCompare([]byte(d.reviewToken), []byte(req.ReviewToken)) == 0 {
-		return next, made, message.Error(CodeReviewRequired, "authoring/not_review_token", d.revision)
+		return next, made, message.Error(CodeReviewRequired, "authoring/not_reviewed", d.revision)
 	}
 	r, validation, err := s.validate(ctx, caller, d)
 	if err != nil {
@@ -96,7 +110,8 @@ func (s *Service) prepare(ctx context.Context, caller engine.Caller, req ApplyRe
 		return next, made, &catalog.Error{Issues: validation.Issues}
 	}
 	if removed := d.removals(); len(removed) > 0 && !req.ConfirmRemovals {
-		return next, made, message.Error(CodeRemovals, "authoring/draft_removes", engine.QuoteList(removed, ", "))
+		return next, made, message.Error(CodeRemovals, "authoring/removals_unconfirmed",
+			message.Commas(message.Quoted(removed)))
 	}
 	next, rest := r.base.Catalog, r.rest()
 	for _, part := range sections {
@@ -110,13 +125,17 @@ func (s *Service) prepare(ctx context.Context, caller engine.Caller, req ApplyRe
 	if err != nil {
 		return next, made, err
 	}
-	return next, application{At: s.Now(), NewOntologies: sections[0].compare(&d.before, &d.catalog).Added, Receipt: Receipt{
-		Applied: true, ConfigHash: proposed.Hash,
-		RequiresDataRun: slices.ContainsFunc(d.catalog.Pipelines.Sources, func(source catalog.Source) bool {
-			table, _ := dir.TableOf(source.ID)
-			return s.ingest.Freshness(&proposed.Catalog, table, source) != ingest.Fresh
-		}),
-	}}, nil
+	needsRun := func(source catalog.Source) bool {
+		table, _ := dir.TableOf(source.ID)
+		return s.ingest.Freshness(&proposed.Catalog, table, source) != ingest.Fresh
+	}
+	made = application{At: s.Now(), NewOntologies: ontologiesSection.compare(&d.before, &d.catalog).Added}
+	made.Receipt = Receipt{
+		Applied:         true,
+		ConfigHash:      proposed.Hash,
+		RequiresDataRun: slices.ContainsFunc(d.catalog.Pipelines.Sources, needsRun),
+	}
+	return next, made, nil
 }
 
 // finish records an apply, and gives the Grant the ontologies that it made.
@@ -125,17 +144,30 @@ func (s *Service) finish(caller engine.Caller, key string, made application) err
 	if err != nil {
 		return err
 	}
-	return s.DB.Update(func(tx *store.Tx) error {
-		grant, found, err := store.Grants.Get(tx, caller.GrantID)
-		for _, name := range made.NewOntologies {
-			if ontology, exists := dir.OntologyNamed(name); exists && found && err == nil && !grant.Local {
-				grant.OntologyIDs = append(grant.OntologyIDs, ontology.ID)
-				err = store.Grants.Put(tx, grant.ID, grant)
-			}
+	var created []store.ID
+	for _, name := range made.NewOntologies {
+		if ontology, exists := dir.OntologyNamed(name); exists {
+			created = append(created, ontology.ID)
 		}
-		made.Finished = true
-		return errors.Join(err,
-			applications.DeleteWhere(tx, "", func(old application) bool { return s.Now().Sub(old.At) > receiptLifetime }),
-			applications.Put(tx, key, made), tx.Audit(caller.Audit(s.Now(), "catalog.apply", made.Receipt.ConfigHash)))
+	}
+	made.Finished = true
+	isOld := func(old application) bool { return s.Now().Sub(old.At) > receiptLifetime }
+	return s.DB.Update(func(tx *store.Tx) error {
+		return errors.Join(
+			extendGrant(tx, caller.GrantID, created),
+			applications.DeleteWhere(tx, "", isOld),
+			applications.Put(tx, key, made),
+			tx.Audit(caller.Audit(s.Now(), "catalog.apply", made.Receipt.ConfigHash)),
+		)
 	})
+}
+
+// extendGrant leaves a local Grant alone, which follows its user's ontologies anyway.
+func extendGrant(tx *store.Tx, id string, ontologies []store.ID) error {
+	grant, found, err := store.Grants.Get(tx, id)
+	if !found || grant.Local || len(ontologies) == 0 {
+		return err
+	}
+	grant.OntologyIDs = append(grant.OntologyIDs, ontologies...)
+	return store.Grants.Put(tx, id, grant)
 }

@@ -1,10 +1,7 @@
 package authoring
 
 import (
-	"cmp"
 	"context"
-	"fmt"
-	"strings"
 	"time"
 
 	"github.com/otflash/flash/engine"
@@ -43,7 +40,13 @@ type Draft struct {
 }
 
 func (s *Service) show(d draft) Draft {
-	return Draft{DraftID: d.id, Revision: d.revision, BaseHash: d.baseHash, ExpiresInSeconds: int(d.expires.Sub(s.Now()).Round(time.Second).Seconds()), Catalog: d.catalog}
+	return Draft{
+		DraftID:          d.id,
+		Revision:         d.revision,
+		BaseHash:         d.baseHash,
+		ExpiresInSeconds: int(d.expires.Sub(s.Now()).Round(time.Second).Seconds()),
+		Catalog:          d.catalog,
+	}
 }
 
 // A CreateRequest asks for a draft that reads a sample.
@@ -61,14 +64,23 @@ func (s *Service) Create(ctx context.Context, caller engine.Caller, req CreateRe
 		return Draft{}, err
 	}
 	if len(req.Goals) > MaxGoalsBytes {
-		return Draft{}, message.Error(engine.CodeInvalidArgument, "authoring/goals_longer_than", MaxGoalsBytes)
+		return Draft{}, message.Error(engine.CodeInvalidArgument, "authoring/goals_too_long", MaxGoalsBytes)
 	}
-	d := draft{id: engine.NewID("draft"), revision: 1, sample: req.Sample, baseHash: r.base.Hash, before: r.own(), catalog: r.own()}
-	if d.fingerprint, err = s.locate(r, req.Sample); err != nil {
+	d := draft{
+		id:       engine.NewID("draft"),
+		revision: 1,
+		sample:   req.Sample,
+		baseHash: r.base.Hash,
+		before:   r.own(),
+		catalog:  r.own(),
+	}
+	d.fingerprint, err = s.locate(r, req.Sample)
+	if err != nil {
 		return Draft{}, err
 	}
 	d.reader = r.readerOf(req.Sample)
-	if d.sourceID, err = addBaseline(&d.catalog, req, d.reader); err != nil {
+	d.sourceID, err = addBaseline(&d.catalog, req, d.reader)
+	if err != nil {
 		return Draft{}, err
 	}
 	if err := d.checkBounds(r); err != nil {
@@ -83,60 +95,12 @@ func (s *Service) Create(ctx context.Context, caller engine.Caller, req CreateRe
 	defer s.mu.Unlock()
 	expires, added := s.drafts.Add(caller.GrantID, d.id, &d)
 	if !added {
-		return Draft{}, message.Error(CodeDraftLimit, "authoring/drafts_already", MaxDrafts)
+		return Draft{}, message.Error(CodeDraftLimit, "authoring/too_many_drafts", MaxDrafts)
 	}
 	d.expires = expires
 	shown := s.show(d)
 	shown.GenerationPrompt = prompt(d.sourceID, req.Goals, profile)
 	return shown, nil
-}
-
-func addBaseline(c *catalog.Catalog, req CreateRequest, reader catalog.Reader) (id string, err error) {
-	id, ontology := cmp.Or(req.SourceID, "sample"), req.Ontology
-	existing := c.Source(id)
-	if existing != nil {
-		id, ontology = existing.ID, cmp.Or(ontology, existing.OntologyName())
-	} else if all := c.Ontologies.Ontologies; len(all) == 1 {
-		ontology = cmp.Or(ontology, all[0].ID)
-	}
-	ontology = cmp.Or(ontology, catalog.DefaultOntology)
-	if problem := catalog.NameProblem(id, id+"_overview", ontology); !problem.IsZero() {
-		return "", message.Error(engine.CodeInvalidArgument, "authoring/sourceid_ontology", problem)
-	}
-	if c.Ontology(ontology) == nil {
-		c.Ontologies.Ontologies = append(c.Ontologies.Ontologies, catalog.Ontology{ID: ontology})
-	}
-	switch ontology = c.Ontology(ontology).ID; {
-	case existing != nil && !req.Replace:
-		return "", message.Error(CodeSourceExists, "authoring/source_exists", id)
-	case existing != nil:
-		if existing.Reader = reader; !strings.EqualFold(existing.OntologyName(), ontology) {
-			existing.Ontology = ontology
-		}
-		if len(c.ProcessorsOf(id)) > 0 {
-			return id, nil
-		}
-	default:
-		c.Pipelines.Sources = append(c.Pipelines.Sources, catalog.Source{ID: id, Ontology: ontology, Reader: reader, Retain: catalog.RetainAggregates})
-	}
-	records, rows := id+"_records", id+"_Rows"
-	c.Processors.Processors = append(c.Processors.Processors, catalog.Processor{ID: records, Source: id, GroupBy: []string{}, States: map[string]catalog.State{"records": {Type: "count"}}})
-	c.Metrics.Metrics = append(c.Metrics.Metrics, catalog.Metric{ID: rows, Processor: records, Expression: "records", Description: "The number of records"})
-	c.Dashboards.Dashboards = append(c.Dashboards.Dashboards, catalog.Dashboard{ID: id + "_overview", Title: id + " overview", Pages: []catalog.Page{
-		{ID: "main", Tiles: []catalog.Tile{{ID: "rows", Title: "Records", Chart: "kpi", Metric: rows}}},
-	}})
-	return id, nil
-}
-
-func prompt(sourceID, goals string, profile ingest.Profile) string {
-	const listed = 60
-	fields := engine.Map(profile.Fields[:min(len(profile.Fields), listed)], func(f ingest.Field) string { return fmt.Sprintf("%q %s", f.Name, f.SQLDataType) })
-	if len(profile.Fields) > listed {
-		fields = append(fields, "and more")
-	}
-	return fmt.Sprintf("Extend this draft for source %q, whose fields are %s. The user's goals: %q. Read catalog_help for transforms, processors, metrics and dashboards. "+
-		"Keep the reader, and assume no meaning that the goals or the user do not give. Update, validate and preview, and have the user approve the preview before you apply it.",
-		sourceID, strings.Join(fields, ", "), goals)
 }
 
 // change runs edit on the caller's draft, under the lock, and returns a copy of the outcome.
@@ -148,7 +112,7 @@ func (s *Service) change(caller engine.Caller, id string, edit func(*draft) erro
 	defer s.mu.Unlock()
 	d, found := s.drafts.Get(caller.GrantID, id)
 	if !found {
-		return draft{}, message.Error(CodeDraftNotFound, "authoring/no_such_draft")
+		return draft{}, message.Error(CodeDraftNotFound, "authoring/no_draft")
 	}
 	edited := *d
 	if err := edit(&edited); err != nil {

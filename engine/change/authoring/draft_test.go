@@ -32,7 +32,11 @@ func TestADraftLastsAnHour(t *testing.T) {
 	caller, err := core.Access.Local(access.LocalClient{User: access.AdminName, Endpoint: engine.EndpointOntology})
 	must(err)
 	caller.Authoring = true
-	s := NewService(core, ingest.NewService(core, ingest.Options{DuckDB: duckdb.Options{MemoryBytes: 1 << 28, TimeZone: "UTC"}}), nil)
+	s := NewService(
+		core,
+		ingest.NewService(core, ingest.Options{DuckDB: duckdb.Options{MemoryBytes: 1 << 28, TimeZone: "UTC"}}),
+		nil,
+	)
 
 	d, err := s.Create(t.Context(), caller, CreateRequest{Sample: Sample{Path: "data/a.csv"}})
 	must(err)

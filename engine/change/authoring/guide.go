@@ -46,7 +46,8 @@ func (s *Service) Begin(ctx context.Context, caller engine.Caller, req BeginRequ
 	}
 	d, err := s.change(caller, created.DraftID, func(d *draft) error {
 		d.chosen = chosen
-		switch source, before := d.catalog.Source(d.sourceID), d.before.Source(d.sourceID); {
+		source, before := d.catalog.Source(d.sourceID), d.before.Source(d.sourceID)
+		switch {
 		case before == nil && len(dropped) > 0:
 			source.Transforms = []catalog.Transform{{Kind: "drop", Columns: dropped}}
 		case before != nil && before.Reader.Files.Cover(req.Path):
@@ -69,7 +70,14 @@ type Guide struct {
 }
 
 func (s *Service) guide(d draft) Guide {
-	return Guide{Draft: s.show(d), Choice: d.chosen, SamplePath: d.sample.Path, SourceID: d.sourceID, Reviewed: d.reviewToken != "", Removals: d.removals()}
+	return Guide{
+		Draft:      s.show(d),
+		Choice:     d.chosen,
+		SamplePath: d.sample.Path,
+		SourceID:   d.sourceID,
+		Reviewed:   d.reviewToken != "",
+		Removals:   d.removals(),
+	}
 }
 
 // Guide returns one of the caller's drafts.
@@ -102,7 +110,8 @@ func (g Guide) Columns() []ingest.Field {
 		return nil
 	}
 	for _, t := range source.Transforms {
-		at := slices.IndexFunc(columns, func(f ingest.Field) bool { return strings.EqualFold(f.Name, cmp.Or(t.Column, t.Name)) })
+		name := cmp.Or(t.Column, t.Name)
+		at := slices.IndexFunc(columns, func(f ingest.Field) bool { return strings.EqualFold(f.Name, name) })
 		switch {
 		case t.Kind == "derive" && at < 0:
 			columns = append(columns, ingest.Field{Name: t.Name})
@@ -111,13 +120,16 @@ func (g Guide) Columns() []ingest.Field {
 		case t.Kind == "cast" && at >= 0:
 			columns[at].SQLDataType = strings.ToUpper(t.Type)
 		case t.Kind == "drop":
-			columns = slices.DeleteFunc(columns, func(f ingest.Field) bool { return slices.Contains(t.Columns, f.Name) })
+			columns = slices.DeleteFunc(columns, func(f ingest.Field) bool {
+				return slices.Contains(t.Columns, f.Name)
+			})
 		}
 	}
 	return columns
 }
 
-// Own returns what the draft declares on its sampled source: processors, their metrics, and the dashboards that chart those.
+// Own returns what the draft declares on its sampled source:
+// processors, their metrics, and the dashboards that chart those.
 func (g Guide) Own() catalog.Catalog {
 	own := catalog.New()
 	own.Processors.Processors = g.Catalog.ProcessorsOf(g.SourceID)

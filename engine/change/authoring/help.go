@@ -2,7 +2,6 @@ package authoring
 
 import (
 	_ "embed"
-	"strings"
 
 	"github.com/goccy/go-yaml"
 
@@ -13,13 +12,14 @@ import (
 //go:embed help.yaml
 var helpText []byte
 
-// A Dictionary explains one part of the catalog, to a model or to a person.
+// A Dictionary explains one part of the catalog, to a language model or to a person.
 type Dictionary struct {
 	Topic   string   `json:"topic"`
 	Summary string   `json:"summary"`
 	Terms   []Term   `json:"terms"`
 	Rules   []string `json:"rules"`
-	// Examples are operations for an update. Together they make a valid catalog for the sample that the overview describes.
+	// Examples are operations for an update. Together they make a valid catalog for the sample that the
+	// overview describes.
 	Examples []Example `json:"examples"`
 }
 
@@ -56,5 +56,5 @@ func (s *Service) Help(caller engine.Caller, topic string) (Dictionary, error) {
 		}
 	}
 	topics := engine.Map(all, func(d Dictionary) string { return d.Topic })
-	return Dictionary{}, message.Error(engine.CodeInvalidArgument, "authoring/no_topic", topic, strings.Join(topics, ", "))
+	return Dictionary{}, message.Error(engine.CodeInvalidArgument, "authoring/no_topic", topic, message.Commas(topics))
 }

@@ -13,26 +13,37 @@ import (
 	"github.com/otflash/flash/store/catalog"
 )
 
-// CodeProposalUnusable reports a model's reply that is no change to the draft's analytics.
+// CodeProposalUnusable reports a language model's reply that is no change to the draft's analytics.
 var CodeProposalUnusable = engine.Invalid.Code("DRAFT_PROPOSAL_UNUSABLE")
 
-// proposable are the kinds of object that a model is told of and may set.
+// proposable are the kinds of object that a language model is told of and may set.
 var proposable = []string{"processors", "metrics", "dashboards"}
 
-// Request returns, in full, what a model would be sent: the goals, the chosen fields, what is declared on them, and the dictionaries.
+// Request returns, in full, what a language model would be sent:
+// the goals, the chosen fields, what is declared on them, and the dictionaries.
 func (g Guide) Request(goals string) string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "Propose analytics for the source %q. Assume no meaning that the goals do not give.\n", g.SourceID)
-	text.WriteString(`Reply with JSON alone: {"operations": [{"op": "set", "kind": "processors", "value": {…}}, …]}.` + "\n")
+	fmt.Fprintf(&text, "Propose analytics for the source %q. Assume no meaning that the goals do not give.\n",
+		g.SourceID)
+	text.WriteString(
+		`Reply with JSON alone: {"operations": [{"op": "set", "kind": "processors", "value": {…}}, …]}.` + "\n",
+	)
 	fmt.Fprintf(&text, "\nGoals: %q\n\nFields:\n", goals)
 	for _, field := range g.Columns() {
-		if fmt.Fprintf(&text, "- %q %s", field.Name, field.SQLDataType); len(field.Examples) > 0 {
+		fmt.Fprintf(&text, "- %q %s", field.Name, field.SQLDataType)
+		if len(field.Examples) > 0 {
 			fmt.Fprintf(&text, ", such as %q", field.Examples)
 		}
 		text.WriteString("\n")
 	}
 	own := g.Own()
-	fmt.Fprintf(&text, "\nDeclared so far:\n%s%s%s", catalog.Render(own.Processors), catalog.Render(own.Metrics), catalog.Render(own.Dashboards))
+	fmt.Fprintf(
+		&text,
+		"\nDeclared so far:\n%s%s%s",
+		catalog.Render(own.Processors),
+		catalog.Render(own.Metrics),
+		catalog.Render(own.Dashboards),
+	)
 	for _, dictionary := range Dictionaries() {
 		if slices.Contains(proposable, dictionary.Topic) {
 			entry, _ := engine.Canonical(dictionary) // it was read from YAML
@@ -42,21 +53,24 @@ func (g Guide) Request(goals string) string {
 	return text.String()
 }
 
-// A Proposer sends a request to a model, and returns its reply.
+// A Proposer sends a request to a language model, and returns its reply.
 type Proposer func(ctx context.Context, request string) (string, error)
 
-// Propose updates a draft with a model's proposal. consent is the SHA-256 of the Request that the person agreed to send.
-func (s *Service) Propose(ctx context.Context, caller engine.Caller, id, goals, consent string, ask Proposer) (Draft, error) {
+// Propose updates a draft with a language model's proposal.
+// consent is the SHA-256 of the Request that the person agreed to send.
+func (s *Service) Propose(
+	ctx context.Context, caller engine.Caller, id, goals, consent string, ask Proposer,
+) (Draft, error) {
 	guide, err := s.Guide(caller, id)
 	if err != nil {
 		return Draft{}, err
 	}
 	if len(goals) > MaxGoalsBytes {
-		return Draft{}, message.Error(engine.CodeInvalidArgument, "authoring/goals_longer_than", MaxGoalsBytes)
+		return Draft{}, message.Error(engine.CodeInvalidArgument, "authoring/goals_too_long", MaxGoalsBytes)
 	}
 	request := guide.Request(goals)
 	if consent != engine.SHA256([]byte(request)) {
-		return Draft{}, message.Error(CodeReviewRequired, "authoring/nothing_sent_since")
+		return Draft{}, message.Error(CodeReviewRequired, "authoring/no_consent")
 	}
 	if err := s.Audit.Record(caller.Audit(s.Now(), "catalog.propose", guide.SamplePath+" "+consent)); err != nil {
 		return Draft{}, err
@@ -72,15 +86,22 @@ func (s *Service) Propose(ctx context.Context, caller engine.Caller, id, goals, 
 	return s.Update(caller, UpdateRequest{DraftID: id, ExpectedRevision: guide.Revision, Operations: operations})
 }
 
-// operationsIn passes over the prose and the fences that models put around JSON.
+// operationsIn passes over the prose and the fences that language models put around JSON.
 func operationsIn(reply string) ([]Operation, error) {
 	var proposal struct {
 		Operations []Operation `json:"operations"`
 	}
+	unusable := message.Error(CodeProposalUnusable, "authoring/proposal_unusable")
 	start, end := strings.Index(reply, "{"), strings.LastIndex(reply, "}")
-	if start < 0 || end < start || json.Unmarshal([]byte(reply[start:end+1]), &proposal) != nil || len(proposal.Operations) == 0 ||
-		slices.ContainsFunc(proposal.Operations, func(op Operation) bool { return op.Op != "set" || !slices.Contains(proposable, op.Kind) }) {
-		return nil, message.Error(CodeProposalUnusable, "authoring/model_did_not")
+	if start < 0 || end < start {
+		return nil, unusable
+	}
+	if err := json.Unmarshal([]byte(reply[start:end+1]), &proposal); err != nil {
+		return nil, unusable.Because(err)
+	}
+	isForbidden := func(op Operation) bool { return op.Op != opSet || !slices.Contains(proposable, op.Kind) }
+	if len(proposal.Operations) == 0 || slices.ContainsFunc(proposal.Operations, isForbidden) {
+		return nil, unusable
 	}
 	return proposal.Operations, nil
 }

@@ -40,10 +40,10 @@ func (s *Service) current(caller engine.Caller, d draft) (reach, error) {
 		return r, err
 	}
 	if r.base.Hash != d.baseHash {
-		return r, message.Error(engine.CodeCatalogChanged, "authoring/catalog_changed_since")
+		return r, message.Error(engine.CodeCatalogChanged, "authoring/catalog_changed")
 	}
 	if now, err := s.locate(r, d.sample); err != nil || now != d.fingerprint {
-		return r, message.Error(CodeSampleChanged, "authoring/changed_since_draft", d.sample.Path)
+		return r, message.Error(CodeSampleChanged, "authoring/sample_changed", d.sample.Path)
 	}
 	return r, d.checkBounds(r)
 }
@@ -74,20 +74,22 @@ func (s *Service) Preview(ctx context.Context, caller engine.Caller, id string) 
 		return Preview{}, err
 	}
 	preview := Preview{Draft: s.show(d), Changes: map[string]Changes{}}
-	if _, preview.Validation, err = s.validate(ctx, caller, d); err != nil {
+	_, preview.Validation, err = s.validate(ctx, caller, d)
+	if err != nil {
 		return Preview{}, err
 	}
 	for _, part := range sections {
 		stem, kind := part.names()
 		preview.Changes[kind] = part.compare(&d.before, &d.catalog)
-		preview.Diff += udiff.Unified("a/catalog/"+stem+".yaml", "b/catalog/"+stem+".yaml", string(part.text(&d.before)), string(part.text(&d.catalog)))
+		file := "catalog/" + stem + ".yaml"
+		preview.Diff += udiff.Unified("a/"+file, "b/"+file, string(part.text(&d.before)), string(part.text(&d.catalog)))
 	}
 	if !preview.OK {
 		return preview, nil
 	}
 	reviewed, err := s.change(caller, id, func(now *draft) error {
 		if now.revision != d.revision {
-			return message.Error(CodeStaleRevision, "authoring/draft_updated_during").Retry()
+			return message.Error(CodeStaleRevision, "authoring/updated_during_preview").Retry()
 		}
 		if now.reviewToken == "" {
 			now.reviewToken = engine.NewID("review")

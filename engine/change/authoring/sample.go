@@ -45,7 +45,7 @@ func (sample Sample) hasKind() bool {
 
 // locate checks that a sample is a file inside data/, wherever its links lead, and of no ontology outside the Grant.
 func (s *Service) locate(r reach, sample Sample) (fingerprint, error) {
-	missing := message.Error(CodeSampleNotFound, "authoring/not_file_inside", sample.Path)
+	missing := message.Error(CodeSampleNotFound, "authoring/no_sample", sample.Path)
 	if !fs.ValidPath(sample.Path) || !strings.HasPrefix(sample.Path, store.DataDir+"/") {
 		return fingerprint{}, missing
 	}
@@ -57,13 +57,13 @@ func (s *Service) locate(r reach, sample Sample) (fingerprint, error) {
 		return fingerprint{}, missing
 	}
 	target = store.DataDir + "/" + within
-	if slices.ContainsFunc(r.rest().Pipelines.Sources, func(other catalog.Source) bool {
-		return other.Reader.Files.Cover(sample.Path) || other.Reader.Files.Cover(target)
-	}) {
-		return fingerprint{}, missing
+	for _, other := range r.rest().Pipelines.Sources {
+		if other.Reader.Files.Cover(sample.Path) || other.Reader.Files.Cover(target) {
+			return fingerprint{}, missing
+		}
 	}
 	if !sample.hasKind() {
-		return fingerprint{}, message.Error(ingest.CodeUnsupported, "authoring/not_kind_file", sample.Path)
+		return fingerprint{}, message.Error(ingest.CodeUnsupported, "authoring/sample_kind", sample.Path)
 	}
 	return fingerprint{target: target, size: info.Size(), modified: info.ModTime().UnixNano()}, nil
 }
@@ -89,35 +89,45 @@ func (s *Service) Samples(caller engine.Caller, anyKind bool) (SampleList, error
 	list := SampleList{Samples: []SampleFile{}}
 	err = fs.WalkDir(os.DirFS(s.Root), store.DataDir, func(name string, entry fs.DirEntry, err error) error {
 		sample := Sample{Path: name, AnyKind: anyKind}
-		if hidden := strings.HasPrefix(path.Base(name), "."); err == nil && hidden && entry.IsDir() {
+		hidden := strings.HasPrefix(path.Base(name), ".")
+		if err == nil && hidden && entry.IsDir() {
 			return fs.SkipDir
-		} else if err != nil || hidden || !sample.hasKind() {
+		}
+		if err != nil || hidden || !sample.hasKind() {
 			return nil //nolint:nilerr // a folder that is absent or closed holds no sample
 		}
-		if found, err := s.locate(r, sample); err == nil {
-			if list.Truncated = len(list.Samples) == maxListedSamples; list.Truncated {
-				return fs.SkipAll
-			}
-			list.Samples = append(list.Samples, SampleFile{SamplePath: name, Bytes: found.size})
+		found, err := s.locate(r, sample)
+		if err != nil {
+			return nil //nolint:nilerr // nor is a file that the caller may not sample listed
 		}
+		if len(list.Samples) == maxListedSamples {
+			list.Truncated = true
+			return fs.SkipAll
+		}
+		list.Samples = append(list.Samples, SampleFile{SamplePath: name, Bytes: found.size})
 		return nil
 	})
 	return list, err
 }
 
 // Profile describes a sample's first rows, with values of the exampleFields alone.
-func (s *Service) Profile(ctx context.Context, caller engine.Caller, sample Sample, limit int, exampleFields []string) (ingest.Profile, error) {
+func (s *Service) Profile(
+	ctx context.Context, caller engine.Caller, sample Sample, limit int, exampleFields []string,
+) (ingest.Profile, error) {
 	r, err := s.reach(caller)
 	if err != nil {
 		return ingest.Profile{}, err
 	}
-	if limit = cmp.Or(limit, ingest.DefaultSampleRows); limit < 1 || limit > ingest.MaxSampleRows {
-		return ingest.Profile{}, message.Error(engine.CodeInvalidArgument, "authoring/sample_from_rows", ingest.MaxSampleRows)
+	limit = cmp.Or(limit, ingest.DefaultSampleRows)
+	if limit < 1 || limit > ingest.MaxSampleRows {
+		return ingest.Profile{}, message.Error(engine.CodeInvalidArgument, "authoring/sample_size",
+			ingest.MaxSampleRows)
 	}
 	if _, err := s.locate(r, sample); err != nil {
 		return ingest.Profile{}, err
 	}
-	profile, err := s.ingest.Profile(ctx, r.readerOf(sample), limit, slices.Compact(slices.Sorted(slices.Values(exampleFields))))
+	shown := slices.Compact(slices.Sorted(slices.Values(exampleFields)))
+	profile, err := s.ingest.Profile(ctx, r.readerOf(sample), limit, shown)
 	return profile, cmp.Or(err, s.Audit.Record(caller.Audit(s.Now(), "catalog.sample", sample.Path)))
 }
 

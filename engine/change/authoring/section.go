@@ -22,12 +22,15 @@ type section interface {
 	set(c *catalog.Catalog, id string, value jsontext.Value) error
 	remove(c *catalog.Catalog, id string) bool
 	ids(c *catalog.Catalog) []string
+	// index gives the place of an object, or -1.
+	index(c *catalog.Catalog, id string) int
 	compare(before, after *catalog.Catalog) Changes
 	// merge puts into whole, in place of what is not in rest, the objects of part. They keep their places.
 	merge(whole, rest, part *catalog.Catalog)
 	text(c *catalog.Catalog) []byte
 }
 
+// A listOf is the section of a file of type F, which lists objects of type T.
 type listOf[F, T any] struct {
 	stem, kind string
 	file       func(*catalog.Catalog) *F
@@ -35,27 +38,58 @@ type listOf[F, T any] struct {
 	id         func(T) string
 }
 
-var sections = []section{
-	listOf[catalog.OntologiesFile, catalog.Ontology]{"ontologies", "ontologies", func(c *catalog.Catalog) *catalog.OntologiesFile { return &c.Ontologies },
-		func(f *catalog.OntologiesFile) *[]catalog.Ontology { return &f.Ontologies }, func(o catalog.Ontology) string { return o.ID }},
-	listOf[catalog.PipelinesFile, catalog.Source]{"pipelines", "sources", func(c *catalog.Catalog) *catalog.PipelinesFile { return &c.Pipelines },
-		func(f *catalog.PipelinesFile) *[]catalog.Source { return &f.Sources }, func(s catalog.Source) string { return s.ID }},
-	listOf[catalog.ProcessorsFile, catalog.Processor]{"processors", "processors", func(c *catalog.Catalog) *catalog.ProcessorsFile { return &c.Processors },
-		func(f *catalog.ProcessorsFile) *[]catalog.Processor { return &f.Processors }, func(p catalog.Processor) string { return p.ID }},
-	listOf[catalog.MetricsFile, catalog.Metric]{"metrics", "metrics", func(c *catalog.Catalog) *catalog.MetricsFile { return &c.Metrics },
-		func(f *catalog.MetricsFile) *[]catalog.Metric { return &f.Metrics }, func(m catalog.Metric) string { return m.ID }},
-	listOf[catalog.DashboardsFile, catalog.Dashboard]{"dashboards", "dashboards", func(c *catalog.Catalog) *catalog.DashboardsFile { return &c.Dashboards },
-		func(f *catalog.DashboardsFile) *[]catalog.Dashboard { return &f.Dashboards }, func(d catalog.Dashboard) string { return d.ID }},
-}
+var (
+	ontologiesSection = listOf[catalog.OntologiesFile, catalog.Ontology]{
+		stem: "ontologies",
+		kind: "ontologies",
+		file: func(c *catalog.Catalog) *catalog.OntologiesFile { return &c.Ontologies },
+		list: func(f *catalog.OntologiesFile) *[]catalog.Ontology { return &f.Ontologies },
+		id:   func(item catalog.Ontology) string { return item.ID },
+	}
+	pipelinesSection = listOf[catalog.PipelinesFile, catalog.Source]{
+		stem: "pipelines",
+		kind: "sources",
+		file: func(c *catalog.Catalog) *catalog.PipelinesFile { return &c.Pipelines },
+		list: func(f *catalog.PipelinesFile) *[]catalog.Source { return &f.Sources },
+		id:   func(item catalog.Source) string { return item.ID },
+	}
+	processorsSection = listOf[catalog.ProcessorsFile, catalog.Processor]{
+		stem: "processors",
+		kind: "processors",
+		file: func(c *catalog.Catalog) *catalog.ProcessorsFile { return &c.Processors },
+		list: func(f *catalog.ProcessorsFile) *[]catalog.Processor { return &f.Processors },
+		id:   func(item catalog.Processor) string { return item.ID },
+	}
+	metricsSection = listOf[catalog.MetricsFile, catalog.Metric]{
+		stem: "metrics",
+		kind: "metrics",
+		file: func(c *catalog.Catalog) *catalog.MetricsFile { return &c.Metrics },
+		list: func(f *catalog.MetricsFile) *[]catalog.Metric { return &f.Metrics },
+		id:   func(item catalog.Metric) string { return item.ID },
+	}
+	dashboardsSection = listOf[catalog.DashboardsFile, catalog.Dashboard]{
+		stem: "dashboards",
+		kind: "dashboards",
+		file: func(c *catalog.Catalog) *catalog.DashboardsFile { return &c.Dashboards },
+		list: func(f *catalog.DashboardsFile) *[]catalog.Dashboard { return &f.Dashboards },
+		id:   func(item catalog.Dashboard) string { return item.ID },
+	}
+
+	sections = []section{ontologiesSection, pipelinesSection, processorsSection, metricsSection, dashboardsSection}
+)
 
 // sectionNamed takes a file's stem or its kind of object, in the singular or the plural.
 func sectionNamed(name string) (section, error) {
+	if name == "ontology" {
+		return ontologiesSection, nil
+	}
 	for _, s := range sections {
-		if stem, kind := s.names(); name == stem || name == kind || name+"s" == kind || name == "ontology" {
+		stem, kind := s.names()
+		if name == stem || name == kind || name+"s" == kind {
 			return s, nil
 		}
 	}
-	return nil, message.Error(engine.CodeInvalidArgument, "authoring/no_part_catalog", name)
+	return nil, message.Error(engine.CodeInvalidArgument, "authoring/no_section", name)
 }
 
 // decode reads JSON, or YAML that is given as a JSON string.
@@ -98,7 +132,8 @@ func (l listOf[F, T]) set(c *catalog.Catalog, id string, value jsontext.Value) e
 	var item T
 	if id != "" {
 		named, _ := json.Marshal(map[string]string{"id": id}) // text always marshals
-		_ = json.Unmarshal(named, &item)                      // every object has an id, which the value may then leave out
+		_ = json.Unmarshal(named,
+			&item) // every object has an id, which the value may then leave out
 	}
 	if err := decode(value, &item); err != nil {
 		return err

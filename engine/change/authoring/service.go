@@ -1,10 +1,9 @@
 // Package authoring turns a sample file into a reviewed catalog: profile, draft, validate, preview, apply.
-// It keeps no row of a sample, and calls a model only with a person's consent to the text that is sent.
+// It keeps no row of a sample, and calls a language model only with a person's consent to the text that is sent.
 package authoring
 
 import (
 	"context"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -15,7 +14,6 @@ import (
 	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/trust"
 	"github.com/otflash/flash/engine/trust/access"
-	"github.com/otflash/flash/store"
 	"github.com/otflash/flash/store/catalog"
 )
 
@@ -61,7 +59,6 @@ func NewService(core trust.Core, tables *ingest.Service, creating func(write fun
 
 // A reach is the part of the catalog that a caller may see and change.
 type reach struct {
-	rights access.Rights
 	// others are the ontologies that exist outside the Grant, in lower case.
 	others map[string]bool
 	base   catalog.Snapshot
@@ -69,33 +66,36 @@ type reach struct {
 
 func (s *Service) rights(caller engine.Caller) (access.Rights, error) {
 	if !caller.Authoring {
-		return access.Rights{}, message.Error(engine.CodeInsufficientScope, "authoring/catalog_authoring_off")
+		return access.Rights{}, message.Error(engine.CodeInsufficientScope, "authoring/switched_off")
 	}
 	return s.Access.Rights(caller, engine.ScopeCatalogWrite)
 }
 
-func (s *Service) reach(caller engine.Caller) (r reach, err error) {
-	if r.rights, err = s.rights(caller); err != nil {
-		return r, err
+func (s *Service) reach(caller engine.Caller) (reach, error) {
+	rights, err := s.rights(caller)
+	if err != nil {
+		return reach{}, err
 	}
 	dir, err := s.DB.Directory()
 	if err != nil {
-		return r, err
+		return reach{}, err
 	}
-	if r.base, err = catalog.Load(s.Root); err != nil || r.rights.Grant.Local {
-		return r, err
+	base, err := catalog.Load(s.Root)
+	if err != nil || rights.Grant.Local {
+		return reach{base: base}, err
 	}
-	r.others = map[string]bool{}
-	for _, name := range slices.Concat(engine.Map(dir.Ontologies, nameOf), engine.Map(r.base.Ontologies.Ontologies, func(o catalog.Ontology) string { return o.ID })) {
-		r.others[strings.ToLower(name)] = true
+	others := map[string]bool{}
+	for _, stored := range dir.Ontologies {
+		others[strings.ToLower(stored.Name)] = true
 	}
-	for _, granted := range r.rights.Ontologies() {
-		delete(r.others, strings.ToLower(granted.Name))
+	for _, declared := range base.Ontologies.Ontologies {
+		others[strings.ToLower(declared.ID)] = true
 	}
-	return r, nil
+	for _, granted := range rights.Ontologies() {
+		delete(others, strings.ToLower(granted.Name))
+	}
+	return reach{others: others, base: base}, nil
 }
-
-func nameOf(o store.Ontology) string { return o.Name }
 
 func (r reach) excludes(ontology string) bool { return r.others[strings.ToLower(ontology)] }
 
@@ -111,7 +111,9 @@ type RunReport struct {
 }
 
 // Run ingests one source, or every source within the Grant, and fails if any does.
-func (s *Service) Run(ctx context.Context, caller engine.Caller, sourceID string, progress engine.Reporter) (RunReport, error) {
+func (s *Service) Run(
+	ctx context.Context, caller engine.Caller, sourceID string, progress engine.Reporter,
+) (RunReport, error) {
 	r, err := s.reach(caller)
 	if err != nil {
 		return RunReport{}, err
@@ -122,12 +124,14 @@ func (s *Service) Run(ctx context.Context, caller engine.Caller, sourceID string
 		sources = []catalog.Source{*source}
 	} else if sourceID != "" {
 		known := engine.Map(sources, func(s catalog.Source) string { return s.ID })
-		return RunReport{}, message.Error(ingest.CodeNoSource, "authoring/no_source", sourceID, message.Suggest(sourceID, known))
+		return RunReport{}, message.Error(ingest.CodeNoSource, "authoring/no_source",
+			sourceID, message.Suggest(sourceID, known))
 	}
 	done := RunReport{Tables: []ingest.TableReport{}}
 	var failure error
 	for _, source := range sources {
-		report, err := s.ingest.Run(ctx, ingest.RunRequest{Source: source.TableName(), Ontology: source.OntologyName(), Discreet: true}, progress)
+		req := ingest.RunRequest{Source: source.TableName(), Ontology: source.OntologyName(), Discreet: true}
+		report, err := s.ingest.Run(ctx, req, progress)
 		if err != nil {
 			return RunReport{}, err
 		}

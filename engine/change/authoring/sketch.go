@@ -26,29 +26,47 @@ func (s *Service) AddMetric(caller engine.Caller, id string, revision int, sketc
 		return Draft{}, err
 	}
 	processor := catalog.Processor{
-		ID: sketch.Name + "_rollup", Source: d.sourceID, GroupBy: append([]string{}, sketch.GroupBy...), States: map[string]catalog.State{sketch.Name: sketch.State},
+		ID:      sketch.Name + "_rollup",
+		Source:  d.sourceID,
+		GroupBy: append([]string{}, sketch.GroupBy...),
+		States:  map[string]catalog.State{sketch.Name: sketch.State},
 	}
 	if problem := catalog.NameProblem(sketch.Name, processor.ID); !problem.IsZero() {
-		return Draft{}, message.Error(engine.CodeInvalidArgument, "authoring/metric_name", problem)
+		return Draft{}, message.Error(engine.CodeInvalidArgument, "authoring/bad_metric_name", problem)
 	}
 	if d.catalog.Metric(sketch.Name) != nil || d.catalog.Processor(processor.ID) != nil {
-		return Draft{}, message.Error(engine.CodeInvalidArgument, "authoring/name_taken", sketch.Name)
+		return Draft{}, message.Error(engine.CodeInvalidArgument, "authoring/metric_exists", sketch.Name)
 	}
 	if sketch.TimeColumn != "" {
 		processor.Time = &catalog.Time{Column: sketch.TimeColumn}
 	}
-	metric := catalog.Metric{ID: sketch.Name, Processor: processor.ID, Expression: sql.QuoteName(sketch.Name), Unit: sketch.Unit, Description: sketch.formula()}
-	overview := catalog.Dashboard{ID: d.sourceID + "_overview", Title: d.sourceID + " overview"}
-	if i := slices.IndexFunc(d.catalog.Dashboards.Dashboards, func(other catalog.Dashboard) bool { return strings.EqualFold(other.ID, overview.ID) }); i >= 0 {
-		overview = d.catalog.Dashboards.Dashboards[i]
+	metric := catalog.Metric{
+		ID:          sketch.Name,
+		Processor:   processor.ID,
+		Expression:  sql.QuoteName(sketch.Name),
+		Unit:        sketch.Unit,
+		Description: sketch.formula(),
 	}
-	if overview.Pages = slices.Clone(overview.Pages); len(overview.Pages) == 0 {
-		overview.Pages = []catalog.Page{{ID: "main"}}
-	}
+	overview := d.overview()
 	overview.Pages[0].Tiles = slices.Concat(overview.Pages[0].Tiles, sketch.tiles())
 	return s.Update(caller, UpdateRequest{DraftID: id, ExpectedRevision: revision, Operations: []Operation{
 		setting("processors", processor), setting("metrics", metric), setting("dashboards", overview),
 	}})
+}
+
+// overview returns a copy of the sampled source's dashboard, with at least one page.
+func (d draft) overview() catalog.Dashboard {
+	fresh := newOverview(d.sourceID)
+	at := dashboardsSection.index(&d.catalog, fresh.ID)
+	if at < 0 {
+		return fresh
+	}
+	overview := d.catalog.Dashboards.Dashboards[at]
+	overview.Pages = slices.Clone(overview.Pages)
+	if len(overview.Pages) == 0 {
+		overview.Pages = fresh.Pages
+	}
+	return overview
 }
 
 // formula says what the metric computes, in no one's language.
@@ -63,39 +81,54 @@ func (k Sketch) formula() string {
 func (k Sketch) tiles() []catalog.Tile {
 	tiles := []catalog.Tile{{ID: k.Name + "_total", Title: k.Name, Chart: "kpi", Metric: k.Name}}
 	if k.TimeColumn != "" {
-		tiles = append(tiles, catalog.Tile{ID: k.Name + "_trend", Title: k.Name + " · " + k.TimeColumn, Chart: "line", Metric: k.Name, X: k.TimeColumn, Grain: "month"})
+		tiles = append(tiles, catalog.Tile{
+			ID:     k.Name + "_trend",
+			Title:  k.Name + " · " + k.TimeColumn,
+			Chart:  "line",
+			Metric: k.Name,
+			X:      k.TimeColumn,
+			Grain:  "month",
+		})
 	}
 	for _, field := range k.GroupBy {
-		tiles = append(tiles, catalog.Tile{ID: k.Name + "_by_" + field, Title: k.Name + " · " + field, Chart: "bar", Metric: k.Name, X: field})
+		tiles = append(tiles, catalog.Tile{
+			ID:     k.Name + "_by_" + field,
+			Title:  k.Name + " · " + field,
+			Chart:  "bar",
+			Metric: k.Name,
+			X:      field,
+		})
 	}
 	return tiles
 }
 
 func setting(kind string, object any) Operation {
 	value, _ := engine.Canonical(object) // the catalog's types always marshal
-	return Operation{Op: "set", Kind: kind, Value: value}
+	return Operation{Op: opSet, Kind: kind, Value: value}
 }
 
-// RemoveMetric removes a metric with its tiles, and the dashboards and the processor that this leaves unused. It is an Update.
+// RemoveMetric removes a metric with its tiles, and the dashboards and the processor that this leaves unused.
+// It is an Update.
 func (s *Service) RemoveMetric(caller engine.Caller, id string, revision int, name string) (Draft, error) {
 	d, err := s.get(caller, id)
 	if err != nil {
 		return Draft{}, err
 	}
-	operations := []Operation{{Op: "remove", Kind: "metrics", ID: name}}
+	operations := []Operation{{Op: opRemove, Kind: "metrics", ID: name}}
 	if metric := d.catalog.Metric(name); metric != nil && d.catalog.Processor(metric.Processor) != nil {
 		shares := func(other catalog.Metric) bool {
 			return other.ID != metric.ID && strings.EqualFold(other.Processor, metric.Processor)
 		}
 		if !slices.ContainsFunc(d.catalog.Metrics.Metrics, shares) {
-			operations = append(operations, Operation{Op: "remove", Kind: "processors", ID: metric.Processor})
+			operations = append(operations, Operation{Op: opRemove, Kind: "processors", ID: metric.Processor})
 		}
 	}
 	for _, dashboard := range d.catalog.Dashboards.Dashboards {
-		switch rest := without(dashboard, name); {
+		rest := without(dashboard, name)
+		switch {
 		case same(rest, dashboard):
 		case len(rest.Pages) == 0:
-			operations = append(operations, Operation{Op: "remove", Kind: "dashboards", ID: dashboard.ID})
+			operations = append(operations, Operation{Op: opRemove, Kind: "dashboards", ID: dashboard.ID})
 		default:
 			operations = append(operations, setting("dashboards", rest))
 		}
@@ -103,12 +136,15 @@ func (s *Service) RemoveMetric(caller engine.Caller, id string, revision int, na
 	return s.Update(caller, UpdateRequest{DraftID: id, ExpectedRevision: revision, Operations: operations})
 }
 
+// without takes a metric's tiles out of a dashboard, and the pages that this empties.
 func without(dashboard catalog.Dashboard, metric string) catalog.Dashboard {
 	pages := dashboard.Pages
 	dashboard.Pages = nil
 	for _, page := range pages {
 		had := len(page.Tiles)
-		page.Tiles = slices.DeleteFunc(slices.Clone(page.Tiles), func(tile catalog.Tile) bool { return strings.EqualFold(tile.Metric, metric) })
+		page.Tiles = slices.DeleteFunc(slices.Clone(page.Tiles), func(tile catalog.Tile) bool {
+			return strings.EqualFold(tile.Metric, metric)
+		})
 		if len(page.Tiles) > 0 || had == 0 {
 			dashboard.Pages = append(dashboard.Pages, page)
 		}

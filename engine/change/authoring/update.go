@@ -4,7 +4,6 @@ import (
 	"errors"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -12,6 +11,7 @@ import (
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/store/catalog"
+	"github.com/otflash/flash/store/phrase"
 )
 
 // An UpdateRequest replaces whole files, or sets and removes single objects. All of it is done, or none.
@@ -21,6 +21,12 @@ type UpdateRequest struct {
 	Sections         map[string]jsontext.Value `json:"sections" doc:"Whole files by stem, shaped as in the draft's catalog."`
 	Operations       []Operation               `json:"operations"`
 }
+
+// The values of an Operation's Op.
+const (
+	opSet    = "set"
+	opRemove = "remove"
+)
 
 // An Operation sets or removes one object.
 type Operation struct {
@@ -38,15 +44,17 @@ func (s *Service) Update(caller engine.Caller, req UpdateRequest) (Draft, error)
 	}
 	d, err := s.change(caller, req.DraftID, func(d *draft) error {
 		if req.ExpectedRevision != d.revision {
-			return message.Error(CodeStaleRevision, "authoring/draft_revision_not", d.revision, req.ExpectedRevision)
+			return message.Error(CodeStaleRevision, "authoring/stale_revision", d.revision, req.ExpectedRevision)
 		}
 		if err := req.edit(&d.catalog); err != nil {
 			return err
 		}
-		if size, err := json.Marshal(d.catalog); err != nil || len(size) > MaxDraftBytes {
-			return message.Error(engine.CodeInvalidArgument, "authoring/draft_would_larger").Because(err)
+		encoded, err := json.Marshal(d.catalog)
+		if err != nil || len(encoded) > MaxDraftBytes {
+			return message.Error(engine.CodeInvalidArgument, "authoring/too_large").Because(err)
 		}
-		d.revision, d.reviewToken = d.revision+1, ""
+		d.revision++
+		d.reviewToken = ""
 		return d.checkBounds(r)
 	})
 	return s.show(d), err
@@ -54,7 +62,7 @@ func (s *Service) Update(caller engine.Caller, req UpdateRequest) (Draft, error)
 
 func (req UpdateRequest) edit(c *catalog.Catalog) error {
 	if (len(req.Sections) == 0) == (len(req.Operations) == 0) {
-		return message.Error(engine.CodeInvalidArgument, "authoring/update_either_sections")
+		return message.Error(engine.CodeInvalidArgument, "authoring/update_form")
 	}
 	for _, name := range slices.Sorted(maps.Keys(req.Sections)) {
 		part, err := sectionNamed(name)
@@ -66,63 +74,43 @@ func (req UpdateRequest) edit(c *catalog.Catalog) error {
 		}
 	}
 	for _, op := range req.Operations {
-		part, err := sectionNamed(op.Kind)
-		switch {
-		case err != nil:
+		if err := op.edit(c); err != nil {
 			return err
-		case op.Op == "remove" && !part.remove(c, op.ID):
-			return message.Error(engine.CodeInvalidArgument, "authoring/draft_no_among", op.ID, op.Kind, message.Suggest(op.ID, part.ids(c)))
-		case op.Op != "remove":
-			if err := part.set(c, op.ID, op.Value); err != nil {
-				return misshapen(op.Kind, err)
-			}
 		}
+	}
+	return nil
+}
+
+func (op Operation) edit(c *catalog.Catalog) error {
+	part, err := sectionNamed(op.Kind)
+	if err != nil {
+		return err
+	}
+	if op.Op != opRemove {
+		if err := part.set(c, op.ID, op.Value); err != nil {
+			return misshapen(op.Kind, err)
+		}
+		return nil
+	}
+	removed := part.remove(c, op.ID)
+	if !removed {
+		near := message.Suggest(op.ID, part.ids(c))
+		return message.Error(engine.CodeInvalidArgument, "authoring/nothing_to_remove", op.ID, op.Kind, near)
 	}
 	return nil
 }
 
 func misshapen(name string, err error) error {
-	cause := err.Error()
-	if mismatch, ok := errors.AsType[*json.SemanticError](err); ok && errors.Is(err, json.ErrUnknownName) {
-		cause = string(mismatch.JSONPointer) + " is not a known key"
-	} else if ok {
-		cause = strings.TrimSpace(string(mismatch.JSONPointer) + " has the wrong type")
-	}
-	return message.Error(engine.CodeInvalidArgument, "authoring/unnamed", name, cause)
-}
-
-// checkBounds refuses a draft that would read any file but its sample and what was read before, or that reaches outside the Grant.
-func (d *draft) checkBounds(r reach) error {
-	bound := func(what, id string) error {
-		return message.Error(CodeReaderBound, "authoring/draft_cannot_add", what, id)
-	}
-	rest := r.rest()
-	outside := func(id string) error {
-		return message.Error(CodeOutsideGrant, "authoring/id_cannot_used", id)
-	}
-	for _, source := range d.catalog.Pipelines.Sources {
-		before := d.before.Source(source.ID)
-		switch sampled := strings.EqualFold(source.ID, d.sourceID); {
-		case sampled && !same(source.Reader, d.reader), !sampled && (before == nil || !same(source.Reader, before.Reader)):
-			return bound("source", source.ID)
-		case r.excludes(source.OntologyName()):
-			return outside(source.OntologyName())
+	cause := phrase.From(err)
+	if mismatch, ok := errors.AsType[*json.SemanticError](err); ok {
+		switch {
+		case errors.Is(err, json.ErrUnknownName):
+			cause = phrase.Of("authoring/unknown_key", mismatch.JSONPointer)
+		case mismatch.JSONPointer == "":
+			cause = phrase.Of("authoring/whole_has_wrong_type")
+		default:
+			cause = phrase.Of("authoring/wrong_type", mismatch.JSONPointer)
 		}
 	}
-	for _, ontology := range d.catalog.Ontologies.Ontologies {
-		if r.excludes(ontology.ID) {
-			return outside(ontology.ID)
-		}
-		for _, base := range ontology.KnowledgeBases {
-			if before := d.before.Ontology(ontology.ID).KnowledgeBase(base.ID); before == nil || !same([]any{base.Files, base.Exclude, base.Encoding}, []any{before.Files, before.Exclude, before.Encoding}) {
-				return bound("knowledge base", base.ID)
-			}
-		}
-	}
-	for _, part := range sections {
-		if clash := part.compare(&rest, &d.catalog); len(clash.Added) < len(part.ids(&d.catalog)) {
-			return outside(slices.DeleteFunc(part.ids(&d.catalog), func(id string) bool { return slices.Contains(clash.Added, id) })[0])
-		}
-	}
-	return nil
+	return message.Error(engine.CodeInvalidArgument, "authoring/misshapen", name, cause)
 }

@@ -53,7 +53,13 @@ func actionOf(state approval.State, err error) (Action, error) {
 	if err == nil && state.Receipt != nil {
 		err = json.Unmarshal(state.Receipt.Result, &result)
 	}
-	action := Action{State: state, SystemID: change.SystemID, Command: change.Command, Risk: change.Risk, RecordID: result.RecordID}
+	action := Action{
+		State:    state,
+		SystemID: change.SystemID,
+		Command:  change.Command,
+		Risk:     change.Risk,
+		RecordID: result.RecordID,
+	}
 	if change.Approval != nil {
 		action.RequiresApproval, action.Approvers = true, change.Approval.Roles
 	}
@@ -70,7 +76,8 @@ type PlanRef struct {
 func (s *Service) Status(caller engine.Caller, ref PlanRef) (Action, error) {
 	action, err := actionOf(s.plans.Status(caller, ref.PlanID, PlanKind))
 	if err == nil && ref.SystemID != "" && !strings.EqualFold(ref.SystemID, action.SystemID) {
-		return Action{}, message.Error(approval.CodeNotFound, "business/plan_belongs_not", action.SystemID, ref.SystemID)
+		return Action{}, message.Error(approval.CodeNotFound, "business/plan_of_other_system",
+			action.SystemID, ref.SystemID)
 	}
 	return action, err
 }
@@ -89,7 +96,9 @@ func (s *Service) Execute(caller engine.Caller, req ExecuteRequest) (Action, err
 			return Action{}, err
 		}
 	}
-	return actionOf(s.plans.Apply(caller, approval.Order{Kind: PlanKind, ID: req.PlanID, Hash: req.Hash, Token: req.Token}))
+	return actionOf(s.plans.Apply(caller, approval.Order{
+		Kind: PlanKind, ID: req.PlanID, Hash: req.Hash, Token: req.Token,
+	}))
 }
 
 func (s *Service) authorize(caller engine.Caller, p approval.Plan, write bool) error {
@@ -97,6 +106,7 @@ func (s *Service) authorize(caller engine.Caller, p approval.Plan, write bool) e
 	if err != nil {
 		return err
 	}
+	// Either scope lets a Grant read its plan.
 	scope := engine.ScopeBusinessAction
 	if rights, err := s.Access.Rights(caller, scope); err != nil && !write && rights.Has(engine.ScopeBusinessRead) {
 		scope = engine.ScopeBusinessRead
@@ -125,7 +135,8 @@ func (s *Service) mayDecide(user store.User, p approval.Plan) (bool, error) {
 	return overlap(roles, change.Approval.Roles) && (!own || !change.Approval.NotRequester), nil
 }
 
-// checkPlan need not evaluate conditions again: the release, the record's version and the plan's clock fix their answers.
+// checkPlan need not evaluate conditions again: the release, the record's version and the plan's clock fix
+// their answers.
 func checkPlan(tx *store.Tx, p approval.Plan) error {
 	change, err := approval.ChangeOf[Change](p)
 	if err != nil {
@@ -157,7 +168,13 @@ func (s *Service) apply(tx *store.Tx, _ engine.Caller, p approval.Plan) (any, er
 	if err != nil {
 		return nil, err
 	}
-	cause := Event{At: s.Now().UTC(), Command: change.Command, User: user.Name, PlanID: p.ID, ReleaseID: change.ReleaseID}
+	cause := Event{
+		At:        s.Now().UTC(),
+		Command:   change.Command,
+		User:      user.Name,
+		PlanID:    p.ID,
+		ReleaseID: change.ReleaseID,
+	}
 	if p.Decision != nil {
 		cause.ApprovedBy = p.Decision.User
 	}
@@ -167,13 +184,13 @@ func (s *Service) apply(tx *store.Tx, _ engine.Caller, p approval.Plan) (any, er
 }
 
 func staleRelease() error {
-	return message.Error(CodeStaleRelease, "business/release_id_one")
+	return message.Error(CodeStaleRelease, "business/stale_release")
 }
 
 func staleVersion(id string, expected int) error {
-	return message.Error(CodeStaleVersion, "business/not_version", id, expected)
+	return message.Error(CodeStaleVersion, "business/stale_version", id, expected)
 }
 
 func roleRequired(system, command string, roles []string) error {
-	return message.Error(CodeRoleRequired, "business/needs_role", command, strings.Join(roles, " or "), system, roles[0])
+	return message.Error(CodeRoleRequired, "business/role_required", command, message.Either(roles), system, roles[0])
 }

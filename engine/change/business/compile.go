@@ -22,9 +22,20 @@ const MaxFileBytes = 256 << 10
 const maxIssues = 20
 
 var (
-	idForm      = regexp.MustCompile(`^[a-z][a-z0-9_-]{0,63}$`)
-	nameForm    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL_][\pL\pM\pN_-]{0,63}$`) }) // slow to compile
+	idForm = regexp.MustCompile(`^[a-z][a-z0-9_-]{0,63}$`)
+	// nameForm is slow to compile.
+	nameForm    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL_][\pL\pM\pN_-]{0,63}$`) })
 	riskClasses = []string{"LOW", "MEDIUM", "HIGH", "CRITICAL"}
+)
+
+// The things that a file declares, as its mistakes name them.
+const (
+	roleNoun    phrase.ID = "business/role"
+	objectNoun  phrase.ID = "business/object"
+	stateNoun   phrase.ID = "business/state"
+	fieldNoun   phrase.ID = "business/field"
+	queryNoun   phrase.ID = "business/query"
+	commandNoun phrase.ID = "business/command"
 )
 
 // A File is a system's YAML, with the name by which its mistakes are told.
@@ -39,6 +50,7 @@ type compiler struct {
 	issues []catalog.Issue
 }
 
+// compile reads a system's file, and returns its Definition or all its mistakes, each with its line.
 func compile(file File) (Definition, error) {
 	var c compiler
 	text := c.read(file.Text)
@@ -50,11 +62,12 @@ func compile(file File) (Definition, error) {
 	}
 	issues := c.issues[:min(len(c.issues), maxIssues)]
 	for i := range issues {
-		if issues[i].File = file.Name; issues[i].Line == 0 {
+		issues[i].File = file.Name
+		if issues[i].Line == 0 {
 			issues[i].Line = catalog.LineOf(text, issues[i].Path)
 		}
 	}
-	refusal := message.Error(CodeInvalid, "business/unnamed", &catalog.Error{Issues: issues})
+	refusal := message.Error(CodeInvalid, "business/file_invalid", &catalog.Error{Issues: issues})
 	refusal.Issues = issues
 	return Definition{}, refusal
 }
@@ -65,20 +78,20 @@ func (c *compiler) fail(path string, id phrase.ID, args ...any) {
 
 func (c *compiler) system() {
 	if c.Version != 1 {
-		c.fail("version", "business/version_must")
+		c.fail("version", "business/bad_version")
 	}
 	if !idForm.MatchString(c.ID) {
-		c.fail("id", "business/id_must_up", c.ID)
+		c.fail("id", "business/bad_id", c.ID)
 	}
 	if strings.TrimSpace(c.Name) == "" {
-		c.fail("name", "business/system_needs_name")
+		c.fail("name", "business/no_name")
 	}
-	c.declare("roles[%d]", "role", c.Roles)
-	c.declare("objects[%d].key", "object", c.objectKeys())
+	c.declare("roles[%d]", roleNoun, c.Roles)
+	c.declare("objects[%d].key", objectNoun, c.objectKeys())
 	for i, object := range c.Objects {
 		path := fmt.Sprintf("objects[%d]", i)
-		c.declare(path+".states[%d]", "state", object.States)
-		c.declare(path+".fields[%d]", "field", object.fieldNames())
+		c.declare(path+".states[%d]", stateNoun, object.States)
+		c.declare(path+".fields[%d]", fieldNoun, object.fieldNames())
 		for j := range object.Fields {
 			c.field(path+".fields."+object.Fields[j].Name, &object.Fields[j])
 		}
@@ -86,16 +99,16 @@ func (c *compiler) system() {
 	if len(c.issues) > 0 {
 		return // what refers to these would only repeat their mistakes
 	}
-	c.declare("queries[%d].key", "query", engine.Map(c.Queries, func(q Query) string { return q.Key }))
+	c.declare("queries[%d].key", queryNoun, engine.Map(c.Queries, func(q Query) string { return q.Key }))
 	for i, query := range c.Queries {
 		path := fmt.Sprintf("queries[%d]", i)
 		c.roles(path+".roles", query.Roles)
 		if object, found := c.objectOf(path, query.Object); found {
-			c.among(path+".states", "state", object.States, query.States...)
+			c.among(path+".states", stateNoun, object.States, query.States...)
 		}
 	}
 	if len(c.Commands) > 0 {
-		c.declare("commands[%d].type", "command", engine.Map(c.Commands, func(command Command) string { return command.Type }))
+		c.declare("commands[%d].type", commandNoun, commandTypes(c.Commands))
 	}
 	for i := range c.Commands {
 		c.command(fmt.Sprintf("commands[%d]", i), &c.Commands[i])
@@ -103,43 +116,44 @@ func (c *compiler) system() {
 }
 
 // declare checks a list of new names. path has a %d for a name's place.
-func (c *compiler) declare(path, kind string, names []string) {
+func (c *compiler) declare(path string, noun phrase.ID, names []string) {
 	if len(names) == 0 {
-		c.fail(fmt.Sprintf(path, 0), "business/least_one_needed", kind)
+		c.fail(fmt.Sprintf(path, 0), "business/none_declared", phrase.Of(noun))
 	}
 	taken := map[string]bool{}
 	for i, name := range names {
 		if !nameForm().MatchString(name) {
-			c.fail(fmt.Sprintf(path, i), "business/name_must_up", kind, name)
+			c.fail(fmt.Sprintf(path, i), "business/bad_name", phrase.Of(noun), name)
 		} else if taken[strings.ToLower(name)] {
-			c.fail(fmt.Sprintf(path, i), "business/declared_twice", kind, name)
+			c.fail(fmt.Sprintf(path, i), "business/declared_twice", phrase.Of(noun), name)
 		}
 		taken[strings.ToLower(name)] = true
 	}
 }
 
 // among checks references to declared names.
-func (c *compiler) among(path, kind string, declared []string, names ...string) {
+func (c *compiler) among(path string, noun phrase.ID, declared []string, names ...string) {
 	for i, name := range names {
 		if len(c.issues) >= maxIssues {
 			return
 		}
 		if !slices.Contains(declared, name) {
-			c.fail(path, "business/no", kind, name, message.Suggest(name, declared))
+			c.fail(path, "business/not_declared", phrase.Of(noun), name, message.Suggest(name, declared))
 		} else if slices.Contains(names[:i], name) {
-			c.fail(path, "business/named_twice", kind, name)
+			c.fail(path, "business/named_twice", phrase.Of(noun), name)
 		}
 	}
 }
 
 func (c *compiler) roles(path string, roles []string) {
-	if c.among(path, "role", c.Roles, roles...); len(roles) == 0 {
-		c.fail(path, "business/roles_must_name", engine.QuoteList(c.Roles, ", "))
+	c.among(path, roleNoun, c.Roles, roles...)
+	if len(roles) == 0 {
+		c.fail(path, "business/no_roles", message.Commas(message.Quoted(c.Roles)))
 	}
 }
 
 func (c *compiler) objectOf(path, key string) (Object, bool) {
-	c.among(path+".object", "object", c.objectKeys(), key)
+	c.among(path+".object", objectNoun, c.objectKeys(), key)
 	return c.object(key)
 }
 
@@ -147,13 +161,13 @@ func (c *compiler) field(path string, field *Field) {
 	typ, err := sql.ParseType(field.Type)
 	switch {
 	case strings.EqualFold(field.Name, stateColumn):
-		c.fail(path, "business/field_cannot_named")
+		c.fail(path, "business/field_named_state")
 	case err != nil:
-		c.fail(path, "business/not_type_use", field.Type)
+		c.fail(path, "business/unknown_type", field.Type)
 	case familyOf(typ) == "":
-		c.fail(path, "business/not_exact_use", typ)
+		c.fail(path, "business/inexact_type", typ)
 	case typ.Kind == sql.Varchar && strings.Contains(field.Type, "("):
-		c.fail(path, "business/write_varchar_without", field.Name)
+		c.fail(path, "business/varchar_with_length", field.Name)
 	default:
 		field.Type = typ.String()
 	}
@@ -161,37 +175,42 @@ func (c *compiler) field(path string, field *Field) {
 
 func (c *compiler) command(path string, command *Command) {
 	c.roles(path+".roles", command.Roles)
-	if command.Risk = strings.ToUpper(command.Risk); !slices.Contains(riskClasses, command.Risk) {
-		c.fail(path+".risk", "business/risk_must_one", strings.Join(riskClasses, ", "))
+	command.Risk = strings.ToUpper(command.Risk)
+	if !slices.Contains(riskClasses, command.Risk) {
+		c.fail(path+".risk", "business/unknown_risk", message.Commas(riskClasses))
 	}
 	object, found := c.objectOf(path, command.Object)
 	if !found {
 		return
 	}
 	written := slices.Concat(command.Payload, command.Optional, slices.Sorted(maps.Keys(command.Set)))
+	creates := command.Creates != "" && len(command.From) == 0 && command.To == ""
+	changes := command.Creates == "" && len(command.From) > 0
 	switch {
-	case (command.Creates == "") == (len(command.From) == 0) || command.Creates != "" && command.To != "":
-		c.fail(path, "business/command_either_creates")
+	case !creates && !changes:
+		c.fail(path, "business/command_form")
 	case command.Creates != "":
-		c.among(path+".creates", "state", object.States, command.Creates)
+		c.among(path+".creates", stateNoun, object.States, command.Creates)
 	case command.To != "":
-		c.among(path+".to", "state", object.States, command.To)
+		c.among(path+".to", stateNoun, object.States, command.To)
 	case len(written) == 0:
 		c.fail(path, "business/command_changes_nothing")
 	}
-	c.among(path+".from", "state", object.States, command.From...)
-	c.among(path+".payload", "field", object.fieldNames(), written...)
+	c.among(path+".from", stateNoun, object.States, command.From...)
+	c.among(path+".payload", fieldNoun, object.fieldNames(), written...)
 	for _, name := range slices.Sorted(maps.Keys(command.Set)) {
 		if field, found := object.field(name); found {
 			command.Set[name] = c.expression(path+".set."+name, object, *command, command.Set[name], field.sqlType())
 		}
 	}
+	condition := sql.Type{Kind: sql.Boolean}
 	if command.Require != "" {
-		command.Require = c.expression(path+".require", object, *command, command.Require, sql.Type{Kind: sql.Boolean})
+		command.Require = c.expression(path+".require", object, *command, command.Require, condition)
 	}
 	if approval := command.Approval; approval != nil {
-		if c.roles(path+".approval.roles", approval.Roles); approval.When != "" {
-			approval.When = c.expression(path+".approval.when", object, *command, approval.When, sql.Type{Kind: sql.Boolean})
+		c.roles(path+".approval.roles", approval.Roles)
+		if approval.When != "" {
+			approval.When = c.expression(path+".approval.when", object, *command, approval.When, condition)
 		}
 	}
 }
@@ -199,8 +218,7 @@ func (c *compiler) command(path string, command *Command) {
 func (c *compiler) expression(path string, object Object, command Command, text Expression, want sql.Type) Expression {
 	canonical, err := checkExpression(text, operands{object: object, hasBefore: command.Creates == ""}, want)
 	if err != nil {
-		refusal := message.Candid(err)
-		c.fail(path, "business/expression", text, refusal.Message, refusal.Remediation)
+		c.fail(path, "business/in_expression", text, message.Explained(err))
 	}
 	return canonical
 }

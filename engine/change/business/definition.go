@@ -43,7 +43,9 @@ type FieldList []Field
 func (list *FieldList) UnmarshalYAML(decode func(any) error) error {
 	var pairs yaml.MapSlice
 	err := decode(&pairs)
-	*list = engine.Map(pairs, func(pair yaml.MapItem) Field { return Field{fmt.Sprint(pair.Key), fmt.Sprint(pair.Value)} })
+	*list = engine.Map(pairs, func(pair yaml.MapItem) Field {
+		return Field{fmt.Sprint(pair.Key), fmt.Sprint(pair.Value)}
+	})
 	return err
 }
 

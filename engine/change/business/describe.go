@@ -23,7 +23,12 @@ func (s *Service) Systems(caller engine.Caller, paging engine.Paging) (engine.Li
 		return engine.List[System]{}, err
 	}
 	return engine.Paginate(engine.Map(rights.Systems(), func(system store.System) System {
-		return System{ID: system.ID, Name: system.Name, Description: system.Description, Roles: rights.RolesIn(system.ID)}
+		return System{
+			ID:          system.ID,
+			Name:        system.Name,
+			Description: system.Description,
+			Roles:       rights.RolesIn(system.ID),
+		}
 	}), paging), nil
 }
 
@@ -69,20 +74,21 @@ type Description struct {
 
 // Describe returns a system's contract as the caller may use it.
 func (s *Service) Describe(caller engine.Caller, systemID string) (description Description, err error) {
-	err = s.at(caller, systemID, engine.ScopeBusinessRead, func(_ *store.Tx, d desk) error {
+	err = s.read(caller, systemID, engine.ScopeBusinessRead, func(_ *store.Tx, d systemView) error {
 		description = Description{Pin: d.Pin, Roles: d.roles, Manifest: d.manifest()}
 		return nil
 	})
 	return description, err
 }
 
-func (d desk) manifest() Manifest {
+func (d systemView) manifest() Manifest {
 	def := d.Definition
 	queries, commands := filter(def.Queries, d.seesQuery), filter(def.Commands, d.seesCommand)
 	return Manifest{
 		SystemID: def.ID, Name: def.Name, Description: def.Description, Queries: queries,
 		Objects: filter(def.Objects, func(o Object) bool {
-			return d.user.Role == store.RoleAdmin || slices.ContainsFunc(queries, func(q Query) bool { return q.Object == o.Key }) ||
+			return d.user.Role == store.RoleAdmin ||
+				slices.ContainsFunc(queries, func(q Query) bool { return q.Object == o.Key }) ||
 				slices.ContainsFunc(commands, func(c Command) bool { return c.Object == o.Key })
 		}),
 		Commands: engine.Map(commands, func(c Command) CommandForm {

@@ -39,11 +39,15 @@ func (o operands) resolve(expr sql.Expr, clock time.Time) (*sql.Statement, error
 	}
 	row := &sql.Select{}
 	for _, field := range o.object.Fields {
-		if row.Items = append(row.Items, constant(field.Name, o.now[field.Name], field.sqlType())); o.hasBefore {
+		row.Items = append(row.Items, constant(field.Name, o.now[field.Name], field.sqlType()))
+		if o.hasBefore {
 			row.Items = append(row.Items, constant(beforePrefix+"."+field.Name, o.before[field.Name], field.sqlType()))
 		}
 	}
-	selection := &sql.Select{Items: []sql.SelectItem{{Expr: bound, Alias: "result"}}, From: &sql.Derived{Query: &sql.Query{Body: row}, Alias: o.object.Key}}
+	selection := &sql.Select{
+		Items: []sql.SelectItem{{Expr: bound, Alias: "result"}},
+		From:  &sql.Derived{Query: &sql.Query{Body: row}, Alias: o.object.Key},
+	}
 	return sql.Resolve(&sql.Query{Body: selection}, &access.View{}, clock)
 }
 
@@ -58,22 +62,23 @@ func (o operands) check(part sql.Expr) error {
 		}
 	case *sql.Operation:
 		if isOrdering(part) && slices.ContainsFunc(part.Args, isOrdering) {
-			return message.Error(sql.CodeType, "business/sql_reads_b")
+			return message.Error(sql.CodeType, "business/chained_comparison")
 		}
 	case *sql.Name:
 		names := o.object.fieldNames()
-		if !slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, part.Column) }) {
-			return message.Error(sql.CodeType, "business/no_field", o.object.Key, part.Column, message.Suggest(part.Column, names))
+		if engine.IndexFold(names, part.Column) < 0 {
+			return message.Error(sql.CodeType, "business/no_field",
+				o.object.Key, part.Column, message.Suggest(part.Column, names))
 		}
 		if strings.EqualFold(part.Table, beforePrefix) && !o.hasBefore {
-			return message.Error(sql.CodeType, "business/new_record_no", beforePrefix)
+			return message.Error(sql.CodeType, "business/no_earlier_values", beforePrefix)
 		}
 	}
 	return nil
 }
 
 func notOneRecord() error {
-	return message.Error(sql.CodeUnsupported, "business/expression_reads_one")
+	return message.Error(sql.CodeUnsupported, "business/not_one_record")
 }
 
 func isOrdering(expr sql.Expr) bool {
@@ -105,12 +110,13 @@ func checkExpression(text Expression, over operands, want sql.Type) (Expression,
 		return text, err
 	}
 	got := stmt.Columns[0].Type
-	switch literal, isLiteral := expr.(*sql.Literal); {
+	literal, isLiteral := expr.(*sql.Literal)
+	switch {
 	case isLiteral && literal.Kind == sql.NullLiteral:
 	case familyOf(got) != familyOf(want):
-		return text, message.Error(sql.CodeType, "business/expression_gives_where", got, want)
+		return text, message.Error(sql.CodeType, "business/expression_type", got, want)
 	case got.Kind == sql.Decimal && got.Scale > want.Scale:
-		return text, message.Error(sql.CodeType, "business/expression_gives_decimal", got.Scale, want.Scale)
+		return text, message.Error(sql.CodeType, "business/expression_scale", got.Scale, want.Scale)
 	}
 	canonical := sql.FormatExpr(expr)
 	_, err = sql.ParseExpr(canonical) // its quotes and parentheses can take it past a limit
@@ -118,7 +124,9 @@ func checkExpression(text Expression, over operands, want sql.Type) (Expression,
 }
 
 // evaluate gives an expression's value, as a query would.
-func (s *Service) evaluate(ctx context.Context, text Expression, over operands, clock time.Time) (value any, err error) {
+func (s *Service) evaluate(
+	ctx context.Context, text Expression, over operands, clock time.Time,
+) (value any, err error) {
 	expr, err := sql.ParseExpr(string(text))
 	if err != nil {
 		return nil, err

@@ -48,7 +48,9 @@ type Imported struct {
 }
 
 // Import is the operator's. It reads a table as caller, and stores all of its rows as records or none.
-func (s *Service) Import(ctx context.Context, caller engine.Caller, ontology engine.OntologyRef, req ImportRequest) (Imported, error) {
+func (s *Service) Import(
+	ctx context.Context, caller engine.Caller, ontology engine.OntologyRef, req ImportRequest,
+) (Imported, error) {
 	current, object, err := s.importTarget(req)
 	if err != nil {
 		return Imported{}, err
@@ -69,19 +71,26 @@ func (s *Service) Import(ctx context.Context, caller engine.Caller, ontology eng
 	err = s.DB.Update(func(tx *store.Tx) error {
 		latest, err := currentRelease(tx, system)
 		counts, _, countErr := tallies.Get(tx, prefix(system, object.Key))
-		switch err = errors.Join(err, countErr); {
+		err = errors.Join(err, countErr)
+		switch {
 		case err != nil:
 			return err
 		case latest.Pin != current.Pin:
-			return message.Error(CodeStaleRelease, "business/published_again_during", system)
+			return message.Error(CodeStaleRelease, "business/published_during_import", system)
 		case counts.Total > 0 && !req.Append:
-			return message.Error(CodeHasRecords, "business/records_already", system, object.Key)
+			return message.Error(CodeHasRecords, "business/has_records", system, object.Key)
 		}
 		cause := Event{At: s.Now().UTC(), Source: source.table, User: view.User.Name, ReleaseID: current.ReleaseID}
-		return errors.Join(save(tx, system, cause, made),
-			tx.Audit(caller.Audit(cause.At, "system.import", fmt.Sprintf("%s: %d %s records from %s", system, len(made), object.Key, source.table))))
+		subject := fmt.Sprintf("%s: %d %s records from %s", system, len(made), object.Key, source.table)
+		return errors.Join(save(tx, system, cause, made), tx.Audit(caller.Audit(cause.At, "system.import", subject)))
 	})
-	return Imported{SystemID: system, Object: object.Key, Records: len(made), Unfilled: source.unfilled, Unused: source.unused}, err
+	return Imported{
+		SystemID: system,
+		Object:   object.Key,
+		Records:  len(made),
+		Unfilled: source.unfilled,
+		Unused:   source.unused,
+	}, err
 }
 
 func (s *Service) importTarget(req ImportRequest) (current release, object Object, err error) {
@@ -92,9 +101,16 @@ func (s *Service) importTarget(req ImportRequest) (current release, object Objec
 		}
 		return err
 	})
-	objects := filter(current.Definition.Objects, func(o Object) bool { return req.Object == "" || strings.EqualFold(o.Key, req.Object) })
+	objects := filter(current.Definition.Objects, func(o Object) bool {
+		return req.Object == "" || strings.EqualFold(o.Key, req.Object)
+	})
 	if err == nil && len(objects) != 1 {
-		err = message.Error(engine.CodeInvalidArgument, "business/objects", req.SystemID, engine.QuoteList(current.Definition.objectKeys(), ", "))
+		err = message.Error(
+			engine.CodeInvalidArgument,
+			"business/which_object",
+			req.SystemID,
+			message.Commas(message.Quoted(current.Definition.objectKeys())),
+		)
 	}
 	if err != nil {
 		return current, object, err
@@ -115,61 +131,91 @@ func matchColumns(view *access.View, object Object, req ImportRequest) (source, 
 	table, found := find(view.Tables, func(t access.Table) bool { return strings.EqualFold(t.Name, req.Table) })
 	if !found {
 		names := engine.Map(view.Tables, func(t access.Table) string { return t.Name })
-		return source{}, message.Error(engine.CodeTableNotFound, "business/no_table", req.Table, view.Ontology.Name, message.Suggest(req.Table, names))
+		return source{}, message.Error(
+			engine.CodeTableNotFound,
+			"business/no_table",
+			req.Table,
+			view.Ontology.Name,
+			message.Suggest(req.Table, names),
+		)
 	}
-	columns, fields := engine.Map(table.Columns, func(c access.Column) string { return c.Name }), slices.Clone(object.Fields)
+	columns := engine.Map(table.Columns, func(c access.Column) string { return c.Name })
+	fields := slices.Clone(object.Fields)
 	if req.State == "" {
 		fields = append(fields, Field{Name: stateColumn, Type: "VARCHAR"})
 	}
 	names := Object{Fields: fields}.fieldNames()
-	if name, unknown := find(slices.Sorted(maps.Keys(req.Columns)), func(name string) bool { return !slices.Contains(names, name) }); unknown {
-		return source{}, message.Error(engine.CodeInvalidArgument, "business/no_field_fill", object.Key, name, message.Suggest(name, names))
+	for _, name := range slices.Sorted(maps.Keys(req.Columns)) {
+		if !slices.Contains(names, name) {
+			return source{}, message.Error(engine.CodeInvalidArgument, "business/no_field_to_fill",
+				object.Key, name, message.Suggest(name, names))
+		}
 	}
 	matched := source{table: table.Name, object: object}
 	for _, field := range fields {
 		wanted := cmp.Or(req.Columns[field.Name], field.Name)
-		switch column, found := find(columns, func(c string) bool { return strings.EqualFold(c, wanted) }); {
-		case found:
-			matched.fields, matched.columns = append(matched.fields, field), append(matched.columns, column)
+		at := engine.IndexFold(columns, wanted)
+		switch {
+		case at >= 0:
+			matched.fields = append(matched.fields, field)
+			matched.columns = append(matched.columns, columns[at])
 		case wanted != field.Name || field.Name == stateColumn:
-			return source{}, message.Error(engine.CodeInvalidArgument, "business/no_column", table.Name, wanted, message.Suggest(wanted, columns), field.Name)
+			return source{}, message.Error(
+				engine.CodeInvalidArgument,
+				"business/no_column",
+				table.Name,
+				wanted,
+				message.Suggest(wanted, columns),
+				field.Name,
+			)
 		default:
 			matched.unfilled = append(matched.unfilled, field.Name)
 		}
 	}
 	if len(matched.unfilled) == len(object.Fields) {
-		return source{}, message.Error(engine.CodeInvalidArgument, "business/no_column_named", table.Name, object.Key, engine.QuoteList(matched.unfilled, ", "))
+		return source{}, message.Error(
+			engine.CodeInvalidArgument,
+			"business/no_column_matches",
+			table.Name,
+			object.Key,
+			message.Commas(message.Quoted(matched.unfilled)),
+		)
 	}
 	matched.unused = filter(columns, func(c string) bool { return !slices.Contains(matched.columns, c) })
 	return matched, nil
 }
 
-func (s *Service) readRecords(ctx context.Context, caller engine.Caller, view *access.View, from source, req ImportRequest) (made []Record, err error) {
+func (s *Service) readRecords(
+	ctx context.Context, caller engine.Caller, view *access.View, from source, req ImportRequest,
+) (made []Record, err error) {
 	selection := &sql.Select{From: &sql.TableRef{Name: from.table}}
 	for i, column := range from.columns {
-		selection.Items = append(selection.Items, sql.SelectItem{Expr: &sql.Name{Column: column}, Alias: fmt.Sprint("field ", i)})
+		selection.Items = append(selection.Items, sql.SelectItem{
+			Expr: &sql.Name{Column: column}, Alias: fmt.Sprint("field ", i),
+		})
 	}
 	if req.Where != "" {
-		if selection.Where, err = sql.ParseExpr(req.Where); err != nil {
+		selection.Where, err = sql.ParseExpr(req.Where)
+		if err != nil {
 			return nil, err
 		}
 	}
-	var misfit error
+	var badRow error
 	complete, err := s.queries.Scan(ctx, caller, view, &sql.Query{Body: selection}, maxImport, func(row engine.Row) {
-		if misfit == nil {
+		if badRow == nil {
 			made = append(made, Record{Object: from.object.Key, Version: 1, State: req.State, Fields: Fields{}})
-			misfit = from.fill(&made[len(made)-1], row)
+			badRow = from.fill(&made[len(made)-1], row)
 		}
 	})
 	switch {
 	case err != nil:
 		return nil, err
-	case misfit != nil:
-		return nil, message.Error(engine.CodeInvalidArgument, "business/row_those_read", len(made), from.table, misfit)
+	case badRow != nil:
+		return nil, message.Error(engine.CodeInvalidArgument, "business/row_misfit", len(made), from.table, badRow)
 	case !complete:
-		return nil, message.Error(engine.CodeInvalidArgument, "business/more_than_rows", from.table, maxImport)
+		return nil, message.Error(engine.CodeInvalidArgument, "business/too_many_rows", from.table, maxImport)
 	case len(made) == 0:
-		return nil, message.Error(engine.CodeInvalidArgument, "business/no_rows_import", from.table)
+		return nil, message.Error(engine.CodeInvalidArgument, "business/no_rows", from.table)
 	}
 	return made, nil
 }
@@ -178,7 +224,7 @@ func (from source) fill(record *Record, row engine.Row) error {
 	for i, field := range from.fields {
 		value, err := conform(row[i], field.sqlType())
 		if err != nil {
-			return fmt.Errorf("%.80q in %s %w", fmt.Sprint(row[i]), from.columns[i], err)
+			return misfit("business/cell_misfit", row[i], from.columns[i], err)
 		}
 		if field.Name == stateColumn {
 			record.State, _ = value.(string)
@@ -186,10 +232,11 @@ func (from source) fill(record *Record, row engine.Row) error {
 			record.Fields[field.Name] = value
 		}
 	}
-	state, known := find(from.object.States, func(state string) bool { return strings.EqualFold(state, strings.TrimSpace(record.State)) })
-	if !known {
-		return fmt.Errorf("%.80q is not one of the states %s", record.State, engine.QuoteList(from.object.States, ", "))
+	states := from.object.States
+	at := engine.IndexFold(states, strings.TrimSpace(record.State))
+	if at < 0 {
+		return misfit("business/unknown_state", record.State, message.Commas(message.Quoted(states)))
 	}
-	record.State = state
+	record.State = states[at]
 	return nil
 }

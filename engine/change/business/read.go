@@ -23,16 +23,23 @@ func windowOf(paging engine.Paging) *window {
 func (w *window) pass(count int) (skip, take int) {
 	skip = min(w.skip, count)
 	take = min(w.room, count-skip)
-	w.skip, w.room, w.total = w.skip-skip, w.room-take, w.total+count
+	w.skip -= skip
+	w.room -= take
+	w.total += count
 	return skip, take
 }
 
 func pageOf[T any](items []T, paging engine.Paging, total int) engine.List[T] {
-	return engine.List[T]{Items: append([]T{}, items...), Total: total, HasMore: windowOf(paging).skip+len(items) < total}
+	return engine.List[T]{
+		Items:   append([]T{}, items...),
+		Total:   total,
+		HasMore: windowOf(paging).skip+len(items) < total,
+	}
 }
 
-// list returns the window's part of an object's records, oldest first: those in a state, through the index, or else all.
-func (d desk) list(tx *store.Tx, object, state string, w *window) ([]Record, error) {
+// list returns the window's part of an object's records, oldest first:
+// those in a state, through the index, or else all.
+func (d systemView) list(tx *store.Tx, object, state string, w *window) ([]Record, error) {
 	system := d.Definition.ID
 	counts, _, err := tallies.Get(tx, prefix(system, object))
 	if err != nil {
@@ -63,7 +70,7 @@ type QueryRequest struct {
 
 // Query lists records, oldest first. A query that names its states lists them one after another.
 func (s *Service) Query(caller engine.Caller, req QueryRequest) (page engine.List[Record], err error) {
-	err = s.at(caller, req.SystemID, engine.ScopeBusinessRead, func(tx *store.Tx, d desk) error {
+	err = s.read(caller, req.SystemID, engine.ScopeBusinessRead, func(tx *store.Tx, d systemView) error {
 		query, states, err := d.query(req)
 		if err != nil {
 			return err
@@ -84,20 +91,28 @@ func (s *Service) Query(caller engine.Caller, req QueryRequest) (page engine.Lis
 }
 
 // query finds the request's query, and the states to list, where "" stands for all.
-func (d desk) query(req QueryRequest) (query Query, states []string, err error) {
+func (d systemView) query(req QueryRequest) (query Query, states []string, err error) {
 	visible := filter(d.Definition.Queries, d.seesQuery)
 	query, found := find(visible, func(q Query) bool { return q.Key == req.Query })
 	if !found {
 		keys := engine.Map(visible, func(q Query) string { return q.Key })
-		return query, nil, message.Error(CodeQueryNotFound, "business/no_query", req.Query, message.Suggest(req.Query, keys))
+		return query, nil, message.Error(CodeQueryNotFound, "business/no_query",
+			req.Query, message.Suggest(req.Query, keys))
 	}
 	object, _ := d.Definition.object(query.Object)
 	covered := filter(object.States, query.covers)
 	switch {
 	case req.Object != "" && req.Object != query.Object:
-		err = message.Error(engine.CodeInvalidArgument, "business/lists_records_not", query.Key, query.Object, req.Object)
+		err = message.Error(engine.CodeInvalidArgument, "business/query_of_other_object",
+			query.Key, query.Object, req.Object)
 	case req.State != "" && !slices.Contains(covered, req.State):
-		err = message.Error(engine.CodeInvalidArgument, "business/lists_no_state", query.Key, req.State, message.Suggest(req.State, covered))
+		err = message.Error(
+			engine.CodeInvalidArgument,
+			"business/query_lacks_state",
+			query.Key,
+			req.State,
+			message.Suggest(req.State, covered),
+		)
 	case req.State == "" && len(query.States) > 0:
 		return query, query.States, nil
 	}
@@ -121,13 +136,17 @@ type Detail struct {
 
 // Record reads one record.
 func (s *Service) Record(caller engine.Caller, req RecordRequest) (detail Detail, err error) {
-	err = s.at(caller, req.SystemID, engine.ScopeBusinessRead, func(tx *store.Tx, d desk) error {
+	err = s.read(caller, req.SystemID, engine.ScopeBusinessRead, func(tx *store.Tx, d systemView) error {
 		record, err := d.record(tx, req.RecordID)
 		if err != nil {
 			return err
 		}
 		skip, take := windowOf(req.Paging).pass(record.Version)
-		detail = Detail{Record: record, Commands: commandTypes(d.commandsOn(record.Object, record.State)), HasMoreHistory: skip+take < record.Version}
+		detail = Detail{
+			Record:         record,
+			Commands:       commandTypes(d.commandsOn(record.Object, record.State)),
+			HasMoreHistory: skip+take < record.Version,
+		}
 		detail.History, err = history.Page(tx, prefix(recordKey(d.Definition.ID, record.ID)), skip, take)
 		return err
 	})
@@ -146,7 +165,8 @@ const (
 	WorkRecord   = "RECORD"
 )
 
-// A WorkItem is a plan that the user may approve, with the record that it would make; or a record that they may move on.
+// A WorkItem is a plan that the user may approve, with the record that it would make; or a record that they
+// may move on.
 type WorkItem struct {
 	Kind string `json:"kind"`
 	Record
@@ -165,11 +185,12 @@ func (s *Service) WorkItems(caller engine.Caller, req WorkRequest) (page engine.
 	w := windowOf(req.Paging)
 	skip, take := w.pass(len(items))
 	items = items[skip : skip+take]
-	err = s.at(caller, req.SystemID, engine.ScopeBusinessRead, func(tx *store.Tx, d desk) error {
+	err = s.read(caller, req.SystemID, engine.ScopeBusinessRead, func(tx *store.Tx, d systemView) error {
 		for _, object := range d.Definition.Objects {
 			for _, state := range object.States {
 				commands := d.commandsOn(object.Key, state)
-				if !slices.ContainsFunc(commands, func(c Command) bool { return c.To != "" && c.To != state }) {
+				movesOn := func(c Command) bool { return c.To != "" && c.To != state }
+				if !slices.ContainsFunc(commands, movesOn) {
 					continue
 				}
 				found, err := d.list(tx, object.Key, state, w)

@@ -70,7 +70,8 @@ func stateKey(system string, record Record) string {
 	return prefix(system, record.Object, record.State) + number
 }
 
-// save writes new versions of one object's records with their history, index and counts, and gives new records their ids.
+// save writes new versions of one object's records with their history, index and counts, and gives new records
+// their ids.
 func save(tx *store.Tx, system string, cause Event, versions []Record) error {
 	object := versions[0].Object
 	counts, found, err := tallies.Get(tx, prefix(system, object))
@@ -95,12 +96,14 @@ func save(tx *store.Tx, system string, cause Event, versions []Record) error {
 		counts.ByState[record.State]++
 		key := recordKey(system, record.ID)
 		cause.Version, cause.State, cause.Fields = record.Version, record.State, record.Fields
-		if err := errors.Join(records.Put(tx, key, *record), history.Put(tx, fmt.Sprintf("%s/%09d", key, record.Version), cause)); err != nil {
+		eventKey := fmt.Sprintf("%s/%09d", key, record.Version)
+		if err := errors.Join(records.Put(tx, key, *record), history.Put(tx, eventKey, cause)); err != nil {
 			return err
 		}
 	}
 	// Within one transaction, bbolt takes quadratic time over keys that come out of order.
-	for _, record := range slices.SortedStableFunc(slices.Values(versions), func(a, b Record) int { return cmp.Compare(a.State+"/", b.State+"/") }) {
+	inKeyOrder := func(a, b Record) int { return cmp.Compare(a.State+"/", b.State+"/") }
+	for _, record := range slices.SortedStableFunc(slices.Values(versions), inKeyOrder) {
 		if err := byState.Put(tx, stateKey(system, record), record.ID); err != nil {
 			return err
 		}

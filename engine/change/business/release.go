@@ -56,7 +56,14 @@ func summarize(tx *store.Tx, r release) (Summary, error) {
 	if err != nil {
 		return Summary{}, err
 	}
-	summary := Summary{SystemID: system.ID, Name: system.Name, Roles: system.Roles, Pin: r.Pin, Number: r.Number, Closed: system.Closed}
+	summary := Summary{
+		SystemID: system.ID,
+		Name:     system.Name,
+		Roles:    system.Roles,
+		Pin:      r.Pin,
+		Number:   r.Number,
+		Closed:   system.Closed,
+	}
 	err = tallies.Each(tx, prefix(r.Definition.ID), func(_ string, counts tally) error {
 		summary.Records += counts.Total
 		return nil
@@ -95,7 +102,8 @@ func (s *Service) SetClosed(req Switch) (summary Summary, err error) {
 			return err
 		}
 		system.Closed = req.Closed
-		if err := errors.Join(store.Systems.Put(tx, system.ID, system), tx.Audit(store.AuditEntry{Time: s.Now(), Action: action, Subject: system.ID})); err != nil {
+		entry := store.AuditEntry{Time: s.Now(), Action: action, Subject: system.ID}
+		if err := errors.Join(store.Systems.Put(tx, system.ID, system), tx.Audit(entry)); err != nil {
 			return err
 		}
 		current, err := currentRelease(tx, system.ID)
@@ -113,12 +121,19 @@ func (s *Service) Publish(file File) (summary Summary, err error) {
 	if err != nil {
 		return summary, err
 	}
-	next := release{Pin: Pin{ReleaseID: engine.NewID("release")}, PublishedAt: s.Now().UTC().Truncate(time.Second), Definition: def}
-	if next.RulesHash, err = engine.CanonicalSHA256(rulesOf(def)); err != nil {
-		return summary, err
+	next := release{
+		Pin:         Pin{ReleaseID: engine.NewID("release")},
+		PublishedAt: s.Now().UTC().Truncate(time.Second),
+		Definition:  def,
 	}
-	if next.ManifestHash, err = engine.CanonicalSHA256(desk{release: next, user: store.User{Role: store.RoleAdmin}}.manifest()); err != nil {
-		return summary, err
+	next.RulesHash, err = engine.CanonicalSHA256(rulesOf(def))
+	if err != nil {
+		return summary, fmt.Errorf("hash the rules of %s: %w", def.ID, err)
+	}
+	whole := systemView{release: next, user: store.User{Role: store.RoleAdmin}}
+	next.ManifestHash, err = engine.CanonicalSHA256(whole.manifest())
+	if err != nil {
+		return summary, fmt.Errorf("hash the manifest of %s: %w", def.ID, err)
 	}
 	err = s.DB.Update(func(tx *store.Tx) error {
 		current, err := currentRelease(tx, def.ID)
@@ -142,21 +157,31 @@ func (s *Service) Publish(file File) (summary Summary, err error) {
 func (r *release) succeed(tx *store.Tx, current release) (err error) {
 	def := r.Definition
 	r.Number = current.Number + 1
-	if r.ReleaseHash, err = engine.CanonicalSHA256(r); err != nil {
+	r.ReleaseHash, err = engine.CanonicalSHA256(r)
+	if err != nil {
 		return err
 	}
 	system, _, err := store.Systems.Get(tx, def.ID)
 	if err := errors.Join(err, carryOver(tx, current.Definition, def)); err != nil {
 		return err
 	}
+	system = store.System{
+		ID:          def.ID,
+		Name:        def.Name,
+		Description: def.Description,
+		Roles:       def.Roles,
+		ReleaseID:   r.ReleaseID,
+		Closed:      system.Closed,
+	}
+	subject := fmt.Sprintf("%s, release %d: %s", def.ID, r.Number, r.ReleaseHash)
 	return errors.Join(
 		releases.Put(tx, r.ReleaseID, *r),
-		store.Systems.Put(tx, def.ID, store.System{ID: def.ID, Name: def.Name, Description: def.Description, Roles: def.Roles, ReleaseID: r.ReleaseID, Closed: system.Closed}),
+		store.Systems.Put(tx, def.ID, system),
 		// A role that comes back in a later release must not find its old holders.
 		store.SystemRoles.DeleteWhere(tx, "", func(held store.SystemRole) bool {
 			return held.SystemID == def.ID && !slices.Contains(def.Roles, held.Role)
 		}),
-		tx.Audit(store.AuditEntry{Time: r.PublishedAt, Action: "system.publish", Subject: fmt.Sprintf("%s, release %d: %s", def.ID, r.Number, r.ReleaseHash)}),
+		tx.Audit(store.AuditEntry{Time: r.PublishedAt, Action: "system.publish", Subject: subject}),
 	)
 }
 
@@ -171,13 +196,23 @@ func rulesOf(def Definition) map[string]any {
 		}
 	}
 	for _, q := range def.Queries {
-		q.Description, q.States, q.Roles = "", sorted(q.States), sorted(q.Roles)
+		q.Description = ""
+		q.States = sorted(q.States)
+		q.Roles = sorted(q.Roles)
 		rules["query/"+q.Key] = q
 	}
 	for _, c := range def.Commands {
-		c.Description, c.From, c.Payload, c.Optional, c.Roles = "", sorted(c.From), sorted(c.Payload), sorted(c.Optional), sorted(c.Roles)
+		c.Description = ""
+		c.From = sorted(c.From)
+		c.Payload = sorted(c.Payload)
+		c.Optional = sorted(c.Optional)
+		c.Roles = sorted(c.Roles)
 		if c.Approval != nil {
-			c.Approval = &Approval{Roles: sorted(c.Approval.Roles), When: c.Approval.When, NotRequester: c.Approval.NotRequester}
+			c.Approval = &Approval{
+				Roles:        sorted(c.Approval.Roles),
+				When:         c.Approval.When,
+				NotRequester: c.Approval.NotRequester,
+			}
 		}
 		rules["command/"+c.Type] = c
 	}

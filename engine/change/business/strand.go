@@ -2,13 +2,12 @@ package business
 
 import (
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/store"
+	"github.com/otflash/flash/store/phrase"
 )
 
 // namedRecords is how many stranded records are named for each cause.
@@ -16,7 +15,7 @@ const namedRecords = 10
 
 // carryOver checks that every record has a place in the next release, and respells the values whose type changes.
 func carryOver(tx *store.Tx, current, next Definition) error {
-	stranded := map[string][]string{}
+	stranded := strandedRecords{}
 	var respelled []Record
 	for _, old := range current.Objects {
 		object, kept := next.object(old.Key)
@@ -24,12 +23,12 @@ func carryOver(tx *store.Tx, current, next Definition) error {
 			continue
 		}
 		err := records.Each(tx, prefix(current.ID, old.Key), func(_ string, record Record) error {
-			causes, fields := []string{"the object " + old.Key + " is gone"}, record.Fields
+			causes, fields := []phrase.Phrase{phrase.Of("business/object_gone", old.Key)}, record.Fields
 			if kept {
 				causes, fields = refit(record, old, object)
 			}
 			for _, cause := range causes {
-				stranded[cause] = append(stranded[cause], record.ID)
+				stranded.add(cause, record.ID)
 			}
 			if !maps.Equal(fields, record.Fields) {
 				record.Fields = fields
@@ -42,7 +41,7 @@ func carryOver(tx *store.Tx, current, next Definition) error {
 		}
 	}
 	if len(stranded) > 0 {
-		return strandedError(stranded)
+		return stranded.refusal()
 	}
 	var err error
 	for _, record := range respelled {
@@ -52,37 +51,54 @@ func carryOver(tx *store.Tx, current, next Definition) error {
 }
 
 // refit returns why a record does not fit its object's next form, and its fields in that form.
-func refit(record Record, old, next Object) (causes []string, fields Fields) {
+func refit(record Record, old, next Object) (causes []phrase.Phrase, fields Fields) {
 	if !slices.Contains(next.States, record.State) {
-		causes = append(causes, fmt.Sprintf("the state %s of %s is gone", record.State, old.Key))
+		causes = append(causes, phrase.Of("business/state_gone", record.State, old.Key))
 	}
 	fields = maps.Clone(record.Fields)
 	for _, was := range old.Fields {
 		field, kept := next.field(was.Name)
-		switch value := record.Fields[was.Name]; {
+		value := record.Fields[was.Name]
+		switch {
 		case value == nil || field == was:
+			continue
 		case !kept:
-			causes = append(causes, fmt.Sprintf("the field %s of %s is gone, and holds values", was.Name, old.Key))
+			causes = append(causes, phrase.Of("business/field_gone", was.Name, old.Key))
 		case familyOf(field.sqlType()) != familyOf(was.sqlType()):
-			causes = append(causes, fmt.Sprintf("the field %s of %s holds %s values, which cannot become %s", was.Name, old.Key, was.Type, field.Type))
+			causes = append(causes, phrase.Of("business/field_retyped", was.Name, old.Key, was.Type, field.Type))
 		default:
-			var err error
-			if fields[was.Name], err = conform(value, field.sqlType()); err != nil {
-				causes = append(causes, fmt.Sprintf("the field %s of %s %v", was.Name, old.Key, err))
+			respelled, err := conform(value, field.sqlType())
+			if err != nil {
+				causes = append(causes, phrase.Of("business/field_misfit", was.Name, old.Key, err))
 			}
+			fields[was.Name] = respelled
 		}
 	}
 	return causes, fields
 }
 
-func strandedError(stranded map[string][]string) error {
-	var lines strings.Builder
-	for _, cause := range slices.Sorted(maps.Keys(stranded)) {
-		ids := stranded[cause]
-		fmt.Fprintf(&lines, "\n  %s: %s", cause, strings.Join(ids[:min(len(ids), namedRecords)], ", "))
+// strandedRecords groups records by the cause of their having no place.
+type strandedRecords map[string]strandedGroup
+
+type strandedGroup struct {
+	cause phrase.Phrase
+	ids   []string
+}
+
+func (s strandedRecords) add(cause phrase.Phrase, id string) {
+	key := cause.String()
+	s[key] = strandedGroup{cause: cause, ids: append(s[key].ids, id)}
+}
+
+func (s strandedRecords) refusal() error {
+	var lines []phrase.Phrase
+	for _, key := range slices.Sorted(maps.Keys(s)) {
+		ids := s[key].ids
+		named := message.Commas(ids[:min(len(ids), namedRecords)])
 		if len(ids) > namedRecords {
-			fmt.Fprintf(&lines, " and %d more", len(ids)-namedRecords)
+			named = phrase.Of("business/and_more", named, len(ids)-namedRecords)
 		}
+		lines = append(lines, phrase.Of("business/stranded_line", s[key].cause, named))
 	}
-	return message.Error(CodeStranded, "business/release_would_strand", lines.String())
+	return message.Error(CodeStranded, "business/stranded", phrase.List("common/line_break", lines))
 }

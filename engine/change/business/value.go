@@ -1,8 +1,6 @@
 package business
 
 import (
-	"errors"
-	"fmt"
 	"math/big"
 	"regexp"
 	"strconv"
@@ -10,7 +8,10 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/rows/sql"
+	"github.com/otflash/flash/store/phrase"
 )
 
 // maxText bounds a VARCHAR value, in characters.
@@ -43,6 +44,11 @@ func familyOf(typ sql.Type) string {
 	return ""
 }
 
+// misfit says why a value does not fit. It is no whole sentence, and goes into another message.
+func misfit(id phrase.ID, args ...any) error {
+	return message.Error(engine.CodeInvalidArgument, id, args...)
+}
+
 // conform spells a value as its type stores it. It never rounds or cuts: its error completes "the value …".
 func conform(value any, typ sql.Type) (any, error) {
 	text, isText := value.(string)
@@ -50,28 +56,30 @@ func conform(value any, typ sql.Type) (any, error) {
 	case value == nil || typ.Kind == sql.Boolean && !isText:
 		return value, nil
 	case typ.Kind == sql.Boolean:
-		return nil, errors.New("must be true or false")
+		return nil, misfit("business/not_boolean")
 	case !isText:
-		return nil, fmt.Errorf("must be a value of type %s, not true or false", typ)
+		return nil, misfit("business/is_boolean", typ)
 	case typ.IsTemporal():
 		return conformTime(text, typ)
 	case typ.IsNumeric():
 		return conformNumber(text, typ)
 	case utf8.RuneCountInString(text) > maxText:
-		return nil, fmt.Errorf("is longer than %d characters", maxText)
+		return nil, misfit("business/text_too_long", maxText)
 	case strings.ContainsRune(text, 0):
-		return nil, errors.New("holds a NUL character")
+		return nil, misfit("business/text_has_nul")
 	}
 	return text, nil
 }
 
 func conformNumber(text string, typ sql.Type) (any, error) {
 	if !numberForm.MatchString(text) {
-		return nil, errors.New("must be a plain number such as 1234.5")
+		return nil, misfit("business/not_number")
 	}
 	number, _ := new(big.Rat).SetString(text)
-	if number.Mul(number, new(big.Rat).SetInt(new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(typ.Scale)), nil))); !number.IsInt() {
-		return nil, fmt.Errorf("has more decimal places than %s holds", typ)
+	shift := new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(typ.Scale)), nil)
+	number.Mul(number, new(big.Rat).SetInt(shift))
+	if !number.IsInt() {
+		return nil, misfit("business/too_many_decimals", typ)
 	}
 	digits := sql.MaxPrecision
 	if typ.Kind == sql.Decimal {
@@ -79,8 +87,9 @@ func conformNumber(text string, typ sql.Type) (any, error) {
 	}
 	unscaled := number.Num().String()
 	_, overflow := strconv.ParseInt(unscaled, 10, integerBits[typ.Kind])
-	if len(strings.TrimPrefix(unscaled, "-")) > digits || integerBits[typ.Kind] != 0 && overflow != nil {
-		return nil, fmt.Errorf("is too large for %s", typ)
+	overflowsInteger := integerBits[typ.Kind] != 0 && overflow != nil
+	if overflowsInteger || len(strings.TrimPrefix(unscaled, "-")) > digits {
+		return nil, misfit("business/number_too_large", typ)
 	}
 	return sql.FormatDecimal(number.Num(), typ.Scale), nil
 }
@@ -92,7 +101,7 @@ func conformTime(text string, typ sql.Type) (any, error) {
 	}
 	moment, err := time.Parse(layout, strings.Replace(text, "T", " ", 1))
 	if err != nil {
-		return nil, errors.New("must be a real date, written 2026-03-01 or 2026-03-01 16:12:08, without a zone")
+		return nil, misfit("business/not_date")
 	}
 	step := 24 * time.Hour
 	if typ.Kind == sql.DateTime {
@@ -102,7 +111,7 @@ func conformTime(text string, typ sql.Type) (any, error) {
 		}
 	}
 	if !moment.Truncate(step).Equal(moment) {
-		return nil, fmt.Errorf("is finer than %s holds", typ)
+		return nil, misfit("business/time_too_fine", typ)
 	}
 	return sql.FormatTime(moment, typ), nil
 }

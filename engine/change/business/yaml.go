@@ -18,10 +18,11 @@ import (
 // read decodes a file, and returns it as text.
 func (c *compiler) read(raw []byte) (text []byte) {
 	if len(raw) > MaxFileBytes {
-		c.fail("", "business/file_larger_than", MaxFileBytes>>10)
+		c.fail("", "business/file_too_large", MaxFileBytes>>10)
 		return nil
 	}
-	if text, c.issues = catalog.AsText("", raw); len(c.issues) > 0 {
+	text, c.issues = catalog.AsText("", raw)
+	if len(c.issues) > 0 {
 		return nil
 	}
 	if file, err := parser.ParseBytes(text, 0); err == nil { // decoding reports the error
@@ -33,13 +34,14 @@ func (c *compiler) read(raw []byte) (text []byte) {
 		return text
 	}
 	documents := yaml.NewDecoder(bytes.NewReader(text), yaml.Strict())
-	switch err := documents.Decode(&c.Definition); {
+	err := documents.Decode(&c.Definition)
+	switch {
 	case errors.Is(err, io.EOF):
 		c.fail("", "business/file_empty")
 	case err != nil:
 		c.issues = append(c.issues, catalog.SyntaxIssue("", err))
 	case !errors.Is(documents.Decode(new(any)), io.EOF):
-		c.fail("", "business/file_holds_several")
+		c.fail("", "business/several_documents")
 	}
 	return text
 }
@@ -51,13 +53,16 @@ type omissions struct{ *compiler }
 func (o omissions) Visit(node ast.Node) ast.Visitor {
 	if pair, isPair := node.(*ast.MappingValueNode); isPair {
 		if key := pair.Key.GetToken(); key.Value != "description" && isBlank(key.Value, pair.Value) {
-			o.issues = append(o.issues, catalog.Issue{Line: key.Position.Line, Message: phrase.Of("business/empty_value", key.Value)})
+			o.issues = append(o.issues, catalog.Issue{
+				Line: key.Position.Line, Message: phrase.Of("business/empty_value", key.Value),
+			})
 		}
 	}
 	return o
 }
 
-// neverNone are the keys that permit more when they are left out, so that not even a written null or [] may stand for that.
+// neverNone are the keys that permit more when they are left out, so that not even a written null or [] may
+// stand for that.
 var neverNone = []string{"states", "to", "require", "approval", "not_requester"}
 
 func isBlank(key string, value ast.Node) bool {

@@ -44,7 +44,7 @@ type InputRequest struct {
 
 func (req InputRequest) preparation() release.Preparation {
 	return release.Preparation{
-		Revision:  release.Revision{WorkspaceID: req.WorkspaceID, Number: req.Revision},
+		Revision:  release.Revision{WorkingCopyID: req.WorkspaceID, Number: req.Revision},
 		Digest:    req.Digest,
 		LocalRefs: []string{req.LocalRef},
 	}

@@ -14,17 +14,18 @@ import (
 	"github.com/otflash/flash/engine/trust"
 	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/store"
+	"github.com/otflash/flash/store/phrase"
 )
 
 // The ways in which model calls fail.
 var (
-	CodeReleaseNotFound   = engine.NotFound.Code("RELEASE_NOT_FOUND")
-	CodeReferenceNotFound = engine.NotFound.Code("MODEL_REFERENCE_NOT_FOUND")
-	CodeSelectionInvalid  = engine.Invalid.Code("RELEASE_SELECTION_INVALID")
-	CodeWorkspaceNotFound = engine.NotFound.Code("MODEL_WORKSPACE_NOT_FOUND")
-	CodeSchemaChanged     = engine.Invalid.Code("SOURCE_SCHEMA_CHANGED")
-	CodeUnsatisfied       = engine.Invalid.Code("VALIDATION_UNSATISFIED")
-	CodeIncomplete        = engine.Invalid.Code("PLANNING_INCOMPLETE")
+	CodeReleaseNotFound     = engine.NotFound.Code("RELEASE_NOT_FOUND")
+	CodeReferenceNotFound   = engine.NotFound.Code("MODEL_REFERENCE_NOT_FOUND")
+	CodeSelectionInvalid    = engine.Invalid.Code("RELEASE_SELECTION_INVALID")
+	CodeWorkingCopyNotFound = engine.NotFound.Code("MODEL_WORKSPACE_NOT_FOUND")
+	CodeSchemaChanged       = engine.Invalid.Code("SOURCE_SCHEMA_CHANGED")
+	CodeUnsatisfied         = engine.Invalid.Code("VALIDATION_UNSATISFIED")
+	CodeIncomplete          = engine.Invalid.Code("PLANNING_INCOMPLETE")
 )
 
 const (
@@ -75,7 +76,8 @@ func (s *Service) TableSchema(caller engine.Caller, ontology engine.OntologyRef,
 	}
 	binding := Binding{Version: bindingVersion, Source: SourceRef(table.ID), Fields: slices.Clone(req.Fields)}
 	for i, field := range req.Fields {
-		if binding.Fields[i], err = bindField(table, field); err != nil {
+		binding.Fields[i], err = bindField(table, field)
+		if err != nil {
 			return Binding{}, err
 		}
 	}
@@ -91,8 +93,10 @@ func SourceRef(table store.ID) string { return sourcePrefix + table.String() }
 
 func sourceOf(view *access.View, ref string) (*access.Table, error) {
 	var id store.ID
-	if number, ok := strings.CutPrefix(ref, sourcePrefix); !ok || id.UnmarshalJSON([]byte(number)) != nil {
-		return nil, message.Error(engine.CodeInvalidArgument, "release/not_sourceassetref", ref)
+	number, isTable := strings.CutPrefix(ref, sourcePrefix)
+	err := id.UnmarshalJSON([]byte(number))
+	if !isTable || err != nil {
+		return nil, message.Error(engine.CodeInvalidArgument, "release/bad_source", ref)
 	}
 	return view.Table(id)
 }
@@ -106,27 +110,37 @@ func detect(column access.Column) store.Field {
 	return field
 }
 
+// bindField returns a field with its column's present name and type, which must be the declared type if there is one.
 func bindField(table *access.Table, declared store.Field) (store.Field, error) {
 	column := table.Column(declared.SourceField)
 	if column == nil {
 		known := engine.Map(table.Columns, func(c access.Column) string { return c.Name })
-		return declared, message.Error(sql.CodeUnknownColumn, "release/no_column", table.Name, declared.SourceField, message.Suggest(declared.SourceField, known))
+		near := message.Suggest(declared.SourceField, known)
+		return declared, message.Error(sql.CodeUnknownColumn, "release/no_column",
+			table.Name, declared.SourceField, near)
 	}
-	field, isDecimal := detect(*column), strings.EqualFold(declared.Type, "DECIMAL")
-	switch {
-	case isDecimal != (declared.Precision != nil) || isDecimal != (declared.Scale != nil):
-		return declared, message.Error(engine.CodeInvalidArgument, "release/declared_decimal_both", column.Name)
-	case declared.Type != "" && !strings.EqualFold(declared.Type, field.Type) || isDecimal && (*declared.Precision != *field.Precision || *declared.Scale != *field.Scale):
-		return declared, message.Error(CodeSchemaChanged, "release/which_not_declared", column.Name, column.Type)
+	isDecimal := strings.EqualFold(declared.Type, "DECIMAL")
+	if isDecimal != (declared.Precision != nil) || isDecimal != (declared.Scale != nil) {
+		return declared, message.Error(engine.CodeInvalidArgument, "release/decimal_form", column.Name)
+	}
+	field := detect(*column)
+	fits := declared.Type == "" || strings.EqualFold(declared.Type, field.Type)
+	if fits && isDecimal {
+		fits = *declared.Precision == *field.Precision && *declared.Scale == *field.Scale
+	}
+	if !fits {
+		return declared, message.Error(CodeSchemaChanged, "release/type_differs", column.Name, column.Type)
 	}
 	return field, nil
 }
 
 // fingerprint depends on neither the order of the fields nor their repetition.
 func fingerprint(source string, fields []store.Field) string {
-	fields = slices.SortedFunc(slices.Values(fields), func(a, b store.Field) int { return cmp.Compare(a.SourceField, b.SourceField) })
+	byColumn := func(a, b store.Field) int { return cmp.Compare(a.SourceField, b.SourceField) }
+	fields = slices.SortedFunc(slices.Values(fields), byColumn)
 	fields = slices.CompactFunc(fields, func(a, b store.Field) bool { return a.SourceField == b.SourceField })
-	hash, _ := engine.CanonicalSHA256(Binding{Version: bindingVersion, Source: source, Fields: fields}) // plain data always marshals
+	binding := Binding{Version: bindingVersion, Source: source, Fields: fields}
+	hash, _ := engine.CanonicalSHA256(binding) // plain data always marshals
 	return hash
 }
 
@@ -134,15 +148,16 @@ func fieldsOf(object store.ModelObject) []store.Field {
 	return engine.Map(object.Properties, func(p store.Property) store.Field { return p.Field })
 }
 
-// family groups the types whose values can be compared with each other.
-func family(typeName string) string {
-	switch typ, _ := sql.ParseType(typeName); { // a stored type always parses
+// family groups the types whose values can be compared with each other. It returns the group's name.
+func family(typeName string) phrase.ID {
+	typ, _ := sql.ParseType(typeName) // a stored type always parses
+	switch {
 	case typ.IsTemporal():
-		return "a date"
+		return "release/a_date"
 	case typ.Kind == sql.Boolean:
-		return "a boolean"
+		return "release/a_boolean"
 	case typ.IsNumeric():
-		return "a number"
+		return "release/a_number"
 	}
-	return "text"
+	return "release/text"
 }

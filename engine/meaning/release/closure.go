@@ -13,7 +13,11 @@ import (
 	"github.com/otflash/flash/store"
 )
 
-const persisted = "PERSISTED"
+// The kinds of reference: to a published element, and to a candidate's own.
+const (
+	persisted = "PERSISTED"
+	local     = "LOCAL"
+)
 
 // A Selection names one release exactly.
 type Selection struct {
@@ -29,41 +33,40 @@ func (s *Service) addDependencies(r *resolver, c Candidate) error {
 		if err != nil && !engine.HasCode(err, CodeReleaseNotFound) {
 			return err
 		}
-		if !r.note(path, err) {
-			continue
+		if err == nil {
+			err = r.takeRef(source, ref)
 		}
-		if root, err := source.element(ref); r.note(path, err) {
-			r.note(path, r.take(source, root.Name))
-		}
+		r.note(path, err)
 	}
 	if len(r.issues) > 0 {
 		return nil
 	}
-	needed, err := s.selections(r.bound)
+	needed, err := s.selections(r.boundModel)
 	r.note("candidate.releaseSelections", checkSelections(c.Selections, needed))
 	return err
 }
 
-func (b bound) element(ref store.Ref) (store.Element, error) {
+func (b boundModel) element(ref store.Ref) (store.Element, error) {
 	for _, e := range b.elements() {
 		if e.Ref != nil && *e.Ref == ref {
 			return e, nil
 		}
 	}
-	return store.Element{}, message.Error(CodeReferenceNotFound, "release/no_element_revision", ref.RID, ref.RevisionID)
+	return store.Element{}, message.Error(CodeReferenceNotFound, "release/no_published_element",
+		ref.RID, ref.RevisionID)
 }
 
 // take copies an element of source, after the elements that it needs.
-func (r *resolver) take(source bound, name string) error {
-	nameOf := func(e store.Element) string { return e.Name }
-	element, err := named(source.elements(), nameOf, name, "element")
+func (r *resolver) take(source boundModel, name string) error {
+	element, err := named(source.elements(), elementName, name, "release/no_element")
 	if err != nil {
 		return err
 	}
-	if have, err := named(r.elements(), nameOf, name, "element"); err == nil && *have.Ref == *element.Ref {
-		return nil
-	} else if err == nil {
-		return message.Error(engine.CodeInvalidArgument, "release/dependencies_need_two", name)
+	if have, err := named(r.elements(), elementName, name, "release/no_element"); err == nil {
+		if *have.Ref == *element.Ref {
+			return nil
+		}
+		return message.Error(engine.CodeInvalidArgument, "release/dependencies_clash", name)
 	}
 	for _, need := range source.needs(element.Name) {
 		if err := r.take(source, need); err != nil {
@@ -79,12 +82,21 @@ func (r *resolver) take(source bound, name string) error {
 		r.Measures = append(r.Measures, measure)
 		return nil
 	}
-	r.Links = append(r.Links, source.Links[slices.IndexFunc(source.Links, func(l store.ModelLink) bool { return l.Name == element.Name })])
+	at := slices.IndexFunc(source.Links, func(l store.ModelLink) bool { return l.Name == element.Name })
+	r.Links = append(r.Links, source.Links[at])
 	return nil
 }
 
+func (r *resolver) takeRef(source boundModel, ref store.Ref) error {
+	root, err := source.element(ref)
+	if err != nil {
+		return err
+	}
+	return r.take(source, root.Name)
+}
+
 // needs names the elements that one refers to.
-func (b bound) needs(name string) (names []string) {
+func (b boundModel) needs(name string) (names []string) {
 	if i := slices.IndexFunc(b.Links, func(l store.ModelLink) bool { return l.Name == name }); i >= 0 {
 		return []string{b.Links[i].From.Object, b.Links[i].To.Object}
 	}
@@ -105,32 +117,43 @@ func (b bound) needs(name string) (names []string) {
 	return names
 }
 
-// route names the links of the shortest way between two objects.
+// route names the links of the shortest way between two objects. It searches breadth first, along links either way.
 func route(links []store.ModelLink, from, to string) []string {
-	ways := map[string][]string{strings.ToLower(from): nil}
-	for queue := []string{strings.ToLower(from)}; len(queue) > 0; queue = queue[1:] {
+	start := strings.ToLower(from)
+	ways := map[string][]string{start: nil}
+	for queue := []string{start}; len(queue) > 0; queue = queue[1:] {
+		here := queue[0]
 		for _, link := range links {
-			ends := []string{strings.ToLower(link.From.Object), strings.ToLower(link.To.Object)}
-			if at := slices.Index(ends, queue[0]); at >= 0 {
-				if _, seen := ways[ends[1-at]]; !seen {
-					ways[ends[1-at]], queue = append(slices.Clone(ways[queue[0]]), link.Name), append(queue, ends[1-at])
-				}
+			there, touches := otherEnd(link, here)
+			if _, seen := ways[there]; touches && !seen {
+				ways[there] = append(slices.Clone(ways[here]), link.Name)
+				queue = append(queue, there)
 			}
 		}
 	}
 	return ways[strings.ToLower(to)]
 }
 
+// otherEnd takes and returns an object's name in lower case.
+func otherEnd(link store.ModelLink, object string) (other string, touches bool) {
+	from, to := strings.ToLower(link.From.Object), strings.ToLower(link.To.Object)
+	if object == from {
+		return to, true
+	}
+	return from, object == to
+}
+
 // selections lists the releases that define a model's published elements.
-func (s *Service) selections(b bound) ([]Selection, error) {
-	selections := []Selection{}
+func (s *Service) selections(b boundModel) ([]Selection, error) {
+	selections, seen := []Selection{}, map[string]bool{}
 	for _, e := range b.elements() {
-		if e.Ref == nil || slices.ContainsFunc(selections, func(s Selection) bool { return s.ReleaseID == e.Ref.RevisionID }) {
+		if e.Ref == nil || seen[e.Ref.RevisionID] {
 			continue
 		}
+		seen[e.Ref.RevisionID] = true
 		release, _, err := store.Releases.Load(s.DB, e.Ref.RevisionID)
 		if err != nil {
-			return nil, err
+			return nil, fmt.Errorf("load %s: %w", e.Ref.RevisionID, err)
 		}
 		selections = append(selections, Selection{ReleaseID: release.ID, ReleaseHash: release.Hash})
 	}
@@ -138,9 +161,10 @@ func (s *Service) selections(b bound) ([]Selection, error) {
 }
 
 func checkSelections(given, needed []Selection) error {
-	if len(given) == len(needed) && !slices.ContainsFunc(needed, func(s Selection) bool { return !slices.Contains(given, s) }) {
+	isMissing := func(s Selection) bool { return !slices.Contains(given, s) }
+	if len(given) == len(needed) && !slices.ContainsFunc(needed, isMissing) {
 		return nil
 	}
 	exact, _ := json.Marshal(needed) // plain data always marshals
-	return message.Error(CodeSelectionInvalid, "release/releaseselections_must_exactly", exact)
+	return message.Error(CodeSelectionInvalid, "release/selections_differ", exact)
 }

@@ -3,6 +3,7 @@ package release
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -36,7 +37,9 @@ func Publish(tx *store.Tx, release store.Release) (_ Coordinates, err error) {
 	release.ID = engine.NewID("release")
 	identify := func(kind string, e *store.Element) {
 		if e.Ref == nil {
-			e.Ref = &store.Ref{Kind: persisted, RID: kind + "_" + engine.SHA256([]byte(domainRID(release) + "/" + strings.ToLower(e.Name)))[:20], RevisionID: release.ID}
+			// An element keeps its id from one release to the next.
+			hash := engine.SHA256([]byte(domainRID(release) + "/" + strings.ToLower(e.Name)))
+			e.Ref = &store.Ref{Kind: persisted, RID: kind + "_" + hash[:20], RevisionID: release.ID}
 		}
 	}
 	for i := range release.Model.Objects {
@@ -49,7 +52,12 @@ func Publish(tx *store.Tx, release store.Release) (_ Coordinates, err error) {
 		identify("measure", &release.Model.Measures[i].Element)
 	}
 	release.Hash, err = engine.CanonicalSHA256(release)
-	return coordinates(release), errors.Join(err, store.Releases.Put(tx, release.ID, release), store.CurrentReleases.Put(tx, release.DomainID.Key(), release))
+	if err != nil {
+		return Coordinates{}, fmt.Errorf("hash a release: %w", err)
+	}
+	return coordinates(release), errors.Join(
+		store.Releases.Put(tx, release.ID, release), store.CurrentReleases.Put(tx, release.DomainID.Key(), release),
+	)
 }
 
 // IsVisible reports whether a view can read all of a model.
@@ -65,15 +73,16 @@ func size(m store.Model) int {
 	return n
 }
 
-// release finds a release, and the part of it that a view can read. One with no such part does not exist, except to admins.
-func (s *Service) release(view *access.View, id string) (store.Release, bound, error) {
+// release finds a release, and the part of it that a view can read.
+// One with no such part does not exist, except to admins.
+func (s *Service) release(view *access.View, id string) (store.Release, boundModel, error) {
 	release, _, err := store.Releases.Load(s.DB, id)
 	if err != nil {
-		return release, bound{}, err
+		return release, boundModel{}, err
 	}
 	b := visible(view, release.Model)
 	if release.OntologyID != view.Ontology.ID || len(b.Objects) == 0 && view.User.Role != store.RoleAdmin {
-		return store.Release{}, bound{}, message.Error(CodeReleaseNotFound, "release/no_release_ontology", id)
+		return store.Release{}, boundModel{}, message.Error(CodeReleaseNotFound, "release/no_release", id)
 	}
 	return release, b, nil
 }
@@ -88,16 +97,26 @@ type Heading struct {
 }
 
 func heading(release store.Release) Heading {
-	return Heading{Coordinates: coordinates(release), Name: release.Model.Name, Description: release.Model.Description, Number: release.Number, PublishedAt: release.PublishedAt}
+	return Heading{
+		Coordinates: coordinates(release),
+		Name:        release.Model.Name,
+		Description: release.Model.Description,
+		Number:      release.Number,
+		PublishedAt: release.PublishedAt,
+	}
 }
 
 // Releases lists each domain's current release.
-func (s *Service) Releases(caller engine.Caller, ontology engine.OntologyRef, paging engine.Paging) (engine.List[Heading], error) {
+func (s *Service) Releases(
+	caller engine.Caller, ontology engine.OntologyRef, paging engine.Paging,
+) (engine.List[Heading], error) {
 	view, err := s.Access.View(caller, ontology, engine.ScopeTableQuery)
 	if err != nil {
 		return engine.List[Heading]{}, err
 	}
-	readable := slices.DeleteFunc(slices.Clone(view.Releases), func(r store.Release) bool { return len(visible(view, r.Model).Objects) == 0 })
+	readable := slices.DeleteFunc(slices.Clone(view.Releases), func(r store.Release) bool {
+		return len(visible(view, r.Model).Objects) == 0
+	})
 	return engine.Paginate(engine.Map(readable, heading), paging), nil
 }
 
@@ -115,8 +134,16 @@ type Description struct {
 	CitationEligible bool        `json:"citationEligible"`
 }
 
-// Describe returns a release under a contract: v1 has names and query templates, v2 adds exact references, and v3, the default, bindings.
-func (s *Service) Describe(caller engine.Caller, ontology engine.OntologyRef, id, contract string) (Description, error) {
+// The contracts of a Description. Between them lies v2, which has exact references but no bindings.
+const (
+	namesOnly    = "v1"
+	withBindings = "v3"
+)
+
+// Describe returns a release under a contract, by default the fullest.
+func (s *Service) Describe(
+	caller engine.Caller, ontology engine.OntologyRef, id, contract string,
+) (Description, error) {
 	view, err := s.Access.View(caller, ontology, engine.ScopeTableQuery)
 	if err != nil {
 		return Description{}, err
@@ -125,16 +152,24 @@ func (s *Service) Describe(caller engine.Caller, ontology engine.OntologyRef, id
 	if err != nil {
 		return Description{}, err
 	}
-	d := Description{ContractVersion: cmp.Or(contract, "v3"), Heading: heading(release), Objects: b.Objects, Links: b.Links, Measures: b.Measures, Dependencies: []store.Ref{}}
+	d := Description{
+		ContractVersion: cmp.Or(contract, withBindings),
+		Heading:         heading(release),
+		Objects:         b.Objects,
+		Links:           b.Links,
+		Measures:        b.Measures,
+		Dependencies:    []store.Ref{},
+	}
 	for _, e := range b.elements() {
 		if e.Ref.RevisionID != release.ID {
 			d.Dependencies = append(d.Dependencies, *e.Ref)
 		}
 	}
-	if d.Selections, err = s.selections(b); d.ContractVersion != "v3" {
+	d.Selections, err = s.selections(b)
+	if d.ContractVersion != withBindings {
 		d.dropBindings()
 	}
-	if d.ContractVersion == "v1" {
+	if d.ContractVersion == namesOnly {
 		d.dropRefs()
 	}
 	d.Templates = engine.Map(d.Measures, func(m store.Measure) Query {

@@ -39,17 +39,19 @@ var scopes = store.NewBucket[ConsumerScope]("consumer_scopes")
 var scopeKeys = job.NewKeys[ConsumerScope]("scope")
 
 // InitializeScope creates the consumer scope of a release and a system, or returns the one there is. It is for admins.
-func (s *Service) InitializeScope(caller engine.Caller, ontology engine.OntologyRef, key string, req ScopeRequest) (ConsumerScope, error) {
+func (s *Service) InitializeScope(
+	caller engine.Caller, ontology engine.OntologyRef, key string, req ScopeRequest,
+) (ConsumerScope, error) {
 	view, err := s.Access.View(caller, ontology, engine.ScopeArtifactWrite)
 	if err != nil {
 		return ConsumerScope{}, err
 	}
 	if view.User.Role != store.RoleAdmin {
-		return ConsumerScope{}, message.Error(CodePublishRequired, "release/only_admin_can")
+		return ConsumerScope{}, message.Error(CodePublishRequired, "release/scope_for_admins")
 	}
 	release, _, err := s.release(view, req.RevisionID)
 	if err == nil && domainRID(release) != req.DomainRID {
-		err = message.Error(CodeReleaseNotFound, "release/not_revision_domain", req.DomainRID)
+		err = message.Error(CodeReleaseNotFound, "release/other_domain", req.DomainRID)
 	}
 	if err != nil {
 		return ConsumerScope{}, err
@@ -64,7 +66,8 @@ func (s *Service) InitializeScope(caller engine.Caller, ontology engine.Ontology
 			return scope, err
 		}
 		scope = ConsumerScope{Status: "INITIALIZED", State: "COMPLETED", ID: engine.NewID("scope"), ScopeRequest: req}
-		return scope, errors.Join(scopes.Put(tx, pair, scope), tx.Audit(caller.Audit(s.Now(), "scope.initialize", pair)))
+		entry := caller.Audit(s.Now(), "scope.initialize", pair)
+		return scope, errors.Join(scopes.Put(tx, pair, scope), tx.Audit(entry))
 	})
 }
 
@@ -74,5 +77,5 @@ func (s *Service) checkSystem(tx *store.Tx, id string) error {
 			return err
 		}
 	}
-	return message.Error(CodeSystemNotFound, "release/no_business_system", id)
+	return message.Error(CodeSystemNotFound, "release/no_system", id)
 }

@@ -8,10 +8,12 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/change/approval"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/rows/query"
 	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/store"
 	"github.com/otflash/flash/store/catalog"
+	"github.com/otflash/flash/store/phrase"
 )
 
 const (
@@ -20,8 +22,8 @@ const (
 	keyTries = 4
 )
 
-// rowCount is the measure of every check. No column's name starts with a space.
-var rowCount = catalog.Measure{Name: " rows", Aggregate: "count"}
+// rowCount is the measure of every check.
+var rowCount = catalog.Measure{Name: internalName("rows"), Aggregate: "count"}
 
 // Findings are what a candidate's validation found. With neither Issues nor Unproven, Model can be published.
 type Findings struct {
@@ -33,31 +35,56 @@ type Findings struct {
 }
 
 // Validate checks a candidate against the data, as the caller. A check that could not be run is an error.
-func (s *Service) Validate(ctx context.Context, caller engine.Caller, view *access.View, c Candidate) (Findings, error) {
+//
+//  1. Bind the candidate to the caller's tables.
+//  2. If the caller reads every row, look for rows that refute each key and each link.
+//  3. Compute each measure, as a preview.
+func (s *Service) Validate(
+	ctx context.Context, caller engine.Caller, view *access.View, c Candidate,
+) (Findings, error) {
 	r, err := s.resolve(view, c)
 	if err != nil || len(r.issues) > 0 {
 		return Findings{Issues: r.issues}, err
 	}
-	v := &validator{Service: s, bound: r.bound, caller: caller}
+	v := &validator{Service: s, boundModel: r.boundModel, caller: caller}
 	found := Findings{Model: r.Model}
 	for _, object := range r.Objects {
 		if table := r.table(object); table.RowFilter != "" {
-			found.Unproven = append(found.Unproven, catalog.NewIssue(pathOf("objects", c.Objects, objectElement, object.Name), "release/read_only_some", table.Name))
+			path := pathOf("objects", c.Objects, objectElement, object.Name)
+			found.Unproven = append(found.Unproven, catalog.NewIssue(path, "release/rows_filtered", table.Name))
 		}
 	}
-	for i := 0; i < len(r.Objects) && found.Unproven == nil; i++ {
-		v.checkKey(ctx, pathOf("objects", c.Objects, objectElement, r.Objects[i].Name), r.Objects[i])
-	}
-	for i := 0; i < len(r.Links) && found.Unproven == nil; i++ {
-		v.checkLink(ctx, pathOf("links", c.Links, linkElement, r.Links[i].Name), r.links()[i])
+	if len(found.Unproven) == 0 {
+		for _, object := range r.Objects {
+			v.checkKey(ctx, pathOf("objects", c.Objects, objectElement, object.Name), object)
+		}
+		for i, link := range r.links() {
+			v.checkLink(ctx, pathOf("links", c.Links, linkElement, r.Links[i].Name), link)
+		}
 	}
 	for _, measure := range r.Measures {
-		parts, _ := r.parts(measure) // resolve has checked it
-		title := strings.TrimSuffix(measure.Name+" ("+measure.Unit+")", " ()")
-		found.Previews = append(found.Previews, approval.Preview{Title: title, Chart: "kpi", Result: v.ask(ctx, r.links(), catalog.Query{Measures: parts})})
+		found.Previews = append(found.Previews, v.preview(ctx, measure))
 	}
 	found.Issues = v.issues
 	return found, v.err
+}
+
+func (v *validator) preview(ctx context.Context, measure store.Measure) approval.Preview {
+	title := measure.Name
+	if measure.Unit != "" {
+		title += " (" + measure.Unit + ")"
+	}
+	parts, _ := v.parts(measure) // resolve has checked it
+	return approval.Preview{Title: title, Chart: "kpi", Result: v.ask(ctx, v.links(), catalog.Query{Measures: parts})}
+}
+
+// A refutation is a query for the groups of rows that would show a claim to be false.
+type refutation struct {
+	problem phrase.Phrase
+	query   catalog.Query
+	links   []access.Link
+	// shown is how many of the query's dimensions an example shows.
+	shown int
 }
 
 func pathOf[T any](list string, own []T, element func(T) store.Element, name string) string {
@@ -70,7 +97,7 @@ func pathOf[T any](list string, own []T, element func(T) store.Element, name str
 // A validator stops asking after its first error.
 type validator struct {
 	*Service
-	bound
+	boundModel
 	caller engine.Caller
 	issues []catalog.Issue
 	err    error
@@ -83,26 +110,52 @@ func (v *validator) ask(ctx context.Context, links []access.Link, q catalog.Quer
 	return result
 }
 
-// refute makes an issue of the groups that a query finds, if it finds any. Their first shown columns serve as examples.
-func (v *validator) refute(ctx context.Context, path, problem string, links []access.Link, q catalog.Query, shown int) {
-	q.Measures = []catalog.Measure{rowCount}
-	examples := engine.Map(v.ask(ctx, links, q).Rows, func(row engine.Row) string {
-		cells := engine.Map(row[:shown], func(cell any) string { return strings.Replace(fmt.Sprintf("%.60v", cell), "<nil>", "NULL", 1) })
-		return fmt.Sprintf("%s (%v rows)", strings.Join(cells, ", "), row[len(row)-1])
-	})
+// refute makes an issue of the groups that a refutation finds, if it finds any.
+func (v *validator) refute(ctx context.Context, path string, r refutation) {
+	r.query.Measures = []catalog.Measure{rowCount}
+	var examples []phrase.Phrase
+	for _, row := range v.ask(ctx, r.links, r.query).Rows {
+		values := message.Commas(engine.Map(row[:r.shown], spellCell))
+		examples = append(examples, phrase.Of("release/example", values, row[len(row)-1]))
+	}
 	if len(examples) > 0 {
-		v.issues = append(v.issues, catalog.NewIssue(path, "release/such", problem, strings.Join(examples, "; ")))
+		listed := phrase.List("release/between_examples", examples)
+		v.issues = append(v.issues, catalog.NewIssue(path, "release/with_examples", r.problem, listed))
 	}
 }
 
-func grouped(table string, columns ...string) catalog.Query {
-	return catalog.Query{Table: table, Dimensions: engine.Map(columns, func(name string) catalog.Dimension { return catalog.Dimension{Field: name} })}
+func spellCell(cell any) string {
+	if cell == nil {
+		return "NULL"
+	}
+	return fmt.Sprintf("%.60v", cell)
 }
 
+func grouped(table string, columns ...string) catalog.Query {
+	q := catalog.Query{Table: table}
+	for _, name := range columns {
+		q.Dimensions = append(q.Dimensions, catalog.Dimension{Field: name})
+	}
+	return q
+}
+
+// repeated asks for the values of columns that more than one row has.
 func repeated(table string, columns ...string) catalog.Query {
 	q := grouped(table, columns...)
-	q.Filters = engine.Map(columns, func(name string) catalog.Filter { return catalog.Filter{Field: name, Op: catalog.OpNotNull} })
+	for _, name := range columns {
+		q.Filters = append(q.Filters, catalog.Filter{Field: name, Op: catalog.OpNotNull})
+	}
 	q.Having = []catalog.Filter{{Field: rowCount.Name, Op: catalog.OpGreater, Value: new(catalog.Scalar("1"))}}
+	return q
+}
+
+// orphans asks for the values at one end of a link that the other end lacks.
+func orphans(referring, target access.LinkEnd) catalog.Query {
+	matched := catalog.Dimension{Table: target.Table, Field: target.Column, Name: internalName("target")}
+	q := grouped(referring.Table, referring.Column)
+	q.Dimensions = append(q.Dimensions, matched)
+	q.Filters = []catalog.Filter{{Field: referring.Column, Op: catalog.OpNotNull}}
+	q.Having = []catalog.Filter{{Field: matched.Name, Op: catalog.OpIsNull}}
 	return q
 }
 
@@ -112,38 +165,51 @@ func (v *validator) checkKey(ctx context.Context, path string, object store.Mode
 		property, _ := propertyOf(object, name) // resolve has found it
 		return property.SourceField
 	})
-	v.refute(ctx, path, fmt.Sprintf("The key of %q is not unique: values repeat", object.Name), nil, repeated(table, columns...), len(columns))
+	problem := phrase.Of("release/key_repeats", object.Name)
+	v.refute(ctx, path, refutation{problem: problem, query: repeated(table, columns...), shown: len(columns)})
 	for _, column := range columns {
 		empty := grouped(table, column)
 		empty.Filters = []catalog.Filter{{Field: column, Op: catalog.OpIsNull}}
-		v.refute(ctx, path, fmt.Sprintf("The key of %q has gaps in %q", object.Name, column), nil, empty, 1)
+		problem := phrase.Of("release/key_has_gaps", object.Name, column)
+		v.refute(ctx, path, refutation{problem: problem, query: empty, shown: 1})
 	}
 }
 
 func (v *validator) checkLink(ctx context.Context, path string, link access.Link) {
-	fromSide, toSide, _ := strings.Cut(link.Cardinality, "_to_")
-	for i, end := range []access.LinkEnd{link.From, link.To} {
-		if []string{fromSide, toSide}[i] == "one" {
-			v.refute(ctx, path, fmt.Sprintf("The link is not %s: values of %q repeat in %q", link.Cardinality, end.Column, end.Table), nil, repeated(end.Table, end.Column), 1)
-		}
+	checkUnique := func(end access.LinkEnd) {
+		problem := phrase.Of("release/link_end_repeats", link.Cardinality, end.Column, end.Table)
+		v.refute(ctx, path, refutation{problem: problem, query: repeated(end.Table, end.Column), shown: 1})
+	}
+	if strings.HasPrefix(link.Cardinality, "one_to_") {
+		checkUnique(link.From)
+	}
+	if strings.HasSuffix(link.Cardinality, "_to_one") {
+		checkUnique(link.To)
 	}
 	referring, target := link.From, link.To
 	if link.Cardinality == "one_to_many" {
 		referring, target = target, referring
 	}
-	orphans := grouped(referring.Table, referring.Column)
-	orphans.Dimensions = append(orphans.Dimensions, catalog.Dimension{Table: target.Table, Field: target.Column, Name: " target"})
-	orphans.Filters, orphans.Having = []catalog.Filter{{Field: referring.Column, Op: catalog.OpNotNull}}, []catalog.Filter{{Field: " target", Op: catalog.OpIsNull}}
-	v.refute(ctx, path, fmt.Sprintf("The link does not resolve: values of %q in %q are not in %q", referring.Column, referring.Table, target.Table), []access.Link{link}, orphans, 1)
+	v.refute(ctx, path, refutation{
+		problem: phrase.Of("release/link_has_orphans", referring.Column, referring.Table, target.Table),
+		query:   orphans(referring, target),
+		links:   []access.Link{link},
+		shown:   1,
+	})
 }
 
-// Example returns a small candidate over the first table with a column that can be its key, or else over the first table.
+// Example returns a small candidate over the first table that has a column fit to be its key,
+// or else over the first table.
 func (s *Service) Example(ctx context.Context, caller engine.Caller, view *access.View) (Candidate, error) {
 	for _, table := range view.Tables {
-		for i := 0; i < min(len(table.Columns), keyTries) && table.RowFilter == ""; i++ {
-			example := example(table, table.Columns[i].Name)
-			if found, err := s.Validate(ctx, caller, view, example); err != nil || len(found.Issues) == 0 {
-				return example, err
+		if table.RowFilter != "" {
+			continue
+		}
+		for _, column := range table.Columns[:min(len(table.Columns), keyTries)] {
+			candidate := example(table, column.Name)
+			found, err := s.Validate(ctx, caller, view, candidate)
+			if err != nil || len(found.Issues) == 0 {
+				return candidate, err
 			}
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/store"
+	"github.com/otflash/flash/store/phrase"
 )
 
 // Service decides who a caller is and what they may see.
@@ -19,10 +20,15 @@ type Service struct {
 	db  *store.DB
 	now engine.Clock
 
-	changing               sync.Mutex
-	hashing                chan struct{}
-	checkFilter            FilterCheck
-	filterVerdicts         *lru.Cache[filterOnVersion, error]
+	// changing is held while users or rules change.
+	changing sync.Mutex
+	// hashing has a place for each password that may be hashed at once.
+	hashing chan struct{}
+
+	checkFilter    FilterCheck
+	filterVerdicts *lru.Cache[filterOnVersion, error]
+
+	// guessesFrom counts the attempts on a name from one address, and guessesAt those from anywhere.
 	guessesFrom, guessesAt *Limiter
 	setup                  atomic.Pointer[setup]
 }
@@ -31,8 +37,12 @@ type Service struct {
 func NewService(db *store.DB, now engine.Clock) *Service {
 	verdicts, _ := lru.New[filterOnVersion, error](keptFilterChecks) // fails only for a size below one
 	return &Service{
-		db: db, now: now, hashing: make(chan struct{}, concurrentHashes), filterVerdicts: verdicts,
-		guessesFrom: NewLimiter(guessesPerAddress, guessPeriod, now), guessesAt: NewLimiter(guessesPerName, guessPeriod, now),
+		db:             db,
+		now:            now,
+		hashing:        make(chan struct{}, concurrentHashes),
+		filterVerdicts: verdicts,
+		guessesFrom:    NewLimiter(guessesPerAddress, guessPeriod, now),
+		guessesAt:      NewLimiter(guessesPerName, guessPeriod, now),
 	}
 }
 
@@ -44,7 +54,8 @@ type Rights struct {
 
 	access *Service
 	dir    *store.Directory
-	only   store.ID
+	// only, if set, narrows the Grant to one ontology.
+	only store.ID
 }
 
 // Rights computes the caller's present rights and checks that they include the scopes.
@@ -59,11 +70,12 @@ func (a *Service) Rights(caller engine.Caller, need ...engine.Scope) (Rights, er
 	}
 	user, userExists := dir.User(grant.UserID)
 	if !found || !userExists || !grant.RevokedAt.IsZero() {
-		return Rights{}, message.Error(engine.CodeUnauthenticated, "access/connection_grant_revoked")
+		return Rights{}, message.Error(engine.CodeUnauthenticated, "access/grant_revoked")
 	}
 	scopes := slices.DeleteFunc(engine.ScopesOf(user.Role, engine.Endpoint(grant.Endpoint)), func(s engine.Scope) bool {
 		granted := grant.Local || slices.Contains(grant.Scopes, string(s))
-		return !granted || len(caller.Only) > 0 && !slices.Contains(caller.Only, s)
+		narrowedAway := len(caller.Only) > 0 && !slices.Contains(caller.Only, s)
+		return !granted || narrowedAway
 	})
 	rights := Rights{User: user, Grant: grant, Scopes: scopes, access: a, dir: dir, only: caller.Ontology}
 	return rights, rights.Need(need...)
@@ -80,13 +92,15 @@ func (r Rights) Need(scopes ...engine.Scope) error {
 		return nil
 	}
 	missing := slices.DeleteFunc(slices.Clone(scopes), func(s engine.Scope) bool { return r.Has(s) })
-	return message.Error(engine.CodeInsufficientScope, "access/grant_lacks_scope", strings.Join(engine.ScopeNames(missing), " and "))
+	return message.Error(engine.CodeInsufficientScope, "access/scope_missing", message.Both(missing))
 }
 
 // Ontologies lists the ontologies that are both in the Grant and readable by the user.
 func (r Rights) Ontologies() []store.Ontology {
 	return slices.DeleteFunc(readableOntologies(r.dir, r.User), func(o store.Ontology) bool {
-		return !r.Grant.Local && !slices.Contains(r.Grant.OntologyIDs, o.ID) || r.only != 0 && o.ID != r.only
+		granted := r.Grant.Local || slices.Contains(r.Grant.OntologyIDs, o.ID)
+		narrowedAway := r.only != 0 && o.ID != r.only
+		return !granted || narrowedAway
 	})
 }
 
@@ -100,21 +114,30 @@ func readableOntologies(dir *store.Directory, user store.User) []store.Ontology 
 
 // pickOntology finds ref among the visible ontologies. A hidden one is told exactly as a missing one.
 func pickOntology(visible []store.Ontology, ref engine.OntologyRef) (store.Ontology, error) {
+	unnamed := ref == engine.OntologyRef{}
+	if unnamed && len(visible) == 1 {
+		return visible[0], nil
+	}
 	for _, o := range visible {
-		if o.ID == ref.ID || strings.EqualFold(o.Name, ref.Name) || ref == (engine.OntologyRef{}) && len(visible) == 1 {
+		if o.ID == ref.ID || strings.EqualFold(o.Name, ref.Name) {
 			return o, nil
 		}
 	}
-	choices := strings.Join(engine.Map(visible[:min(len(visible), message.MaxListedNames)], func(o store.Ontology) string {
-		return o.Name + " (id " + o.ID.String() + ")"
-	}), ", ")
+	return store.Ontology{}, noOntology(visible, ref)
+}
+
+func noOntology(visible []store.Ontology, ref engine.OntologyRef) error {
+	listed := visible[:min(len(visible), message.MaxListedNames)]
+	choices := message.Commas(engine.Map(listed, func(o store.Ontology) phrase.Phrase {
+		return phrase.Of("access/ontology_with_id", o.Name, o.ID)
+	}))
 	switch {
 	case len(visible) == 0:
-		return store.Ontology{}, message.Error(engine.CodeOntologyNotFound, "access/no_ontology_available")
+		return message.Error(engine.CodeOntologyNotFound, "access/no_ontology_available")
 	case ref == engine.OntologyRef{}:
-		return store.Ontology{}, message.Error(engine.CodeOntologyRequired, "access/several_ontologies_available", choices)
+		return message.Error(engine.CodeOntologyRequired, "access/several_ontologies", choices)
 	case ref.Name != "":
-		return store.Ontology{}, message.Error(engine.CodeOntologyNotFound, "access/no_ontology_named", ref.Name, choices)
+		return message.Error(engine.CodeOntologyNotFound, "access/no_ontology_named", ref.Name, choices)
 	}
-	return store.Ontology{}, message.Error(engine.CodeOntologyNotFound, "access/no_ontology_id", ref.ID, choices)
+	return message.Error(engine.CodeOntologyNotFound, "access/no_ontology_with_id", ref.ID, choices)
 }

@@ -15,6 +15,13 @@ type Consent struct {
 	SystemIDs   []string
 }
 
+func (c Consent) isEmptyFor(endpoint engine.Endpoint) bool {
+	if endpoint == engine.EndpointBusiness {
+		return len(c.Scopes) == 0 || len(c.SystemIDs) == 0
+	}
+	return len(c.Scopes) == 0 || len(c.OntologyIDs) == 0
+}
+
 // Delegable lists the ontologies that a user can put in a Grant for an endpoint.
 func (a *Service) Delegable(user store.User, endpoint engine.Endpoint) ([]store.Ontology, error) {
 	dir, err := a.db.Directory()
@@ -26,7 +33,7 @@ func (a *Service) Delegable(user store.User, endpoint engine.Endpoint) ([]store.
 
 // DraftGrant checks that a consent is within the user's permissions, and returns the Grant that it would make.
 func (a *Service) DraftGrant(user store.User, endpoint engine.Endpoint, consent Consent) (store.Grant, error) {
-	if len(consent.Scopes) == 0 || endpoint == engine.EndpointOntology && len(consent.OntologyIDs) == 0 || endpoint == engine.EndpointBusiness && len(consent.SystemIDs) == 0 {
+	if consent.isEmptyFor(endpoint) {
 		return store.Grant{}, message.Error(engine.CodeInvalidArgument, "access/nothing_chosen")
 	}
 	if err := checkScopes(consent.Scopes, user, endpoint); err != nil {
@@ -38,7 +45,7 @@ func (a *Service) DraftGrant(user store.User, endpoint engine.Endpoint, consent 
 	}
 	for _, id := range consent.OntologyIDs {
 		if !slices.ContainsFunc(delegable, func(o store.Ontology) bool { return o.ID == id }) {
-			return store.Grant{}, message.Error(engine.CodeOntologyNotFound, "access/no_ontology_id_2", id)
+			return store.Grant{}, message.Error(engine.CodeOntologyNotFound, "access/ontology_not_offered", id)
 		}
 	}
 	systems, err := a.chosenSystems(user, endpoint, consent.SystemIDs)
@@ -57,7 +64,15 @@ func checkScopes(scopes []engine.Scope, user store.User, endpoint engine.Endpoin
 	allowed := engine.ScopesOf(user.Role, endpoint)
 	for _, scope := range scopes {
 		if !slices.Contains(allowed, scope) {
-			return message.Error(engine.CodeInvalidArgument, "access/not_scope_role", scope, user.Name, user.Role, endpoint, engine.QuoteList(engine.ScopeNames(allowed), ", "))
+			return message.Error(
+				engine.CodeInvalidArgument,
+				"access/scope_not_delegable",
+				scope,
+				user.Name,
+				user.Role,
+				endpoint,
+				message.Commas(message.Quoted(engine.ScopeNames(allowed))),
+			)
 		}
 	}
 	return nil

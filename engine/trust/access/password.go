@@ -36,7 +36,8 @@ func (a *Service) hash(password string, like store.Password) []byte {
 
 func (a *Service) newPassword(password string) (store.Password, error) {
 	if n := utf8.RuneCountInString(password); n < MinPassword || n > MaxPassword {
-		return store.Password{}, message.Error(engine.CodeInvalidArgument, "access/password_from_characters", MinPassword, MaxPassword)
+		return store.Password{}, message.Error(engine.CodeInvalidArgument, "access/password_length",
+			MinPassword, MaxPassword)
 	}
 	record := blankPassword()
 	record.Hash = a.hash(password, record)

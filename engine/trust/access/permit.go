@@ -7,78 +7,33 @@ import (
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/store"
+	"github.com/otflash/flash/store/phrase"
 )
 
-// A Permission is a rule in the names that people use. Without Table and KnowledgeBase it is for the whole ontology.
-type Permission struct {
-	User          string   `json:"user"`
-	Ontology      string   `json:"ontology"`
-	Table         string   `json:"table,omitempty"`
-	Columns       []string `json:"columns,omitempty"`
-	Rows          string   `json:"rows,omitempty"`
-	KnowledgeBase string   `json:"knowledgeBase,omitempty"`
-	// System and Role, in place of all the above, are a role in a business system.
-	System string `json:"system,omitempty"`
-	Role   string `json:"role,omitempty"`
-	// Denied marks an exception to the user's ontology-wide rule.
-	Denied bool `json:"denied,omitzero"`
-	// Problem says why the rule gives no access at present.
-	Problem string `json:"problem,omitempty"`
-	// By is the signed-in user who asks, for the audit log. It is zero for the operator.
-	By store.ID `json:"-"`
-}
-
-// Resource names what the permission is for.
-func (p Permission) Resource() string {
-	switch {
-	case p.System != "":
-		return "system " + p.System + ", as " + p.Role
-	case p.Table != "":
-		return "table " + p.Table + " in " + p.Ontology
-	case p.KnowledgeBase != "":
-		return "knowledge base " + p.KnowledgeBase + " in " + p.Ontology
-	}
-	return "ontology " + p.Ontology
-}
-
-func (p Permission) String() string {
-	text := p.Resource()
-	if p.Denied {
-		return "but not " + text
-	}
-	if len(p.Columns) > 0 {
-		text += ", columns " + strings.Join(p.Columns, ",")
-	}
-	if p.Rows != "" {
-		text += ", rows where " + p.Rows
-	}
-	if p.Problem != "" {
-		text += " (denied for now: " + p.Problem + ")"
-	}
-	return text
-}
-
-// Allow gives a user an ontology or the named resources in it, replacing their rules. It returns the user's permissions.
+// Allow gives a user an ontology or the named resources in it, replacing their rules.
+// It returns the user's permissions.
 func (a *Service) Allow(p Permission) ([]Permission, error) {
 	if p.System != "" {
 		return a.changeRoles("rule.allow", p, true)
 	}
-	return a.changeRules("rule.allow", p, func(tx *store.Tx, dir *store.Directory, user store.User, r resource) error {
+	allow := func(tx *store.Tx, dir *store.Directory, user store.User, r resource) error {
 		rule := ruleFor(user, r)
-		if i := slices.IndexFunc(dir.Tables, func(t store.Table) bool { return t.ID == r.table }); i >= 0 {
-			rule.Columns, rule.Rows = engine.Map(p.Columns, strings.TrimSpace), p.Rows
-			if err := a.misfit(rule, dir.Tables[i]); err != nil {
+		if table, isTable := tableWithID(dir.Tables, r.table); isTable {
+			rule.Columns = engine.Map(p.Columns, strings.TrimSpace)
+			rule.Rows = p.Rows
+			if err := a.misfit(rule, table); err != nil {
 				return err
 			}
 		}
 		if _, exists := resourceOf(dir, rule); !exists && !rule.IsWide() {
-			return message.Error(engine.CodeInvalidArgument, "access/removed_from", r.name, p.Ontology)
+			return message.Error(engine.CodeInvalidArgument, "access/resource_removed", r.name, p.Ontology)
 		}
 		if user.Role == store.RoleAdmin && rule.Restricts() {
 			return adminsSeeAll(user)
 		}
-		return replaceRule(tx, dir, r, rule, true)
-	})
+		return replaceRule(tx, dir, r, rule)
+	}
+	return a.changeRules("rule.allow", p, allow)
 }
 
 // Disallow takes an ontology or the named resources away, whole, whatever columns and rows p names.
@@ -88,29 +43,39 @@ func (a *Service) Disallow(p Permission) ([]Permission, error) {
 		return a.changeRoles("rule.disallow", p, false)
 	}
 	p.Columns, p.Rows = nil, ""
-	return a.changeRules("rule.disallow", p, func(tx *store.Tx, dir *store.Directory, user store.User, r resource) error {
-		if user.Role == store.RoleAdmin {
-			return adminsSeeAll(user)
-		}
-		rule, rules := ruleFor(user, r), rulesOf(dir, user)
-		if !rule.IsWide() {
-			// Under an ontology-wide rule, deleting the resource's own would open all of it.
-			rule.Denied = true
-			return replaceRule(tx, dir, r, rule, slices.ContainsFunc(rules, resource{ontology: r.ontology}.hasRule))
-		}
-		return store.Rules.DeleteWhere(tx, user.ID.Key()+"/", func(old store.Rule) bool { return old.OntologyID == r.ontology })
-	})
+	return a.changeRules("rule.disallow", p, disallow)
 }
 
-// guardMoved turns each rule in an ontology that withholds a table elsewhere into a denial there, so that it can be changed safely.
+func disallow(tx *store.Tx, dir *store.Directory, user store.User, r resource) error {
+	rule := ruleFor(user, r)
+	switch {
+	case user.Role == store.RoleAdmin:
+		return adminsSeeAll(user)
+	case rule.IsWide():
+		inOntology := func(old store.Rule) bool { return old.OntologyID == r.ontology }
+		return store.Rules.DeleteWhere(tx, user.ID.Key()+"/", inOntology)
+	case hasWideRule(rulesOf(dir, user), r.ontology):
+		// Deleting the resource's own rule would open all of it.
+		rule.Denied = true
+		return replaceRule(tx, dir, r, rule)
+	}
+	return deleteRules(tx, dir, r, user.ID)
+}
+
+// guardMoved runs before a user's rules in an ontology change. A restricting rule there may be all that withholds
+// a table which has since moved to another ontology, one that the user reads whole. Each such table gets a denial
+// of its own, so that changing the old rule cannot open it.
 func guardMoved(tx *store.Tx, dir *store.Directory, user store.User, ontology store.ID) error {
 	rules := rulesOf(dir, user)
 	for _, moved := range engine.Map(dir.Tables, tableResource) {
-		left := func(old store.Rule) bool {
+		hasOwnRule := slices.ContainsFunc(rules, moved.hasRule)
+		if moved.ontology == ontology || hasOwnRule || !hasWideRule(rules, moved.ontology) {
+			continue
+		}
+		withholds := func(old store.Rule) bool {
 			return old.OntologyID == ontology && old.Restricts() && moved.succeeds(dir, old)
 		}
-		if moved.ontology == ontology || slices.ContainsFunc(rules, moved.hasRule) ||
-			!slices.ContainsFunc(rules, resource{ontology: moved.ontology}.hasRule) || !slices.ContainsFunc(rules, left) {
+		if !slices.ContainsFunc(rules, withholds) {
 			continue
 		}
 		denial := ruleFor(user, moved)
@@ -123,30 +88,40 @@ func guardMoved(tx *store.Tx, dir *store.Directory, user store.User, ontology st
 }
 
 func adminsSeeAll(user store.User) error {
-	return message.Error(engine.CodeInvalidArgument, "access/admin_admins_see", user.Name)
+	return message.Error(engine.CodeInvalidArgument, "access/admins_see_all", user.Name)
 }
 
 func ruleFor(user store.User, r resource) store.Rule {
-	return store.Rule{UserID: user.ID, OntologyID: r.ontology, TableID: r.table, KnowledgeBaseID: r.knowledgeBase, Name: r.name, Source: r.source}
+	return store.Rule{
+		UserID:          user.ID,
+		OntologyID:      r.ontology,
+		TableID:         r.table,
+		KnowledgeBaseID: r.knowledgeBase,
+		Name:            r.name,
+		Source:          r.source,
+	}
 }
 
-// replaceRule removes the user's rules for a resource and its predecessors, and stores rule if keep is set.
-func replaceRule(tx *store.Tx, dir *store.Directory, r resource, rule store.Rule, keep bool) error {
-	err := store.Rules.DeleteWhere(tx, rule.UserID.Key()+"/", func(old store.Rule) bool {
-		return r.hasRule(old) || old.OntologyID == r.ontology && r.succeeds(dir, old)
-	})
-	if err != nil || !keep {
+// replaceRule stores a rule in place of those that deleteRules removes.
+func replaceRule(tx *store.Tx, dir *store.Directory, r resource, rule store.Rule) error {
+	if err := deleteRules(tx, dir, r, rule.UserID); err != nil {
 		return err
 	}
 	return store.Rules.Put(tx, rule.Key(), rule)
 }
 
-func (a *Service) changeRules(action string, p Permission, change func(*store.Tx, *store.Directory, store.User, resource) error) ([]Permission, error) {
-	var user store.User
-	err := a.changeDirectory(func(tx *store.Tx, dir *store.Directory) (err error) {
-		if user, err = UserNamed(dir, p.User); err != nil {
-			return err
-		}
+// deleteRules removes a user's rules for a resource and for its predecessors.
+func deleteRules(tx *store.Tx, dir *store.Directory, r resource, user store.ID) error {
+	return store.Rules.DeleteWhere(tx, user.Key()+"/", func(old store.Rule) bool {
+		return r.hasRule(old) || old.OntologyID == r.ontology && r.succeeds(dir, old)
+	})
+}
+
+// A ruleChange changes one user's rule for one resource.
+type ruleChange func(*store.Tx, *store.Directory, store.User, resource) error
+
+func (a *Service) changeRules(action string, p Permission, change ruleChange) ([]Permission, error) {
+	return a.changePermissions(p.User, func(tx *store.Tx, dir *store.Directory, user store.User) error {
 		resources, err := resourcesNamed(dir, user, p)
 		if err != nil {
 			return err
@@ -159,24 +134,39 @@ func (a *Service) changeRules(action string, p Permission, change func(*store.Tx
 				return err
 			}
 			changed := a.describeRule(dir, ruleFor(user, r))
-			if changed.Problem = ""; r.table != 0 {
+			changed.Problem = phrase.Phrase{}
+			if r.table != 0 {
 				changed.Columns, changed.Rows = p.Columns, p.Rows
 			}
-			if err := tx.Audit(store.AuditEntry{Time: a.now(), Action: action, UserID: p.By, Subject: user.Name + ": " + changed.String()}); err != nil {
+			if err := a.auditPermission(tx, p.By, action, changed); err != nil {
 				return err
 			}
 		}
 		return nil
 	})
+}
+
+func (a *Service) auditPermission(tx *store.Tx, by store.ID, action string, p Permission) error {
+	return tx.Audit(store.AuditEntry{Time: a.now(), Action: action, UserID: by, Subject: p.User + ": " + p.String()})
+}
+
+// changePermissions runs a change to what the named user may do, and returns their permissions after it.
+func (a *Service) changePermissions(
+	name string, change func(*store.Tx, *store.Directory, store.User) error,
+) ([]Permission, error) {
+	var user store.User
+	err := a.changeDirectory(func(tx *store.Tx, dir *store.Directory) (err error) {
+		user, err = UserNamed(dir, name)
+		if err != nil {
+			return err
+		}
+		return change(tx, dir, user)
+	})
 	if err != nil {
 		return nil, err
 	}
-	return a.permissionsOf(user)
-}
-
-func (a *Service) permissionsOf(user store.User) ([]Permission, error) {
 	all, err := a.Permissions()
-	return slices.DeleteFunc(all, func(other Permission) bool { return other.User != user.Name }), err
+	return permissionsOf(user, all), err
 }
 
 // resourcesNamed finds what p names, among what exists and then among what the user's rules remember.
@@ -185,68 +175,62 @@ func resourcesNamed(dir *store.Directory, user store.User, p Permission) ([]reso
 	if err != nil {
 		return nil, err
 	}
-	tables, bases := engine.Map(dir.Tables, tableResource), engine.Map(dir.KnowledgeBases, knowledgeResource)
+	tables, bases := knownResources(dir, user, ontology.ID)
+	var named []resource
+	if p.Table != "" {
+		table, found := resourceNamed(tables, p.Table)
+		if !found {
+			near := suggestResource(p.Table, tables)
+			return nil, message.Error(engine.CodeTableNotFound, "access/no_table_named", p.Table, ontology.Name, near)
+		}
+		named = append(named, table)
+	}
+	if p.KnowledgeBase != "" {
+		base, found := resourceNamed(bases, p.KnowledgeBase)
+		if !found {
+			return nil, message.Error(
+				engine.CodeInvalidArgument,
+				"access/no_knowledge_base_named",
+				p.KnowledgeBase,
+				ontology.Name,
+				suggestResource(p.KnowledgeBase, bases),
+			)
+		}
+		named = append(named, base)
+	}
+	if len(named) == 0 {
+		named = append(named, resource{ontology: ontology.ID})
+	}
+	return named, nil
+}
+
+// knownResources lists an ontology's resources: those that exist, and then those that a user's rules remember.
+func knownResources(dir *store.Directory, user store.User, ontology store.ID) (tables, bases []resource) {
+	all := slices.Concat(engine.Map(dir.Tables, tableResource), engine.Map(dir.KnowledgeBases, knowledgeResource))
 	for _, rule := range rulesOf(dir, user) {
-		remembered := resource{rule.OntologyID, rule.TableID, rule.KnowledgeBaseID, rule.Name, rule.Source}
-		if rule.TableID != 0 {
-			tables = append(tables, remembered)
-		} else if rule.KnowledgeBaseID != 0 {
-			bases = append(bases, remembered)
+		all = append(all, resource{rule.OntologyID, rule.TableID, rule.KnowledgeBaseID, rule.Name, rule.Source})
+	}
+	for _, r := range all {
+		if r.ontology == ontology && r.table != 0 {
+			tables = append(tables, r)
+		} else if r.ontology == ontology && r.knowledgeBase != 0 {
+			bases = append(bases, r)
 		}
 	}
-	var found []resource
-	for _, wanted := range []struct {
-		kind, name string
-		code       engine.Code
-		among      []resource
-	}{{"table", p.Table, engine.CodeTableNotFound, tables}, {"knowledge base", p.KnowledgeBase, engine.CodeInvalidArgument, bases}} {
-		among := slices.DeleteFunc(wanted.among, func(r resource) bool { return r.ontology != ontology.ID })
-		if i := slices.IndexFunc(among, func(r resource) bool { return strings.EqualFold(r.name, wanted.name) }); i >= 0 && wanted.name != "" {
-			found = append(found, among[i])
-		} else if wanted.name != "" {
-			names := slices.Compact(slices.Sorted(slices.Values(engine.Map(among, func(r resource) string { return r.name }))))
-			return nil, message.Error(wanted.code, "access/no", wanted.kind, wanted.name, ontology.Name, message.Suggest(wanted.name, names))
-		}
-	}
-	if len(found) == 0 {
-		found = append(found, resource{ontology: ontology.ID})
-	}
-	return found, nil
+	return tables, bases
 }
 
-// Permissions lists every user's rules, each with its problem if it has one.
-func (a *Service) Permissions() ([]Permission, error) {
-	dir, err := a.db.Directory()
-	if err != nil {
-		return nil, err
+func resourceNamed(among []resource, name string) (resource, bool) {
+	for _, r := range among {
+		if strings.EqualFold(r.name, name) {
+			return r, true
+		}
 	}
-	all := engine.Map(dir.Rules, func(rule store.Rule) Permission { return a.describeRule(dir, rule) })
-	// A removed ontology never comes back under its id, so its rules mean nothing.
-	all = slices.DeleteFunc(all, func(p Permission) bool { return p.Ontology == "" })
-	return append(all, engine.Map(dir.SystemRoles, func(held store.SystemRole) Permission { return describeRole(dir, held) })...), nil
+	return resource{}, false
 }
 
-func (a *Service) describeRule(dir *store.Directory, rule store.Rule) Permission {
-	user, _ := dir.User(rule.UserID) // a user's rules are removed with them
-	p := Permission{User: user.Name, Columns: rule.Columns, Rows: rule.Rows, Denied: rule.Denied}
-	if i := slices.IndexFunc(dir.Ontologies, func(o store.Ontology) bool { return o.ID == rule.OntologyID }); i >= 0 {
-		p.Ontology = dir.Ontologies[i].Name
-	}
-	name := rule.Name
-	if r, exists := resourceOf(dir, rule); exists {
-		name = r.name
-		if i := slices.IndexFunc(dir.Tables, func(t store.Table) bool { return t.ID == r.table }); i >= 0 {
-			if err := a.misfit(rule, dir.Tables[i]); err != nil {
-				p.Problem = err.Error()
-			}
-		}
-	} else if !rule.IsWide() && !rule.Denied {
-		p.Problem = "It was removed or moved since it was allowed."
-	}
-	if rule.TableID != 0 {
-		p.Table = name
-	} else {
-		p.KnowledgeBase = name
-	}
-	return p
+func suggestResource(name string, among []resource) phrase.Phrase {
+	names := engine.Map(among, func(r resource) string { return r.name })
+	slices.Sort(names)
+	return message.Suggest(name, slices.Compact(names))
 }

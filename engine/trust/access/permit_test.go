@@ -42,10 +42,18 @@ func newShop(t *testing.T) *shop {
 		}
 		for i := range store.ID(2) {
 			name, columns := "t"+i.String(), []store.Column{{Name: "x"}, {Name: "y"}}
-			err = errors.Join(err, store.Tables.Put(tx, (9010+i).Key(), store.Table{ID: 9010 + i, OntologyID: 9001, Name: name, SourceID: name, Current: store.TableVersion{File: name + ".parquet", Columns: columns}}))
+			err = errors.Join(err, store.Tables.Put(tx, (9010+i).Key(), store.Table{
+				ID:         9010 + i,
+				OntologyID: 9001,
+				Name:       name,
+				SourceID:   name,
+				Current:    store.TableVersion{File: name + ".parquet", Columns: columns},
+			}))
 		}
 		return errors.Join(err,
-			store.KnowledgeBases.Put(tx, "k", store.KnowledgeBase{ID: 9020, OntologyID: 9001, Name: "k", Enabled: true}),
+			store.KnowledgeBases.Put(tx, "k", store.KnowledgeBase{
+				ID: 9020, OntologyID: 9001, Name: "k", Enabled: true,
+			}),
 			store.KnowledgeBases.Put(tx, "off", store.KnowledgeBase{ID: 9021, OntologyID: 9001, Name: "off"}))
 	}))
 	return s
@@ -114,7 +122,11 @@ func TestOnlyAllowWidens(t *testing.T) {
 	s, random := newShop(t), rand.New(rand.NewPCG(1, 0))
 	for step := range 600 {
 		before, table := s.seen(), fmt.Sprint("t", random.IntN(2))
-		p := Permission{User: "ana", Ontology: []string{"a", "b"}[random.IntN(2)], Table: []string{"", table, table}[random.IntN(3)]}
+		p := Permission{
+			User:     "ana",
+			Ontology: []string{"a", "b"}[random.IntN(2)],
+			Table:    []string{"", table, table}[random.IntN(3)],
+		}
 		// A table that is not in the ontology is refused, which changes nothing.
 		switch random.IntN(6) {
 		case 0, 1:

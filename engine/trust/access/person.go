@@ -31,7 +31,7 @@ func (a *Service) Connections(user string) ([]GrantInfo, error) {
 func (a *Service) Admin(caller engine.Caller) (Rights, error) {
 	rights, err := a.Rights(caller)
 	if err == nil && rights.User.Role != store.RoleAdmin {
-		return Rights{}, message.Error(engine.CodeInsufficientScope, "access/only_admin_may")
+		return Rights{}, message.Error(engine.CodeInsufficientScope, "access/for_admins")
 	}
 	return rights, err
 }

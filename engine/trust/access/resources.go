@@ -29,7 +29,9 @@ func ListTables(view *View) ([]engine.Resource, error) {
 
 // Resources lists one page of each of the types, or of every type if none is named.
 // listers holds the sources of each type.
-func (a *Service) Resources(caller engine.Caller, ref engine.OntologyRef, types []string, paging engine.Paging, listers map[string][]Lister) (map[string]engine.List[engine.Resource], error) {
+func (a *Service) Resources(
+	caller engine.Caller, ref engine.OntologyRef, types []string, paging engine.Paging, listers map[string][]Lister,
+) (map[string]engine.List[engine.Resource], error) {
 	view, err := a.View(caller, ref, engine.ScopeMetadata)
 	if err != nil {
 		return nil, err

@@ -2,6 +2,7 @@ package access
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -46,7 +47,8 @@ func (a *Service) Grants(filter GrantFilter) (infos []GrantInfo, err error) {
 	}
 	var only store.User
 	if filter.User != "" {
-		if only, err = UserNamed(dir, filter.User); err != nil {
+		only, err = UserNamed(dir, filter.User)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -68,10 +70,11 @@ func (a *Service) Grants(filter GrantFilter) (infos []GrantInfo, err error) {
 func (a *Service) describeGrant(dir *store.Directory, grant store.Grant) GrantInfo {
 	user, _ := dir.User(grant.UserID) // a removed user has no name
 	info := GrantInfo{Grant: grant, User: user.Name, State: GrantActive}
+	rights := Rights{User: user, Grant: grant, dir: dir}
 	if grant.Endpoint == string(engine.EndpointOntology) {
-		info.Ontologies = engine.Map(Rights{User: user, Grant: grant, dir: dir}.Ontologies(), func(o store.Ontology) string { return o.Name })
+		info.Ontologies = engine.Map(rights.Ontologies(), func(o store.Ontology) string { return o.Name })
 	}
-	info.Systems = engine.Map(Rights{User: user, Grant: grant, dir: dir}.grantedSystems(), systemID)
+	info.Systems = engine.Map(rights.grantedSystems(), systemID)
 	if !grant.RevokedAt.IsZero() {
 		info.State = GrantRevoked
 	} else if hasPassed(grant.ExpiresAt, a.now()) {
@@ -102,7 +105,8 @@ func (a *Service) RevokeAs(user store.User, id string) (store.Grant, error) {
 func (a *Service) revoke(id string, owner store.ID, reason string) (grant store.Grant, err error) {
 	err = a.db.Update(func(tx *store.Tx) error {
 		var found bool
-		if grant, found, err = store.Grants.Get(tx, id); err != nil {
+		grant, found, err = store.Grants.Get(tx, id)
+		if err != nil {
 			return err
 		}
 		if !found || owner != 0 && grant.UserID != owner {
@@ -126,26 +130,32 @@ func (a *Service) RevokeIn(tx *store.Tx, grant store.Grant, reason string) error
 	if err := store.Grants.Put(tx, grant.ID, grant); err != nil {
 		return err
 	}
-	return tx.Audit(engine.Caller{GrantID: grant.ID, UserID: grant.UserID}.Audit(grant.RevokedAt, "grant.revoke", grant.Client+": "+reason))
+	return tx.Audit(holderOf(grant).Audit(grant.RevokedAt, "grant.revoke", grant.Client+": "+reason))
 }
 
 // Sweep deletes the sessions, tokens and codes that can no longer be used, and the Grants that ended long ago.
 func (a *Service) Sweep() error {
 	now := a.now()
+	longAgo := now.Add(-endedGrantsKept)
 	return a.db.Update(func(tx *store.Tx) error {
 		live := map[string]bool{}
 		err := store.Grants.DeleteWhere(tx, "", func(g store.Grant) bool {
 			live[g.ID] = g.RevokedAt.IsZero()
-			return hasPassed(g.RevokedAt, now.Add(-endedGrantsKept)) || hasPassed(g.ExpiresAt, now.Add(-endedGrantsKept))
+			return hasPassed(g.RevokedAt, longAgo) || hasPassed(g.ExpiresAt, longAgo)
 		})
 		if err != nil {
-			return err
+			return fmt.Errorf("delete ended Grants: %w", err)
 		}
+		isSpent := func(grantID string, expires time.Time) bool { return !live[grantID] || hasPassed(expires, now) }
 		return errors.Join(
 			store.LocalGrants.DeleteWhere(tx, "", func(id string) bool { return !live[id] }),
-			store.Tokens.DeleteWhere(tx, "", func(t store.Token) bool { return !live[t.GrantID] || hasPassed(t.ExpiresAt, now) }),
-			store.RefreshTokens.DeleteWhere(tx, "", func(t store.RefreshToken) bool { return !live[t.GrantID] || hasPassed(t.ExpiresAt, now) }),
-			store.AuthorizationCodes.DeleteWhere(tx, "", func(c store.AuthorizationCode) bool { return hasPassed(c.ExpiresAt, now) }),
+			store.Tokens.DeleteWhere(tx, "", func(t store.Token) bool { return isSpent(t.GrantID, t.ExpiresAt) }),
+			store.RefreshTokens.DeleteWhere(tx, "", func(t store.RefreshToken) bool {
+				return isSpent(t.GrantID, t.ExpiresAt)
+			}),
+			store.AuthorizationCodes.DeleteWhere(tx, "", func(c store.AuthorizationCode) bool {
+				return hasPassed(c.ExpiresAt, now)
+			}),
 			store.Sessions.DeleteWhere(tx, "", func(s store.Session) bool { return hasPassed(s.ExpiresAt, now) }),
 		)
 	})

@@ -39,17 +39,33 @@ func (r resource) hasRule(rule store.Rule) bool {
 	return rule.OntologyID == r.ontology && rule.TableID == r.table && rule.KnowledgeBaseID == r.knowledgeBase
 }
 
+// hasWideRule reports whether one of the rules is for a whole ontology.
+func hasWideRule(rules []store.Rule, ontology store.ID) bool {
+	return slices.ContainsFunc(rules, resource{ontology: ontology}.hasRule)
+}
+
+func tableWithID(tables []store.Table, id store.ID) (store.Table, bool) {
+	for _, table := range tables {
+		if table.ID == id {
+			return table, true
+		}
+	}
+	return store.Table{}, false
+}
+
 // succeeds reports whether a rule was written for what has since become r: a table that
 // moved to r's ontology, or something that was removed and has come back under a new id.
 func (r resource) succeeds(dir *store.Directory, rule store.Rule) bool {
-	if rule.IsWide() || r.hasRule(rule) || (rule.TableID == 0) != (r.table == 0) {
+	sameKind := (rule.TableID == 0) == (r.table == 0)
+	if rule.IsWide() || r.hasRule(rule) || !sameKind {
 		return false
 	}
 	if r.table != 0 && rule.TableID == r.table {
 		return true
 	}
 	sameName := rule.OntologyID == r.ontology && strings.EqualFold(rule.Name, r.name)
-	if sameSource := r.source != "" && strings.EqualFold(rule.Source, r.source); !sameName && !sameSource {
+	sameSource := r.source != "" && strings.EqualFold(rule.Source, r.source)
+	if !sameName && !sameSource {
 		return false
 	}
 	_, exists := resourceOf(dir, rule)
@@ -80,7 +96,7 @@ func ruleOn(dir *store.Directory, rules []store.Rule, r resource) (rule store.Ru
 	if slices.ContainsFunc(rules, func(rule store.Rule) bool { return rule.Restricts() && r.succeeds(dir, rule) }) {
 		return rule, false
 	}
-	return rule, slices.ContainsFunc(rules, resource{ontology: r.ontology}.hasRule)
+	return rule, hasWideRule(rules, r.ontology)
 }
 
 func rulesOf(dir *store.Directory, user store.User) []store.Rule {
@@ -101,9 +117,11 @@ type filterOnVersion struct {
 // misfit says why a rule cannot apply to a table's version, or returns nil. It can name hidden columns.
 func (a *Service) misfit(rule store.Rule, table store.Table) error {
 	columns := table.Current.Columns
+	names := engine.Map(columns, func(c store.Column) string { return c.Name })
 	for _, name := range rule.Columns {
-		if !slices.ContainsFunc(columns, func(c store.Column) bool { return strings.EqualFold(c.Name, name) }) {
-			return message.Error(engine.CodeInvalidArgument, "access/no_column", table.Name, name, message.Suggest(name, engine.Map(columns, func(c store.Column) string { return c.Name })))
+		if engine.IndexFold(names, name) < 0 {
+			near := message.Suggest(name, names)
+			return message.Error(engine.CodeInvalidArgument, "access/no_column", table.Name, name, near)
 		}
 	}
 	if rule.Rows == "" || a.checkFilter == nil {

@@ -1,7 +1,6 @@
 package access
 
 import (
-	"errors"
 	"slices"
 	"strings"
 
@@ -32,7 +31,8 @@ func (r Rights) System(id string) (store.System, error) {
 // grantedSystems are those both in the Grant and permitted to the user.
 func (r Rights) grantedSystems() []store.System {
 	return slices.DeleteFunc(permittedSystems(r.dir, r.User), func(s store.System) bool {
-		return r.Grant.Endpoint != string(engine.EndpointBusiness) || !r.Grant.Local && !slices.Contains(r.Grant.SystemIDs, s.ID)
+		granted := r.Grant.Local || slices.Contains(r.Grant.SystemIDs, s.ID)
+		return !granted || r.Grant.Endpoint != string(engine.EndpointBusiness)
 	})
 }
 
@@ -40,7 +40,7 @@ func (r Rights) grantedSystems() []store.System {
 func (r Rights) isShutOut(system store.System) bool { return system.Closed && !IsPersonal(r.Grant) }
 
 func systemClosed(system store.System) error {
-	return message.Error(CodeSystemClosed, "access/closed_agents", system.ID)
+	return message.Error(CodeSystemClosed, "access/system_closed", system.ID)
 }
 
 // RolesIn lists the roles that the user holds in a system.
@@ -58,7 +58,8 @@ func PickSystem(visible []store.System, id string) (store.System, error) {
 	if i := slices.IndexFunc(visible, func(s store.System) bool { return strings.EqualFold(s.ID, id) }); i >= 0 {
 		return visible[i], nil
 	}
-	return store.System{}, message.Error(CodeSystemNotFound, "access/no_business_system", id, message.Suggest(id, engine.Map(visible, systemID)))
+	return store.System{}, message.Error(CodeSystemNotFound, "access/no_system",
+		id, message.Suggest(id, engine.Map(visible, systemID)))
 }
 
 // SystemNamed finds any published system, for the operator.
@@ -100,7 +101,7 @@ func (a *Service) chosenSystems(user store.User, endpoint engine.Endpoint, names
 
 func (a *Service) businessTokenGrant(user store.User, req TokenRequest) (store.Grant, error) {
 	if len(req.Ontologies) > 0 {
-		return store.Grant{}, message.Error(engine.CodeInvalidArgument, "access/token_ontologies_business")
+		return store.Grant{}, message.Error(engine.CodeInvalidArgument, "access/token_for_both")
 	}
 	if len(req.Scopes) == 0 {
 		req.Scopes = engine.DefaultScopes(engine.EndpointBusiness)
@@ -112,34 +113,36 @@ func (a *Service) businessTokenGrant(user store.User, req TokenRequest) (store.G
 
 // changeRoles gives a role in a system or takes it away. Without a Role it takes all of them away.
 func (a *Service) changeRoles(action string, p Permission, give bool) ([]Permission, error) {
-	var user store.User
-	err := a.changeDirectory(func(tx *store.Tx, dir *store.Directory) (err error) {
-		if user, err = UserNamed(dir, p.User); err != nil {
-			return err
-		}
+	return a.changePermissions(p.User, func(tx *store.Tx, dir *store.Directory, user store.User) error {
 		system, err := SystemNamed(tx, p.System)
 		if err != nil {
 			return err
 		}
-		roles := slices.DeleteFunc(slices.Clone(system.Roles), func(role string) bool { return (give || p.Role != "") && !strings.EqualFold(role, p.Role) })
-		if len(roles) == 0 {
-			return message.Error(engine.CodeInvalidArgument, "access/no_role", system.ID, p.Role, message.Suggest(p.Role, system.Roles))
+		roles := system.Roles
+		if give || p.Role != "" {
+			at := engine.IndexFold(roles, p.Role)
+			if at < 0 {
+				near := message.Suggest(p.Role, roles)
+				return message.Error(engine.CodeInvalidArgument, "access/no_system_role", system.ID, p.Role, near)
+			}
+			roles = roles[at : at+1]
 		}
 		for _, role := range roles {
 			held := store.SystemRole{UserID: user.ID, SystemID: system.ID, Role: role}
 			if give {
-				err = errors.Join(err, store.SystemRoles.Put(tx, held.Key(), held))
+				err = store.SystemRoles.Put(tx, held.Key(), held)
 			} else {
-				err = errors.Join(err, store.SystemRoles.Delete(tx, held.Key()))
+				err = store.SystemRoles.Delete(tx, held.Key())
 			}
-			err = errors.Join(err, tx.Audit(store.AuditEntry{Time: a.now(), Action: action, UserID: p.By, Subject: user.Name + ": " + describeRole(dir, held).String()}))
+			if err != nil {
+				return err
+			}
+			if err := a.auditPermission(tx, p.By, action, describeRole(dir, held)); err != nil {
+				return err
+			}
 		}
-		return err
+		return nil
 	})
-	if err != nil {
-		return nil, err
-	}
-	return a.permissionsOf(user)
 }
 
 func describeRole(dir *store.Directory, held store.SystemRole) Permission {

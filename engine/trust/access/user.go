@@ -2,8 +2,8 @@ package access
 
 import (
 	"errors"
+	"fmt"
 	"regexp"
-	"slices"
 	"sync"
 
 	"github.com/otflash/flash/engine"
@@ -44,9 +44,12 @@ func (a *Service) changeDirectory(change func(*store.Tx, *store.Directory) error
 	return a.db.Update(func(tx *store.Tx) error { return change(tx, dir) })
 }
 
-func (a *Service) changeUser(action string, req UserChange, change func(*store.Tx, *store.Directory, *store.User) error) (user store.User, err error) {
+func (a *Service) changeUser(
+	action string, req UserChange, change func(*store.Tx, *store.Directory, *store.User) error,
+) (user store.User, err error) {
 	err = a.changeDirectory(func(tx *store.Tx, dir *store.Directory) error {
-		if user, err = UserNamed(dir, req.Name); err != nil {
+		user, err = UserNamed(dir, req.Name)
+		if err != nil {
 			return err
 		}
 		if err := change(tx, dir, &user); err != nil {
@@ -58,26 +61,28 @@ func (a *Service) changeUser(action string, req UserChange, change func(*store.T
 }
 
 func (a *Service) auditUser(tx *store.Tx, by store.ID, action string, user store.User) error {
-	return tx.Audit(store.AuditEntry{Time: a.now(), Action: action, UserID: by, Subject: user.Name + " (" + string(user.Role) + ")"})
+	subject := user.Name + " (" + string(user.Role) + ")"
+	return tx.Audit(store.AuditEntry{Time: a.now(), Action: action, UserID: by, Subject: subject})
 }
 
 // AddUser creates a user. Without a password they cannot sign in, but tokens and stdio can act for them.
 func (a *Service) AddUser(req UserChange) (user store.User, err error) {
 	if !userName().MatchString(req.Name) {
-		return user, message.Error(engine.CodeInvalidArgument, "access/cannot_user_name", req.Name)
+		return user, message.Error(engine.CodeInvalidArgument, "access/bad_user_name", req.Name)
 	}
 	if err := checkRole(req.Role); err != nil {
 		return user, err
 	}
 	var password store.Password
 	if req.Password != "" {
-		if password, err = a.newPassword(req.Password); err != nil {
+		password, err = a.newPassword(req.Password)
+		if err != nil {
 			return user, err
 		}
 	}
 	err = a.changeDirectory(func(tx *store.Tx, dir *store.Directory) error {
 		if taken, exists := dir.UserNamed(req.Name); exists {
-			return message.Error(CodeUserExists, "access/already_user_named", taken.Name)
+			return message.Error(CodeUserExists, "access/user_exists", taken.Name)
 		}
 		id, err := tx.NextID()
 		user = store.User{ID: id, Name: req.Name, Role: req.Role}
@@ -129,24 +134,60 @@ func (a *Service) Users() ([]UserInfo, error) {
 		return nil, err
 	}
 	permissions, err := a.Permissions()
-	users := engine.Map(dir.Users, func(user store.User) UserInfo {
-		_, hasPassword, loadErr := store.Passwords.Load(a.db, user.ID.Key())
-		err = errors.Join(err, loadErr)
-		return UserInfo{user, hasPassword, slices.DeleteFunc(slices.Clone(permissions), func(p Permission) bool { return p.User != user.Name })}
-	})
-	return users, err
+	if err != nil {
+		return nil, err
+	}
+	users := make([]UserInfo, len(dir.Users))
+	for i, user := range dir.Users {
+		_, hasPassword, err := store.Passwords.Load(a.db, user.ID.Key())
+		if err != nil {
+			return nil, fmt.Errorf("look up the password of %s: %w", user.Name, err)
+		}
+		users[i] = UserInfo{User: user, HasPassword: hasPassword, Permissions: permissionsOf(user, permissions)}
+	}
+	return users, nil
 }
 
 func checkRole(role store.Role) error {
 	if !engine.IsRole(role) {
-		return message.Error(engine.CodeInvalidArgument, "access/not_role", role)
+		return message.Error(engine.CodeInvalidArgument, "access/unknown_role", role)
 	}
 	return nil
 }
 
 func keepAnAdmin(dir *store.Directory, leaving store.User) error {
-	if slices.ContainsFunc(dir.Users, func(u store.User) bool { return u.Role == store.RoleAdmin && u.ID != leaving.ID }) {
-		return nil
+	for _, user := range dir.Users {
+		if user.Role == store.RoleAdmin && user.ID != leaving.ID {
+			return nil
+		}
 	}
-	return message.Error(engine.CodeInvalidArgument, "access/only_admin", leaving.Name)
+	return message.Error(engine.CodeInvalidArgument, "access/last_admin", leaving.Name)
+}
+
+// AdminName is the user that every workspace starts with.
+const AdminName = "admin"
+
+// EnsureAdmin gives a new store its first user, who has no password yet.
+func (a *Service) EnsureAdmin() error {
+	dir, err := a.db.Directory()
+	if err != nil || len(dir.Users) > 0 {
+		return err
+	}
+	return a.db.Update(func(tx *store.Tx) error {
+		id, err := tx.NextID()
+		if err != nil {
+			return err
+		}
+		return store.Users.Put(tx, id.Key(), store.User{ID: id, Name: AdminName, Role: store.RoleAdmin})
+	})
+}
+
+// UserNamed finds a user without regard to case, or says which names there are.
+func UserNamed(dir *store.Directory, name string) (store.User, error) {
+	user, found := dir.UserNamed(name)
+	if !found {
+		names := engine.Map(dir.Users, func(u store.User) string { return u.Name })
+		return user, message.Error(engine.CodeUserNotFound, "access/no_user", name, message.Suggest(name, names))
+	}
+	return user, nil
 }

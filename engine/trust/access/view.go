@@ -21,7 +21,7 @@ type View struct {
 	Aggregated []Table
 	// KnowledgeBases are the enabled ones that the user may read.
 	KnowledgeBases []store.KnowledgeBase
-	// Releases are the current ones of its models, hidden parts included. Read them through the model package.
+	// Releases are the current ones of its models, hidden parts included. Read them through the release package.
 	Releases []store.Release
 	// Scopes are those of the rights that the view was computed under.
 	Scopes []engine.Scope
@@ -30,6 +30,7 @@ type View struct {
 	// Generation is that of the Directory that the view was computed from.
 	Generation uint64
 
+	// unfit are the tables that the user's rule no longer fits.
 	unfit []store.Table
 	// everyTable holds those of the whole workspace, hidden ones included.
 	everyTable []store.Table
@@ -102,7 +103,7 @@ func (a *Service) ViewAt(userID, ontologyID store.ID, versions []store.TableVers
 	}
 	user, found := dir.User(userID)
 	if !found {
-		return nil, message.Error(engine.CodeUserNotFound, "access/user_no_longer", userID)
+		return nil, message.Error(engine.CodeUserNotFound, "access/replayed_user_gone", userID)
 	}
 	ontology, err := pickOntology(readableOntologies(dir, user), engine.OntologyRef{ID: ontologyID})
 	if err != nil {
@@ -117,22 +118,34 @@ func (a *Service) ViewAt(userID, ontologyID store.ID, versions []store.TableVers
 	return a.newView(dir, user, ontology, tables)
 }
 
-func (a *Service) newView(dir *store.Directory, user store.User, ontology store.Ontology, tables []store.Table) (*View, error) {
+func (a *Service) newView(
+	dir *store.Directory, user store.User, ontology store.Ontology, tables []store.Table,
+) (*View, error) {
 	rules := rulesOf(dir, user)
 	if user.Role == store.RoleAdmin {
 		rules = []store.Rule{{UserID: user.ID, OntologyID: ontology.ID}}
 	}
-	policy, err := json.Marshal(slices.DeleteFunc(slices.Clone(rules), func(r store.Rule) bool { return r.OntologyID != ontology.ID }))
+	inOntology := slices.DeleteFunc(slices.Clone(rules), func(r store.Rule) bool { return r.OntologyID != ontology.ID })
+	policy, err := json.Marshal(inOntology)
 	if err != nil {
 		return nil, err
 	}
-	view := &View{User: user, Ontology: ontology, PolicyHash: engine.SHA256(policy), Generation: dir.Generation(), everyTable: tables}
+	view := &View{
+		User:       user,
+		Ontology:   ontology,
+		PolicyHash: engine.SHA256(policy),
+		Generation: dir.Generation(),
+		everyTable: tables,
+	}
 	for _, table := range tables {
 		if table.OntologyID != ontology.ID {
 			continue
 		}
-		switch rule, allowed := ruleOn(dir, rules, tableResource(table)); {
-		case !allowed:
+		rule, allowed := ruleOn(dir, rules, tableResource(table))
+		if !allowed {
+			continue
+		}
+		switch {
 		case a.misfit(rule, table) != nil:
 			view.unfit = append(view.unfit, table)
 		case !table.Current.HasRows():
@@ -141,7 +154,9 @@ func (a *Service) newView(dir *store.Directory, user store.User, ontology store.
 			view.Tables = append(view.Tables, limit(table, rule))
 		}
 	}
-	view.Releases = slices.DeleteFunc(slices.Clone(dir.Releases), func(r store.Release) bool { return r.OntologyID != ontology.ID })
+	view.Releases = slices.DeleteFunc(slices.Clone(dir.Releases), func(r store.Release) bool {
+		return r.OntologyID != ontology.ID
+	})
 	for _, base := range dir.KnowledgeBases {
 		if base.OntologyID != ontology.ID || !base.Enabled {
 			continue
@@ -153,24 +168,31 @@ func (a *Service) newView(dir *store.Directory, user store.User, ontology store.
 	return view, nil
 }
 
-// Unfit returns the refusal for a table that is withheld because the user's rule no longer fits it, or that keeps no rows; or nil.
+// Unfit returns the refusal for a table that keeps no rows, or that the user's rule no longer fits; or else nil.
 // It does not say why: the cause would show the filter and the hidden columns.
 func (v *View) Unfit(name string) *engine.Error {
 	if slices.ContainsFunc(v.Aggregated, func(t Table) bool { return strings.EqualFold(t.Name, name) }) {
-		return message.Error(engine.CodeNoRows, "access/keeps_aggregates_no", name)
+		return message.Error(engine.CodeNoRows, "access/table_keeps_no_rows", name)
 	}
 	if !slices.ContainsFunc(v.unfit, func(t store.Table) bool { return strings.EqualFold(t.Name, name) }) {
 		return nil
 	}
-	return message.Error(CodeRuleBroken, "access/access_rule_no", name)
+	return message.Error(CodeRuleBroken, "access/rule_no_longer_fits", name)
 }
 
 func limit(table store.Table, rule store.Rule) Table {
-	limited := Table{ID: table.ID, Name: table.Name, Description: table.Description, RowFilter: rule.Rows, Version: table.Current}
+	limited := Table{
+		ID:          table.ID,
+		Name:        table.Name,
+		Description: table.Description,
+		RowFilter:   rule.Rows,
+		Version:     table.Current,
+	}
 	limited.Columns = make([]Column, 0, len(table.Current.Columns))
 	for _, column := range table.Current.Columns {
-		if len(rule.Columns) == 0 || slices.ContainsFunc(rule.Columns, func(name string) bool { return strings.EqualFold(name, column.Name) }) {
-			limited.Columns = append(limited.Columns, Column{Column: column, ColumnNote: table.Notes[strings.ToLower(column.Name)]})
+		if len(rule.Columns) == 0 || engine.IndexFold(rule.Columns, column.Name) >= 0 {
+			note := table.Notes[strings.ToLower(column.Name)]
+			limited.Columns = append(limited.Columns, Column{Column: column, ColumnNote: note})
 		}
 	}
 	return limited
@@ -184,7 +206,7 @@ func (v *View) Table(id store.ID) (*Table, error) {
 	if i := slices.IndexFunc(v.unfit, func(t store.Table) bool { return t.ID == id }); i >= 0 {
 		return nil, v.Unfit(v.unfit[i].Name)
 	}
-	return nil, message.Error(engine.CodeTableNotFound, "access/no_table_id", id)
+	return nil, message.Error(engine.CodeTableNotFound, "access/no_table_with_id", id)
 }
 
 // TableNamed finds a visible table without regard to case, or returns nil.
@@ -216,7 +238,8 @@ func (v *View) Links() []Link {
 	return links
 }
 
-// HiddenLinks lists the declared links that only others can follow. They serve to refuse a detour, and must never be shown.
+// HiddenLinks lists the declared links that only others can follow.
+// They serve to refuse a detour, and must never be shown.
 func (v *View) HiddenLinks() []Link {
 	whole := View{Ontology: v.Ontology}
 	for _, table := range v.everyTable {

@@ -28,20 +28,20 @@ func NewLog(db *store.DB, rules *access.Service, signer *receipt.Signer, now eng
 	return &Log{AuditLog: store.NewAuditLog(db), db: db, access: rules, signer: signer, now: now}
 }
 
-// An Request asks for the latest entries, of everyone or of one user.
+// A Request asks for the latest entries, of everyone or of one user.
 type Request struct {
 	User  string `json:"user,omitempty"`
 	Limit int    `json:"limit"`
 }
 
-// An Line is an entry with its user's name, while they exist, and its query's text.
+// A Line is an entry with its user's name, while they exist, and its query's text.
 type Line struct {
 	store.AuditEntry
 	User string `json:"user,omitempty"`
 	SQL  string `json:"sql,omitempty"`
 }
 
-// An Check reports a whole chain. Head, if kept elsewhere, shows later that the chain was not rewritten.
+// A Check reports a whole chain. Head, if kept elsewhere, shows later that the chain was not rewritten.
 type Check struct {
 	OK      bool   `json:"ok"`
 	Entries int    `json:"entries"`
@@ -58,12 +58,14 @@ func (l *Log) Read(req Request) (lines []Line, err error) {
 	}
 	var only store.User
 	if req.User != "" {
-		if only, err = access.UserNamed(dir, req.User); err != nil {
+		only, err = access.UserNamed(dir, req.User)
+		if err != nil {
 			return nil, err
 		}
 	}
 	err = l.db.View(func(tx *store.Tx) error {
-		entries, err := tx.LatestAudit(req.Limit, func(e store.AuditEntry) bool { return only.ID == 0 || e.UserID == only.ID })
+		isWanted := func(e store.AuditEntry) bool { return only.ID == 0 || e.UserID == only.ID }
+		entries, err := tx.LatestAudit(req.Limit, isWanted)
 		lines = engine.Map(entries, func(entry store.AuditEntry) Line {
 			user, _ := dir.User(entry.UserID)
 			line := Line{AuditEntry: entry, User: user.Name}
@@ -83,20 +85,23 @@ func (l *Log) Verify() (check Check, err error) {
 		return check, err
 	}
 	err = l.db.View(func(tx *store.Tx) error {
-		if check.Checkpoint, err = l.checkpoint(tx); err != nil {
+		check.Checkpoint, err = l.checkpoint(tx)
+		if err != nil {
 			return err
 		}
-		if check.Entries, err = tx.VerifyAudit(); err != nil {
+		check.Entries, err = tx.VerifyAudit()
+		if err != nil {
 			return err
 		}
 		last, err := tx.LatestAudit(1, func(store.AuditEntry) bool { return true })
-		if check.Head = check.Checkpoint.Hash; len(last) == 1 {
+		check.Head = check.Checkpoint.Hash
+		if len(last) == 1 {
 			check.Head = last[0].Hash
 		}
 		return err
 	})
 	if broken, ok := errors.AsType[*store.BrokenChainError](err); ok {
-		return check, message.Error(CodeBroken, "audit/chain_broken", broken)
+		return check, message.Error(CodeBroken, "audit/chain_broken", broken.Seq)
 	}
 	check.OK = err == nil
 	return check, err

@@ -2,6 +2,7 @@ package audit
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/otflash/flash/store"
@@ -11,22 +12,35 @@ import (
 const pruneBatch = 5000
 
 // Prune replaces the entries from before a time with a signed checkpoint.
-func (l *Log) Prune(ctx context.Context, before time.Time) (err error) {
-	for pruned := pruneBatch; pruned == pruneBatch && err == nil && ctx.Err() == nil; {
-		err = l.db.Update(func(tx *store.Tx) error {
-			// A new signature must not cover up a forged one.
-			_, err := l.checkpoint(tx)
-			if err != nil {
-				return err
-			}
-			pruned, err = tx.PruneAudit(before, pruneBatch, func(next *store.Checkpoint) error {
-				next.PrunedAt, next.KeyID = l.now().UTC(), l.signer.KeyID()
-				next.Signature, err = l.signer.Signature(next)
-				return err
-			})
-			return err
-		})
+func (l *Log) Prune(ctx context.Context, before time.Time) error {
+	for ctx.Err() == nil {
+		pruned, err := l.pruneSome(before)
+		if err != nil {
+			return fmt.Errorf("prune the audit log: %w", err)
+		}
+		if pruned < pruneBatch {
+			break
+		}
 	}
+	return nil
+}
+
+func (l *Log) pruneSome(before time.Time) (pruned int, err error) {
+	err = l.db.Update(func(tx *store.Tx) error {
+		// A new signature must not cover up a forged one.
+		if _, err := l.checkpoint(tx); err != nil {
+			return err
+		}
+		pruned, err = tx.PruneAudit(before, pruneBatch, l.sign)
+		return err
+	})
+	return pruned, err
+}
+
+func (l *Log) sign(next *store.Checkpoint) (err error) {
+	next.PrunedAt = l.now().UTC()
+	next.KeyID = l.signer.KeyID()
+	next.Signature, err = l.signer.Signature(next)
 	return err
 }
 

@@ -9,7 +9,7 @@ import (
 	"github.com/otflash/flash/store"
 )
 
-// An Search asks for the entries that hold every word of Text: in the action, user, subject, error, query or an id.
+// A Search asks for the entries that hold every word of Text: in the action, user, subject, error, query or an id.
 type Search struct {
 	Text string
 	// Before, if set, leaves out the entry with this number and all later ones.

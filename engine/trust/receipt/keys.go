@@ -4,19 +4,22 @@ import (
 	"crypto/ed25519"
 	"encoding/base64"
 	"errors"
-	"slices"
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/message"
 )
 
 func (s KeySet) find(id string) (ed25519.PublicKey, error) {
-	if i := slices.IndexFunc(s.Keys, func(k PublicKey) bool { return k.ID == id }); i >= 0 {
-		if key, err := base64.RawURLEncoding.DecodeString(s.Keys[i].X); err == nil && len(key) == ed25519.PublicKeySize {
+	for _, public := range s.Keys {
+		if public.ID != id {
+			continue
+		}
+		key, err := base64.RawURLEncoding.DecodeString(public.X)
+		if err == nil && len(key) == ed25519.PublicKeySize {
 			return key, nil
 		}
 	}
-	return nil, message.Error(CodeInvalid, "receipt/receipt_names_key", id)
+	return nil, message.Error(CodeInvalid, "receipt/unknown_key", id)
 }
 
 // A KeySet is a JSON Web Key Set of receipt keys, retired ones included.

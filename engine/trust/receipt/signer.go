@@ -49,7 +49,9 @@ func NewSigner(db *store.DB, now engine.Clock) (*Signer, error) {
 	for _, key := range keys {
 		secret := ed25519.NewKeyFromSeed(key.Seed)
 		x := base64.RawURLEncoding.EncodeToString(secret[ed25519.SeedSize:])
-		signer.public.Keys = append(signer.public.Keys, PublicKey{ID: key.ID, Type: "OKP", Curve: "Ed25519", X: x, Retired: !key.RetiredAt.IsZero()})
+		signer.public.Keys = append(signer.public.Keys, PublicKey{
+			ID: key.ID, Type: "OKP", Curve: "Ed25519", X: x, Retired: !key.RetiredAt.IsZero(),
+		})
 		if key.RetiredAt.IsZero() {
 			signer.keyID, signer.secret = key.ID, secret
 		}
@@ -65,10 +67,13 @@ func (s *Signer) Sign(result *engine.TableResult) error {
 	// Time-ordered ids keep the audit log's receipt index append-only.
 	id, err := uuid.NewV7()
 	if err != nil {
-		return err
+		return fmt.Errorf("make a receipt's id: %w", err)
 	}
 	receipt := &result.Receipt
-	receipt.Version, receipt.ID, receipt.KeyID, receipt.Signature = engine.ReceiptVersion, id.String(), s.keyID, ""
+	receipt.Version = engine.ReceiptVersion
+	receipt.ID = id.String()
+	receipt.KeyID = s.keyID
+	receipt.Signature = ""
 	receipt.IssuedAt = s.now().UTC().Format(time.RFC3339Nano)
 
 	covered := result.AsSigned()

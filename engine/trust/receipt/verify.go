@@ -3,7 +3,7 @@ package receipt
 import (
 	"crypto/ed25519"
 	"encoding/base64"
-	"errors"
+	"fmt"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -19,41 +19,44 @@ type jsonObject map[string]jsontext.Value
 
 // Verify checks a saved table result against its receipt and returns it. The result may
 // still be wrapped in the tool result or JSON-RPC response that carried it.
+//
+//  1. The rows must have the hash that the result states.
+//  2. All the rest, that hash included, must have the signature, under one of the keys.
 func Verify(saved []byte, keys KeySet) (engine.TableResult, error) {
 	var result engine.TableResult
 	fields, data, err := unwrapResult(saved)
-	if err == nil {
-		err = json.Unmarshal(data, &result)
-	}
 	if err != nil {
-		return result, message.Error(CodeInvalid, "receipt/not_saved_table", err)
+		return result, err
+	}
+	if err := json.Unmarshal(data, &result); err != nil {
+		return result, unreadable(err)
 	}
 
-	altered := func(what string) error {
-		return message.Error(CodeInvalid, "receipt/result_changed_after", what)
-	}
-	if hash, err := engine.CanonicalSHA256(fields["evidenceRows"]); err != nil || hash != result.RowsSHA256 {
-		return result, altered("its rows do not match evidenceRowsSha256")
+	hash, err := engine.CanonicalSHA256(fields["evidenceRows"])
+	if err != nil || hash != result.RowsSHA256 {
+		return result, message.Error(CodeInvalid, "receipt/rows_altered")
 	}
 	key, err := keys.find(result.Receipt.KeyID)
 	if err != nil {
 		return result, err
 	}
-	message, err := signedPart(fields)
+	signed, err := signedPart(fields)
 	if err != nil {
-		return result, err
+		return result, fmt.Errorf("take the signed part of a result: %w", err)
 	}
 	signature, err := base64.RawURLEncoding.Strict().DecodeString(result.Receipt.Signature)
-	if err != nil || !ed25519.Verify(key, message, signature) {
-		return result, altered("its signature does not match")
+	if err != nil || !ed25519.Verify(key, signed, signature) {
+		return result, message.Error(CodeInvalid, "receipt/signature_mismatch")
 	}
 	return result, nil
 }
 
+func unreadable(cause error) error { return message.Error(CodeInvalid, "receipt/unreadable", cause) }
+
 func unwrapResult(data jsontext.Value) (jsonObject, jsontext.Value, error) {
 	var fields jsonObject
 	if err := json.Unmarshal(data, &fields); err != nil {
-		return nil, nil, err
+		return nil, nil, unreadable(err)
 	}
 	if fields["executionReceipt"] != nil {
 		return fields, data, nil
@@ -63,7 +66,7 @@ func unwrapResult(data jsontext.Value) (jsonObject, jsontext.Value, error) {
 			return unwrapResult(inner)
 		}
 	}
-	return nil, nil, errors.New("it has no executionReceipt")
+	return nil, nil, message.Error(CodeInvalid, "receipt/no_receipt")
 }
 
 // signedPart works on the saved fields, not on a decoded struct, so that an added field breaks the signature too.
@@ -75,7 +78,8 @@ func signedPart(fields jsonObject) ([]byte, error) {
 	}
 	delete(receipt, "signature")
 	delete(fields, "evidenceRows")
-	if fields["executionReceipt"], err = json.Marshal(receipt); err != nil {
+	fields["executionReceipt"], err = json.Marshal(receipt)
+	if err != nil {
 		return nil, err
 	}
 	return engine.Canonical(fields)

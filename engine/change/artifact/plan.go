@@ -1,0 +1,149 @@
+package artifact
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/change/approval"
+	"github.com/otflash/flash/engine/job"
+	"github.com/otflash/flash/engine/meaning/release"
+	"github.com/otflash/flash/engine/trust/access"
+	"github.com/otflash/flash/store"
+)
+
+const planKind = "artifact"
+
+// A change is what an artifact's plan binds. Next has the version to be made, and no id if the artifact is new.
+type change struct {
+	ProposalID string   `json:"proposalId"`
+	Next       artifact `json:"next"`
+	Sources    []source `json:"sources"`
+	// Stamp and ConfigHash are the permissions and the catalog that the candidate was checked under, at CheckedAt.
+	job.Stamp
+	ConfigHash string    `json:"configHash"`
+	CheckedAt  time.Time `json:"checkedAt"`
+}
+
+// A source is a table as the requester saw it. Whole says that they saw every column.
+type source struct {
+	Table
+	ID      store.ID `json:"id"`
+	Version store.ID `json:"version"`
+	Whole   bool     `json:"whole"`
+}
+
+func sourcesOf(view *access.View, found findings) (sources []source) {
+	read := found.tables
+	for _, preview := range found.previews {
+		for _, table := range preview.Result.Receipt.Tables {
+			read = append(read, table.ID)
+		}
+	}
+	for _, table := range slices.Concat(view.Tables, view.Aggregated) {
+		if slices.Contains(read, table.ID) {
+			whole := len(table.Columns) == len(table.Version.Columns)
+			sources = append(sources, source{
+				Table: describe(table), ID: table.ID, Version: table.Version.Number, Whole: whole,
+			})
+		}
+	}
+	return sources
+}
+
+// A PlanRequest asks for the plan that applies a proposal.
+type PlanRequest struct {
+	Exact
+	Key           string    `json:"idempotencyKey" required:"true" doc:"The one that submit returned."`
+	TargetVersion *store.ID `json:"baseArtifactVersion"`
+}
+
+// Plan checks a proposal again and binds it to its target, its sources and the caller's Grant.
+func (s *Service) Plan(ctx context.Context, caller engine.Caller, req PlanRequest) (Status, error) {
+	p, view, err := s.exactly(caller, req.Exact, WriteScopes)
+	if err == nil && req.TargetVersion != nil && *req.TargetVersion != p.BaseVersion {
+		err = targetChanged("artifact/other_base_version", p.BaseVersion, *req.TargetVersion)
+	}
+	if err != nil {
+		return Status{}, err
+	}
+	state, err := s.plans.Create(caller, approval.Request{
+		Kind: planKind, Key: req.Key, Input: req.Exact,
+	}, func() (approval.Draft, error) {
+		return s.examiner(caller, view).draft(ctx, p)
+	})
+	return statusOf(state), err
+}
+
+// draft checks that a proposal still fits its target and still validates, and returns the plan to make of it.
+func (e examiner) draft(ctx context.Context, p proposal) (approval.Draft, error) {
+	c := change{
+		ProposalID: p.ID,
+		Stamp:      job.StampOf(e.view),
+		ConfigHash: e.view.Ontology.Analytics.ConfigHash,
+		CheckedAt:  e.Now().UTC(),
+		Next: artifact{
+			ID:         p.ArtifactID,
+			OntologyID: p.OntologyID,
+			Type:       p.Type,
+			Edition:    Edition{Version: p.BaseVersion + 1, Hash: p.CandidateHash},
+			Candidate:  p.Candidate,
+		},
+	}
+	base, err := e.baseOf(p, c)
+	if err != nil {
+		return approval.Draft{}, err
+	}
+	mode, err := e.modeOf(p.OntologyID)
+	if err != nil {
+		return approval.Draft{}, err
+	}
+	found, validation, err := e.examine(ctx, p)
+	if err := errors.Join(err, validation.refusal()); err != nil {
+		return approval.Draft{}, err
+	}
+	c.Next.Name = found.name
+	c.Sources = sourcesOf(e.view, found)
+	c.Next.Effect, err = engine.Canonical(found.effect)
+	if err != nil {
+		return approval.Draft{}, fmt.Errorf("encode what %s comes to: %w", p.ID, err)
+	}
+	title := fmt.Sprintf("Publish version %s of the %s %q in %s", c.Next.Version, formats[p.Type].noun, found.name,
+		e.view.Ontology.Name)
+	return approval.Draft{
+		Mode: mode,
+		Summary: approval.Summary{
+			Title:    title,
+			Note:     p.Instruction,
+			Before:   base.Effect,
+			After:    c.Next.Effect,
+			Previews: found.previews,
+		},
+		Change: c,
+		Record: func(tx *store.Tx, id string) error { return linkPlan(tx, p.ID, id) },
+	}, nil
+}
+
+// baseOf returns the version that a proposal replaces, unless that or the proposal itself has been superseded.
+func (e examiner) baseOf(p proposal, c change) (base artifact, err error) {
+	err = e.DB.View(func(tx *store.Tx) error {
+		base, err = c.target(tx)
+		if err != nil || p.Preparation == nil {
+			return err
+		}
+		return release.CheckPreparation(tx, e.caller, p.OntologyID, *p.Preparation)
+	})
+	if err == nil && base.ID != 0 && !base.isReadable(e.view) {
+		return artifact{}, rightsChanged()
+	}
+	return base, err
+}
+
+func linkPlan(tx *store.Tx, proposalID, planID string) error {
+	p, _, err := proposals.Get(tx, proposalID)
+	p.PlanID = planID
+	return errors.Join(err, proposals.Put(tx, proposalID, p))
+}

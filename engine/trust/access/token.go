@@ -1,0 +1,115 @@
+package access
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
+	"github.com/otflash/flash/store"
+)
+
+// A TokenRequest asks for a Bearer token under a new Grant.
+type TokenRequest struct {
+	User string `json:"user"`
+	// Ontologies defaults to those that the user can read now.
+	Ontologies []string `json:"ontologies,omitempty"`
+	// Systems, if any, make it a token for the business endpoint.
+	Systems []string `json:"systems,omitempty"`
+	// Scopes defaults to the endpoint's default scopes.
+	Scopes []engine.Scope `json:"scopes,omitempty"`
+	// TTL of zero means that the token lasts until its Grant is revoked.
+	TTL time.Duration `json:"ttl,omitzero"`
+}
+
+// An IssuedToken is shown once; only its hash is kept.
+type IssuedToken struct {
+	Token     string    `json:"token"`
+	GrantID   string    `json:"grantId"`
+	ExpiresAt time.Time `json:"expiresAt,omitzero"`
+}
+
+// CreateToken issues a token for a client that cannot use OAuth.
+func (a *Service) CreateToken(req TokenRequest) (IssuedToken, error) {
+	grant, err := a.tokenGrant(req)
+	if err != nil {
+		return IssuedToken{}, err
+	}
+	issued := IssuedToken{Token: engine.NewID("flash")}
+	if req.TTL > 0 {
+		issued.ExpiresAt = a.now().Add(req.TTL)
+		grant.ExpiresAt = issued.ExpiresAt
+	}
+	err = a.db.Update(func(tx *store.Tx) error {
+		grant, err := a.CreateGrant(tx, grant)
+		if err != nil {
+			return err
+		}
+		issued.GrantID = grant.ID
+		token := store.Token{GrantID: grant.ID, ExpiresAt: issued.ExpiresAt}
+		return store.Tokens.Put(tx, hashSecret(issued.Token), token)
+	})
+	return issued, err
+}
+
+func (a *Service) tokenGrant(req TokenRequest) (store.Grant, error) {
+	dir, err := a.db.Directory()
+	if err != nil {
+		return store.Grant{}, err
+	}
+	user, err := UserNamed(dir, req.User)
+	if err != nil {
+		return store.Grant{}, err
+	}
+	if len(req.Systems) > 0 {
+		return a.businessTokenGrant(user, req)
+	}
+	if len(req.Scopes) == 0 {
+		req.Scopes = engine.DefaultScopes(engine.EndpointOntology)
+	}
+	if err := checkScopes(req.Scopes, user, engine.EndpointOntology); err != nil {
+		return store.Grant{}, err
+	}
+	readable := readableOntologies(dir, user)
+	grant := store.Grant{
+		UserID:   user.ID,
+		Client:   "token",
+		Endpoint: string(engine.EndpointOntology),
+		Scopes:   engine.ScopeNames(req.Scopes),
+	}
+	if len(req.Ontologies) == 0 {
+		grant.OntologyIDs = engine.Map(readable, func(o store.Ontology) store.ID { return o.ID })
+	}
+	for _, name := range req.Ontologies {
+		ontology, err := pickOntology(readable, engine.OntologyRef{Name: name})
+		if err != nil {
+			return store.Grant{}, err
+		}
+		grant.OntologyIDs = append(grant.OntologyIDs, ontology.ID)
+	}
+	return grant, nil
+}
+
+// Authenticate returns the caller that a Bearer token stands for on an endpoint.
+func (a *Service) Authenticate(secret string, endpoint engine.Endpoint) (engine.Caller, error) {
+	token, found, err := store.Tokens.Shared(a.db, hashSecret(secret))
+	if err != nil {
+		return engine.Caller{}, fmt.Errorf("look up a token: %w", err)
+	}
+	if !found || hasPassed(token.ExpiresAt, a.now()) {
+		return engine.Caller{}, invalidToken()
+	}
+	grant, found, err := store.Grants.Shared(a.db, token.GrantID)
+	if err != nil {
+		return engine.Caller{}, fmt.Errorf("look up a token's Grant: %w", err)
+	}
+	if !found || grant.Endpoint != string(endpoint) || !grant.RevokedAt.IsZero() {
+		return engine.Caller{}, invalidToken()
+	}
+	return holderOf(grant), nil
+}
+
+func invalidToken() error { return message.Error(engine.CodeUnauthenticated, "access/token_invalid") }
+
+// hashSecret gives what is stored of a token, a session or a setup link.
+func hashSecret(secret string) string { return engine.SHA256([]byte(secret)) }
