@@ -17,7 +17,8 @@ import (
 func TestImportsRunUpwardOnly(t *testing.T) {
 	const module = "github.com/otflash/flash"
 	layer := func(path string) int {
-		return slices.Index([]string{"store", "index", "engine", "mcp", "studio", ""}, strings.Split(strings.TrimPrefix(path, module)+"/", "/")[1])
+		return slices.Index([]string{"store", "index", "engine", "mcp", "studio", ""},
+			strings.Split(strings.TrimPrefix(path, module)+"/", "/")[1])
 	}
 	listing, err := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./...").Output()
 	if err != nil {
@@ -31,7 +32,8 @@ func TestImportsRunUpwardOnly(t *testing.T) {
 		for _, imported := range paths[1:] {
 			upward := strings.HasPrefix(imported, module) && layer(imported) > layer(paths[0])
 			ownChild := paths[0] == module+"/engine" && strings.HasPrefix(imported, module+"/engine/")
-			cgo := (imported == "C" || strings.Contains(imported, "duckdb-go")) && paths[0] != module+"/engine/rows/duckdb"
+			cgo := (imported == "C" || strings.Contains(imported, "duckdb-go")) &&
+				paths[0] != module+"/engine/rows/duckdb"
 			if upward || ownChild || cgo {
 				t.Errorf("%s must not import %s", paths[0], imported)
 			}

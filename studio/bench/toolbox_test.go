@@ -3,6 +3,7 @@ package bench
 import (
 	"fmt"
 	"net"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -12,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/otflash/flash/engine/workspace/enginetest/expect"
+	"github.com/otflash/flash/mcp/mcptest"
 	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
@@ -31,7 +33,9 @@ func startToolbox(b *testing.B) *flashtest.Server {
 		conn, err := net.Dial("tcp", address.String())
 		return err == nil && conn.Close() == nil
 	})
-	return &flashtest.Server{URL: "http://" + address.String()}
+	return &flashtest.Server{
+		Site: mcptest.Site{T: b, URL: "http://" + address.String(), Transport: http.DefaultTransport},
+	}
 }
 
 // callRate is the calls a second that wrk gets over 16 connections.

@@ -56,8 +56,14 @@ func openHost(root string, open func(string, workspace.Options) (*workspace.Work
 	if err != nil {
 		return nil, err
 	}
+	h.openFronts()
+	return h, nil
+}
+
+// openFronts makes each endpoint's tools, and gives delegated tasks theirs.
+func (h *Host) openFronts() {
 	h.fronts = map[engine.Endpoint]*mcp.Front{}
-	limits := tools.Options{Deadline: settings.Query.Timeout.Duration + callMargin, Observe: h.telemetry.observe}
+	limits := tools.Options{Deadline: h.Settings.Query.Timeout.Duration + callMargin, Observe: h.telemetry.observe}
 	for endpoint := range engine.EndpointPaths {
 		offered := tools.NewSet(endpoint, h.Workspace, limits)
 		h.fronts[endpoint] = mcp.NewFront(h.Access, offered, Version())
@@ -65,7 +71,6 @@ func openHost(root string, open func(string, workspace.Options) (*workspace.Work
 			h.Agent.Toolbox = offered
 		}
 	}
-	return h, nil
 }
 
 // hold keeps a detached owner alive for work that outlasts its request.

@@ -19,7 +19,7 @@ func TestAClientOfAnotherBuildIsToldWhatToDo(t *testing.T) {
 	marker := "Go\x00\x00"
 	at := strings.Index(string(program[:8<<10]), marker)
 	if at < 0 {
-		t.Skip("skipped: the binary is not ELF")
+		expect.Missing(t, "a binary in ELF format")
 	}
 	program[at+len(marker)] ^= 1
 	other := w.Command("status")

@@ -42,14 +42,19 @@ func top3(t *testing.T, file, completed string) (grid string, tieAtTheCut bool) 
 	var rows []string
 	for _, group := range slices.Sorted(maps.Keys(cents)) {
 		totals := cents[group]
-		products := slices.SortedFunc(maps.Keys(totals), func(a, b string) int { return cmp.Or(totals[b]-totals[a], strings.Compare(a, b)) })
+		products := slices.SortedFunc(maps.Keys(totals), func(a, b string) int {
+			return cmp.Or(totals[b]-totals[a], strings.Compare(a, b))
+		})
 		for i, product := range products[:3] {
-			rows = append(rows, fmt.Sprintf("%s|%d|%s|%d.%02d", group, i+1, product, totals[product]/100, totals[product]%100))
+			rows = append(rows,
+				fmt.Sprintf("%s|%d|%s|%d.%02d", group, i+1, product, totals[product]/100, totals[product]%100))
 		}
 		tieAtTheCut = tieAtTheCut || totals[products[2]] == totals[products[3]]
 	}
 	// Regions sort before their categories, and "South" before "Southwest".
-	slices.SortStableFunc(rows, func(a, b string) int { return strings.Compare(strings.Split(a, "|")[0], strings.Split(b, "|")[0]) })
+	slices.SortStableFunc(rows, func(a, b string) int {
+		return strings.Compare(strings.Split(a, "|")[0], strings.Split(b, "|")[0])
+	})
 	return strings.Join(rows, "; "), tieAtTheCut
 }
 
@@ -72,8 +77,12 @@ func TestDemoPrintsAnAlignedAnswerAndKeepsServing(t *testing.T) {
 	server := flashtest.New(t).Start("demo", "--listen", "127.0.0.1:0")
 	token := regexp.MustCompile(`flash_\w+`)
 	expect.Eventually(t, "the token is printed", func() bool { return token.MatchString(server.Log()) })
-	expect.Contains(t, server.Log(), "区域  类别  排名  产品        销售金额合计\n----  ----  ----  ----------  ------------\n华东  家居     1  纯棉四件套  ", "Receipt", "Signature")
-	expect.Equal(t, server.Agent(flashtest.Modern, "/mcp", token.FindString(server.Log())).Query(`SELECT 1 FROM "客户" LIMIT 1`).RowCount, 1)
+	expect.Contains(t, server.Log(),
+		"区域  类别  排名  产品        销售金额合计\n----  ----  ----  ----------  ------------\n华东  家居     1  纯棉四件套  ",
+		"Receipt", "Signature")
+	expect.Equal(t,
+		server.Agent(flashtest.Modern, "/mcp",
+			token.FindString(server.Log())).Query(`SELECT 1 FROM "客户" LIMIT 1`).RowCount, 1)
 }
 
 func TestDemoLeavesAnotherWorkspaceAlone(t *testing.T) {
@@ -92,13 +101,17 @@ func TestOfficialClientOnBothTransportsInBothEras(t *testing.T) {
 		for _, agent := range []*flashtest.Agent{w.Stdio(protocol), server.Agent(protocol, "/mcp", token)} {
 			expect.Equal(t, agent.InitializeResult().ProtocolVersion, protocol)
 			expect.Contains(t, agent.InitializeResult().Instructions, "dfc_table")
-			expect.Contains(t, strings.Join(agent.ToolNames(), " "), "dfc_ontologies", "dfc_ontology_resources", "dfc_table")
+			expect.Contains(t, strings.Join(agent.ToolNames(), " "),
+				"dfc_ontologies", "dfc_ontology_resources", "dfc_table")
 
-			ontology := flashtest.Call[engine.List[engine.Resource]](agent, "dfc_ontologies", flashtest.Args{"page": 1, "pageSize": 20}).Items[0]
-			tables := flashtest.Call[map[string]engine.List[engine.Resource]](agent, "dfc_ontology_resources", flashtest.Args{"ontologyId": ontology.ID, "resourceTypes": []string{"tables"}, "pageSize": 1})["tables"]
+			ontology := flashtest.Call[engine.List[engine.Resource]](agent,
+				"dfc_ontologies", flashtest.Args{"page": 1, "pageSize": 20}).Items[0]
+			tables := flashtest.Call[map[string]engine.List[engine.Resource]](agent, "dfc_ontology_resources",
+				flashtest.Args{"ontologyId": ontology.ID, "resourceTypes": []string{"tables"}, "pageSize": 1})["tables"]
 			expect.Equal(t, fmt.Sprint(tables.Items[0].Name, tables.Total, tables.HasMore), "电商销售数据2 true")
 			detail, _ := agent.Try("dfc_table", flashtest.Args{"action": "detail", "id": uint64(tables.Items[0].ID)})
-			expect.Contains(t, detail, `"colDisplayName":"销售金额","sqlDataType":"DECIMAL(18,2)"`, `"schemaComplete":true`, "many_to_one", "折后实付金额", "queryContract")
+			expect.Contains(t, detail, `"colDisplayName":"销售金额","sqlDataType":"DECIMAL(18,2)"`,
+				`"schemaComplete":true`, "many_to_one", "折后实付金额", "queryContract")
 			expect.Equal(t, expect.Grid(agent.Query(w.ReadFile(expect.Path("examples/top3.sql")))), chineseTop3(t))
 		}
 	}
@@ -121,7 +134,8 @@ func TestPythonExampleOnBothTransportsInBothEras(t *testing.T) {
 	}
 	agent := w.Stdio(flashtest.Modern)
 	ontology := flashtest.Call[engine.List[engine.Resource]](agent, "dfc_ontologies", nil).Items[0]
-	table := flashtest.Call[map[string]engine.List[engine.Resource]](agent, "dfc_ontology_resources", nil)["tables"].Items[0]
+	table := flashtest.Call[map[string]engine.List[engine.Resource]](agent,
+		"dfc_ontology_resources", nil)["tables"].Items[0]
 	filled := func(name string) string {
 		fill := strings.NewReplacer("<ONTOLOGY_ID>", ontology.ID.String(), "<TABLE_RESOURCE_ID>", table.ID.String())
 		return w.Write(name, fill.Replace(w.ReadFile(expect.Path("examples/requests/"+name))))
@@ -141,9 +155,12 @@ func TestPythonExampleOnBothTransportsInBothEras(t *testing.T) {
 	}
 	run(0, "--self-test")
 	expect.Contains(t, run(0, "tools"), "dfc_table")
-	expect.Contains(t, run(0, "call", "dfc_ontology_resources", "--arguments-file", filled("ontology-resources.json")), "客户")
+	expect.Contains(t,
+		run(0, "call", "dfc_ontology_resources", "--arguments-file", filled("ontology-resources.json")), "客户")
 	expect.Contains(t, run(0, "call", "dfc_table", "--arguments-file", filled("table-detail.json")), "tblDisplayName")
-	expect.Contains(t, run(2, "call", "dfc_table", "--arguments-file", expect.Path("examples/requests/top3-query.json")), "<ONTOLOGY_ID>")
+	expect.Contains(t,
+		run(2, "call", "dfc_table", "--arguments-file", expect.Path("examples/requests/top3-query.json")),
+		"<ONTOLOGY_ID>")
 	run(3, "tools", "--endpoint", "business")
 	run(4, "call", "no_such_tool", "--protocol", flashtest.Legacy)
 	run(5, "call", "dfc_table")

@@ -35,7 +35,8 @@ func TestClientsShareAWorkspaceWhileItChanges(t *testing.T) {
 	for _, agent := range []*flashtest.Agent{second, third} {
 		readers.Go(func() {
 			for i := 0; !done.Load(); i++ {
-				if got := expect.Grid(agent.Query(fmt.Sprintf("SELECT COUNT(*), SUM(n) FROM t WHERE n > -%d", i))); got != "1000|500500" && got != "2000|2001000" {
+				if got := expect.Grid(agent.Query(fmt.Sprintf("SELECT COUNT(*), SUM(n) FROM t WHERE n > -%d",
+					i))); got != "1000|500500" && got != "2000|2001000" {
 					t.Errorf("a reader saw %s", got)
 				}
 				time.Sleep(5 * time.Millisecond)
@@ -65,14 +66,15 @@ func TestKillDuringAnImportLosesNothing(t *testing.T) {
 	for _, delay := range []time.Duration{0, 30, 100, 300} {
 		owner, cmd := w.OwnerPID(), w.Command("import", "t.csv")
 		expect.Equal(t, cmd.Start(), nil)
-		for deadline := time.Now().Add(2 * time.Second); time.Now().Before(deadline); time.Sleep(time.Millisecond) {
-			if _, err := os.Stat(w.In("data/.incoming")); err == nil {
-				break
-			}
-		}
-		time.Sleep(delay * time.Millisecond)
+		ended := make(chan error, 1)
+		go func() { ended <- cmd.Wait() }()
+		expect.Eventually(t, "the import writes or ends", func() bool {
+			_, err := os.Stat(w.In("data/.incoming"))
+			return err == nil || len(ended) > 0
+		})
+		time.Sleep(delay * time.Millisecond) // the kill may strike at any step, and each must leave a whole table
 		_ = syscall.Kill(owner, syscall.SIGKILL)
-		acknowledged := cmd.Wait() == nil
+		acknowledged := <-ended == nil
 		if got := expect.Grid(w.Query("SELECT COUNT(*) FROM t")); got != "50000" && (acknowledged || got != "10") {
 			t.Fatalf("after a kill at %d ms the table has %s rows", delay, got)
 		}
@@ -105,12 +107,14 @@ func TestSlowQueriesStopAndDoNotBlockQuickOnes(t *testing.T) {
 	w.Write(w.In("flash.toml"), "query.max_concurrent = 1\nquery.timeout = '1h'\n")
 	w.Import("t.csv", numbers(2000))
 	server, token := w.Serve(), w.Token("admin")
-	for i, agent := range []*flashtest.Agent{w.Stdio(flashtest.Modern), w.Stdio(flashtest.Legacy), server.Agent(flashtest.Modern, "/mcp", token), server.Agent(flashtest.Legacy, "/mcp", token)} {
+	for i, agent := range []*flashtest.Agent{
+		w.Stdio(flashtest.Modern), w.Stdio(flashtest.Legacy),
+		server.Agent(flashtest.Modern, "/mcp", token), server.Agent(flashtest.Legacy, "/mcp", token),
+	} {
 		ctx, cancel := context.WithCancel(t.Context())
-		go func() {
+		server.AwaitWork(func() {
 			_, _ = agent.CallTool(ctx, &sdk.CallToolParams{Name: "dfc_table", Arguments: flashtest.SQL(endless)})
-		}()
-		time.Sleep(200 * time.Millisecond)
+		})
 		expect.Equal(t, expect.Grid(agent.Query(fmt.Sprint("SELECT ", i))), strconv.Itoa(i))
 		cancel()
 		// An export needs the one ordinary lane, so it ends only if the engine has stopped.

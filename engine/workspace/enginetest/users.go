@@ -59,3 +59,11 @@ func (w *Workspace) View(caller engine.Caller) *access.View {
 	expect.OK(w.T, err)
 	return view
 }
+
+// Token returns a Bearer token of a user's, under a new Grant. It has the default scopes unless some are named.
+func (w *Workspace) Token(user string, scopes ...engine.Scope) string {
+	w.T.Helper()
+	issued, err := w.Access.CreateToken(access.TokenRequest{User: user, Scopes: scopes})
+	expect.OK(w.T, err)
+	return issued.Token
+}

@@ -16,7 +16,10 @@ import (
 )
 
 var scenarios = map[string][]string{
-	flashtest.Modern: {"server-stateless", "tools-list", "resources-list", "caching", "http-header-validation", "sep-2164-resource-not-found", "dns-rebinding-protection"},
+	flashtest.Modern: {
+		"server-stateless", "tools-list", "resources-list", "caching",
+		"http-header-validation", "sep-2164-resource-not-found", "dns-rebinding-protection",
+	},
 	flashtest.Legacy: {"server-initialize", "ping", "tools-list", "resources-list", "dns-rebinding-protection"},
 }
 
@@ -36,7 +39,8 @@ func checkResults(t *testing.T, w *flashtest.Workspace, folder string, files int
 		for _, check := range expect.Decode[[]struct{ ID, Status, ErrorMessage string }](t, w.ReadFile(file)) {
 			if check.Status == "SUCCESS" {
 				passed++
-			} else if (check.Status == "FAILURE" || check.Status == "WARNING") && !slices.Contains(needFixtures, check.ID) {
+			} else if (check.Status == "FAILURE" || check.Status == "WARNING") &&
+				!slices.Contains(needFixtures, check.ID) {
 				t.Errorf("%s %s: %s", check.Status, check.ID, check.ErrorMessage)
 			}
 		}
@@ -61,8 +65,10 @@ func TestConformance(t *testing.T) {
 			t.Run(version+"/"+name, func(t *testing.T) {
 				t.Parallel()
 				folder := t.TempDir()
-				output, _ := exec.Command(suite, "server", "--url", proxy.URL+"/mcp", "--spec-version", version, "--scenario", name, "-o", folder).CombinedOutput()
-				if checkResults(t, w, folder, 1); t.Failed() {
+				output, _ := exec.Command(suite, "server", "--url", proxy.URL+"/mcp",
+					"--spec-version", version, "--scenario", name, "-o", folder).CombinedOutput()
+				checkResults(t, w, folder, 1)
+				if t.Failed() {
 					t.Logf("%.2000s", output)
 				}
 			})
@@ -74,7 +80,8 @@ func TestConformance(t *testing.T) {
 		_, port, _ := net.SplitHostPort(free.Listener.Addr().String())
 		free.Close()
 		folder, ana := t.TempDir(), server.SignIn("ana")
-		cmd := exec.CommandContext(t.Context(), suite, "authorization", "--url", server.URL, "--client-id", register(t, server, "Suite").id,
+		cmd := exec.CommandContext(t.Context(), suite, "authorization", "--url",
+			server.URL, "--client-id", flashtest.Register(server.Site, "Suite").ID,
 			"--resource", server.URL+"/mcp", "--port", port, "-o", folder)
 		stdout, _ := cmd.StdoutPipe()
 		expect.Equal(t, cmd.Start(), nil)
@@ -82,9 +89,10 @@ func TestConformance(t *testing.T) {
 		listening := false
 		for lines := bufio.NewScanner(stdout); lines.Scan(); {
 			if strings.HasPrefix(lines.Text(), server.URL+"/oauth/authorize?") {
-				back = ana.Submit(ana.Open(lines.Text()), allow).Header.Get("Location")
+				back = ana.Submit(ana.Open(lines.Text()), flashtest.Allow).Header.Get("Location")
 			}
-			if listening = listening || strings.HasPrefix(lines.Text(), "Callback server started"); listening && back != "" {
+			listening = listening || strings.HasPrefix(lines.Text(), "Callback server started")
+			if listening && back != "" {
 				ana.Open(back)
 				back = ""
 			}

@@ -31,10 +31,12 @@ func TestThePagesInChromium(t *testing.T) {
 	b.Open(server.URL)
 	b.Follow("[form=signout]")
 
-	program := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "Connected") }))
+	program := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = io.WriteString(w, "Connected")
+	}))
 	defer program.Close()
-	c, back := register(t, server, "<b>Editor</b>"), program.URL+"/callback"
-	b.Open(c.authorizeURL("redirect_uri", back))
+	c, back := flashtest.Register(server.Site, "<b>Editor</b>"), program.URL+"/callback"
+	b.Open(c.AuthorizeURL("redirect_uri", back))
 	b.Type("[name=username]", "admin")
 	b.Type("[name=password]", "wrong password")
 	b.Follow(".primary")
@@ -55,9 +57,10 @@ func TestThePagesInChromium(t *testing.T) {
 	b.Follow("[value=allow]")
 
 	answer, _ := url.Parse(b.Location())
-	issued := c.redeem(answer.Query().Get("code"), "redirect_uri", back)
+	issued := c.Redeem(answer.Query().Get("code"), "redirect_uri", back)
 	expect.Equal(t, issued.Scope, "ontology.metadata:read ontology.table:query ontology.knowledge:read etl:operate")
-	ontologies := flashtest.Call[engine.List[engine.Resource]](server.Agent(flashtest.Modern, "/mcp", issued.Access), "dfc_ontologies", nil)
+	ontologies := flashtest.Call[engine.List[engine.Resource]](server.Agent(flashtest.Modern, "/mcp", issued.Access),
+		"dfc_ontologies", nil)
 	expect.Equal(t, engine.Map(ontologies.Items, func(o engine.Resource) string { return o.Name }), []string{"shop"})
 
 	b.Open(server.URL)

@@ -34,7 +34,8 @@ func Binary(t testing.TB) string {
 var build = sync.OnceValues(func() (string, error) {
 	info, _ := debug.ReadBuildInfo()
 	race := info != nil && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
-	dir := filepath.Join(os.TempDir(), fmt.Sprintf("flashtest-%d-%.6x-%t", os.Getuid(), sha256.Sum256([]byte(expect.Path("."))), race))
+	dir := filepath.Join(os.TempDir(),
+		fmt.Sprintf("flashtest-%d-%.6x-%t", os.Getuid(), sha256.Sum256([]byte(expect.Path("."))), race))
 	lock := flock.New(filepath.Join(dir, "lock"))
 	if err := errors.Join(touchSources(), os.MkdirAll(dir, 0o700), lock.Lock()); err != nil {
 		return "", err

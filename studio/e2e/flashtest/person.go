@@ -10,6 +10,8 @@ import (
 	"testing"
 
 	"golang.org/x/net/html"
+
+	"github.com/otflash/flash/mcp/mcptest"
 )
 
 // Password is the one that AddUser gives.
@@ -18,7 +20,8 @@ const Password = "correct horse 电池"
 // AddUser adds a user who can sign in with Password.
 func (w *Workspace) AddUser(name string, flags ...string) {
 	w.T.Helper()
-	if outcome := w.Feed(Password+"\n", append([]string{"user", "add", name, "--password-stdin"}, flags...)...); outcome.Exit != 0 {
+	if outcome := w.Feed(Password+"\n",
+		append([]string{"user", "add", name, "--password-stdin"}, flags...)...); outcome.Exit != 0 {
 		w.T.Fatal(outcome.Stderr)
 	}
 }
@@ -32,27 +35,40 @@ type Person struct {
 // NewPerson returns a Person who is not signed in, and who follows no redirect to another host or port.
 func NewPerson(t testing.TB) *Person {
 	jar, _ := cookiejar.New(nil) // it never fails
-	return &Person{T: t, Client: &http.Client{Jar: jar, CheckRedirect: func(req *http.Request, via []*http.Request) error {
-		if req.URL.Host != via[0].URL.Host {
-			return http.ErrUseLastResponse
-		}
-		return nil
-	}}}
+	return &Person{
+		T: t, Client: &http.Client{Jar: jar, CheckRedirect: func(req *http.Request, via []*http.Request) error {
+			if req.URL.Host != via[0].URL.Host {
+				return http.ErrUseLastResponse
+			}
+			return nil
+		}},
+	}
+}
+
+// PersonAt is NewPerson for a site with a transport of its own.
+func PersonAt(site mcptest.Site) *Person {
+	p := NewPerson(site.T)
+	p.Client.Transport = site.Transport
+	return p
 }
 
 // SignIn returns a Person who has signed in with Password.
-func (s *Server) SignIn(name string) *Person {
-	p := NewPerson(s.w.T)
-	p.T.Helper()
-	if page := p.Submit(p.Open(s.URL+"/signin"), url.Values{"username": {name}, "password": {Password}}); page.Status != http.StatusOK {
+func SignIn(site mcptest.Site, name string) *Person {
+	site.T.Helper()
+	p := PersonAt(site)
+	page := p.Submit(p.Open(site.URL+"/signin"), url.Values{"username": {name}, "password": {Password}})
+	if page.Status != http.StatusOK {
 		p.T.Fatalf("%s could not sign in: %s", name, page.Body)
 	}
 	return p
 }
 
+// SignIn returns a Person who has signed in at the server with Password.
+func (s *Server) SignIn(name string) *Person { return SignIn(s.Site, name) }
+
 // A Page is a response with its first form.
 type Page struct {
-	Response
+	mcptest.Response
 	// Action and Form are where the form goes, and what it would send if left as it is.
 	Action string
 	Form   url.Values
@@ -87,7 +103,9 @@ func (p *Person) read(res *http.Response, err error) Page {
 	if err != nil {
 		p.T.Fatal(err)
 	}
-	page := Page{Response: Response{Status: res.StatusCode, Header: res.Header, Body: string(body)}, Form: url.Values{}}
+	page := Page{
+		Response: mcptest.Response{Status: res.StatusCode, Header: res.Header, Body: string(body)}, Form: url.Values{},
+	}
 	root, _ := html.Parse(strings.NewReader(page.Body)) // any text is HTML
 	for form := range root.Descendants() {
 		if form.Type != html.ElementNode || form.Data != "form" {
@@ -97,7 +115,8 @@ func (p *Person) read(res *http.Response, err error) Page {
 			page.Action = action.String()
 		}
 		for node := range form.Descendants() {
-			if input := attributes(node); node.Data == "input" && (input.Get("type") != "checkbox" || input.Has("checked")) {
+			if input := attributes(node); node.Data == "input" &&
+				(input.Get("type") != "checkbox" || input.Has("checked")) {
 				page.Form.Add(input.Get("name"), input.Get("value"))
 			}
 		}

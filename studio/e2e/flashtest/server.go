@@ -1,22 +1,23 @@
 package flashtest
 
 import (
-	"io"
+	"fmt"
 	"net/http"
 	"os"
 	"path/filepath"
 	"regexp"
+	"strconv"
 	"strings"
 	"sync"
 	"syscall"
 
 	"github.com/otflash/flash/engine/workspace/enginetest/expect"
+	"github.com/otflash/flash/mcp/mcptest"
 )
 
 // A Server is a running `flash serve` or `flash demo`.
 type Server struct {
-	// URL has no path.
-	URL string
+	mcptest.Site
 	PID int
 	// Stop ends the server and waits for it. The end of the test does so too.
 	Stop func()
@@ -54,12 +55,14 @@ func (w *Workspace) Start(args ...string) *Server {
 		<-exited
 	})
 	w.T.Cleanup(s.Stop)
-	expect.Eventually(w.T, "the server is ready", func() bool { return len(exited) > 0 || servingAt.MatchString(s.Log()) })
+	expect.Eventually(w.T, "the server is ready", func() bool {
+		return len(exited) > 0 || servingAt.MatchString(s.Log())
+	})
 	match := servingAt.FindStringSubmatch(s.Log())
 	if match == nil {
 		w.T.Fatalf("flash %q did not start:\n%s", args, s.Log())
 	}
-	s.URL = match[1]
+	s.Site = mcptest.Site{T: w.T, URL: match[1], Transport: http.DefaultTransport}
 	return s
 }
 
@@ -72,35 +75,16 @@ func (w *Workspace) Token(user string, flags ...string) string {
 	return strings.TrimSpace(w.Run(append([]string{"token", "create", "--user", user}, flags...)...))
 }
 
-// A Response is an HTTP response, read to its end.
-type Response struct {
-	Status int
-	Header http.Header
-	Body   string
-}
-
-// Do sends one raw request with MCP's content headers, and then the given names and values.
-func (s *Server) Do(method, path, body string, headers ...string) Response {
-	t := s.w.T
-	t.Helper()
-	req, err := http.NewRequestWithContext(t.Context(), method, s.URL+path, strings.NewReader(body))
-	if err != nil {
-		t.Fatal(err)
+// AwaitWork calls start in the background, and returns once the server has been computing for a while.
+func (s *Server) AwaitWork(start func()) {
+	s.T.Helper()
+	path := fmt.Sprintf("/proc/%d/stat", s.PID)
+	if _, err := os.Stat(path); err != nil {
+		expect.Missing(s.T, "/proc")
 	}
-	req.Header.Set("Content-Type", "application/json")
-	req.Header.Set("Accept", "application/json, text/event-stream")
-	for ; len(headers) > 0; headers = headers[2:] {
-		req.Header.Set(headers[0], headers[1])
-	}
-	req.Host = req.Header.Get("Host")
-	res, err := http.DefaultTransport.RoundTrip(req)
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer res.Body.Close()
-	content, err := io.ReadAll(res.Body)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return Response{Status: res.StatusCode, Header: res.Header, Body: string(content)}
+	const userTimeField, ticksOfWork = 13, 20
+	ticks := func() int { return expect.Must(strconv.Atoi(strings.Fields(s.w.ReadFile(path))[userTimeField])) }
+	before := ticks()
+	go start()
+	expect.Eventually(s.T, "the server is at work", func() bool { return ticks() > before+ticksOfWork })
 }

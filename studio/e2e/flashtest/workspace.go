@@ -99,7 +99,8 @@ func (w *Workspace) Refused(code engine.Code, args ...string) *engine.Error {
 	outcome := w.Try(append([]string{"--json"}, args...)...)
 	refusal := expect.Decode[*engine.Error](w.T, outcome.Stdout)
 	if outcome.Exit != 1 || refusal.Code != code || refusal.Remediation == "" {
-		w.T.Fatalf("flash %q: want exit 1 with %s and a remedy, got exit %d\n%s", args, code, outcome.Exit, outcome.Stdout)
+		w.T.Fatalf("flash %q: want exit 1 with %s and a remedy, got exit %d\n%s",
+			args, code, outcome.Exit, outcome.Stdout)
 	}
 	return refusal
 }
@@ -107,7 +108,8 @@ func (w *Workspace) Refused(code engine.Code, args ...string) *engine.Error {
 // Query runs SQL through `flash query`.
 func (w *Workspace) Query(sql string, flags ...string) engine.TableResult {
 	w.T.Helper()
-	return expect.Decode[engine.TableResult](w.T, w.Run(append(append([]string{"query", "--json"}, flags...), "--", sql)...))
+	return expect.Decode[engine.TableResult](w.T,
+		w.Run(append(append([]string{"query", "--json"}, flags...), "--", sql)...))
 }
 
 // Write writes a file, at a path that is absolute or else relative to Outside, and returns its absolute path.
@@ -116,7 +118,8 @@ func (w *Workspace) Write(path, content string) string {
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(w.Outside, path)
 	}
-	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(content), 0o644)); err != nil {
+	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755),
+		os.WriteFile(path, []byte(content), 0o644)); err != nil {
 		w.T.Fatal(err)
 	}
 	return path
@@ -156,7 +159,8 @@ func (w *Workspace) OwnerPID() int {
 	return status.OwnerPID
 }
 
-// StopOwner signals the workspace's owner, if it has one, and waits until it has gone. The next command reads the settings anew.
+// StopOwner signals the workspace's owner, if it has one, and waits until it has gone.
+// The next command reads the settings anew.
 func (w *Workspace) StopOwner(signal syscall.Signal) {
 	w.T.Helper()
 	if !w.Owned() {

@@ -45,11 +45,14 @@ type reader struct {
 func (d demo) checkExamples(t *testing.T) {
 	paths, _ := filepath.Glob(expect.Path("../shared/seeds/001_*"))
 	if len(paths) == 0 {
-		t.Skip("skipped: the OT Flash manual is not in ../shared/seeds")
+		expect.Missing(t, "the OT Flash manual in ../shared/seeds")
 	}
 	manual := d.ReadFile(paths[0])
 	expect.Equal(t, d.cataloguedTools(t), slices.Sorted(slices.Values(toolName.FindAllString(manual, -1))))
-	r := reader{d, t, d.connect(t, "/mcp", d.token), map[string]string{"<ACCESS_TOKEN>": d.token, "<QUERY_USING_ACTUAL_COLUMNS>": "数量 by 区域"}}
+	r := reader{
+		d, t, d.connect(t, "/mcp", d.token),
+		map[string]string{"<ACCESS_TOKEN>": d.token, "<QUERY_USING_ACTUAL_COLUMNS>": "数量 by 区域"},
+	}
 	r.call("dfc_manual", flashtest.Args{"action": "keywords"})
 
 	var calls, read int
@@ -63,7 +66,9 @@ func (d demo) checkExamples(t *testing.T) {
 	}
 	expect.Equal(t, calls, strings.Count(manual, `"arguments"`))
 	expect.Eventually(t, "the search ends", func() bool {
-		polled, _ := r.agent.Try("dfc_search", flashtest.Args{"action": "poll", "data": flashtest.Args{"sessionId": r.values["<SEARCH_SESSION_ID>"], "waitMillis": 1000}})
+		polled, _ := r.agent.Try("dfc_search", flashtest.Args{
+			"action": "poll", "data": flashtest.Args{"sessionId": r.values["<SEARCH_SESSION_ID>"], "waitMillis": 1000},
+		})
 		return strings.Contains(polled, `"type":"result"`)
 	})
 	for _, uri := range regexp.MustCompile(`(datafocus|ui)://[\w/.-]+\w`).FindAllString(manual, -1) {
@@ -91,7 +96,8 @@ func (r reader) call(tool string, args flashtest.Args) {
 }
 
 func (r reader) learn(tool string, result any) {
-	if status := at(result, "status"); status != nil && status != "RUNNING" && status != "COMPLETED" || at(result, "rowCount") == 0.0 {
+	if status := at(result, "status"); status != nil && status != "RUNNING" && status != "COMPLETED" ||
+		at(result, "rowCount") == 0.0 {
 		r.t.Errorf("%s answered %v", tool, result)
 	}
 	for name, source := range sources {
@@ -109,11 +115,16 @@ func (r reader) run(prose, text string) {
 	case example["jsonrpc"] != nil:
 		r.send(prose, text, example)
 	case example["redirect_uris"] != nil:
-		metadata := expect.Decode[flashtest.Args](r.t, r.server.Do("GET", "/.well-known/oauth-authorization-server", "").Body)
-		registered := expect.Decode[flashtest.Args](r.t, r.server.Do("POST", strings.TrimPrefix(metadata["registration_endpoint"].(string), r.server.URL), text).Body)
+		metadata := expect.Decode[flashtest.Args](r.t,
+			r.server.Do("GET", "/.well-known/oauth-authorization-server", "").Body)
+		registered := expect.Decode[flashtest.Args](r.t, r.server.Do("POST",
+			strings.TrimPrefix(metadata["registration_endpoint"].(string), r.server.URL), text).Body)
 		expect.Equal(r.t, taking(example, registered, "client_id", "client_id_issued_at"), registered)
 	case example["mcpServers"] != nil:
-		expect.Equal(r.t, r.server.Do("POST", strings.TrimPrefix(at(example, "mcpServers.ot-flash.url").(string), "https://"+exampleHost), "{}", "Host", exampleHost).Status, 401)
+		expect.Equal(r.t,
+			r.server.Do("POST",
+				strings.TrimPrefix(at(example, "mcpServers.ot-flash.url").(string), "https://"+exampleHost),
+				"{}", "Host", exampleHost).Status, 401)
 	default:
 		r.t.Errorf("this example is of no known kind: %s", text)
 	}
@@ -128,11 +139,14 @@ func (r reader) send(prose, text string, message flashtest.Args) {
 			headers = append(headers, line[1], line[2])
 		}
 	} else if tool != "" {
-		headers = append(headers, "MCP-Protocol-Version", flashtest.Modern, "Mcp-Method", "tools/call", "Mcp-Name", tool)
+		headers = append(headers, "MCP-Protocol-Version",
+			flashtest.Modern, "Mcp-Method", "tools/call", "Mcp-Name", tool)
 	}
 	res := r.server.Do("POST", "/mcp", text, headers...)
 	result := at(expect.Decode[any](r.t, res.Body), "result")
-	if res.Status != 200 || result == nil || at(result, "isError") == true || res.Header.Get("Mcp-Session-Id") != "" || at(result, "protocolVersion") != at(message, "params.protocolVersion") {
+	if res.Status != 200 || result == nil || at(result, "isError") == true ||
+		res.Header.Get("Mcp-Session-Id") != "" ||
+		at(result, "protocolVersion") != at(message, "params.protocolVersion") {
 		r.t.Errorf("%s: %d %v %s", text, res.Status, res.Header, res.Body)
 	}
 	r.learn(tool, at(result, "structuredContent"))
@@ -151,7 +165,8 @@ func (r reader) runShell(t *testing.T, script string) {
 	cmd := exec.Command(expect.Program(t, "bash"), "-ec", script)
 	cmd.Dir, cmd.Stdin, cmd.Env = r.Outside, strings.NewReader(r.token+"\n"), append(os.Environ(), "no_proxy=*")
 	output, err := cmd.CombinedOutput()
-	if answers := strings.Count(string(output), `"jsonrpc": "2.0"`); err != nil || answers != strings.Count(script, "python3") {
+	if answers := strings.Count(string(output), `"jsonrpc": "2.0"`); err != nil ||
+		answers != strings.Count(script, "python3") {
 		t.Errorf("%d answers, %v:\n%s", answers, err, output)
 	}
 	expect.Contains(t, string(output), `"rowCount": 36`)

@@ -4,14 +4,14 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"net/http"
-	"net/http/httptest"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/workspace/enginetest/expect"
+	"github.com/otflash/flash/engine/workspace/enginetest/llm"
 	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
@@ -26,21 +26,33 @@ type demo struct {
 }
 
 func TestTheManual(t *testing.T) {
-	model := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		_, _ = w.Write([]byte(`{"choices": [{"message": {"content": "Two tables."}}]}`))
-	}))
-	t.Cleanup(model.Close)
+	endpoint := llm.Start(t)
+	endpoint.Play(slices.Repeat([]llm.Turn{llm.Says("Two tables.")}, 10)...)
 	w := flashtest.New(t)
-	w.Write(w.In("flash.toml"), fmt.Sprintf("features.artifacts = true\nhttp.allowed_hosts = [%q]\nmodel.base_url = %q\nmodel.name = 'scripted'\n", exampleHost, model.URL))
+	w.Env = append(w.Env, "TEST_LLM_KEY="+llm.Key)
+	w.Write(w.In("flash.toml"), fmt.Sprintf(`
+features.artifacts = true
+http.allowed_hosts = [%q]
+model = {base_url = %q, name = "scripted", api_key_env = "TEST_LLM_KEY"}
+`, exampleHost, endpoint.URL))
 	d := demo{Workspace: w, server: w.Start("demo", "--listen", "127.0.0.1:0")}
-	d.token = w.Token("admin", "--scope", strings.Join(engine.ScopeNames(engine.ScopesOf("admin", engine.EndpointOntology)), ","))
+	d.token = w.Token("admin", "--scope",
+		strings.Join(engine.ScopeNames(engine.ScopesOf("admin", engine.EndpointOntology)), ","))
 	d.businessToken = w.Token("admin", "--system", "returns")
 	w.Run("policy", "retail", "--publish", "auto")
 
 	// The examples come first, as they are written for the sample without a published model.
 	t.Run("examples", d.checkExamples)
 	t.Run("tools", d.checkTools)
-	t.Run("discovery", d.checkDiscovery)
+	printed := regexp.MustCompile(`Bearer token for admin: (\S+)`)
+	expect.Eventually(t, "the demo prints its token", func() bool { return printed.MatchString(d.server.Log()) })
+	expect.Equal(t, d.post(printed.FindStringSubmatch(d.server.Log())[1], "tools/list", flashtest.Args{}).Status, 200)
+}
+
+// post sends a request of the legacy era, which needs no handshake here.
+func (d demo) post(token, method string, params flashtest.Args) flashtest.Response {
+	body, _ := json.Marshal(flashtest.Args{"jsonrpc": "2.0", "id": 1, "method": method, "params": params})
+	return d.server.Do("POST", "/mcp", string(body), "Authorization", "Bearer "+token)
 }
 
 // connect returns a client whose failures are t's.
@@ -75,7 +87,8 @@ func taking(args, result flashtest.Args, names ...string) flashtest.Args {
 
 // cataloguedTools lists the manual's part of the reference: Flash's own tools have other prefixes.
 func (d demo) cataloguedTools(t *testing.T) (names []string) {
-	for _, tool := range expect.Decode[struct{ Tools []struct{ Name string } }](t, d.ReadFile(expect.Path("reference/mcp-tool-catalog.json"))).Tools {
+	for _, tool := range expect.Decode[struct{ Tools []struct{ Name string } }](t,
+		d.ReadFile(expect.Path("reference/mcp-tool-catalog.json"))).Tools {
 		if toolName.MatchString(tool.Name) {
 			names = append(names, tool.Name)
 		}

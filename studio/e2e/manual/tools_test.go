@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 	"testing"
-	"time"
 
 	"github.com/otflash/flash/engine/workspace/enginetest/expect"
 	"github.com/otflash/flash/studio/e2e/flashtest"
@@ -40,17 +39,23 @@ func (r tour) settled(tool string, args flashtest.Args, want ...any) flashtest.A
 func (d demo) checkTools(t *testing.T) {
 	r := tour{d.connect(t, "/mcp", d.token), map[string]bool{}}
 	ontology := at(r.call("dfc_ontologies", flashtest.Args{}, "items.0.name", "retail"), "items.0.id")
-	table := at(r.call("dfc_ontology_resources", flashtest.Args{}, "tables.items.0.name", "电商销售数据"), "tables.items.0.id")
-	r.call("dfc_etl", flashtest.Args{"action": "capabilities"}, "available", false, "reasonCode", "ETL_NOT_INCLUDED_IN_OT_FLASH")
+	table := at(r.call("dfc_ontology_resources", flashtest.Args{}, "tables.items.0.name", "电商销售数据"),
+		"tables.items.0.id")
+	r.call("dfc_etl", flashtest.Args{"action": "capabilities"},
+		"available", false, "reasonCode", "ETL_NOT_INCLUDED_IN_OT_FLASH")
 	r.call("dfc_manual", flashtest.Args{"action": "list"}, "total", 4)
-	r.call("dfc_search", flashtest.Args{"action": "model_create", "data": flashtest.Args{"tableIds": []any{table}}}, "tables.0.id", table)
+	r.call("dfc_search", flashtest.Args{"action": "model_create", "data": flashtest.Args{"tableIds": []any{table}}},
+		"tables.0.id", table)
 	r.call("dfc_table", flashtest.SQL(`SELECT COUNT(DISTINCT "区域") FROM "电商销售数据"`), "evidenceRows", "[[4]]")
 	r.readDocuments()
 	r.analyse()
 	r.model(ontology, table)
 
 	task := flashtest.Args{"contractVersion": "ontology-agent-task-v1", "ontologyId": ontology, "action": "status"}
-	started := r.call("dfc_ontology_agent", taking(flashtest.Args{"action": "start", "mode": "QUERY", "instruction": "List the tables", "idempotencyKey": "t"}, task, "contractVersion", "ontologyId"))
+	started := r.call("dfc_ontology_agent",
+		taking(flashtest.Args{
+			"action": "start", "mode": "QUERY", "instruction": "List the tables", "idempotencyKey": "t",
+		}, task, "contractVersion", "ontologyId"))
 	r.settled("dfc_ontology_agent", taking(task, started, "runId"), "status", "COMPLETED", "answer", "Two tables.")
 
 	tour{d.connect(t, "/mcp/business", d.businessToken), r.worked}.refund()
@@ -59,59 +64,88 @@ func (d demo) checkTools(t *testing.T) {
 }
 
 func (r tour) readDocuments() {
-	hits := r.call("dfc_knowledge_search", flashtest.Args{"query": "退货统计口径"}, "hits.0.documentName", "退货政策", "hits.0.citationEligible", false)
-	r.call("dfc_knowledge_detail", flashtest.Args{"action": "chunk", "evidenceId": at(hits, "hits.0.evidenceId")}, "citationEligible", true)
-	located := r.call("dfc_ontology_graph", flashtest.Args{"action": "search", "query": "配送与会员"}, "nodes.0.kind", "document")
-	r.call("dfc_ontology_query", flashtest.Args{"question": "运费", "routeLocators": []any{at(located, "nodes.0.routeLocator")}}, "passages.0.source.documentName", "配送与会员")
+	hits := r.call("dfc_knowledge_search", flashtest.Args{"query": "退货统计口径"},
+		"hits.0.documentName", "退货政策", "hits.0.citationEligible", false)
+	r.call("dfc_knowledge_detail",
+		flashtest.Args{"action": "chunk", "evidenceId": at(hits, "hits.0.evidenceId")}, "citationEligible", true)
+	located := r.call("dfc_ontology_graph",
+		flashtest.Args{"action": "search", "query": "配送与会员"}, "nodes.0.kind", "document")
+	r.call("dfc_ontology_query",
+		flashtest.Args{"question": "运费", "routeLocators": []any{at(located, "nodes.0.routeLocator")}},
+		"passages.0.source.documentName", "配送与会员")
 }
 
 func (r tour) analyse() {
 	asked := r.call("dfc_analysis_ask", flashtest.Args{"question": "数量 by 区域"}, "status", "COMPLETED")
 	session := taking(flashtest.Args{}, asked, "sessionId")
-	r.call("dfc_analysis_page", taking(flashtest.Args{"pageNo": 1, "pageSize": 3}, asked, "sessionId"), "result.rowCount", 3, "hasMore", true)
-	r.call("dfc_analysis_refine", taking(flashtest.Args{"question": "数量 by 类别", "expectedRevision": 1, "idempotencyKey": "refine-1"}, asked, "sessionId"), "revision", 2)
+	r.call("dfc_analysis_page", taking(flashtest.Args{"pageNo": 1, "pageSize": 3}, asked, "sessionId"),
+		"result.rowCount", 3, "hasMore", true)
+	r.call("dfc_analysis_refine",
+		taking(flashtest.Args{"question": "数量 by 类别", "expectedRevision": 1, "idempotencyKey": "refine-1"},
+			asked, "sessionId"), "revision", 2)
 	r.call("dfc_analysis_result_get", taking(session, asked, "resultId"), "revision", 1)
 	r.call("dfc_analysis_cancel", session, "status", "COMPLETED")
 	r.call("dfc_analysis_close", session)
 	r.Refused("ANALYSIS_NOT_FOUND", "dfc_analysis_result_get", session)
 
-	report := taking(flashtest.Args{}, r.call("dfc_report_create", flashtest.Args{"goal": "数量 by 区域", "idempotencyKey": "report-1"}), "reportId")
+	report := taking(flashtest.Args{},
+		r.call("dfc_report_create", flashtest.Args{"goal": "数量 by 区域", "idempotencyKey": "report-1"}), "reportId")
 	r.settled("dfc_report_status", report, "status", "COMPLETED")
 	r.call("dfc_report_cancel", report, "status", "COMPLETED")
 }
 
 func (r tour) model(ontology, table any) {
 	r.call("dfc_authoring_capabilities", flashtest.Args{}, "ontologies.0.approvalMode", "POLICY_AUTO")
-	r.call("dfc_ontology_table_schema", flashtest.Args{"sourceAssetRef": fmt.Sprint("table:", table), "fields": []flashtest.Args{{"sourceField": "销售金额"}}}, "fields.0.type", "DECIMAL")
+	r.call("dfc_ontology_table_schema",
+		flashtest.Args{
+			"sourceAssetRef": fmt.Sprint("table:", table), "fields": []flashtest.Args{{"sourceField": "销售金额"}},
+		}, "fields.0.type", "DECIMAL")
 	brief := flashtest.Args{"artifactType": "ONTOLOGY_MODEL", "instruction": "Model the orders"}
 	context := r.call("dfc_artifact_context", brief, "baseArtifactVersion", "0")
 	proposal := r.call("dfc_artifact_submit",
-		taking(flashtest.Args{"contextHash": context["contextHash"], "candidate": context["example"], "clientRequestId": "m"}, brief, "artifactType", "instruction"), "validation.ok", true)
+		taking(flashtest.Args{
+			"contextHash": context["contextHash"], "candidate": context["example"], "clientRequestId": "m",
+		}, brief, "artifactType", "instruction"), "validation.ok", true)
 	exact := taking(flashtest.Args{}, proposal, "proposalId", "candidateHash")
 	r.call("dfc_artifact_preview", exact, "validation.ok", true)
 	plan := r.call("dfc_artifact_plan", taking(exact, proposal, "idempotencyKey"), "status", "READY")
 	r.call("dfc_artifact_apply", taking(flashtest.Args{}, plan, "planId", "planHash"), "status", "APPLIED")
-	release := r.call("dfc_artifact_status", taking(flashtest.Args{}, proposal, "proposalId"), "status", "APPLIED", "planningStatus", "MODEL_PLAN_COMPLETED")
+	release := r.call("dfc_artifact_status", taking(flashtest.Args{}, proposal, "proposalId"),
+		"status", "APPLIED", "planningStatus", "MODEL_PLAN_COMPLETED")
 
-	input := flashtest.Args{"ontologyId": ontology, "idempotencyKey": "input", "localRef": at(proposal, "localRefs.0"), "input": flashtest.Args{"title": "Orders", "statement": "One row is one order."}}
-	r.call("dfc_ontology_knowledge_input_propose", taking(input, proposal, "workspaceId", "workspaceRevision", "preparationDigest"), "confirmed", false)
-	preview := r.call("dfc_ontology_knowledge_input_preview", taking(flashtest.Args{}, input, "ontologyId", "idempotencyKey"), "windowSeconds", 60)
+	input := flashtest.Args{
+		"ontologyId": ontology, "idempotencyKey": "input", "localRef": at(proposal, "localRefs.0"),
+		"input": flashtest.Args{"title": "Orders", "statement": "One row is one order."},
+	}
+	r.call("dfc_ontology_knowledge_input_propose",
+		taking(input, proposal, "workspaceId", "workspaceRevision", "preparationDigest"), "confirmed", false)
+	preview := r.call("dfc_ontology_knowledge_input_preview",
+		taking(flashtest.Args{}, input, "ontologyId", "idempotencyKey"), "windowSeconds", 60)
 	r.call("dfc_ontology_knowledge_question_submit", taking(flashtest.Args{
-		"ontologyId": ontology, "idempotencyKey": "question", "originalInputKey": "input", "validFrom": time.Now(), "validUntil": time.Now().Add(time.Hour), "expectedRevision": 0,
+		"ontologyId": ontology, "idempotencyKey": "question", "originalInputKey": "input",
+		"validFrom": "2000-01-01T00:00:00Z", "validUntil": "2999-01-01T00:00:00Z", "expectedRevision": 0,
 	}, preview, "questionRevision"), "status", "QUESTION_STORED_UNCONFIRMED")
 	r.call("dfc_ontology_business_scope_initialize",
-		taking(flashtest.Args{"ontologyId": ontology, "idempotencyKey": "scope", "businessSystemId": "returns"}, release["domainRef"].(flashtest.Args), "domainRid", "domainRevisionId"),
+		taking(flashtest.Args{"ontologyId": ontology, "idempotencyKey": "scope", "businessSystemId": "returns"},
+			release["domainRef"].(flashtest.Args), "domainRid", "domainRevisionId"),
 		"status", "INITIALIZED", "operationStatus", "COMPLETED", "published", false, "activationAuthorized", false)
 }
 
 func (r tour) refund() {
 	system := flashtest.Args{"systemId": at(r.call("dfb_systems", flashtest.Args{}, "total", 1), "items.0.id")}
 	contract := r.call("dfb_system_describe", system, "systemId", "returns")
-	plan := r.call("dfb_action_plan", taking(flashtest.Args{"commandType": "request_refund", "planIdempotencyKey": "refund-1", "payload": flashtest.Args{"order_no": "SO10001", "amount": "12.5"}},
-		contract, "systemId", "releaseId", "releaseHash", "canonicalIrHash", "agentManifestHash"), "riskClass", "LOW", "requiresApproval", false, "status", "READY")
+	plan := r.call("dfb_action_plan",
+		taking(flashtest.Args{
+			"commandType": "request_refund", "planIdempotencyKey": "refund-1",
+			"payload": flashtest.Args{"order_no": "SO10001", "amount": "12.5"},
+		},
+			contract, "systemId", "releaseId", "releaseHash", "canonicalIrHash", "agentManifestHash"),
+		"riskClass", "LOW", "requiresApproval", false, "status", "READY")
 	applied := r.call("dfb_action_execute", taking(flashtest.Args{}, plan, "planId"), "status", "APPLIED")
 	r.call("dfb_action_status", taking(flashtest.Args{}, plan, "planId"), "recordId", applied["recordId"])
 	r.call("dfb_record", taking(system, applied, "recordId"), "fields.amount", "12.50")
-	waiting := r.call("dfb_query", taking(flashtest.Args{"queryKey": "refunds", "objectKey": "refund", "state": "requested"}, system, "systemId"), "items.0.state", "requested")
+	waiting := r.call("dfb_query",
+		taking(flashtest.Args{"queryKey": "refunds", "objectKey": "refund", "state": "requested"},
+			system, "systemId"), "items.0.state", "requested")
 	r.call("dfb_work_items", system, "total", waiting["total"])
 }

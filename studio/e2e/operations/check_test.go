@@ -15,7 +15,8 @@ import (
 func statuses(t *testing.T, outcome flashtest.Outcome) string {
 	t.Helper()
 	t.Log(outcome.Stdout, outcome.Stderr)
-	return strings.Join(engine.Map(expect.Decode[struct{ Steps []check.Step }](t, outcome.Stdout).Steps, func(step check.Step) string { return step.Status }), " ")
+	return strings.Join(engine.Map(expect.Decode[struct{ Steps []check.Step }](t, outcome.Stdout).Steps,
+		func(step check.Step) string { return step.Status }), " ")
 }
 
 func TestTheAcceptanceListOnTheDemo(t *testing.T) {
@@ -26,11 +27,13 @@ func TestTheAcceptanceListOnTheDemo(t *testing.T) {
 	w.Feed(password, "user", "passwd", "admin", "--password-stdin")
 	grants := w.Run("grant", "list", "--json")
 
-	expect.Equal(t, statuses(t, w.Try("check", "--json", "--url", server.URL)), strings.Repeat("passed ", 7)+"skipped skipped passed")
+	expect.Equal(t, statuses(t, w.Try("check", "--json", "--url", server.URL)),
+		strings.Repeat("passed ", 7)+"skipped skipped passed")
 	expect.Equal(t, strings.Contains(w.Run("audit", "--json", "--limit", "1000"), `"plan.`), false)
 	expect.Equal(t, strings.Count(w.Run("grant", "list", "--json"), `"token"`), strings.Count(grants, `"token"`))
 
-	all := w.Feed(password, "check", "--json", "--url", server.URL+"/mcp", "--write", "--approver", "admin", "--password-stdin",
+	all := w.Feed(password, "check", "--json", "--url", server.URL+"/mcp",
+		"--write", "--approver", "admin", "--password-stdin",
 		"--command", "request_refund", "--payload", `{"order_no": "SO10001", "amount": "12.50"}`)
 	expect.Equal(t, statuses(t, all), strings.Repeat("passed ", 9)+"passed")
 	expect.Equal(t, all.Exit, 0)
@@ -47,7 +50,9 @@ func TestTheAcceptanceListFailsAnotherServerAndGivesItNoToken(t *testing.T) {
 	}))
 	defer other.Close()
 	outcome := w.Try("check", "--json", "--url", other.URL)
-	expect.Equal(t, []any{outcome.Exit, statuses(t, outcome)}, []any{1, "failed failed" + strings.Repeat(" skipped", 8)})
+	expect.Equal(t, []any{outcome.Exit, statuses(t, outcome)}, []any{
+		1, "failed failed" + strings.Repeat(" skipped", 8),
+	})
 	for len(tokens) > 0 {
 		expect.Equal(t, <-tokens, "")
 	}

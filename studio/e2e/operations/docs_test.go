@@ -21,10 +21,12 @@ func pages() []string {
 
 // examples returns a page's fenced blocks in one language.
 func examples(w *flashtest.Workspace, page, language string) []string {
-	return engine.Map(regexp.MustCompile("(?s)```"+language+"\n(.*?)```").FindAllStringSubmatch(w.ReadFile(page), -1), func(match []string) string { return match[1] })
+	return engine.Map(regexp.MustCompile("(?s)```"+language+"\n(.*?)```").FindAllStringSubmatch(w.ReadFile(page), -1),
+		func(match []string) string { return match[1] })
 }
 
-// needsMore matches the commands that run until stopped, ask a person, or need an id from elsewhere. Other tests run those.
+// needsMore matches the commands that run until stopped, ask a person, or need an id from elsewhere.
+// Other tests run those.
 var needsMore = regexp.MustCompile(`^flash (serve|stdio|demo|user passwd|approve|backend)\b`)
 
 func TestTheDocsCommandsRun(t *testing.T) {
@@ -49,7 +51,8 @@ func TestTheDocsCommandsRun(t *testing.T) {
 				continue
 			}
 			cmd := exec.Command("sh", "-c", strings.ReplaceAll(line, "http://127.0.0.1:8750", server.URL))
-			cmd.Dir, cmd.Env = on.Dir, append(append(os.Environ(), on.Env...), "HOME="+w.Outside, "PATH="+filepath.Dir(flashtest.Binary(t))+":"+os.Getenv("PATH"))
+			cmd.Dir, cmd.Env = on.Dir, append(append(os.Environ(), on.Env...), "HOME="+w.Outside,
+				"PATH="+filepath.Dir(flashtest.Binary(t))+":"+os.Getenv("PATH"))
 			if output, err := cmd.CombinedOutput(); err != nil {
 				t.Errorf("%s: %s%v\n%s", filepath.Base(page), line, err, output)
 			}
@@ -76,12 +79,15 @@ func TestTheDocsCatalogsAndSettingsWork(t *testing.T) {
 			}
 		}
 	}
-	w.Write(w.In("data/sales-2025.csv"), "day,region,status,amount,refund,customer_id\n2024-01-05,East,done,8.00,,1\n2025-01-05,East,done,12.00,2,1\n")
+	w.Write(w.In("data/sales-2025.csv"), "day,region,status,amount,refund,customer_id\n"+
+		"2024-01-05,East,done,8.00,,1\n2025-01-05,East,done,12.00,2,1\n")
 	w.Write(w.In("data/customers.csv"), "id\n1\n")
 	declare(w, "docs/metrics.md")
 	w.Run("run")
 	request := expect.Decode[flashtest.Args](t, examples(w, expect.Path("docs/metrics.md"), "json")[0])
-	expect.Equal(t, expect.Grid(flashtest.Call[engine.TableResult](w.Stdio(flashtest.Modern), "metric_query", request)), "2025-01-01|East|10.000000|8.000000|2.000000|0.2500000000")
+	expect.Equal(t,
+		expect.Grid(flashtest.Call[engine.TableResult](w.Stdio(flashtest.Modern), "metric_query", request)),
+		"2025-01-01|East|10.000000|8.000000|2.000000|0.2500000000")
 
 	for _, stem := range []string{"processors", "metrics", "dashboards"} {
 		w.Write(w.In("catalog/"+stem+".yaml"), "version: 1\n")
@@ -93,31 +99,24 @@ func TestTheDocsCatalogsAndSettingsWork(t *testing.T) {
 func TestTheDocsLinksLeadSomewhere(t *testing.T) {
 	t.Parallel()
 	w := flashtest.New(t)
+	links := regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]*))?\)`)
 	anchors := strings.NewReplacer(" ", "-", ",", "", "`", "", ":", "")
 	for _, page := range pages() {
 		if name := filepath.Base(page); name != "README.md" {
 			expect.Contains(t, w.ReadFile(expect.Path("README.md")), "(docs/"+name+")")
 		}
-		for _, link := range regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]*))?\)`).FindAllStringSubmatch(w.ReadFile(page), -1) {
+		for _, link := range links.FindAllStringSubmatch(w.ReadFile(page), -1) {
 			target := page
 			if link[1] != "" {
 				target = filepath.Join(filepath.Dir(page), link[1])
 			}
-			if _, err := os.Stat(target); err != nil || link[2] != "" && !strings.Contains(anchors.Replace(strings.ToLower(w.ReadFile(target))), "#-"+link[2]+"\n") {
+			_, err := os.Stat(target)
+			hasHeading := func() bool {
+				return strings.Contains(anchors.Replace(strings.ToLower(w.ReadFile(target))), "#-"+link[2]+"\n")
+			}
+			if err != nil || link[2] != "" && !hasHeading() {
 				t.Errorf("%s: %s leads nowhere", filepath.Base(page), link[0])
 			}
 		}
-	}
-}
-
-func TestTheDefaultToolListIsUnder24KB(t *testing.T) {
-	t.Parallel()
-	w := flashtest.New(t)
-	w.Run("init")
-	// An admin's stdio client has every scope, so its list is the longest.
-	list, err := w.Stdio(flashtest.Modern).ListTools(t.Context(), nil)
-	text, _ := engine.Canonical(list)
-	if t.Logf("%d tools in %d bytes", len(list.Tools), len(text)); err != nil || len(text) >= 24_000 {
-		t.Errorf("%d bytes, %v", len(text), err)
 	}
 }

@@ -1,9 +1,13 @@
 package operations
 
 import (
+	"bufio"
 	"flag"
 	"fmt"
+	"io"
 	"math/rand/v2"
+	"net"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -16,6 +20,7 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/workspace/enginetest/expect"
+	"github.com/otflash/flash/mcp/mcptest"
 	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
@@ -31,21 +36,26 @@ func TestKillsUnderMixedWritesLoseNothingAcknowledged(t *testing.T) {
 	t.Parallel()
 	w, random := flashtest.New(t), rand.New(rand.NewPCG(11, 12))
 	w.Import("t.csv", "n,v\n0,0\n")
-	w.Write(w.In("catalog/processors.yaml"), "version: 1\nprocessors: [{id: p, source: t, group_by: [n], states: {rows: {type: count}}}]")
+	w.Write(w.In("catalog/processors.yaml"),
+		"version: 1\nprocessors: [{id: p, source: t, group_by: [n], states: {rows: {type: count}}}]")
 	w.Write(w.In("catalog/metrics.yaml"), "version: 1\nmetrics: [{id: rows, processor: p, expression: '\"rows\"'}]")
 	w.Run("run")
-	desk, refund := openReturnsDesk(w)
+	clerk, refund := connectClerk(w)
 	var agent *flashtest.Agent
 	var users string
 	command := func(args ...string) bool { return w.Try(args...).Exit == 0 }
 	refunds := map[int]any{}
 	writers := []writer{{
 		write: func(n int) bool {
-			return command("import", "--name", "t", "--append", w.Write(fmt.Sprint("part", n, ".csv"), "n,v\n"+strings.Repeat(fmt.Sprintf("%d,1\n", n), 50)))
+			return command("import", "--name", "t", "--append",
+				w.Write(fmt.Sprint("part", n, ".csv"), "n,v\n"+strings.Repeat(fmt.Sprintf("%d,1\n", n), 50)))
 		},
 		holds: func(n int) bool {
-			rollup := flashtest.Call[engine.TableResult](agent, "metric_query", flashtest.Args{"metrics": []string{"rows"}, "filters": []flashtest.Args{{"field": "n", "value": n}}})
-			return expect.Grid(rollup) == "50" && expect.Grid(agent.Query(fmt.Sprint("SELECT SUM(v) FROM t WHERE n = ", n))) == "50"
+			rollup := flashtest.Call[engine.TableResult](agent, "metric_query", flashtest.Args{
+				"metrics": []string{"rows"}, "filters": []flashtest.Args{{"field": "n", "value": n}},
+			})
+			return expect.Grid(rollup) == "50" &&
+				expect.Grid(agent.Query(fmt.Sprint("SELECT SUM(v) FROM t WHERE n = ", n))) == "50"
 		},
 	}, {
 		write: func(n int) bool {
@@ -61,11 +71,15 @@ func TestKillsUnderMixedWritesLoseNothingAcknowledged(t *testing.T) {
 	}, {
 		write: func(n int) bool {
 			time.Sleep(50 * time.Millisecond) // an action is far quicker than a command
-			refunds[n] = attempt(desk, "dfb_action_execute", flashtest.Args{"planId": attempt(desk, "dfb_action_plan", refund(fmt.Sprint("order", n)))["planId"]})["recordId"]
+			refunds[n] = attempt(clerk, "dfb_action_execute", flashtest.Args{
+				"planId": attempt(clerk, "dfb_action_plan", refund(fmt.Sprint("order", n)))["planId"],
+			})["recordId"]
 			return refunds[n] != nil
 		},
 		holds: func(n int) bool {
-			return flashtest.Call[struct{ Fields flashtest.Args }](desk, "dfb_record", flashtest.Args{"systemId": "returns", "recordId": refunds[n]}).Fields["order_no"] == fmt.Sprint("order", n)
+			return flashtest.Call[struct{ Fields flashtest.Args }](clerk, "dfb_record", flashtest.Args{
+				"systemId": "returns", "recordId": refunds[n],
+			}).Fields["order_no"] == fmt.Sprint("order", n)
 		},
 	}}
 
@@ -95,7 +109,9 @@ func TestKillsUnderMixedWritesLoseNothingAcknowledged(t *testing.T) {
 		w.Run("validate")
 		w.Run("audit", "--verify")
 		agent, users = w.Stdio(flashtest.Modern), w.Run("user", "list", "--json")
-		expect.Equal(t, expect.Grid(agent.Query("SELECT COUNT(*) FROM (SELECT n FROM t WHERE n > 0 GROUP BY n HAVING COUNT(*) <> 50) AS torn")), "0")
+		expect.Equal(t,
+			expect.Grid(agent.Query(
+				"SELECT COUNT(*) FROM (SELECT n FROM t WHERE n > 0 GROUP BY n HAVING COUNT(*) <> 50) AS torn")), "0")
 		for i, writer := range writers {
 			if round == *kills-1 {
 				checked[i] = 0
@@ -113,15 +129,17 @@ func TestKillsUnderMixedWritesLoseNothingAcknowledged(t *testing.T) {
 			t.Errorf("writer %d had only %d changes acknowledged", i, len(acknowledged[i]))
 		}
 	}
-	t.Logf("%d kills; acknowledged: %d appends, %d documents, %d users, %d business actions", *kills, len(acknowledged[0]), len(acknowledged[1]), len(acknowledged[2]), len(acknowledged[3]))
+	t.Logf("%d kills; acknowledged: %d appends, %d documents, %d users, %d business actions", *kills,
+		len(acknowledged[0]), len(acknowledged[1]), len(acknowledged[2]), len(acknowledged[3]))
 }
 
 func TestAFullDiskIsAClearRefusal(t *testing.T) {
 	t.Parallel()
 	w := flashtest.New(t)
 	disk := filepath.Dir(w.Dir)
-	if output, err := exec.Command("mount", "-t", "tmpfs", "-o", "size=8m", "tmpfs", disk).CombinedOutput(); err != nil {
-		t.Skipf("skipped: a small file system cannot be mounted: %s", output)
+	if output, err := exec.Command("mount", "-t", "tmpfs", "-o",
+		"size=8m", "tmpfs", disk).CombinedOutput(); err != nil {
+		expect.Missing(t, fmt.Sprintf("the right to mount a small file system (%s)", output))
 	}
 	t.Cleanup(func() { _ = exec.Command("umount", "--lazy", disk).Run() })
 	w.Import("t.csv", "n\n1\n")
@@ -144,7 +162,8 @@ func TestAFullDiskIsAClearRefusal(t *testing.T) {
 			expect.Equal(t, room > 0, true)
 			break
 		}
-		if expect.Contains(t, outcome.Stdout, string(engine.CodeDiskFull)); t.Failed() {
+		expect.Contains(t, outcome.Stdout, string(engine.CodeDiskFull))
+		if t.Failed() {
 			return
 		}
 		expect.Equal(t, expect.Grid(w.Query("SELECT COUNT(*) FROM t")), "1")
@@ -169,25 +188,30 @@ func TestADamagedIndexIsBuiltAgain(t *testing.T) {
 
 func TestShutdownLetsARunningCallFinish(t *testing.T) {
 	t.Parallel()
-	w := flashtest.Sample(t, "en")
-	server, token := w.Serve(), w.Token("admin")
-	agent := server.Agent(flashtest.Modern, "/mcp", token)
-	flashtest.Call[any](agent, "dfc_ontologies", nil)
-	answered := make(chan engine.TableResult)
-	cpuTime := func() (ticks int) {
-		fields := strings.Fields(w.ReadFile(fmt.Sprintf("/proc/%d/stat", server.PID)))
-		_, _ = fmt.Sscan(fields[13], &ticks)
-		return ticks
+	w := flashtest.New(t)
+	w.Import("t.csv", "n\n20\n22\n")
+	server := w.Serve()
+	address := strings.TrimPrefix(server.URL, "http://")
+	connection := expect.Must(net.Dial("tcp", address))
+	defer connection.Close()
+	responses := bufio.NewReader(connection)
+	read := func() string {
+		res := expect.Must(http.ReadResponse(responses, nil))
+		defer res.Body.Close()
+		return fmt.Sprint(res.StatusCode, " ", string(expect.Must(io.ReadAll(res.Body))))
 	}
-	if _, err := os.Stat("/proc/self/stat"); err != nil {
-		t.Skip("skipped: a process's work is read from /proc")
-	}
-	idle := cpuTime()
-	go func() {
-		defer close(answered)
-		answered <- agent.Query("SELECT COUNT(*) FROM sales a, sales b WHERE b.order_no <= 'SO10600' AND MD5(CONCAT(a.order_no, b.order_no)) <> ''")
-	}()
-	expect.Eventually(t, "the query runs", func() bool { return cpuTime() > idle+20 })
+
+	// The server asks for the body once the call has begun, and gets it only after it has stopped listening.
+	body := mcptest.CallMessage("dfc_table", `{"action":"query","sql":"SELECT SUM(n) FROM t"}`)
+	expect.Must(fmt.Fprintf(connection, "POST /mcp HTTP/1.1\r\nHost: %s\r\nAuthorization: Bearer %s\r\n"+
+		"Content-Type: application/json\r\nAccept: application/json, text/event-stream\r\n"+
+		"Content-Length: %d\r\nExpect: 100-continue\r\n\r\n", address, w.Token("admin"), len(body)))
+	expect.Equal(t, read(), "100 ")
 	go server.Stop()
-	expect.Equal(t, expect.Grid(<-answered), fmt.Sprint(2402*600))
+	expect.Eventually(t, "the server stops listening", func() bool {
+		another, err := net.Dial("tcp", address)
+		return err != nil || another.Close() != nil
+	})
+	expect.Must(io.WriteString(connection, body))
+	expect.Contains(t, read(), "200 ", `"evidenceRows":[["42"]]`)
 }

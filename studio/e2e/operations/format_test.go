@@ -86,15 +86,22 @@ func TestEveryReleasedFormatOpensWhole(t *testing.T) {
 		expect.Contains(t, w.Run("audit", "--verify"), "signed checkpoint")
 		expect.Contains(t, w.Run("run"), "unchanged")
 		expect.Equal(t, server.Do("GET", "/", "", "Cookie", was.Cookie).Status, 200)
-		expect.Equal(t, server.Do("POST", "/oauth/token", was.Refresh.Encode(), "Content-Type", "application/x-www-form-urlencoded").Status, 200)
-		expect.Equal(t, w.Feed(flashtest.Password+"\n", "approve", was.PendingPlan, "--user", "admin", "--password-stdin").Exit, 0)
+		expect.Equal(t,
+			server.Do("POST", "/oauth/token", was.Refresh.Encode(),
+				"Content-Type", "application/x-www-form-urlencoded").Status, 200)
+		expect.Equal(t,
+			w.Feed(flashtest.Password+"\n", "approve", was.PendingPlan, "--user", "admin", "--password-stdin").Exit, 0)
 		executing := flashtest.Args{"planId": was.ReadyPlan}
-		expect.Equal(t, flashtest.Call[flashtest.Args](server.Agent(flashtest.Modern, "/mcp/business", was.Business), "dfb_action_execute", executing)["status"], "APPLIED")
+		expect.Equal(t,
+			flashtest.Call[flashtest.Args](server.Agent(flashtest.Modern, "/mcp/business", was.Business),
+				"dfb_action_execute", executing)["status"], "APPLIED")
 
 		restored := flashtest.New(t)
-		expect.Equal(t, expect.Decode[backup.Restored](t, restored.Run("restore", stem+".tar.gz", "--json")).ExpiredPlans, 2)
+		expect.Equal(t,
+			expect.Decode[backup.Restored](t, restored.Run("restore", stem+".tar.gz", "--json")).ExpiredPlans, 2)
 		server = restored.Serve()
-		server.Agent(flashtest.Modern, "/mcp/business", was.Business).Refused("PLAN_EXPIRED", "dfb_action_execute", executing)
+		server.Agent(flashtest.Modern, "/mcp/business",
+			was.Business).Refused("PLAN_EXPIRED", "dfb_action_execute", executing)
 		expect.Equal(t, server.Do("GET", "/", "", "Cookie", was.Cookie).Status, 303)
 	}
 }

@@ -36,7 +36,9 @@ func run(t *testing.T, dir string, env []string, args ...string) string {
 func runsTheDemo(t *testing.T, binary string) {
 	w := flashtest.New(t)
 	w.Dir = filepath.Join(w.Outside, "demo")
-	expect.Contains(t, run(t, w.Outside, []string{"HOME=" + w.Outside, "XDG_CACHE_HOME=", "FLASH_WORKSPACE="}, binary, "demo", "--once", "--lang", "en", "-w", w.Dir), "36 rows")
+	expect.Contains(t,
+		run(t, w.Outside, []string{"HOME=" + w.Outside, "XDG_CACHE_HOME=", "FLASH_WORKSPACE="},
+			binary, "demo", "--once", "--lang", "en", "-w", w.Dir), "36 rows")
 	expect.Eventually(t, "its owner exits", func() bool { return !w.Owned() })
 }
 
@@ -53,7 +55,8 @@ func TestTheReleaseArchive(t *testing.T) {
 	lines := strings.Split(run(t, dir, nil, expect.Path("scripts/release.sh")), "\n")
 	archive := lines[len(lines)-1]
 	run(t, filepath.Dir(archive), nil, "shasum", "-a", "256", "-c", archive+".sha256")
-	expect.Contains(t, run(t, dir, nil, "tar", "-xvzf", archive, "--strip-components=1"), "completions/flash.zsh", "docs/operations.md", "LICENSE")
+	expect.Contains(t, run(t, dir, nil, "tar", "-xvzf", archive, "--strip-components=1"),
+		"completions/flash.zsh", "docs/operations.md", "LICENSE")
 	runsTheDemo(t, filepath.Join(dir, "flash"))
 }
 
@@ -63,14 +66,19 @@ func TestGoInstallFromAGitURL(t *testing.T) {
 	const module = "github.com/otflash/flash"
 	dir := t.TempDir()
 	run(t, dir, nil, "git", "init", "--quiet", "--bare", "--initial-branch=main", "flash")
-	git := []string{"GIT_DIR=" + dir + "/flash", "GIT_WORK_TREE=" + expect.Path("."), "GIT_INDEX_FILE=" + dir + "/index"}
+	git := []string{
+		"GIT_DIR=" + dir + "/flash", "GIT_WORK_TREE=" + expect.Path("."), "GIT_INDEX_FILE=" + dir + "/index",
+	}
 	run(t, dir, git, "git", "add", "--all")
-	run(t, dir, git, "git", "-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "--quiet", "--message", "Release")
+	run(t, dir, git, "git", "-c", "user.name=test", "-c",
+		"user.email=test@example.com", "commit", "--quiet", "--message", "Release")
 	commit := run(t, dir, git, "git", "rev-parse", "HEAD")
 	run(t, dir, []string{
 		"GOBIN=" + dir + "/bin", "GOPRIVATE=" + module, "GIT_ALLOW_PROTOCOL=file",
-		"GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=url.file://" + dir + "/.insteadOf", "GIT_CONFIG_VALUE_0=https://github.com/otflash/",
-	}, "go", "install", "-ldflags=-s -w", "-gcflags="+module+"/...=-l -dwarf=false", module+"@"+commit) // its packages are compiled anew, in two thirds of the time
+		"GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=url.file://" + dir + "/.insteadOf",
+		"GIT_CONFIG_VALUE_0=https://github.com/otflash/",
+		// Its packages are compiled anew, in two thirds of the time.
+	}, "go", "install", "-ldflags=-s -w", "-gcflags="+module+"/...=-l -dwarf=false", module+"@"+commit)
 	runsTheDemo(t, dir+"/bin/flash")
 }
 
@@ -83,18 +91,23 @@ func TestBehindTheExampleNginx(t *testing.T) {
 	address := lender.Listener.Addr().String()
 	lender.Close()
 	key, _ := x509.MarshalPKCS8PrivateKey(lender.TLS.Certificates[0].PrivateKey)
-	w.Write(w.In("flash.toml"), fmt.Sprintf("http.public_url = 'https://%s'\nhttp.trusted_proxies = ['127.0.0.1']", address))
+	w.Write(w.In("flash.toml"),
+		fmt.Sprintf("http.public_url = 'https://%s'\nhttp.trusted_proxies = ['127.0.0.1']", address))
 	server := w.Serve()
 
 	site := strings.NewReplacer(
 		"127.0.0.1:8750", strings.TrimPrefix(server.URL, "http://"), "listen 443", "listen "+address,
-		"/etc/ssl/flash/fullchain.pem", w.Write("cert.pem", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: lender.Certificate().Raw}))),
-		"/etc/ssl/flash/privkey.pem", w.Write("key.pem", string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key}))),
+		"/etc/ssl/flash/fullchain.pem",
+		w.Write("cert.pem",
+			string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: lender.Certificate().Raw}))),
+		"/etc/ssl/flash/privkey.pem",
+		w.Write("key.pem", string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key}))),
 	).Replace(w.ReadFile(expect.Path("examples/deploy/nginx.conf")))
 	for _, kind := range []string{"client_body", "proxy", "fastcgi", "uwsgi", "scgi"} {
 		site += kind + "_temp_path " + kind + ";\n"
 	}
-	proxy := exec.Command(nginx, "-p", w.Outside, "-e", "stderr", "-c", w.Write("nginx.conf", "daemon off; master_process off; pid nginx.pid; events {}\nhttp {\naccess_log off;\n"+site+"}"))
+	proxy := exec.Command(nginx, "-p", w.Outside, "-e", "stderr", "-c", w.Write("nginx.conf",
+		"daemon off; master_process off; pid nginx.pid; events {}\nhttp {\naccess_log off;\n"+site+"}"))
 	proxy.Stderr = os.Stderr
 	expect.Equal(t, proxy.Start(), nil)
 	t.Cleanup(func() { _, _ = proxy.Process.Signal(syscall.SIGTERM), proxy.Wait() })
@@ -107,9 +120,15 @@ func TestBehindTheExampleNginx(t *testing.T) {
 	expect.Equal(t, err, nil)
 	defer res.Body.Close()
 	expect.Contains(t, res.Header.Get("WWW-Authenticate"), `resource_metadata="https://`+address+"/.well-known/")
-	client := &http.Client{Transport: &oauth2.Transport{Base: lender.Client().Transport, Source: oauth2.StaticTokenSource(&oauth2.Token{AccessToken: w.Token("admin")})}}
+	client := &http.Client{
+		Transport: &oauth2.Transport{
+			Base:   lender.Client().Transport,
+			Source: oauth2.StaticTokenSource(&oauth2.Token{AccessToken: w.Token("admin")}),
+		},
+	}
 	for _, protocol := range []string{flashtest.Modern, flashtest.Legacy} {
-		agent := flashtest.Connect(t, &sdk.StreamableClientTransport{Endpoint: "https://" + address + "/mcp", HTTPClient: client}, protocol)
+		agent := flashtest.Connect(t,
+			&sdk.StreamableClientTransport{Endpoint: "https://" + address + "/mcp", HTTPClient: client}, protocol)
 		expect.Equal(t, agent.Query(w.ReadFile(expect.Path("examples/top3.en.sql"))).RowCount, 36)
 	}
 }

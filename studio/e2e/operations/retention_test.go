@@ -55,7 +55,7 @@ func TestOldPlansGoButAnAppliedKeyIsRemembered(t *testing.T) {
 	w := flashtest.New(t)
 	w.Write(w.In("flash.toml"), "plans.ttl = '5s'\nretention.plans = '1s'")
 	w.Run("init")
-	agent, refund := openReturnsDesk(w)
+	agent, refund := connectClerk(w)
 	plan := func(key string) flashtest.Args {
 		return flashtest.Args{"planId": flashtest.Call[flashtest.Args](agent, "dfb_action_plan", refund(key))["planId"]}
 	}

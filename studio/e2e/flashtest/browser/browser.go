@@ -28,7 +28,8 @@ type Browser struct {
 // New starts Chromium, which can reach only loopback, until the test ends; or skips the test if there is none.
 func New(t testing.TB) *Browser {
 	t.Helper()
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(expect.Program(t, "chromium")), chromedp.NoSandbox,
+	options := append(chromedp.DefaultExecAllocatorOptions[:],
+		chromedp.ExecPath(expect.Program(t, "chromium")), chromedp.NoSandbox,
 		chromedp.WSURLReadTimeout(patience), chromedp.Flag("no-proxy-server", true),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"))
 	ctx, expire := context.WithTimeout(context.Background(), patience)
@@ -112,14 +113,17 @@ func (b *Browser) Text() string {
 // Location returns the page's URL.
 func (b *Browser) Location() string { b.t.Helper(); return Get(b, chromedp.Location()) }
 
-// Look checks that the page fits a dark phone and a light desktop. If FLASH_SCREENSHOTS names a folder, it saves both there.
+// Look checks that the page fits a dark phone and a light desktop.
+// If FLASH_SCREENSHOTS names a folder, it saves both there.
 func (b *Browser) Look(name string) {
 	b.t.Helper()
 	for _, screen := range []struct {
 		scheme string
 		width  int64
 	}{{"dark", 360}, {"light", 1280}} {
-		media := emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: screen.scheme}}}
+		media := emulation.SetEmulatedMediaParams{
+			Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: screen.scheme}},
+		}
 		if _, err := chromedp.Call(b.Context, emulation.SetEmulatedMedia, media); err != nil {
 			b.t.Fatal(err)
 		}
@@ -130,7 +134,8 @@ func (b *Browser) Look(name string) {
 		if folder := os.Getenv("FLASH_SCREENSHOTS"); folder != "" {
 			// Charts are drawn again in the frame after a resize.
 			b.Do(chromedp.Sleep(200 * time.Millisecond))
-			if err := os.WriteFile(filepath.Join(folder, name+"-"+screen.scheme+".png"), Get(b, chromedp.FullScreenshot(100)), 0o644); err != nil {
+			if err := os.WriteFile(filepath.Join(folder, name+"-"+screen.scheme+".png"),
+				Get(b, chromedp.FullScreenshot(100)), 0o644); err != nil {
 				b.t.Fatal(err)
 			}
 		}

@@ -7,14 +7,17 @@ import (
 	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
-// openReturnsDesk returns a clerk's agent, and a way to make the arguments that plan an order's refund.
-func openReturnsDesk(w *flashtest.Workspace) (clerk *flashtest.Agent, refund func(order string) flashtest.Args) {
+// connectClerk returns a clerk's agent, and a way to make the arguments that plan an order's refund.
+func connectClerk(w *flashtest.Workspace) (clerk *flashtest.Agent, refund func(order string) flashtest.Args) {
 	w.Run("system", "publish", expect.Path("testdata/top3/en/systems/returns.yaml"))
 	w.Run("allow", "admin", "--system", "returns", "--role", "clerk")
 	clerk = w.Stdio(flashtest.Modern, "--endpoint", "business")
 	described := flashtest.Call[flashtest.Args](clerk, "dfb_system_describe", flashtest.Args{"systemId": "returns"})
 	return clerk, func(order string) flashtest.Args {
-		request := flashtest.Args{"commandType": "request_refund", "planIdempotencyKey": order, "payload": flashtest.Args{"order_no": order, "amount": 1}}
+		request := flashtest.Args{
+			"commandType": "request_refund", "planIdempotencyKey": order,
+			"payload": flashtest.Args{"order_no": order, "amount": 1},
+		}
 		for _, name := range []string{"systemId", "releaseId", "releaseHash", "canonicalIrHash", "agentManifestHash"} {
 			request[name] = described[name]
 		}

@@ -1,0 +1,50 @@
+package daemon
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/otflash/flash/engine/workspace/enginetest/expect"
+)
+
+func settingsOf(t *testing.T, content string) (Settings, error) {
+	root := t.TempDir()
+	expect.OK(t, os.WriteFile(filepath.Join(root, SettingsFile), []byte(content), 0o600))
+	return LoadSettings(root)
+}
+
+func TestAWrongSettingIsNamed(t *testing.T) {
+	for content, want := range map[string]string{
+		"query.timeuot = '1s'":                        `"query.timeout"`,
+		"query.timeout = 30":                          "query.timeout",
+		"query.timeout = '0s'":                        "query.timeout",
+		"query.max_concurrent = 0":                    "max_concurrent",
+		"import.memory_limit = '1 MiB'":               "memory_limit",
+		"timezone = 'Mars/Olympus'":                   "Mars/Olympus",
+		"language = 'tlh'":                            "tlh",
+		"plans.ttl = '1ms'":                           "plans.ttl",
+		"retention.table_versions = '1s'":             "table_versions",
+		"log.format = 'xml'":                          "log.format",
+		"http.tls_cert = 'cert.pem'":                  "tls_key",
+		"http.public_url = 'https://a.example.com/x'": "no path",
+		"http.trusted_proxies = ['proxy']":            "trusted_proxies",
+		"oauth.redirect_schemes = ['cursor://']":      "redirect_schemes",
+		"model.name = 'm'":                            "base_url",
+		"engine.backend = 'doris'":                    "frontends",
+		"doris.frontends = ['host']":                  "port",
+		"[query":                                      "line 1",
+	} {
+		t.Run(content, func(t *testing.T) {
+			expect.Contains(t, expect.Refused(t, codeSettings, expect.Failure(settingsOf(t, content))).Message, want)
+		})
+	}
+}
+
+func TestSizesAndDurationsReachTheEngine(t *testing.T) {
+	settings := expect.Must(settingsOf(t, "[query]\ntimeout = '90s'\nmemory_limit = '2GB'\ncache_size = '1 MiB'"))
+	options := settings.options("root")
+	expect.Equal(t, options.Query.Timeout, 90*time.Second)
+	expect.Equal(t, []int64{options.QueryMemory, options.Query.CacheBytes}, []int64{2_000_000_000, 1 << 20})
+}
