@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/workspace/enginetest/expect"
 	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
@@ -96,7 +97,7 @@ func toolCall(b *testing.B, server *flashtest.Server, path, token, tool string, 
 func megabytes(b *testing.B, pid int, field string) float64 {
 	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
 	if err != nil {
-		b.Skip("skipped: memory is read from /proc")
+		expect.Missing(b, "/proc, which memory is read from,")
 	}
 	kilobytes, _ := strconv.ParseFloat(string(regexp.MustCompile(field + `:\s*(\d+)`).FindSubmatch(status)[1]), 64)
 	return kilobytes * 1024 / 1e6

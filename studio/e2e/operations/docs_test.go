@@ -1,15 +1,20 @@
 package operations
 
 import (
+	"encoding/json"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/workspace/enginetest/expect"
+	"github.com/otflash/flash/mcp/mcptest"
 	"github.com/otflash/flash/studio/daemon"
 	"github.com/otflash/flash/studio/e2e/flashtest"
 )
@@ -29,6 +34,74 @@ func examples(w *flashtest.Workspace, page, language string) []string {
 // Other tests run those.
 var needsMore = regexp.MustCompile(`^flash (serve|stdio|demo|user passwd|approve|backend)\b`)
 
+// typeIn runs a line of a page in a shell, in the workspace's folder, and returns what it printed on stdout.
+func typeIn(w *flashtest.Workspace, home, line string) string {
+	var stderr strings.Builder
+	cmd := exec.Command("sh", "-c", line)
+	cmd.Dir, cmd.Stderr = w.Dir, &stderr
+	path := filepath.Dir(flashtest.Binary(w.T)) + ":" + os.Getenv("PATH")
+	cmd.Env = slices.Concat(os.Environ(), w.Env, []string{"HOME=" + home, "PATH=" + path})
+	stdout, err := cmd.Output()
+	if err != nil {
+		w.T.Errorf("%s%v\n%s%s", line, err, stdout, &stderr)
+	}
+	return string(stdout)
+}
+
+var tutorial = expect.Path("docs/tutorial.md")
+
+// catalogFile matches the comment that names the file of a YAML example.
+var catalogFile = regexp.MustCompile(`^# (\w+\.yaml)\n`)
+
+func TestTheTutorialGivesWhatItShows(t *testing.T) {
+	t.Parallel()
+	w := flashtest.New(t)
+	expect.OK(t, os.Mkdir(w.Dir, 0o755))
+	page, printed := w.ReadFile(tutorial), ""
+	for _, block := range regexp.MustCompile("(?s)```(\\w+)\n(.*?)```").FindAllStringSubmatch(page, -1) {
+		switch language, text := block[1], block[2]; language {
+		case "csv":
+			w.Write("orders.csv", text)
+		case "yaml":
+			w.Write(w.In("catalog/"+catalogFile.FindStringSubmatch(text)[1]), text)
+		case "sh":
+			for line := range strings.Lines(text) {
+				printed = typeIn(w, w.Outside, line)
+			}
+		case "text":
+			expect.Equal(t, strings.TrimSpace(printed), strings.TrimSpace(text))
+		case "json":
+			result := mcptest.Call[engine.TableResult](clientOf(w), "metric_query", expect.Decode[mcptest.Args](t, text))
+			expect.Contains(t, page, "`"+string(expect.Must(json.Marshal(result.Rows)))+"`")
+		}
+	}
+}
+
+// clientOf starts Flash as a client does that has read the workspace's .mcp.json.
+func clientOf(w *flashtest.Workspace) *mcptest.Agent {
+	type configuration struct {
+		MCPServers map[string]struct {
+			Command string
+			Args    []string
+		}
+	}
+	server := expect.Decode[configuration](w.T, w.ReadFile(w.In(".mcp.json"))).MCPServers["flash"]
+	cmd := exec.Command(server.Command, server.Args...)
+	cmd.Env = append(os.Environ(), w.Env...)
+	return mcptest.Connect(w.T, &sdk.CommandTransport{Command: cmd}, mcptest.Modern)
+}
+
+func TestLimitsStandOnlyOnTheirOwnPage(t *testing.T) {
+	t.Parallel()
+	limit := regexp.MustCompile(`(?i)(at most|up to|within)\s+\d[\d,]*\b[^.]|\d (KiB|characters)`)
+	for _, page := range pages() {
+		// That page has targets for speed, which are no limits.
+		if name := filepath.Base(page); name != "limits.md" && name != "performance.md" {
+			expect.Equal(t, limit.FindAllString(string(expect.Must(os.ReadFile(page))), -1), nil)
+		}
+	}
+}
+
 func TestTheDocsCommandsRun(t *testing.T) {
 	t.Parallel()
 	w := flashtest.Sample(t, "en")
@@ -40,6 +113,9 @@ func TestTheDocsCommandsRun(t *testing.T) {
 	w.Write("claims.csv", "purpose,total\nTaxi,31.50\n")
 	ran := 0
 	for _, page := range pages() {
+		if page == tutorial {
+			continue
+		}
 		// The first pages start from nothing, and the others from the sample.
 		on := w
 		if name := filepath.Base(page); name == "README.md" || name == "getting-started.md" {
@@ -50,12 +126,7 @@ func TestTheDocsCommandsRun(t *testing.T) {
 			if !strings.HasPrefix(line, "flash ") || needsMore.MatchString(line) {
 				continue
 			}
-			cmd := exec.Command("sh", "-c", strings.ReplaceAll(line, "http://127.0.0.1:8750", server.URL))
-			cmd.Dir, cmd.Env = on.Dir, append(append(os.Environ(), on.Env...), "HOME="+w.Outside,
-				"PATH="+filepath.Dir(flashtest.Binary(t))+":"+os.Getenv("PATH"))
-			if output, err := cmd.CombinedOutput(); err != nil {
-				t.Errorf("%s: %s%v\n%s", filepath.Base(page), line, err, output)
-			}
+			typeIn(on, w.Outside, strings.ReplaceAll(line, "http://127.0.0.1:8750", server.URL))
 			ran++
 		}
 	}
@@ -74,7 +145,7 @@ func TestTheDocsCatalogsAndSettingsWork(t *testing.T) {
 	}
 	declare := func(w *flashtest.Workspace, page string) {
 		for _, text := range examples(w, expect.Path(page), "yaml") {
-			if name := regexp.MustCompile(`^# (\w+\.yaml)\n`).FindStringSubmatch(text); name != nil {
+			if name := catalogFile.FindStringSubmatch(text); name != nil {
 				w.Write(w.In("catalog/"+name[1]), text)
 			}
 		}

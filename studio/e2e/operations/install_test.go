@@ -44,7 +44,7 @@ func runsTheDemo(t *testing.T, binary string) {
 
 func onlyInCI(t *testing.T) {
 	if os.Getenv("CI") != "true" {
-		t.Skip("skipped: it builds the program anew; set CI=true to run it")
+		expect.Missing(t, "CI=true, which allows building the program anew,")
 	}
 }
 
