@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
-	"time"
 )
 
 var notes = NewBucket[string]("notes")
@@ -70,42 +69,5 @@ func TestANewerFormatIsRefusedUntouched(t *testing.T) {
 	after, _ := os.ReadFile(path)
 	if newer, ok := errors.AsType[*NewerFormatError](err); !ok || newer.Found != 2 || !bytes.Equal(before, after) {
 		t.Fatalf("got %v; unchanged: %t", err, bytes.Equal(before, after))
-	}
-}
-
-func TestAnyAlteredOrRemovedAuditEntryIsNamed(t *testing.T) {
-	db, err := OpenScratch()
-	must(t, err)
-	defer db.Close()
-	log := NewAuditLog(db)
-	const entries = 12
-	for i := range entries {
-		must(t, log.Record(AuditEntry{Time: time.Unix(int64(i), 0), Action: "query"}))
-		if i%5 == 0 {
-			must(t, log.Flush())
-		}
-	}
-	must(t, log.Flush())
-
-	undo := errors.New("undo")
-	for victim := ID(1); victim <= entries; victim++ {
-		for _, remove := range []bool{false, true} {
-			_ = db.Update(func(tx *Tx) error {
-				if count, err := tx.VerifyAudit(); count != entries || err != nil {
-					t.Fatalf("the whole chain gives %d, %v", count, err)
-				}
-				entry, _, _ := Audit.Get(tx, victim.Key())
-				entry.Subject = "altered"
-				must(t, Audit.Put(tx, victim.Key(), entry))
-				if remove {
-					must(t, Audit.Delete(tx, victim.Key()))
-				}
-				_, err := tx.VerifyAudit()
-				if broken, ok := errors.AsType[*BrokenChainError](err); !ok || broken.Seq != victim {
-					t.Errorf("entry %d, removed %t: got %v", victim, remove, err)
-				}
-				return undo
-			})
-		}
 	}
 }

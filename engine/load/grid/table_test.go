@@ -11,12 +11,13 @@ import (
 	"testing"
 )
 
+func sheetOf(text string) *Sheet {
+	read := func(_ string, use func(io.Reader) error) error { return use(strings.NewReader(text)) }
+	return Delimited(File{Name: "t.csv", Read: read}, "", "", ",")
+}
+
 func rowsOf(text string) (header []string, rows [][]string, err error) {
-	file := File{
-		Name: "t.csv",
-		Read: func(_ string, use func(io.Reader) error) error { return use(strings.NewReader(text)) },
-	}
-	table, err := Read(Delimited(file, "", "", ","), Options{})
+	table, err := Read(sheetOf(text), Options{})
 	if err != nil {
 		return nil, nil, err
 	}
