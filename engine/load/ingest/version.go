@@ -163,8 +163,11 @@ func (v *versionBuild) settleSchema(ctx context.Context) (err error) {
 		all = append(all, engine.Map(shapes, func(own []shape) part { return part{input: file, shapes: own} })...)
 	}
 	v.schema, err = v.settle(all)
+	if err != nil {
+		return err
+	}
 	v.record.Read = v.schema.columns()
-	return err
+	return nil
 }
 
 // keep returns the place in the workspace of a piece, which a new one gets at publishing.

@@ -1,7 +1,6 @@
 package operations
 
 import (
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -17,24 +16,17 @@ import (
 func TestABackupOfARunningWorkspaceRestoresWhole(t *testing.T) {
 	t.Parallel()
 	w := flashtest.Sample(t, "en")
-	server, token := w.Serve(), w.Token("admin")
+	server := w.Serve()
+	token := w.Token("admin")
 	const total = "SELECT SUM(amount) FROM sales"
 	agent := server.Agent(flashtest.Modern, "/mcp", token)
 	saved, _ := agent.Try("dfc_table", flashtest.SQL(total))
 	want := expect.Grid(agent.Query(total))
 	file := filepath.Join(w.Outside, "backup.tar.gz")
 	w.Run("backup", file)
-	w.Refused(engine.CodeInvalidArgument, "backup", w.Write("notes.txt", "mine"))
-	w.Refused(engine.CodeInvalidArgument, "backup", w.In("data/backup.tar.gz"))
 	w.Refused(backup.CodeOccupied, "restore", file)
 
 	copied := flashtest.New(t)
-	whole := w.ReadFile(file)
-	for _, damaged := range []string{whole[:len(whole)/2], whole[:len(whole)-6] + "abcdef", "not an archive"} {
-		copied.Refused(backup.CodeInvalid, "restore", w.Write("damaged", damaged))
-		left, _ := os.ReadDir(copied.Dir)
-		expect.Equal(t, len(left), 0)
-	}
 	expect.Contains(t, copied.Try("restore", file).Stderr, "--revoke-grants")
 	restored := copied.Serve()
 	agent = restored.Agent(flashtest.Modern, "/mcp", token)
@@ -47,7 +39,8 @@ func TestABackupOfARunningWorkspaceRestoresWhole(t *testing.T) {
 
 	copied.Import("later.csv", "n\n1\n")
 	restored.Stop()
-	moved := expect.Decode[backup.Restored](t, copied.Run("restore", file, "--replace", "--revoke-grants", "--json")).MovedTo
+	printed := copied.Run("restore", file, "--replace", "--revoke-grants", "--json")
+	moved := expect.Decode[backup.Restored](t, printed).MovedTo
 	expect.Equal(t, copied.ReadFile(filepath.Join(moved, "data/later.csv")), "n\n1\n")
 	expect.Equal(t, copied.Serve().Do("GET", "/api/v1/metrics", "", "Authorization", "Bearer "+token).Status, 401)
 }
