@@ -35,9 +35,10 @@ func TestFrom(t *testing.T) {
 }
 
 func TestThePhraseThatIsStoredIsTheOneThatIsRead(t *testing.T) {
+	const nested = `{"id":"a/b","args":["1",{"id":"a/comma","args":["x","y"],"list":true}]}`
 	for stored, want := range map[string]Phrase{
 		`"A sentence."`: From("A sentence."),
-		`{"id":"a/b","args":["1",{"id":"a/comma","args":["x","y"],"list":true}]}`: Of("a/b", 1, List("a/comma", []string{"x", "y"})),
+		nested:          Of("a/b", 1, List("a/comma", []string{"x", "y"})),
 	} {
 		if written, err := json.Marshal(want); err != nil || string(written) != stored {
 			t.Errorf("wrote %s, %v; want %s", written, err, stored)

@@ -32,11 +32,11 @@ func propose(t *testing.T) proposal {
 		return err
 	}))
 	input := confirm.InputRequest{
-		WorkspaceID: prepared.WorkspaceID,
-		Revision:    1,
-		LocalRef:    "sales",
-		Digest:      prepared.Digest,
-		Input:       confirm.Statement{Title: "Tax", Text: "Sales include tax."},
+		WorkingCopyID: prepared.WorkingCopyID,
+		Revision:      1,
+		LocalRef:      "sales",
+		Digest:        prepared.Digest,
+		Input:         confirm.Statement{Title: "Tax", Text: "Sales include tax."},
 	}
 	expect.Must(w.Statements.ProposeInput(w.Admin, enginetest.Only, "in", input))
 	return proposal{w, input}

@@ -35,16 +35,16 @@ type Statement struct {
 
 // An InputRequest ties a Statement to an element of a prepared model.
 type InputRequest struct {
-	WorkspaceID string    `json:"workspaceId" required:"true" maxLength:"128"`
-	Revision    int       `json:"workspaceRevision" required:"true" min:"1"`
-	LocalRef    string    `json:"localRef" required:"true" maxLength:"256"`
-	Digest      string    `json:"preparationDigest" required:"true" maxLength:"64"`
-	Input       Statement `json:"input" required:"true"`
+	WorkingCopyID string    `json:"workspaceId" required:"true" maxLength:"128"`
+	Revision      int       `json:"workspaceRevision" required:"true" min:"1"`
+	LocalRef      string    `json:"localRef" required:"true" maxLength:"256"`
+	Digest        string    `json:"preparationDigest" required:"true" maxLength:"64"`
+	Input         Statement `json:"input" required:"true"`
 }
 
 func (req InputRequest) preparation() release.Preparation {
 	return release.Preparation{
-		Revision:  release.Revision{WorkingCopyID: req.WorkspaceID, Number: req.Revision},
+		Revision:  release.Revision{WorkingCopyID: req.WorkingCopyID, Number: req.Revision},
 		Digest:    req.Digest,
 		LocalRefs: []string{req.LocalRef},
 	}

@@ -123,14 +123,15 @@ func (v *versionBuild) run(ctx context.Context, c *catalog.Catalog) (err error) 
 		v.Rows += units[i].Rows
 		v.record.Units = append(v.record.Units, units[i].Unit)
 	}
-	same := slices.EqualFunc(v.record.Units, v.lastRecord.Units, func(a, b store.Unit) bool { return a.Key == b.Key })
+	haveOneKey := func(a, b store.Unit) bool { return a.Key == b.Key }
+	same := slices.EqualFunc(v.record.Units, v.lastRecord.Units, haveOneKey)
 	for _, rollup := range rollups {
 		if err := v.makeRollup(ctx, rollup, units, same); err != nil {
 			return err
 		}
 	}
 	switch {
-	case v.source.Retain == catalog.RetainAggregates:
+	case v.source.Retain == catalog.RetainAggregates: // the version has no file of rows
 	case same && units[0].offset != notInLast:
 		v.File = v.last.File
 	default:
@@ -139,6 +140,7 @@ func (v *versionBuild) run(ctx context.Context, c *catalog.Catalog) (err error) 
 	return nil
 }
 
+// partsOf reads the ith input, once.
 func (v *versionBuild) partsOf(ctx context.Context, i int) (parts []part, err error) {
 	if v.opened[i] == nil {
 		v.opened[i], err = v.open(ctx, v.files[i])

@@ -58,8 +58,8 @@ func TestABrokenCatalogIsNamedWithOrWithoutAnOwner(t *testing.T) {
 	t.Parallel()
 	w := flashtest.New(t)
 	w.Import("t.csv", "n\n1\n")
-	const link = "version: 1\nontologies:\n  - id: default\n    links:\n      - {from: t.n, to: t.m, cardinality: one_to_one}\n"
-	w.Write(w.In("catalog/ontologies.yaml"), link)
+	const link = "{from: t.n, to: t.m, cardinality: one_to_one}"
+	w.Write(w.In("catalog/ontologies.yaml"), "version: 1\nontologies:\n  - id: default\n    links:\n      - "+link)
 	expect.Contains(t, w.Refused(engine.CodeCatalogInvalid, "validate").Message, "catalog/ontologies.yaml:5",
 		`no column "m"`)
 	w.StopOwner(syscall.SIGTERM)
