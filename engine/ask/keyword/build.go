@@ -3,43 +3,55 @@ package keyword
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/otflash/flash/engine"
-	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/store/catalog"
 )
-
-// maxOverviewMeasures bounds what a question that names no measure is answered with.
-const maxOverviewMeasures = 3
 
 // A builder gathers the typed query. Until it is finished, a dimension or filter without a field is on time.
 type builder struct {
 	*Vocabulary
 	catalog.Query
+	// lenient reads a question, which may leave more unsaid than a search.
 	lenient bool
+	// decisions holds the senses that were picked for the doubts of earlier runs, in order.
+	decisions []sense
+
 	// comparing keeps the values that a filter lists apart.
 	comparing bool
-	// answers holds the senses that were picked for the doubts of earlier runs, in order.
-	answers []sense
 	// trends asks for a grain, if none is named.
 	trends bool
+	// since is the keyword that says how far back a growth looks, if there is one.
+	since keywordID
+	// timeWord and shareWord are the words, as typed, that spoke of time and of a share. A doubt is asked about them.
+	timeWord, shareWord string
 
-	timeWord, shareWord, since string
-	// named lists tables, each dimensions, asked the measures that were named alone, and absent values that no row has.
-	named, each, asked, absent []string
-	// subjects are the dimensions that were named for themselves rather than after "by".
-	subjects []string
-	// things are the tables that were named by what their rows are, as in "orders".
-	things   []token
-	filtered []*field
-	// thresholds are the comparisons of a column that is summed.
-	thresholds []token
-	cautions   []engine.Warning
-	// shows wait for a measure.
-	shows []catalog.Measure
+	// named lists the tables that were named, and things those named by what their rows are, as in "orders".
+	named  []string
+	things []token
+	// each lists the dimensions after "each", and subjects those that were named for themselves and not after "by".
+	each, subjects []string
+	// asked lists the measures that were named without a growth or a share.
+	asked []string
+	// pendingShows are a growth or a share that stood by no measure.
+	pendingShows []keywordID
+	// filtered lists the columns that were named with a condition.
+	filtered   []*field
+	thresholds []threshold
+
+	// absent lists the values that no row has.
+	absent   []string
+	cautions []engine.Warning
 }
 
-// A doubtError says that the grammar, rather than a dictionary, gives a word several readings.
+// A threshold is a bound on a column that is summed, with the word that set it.
+type threshold struct {
+	column *field
+	word   string
+}
+
+// A doubtError says that the grammar, rather than a dictionary, gives a word several readings. No caller sees one.
 type doubtError struct {
 	word   string
 	senses []sense
@@ -47,233 +59,141 @@ type doubtError struct {
 
 func (*doubtError) Error() string { return "several readings" }
 
-// choose returns the only sense, or the next answer. Without one, the search is read again for each sense.
-func (b *builder) choose(word string, senses ...sense) (chosen sense, err error) {
+// choose returns the only sense, or the next decision. Without one, the search is read again for each sense.
+func (b *builder) choose(word string, senses ...sense) (sense, error) {
 	switch {
 	case len(senses) == 1:
 		return senses[0], nil
-	case len(b.answers) == 0:
-		return chosen, &doubtError{word, senses}
+	case len(b.decisions) == 0:
+		return sense{}, &doubtError{word, senses}
 	}
-	chosen, b.answers = b.answers[0], b.answers[1:]
+	chosen := b.decisions[0]
+	b.decisions = b.decisions[1:]
 	return chosen, nil
 }
 
-func (b *builder) fieldAt(table, name string) *field {
-	if at := slices.IndexFunc(b.fields, func(f *field) bool { return f.table == table && f.name == name }); at >= 0 {
+// filteredBy returns the column of a filter, or nil while the filter is on a time that has no column yet.
+func (b *builder) filteredBy(filter catalog.Filter) *field {
+	if at := slices.IndexFunc(b.fields, func(f *field) bool { return f.isTestedBy(filter) }); at >= 0 {
 		return b.fields[at]
 	}
 	return nil
 }
 
+func (f *field) isTestedBy(filter catalog.Filter) bool {
+	return filter.Table == f.table && filter.Field == f.name
+}
+
+func (f *field) isGroupedBy(d catalog.Dimension) bool { return d.Table == f.table && d.Field == f.name }
+
+func (b *builder) hasMeasure(match func(catalog.Measure) bool) bool {
+	return slices.ContainsFunc(b.Measures, match)
+}
+
+func isShare(m catalog.Measure) bool { return m.Show == string(kwShare) }
+
+func isGrowth(m catalog.Measure) bool { return m.Show == string(kwGrowth) }
+
+// unique makes a name one that no output has yet.
 func (b *builder) unique(name string) string {
 	taken := map[string]bool{}
-	for _, other := range slices.Concat(engine.Map(b.Dimensions, func(d catalog.Dimension) string { return d.Name }), engine.Map(b.Measures, func(m catalog.Measure) string { return m.Name })) {
-		taken[lower(other)] = true
+	for _, d := range b.Dimensions {
+		taken[strings.ToLower(d.Name)] = true
+	}
+	for _, m := range b.Measures {
+		taken[strings.ToLower(m.Name)] = true
 	}
 	return engine.UniqueName(name, taken)
 }
 
-func (b *builder) dimension(f *field, grain string) string {
+// dimension groups by a column. It and the methods after it add an output once, and return its name.
+func (b *builder) dimension(f *field) string {
+	return b.addDimension(catalog.Dimension{Table: f.table, Field: f.name})
+}
+
+// timeDimension groups by the periods of a date that is yet to be found.
+func (b *builder) timeDimension(unit grain) string {
+	return b.addDimension(catalog.Dimension{Grain: string(unit)})
+}
+
+func (b *builder) addDimension(added catalog.Dimension) string {
 	for _, d := range b.Dimensions {
-		if d.Table == f.table && d.Field == f.name && d.Grain == grain {
+		if d.Table == added.Table && d.Field == added.Field && d.Grain == added.Grain {
 			return d.Name
 		}
 	}
-	name := b.unique(cmp.Or(f.name, grain))
-	b.Dimensions = append(b.Dimensions, catalog.Dimension{Table: f.table, Field: f.name, Grain: grain, Name: name})
-	return name
+	added.Name = b.unique(cmp.Or(added.Field, added.Grain))
+	b.Dimensions = append(b.Dimensions, added)
+	return added.Name
 }
 
-func (b *builder) grain(grain string) string { return b.dimension(&field{}, grain) }
-
-func (b *builder) add(m catalog.Measure) string {
-	for _, o := range b.Measures {
-		if o.Aggregate == m.Aggregate && o.Table == m.Table && o.Field == m.Field && o.Expression == m.Expression && o.Formula == m.Formula && o.Show == m.Show && o.Of == m.Of && !o.Hidden {
-			return o.Name
-		}
-	}
-	m.Name = b.unique(m.Name)
-	b.Measures = append(b.Measures, m)
-	return m.Name
-}
-
-func (b *builder) measure(f *field, aggregate string) string {
+// measure aggregates a column, by default as its sum, or else shows a formula.
+func (b *builder) measure(f *field, aggregate keywordID) string {
 	b.Table = cmp.Or(b.Table, f.table)
 	for _, part := range f.parts {
-		if !slices.ContainsFunc(b.Measures, func(m catalog.Measure) bool { return m.Name == part.Name }) {
+		if !b.hasMeasure(func(m catalog.Measure) bool { return m.Name == part.Name }) {
 			b.Measures = append(b.Measures, part)
 		}
 	}
 	if f.formula != "" {
-		return b.add(catalog.Measure{Name: f.name, Formula: f.formula})
+		return b.addMeasure(catalog.Measure{Name: f.name, Formula: f.formula})
 	}
-	m := catalog.Measure{Name: f.name, Aggregate: cmp.Or(aggregate, "sum"), Table: f.table, Expression: f.expression}
-	if m.Aggregate != "sum" {
+	aggregate = cmp.Or(aggregate, kwSum)
+	m := catalog.Measure{Name: f.name, Aggregate: string(aggregate), Table: f.table, Expression: f.expression}
+	if aggregate != kwSum {
 		m.Name = m.Aggregate + "(" + f.name + ")"
 	}
 	if f.isColumn() {
 		m.Field = f.name
 	}
-	return b.add(m)
+	return b.addMeasure(m)
 }
 
-// count counts a table's rows, or the different things that they are about.
-func (b *builder) count(table string, identifier *field, aggregate string) string {
-	if aggregate == "distinct" && identifier != nil {
-		return b.measure(identifier, aggregate)
+// countRows counts the rows of a table or, given none, of the query's.
+func (b *builder) countRows(table string) string {
+	return b.addMeasure(catalog.Measure{Name: string(kwCount), Aggregate: string(kwCount), Table: table})
+}
+
+// compared shows the growth or the share of a measure.
+func (b *builder) compared(of string, show keywordID) string {
+	return b.addMeasure(catalog.Measure{Name: string(show) + "(" + of + ")", Show: string(show), Of: of})
+}
+
+func (b *builder) addMeasure(added catalog.Measure) string {
+	for _, m := range b.Measures {
+		if !m.Hidden && computeTheSame(m, added) {
+			return m.Name
+		}
 	}
-	return b.add(catalog.Measure{Name: "count", Aggregate: "count", Table: table})
+	added.Name = b.unique(added.Name)
+	b.Measures = append(b.Measures, added)
+	return added.Name
 }
 
-func (b *builder) compared(of, show string) string {
-	return b.add(catalog.Measure{Name: show + "(" + of + ")", Show: show, Of: of})
+func computeTheSame(a, b catalog.Measure) bool {
+	sameValues := a.Table == b.Table && a.Field == b.Field && a.Expression == b.Expression
+	return sameValues && a.Aggregate == b.Aggregate && a.Formula == b.Formula && a.Show == b.Show && a.Of == b.Of
 }
 
-func (b *builder) order(name, direction string) {
+// showLater keeps a growth or a share, if there is one, for whichever measures the query ends up with.
+func (b *builder) showLater(show keywordID) {
+	if show != "" {
+		b.pendingShows = append(b.pendingShows, show)
+	}
+}
+
+// order sorts by an output. kwSort says no direction, and leaves it ascending or as it was.
+func (b *builder) order(name string, direction keywordID) {
 	at := slices.IndexFunc(b.Order, func(o catalog.Order) bool { return o.Field == name })
 	if at < 0 {
-		at, b.Order = len(b.Order), append(b.Order, catalog.Order{Field: name, Direction: "asc"})
+		at = len(b.Order)
+		b.Order = append(b.Order, catalog.Order{Field: name, Direction: string(kwAscending)})
 	}
-	if direction != "sort" {
-		b.Order[at].Direction = direction
+	if direction != kwSort {
+		b.Order[at].Direction = string(direction)
 	}
 }
 
-func (b *builder) finish() error {
-	for _, step := range []func() error{b.settleTable, b.settleMeasures, b.settleThresholds, b.settleComparison, b.settleTime, b.settleTop, b.settleShares} {
-		if err := step(); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// settleTable finds whose rows are counted where no measure says so.
-func (b *builder) settleTable() error {
-	if at := slices.IndexFunc(b.Measures, func(m catalog.Measure) bool { return m.Table != "" }); at >= 0 {
-		b.Table = cmp.Or(b.Table, b.Measures[at].Table)
-	}
-	if b.Table != "" {
-		return nil
-	}
-	tables := b.named
-	if tables == nil {
-		tables = slices.Concat(engine.Map(b.Dimensions, func(d catalog.Dimension) string { return d.Table }), engine.Map(b.Filters, func(f catalog.Filter) string { return f.Table }))
-	}
-	if tables = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(tables))), func(name string) bool { return name == "" }); len(tables) == 0 {
-		tables = engine.Map(b.Tables, func(t access.Table) string { return t.Name })
-	}
-	if len(tables) > 1 && (b.lenient || len(b.Measures) > 0) {
-		chosen, err := b.choose(b.Locale.Spell("count"), engine.Map(tables, func(name string) sense { return sense{kind: kindTable, value: name} })...)
-		b.Table = chosen.value
-		return err
-	}
-	b.Table = tables[0]
-	return nil
-}
-
-func (b *builder) settleMeasures() error {
-	if len(b.Measures) == 0 {
-		for _, f := range b.filtered {
-			if f.measures() {
-				b.measure(f, "")
-			}
-		}
-	}
-	// Of "orders per month" or "the share of orders", their number is what is asked first.
-	counts := len(b.Measures) == 0 && slices.ContainsFunc(b.things, func(t token) bool { return t.value == b.Table }) && (b.lenient && (b.Top == nil || b.subjects != nil) || b.shows != nil)
-	if counts {
-		b.count(b.Table, nil, "count")
-	}
-	if (len(b.Measures) == 0 || counts && b.shows == nil && b.Top == nil) && b.lenient {
-		for _, f := range b.fields {
-			if f.table == b.Table && f.isColumn() && f.measures() && len(b.Measures) < maxOverviewMeasures {
-				b.measure(f, "")
-			}
-		}
-		if b.Top != nil && len(b.Measures) > 1 {
-			return syntax("keyword/question_does_not", engine.QuoteList(engine.Map(b.Measures, func(m catalog.Measure) string { return m.Name }), " or "))
-		}
-	}
-	if len(b.Measures) == 0 && (b.lenient || len(b.Dimensions) == 0) {
-		b.count(b.Table, nil, "count")
-	}
-	if b.since != "" && !slices.ContainsFunc(slices.Concat(b.Measures, b.shows), func(m catalog.Measure) bool { return m.Show == "growth" }) {
-		b.shows = append(b.shows, catalog.Measure{Show: "growth"})
-	}
-	for _, show := range b.shows {
-		if len(b.Measures) == 0 {
-			return syntax("keyword/needs_measure", show.Show)
-		}
-		for _, m := range slices.Clone(b.Measures) {
-			if !m.Hidden && m.Show == "" {
-				b.compared(m.Name, show.Show)
-			}
-		}
-		b.asked = nil
-	}
-	for i, m := range b.Measures {
-		if !b.lenient && !slices.Contains(b.asked, m.Name) && slices.ContainsFunc(b.Measures, func(o catalog.Measure) bool { return o.Of == m.Name }) {
-			b.Measures[i].Hidden = true
-		}
-	}
-	return nil
-}
-
-// settleComparison groups "compare East and West" by region, and "2024 vs 2025" by year, rather than adding them up.
-func (b *builder) settleComparison() error {
-	for _, f := range b.Filters {
-		if !b.comparing || f.Op != catalog.OpIn || len(f.Values) < 2 {
-			continue
-		}
-		if column := b.fieldAt(f.Table, f.Field); column != nil && !column.typ.IsTemporal() {
-			b.dimension(column, "")
-		} else if !slices.ContainsFunc(b.Dimensions, grained) {
-			b.timeWord = cmp.Or(b.timeWord, f.Field)
-			b.grain(grainOf(string(f.Values[0])))
-		}
-	}
-	return nil
-}
-
-// settleThresholds asks whether "regions with sales over 100" is about each row or about a region's sum.
-func (b *builder) settleThresholds() error {
-	for _, op := range b.thresholds {
-		at := slices.IndexFunc(b.Filters, func(f catalog.Filter) bool { return f.Table == op.field.table && f.Field == op.field.name })
-		if !b.lenient || len(b.subjects) == 0 || b.Top != nil || at < 0 {
-			continue
-		}
-		chosen, err := b.choose(op.text, sense{kind: kindField, field: op.field}, sense{kind: kindKeyword, value: "sum"})
-		if err != nil {
-			return err
-		}
-		if filter := b.Filters[at]; chosen.is("sum") {
-			filter.Table, filter.Field = "", b.measure(op.field, "")
-			b.Filters, b.Having = slices.Delete(b.Filters, at, at+1), append(b.Having, filter)
-		}
-	}
-	return nil
-}
-
-// settleTop ranks the subjects within each of the other groups, as in "top 3 product per region".
-func (b *builder) settleTop() error {
-	if b.Top == nil {
-		return nil
-	}
-	measured := func(t token) bool {
-		return slices.ContainsFunc(b.Measures, func(m catalog.Measure) bool { return m.Aggregate == "count" && m.Table == t.value })
-	}
-	if at := slices.IndexFunc(b.things, func(t token) bool { return !measured(t) }); at >= 0 && len(b.Dimensions) == len(b.each) {
-		b.subjects = []string{b.dimension(b.things[at].field, "")}
-	}
-	for _, d := range b.Dimensions {
-		if slices.Contains(b.each, d.Name) || len(b.subjects) > 0 && !slices.Contains(b.subjects, d.Name) {
-			b.Top.Per = append(b.Top.Per, d.Name)
-		}
-	}
-	if len(b.Dimensions) == len(b.Top.Per) || len(b.Measures) == 0 {
-		return syntax("keyword/top_bottom_n")
-	}
-	return nil
-}
+// internalName keeps the name of a hidden measure apart from every name that a user can give,
+// none of which starts with a space.
+func internalName(name string) string { return " " + name }

@@ -7,32 +7,15 @@ import (
 	"github.com/otflash/flash/store/catalog"
 )
 
-func isShare(m catalog.Measure) bool { return m.Show == "share" }
-
-// settleShares finds what a share tells apart: the groups, or, as in "share of online sales", the rows that pass a filter.
+// settleShares finds what a share tells apart:
+// the groups or, as in "share of online sales", the rows that pass a filter.
 func (b *builder) settleShares() error {
-	if !slices.ContainsFunc(b.Measures, isShare) {
+	if !b.hasMeasure(isShare) {
 		return nil
 	}
-	var parts, periods []sense
-	grouped := len(b.each) < len(b.Dimensions)
-	// A share that stands by its measure, as in "share of sales by region, done", is plainly one of the groups.
-	for i := 0; i < len(b.Filters) && (len(b.Dimensions) == 0 || slices.ContainsFunc(b.shows, isShare)); i++ {
-		part := sense{kind: kindValue, field: b.fieldAt(b.Filters[i].Table, b.Filters[i].Field)}
-		if part.field.typ.IsTemporal() {
-			periods = []sense{part}
-		} else if !slices.Contains(parts, part) {
-			parts = append(parts, part)
-		}
-	}
-	if len(b.Dimensions) > 0 && (grouped || parts == nil) {
-		parts = append(parts, sense{kind: kindKeyword, value: "by"})
-	}
+	parts := b.shareParts()
 	if parts == nil {
-		parts = periods
-	}
-	if parts == nil {
-		return syntax("keyword/needs_column_group", b.shareWord)
+		return syntax("keyword/share_needs_part", b.shareWord)
 	}
 	chosen, err := b.choose(b.shareWord, parts...)
 	if err != nil {
@@ -42,28 +25,63 @@ func (b *builder) settleShares() error {
 		return b.shareOfRows(chosen.field)
 	}
 	for i, m := range b.Measures {
-		if isShare(m) && grouped {
+		if isShare(m) && b.groupsWithinEach() {
 			b.Measures[i].Within = b.each
 		}
 	}
 	return nil
 }
 
-// shareOfRows moves the filters on a column from the query to its measures, and divides each share by the measure without them.
+// groupsWithinEach reports whether there is a dimension besides those after "each".
+func (b *builder) groupsWithinEach() bool { return len(b.each) < len(b.Dimensions) }
+
+// shareParts lists what a share can be of: the values of each filtered column, and the groups.
+// A filter on time is one only where there is nothing else.
+func (b *builder) shareParts() []sense {
+	var parts, period []sense
+	// A share that stands by its measure, as in "share of sales by region, done", is plainly one of the groups.
+	mayBeOfRows := len(b.Dimensions) == 0 || slices.Contains(b.pendingShows, kwShare)
+	if mayBeOfRows {
+		for _, filter := range b.Filters {
+			part := sense{kind: kindValue, field: b.filteredBy(filter)}
+			if part.field.typ.IsTemporal() {
+				period = []sense{part}
+			} else if !slices.Contains(parts, part) {
+				parts = append(parts, part)
+			}
+		}
+	}
+	if len(b.Dimensions) > 0 && (b.groupsWithinEach() || parts == nil) {
+		parts = append(parts, keywordSense(kwBy))
+	}
+	if parts == nil {
+		return period
+	}
+	return parts
+}
+
+// shareOfRows moves the filters on a column from the query to its measures,
+// and divides each share by a hidden copy of its measure that lacks them.
 func (b *builder) shareOfRows(column *field) error {
-	on := func(f catalog.Filter) bool { return f.Table == column.table && f.Field == column.name }
-	part := slices.DeleteFunc(slices.Clone(b.Filters), func(f catalog.Filter) bool { return !on(f) })
-	b.Filters = slices.DeleteFunc(b.Filters, on)
+	var moved []catalog.Filter
+	for _, filter := range b.Filters {
+		if column.isTestedBy(filter) {
+			moved = append(moved, filter)
+		}
+	}
+	b.Filters = slices.DeleteFunc(b.Filters, column.isTestedBy)
 	var wholes []catalog.Measure
 	for i, m := range b.Measures {
 		switch {
-		case m.Formula != "" || m.Show == "growth":
-			return syntax("keyword/share_value_taken")
+		case m.Formula != "" || isGrowth(m):
+			return syntax("keyword/share_beside_formula")
 		case isShare(m):
-			b.Measures[i] = catalog.Measure{Name: m.Name, Formula: "COALESCE(" + sql.QuoteName(m.Of) + ", 0) / " + sql.QuoteName(" "+m.Of)}
+			part, whole := sql.QuoteName(m.Of), sql.QuoteName(internalName(m.Of))
+			b.Measures[i] = catalog.Measure{Name: m.Name, Formula: "COALESCE(" + part + ", 0) / " + whole}
 		default:
-			b.Measures[i].Filters = part
-			m.Name, m.Hidden = " "+m.Name, true
+			b.Measures[i].Filters = moved
+			m.Name = internalName(m.Name)
+			m.Hidden = true
 			wholes = append(wholes, m)
 		}
 	}

@@ -10,95 +10,149 @@ import (
 	"github.com/otflash/flash/store/catalog"
 )
 
-func grained(d catalog.Dimension) bool { return d.Grain != "" }
+// WarnPeriodNotOver says that a growth compares a period that is still running with a whole one.
+const WarnPeriodNotOver engine.Code = "PERIOD_NOT_OVER"
 
-// timeColumn finds the date that grains and periods are about: the one that is named, or the measured table's only one.
-func (b *builder) timeColumn() (*field, error) {
-	dates := slices.DeleteFunc(slices.Clone(b.fields), func(f *field) bool { return !f.typ.IsTemporal() })
-	for _, fits := range []func(*field) bool{
-		func(f *field) bool {
-			return slices.ContainsFunc(b.Dimensions, func(d catalog.Dimension) bool { return d.Table == f.table && d.Field == f.name })
-		},
-		func(f *field) bool {
-			return slices.ContainsFunc(b.Filters, func(o catalog.Filter) bool { return o.Table == f.table && o.Field == f.name && o.Values != nil })
-		},
-		func(f *field) bool { return f.table == b.Table },
-		func(*field) bool { return true },
-	} {
-		if found := slices.DeleteFunc(slices.Clone(dates), func(f *field) bool { return !fits(f) }); len(found) > 0 {
-			chosen, err := b.choose(b.timeWord, engine.Map(found, func(f *field) sense { return sense{kind: kindField, field: f} })...)
-			return chosen.field, err
-		}
-	}
-	return nil, syntax("keyword/needs_date_column", b.timeWord)
-}
+// lookBack gives the grain that a keyword looks back by. Period over period has none of its own.
+var lookBack = map[keywordID]grain{kwYearOverYear: grainYear, kwMonthOverMonth: grainMonth}
 
+func hasGrain(d catalog.Dimension) bool { return d.Grain != "" }
+
+func (b *builder) groupsByTime() bool { return slices.ContainsFunc(b.Dimensions, hasGrain) }
+
+// settleTime ties all that speaks of time to one date column:
+//
+//  1. Find the column.
+//  2. Put the filters that named no column on it. At most one of its filters may name a period.
+//  3. Find the grain, and how far back a growth looks.
+//  4. Put the grains on it.
 func (b *builder) settleTime() error {
-	grows := slices.ContainsFunc(b.Measures, func(m catalog.Measure) bool { return m.Show == "growth" })
+	grows := b.hasMeasure(isGrowth)
 	if b.timeWord == "" && !grows {
 		return nil
 	}
-	b.timeWord = cmp.Or(b.timeWord, b.Locale.Spell("growth"))
+	b.timeWord = cmp.Or(b.timeWord, b.Locale.spell(kwGrowth))
 	date, err := b.timeColumn()
 	if err != nil {
 		return err
 	}
-	var periods []catalog.Filter
-	for i, f := range b.Filters {
-		if f.Field == "" {
-			b.Filters[i].Table, b.Filters[i].Field = date.table, date.name
-		}
-		if b.Filters[i].Table == date.table && b.Filters[i].Field == date.name && (f.Op == catalog.OpIn || f.Op == catalog.OpBetween) {
-			periods = append(periods, f)
-		}
+	period, err := b.filterOn(date)
+	if err != nil {
+		return err
 	}
-	if len(periods) > 1 {
-		return syntax("keyword/search_names_two")
+	back, err := b.settleGrain(period, grows)
+	if err != nil {
+		return err
 	}
-	shift := catalog.Shift{Table: date.table, Field: date.name, Grain: map[string]string{"yoy": "year", "mom": "month"}[b.since]}
-	switch {
-	case slices.ContainsFunc(b.Dimensions, grained):
-	case b.trends:
-		b.grain("month")
-	case shift.Grain != "" && periods == nil:
-		b.grain(shift.Grain)
-	case shift.Grain == "" && periods != nil && periods[0].Op == catalog.OpIn && len(periods[0].Values) == 1:
-		shift.Grain = grainOf(string(periods[0].Values[0]))
-	case shift.Grain == "" && grows:
-		return syntax("keyword/growth_needs_periods", b.Locale.Spell("monthly"), b.Locale.Spell("yoy"))
+	if grows && b.isRunning(period) {
+		caution := message.Warning(WarnPeriodNotOver, "keyword/period_not_over", b.Locale.spell(kwYearToDate))
+		b.cautions = append(b.cautions, caution)
 	}
-	running := func(period catalog.Scalar) bool { return string(period) == spelled(b.now, grainOf(string(period))) }
-	if grows && periods != nil && periods[0].Op == catalog.OpIn && slices.ContainsFunc(periods[0].Values, running) {
-		b.cautions = append(b.cautions, message.Warning("PERIOD_NOT_OVER", "keyword/period_not_over", b.Locale.Spell("ytd")))
-	}
-	// In "monthly order_date", the date only says which column is meant.
-	if slices.ContainsFunc(b.Dimensions, grained) {
-		if at := slices.IndexFunc(b.Dimensions, func(d catalog.Dimension) bool { return d.Table == date.table && d.Field == date.name }); at >= 0 {
-			b.subjects = slices.DeleteFunc(b.subjects, func(name string) bool { return name == b.Dimensions[at].Name })
-			b.rename(b.Dimensions[at].Name, b.Dimensions[slices.IndexFunc(b.Dimensions, grained)].Name)
-			b.Dimensions = slices.Delete(b.Dimensions, at, at+1)
-		}
-	}
-	for i, d := range b.Dimensions {
-		if grained(d) {
-			b.Dimensions[i].Table, b.Dimensions[i].Field = date.table, date.name
-		}
-		// The days of a DATE are the column itself.
-		if d.Grain == "day" && date.typ.Kind == sql.Date && !grows {
-			b.Dimensions[i].Name = ""
-			name := b.unique(date.name)
-			b.rename(d.Name, name)
-			b.Dimensions[i].Grain, b.Dimensions[i].Name = "", name
-		}
-	}
+	b.groupOn(date, grows)
 	for i, m := range b.Measures {
-		if m.Show == "growth" {
-			b.Measures[i].Since = &shift
+		if isGrowth(m) {
+			b.Measures[i].Since = &catalog.Shift{Table: date.table, Field: date.name, Grain: string(back)}
 		}
 	}
 	return nil
 }
 
+// timeColumn finds the date that grains and periods are about. It prefers one that is grouped by, then one that is
+// compared, then one of the measured table, and asks if several are as good.
+func (b *builder) timeColumn() (*field, error) {
+	isGrouped := func(f *field) bool { return slices.ContainsFunc(b.Dimensions, f.isGroupedBy) }
+	isMeasured := func(f *field) bool { return f.table == b.Table }
+	anyDate := func(*field) bool { return true }
+	for _, fits := range []func(*field) bool{isGrouped, b.comparesWithValues, isMeasured, anyDate} {
+		var dates []sense
+		for _, f := range b.fields {
+			if f.typ.IsTemporal() && fits(f) {
+				dates = append(dates, sense{kind: kindField, field: f})
+			}
+		}
+		if len(dates) > 0 {
+			chosen, err := b.choose(b.timeWord, dates...)
+			return chosen.field, err
+		}
+	}
+	return nil, syntax("keyword/no_date_column", b.timeWord)
+}
+
+func (b *builder) comparesWithValues(f *field) bool {
+	return slices.ContainsFunc(b.Filters, func(filter catalog.Filter) bool {
+		return f.isTestedBy(filter) && filter.Values != nil
+	})
+}
+
+// filterOn puts the filters without a column on the date. It returns the date's filter that names a period, or nil.
+func (b *builder) filterOn(date *field) (period *catalog.Filter, err error) {
+	for i := range b.Filters {
+		filter := &b.Filters[i]
+		if filter.Field == "" {
+			filter.Table, filter.Field = date.table, date.name
+		}
+		if !date.isTestedBy(*filter) || filter.Op != catalog.OpIn && filter.Op != catalog.OpBetween {
+			continue
+		}
+		if period != nil {
+			return nil, syntax("keyword/two_periods")
+		}
+		period = filter
+	}
+	return period, nil
+}
+
+// settleGrain groups by time where a trend or a growth needs that, and returns the grain that a growth looks back by.
+// None means that of the groups.
+func (b *builder) settleGrain(period *catalog.Filter, grows bool) (grain, error) {
+	back := lookBack[b.since]
+	isOnePeriod := period != nil && period.Op == catalog.OpIn && len(period.Values) == 1
+	switch {
+	case b.groupsByTime():
+	case b.trends:
+		b.timeDimension(grainMonth)
+	case back != "" && period == nil:
+		b.timeDimension(back)
+	case back == "" && isOnePeriod:
+		return grainOf(string(period.Values[0])), nil
+	case back == "" && grows:
+		return "", syntax("keyword/growth_needs_periods", b.Locale.spell(kwMonthly), b.Locale.spell(kwYearOverYear))
+	}
+	return back, nil
+}
+
+// isRunning reports whether a filter, which may be nil, lists a period that holds today.
+func (b *builder) isRunning(period *catalog.Filter) bool {
+	holdsToday := func(value catalog.Scalar) bool { return string(value) == spelled(b.now, grainOf(string(value))) }
+	return period != nil && period.Op == catalog.OpIn && slices.ContainsFunc(period.Values, holdsToday)
+}
+
+// groupOn puts the grains on the date.
+func (b *builder) groupOn(date *field, grows bool) {
+	// In "monthly order_date", the date only says which column is meant.
+	named, grained := slices.IndexFunc(b.Dimensions, date.isGroupedBy), slices.IndexFunc(b.Dimensions, hasGrain)
+	if named >= 0 && grained >= 0 {
+		dropped := b.Dimensions[named].Name
+		b.subjects = slices.DeleteFunc(b.subjects, func(name string) bool { return name == dropped })
+		b.rename(dropped, b.Dimensions[grained].Name)
+		b.Dimensions = slices.Delete(b.Dimensions, named, named+1)
+	}
+	for i := range b.Dimensions {
+		d := &b.Dimensions[i]
+		if hasGrain(*d) {
+			d.Table, d.Field = date.table, date.name
+		}
+		// The days of a DATE are the column itself, and go by its name.
+		if grain(d.Grain) == grainDay && date.typ.Kind == sql.Date && !grows {
+			old := d.Name
+			d.Grain, d.Name = "", "" // so that its own name is free
+			d.Name = b.unique(date.name)
+			b.rename(old, d.Name)
+		}
+	}
+}
+
+// rename follows a dimension's new name wherever the old one was noted.
 func (b *builder) rename(from, to string) {
 	for i := range b.Order {
 		if b.Order[i].Field == from {

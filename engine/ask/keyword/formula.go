@@ -19,6 +19,9 @@ import (
 const (
 	MaxFormulas     = 50
 	MaxFormulaBytes = 4096
+	// maxExpandedBytes bounds a formula once those that it uses are written out.
+	maxExpandedBytes = 4 * MaxFormulaBytes
+	maxNameChars     = 64
 )
 
 // A Formula is a named SQL expression, of one row (amount - cost) or of aggregates (SUM(amount) / COUNT(*)).
@@ -27,139 +30,170 @@ type Formula struct {
 	Expression string `json:"expression"`
 }
 
-var aggregateCalls = map[string]string{"SUM": "sum", "AVG": "avg", "MIN": "min", "MAX": "max", "COUNT": "count", "MEDIAN": "median", "STDDEV": "stddev", "VARIANCE": "variance"}
+var aggregateCalls = map[string]keywordID{
+	"SUM": kwSum, "AVG": kwAverage, "MIN": kwMin, "MAX": kwMax, "COUNT": kwCount,
+	"MEDIAN": kwMedian, "STDDEV": kwDeviation, "VARIANCE": kwVariance,
+}
+
+// addPart adds a hidden measure to a formula, and returns the SQL that refers to it.
+// It is named by what it computes, so that two formulas share it.
+func (f *field) addPart(measure catalog.Measure) string {
+	hash, _ := engine.CanonicalSHA256(measure) // a measure always marshals
+	measure.Name = internalName(hash[:12])
+	measure.Hidden = true
+	f.parts = append(f.parts, measure)
+	return sql.QuoteName(measure.Name)
+}
+
+// addExtra names an extra measure, the last of its parts, unless it reads a table that the vocabulary lacks.
+func (v *Vocabulary) addExtra(parts []catalog.Measure) error {
+	f := &field{}
+	// written holds the SQL of each part so far, by its name.
+	written := map[string]string{}
+	earlier := func(name string) (string, error) { return written[strings.ToLower(name)], nil }
+	for _, part := range parts {
+		switch {
+		case part.Formula != "":
+			formula, err := typed.Bind(part.Formula, earlier)
+			if err != nil {
+				return err
+			}
+			f.formula = formula
+		case slices.ContainsFunc(v.Tables, func(t access.Table) bool { return t.Name == part.Table }):
+			f.table = cmp.Or(f.table, part.Table)
+			f.formula = f.addPart(part)
+		default:
+			return nil
+		}
+		f.name = part.Name
+		written[strings.ToLower(part.Name)] = f.formula
+	}
+	v.addFormula(f)
+	return nil
+}
+
+func (v *Vocabulary) addFormula(f *field) {
+	v.fields = append(v.fields, f)
+	v.names.add(f.name, sense{kind: kindField, field: f})
+	v.names.sort()
+}
 
 func badFormula(id phrase.ID, args ...any) error {
 	return message.Error(engine.CodeInvalidArgument, id, args...)
 }
 
-// part adds a hidden measure to a formula, and returns the SQL that refers to it.
-func (f *field) part(measure catalog.Measure) string {
-	hash, _ := engine.CanonicalSHA256(measure) // a measure always marshals
-	measure.Name, measure.Hidden = " "+hash[:12], true
-	f.parts = append(f.parts, measure)
-	return sql.QuoteName(measure.Name)
-}
-
-// addMeasure names an extra measure, unless it reads a table that the model lacks.
-func (m *Vocabulary) addMeasure(parts []catalog.Measure) (err error) {
-	f, written := &field{}, map[string]string{}
-	for _, part := range parts {
-		switch {
-		case part.Formula != "":
-			f.formula, err = typed.Bind(part.Formula, func(name string) (string, error) { return written[lower(name)], nil })
-		case slices.ContainsFunc(m.Tables, func(t access.Table) bool { return t.Name == part.Table }):
-			f.table, f.formula = cmp.Or(f.table, part.Table), f.part(part)
-		default:
-			return nil
-		}
-		if err != nil {
-			return err
-		}
-		f.name, written[lower(part.Name)] = part.Name, f.formula
-	}
-	m.name(f)
-	return nil
-}
-
-func (m *Vocabulary) name(f *field) {
-	m.fields = append(m.fields, f)
-	m.names.add(f.name, sense{kind: kindField, field: f})
-	m.names.sort()
-}
-
-func (m *Vocabulary) CheckFormulaName(name string) error {
+// CheckFormulaName refuses a name that is malformed, or that already means something in a search.
+func (v *Vocabulary) CheckFormulaName(name string) error {
 	folded := strings.TrimSpace(Fold(name))
 	switch {
-	case folded == "" || name != strings.TrimSpace(name) || utf8.RuneCountInString(name) > 64:
-		return message.Error(engine.CodeInvalidArgument, "keyword/formula_name_characters")
-	case len(m.names.exactly(folded))+len(m.Locale.dictionary().words.exactly(folded)) > 0:
-		return message.Error(engine.CodeInvalidArgument, "keyword/already_column_table", name)
+	case folded == "" || name != strings.TrimSpace(name) || utf8.RuneCountInString(name) > maxNameChars:
+		return badFormula("keyword/formula_name")
+	case len(v.names.exactly(folded)) > 0 || len(v.Locale.dictionary().words.exactly(folded)) > 0:
+		return badFormula("keyword/formula_name_taken", name)
 	}
 	return nil
 }
 
-func (m *Vocabulary) Define(formula Formula) error {
-	if err := m.CheckFormulaName(formula.Name); err != nil {
+// Define checks a formula, and lets searches and later formulas name it.
+func (v *Vocabulary) Define(formula Formula) error {
+	if err := v.CheckFormulaName(formula.Name); err != nil {
 		return err
 	}
-	f, err := m.formulaOf(formula.Expression)
+	f, err := v.formulaOf(formula.Expression)
 	if err != nil {
 		return err
 	}
 	f.name = formula.Name
-	b := &builder{Vocabulary: m}
-	b.measure(f, "")
-	tree, err := typed.Compile(m.View, m.Links, b.Query)
-	if err == nil {
-		_, err = sql.Resolve(tree, m.View, m.now)
+	v.addFormula(f)
+	// Its functions and types are checked by resolving a query that shows it.
+	b := &builder{Vocabulary: v}
+	b.measure(f, kwSum)
+	tree, err := typed.Compile(v.View, v.Links, b.Query)
+	if err != nil {
+		return err
 	}
-	m.name(f)
+	_, err = sql.Resolve(tree, v.View, v.now)
 	return err
 }
 
-func (m *Vocabulary) fieldNamed(name *sql.Name) (*field, error) {
-	found := slices.DeleteFunc(slices.Clone(m.fields), func(f *field) bool {
-		return !strings.EqualFold(f.name, name.Column) || name.Table != "" && !strings.EqualFold(f.table, name.Table)
-	})
+func (v *Vocabulary) fieldNamed(name *sql.Name) (*field, error) {
+	var found []*field
+	for _, f := range v.fields {
+		inTable := name.Table == "" || strings.EqualFold(f.table, name.Table)
+		if inTable && strings.EqualFold(f.name, name.Column) {
+			found = append(found, f)
+		}
+	}
 	switch len(found) {
 	case 0:
-		return nil, badFormula("keyword/no_column", name.Column, message.Suggest(name.Column, engine.Map(m.fields, func(f *field) string { return f.name })))
+		known := engine.Map(v.fields, func(f *field) string { return f.name })
+		return nil, badFormula("keyword/formula_no_column", name.Column, message.Suggest(name.Column, known))
 	case 1:
 		return found[0], nil
 	}
-	return nil, message.Error(engine.CodeInvalidArgument, "keyword/several_tables", name.Column, strings.Join(engine.Map(found, (*field).path), ", "))
+	paths := engine.Map(found, (*field).path)
+	return nil, badFormula("keyword/formula_ambiguous_column", name.Column, message.Commas(paths))
 }
 
 // formulaOf splits an expression into the aggregates that it holds and the formula over them.
-func (m *Vocabulary) formulaOf(text string) (*field, error) {
+func (v *Vocabulary) formulaOf(text string) (*field, error) {
 	if len(text) > MaxFormulaBytes {
-		return nil, badFormula("keyword/formula_most_bytes", MaxFormulaBytes)
+		return nil, badFormula("keyword/formula_too_many_bytes", MaxFormulaBytes)
 	}
 	expr, err := sql.ParseExpr(text)
 	if err != nil {
 		return nil, err
 	}
 	f := &field{name: strings.TrimSpace(text)}
-	text, rowsOf, err := m.rewrite(expr, f)
+	expanded, table, err := v.expand(expr, f)
+	readsRows, readsAggregates := table != "", f.parts != nil
 	switch {
 	case err != nil:
 		return nil, err
-	case len(text) > 4*MaxFormulaBytes || len(f.parts) > typed.MaxMeasures:
-		return nil, badFormula("keyword/formula_too_long")
-	case (f.parts == nil) == (rowsOf == ""):
-		return nil, badFormula("keyword/formula_reads_either")
-	case f.parts == nil:
-		f.table, f.expression = rowsOf, text
+	case len(expanded) > maxExpandedBytes || len(f.parts) > typed.MaxMeasures:
+		return nil, badFormula("keyword/formula_expands")
+	case readsRows == readsAggregates:
+		return nil, badFormula("keyword/formula_mixes_levels")
+	case readsRows:
+		f.table = table
+		f.expression = expanded
 	default:
-		f.table, f.formula = f.parts[0].Table, text
+		f.table = f.parts[0].Table
+		f.formula = expanded
 	}
 	return f, nil
 }
 
-// rewrite moves aggregates to f's parts, and returns the rest with the table whose columns it reads.
-func (m *Vocabulary) rewrite(expr sql.Expr, f *field) (text, table string, err error) {
-	expr = sql.Rewrite(expr, func(part sql.Expr) sql.Expr {
-		var replacement string
-		if call, isCall := part.(*sql.Call); err == nil && isCall && sql.IsAggregate(call.Name) {
-			replacement, err = m.aggregateOf(call, f)
-		} else if name, isName := part.(*sql.Name); err == nil && isName {
-			var named *field
-			if named, err = m.fieldNamed(name); err != nil {
-				return nil
-			}
-			if named.formula == "" {
-				if table = cmp.Or(table, named.table); table != named.table {
-					err = badFormula("keyword/formula_mixes_rows", table, named.table)
-				}
-			}
-			f.parts, replacement = append(f.parts, named.parts...), "("+cmp.Or(named.formula, named.expression, sql.QuoteName(named.name))+")"
+// expand writes out the formulas that an expression names, and moves its aggregates to f's parts.
+// It returns what is left, and the table whose columns that reads, if any.
+func (v *Vocabulary) expand(expr sql.Expr, f *field) (text, table string, err error) {
+	expandName := func(name *sql.Name) (sql.Expr, error) {
+		named, err := v.fieldNamed(name)
+		if err != nil {
+			return nil, err
 		}
-		if replacement == "" || err != nil {
-			return nil
+		if named.formula == "" {
+			table = cmp.Or(table, named.table)
+			if table != named.table {
+				return nil, badFormula("keyword/formula_mixes_tables", table, named.table)
+			}
 		}
-		part, err = sql.ParseExpr(replacement)
-		return part
+		f.parts = append(f.parts, named.parts...)
+		return sql.ParseExpr("(" + cmp.Or(named.formula, named.expression, sql.QuoteName(named.name)) + ")")
+	}
+	expr, err = sql.TryRewrite(expr, func(part sql.Expr) (sql.Expr, error) {
+		if name, isName := part.(*sql.Name); isName {
+			return expandName(name)
+		}
+		call, isCall := part.(*sql.Call)
+		if !isCall || !sql.IsAggregate(call.Name) {
+			return nil, nil
+		}
+		measure, err := v.measureOf(call)
+		if err != nil {
+			return nil, err
+		}
+		return sql.ParseExpr(f.addPart(measure))
 	})
 	if err != nil {
 		return "", "", err
@@ -167,24 +201,29 @@ func (m *Vocabulary) rewrite(expr sql.Expr, f *field) (text, table string, err e
 	return sql.FormatExpr(expr), table, nil
 }
 
-func (m *Vocabulary) aggregateOf(call *sql.Call, f *field) (string, error) {
-	measure := catalog.Measure{Aggregate: aggregateCalls[strings.ToUpper(call.Name)]}
-	if measure.Aggregate == "" || call.Over != nil || len(call.Args) > 1 || call.Distinct && measure.Aggregate != "count" {
-		return "", badFormula("keyword/formula_aggregates_sum")
+// measureOf turns a call of an aggregate into a measure of the typed query.
+func (v *Vocabulary) measureOf(call *sql.Call) (measure catalog.Measure, err error) {
+	aggregate, isKnown := aggregateCalls[strings.ToUpper(call.Name)]
+	if !isKnown || call.Over != nil || len(call.Args) > 1 || call.Distinct && aggregate != kwCount {
+		return measure, badFormula("keyword/formula_unknown_aggregate")
 	}
 	if call.Distinct {
-		measure.Aggregate = "distinct"
+		aggregate = kwDistinct
 	}
+	measure.Aggregate = string(aggregate)
 	if len(call.Args) == 1 {
 		var inner field
-		var err error
-		if measure.Expression, measure.Table, err = m.rewrite(call.Args[0], &inner); err != nil || inner.parts != nil {
-			return "", cmp.Or(err, badFormula("keyword/aggregate_cannot_hold"))
+		measure.Expression, measure.Table, err = v.expand(call.Args[0], &inner)
+		if err != nil {
+			return measure, err
+		}
+		if inner.parts != nil {
+			return measure, badFormula("keyword/formula_nested_aggregate")
 		}
 	}
-	if measure.Table == "" && len(m.Tables) > 1 {
-		return "", message.Error(engine.CodeInvalidArgument, "keyword/does_not_say", call.Name)
+	if measure.Table == "" && len(v.Tables) > 1 {
+		return measure, badFormula("keyword/formula_without_table", call.Name)
 	}
-	measure.Table = cmp.Or(measure.Table, m.Tables[0].Name)
-	return f.part(measure), nil
+	measure.Table = cmp.Or(measure.Table, v.Tables[0].Name)
+	return measure, nil
 }

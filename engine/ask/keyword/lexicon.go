@@ -9,6 +9,7 @@ import (
 	"golang.org/x/text/width"
 )
 
+// A kind is a sort of thing that a word can mean.
 type kind uint8
 
 const (
@@ -48,9 +49,41 @@ func (s sense) id() string {
 	return kindNames[s.kind] + ":" + s.value
 }
 
+func keywordSense(id keywordID) sense { return sense{kind: kindKeyword, value: string(id)} }
+
+// keyword returns the keyword that the sense is, or "".
+func (s sense) keyword() keywordID {
+	if s.kind != kindKeyword {
+		return ""
+	}
+	return keywordID(s.value)
+}
+
+// is reports whether the sense is one of the keywords.
+func (s sense) is(ids ...keywordID) bool { return slices.Contains(ids, s.keyword()) }
+
+// isLiteral reports a number, a date or quoted text: what needs no dictionary of values.
+func (s sense) isLiteral() bool {
+	return s.kind == kindNumber || s.kind == kindMonth || s.kind == kindPeriod || s.kind == kindQuoted
+}
+
+// isValueOf reports a value that the column holds.
+func (s sense) isValueOf(f *field) bool { return s.kind == kindValue && s.field.path() == f.path() }
+
+// column names the column that the sense is or belongs to, if any.
+func (s sense) column() (table, name string) {
+	if s.field == nil || s.kind == kindTable {
+		return "", ""
+	}
+	return s.field.table, s.field.name
+}
+
+// An entry is one spelling of a sense.
 type entry struct {
 	folded, spelling string
 	sense
+	// plural marks the plural of a column's name, which Flash made up.
+	plural bool
 }
 
 // A lexicon is spellings in order, so that prefixes are found by bisection.
@@ -70,13 +103,20 @@ func foldRune(r rune) rune {
 	return unicode.ToLower(r)
 }
 
+// Fold spells text as words are compared: in lower case, with underscores as spaces, and with ordinary widths and
+// digits. It keeps the number of characters.
 func Fold(text string) string { return strings.Map(foldRune, text) }
 
-func (l *lexicon) add(spelling string, s sense) {
-	if folded := strings.TrimSpace(Fold(spelling)); folded != "" {
-		*l = append(*l, entry{folded: folded, spelling: spelling, sense: s})
+func (l *lexicon) add(spelling string, s sense) { l.addEntry(entry{spelling: spelling, sense: s}) }
+
+func (l *lexicon) addEntry(e entry) {
+	e.folded = strings.TrimSpace(Fold(e.spelling))
+	if e.folded != "" {
+		*l = append(*l, e)
 	}
 }
+
+func (l lexicon) has(match func(entry) bool) bool { return slices.ContainsFunc(l, match) }
 
 func (l *lexicon) addEach(spellings string, s sense) {
 	for spelling := range strings.SplitSeq(spellings, "|") {
@@ -112,9 +152,11 @@ func (l lexicon) exactly(folded string) lexicon {
 func (l lexicon) longest(text []rune) (found lexicon, length int) {
 	for n := 1; n <= len(text); n++ {
 		prefix := string(text[:n])
-		if l = l.from(prefix); len(l) == 0 || !strings.HasPrefix(l[0].folded, prefix) {
+		l = l.from(prefix)
+		if len(l) == 0 || !strings.HasPrefix(l[0].folded, prefix) {
 			break
 		}
+		// A keyword may touch a number, as in "top3".
 		if l[0].folded == prefix && (endsWord(text, n) || l[0].kind == kindKeyword && unicode.IsDigit(text[n])) {
 			found, length = l.exactly(prefix), n
 		}

@@ -1,4 +1,3 @@
-// Package keyword turns words into the typed query: the dictionaries, the grammar and suggestions.
 package keyword
 
 import (
@@ -31,9 +30,19 @@ type Locale struct {
 
 // Registry lists every language. The first of each is what a tag without a region means.
 var Registry = []Locale{
-	{"en-US", "en-US", false}, {"zh-CN", "zh-CN", false}, {"zh-TW", "zh-TW", false}, {"de-DE", "de-DE", true}, {"it-IT", "it-IT", true},
-	{"fr-FR", "fr-FR", true}, {"es-ES", "es-ES", true}, {"pt-BR", "pt-BR", true}, {"ja-JP", "ja-JP", false}, {"ar-AE", "ar-AE", false},
-	{"en-GB", "en-US", false}, {"fr-CA", "fr-FR", true}, {"es-US", "es-ES", false},
+	{Tag: "en-US", Dictionary: "en-US"},
+	{Tag: "zh-CN", Dictionary: "zh-CN"},
+	{Tag: "zh-TW", Dictionary: "zh-TW"},
+	{Tag: "de-DE", Dictionary: "de-DE", DecimalComma: true},
+	{Tag: "it-IT", Dictionary: "it-IT", DecimalComma: true},
+	{Tag: "fr-FR", Dictionary: "fr-FR", DecimalComma: true},
+	{Tag: "es-ES", Dictionary: "es-ES", DecimalComma: true},
+	{Tag: "pt-BR", Dictionary: "pt-BR", DecimalComma: true},
+	{Tag: "ja-JP", Dictionary: "ja-JP"},
+	{Tag: "ar-AE", Dictionary: "ar-AE"},
+	{Tag: "en-GB", Dictionary: "en-US"},
+	{Tag: "fr-CA", Dictionary: "fr-FR", DecimalComma: true},
+	{Tag: "es-US", Dictionary: "es-ES"},
 }
 
 // FindLocale finds a tag in the registry. It never puts one region for another.
@@ -44,7 +53,8 @@ func FindLocale(tag string) (Locale, error) {
 			return locale, nil
 		}
 	}
-	return Locale{}, message.Error(CodeLanguage, "keyword/not_supported_language", tag, strings.Join(engine.Map(Registry, func(l Locale) string { return l.Tag }), ", "))
+	tags := engine.Map(Registry, func(l Locale) string { return l.Tag })
+	return Locale{}, message.Error(CodeLanguage, "keyword/unknown_language", tag, message.Commas(tags))
 }
 
 // Locale picks the language of a request: its own, else the setting, else the host's, else en-US.
@@ -60,6 +70,7 @@ func (s *Service) Locale(requested string) (Locale, error) {
 	return Registry[0], nil
 }
 
+// grammarData is keywords.toml, which holds what all languages share.
 type grammarData struct {
 	Keywords                         []struct{ ID, Help, Symbols string }
 	Identifiers, Periods, Currencies []string
@@ -87,6 +98,7 @@ type Keyword struct {
 type dictionary struct {
 	keywords []Keyword
 	words    lexicon
+	// temporal lists the spellings of comparisons that speak of time alone.
 	temporal []string
 }
 
@@ -109,7 +121,10 @@ func loadDictionary(tag string) *dictionary {
 	d := &dictionary{temporal: strings.Split(data.Temporal, "|")}
 	for _, k := range grammar().Keywords {
 		keyword := Keyword{ID: k.ID, Meaning: k.Help}
-		for spelling := range strings.FieldsFuncSeq(data.Words[k.ID]+"|"+k.Symbols, func(r rune) bool { return r == '|' }) {
+		for spelling := range strings.SplitSeq(data.Words[k.ID]+"|"+k.Symbols, "|") {
+			if spelling == "" {
+				continue
+			}
 			spelling, follows := strings.CutPrefix(spelling, "~")
 			if follows {
 				keyword.Suffixes = append(keyword.Suffixes, spelling)
@@ -134,11 +149,18 @@ func loadDictionary(tag string) *dictionary {
 
 func (l Locale) dictionary() *dictionary { return dictionaries()[l.Dictionary] }
 
-// Spell returns the usual spelling of a keyword.
+// Spell returns the usual spelling of a keyword, without a particle that would join it to the word before.
 func (l Locale) Spell(id string) string {
 	keywords := l.dictionary().keywords
 	k := keywords[slices.IndexFunc(keywords, func(k Keyword) bool { return k.ID == id })]
 	return strings.TrimLeft(slices.Concat(k.Spellings, k.Suffixes)[0], "的の")
+}
+
+func (l Locale) spell(id keywordID) string { return l.Spell(string(id)) }
+
+// speaksOfTime reports a comparison, such as "since", that makes a year of the number after it.
+func (l Locale) speaksOfTime(op token) bool {
+	return slices.Contains(l.dictionary().temporal, Fold(op.text))
 }
 
 // Keywords lists the words of the language as the locale's dictionary spells them.

@@ -14,16 +14,50 @@ import (
 var (
 	quarterFirst = regexp.MustCompile(`^q([1-4]) ?(\d{4})`)
 	quarterLast  = regexp.MustCompile(`^(\d{4})(?:[- ]?q([1-4])|年第?([1-4一二三四])(?:季度|季|四半期))`)
-	dashedDate   = regexp.MustCompile(`^(\d{4})[-/](\d\d?)(?:[-/](\d\d?)( \d\d:\d\d:\d\d)?)?`)
-	hanDate      = regexp.MustCompile(`^(\d{4}) ?年(?: ?(\d\d?) ?月份?(?: ?(\d\d?) ?[日号])?)?()`)
-	yearNumber   = regexp.MustCompile(`^(19|20|21)\d\d$`)
+	// Both of these have the groups year, month, day and time of day.
+	dashedDate = regexp.MustCompile(`^(\d{4})[-/](\d\d?)(?:[-/](\d\d?)( \d\d:\d\d:\d\d)?)?`)
+	hanDate    = regexp.MustCompile(`^(\d{4}) ?年(?: ?(\d\d?) ?月份?(?: ?(\d\d?) ?[日号])?)?()`)
+	yearNumber = regexp.MustCompile(`^(19|20|21)\d\d$`)
 
-	// comparisonsOfNumbers keep the number after them from being a day.
-	comparisonsOfNumbers = []string{"top", "bottom", "eq", "ne", "gt", "lt"}
-
-	units  = []string{"day", "week", "month", "quarter", "year"}
-	grains = map[string]string{"hourly": "hour", "daily": "day", "weekly": "week", "monthly": "month", "quarterly": "quarter", "yearly": "year"}
+	hanDigits = strings.NewReplacer("一", "1", "二", "2", "三", "3", "四", "4")
 )
+
+// A grain is a length of period, as the typed query names it.
+type grain string
+
+const (
+	grainHour    grain = "hour"
+	grainDay     grain = "day"
+	grainWeek    grain = "week"
+	grainMonth   grain = "month"
+	grainQuarter grain = "quarter"
+	grainYear    grain = "year"
+)
+
+// grains gives the grain of each unit and frequency.
+var grains = map[keywordID]grain{
+	kwHourly: grainHour,
+	kwDay:    grainDay, kwDaily: grainDay,
+	kwWeek: grainWeek, kwWeekly: grainWeek,
+	kwMonth: grainMonth, kwMonthly: grainMonth,
+	kwQuarter: grainQuarter, kwQuarterly: grainQuarter,
+	kwYear: grainYear, kwYearly: grainYear,
+}
+
+// namedPeriods gives the periods that have a keyword, by how many of their grain they lie after the present one.
+var namedPeriods = map[keywordID]struct {
+	unit  grain
+	after int
+}{
+	kwThisDay: {grainDay, 0}, kwPreviousDay: {grainDay, -1},
+	kwThisWeek: {grainWeek, 0}, kwPreviousWeek: {grainWeek, -1},
+	kwThisMonth: {grainMonth, 0}, kwPreviousMonth: {grainMonth, -1},
+	kwThisQuarter: {grainQuarter, 0}, kwPreviousQuarter: {grainQuarter, -1},
+	kwThisYear: {grainYear, 0}, kwPreviousYear: {grainYear, -1},
+}
+
+// maxCountedPeriods is the largest N of "last N days".
+const maxCountedPeriods = 10_000
 
 // periodAt reads the date that starts a folded text, as the typed query spells it.
 func periodAt(text string) (period, written string) {
@@ -31,7 +65,7 @@ func periodAt(text string) (period, written string) {
 		return match[2] + "-Q" + match[1], match[0]
 	}
 	if match := quarterLast.FindStringSubmatch(text); match != nil {
-		return match[1] + "-Q" + strings.NewReplacer("一", "1", "二", "2", "三", "3", "四", "4").Replace(match[2]+match[3]), match[0]
+		return match[1] + "-Q" + hanDigits.Replace(match[2]+match[3]), match[0]
 	}
 	for _, pattern := range []*regexp.Regexp{dashedDate, hanDate} {
 		if match := pattern.FindStringSubmatch(text); match != nil {
@@ -48,147 +82,200 @@ func periodAt(text string) (period, written string) {
 }
 
 // grainOf names the length of a period that periodAt has spelled.
-func grainOf(period string) string {
-	if strings.Contains(period, "Q") {
-		return "quarter"
+func grainOf(period string) grain {
+	switch {
+	case strings.Contains(period, "Q"):
+		return grainQuarter
+	case !strings.Contains(period, "-"):
+		return grainYear
+	case strings.Count(period, "-") == 1:
+		return grainMonth
 	}
-	return []string{"year", "month", "day"}[min(strings.Count(period, "-"), 2)]
+	return grainDay
 }
 
 // periodStart returns the first day of the period that is n after the one that holds now.
-func periodStart(now time.Time, unit string, n int) time.Time {
+func periodStart(now time.Time, unit grain, n int) time.Time {
 	year, month, day := now.Date()
 	switch unit {
-	case "day":
+	case grainDay:
 		day += n
-	case "week":
-		day += 7*n - (int(now.Weekday())+6)%7
-	case "month":
-		month, day = month+time.Month(n), 1
-	case "quarter":
-		month, day = month-(month-1)%3+time.Month(3*n), 1
-	case "year":
-		year, month, day = year+n, 1, 1
+	case grainWeek:
+		sinceMonday := (int(now.Weekday()) + 6) % 7
+		day += 7*n - sinceMonday
+	case grainMonth:
+		month += time.Month(n)
+		day = 1
+	case grainQuarter:
+		month += time.Month(3*n) - (month-1)%3
+		day = 1
+	case grainYear:
+		year += n
+		month, day = time.January, 1
 	}
 	return time.Date(year, month, day, 0, 0, 0, 0, time.UTC)
 }
 
 // spelled writes the day, month, quarter or year that starts at a time. A week has no spelling.
-func spelled(start time.Time, unit string) string {
-	if unit == "quarter" {
+func spelled(start time.Time, unit grain) string {
+	switch unit {
+	case grainYear:
+		return start.Format("2006")
+	case grainQuarter:
 		return fmt.Sprintf("%d-Q%d", start.Year(), (start.Month()+2)/3)
+	case grainMonth:
+		return start.Format("2006-01")
 	}
-	return start.Format(map[string]string{"day": time.DateOnly, "month": "2006-01", "year": "2006"}[unit])
+	return start.Format(time.DateOnly)
 }
 
 // oneBefore returns the day after the same date a period earlier.
-func oneBefore(now time.Time, unit string) time.Time {
-	months := map[string]int{"month": 1, "quarter": 3, "year": 12}[unit]
-	if months == 0 {
-		return now.AddDate(0, 0, map[string]int{"week": -6}[unit])
+func oneBefore(now time.Time, unit grain) time.Time {
+	switch unit {
+	case grainDay:
+		return now
+	case grainWeek:
+		return now.AddDate(0, 0, -6)
 	}
-	if first, day := periodStart(now, "month", 1-months), periodStart(now, "month", -months).AddDate(0, 0, now.Day()); day.Before(first) {
-		return day
+	months := map[grain]int{grainMonth: 1, grainQuarter: 3, grainYear: 12}[unit]
+	dayAfter := periodStart(now, grainMonth, -months).AddDate(0, 0, now.Day())
+	// That month may be too short to have the date.
+	if nextMonth := periodStart(now, grainMonth, 1-months); nextMonth.Before(dayAfter) {
+		return nextMonth
 	}
-	return periodStart(now, "month", 1-months)
+	return dayAfter
 }
 
 // withPeriods turns relative dates and named parts of years into periods.
-func withPeriods(tokens []token, now time.Time) (out []token) {
-	p := &cursor{tokens: tokens}
-	for p.more() {
-		t := p.take()
-		dated := t.kind == kindPeriod
-		span := func(from, through time.Time, words int) {
-			for range words {
-				t.text += " " + p.take().text
-			}
-			t.sense, t.through = sense{kind: kindPeriod, value: from.Format(time.DateOnly)}, through.Format(time.DateOnly)
-		}
-		relation, unit, _ := strings.Cut(t.value, "_")
-		count := t
-		if t.is("last") {
-			count = p.peek(0)
-		}
-		n, _ := strconv.Atoi(count.value) // anything but a whole number is no count
-		counted := (t.is("last") || p.peek(0).is("last")) && count.kind == kindNumber && n > 0 && n <= 10_000 && p.peek(1).is(units...)
-		switch back := slices.Index([]string{"this", "previous"}, relation); {
-		case t.kind == kindKeyword && back >= 0 && unit == "week":
-			span(periodStart(now, unit, -back), periodStart(now, unit, 1-back).AddDate(0, 0, -1), 0)
-		case t.kind == kindKeyword && back >= 0:
-			t.sense = sense{kind: kindPeriod, value: spelled(periodStart(now, unit, -back), unit)}
-		case t.is("ytd"):
-			span(periodStart(now, "year", 0), now, 0)
-		case counted && n == 1:
-			span(oneBefore(now, p.peek(1).value), now, 2)
-		case counted:
-			span(periodStart(now, p.peek(1).value, 1-n), now, 2)
-		}
-		t.relative = t.kind == kindPeriod && !dated
-		out = append(out, t)
+func withPeriods(tokens []token, now time.Time) []token {
+	var out []token
+	rest := &cursor{tokens: tokens}
+	for rest.more() {
+		out = append(out, takeRelative(rest, now))
 	}
 	return withSharedYears(withYears(out))
 }
 
-// withYears joins a part of a year to the year beside it, and a month to its day: "5 March 2025", "March 5, 2025", "last year Q1".
+// takeRelative takes the next token or, if they name a time from today, the next few as one period.
+func takeRelative(rest *cursor, now time.Time) token {
+	if n, unit, isCounted := countedPeriods(rest); isCounted {
+		text := rest.take().text + " " + rest.take().text + " " + rest.take().text
+		if n == 1 {
+			return relativeRange(text, oneBefore(now, unit), now)
+		}
+		return relativeRange(text, periodStart(now, unit, 1-n), now)
+	}
+	t := rest.take()
+	if t.is(kwYearToDate) {
+		return relativeRange(t.text, periodStart(now, grainYear, 0), now)
+	}
+	named, isNamed := namedPeriods[t.keyword()]
+	if !isNamed {
+		return t
+	}
+	start := periodStart(now, named.unit, named.after)
+	if named.unit == grainWeek {
+		return relativeRange(t.text, start, start.AddDate(0, 0, 6))
+	}
+	return token{sense: sense{kind: kindPeriod, value: spelled(start, named.unit)}, text: t.text, relative: true}
+}
+
+// countedPeriods looks for "last 6 months", or for "6 last months" as some languages have it.
+func countedPeriods(rest *cursor) (n int, unit grain, found bool) {
+	last, count := rest.peek(0), rest.peek(1)
+	if !last.is(kwLast) {
+		last, count = count, last
+	}
+	if !last.is(kwLast) || count.kind != kindNumber || !rest.peek(2).is(units...) {
+		return 0, "", false
+	}
+	n, _ = strconv.Atoi(count.value) // anything but a whole number is no count
+	return n, grains[rest.peek(2).keyword()], n > 0 && n <= maxCountedPeriods
+}
+
+func relativeRange(text string, first, last time.Time) token {
+	return token{
+		sense:   sense{kind: kindPeriod, value: first.Format(time.DateOnly)},
+		through: last.Format(time.DateOnly), text: text, relative: true,
+	}
+}
+
+// withYears joins a part of a year to the year beside it, and a month to its day.
 func withYears(tokens []token) (out []token) {
-	p := &cursor{tokens: tokens}
-	for p.more() {
-		start := p.at
-		t, day := p.take(), token{}
-		switch {
-		case t.isYear() && p.peek(0).kind == kindMonth && !p.peek(1).isYear():
-			t = p.take().within(t.value)
-		case t.isDay() && p.peek(0).kind == kindMonth && p.peek(1).isYear() && !p.peek(-2).is(comparisonsOfNumbers...):
-			day, t = t, p.take()
-			t = t.within(p.take().value)
-		case t.kind == kindMonth && p.peek(0).isYear():
-			t = t.within(p.take().value)
-		case t.kind == kindMonth && p.peek(0).isDay() && (p.peek(1).isYear() || p.peek(1).is("and") && p.peek(2).isYear()):
-			day = p.take()
-			p.accept("and")
-			t = t.within(p.take().value)
-		}
-		if day.value != "" {
-			t.value += fmt.Sprintf("-%02s", day.value)
-		}
-		t.text = strings.Join(engine.Map(tokens[start:p.at], func(t token) string { return t.text }), " ")
-		out = append(out, t)
+	rest := &cursor{tokens: tokens}
+	for rest.more() {
+		joined, length := dateAt(rest)
+		words := engine.Map(tokens[rest.at:rest.at+length], func(t token) string { return t.text })
+		joined.text = strings.Join(words, " ")
+		out = append(out, joined)
+		rest.at += length
 	}
 	return out
 }
 
+// dateAt reads the next few tokens as one period, and says how many. If they are none, it gives the next token.
+func dateAt(c *cursor) (date token, length int) {
+	first, second, third := c.peek(0), c.peek(1), c.peek(2)
+	// The number after one of these is an amount, and no day.
+	isAmount := c.peek(-1).is(kwTop, kwBottom, kwEqual, kwNotEqual, kwGreater, kwLess)
+	switch {
+	case first.isYear() && second.kind == kindMonth && !third.isYear(): // last year Q1
+		return second.within(first.value), 2
+	case first.isDay() && second.kind == kindMonth && third.isYear() && !isAmount: // 5 March 2025
+		return second.within(third.value).onDay(first.value), 3
+	case first.kind != kindMonth:
+		return first, 1
+	case second.isYear(): // March 2025
+		return first.within(second.value), 2
+	case second.isDay() && third.isYear(): // March 5 2025
+		return first.within(third.value).onDay(second.value), 3
+	case second.isDay() && third.is(kwAnd) && c.peek(3).isYear(): // March 5, 2025
+		return first.within(c.peek(3).value).onDay(second.value), 4
+	}
+	return first, 1
+}
+
 // withSharedYears gives the year that a range or a list names once to all of its parts: "January to March 2025".
 func withSharedYears(tokens []token) []token {
-	p := &cursor{tokens: tokens}
-	lend := func(at, side int) {
-		p.at = at
-		if other := p.peek(2 * side); tokens[at].kind == kindMonth && p.peek(side).is("to", "and", "or", "compare") && other.kind == kindPeriod {
-			tokens[at] = tokens[at].within(other.value[:4])
+	const before, after = -1, 1
+	borrowYear := func(at, side int) {
+		here := &cursor{tokens: tokens, at: at}
+		isJoined, other := here.peek(side).is(kwTo, kwAnd, kwOr, kwCompare), here.peek(2*side)
+		if tokens[at].kind == kindMonth && isJoined && other.kind == kindPeriod {
+			tokens[at] = tokens[at].within(other.value[:len("2006")])
 		}
 	}
 	for at := range tokens {
-		lend(at, -1)
+		borrowYear(at, before)
 	}
 	for at := range slices.Backward(tokens) {
-		lend(at, 1)
+		borrowYear(at, after)
 	}
 	return tokens
 }
 
+// halves gives the first and the last day of each half of a year, which the typed query has no spelling for.
+var halves = map[string]struct{ first, last string }{"H1": {"-01-01", "-06-30"}, "H2": {"-07-01", "-12-31"}}
+
 // within makes a period of a part of a year.
 func (t token) within(year string) token {
-	half := map[string][2]string{"H1": {"-01-01", "-06-30"}, "H2": {"-07-01", "-12-31"}}
-	if days, isHalf := half[t.value]; isHalf {
-		return token{sense: sense{kind: kindPeriod, value: year + days[0]}, through: year + days[1], text: t.text}
+	if half, isHalf := halves[t.value]; isHalf {
+		return token{sense: sense{kind: kindPeriod, value: year + half.first}, through: year + half.last, text: t.text}
 	}
 	return token{sense: sense{kind: kindPeriod, value: fmt.Sprintf("%s-%02s", year, t.value)}, text: t.text}
+}
+
+// onDay narrows a month to one of its days.
+func (t token) onDay(day string) token {
+	t.value += fmt.Sprintf("-%02s", day)
+	return t
 }
 
 func (t token) isYear() bool { return t.isPeriod() && len(t.value) == len("2006") }
 
 func (t token) isDay() bool { return t.kind == kindNumber && len(t.value) <= 2 }
 
+// isPeriod reports a period, or a number that can be a year.
 func (t token) isPeriod() bool {
 	return t.kind == kindPeriod || t.kind == kindNumber && yearNumber.MatchString(t.value)
 }

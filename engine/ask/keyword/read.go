@@ -3,14 +3,13 @@ package keyword
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/meaning/typed"
 	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/store/catalog"
+	"github.com/otflash/flash/store/phrase"
 )
 
 // maxReadings bounds the combinations of senses that are tried before Flash asks about every word that has several.
@@ -18,8 +17,6 @@ const maxReadings = 128
 
 // maxRuns bounds the parses of one text, as the grammar can raise doubts of its own in each reading.
 const maxRuns = 16 * maxReadings
-
-var lower = strings.ToLower
 
 // A Choice settles an ambiguity.
 type Choice struct {
@@ -60,15 +57,15 @@ type Reading struct {
 }
 
 // Read understands a search, every word of which must be known.
-func (m *Vocabulary) Read(text string, choices []Choice) (Reading, error) {
-	words, err := m.lex(text)
-	if err == nil && len(words) == 0 {
-		err = syntax("keyword/search_empty")
-	}
+func (v *Vocabulary) Read(text string, choices []Choice) (Reading, error) {
+	words, err := v.lex(text)
 	if err != nil {
 		return Reading{}, err
 	}
-	return m.read(words, choices, false)
+	if len(words) == 0 {
+		return Reading{}, syntax("keyword/empty")
+	}
+	return v.read(words, choices, false)
 }
 
 // A pick is the sense that a reading gave to a word.
@@ -77,23 +74,33 @@ type pick struct {
 	sense
 }
 
+// An attempt is a reading, with the sense that it gave to each word.
 type attempt struct {
 	Reading
 	picks []pick
 }
 
+// picking returns a copy of the attempt in which a word has another sense.
+func (a attempt) picking(word string, s sense) attempt {
+	others := slices.DeleteFunc(slices.Clone(a.picks), func(p pick) bool { return p.word == word })
+	a.picks = append(others, pick{word, s})
+	return a
+}
+
+// A reader tries the readings of one text.
 type reader struct {
 	*Vocabulary
-	choices  []Choice
-	lenient  bool
+	choices []Choice
+	lenient bool
+	// attempts holds the readings that made sense, and failure says why the first of the others did not.
 	attempts []attempt
 	failure  error
 	runs     int
 }
 
 // read parses every combination of senses. If those that make sense agree, that is the reading.
-func (m *Vocabulary) read(words []word, choices []Choice, lenient bool) (Reading, error) {
-	r := &reader{Vocabulary: m, choices: choices, lenient: lenient}
+func (v *Vocabulary) read(words []word, choices []Choice, lenient bool) (Reading, error) {
+	r := &reader{Vocabulary: v, choices: choices, lenient: lenient}
 	words = slices.Clone(words)
 	combinations := 1
 	for i := range words {
@@ -101,71 +108,95 @@ func (m *Vocabulary) read(words []word, choices []Choice, lenient bool) (Reading
 		combinations = min(combinations*len(words[i].senses), maxReadings+1)
 	}
 	if combinations > maxReadings {
-		var all []pick
-		for _, w := range words {
-			all = append(all, engine.Map(w.senses, func(s sense) pick { return pick{w.text, s} })...)
-		}
-		return Reading{Ambiguities: ambiguities(all)}, nil
+		return Reading{Ambiguities: ambiguities(everyPick(words))}, nil
 	}
 	for n := range combinations {
-		r.try(engine.Map(words, func(w word) token {
-			t := token{sense: w.senses[n%len(w.senses)], text: w.text}
-			n /= len(w.senses)
-			return t
-		}))
+		r.try(combination(words, n))
 	}
+	return r.outcome()
+}
+
+func everyPick(words []word) (picks []pick) {
+	for _, w := range words {
+		for _, s := range w.senses {
+			picks = append(picks, pick{w.text, s})
+		}
+	}
+	return picks
+}
+
+// combination gives each word one of its senses. n is read as a number with one digit for each word.
+func combination(words []word, n int) []token {
+	tokens := make([]token, len(words))
+	for i, w := range words {
+		tokens[i] = token{sense: w.senses[n%len(w.senses)], text: w.text}
+		n /= len(w.senses)
+	}
+	return tokens
+}
+
+// outcome is the one query that all attempts gave, or else the words whose senses made them differ.
+func (r *reader) outcome() (Reading, error) {
 	if r.runs > maxRuns {
-		return Reading{}, syntax("keyword/search_can_read")
+		return Reading{}, syntax("keyword/too_many_readings")
 	}
 	if len(r.attempts) == 0 {
 		return Reading{}, r.failure
 	}
 	var picks []pick
-	seen := map[string]bool{}
+	queries := map[string]bool{}
 	for _, a := range r.attempts {
-		if hash, _ := engine.CanonicalSHA256(a.Query); !seen[hash] { // a query always marshals
-			seen[hash], picks = true, append(picks, a.picks...)
+		hash, _ := engine.CanonicalSHA256(a.Query) // a query always marshals
+		if !queries[hash] {
+			queries[hash] = true
+			picks = append(picks, a.picks...)
 		}
 	}
-	if len(seen) == 1 {
+	if len(queries) == 1 {
 		return r.attempts[0].Reading, nil
 	}
 	if open := ambiguities(picks); open != nil {
 		return Reading{Ambiguities: open}, nil
 	}
-	return Reading{}, syntax("keyword/search_can_read_2")
+	return Reading{}, syntax("keyword/several_readings")
 }
 
-func ambiguities(picks []pick) (found []Ambiguity) {
+// ambiguities lists the words that were picked in more than one sense, or returns nil.
+func ambiguities(picks []pick) []Ambiguity {
+	var words []Ambiguity
 	for _, p := range picks {
-		at := slices.IndexFunc(found, func(a Ambiguity) bool { return Fold(a.Word) == Fold(p.word) })
+		at := slices.IndexFunc(words, func(a Ambiguity) bool { return Fold(a.Word) == Fold(p.word) })
 		if at < 0 {
-			at, found = len(found), append(found, Ambiguity{Word: p.word})
+			at = len(words)
+			words = append(words, Ambiguity{Word: p.word})
 		}
 		candidate := Candidate{ID: p.id(), Kind: kindNames[p.kind]}
-		if p.field != nil && p.kind != kindTable {
-			candidate.Table, candidate.Column = p.field.table, p.field.name
-		}
-		if !slices.Contains(found[at].Candidates, candidate) {
-			found[at].Candidates = append(found[at].Candidates, candidate)
+		candidate.Table, candidate.Column = p.column()
+		if !slices.Contains(words[at].Candidates, candidate) {
+			words[at].Candidates = append(words[at].Candidates, candidate)
 		}
 	}
-	if found = slices.DeleteFunc(found, func(a Ambiguity) bool { return len(a.Candidates) < 2 }); len(found) == 0 {
-		return nil
+	var open []Ambiguity
+	for _, a := range words {
+		if len(a.Candidates) > 1 {
+			open = append(open, a)
+		}
 	}
-	return found
+	return open
 }
 
 // chosen keeps the sense that the latest choice for a word names.
 func (r *reader) chosen(text string, senses []sense) []sense {
 	for _, choice := range slices.Backward(r.choices) {
-		if at := slices.IndexFunc(senses, func(s sense) bool { return s.id() == choice.ID }); at >= 0 && Fold(choice.Word) == Fold(text) {
+		at := slices.IndexFunc(senses, func(s sense) bool { return s.id() == choice.ID })
+		if at >= 0 && Fold(choice.Word) == Fold(text) {
 			return senses[at : at+1]
 		}
 	}
 	return senses
 }
 
+// try reads one combination of senses.
 func (r *reader) try(all []token) {
 	tokens, unknown := meaningful(all)
 	if len(unknown) > 0 && !r.lenient {
@@ -173,58 +204,87 @@ func (r *reader) try(all []token) {
 		return
 	}
 	tokens = inPrefixOrder(withPeriods(tokens, r.now))
-	a := attempt{Reading: Reading{Unused: unknown}, picks: engine.Map(all, func(t token) pick { return pick{t.text, t.sense} })}
-	for _, t := range tokens {
-		a.Terms = append(a.Terms, Term{Word: t.text, Meaning: strings.TrimSuffix(t.id()+".."+t.through, "..")})
+	a := attempt{Reading: Reading{Unused: unknown}}
+	for _, t := range all {
+		a.picks = append(a.picks, pick{t.text, t.sense})
 	}
-	// Numbers such as 2024 after "between" can be amounts or years.
-	if at := slices.IndexFunc(tokens, func(t token) bool { return t.is("between") }); at > 0 && at+1 < len(tokens) && tokens[at+1].kind == kindNumber && tokens[at+1].isPeriod() {
-		year := tokens[at+1]
-		for _, s := range r.chosen(year.text, []sense{year.sense, {kind: kindPeriod, value: year.value}}) {
-			a.picks = append(slices.DeleteFunc(slices.Clone(a.picks), func(p pick) bool { return p.word == year.text }), pick{year.text, s})
-			r.parse(a, parser{cursor: cursor{tokens: tokens}, yearsAreTime: s.kind == kindPeriod})
-		}
+	for _, t := range tokens {
+		a.Terms = append(a.Terms, termOf(t))
+	}
+	fresh := parser{cursor: cursor{tokens: tokens}}
+	year, found := amountOrYear(tokens)
+	if !found {
+		r.parse(a, fresh)
 		return
 	}
-	r.parse(a, parser{cursor: cursor{tokens: tokens}})
+	for _, s := range r.chosen(year.text, []sense{year.sense, {kind: kindPeriod, value: year.value}}) {
+		fresh.yearsAreTime = s.kind == kindPeriod
+		r.parse(a.picking(year.text, s), fresh)
+	}
 }
 
-// parse runs a copy of a fresh parser, and again for each answer to a question that it raises.
+func termOf(t token) Term {
+	if t.through != "" {
+		return Term{Word: t.text, Meaning: t.id() + ".." + t.through}
+	}
+	return Term{Word: t.text, Meaning: t.id()}
+}
+
+// amountOrYear finds the number in "sales between 2024 and 2025", which can be either.
+func amountOrYear(tokens []token) (number token, found bool) {
+	between := slices.IndexFunc(tokens, func(t token) bool { return t.is(kwBetween) })
+	if between <= 0 || between+1 == len(tokens) {
+		return token{}, false
+	}
+	number = tokens[between+1]
+	return number, number.kind == kindNumber && number.isPeriod()
+}
+
+// parse runs a copy of a fresh parser, and again for each way to settle a doubt that it raises.
 func (r *reader) parse(a attempt, fresh parser) {
-	if r.runs++; r.runs > maxRuns {
+	r.runs++
+	if r.runs > maxRuns {
 		return
 	}
 	p := fresh
-	p.Vocabulary, p.lenient, p.tokens = r.Vocabulary, r.lenient, slices.Clone(fresh.tokens)
+	p.Vocabulary = r.Vocabulary
+	p.lenient = r.lenient
+	p.tokens = slices.Clone(fresh.tokens)
 	err := p.parse()
-	if open, isOpen := errors.AsType[*doubtError](err); isOpen {
-		for _, s := range r.chosen(open.word, open.senses) {
-			answered, again := a, fresh
-			answered.picks = append(slices.DeleteFunc(slices.Clone(a.picks), func(p pick) bool { return p.word == open.word }), pick{open.word, s})
-			again.answers = append(slices.Clone(fresh.answers), s)
-			r.parse(answered, again)
+	if doubt, inDoubt := errors.AsType[*doubtError](err); inDoubt {
+		for _, s := range r.chosen(doubt.word, doubt.senses) {
+			again := fresh
+			again.decisions = append(slices.Clone(fresh.decisions), s)
+			r.parse(a.picking(doubt.word, s), again)
 		}
 		return
 	}
 	if err == nil {
 		_, err = typed.Compile(r.View, r.Links, p.Query)
 	}
-	if a.Query, a.Absent, a.Cautions = p.Query, p.absent, p.cautions; err == nil {
-		r.attempts = append(r.attempts, a)
+	if err != nil {
+		r.failure = cmp.Or(r.failure, err)
+		return
 	}
-	r.failure = cmp.Or(r.failure, err)
+	a.Query = p.Query
+	a.Absent = p.absent
+	a.Cautions = p.cautions
+	r.attempts = append(r.attempts, a)
 }
 
-func (m *Vocabulary) unknownWord(text string) error {
-	known := engine.Map(slices.Concat(m.names, m.Locale.dictionary().words), func(e entry) string { return e.spelling })
-	for _, f := range m.fields {
-		if values := m.values[f.path()]; len(values) <= 1000 {
+// maxComparedValues keeps the values of large columns out of the search for a near match.
+const maxComparedValues = 1000
+
+func (v *Vocabulary) unknownWord(text string) error {
+	known := engine.Map(slices.Concat(v.names, v.Locale.dictionary().words), func(e entry) string { return e.spelling })
+	for _, f := range v.fields {
+		if values := v.values[f.path()]; len(values) <= maxComparedValues {
 			known = append(known, engine.Map(values, func(e entry) string { return e.value })...)
 		}
 	}
-	hint := ""
+	var hint phrase.Phrase
 	if near := engine.Nearest(text, known); len(near) > 0 {
-		hint = fmt.Sprintf(" Did you mean %s?", engine.QuoteList(near, " or "))
+		hint = phrase.Of("common/did_you_mean", message.Either(message.Quoted(near)))
 	}
-	return message.Error(CodeUnknownWord, "keyword/not_column_value", text, m.Locale.Tag, hint)
+	return message.Error(CodeUnknownWord, "keyword/unknown_word", text, v.Locale.Tag, hint)
 }

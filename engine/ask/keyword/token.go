@@ -3,8 +3,6 @@ package keyword
 import (
 	"slices"
 	"strings"
-
-	"github.com/otflash/flash/store/catalog"
 )
 
 // A token is a word in one of its senses.
@@ -28,13 +26,18 @@ func (t token) isThing() bool {
 
 // isPlural reports a name that was typed in its plural.
 func (t token) isPlural() bool {
-	return t.field != nil && t.kind != kindValue && strings.HasSuffix(Fold(t.text), "s") && !strings.HasSuffix(Fold(t.field.name), "s")
+	endsInS := func(text string) bool { return strings.HasSuffix(Fold(text), "s") }
+	return t.field != nil && t.kind != kindValue && endsInS(t.text) && !endsInS(t.field.name)
 }
 
+// A cursor is a place in a list of tokens. Beyond either end lies the zero token, which matches nothing.
 type cursor struct {
 	tokens []token
 	at     int
 }
+
+// endOf is a cursor after the last of the tokens, for looking back.
+func endOf(tokens []token) *cursor { return &cursor{tokens: tokens, at: len(tokens)} }
 
 func (c *cursor) more() bool { return c.at < len(c.tokens) }
 
@@ -50,7 +53,8 @@ func (c *cursor) take() token {
 	return c.peek(-1)
 }
 
-func (c *cursor) accept(ids ...string) bool {
+// accept takes the next token if it is one of the keywords.
+func (c *cursor) accept(ids ...keywordID) bool {
 	found := c.peek(0).is(ids...)
 	if found {
 		c.at++
@@ -58,62 +62,113 @@ func (c *cursor) accept(ids ...string) bool {
 	return found
 }
 
-var (
-	aggregates  = []string{"sum", "avg", "min", "max", "count", "distinct", "median", "stddev", "variance"}
-	modifiers   = slices.Concat(aggregates, []string{"growth", "share"})
-	textMatches = catalog.OpNames(func(operator catalog.Operator) bool { return operator.MatchesText })
-	comparisons = slices.Concat(textMatches, []string{"eq", "ne", "gt", "ge", "lt", "le", "between", "from", "is_null", "not_null"})
-)
-
-// meaningful drops the words that have no effect, and returns apart those that are unknown. What a column is compared with stays, whatever it is.
+// meaningful drops the words that have no effect, and returns apart those that are unknown.
+// What a column is compared with stays, whatever it is.
 func meaningful(tokens []token) (kept []token, unknown []string) {
-	all := cursor{tokens: tokens}
-	for all.more() {
-		t, before := all.take(), (&cursor{tokens: kept, at: len(kept)})
-		compared := before.peek(-1).is(slices.Concat(textMatches, []string{"eq", "ne"})...) && !before.peek(-1).follows && before.peek(-2).kind == kindField ||
-			all.peek(0).is(textMatches...) && all.peek(0).follows
+	rest := &cursor{tokens: tokens}
+	for rest.more() {
+		t := rest.take()
+		before, next := endOf(kept), rest.peek(0)
 		switch {
-		case t.kind == kindUnknown && !compared:
+		case t.kind == kindUnknown && !isOperand(before, next):
 			unknown = append(unknown, t.text)
-		case t.is("filler", "stop") && (!compared || t.text == "(" || all.peek(0).kind == kindValue):
-		case t.is("from") && !t.follows && all.peek(0).kind == kindValue && before.peek(-1).is("not"):
-		case t.is("eq") && all.peek(0).kind == kindValue && before.peek(-1).kind == kindField && before.peek(-1).field.measures():
-		case t.is("eq") && (all.peek(0).is(comparisons...) || before.peek(-1).kind != kindField && before.peek(-1).kind != kindTable):
-		default:
+		case !hasNoEffect(t, before, next):
 			kept = append(kept, t)
 		}
 	}
 	return kept, unknown
 }
 
+// isOperand reports whether a column is compared with the token between before and next, as in "product contains ea".
+func isOperand(before *cursor, next token) bool {
+	test := before.peek(-1)
+	afterTest := test.is(valueTests...) && !test.follows && before.peek(-2).kind == kindField
+	return afterTest || next.is(textMatches...) && next.follows
+}
+
+func hasNoEffect(t token, before *cursor, next token) bool {
+	previous := before.peek(-1)
+	switch t.keyword() {
+	case kwFiller, kwStop:
+		return !isOperand(before, next) || t.text == "(" || next.kind == kindValue
+	case kwFrom:
+		// "not from East"
+		return !t.follows && next.kind == kindValue && previous.is(kwNot)
+	case kwEqual:
+		// In "sales is East" and "units is greater than 3", it compares nothing itself.
+		measureThenValue := previous.kind == kindField && previous.field.measures() && next.kind == kindValue
+		hasSubject := previous.kind == kindField || previous.kind == kindTable
+		return measureThenValue || next.is(comparisons...) || !hasSubject
+	}
+	return false
+}
+
 // inPrefixOrder moves each keyword that follows its operand to before it, so that one grammar serves every language.
 func inPrefixOrder(tokens []token) (out []token) {
-	all := cursor{tokens: tokens}
-	for all.more() {
-		t, at := all.take(), len(out)
-		before := cursor{tokens: out, at: at}
-		operand, next := before.peek(-1), all.peek(0)
-		// "sales average" can only mean the column before.
-		dangles := t.is(modifiers...) && !t.is("count") && operand.kind == kindField && next.kind != kindField && !next.is(modifiers...)
-		switch {
-		case t.is("sort") || at == 0:
-		case t.is("top", "bottom") && operand.kind == kindNumber && next.kind != kindNumber:
-			at--
-		case t.is("count") && operand.kind == kindField && before.peek(-2).is("by", "each") && !operand.field.measures():
-		case t.is(modifiers...) && (t.follows || dangles) && (operand.kind == kindField || operand.kind == kindTable):
-			for at--; at > 0 && out[at-1].is(modifiers...) && !t.is(aggregates...); {
-				at--
-			}
-		case t.is("top", "bottom") && operand.kind != kindNumber:
-		case t.is("from") && t.follows && next.kind >= kindNumber:
-			t.value = "to"
-		case t.follows && !t.is(modifiers...):
-			// "A and B" before a suffix such as "except" is one list.
-			for at--; t.is("not", "by", "each") && at > 1 && out[at-1].is("and", "or") && out[at-2].kind == operand.kind; {
-				at -= 2
-			}
+	rest := &cursor{tokens: tokens}
+	for rest.more() {
+		t := rest.take()
+		next := rest.peek(0)
+		// Between two values, a "from" that follows the first joins it to the second, as in "100から300".
+		if t.is(kwFrom) && t.follows && len(out) > 0 && next.isLiteral() {
+			t.value = string(kwTo)
+			out = append(out, t)
+			continue
 		}
-		out = slices.Insert(out, at, t)
+		out = slices.Insert(out, len(out)-tokensToPass(t, endOf(out), next), t)
 	}
 	return out
+}
+
+// tokensToPass counts the tokens before t that it applies to, and so has to move in front of.
+func tokensToPass(t token, before *cursor, next token) int {
+	switch {
+	case len(before.tokens) == 0 || t.is(kwSort):
+		return 0
+	case t.is(kwTop, kwBottom):
+		return passedByRank(t, before.peek(-1), next)
+	case t.is(modifiers...):
+		return passedByModifier(t, before, next)
+	case !t.follows:
+		return 0
+	}
+	// "A and B" before a suffix such as "except" is one list.
+	passed, operand := 1, before.peek(-1)
+	takesList := t.is(kwNot, kwBy, kwEach)
+	for takesList && passed+1 < len(before.tokens) {
+		if !before.peek(-passed-1).is(kwAnd, kwOr) || before.peek(-passed-2).kind != operand.kind {
+			break
+		}
+		passed += 2
+	}
+	return passed
+}
+
+// passedByRank moves "top" before the number in "3 best".
+func passedByRank(t, operand, next token) int {
+	if operand.kind == kindNumber && (next.kind != kindNumber || t.follows) {
+		return 1
+	}
+	return 0
+}
+
+func passedByModifier(t token, before *cursor, next token) int {
+	operand := before.peek(-1)
+	isColumn := operand.kind == kindField
+	// In "by region count", the rows are counted and not the regions.
+	if t.is(kwCount) && isColumn && before.peek(-2).is(kwBy, kwEach) && !operand.field.measures() {
+		return 0
+	}
+	// "sales average" can only mean the column before.
+	dangles := !t.is(kwCount) && isColumn && next.kind != kindField && !next.is(modifiers...)
+	follows := t.follows && (isColumn || operand.kind == kindTable)
+	if !dangles && !follows {
+		return 0
+	}
+	// A growth or a share is of the aggregate too.
+	passed := 1
+	for !t.is(aggregates...) && before.peek(-passed-1).is(modifiers...) {
+		passed++
+	}
+	return passed
 }

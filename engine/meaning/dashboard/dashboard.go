@@ -44,27 +44,32 @@ type Board struct {
 
 // VisiblePart returns a dashboard with only the tiles that the user may see, and the pages that have some.
 func VisiblePart(view *access.View, dashboard catalog.Dashboard) catalog.Dashboard {
-	pages := dashboard.Pages
-	dashboard.Pages = nil
-	for _, page := range pages {
-		page.Tiles = slices.DeleteFunc(slices.Clone(page.Tiles), func(tile catalog.Tile) bool { return view.User.Role != store.RoleAdmin && !metric.Shows(view, tile) })
-		if len(page.Tiles) > 0 || view.User.Role == store.RoleAdmin {
-			dashboard.Pages = append(dashboard.Pages, page)
+	isAdmin := view.User.Role == store.RoleAdmin
+	isHidden := func(tile catalog.Tile) bool { return !isAdmin && !metric.Shows(view, tile) }
+	var pages []catalog.Page
+	for _, page := range dashboard.Pages {
+		page.Tiles = slices.DeleteFunc(slices.Clone(page.Tiles), isHidden)
+		if len(page.Tiles) > 0 || isAdmin {
+			pages = append(pages, page)
 		}
 	}
+	dashboard.Pages = pages
 	return dashboard
 }
 
 // Boards lists the dashboards that have something for the user: the catalog's, and then the others.
-func (s *Service) Boards(view *access.View) (boards []Board, err error) {
+func (s *Service) Boards(view *access.View) ([]Board, error) {
+	analytics := view.Ontology.Analytics
+	boards := engine.Map(analytics.Catalog.Dashboards.Dashboards, func(d catalog.Dashboard) Board {
+		return Board{ID: analytics.DashboardIDs[strings.ToLower(d.ID)], Dashboard: d}
+	})
 	if s.Pinboards != nil {
-		if boards, err = s.Pinboards(view); err != nil {
+		others, err := s.Pinboards(view)
+		if err != nil {
 			return nil, err
 		}
+		boards = append(boards, others...)
 	}
-	boards = append(engine.Map(view.Ontology.Analytics.Catalog.Dashboards.Dashboards, func(d catalog.Dashboard) Board {
-		return Board{ID: view.Ontology.Analytics.DashboardIDs[strings.ToLower(d.ID)], Dashboard: d}
-	}), boards...)
 	for i := range boards {
 		boards[i].Dashboard = VisiblePart(view, boards[i].Dashboard)
 	}
@@ -75,7 +80,9 @@ func (s *Service) Boards(view *access.View) (boards []Board, err error) {
 func (s *Service) ListPinboards(view *access.View) ([]engine.Resource, error) {
 	boards, err := s.Boards(view)
 	return engine.Map(boards, func(b Board) engine.Resource {
-		return engine.Resource{ID: b.ID, Name: b.Dashboard.ID, Description: cmp.Or(b.Description, b.Title), Version: b.Version}
+		return engine.Resource{
+			ID: b.ID, Name: b.Dashboard.ID, Description: cmp.Or(b.Description, b.Title), Version: b.Version,
+		}
 	}), err
 }
 
@@ -115,7 +122,9 @@ type TileResult struct {
 }
 
 // Answer answers a page's tiles as caller.
-func (s *Service) Answer(ctx context.Context, caller engine.Caller, ontology engine.OntologyRef, req Request) (PageResult, error) {
+func (s *Service) Answer(
+	ctx context.Context, caller engine.Caller, ontology engine.OntologyRef, req Request,
+) (PageResult, error) {
 	view, err := s.Access.View(caller, ontology, query.Scopes...)
 	if err != nil {
 		return PageResult{}, err
@@ -124,27 +133,43 @@ func (s *Service) Answer(ctx context.Context, caller engine.Caller, ontology eng
 	if err != nil {
 		return PageResult{}, err
 	}
-	names := engine.Map(boards, func(b Board) string { return b.Dashboard.ID })
-	at := slices.IndexFunc(boards, func(b Board) bool { return b.ID.String() == req.Dashboard || req.Dashboard == "" && len(boards) == 1 })
-	if named := engine.IndexFold(names, req.Dashboard); named >= 0 {
-		at = named
+	board, err := find(boards, req.Dashboard)
+	if err != nil {
+		return PageResult{}, err
 	}
-	if at < 0 {
-		return PageResult{}, message.Error(CodeNotFound, "dashboard/no_dashboard_ontology", req.Dashboard, message.Suggest(req.Dashboard, names))
-	}
-	return s.Render(ctx, caller, view, boards[at].Dashboard, req.Page, req.Selection)
+	return s.Render(ctx, caller, view, board.Dashboard, req.Page, req.Selection)
 }
 
-// Render answers a page of any dashboard that has passed Check. A tile that cannot take the selection has an error, never unfiltered data.
-func (s *Service) Render(ctx context.Context, caller engine.Caller, view *access.View, dashboard catalog.Dashboard, pageID string, selection metric.Selection) (PageResult, error) {
+// find picks a dashboard by its name, or else by its resource id. The only one needs neither.
+func find(boards []Board, wanted string) (Board, error) {
+	names := engine.Map(boards, func(b Board) string { return b.Dashboard.ID })
+	if at := engine.IndexFold(names, wanted); at >= 0 {
+		return boards[at], nil
+	}
+	for _, board := range boards {
+		if board.ID.String() == wanted || wanted == "" && len(boards) == 1 {
+			return board, nil
+		}
+	}
+	return Board{}, message.Error(CodeNotFound, "dashboard/not_found", wanted, message.Suggest(wanted, names))
+}
+
+// Render answers a page of any dashboard that has a page.
+// A tile that cannot take the selection has an error, never unfiltered data.
+func (s *Service) Render(
+	ctx context.Context, caller engine.Caller, view *access.View, dashboard catalog.Dashboard, pageID string, selection metric.Selection,
+) (PageResult, error) {
 	ids := engine.Map(dashboard.Pages, func(p catalog.Page) string { return p.ID })
 	at := engine.IndexFold(ids, cmp.Or(pageID, ids[0]))
 	if at < 0 {
-		return PageResult{}, message.Error(CodeNotFound, "dashboard/dashboard_no_page", pageID, message.Suggest(pageID, ids))
+		return PageResult{}, message.Error(CodeNotFound, "dashboard/no_page", pageID, message.Suggest(pageID, ids))
 	}
 	page := PageResult{
-		DashboardID: dashboard.ID, Title: cmp.Or(dashboard.Title, dashboard.ID), PageID: ids[at], Tiles: []TileResult{}, ConfigHash: view.Ontology.Analytics.ConfigHash,
-		Pages: engine.Map(dashboard.Pages, func(p catalog.Page) PageTitle { return PageTitle{ID: p.ID, Title: cmp.Or(p.Title, p.ID)} }),
+		DashboardID: dashboard.ID, Title: cmp.Or(dashboard.Title, dashboard.ID), PageID: ids[at],
+		Tiles: []TileResult{}, ConfigHash: view.Ontology.Analytics.ConfigHash,
+	}
+	for _, each := range dashboard.Pages {
+		page.Pages = append(page.Pages, PageTitle{ID: each.ID, Title: cmp.Or(each.Title, each.ID)})
 	}
 	for _, tile := range dashboard.Pages[at].Tiles {
 		shown := TileResult{ID: tile.ID, Title: cmp.Or(tile.Title, tile.ID), Chart: tile.Chart, Metric: tile.Metric}
@@ -155,9 +180,12 @@ func (s *Service) Render(ctx context.Context, caller engine.Caller, view *access
 		case err != nil:
 			shown.Error = message.Public(err)
 		case tile.Query != nil:
-			shown.Result, shown.Dimensions = &result, len(tile.Query.Dimensions)
+			shown.Result = &result
+			shown.Dimensions = len(tile.Query.Dimensions)
 		default:
-			shown.Result, shown.Dimensions, shown.Unit = &result, len(result.Columns)-1, view.Ontology.Analytics.Catalog.Metric(tile.Metric).Unit
+			shown.Result = &result
+			shown.Dimensions = len(result.Columns) - 1
+			shown.Unit = view.Ontology.Analytics.Catalog.Metric(tile.Metric).Unit
 		}
 		page.Tiles = append(page.Tiles, shown)
 	}

@@ -1,6 +1,7 @@
 package dashboard
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -35,13 +36,7 @@ type Offers struct {
 func (s *Service) Offers(ctx context.Context, caller engine.Caller, view *access.View, page catalog.Page) Offers {
 	offers := offersOf(metric.Visible(view), page)
 	for i, offer := range offers.Fields {
-		var result engine.TableResult
-		var err error
-		if offer.metric != "" {
-			result, err = s.metrics.Answer(ctx, caller, view, metric.Request{Metrics: []string{offer.metric}, GroupBy: []string{offer.Field}, MaxRows: query.MaxRows})
-		} else {
-			result, err = s.metrics.Run(ctx, caller, view, nil, catalog.Query{Table: offer.Table, Dimensions: []catalog.Dimension{{Field: offer.Field}}}, query.MaxRows)
-		}
+		result, err := s.groupBy(ctx, caller, view, offer)
 		if err != nil || result.Truncated {
 			continue // the tiles tell of a failure, and a value can still be typed
 		}
@@ -54,32 +49,45 @@ func (s *Service) Offers(ctx context.Context, caller engine.Caller, view *access
 	return offers
 }
 
-func offersOf(metrics []metric.Info, page catalog.Page) (offers Offers) {
-	add := func(offer Offer) {
-		if len(offers.Fields) < maxOffers && !slices.ContainsFunc(offers.Fields, func(other Offer) bool { return strings.EqualFold(other.Field, offer.Field) }) {
-			offers.Fields = append(offers.Fields, offer)
-		}
+// groupBy gives a row for each value of the offer's field, which is the first cell.
+func (s *Service) groupBy(
+	ctx context.Context, caller engine.Caller, view *access.View, offer Offer,
+) (engine.TableResult, error) {
+	if offer.metric != "" {
+		req := metric.Request{Metrics: []string{offer.metric}, GroupBy: []string{offer.Field}, MaxRows: query.MaxRows}
+		return s.metrics.Answer(ctx, caller, view, req)
 	}
+	values := catalog.Query{Table: offer.Table, Dimensions: []catalog.Dimension{{Field: offer.Field}}}
+	return s.metrics.Run(ctx, caller, view, nil, values, query.MaxRows)
+}
+
+func offersOf(metrics []metric.Info, page catalog.Page) (offers Offers) {
 	for _, tile := range page.Tiles {
-		if i := slices.IndexFunc(metrics, func(m metric.Info) bool { return strings.EqualFold(m.ID, tile.Metric) }); i >= 0 {
-			offers.Timed = offers.Timed || metrics[i].TimeColumn != ""
-			for _, field := range metrics[i].Dimensions {
-				add(Offer{Field: field, metric: tile.Metric})
+		at := slices.IndexFunc(metrics, func(m metric.Info) bool { return strings.EqualFold(m.ID, tile.Metric) })
+		if at >= 0 {
+			offers.Timed = offers.Timed || metrics[at].TimeColumn != ""
+			for _, field := range metrics[at].Dimensions {
+				offers.add(Offer{Field: field, metric: tile.Metric})
 			}
 		}
 		if tile.Query == nil {
 			continue
 		}
 		for _, dimension := range tile.Query.Dimensions {
-			switch {
-			case dimension.Grain != "":
+			if dimension.Grain != "" {
 				offers.Timed = true
-			case dimension.Table != "":
-				add(Offer{Table: dimension.Table, Field: dimension.Field})
-			default:
-				add(Offer{Table: tile.Query.Table, Field: dimension.Field})
+			} else {
+				offers.add(Offer{Table: cmp.Or(dimension.Table, tile.Query.Table), Field: dimension.Field})
 			}
 		}
 	}
 	return offers
+}
+
+// add offers a field once, while there is room.
+func (o *Offers) add(offer Offer) {
+	sameField := func(other Offer) bool { return strings.EqualFold(other.Field, offer.Field) }
+	if len(o.Fields) < maxOffers && !slices.ContainsFunc(o.Fields, sameField) {
+		o.Fields = append(o.Fields, offer)
+	}
 }

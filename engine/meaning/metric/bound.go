@@ -38,8 +38,10 @@ func declared(view *access.View) *catalog.Catalog { return &view.Ontology.Analyt
 
 // tableOf finds a source's table, with or without rows, or returns nil.
 func tableOf(view *access.View, source catalog.Source) *access.Table {
-	if i := slices.IndexFunc(view.Aggregated, func(t access.Table) bool { return strings.EqualFold(t.Name, source.TableName()) }); i >= 0 {
-		return &view.Aggregated[i]
+	for i, table := range view.Aggregated {
+		if strings.EqualFold(table.Name, source.TableName()) {
+			return &view.Aggregated[i]
+		}
 	}
 	return view.TableNamed(source.TableName())
 }
@@ -50,7 +52,8 @@ func stateNamed(processor catalog.Processor, name string) (catalog.State, error)
 	if i := engine.IndexFold(names, name); i >= 0 {
 		return processor.States[names[i]], nil
 	}
-	return catalog.State{}, message.Error(engine.CodeInvalidArgument, "metric/processor_no_state", processor.ID, name, message.Suggest(name, names))
+	suggestion := message.Suggest(name, names)
+	return catalog.State{}, message.Error(engine.CodeInvalidArgument, "metric/no_state", processor.ID, name, suggestion)
 }
 
 // bind fails where the user cannot read the metric's table, or a column that its states and their filters read.
@@ -61,6 +64,7 @@ func bind(view *access.View, metric catalog.Metric) (b bound, err error) {
 	if table == nil {
 		return b, runRequired(b)
 	}
+	// Only the names in the expression matter here, not the SQL that it gives.
 	_, err = typed.Bind(metric.Expression, func(name string) (string, error) {
 		found, err := stateNamed(b.processor, name)
 		if err == nil {
@@ -71,14 +75,15 @@ func bind(view *access.View, metric catalog.Metric) (b bound, err error) {
 	if err != nil {
 		return b, err
 	}
-	if b.table = table; b.processor.Time != nil {
+	b.table = table
+	if b.processor.Time != nil {
 		b.time, _ = typed.FieldOf(table, b.processor.Time.Column) // a hidden one is as none
 	}
 	return b, nil
 }
 
 func runRequired(b bound) error {
-	return message.Error(CodeRunRequired, "metric/source_not_been", b.source.ID, b.ID)
+	return message.Error(CodeRunRequired, "metric/run_required", b.source.ID, b.ID)
 }
 
 // visible binds the metrics that the user may see. Only admins see those that wait for a run.
@@ -106,7 +111,7 @@ func find(view *access.View, id string) (bound, error) {
 	switch {
 	case len(found) == 0:
 		known := engine.Map(visible(view, every), func(b bound) string { return b.ID })
-		return bound{}, message.Error(CodeNotFound, "metric/no_metric_ontology", id, message.Suggest(id, known))
+		return bound{}, message.Error(CodeNotFound, "metric/not_found", id, message.Suggest(id, known))
 	case found[0].table == nil:
 		return bound{}, runRequired(found[0])
 	}

@@ -34,7 +34,8 @@ type Selection struct {
 	Start, End string
 }
 
-// typed turns a request into a typed query without its measures. The first metric's time column stands for that of each.
+// typed turns a request into a typed query without its measures.
+// The first metric's time column stands for that of each.
 func (r Request) typed(metrics []bound) (q catalog.Query, since *catalog.Shift, err error) {
 	q = catalog.Query{Filters: slices.Clone(r.Filters), Having: r.Having, Order: r.OrderBy, Top: r.Top}
 	first := metrics[0]
@@ -50,7 +51,7 @@ func (r Request) typed(metrics []bound) (q catalog.Query, since *catalog.Shift, 
 	}
 	if r.Grain+r.Start+r.End+r.Compare != "" || timeAt >= 0 {
 		if i := slices.IndexFunc(metrics, func(b bound) bool { return !b.hasTime() }); i >= 0 {
-			return q, nil, message.Error(CodeNoTime, "metric/metric_no_time", metrics[i].ID)
+			return q, nil, message.Error(CodeNoTime, "metric/no_time", metrics[i].ID)
 		}
 	}
 	if timeAt < 0 && r.Grain != "" {
@@ -68,10 +69,12 @@ func (r Request) typed(metrics []bound) (q catalog.Query, since *catalog.Shift, 
 		if err != nil {
 			return q, nil, err
 		}
-		if span.End = periods[0].End; end.name == "start" {
+		span.End = periods[0].End
+		if end.name == "start" {
 			span.Start = periods[0].Start
 		}
-		q.Filters = append(q.Filters, catalog.Filter{Field: first.time.Name, Op: catalog.Op(end.op), Value: new(catalog.Scalar(end.value))})
+		value := catalog.Scalar(end.value)
+		q.Filters = append(q.Filters, catalog.Filter{Field: first.time.Name, Op: catalog.Op(end.op), Value: &value})
 	}
 	if r.End != "" && !span.Start.Before(span.End) {
 		return q, nil, message.Error(engine.CodeInvalidArgument, "metric/start_after_end", r.Start, r.End)
@@ -85,15 +88,17 @@ func (r Request) shift(column string, byTime bool, span typed.Period) (*catalog.
 	case r.Compare == "":
 		return nil, nil
 	case r.Compare != "previous_period" && r.Compare != "previous_year" || !byTime && (r.Start == "" || r.End == ""):
-		return nil, message.Error(engine.CodeInvalidArgument, "metric/compare_previous_period")
+		return nil, message.Error(engine.CodeInvalidArgument, "metric/bad_comparison")
 	case r.Compare == "previous_year":
 		return &catalog.Shift{Field: column, Grain: "year"}, nil
 	case byTime:
 		return &catalog.Shift{Field: column}, nil
 	case typed.StartsPeriod(span.Start, "month") && typed.StartsPeriod(span.End, "month"):
-		return &catalog.Shift{Field: column, Grain: "month", Count: 12*(span.End.Year()-span.Start.Year()) + int(span.End.Month()-span.Start.Month())}, nil
+		months := 12*(span.End.Year()-span.Start.Year()) + int(span.End.Month()-span.Start.Month())
+		return &catalog.Shift{Field: column, Grain: "month", Count: months}, nil
 	case typed.StartsPeriod(span.Start, "day") && typed.StartsPeriod(span.End, "day"):
-		return &catalog.Shift{Field: column, Grain: "day", Count: int((span.End.Unix() - span.Start.Unix()) / (24 * 60 * 60))}, nil
+		days := int((span.End.Unix() - span.Start.Unix()) / (24 * 60 * 60))
+		return &catalog.Shift{Field: column, Grain: "day", Count: days}, nil
 	}
-	return nil, message.Error(engine.CodeInvalidArgument, "metric/previous_period_needs")
+	return nil, message.Error(engine.CodeInvalidArgument, "metric/comparison_needs_days")
 }

@@ -60,11 +60,15 @@ func StoredColumns(stmt *sql.Statement, names []string) []store.Column {
 }
 
 // bucketName names a rollup's column of periods.
-func bucketName(column, grain string) string { return " " + grain + " " + sql.QuoteName(column) }
+func bucketName(column, grain string) string {
+	return internalName(grain + " " + sql.QuoteName(column))
+}
 
 // Rollups defines the rollups of a source whose rows have these columns. A processor has one
 // for its states that merge, and one more for each value whose distinct count or quantile it keeps.
-func Rollups(c *catalog.Catalog, source catalog.Source, columns []store.Column) (rollups []Rollup, issues []catalog.Issue) {
+func Rollups(
+	c *catalog.Catalog, source catalog.Source, columns []store.Column,
+) (rollups []Rollup, issues []catalog.Issue) {
 	table := &InputView(columns, "").Tables[0]
 	table.Name = source.TableName()
 	for i, processor := range c.Processors.Processors {
@@ -72,28 +76,14 @@ func Rollups(c *catalog.Catalog, source catalog.Source, columns []store.Column) 
 			continue
 		}
 		path := fmt.Sprintf("processors.processors[%d]", i)
-		keys, problems := keysOf(path, processor, table)
-		parts := map[string][]part{}
-		for _, name := range slices.Sorted(maps.Keys(processor.States)) {
-			s, err := bindState(processor.States[name], table)
-			if err == nil {
-				_, err = typed.ResolveFixed("SELECT "+s.value+" FROM "+InputName, InputView(columns, ""))
-			}
-			if err != nil {
-				problems = append(problems, message.IssueAt(path+".states."+name, err))
-				continue
-			}
-			suffix := ""
-			if s.keepsEach() {
-				suffix = s.parts()[0].name()
-			}
-			parts[suffix] = append(parts[suffix], slices.DeleteFunc(s.parts(), func(p part) bool { return slices.Contains(parts[suffix], p) })...)
-		}
-		if issues = append(issues, problems...); problems != nil {
+		keys, keyIssues := keysOf(path, processor, table)
+		parts, stateIssues := partsOf(path, processor, table)
+		if keyIssues != nil || stateIssues != nil {
+			issues = slices.Concat(issues, keyIssues, stateIssues)
 			continue
 		}
 		for _, suffix := range slices.Sorted(maps.Keys(parts)) {
-			rollup, err := define(" "+processor.ID+suffix, keys, parts[suffix], columns)
+			rollup, err := define(internalName(processor.ID+suffix), keys, parts[suffix], columns)
 			if err != nil {
 				issues = append(issues, message.IssueAt(path, err))
 			}
@@ -103,10 +93,38 @@ func Rollups(c *catalog.Catalog, source catalog.Source, columns []store.Column) 
 	return rollups, issues
 }
 
+// partsOf lists what each of a processor's rollups keeps, by the end of the rollup's name.
+// That is empty for the one whose parts merge.
+func partsOf(path string, processor catalog.Processor, table *access.Table) (map[string][]part, []catalog.Issue) {
+	parts := map[string][]part{}
+	var issues []catalog.Issue
+	for _, name := range slices.Sorted(maps.Keys(processor.States)) {
+		s, err := bindState(processor.States[name], table)
+		if err == nil {
+			_, err = typed.ResolveFixed("SELECT "+s.value+" FROM "+InputName, InputView(table.Version.Columns, ""))
+		}
+		if err != nil {
+			issues = append(issues, message.IssueAt(path+".states."+name, err))
+			continue
+		}
+		suffix := ""
+		if s.keepsEach() {
+			suffix = s.parts()[0].name()
+		}
+		for _, p := range s.parts() {
+			if !slices.Contains(parts[suffix], p) {
+				parts[suffix] = append(parts[suffix], p)
+			}
+		}
+	}
+	return parts, issues
+}
+
 // HasRollups reports whether a version holds just the rollups that the catalog declares for its source.
 func HasRollups(c *catalog.Catalog, source catalog.Source, version store.TableVersion) bool {
 	wanted, issues := Rollups(c, source, version.Columns)
-	return issues == nil && slices.EqualFunc(wanted, version.Rollups, func(a Rollup, b store.Rollup) bool { return a.Name == b.Name && a.Recipe == b.Recipe })
+	same := func(a Rollup, b store.Rollup) bool { return a.Name == b.Name && a.Recipe == b.Recipe }
+	return issues == nil && slices.EqualFunc(wanted, version.Rollups, same)
 }
 
 // A key is a column that a rollup groups by, and its SQL over the source's columns.
@@ -133,7 +151,7 @@ func keysOf(path string, processor catalog.Processor, table *access.Table) (keys
 	case err != nil:
 		issues = append(issues, message.IssueAt(path+".time.column", err))
 	case !found.Type.IsTemporal():
-		issues = append(issues, catalog.NewIssue(path+".time.column", "metric/not_date_add", found.Name, found.Type))
+		issues = append(issues, catalog.NewIssue(path+".time.column", "metric/time_needs_date", found.Name, found.Type))
 	case found.Type.Kind == sql.Date && (grain == "day" || grain == "hour"):
 		add(key{found.Name, sql.QuoteName(found.Name)})
 	default:
@@ -142,25 +160,42 @@ func keysOf(path string, processor catalog.Processor, table *access.Table) (keys
 	return keys, issues
 }
 
+// define writes a rollup's two queries. The one that builds it is hashed as its recipe, so its text must not change.
 func define(name string, keys []key, parts []part, columns []store.Column) (Rollup, error) {
-	if parts[0].kind == each {
-		keys, parts = append(slices.Clone(keys), key{parts[0].name(), parts[0].value}), parts[1:]
+	if parts[0].kind == partEach {
+		keys = append(slices.Clone(keys), key{parts[0].name(), parts[0].value})
+		parts = parts[1:]
 	}
-	build, merge := typed.Branch{From: InputName, Aggregates: map[int]typed.Aggregate{}}, typed.Branch{From: InputName, Aggregates: map[int]typed.Aggregate{}}
+	build := typed.Branch{From: InputName, Aggregates: map[int]typed.Aggregate{}}
+	merge := typed.Branch{From: InputName, Aggregates: map[int]typed.Aggregate{}}
 	var names []string
 	var places []int
 	for i, k := range keys {
-		names, places = append(names, k.name), append(places, i)
-		build.Dimensions, merge.Dimensions = append(build.Dimensions, k.value), append(merge.Dimensions, sql.QuoteName(k.name))
+		names = append(names, k.name)
+		places = append(places, i)
+		build.Dimensions = append(build.Dimensions, k.value)
+		merge.Dimensions = append(merge.Dimensions, sql.QuoteName(k.name))
 	}
 	for i, p := range parts {
-		names, build.Aggregates[i], merge.Aggregates[i] = append(names, p.name()), p.fromRows(), p.fromRollup()
+		names = append(names, p.name())
+		build.Aggregates[i] = p.fromRows()
+		merge.Aggregates[i] = p.fromRollup()
 	}
-	r := Rollup{rows: columns, build: typed.Combine([]typed.Branch{build}, places), merge: typed.Combine([]typed.Branch{merge}, places)}
+	r := Rollup{
+		rows:  columns,
+		build: typed.Combine([]typed.Branch{build}, places),
+		merge: typed.Combine([]typed.Branch{merge}, places),
+	}
 	stmt, err := typed.ResolveFixed(r.build, InputView(columns, ""))
 	if err != nil {
 		return r, err
 	}
-	r.Name, r.Recipe, r.Columns = name, engine.SHA256([]byte(r.build)), StoredColumns(stmt, names)
+	r.Name = name
+	r.Recipe = engine.SHA256([]byte(r.build))
+	r.Columns = StoredColumns(stmt, names)
 	return r, nil
 }
+
+// internalName keeps the name of a rollup, or of one of its columns, apart from every name that a user can give,
+// none of which starts with a space. These names are stored with each table version.
+func internalName(name string) string { return " " + name }

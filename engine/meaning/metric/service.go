@@ -3,7 +3,6 @@ package metric
 
 import (
 	"context"
-	"slices"
 	"strings"
 	"time"
 
@@ -27,9 +26,21 @@ type Service struct {
 }
 
 // NewService returns a Service.
-func NewService(core trust.Core, queries *query.Service, isStale func(catalog.Source, store.TableVersion) bool) *Service {
+func NewService(
+	core trust.Core, queries *query.Service, isStale func(catalog.Source, store.TableVersion) bool,
+) *Service {
 	return &Service{Core: core, query: queries, isStale: isStale}
 }
+
+// WarnStale says that a source's files or declaration have changed since the answer's rows were ingested.
+const WarnStale engine.Code = "STALE_DATA"
+
+// The states of a Freshness.
+const (
+	stateFresh  = "fresh"
+	stateStale  = "stale"
+	stateNotRun = "not_run"
+)
 
 // A Freshness says how a source's data stands to its files.
 type Freshness struct {
@@ -42,17 +53,21 @@ type Freshness struct {
 
 func (s *Service) freshness(source catalog.Source, table *access.Table) Freshness {
 	if table == nil {
-		return Freshness{Source: source.TableName(), State: "not_run"}
+		return Freshness{Source: source.TableName(), State: stateNotRun}
 	}
-	found := Freshness{Source: table.Name, State: "fresh", Version: table.Version.Number, IngestedAt: table.Version.CreatedAt}
+	found := Freshness{
+		Source: table.Name, State: stateFresh, Version: table.Version.Number, IngestedAt: table.Version.CreatedAt,
+	}
 	if s.isStale(source, table.Version) {
-		found.State = "stale"
+		found.State = stateStale
 	}
 	return found
 }
 
 // Freshness lists the sources that the caller can read. One whose rollups wait for a run is stale too.
-func (s *Service) Freshness(caller engine.Caller, ontology engine.OntologyRef, paging engine.Paging) (engine.List[Freshness], error) {
+func (s *Service) Freshness(
+	caller engine.Caller, ontology engine.OntologyRef, paging engine.Paging,
+) (engine.List[Freshness], error) {
 	view, err := s.Access.View(caller, ontology, engine.ScopeMetadata)
 	if err != nil {
 		return engine.List[Freshness]{}, err
@@ -62,7 +77,7 @@ func (s *Service) Freshness(caller engine.Caller, ontology engine.OntologyRef, p
 		if table := tableOf(view, source); table != nil || view.User.Role == store.RoleAdmin {
 			found := s.freshness(source, table)
 			if table != nil && !source.IsLive() && !HasRollups(declared(view), source, table.Version) {
-				found.State = "stale"
+				found.State = stateStale
 			}
 			all = append(all, found)
 		}
@@ -87,7 +102,10 @@ type Info struct {
 }
 
 func (b bound) info() Info {
-	info := Info{ID: b.ID, Description: b.Description, Unit: b.Unit, Expression: b.Expression, Dimensions: []string{}, Grains: []string{}}
+	info := Info{
+		ID: b.ID, Description: b.Description, Unit: b.Unit, Expression: b.Expression,
+		Dimensions: []string{}, Grains: []string{},
+	}
 	if b.table == nil {
 		return info
 	}
@@ -102,35 +120,61 @@ func (b bound) info() Info {
 	}
 	if b.hasTime() {
 		info.TimeColumn = b.time.Name
-		info.Grains = slices.DeleteFunc(slices.Clone(catalog.Grains), func(grain string) bool {
-			return grain == "hour" && b.time.Type.Kind == sql.Date || !b.keepsRows() && !typed.MovesWhole(catalog.Shift{Count: 1, Grain: grain}, b.processor.Time.Finest())
-		})
+		for _, grain := range catalog.Grains {
+			if b.offersGrain(grain) {
+				info.Grains = append(info.Grains, grain)
+			}
+		}
 	}
 	return info
+}
+
+// offersGrain reports whether the metric's rows,
+// or else the periods that its rollup keeps, are fine enough for a grain.
+func (b bound) offersGrain(grain string) bool {
+	if grain == "hour" && b.time.Type.Kind == sql.Date {
+		return false
+	}
+	return b.keepsRows() || typed.MovesWhole(catalog.Shift{Count: 1, Grain: grain}, b.processor.Time.Finest())
 }
 
 // Visible describes the metrics of a view, less their freshness.
 func Visible(view *access.View) []Info { return engine.Map(visible(view, every), bound.info) }
 
 // List describes the caller's metrics that hold every word of search.
-func (s *Service) List(caller engine.Caller, ontology engine.OntologyRef, search string, paging engine.Paging) (engine.List[Info], error) {
+func (s *Service) List(
+	caller engine.Caller, ontology engine.OntologyRef, search string, paging engine.Paging,
+) (engine.List[Info], error) {
 	view, err := s.Access.View(caller, ontology, query.Scopes...)
 	if err != nil {
 		return engine.List[Info]{}, err
 	}
-	page := engine.Paginate(visible(view, func(m catalog.Metric) bool {
-		text := strings.ToLower(m.ID + " " + m.Description + " " + m.Unit)
-		return !slices.ContainsFunc(strings.Fields(strings.ToLower(search)), func(word string) bool { return !strings.Contains(text, word) })
-	}), paging)
-	return engine.List[Info]{Total: page.Total, HasMore: page.HasMore, Items: engine.Map(page.Items, func(b bound) Info {
+	page := engine.Paginate(visible(view, holding(search)), paging)
+	items := engine.Map(page.Items, func(b bound) Info {
 		info := b.info()
 		info.Freshness = s.freshness(b.source, b.table)
 		return info
-	})}, nil
+	})
+	return engine.List[Info]{Items: items, Total: page.Total, HasMore: page.HasMore}, nil
+}
+
+// holding matches the metrics whose id, description and unit hold every word of search between them.
+func holding(search string) func(catalog.Metric) bool {
+	return func(m catalog.Metric) bool {
+		text := strings.ToLower(m.ID + " " + m.Description + " " + m.Unit)
+		for word := range strings.FieldsSeq(strings.ToLower(search)) {
+			if !strings.Contains(text, word) {
+				return false
+			}
+		}
+		return true
+	}
 }
 
 // Query answers a request as caller.
-func (s *Service) Query(ctx context.Context, caller engine.Caller, ontology engine.OntologyRef, req Request) (engine.TableResult, error) {
+func (s *Service) Query(
+	ctx context.Context, caller engine.Caller, ontology engine.OntologyRef, req Request,
+) (engine.TableResult, error) {
 	view, err := s.Access.View(caller, ontology, query.Scopes...)
 	if err != nil {
 		return engine.TableResult{}, err
@@ -139,26 +183,35 @@ func (s *Service) Query(ctx context.Context, caller engine.Caller, ontology engi
 }
 
 // Answer is Query on a view that is the caller's, computed for this call with query.Scopes.
-func (s *Service) Answer(ctx context.Context, caller engine.Caller, view *access.View, req Request) (engine.TableResult, error) {
+func (s *Service) Answer(
+	ctx context.Context, caller engine.Caller, view *access.View, req Request,
+) (engine.TableResult, error) {
 	view = query.WithRollups(view)
-	tree, metrics, err := plan(view, req)
+	tree, metrics, err := compile(view, req)
 	if err != nil {
 		return engine.TableResult{}, err
 	}
-	var stale []engine.Warning
-	checked := map[store.ID]bool{}
-	for _, metric := range metrics {
-		if !checked[metric.table.ID] && s.isStale(metric.source, metric.table.Version) {
-			stale = append(stale, message.Warning("STALE_DATA", "metric/files_declaration_changed", metric.table.Name))
-		}
-		checked[metric.table.ID] = true
-	}
-	result, err := s.query.RunRemarked(ctx, caller, view, tree, req.MaxRows, query.Remarks{ConfigHash: view.Ontology.Analytics.ConfigHash, Warnings: stale, Typed: true})
+	remarks := query.Remarks{ConfigHash: view.Ontology.Analytics.ConfigHash, Warnings: s.staleness(metrics), Typed: true}
+	result, err := s.query.RunRemarked(ctx, caller, view, tree, req.MaxRows, remarks)
 	return result, message.WithoutPosition(err)
 }
 
+// staleness warns once of each stale source of the metrics.
+func (s *Service) staleness(metrics []bound) (warnings []engine.Warning) {
+	checked := map[store.ID]bool{}
+	for _, metric := range metrics {
+		if !checked[metric.table.ID] && s.isStale(metric.source, metric.table.Version) {
+			warnings = append(warnings, message.Warning(WarnStale, "metric/stale", metric.table.Name))
+		}
+		checked[metric.table.ID] = true
+	}
+	return warnings
+}
+
 // Run answers a typed query on a view that is the caller's, computed for this call with query.Scopes.
-func (s *Service) Run(ctx context.Context, caller engine.Caller, view *access.View, links []access.Link, q catalog.Query, maxRows int) (engine.TableResult, error) {
+func (s *Service) Run(
+	ctx context.Context, caller engine.Caller, view *access.View, links []access.Link, q catalog.Query, maxRows int,
+) (engine.TableResult, error) {
 	tree, err := typed.Compile(view, links, q)
 	if err != nil {
 		return engine.TableResult{}, err

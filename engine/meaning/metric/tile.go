@@ -13,14 +13,18 @@ import (
 	"github.com/otflash/flash/store/catalog"
 )
 
+// Shows reports whether the user of a view can read all that a tile names.
 func Shows(view *access.View, tile catalog.Tile) bool {
 	if tile.Query != nil {
 		_, err := typed.Compile(view, view.Links(), *tile.Query)
 		return err == nil
 	}
 	metric, err := find(view, tile.Metric)
+	if err != nil || tile.Grain != "" && !metric.hasTime() {
+		return false
+	}
 	names := append(engine.Map(tile.Filters, func(f catalog.Filter) string { return f.Field }), tile.X, tile.Series)
-	return err == nil && (tile.Grain == "" || metric.hasTime()) && !slices.ContainsFunc(names, func(name string) bool { return name != "" && metric.table.Column(name) == nil })
+	return !slices.ContainsFunc(names, func(name string) bool { return name != "" && metric.table.Column(name) == nil })
 }
 
 func tileRequest(tile catalog.Tile, selection Selection) Request {
@@ -33,21 +37,39 @@ func tileRequest(tile catalog.Tile, selection Selection) Request {
 	return req
 }
 
-func (s *Service) AnswerTile(ctx context.Context, caller engine.Caller, view *access.View, tile catalog.Tile, selection Selection) (engine.TableResult, error) {
+// AnswerTile answers a tile for the selected rows, on a view that is the caller's, computed for this call.
+func (s *Service) AnswerTile(
+	ctx context.Context, caller engine.Caller, view *access.View, tile catalog.Tile, selection Selection,
+) (engine.TableResult, error) {
 	if tile.Query == nil {
 		return s.Answer(ctx, caller, view, tileRequest(tile, selection))
 	}
-	q := *tile.Query
-	q.Filters = slices.Concat(q.Filters, selection.Filters)
-	for _, end := range [][2]string{{">=", selection.Start}, {"<=", selection.End}} {
-		at := slices.IndexFunc(q.Dimensions, func(d catalog.Dimension) bool { return d.Grain != "" })
-		if end[1] != "" && at < 0 {
-			return engine.TableResult{}, message.Error(CodeNoTime, "metric/tile_no_time")
-		} else if end[1] != "" {
-			q.Filters = append(q.Filters, catalog.Filter{Table: q.Dimensions[at].Table, Field: q.Dimensions[at].Field, Op: catalog.Op(end[0]), Value: new(catalog.Scalar(end[1]))})
-		}
+	q, err := selection.narrow(*tile.Query)
+	if err != nil {
+		return engine.TableResult{}, err
 	}
 	return s.Run(ctx, caller, view, view.Links(), q, query.MaxRows)
+}
+
+// narrow adds the selection to a typed query. Its start and end are those of the first dimension that has a grain.
+func (s Selection) narrow(q catalog.Query) (catalog.Query, error) {
+	q.Filters = slices.Concat(q.Filters, s.Filters)
+	if s.Start == "" && s.End == "" {
+		return q, nil
+	}
+	at := slices.IndexFunc(q.Dimensions, func(d catalog.Dimension) bool { return d.Grain != "" })
+	if at < 0 {
+		return q, message.Error(CodeNoTime, "metric/tile_without_time")
+	}
+	date := q.Dimensions[at]
+	limit := func(op catalog.Op, period catalog.Scalar) {
+		if period != "" {
+			q.Filters = append(q.Filters, catalog.Filter{Table: date.Table, Field: date.Field, Op: op, Value: &period})
+		}
+	}
+	limit(catalog.OpAtLeast, catalog.Scalar(s.Start))
+	limit(catalog.OpAtMost, catalog.Scalar(s.End))
+	return q, nil
 }
 
 // CheckTile says why a tile cannot be answered on a view, or returns nil.
@@ -57,7 +79,7 @@ func CheckTile(view *access.View, tile catalog.Tile) (err error) {
 		tree, err = typed.Compile(view, view.Links(), *tile.Query)
 	} else {
 		view = query.WithRollups(view)
-		tree, _, err = plan(view, tileRequest(tile, Selection{}))
+		tree, _, err = compile(view, tileRequest(tile, Selection{}))
 	}
 	if err == nil {
 		_, err = typed.ResolveFixed(tree.String(), view)

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/otflash/flash/engine"
-	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/store/catalog"
 )
 
@@ -16,25 +15,27 @@ import (
 // the group. The later steps call the earlier ones {a0}, {w0} and so on, and the group {group}.
 type Aggregate struct {
 	Args, Windows []string
-	Sql           string
+	SQL           string
 	// Counts marks an aggregate that is 0, not NULL, where there are no rows.
 	Counts bool
 }
 
 var plainAggregates = map[string]string{
-	"sum": "SUM({a0})", "avg": "AVG({a0})", "min": "MIN({a0})", "max": "MAX({a0})", "count": "COUNT({a0})", "distinct": "COUNT(DISTINCT {a0})",
+	"sum": "SUM({a0})", "avg": "AVG({a0})", "min": "MIN({a0})", "max": "MAX({a0})",
+	"count": "COUNT({a0})", "distinct": "COUNT(DISTINCT {a0})",
 	"median": "MEDIAN({a0})", "stddev": "STDDEV({a0})", "variance": "VARIANCE({a0})",
 }
 
+// Plain is an aggregate that SQL has a function for, by its name in a Measure.
 func Plain(name, value string) Aggregate {
-	return Aggregate{Args: []string{value}, Sql: plainAggregates[name], Counts: name == "count" || name == "distinct"}
+	return Aggregate{Args: []string{value}, SQL: plainAggregates[name], Counts: name == "count" || name == "distinct"}
 }
 
 // Quantile interpolates exactly between the values around a rank. Each row stands for weight rows.
 func Quantile(value, weight string, fraction catalog.Scalar) (Aggregate, error) {
 	p, err := strconv.ParseFloat(string(cmp.Or(fraction, "0.5")), 64)
 	if err != nil || !(p >= 0 && p <= 1) {
-		return Aggregate{}, message.Error(engine.CodeInvalidArgument, "typed/quantile_not_from", fraction)
+		return Aggregate{}, invalid("typed/quantile_range", fraction)
 	}
 	text := strconv.FormatFloat(p, 'f', -1, 64)
 	_, decimals, _ := strings.Cut(text, ".")
@@ -42,9 +43,12 @@ func Quantile(value, weight string, fraction catalog.Scalar) (Aggregate, error) 
 	low, high := "MIN(IF({w0} > FLOOR("+rank+"), {a0}, NULL))", "MIN(IF({w0} > CEIL("+rank+"), {a0}, NULL))"
 	between := fmt.Sprintf("CAST(MAX(%s - FLOOR(%[1]s)) AS DECIMAL(%d,%d))", rank, len(decimals)+1, len(decimals))
 	return Aggregate{
-		Args:    []string{value, "IF(" + value + " IS NULL, 0, " + weight + ")"},
-		Windows: []string{"SUM({a1}) OVER ({group} ORDER BY {a0} ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW)", "SUM({a1}) OVER ({group})"},
-		Sql:     low + " + (" + high + " - " + low + ") * " + between,
+		Args: []string{value, "IF(" + value + " IS NULL, 0, " + weight + ")"},
+		Windows: []string{
+			"SUM({a1}) OVER ({group} ORDER BY {a0} ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW)",
+			"SUM({a1}) OVER ({group})",
+		},
+		SQL: low + " + (" + high + " - " + low + ") * " + between,
 	}, nil
 }
 
@@ -52,7 +56,8 @@ func Quantile(value, weight string, fraction catalog.Scalar) (Aggregate, error) 
 type Branch struct {
 	From  string
 	Where []string
-	// Dimensions holds the SQL of each of the query's dimensions, and aggregates that of some of its measures, by their places.
+	// Dimensions holds the SQL of each of the query's dimensions,
+	// and Aggregates that of some of its measures, by their places.
 	Dimensions []string
 	Aggregates map[int]Aggregate
 }
@@ -84,13 +89,16 @@ func (b Branch) text(dimensions, measures []int) string {
 		names := []string{"{group}", clause("PARTITION BY", keys, ", ")}
 		for i, arg := range agg.Args {
 			name := fmt.Sprintf("a%d_%d", m, i)
-			values, carried, names = append(values, arg+" AS "+name), append(carried, name), append(names, fmt.Sprintf("{a%d}", i), name)
+			values = append(values, arg+" AS "+name)
+			carried = append(carried, name)
+			names = append(names, fmt.Sprintf("{a%d}", i), name)
 		}
 		for i, window := range agg.Windows {
 			name := fmt.Sprintf("w%d_%d", m, i)
-			windows, names = append(windows, strings.NewReplacer(names...).Replace(window)+" AS "+name), append(names, fmt.Sprintf("{w%d}", i), name)
+			windows = append(windows, strings.NewReplacer(names...).Replace(window)+" AS "+name)
+			names = append(names, fmt.Sprintf("{w%d}", i), name)
 		}
-		outputs = append(outputs, strings.NewReplacer(names...).Replace(agg.Sql)+" AS "+measureName(m))
+		outputs = append(outputs, strings.NewReplacer(names...).Replace(agg.SQL)+" AS "+measureName(m))
 	}
 	rows := "SELECT " + list(values) + " FROM " + b.From + clause("WHERE", b.Where, " AND ")
 	if len(windows) > 0 {
@@ -99,7 +107,8 @@ func (b Branch) text(dimensions, measures []int) string {
 	return "SELECT " + list(keys, outputs) + " FROM (" + rows + ") AS grouped" + clause("GROUP BY", keys, ", ")
 }
 
-// Combine puts the branches' measures side by side. It stacks them and groups again, since a join would lose NULL groups.
+// Combine puts the branches' measures side by side.
+// It stacks them and groups again, since a join would lose NULL groups.
 func Combine(branches []Branch, dimensions []int) string {
 	var measures []int
 	counts := map[int]bool{}
@@ -109,7 +118,8 @@ func Combine(branches []Branch, dimensions []int) string {
 		}
 	}
 	slices.Sort(measures)
-	stacked := strings.Join(engine.Map(branches, func(b Branch) string { return b.text(dimensions, measures) }), " UNION ALL ")
+	selects := engine.Map(branches, func(b Branch) string { return b.text(dimensions, measures) })
+	stacked := strings.Join(selects, " UNION ALL ")
 	if len(branches) == 1 {
 		return stacked
 	}

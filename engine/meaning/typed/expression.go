@@ -3,7 +3,6 @@ package typed
 import (
 	"time"
 
-	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/rows/sql"
 	"github.com/otflash/flash/engine/trust/access"
@@ -16,26 +15,34 @@ func Bind(text string, rename func(name string) (string, error)) (string, error)
 	if err != nil {
 		return "", err
 	}
-	expr = sql.Rewrite(expr, func(part sql.Expr) sql.Expr {
-		call, isCall := part.(*sql.Call)
-		if _, isSubquery := part.(*sql.Subquery); err == nil && (isSubquery || isCall && (call.Over != nil || sql.IsAggregate(call.Name))) {
-			err = message.Error(engine.CodeInvalidArgument, "typed/expression_here_cannot")
+	expr, err = sql.TryRewrite(expr, func(part sql.Expr) (sql.Expr, error) {
+		if readsOtherRows(part) {
+			return nil, invalid("typed/expression_not_plain")
 		}
 		name, isName := part.(*sql.Name)
-		if !isName || err != nil {
-			return nil
+		if !isName {
+			return nil, nil
 		}
-		var renamed string
-		var replacement sql.Expr
-		if renamed, err = rename(name.Column); err == nil {
-			replacement, err = sql.ParseExpr(renamed)
+		renamed, err := rename(name.Column)
+		if err != nil {
+			return nil, err
 		}
-		return replacement
+		return sql.ParseExpr(renamed)
 	})
 	if err != nil {
 		return "", err
 	}
 	return "(" + sql.FormatExpr(expr) + ")", nil
+}
+
+func readsOtherRows(part sql.Expr) bool {
+	switch part := part.(type) {
+	case *sql.Subquery:
+		return true
+	case *sql.Call:
+		return part.Over != nil || sql.IsAggregate(part.Name)
+	}
+	return false
 }
 
 // ResolveFixed resolves SQL that the catalog composed, which must give the same rows at any time.
@@ -44,12 +51,12 @@ func ResolveFixed(text string, view *access.View) (*sql.Statement, error) {
 	if err != nil {
 		return nil, message.WithoutPosition(err)
 	}
-	stmt, err := sql.Resolve(tree, view, time.Now())
+	stmt, err := sql.Resolve(tree, view, time.Unix(0, 0).UTC()) // any time will do, as none may be read
 	if err != nil {
 		return nil, message.WithoutPosition(err)
 	}
 	if stmt.ReadsClock {
-		return nil, message.Error(engine.CodeInvalidArgument, "typed/expression_catalog_cannot")
+		return nil, invalid("typed/expression_reads_clock")
 	}
 	return stmt, nil
 }

@@ -68,9 +68,9 @@ func (c *compiler) route(from, to *access.Table) ([]hop, error) {
 	found, exists := shortestWay(c.links, from, to)
 	switch {
 	case exists && found.hasRival:
-		return nil, message.Error(CodeAmbiguousLink, "typed/more_than_one", from.Name, to.Name)
+		return nil, message.Error(CodeAmbiguousLink, "typed/ambiguous_link", from.Name, to.Name)
 	case !exists || c.isDetour(found, from, to):
-		return nil, message.Error(CodeNoLink, "typed/no_declared_link", from.Name, to.Name)
+		return nil, message.Error(CodeNoLink, "typed/no_link", from.Name, to.Name)
 	}
 	return found.hops, nil
 }
@@ -124,7 +124,8 @@ func (c *compiler) branch(home *access.Table, filters []catalog.Filter, shift *c
 			return b, err
 		}
 		if at >= 0 {
-			neighbours[at].values, value = append(neighbours[at].values, value+" AS "+dimensionName(i)), alias(at)+"."+dimensionName(i)
+			neighbours[at].values = append(neighbours[at].values, value+" AS "+dimensionName(i))
+			value = alias(at) + "." + dimensionName(i)
 		}
 		b.Dimensions = append(b.Dimensions, value)
 	}
@@ -148,7 +149,8 @@ func (c *compiler) branch(home *access.Table, filters []catalog.Filter, shift *c
 	return b, nil
 }
 
-// join writes the neighbour's join. A row that is linked to nothing has NULL for all that lies beyond, in filters as in groups.
+// join writes the neighbour's join.
+// A row that is linked to nothing has NULL for all that lies beyond, in filters as in groups.
 func (n *neighbour) join(alias string) string {
 	first := n.hops[0]
 	kind, equals, start, hops := "INNER", "=", first.to, n.hops[1:]
@@ -162,5 +164,6 @@ func (n *neighbour) join(alias string) string {
 		from += " LEFT JOIN " + sql.QuoteName(h.to.Table) + " ON " + h.on()
 	}
 	return fmt.Sprintf(" %s JOIN (SELECT DISTINCT %s FROM %s%s) AS %s ON %[5]s.k %s %s",
-		kind, list([]string{endOf(start) + " AS k"}, n.values), from, clause("WHERE", n.where, " AND "), alias, equals, endOf(first.from))
+		kind, list([]string{endOf(start) + " AS k"}, n.values), from, clause("WHERE", n.where, " AND "),
+		alias, equals, endOf(first.from))
 }

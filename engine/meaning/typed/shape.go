@@ -20,7 +20,8 @@ const (
 	MaxFilters    = 100
 )
 
-// A Shape turns a query's aggregates, wherever they come from, into its result: formulas, comparisons, having, top and order.
+// A Shape turns a query's aggregates, wherever they come from, into its result:
+// formulas, comparisons, having, top and order.
 type Shape struct {
 	catalog.Query
 	// Branches aggregates the rows, moved later by a shift if one is given.
@@ -35,27 +36,31 @@ type Shape struct {
 
 // WithNames gives every output a name, and refuses a query whose parts do not fit together.
 func WithNames(q catalog.Query) (catalog.Query, error) {
-	shown := len(q.Dimensions) + len(slices.DeleteFunc(slices.Clone(q.Measures), func(m catalog.Measure) bool { return m.Hidden }))
-	if shown == 0 || len(q.Dimensions) > MaxDimensions || len(q.Measures) > MaxMeasures || len(q.Filters)+len(q.Having) > MaxFilters {
-		return q, message.Error(engine.CodeInvalidArgument, "typed/query_needs_measure", MaxDimensions, MaxMeasures, MaxFilters)
+	shows := len(q.Dimensions) > 0 || slices.ContainsFunc(q.Measures, func(m catalog.Measure) bool { return !m.Hidden })
+	tooLarge := len(q.Dimensions) > MaxDimensions || len(q.Measures) > MaxMeasures ||
+		len(q.Filters)+len(q.Having) > MaxFilters
+	if !shows || tooLarge {
+		return q, invalid("typed/size", MaxDimensions, MaxMeasures, MaxFilters)
 	}
 	q.Dimensions, q.Measures = slices.Clone(q.Dimensions), slices.Clone(q.Measures)
 	taken := map[string]bool{}
 	var err error
 	name := func(given *string, usual string) {
 		if taken[strings.ToLower(*given)] {
-			err = message.Error(engine.CodeInvalidArgument, "typed/two_outputs_named", *given)
+			err = invalid("typed/repeated_output_name", *given)
 		}
 		*given = engine.UniqueName(cmp.Or(*given, usual), taken)
 	}
 	for i, d := range q.Dimensions {
-		if name(&q.Dimensions[i].Name, d.Field); d.Grain != "" && !slices.Contains(catalog.Grains, d.Grain) {
+		name(&q.Dimensions[i].Name, d.Field)
+		if d.Grain != "" && !slices.Contains(catalog.Grains, d.Grain) {
 			return q, unknownGrain(d.Grain)
 		}
 	}
 	for i, m := range q.Measures {
-		if kinds := slices.DeleteFunc([]string{m.Aggregate, m.Formula, m.Show}, func(s string) bool { return s == "" }); len(kinds) != 1 {
-			return q, message.Error(engine.CodeInvalidArgument, "typed/measure_needs_exactly", i+1)
+		kinds := slices.DeleteFunc([]string{m.Aggregate, m.Formula, m.Show}, func(s string) bool { return s == "" })
+		if len(kinds) != 1 {
+			return q, invalid("typed/measure_kind", i+1)
 		}
 		name(&q.Measures[i].Name, cmp.Or(m.Formula, strings.TrimSuffix(m.Aggregate+m.Show+"_"+m.Field+m.Of, "_")))
 	}
@@ -63,7 +68,7 @@ func WithNames(q catalog.Query) (catalog.Query, error) {
 }
 
 func unknownGrain(grain string) error {
-	return message.Error(engine.CodeInvalidArgument, "typed/not_grain", grain, strings.Join(catalog.Grains, ", "))
+	return invalid("typed/unknown_grain", grain, message.Commas(catalog.Grains))
 }
 
 func (s *Shape) everyDimension() []int {
@@ -79,7 +84,7 @@ func (s *Shape) dimensionNamed(name string) (int, error) {
 	if i := engine.IndexFold(names, name); i >= 0 {
 		return i, nil
 	}
-	return 0, message.Error(engine.CodeInvalidArgument, "typed/not_dimension_query", name, message.Suggest(name, names))
+	return 0, invalid("typed/no_dimension", name, message.Suggest(name, names))
 }
 
 // value is the SQL of a measure before the nth that is an aggregate or a formula, in one of the CTEs.
@@ -88,7 +93,7 @@ func (s *Shape) value(name string, before int, cte string) (string, error) {
 	i := engine.IndexFold(names, name)
 	switch {
 	case i < 0 || s.Measures[i].Show != "":
-		return "", message.Error(engine.CodeInvalidArgument, "typed/not_aggregate_formula", name, message.Suggest(name, names))
+		return "", invalid("typed/no_earlier_measure", name, message.Suggest(name, names))
 	case s.Measures[i].Formula != "":
 		return Bind(s.Measures[i].Formula, func(inner string) (string, error) { return s.value(inner, i, cte) })
 	}
@@ -96,7 +101,9 @@ func (s *Shape) value(name string, before int, cte string) (string, error) {
 }
 
 // variant adds a CTE of the aggregates, once, and returns its name. on pairs its rows with the current ones.
-func (s *Shape) variant(dimensions []int, shift *catalog.Shift, earlier func(dimension int, value string) string) (string, error) {
+func (s *Shape) variant(
+	dimensions []int, shift *catalog.Shift, earlier func(dimension int, value string) string,
+) (string, error) {
 	key := fmt.Sprint(dimensions, shift)
 	if name, exists := s.variants[key]; exists {
 		return name, nil
@@ -128,9 +135,11 @@ func (s *Shape) measure(i int) (string, error) {
 	if m.Show == "" {
 		return s.value(m.Name, i+1, current)
 	}
-	template, known := map[string]string{"share": "%s / %s", "previous": "%[2]s", "change": "%s - %s", "growth": "(%s - %s) / ABS(%[2]s)"}[m.Show]
+	template, known := map[string]string{
+		"share": "%s / %s", "previous": "%[2]s", "change": "%s - %s", "growth": "(%s - %s) / ABS(%[2]s)",
+	}[m.Show]
 	if !known {
-		return "", message.Error(engine.CodeInvalidArgument, "typed/not_comparison", m.Show)
+		return "", invalid("typed/unknown_comparison", m.Show)
 	}
 	now, err := s.value(m.Of, i, current)
 	if err != nil {
@@ -151,7 +160,8 @@ func (s *Shape) measure(i int) (string, error) {
 func (s *Shape) total(m catalog.Measure) (cte string, err error) {
 	within := make([]int, len(m.Within))
 	for i, name := range m.Within {
-		if within[i], err = s.dimensionNamed(name); err != nil {
+		within[i], err = s.dimensionNamed(name)
+		if err != nil {
 			return "", err
 		}
 	}
@@ -181,21 +191,30 @@ func MovesWhole(shift catalog.Shift, grain string) bool {
 func (s *Shape) earlier(m catalog.Measure) (string, error) {
 	shift := *cmp.Or(m.Since, &catalog.Shift{})
 	isTime := func(d catalog.Dimension) bool {
-		return strings.EqualFold(d.Field, shift.Field) && strings.EqualFold(cmp.Or(d.Table, s.Table), cmp.Or(shift.Table, s.Table))
+		return strings.EqualFold(d.Field, shift.Field) &&
+			strings.EqualFold(cmp.Or(d.Table, s.Table), cmp.Or(shift.Table, s.Table))
 	}
-	at := slices.IndexFunc(s.Dimensions, func(d catalog.Dimension) bool { return d.Grain != "" && (shift.Field == "" || isTime(d)) })
+	at := slices.IndexFunc(s.Dimensions, func(d catalog.Dimension) bool {
+		return d.Grain != "" && (shift.Field == "" || isTime(d))
+	})
 	if at >= 0 {
 		d := s.Dimensions[at]
 		shift.Table, shift.Field, shift.Grain = d.Table, d.Field, cmp.Or(shift.Grain, d.Grain)
-		if shift.Count = cmp.Or(shift.Count, 1); d.Grain == "week" && shift.Grain == "year" {
+		shift.Count = cmp.Or(shift.Count, 1)
+		if d.Grain == "week" && shift.Grain == "year" {
 			shift.Count, shift.Grain = 52*shift.Count, "week"
 		}
 	}
 	shift.Count = cmp.Or(shift.Count, 1)
-	filtered := slices.ContainsFunc(s.Filters, func(f catalog.Filter) bool { return isTime(catalog.Dimension{Table: f.Table, Field: f.Field}) })
-	uneven := slices.ContainsFunc(s.Dimensions, func(d catalog.Dimension) bool { return isTime(d) && d.Grain != "" && !MovesWhole(shift, d.Grain) })
-	if !slices.Contains(catalog.Grains, shift.Grain) || shift.Count < 1 || shift.Count > 100_000 || at < 0 && !filtered || uneven {
-		return "", message.Error(engine.CodeInvalidArgument, "typed/compares_earlier_time", m.Name)
+	filtered := slices.ContainsFunc(s.Filters, func(f catalog.Filter) bool {
+		return isTime(catalog.Dimension{Table: f.Table, Field: f.Field})
+	})
+	uneven := slices.ContainsFunc(s.Dimensions, func(d catalog.Dimension) bool {
+		return isTime(d) && d.Grain != "" && !MovesWhole(shift, d.Grain)
+	})
+	valid := slices.Contains(catalog.Grains, shift.Grain) && shift.Count >= 1 && shift.Count <= 100_000
+	if !valid || at < 0 && !filtered || uneven {
+		return "", invalid("typed/no_earlier_time", m.Name)
 	}
 	return s.variant(s.everyDimension(), &shift, func(i int, value string) string {
 		if isTime(s.Dimensions[i]) {
@@ -221,9 +240,10 @@ func (s *Shape) output(name string) (column string, typ sql.Type, err error) {
 		}
 	}
 	names = append(names, engine.Map(s.Dimensions, func(d catalog.Dimension) string { return d.Name })...)
-	return "", typ, message.Error(engine.CodeInvalidArgument, "typed/not_output_query", name, message.Suggest(name, names))
+	return "", typ, invalid("typed/no_output", name, message.Suggest(name, names))
 }
 
+// Tree writes the whole query. Its outputs must have their names from WithNames.
 func (s *Shape) Tree() (*sql.Query, error) {
 	s.variants = map[string]string{}
 	if _, err := s.variant(s.everyDimension(), nil, same); err != nil {
@@ -232,14 +252,16 @@ func (s *Shape) Tree() (*sql.Query, error) {
 	s.joins = nil
 	var values, outputs, having []string
 	for i, d := range s.Dimensions {
-		values, outputs = append(values, current+"."+dimensionName(i)), append(outputs, "r."+dimensionName(i)+" AS "+sql.QuoteName(d.Name))
+		values = append(values, current+"."+dimensionName(i))
+		outputs = append(outputs, "r."+dimensionName(i)+" AS "+sql.QuoteName(d.Name))
 	}
 	for i, m := range s.Measures {
 		value, err := s.measure(i)
 		if err != nil {
 			return nil, err
 		}
-		if values = append(values, value+" AS "+measureName(i)); !m.Hidden {
+		values = append(values, value+" AS "+measureName(i))
+		if !m.Hidden {
 			outputs = append(outputs, "r."+measureName(i)+" AS "+sql.QuoteName(m.Name))
 		}
 	}
@@ -257,7 +279,8 @@ func (s *Shape) Tree() (*sql.Query, error) {
 	if err != nil {
 		return nil, err
 	}
-	return sql.ParseCanonical("WITH " + list(s.ctes) + " SELECT " + list(outputs) + " FROM (SELECT " + list(values) + " FROM " + current + strings.Join(s.joins, "") + ") AS r" +
+	computed := "SELECT " + list(values) + " FROM " + current + strings.Join(s.joins, "")
+	return sql.ParseCanonical("WITH " + list(s.ctes) + " SELECT " + list(outputs) + " FROM (" + computed + ") AS r" +
 		clause("WHERE", having, " AND ") + ending)
 }
 
@@ -268,7 +291,7 @@ func (s *Shape) ending() (string, error) {
 		column, _, err := s.output(by.Field)
 		direction := strings.ToUpper(cmp.Or(by.Direction, "asc"))
 		if err != nil || direction != "ASC" && direction != "DESC" {
-			return "", cmp.Or(err, error(message.Error(engine.CodeInvalidArgument, "typed/not_direction", by.Direction)))
+			return "", cmp.Or(err, invalid("typed/unknown_direction", by.Direction))
 		}
 		order = append(order, "r."+column+" "+direction)
 	}
@@ -282,7 +305,7 @@ func (s *Shape) ending() (string, error) {
 	}
 	column, _, err := s.output(by)
 	if err != nil || s.Top.N < 1 {
-		return "", cmp.Or(err, error(message.Error(engine.CodeInvalidArgument, "typed/top_rows_none", s.Top.N)))
+		return "", cmp.Or(err, invalid("typed/empty_top", s.Top.N))
 	}
 	ranking = []string{"r." + column + map[bool]string{false: " DESC", true: " ASC NULLS LAST"}[s.Top.Bottom]}
 	for _, name := range s.Top.Per {
@@ -292,5 +315,6 @@ func (s *Shape) ending() (string, error) {
 		}
 		per = append(per, ties[i])
 	}
-	return fmt.Sprintf(" QUALIFY ROW_NUMBER() OVER (%s ORDER BY %s) <= %d ORDER BY %s", clause("PARTITION BY", per, ", "), list(ranking, ties), s.Top.N, list(order, per, ranking, ties)), nil
+	return fmt.Sprintf(" QUALIFY ROW_NUMBER() OVER (%s ORDER BY %s) <= %d ORDER BY %s",
+		clause("PARTITION BY", per, ", "), list(ranking, ties), s.Top.N, list(order, per, ranking, ties)), nil
 }

@@ -42,14 +42,15 @@ func Compile(view *access.View, links []access.Link, q catalog.Query) (*sql.Quer
 	for _, d := range q.Dimensions {
 		found, err := c.field(d.Table, d.Field)
 		if err == nil && d.Grain != "" && !found.Type.IsTemporal() {
-			err = message.Error(engine.CodeInvalidArgument, "typed/no", found.Name, found.Type, d.Grain)
+			err = invalid("typed/grain_needs_date", found.Name, found.Type, d.Grain)
 		}
 		if err != nil {
 			return nil, err
 		}
 		c.dimensions = append(c.dimensions, found)
 	}
-	tree, err := (&Shape{Query: q, Branches: c.branches, TypeOf: func(i int) sql.Type { return c.dimensions[i].Type }}).Tree()
+	shape := &Shape{Query: q, Branches: c.branches, TypeOf: func(i int) sql.Type { return c.dimensions[i].Type }}
+	tree, err := shape.Tree()
 	return tree, message.WithoutPosition(err)
 }
 
@@ -62,7 +63,7 @@ func (c *compiler) table(name string) (*access.Table, error) {
 		return nil, err
 	}
 	known := engine.Map(c.view.Tables, func(t access.Table) string { return t.Name })
-	return nil, message.Error(sql.CodeUnknownTable, "typed/no_table_ontology", name, message.Suggest(name, known))
+	return nil, message.Error(sql.CodeUnknownTable, "typed/no_table", name, message.Suggest(name, known))
 }
 
 func (c *compiler) field(tableName, name string) (Field, error) {
@@ -73,11 +74,13 @@ func (c *compiler) field(tableName, name string) (Field, error) {
 	return FieldOf(table, name)
 }
 
+// FieldOf finds a visible column of a table, without regard to case.
 func FieldOf(table *access.Table, name string) (Field, error) {
 	column := table.Column(name)
 	if column == nil {
 		known := engine.Map(table.Columns, func(c access.Column) string { return c.Name })
-		return Field{}, message.Error(sql.CodeUnknownColumn, "typed/no_column", table.Name, name, message.Suggest(name, known))
+		suggestion := message.Suggest(name, known)
+		return Field{}, message.Error(sql.CodeUnknownColumn, "typed/no_column", table.Name, name, suggestion)
 	}
 	typ, err := sql.ParseType(column.Type)
 	return Field{table: table, Name: column.Name, Type: typ}, err
@@ -94,7 +97,8 @@ func Grained(value, grain string) string {
 	return "CAST(DATE_TRUNC(" + value + ", '" + grain + "') AS DATE)"
 }
 
-// branches makes one branch for each table that is measured, and one more for each measure whose filters reach into another table.
+// branches makes one branch for each table that is measured,
+// and one more for each measure whose filters reach into another table.
 func (c *compiler) branches(shift *catalog.Shift) ([]Branch, error) {
 	var branches []Branch
 	shared := map[*access.Table]int{}
@@ -108,7 +112,8 @@ func (c *compiler) branches(shift *catalog.Shift) ([]Branch, error) {
 		}
 		var near, far []catalog.Filter
 		for _, filter := range m.Filters {
-			if filter.Table = cmp.Or(filter.Table, home.Name); strings.EqualFold(filter.Table, home.Name) {
+			filter.Table = cmp.Or(filter.Table, home.Name)
+			if strings.EqualFold(filter.Table, home.Name) {
 				near = append(near, filter)
 			} else {
 				far = append(far, filter)
@@ -120,11 +125,14 @@ func (c *compiler) branches(shift *catalog.Shift) ([]Branch, error) {
 			if err != nil {
 				return nil, err
 			}
-			if at, branches = len(branches), append(branches, added); far == nil {
+			at = len(branches)
+			branches = append(branches, added)
+			if far == nil {
 				shared[home] = at
 			}
 		}
-		if branches[at].Aggregates[i], err = c.aggregate(home, m, near); err != nil {
+		branches[at].Aggregates[i], err = c.aggregate(home, m, near)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -138,8 +146,9 @@ func (c *compiler) branches(shift *catalog.Shift) ([]Branch, error) {
 func (c *compiler) aggregate(home *access.Table, m catalog.Measure, filters []catalog.Filter) (Aggregate, error) {
 	column := func(name string) (string, error) {
 		found, err := FieldOf(home, name)
-		if sums := !slices.Contains([]string{"min", "max", "count", "distinct"}, m.Aggregate); err == nil && m.Field != "" && sums && found.Type.Kind > sql.Double {
-			err = message.Error(engine.CodeInvalidArgument, "typed/no_2", found.Name, found.Type, m.Aggregate)
+		sums := !slices.Contains([]string{"min", "max", "count", "distinct"}, m.Aggregate)
+		if err == nil && m.Field != "" && sums && found.Type.Kind > sql.Double {
+			err = invalid("typed/aggregate_needs_number", found.Name, found.Type, m.Aggregate)
 		}
 		return found.SQL(), err
 	}
@@ -150,7 +159,7 @@ func (c *compiler) aggregate(home *access.Table, m catalog.Measure, filters []ca
 	case m.Field == "" && m.Expression != "":
 		value, err = Bind(m.Expression, column)
 	case m.Field != "" || m.Aggregate != "count":
-		err = message.Error(engine.CodeInvalidArgument, "typed/needs_either_field", m.Name)
+		err = invalid("typed/field_or_expression", m.Name)
 	}
 	for _, filter := range filters {
 		var holds string
@@ -165,11 +174,12 @@ func (c *compiler) aggregate(home *access.Table, m catalog.Measure, filters []ca
 	case m.Aggregate == "quantile":
 		return Quantile(value, "1", m.Quantile)
 	case plainAggregates[m.Aggregate] == "":
-		return Aggregate{}, message.Error(engine.CodeInvalidArgument, "typed/not_aggregate", m.Aggregate)
+		return Aggregate{}, invalid("typed/unknown_aggregate", m.Aggregate)
 	}
 	return Plain(m.Aggregate, value), nil
 }
 
+// SQL names the column with its table. It is empty for the zero Field.
 func (f Field) SQL() string {
 	if f.table == nil {
 		return ""
@@ -177,7 +187,8 @@ func (f Field) SQL() string {
 	return sql.QuoteName(f.table.Name) + "." + sql.QuoteName(f.Name)
 }
 
-// condition writes a filter. Under a shift of its column, it picks the rows that would pass if they were that much later.
+// condition writes a filter.
+// Under a shift of its column, it picks the rows that would pass if they were that much later.
 func (c *compiler) condition(filter catalog.Filter, shift *catalog.Shift) (*access.Table, string, error) {
 	found, err := c.field(filter.Table, filter.Field)
 	if err != nil {

@@ -43,12 +43,15 @@ func filesOf(version store.TableVersion) (files []file) {
 }
 
 // Copy gives each of a version's files a table, and returns how many it had to load. One call may run at a time.
-func (b *Backend) Copy(ctx context.Context, version store.TableVersion, progress engine.Reporter) (loaded int, err error) {
+func (b *Backend) Copy(
+	ctx context.Context, version store.TableVersion, progress engine.Reporter,
+) (loaded int, err error) {
 	for _, f := range filesOf(version) {
 		table := sql.DorisTable(f.path)
 		// Recorded first, so that Sweep finds whatever a crash leaves.
-		if err := b.db.Update(func(tx *store.Tx) error { return store.DorisCopies.Put(tx, f.path, b.options.Database) }); err != nil {
-			return loaded, err
+		err := b.db.Update(func(tx *store.Tx) error { return store.DorisCopies.Put(tx, f.path, b.options.Database) })
+		if err != nil {
+			return loaded, fmt.Errorf("record the copy of %s: %w", f.path, err)
 		}
 		rows, err := b.count(ctx, table)
 		if err == nil && rows == f.rows {
@@ -77,7 +80,7 @@ func (b *Backend) count(ctx context.Context, table string) (int64, error) {
 func (b *Backend) load(ctx context.Context, f file, table string, progress engine.Reporter) error {
 	info, err := os.Stat(filepath.Join(b.root, f.path))
 	if err != nil {
-		return err
+		return fmt.Errorf("copy a table version to Doris: %w", err)
 	}
 	loading := table + loadingSuffix
 	if err := b.drop(ctx, loading); err != nil {
@@ -87,7 +90,8 @@ func (b *Backend) load(ctx context.Context, f file, table string, progress engin
 		return err
 	}
 	parts := 1 + info.Size()/b.options.PartBytes
-	if err := b.loadParts(ctx, f, loading, min(max(1, (f.rows+parts-1)/parts), maxPartRows), progress); err != nil {
+	partRows := min(max(1, (f.rows+parts-1)/parts), maxPartRows)
+	if err := b.loadParts(ctx, f, loading, partRows, progress); err != nil {
 		return err
 	}
 	if err := b.awaitRows(ctx, loading, f.rows); err != nil {
@@ -110,8 +114,10 @@ func (b *Backend) create(ctx context.Context, table string, columns []store.Colu
 		}
 		definitions = append(definitions, column.Stored+" "+typ.Doris()+" NULL")
 	}
-	_, err := b.ask(ctx, `CREATE TABLE %s (%s) DUPLICATE KEY(n) DISTRIBUTED BY HASH(n) BUCKETS %d PROPERTIES ("replication_num" = "%d")`,
-		b.qualified(table), strings.Join(definitions, ", "), max(buckets, int64(b.options.Replicas)), b.options.Replicas)
+	const statement = `CREATE TABLE %s (%s) DUPLICATE KEY(n) DISTRIBUTED BY HASH(n) BUCKETS %d ` +
+		`PROPERTIES ("replication_num" = "%d")`
+	replicas := int64(b.options.Replicas)
+	_, err := b.ask(ctx, statement, b.qualified(table), strings.Join(definitions, ", "), max(buckets, replicas), replicas)
 	return err
 }
 
@@ -120,10 +126,12 @@ func (b *Backend) drop(ctx context.Context, table string) error {
 	return err
 }
 
-func (b *Backend) loadParts(ctx context.Context, f file, table string, partRows int64, progress engine.Reporter) (err error) {
+func (b *Backend) loadParts(
+	ctx context.Context, f file, table string, partRows int64, progress engine.Reporter,
+) (err error) {
 	dir, err := os.MkdirTemp(filepath.Join(b.root, store.TempDir), "load")
 	if err != nil {
-		return err
+		return fmt.Errorf("make a folder for a load: %w", err)
 	}
 	defer os.RemoveAll(dir)
 	bench, err := duckdb.OpenWorkbench(b.options.Workbench)
@@ -131,22 +139,15 @@ func (b *Backend) loadParts(ctx context.Context, f file, table string, partRows 
 		return err
 	}
 	defer func() { err = errors.Join(err, bench.Close()) }()
-	values := engine.Map(f.columns, func(c store.Column) string {
-		if c.Type == "LARGEINT" { // Parquet has no 128-bit integer
-			return fmt.Sprintf("CAST(CAST(%s AS HUGEINT) AS VARCHAR) AS %[1]s", c.Stored)
-		}
-		return c.Stored
-	})
 	// Doris remembers labels for days, so those of an earlier try, whose table is gone, must not come again.
 	attempt := engine.NewID("flash")
 	for first := int64(0); first < f.rows; first += partRows {
 		progress(engine.Progress{Step: "Loading into Doris", Done: first, Total: f.rows})
 		p := part{table: table, path: filepath.Join(dir, "part.parquet"), label: fmt.Sprintf("%s_%d", attempt, first)}
-		p.rows, err = bench.Exec(ctx, fmt.Sprintf(
-			"COPY (SELECT file_row_number AS n, %s FROM read_parquet(%s, hive_partitioning = false, file_row_number = true) WHERE file_row_number BETWEEN %d AND %d) TO %s (FORMAT parquet)",
-			strings.Join(values, ", "), sql.DuckPath(filepath.Join(b.root, f.path)), first, first+partRows-1, sql.DuckString(p.path)))
+		rows := b.selectRows(f, first, first+partRows-1)
+		p.rows, err = bench.Exec(ctx, fmt.Sprintf("COPY (%s) TO %s (FORMAT parquet)", rows, sql.DuckString(p.path)))
 		if err != nil {
-			return err
+			return fmt.Errorf("cut a part from %s: %w", f.path, err)
 		}
 		if err := b.send(ctx, p); err != nil {
 			return err
@@ -155,6 +156,21 @@ func (b *Backend) loadParts(ctx context.Context, f file, table string, partRows 
 	return nil
 }
 
+// selectRows is DuckDB's query for a range of a file's rows, each with its number.
+func (b *Backend) selectRows(f file, first, last int64) string {
+	values := engine.Map(f.columns, func(c store.Column) string {
+		if c.Type == "LARGEINT" { // Parquet has no 128-bit integer
+			return fmt.Sprintf("CAST(CAST(%s AS HUGEINT) AS VARCHAR) AS %[1]s", c.Stored)
+		}
+		return c.Stored
+	})
+	const query = "SELECT file_row_number AS n, %s" +
+		" FROM read_parquet(%s, hive_partitioning = false, file_row_number = true)" +
+		" WHERE file_row_number BETWEEN %d AND %d"
+	return fmt.Sprintf(query, strings.Join(values, ", "), sql.DuckPath(filepath.Join(b.root, f.path)), first, last)
+}
+
+// awaitRows waits until the loaded rows show, since Doris may publish them after it has answered.
 func (b *Backend) awaitRows(ctx context.Context, table string, want int64) error {
 	for try, started := 0, time.Now(); ; try++ {
 		rows, err := b.count(ctx, table)
@@ -162,7 +178,7 @@ func (b *Backend) awaitRows(ctx context.Context, table string, want int64) error
 			return err
 		}
 		if rows > want || time.Since(started) > visibleWithin {
-			return loadFailed("doris/shows_rows_where", rows, want).Retry()
+			return loadFailed("doris/row_count_differs", rows, want).Retry()
 		}
 		if err := pause(ctx, try); err != nil {
 			return err

@@ -8,6 +8,7 @@ import (
 	"crypto/x509"
 	dbsql "database/sql"
 	"errors"
+	"fmt"
 	"net/http"
 	"os"
 	"strings"
@@ -52,10 +53,10 @@ type Backend struct {
 	preferred atomic.Int32
 	transport *http.Transport
 
-	// alive ends at Close, which waits for the chores.
-	alive  context.Context
-	stop   context.CancelFunc
-	chores sync.WaitGroup
+	// alive ends at Close, which waits for the kills and sweeps that run in the background.
+	alive      context.Context
+	stop       context.CancelFunc
+	background sync.WaitGroup
 }
 
 type frontend struct {
@@ -65,35 +66,60 @@ type frontend struct {
 
 // NewBackend connects to nothing yet, so a workspace opens while its cluster is down.
 func NewBackend(root string, db *store.DB, options Options) (*Backend, error) {
-	secure := &tls.Config{MinVersion: tls.VersionTLS12}
-	if options.CAFile != "" {
-		pem, err := os.ReadFile(options.CAFile)
-		if secure.RootCAs = x509.NewCertPool(); err != nil || !secure.RootCAs.AppendCertsFromPEM(pem) {
-			return nil, message.Error(CodeMisconfigured, "doris/doris_ca_file").Because(err)
-		}
+	secure, err := tlsConfig(options.CAFile)
+	if err != nil {
+		return nil, err
 	}
 	b := &Backend{options: options, root: root, db: db, transport: newTransport(secure, options.ConnectTimeout)}
 	b.alive, b.stop = context.WithCancel(context.Background())
 	for _, address := range options.Frontends {
-		config := mysql.NewConfig()
-		config.Net, config.Addr, config.User, config.Logger = "tcp", address, options.User, &mysql.NopLogger{}
-		if options.TLS {
-			config.TLS = secure.Clone()
+		pool, err := b.newPool(address, secure)
+		if err != nil {
+			return nil, errors.Join(fmt.Errorf("set up the Doris frontend %s: %w", address, err), b.Close())
 		}
-		err := config.Apply(mysql.BeforeConnect(func(_ context.Context, config *mysql.Config) (err error) {
-			config.Passwd, err = b.password()
-			return err
-		}))
-		connector, invalid := mysql.NewConnector(config)
-		if err := errors.Join(err, invalid); err != nil {
-			return nil, errors.Join(err, b.Close())
-		}
-		pool := dbsql.OpenDB(connector)
-		pool.SetMaxIdleConns(idleConnections)
-		pool.SetConnMaxIdleTime(idleTime)
 		b.frontends = append(b.frontends, frontend{address: address, pool: pool})
 	}
 	return b, nil
+}
+
+// tlsConfig trusts the certificates in caFile or, without one, the host's.
+func tlsConfig(caFile string) (*tls.Config, error) {
+	secure := &tls.Config{MinVersion: tls.VersionTLS12}
+	if caFile == "" {
+		return secure, nil
+	}
+	secure.RootCAs = x509.NewCertPool()
+	pem, err := os.ReadFile(caFile)
+	if err != nil || !secure.RootCAs.AppendCertsFromPEM(pem) {
+		return nil, message.Error(CodeMisconfigured, "doris/bad_ca_file").Because(err)
+	}
+	return secure, nil
+}
+
+func (b *Backend) newPool(address string, secure *tls.Config) (*dbsql.DB, error) {
+	config := mysql.NewConfig()
+	config.Net = "tcp"
+	config.Addr = address
+	config.User = b.options.User
+	config.Logger = &mysql.NopLogger{}
+	if b.options.TLS {
+		config.TLS = secure.Clone()
+	}
+	readPassword := mysql.BeforeConnect(func(_ context.Context, config *mysql.Config) (err error) {
+		config.Passwd, err = b.password()
+		return err
+	})
+	if err := config.Apply(readPassword); err != nil {
+		return nil, err
+	}
+	connector, err := mysql.NewConnector(config)
+	if err != nil {
+		return nil, err
+	}
+	pool := dbsql.OpenDB(connector)
+	pool.SetMaxIdleConns(idleConnections)
+	pool.SetConnMaxIdleTime(idleTime)
+	return pool, nil
 }
 
 // password is read for each connection, so that a file can be rotated.
@@ -101,13 +127,13 @@ func (b *Backend) password() (string, error) {
 	if b.options.PasswordFile != "" {
 		content, err := os.ReadFile(b.options.PasswordFile)
 		if err != nil {
-			return "", message.Error(CodeMisconfigured, "doris/file_doris_password").Because(err)
+			return "", message.Error(CodeMisconfigured, "doris/password_file_unreadable").Because(err)
 		}
 		return strings.TrimRight(string(content), "\r\n"), nil
 	}
 	password, set := os.LookupEnv(b.options.PasswordEnv)
 	if !set && b.options.PasswordEnv != "" {
-		return "", message.Error(CodeMisconfigured, "doris/variable_doris_password")
+		return "", message.Error(CodeMisconfigured, "doris/password_variable_unset")
 	}
 	return password, nil
 }
@@ -115,7 +141,7 @@ func (b *Backend) password() (string, error) {
 // Close lets go of the cluster.
 func (b *Backend) Close() (err error) {
 	b.stop()
-	b.chores.Wait()
+	b.background.Wait()
 	b.transport.CloseIdleConnections()
 	for _, f := range b.frontends {
 		err = errors.Join(err, f.pool.Close())

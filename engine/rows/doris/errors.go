@@ -24,7 +24,7 @@ var (
 )
 
 func unavailable(cause error) *engine.Error {
-	return message.Error(CodeUnavailable, "doris/doris_which_holds").Because(cause).Retry()
+	return message.Error(CodeUnavailable, "doris/not_answering").Because(cause).Retry()
 }
 
 // notConnected explains why no session could be had.
@@ -32,15 +32,15 @@ func notConnected(err error) *engine.Error {
 	if known, ok := errors.AsType[*engine.Error](err); ok {
 		return known
 	}
-	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted || errors.Is(err, mysql.ErrNoTLS) {
-		return message.Error(CodeMisconfigured, "doris/doris_offers_no").Because(err)
+	if isUntrusted(err) || errors.Is(err, mysql.ErrNoTLS) {
+		return message.Error(CodeMisconfigured, "doris/untrusted_certificate").Because(err)
 	}
 	refusal, refused := errors.AsType[*mysql.MySQLError](err)
 	if !refused {
 		return unavailable(err)
 	}
 	if strings.Contains(refusal.Message, "Unknown system variable") {
-		return message.Error(CodeMisconfigured, "doris/server_not_doris").Because(err)
+		return message.Error(CodeMisconfigured, "doris/wrong_server").Because(err)
 	}
 	if known := translate(refusal); known.Code == CodeMisconfigured {
 		return known.Because(err)
@@ -56,29 +56,64 @@ type symptom struct {
 	message phrase.ID
 }
 
-var symptoms = []symptom{
-	{[]uint16{1044, 1045, 1142, 1143, 1227, 1698}, []string{"access denied", "permission denied", "command denied"}, CodeMisconfigured, "doris/account_refused"},
-	{[]uint16{1049, 1051, 1109, 1146}, []string{"unknown table", "unknown database", "] does not exist"}, CodeNotSynced, "doris/table_missing"},
-	{nil, []string{"mem_limit_exceeded", "mem_alloc_failed", "memory limit exceeded"}, engine.CodeQueryMemory, "doris/out_of_memory"},
-	{[]uint16{1040, 1053, 1203, 1226, 1317, 1927}, []string{
-		"no queryable replicas", "no available backend", "no backend available", "no scannode backend", "not alive", "rpcexception", "failed to send brpc",
-		"reach limit of connections", "queue is full", "queue timeout", "cancel query by user",
-	}, CodeUnavailable, "doris/doris_which_holds"},
-	{nil, []string{"query timeout", "[timeout]"}, engine.CodeQueryTimeout, "doris/timed_out"},
-	{[]uint16{1264, 1690}, []string{"overflow", "out of range", "out_of_bound"}, engine.CodeOverflow, "doris/overflow"},
-	{[]uint16{1242}, []string{"expected eq 1", "expected le 1", "must return only 1 row"}, engine.CodeQueryFailed, "doris/subquery_rows"},
+func isUntrusted(err error) bool {
+	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+	return untrusted
 }
 
-// translate keeps only the kind of a refusal. Its text can quote the policy and a row's values, so it is not logged either.
+// symptoms are tried in order.
+var symptoms = []symptom{
+	{
+		code: CodeMisconfigured, message: "doris/account_refused",
+		numbers: []uint16{1044, 1045, 1142, 1143, 1227, 1698},
+		words:   []string{"access denied", "permission denied", "command denied"},
+	},
+	{
+		code: CodeNotSynced, message: "doris/table_missing",
+		numbers: []uint16{1049, 1051, 1109, 1146},
+		words:   []string{"unknown table", "unknown database", "] does not exist"},
+	},
+	{
+		code: engine.CodeQueryMemory, message: "doris/out_of_memory",
+		words: []string{"mem_limit_exceeded", "mem_alloc_failed", "memory limit exceeded"},
+	},
+	{
+		code: CodeUnavailable, message: "doris/not_answering",
+		numbers: []uint16{1040, 1053, 1203, 1226, 1317, 1927},
+		words: []string{
+			"no queryable replicas", "no available backend", "no backend available", "no scannode backend", "not alive",
+			"rpcexception", "failed to send brpc", "reach limit of connections", "queue is full", "queue timeout",
+			"cancel query by user",
+		},
+	},
+	{
+		code: engine.CodeQueryTimeout, message: "doris/timed_out",
+		words: []string{"query timeout", "[timeout]"},
+	},
+	{
+		code: engine.CodeOverflow, message: "doris/overflow",
+		numbers: []uint16{1264, 1690},
+		words:   []string{"overflow", "out of range", "out_of_bound"},
+	},
+	{
+		code: engine.CodeQueryFailed, message: "doris/subquery_rows",
+		numbers: []uint16{1242},
+		words:   []string{"expected eq 1", "expected le 1", "must return only 1 row"},
+	},
+}
+
+// translate keeps only the kind of a refusal.
+// Its text can quote the policy and a row's values, so it is not logged either.
 func translate(refusal *mysql.MySQLError) *engine.Error {
 	text := strings.ToLower(refusal.Message)
+	said := func(words string) bool { return strings.Contains(text, words) }
 	for _, s := range symptoms {
-		if slices.Contains(s.numbers, refusal.Number) || slices.ContainsFunc(s.words, func(word string) bool { return strings.Contains(text, word) }) {
+		if slices.Contains(s.numbers, refusal.Number) || slices.ContainsFunc(s.words, said) {
 			known := message.Error(s.code, s.message)
 			known.Retryable = s.code == CodeUnavailable
 			return known
 		}
 	}
 	slog.Warn("Doris refused a query; its audit log says why", "number", refusal.Number)
-	return message.Error(engine.CodeQueryFailed, "doris/doris_could_not")
+	return message.Error(engine.CodeQueryFailed, "doris/query_failed")
 }

@@ -28,10 +28,11 @@ func (b *Backend) Query(ctx context.Context, emitted string, columns []sql.Colum
 			if !value.Valid {
 				continue
 			}
-			var fits bool
-			if row[i], fits = cell(value.String, columns[i].Type); !fits {
-				return message.Error(engine.CodeQueryFailed, "doris/doris_returned_value", columns[i].Type, columns[i].Name)
+			spelled, fits := cell(value.String, columns[i].Type)
+			if !fits {
+				return message.Error(engine.CodeQueryFailed, "doris/value_misfit", columns[i].Type, columns[i].Name)
 			}
+			row[i] = spelled
 		}
 		return visit(row)
 	})
@@ -53,7 +54,8 @@ func cell(text string, typ sql.Type) (value any, fits bool) {
 		return sql.FormatFloat(number, bits), err == nil
 	case typ.IsNumeric():
 		whole, fraction, _ := strings.Cut(text, ".")
-		if fraction = strings.TrimRight(fraction, "0"); len(fraction) > typ.Scale {
+		fraction = strings.TrimRight(fraction, "0")
+		if len(fraction) > typ.Scale {
 			return nil, false
 		}
 		unscaled, valid := new(big.Int).SetString(whole+fraction+strings.Repeat("0", typ.Scale-len(fraction)), 10)
@@ -62,7 +64,9 @@ func cell(text string, typ sql.Type) (value any, fits bool) {
 		}
 		return sql.FormatDecimal(unscaled, typ.Scale), true
 	case typ.IsTemporal():
-		moment, err := time.Parse(time.DateTime[:min(max(len(text), len(time.DateOnly)), len(time.DateTime))], text)
+		// The layout is as long as the text, which may have no time of day.
+		layout := time.DateTime[:min(max(len(text), len(time.DateOnly)), len(time.DateTime))]
+		moment, err := time.Parse(layout, text)
 		return sql.FormatTime(moment, typ), err == nil
 	}
 	return strings.ToValidUTF8(text, "\uFFFD"), true

@@ -23,8 +23,9 @@ const longStatement = time.Hour
 const ownStatement = 2 * time.Minute
 
 // pinned are the variables that the emitted SQL relies on, whatever the cluster's defaults are.
-const pinned = "sql_mode = 'ONLY_FULL_GROUP_BY', enable_strict_cast = true, check_overflow_for_decimal = true, enable_decimal256 = false, " +
-	"decimal_overflow_scale = 6, sql_select_limit = 9223372036854775807, default_order_by_limit = -1"
+const pinned = "sql_mode = 'ONLY_FULL_GROUP_BY', enable_strict_cast = true, check_overflow_for_decimal = true, " +
+	"enable_decimal256 = false, decimal_overflow_scale = 6, " +
+	"sql_select_limit = 9223372036854775807, default_order_by_limit = -1"
 
 // A session is a connection that is ready for one statement.
 type session struct {
@@ -38,7 +39,8 @@ func (b *Backend) open(ctx context.Context) (s session, err error) {
 	first := int(b.preferred.Load())
 	for i := range b.frontends {
 		at := (first + i) % len(b.frontends)
-		if s, err = b.openAt(ctx, b.frontends[at]); err == nil {
+		s, err = b.openAt(ctx, b.frontends[at])
+		if err == nil {
 			b.preferred.Store(int32(at))
 			return s, nil
 		}
@@ -57,12 +59,14 @@ func (b *Backend) openAt(ctx context.Context, f frontend) (s session, err error)
 	ctx, cancel := context.WithTimeout(ctx, b.options.ConnectTimeout)
 	defer cancel()
 	s = session{frontend: f, trace: engine.NewID("flash")}
-	if s.Conn, err = f.pool.Conn(ctx); err != nil {
+	s.Conn, err = f.pool.Conn(ctx)
+	if err != nil {
 		return s, err
 	}
 	// The cluster's timeout is a second later than ours, and stops the work even if this process dies.
-	_, err = s.ExecContext(ctx, fmt.Sprintf("SET query_timeout = %d, session_context = 'trace_id:%s', time_zone = %s, %s",
-		int(limit.Seconds())+2, s.trace, sql.DorisString(b.options.Workbench.TimeZone), pinned))
+	seconds, zone := int(limit.Seconds())+2, sql.DorisString(b.options.Workbench.TimeZone)
+	const settings = "SET query_timeout = %d, session_context = 'trace_id:%s', time_zone = %s, " + pinned
+	_, err = s.ExecContext(ctx, fmt.Sprintf(settings, seconds, s.trace, zone))
 	if err != nil {
 		_ = s.Close() // it only goes back to the pool
 	}
@@ -72,7 +76,8 @@ func (b *Backend) openAt(ctx context.Context, f frontend) (s session, err error)
 // A record is a row as the server wrote it.
 type record []dbsql.NullString
 
-// run sends one statement and visits its rows. A server's refusal comes back as a *mysql.MySQLError, whose text is not for callers.
+// run sends one statement and visits its rows.
+// A server's refusal comes back as a *mysql.MySQLError, whose text is not for callers.
 func (b *Backend) run(ctx context.Context, statement string, visit func(names []string, values record) error) error {
 	s, err := b.open(ctx)
 	if err != nil {
@@ -84,7 +89,8 @@ func (b *Backend) run(ctx context.Context, statement string, visit func(names []
 		stopped = visit(names, values)
 		return stopped == nil
 	})
-	switch _, refused := errors.AsType[*mysql.MySQLError](err); {
+	_, refused := errors.AsType[*mysql.MySQLError](err)
+	switch {
 	case err != nil && ctx.Err() != nil:
 		b.kill(s)
 		return context.Cause(ctx)
@@ -118,7 +124,7 @@ func eachRecord(ctx context.Context, conn *dbsql.Conn, statement string, visit f
 
 // kill stops a statement on the cluster. The driver only closes its socket.
 func (b *Backend) kill(s session) {
-	b.chores.Go(func() {
+	b.background.Go(func() {
 		ctx, cancel := context.WithTimeout(context.Background(), b.options.ConnectTimeout)
 		defer cancel()
 		_, _ = s.frontend.pool.ExecContext(ctx, `KILL QUERY "`+s.trace+`"`) // it may have ended, and else times out

@@ -13,7 +13,7 @@ import (
 )
 
 // privileges are those that Flash's account needs on its database.
-var privileges = []string{"Select_priv", "Load_priv", "Create_priv", "Alter_priv", "Drop_priv"}
+var privileges = []string{"SELECT_PRIV", "LOAD_PRIV", "CREATE_PRIV", "ALTER_PRIV", "DROP_PRIV"}
 
 // A Status is a cluster as the operator sees it.
 type Status struct {
@@ -32,7 +32,11 @@ type FrontendStatus struct {
 
 // Status checks each frontend, the account's privileges, and that the cluster has every current table.
 func (b *Backend) Status(ctx context.Context) Status {
-	status := Status{Database: b.options.Database, Frontends: make([]FrontendStatus, len(b.frontends)), Problems: []*engine.Error{}}
+	status := Status{
+		Database:  b.options.Database,
+		Frontends: make([]FrontendStatus, len(b.frontends)),
+		Problems:  []*engine.Error{},
+	}
 	failures := make([]error, len(b.frontends))
 	var checks sync.WaitGroup
 	for i, f := range b.frontends {
@@ -62,7 +66,8 @@ func (b *Backend) checkFrontend(ctx context.Context, f frontend) (FrontendStatus
 	if err == nil {
 		// A release before 4.0 lacks the variables that a session sets.
 		var s session
-		if s, err = b.openAt(ctx, f); err == nil {
+		s, err = b.openAt(ctx, f)
+		if err == nil {
 			return status, s.Close()
 		}
 	}
@@ -71,33 +76,40 @@ func (b *Backend) checkFrontend(ctx context.Context, f frontend) (FrontendStatus
 }
 
 func (b *Backend) checkPrivileges(ctx context.Context) error {
-	rows, err := b.ask(ctx, "SHOW GRANTS")
+	grants, err := b.ask(ctx, "SHOW GRANTS")
 	if err != nil {
 		return err
 	}
+	held := b.heldPrivileges(grants)
+	missing := slices.DeleteFunc(slices.Clone(privileges), func(name string) bool { return strings.Contains(held, name) })
+	if len(missing) == 0 || strings.Contains(held, "ADMIN_PRIV") {
+		return nil
+	}
+	// The list is part of the GRANT statement that the remedy gives, so its commas are SQL's.
+	list, user := strings.Join(missing, ", "), b.options.User
+	return message.Error(CodeMisconfigured, "doris/missing_privileges", user, list, b.options.Database, sql.DorisString(user))
+}
+
+// heldPrivileges runs together, in upper case, the privileges that hold on Flash's database.
+func (b *Backend) heldPrivileges(grants []map[string]string) string {
 	var held string
-	for _, row := range rows {
+	for _, row := range grants {
 		held += row["GlobalPrivs"]
 		// Each reads as "internal.db: Select_priv,Load_priv; internal.other: …".
 		for grant := range strings.SplitSeq(row["CatalogPrivs"]+";"+row["DatabasePrivs"], ";") {
-			if on, granted, _ := strings.Cut(strings.TrimSpace(grant), ":"); on == "internal" || on == "internal."+b.options.Database {
+			on, granted, _ := strings.Cut(strings.TrimSpace(grant), ":")
+			if on == "internal" || on == "internal."+b.options.Database {
 				held += granted
 			}
 		}
 	}
-	held = strings.ToLower(held)
-	missing := slices.DeleteFunc(slices.Clone(privileges), func(name string) bool { return strings.Contains(held, strings.ToLower(name)) })
-	if len(missing) == 0 || strings.Contains(held, "admin_priv") {
-		return nil
-	}
-	list := strings.ToUpper(strings.Join(missing, ", "))
-	return message.Error(CodeMisconfigured, "doris/account_lacks_database", b.options.User, list, b.options.Database, sql.DorisString(b.options.User))
+	return strings.ToUpper(held)
 }
 
 func (b *Backend) checkCopies(ctx context.Context) error {
 	rows, err := b.ask(ctx, "SHOW TABLES FROM %s", sql.DorisName(b.options.Database))
 	if engine.HasCode(err, CodeNotSynced) {
-		return message.Error(CodeMisconfigured, "doris/doris_no_database", b.options.Database)
+		return message.Error(CodeMisconfigured, "doris/no_database", b.options.Database)
 	}
 	dir, unread := b.db.Directory()
 	if err := errors.Join(err, unread); err != nil {
@@ -110,13 +122,14 @@ func (b *Backend) checkCopies(ctx context.Context) error {
 		}
 	}
 	var missing []string
+	lacksCopy := func(path string) bool { return !present[sql.DorisTable(path)] }
 	for _, table := range dir.Tables {
-		if slices.ContainsFunc(table.Current.Files(), func(path string) bool { return !present[sql.DorisTable(path)] }) {
+		if slices.ContainsFunc(table.Current.Files(), lacksCopy) {
 			missing = append(missing, table.Name)
 		}
 	}
 	if len(missing) > 0 {
-		return message.Error(CodeNotSynced, "doris/doris_lacks_current", engine.QuoteList(missing, " and "))
+		return message.Error(CodeNotSynced, "doris/copies_missing", message.Both(message.Quoted(missing)))
 	}
 	return nil
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/tls"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -39,6 +38,16 @@ type outcome struct {
 	NumberLoadedRows                   int64
 }
 
+// The statuses of a load that are no failure.
+const (
+	statusLoaded = "Success"
+	// statusUnpublished means that the rows are safe, and will show later.
+	statusUnpublished = "Publish Timeout"
+	// statusLabelTaken means that an earlier try got through. jobFinished says that it has ended too.
+	statusLabelTaken = "Label Already Exists"
+	jobFinished      = "FINISHED"
+)
+
 func newTransport(secure *tls.Config, connectTimeout time.Duration) *http.Transport {
 	return &http.Transport{
 		DialContext: (&net.Dialer{Timeout: connectTimeout}).DialContext, TLSClientConfig: secure.Clone(),
@@ -52,9 +61,10 @@ func loadFailed(id phrase.ID, args ...any) *engine.Error {
 
 // send loads a part. After a lost connection it sends it again, and the label tells whether the first got through.
 func (b *Backend) send(ctx context.Context, p part) error {
-	ctx, cancel := context.WithTimeoutCause(ctx, partTimeout, loadFailed("doris/part_took_more", partTimeout).Retry())
+	ctx, cancel := context.WithTimeoutCause(ctx, partTimeout, loadFailed("doris/part_too_slow", partTimeout).Retry())
 	defer cancel()
-	for try, lost, first := 0, 0, int(b.preferred.Load()); ; try++ {
+	first, lost := int(b.preferred.Load()), 0
+	for try := 0; ; try++ {
 		answer, err := b.put(ctx, b.frontends[(first+lost)%len(b.frontends)], p)
 		switch {
 		case ctx.Err() != nil:
@@ -63,12 +73,12 @@ func (b *Backend) send(ctx context.Context, p part) error {
 			lost++
 		case err != nil:
 			return err
-		case answer.Status == "Success" && answer.NumberLoadedRows != p.rows:
-			return loadFailed("doris/loaded_part_rows", answer.NumberLoadedRows, p.rows)
-		case answer.Status == "Success", answer.Status == "Publish Timeout", answer.ExistingJobStatus == "FINISHED":
+		case answer.Status == statusLoaded && answer.NumberLoadedRows != p.rows:
+			return loadFailed("doris/part_incomplete", answer.NumberLoadedRows, p.rows)
+		case answer.Status == statusLoaded, answer.Status == statusUnpublished, answer.ExistingJobStatus == jobFinished:
 			return nil
-		case answer.Status != "Label Already Exists":
-			return loadFailed("doris/unnamed", answer.Message)
+		case answer.Status != statusLabelTaken:
+			return loadFailed("doris/its_own_words", answer.Message)
 		}
 		if err := pause(ctx, try); err != nil {
 			return err
@@ -76,10 +86,15 @@ func (b *Backend) send(ctx context.Context, p part) error {
 	}
 }
 
-// put follows the frontend's redirect by hand: its Location holds the password, and the rows may go only to the cluster's own backends.
+// put follows the frontend's redirect by hand:
+// its Location holds the password, and the rows may go only to the cluster's own backends.
 func (b *Backend) put(ctx context.Context, f frontend, p part) (outcome, error) {
 	host, _, _ := net.SplitHostPort(f.address) // the settings were checked
-	target := &url.URL{Scheme: "http", Host: net.JoinHostPort(host, strconv.Itoa(b.options.HTTPPort)), Path: "/api/" + b.options.Database + "/" + p.table + "/_stream_load"}
+	target := &url.URL{
+		Scheme: "http",
+		Host:   net.JoinHostPort(host, strconv.Itoa(b.options.HTTPPort)),
+		Path:   "/api/" + b.options.Database + "/" + p.table + "/_stream_load",
+	}
 	if b.options.LoadTLS {
 		target.Scheme = "https"
 	}
@@ -89,31 +104,35 @@ func (b *Backend) put(ctx context.Context, f frontend, p part) (outcome, error) 
 	}
 	next, err := url.Parse(location)
 	if err != nil || next.Scheme != "https" && next.Scheme != target.Scheme {
-		return answer, loadFailed("doris/frontend_redirected_them")
+		return answer, loadFailed("doris/bad_redirect")
 	}
 	if err := b.checkBackend(ctx, next.Host); err != nil {
 		return answer, err
 	}
 	next.User = nil
-	if answer, location, err = b.putAt(ctx, next, p); location != "" {
-		return answer, loadFailed("doris/backend_redirected_them")
+	answer, location, err = b.putAt(ctx, next, p)
+	if location != "" {
+		return answer, loadFailed("doris/second_redirect")
 	}
 	return answer, err
 }
 
 func (b *Backend) checkBackend(ctx context.Context, address string) error {
-	known := b.options.Backends
+	known := slices.Clone(b.options.Backends)
 	if len(known) == 0 {
 		rows, err := b.ask(ctx, "SHOW BACKENDS")
 		if engine.HasCode(err, CodeMisconfigured) {
-			return message.Error(CodeMisconfigured, "doris/flash_account_may")
-		} else if err != nil {
+			return message.Error(CodeMisconfigured, "doris/backends_unknown")
+		}
+		if err != nil {
 			return err
 		}
-		known = engine.Map(rows, func(row map[string]string) string { return net.JoinHostPort(row["Host"], row["HttpPort"]) })
+		for _, row := range rows {
+			known = append(known, net.JoinHostPort(row["Host"], row["HttpPort"]))
+		}
 	}
 	if !slices.Contains(known, address) {
-		return message.Error(CodeMisconfigured, "doris/frontend_redirected_load", address)
+		return message.Error(CodeMisconfigured, "doris/redirect_to_stranger", address)
 	}
 	return nil
 }
@@ -124,9 +143,10 @@ func (b *Backend) putAt(ctx context.Context, target *url.URL, p part) (answer ou
 		return answer, "", err
 	}
 	response, err := b.transport.RoundTrip(request)
-	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
+	if isUntrusted(err) {
 		return answer, "", notConnected(err)
-	} else if err != nil {
+	}
+	if err != nil {
 		return answer, "", loadUnanswered(target, err)
 	}
 	defer response.Body.Close()
@@ -134,11 +154,11 @@ func (b *Backend) putAt(ctx context.Context, target *url.URL, p part) (answer ou
 	case code == http.StatusTemporaryRedirect && response.Header.Get("Location") != "":
 		return answer, response.Header.Get("Location"), nil
 	case code == http.StatusUnauthorized || code == http.StatusForbidden:
-		return answer, "", message.Error(CodeMisconfigured, "doris/doris_does_not")
+		return answer, "", message.Error(CodeMisconfigured, "doris/load_denied")
 	case code >= http.StatusInternalServerError:
 		return answer, "", loadUnanswered(target, fmt.Errorf("HTTP %d", code))
 	case code != http.StatusOK:
-		return answer, "", loadFailed("doris/answered_http_doris", target.Host, code)
+		return answer, "", loadFailed("doris/unexpected_status", target.Host, code)
 	}
 	// A frontend that refuses a load by itself says why in msg.
 	var body struct {
@@ -153,7 +173,7 @@ func (b *Backend) putAt(ctx context.Context, target *url.URL, p part) (answer ou
 }
 
 func loadUnanswered(target *url.URL, cause error) error {
-	return message.Error(CodeUnavailable, "doris/doris_gave_no", target.Host).Because(cause).Retry()
+	return message.Error(CodeUnavailable, "doris/load_unanswered", target.Host).Because(cause).Retry()
 }
 
 func (b *Backend) loadRequest(ctx context.Context, target *url.URL, p part) (*http.Request, error) {

@@ -2,7 +2,7 @@ package doris
 
 import (
 	"context"
-	"errors"
+	"fmt"
 	"log/slog"
 
 	"github.com/otflash/flash/engine"
@@ -19,23 +19,15 @@ type Synced struct {
 
 // Sync copies every version that is kept, the current ones first. No ingestion may run meanwhile.
 func (b *Backend) Sync(ctx context.Context, progress engine.Reporter) (synced Synced, err error) {
-	var versions []store.TableVersion
-	err = b.db.View(func(tx *store.Tx) error {
-		return errors.Join(store.Tables.Each(tx, "", func(_ string, table store.Table) error {
-			versions = append(versions, table.Current)
-			return nil
-		}), store.RetiredVersions.Each(tx, "", func(_ string, version store.TableVersion) error {
-			versions = append(versions, version)
-			return nil
-		}))
-	})
+	versions, err := b.keptVersions()
 	if err != nil {
-		return synced, err
+		return synced, fmt.Errorf("list the table versions to copy: %w", err)
 	}
 	files := map[string]bool{}
 	for _, version := range versions {
 		loaded, err := b.Copy(ctx, version, progress)
-		if synced.Loaded += loaded; err != nil {
+		synced.Loaded += loaded
+		if err != nil {
 			return synced, err
 		}
 		for _, path := range version.Files() {
@@ -46,7 +38,25 @@ func (b *Backend) Sync(ctx context.Context, progress engine.Reporter) (synced Sy
 	return synced, nil
 }
 
-// Sweep drops this workspace's copies of the files that are not kept. It does not wait for the cluster; what fails is left for the next sweep.
+func (b *Backend) keptVersions() (versions []store.TableVersion, err error) {
+	err = b.db.View(func(tx *store.Tx) error {
+		err := store.Tables.Each(tx, "", func(_ string, table store.Table) error {
+			versions = append(versions, table.Current)
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+		return store.RetiredVersions.Each(tx, "", func(_ string, version store.TableVersion) error {
+			versions = append(versions, version)
+			return nil
+		})
+	})
+	return versions, err
+}
+
+// Sweep drops this workspace's copies of the files that are not kept.
+// It does not wait for the cluster; what fails is left for the next sweep.
 func (b *Backend) Sweep(kept func(file string) bool) error {
 	var unused []string
 	err := b.db.View(func(tx *store.Tx) error {
@@ -57,7 +67,7 @@ func (b *Backend) Sweep(kept func(file string) bool) error {
 			return nil
 		})
 	})
-	b.chores.Go(func() {
+	b.background.Go(func() {
 		for _, path := range unused {
 			if err := b.discard(b.alive, path); err != nil {
 				slog.Warn("an expired table version was left in Doris for now", "code", message.Candid(err).Code)

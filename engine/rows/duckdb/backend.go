@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"math/big"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -68,9 +69,11 @@ func (b *Backend) Query(ctx context.Context, emitted string, columns []sql.Colum
 	err = eachRow(ctx, db, emitted, func(values []any) error {
 		row := make(engine.Row, len(values))
 		for i, value := range values {
-			if row[i], err = cell(value, columns[i].Type); err != nil {
+			spelled, err := cell(value, columns[i].Type)
+			if err != nil {
 				return err
 			}
+			row[i] = spelled
 		}
 		return visit(row)
 	})
@@ -85,7 +88,7 @@ func (b *Backend) Query(ctx context.Context, emitted string, columns []sql.Colum
 
 // CheckLive refuses a table that lives in Doris.
 func (b *Backend) CheckLive(_ context.Context, table *access.Table) error {
-	return message.Error(engine.CodeQueryFailed, "duckdb/lives_doris_but", table.Name)
+	return message.Error(engine.CodeQueryFailed, "duckdb/table_in_doris", table.Name)
 }
 
 // Close stops the instance once running queries have ended.
@@ -97,6 +100,7 @@ func (b *Backend) Close() error {
 	return db.Close()
 }
 
+// cell spells one of the driver's values as every backend does.
 func cell(value any, typ sql.Type) (any, error) {
 	switch v := value.(type) {
 	case nil, string, bool:
@@ -112,7 +116,8 @@ func cell(value any, typ sql.Type) (any, error) {
 	case float64:
 		return sql.FormatFloat(v, 64), nil
 	case time.Time:
-		if v = v.UTC(); v.Year() < 0 || v.Year() > 9999 {
+		v = v.UTC()
+		if v.Year() < 0 || v.Year() > 9999 {
 			return nil, outOfRange()
 		}
 		return sql.FormatTime(v, typ), nil
@@ -121,26 +126,27 @@ func cell(value any, typ sql.Type) (any, error) {
 }
 
 func outOfRange() *engine.Error {
-	return message.Error(engine.CodeOverflow, "duckdb/value_does_not")
+	return message.Error(engine.CodeOverflow, "duckdb/overflow")
 }
 
 // translate keeps only the kind of an engine error. Its text can quote the policy and name hidden columns.
 func translate(failure *driver.Error) error {
+	is := func(types ...driver.ErrorType) bool { return slices.Contains(types, failure.Type) }
 	switch {
-	case failure.Type == driver.ErrorTypeConversion && strings.Contains(failure.Msg, "convert string '"+sql.DuckTextTooLong+"'"):
-		return message.Error(engine.CodeOverflow, "duckdb/function_would_build", sql.MaxTextBytes>>10)
-	case failure.Type == driver.ErrorTypeOutOfRange || failure.Type == driver.ErrorTypeConversion || failure.Type == driver.ErrorTypeDecimal:
+	case is(driver.ErrorTypeConversion) && strings.Contains(failure.Msg, "convert string '"+sql.DuckTextTooLong+"'"):
+		return message.Error(engine.CodeOverflow, "duckdb/text_too_long", sql.MaxTextBytes>>10)
+	case is(driver.ErrorTypeOutOfRange, driver.ErrorTypeConversion, driver.ErrorTypeDecimal):
 		return outOfRange()
-	case failure.Type == driver.ErrorTypeOutOfMemory:
-		return message.Error(engine.CodeQueryMemory, "duckdb/query_needs_more")
+	case is(driver.ErrorTypeOutOfMemory):
+		return message.Error(engine.CodeQueryMemory, "duckdb/out_of_memory")
 	case strings.Contains(failure.Msg, "More than one row returned by a subquery"):
-		return message.Error(engine.CodeQueryFailed, "duckdb/subquery_used_single")
-	case failure.Type == driver.ErrorTypeInvalidInput || failure.Type == driver.ErrorTypeSyntax:
-		return message.Error(engine.CodeQueryFailed, "duckdb/function_given_argument")
-	case failure.Type == driver.ErrorTypeIO:
-		return message.Error(engine.CodeQueryFailed, "duckdb/table_stored_data")
+		return message.Error(engine.CodeQueryFailed, "duckdb/subquery_rows")
+	case is(driver.ErrorTypeInvalidInput, driver.ErrorTypeSyntax):
+		return message.Error(engine.CodeQueryFailed, "duckdb/bad_argument")
+	case is(driver.ErrorTypeIO):
+		return message.Error(engine.CodeQueryFailed, "duckdb/unreadable_table")
 	}
 	kind, _, _ := strings.Cut(failure.Msg, ":")
 	slog.Warn("the engine refused a query", "kind", kind)
-	return message.Error(engine.CodeQueryFailed, "duckdb/engine_could_not").Because(failure)
+	return message.Error(engine.CodeQueryFailed, "duckdb/failed").Because(failure)
 }

@@ -26,7 +26,7 @@ type RowFile struct {
 func NewRowFile(dir string) (*RowFile, error) {
 	file, err := os.CreateTemp(dir, "rows*.csv")
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("create a file for rows: %w", err)
 	}
 	return &RowFile{file: file, out: bufio.NewWriterSize(file, 1<<20)}, nil
 }
@@ -46,7 +46,8 @@ func (f *RowFile) Text(value string) {
 func (f *RowFile) EndRow() error {
 	f.line = append(f.line, '\n')
 	_, err := f.out.Write(f.line)
-	f.longest, f.line = max(f.longest, len(f.line)), f.line[:0]
+	f.longest = max(f.longest, len(f.line))
+	f.line = f.line[:0]
 	return err
 }
 
@@ -59,7 +60,8 @@ func (f *RowFile) From(types []string) string {
 	for i, typ := range types {
 		fmt.Fprintf(&columns, "c%d: '%s', ", i+1, typ)
 	}
-	return fmt.Sprintf(`(SELECT * EXCLUDE spare FROM read_csv(%s, auto_detect = false, header = false, hive_partitioning = false, delim = ',', quote = '"', escape = '"',
+	return fmt.Sprintf(`(SELECT * EXCLUDE spare FROM read_csv(%s, auto_detect = false, header = false,
+		hive_partitioning = false, delim = ',', quote = '"', escape = '"',
 		new_line = '\n', allow_quoted_nulls = false, max_line_size = %d, columns = {%sspare: 'BOOLEAN'}))`,
 		sql.DuckPath(f.file.Name()), max(f.longest+1, defaultLineSize), &columns)
 }

@@ -3,11 +3,22 @@ package query
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/rows/sql"
 	"github.com/otflash/flash/engine/trust/access"
+)
+
+// WarnBytesLimit says that rows were cut to keep a result within MaxResultBytes.
+const WarnBytesLimit engine.Code = "RESULT_BYTES_LIMIT"
+
+// Where a receipt says that its rows came from.
+const (
+	fromTable  = "table"
+	fromRollup = "rollup"
+	fromCache  = "cache"
 )
 
 // cellOverhead stands for a cell's quotes and comma, or for the whole of a boolean or null.
@@ -23,24 +34,8 @@ type answer struct {
 	verified  []bool
 }
 
+// errEnough stops a backend that has more rows than are wanted.
 var errEnough = errors.New("enough rows")
-
-func (s *Service) cachedAnswer(ctx context.Context, view *access.View, ready prepared, maxRows int) (found *answer, servedFrom string, err error) {
-	stmt, emitted, key := ready.stmt, ready.emitted, ready.cacheKey
-	if found, ok := s.cache.get(key); ok {
-		return found, "cache", nil
-	}
-	if err := s.checkLive(ctx, stmt.Tables...); err != nil {
-		return nil, "", err
-	}
-	if found, err = s.fetch(ctx, stmt, emitted, maxRows); err != nil {
-		return nil, "", err
-	}
-	if s.review(ctx, view, stmt, found) && !readsLive(stmt) {
-		s.cache.put(key, found)
-	}
-	return found, "table", nil
-}
 
 func (s *Service) fetch(ctx context.Context, stmt *sql.Statement, emitted string, maxRows int) (*answer, error) {
 	ctx, cancel := s.withTimeout(ctx)
@@ -49,7 +44,8 @@ func (s *Service) fetch(ctx context.Context, stmt *sql.Statement, emitted string
 	var found *answer
 	err := s.lanes.run(ctx, func(ctx context.Context) error {
 		found = &answer{rows: []engine.Row{}}
-		return s.backend.Query(ctx, emitted, stmt.Columns, func(row engine.Row) error { return found.add(row, maxRows) })
+		keep := func(row engine.Row) error { return found.add(row, maxRows) }
+		return s.backend.Query(ctx, emitted, stmt.Columns, keep)
 	})
 	if err != nil && !errors.Is(err, errEnough) {
 		return nil, err
@@ -70,10 +66,11 @@ func (a *answer) add(row engine.Row, maxRows int) error {
 	}
 	if a.bytes+size > MaxResultBytes {
 		a.truncated = true
-		a.warnings = append(a.warnings, message.Warning("RESULT_BYTES_LIMIT", "query/rows_cut_kib", MaxResultBytes>>10))
+		a.warnings = append(a.warnings, message.Warning(WarnBytesLimit, "query/cut_at_bytes", MaxResultBytes>>10))
 		return errEnough
 	}
-	a.rows, a.bytes = append(a.rows, row), a.bytes+size
+	a.rows = append(a.rows, row)
+	a.bytes += size
 	return nil
 }
 
@@ -87,4 +84,33 @@ func (a *answer) result(stmt *sql.Statement) engine.TableResult {
 		Rows: a.rows, RowCount: len(a.rows), Truncated: a.truncated, RowsSHA256: a.sha256,
 		Warnings: append([]engine.Warning{}, a.warnings...),
 	}
+}
+
+// answerTo takes the answer from the cache, or else runs the query, reviews it and keeps it.
+func (s *Service) answerTo(
+	ctx context.Context, view *access.View, ready prepared,
+) (_ *answer, servedFrom string, _ error) {
+	if found, cached := s.cache.get(ready.cacheKey); cached {
+		return found, fromCache, nil
+	}
+	stmt := ready.stmt
+	if err := s.checkLive(ctx, stmt.Tables...); err != nil {
+		return nil, "", err
+	}
+	found, err := s.fetch(ctx, stmt, ready.emitted, ready.basis.maxRows)
+	if err != nil {
+		return nil, "", err
+	}
+	reviewed := s.review(ctx, view, stmt, found)
+	if reviewed && !readsLive(stmt) {
+		s.cache.put(ready.cacheKey, found)
+	}
+	if readsOnlyRollups(stmt) {
+		return found, fromRollup, nil
+	}
+	return found, fromTable, nil
+}
+
+func readsOnlyRollups(stmt *sql.Statement) bool {
+	return len(stmt.Tables) > 0 && !slices.ContainsFunc(stmt.Tables, func(t *access.Table) bool { return !t.Rollup })
 }

@@ -15,7 +15,8 @@ type Backend interface {
 	Name() string
 	// Emit writes a statement in its SQL, with at most limit rows.
 	Emit(stmt *sql.Statement, limit int64) (string, error)
-	// Query runs emitted SQL. Its errors never hold the engine's own words, and it returns the cause of a context that ends.
+	// Query runs emitted SQL.
+	// Its errors never hold the engine's own words, and it returns the cause of a context that ends.
 	Query(ctx context.Context, emitted string, columns []sql.Column, visit func(engine.Row) error) error
 	// CheckLive fails unless a table that is queried in place can be read as it was declared.
 	CheckLive(ctx context.Context, table *access.Table) error
@@ -23,7 +24,8 @@ type Backend interface {
 
 func isLive(table *access.Table) bool { return table.Version.Live != "" }
 
-// readsLive reports whether the statement reads rows that can change at any time, so that nothing about it may be cached.
+// readsLive reports whether the statement reads rows that can change at any time,
+// so that nothing about it may be cached.
 func readsLive(stmt *sql.Statement) bool { return slices.ContainsFunc(stmt.Tables, isLive) }
 
 func (s *Service) checkLive(ctx context.Context, tables ...*access.Table) error {

@@ -1,6 +1,7 @@
 package query
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
@@ -24,26 +25,27 @@ type Glimpse struct {
 }
 
 // ViewAs shows an admin what a user can see: by default the first table. It is audited in the admin's name.
-func (s *Service) ViewAs(ctx context.Context, caller engine.Caller, user, ontology, table store.ID) (seen Glimpse, err error) {
+func (s *Service) ViewAs(ctx context.Context, caller engine.Caller, user, ontology, table store.ID) (Glimpse, error) {
 	if _, err := s.Access.Admin(caller); err != nil {
+		return Glimpse{}, err
+	}
+	view, err := s.Access.ViewAt(user, ontology, nil)
+	if err != nil {
+		return Glimpse{}, err
+	}
+	seen := Glimpse{View: view}
+	entry := caller.Audit(s.Now(), "access.view_as", view.User.Name+" in "+view.Ontology.Name)
+	if err := s.Audit.Record(entry); err != nil || len(view.Tables) == 0 {
 		return seen, err
 	}
-	if seen.View, err = s.Access.ViewAt(user, ontology, nil); err != nil {
-		return seen, err
-	}
-	entry := caller.Audit(s.Now(), "access.view_as", seen.View.User.Name+" in "+seen.View.Ontology.Name)
-	if err := s.Audit.Record(entry); err != nil || len(seen.View.Tables) == 0 {
-		return seen, err
-	}
-	if table == 0 {
-		table = seen.View.Tables[0].ID
-	}
-	if seen.Table, err = seen.View.Table(table); err != nil {
+	seen.Table, err = view.Table(cmp.Or(table, view.Tables[0].ID))
+	if err != nil {
 		return seen, err
 	}
 	query, err := s.parse(SelectAll(*seen.Table))
-	if err == nil {
-		seen.Rows, err = s.run(ctx, caller, seen.View, query, DefaultMaxRows, Remarks{})
+	if err != nil {
+		return seen, err
 	}
+	seen.Rows, err = s.run(ctx, caller, view, query, DefaultMaxRows, Remarks{})
 	return seen, err
 }

@@ -50,7 +50,8 @@ func (c *cache) put(key string, found *answer) {
 	defer c.mu.Unlock()
 	c.answers.Remove(key)
 	c.answers.Add(key, found)
-	for c.free -= found.footprint(); c.free < 0; {
+	c.free -= found.footprint()
+	for c.free < 0 {
 		c.answers.RemoveOldest()
 	}
 }

@@ -53,7 +53,8 @@ var contract = sync.OnceValue(func() Contract {
 			"Name every output: * and t.* are refused, COUNT(*) is fine.",
 			"Join with ON; NATURAL and USING are refused.",
 			"CTEs, subqueries, set operations, windows, QUALIFY, ROLLUP, CUBE and GROUPING SETS work.",
-			"Dates are MySQL's: CURRENT_DATE - INTERVAL 7 DAY, DATE_FORMAT(d, '%Y-%m'). Join text with CONCAT; it compares case-sensitively.",
+			"Dates are MySQL's: CURRENT_DATE - INTERVAL 7 DAY, DATE_FORMAT(d, '%Y-%m'). " +
+				"Join text with CONCAT; it compares case-sensitively.",
 			"Read warnings: JOIN_FANOUT means that a join repeated the rows behind a figure.",
 			"Aggregate and rank in SQL. Never compute on a result that is truncated.",
 		},
@@ -85,7 +86,10 @@ func (s *Service) Describe(caller engine.Caller, ontology engine.OntologyRef, id
 		ID: table.ID, Name: table.Name, Description: table.Description, Version: table.Version.Number,
 		SchemaComplete: true, RowFiltered: table.RowFilter != "", QueryContract: contract(),
 		Columns: engine.Map(table.Columns, func(c access.Column) ColumnDetail {
-			return ColumnDetail{Name: c.Name, SQLDataType: c.Type, DataType: coarseType(c.Type), Description: c.Description, Unit: c.Unit, Synonyms: c.Synonyms}
+			return ColumnDetail{
+				Name: c.Name, SQLDataType: c.Type, DataType: coarseType(c.Type),
+				Description: c.Description, Unit: c.Unit, Synonyms: c.Synonyms,
+			}
 		}),
 	}
 	for _, link := range view.Links() {

@@ -30,25 +30,30 @@ type Exported struct {
 }
 
 // Export writes the whole answer to a query, under the same rules and with the same warnings as Run.
-func (s *Service) Export(ctx context.Context, caller engine.Caller, req Request, format Format, out io.Writer) (Exported, error) {
+func (s *Service) Export(
+	ctx context.Context, caller engine.Caller, req Request, format Format, out io.Writer,
+) (Exported, error) {
 	view, query, err := s.read(caller, req)
 	if err != nil {
 		return Exported{}, err
 	}
 	entry := s.newEntry(caller, "query.export", view, query)
-	var written Exported
 	stmt, err := sql.Resolve(query.tree, view, entry.Time)
-	if err == nil && format == Parquet {
-		written, err = s.exportParquet(ctx, stmt, out)
-	} else if err == nil {
-		written, err = s.exportCSV(ctx, stmt, out)
+	if err != nil {
+		return Exported{}, s.auditFailure(entry, err)
 	}
+	export := s.exportCSV
+	if format == Parquet {
+		export = s.exportParquet
+	}
+	written, err := export(ctx, stmt, out)
 	if err != nil {
 		return Exported{}, s.auditFailure(entry, err)
 	}
 	reviewed := &answer{rows: written.first, warnings: []engine.Warning{}}
 	s.review(ctx, view, stmt, reviewed)
-	entry.Query.Rows, written.Warnings = written.Rows, reviewed.warnings
+	written.Warnings = reviewed.warnings
+	entry.Query.Rows = written.Rows
 	return written, s.Audit.Record(entry)
 }
 
@@ -61,11 +66,16 @@ func (s *Service) exportCSV(ctx context.Context, stmt *sql.Statement, out io.Wri
 	if err != nil {
 		return Exported{}, err
 	}
-	return written, writer.finish()
+	if err := writer.finish(); err != nil {
+		return written, fmt.Errorf("write the CSV export: %w", err)
+	}
+	return written, nil
 }
 
 // eachRow visits the whole answer.
-func (s *Service) eachRow(ctx context.Context, stmt *sql.Statement, visit func(engine.Row) error) (written Exported, err error) {
+func (s *Service) eachRow(
+	ctx context.Context, stmt *sql.Statement, visit func(engine.Row) error,
+) (written Exported, err error) {
 	if err := s.checkLive(ctx, stmt.Tables...); err != nil {
 		return Exported{}, err
 	}
@@ -81,7 +91,8 @@ func (s *Service) eachRow(ctx context.Context, stmt *sql.Statement, visit func(e
 		defer stopTimer()
 		disarm := context.AfterFunc(timed, func() { cancel(context.Cause(timed)) })
 		return s.backend.Query(ctx, emitted, stmt.Columns, func(row engine.Row) error {
-			if written.Rows++; written.Rows <= 2 {
+			written.Rows++
+			if written.Rows <= 2 {
 				written.first = append(written.first, row)
 				disarm()
 			}

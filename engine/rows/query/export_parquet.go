@@ -35,20 +35,14 @@ func (w *parquetWriter) write(row engine.Row) error {
 	return w.EndRow()
 }
 
+// convert writes the gathered rows to out as one Parquet file.
 func (w *parquetWriter) convert(ctx context.Context, out io.Writer) error {
-	types, outputs, taken := make([]string, len(w.columns)), make([]string, len(w.columns)), map[string]bool{}
-	for i, column := range w.columns {
-		if types[i] = column.Type.DuckDB(); column.Type.Kind == sql.LargeInt {
-			types[i] = "DECIMAL(38,0)" // Parquet has no 128-bit integer
-		}
-		outputs[i] = fmt.Sprintf(`c%d AS "%s"`, i+1, strings.NewReplacer(`"`, `""`, "\x00", "").Replace(engine.UniqueName(column.Name, taken)))
-	}
 	bench, err := duckdb.OpenWorkbench(duckdb.Options{TempDir: w.dir, MemoryBytes: conversionMemory, TimeZone: "UTC"})
 	if err != nil {
 		return err
 	}
 	path := filepath.Join(w.dir, "answer.parquet")
-	_, err = bench.Exec(ctx, fmt.Sprintf("COPY (SELECT %s FROM %s) TO %s (FORMAT parquet)", strings.Join(outputs, ", "), w.From(types), sql.DuckString(path)))
+	_, err = bench.Exec(ctx, fmt.Sprintf("COPY (%s) TO %s (FORMAT parquet)", w.selectRows(), sql.DuckString(path)))
 	if err := errors.Join(err, bench.Close()); err != nil {
 		return err
 	}
@@ -61,10 +55,28 @@ func (w *parquetWriter) convert(ctx context.Context, out io.Writer) error {
 	return err
 }
 
+var duckNameEscaper = strings.NewReplacer(`"`, `""`, "\x00", "")
+
+// selectRows is DuckDB's query for the gathered rows, with their types and with names that differ.
+func (w *parquetWriter) selectRows() string {
+	var types, outputs []string
+	taken := map[string]bool{}
+	for i, column := range w.columns {
+		typ := column.Type.DuckDB()
+		if column.Type.Kind == sql.LargeInt {
+			typ = "DECIMAL(38,0)" // Parquet has no 128-bit integer
+		}
+		types = append(types, typ)
+		name := duckNameEscaper.Replace(engine.UniqueName(column.Name, taken))
+		outputs = append(outputs, fmt.Sprintf(`c%d AS "%s"`, i+1, name))
+	}
+	return "SELECT " + strings.Join(outputs, ", ") + " FROM " + w.From(types)
+}
+
 func (s *Service) exportParquet(ctx context.Context, stmt *sql.Statement, out io.Writer) (Exported, error) {
 	dir, err := os.MkdirTemp(filepath.Join(s.Root, store.TempDir), "export")
 	if err != nil {
-		return Exported{}, err
+		return Exported{}, fmt.Errorf("make a folder for the export: %w", err)
 	}
 	defer os.RemoveAll(dir)
 	file, err := duckdb.NewRowFile(dir)
@@ -76,5 +88,8 @@ func (s *Service) exportParquet(ctx context.Context, stmt *sql.Statement, out io
 	if err := errors.Join(err, file.Close()); err != nil {
 		return Exported{}, err
 	}
-	return written, writer.convert(ctx, out)
+	if err := writer.convert(ctx, out); err != nil {
+		return written, fmt.Errorf("write the Parquet export: %w", err)
+	}
+	return written, nil
 }

@@ -13,8 +13,9 @@ import (
 
 // Recent short queries are kept parsed and resolved, as that is much of a cached answer's time.
 const (
-	parsedQueries     = 256
-	maxKeptQueryBytes = 4 << 10
+	parsedQueries       = 256
+	maxKeptQueryBytes   = 4 << 10
+	maxKeptEmittedBytes = 64 << 10
 )
 
 // A parsed is a query's tree with its canonical text. It is shared, and its tree is never changed.
@@ -60,23 +61,27 @@ type basis struct {
 	maxRows        int
 }
 
-func (s *Service) prepare(view *access.View, query parsed, maxRows int, now time.Time) (ready prepared, err error) {
-	ready.basis = basis{view.Generation, view.User.ID, view.Ontology.ID, maxRows}
+// prepare resolves and emits a query, unless that was last done on the same basis and did not read the clock.
+func (s *Service) prepare(view *access.View, query parsed, maxRows int, now time.Time) (prepared, error) {
+	on := basis{view.Generation, view.User.ID, view.Ontology.ID, maxRows}
 	if query.last != nil {
-		if last := query.last.Load(); last != nil && last.basis == ready.basis {
+		if last := query.last.Load(); last != nil && last.basis == on {
 			return *last, nil
 		}
 	}
-	if ready.stmt, err = sql.Resolve(query.tree, view, now); err != nil {
-		return ready, err
+	stmt, err := sql.Resolve(query.tree, view, now)
+	if err != nil {
+		return prepared{}, err
 	}
 	// One row more than is returned tells whether any were cut.
-	if ready.emitted, err = s.backend.Emit(ready.stmt, int64(maxRows)+1); err != nil {
-		return ready, err
+	emitted, err := s.backend.Emit(stmt, int64(maxRows)+1)
+	if err != nil {
+		return prepared{}, err
 	}
 	// The emitted SQL holds the table versions, the row filters and the clock.
-	ready.cacheKey = engine.SHA256(fmt.Appendf(nil, "%s %d %s", view.PolicyHash, maxRows, ready.emitted))
-	if query.last != nil && !ready.stmt.ReadsClock && len(ready.emitted) <= 16*maxKeptQueryBytes {
+	key := engine.SHA256(fmt.Appendf(nil, "%s %d %s", view.PolicyHash, maxRows, emitted))
+	ready := prepared{stmt: stmt, emitted: emitted, cacheKey: key, basis: on}
+	if query.last != nil && !stmt.ReadsClock && len(emitted) <= maxKeptEmittedBytes {
 		query.last.Store(new(ready))
 	}
 	return ready, nil

@@ -2,11 +2,13 @@ package query
 
 import (
 	"context"
+	"maps"
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/rows/sql"
 	"github.com/otflash/flash/store"
+	"github.com/otflash/flash/store/phrase"
 )
 
 // The ways in which a replay fails.
@@ -27,7 +29,7 @@ func (s *Service) Replay(ctx context.Context, saved engine.TableResult) error {
 		return err
 	}
 	if view.PolicyHash != saved.Receipt.PolicyHash {
-		return unavailable("its user's permissions have changed")
+		return unavailable("query/permissions_changed")
 	}
 	tree, err := sql.ParseCanonical(record.Text)
 	if err != nil {
@@ -42,31 +44,36 @@ func (s *Service) Replay(ctx context.Context, saved engine.TableResult) error {
 		return err
 	}
 	again, err := s.fetch(ctx, stmt, emitted, record.MaxRows)
-	if err != nil || again.sha256 == saved.RowsSHA256 || !again.truncated && !saved.Truncated && sameRows(again.rows, saved.Rows) {
+	if err != nil {
 		return err
 	}
-	return message.Error(CodeReplayDiffers, "query/signature_good_but")
+	bothWhole := !again.truncated && !saved.Truncated
+	if again.sha256 == saved.RowsSHA256 || bothWhole && sameRows(again.rows, saved.Rows) {
+		return nil
+	}
+	return message.Error(CodeReplayDiffers, "query/replay_differs")
 }
 
 // sameRows ignores order, which SQL leaves open without ORDER BY and among ties.
-func sameRows(a, b []engine.Row) bool {
-	surplus := map[string]int{}
-	for step, rows := range map[int][]engine.Row{1: a, -1: b} {
-		for _, row := range rows {
-			text, _ := engine.Canonical(row) // both sides were hashed this way already
-			if surplus[string(text)] += step; surplus[string(text)] == 0 {
-				delete(surplus, string(text))
-			}
-		}
+func sameRows(a, b []engine.Row) bool { return maps.Equal(countRows(a), countRows(b)) }
+
+func countRows(rows []engine.Row) map[string]int {
+	counts := map[string]int{}
+	for _, row := range rows {
+		text, _ := engine.Canonical(row) // the rows were hashed this way already
+		counts[string(text)]++
 	}
-	return len(surplus) == 0
+	return counts
 }
 
-func unavailable(why string) error {
-	return message.Error(CodeReplayUnavailable, "query/signature_good_but_2", why)
+func unavailable(why phrase.ID, args ...any) error {
+	return message.Error(CodeReplayUnavailable, "query/replay_unavailable", phrase.Of(why, args...))
 }
 
-func (s *Service) evidenceFor(receipt engine.Receipt) (record *store.QueryRecord, versions []store.TableVersion, err error) {
+// evidenceFor finds a receipt's query in the audit log, and the table versions that it read.
+func (s *Service) evidenceFor(
+	receipt engine.Receipt,
+) (record *store.QueryRecord, versions []store.TableVersion, err error) {
 	if err := s.Audit.Flush(); err != nil {
 		return nil, nil, err
 	}
@@ -76,19 +83,19 @@ func (s *Service) evidenceFor(receipt engine.Receipt) (record *store.QueryRecord
 			return err
 		}
 		if !found || engine.SHA256([]byte(entry.Query.Text)) != receipt.QuerySHA256 {
-			return unavailable("this workspace's audit log does not hold it")
+			return unavailable("query/not_in_audit_log")
 		}
 		record = entry.Query
 		for _, read := range receipt.Tables {
 			if read.Live {
-				return unavailable("table " + read.ID.String() + " is queried in place, and Doris keeps no version of it")
+				return unavailable("query/table_is_live", read.ID)
 			}
 			version, found, err := tx.TableVersion(read.ID, read.Version)
 			if err != nil {
 				return err
 			}
 			if !found {
-				return unavailable("version " + read.Version.String() + " of table " + read.ID.String() + " is no longer kept")
+				return unavailable("query/version_gone", read.Version, read.ID)
 			}
 			versions = append(versions, version)
 		}

@@ -13,8 +13,11 @@ import (
 func (s *Service) review(ctx context.Context, view *access.View, stmt *sql.Statement, found *answer) (finished bool) {
 	ctx, cancel := s.withTimeout(ctx)
 	defer cancel()
-	review := stmt.Review(found.rows, func(probe *sql.Statement) ([]engine.Row, error) { return s.probe(ctx, view, probe, !readsLive(stmt)) })
-	found.verified, found.warnings = review.Verified, append(found.warnings, review.Warnings...)
+	review := stmt.Review(found.rows, func(probe *sql.Statement) ([]engine.Row, error) {
+		return s.probe(ctx, view, probe, !readsLive(stmt))
+	})
+	found.verified = review.Verified
+	found.warnings = append(found.warnings, review.Warnings...)
 	return ctx.Err() == nil
 }
 
@@ -25,14 +28,15 @@ func (s *Service) probe(ctx context.Context, view *access.View, stmt *sql.Statem
 		return nil, err
 	}
 	key := engine.SHA256([]byte("probe " + view.PolicyHash + " " + emitted))
-	found, cached := s.cache.get(key)
-	if !cached {
-		if found, err = s.fetch(ctx, stmt, emitted, MaxRows); err != nil {
-			return nil, err
-		}
-		if keep {
-			s.cache.put(key, found)
-		}
+	if found, cached := s.cache.get(key); cached {
+		return found.rows, nil
+	}
+	found, err := s.fetch(ctx, stmt, emitted, MaxRows)
+	if err != nil {
+		return nil, err
+	}
+	if keep {
+		s.cache.put(key, found)
 	}
 	return found.rows, nil
 }

@@ -20,14 +20,20 @@ func WithRollups(view *access.View) *access.View {
 			if filter != "" && sql.CheckRowFilter(filter, rollup.Name, rollup.Columns) != nil {
 				continue
 			}
-			wider.Tables = append(wider.Tables, access.Table{
-				ID: table.ID, Name: rollup.Name, RowFilter: filter, Rollup: true,
-				Columns: engine.Map(rollup.Columns, func(c store.Column) access.Column { return access.Column{Column: c} }),
-				Version: store.TableVersion{TableID: table.ID, Number: table.Version.Number, Columns: rollup.Columns, Rows: rollup.Rows, File: rollup.File},
-			})
+			wider.Tables = append(wider.Tables, rollupAsTable(table, rollup, filter))
 		}
 	}
 	return &wider
+}
+
+func rollupAsTable(of access.Table, rollup store.Rollup, filter string) access.Table {
+	return access.Table{
+		ID: of.ID, Name: rollup.Name, RowFilter: filter, Rollup: true,
+		Columns: engine.Map(rollup.Columns, func(c store.Column) access.Column { return access.Column{Column: c} }),
+		Version: store.TableVersion{
+			TableID: of.ID, Number: of.Version.Number, Columns: rollup.Columns, Rows: rollup.Rows, File: rollup.File,
+		},
+	}
 }
 
 // unqualified takes the table's name out of a row filter.

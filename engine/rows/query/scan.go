@@ -11,7 +11,9 @@ import (
 
 // Scan visits up to most rows for Flash's own look-ups, governed and audited but without a receipt, and
 // reports whether those were all. view must be the caller's, computed for this call.
-func (s *Service) Scan(ctx context.Context, caller engine.Caller, view *access.View, tree *sql.Query, most int64, visit func(engine.Row)) (complete bool, err error) {
+func (s *Service) Scan(
+	ctx context.Context, caller engine.Caller, view *access.View, tree *sql.Query, most int64, visit func(engine.Row),
+) (complete bool, err error) {
 	entry := s.newEntry(caller, "query.scan", view, parsedOf(tree))
 	stmt, err := sql.Resolve(tree, view, entry.Time)
 	if err != nil {

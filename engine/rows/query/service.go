@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -50,7 +51,14 @@ type Service struct {
 // NewService returns a Service over a backend.
 func NewService(core trust.Core, backend Backend, limits Limits) *Service {
 	recent, _ := lru.New[string, parsed](parsedQueries) // fails only for a size below one
-	return &Service{Core: core, backend: backend, timeout: limits.Timeout, lanes: newLanes(limits.MaxConcurrent), cache: newCache(limits.CacheBytes), parsed: recent}
+	return &Service{
+		Core:    core,
+		backend: backend,
+		timeout: limits.Timeout,
+		lanes:   newLanes(limits.MaxConcurrent),
+		cache:   newCache(limits.CacheBytes),
+		parsed:  recent,
+	}
 }
 
 // A Request is a query as a caller wrote it.
@@ -86,7 +94,9 @@ func (s *Service) read(caller engine.Caller, req Request) (*access.View, parsed,
 }
 
 // RunTree answers a query that is already a tree. view must be the caller's, computed for this call.
-func (s *Service) RunTree(ctx context.Context, caller engine.Caller, view *access.View, tree *sql.Query, maxRows int) (engine.TableResult, error) {
+func (s *Service) RunTree(
+	ctx context.Context, caller engine.Caller, view *access.View, tree *sql.Query, maxRows int,
+) (engine.TableResult, error) {
 	return s.RunRemarked(ctx, caller, view, tree, maxRows, Remarks{})
 }
 
@@ -100,13 +110,19 @@ type Remarks struct {
 }
 
 // RunRemarked is RunTree with remarks.
-func (s *Service) RunRemarked(ctx context.Context, caller engine.Caller, view *access.View, tree *sql.Query, maxRows int, remarks Remarks) (engine.TableResult, error) {
+func (s *Service) RunRemarked(
+	ctx context.Context, caller engine.Caller, view *access.View, tree *sql.Query, maxRows int, remarks Remarks,
+) (engine.TableResult, error) {
 	return s.run(ctx, caller, view, parsedOf(tree), maxRows, remarks)
 }
 
-func (s *Service) run(ctx context.Context, caller engine.Caller, view *access.View, query parsed, maxRows int, remarks Remarks) (engine.TableResult, error) {
-	if maxRows = cmp.Or(maxRows, DefaultMaxRows); maxRows < 1 || maxRows > MaxRows {
-		return engine.TableResult{}, message.Error(engine.CodeInvalidArgument, "query/maxrows_must_from", maxRows, MaxRows)
+// run is the road itself: resolve and emit, answer, sign, audit.
+func (s *Service) run(
+	ctx context.Context, caller engine.Caller, view *access.View, query parsed, maxRows int, remarks Remarks,
+) (engine.TableResult, error) {
+	maxRows = cmp.Or(maxRows, DefaultMaxRows)
+	if maxRows < 1 || maxRows > MaxRows {
+		return engine.TableResult{}, message.Error(engine.CodeInvalidArgument, "query/max_rows", maxRows, MaxRows)
 	}
 	entry := s.newEntry(caller, "query", view, query)
 	entry.Query.MaxRows = maxRows
@@ -114,7 +130,7 @@ func (s *Service) run(ctx context.Context, caller engine.Caller, view *access.Vi
 	if err != nil {
 		return engine.TableResult{}, s.auditFailure(entry, err)
 	}
-	found, servedFrom, err := s.cachedAnswer(ctx, view, ready, maxRows)
+	found, servedFrom, err := s.answerTo(ctx, view, ready)
 	if err != nil {
 		return engine.TableResult{}, s.auditFailure(entry, err)
 	}
@@ -124,24 +140,26 @@ func (s *Service) run(ctx context.Context, caller engine.Caller, view *access.Vi
 	if remarks.Typed {
 		vouchForJoins(&result)
 	}
-	result.ConfigHash, result.ModelUse, result.Warnings = remarks.ConfigHash, remarks.Model, append(result.Warnings, remarks.Warnings...)
-	if servedFrom == "table" && len(stmt.Tables) > 0 && !slices.ContainsFunc(stmt.Tables, func(t *access.Table) bool { return !t.Rollup }) {
-		servedFrom = "rollup"
-	}
+	result.ConfigHash = remarks.ConfigHash
+	result.ModelUse = remarks.Model
+	result.Warnings = append(result.Warnings, remarks.Warnings...)
 	result.Receipt = engine.Receipt{
 		UserID: view.User.ID, Backend: s.backend.Name(), ServedFrom: servedFrom, Tables: receiptTables(stmt),
 		QuerySHA256: entry.Query.SHA256, PolicyHash: view.PolicyHash,
 	}
 	if err := s.Signer.Sign(&result); err != nil {
-		return engine.TableResult{}, err
+		return engine.TableResult{}, fmt.Errorf("sign the result: %w", err)
 	}
-	entry.Query.ReceiptID, entry.Query.Rows = result.Receipt.ID, int64(result.RowCount)
+	entry.Query.ReceiptID = result.Receipt.ID
+	entry.Query.Rows = int64(result.RowCount)
 	return result, s.Audit.Record(entry)
 }
 
 func (s *Service) newEntry(caller engine.Caller, action string, view *access.View, query parsed) store.AuditEntry {
 	entry := caller.Audit(s.Now(), action, view.Ontology.Name)
-	entry.Query = &store.QueryRecord{OntologyID: view.Ontology.ID, SHA256: query.sha256, Text: query.canonical, Clock: entry.Time}
+	entry.Query = &store.QueryRecord{
+		OntologyID: view.Ontology.ID, SHA256: query.sha256, Text: query.canonical, Clock: entry.Time,
+	}
 	return entry
 }
 
@@ -167,5 +185,5 @@ func receiptTables(stmt *sql.Statement) []engine.ReceiptTable {
 
 // withTimeout counts waiting for a lane as part of the query's time.
 func (s *Service) withTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
-	return context.WithTimeoutCause(ctx, s.timeout, message.Error(CodeTimeout, "query/query_stopped_after", s.timeout))
+	return context.WithTimeoutCause(ctx, s.timeout, message.Error(CodeTimeout, "query/timeout", s.timeout))
 }

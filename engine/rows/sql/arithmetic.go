@@ -34,10 +34,12 @@ func bindSum(b binding, direction *Function) *node {
 		return shift(b.pos, direction, b.args[0], b.args[1])
 	}
 	b.args[0].refuseInterval()
-	b.args[0], b.args[1] = asNumber(b.args[0]), asNumber(b.args[1])
+	b.args[0] = asNumber(b.args[0])
+	b.args[1] = asNumber(b.args[1])
 	b.typ = promote(widen(b.pos, b.args[0].typ, b.args[1].typ))
 	if b.typ.Kind == Decimal {
-		// Where 38 digits are too few Doris would round the operands. Keeping the scale makes a huge value fail instead.
+		// Where 38 digits are too few Doris would round the operands.
+		// Keeping the scale makes a huge value fail instead.
 		b.typ = DecimalType(b.typ.Precision+1, b.typ.Scale)
 	}
 	return b.convertArgs()
@@ -79,14 +81,16 @@ func bindNegate(b binding) *node {
 }
 
 func bindMultiply(b binding) *node {
-	b.args[0], b.args[1] = asNumber(b.args[0]), asNumber(b.args[1])
-	if b.typ = promote(widen(b.pos, b.args[0].typ, b.args[1].typ)); b.typ.Kind != Decimal {
+	b.args[0] = asNumber(b.args[0])
+	b.args[1] = asNumber(b.args[1])
+	b.typ = promote(widen(b.pos, b.args[0].typ, b.args[1].typ))
+	if b.typ.Kind != Decimal {
 		return b.convertArgs()
 	}
 	left, right := b.args[0].typ.asDecimal(), b.args[1].typ.asDecimal()
 	precision, scale := left.Precision+right.Precision, left.Scale+right.Scale
 	if scale > MaxPrecision {
-		panic(refuse(b.pos, CodeType, "sql/product_would_more", MaxPrecision))
+		panic(refuse(b.pos, CodeType, "sql/product_scale", MaxPrecision))
 	}
 	b.typ = DecimalType(precision, fittedScale(precision, scale))
 	return b.node
@@ -105,7 +109,8 @@ func emitMultiply(c emitted) string {
 }
 
 func bindDivide(b binding) *node {
-	b.args[0], b.args[1] = asNumber(b.args[0]), asNumber(b.args[1])
+	b.args[0] = asNumber(b.args[0])
+	b.args[1] = asNumber(b.args[1])
 	if widen(b.pos, b.args[0].typ, b.args[1].typ).Kind != Decimal {
 		b.typ = Type{Kind: Double}
 		return b.convertArgs()
@@ -120,10 +125,12 @@ func emitDivide(c emitted) string {
 	if c.typ.Kind != Decimal {
 		return c.args[0] + " / NULLIF(" + c.args[1] + ", 0)"
 	}
-	return truncatedQuotient(c.args[0], c.node.args[0].typ.asDecimal(), c.args[1], c.node.args[1].typ.asDecimal(), c.typ.Scale)
+	dividend, divisor := c.node.args[0].typ.asDecimal(), c.node.args[1].typ.asDecimal()
+	return truncatedQuotient(c.args[0], dividend, c.args[1], divisor, c.typ.Scale)
 }
 
-// truncatedQuotient divides decimals as Doris does. DuckDB would go through DOUBLE, so it is done on their unscaled integers.
+// truncatedQuotient divides decimals as Doris does.
+// DuckDB would go through DOUBLE, so it is done on their unscaled integers.
 func truncatedQuotient(dividend string, dividendType Type, divisor string, divisorType Type, scale int) string {
 	places := scale + divisorType.Scale - dividendType.Scale
 	shifted := unscaled(dividend, dividendType) + " * " + powerOfTen(places)
@@ -139,15 +146,18 @@ func powerOfTen(exponent int) string {
 
 // scaled undoes unscaled.
 func scaled(digits string, scale int) string {
-	return fmt.Sprintf("CAST(%s AS DECIMAL(38,0)) * CAST('1e-%d' AS DECIMAL(%d,%[2]d))", digits, scale, min(scale+1, MaxPrecision))
+	unit := fmt.Sprintf("CAST('1e-%d' AS DECIMAL(%d,%[1]d))", scale, min(scale+1, MaxPrecision))
+	return "CAST(" + digits + " AS DECIMAL(38,0)) * " + unit
 }
 
+// unscaled writes a decimal's digits, without its point, as a 128-bit integer.
 func unscaled(value string, typ Type) string {
 	switch {
 	case typ.Scale == 0:
 		return "CAST(" + value + " AS HUGEINT)"
 	case typ.Precision+typ.Scale <= MaxPrecision:
-		return fmt.Sprintf("CAST(CAST(%s AS DECIMAL(38,%d)) * 1%s AS HUGEINT)", value, typ.Scale, strings.Repeat("0", typ.Scale))
+		zeros := strings.Repeat("0", typ.Scale)
+		return fmt.Sprintf("CAST(CAST(%s AS DECIMAL(38,%d)) * 1%s AS HUGEINT)", value, typ.Scale, zeros)
 	}
 	// Multiplying could overflow although the digits fit.
 	return "CAST(replace(CAST(" + value + " AS VARCHAR), '.', '') AS HUGEINT)"

@@ -38,10 +38,6 @@ func cast(pos Pos, n *node, to Type) *node {
 	return &node{pos: pos, typ: to, fn: castFunction, args: []*node{n}}
 }
 
-func mismatch(n *node, wanted string) refusal {
-	return refuse(n.pos, CodeType, "sql/expected_here_not", wanted, n.typ)
-}
-
 // A param converts an argument to what a function takes, or refuses it.
 type param func(*node) *node
 
@@ -51,7 +47,7 @@ func asText(n *node) *node { return convert(n, Type{Kind: Varchar}) }
 
 func asBoolean(n *node) *node {
 	if n.typ.IsTemporal() {
-		panic(mismatch(n, "a condition"))
+		panic(refuse(n.pos, CodeType, "sql/expected_condition", n.typ))
 	}
 	return convert(n, Type{Kind: Boolean})
 }
@@ -60,7 +56,7 @@ func asBoolean(n *node) *node {
 func asNumber(n *node) *node {
 	switch {
 	case n.typ.IsTemporal():
-		panic(refuse(n.pos, CodeType, "sql/expected_number_here", n.typ))
+		panic(refuse(n.pos, CodeType, "sql/expected_number", n.typ))
 	case n.isText() && numberPattern.MatchString(strings.TrimSpace(n.text)):
 		return number(n.pos, strings.TrimSpace(n.text))
 	case n.typ.Kind == Varchar:
@@ -72,7 +68,8 @@ func asNumber(n *node) *node {
 }
 
 func asInteger(n *node) *node {
-	if n = asNumber(n); n.typ.IsInteger() {
+	n = asNumber(n)
+	if n.typ.IsInteger() {
 		return n
 	}
 	return convert(n, Type{Kind: BigInt})
@@ -85,7 +82,7 @@ func asDouble(n *node) *node { return convert(asNumber(n), Type{Kind: Double}) }
 // asConstantText takes text that must be known now, such as a format or a unit.
 func asConstantText(n *node) *node {
 	if !n.isText() {
-		panic(refuse(n.pos, CodeType, "sql/argument_must_constant"))
+		panic(refuse(n.pos, CodeType, "sql/needs_constant_text"))
 	}
 	return n
 }
@@ -94,7 +91,7 @@ func asConstantText(n *node) *node {
 func asConstantInteger(n *node) *node {
 	n = asInteger(n)
 	if _, known := n.integer(); !known {
-		panic(refuse(n.pos, CodeType, "sql/argument_must_constant_2"))
+		panic(refuse(n.pos, CodeType, "sql/needs_constant_integer"))
 	}
 	return n
 }
@@ -114,7 +111,7 @@ func asMoment(n *node) *node {
 	case n.typ.Kind == Varchar || n.typ.Kind == Null:
 		return convert(n, Type{Kind: DateTime, Scale: MaxTimeScale})
 	}
-	panic(refuse(n.pos, CodeType, "sql/expected_date_here", n.typ))
+	panic(refuse(n.pos, CodeType, "sql/expected_date", n.typ))
 }
 
 func widen(pos Pos, a, b Type) Type {

@@ -41,19 +41,23 @@ func fill(pattern string, args ...string) string {
 	return substitute(pattern, args)
 }
 
+// fillOnce computes each argument once, as a field of a struct that a lambda then reads.
 func fillOnce(pattern string, args []string) string {
 	fields, names := make([]string, len(args)), make([]string, len(args))
 	for i, arg := range args {
-		fields[i], names[i] = fmt.Sprintf("a%d := %s", i, arg), fmt.Sprintf("struct_extract(given, 'a%d')", i)
+		fields[i] = fmt.Sprintf("a%d := %s", i, arg)
+		names[i] = fmt.Sprintf("struct_extract(given, 'a%d')", i)
 	}
-	return "list_transform([struct_pack(" + strings.Join(fields, ", ") + ")], lambda given: " + substitute(pattern, names) + ")[1]"
+	given := "struct_pack(" + strings.Join(fields, ", ") + ")"
+	return "list_transform([" + given + "], lambda given: " + substitute(pattern, names) + ")[1]"
 }
 
 func substitute(pattern string, args []string) string {
 	var text strings.Builder
 	for {
 		before, rest, found := strings.Cut(pattern, "{")
-		if text.WriteString(before); !found {
+		text.WriteString(before)
+		if !found {
 			return text.String()
 		}
 		index := 0

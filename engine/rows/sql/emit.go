@@ -38,7 +38,7 @@ func bounded(text string) string {
 
 func checkSize(bytes int) {
 	if bytes > maxEmittedBytes {
-		panic(refuse(0, CodeTooComplex, "sql/query_expands_more"))
+		panic(refuse(0, CodeTooComplex, "sql/emitted_too_long"))
 	}
 }
 
@@ -51,7 +51,7 @@ func (e *emitter) selection(s *selection) string {
 		checkSize(text.Len())
 	}
 	if len(s.ctes) > 0 {
-		write("WITH ", commas(s.ctes, func(c *cte) string { return cteName(c) + " AS (" + e.selection(c.body) + ")" }), " ")
+		write("WITH ", commas(s.ctes, e.cte), " ")
 	}
 	write("SELECT ")
 	if s.distinct {
@@ -144,6 +144,8 @@ func (e *emitter) orderBy(keys []sortKey, within *selection) string {
 
 func cteName(c *cte) string { return "w" + strconv.Itoa(c.id) }
 
+func (e *emitter) cte(c *cte) string { return cteName(c) + " AS (" + e.selection(c.body) + ")" }
+
 func sourceName(s *source) string { return "t" + strconv.Itoa(s.id) }
 
 func (e *emitter) source(s *source) string {
@@ -184,7 +186,8 @@ func (e *emitter) scan(s *source) string {
 	if len(columns) == 0 {
 		columns = []string{"1 AS one"}
 	}
-	text := "SELECT " + strings.Join(columns, ", ") + " FROM " + e.locate(s.scan.table) + " AS " + stored + e.clause("WHERE", s.scan.filter)
+	from := e.locate(s.scan.table) + " AS " + stored
+	text := "SELECT " + strings.Join(columns, ", ") + " FROM " + from + e.clause("WHERE", s.scan.filter)
 	if e.fenced && s.scan.filter != nil {
 		// No optimizer may move a condition below a LIMIT.
 		return fmt.Sprintf("%s LIMIT %d", text, everyRow)
@@ -210,10 +213,7 @@ func (e *emitter) node(n *node) string {
 	case n.field != nil:
 		return sourceName(n.field.source) + "." + n.field.emitted
 	case n.subquery != nil:
-		if op, quantifier, _ := strings.Cut(n.subqueryOp, " "); e.doris && (quantifier == "ANY" || quantifier == "ALL") {
-			return bounded(dorisQuantified(e.node(n.args[0]), op, quantifier, e.selection(n.subquery)))
-		}
-		return bounded("(" + strings.TrimSpace(strings.Join(e.nodes(n.args), "")+" "+n.subqueryOp+" ("+e.selection(n.subquery)+")") + ")")
+		return bounded(e.subquery(n))
 	case n.fn == nil && e.doris:
 		return dorisConstant(n)
 	case n.fn == nil:
@@ -221,10 +221,20 @@ func (e *emitter) node(n *node) string {
 	}
 	call := emitted{node: n, args: e.nodes(n.args), order: e.orderBy(n.order, nil)}
 	if n.over != nil {
-		call.over = formatOver(strings.Join(e.nodes(n.over.partition), ", "), strings.TrimSpace(e.orderBy(n.over.order, nil)), n.over.frame)
+		partition := strings.Join(e.nodes(n.over.partition), ", ")
+		call.over = formatOver(partition, strings.TrimSpace(e.orderBy(n.over.order, nil)), n.over.frame)
 	}
 	if e.doris {
 		return bounded(dorisCall(call))
 	}
 	return bounded(duckCall(call))
+}
+
+func (e *emitter) subquery(n *node) string {
+	left, query := strings.Join(e.nodes(n.args), ""), e.selection(n.subquery)
+	op, quantifier, _ := strings.Cut(n.subqueryOp, " ")
+	if e.doris && (quantifier == "ANY" || quantifier == "ALL") {
+		return dorisQuantified(left, op, quantifier, query)
+	}
+	return "(" + strings.TrimSpace(left+" "+n.subqueryOp+" ("+query+")") + ")"
 }

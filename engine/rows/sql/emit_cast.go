@@ -39,22 +39,30 @@ func printed(value string, from Type) string {
 		// Without a whole digit, DuckDB writes .5.
 		return "CAST(" + value + " AS " + DecimalType(from.Precision+1, from.Scale).DuckDB() + ")"
 	case from.Kind == DateTime && from.Scale > 0:
-		return fmt.Sprintf("left(strftime(%s, '%%Y-%%m-%%d %%H:%%M:%%S.%%f'), %d)", value, len(time.DateTime)+1+from.Scale)
+		length := len(time.DateTime) + len(".") + from.Scale
+		return fmt.Sprintf("left(strftime(%s, '%%Y-%%m-%%d %%H:%%M:%%S.%%f'), %d)", value, length)
 	}
 	return value
 }
 
-// scanned prepares text that DuckDB would read differently: it takes 1_000, 0x1F, 1e3 as an integer, and 'epoch' as a date.
+// scanned prepares text that DuckDB would read differently:
+// it takes 1_000, 0x1F, 1e3 as an integer, and 'epoch' as a date.
 func scanned(value string, to Type) string {
 	switch {
 	case to.IsInteger():
-		return `regexp_extract(regexp_replace(` + value + `, '^\s*[+-]?\.(\d)', '0.\1'), '^\s*([+-]?\d+)(\.\d*)?\s*$', 1)`
+		withWholeDigit := `regexp_replace(` + value + `, '^\s*[+-]?\.(\d)', '0.\1')`
+		return `regexp_extract(` + withWholeDigit + `, '^\s*([+-]?\d+)(\.\d*)?\s*$', 1)`
 	case to.IsNumeric():
 		return "replace(" + value + ", '_', '?')"
 	case to.IsTemporal():
-		dashed := `regexp_replace(regexp_replace(` + value + `, '^\s*(\d{8})T?(\d\d)(\d\d)(\d\d)', '\1 \2:\3:\4'), '^\s*(\d{4})(\d\d)(\d\d)\b', '\1-\2-\3')`
-		return fill(`CASE WHEN regexp_matches({0}, '^\s*\d\d\d\d[-/].*:\d\d(\.\d*)? ?(Z|UTC|[+-][\d:]+)\s*$') THEN CAST(TRY_CAST({0} AS TIMESTAMPTZ) AS TIMESTAMP)`+
-			` WHEN regexp_matches({0}, '^\s*\d\d\d\d[-/]') THEN TRY_CAST({0} AS TIMESTAMP) END`, dashed)
+		withColons := `regexp_replace(` + value + `, '^\s*(\d{8})T?(\d\d)(\d\d)(\d\d)', '\1 \2:\3:\4')`
+		withDashes := `regexp_replace(` + withColons + `, '^\s*(\d{4})(\d\d)(\d\d)\b', '\1-\2-\3')`
+		return fill(readTimestamp, withDashes)
 	}
 	return value
 }
+
+// readTimestamp reads text that starts with a year. A time with a zone is moved into the workspace's.
+const readTimestamp = `CASE WHEN regexp_matches({0}, '^\s*\d\d\d\d[-/].*:\d\d(\.\d*)? ?(Z|UTC|[+-][\d:]+)\s*$')` +
+	` THEN CAST(TRY_CAST({0} AS TIMESTAMPTZ) AS TIMESTAMP)` +
+	` WHEN regexp_matches({0}, '^\s*\d\d\d\d[-/]') THEN TRY_CAST({0} AS TIMESTAMP) END`

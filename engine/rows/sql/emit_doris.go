@@ -15,19 +15,26 @@ const everyRow int64 = 1 << 62
 // Doris writes the statement for Doris, over the copies in a database, with at most limit rows.
 // It must run with enable_strict_cast, under which CAST fails on overflow and TRY_CAST gives NULL.
 func (s *Statement) Doris(database string, limit int64) (string, error) {
-	e := emitter{doris: true, locate: func(table *access.Table) string {
-		if table.Version.Live == "" {
-			return DorisName(database) + "." + DorisName(DorisTable(table.Version.File))
-		}
-		columns := make([]string, len(table.Version.Columns))
-		for i, column := range table.Version.Columns {
-			columns[i] = DorisName(column.Name) + " AS " + column.Stored
-		}
-		owner, name, _ := strings.Cut(table.Version.Live, ".")
-		return "(SELECT " + strings.Join(columns, ", ") + " FROM " + DorisName(owner) + "." + DorisName(name) + ")"
-	}}
-	e.fenced = slices.ContainsFunc(s.Tables, func(t *access.Table) bool { return t.RowFilter != "" }) && s.mayFailEarly()
+	hidesRows := slices.ContainsFunc(s.Tables, func(t *access.Table) bool { return t.RowFilter != "" })
+	e := emitter{
+		doris:  true,
+		fenced: hidesRows && s.mayFailEarly(),
+		locate: func(table *access.Table) string { return locateInDoris(database, table) },
+	}
 	return e.statement(s, limit)
+}
+
+// locateInDoris reads a table's copy or, under the same generated names, a table that is queried in place.
+func locateInDoris(database string, table *access.Table) string {
+	if table.Version.Live == "" {
+		return DorisName(database) + "." + DorisName(DorisTable(table.Version.File))
+	}
+	columns := make([]string, len(table.Version.Columns))
+	for i, column := range table.Version.Columns {
+		columns[i] = DorisName(column.Name) + " AS " + column.Stored
+	}
+	owner, name, _ := strings.Cut(table.Version.Live, ".")
+	return "(SELECT " + strings.Join(columns, ", ") + " FROM " + DorisName(owner) + "." + DorisName(name) + ")"
 }
 
 // DorisTable names the table that holds the copy of a version's file.
@@ -53,7 +60,8 @@ func (t Type) Doris() string {
 
 func dorisCast(value string, to Type) string { return "CAST(" + value + " AS " + to.Doris() + ")" }
 
-// dorisConstant leaves whole numbers bare, since Doris types them as the resolver does and some calls take only a literal.
+// dorisConstant leaves whole numbers bare,
+// since Doris types them as the resolver does and some calls take only a literal.
 func dorisConstant(n *node) string {
 	switch {
 	case n.isNull:
@@ -110,19 +118,22 @@ func (e *emitter) key(n *node) string {
 
 var opposites = map[string]string{"=": "<>", "<>": "=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 
-// dorisQuantified lowers ANY and ALL, which Doris lacks. An ordering holds for some value if it does for the least or the greatest.
+// dorisQuantified lowers ANY and ALL, which Doris lacks.
+// An ordering holds for some value if it does for the least or the greatest.
 func dorisQuantified(left, op, quantifier, query string) string {
 	switch {
 	case opposites[op] == "":
-		panic(refuse(0, CodeUnsupported, "sql/doris_cannot_compare", op, quantifier))
+		panic(refuse(0, CodeUnsupported, "sql/quantified_comparison", op, quantifier))
 	case quantifier == "ALL":
 		return "(NOT " + dorisQuantified(left, opposites[op], "ANY", query) + ")"
 	case op == "=":
 		return "(" + left + " IN (" + query + "))"
 	}
 	of := func(aggregate string) string { return "(SELECT " + aggregate + " FROM (" + query + ") AS q)" }
-	return substitute("(CASE WHEN {1} = 0 THEN FALSE WHEN {0} "+op+" {2} OR {0} "+op+" {3} THEN TRUE WHEN {0} IS NOT NULL AND {4} = 0 THEN FALSE END)",
-		[]string{left, of("COUNT(*)"), of("MIN(c1)"), of("MAX(c1)"), of("COUNT(*) - COUNT(c1)")})
+	rows, least, greatest, nulls := of("COUNT(*)"), of("MIN(c1)"), of("MAX(c1)"), of("COUNT(*) - COUNT(c1)")
+	pattern := "(CASE WHEN {1} = 0 THEN FALSE WHEN {0} " + op + " {2} OR {0} " + op + " {3} THEN TRUE" +
+		" WHEN {0} IS NOT NULL AND {4} = 0 THEN FALSE END)"
+	return substitute(pattern, []string{left, rows, least, greatest, nulls})
 }
 
 // dorisMultiset lowers INTERSECT ALL and EXCEPT ALL, which Doris lacks, by numbering the repeats of each row.
@@ -146,10 +157,13 @@ var harmless = strings.Split("AND,OR,XOR,NOT,=,<>,<,<=,>,>=,<=>,BETWEEN,IN,IS NU
 func (s *Statement) mayFailEarly() (found bool) {
 	s.eachSelection(func(sel *selection) {
 		for _, expr := range sel.expressions() {
-			if expr == nil || sel == s.root && sel.outputIndex(expr) >= 0 && !sel.tests(expr) {
+			if expr == nil {
 				continue
 			}
-			found = found || expr.find((*node).mayFail) != nil
+			computedLast := sel == s.root && sel.outputIndex(expr) >= 0 && !sel.tests(expr)
+			if !computedLast && expr.has((*node).mayFail) {
+				found = true
+			}
 		}
 	})
 	return found
@@ -166,7 +180,9 @@ func (n *node) mayFail() bool {
 	switch {
 	case n.fn == nil:
 		return n.subquery != nil
-	case n.fn == convertFunction && n.args[0].isConstant(), n.is("LIKE") && len(n.args) == 2 && n.args[1].isConstant():
+	case n.fn == convertFunction && n.args[0].isConstant():
+		return false
+	case n.is("LIKE") && len(n.args) == 2 && n.args[1].isConstant():
 		return false
 	}
 	return !slices.ContainsFunc(harmless, n.is)

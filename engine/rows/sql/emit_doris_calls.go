@@ -9,11 +9,13 @@ import (
 func dorisConversion(keyword string) emission {
 	return func(c emitted) string {
 		value, from, to := c.args[0], c.node.args[0].typ, c.typ
+		widensInteger := from.IsInteger() && to.IsInteger() && from.Kind < to.Kind
 		switch {
-		case keyword == "CAST" && c.node.args[0].isConstant() && from.IsInteger() && to.IsInteger() && from.Kind < to.Kind:
+		case keyword == "CAST" && c.node.args[0].isConstant() && widensInteger:
 			return value
 		case from.Kind == Varchar && to.IsInteger():
-			value = `REGEXP_REPLACE(REGEXP_REPLACE(` + value + `, '^\\s*[+-]?\\.(\\d)', '0.\\1'), '^\\s*([+-]?\\d+)(\\.\\d*)?\\s*$', '\\1')`
+			withWholeDigit := `REGEXP_REPLACE(` + value + `, '^\\s*[+-]?\\.(\\d)', '0.\\1')`
+			value = `REGEXP_REPLACE(` + withWholeDigit + `, '^\\s*([+-]?\\d+)(\\.\\d*)?\\s*$', '\\1')`
 		case from.Kind == Varchar && to.IsTemporal():
 			value = `REGEXP_REPLACE(TRIM(` + value + `), '^(\\d{4})/(\\d\\d?)/', '\\1-\\2-')`
 		case from.Kind == Date && to.IsNumeric():

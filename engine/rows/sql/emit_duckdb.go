@@ -9,7 +9,8 @@ import (
 
 // DuckDB writes the statement for DuckDB, over the Parquet files of the workspace at root, with at most limit rows.
 func (s *Statement) DuckDB(root string, limit int64) (string, error) {
-	e := emitter{locate: func(table *access.Table) string { return DuckParquet(filepath.Join(root, table.Version.File)) }}
+	locate := func(table *access.Table) string { return DuckParquet(filepath.Join(root, table.Version.File)) }
+	e := emitter{locate: locate}
 	return e.statement(s, limit)
 }
 

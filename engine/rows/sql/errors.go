@@ -1,6 +1,3 @@
-// Package sql reads Doris SQL, resolves it against a caller's view and writes it
-// anew for a backend. The grammar and the function table are closed: what they do
-// not know is refused, and no text of the caller's reaches an engine.
 package sql
 
 import (
@@ -56,6 +53,7 @@ func refuse(at Pos, code engine.Code, id phrase.ID, args ...any) refusal {
 	return refusal{at: at, err: message.Error(code, id, args...)}
 }
 
+// catch, when deferred, turns a refusal into an error that says where in text it is.
 func catch(text string, err *error) {
 	switch r := recover().(type) {
 	case nil:
@@ -78,8 +76,9 @@ func catch(text string, err *error) {
 type depth int
 
 func (d *depth) enter(at Pos) {
-	if *d++; *d > MaxDepth {
-		panic(refuse(at, CodeTooComplex, "sql/query_nests_more", MaxDepth))
+	*d++
+	if *d > MaxDepth {
+		panic(refuse(at, CodeTooComplex, "sql/too_deep", MaxDepth))
 	}
 }
 

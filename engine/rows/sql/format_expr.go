@@ -44,12 +44,21 @@ func formatLiteral(literal *Literal) string {
 
 // formatOperand parenthesizes whatever precedence could otherwise tear apart.
 func formatOperand(expr Expr) string {
-	operation, _ := expr.(*Operation)
-	subquery, _ := expr.(*Subquery)
-	if operation != nil && operation.Op != "ROW" && !strings.HasPrefix(operation.Op, "CASE") || subquery != nil && subquery.Left != nil {
+	if hasOperator(expr) {
 		return "(" + FormatExpr(expr) + ")"
 	}
 	return FormatExpr(expr)
+}
+
+// hasOperator reports whether an expression's text has an operator outside any parentheses or CASE … END.
+func hasOperator(expr Expr) bool {
+	switch e := expr.(type) {
+	case *Operation:
+		return e.Op != "ROW" && !strings.HasPrefix(e.Op, "CASE")
+	case *Subquery:
+		return e.Left != nil
+	}
+	return false
 }
 
 func formatOperation(e *Operation) string {

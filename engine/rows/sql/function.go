@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
+	"github.com/otflash/flash/store/phrase"
 )
 
 //go:generate go test -run TestFunctionPageIsCurrent -update
@@ -41,7 +43,10 @@ type Function struct {
 // define makes a row whose result type depends on its arguments. Its name is the start of its signature.
 func define(signature, result, help string, bind binder, duckdb emission) *Function {
 	name, _, _ := strings.Cut(signature, "(")
-	return &Function{Name: name, Signature: signature, Returns: result, Help: help, Doris: name + "({args})", bind: bind, duckdb: duckdb}
+	return &Function{
+		Name: name, Signature: signature, Returns: result, Help: help,
+		Doris: name + "({args})", bind: bind, duckdb: duckdb,
+	}
 }
 
 // plain makes a row with fixed parameters, one result type and a DuckDB template.
@@ -75,8 +80,7 @@ const (
 // A binding is a call on its way to being typed.
 type binding struct {
 	*node
-	now   func() time.Time
-	scope *scope
+	now func() time.Time
 }
 
 // A binder converts a call's arguments and returns the typed call, or what replaces it.
@@ -132,7 +136,8 @@ func like(op string, arguments int) binder {
 
 func (b binding) needArgs(least, most int) {
 	if len(b.args) < least || len(b.args) > most {
-		panic(refuse(b.pos, CodeType, "sql/does_not_take", b.fn.Name, len(b.args), b.fn.Signature, misuses[b.fn.Name]))
+		advice := message.Sentences(phrase.Of("sql/write_signature", b.fn.Signature), misuses[b.fn.Name])
+		panic(refuse(b.pos, CodeType, "sql/argument_count", b.fn.Name, len(b.args), advice))
 	}
 }
 
@@ -171,9 +176,9 @@ func lookupFunction(call *Call) *Function {
 	if advice, known := foreignFunctions[name]; known {
 		panic(foreignFunction(call.Pos, name, advice))
 	}
-	suggestion := ""
+	var suggestion phrase.Phrase
 	if near := engine.Nearest(name, slices.Sorted(maps.Keys(functionsByName))); len(near) > 0 {
-		suggestion = " Did you mean " + strings.Join(near, " or ") + "?"
+		suggestion = phrase.Of("common/did_you_mean", message.Either(near))
 	}
 	panic(refuse(call.Pos, CodeUnknownFunction, "sql/no_function", name, suggestion))
 }

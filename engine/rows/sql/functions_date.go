@@ -10,7 +10,8 @@ import (
 // A clock function is bound as a constant, so that it is part of the cache key and a replay can set it.
 var clockFunctions = []*Function{
 	clock("CURRENT_DATE()", Date, "Today in the workspace's time zone.", false).alias("CURDATE"),
-	clock("NOW([digits])", DateTime, "The time in the workspace's time zone, the same throughout a query.", false).alias("CURRENT_TIMESTAMP", "LOCALTIME", "LOCALTIMESTAMP"),
+	clock("NOW([digits])", DateTime, "The time in the workspace's time zone, the same throughout a query.", false).
+		alias("CURRENT_TIMESTAMP", "LOCALTIME", "LOCALTIMESTAMP"),
 	clock("UTC_DATE()", Date, "Today in UTC.", true),
 	clock("UTC_TIMESTAMP([digits])", DateTime, "The time in UTC.", true),
 }
@@ -42,27 +43,31 @@ var datePartFunctions = []*Function{
 	plain("HOUR(d)", TinyInt, "The hour, from 0 to 23.", "hour({0})", asTimeOfDay),
 	plain("MINUTE(d)", TinyInt, "The minute.", "minute({0})", asTimeOfDay),
 	plain("SECOND(d)", TinyInt, "The second.", "second({0})", asTimeOfDay),
-	plain("MICROSECOND(d)", Int, "The fraction of the second, in millionths.", "microsecond({0}) % 1000000", asTimeOfDay),
-	plain("TIME_TO_SEC(d)", Int, "The seconds since midnight.", "hour({0}) * 3600 + minute({0}) * 60 + second({0})", asTimeOfDay).
+	plain("MICROSECOND(d)", Int, "The fraction of the second, in millionths.", "microsecond({0}) % 1000000",
+		asTimeOfDay),
+	plain("TIME_TO_SEC(d)", Int, "The seconds since midnight.", "hour({0}) * 3600 + minute({0}) * 60 + second({0})",
+		asTimeOfDay).
 		onDoris("HOUR({0}) * 3600 + MINUTE({0}) * 60 + SECOND({0})"),
 	plain("DAYOFYEAR(d)", SmallInt, "The day of the year, from 1.", "dayofyear({0})", asMoment).alias("DOY"),
 	plain("DAYOFWEEK(d)", TinyInt, "1 for Sunday to 7 for Saturday.", "dayofweek({0}) + 1", asMoment).alias("DOW"),
 	plain("WEEKDAY(d)", TinyInt, "0 for Monday to 6 for Sunday.", "isodow({0}) - 1", asMoment),
 	plain("DAYNAME(d)", Varchar, "The weekday in English.", "dayname({0})", asMoment),
 	plain("MONTHNAME(d)", Varchar, "The month in English.", "monthname({0})", asMoment),
-	weekly("WEEK(d[, mode])", TinyInt, "The week in one of MySQL's modes: 0, the default, starts on Sunday and counts from 0; 3 is ISO.", weekNumber),
-	weekly("YEARWEEK(d[, mode])", Int, "The week's year and number, as 202609.", func(mode int) string { return weekYear(mode) + " * 100 + " + weekNumber(mode|2) }),
+	weekly("WEEK(d[, mode])", TinyInt,
+		"The week in one of MySQL's modes: 0, the default, starts on Sunday and counts from 0; 3 is ISO.", weekNumber),
+	weekly("YEARWEEK(d[, mode])", Int, "The week's year and number, as 202609.", yearAndWeek),
 	plain("WEEKOFYEAR(d)", TinyInt, "The ISO week.", "weekofyear({0})", asMoment),
 	plain("YEAR_OF_WEEK(d)", SmallInt, "The year of the ISO week.", "isoyear({0})", asMoment).alias("YOW"),
 	plain("TO_DAYS(d)", Int, "The days since the year 0.", "CAST({0} AS DATE) - DATE '0001-01-01' + 366", asMoment),
-	plain("FROM_DAYS(n)", Date, "The date so many days after the year 0.", "DATE '0001-01-01' + CAST({0} - 366 AS INT)", asBigInt),
-	plain("MAKEDATE(year, day)", Date, "The date of a day of the year.", "CASE WHEN {1} > 0 THEN make_date({0}, 1, 1) + CAST({1} - 1 AS INT) END", asBigInt, asBigInt),
+	plain("FROM_DAYS(n)", Date, "The date so many days after the year 0.", "DATE '0001-01-01' + CAST({0} - 366 AS INT)",
+		asBigInt),
+	plain("MAKEDATE(year, day)", Date, "The date of a day of the year.",
+		"CASE WHEN {1} > 0 THEN make_date({0}, 1, 1) + CAST({1} - 1 AS INT) END", asBigInt, asBigInt),
 	plain("LAST_DAY(d)", Date, "The last day of the month.", "last_day({0})", asMoment),
 	plain("TO_MONDAY(d)", Date, "The Monday of the week.", "date_trunc('week', {0})", asMoment),
-	define("DATE_TRUNC(d, 'unit')", momentResult, "The start of the year, quarter, month, week (Monday), day, hour, minute or second. The unit may come first.",
-		orNull(DateTime, bindTrunc), func(c emitted) string {
-			return "date_trunc('" + c.node.args[1].text + "', CAST(" + c.args[0] + " AS TIMESTAMP))"
-		}),
+	define("DATE_TRUNC(d, 'unit')", momentResult,
+		"The start of the year, quarter, month, week (Monday), day, hour, minute or second. The unit may come first.",
+		orNull(DateTime, bindTrunc), emitTrunc),
 }
 
 func asDateTime(n *node) *node {
@@ -87,45 +92,66 @@ var datedFunction = &Function{
 func asUnit(n *node) *node {
 	unit := unitOf(asConstantText(n).text)
 	if unit == "" {
-		panic(refuse(n.pos, CodeType, "sql/not_unit_time", QuoteString(n.text)))
+		panic(refuse(n.pos, CodeType, "sql/not_a_unit", QuoteString(n.text)))
 	}
 	return text(n.pos, strings.ToLower(unit))
 }
 
+// bindTrunc takes the unit on either side of the date, as Doris does.
 func bindTrunc(b binding) *node {
 	b.needArgs(2, 2)
-	if b.args[0].isText() && moment(b.pos, b.args[0].text) == nil && (unitOf(b.args[0].text) != "" || !b.args[1].isText()) {
-		b.args[0], b.args[1] = b.args[1], b.args[0]
+	first, second := b.args[0], b.args[1]
+	firstIsWord := first.isText() && moment(b.pos, first.text) == nil
+	if firstIsWord && (unitOf(first.text) != "" || !second.isText()) {
+		b.args[0], b.args[1] = second, first
 	}
 	return takes(likeFirst, asMoment, asUnit)(b)
 }
 
+func emitTrunc(c emitted) string {
+	return "date_trunc('" + c.node.args[1].text + "', CAST(" + c.args[0] + " AS TIMESTAMP))"
+}
+
+// The bits of MySQL's week modes.
+const (
+	weekFromMonday = 1
+	// weekFromOne gives the days before a year's first week to the last week of the year before, and not to week 0.
+	weekFromOne = 2
+	// weekOtherRule swaps the rule for which year a week belongs to.
+	weekOtherRule = 4
+)
+
 func weekly(signature string, kind Kind, help string, pattern func(mode int) string) *Function {
-	return define(signature, kindNames[kind], help, orNull(kind, takesFrom(1, returns(kind), asMoment, asConstantInteger)), func(c emitted) string {
+	bind := orNull(kind, takesFrom(1, returns(kind), asMoment, asConstantInteger))
+	return define(signature, kindNames[kind], help, bind, func(c emitted) string {
 		mode := 0
 		if len(c.args) == 2 {
 			mode, _ = c.node.args[1].integer()
 		}
-		return fill(pattern(mode&7), c.args[0])
+		return fill(pattern(mode), c.args[0])
 	})
 }
 
 // weekAnchor is the day of {0}'s week that decides its year: the first, or the fourth where most days decide.
 func weekAnchor(mode int) string {
+	fromMonday := mode&weekFromMonday != 0
 	start := "CAST({0} AS DATE) - CAST(dayofweek({0}) AS INT)"
-	if mode&1 == 1 {
+	if fromMonday {
 		start = "CAST({0} AS DATE) - CAST(isodow({0}) - 1 AS INT)"
 	}
-	if mode&1 != mode>>2 {
+	mostDaysDecide := fromMonday != (mode&weekOtherRule != 0)
+	if mostDaysDecide {
 		return start + " + 3"
 	}
 	return start
 }
 
+func yearAndWeek(mode int) string { return weekYear(mode) + " * 100 + " + weekNumber(mode|weekFromOne) }
+
 func weekYear(mode int) string { return "year(" + weekAnchor(mode) + ")" }
 
 func weekNumber(mode int) string {
-	if mode&2 != 0 {
+	if mode&weekFromOne != 0 {
 		return "(dayofyear(" + weekAnchor(mode) + ") + 6) // 7"
 	}
 	return "(" + weekAnchor(mode) + " - make_date(year({0}), 1, 1) + 7) // 7"
@@ -133,17 +159,22 @@ func weekNumber(mode int) string {
 
 func dateArithmeticFunctions() []*Function {
 	functions := []*Function{
-		shifting("DATE_ADD(d, INTERVAL n unit)", "Moves a date forward, stopping at a month's end. A bare number is days.", shiftForward, "DAY").alias("ADDDATE"),
+		shifting("DATE_ADD(d, INTERVAL n unit)",
+			"Moves a date forward, stopping at a month's end. A bare number is days.", shiftForward, "DAY").
+			alias("ADDDATE"),
 		shifting("DATE_SUB(d, INTERVAL n unit)", "Moves a date back.", shiftBack, "DAY").alias("SUBDATE"),
-		define("TIMESTAMPADD(unit, n, d)", momentResult, "Moves a date forward.", func(b binding) *node {
-			b.needArgs(3, 3)
-			return shift(b.pos, shiftForward, b.args[2], interval(b.args[1], unitOf(asUnit(b.args[0]).text)))
-		}, nil),
-		plain("DATEDIFF(a, b)", Int, "The days from b to a, whatever the times of day.", "CAST({0} AS DATE) - CAST({1} AS DATE)", asMoment, asMoment),
-		plain("TIMESTAMPDIFF(unit, a, b)", BigInt, "The whole units from a to b.", "date_sub({0}, {1}, {2})", asUnit, asDateTime, asDateTime).onDorisBy(dorisDifference),
-		define("MONTHS_BETWEEN(a, b[, round])", "DOUBLE", "The months from b to a, with days as 31sts, to eight places.", takesFrom(2, returns(Double), asMoment, asMoment, asBoolean),
-			templates(2, "round("+monthsBetween+", 8)", "CASE WHEN {2} THEN round("+monthsBetween+", 8) WHEN NOT {2} THEN "+monthsBetween+" END")),
-		define("CONVERT_TZ(d, 'from', 'to')", "DATETIME", "The same instant in another zone, named as Asia/Shanghai or +08:00.",
+		define("TIMESTAMPADD(unit, n, d)", momentResult, "Moves a date forward.", bindTimestampAdd, nil),
+		plain("DATEDIFF(a, b)", Int, "The days from b to a, whatever the times of day.",
+			"CAST({0} AS DATE) - CAST({1} AS DATE)", asMoment, asMoment),
+		plain("TIMESTAMPDIFF(unit, a, b)", BigInt, "The whole units from a to b.", "date_sub({0}, {1}, {2})", asUnit,
+			asDateTime, asDateTime).onDorisBy(dorisDifference),
+		define("MONTHS_BETWEEN(a, b[, round])", "DOUBLE",
+			"The months from b to a, with days as 31sts, to eight places.",
+			takesFrom(2, returns(Double), asMoment, asMoment, asBoolean),
+			templates(2, "round("+monthsBetween+", 8)",
+				"CASE WHEN {2} THEN round("+monthsBetween+", 8) WHEN NOT {2} THEN "+monthsBetween+" END")),
+		define("CONVERT_TZ(d, 'from', 'to')", "DATETIME",
+			"The same instant in another zone, named as Asia/Shanghai or +08:00.",
 			orNull(DateTime, takes(likeFirst, asDateTime, asZone, asZone)), emitZoneChange),
 	}
 	for unit := range strings.FieldsSeq("YEAR QUARTER MONTH WEEK DAY HOUR MINUTE SECOND MILLISECOND MICROSECOND") {
@@ -153,13 +184,21 @@ func dateArithmeticFunctions() []*Function {
 			forward.alias("ADD_MONTHS")
 		}
 		functions = append(functions, forward, shifting(unit+"S_SUB(d, n)", "Subtracts "+lower+"s.", shiftBack, unit),
-			plain(unit+"S_DIFF(a, b)", BigInt, "The whole "+lower+"s from b to a.", "date_sub('"+lower+"', {1}, {0})", asDateTime, asDateTime))
+			plain(unit+"S_DIFF(a, b)", BigInt, "The whole "+lower+"s from b to a.", "date_sub('"+lower+"', {1}, {0})",
+				asDateTime, asDateTime))
 	}
 	return functions
 }
 
 const monthsBetween = "(year({0}) - year({1})) * 12 + month({0}) - month({1}) + " +
-	"CASE WHEN day({0}) = day(last_day({0})) AND day({1}) = day(last_day({1})) THEN 0 ELSE (day({0}) - day({1})) / 31 END"
+	"CASE WHEN day({0}) = day(last_day({0})) AND day({1}) = day(last_day({1}))" +
+	" THEN 0 ELSE (day({0}) - day({1})) / 31 END"
+
+func bindTimestampAdd(b binding) *node {
+	b.needArgs(3, 3)
+	unit := unitOf(asUnit(b.args[0]).text)
+	return shift(b.pos, shiftForward, b.args[2], interval(b.args[1], unit))
+}
 
 // shifting makes a function that moves a date by an INTERVAL, or by a bare number of the unit.
 func shifting(signature, help string, direction *Function, unit string) *Function {
@@ -184,7 +223,7 @@ func zoneOffset(zone string) (seconds int, isOffset bool) {
 func asZone(n *node) *node {
 	_, isOffset := zoneOffset(asConstantText(n).text)
 	if _, err := time.LoadLocation(n.text); !isOffset && (err != nil || n.text == "" || n.text == "Local") {
-		panic(refuse(n.pos, CodeType, "sql/not_time_zone", QuoteString(n.text)))
+		panic(refuse(n.pos, CodeType, "sql/not_a_zone", QuoteString(n.text)))
 	}
 	return n
 }

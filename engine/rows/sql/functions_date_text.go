@@ -11,26 +11,36 @@ const maxFormatBytes = 128
 
 var dateTextFunctions = []*Function{
 	define("DATE_FORMAT(d, 'format')", "VARCHAR", "Writes a date with MySQL's codes, such as %Y-%m-%d %H:%i:%s.",
-		orNull(Varchar, takes(returns(Varchar), asDateTime, asFormat)), func(c emitted) string { return formatted(c.args[0], c.node.args[1].text) }),
+		orNull(Varchar, takes(returns(Varchar), asDateTime, asFormat)),
+		func(c emitted) string { return formatted(c.args[0], c.node.args[1].text) }),
 	strToDate,
-	define("UNIX_TIMESTAMP([d[, 'format']])", "BIGINT, or DECIMAL with a fraction", "The seconds since 1970 UTC of a time in the workspace's zone; 0 before then.", orNull(BigInt, bindUnixTime), emitUnixTime),
-	define("FROM_UNIXTIME(seconds[, 'format'])", "VARCHAR", "Writes seconds since 1970 UTC as a time in the workspace's zone.",
+	define("UNIX_TIMESTAMP([d[, 'format']])", "BIGINT, or DECIMAL with a fraction",
+		"The seconds since 1970 UTC of a time in the workspace's zone; 0 before then.", orNull(BigInt, bindUnixTime),
+		emitUnixTime),
+	define("FROM_UNIXTIME(seconds[, 'format'])", "VARCHAR",
+		"Writes seconds since 1970 UTC as a time in the workspace's zone.",
 		orNull(Varchar, takesFrom(1, returns(Varchar), asNumber, asFormat)), emitFromUnixTime),
 	fromEpoch("FROM_SECOND", "seconds", 0),
 	fromEpoch("FROM_MILLISECOND", "milliseconds", 3),
 	fromEpoch("FROM_MICROSECOND", "microseconds", 6),
-	define("TO_ISO8601(d)", "VARCHAR", "The date or time as ISO 8601.", takes(returns(Varchar), asMoment), func(c emitted) string {
-		if c.node.args[0].typ.Kind == Date {
-			return c.args[0]
-		}
-		return formatted(c.args[0], "%Y-%m-%dT%T.%f")
-	}),
+	define("TO_ISO8601(d)", "VARCHAR", "The date or time as ISO 8601.", takes(returns(Varchar), asMoment),
+		func(c emitted) string {
+			if c.node.args[0].typ.Kind == Date {
+				return c.args[0]
+			}
+			return formatted(c.args[0], "%Y-%m-%dT%T.%f")
+		}),
 }
 
-var strToDate = define("STR_TO_DATE(s, 'format')", "DATE or DATETIME", "Reads a date with MySQL's codes; NULL if it does not match.", orNull(DateTime, bindStrToDate), emitStrToDate)
+var strToDate = define("STR_TO_DATE(s, 'format')", "DATE or DATETIME",
+	"Reads a date with MySQL's codes; NULL if it does not match.", orNull(DateTime, bindStrToDate), emitStrToDate)
 
 // namedFormats are the three Java patterns that Doris also takes.
-var namedFormats = map[string]string{"yyyyMMdd": "%Y%m%d", "yyyy-MM-dd": "%Y-%m-%d", "yyyy-MM-dd HH:mm:ss": "%Y-%m-%d %H:%i:%s"}
+var namedFormats = map[string]string{
+	"yyyyMMdd":            "%Y%m%d",
+	"yyyy-MM-dd":          "%Y-%m-%d",
+	"yyyy-MM-dd HH:mm:ss": "%Y-%m-%d %H:%i:%s",
+}
 
 // A formatCode is one of MySQL's, in DuckDB's terms.
 type formatCode struct {
@@ -43,19 +53,41 @@ type formatCode struct {
 const twoDigits, letters = `\d\d?`, `[A-Za-z]+`
 
 var formatCodes = map[string]formatCode{
-	"%Y": {"%Y", `\d{4}`, false}, "%y": {"%y", `\d\d`, false}, "%j": {"%j", `\d{1,3}`, false},
-	"%m": {"%m", twoDigits, false}, "%c": {"%-m", twoDigits, false}, "%M": {"%B", letters, false}, "%b": {"%b", letters, false},
-	"%d": {"%d", twoDigits, false}, "%e": {"%-d", twoDigits, false}, "%W": {"%A", letters, false}, "%a": {"%a", letters, false}, "%w": {"%w", `\d`, false},
-	"%U": {"%U", twoDigits, false}, "%v": {"%V", twoDigits, false}, "%x": {"%G", `\d{4}`, false},
-	"%V": {"%U", twoDigits, false}, "%X": {"%Y", `\d{4}`, false},
-	"%H": {"%H", twoDigits, true}, "%k": {"%-H", twoDigits, true}, "%h": {"%I", twoDigits, true}, "%I": {"%I", twoDigits, true}, "%l": {"%-I", twoDigits, true},
-	"%i": {"%M", twoDigits, true}, "%s": {"%S", twoDigits, true}, "%S": {"%S", twoDigits, true}, "%f": {"%f", `\d{1,6}`, true}, "%p": {"%p", `[AaPp][Mm]`, true},
-	"%T": {"%H:%M:%S", `\d\d?:\d\d?:\d\d?`, true}, "%r": {"%I:%M:%S %p", `\d\d?:\d\d?:\d\d?\s*[AaPp][Mm]`, true},
+	"%Y": {"%Y", `\d{4}`, false},
+	"%y": {"%y", `\d\d`, false},
+	"%j": {"%j", `\d{1,3}`, false},
+	"%m": {"%m", twoDigits, false},
+	"%c": {"%-m", twoDigits, false},
+	"%M": {"%B", letters, false},
+	"%b": {"%b", letters, false},
+	"%d": {"%d", twoDigits, false},
+	"%e": {"%-d", twoDigits, false},
+	"%W": {"%A", letters, false},
+	"%a": {"%a", letters, false},
+	"%w": {"%w", `\d`, false},
+	"%U": {"%U", twoDigits, false},
+	"%v": {"%V", twoDigits, false},
+	"%x": {"%G", `\d{4}`, false},
+	"%V": {"%U", twoDigits, false},
+	"%X": {"%Y", `\d{4}`, false},
+	"%H": {"%H", twoDigits, true},
+	"%k": {"%-H", twoDigits, true},
+	"%h": {"%I", twoDigits, true},
+	"%I": {"%I", twoDigits, true},
+	"%l": {"%-I", twoDigits, true},
+	"%i": {"%M", twoDigits, true},
+	"%s": {"%S", twoDigits, true},
+	"%S": {"%S", twoDigits, true},
+	"%f": {"%f", `\d{1,6}`, true},
+	"%p": {"%p", `[AaPp][Mm]`, true},
+	"%T": {"%H:%M:%S", `\d\d?:\d\d?:\d\d?`, true},
+	"%r": {"%I:%M:%S %p", `\d\d?:\d\d?:\d\d?\s*[AaPp][Mm]`, true},
 }
 
 // computedCodes are those that strftime cannot write.
 var computedCodes = map[string]string{
-	"%D": "day({0}) || CASE WHEN day({0}) IN (1, 21, 31) THEN 'st' WHEN day({0}) IN (2, 22) THEN 'nd' WHEN day({0}) IN (3, 23) THEN 'rd' ELSE 'th' END",
+	"%D": "day({0}) || CASE WHEN day({0}) IN (1, 21, 31) THEN 'st'" +
+		" WHEN day({0}) IN (2, 22) THEN 'nd' WHEN day({0}) IN (3, 23) THEN 'rd' ELSE 'th' END",
 	"%U": "printf('%02d', " + weekNumber(0) + ")",
 	"%u": "printf('%02d', " + weekNumber(1) + ")",
 	"%V": "printf('%02d', " + weekNumber(2) + ")",
@@ -71,9 +103,9 @@ var (
 func asFormat(n *node) *node {
 	switch format := asConstantText(n).text; {
 	case len(format) > maxFormatBytes:
-		panic(refuse(n.pos, CodeType, "sql/date_format_most", maxFormatBytes))
+		panic(refuse(n.pos, CodeType, "sql/format_too_long", maxFormatBytes))
 	case namedFormats[format] == "" && foreignFormat.MatchString(format):
-		panic(refuse(n.pos, CodeType, "sql/holds_no_format", QuoteString(format)))
+		panic(refuse(n.pos, CodeType, "sql/format_without_code", QuoteString(format)))
 	}
 	return n
 }
@@ -89,12 +121,17 @@ func strftimeOf(token string) string {
 	return cmp.Or(formatCodes[token].strftime, strings.ReplaceAll(literalOf(token), "%", "%%"))
 }
 
+// formatted writes a time in one of MySQL's formats:
+// strftime for each run of codes that it knows, and SQL for the rest.
 func formatted(moment, format string) string {
-	args, pieces, run := []string{moment}, []string{}, ""
+	args := []string{moment}
+	var pieces []string
+	var run string
 	endRun := func() {
 		if run != "" {
 			pieces = append(pieces, "strftime({0}, "+placeholder(len(args))+")")
-			args, run = append(args, DuckString(run)), ""
+			args = append(args, DuckString(run))
+			run = ""
 		}
 	}
 	for _, token := range formatTokens(format) {
@@ -118,7 +155,7 @@ func bindStrToDate(b binding) *node {
 	}
 	for _, token := range formatTokens(format) {
 		if computedCodes[token] != "" && formatCodes[token].strftime == "" {
-			panic(refuse(b.pos, CodeUnsupported, "sql/str_date_cannot", token))
+			panic(refuse(b.pos, CodeUnsupported, "sql/unreadable_format_code", token))
 		}
 		if formatCodes[token].ofClock {
 			b.typ.Kind = DateTime
@@ -136,7 +173,8 @@ func bindStrToDate(b binding) *node {
 // emitStrToDate ignores what follows the format, and lets the text end before the time of day, as Doris does.
 func emitStrToDate(c emitted) string {
 	read := func(pattern, layout string) string {
-		return "try_strptime(regexp_extract(" + c.args[0] + ", " + DuckString(pattern) + ", 1), " + DuckString(layout) + ")"
+		matched := "regexp_extract(" + c.args[0] + ", " + DuckString(pattern) + ", 1)"
+		return "try_strptime(" + matched + ", " + DuckString(layout) + ")"
 	}
 	var pattern, layout, dateOnly, datePattern, dateLayout string
 	for _, token := range formatTokens(c.node.args[1].text) {
@@ -164,7 +202,8 @@ func namedWeekday(value, layout string) string {
 	case !strings.Contains(layout, "%U"):
 		return ""
 	}
-	return " + to_days(list_position(" + days + ", regexp_extract(lower(" + value + "), 'mon|tue|wed|thu|fri|sat|sun')) - 1)"
+	named := "regexp_extract(lower(" + value + "), 'mon|tue|wed|thu|fri|sat|sun')"
+	return " + to_days(list_position(" + days + ", " + named + ") - 1)"
 }
 
 func bindUnixTime(b binding) *node {
@@ -186,12 +225,14 @@ func bindUnixTime(b binding) *node {
 }
 
 func emitUnixTime(c emitted) string {
-	return scaled(fill("CASE WHEN {0} < 0 THEN 0 ELSE {0} END", "epoch_us(CAST("+c.args[0]+" AS TIMESTAMPTZ))"), MaxTimeScale)
+	microseconds := "epoch_us(CAST(" + c.args[0] + " AS TIMESTAMPTZ))"
+	return scaled(fill("CASE WHEN {0} < 0 THEN 0 ELSE {0} END", microseconds), MaxTimeScale)
 }
 
 // localTime turns microseconds since 1970 UTC into a time in the workspace's zone; NULL before then.
 func localTime(microseconds string) string {
-	return fill("CASE WHEN {0} >= 0 THEN CAST(timezone('UTC', make_timestamp({0})) AS TIMESTAMP) END", "CAST("+microseconds+" AS BIGINT)")
+	const pattern = "CASE WHEN {0} >= 0 THEN CAST(timezone('UTC', make_timestamp({0})) AS TIMESTAMP) END"
+	return fill(pattern, "CAST("+microseconds+" AS BIGINT)")
 }
 
 func emitFromUnixTime(c emitted) string {

@@ -1,7 +1,6 @@
 package sql
 
 import (
-	"fmt"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -29,7 +28,10 @@ type token struct {
 }
 
 // symbols lists the longer before their prefixes.
-var symbols = []string{"<=>", "<=", ">=", "<>", "!=", "==", "||", "&&", "::", "->", "(", ")", ",", ".", ";", "+", "-", "*", "/", "%", "=", "<", ">", "!", "&", "|", "^", "~"}
+var symbols = []string{
+	"<=>", "<=", ">=", "<>", "!=", "==", "||", "&&", "::", "->",
+	"(", ")", ",", ".", ";", "+", "-", "*", "/", "%", "=", "<", ">", "!", "&", "|", "^", "~",
+}
 
 type lexer struct {
 	text string
@@ -38,13 +40,13 @@ type lexer struct {
 
 func checkLength(text string) {
 	if len(text) > MaxQueryBytes {
-		panic(refuse(0, CodeTooComplex, "sql/query_bytes_long", len(text), MaxQueryBytes))
+		panic(refuse(0, CodeTooComplex, "sql/too_long", len(text), MaxQueryBytes))
 	}
 }
 
 func tokenize(text string) []token {
 	if !utf8.ValidString(text) {
-		panic(refuse(0, CodeSyntax, "sql/query_not_valid"))
+		panic(refuse(0, CodeSyntax, "sql/not_utf8"))
 	}
 	l := lexer{text: text}
 	tokens := make([]token, 0, len(text)/5+2)
@@ -53,7 +55,8 @@ func tokenize(text string) []token {
 		start := l.at
 		t := l.next()
 		t.pos, t.end = Pos(start+1), l.at
-		if tokens = append(tokens, t); t.kind == tokenEnd {
+		tokens = append(tokens, t)
+		if t.kind == tokenEnd {
 			return tokens
 		}
 	}
@@ -72,11 +75,11 @@ func (l *lexer) skipBlanks() {
 		case strings.HasPrefix(rest, "--"), strings.HasPrefix(rest, "#"):
 			l.skipWhile(func(r rune) bool { return r != '\n' && r != '\r' })
 		case strings.HasPrefix(rest, "/*+"), strings.HasPrefix(rest, "/*!"):
-			panic(refuse(Pos(l.at+1), CodeUnsupported, "sql/query_hints_not"))
+			panic(refuse(Pos(l.at+1), CodeUnsupported, "sql/hint"))
 		case strings.HasPrefix(rest, "/*"):
 			length := strings.Index(rest[2:], "*/")
 			if length < 0 {
-				panic(refuse(Pos(l.at+1), CodeSyntax, "sql/comment_never_closed"))
+				panic(refuse(Pos(l.at+1), CodeSyntax, "sql/open_comment"))
 			}
 			l.at += length + 4
 		default:
@@ -112,7 +115,7 @@ func (l *lexer) next() token {
 			return token{kind: tokenSymbol, text: symbol, key: symbol}
 		}
 	}
-	panic(refuse(Pos(l.at+1), CodeSyntax, "sql/character_no_meaning", first))
+	panic(refuse(Pos(l.at+1), CodeSyntax, "sql/stray_character", string(first)))
 }
 
 func (l *lexer) followsName() bool {
@@ -134,17 +137,11 @@ func (l *lexer) number() token {
 		l.at++
 		l.skipWhile(isDigit)
 	}
-	if rest := l.rest(); len(rest) > 1 && rest[0]|0x20 == 'e' {
-		sign := len(rest[1:2]) - len(strings.TrimLeft(rest[1:2], "+-"))
-		if len(rest) > 1+sign && isDigit(rune(rest[1+sign])) {
-			l.at += 1 + sign
-			l.skipWhile(isDigit)
-		}
-	}
+	l.skipExponent()
 	if next, _ := utf8.DecodeRuneInString(l.rest()); isWordRune(next) {
 		// Read as a number and an alias, 2024年 or 0x1F would give a wrong value in silence.
 		if strings.ContainsAny(l.text[start:l.at], ".+-") {
-			panic(refuse(Pos(start+1), CodeSyntax, "sql/name_runs_into"))
+			panic(refuse(Pos(start+1), CodeSyntax, "sql/name_touches_number"))
 		}
 		l.at = start
 		return l.word()
@@ -152,8 +149,26 @@ func (l *lexer) number() token {
 	return token{kind: tokenNumber, text: l.text[start:l.at]}
 }
 
+// skipExponent passes e3 or E-3, but not an e that no digit follows.
+func (l *lexer) skipExponent() {
+	rest := l.rest()
+	if len(rest) < 2 || rest[0] != 'e' && rest[0] != 'E' {
+		return
+	}
+	firstDigit := 1
+	if rest[1] == '+' || rest[1] == '-' {
+		firstDigit++
+	}
+	if firstDigit < len(rest) && isDigit(rune(rest[firstDigit])) {
+		l.at += firstDigit
+		l.skipWhile(isDigit)
+	}
+}
+
 // escapes maps the character after a backslash. \% and \_ keep theirs, for LIKE.
-var escapes = map[byte]string{'0': "\x00", 'b': "\b", 'n': "\n", 'r': "\r", 't': "\t", 'Z': "\x1a", '%': `\%`, '_': `\_`}
+var escapes = map[byte]string{
+	'0': "\x00", 'b': "\b", 'n': "\n", 'r': "\r", 't': "\t", 'Z': "\x1a", '%': `\%`, '_': `\_`,
+}
 
 func (l *lexer) quoted() string {
 	start, quote := l.at, l.text[l.at]
@@ -178,5 +193,5 @@ func (l *lexer) quoted() string {
 			text.WriteByte(c)
 		}
 	}
-	panic(refuse(Pos(start+1), CodeSyntax, "sql/never_closed", fmt.Sprintf("%c", quote)))
+	panic(refuse(Pos(start+1), CodeSyntax, "sql/open_quote", string(quote)))
 }

@@ -28,11 +28,14 @@ var operators = map[string]*Function{
 	"IS TRUE":  {bind: takes(returns(Boolean), asBoolean), duckdb: template("{0} IS TRUE"), Doris: "{0} <=> TRUE"},
 	"IS FALSE": {bind: takes(returns(Boolean), asBoolean), duckdb: template("{0} IS FALSE"), Doris: "{0} <=> FALSE"},
 
-	"LIKE":   {bind: takesFrom(2, returns(Boolean), asText, asText, asText), duckdb: emitLike, doris: dorisLike},
-	"REGEXP": {bind: takes(returns(Boolean), asText, asText), duckdb: template("regexp_matches({0}, {1})"), Doris: "{0} REGEXP {1}"},
+	"LIKE": {bind: takesFrom(2, returns(Boolean), asText, asText, asText), duckdb: emitLike, doris: dorisLike},
+	"REGEXP": {
+		bind:   takes(returns(Boolean), asText, asText),
+		duckdb: template("regexp_matches({0}, {1})"), Doris: "{0} REGEXP {1}",
+	},
 
-	"CASE":    {bind: bindCase(0), duckdb: func(c emitted) string { return "CASE" + formatWhens(c.args) }},
-	"CASE OF": {bind: bindCase(1), duckdb: func(c emitted) string { return "CASE " + c.args[0] + formatWhens(c.args[1:]) }},
+	"CASE":    {bind: bindCase(0), duckdb: emitCase},
+	"CASE OF": {bind: bindCase(1), duckdb: emitCaseOf},
 
 	"+":      {bind: bindAdd, duckdb: infix("+"), doris: unwrapping(infix("+")), takesInterval: true},
 	"-":      {bind: bindSubtract, duckdb: infix("-"), doris: unwrapping(infix("-")), takesInterval: true},
@@ -43,7 +46,8 @@ var operators = map[string]*Function{
 	"NEGATE": {bind: bindNegate, duckdb: template("- {0}"), doris: unwrapping(template("- {0}"))},
 
 	// No syntax spells this one. It ranks the values that a warning suggests.
-	"DISTANCE": plain("LEVENSHTEIN(a, b)", Int, "", "levenshtein({0}, {1})", asText, asText).onDoris("(1 - NGRAM_SEARCH({0}, {1}, 2)) * 1000"),
+	"DISTANCE": plain("LEVENSHTEIN(a, b)", Int, "", "levenshtein({0}, {1})", asText, asText).
+		onDoris("(1 - NGRAM_SEARCH({0}, {1}, 2)) * 1000"),
 }
 
 // The calls that the resolver itself inserts.
@@ -87,6 +91,10 @@ func bindCase(first int) binder {
 		return b.node
 	}
 }
+
+func emitCase(c emitted) string { return "CASE" + formatWhens(c.args) }
+
+func emitCaseOf(c emitted) string { return "CASE " + c.args[0] + formatWhens(c.args[1:]) }
 
 // convertAt lets change replace the arguments at the given indexes.
 func (b binding) convertAt(indexes []int, change func([]*node)) {

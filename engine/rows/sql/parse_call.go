@@ -42,10 +42,10 @@ func (p *parser) conversion(pos Pos) Expr {
 	cast := &Cast{Pos: pos, Expr: p.expr(), Type: Type{Kind: Varchar}}
 	switch p.acceptAny("AS", ",", "USING") {
 	case "":
-		panic(p.unexpected("AS"))
+		panic(p.unexpected(oneOf("AS")))
 	case "USING":
 		if p.acceptAny("UTF8", "UTF8MB4") == "" {
-			panic(refuse(pos, CodeUnsupported, "sql/all_text_utf"))
+			panic(refuse(pos, CodeUnsupported, "sql/other_charset"))
 		}
 	default:
 		cast.Type = p.typeName()
@@ -66,12 +66,14 @@ var (
 func (p *parser) extractArguments(call *Call) {
 	part := strings.ToUpper(p.advance().text)
 	p.expect("FROM")
-	call.Name, call.Args = cmp.Or(unitOf(part), extractedParts[part]), []Expr{p.expr()}
+	call.Name = cmp.Or(unitOf(part), extractedParts[part])
+	call.Args = []Expr{p.expr()}
 	if format, compound := extractedFormats[part]; compound {
-		call.Name, call.Args = "DATE_FORMAT", append(call.Args, textLiteral(call.Pos, format))
+		call.Name = "DATE_FORMAT"
+		call.Args = append(call.Args, textLiteral(call.Pos, format))
 	}
 	if call.Name == "" {
-		panic(refuse(call.Pos, CodeSyntax, "sql/extract_takes", unitNames))
+		panic(refuse(call.Pos, CodeSyntax, "sql/extract_unit", unitNames))
 	}
 }
 
@@ -94,7 +96,7 @@ func (p *parser) positionArguments(call *Call) {
 	defer p.depth.leave()
 	call.Name, call.Args = "LOCATE", []Expr{p.sum()}
 	if p.acceptAny("IN", ",") == "" {
-		panic(p.unexpected("IN"))
+		panic(p.unexpected(oneOf("IN")))
 	}
 	call.Args = append(call.Args, list(p, p.expr)...)
 }
@@ -110,7 +112,8 @@ func (p *parser) arguments(call *Call) {
 		call.Args[0] = textLiteral(first.pos, strings.ToUpper(first.text))
 	}
 	if strings.HasPrefix(call.Name, "SUBSTR") && p.accept("FROM") {
-		if call.Args = append(call.Args, p.expr()); p.accept("FOR") {
+		call.Args = append(call.Args, p.expr())
+		if p.accept("FOR") {
 			call.Args = append(call.Args, p.expr())
 		}
 	}
@@ -139,7 +142,7 @@ func (p *parser) filter(call *Call) {
 	condition := p.expr()
 	p.expect(")")
 	if fn := functionsByName[call.Name]; fn == nil || fn.kind != aggregate || len(call.Args) == 0 {
-		panic(refuse(call.Pos, CodeSyntax, "sql/cannot_take_filter", call.Name))
+		panic(refuse(call.Pos, CodeSyntax, "sql/takes_no_filter", call.Name))
 	}
 	if isCountStar(call) {
 		call.Args[0] = &Literal{Pos: call.Pos, Kind: NumberLiteral, Text: "1"}
@@ -153,7 +156,7 @@ func (p *parser) filter(call *Call) {
 
 func (p *parser) window() *Window {
 	if isName(p.peek()) {
-		panic(refuse(p.peek().pos, CodeUnsupported, "sql/doris_no_named"))
+		panic(refuse(p.peek().pos, CodeUnsupported, "sql/named_window"))
 	}
 	p.expect("(")
 	window := &Window{}
@@ -177,7 +180,7 @@ func (p *parser) frame(unit string) *Frame {
 		frame.End = p.bound()
 	}
 	if frame.Start > frame.End || frame.Start == UnboundedFollowing || frame.End == UnboundedPreceding {
-		panic(refuse(pos, CodeSyntax, "sql/frame_ends_before"))
+		panic(refuse(pos, CodeSyntax, "sql/frame_backwards"))
 	}
 	return frame
 }
@@ -187,7 +190,7 @@ func (p *parser) bound() Bound {
 		return CurrentRow
 	}
 	if p.sees("INTERVAL") {
-		panic(refuse(p.peek().pos, CodeUnsupported, "sql/window_frame_cannot"))
+		panic(refuse(p.peek().pos, CodeUnsupported, "sql/frame_of_interval"))
 	}
 	distance := UnboundedFollowing
 	if !p.accept("UNBOUNDED") {
@@ -199,17 +202,17 @@ func (p *parser) bound() Bound {
 	case "FOLLOWING":
 		return distance
 	}
-	panic(p.unexpected("PRECEDING or FOLLOWING"))
+	panic(p.unexpected(oneOf("PRECEDING", "FOLLOWING")))
 }
 
 func (p *parser) typeName() Type {
 	t := p.peek()
 	kind, known := typeSpellings[t.key]
 	if t.key == "INTERVAL" {
-		panic(refuse(t.pos, CodeType, "sql/nothing_can_cast"))
+		panic(refuse(t.pos, CodeType, "sql/cast_to_interval"))
 	}
 	if !known {
-		panic(refuse(t.pos, CodeType, "sql/not_type", t.text))
+		panic(refuse(t.pos, CodeType, "sql/no_type", t.text))
 	}
 	p.advance()
 	if t.key == "SIGNED" || t.key == "UNSIGNED" || t.key == "DOUBLE" {
@@ -221,7 +224,7 @@ func (p *parser) typeName() Type {
 	}
 	typ, valid := sizedType(kind, sizes)
 	if !valid {
-		panic(refuse(t.pos, CodeType, "sql/cannot_size", t.key))
+		panic(refuse(t.pos, CodeType, "sql/type_size", t.key))
 	}
 	return typ
 }

@@ -14,6 +14,8 @@ func textLiteral(pos Pos, text string) Expr {
 
 var bitOperators = map[string]string{"&": "BITAND", "|": "BITOR"}
 
+// expr parses an expression. Each function from here to primary parses one level of precedence, from the loosest:
+// OR, XOR, AND, NOT, comparisons, |, &, sums, products, signs, and casts with ::.
 func (p *parser) expr() Expr {
 	p.depth.enter(p.peek().pos)
 	defer p.depth.leave()
@@ -82,7 +84,9 @@ func (p *parser) predicate() Expr {
 	}
 }
 
-var comparisonSpellings = map[string]string{"=": "=", "==": "=", "<>": "<>", "!=": "<>", "<": "<", "<=": "<=", ">": ">", ">=": ">=", "<=>": "<=>"}
+var comparisonSpellings = map[string]string{
+	"=": "=", "==": "=", "<>": "<>", "!=": "<>", "<": "<", "<=": "<=", ">": ">", ">=": ">=", "<=>": "<=>",
+}
 
 // test parses what follows left in a predicate, or returns nil.
 func (p *parser) test(pos Pos, left Expr) Expr {
@@ -121,7 +125,7 @@ func (p *parser) test(pos Pos, left Expr) Expr {
 		return negateIf(negated, operation(pos, "REGEXP", left, p.sum()))
 	}
 	if negated {
-		panic(p.unexpected("IN, BETWEEN, LIKE or REGEXP"))
+		panic(p.unexpected(oneOf("IN", "BETWEEN", "LIKE", "REGEXP")))
 	}
 	return nil
 }
@@ -136,7 +140,8 @@ func negateIf(negated bool, test Expr) Expr {
 func (p *parser) comparison(pos Pos, op string, left Expr) Expr {
 	if op != "<=>" && p.ahead(1).key == "(" {
 		if quantifier := p.acceptAny("ANY", "SOME", "ALL"); quantifier != "" {
-			return &Subquery{Pos: pos, Op: op + " " + strings.Replace(quantifier, "SOME", "ANY", 1), Left: left, Query: p.subquery()}
+			quantifier = strings.Replace(quantifier, "SOME", "ANY", 1)
+			return &Subquery{Pos: pos, Op: op + " " + quantifier, Left: left, Query: p.subquery()}
 		}
 	}
 	return operation(pos, op, left, p.sum())
@@ -148,7 +153,7 @@ func (p *parser) isTest(pos Pos, left Expr) Expr {
 	}
 	value := p.acceptAny("NULL", "TRUE", "FALSE")
 	if value == "" {
-		panic(p.unexpected("NULL, TRUE or FALSE"))
+		panic(p.unexpected(oneOf("NULL", "TRUE", "FALSE")))
 	}
 	return operation(pos, "IS "+value, left)
 }
@@ -158,9 +163,9 @@ func (p *parser) sum() Expr {
 	sum := p.chain(func() Expr { return p.chain(p.terms, "&") }, "|")
 	switch pos := p.peek().pos; {
 	case p.sees("||"):
-		panic(refuse(pos, CodeUnsupported, "sql/not_accepted_doris"))
+		panic(refuse(pos, CodeUnsupported, "sql/double_bar"))
 	case p.sees("^"):
-		panic(refuse(pos, CodeUnsupported, "sql/not_accepted_doris_2"))
+		panic(refuse(pos, CodeUnsupported, "sql/caret"))
 	}
 	return sum
 }
@@ -236,8 +241,10 @@ func (p *parser) primary() Expr {
 }
 
 func startsValue(t token) bool {
-	return isName(t) || t.kind == tokenNumber || t.kind == tokenString || t.key == "(" || t.key == "-" || t.key == "+" || t.key == "NULL" || t.key == "CASE"
+	return isName(t) || t.kind == tokenNumber || t.kind == tokenString || valueOpeners[t.key]
 }
+
+var valueOpeners = wordSet("( - + NULL CASE")
 
 func (p *parser) grouped(pos Pos) Expr {
 	values := list(p, p.expr)
@@ -249,7 +256,7 @@ func (p *parser) grouped(pos Pos) Expr {
 }
 
 func (p *parser) columnName() Expr {
-	name := &Name{Pos: p.peek().pos, Column: p.name("an expression")}
+	name := &Name{Pos: p.peek().pos, Column: p.name("sql/an_expression")}
 	for parts := 1; parts < 3 && p.accept("."); parts++ {
 		if p.accept("*") {
 			return &Star{Pos: name.Pos}

@@ -8,7 +8,7 @@ import (
 
 var timeUnits = wordSet("YEAR QUARTER MONTH WEEK DAY HOUR MINUTE SECOND MILLISECOND MICROSECOND")
 
-const unitNames = "YEAR, QUARTER, MONTH, WEEK, DAY, HOUR, MINUTE or SECOND"
+var unitNames = oneOf("YEAR", "QUARTER", "MONTH", "WEEK", "DAY", "HOUR", "MINUTE", "SECOND")
 
 // unitOf returns the unit that a word names, in the singular or plural; or "".
 func unitOf(word string) string {
@@ -20,7 +20,9 @@ func unitOf(word string) string {
 
 func (p *parser) interval() Expr {
 	pos := p.advance().pos
-	if words := strings.Fields(p.peek().text); p.peek().kind == tokenString && len(words) == 2 && unitOf(words[1]) != "" {
+	// PostgreSQL writes INTERVAL '3 days'.
+	words := strings.Fields(p.peek().text)
+	if p.peek().kind == tokenString && len(words) == 2 && unitOf(words[1]) != "" {
 		p.advance()
 		return &Interval{Pos: pos, Count: textLiteral(pos, words[0]), Unit: unitOf(words[1])}
 	}
@@ -34,7 +36,7 @@ func (p *parser) interval() Expr {
 	count := p.sum()
 	unit := unitOf(p.advance().key)
 	if unit == "" {
-		panic(refuse(pos, CodeSyntax, "sql/interval_needs_count", unitNames))
+		panic(refuse(pos, CodeSyntax, "sql/interval_without_unit", unitNames))
 	}
 	return &Interval{Pos: pos, Count: count, Unit: unit}
 }
@@ -45,14 +47,21 @@ type span struct {
 	size int64
 }
 
-var spans = []span{{"YEAR", 0}, {"MONTH", 12}, {"DAY", 0}, {"HOUR", 24}, {"MINUTE", 60}, {"SECOND", 60}, {"MICROSECOND", 1e6}}
+var spans = []span{
+	{"YEAR", 0}, {"MONTH", 12},
+	{"DAY", 0}, {"HOUR", 24}, {"MINUTE", 60}, {"SECOND", 60}, {"MICROSECOND", 1e6},
+}
 
 // spansOf lists the units that a name such as DAY_SECOND covers; or nil.
 func spansOf(name string) []span {
 	largest, smallest, _ := strings.Cut(name, "_")
 	first := slices.IndexFunc(spans, func(s span) bool { return s.unit == largest })
 	last := slices.IndexFunc(spans, func(s span) bool { return s.unit == smallest })
-	if first < 0 || last <= first || slices.ContainsFunc(spans[first+1:last+1], func(s span) bool { return s.size == 0 }) {
+	if first < 0 || last <= first {
+		return nil
+	}
+	// A month has no fixed number of days.
+	if slices.ContainsFunc(spans[first+1:last+1], func(s span) bool { return s.size == 0 }) {
 		return nil
 	}
 	return spans[first : last+1]
@@ -62,7 +71,7 @@ func spansOf(name string) []span {
 func compoundInterval(pos Pos, written string, units []span) Expr {
 	parts := strings.FieldsFunc(written, func(r rune) bool { return !isDigit(r) })
 	if len(parts) == 0 || len(parts) > len(units) {
-		panic(refuse(pos, CodeSyntax, "sql/interval_takes_from", len(units)))
+		panic(refuse(pos, CodeSyntax, "sql/interval_parts", len(units)))
 	}
 	total := new(big.Int)
 	for i, part := range parts {
@@ -76,5 +85,6 @@ func compoundInterval(pos Pos, written string, units []span) Expr {
 	if strings.HasPrefix(strings.TrimSpace(written), "-") {
 		total.Neg(total)
 	}
-	return &Interval{Pos: pos, Count: &Literal{Pos: pos, Kind: NumberLiteral, Text: total.String()}, Unit: units[len(units)-1].unit}
+	count := &Literal{Pos: pos, Kind: NumberLiteral, Text: total.String()}
+	return &Interval{Pos: pos, Count: count, Unit: units[len(units)-1].unit}
 }

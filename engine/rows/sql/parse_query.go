@@ -9,11 +9,12 @@ func (p *parser) query() *Query {
 	q := &Query{}
 	if p.accept("WITH") {
 		if p.sees("RECURSIVE") && !p.sees("RECURSIVE", "AS") {
-			panic(refuse(p.peek().pos, CodeUnsupported, "sql/doris_no_recursive"))
+			panic(refuse(p.peek().pos, CodeUnsupported, "sql/recursive_cte"))
 		}
 		q.With = list(p, p.cte)
 	}
-	q.Body = p.setOperation(func() Body { return p.setOperation(p.term, "INTERSECT") }, "UNION", "EXCEPT", "MINUS")
+	intersection := func() Body { return p.setOperation(p.term, "INTERSECT") }
+	q.Body = p.setOperation(intersection, "UNION", "EXCEPT", "MINUS")
 	q.OrderBy = p.orderBy()
 	p.limit(q)
 	if inner, ok := q.Body.(*Query); ok && q.With == nil && q.OrderBy == nil && q.Limit == nil && q.Offset == 0 {
@@ -23,7 +24,7 @@ func (p *parser) query() *Query {
 }
 
 func (p *parser) cte() CTE {
-	cte := CTE{Pos: p.peek().pos, Name: p.name("a name for the CTE"), Columns: p.columnNames()}
+	cte := CTE{Pos: p.peek().pos, Name: p.name("sql/a_cte_name"), Columns: p.columnNames()}
 	p.expect("AS")
 	cte.Query = p.subquery()
 	return cte
@@ -33,7 +34,7 @@ func (p *parser) columnNames() []string {
 	if !p.sees("(") {
 		return nil
 	}
-	return parenthesized(p, func() string { return p.name("a column name") })
+	return parenthesized(p, func() string { return p.name("sql/a_column_name") })
 }
 
 func (p *parser) subquery() *Query {
@@ -58,11 +59,12 @@ func (p *parser) seesSubquery() bool {
 		case "(":
 			level++
 		case ")":
-			if level--; level < opened {
-				if opened = level; !continuesQuery[p.ahead(i+1).key] {
-					return false
-				}
+			level--
+			closesOneOfThem := level < opened
+			if closesOneOfThem && !continuesQuery[p.ahead(i+1).key] {
+				return false
 			}
+			opened = min(opened, level)
 		}
 	}
 	return true
@@ -97,9 +99,9 @@ func (p *parser) term() Body {
 	case t.key == "(":
 		return p.subquery()
 	case writeWords[t.key]:
-		panic(refuse(t.pos, CodeNotReadOnly, "sql/not_allowed_queries", t.key))
+		panic(refuse(t.pos, CodeNotReadOnly, "sql/writes", t.key))
 	case describeWords[t.key]:
-		panic(refuse(t.pos, CodeUnsupported, "sql/not_available_only", t.key))
+		panic(refuse(t.pos, CodeUnsupported, "sql/describes", t.key))
 	}
 	return p.selectBody()
 }
@@ -109,10 +111,10 @@ func (p *parser) selectBody() *Select {
 	p.expect("SELECT")
 	s.Distinct = p.acceptAny("ALL", "DISTINCT") == "DISTINCT"
 	if p.sees("TOP") && p.ahead(1).kind == tokenNumber {
-		panic(refuse(p.peek().pos, CodeUnsupported, "sql/doris_no_select", p.ahead(1).text))
+		panic(refuse(p.peek().pos, CodeUnsupported, "sql/select_top", p.ahead(1).text))
 	}
 	if s.Distinct && p.sees("ON") {
-		panic(refuse(p.peek().pos, CodeUnsupported, "sql/doris_no_distinct"))
+		panic(refuse(p.peek().pos, CodeUnsupported, "sql/distinct_on"))
 	}
 	s.Items = list(p, p.selectItem)
 	if p.accept("FROM") {
@@ -148,14 +150,14 @@ func (p *parser) selectItem() SelectItem {
 
 func (p *parser) groupBy() []GroupItem {
 	if p.sees("ALL") {
-		panic(refuse(p.peek().pos, CodeUnsupported, "sql/group_all_not"))
+		panic(refuse(p.peek().pos, CodeUnsupported, "sql/group_by_all"))
 	}
 	items := list(p, p.groupItem)
 	if pos := p.peek().pos; p.accept("WITH", "ROLLUP") {
 		rollup := GroupItem{Kind: "ROLLUP"}
 		for _, item := range items {
 			if item.Kind != "" {
-				panic(refuse(pos, CodeGrouping, "sql/rollup_cannot_follow", item.Kind))
+				panic(refuse(pos, CodeGrouping, "sql/rollup_after_sets", item.Kind))
 			}
 			rollup.Lists = append(rollup.Lists, item.Lists[0])
 		}
@@ -193,8 +195,9 @@ func (p *parser) orderBy() []OrderItem {
 	return list(p, func() OrderItem {
 		item := OrderItem{Expr: p.expr(), Descending: p.acceptAny("ASC", "DESC") == "DESC"}
 		if p.accept("NULLS") {
-			if item.Nulls = p.acceptAny("FIRST", "LAST"); item.Nulls == "" {
-				panic(p.unexpected("FIRST or LAST"))
+			item.Nulls = p.acceptAny("FIRST", "LAST")
+			if item.Nulls == "" {
+				panic(p.unexpected(oneOf("FIRST", "LAST")))
 			}
 		}
 		return item
@@ -203,8 +206,10 @@ func (p *parser) orderBy() []OrderItem {
 
 func (p *parser) limit(q *Query) {
 	if p.accept("LIMIT") {
-		if q.Limit = new(p.count()); p.accept(",") {
-			q.Offset, q.Limit = *q.Limit, new(p.count())
+		q.Limit = new(p.count())
+		if p.accept(",") {
+			q.Offset = *q.Limit
+			q.Limit = new(p.count())
 			return
 		}
 	}
@@ -213,7 +218,8 @@ func (p *parser) limit(q *Query) {
 		p.acceptAny("ROW", "ROWS")
 	}
 	if q.Limit == nil && (p.accept("FETCH", "FIRST") || p.accept("FETCH", "NEXT")) {
-		if q.Limit = new(int64(1)); p.peek().kind == tokenNumber {
+		q.Limit = new(int64(1))
+		if p.peek().kind == tokenNumber {
 			q.Limit = new(p.count())
 		}
 		p.acceptAny("ROW", "ROWS")
@@ -231,8 +237,6 @@ func (p *parser) relations() Relation {
 	return relation
 }
 
-const joinRemedy = "Write JOIN … ON a.key = b.key, or CROSS JOIN for every pair of rows."
-
 func (p *parser) joins() Relation {
 	relation, entered := p.relation(), p.depth
 	for {
@@ -245,9 +249,9 @@ func (p *parser) joins() Relation {
 		join := &Join{Kind: kind, Left: relation, Right: p.relation(), On: p.clause("ON")}
 		switch {
 		case p.sees("USING"):
-			panic(refuse(p.peek().pos, CodeJoinNeedsOn, "sql/join_using_not"))
+			panic(refuse(p.peek().pos, CodeJoinNeedsOn, "sql/join_using"))
 		case join.On == nil && kind != "CROSS":
-			panic(refuse(pos, CodeJoinNeedsOn, "sql/join_no_condition"))
+			panic(refuse(pos, CodeJoinNeedsOn, "sql/join_without_on"))
 		case join.On != nil && kind == "CROSS":
 			join.Kind = "INNER"
 		}
@@ -257,7 +261,7 @@ func (p *parser) joins() Relation {
 
 func (p *parser) joinKind() string {
 	if p.sees("NATURAL") {
-		panic(refuse(p.peek().pos, CodeJoinNeedsOn, "sql/natural_join_not"))
+		panic(refuse(p.peek().pos, CodeJoinNeedsOn, "sql/natural_join"))
 	}
 	kind := p.acceptAny("INNER", "CROSS", "LEFT", "RIGHT", "FULL")
 	switch kind {
@@ -281,7 +285,6 @@ func (p *parser) relation() Relation {
 	p.depth.enter(start.pos)
 	defer p.depth.leave()
 
-	const remedy = "Name a table of the ontology. Bring a file in with `flash import`."
 	switch {
 	case p.seesSubquery():
 		return &Derived{Pos: start.pos, Query: p.subquery(), Alias: p.alias(), Columns: p.columnNames()}
@@ -290,14 +293,14 @@ func (p *parser) relation() Relation {
 		p.expect(")")
 		return relation
 	case start.kind == tokenString:
-		panic(refuse(start.pos, CodeFileAccess, "sql/query_cannot_read"))
+		panic(refuse(start.pos, CodeFileAccess, "sql/reads_file"))
 	}
-	table := &TableRef{Pos: start.pos, Name: p.name("a table name")}
+	table := &TableRef{Pos: start.pos, Name: p.name("sql/a_table_name")}
 	if p.accept(".") {
 		table.Ontology, table.Name = table.Name, p.memberName()
 	}
 	if p.sees("(") {
-		panic(refuse(start.pos, CodeFileAccess, "sql/table_functions_such", table.Name))
+		panic(refuse(start.pos, CodeFileAccess, "sql/table_function", table.Name))
 	}
 	table.Alias = p.alias()
 	return table

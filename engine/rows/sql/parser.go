@@ -5,8 +5,12 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/otflash/flash/engine/message"
+	"github.com/otflash/flash/store/phrase"
 )
 
+// A parser descends through the grammar, one method for each rule, and never backtracks.
 type parser struct {
 	text   string
 	tokens []token
@@ -23,15 +27,17 @@ func wordSet(words string) map[string]bool {
 }
 
 // reserved words name nothing unless quoted. The list is as short as the grammar allows.
-var reserved = wordSet(`ALL AND AS ASC BETWEEN BY CASE CROSS DESC DISTINCT DIV ELSE END EXCEPT EXISTS FALSE FOR FROM FULL
-	GROUP HAVING IN INNER INTERSECT INTO IS JOIN LEFT LIKE LIMIT MINUS NATURAL NOT NULL ON OR ORDER OUTER OVER QUALIFY
-	REGEXP RIGHT RLIKE SELECT THEN TRUE UNION USING WHEN WHERE WITH XOR`)
+var reserved = wordSet(`ALL AND AS ASC BETWEEN BY CASE CROSS DESC DISTINCT DIV ELSE END EXCEPT EXISTS FALSE FOR FROM
+	FULL GROUP HAVING IN INNER INTERSECT INTO IS JOIN LEFT LIKE LIMIT MINUS NATURAL NOT NULL ON OR ORDER OUTER OVER
+	QUALIFY REGEXP RIGHT RLIKE SELECT THEN TRUE UNION USING WHEN WHERE WITH XOR`)
 
 // notAliases may name a column, but never follow an expression or a table as its alias without AS.
-var notAliases = wordSet(`ANTI ASOF COLLATE FETCH GLOB ILIKE ISNULL LATERAL NOTNULL OFFSET PARTITION POSITIONAL SEMI SIMILAR STRAIGHT_JOIN TABLESAMPLE WINDOW`)
+var notAliases = wordSet(`ANTI ASOF COLLATE FETCH GLOB ILIKE ISNULL LATERAL NOTNULL OFFSET PARTITION POSITIONAL SEMI
+	SIMILAR STRAIGHT_JOIN TABLESAMPLE WINDOW`)
 
-var writeWords = wordSet(`ALTER ANALYZE ATTACH BEGIN CALL CHECKPOINT COMMIT COPY CREATE DELETE DETACH DROP EXPORT GRANT IMPORT INSERT INSTALL
-	KILL LOAD LOCK MERGE PRAGMA RENAME REPLACE RESET REVOKE ROLLBACK SET TRUNCATE UPDATE USE VACUUM`)
+var writeWords = wordSet(`ALTER ANALYZE ATTACH BEGIN CALL CHECKPOINT COMMIT COPY CREATE DELETE DETACH DROP EXPORT GRANT
+	IMPORT INSERT INSTALL KILL LOAD LOCK MERGE PRAGMA RENAME REPLACE RESET REVOKE ROLLBACK SET TRUNCATE UPDATE USE
+	VACUUM`)
 
 var describeWords = wordSet(`DESC DESCRIBE EXPLAIN SHOW SUMMARIZE`)
 
@@ -59,7 +65,7 @@ func (p *parser) statement() *Query {
 		ended = true
 	}
 	if next := p.peek(); next.kind != tokenEnd && ended {
-		panic(refuse(next.pos, CodeMultipleStatements, "sql/second_statement_begins"))
+		panic(refuse(next.pos, CodeMultipleStatements, "sql/second_statement"))
 	}
 	p.expectEnd()
 	return query
@@ -114,45 +120,55 @@ func (p *parser) acceptAny(keys ...string) string {
 func (p *parser) expect(keys ...string) {
 	for _, key := range keys {
 		if !p.accept(key) {
-			panic(p.unexpected(key))
+			panic(p.unexpected(oneOf(key)))
 		}
 	}
 }
 
 func (p *parser) expectEnd() {
 	if p.peek().kind != tokenEnd {
-		panic(p.unexpected("the end of the query"))
+		panic(p.unexpected(phrase.Of("sql/end_of_query")))
 	}
 }
 
-func (p *parser) unexpected(wanted string) refusal {
+// unexpected refuses the next token, with the best advice that it and those after it allow.
+func (p *parser) unexpected(wanted phrase.Phrase) refusal {
 	t := p.peek()
 	switch {
 	case p.sees("INTO", "OUTFILE"), p.sees("INTO", "DUMPFILE"):
-		return refuse(t.pos, CodeFileAccess, "sql/query_cannot_write")
+		return refuse(t.pos, CodeFileAccess, "sql/writes_file")
 	case p.sees("INTO"), p.sees("FOR", "UPDATE"):
-		return refuse(t.pos, CodeNotReadOnly, "sql/query_cannot_write_2")
+		return refuse(t.pos, CodeNotReadOnly, "sql/writes_or_locks")
 	}
 	if habit, found := p.foreignSyntax(); found {
 		return habit
 	}
-	found, remedy := "the end of the query", "Correct the query at that position; it must be Doris SQL."
-	if t.kind != tokenEnd {
-		found = fmt.Sprintf("%.40s", p.text[t.pos-1:t.end])
+	switch {
+	case t.kind == tokenEnd:
+		return refuse(t.pos, CodeSyntax, "sql/unexpected", wanted, phrase.Of("sql/end_of_query"))
+	case reserved[t.key]:
+		return refuse(t.pos, CodeSyntax, "sql/unexpected_reserved_word", wanted, t.text)
 	}
-	if reserved[t.key] {
-		remedy += fmt.Sprintf(` If %s is a name, write "%s".`, t.text, t.text)
+	return refuse(t.pos, CodeSyntax, "sql/unexpected", wanted, fmt.Sprintf("%.40s", p.text[t.pos-1:t.end]))
+}
+
+// oneOf lists keywords as "A, B or C".
+func oneOf(keywords ...string) phrase.Phrase {
+	last := len(keywords) - 1
+	if last == 0 {
+		return phrase.From(keywords[0])
 	}
-	return refuse(t.pos, CodeSyntax, "sql/expected_but_found", wanted, found, remedy)
+	return phrase.Of("sql/one_of", message.Commas(keywords[:last]), keywords[last])
 }
 
 func isName(t token) bool {
 	return t.kind == tokenQuoted && t.text != "" || t.kind == tokenWord && !reserved[t.key]
 }
 
-func (p *parser) name(what string) string {
+// name takes a name. wanted says what it is for, should there be none.
+func (p *parser) name(wanted phrase.ID) string {
 	if !isName(p.peek()) {
-		panic(p.unexpected(what))
+		panic(p.unexpected(phrase.Of(wanted)))
 	}
 	return p.advance().text
 }
@@ -162,7 +178,7 @@ func (p *parser) memberName() string {
 	if p.peek().kind == tokenWord {
 		return p.advance().text
 	}
-	return p.name("a name")
+	return p.name("sql/a_name")
 }
 
 func (p *parser) alias() string {
@@ -170,7 +186,7 @@ func (p *parser) alias() string {
 		if t := p.peek(); t.kind == tokenString && t.text != "" {
 			return p.advance().text
 		}
-		return p.name("an alias")
+		return p.name("sql/an_alias")
 	}
 	if t := p.peek(); isName(t) && !notAliases[t.key] {
 		return p.advance().text
@@ -179,12 +195,11 @@ func (p *parser) alias() string {
 }
 
 func (p *parser) count() int64 {
-	n, err := strconv.ParseUint(p.peek().text, 10, 63)
-	if p.peek().kind != tokenNumber || err != nil && strings.Trim(p.peek().text, "0123456789") != "" {
-		panic(p.unexpected("a whole number"))
+	if t := p.peek(); t.kind != tokenNumber || !allDigits(t.text) {
+		panic(p.unexpected(phrase.Of("sql/a_whole_number")))
 	}
-	p.advance()
-	return int64(min(n, 1<<53)) // more rows than any table has, and safe to add
+	n, _ := strconv.ParseUint(p.advance().text, 10, 63) // too many digits give the largest value
+	return int64(min(n, 1<<53))                         // more rows than any table has, and safe to add
 }
 
 // list parses one or more items separated by commas.

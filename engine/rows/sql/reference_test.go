@@ -47,7 +47,7 @@ func TestEveryFunctionIsDescribedUnderItsOwnNames(t *testing.T) {
 			t.Errorf("%s lacks a result type, help or its Doris spelling", fn.Name)
 		}
 		for _, name := range append([]string{fn.Name}, fn.Aliases...) {
-			if functionsByName[name] != fn || foreignFunctions[name] != "" {
+			if functionsByName[name] != fn || !foreignFunctions[name].IsZero() {
 				t.Errorf("%s is declared twice", name)
 			}
 		}

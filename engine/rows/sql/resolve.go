@@ -11,6 +11,19 @@ import (
 	"github.com/otflash/flash/engine/trust/access"
 )
 
+// A resolver turns a Query into a Statement. It is where access is enforced: a name can bind only to what the view
+// holds, so what is hidden is refused exactly as what does not exist. Each SELECT is resolved in the order in which SQL
+// gives its clauses meaning:
+//
+//  1. WITH. Each CTE sees those before it.
+//  2. FROM. A table offers its permitted columns. Its row filter is resolved apart, against the whole table and
+//     nothing else, and is emitted inside the table's scan.
+//  3. WHERE, and then the outputs. A name is looked up in the innermost scope first, and then in those around it.
+//  4. GROUP BY, HAVING, QUALIFY and ORDER BY, which may also name an output.
+//  5. A check that each column which is read after grouping is a key or inside an aggregate.
+//
+// An expression is resolved from its leaves up. Each function or operator has a binder, which converts its arguments
+// and gives it the type that Doris would, so every conversion is explicit by the time that the Statement is emitted.
 type resolver struct {
 	view *access.View
 	// now is the one reading of the clock that the whole statement sees.
@@ -60,11 +73,13 @@ func (r *resolver) query(q *Query, outer *scope, underExists bool) *selection {
 	sc := &scope{parent: outer, sel: sel}
 	for _, declared := range q.With {
 		if slices.ContainsFunc(sel.ctes, func(c *cte) bool { return strings.EqualFold(c.name, declared.Name) }) {
-			panic(refuse(declared.Pos, CodeAmbiguous, "sql/two_ctes_named", declared.Name))
+			panic(refuse(declared.Pos, CodeAmbiguous, "sql/repeated_cte_name", declared.Name))
 		}
 		body := r.query(declared.Query, sc, false)
-		sel.ctes = append(sel.ctes, &cte{name: declared.Name, id: r.nextID(), body: body, columns: outputNames(body, declared.Columns, declared.Pos)})
-		r.ctes = append(r.ctes, sel.ctes[len(sel.ctes)-1])
+		columns := outputNames(body, declared.Columns, declared.Pos)
+		resolved := &cte{name: declared.Name, id: r.nextID(), body: body, columns: columns}
+		sel.ctes = append(sel.ctes, resolved)
+		r.ctes = append(r.ctes, resolved)
 	}
 
 	switch body := q.Body.(type) {
@@ -86,7 +101,7 @@ func outputNames(body *selection, renamed []string, pos Pos) []string {
 		return engine.Map(body.outputs, func(o output) string { return o.name })
 	}
 	if len(renamed) != len(body.outputs) {
-		panic(refuse(pos, CodeType, "sql/column_names_given", len(renamed), len(body.outputs)))
+		panic(refuse(pos, CodeType, "sql/column_name_count", len(renamed), len(body.outputs)))
 	}
 	return renamed
 }
@@ -97,7 +112,8 @@ func outputName(i int) string { return "c" + strconv.Itoa(i+1) }
 func (r *resolver) newSource(src *source, owner, body *selection, names []string) *source {
 	src.id, src.owner = r.nextID(), owner
 	for i, out := range body.outputs {
-		src.fields = append(src.fields, &field{name: names[i], typ: out.value.typ, source: src, emitted: outputName(i), value: out.value})
+		f := &field{name: names[i], typ: out.value.typ, source: src, emitted: outputName(i), value: out.value}
+		src.fields = append(src.fields, f)
 	}
 	return src
 }
@@ -114,7 +130,8 @@ func (r *resolver) selectBody(s *Select, sc *scope, underExists bool) {
 		sel.outputs = append(sel.outputs, r.output(item, sc.in(selectClause), underExists && !s.Distinct))
 	}
 	r.groupBy(s, sc.in(groupClause))
-	sel.grouped = len(s.GroupBy) > 0 || slices.ContainsFunc(sel.outputs, func(o output) bool { return o.value.find((*node).isAggregate) != nil })
+	aggregates := slices.ContainsFunc(sel.outputs, func(o output) bool { return o.value.has((*node).isAggregate) })
+	sel.grouped = len(s.GroupBy) > 0 || aggregates
 	sel.having = r.condition(s.Having, sc.in(havingClause))
 	sel.qualify = r.condition(s.Qualify, sc.in(qualifyClause))
 }
@@ -138,7 +155,7 @@ func (r *resolver) setOperation(op *SetOperation, sc *scope) *source {
 	types := engine.Map(arms[0].outputs, func(o output) Type { return o.value.typ })
 	for _, arm := range arms[1:] {
 		if len(arm.outputs) != len(types) {
-			panic(refuse(op.Pos, CodeType, "sql/sides_columns", op.Op, len(types), len(arm.outputs)))
+			panic(refuse(op.Pos, CodeType, "sql/sides_differ", op.Op, len(types), len(arm.outputs)))
 		}
 		for i, out := range arm.outputs {
 			types[i] = widen(op.Pos, types[i], out.value.typ)
@@ -147,7 +164,8 @@ func (r *resolver) setOperation(op *SetOperation, sc *scope) *source {
 	for i, arm := range arms {
 		arms[i] = r.convertOutputs(arm, types)
 	}
-	return r.newSource(&source{union: &union{keywords: op.keywords(), arms: arms}}, sc.sel, arms[0], outputNames(arms[0], nil, 0))
+	combined := &source{union: &union{keywords: op.keywords(), arms: arms}}
+	return r.newSource(combined, sc.sel, arms[0], outputNames(arms[0], nil, 0))
 }
 
 // convertOutputs casts in a selection around sel, where it cannot disturb sel's DISTINCT or ORDER BY.
@@ -168,27 +186,33 @@ func (r *resolver) orderBy(items []OrderItem, sc *scope) {
 	for _, item := range items {
 		value := r.key(item.Expr, sc)
 		if sel.distinct && sel.outputIndex(value) < 0 {
-			panic(refuse(item.Expr.position(), CodeGrouping, "sql/select_distinct_order"))
+			panic(refuse(item.Expr.position(), CodeGrouping, "sql/order_not_selected"))
 		}
 		sel.order = append(sel.order, item.sortKey(value))
 	}
 }
 
 func (item OrderItem) sortKey(value *node) sortKey {
-	return sortKey{value: value, descending: item.Descending, nullsFirst: item.Nulls == "FIRST" || item.Nulls == "" && !item.Descending}
+	nullsFirst := item.Nulls == "FIRST" || item.Nulls == "" && !item.Descending
+	return sortKey{value: value, descending: item.Descending, nullsFirst: nullsFirst}
 }
 
 // key resolves a key of GROUP BY or ORDER BY, where a whole number is the position of an output.
 func (r *resolver) key(expr Expr, sc *scope) *node {
-	if literal, ok := expr.(*Literal); ok && literal.Kind == NumberLiteral && !strings.ContainsAny(literal.Text, ".eE") {
-		position, _ := strconv.Atoi(literal.Text)
-		if position < 1 || position > len(sc.sel.outputs) {
-			panic(refuse(literal.Pos, CodeUnknownColumn, "sql/points_past_selected", sc.clause, literal.Text, len(sc.sel.outputs)))
-		}
-		return sc.admit(sc.sel.outputs[position-1].value, literal.Pos)
+	literal, isLiteral := expr.(*Literal)
+	if !isLiteral {
+		return r.value(expr, sc)
 	}
-	if literal, ok := expr.(*Literal); ok && literal.Kind == StringLiteral && sc.hasName(literal.Text) {
-		panic(refuse(literal.Pos, CodeType, "sql/uses_constant_text", sc.clause, QuoteString(literal.Text), QuoteName(literal.Text)))
+	pos, text, outputs := literal.Pos, literal.Text, sc.sel.outputs
+	switch {
+	case literal.Kind == NumberLiteral && !strings.ContainsAny(text, ".eE"):
+		position, _ := strconv.Atoi(text) // too many digits are out of range too
+		if position < 1 || position > len(outputs) {
+			panic(refuse(pos, CodeUnknownColumn, "sql/position_past_outputs", sc.clause, text, len(outputs)))
+		}
+		return sc.admit(outputs[position-1].value, pos)
+	case literal.Kind == StringLiteral && sc.hasName(text):
+		panic(refuse(pos, CodeType, "sql/text_as_key", sc.clause, QuoteString(text), QuoteName(text)))
 	}
 	return r.value(expr, sc)
 }

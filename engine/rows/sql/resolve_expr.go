@@ -28,23 +28,26 @@ func (r *resolver) values(exprs []Expr, sc *scope) []*node {
 }
 
 func interval(count *node, unit string) *node {
-	if count = asNumber(count); count.isConstant() && count.typ.Kind == Decimal && !strings.HasSuffix(strings.TrimRight(count.text, "0"), ".") && !count.isNull {
-		panic(refuse(count.pos, CodeType, "sql/interval_counts_whole", count.text))
+	count = asNumber(count)
+	isDecimal := count.isConstant() && !count.isNull && count.typ.Kind == Decimal
+	if isDecimal && !strings.HasSuffix(strings.TrimRight(count.text, "0"), ".") {
+		panic(refuse(count.pos, CodeType, "sql/interval_not_whole", count.text))
 	}
 	return &node{pos: count.pos, typ: Type{Kind: Int}, fn: intervalFunction, args: []*node{asInteger(count)}, unit: unit}
 }
 
 func (n *node) refuseInterval() {
 	if n.fn == intervalFunction {
-		panic(refuse(n.pos, CodeType, "sql/interval_cannot_used"))
+		panic(refuse(n.pos, CodeType, "sql/misplaced_interval"))
 	}
 }
 
 func (r *resolver) expr(expr Expr, sc *scope) *node {
 	r.depth.enter(expr.position())
 	defer r.depth.leave()
-	if r.expressions++; r.expressions > maxExpressions {
-		panic(refuse(expr.position(), CodeTooComplex, "sql/query_expands_more_2", maxExpressions))
+	r.expressions++
+	if r.expressions > maxExpressions {
+		panic(refuse(expr.position(), CodeTooComplex, "sql/too_many_expressions", maxExpressions))
 	}
 
 	switch e := expr.(type) {
@@ -68,7 +71,8 @@ func (r *resolver) expr(expr Expr, sc *scope) *node {
 		if fn == nil {
 			panic(misplacedRow(e.Pos))
 		}
-		return r.bind(&node{pos: e.Pos, fn: fn, args: engine.Map(e.Args, func(arg Expr) *node { return r.expr(arg, sc) })}, sc)
+		args := engine.Map(e.Args, func(arg Expr) *node { return r.expr(arg, sc) })
+		return r.bind(&node{pos: e.Pos, fn: fn, args: args})
 	}
 	panic(sc.wildcard(expr.position()))
 }
@@ -78,22 +82,23 @@ func (s *scope) wildcard(pos Pos) refusal {
 	for _, src := range s.sources {
 		names = append(names, engine.Map(src.fields, func(f *field) string { return f.name })...)
 	}
-	return refuse(pos, CodeWildcard, "sql/not_allowed_query", message.Suggest("", names))
+	return refuse(pos, CodeWildcard, "sql/wildcard", message.Suggest("", names))
 }
 
 func (r *resolver) subquery(e *Subquery, sc *scope) *node {
 	if sc.clause == rowFilterClause {
-		panic(refuse(e.Pos, CodeUnsupported, "sql/row_filter_cannot"))
+		panic(refuse(e.Pos, CodeUnsupported, "sql/subquery_in_row_filter"))
 	}
 	if rowValues(e.Left) != nil {
 		panic(misplacedRow(e.Pos))
 	}
-	n := &node{pos: e.Pos, typ: Type{Kind: Boolean}, subqueryOp: e.Op, subquery: r.query(e.Query, sc, e.Op == "EXISTS")}
+	body := r.query(e.Query, sc, e.Op == "EXISTS")
+	n := &node{pos: e.Pos, typ: Type{Kind: Boolean}, subqueryOp: e.Op, subquery: body}
 	if e.Op == "EXISTS" {
 		return n
 	}
 	if outputs := len(n.subquery.outputs); outputs != 1 {
-		panic(refuse(e.Pos, CodeType, "sql/subquery_gives_columns", outputs))
+		panic(refuse(e.Pos, CodeType, "sql/subquery_columns", outputs))
 	}
 	inner := n.subquery.outputs[0].value.typ
 	if e.Left == nil {
@@ -103,7 +108,8 @@ func (r *resolver) subquery(e *Subquery, sc *scope) *node {
 	// A stand-in for the subquery's column lets the comparison pick its type as any other does.
 	pair := []*node{r.value(e.Left, sc), {pos: e.Pos, typ: inner, field: &field{}}}
 	makeComparable(pair)
-	n.args, n.subquery = pair[:1], r.convertOutputs(n.subquery, []Type{pair[1].typ})
+	n.args = pair[:1]
+	n.subquery = r.convertOutputs(n.subquery, []Type{pair[1].typ})
 	return n
 }
 
@@ -117,13 +123,18 @@ func (r *resolver) call(e *Call, sc *scope) *node {
 	}
 	n.order = r.sortKeys(e.OrderBy, &inner)
 	if e.Over != nil {
-		n.over = &window{partition: r.values(e.Over.PartitionBy, sc), order: r.sortKeys(e.Over.OrderBy, sc), frame: e.Over.Frame}
+		n.over = &window{
+			partition: r.values(e.Over.PartitionBy, sc),
+			order:     r.sortKeys(e.Over.OrderBy, sc),
+			frame:     e.Over.Frame,
+		}
 	}
-	checkCall(n, sc)
+	checkCall(n)
 	if fn.kind != scalar {
+		checkCombined(n, sc.sel)
 		sc.admit(n, e.Pos)
 	}
-	return r.bind(n, sc)
+	return r.bind(n)
 }
 
 func isCountStar(e *Call) bool {
@@ -141,32 +152,39 @@ func (r *resolver) sortKeys(items []OrderItem, sc *scope) []sortKey {
 	return engine.Map(items, func(item OrderItem) sortKey { return item.sortKey(r.value(item.Expr, sc)) })
 }
 
-func checkCall(n *node, sc *scope) {
+// checkCall refuses a DISTINCT, ORDER BY or OVER that the function does not take, or lacks.
+func checkCall(n *node) {
 	fn := n.fn
+	// DISTINCT changes nothing for an aggregate such as MAX, so each of those may have it.
+	takesDistinct := fn.kind == aggregate && (!fn.countsRows || strings.Contains(fn.Signature, "DISTINCT"))
 	switch {
 	case fn.kind == windowOnly && n.over == nil:
-		panic(refuse(n.pos, CodeSyntax, "sql/window_function_needs", fn.Name))
+		panic(refuse(n.pos, CodeSyntax, "sql/needs_over", fn.Name))
 	case fn.kind == scalar && n.over != nil:
-		panic(refuse(n.pos, CodeSyntax, "sql/not_aggregate_window", fn.Name))
-	case n.distinct && (fn.kind != aggregate || fn.countsRows && !strings.Contains(fn.Signature, "DISTINCT")), n.order != nil && !fn.ordered:
-		panic(refuse(n.pos, CodeSyntax, "sql/does_not_take_2", fn.Name, fn.Signature))
+		panic(refuse(n.pos, CodeSyntax, "sql/takes_no_over", fn.Name))
+	case n.distinct && !takesDistinct, n.order != nil && !fn.ordered:
+		panic(refuse(n.pos, CodeSyntax, "sql/takes_no_distinct", fn.Name, fn.Signature))
 	case n.over != nil && n.over.frame != nil && n.over.frame.Unit == "RANGE" && n.over.frame.counts():
-		panic(refuse(n.pos, CodeUnsupported, "sql/doris_bounds_range"))
-	}
-	if fn.kind == scalar {
-		return
-	}
-	for _, child := range n.children() {
-		if nested := child.find(func(c *node) bool { return c.isWindow() || c.isAggregate() && n.isAggregate() }); nested != nil {
-			panic(refuse(n.pos, CodeGrouping, "sql/cannot_nested", nested.fn.Name, fn.Name))
-		}
-	}
-	own := func(c *node) bool { return c.field != nil && c.field.source.owner == sc.sel }
-	if n.isAggregate() && n.find(own) == nil && n.find(func(c *node) bool { return c.field != nil }) != nil {
-		panic(refuse(n.pos, CodeGrouping, "sql/aggregates_only_columns", fn.Name))
+		panic(refuse(n.pos, CodeUnsupported, "sql/range_with_count"))
 	}
 }
 
+// checkCombined refuses what an aggregate or window function of sel cannot be given.
+func checkCombined(n *node, sel *selection) {
+	cannotNest := func(inner *node) bool { return inner.isWindow() || inner.isAggregate() && n.isAggregate() }
+	for _, child := range n.children() {
+		if nested := child.find(cannotNest); nested != nil {
+			panic(refuse(n.pos, CodeGrouping, "sql/nested_aggregate", nested.fn.Name, n.fn.Name))
+		}
+	}
+	isColumn := func(inner *node) bool { return inner.field != nil }
+	isOwnColumn := func(inner *node) bool { return isColumn(inner) && inner.field.source.owner == sel }
+	if n.isAggregate() && n.has(isColumn) && !n.has(isOwnColumn) {
+		panic(refuse(n.pos, CodeGrouping, "sql/aggregate_of_outer_query", n.fn.Name))
+	}
+}
+
+// counts reports whether a bound of the frame is a number of rows.
 func (f *Frame) counts() bool {
 	return slices.ContainsFunc([]Bound{f.Start, f.End}, func(b Bound) bool {
 		return b != UnboundedPreceding && b != CurrentRow && b != UnboundedFollowing
@@ -174,11 +192,11 @@ func (f *Frame) counts() bool {
 }
 
 // bind checks a call's arguments and gives it a type. It may return another node in its place.
-func (r *resolver) bind(n *node, sc *scope) *node {
+func (r *resolver) bind(n *node) *node {
 	if !n.fn.takesInterval {
 		for _, arg := range n.args {
 			arg.refuseInterval()
 		}
 	}
-	return n.fn.bind(binding{node: n, now: r.readClock, scope: sc})
+	return n.fn.bind(binding{node: n, now: r.readClock})
 }

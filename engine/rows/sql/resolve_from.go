@@ -20,7 +20,8 @@ func (r *resolver) relation(relation Relation, sc *scope) (*source, []*source) {
 		return r.join(relation, sc)
 	case *Derived:
 		body := r.query(relation.Query, sc, false)
-		src = r.newSource(&source{name: relation.Alias, derived: body}, sc.sel, body, outputNames(body, relation.Columns, relation.Pos))
+		names := outputNames(body, relation.Columns, relation.Pos)
+		src = r.newSource(&source{name: relation.Alias, derived: body}, sc.sel, body, names)
 	case *TableRef:
 		src = r.tableRef(relation, sc)
 	}
@@ -32,8 +33,9 @@ func (r *resolver) join(j *Join, sc *scope) (*source, []*source) {
 	left, leftSources := r.relation(j.Left, sc)
 	right, rightSources := r.relation(j.Right, sc)
 	for _, added := range rightSources {
-		if added.name != "" && slices.ContainsFunc(leftSources, func(s *source) bool { return strings.EqualFold(s.name, added.name) }) {
-			panic(refuse(relationPos(j.Right), CodeAmbiguous, "sql/two_tables_from", added.name))
+		sameName := func(s *source) bool { return strings.EqualFold(s.name, added.name) }
+		if added.name != "" && slices.ContainsFunc(leftSources, sameName) {
+			panic(refuse(relationPos(j.Right), CodeAmbiguous, "sql/repeated_table_name", added.name))
 		}
 	}
 	on := sc.in(onClause)
@@ -43,7 +45,9 @@ func (r *resolver) join(j *Join, sc *scope) (*source, []*source) {
 	case "LEFT SEMI", "LEFT ANTI":
 		return joined, leftSources
 	case "RIGHT SEMI", "RIGHT ANTI":
-		joined.join.kind, joined.join.left, joined.join.right = strings.Replace(j.Kind, "RIGHT", "LEFT", 1), right, left
+		// The later stages know only the LEFT forms.
+		joined.join.kind = strings.Replace(j.Kind, "RIGHT", "LEFT", 1)
+		joined.join.left, joined.join.right = right, left
 		return joined, rightSources
 	}
 	return joined, on.sources
@@ -59,35 +63,52 @@ func relationPos(relation Relation) Pos {
 	return relationPos(relation.(*Join).Left)
 }
 
+// tableRef resolves a name in FROM. A CTE hides a table of the same name.
 func (r *resolver) tableRef(ref *TableRef, sc *scope) *source {
-	if r.scans++; r.scans > MaxTables {
-		panic(refuse(ref.Pos, CodeTooComplex, "sql/query_names_more", MaxTables))
+	r.scans++
+	if r.scans > MaxTables {
+		panic(refuse(ref.Pos, CodeTooComplex, "sql/too_many_tables", MaxTables))
 	}
 	name := cmp.Or(ref.Alias, ref.Name)
 	ctes := sc.visibleCTEs()
-	if i := slices.IndexFunc(ctes, func(c *cte) bool { return strings.EqualFold(c.name, ref.Name) }); i >= 0 && ref.Ontology == "" {
-		return r.newSource(&source{name: name, cte: ctes[i]}, sc.sel, ctes[i].body, ctes[i].columns)
+	for _, c := range ctes {
+		if ref.Ontology == "" && strings.EqualFold(c.name, ref.Name) {
+			return r.newSource(&source{name: name, cte: c}, sc.sel, c.body, c.columns)
+		}
 	}
 
-	if err := r.view.Unfit(ref.Name); err != nil {
-		panic(refusal{at: ref.Pos, err: err})
-	}
-	table := r.view.TableNamed(ref.Name)
-	if table == nil || ref.Ontology != "" && !strings.EqualFold(ref.Ontology, r.view.Ontology.Name) {
-		known := slices.Concat(engine.Map(ctes, func(c *cte) string { return c.name }), engine.Map(r.view.Tables, func(t access.Table) string { return t.Name }))
-		panic(refuse(ref.Pos, CodeUnknownTable, "sql/no_table_ontology", qualified(ref.Ontology, ref.Name), message.Suggest(ref.Name, known)))
-	}
+	table := r.table(ref, ctes)
 	if !slices.Contains(r.tables, table) {
 		r.tables = append(r.tables, table)
 	}
 	src := r.columnsSource(engine.Map(table.Columns, func(c access.Column) store.Column { return c.Column }))
-	src.name, src.owner, src.scan = name, sc.sel, &scan{table: table}
-	var err error
-	if src.scan.stored, src.scan.filter, err = r.rowFilter(table.RowFilter, table.Name, table.Version.Columns); err != nil {
+	stored, filter, err := r.rowFilter(table.RowFilter, table.Name, table.Version.Columns)
+	if err != nil {
 		// The cause would show the filter and the hidden columns.
-		panic(refuse(ref.Pos, access.CodeRuleBroken, "sql/access_rule_no", table.Name))
+		panic(refuse(ref.Pos, access.CodeRuleBroken, "sql/rule_broken", table.Name))
 	}
+	src.name = name
+	src.owner = sc.sel
+	src.scan = &scan{table: table, stored: stored, filter: filter}
 	return src
+}
+
+// table finds a table of the view. ctes are suggested too if there is none.
+func (r *resolver) table(ref *TableRef, ctes []*cte) *access.Table {
+	if err := r.view.Unfit(ref.Name); err != nil {
+		panic(refusal{at: ref.Pos, err: err})
+	}
+	table := r.view.TableNamed(ref.Name)
+	inOntology := ref.Ontology == "" || strings.EqualFold(ref.Ontology, r.view.Ontology.Name)
+	if table != nil && inOntology {
+		return table
+	}
+	known := engine.Map(ctes, func(c *cte) string { return c.name })
+	for _, other := range r.view.Tables {
+		known = append(known, other.Name)
+	}
+	written := qualified(ref.Ontology, ref.Name)
+	panic(refuse(ref.Pos, CodeUnknownTable, "sql/no_table", written, message.Suggest(ref.Name, known)))
 }
 
 func (r *resolver) columnsSource(columns []store.Column) *source {
@@ -95,7 +116,7 @@ func (r *resolver) columnsSource(columns []store.Column) *source {
 	for i, column := range columns {
 		typ, err := ParseType(column.Type)
 		if err != nil {
-			panic(refuse(0, engine.CodeInternal, "sql/table_stored_type"))
+			panic(refuse(0, engine.CodeInternal, "sql/stored_type_damaged"))
 		}
 		src.fields[i] = &field{name: column.Name, typ: typ, source: src, emitted: column.Stored}
 	}
@@ -117,11 +138,14 @@ func (r *resolver) rowFilter(text, table string, columns []store.Column) (stored
 	r.depth = 0
 	stored = r.columnsSource(columns)
 	stored.name, stored.owner = table, &selection{}
-	return stored, r.condition(expr, &scope{sel: stored.owner, sources: []*source{stored}, clause: rowFilterClause}), nil
+	alone := &scope{sel: stored.owner, sources: []*source{stored}, clause: rowFilterClause}
+	return stored, r.condition(expr, alone), nil
 }
 
 // CheckRowFilter says why a condition cannot filter a table, or returns nil. The error is for admins only.
 func CheckRowFilter(text, table string, columns []store.Column) error {
-	_, _, err := (&resolver{now: time.Now()}).rowFilter(text, table, columns)
+	// No time makes a filter valid or invalid, so any will do.
+	r := &resolver{now: time.Unix(0, 0).UTC()}
+	_, _, err := r.rowFilter(text, table, columns)
 	return err
 }

@@ -67,7 +67,7 @@ func crossSets(left, right [][]int, pos Pos) [][]int {
 
 func checkSetCount(count int, pos Pos) {
 	if count > MaxGroupingSets {
-		panic(refuse(pos, CodeTooComplex, "sql/query_makes_more", MaxGroupingSets))
+		panic(refuse(pos, CodeTooComplex, "sql/too_many_grouping_sets", MaxGroupingSets))
 	}
 }
 
@@ -85,11 +85,25 @@ func (s *selection) afterGrouping() []*node {
 
 func (s *selection) checkGrouping() {
 	values := s.afterGrouping()
-	s.grouped = s.grouped || slices.ContainsFunc(values, func(n *node) bool { return n.find((*node).isAggregate) != nil })
+	if slices.ContainsFunc(values, func(n *node) bool { return n.has((*node).isAggregate) }) {
+		s.grouped = true
+	}
 	for _, value := range values {
-		value.find(s.checkGroupingCall)
+		value.each(s.checkGroupingCall)
 		if s.grouped {
 			s.checkGrouped(value)
+		}
+	}
+}
+
+// checkGroupingCall refuses GROUPING of anything but the selection's keys.
+func (s *selection) checkGroupingCall(n *node) {
+	if !slices.Contains(groupingFunctions, n.fn) {
+		return
+	}
+	for _, arg := range n.args {
+		if !slices.ContainsFunc(s.keys, arg.equal) {
+			panic(refuse(n.pos, CodeGrouping, "sql/grouping_of_other"))
 		}
 	}
 }
@@ -99,7 +113,7 @@ func (s *selection) checkGrouped(n *node) {
 		return
 	}
 	if n.field != nil && n.field.source.owner == s {
-		panic(refuse(n.pos, CodeGrouping, "sql/column_neither_grouped", n.field.name))
+		panic(refuse(n.pos, CodeGrouping, "sql/not_grouped", n.field.name))
 	}
 	for _, child := range n.children() {
 		s.checkGrouped(child)

@@ -18,7 +18,7 @@ func lowerRows(e *Operation) Expr {
 	for _, other := range e.Args[1:] {
 		right := rowValues(other)
 		if len(right) != len(left) {
-			panic(refuse(other.position(), CodeType, "sql/expected_row_values", len(left)))
+			panic(refuse(other.position(), CodeType, "sql/row_length", len(left)))
 		}
 		pairs := make([]Expr, len(left))
 		for i := range left {
@@ -30,5 +30,5 @@ func lowerRows(e *Operation) Expr {
 }
 
 func misplacedRow(pos Pos) refusal {
-	return refuse(pos, CodeUnsupported, "sql/row_several_values")
+	return refuse(pos, CodeUnsupported, "sql/misplaced_row")
 }

@@ -162,7 +162,8 @@ func (n *node) children() []*node {
 	}
 	children, keys := slices.Clone(n.args), n.order
 	if n.over != nil {
-		children, keys = append(children, n.over.partition...), slices.Concat(keys, n.over.order)
+		children = append(children, n.over.partition...)
+		keys = slices.Concat(keys, n.over.order)
 	}
 	for _, key := range keys {
 		children = append(children, key.value)
@@ -183,6 +184,9 @@ func (n *node) find(match func(*node) bool) *node {
 	return nil
 }
 
+// has reports whether n, or a node within it, matches.
+func (n *node) has(match func(*node) bool) bool { return n.find(match) != nil }
+
 // equal reports whether two nodes are the same expression, wherever they were written.
 func (n *node) equal(other *node) bool {
 	if n == other {
@@ -190,7 +194,8 @@ func (n *node) equal(other *node) bool {
 	}
 	return n.typ == other.typ && n.text == other.text && n.isNull == other.isNull && n.field == other.field &&
 		n.subquery == other.subquery && n.fn == other.fn && n.distinct == other.distinct && n.unit == other.unit &&
-		slices.EqualFunc(n.args, other.args, (*node).equal) && equalKeys(n.order, other.order) && n.over.equal(other.over)
+		slices.EqualFunc(n.args, other.args, (*node).equal) && equalKeys(n.order, other.order) &&
+		n.over.equal(other.over)
 }
 
 func (w *window) equal(other *window) bool {

@@ -10,9 +10,9 @@ import (
 
 // The warnings of a review.
 const (
-	WarnJoinFanout          = "JOIN_FANOUT"
-	WarnFilterValueNotFound = "FILTER_VALUE_NOT_FOUND"
-	WarnTextNotNumeric      = "TEXT_NOT_NUMERIC"
+	WarnJoinFanout          engine.Code = "JOIN_FANOUT"
+	WarnFilterValueNotFound engine.Code = "FILTER_VALUE_NOT_FOUND"
+	WarnTextNotNumeric      engine.Code = "TEXT_NOT_NUMERIC"
 )
 
 // maxProbes bounds the queries that one review asks.
@@ -29,19 +29,27 @@ type Review struct {
 }
 
 type reviewer struct {
-	stmt         *Statement
-	probe        Prober
+	stmt  *Statement
+	probe Prober
+	// asked and steps count the work so far, against maxProbes and maxSteps.
 	asked, steps int
 	warnings     []engine.Warning
 
-	graphs   map[*selection]*joinGraph
+	graphs map[*selection]*joinGraph
+	// sound says, of each value that has been judged, whether it can be trusted.
 	sound    map[*node]bool
 	measured map[measure]verdict
 }
 
 // Review judges the rows that the statement gave. Where a probe fails, nothing is claimed.
 func (s *Statement) Review(rows []engine.Row, probe Prober) Review {
-	r := &reviewer{stmt: s, probe: probe, graphs: map[*selection]*joinGraph{}, sound: map[*node]bool{}, measured: map[measure]verdict{}}
+	r := &reviewer{
+		stmt:     s,
+		probe:    probe,
+		graphs:   map[*selection]*joinGraph{},
+		sound:    map[*node]bool{},
+		measured: map[measure]verdict{},
+	}
 	review := Review{Verified: engine.Map(s.Columns, func(c Column) bool { return c.Verified })}
 	s.eachSelection(r.checkTextAsNumbers)
 	if slices.Contains(review.Verified, false) {
@@ -67,7 +75,8 @@ func (r *reviewer) warn(code engine.Code, id phrase.ID, args ...any) {
 }
 
 func (r *reviewer) ask(stmt *Statement) (rows []engine.Row, answered bool) {
-	if r.asked++; r.asked > maxProbes {
+	r.asked++
+	if r.asked > maxProbes {
 		return nil, false
 	}
 	rows, err := r.probe(stmt)
@@ -133,7 +142,8 @@ func (s *source) each(visit func(*source)) {
 	if s == nil {
 		return
 	}
-	if visit(s); s.join != nil {
+	visit(s)
+	if s.join != nil {
 		s.join.left.each(visit)
 		s.join.right.each(visit)
 	}

@@ -1,11 +1,25 @@
 package sql
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
+	"github.com/otflash/flash/store/phrase"
 )
+
+// The fan-out review finds sums, means and counts that a join has made too large. An order that is joined to its three
+// lines has its total added three times, and SQL gives that number without complaint.
+//
+// For each aggregate whose result changes when a row is repeated:
+//
+//  1. Split its argument into the terms that are added up each on its own, and find the sources in FROM that each
+//     term reads. Their rows are the ones that must be counted once.
+//  2. Ask whether one row of those sources leaves at most one row of every other source (review_joins.go). An
+//     aggregate that reads no column, such as COUNT(*), is sound if that holds for any one source.
+//  3. Where a term comes out of a subquery, ask the same inside it, since a join there may have repeated it already.
+//  4. Keep the worst finding. "repeated" gives the warning JOIN_FANOUT. "unknown" gives none, but like "repeated"
+//     it leaves every output that is computed from the aggregate unverified.
 
 // A finding says whether rows are repeated. A larger one is worse.
 type finding uint8
@@ -16,10 +30,10 @@ const (
 	repeated
 )
 
-// A verdict is a finding with, if rows are repeated, a sentence on why.
+// A verdict is a finding with, if rows are repeated, the reason.
 type verdict struct {
 	finding finding
-	cause   string
+	cause   phrase.Phrase
 }
 
 func worse(a, b verdict) verdict {
@@ -32,8 +46,9 @@ func worse(a, b verdict) verdict {
 // A measure is a value that is added up over the rows going into a selection, or over those coming out of it.
 // A nil value stands for the rows themselves.
 type measure struct {
-	sel     *selection
-	value   *node
+	sel   *selection
+	value *node
+	// outside means the rows that come out, after any grouping or DISTINCT.
 	outside bool
 }
 
@@ -41,39 +56,51 @@ type measure struct {
 func (r *reviewer) checkAggregates(sel *selection) {
 	for _, expr := range sel.afterGrouping() {
 		expr.each(func(n *node) {
-			if n.fn == nil || !n.fn.countsRows || n.distinct {
-				return
-			}
-			measured := measure{sel: sel, outside: n.isWindow() && sel.grouped}
-			if len(n.args) > 0 && n.fn.Name != "COUNT_IF" {
-				measured.value = &node{fn: operators["*"], args: n.args}
-				if len(n.args) == 1 {
-					measured.value = n.args[0]
-				}
-			}
-			found := r.judge(measured)
-			if found.finding != once {
-				r.sound[n] = false
-			}
-			if found.finding == repeated {
-				r.warn(WarnJoinFanout, "sql/join_fanout",
-					n.describe(), found.cause)
+			if n.fn != nil && n.fn.countsRows && !n.distinct {
+				r.checkAggregate(sel, n)
 			}
 		})
 	}
 }
 
-// describe names an aggregate by stored names alone, since its warning is cached for queries with other aliases.
-func (n *node) describe() string {
-	if len(n.args) == 0 {
-		return n.fn.Name + "(*)"
+func (r *reviewer) checkAggregate(sel *selection, call *node) {
+	measured := measure{sel: sel, outside: call.isWindow() && sel.grouped}
+	if !call.calls("COUNT_IF") {
+		measured.value = asOneTerm(call.args)
 	}
+	found := r.judge(measured)
+	if found.finding != once {
+		r.sound[call] = false
+	}
+	if found.finding == repeated {
+		r.warn(WarnJoinFanout, "sql/join_fanout", call.describe(), found.cause)
+	}
+}
+
+// asOneTerm makes a product of values that are judged together. No values give nil.
+func asOneTerm(values []*node) *node {
+	switch len(values) {
+	case 0:
+		return nil
+	case 1:
+		return values[0]
+	}
+	return &node{fn: operators["*"], args: values}
+}
+
+// describe names an aggregate by stored names alone, since its warning is cached for queries with other aliases.
+func (n *node) describe() phrase.Phrase {
+	if len(n.args) == 0 {
+		return phrase.From(n.fn.Name + "(*)")
+	}
+	isStored := func(c *node) bool { return c.field != nil && c.field.source.scan != nil }
 	for _, term := range terms(n.args[0]) {
-		if column := term.find(func(c *node) bool { return c.field != nil && c.field.source.scan != nil }); column != nil {
-			return n.fn.Name + " of " + qualified(column.field.source.scan.table.Name, column.field.name)
+		if column := term.find(isStored); column != nil {
+			table := column.field.source.scan.table
+			return phrase.Of("sql/aggregate_of", n.fn.Name, qualified(table.Name, column.field.name))
 		}
 	}
-	return n.fn.Name
+	return phrase.From(n.fn.Name)
 }
 
 // isSound reports whether no doubtful aggregate goes into a value.
@@ -94,17 +121,21 @@ func (r *reviewer) isSound(n *node) bool {
 	return r.sound[n]
 }
 
+// judge gives the worst verdict on a measure's terms.
 func (r *reviewer) judge(m measure) verdict {
 	if found, known := r.measured[m]; known {
 		return found
 	}
 	var found verdict
-	measured := slices.DeleteFunc(engine.Map(terms(m.value), m.sel.fieldsOf), func(fields []*field) bool { return len(fields) == 0 })
-	if len(measured) == 0 {
-		measured = [][]*field{nil}
+	readsFields := false
+	for _, term := range terms(m.value) {
+		if fields := m.sel.fieldsOf(term); len(fields) > 0 {
+			readsFields = true
+			found = worse(found, r.judgeFields(m, fields))
+		}
 	}
-	for _, fields := range measured {
-		found = worse(found, r.judgeFields(m, fields))
+	if !readsFields {
+		found = worse(found, r.judgeFields(m, nil))
 	}
 	r.measured[m] = found
 	return found
@@ -118,7 +149,9 @@ func terms(n *node) []*node {
 	}
 	var parts []*node
 	switch {
-	case n.is("+"), n.is("-"), n.is("NEGATE"), n.fn == convertFunction, n.fn == castFunction, n.fn == numberFunction, n.calls("COALESCE"), n.calls("IFNULL"):
+	case n.is("+"), n.is("-"), n.is("NEGATE"), n.calls("COALESCE"), n.calls("IFNULL"):
+		parts = n.args
+	case n.fn == convertFunction, n.fn == castFunction, n.fn == numberFunction:
 		parts = n.args
 	case n.calls("ROUND"), n.calls("ABS"):
 		parts = n.args[:1]
@@ -147,7 +180,8 @@ func caseResults(args []*node) (results []*node) {
 	return results
 }
 
-// fieldsOf lists the selection's own fields in a value. An aggregate or window is a new figure, not its arguments again.
+// fieldsOf lists the selection's own fields in a value.
+// An aggregate or window is a new figure, not its arguments again.
 func (s *selection) fieldsOf(n *node) []*field {
 	switch {
 	case n.field != nil && n.field.source.owner == s:
@@ -160,7 +194,8 @@ func (s *selection) fieldsOf(n *node) []*field {
 	return slices.Concat(engine.Map(n.args, s.fieldsOf)...)
 }
 
-// judgeFields says whether the rows that hold the fields occur more than once; with no fields, whether every source's rows do.
+// judgeFields says whether the rows that hold the fields occur more than once;
+// with no fields, whether every source's rows do.
 func (r *reviewer) judgeFields(m measure, fields []*field) verdict {
 	graph := r.graph(m.sel)
 	if len(graph.leaves) > maxLeaves {
@@ -210,15 +245,11 @@ func (r *reviewer) judgeInside(leaf *source, fields []*field) (found verdict) {
 		return found
 	}
 	for _, body := range leaf.bodies() {
-		inner := measure{sel: body, outside: true}
-		if values := engine.Map(fields, func(f *field) *node { return f.valueIn(body) }); len(values) == 1 {
-			inner.value = values[0]
-		} else if len(values) > 1 {
-			inner.value = &node{fn: operators["*"], args: values}
-		}
+		values := engine.Map(fields, func(f *field) *node { return f.valueIn(body) })
 		within := verdict{finding: unknown}
-		if r.steps++; r.steps <= maxSteps {
-			within = r.judge(inner)
+		r.steps++
+		if r.steps <= maxSteps {
+			within = r.judge(measure{sel: body, value: asOneTerm(values), outside: true})
 		}
 		if body.mayPickRows() {
 			within.finding = min(within.finding, unknown)
@@ -242,17 +273,20 @@ func (s *selection) rowKeys() (keys []*node, collapses bool) {
 // mayPickRows reports whether a ranking may be what removes the repeats again.
 func (s *selection) mayPickRows() bool {
 	ranks := func(n *node) bool { return n.isWindow() && n.fn.kind == windowOnly }
-	return s.qualify != nil || slices.ContainsFunc(s.outputs, func(o output) bool { return o.value.find(ranks) != nil })
+	return s.qualify != nil || slices.ContainsFunc(s.outputs, func(o output) bool { return o.value.has(ranks) })
 }
 
+// repeatedBy blames a leaf that has several rows for the same keys.
 func repeatedBy(leaf *source, keys []*node) verdict {
-	name, columns := "a subquery", ""
+	name, key := phrase.Of("sql/a_subquery"), phrase.Of("sql/join_key")
 	if leaf.scan != nil {
-		name = QuoteName(leaf.scan.table.Name)
-		columns = commas(slices.Concat(engine.Map(keys, leaf.owner.fieldsOf)...), func(f *field) string { return QuoteName(f.name) })
+		name = phrase.From(QuoteName(leaf.scan.table.Name))
+		if fields := slices.Concat(engine.Map(keys, leaf.owner.fieldsOf)...); len(fields) > 0 {
+			key = message.Commas(engine.Map(fields, func(f *field) string { return QuoteName(f.name) }))
+		}
 	}
 	if len(keys) == 0 {
-		return verdict{repeated, "no equality ties them to one row of " + name}
+		return verdict{repeated, phrase.Of("sql/no_equality", name)}
 	}
-	return verdict{repeated, name + " has several rows for the same " + cmp.Or(columns, "join key")}
+	return verdict{repeated, phrase.Of("sql/repeated_key", name, key)}
 }

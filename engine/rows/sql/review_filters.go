@@ -38,6 +38,8 @@ func (s *Statement) foundNothing(rows []engine.Row) bool {
 	return true
 }
 
+// checkFilterValues warns of each text filter that no visible row passes,
+// even by itself, and suggests the nearest values.
 func (r *reviewer) checkFilterValues() {
 	var filters []textFilter
 	r.stmt.eachSelection(func(sel *selection) {
@@ -51,8 +53,9 @@ func (r *reviewer) checkFilterValues() {
 		}
 		rows, _ := r.askTree(filter.nearest()) // without them the warning still holds
 		values := engine.Map(rows, func(row engine.Row) string { return fmt.Sprint(row[0]) })
-		r.warn(WarnFilterValueNotFound, "sql/filter_value_not_found",
-			qualified(filter.table, filter.column), QuoteString(filter.wanted()), message.Suggest(filter.wanted(), values))
+		column, wanted := qualified(filter.table, filter.column), filter.wanted()
+		suggestion := message.Suggest(wanted, values)
+		r.warn(WarnFilterValueNotFound, "sql/filter_value_not_found", column, QuoteString(wanted), suggestion)
 	}
 }
 
@@ -71,6 +74,8 @@ func textFilters(n *node) (filters []textFilter) {
 	return slices.Concat(engine.Map(n.children(), textFilters)...)
 }
 
+// filtersOn follows subject back to the stored column that it shows,
+// and makes a filter on that for each text among values.
 func filtersOn(subject *node, op string, values []*node) (filters []textFilter) {
 	var through []string
 	for subject.field == nil || subject.field.source.scan == nil {
@@ -78,7 +83,8 @@ func filtersOn(subject *node, op string, values []*node) (filters []textFilter) 
 		case subject.field != nil && subject.field.source.union == nil:
 			subject = subject.field.value
 		case len(subject.args) == 1 && (subject.calls("LOWER") || subject.calls("UPPER") || subject.calls("TRIM")):
-			through, subject = append(through, subject.fn.Name), subject.args[0]
+			through = append(through, subject.fn.Name)
+			subject = subject.args[0]
 		default:
 			return nil
 		}
@@ -88,7 +94,8 @@ func filtersOn(subject *node, op string, values []*node) (filters []textFilter) 
 			value = text(0, strings.ToLower(value.args[0].text))
 		}
 		if value.isText() && subject.typ.Kind == Varchar {
-			filters = append(filters, textFilter{subject.field.source.scan.table.Name, subject.field.name, through, op, value.text})
+			table, column := subject.field.source.scan.table.Name, subject.field.name
+			filters = append(filters, textFilter{table, column, through, op, value.text})
 		}
 	}
 	return filters
@@ -104,9 +111,11 @@ func (f textFilter) subject() Expr {
 	return subject
 }
 
+// matching finds one row that passes the filter.
 func (f textFilter) matching() *Query {
 	where := operation(0, f.op, f.subject(), textLiteral(0, f.text))
-	return &Query{Body: &Select{Items: []SelectItem{{Expr: literalOne}}, From: &TableRef{Name: f.table}, Where: where}, Limit: new(int64(1))}
+	body := &Select{Items: []SelectItem{{Expr: literalOne}}, From: &TableRef{Name: f.table}, Where: where}
+	return &Query{Body: body, Limit: new(int64(1))}
 }
 
 // nearest lists the values that contain the text, and then those that differ from it least.

@@ -7,6 +7,17 @@ import (
 	"github.com/otflash/flash/engine/trust/access"
 )
 
+// This file answers one question for the fan-out review: given one row of some sources in FROM, is there at most one
+// row of each of the others?
+//
+//  1. Flatten FROM into its leaves, the tables and subqueries, and split ON and WHERE into single conditions.
+//  2. Call the given leaves known.
+//  3. For a leaf that is not known, collect its keys: what the conditions equate with values of known leaves.
+//  4. Find out whether the leaf is unique on those keys, from a subquery's own GROUP BY or LIMIT, or else by asking the
+//     caller's rows for a duplicate. If it is unique, it becomes known.
+//  5. Go back to 3 until all are known, and the answer is yes, or until no more can be. Then the worst finding
+//     among the leaves that are left is the answer.
+
 // A leafSet has a bit for each leaf of a joinGraph.
 type leafSet uint64
 
@@ -38,6 +49,7 @@ func (r *reviewer) graph(sel *selection) *joinGraph {
 	return r.graphs[sel]
 }
 
+// add takes in the leaves and the ON conditions under src, and returns those leaves.
 func (g *joinGraph) add(src *source) leafSet {
 	switch {
 	case src == nil:
@@ -108,32 +120,44 @@ func (g *joinGraph) setOfFields(fields []*field) (set leafSet) {
 }
 
 // determine says whether a row of each of the roots leaves at most one row of every wanted leaf.
-// It spreads from the roots to each leaf that is unique on what it is equated with.
 func (r *reviewer) determine(g *joinGraph, roots, wanted leafSet) verdict {
 	known := roots
 	for wanted&^known != 0 {
-		if r.steps += len(g.leaves); r.steps > maxSteps {
+		r.steps += len(g.leaves)
+		if r.steps > maxSteps {
 			return verdict{finding: unknown}
 		}
-		var blocked verdict
-		before := known
-		for _, keyed := range []bool{true, false} {
-			for i := 0; i < len(g.leaves) && known == before; i++ {
-				if match := g.match(i, roots, known); known&(1<<i) == 0 && keyed == (len(match.keys) > 0) {
-					found := r.matchesOnce(g, match)
-					if found.finding == once {
-						known |= 1 << i
-					} else if keyed || blocked.finding == once {
-						blocked = worse(blocked, found)
-					}
-				}
-			}
-		}
-		if known == before {
+		next, blocked := r.nextKnown(g, roots, known)
+		if next == 0 {
 			return blocked
 		}
+		known |= next
 	}
 	return verdict{}
+}
+
+// nextKnown finds one more leaf that has at most one row for a row of the known ones. If there is none, it says why.
+// Leaves with keys are tried first, and blamed first. One without can still have a single row in all.
+func (r *reviewer) nextKnown(g *joinGraph, roots, known leafSet) (next leafSet, blocked verdict) {
+	for _, keyed := range []bool{true, false} {
+		for i := range g.leaves {
+			if known&(1<<i) != 0 {
+				continue
+			}
+			match := g.match(i, roots, known)
+			if keyed != (len(match.keys) > 0) {
+				continue
+			}
+			found := r.matchesOnce(g, match)
+			if found.finding == once {
+				return 1 << i, verdict{}
+			}
+			if keyed || blocked.finding == once {
+				blocked = worse(blocked, found)
+			}
+		}
+	}
+	return 0, blocked
 }
 
 // A match is what the conditions ask of one leaf's rows, given a row of each known leaf.
@@ -156,17 +180,21 @@ func (g *joinGraph) match(i int, roots, known leafSet) match {
 	m, self := match{leaf: g.leaves[i]}, leafSet(1)<<i
 	for _, c := range g.conditions {
 		// An unmatched optional side tells nothing about the other, unless the measured rows are its own.
-		if c.reads&self == 0 || c.optional != 0 && c.optional&self == 0 && c.optional&roots == 0 {
+		mayNotHold := c.optional != 0 && c.optional&(self|roots) == 0
+		if c.reads&self == 0 || mayNotHold {
 			continue
 		}
+		others := c.reads &^ self
 		key := g.keyOf(c.test, m.leaf, known&^self)
 		switch {
 		case c.test.readsOnly(m.leaf):
 			m.filters = append(m.filters, c.test)
 		case key != nil:
-			m.keys, m.through = append(m.keys, key), m.through|c.reads&^self
-		case c.reads&^(known|self) == 0:
-			m.loose, m.through = true, m.through|c.reads&^self
+			m.keys = append(m.keys, key)
+			m.through |= others
+		case others&^known == 0:
+			m.loose = true
+			m.through |= others
 		}
 	}
 	return m
@@ -186,7 +214,7 @@ func (g *joinGraph) keyOf(test *node, leaf *source, known leafSet) *node {
 }
 
 func (n *node) readsOnly(leaf *source) bool {
-	return n.find(func(c *node) bool { return c.subquery != nil || c.field != nil && c.field.source != leaf }) == nil
+	return !n.has(func(c *node) bool { return c.subquery != nil || c.field != nil && c.field.source != leaf })
 }
 
 // unwidened drops a conversion that keeps distinct values distinct.
@@ -197,6 +225,7 @@ func (n *node) unwidened() *node {
 	return n
 }
 
+// matchesOnce tries the keys alone first, since what is learnt of those serves other queries too.
 func (r *reviewer) matchesOnce(g *joinGraph, m match) verdict {
 	memo := matchID{m.leaf, m.through, len(m.keys), len(m.filters)}
 	if found, known := g.probed[memo]; known {
@@ -206,10 +235,11 @@ func (r *reviewer) matchesOnce(g *joinGraph, m match) verdict {
 	if found.finding != once && len(m.filters) > 0 {
 		found.finding = r.duplicates(m.leaf, m.keys, m.filters)
 	}
-	if found.finding == repeated {
-		if found = repeatedBy(m.leaf, m.keys); m.loose {
-			found = verdict{finding: unknown}
-		}
+	switch {
+	case found.finding == repeated && m.loose:
+		found = verdict{finding: unknown}
+	case found.finding == repeated:
+		found = repeatedBy(m.leaf, m.keys)
 	}
 	g.probed[memo] = found
 	return found
@@ -219,12 +249,13 @@ func (r *reviewer) matchesOnce(g *joinGraph, m match) verdict {
 func (r *reviewer) duplicates(leaf *source, keys, filters []*node) finding {
 	var rows []engine.Row
 	var answered bool
+	keysAreColumns := !slices.ContainsFunc(keys, func(key *node) bool { return key.field == nil })
 	switch bodies := leaf.bodies(); {
 	case leaf.union == nil && len(bodies) == 1 && uniqueByShape(bodies[0], keys):
 		return once
 	case slices.ContainsFunc(bodies, func(body *selection) bool { return len(body.outerFields) > 0 }):
 		return unknown
-	case leaf.scan != nil && filters == nil && !slices.ContainsFunc(keys, func(key *node) bool { return key.field == nil }):
+	case leaf.scan != nil && filters == nil && keysAreColumns:
 		rows, answered = r.askTree(duplicateColumns(leaf.scan.table, keys))
 	default:
 		rows, answered = r.ask(r.duplicateValues(leaf, keys, filters))
@@ -240,14 +271,25 @@ func (r *reviewer) duplicates(leaf *source, keys, filters []*node) finding {
 
 // uniqueByShape reports whether a subquery's own grouping or limit makes the keys unique.
 func uniqueByShape(body *selection, keys []*node) bool {
+	if body.limit != nil && *body.limit <= 1 {
+		return true
+	}
 	own, collapses := body.rowKeys()
-	return body.limit != nil && *body.limit <= 1 || collapses && body.sets == nil && !slices.ContainsFunc(own, func(value *node) bool {
-		return !slices.ContainsFunc(keys, func(key *node) bool { return key.field != nil && key.field.valueIn(body).equal(value) })
-	})
+	if !collapses || body.sets != nil {
+		return false
+	}
+	for _, value := range own {
+		shows := func(key *node) bool { return key.field != nil && key.field.valueIn(body).equal(value) }
+		if !slices.ContainsFunc(keys, shows) {
+			return false
+		}
+	}
+	return true
 }
 
 var literalOne = &Literal{Kind: NumberLiteral, Text: "1"}
 
+// duplicateColumns is the query that gives a row if two rows of a table agree on the keys, which are its columns.
 func duplicateColumns(table *access.Table, keys []*node) *Query {
 	probe := &Select{
 		Items: []SelectItem{{Expr: literalOne}}, From: &TableRef{Name: table.Name},
@@ -267,13 +309,21 @@ func (r *reviewer) duplicateValues(leaf *source, keys, filters []*node) *Stateme
 		return &node{typ: Type{Kind: Boolean}, fn: operators[op], args: args}
 	}
 	one, count := number(0, "1"), &node{typ: Type{Kind: BigInt}, fn: functionsByName["COUNT"]}
-	probe := &selection{outputs: []output{{value: one}}, from: leaf, keys: keys, grouped: true, having: test(">", count, one), limit: new(int64(1))}
-	for _, filter := range slices.Concat(filters, engine.Map(keys, func(key *node) *node { return test("NOT", test("IS NULL", key)) })) {
+	probe := &selection{
+		outputs: []output{{value: one}}, from: leaf,
+		keys: keys, grouped: true, having: test(">", count, one), limit: new(int64(1)),
+	}
+	for _, filter := range filters {
 		probe.where = both(probe.where, filter)
+	}
+	for _, key := range keys {
+		probe.where = both(probe.where, test("NOT", test("IS NULL", key)))
 	}
 	stmt := &Statement{Columns: []Column{{Type: one.typ}}, Tables: r.stmt.Tables, root: probe}
 	read := map[*cte]bool{}
-	stmt.eachSelection(func(sel *selection) { sel.from.each(func(src *source) { read[src.cte] = true }) })
+	stmt.eachSelection(func(sel *selection) {
+		sel.from.each(func(src *source) { read[src.cte] = true })
+	})
 	probe.ctes = slices.DeleteFunc(slices.Clone(r.stmt.ctes), func(c *cte) bool { return !read[c] })
 	return stmt
 }

@@ -34,6 +34,18 @@ func Rewrite(expr Expr, replace func(Expr) Expr) Expr {
 	return expr
 }
 
+// TryRewrite is Rewrite with a replace that may fail. It is not called again after its first error.
+func TryRewrite(expr Expr, replace func(Expr) (Expr, error)) (Expr, error) {
+	var failure error
+	rewritten := Rewrite(expr, func(part Expr) (replaced Expr) {
+		if failure == nil {
+			replaced, failure = replace(part)
+		}
+		return replaced
+	})
+	return rewritten, failure
+}
+
 // IsAggregate reports whether a function of that name combines rows.
 func IsAggregate(name string) bool {
 	fn := functionsByName[strings.ToUpper(name)]

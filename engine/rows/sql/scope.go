@@ -6,6 +6,7 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/message"
+	"github.com/otflash/flash/store/phrase"
 )
 
 // A clause is where an expression stands, which decides what it may hold and how its names bind.
@@ -19,8 +20,16 @@ const (
 	havingClause    clause = "HAVING"
 	qualifyClause   clause = "QUALIFY"
 	orderClause     clause = "ORDER BY"
-	rowFilterClause clause = "a row filter"
+	rowFilterClause clause = "ROW FILTER"
 )
+
+// AsPhrase names the clause in a message: by its keyword, if it has one.
+func (c clause) AsPhrase() phrase.Phrase {
+	if c == rowFilterClause {
+		return phrase.Of("sql/a_row_filter")
+	}
+	return phrase.From(string(c))
+}
 
 func (c clause) allowsWindows() bool {
 	return c == selectClause || c == qualifyClause || c == orderClause
@@ -77,7 +86,7 @@ func (s *scope) lookup(name *Name) *node {
 		fields, tableFound := at.fields(name)
 		if len(fields) > 1 {
 			choices := engine.Map(fields, func(f *field) string { return qualified(f.source.name, f.name) })
-			panic(refuse(name.Pos, CodeAmbiguous, "sql/could", name.Column, strings.Join(choices, " or ")))
+			panic(refuse(name.Pos, CodeAmbiguous, "sql/ambiguous_column", name.Column, message.Either(choices)))
 		}
 		if len(fields) == 1 {
 			fields[0].used = true
@@ -94,6 +103,7 @@ func (s *scope) lookup(name *Name) *node {
 	panic(s.unknown(name))
 }
 
+// prefersColumn reports whether a name that could be a column or an output's alias means the column here.
 func (s *scope) prefersColumn(name *Name) bool {
 	fields, _ := s.fields(name)
 	if len(fields) != 1 {
@@ -130,7 +140,7 @@ func (s *scope) output(name *Name) (found *node) {
 			continue
 		}
 		if found != nil && !found.equal(out.value) {
-			panic(refuse(name.Pos, CodeAmbiguous, "sql/two_outputs_named", name.Column))
+			panic(refuse(name.Pos, CodeAmbiguous, "sql/repeated_output_name", name.Column))
 		}
 		found = out.value
 	}
@@ -139,28 +149,31 @@ func (s *scope) output(name *Name) (found *node) {
 
 func (s *scope) hasName(text string) bool {
 	fields, _ := s.fields(&Name{Column: text})
-	return len(fields) > 0 || slices.ContainsFunc(s.sel.outputs, func(o output) bool { return o.aliased && strings.EqualFold(o.name, text) })
+	isAlias := func(o output) bool { return o.aliased && strings.EqualFold(o.name, text) }
+	return len(fields) > 0 || slices.ContainsFunc(s.sel.outputs, isAlias)
 }
 
 // admit refuses an aggregate or a window function where the clause cannot hold one.
 func (s *scope) admit(value *node, pos Pos) *node {
 	if found := value.find((*node).isWindow); found != nil && !s.clause.allowsWindows() {
-		panic(refuse(pos, CodeGrouping, "sql/window_function_cannot", found.fn.Name, s.clause))
+		panic(refuse(pos, CodeGrouping, "sql/misplaced_window", found.fn.Name, s.clause))
 	}
 	if found := value.find((*node).isAggregate); found != nil && !s.clause.allowsAggregates() {
-		panic(refuse(pos, CodeGrouping, "sql/aggregate_cannot_used", found.fn.Name, s.clause))
+		panic(refuse(pos, CodeGrouping, "sql/misplaced_aggregate", found.fn.Name, s.clause))
 	}
 	return value
 }
 
+// unknown refuses a name that binds to nothing. It suggests only what the scopes hold, and so nothing that is hidden.
 func (s *scope) unknown(name *Name) refusal {
 	earlier := s.items
 	if s.clause == selectClause {
 		earlier = s.items[:len(s.sel.outputs)]
 	}
-	isAlias := name.Table == "" && slices.ContainsFunc(earlier, func(item SelectItem) bool { return strings.EqualFold(item.Alias, name.Column) })
+	hasThatAlias := func(item SelectItem) bool { return strings.EqualFold(item.Alias, name.Column) }
+	isAlias := name.Table == "" && slices.ContainsFunc(earlier, hasThatAlias)
 	if isAlias && (s.clause == whereClause || s.clause == selectClause) {
-		return refuse(name.Pos, CodeUnknownColumn, "sql/output_alias_which", name.Column, s.clause)
+		return refuse(name.Pos, CodeUnknownColumn, "sql/alias_too_early", name.Column, s.clause)
 	}
 	var tables, columns []string
 	for at := s; at != nil; at = at.parent {
@@ -172,7 +185,7 @@ func (s *scope) unknown(name *Name) refusal {
 		}
 	}
 	if name.Table != "" && len(columns) == 0 {
-		return refuse(name.Pos, CodeUnknownTable, "sql/nothing_from_called", name.Table, message.Suggest(name.Table, tables))
+		return refuse(name.Pos, CodeUnknownTable, "sql/no_source", name.Table, message.Suggest(name.Table, tables))
 	}
 	if name.Table == "" && s.clause.seesAliases() {
 		for _, out := range s.sel.outputs {
@@ -181,5 +194,6 @@ func (s *scope) unknown(name *Name) refusal {
 			}
 		}
 	}
-	return refuse(name.Pos, CodeUnknownColumn, "sql/no_column", qualified(name.Table, name.Column), message.Suggest(name.Column, columns))
+	written := qualified(name.Table, name.Column)
+	return refuse(name.Pos, CodeUnknownColumn, "sql/no_column", written, message.Suggest(name.Column, columns))
 }

@@ -37,11 +37,15 @@ type Type struct {
 	Precision, Scale int
 }
 
-var kindNames = [...]string{"NULL", "BOOLEAN", "TINYINT", "SMALLINT", "INT", "BIGINT", "LARGEINT", "DECIMAL", "FLOAT", "DOUBLE", "VARCHAR", "DATE", "DATETIME"}
+var kindNames = [...]string{
+	"NULL", "BOOLEAN", "TINYINT", "SMALLINT", "INT", "BIGINT", "LARGEINT",
+	"DECIMAL", "FLOAT", "DOUBLE", "VARCHAR", "DATE", "DATETIME",
+}
 
 var typeSpellings = map[string]Kind{
 	"BOOLEAN": Boolean, "BOOL": Boolean,
-	"TINYINT": TinyInt, "SMALLINT": SmallInt, "INT": Int, "INTEGER": Int, "BIGINT": BigInt, "SIGNED": BigInt, "LARGEINT": LargeInt, "UNSIGNED": LargeInt,
+	"TINYINT": TinyInt, "SMALLINT": SmallInt, "INT": Int, "INTEGER": Int,
+	"BIGINT": BigInt, "SIGNED": BigInt, "LARGEINT": LargeInt, "UNSIGNED": LargeInt,
 	"DECIMAL": Decimal, "DECIMALV3": Decimal, "NUMERIC": Decimal, "FLOAT": Float, "DOUBLE": Double, "REAL": Double,
 	"VARCHAR": Varchar, "CHAR": Varchar, "STRING": Varchar, "TEXT": Varchar,
 	"DATE": Date, "DATEV2": Date, "DATETIME": DateTime, "DATETIMEV2": DateTime, "TIMESTAMP": DateTime,
@@ -62,7 +66,8 @@ func sizedType(kind Kind, sizes []int64) (typ Type, valid bool) {
 		return DecimalType(MaxPrecision, 9), true
 	case kind == Decimal:
 		precision, scale := sizes[0], append(sizes, 0)[1]
-		return DecimalType(int(precision), int(scale)), len(sizes) <= 2 && 1 <= precision && precision <= MaxPrecision && scale <= precision
+		valid = len(sizes) <= 2 && 1 <= precision && precision <= MaxPrecision && scale <= precision
+		return DecimalType(int(precision), int(scale)), valid
 	case kind == DateTime && len(sizes) == 1:
 		return Type{Kind: DateTime, Scale: int(sizes[0])}, sizes[0] <= MaxTimeScale
 	}

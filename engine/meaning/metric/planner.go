@@ -13,6 +13,7 @@ import (
 	"github.com/otflash/flash/engine/rows/sql"
 	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/store/catalog"
+	"github.com/otflash/flash/store/phrase"
 )
 
 // A planner chooses, for each state of a query's metrics, the smallest table that gives its exact value.
@@ -26,17 +27,17 @@ type planner struct {
 	scans []scan
 }
 
-// A scan is a branch in the making: a source's rows or one of its rollups, with one metric's time column.
+// A scan is a branch that is being built: a source's rows or one of its rollups, with one metric's time column.
 type scan struct {
 	table      *access.Table
 	metric     bound
 	aggregates map[int]typed.Aggregate
 }
 
-// plan returns the tree for a request, to be run on view, and the metrics that it asks for.
-func plan(view *access.View, req Request) (*sql.Query, []bound, error) {
+// compile returns the tree for a request, to be run on view, and the metrics that it asks for.
+func compile(view *access.View, req Request) (*sql.Query, []bound, error) {
 	if len(req.Metrics) == 0 || len(req.Metrics) > MaxMetrics {
-		return nil, nil, message.Error(engine.CodeInvalidArgument, "metric/query_from_metrics", MaxMetrics)
+		return nil, nil, message.Error(engine.CodeInvalidArgument, "metric/count", MaxMetrics)
 	}
 	p := &planner{view: view}
 	for _, id := range req.Metrics {
@@ -47,7 +48,8 @@ func plan(view *access.View, req Request) (*sql.Query, []bound, error) {
 		p.metrics = append(p.metrics, found)
 	}
 	var err error
-	if p.Query, p.shift, err = req.typed(p.metrics); err != nil {
+	p.Query, p.shift, err = req.typed(p.metrics)
+	if err != nil {
 		return nil, nil, err
 	}
 	// Aggregates come first, as a formula reads only what is before it.
@@ -57,14 +59,17 @@ func plan(view *access.View, req Request) (*sql.Query, []bound, error) {
 		if err != nil {
 			return nil, nil, err
 		}
-		if shown = append(shown, catalog.Measure{Name: metric.ID, Formula: formula}); p.shift != nil {
+		shown = append(shown, catalog.Measure{Name: metric.ID, Formula: formula})
+		if p.shift != nil {
 			for _, show := range []string{"previous", "change", "growth"} {
-				shown = append(shown, catalog.Measure{Name: metric.ID + "_" + show, Show: show, Of: metric.ID, Since: p.shift})
+				compared := catalog.Measure{Name: metric.ID + "_" + show, Show: show, Of: metric.ID, Since: p.shift}
+				shown = append(shown, compared)
 			}
 		}
 	}
 	p.Measures = append(p.Measures, shown...)
-	if p.Query, err = typed.WithNames(p.Query); err != nil {
+	p.Query, err = typed.WithNames(p.Query)
+	if err != nil {
 		return nil, nil, err
 	}
 	tree, err := (&typed.Shape{Query: p.Query, Branches: p.branches, TypeOf: func(i int) sql.Type {
@@ -83,7 +88,10 @@ func (p *planner) field(metric bound, name string) (typed.Field, error) {
 }
 
 func (p *planner) formula(metric bound) (string, error) {
-	names := slices.Concat(engine.Map(p.Dimensions, func(d catalog.Dimension) string { return d.Field }), engine.Map(p.Filters, func(f catalog.Filter) string { return f.Field }))
+	names := slices.Concat(
+		engine.Map(p.Dimensions, func(d catalog.Dimension) string { return d.Field }),
+		engine.Map(p.Filters, func(f catalog.Filter) string { return f.Field }),
+	)
 	for _, name := range names {
 		if _, err := p.field(metric, name); err != nil {
 			return "", err
@@ -91,7 +99,8 @@ func (p *planner) formula(metric bound) (string, error) {
 	}
 	tables := map[string]*access.Table{}
 	for _, name := range slices.Sorted(maps.Keys(metric.states)) {
-		if tables[name] = p.smallestRollup(metric, metric.states[name]); tables[name] != nil {
+		tables[name] = p.smallestRollup(metric, metric.states[name])
+		if tables[name] != nil {
 			continue
 		}
 		if !metric.keepsRows() {
@@ -102,7 +111,8 @@ func (p *planner) formula(metric bound) (string, error) {
 	}
 	return typed.Bind(metric.Expression, func(name string) (string, error) {
 		table := cmp.Or(tables[strings.ToLower(name)], metric.table)
-		return metric.states[strings.ToLower(name)].formula(table.Rollup, func(agg typed.Aggregate) string { return p.add(table, metric, agg) })
+		add := func(agg typed.Aggregate) string { return p.add(table, metric, agg) }
+		return metric.states[strings.ToLower(name)].formula(table.Rollup, add)
 	})
 }
 
@@ -110,10 +120,11 @@ func (p *planner) formula(metric bound) (string, error) {
 func (p *planner) add(table *access.Table, metric bound, agg typed.Aggregate) string {
 	at := slices.IndexFunc(p.scans, func(s scan) bool { return s.table == table && s.metric.time == metric.time })
 	if at < 0 {
-		at, p.scans = len(p.scans), append(p.scans, scan{table: table, metric: metric, aggregates: map[int]typed.Aggregate{}})
+		at = len(p.scans)
+		p.scans = append(p.scans, scan{table: table, metric: metric, aggregates: map[int]typed.Aggregate{}})
 	}
 	for i, other := range p.scans[at].aggregates {
-		if other.Sql == agg.Sql && slices.Equal(other.Args, agg.Args) {
+		if other.SQL == agg.SQL && slices.Equal(other.Args, agg.Args) {
 			return sql.QuoteName(p.Measures[i].Name)
 		}
 	}
@@ -126,7 +137,8 @@ func (p *planner) add(table *access.Table, metric bound, agg typed.Aggregate) st
 func (p *planner) rollupsWith(metric bound, s state) (rollups []*access.Table) {
 	for i := range p.view.Tables {
 		rollup := &p.view.Tables[i]
-		if rollup.Rollup && rollup.ID == metric.table.ID && !slices.ContainsFunc(s.parts(), func(kept part) bool { return rollup.Column(kept.name()) == nil }) {
+		missing := func(kept part) bool { return rollup.Column(kept.name()) == nil }
+		if rollup.Rollup && rollup.ID == metric.table.ID && !slices.ContainsFunc(s.parts(), missing) {
 			rollups = append(rollups, rollup)
 		}
 	}
@@ -135,14 +147,15 @@ func (p *planner) rollupsWith(metric bound, s state) (rollups []*access.Table) {
 
 func (p *planner) smallestRollup(metric bound, s state) (smallest *access.Table) {
 	for _, rollup := range p.rollupsWith(metric, s) {
-		if p.lacks(rollup, metric) == "" && (smallest == nil || rollup.Version.Rows < smallest.Version.Rows) {
+		if p.lacks(rollup, metric).IsZero() && (smallest == nil || rollup.Version.Rows < smallest.Version.Rows) {
 			smallest = rollup
 		}
 	}
 	return smallest
 }
 
-// column names the column of a rollup that stands in for one of the source's: the same, or its periods where those are fine enough.
+// column names the column of a rollup that stands in for one of the source's:
+// the same, or its periods where those are fine enough.
 func column(table *access.Table, of typed.Field, fits func(grain string) bool) string {
 	if table.Column(of.Name) != nil {
 		return of.Name
@@ -166,36 +179,41 @@ func (p *planner) filterIn(table *access.Table, metric bound, filter catalog.Fil
 	found, _ := p.field(metric, filter.Field) // formula has found it
 	return column(table, found, func(kept string) bool {
 		// A shift without a grain is by the query's own, which the dimension has passed. Years of weeks are 52 of them.
-		even := p.shift == nil || p.shift.Grain == "" || found != metric.time || typed.MovesWhole(catalog.Shift{Count: max(p.shift.Count, 1), Grain: p.shift.Grain}, kept)
+		even := p.shift == nil || p.shift.Grain == "" || found != metric.time ||
+			typed.MovesWhole(catalog.Shift{Count: max(p.shift.Count, 1), Grain: p.shift.Grain}, kept)
 		return even && typed.CutsBetween(filter, kept)
 	}), found
 }
 
-// lacks says what keeps a rollup from answering, or returns "".
-func (p *planner) lacks(rollup *access.Table, metric bound) string {
+// lacks says what keeps a rollup from answering, or says nothing.
+func (p *planner) lacks(rollup *access.Table, metric bound) phrase.Phrase {
 	for _, d := range p.Dimensions {
-		if p.dimensionIn(rollup, metric, d) == "" {
-			return strings.TrimSuffix(fmt.Sprintf("groups by %q at the grain %s", d.Field, d.Grain), " at the grain ")
+		if p.dimensionIn(rollup, metric, d) != "" {
+			continue
 		}
+		if d.Grain == "" {
+			return phrase.Of("metric/lacks_column", d.Field)
+		}
+		return phrase.Of("metric/lacks_grain", d.Field, d.Grain)
 	}
 	for _, filter := range p.Filters {
 		if name, found := p.filterIn(rollup, metric, filter); name == "" && found == metric.time {
-			return fmt.Sprintf("has periods of %q that start and end where the range does", filter.Field)
+			return phrase.Of("metric/lacks_range", filter.Field)
 		} else if name == "" {
-			return fmt.Sprintf("groups by %q, which is filtered", filter.Field)
+			return phrase.Of("metric/lacks_filtered_column", filter.Field)
 		}
 	}
-	return ""
+	return phrase.Phrase{}
 }
 
 func (p *planner) missingRollup(metric bound, s state) error {
-	rollups, lack := p.rollupsWith(metric, s), "groups by every column that your access rule filters"
+	rollups, lack := p.rollupsWith(metric, s), phrase.Of("metric/lacks_rule_columns")
 	if len(rollups) > 0 {
 		lack = p.lacks(rollups[0], metric)
 	} else if metric.table.RowFilter == "" {
 		return runRequired(metric)
 	}
-	return message.Error(CodeNoRollup, "metric/keeps_no_rows", metric.table.Name, metric.ID, lack)
+	return message.Error(CodeNoRollup, "metric/no_rollup", metric.table.Name, metric.ID, lack)
 }
 
 func (p *planner) branches(shift *catalog.Shift) ([]typed.Branch, error) {
