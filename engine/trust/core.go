@@ -32,5 +32,12 @@ func NewCore(root string, db *store.DB, now engine.Clock) (Core, error) {
 	if err != nil {
 		return Core{}, fmt.Errorf("load the signing keys: %w", err)
 	}
-	return Core{Root: root, DB: db, Audit: audit.NewLog(db, rules, signer, now), Access: rules, Signer: signer, Now: now}, nil
+	return Core{
+		Root:   root,
+		DB:     db,
+		Audit:  audit.NewLog(db, rules, signer, now),
+		Access: rules,
+		Signer: signer,
+		Now:    now,
+	}, nil
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/cockroachdb/apd/v3"
 
 	"github.com/otflash/flash/engine/rows/sql"
+	"github.com/otflash/flash/engine/workspace/enginetest/expect"
 )
 
 const tickets = `version: 1
@@ -33,6 +34,7 @@ commands:
 `
 
 func TestMistakesNameTheirLine(t *testing.T) {
+	// Each case replaces a text of the file by another, and gives a part of the refusal, if there is one.
 	for _, c := range [][3]string{
 		{"version: 1", "\ufeffversion: 1", ""},
 		{"\n", "\r\n", ""},
@@ -44,6 +46,7 @@ func TestMistakesNameTheirLine(t *testing.T) {
 		{`"DECIMAL(9,2)"`, "DECIMAL(9,2)", ":7: "},
 		{"title: VARCHAR", "state: VARCHAR", ":7: a field cannot"},
 		{"ticket, roles: [agent]", "ticket, roles: [agnet]", `:10: there is no role "agnet". Did you mean "agent"?`},
+		{"to: done", "to: done2", `f.yaml:15: there is no state "done2". Did you mean "done"?`},
 		{"to: done", "creates: done", ":12: a command has either"},
 		{"+ 1", "* 0.15", "The expression gives 4 decimal places"},
 		{"cost > 0", "cots > 0", `:17: in the expression "cots > 0": ticket has no field "cots". Did you mean "cost"?`},
@@ -77,10 +80,14 @@ func TestMistakesNameTheirLine(t *testing.T) {
 		{"risk: low", "risk: low\n---\nid: more", "several YAML documents"},
 		{tickets, "", "empty"},
 	} {
-		_, err := compile(File{Name: "f.yaml", Text: []byte(strings.ReplaceAll(tickets, c[0], c[1]))})
-		if (err == nil) != (c[2] == "") || err != nil && !strings.Contains(err.Error(), c[2]) {
-			t.Errorf("%q: want %q, got %v", c[1], c[2], err)
-		}
+		t.Run(c[1], func(t *testing.T) {
+			_, err := compile(File{Name: "f.yaml", Text: []byte(strings.ReplaceAll(tickets, c[0], c[1]))})
+			if c[2] == "" {
+				expect.OK(t, err)
+			} else {
+				expect.Contains(t, expect.Refused(t, CodeInvalid, err).Message, c[2])
+			}
+		})
 	}
 }
 

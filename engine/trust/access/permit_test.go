@@ -1,4 +1,4 @@
-package access
+package access_test
 
 import (
 	"errors"
@@ -7,36 +7,32 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
-	"time"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/trust/access"
+	"github.com/otflash/flash/engine/workspace/enginetest"
+	"github.com/otflash/flash/engine/workspace/enginetest/expect"
 	"github.com/otflash/flash/store"
 )
 
 // shop is a store with the ontologies a and b, the tables t0 and t1 and the knowledge base k in a, and the reader ana.
 type shop struct {
-	*Service
+	*access.Service
+	db     *store.DB
 	t      *testing.T
 	caller engine.Caller
 }
 
-func (s *shop) check(err error) {
-	s.t.Helper()
-	if err != nil {
-		s.t.Fatal(err)
-	}
-}
-
 func newShop(t *testing.T) *shop {
 	db, err := store.OpenScratch()
-	s := &shop{Service: NewService(db, time.Now), t: t}
-	s.check(err)
+	s := &shop{Service: access.NewService(db, enginetest.NewClock().Now), db: db, t: t}
+	expect.OK(s.t, err)
 	t.Cleanup(func() { _ = db.Close() })
-	_, err = s.AddUser(UserChange{Name: "ana", Role: store.RoleReader})
-	s.check(err)
-	s.caller, err = s.Local(LocalClient{User: "ana", Endpoint: engine.EndpointOntology})
-	s.check(err)
-	s.check(db.Update(func(tx *store.Tx) (err error) {
+	_, err = s.AddUser(access.UserChange{Name: "ana", Role: store.RoleReader})
+	expect.OK(s.t, err)
+	s.caller, err = s.Local(access.LocalClient{User: "ana", Endpoint: engine.EndpointOntology})
+	expect.OK(s.t, err)
+	expect.OK(s.t, db.Update(func(tx *store.Tx) (err error) {
 		for id, name := range map[store.ID]string{9001: "a", 9002: "b"} {
 			err = errors.Join(err, store.Ontologies.Put(tx, id.Key(), store.Ontology{ID: id, Name: name}))
 		}
@@ -62,11 +58,11 @@ func newShop(t *testing.T) *shop {
 // seen lists each column and knowledge base that ana reads, in whichever ontology.
 func (s *shop) seen() []string {
 	rights, err := s.Rights(s.caller)
-	s.check(err)
+	expect.OK(s.t, err)
 	seen := map[string]bool{}
 	for _, ontology := range rights.Ontologies() {
 		view, err := rights.View(engine.OntologyRef{ID: ontology.ID})
-		s.check(err)
+		expect.OK(s.t, err)
 		for _, table := range view.Tables {
 			for _, column := range table.Columns {
 				seen[table.Name+"."+column.Name] = true
@@ -82,9 +78,9 @@ func (s *shop) seen() []string {
 // replace gives a table a new id, as removing and importing it does, or else moves it to the other ontology.
 func (s *shop) replace(name string, move bool) {
 	dir, err := s.db.Directory()
-	s.check(err)
+	expect.OK(s.t, err)
 	table, _ := dir.TableOf(name)
-	s.check(s.db.Update(func(tx *store.Tx) error {
+	expect.OK(s.t, s.db.Update(func(tx *store.Tx) error {
 		err := store.Tables.Delete(tx, table.ID.Key())
 		if move {
 			table.OntologyID = 9001 + 9002 - table.OntologyID
@@ -98,17 +94,17 @@ func (s *shop) replace(name string, move bool) {
 func TestEachRuleReachesOnlyItsResource(t *testing.T) {
 	s := newShop(t)
 	for _, step := range []struct {
-		change func(Permission) ([]Permission, error)
-		p      Permission
+		change func(access.Permission) ([]access.Permission, error)
+		p      access.Permission
 		want   string
 	}{
-		{s.Allow, Permission{KnowledgeBase: "K"}, "[k]"},
-		{s.Allow, Permission{Table: "t0", Columns: []string{"X"}}, "[k t0.x]"},
-		{s.Disallow, Permission{KnowledgeBase: "k"}, "[t0.x]"},
-		{s.Allow, Permission{}, "[k t0.x t1.x t1.y]"},
-		{s.Disallow, Permission{KnowledgeBase: "k", Table: "t0"}, "[t1.x t1.y]"},
-		{s.Allow, Permission{Table: "t0"}, "[t0.x t0.y t1.x t1.y]"},
-		{s.Disallow, Permission{}, "[]"},
+		{s.Allow, access.Permission{KnowledgeBase: "K"}, "[k]"},
+		{s.Allow, access.Permission{Table: "t0", Columns: []string{"X"}}, "[k t0.x]"},
+		{s.Disallow, access.Permission{KnowledgeBase: "k"}, "[t0.x]"},
+		{s.Allow, access.Permission{}, "[k t0.x t1.x t1.y]"},
+		{s.Disallow, access.Permission{KnowledgeBase: "k", Table: "t0"}, "[t1.x t1.y]"},
+		{s.Allow, access.Permission{Table: "t0"}, "[t0.x t0.y t1.x t1.y]"},
+		{s.Disallow, access.Permission{}, "[]"},
 	} {
 		step.p.User, step.p.Ontology = "ana", "a"
 		_, err := step.change(step.p)
@@ -122,7 +118,7 @@ func TestOnlyAllowWidens(t *testing.T) {
 	s, random := newShop(t), rand.New(rand.NewPCG(1, 0))
 	for step := range 600 {
 		before, table := s.seen(), fmt.Sprint("t", random.IntN(2))
-		p := Permission{
+		p := access.Permission{
 			User:     "ana",
 			Ontology: []string{"a", "b"}[random.IntN(2)],
 			Table:    []string{"", table, table}[random.IntN(3)],
@@ -141,7 +137,8 @@ func TestOnlyAllowWidens(t *testing.T) {
 		default:
 			_, _ = s.Disallow(p)
 		}
-		if after := s.seen(); slices.ContainsFunc(after, func(name string) bool { return !slices.Contains(before, name) }) {
+		after := s.seen()
+		if slices.ContainsFunc(after, func(name string) bool { return !slices.Contains(before, name) }) {
 			t.Fatalf("step %d (%v) widened %v to %v", step, p, before, after)
 		}
 	}

@@ -1,0 +1,117 @@
+package audit_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	bolt "go.etcd.io/bbolt"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/trust/audit"
+	"github.com/otflash/flash/engine/trust/receipt"
+	"github.com/otflash/flash/engine/workspace/enginetest"
+	"github.com/otflash/flash/engine/workspace/enginetest/expect"
+	"github.com/otflash/flash/store"
+)
+
+const year = 365 * 24 * time.Hour
+
+func record(w *enginetest.Workspace, caller engine.Caller, subjects ...string) {
+	for _, subject := range subjects {
+		expect.OK(w.T, w.Audit.Record(caller.Audit(w.Now(), "note", subject)))
+	}
+	expect.OK(w.T, w.Audit.Flush())
+}
+
+func subjects(lines []audit.Line, err error) []string {
+	return engine.Map(expect.Must(lines, err), func(line audit.Line) string { return line.Subject })
+}
+
+// tamper replaces text in a bucket's records, as another program could.
+func tamper(w *enginetest.Workspace, bucket, old, changed string) {
+	expect.OK(w.T, w.Close())
+	db := expect.Must(bolt.Open(w.In(store.StateFile), 0o600, nil))
+	expect.OK(w.T, db.Update(func(tx *bolt.Tx) error {
+		records := tx.Bucket([]byte(bucket))
+		cursor := records.Cursor()
+		for key, value := cursor.First(); key != nil; key, value = cursor.Next() {
+			if strings.Contains(string(value), old) {
+				return records.Put(key, []byte(strings.Replace(string(value), old, changed, 1)))
+			}
+		}
+		return fmt.Errorf("no record of %s holds %s", bucket, old)
+	}))
+	expect.OK(w.T, db.Close())
+	w.Restart()
+}
+
+func TestReadGivesTheLatestEntriesOfAUserOldestFirst(t *testing.T) {
+	w := enginetest.Open(t)
+	record(w, w.AddUser("ana", store.RoleReader), "one", "two", "three")
+	record(w, w.Admin, "other")
+	expect.Equal(t, subjects(w.Audit.Read(audit.Request{User: "ana", Limit: 2})), []string{"two", "three"})
+	expect.Equal(t, subjects(w.Audit.Read(audit.Request{Limit: 2})), []string{"three", "other"})
+}
+
+func TestSearchNeedsEveryWordAndGoesBackPageByPage(t *testing.T) {
+	w := enginetest.Open(t)
+	ana := w.AddUser("ana", store.RoleReader)
+	record(w, ana, "Red apple", "green apple", "red pear")
+	record(w, w.Admin, "red plum")
+	first := expect.Must(w.Audit.Search(w.Admin, audit.Search{Text: "RED ana", Limit: 1}))
+	expect.Equal(t, subjects(first, nil), []string{"red pear"})
+	older := audit.Search{Text: "RED ana", Before: first[0].Seq, Limit: 5}
+	expect.Equal(t, subjects(w.Audit.Search(w.Admin, older)), []string{"Red apple"})
+	expect.Refused(t, engine.CodeInsufficientScope, expect.Failure(w.Audit.Search(ana, older)))
+}
+
+func TestAnAlteredEntryBreaksTheChain(t *testing.T) {
+	w := enginetest.Open(t)
+	record(w, w.Admin, "paid 10", "later")
+	altered := expect.Must(w.Audit.Read(audit.Request{Limit: 2}))[0]
+	tamper(w, "audit", "paid 10", "paid 99")
+	refusal := expect.Refused(t, audit.CodeBroken, expect.Failure(w.Audit.Verify()))
+	expect.Contains(t, refusal.Message, "entry "+altered.Seq.String()+" ")
+}
+
+func TestOldEntriesGoAndTheChainStillHolds(t *testing.T) {
+	w := enginetest.Open(t)
+	record(w, w.Admin, "old")
+	before := expect.Must(w.Audit.Verify())
+	w.Clock.Advance(year - time.Second)
+	expect.OK(t, w.Sweep(t.Context()))
+	expect.Equal(t, expect.Must(w.Audit.Verify()), before)
+
+	w.Clock.Advance(2 * time.Second)
+	expect.OK(t, w.Sweep(t.Context()))
+	pruned := expect.Must(w.Audit.Verify())
+	expect.Equal(t, []any{pruned.OK, pruned.Entries, pruned.Head}, []any{true, 0, before.Head})
+	record(w, w.Admin, "new")
+	expect.Equal(t, expect.Must(w.Audit.Verify()).Entries, 1)
+}
+
+func TestAReceiptOutlivesItsEntryButCannotBeReplayed(t *testing.T) {
+	w := enginetest.Open(t)
+	w.Import("t.csv", "n\n1\n")
+	result := expect.Must(w.TryQuery(w.Admin, "SELECT n FROM t"))
+	expect.OK(t, w.Query.Replay(t.Context(), result))
+	w.Clock.Advance(2 * year)
+	expect.OK(t, w.Sweep(t.Context()))
+	expect.Must(receipt.Verify(expect.Must(engine.Canonical(result)), w.Signer.Keys()))
+	expect.Refused(t, "REPLAY_UNAVAILABLE", w.Query.Replay(t.Context(), result))
+}
+
+func TestAForgedCheckpointIsNeverSignedOver(t *testing.T) {
+	w := enginetest.Open(t)
+	w.Clock.Advance(2 * year)
+	expect.OK(t, w.Sweep(t.Context()))
+	tamper(w, "audit_checkpoint", `"prunedAt":"2`, `"prunedAt":"1`)
+	expect.Refused(t, audit.CodeBroken, expect.Failure(w.Audit.Verify()))
+
+	record(w, w.Admin, "later")
+	w.Clock.Advance(2 * year)
+	expect.Equal(t, w.Sweep(t.Context()) != nil, true)
+	expect.Refused(t, audit.CodeBroken, expect.Failure(w.Audit.Verify()))
+}
