@@ -17,11 +17,13 @@ type answerPage struct {
 }
 
 func (s *Studio) showAnswer(v *visit) error {
-	answer, err := s.Artifacts.Answer(v.r.Context(), v.caller, v.ontology(), artifact.AnswerRequest{Answer: v.r.PathValue("id"), MaxRows: query.MaxRows})
+	req := artifact.AnswerRequest{Answer: v.r.PathValue("id"), MaxRows: query.MaxRows}
+	answer, err := s.Artifacts.Answer(v.r.Context(), v.caller, v.ontology(), req)
 	if err != nil {
 		return err
 	}
-	return v.page("answer", answerPage{answer, figures{answerFigure(cmp.Or(answer.Title, answer.ID), answer.Chart, answer.Query, answer.Result)}})
+	drawn := answerFigure(cmp.Or(answer.Title, answer.ID), answer.Chart, answer.Query, answer.Result)
+	return v.page("answer", answerPage{answer, figures{drawn}})
 }
 
 // saveAnswer proposes the query behind an analysis as a saved answer, and goes on to its plan.
@@ -35,7 +37,9 @@ func (s *Studio) saveAnswer(v *visit) error {
 	}
 	at := -1
 	if result.Findings != nil {
-		at = slices.IndexFunc(result.Branches, func(b analysis.Branch) bool { return b.ID == v.Value("branch") && b.Result != nil })
+		at = slices.IndexFunc(result.Branches, func(b analysis.Branch) bool {
+			return b.ID == v.Value("branch") && b.Result != nil
+		})
 	}
 	if at < 0 {
 		return errNoPage
@@ -64,7 +68,8 @@ func (s *Studio) createReport(v *visit) error {
 	if err != nil {
 		return v.again(s.showBoards, err)
 	}
-	if _, err := s.Analysis.ReadReport(v.r.Context(), v.caller, v.ontology(), report.ID, analysis.Patience); err != nil {
+	_, err = s.Analysis.ReadReport(v.r.Context(), v.caller, v.ontology(), report.ID, analysis.Patience)
+	if err != nil {
 		return err
 	}
 	return v.redirect(v.In("reports/" + report.ID))

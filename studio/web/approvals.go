@@ -1,6 +1,7 @@
 package web
 
 import (
+	"fmt"
 	"maps"
 	"net/url"
 	"slices"
@@ -30,7 +31,8 @@ type inbox struct {
 func (i inbox) Count() int { return len(i.Plans) + len(i.Questions) }
 
 func (s *Studio) inboxOf(user store.User) (waiting inbox, err error) {
-	if waiting.Plans, err = s.Plans.Waiting(user); err != nil {
+	waiting.Plans, err = s.Plans.Waiting(user)
+	if err != nil {
 		return waiting, err
 	}
 	waiting.Questions, err = s.Statements.Unconfirmed(user)
@@ -72,7 +74,8 @@ func (s *Studio) showPlan(v *visit) error {
 	p := planPage{Review: review, Figures: engine.Map(review.Summary.Previews, func(shown approval.Preview) figure {
 		return figure{Title: shown.Title, Chart: shown.Chart, Dimensions: shown.Dimensions, Result: &shown.Result}
 	})}
-	if p.Unfinished, err = s.Artifacts.AwaitsFinish(review.Plan); err != nil {
+	p.Unfinished, err = s.Artifacts.AwaitsFinish(review.Plan)
+	if err != nil {
 		return err
 	}
 	if review.Kind == business.PlanKind {
@@ -96,11 +99,15 @@ func recordChanges(summary approval.Summary) ([]changedField, error) {
 		}
 		state.Before = before.State
 	}
-	err := json.Unmarshal(summary.After, &after)
+	if err := json.Unmarshal(summary.After, &after); err != nil {
+		return nil, fmt.Errorf("decode a plan's record: %w", err)
+	}
 	state.After = after.State
-	return append([]changedField{state}, engine.Map(slices.Sorted(maps.Keys(after.Fields)), func(name string) changedField {
-		return changedField{name, before.Fields[name], after.Fields[name]}
-	})...), err
+	fields := []changedField{state}
+	for _, name := range slices.Sorted(maps.Keys(after.Fields)) {
+		fields = append(fields, changedField{name, before.Fields[name], after.Fields[name]})
+	}
+	return fields, nil
 }
 
 // definitionChanges compares the two sides as YAML, which is how people read the catalog.
@@ -116,10 +123,12 @@ func definitionChanges(summary approval.Summary) ([]diffLine, error) {
 		}
 	}
 	if summary.Before == nil {
-		return engine.Map(strings.Split(strings.TrimSpace(sides[1]), "\n"), func(line string) diffLine { return diffLine{Text: line} }), nil
+		lines := strings.Split(strings.TrimSpace(sides[1]), "\n")
+		return engine.Map(lines, func(line string) diffLine { return diffLine{Text: line} }), nil
 	}
 	diff, err := udiff.ToUnified("a/", "b/", sides[0], udiff.Lines(sides[0], sides[1]), wholeContext)
-	return slices.DeleteFunc(diffLines(diff), func(line diffLine) bool { return line.Class == "file" || line.Class == "hunk" }), err
+	isHeading := func(line diffLine) bool { return line.Class == "file" || line.Class == "hunk" }
+	return slices.DeleteFunc(diffLines(diff), isHeading), err
 }
 
 // nameTables adds the table's name to each line that binds a model's object to an id.
@@ -149,7 +158,8 @@ func (s *Studio) decide(v *visit) error {
 			return v.again(s.showPlan, err)
 		}
 	}
-	review, err := s.Plans.Decide(v.User, approval.Verdict{ID: v.r.PathValue("id"), Approve: decision == "approve", Reason: v.trimmed("reason")})
+	verdict := approval.Verdict{ID: v.r.PathValue("id"), Approve: decision == "approve", Reason: v.trimmed("reason")}
+	review, err := s.Plans.Decide(v.User, verdict)
 	if err == nil {
 		err = s.Artifacts.Finish(v.r.Context(), review.Plan)
 	}

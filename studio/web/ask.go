@@ -1,7 +1,6 @@
 package web
 
 import (
-	"net/http"
 	"regexp"
 	"strings"
 
@@ -28,13 +27,15 @@ func (s *Studio) showAsk(v *visit) error {
 // tenantID is any number, since one workspace is one tenant.
 var tenantID = regexp.MustCompile(`^\d{1,20}$`)
 
-// showEmbedded serves the conversation for a frame. The page holds no data: its script asks /uc/status who is signed in.
+// showEmbedded serves the conversation for a frame. The page holds no data:
+// its script asks /uc/status who is signed in.
 func (s *Studio) showEmbedded(v *visit) error {
 	if !tenantID.MatchString(v.r.PathValue("tenant")) {
 		return errNoPage
 	}
 	v.w.Header().Del("X-Frame-Options")
-	v.w.Header().Set("Content-Security-Policy", basePolicy+ownForms+"; frame-ancestors "+strings.Join(append([]string{"'self'"}, s.FrameAncestors...), " "))
+	ancestors := strings.Join(append([]string{"'self'"}, s.FrameAncestors...), " ")
+	v.w.Header().Set("Content-Security-Policy", basePolicy+ownForms+"; frame-ancestors "+ancestors)
 	return v.page("embed", askPage{Analysis: s.Features.Analysis, Agent: s.Agent != nil})
 }
 
@@ -46,7 +47,7 @@ type signInStatus struct {
 
 func (s *Studio) tellStatus(v *visit) error {
 	if !v.SignedIn() {
-		v.answer(http.StatusUnauthorized, signInStatus{})
+		v.answer(engine.Unauthenticated.HTTPStatus(), signInStatus{})
 		return nil
 	}
 	caller, err := s.Access.InPerson(v.User, engine.EndpointOntology)
@@ -59,7 +60,7 @@ func (s *Studio) tellStatus(v *visit) error {
 	return v.reply(signInStatus{SignedIn: true, User: v.User.Name, Ontologies: ontologies}, err)
 }
 
-var errSwitchedOff = &problem{status: http.StatusForbidden, Phrase: "problem.off"}
+var errSwitchedOff = &problem{class: engine.Forbidden, Key: "problem.off"}
 
 // dictionary is the language that questions are read in. An English page leaves that to the workspace's setting.
 func (v *visit) dictionary() string {
@@ -89,7 +90,8 @@ func (s *Studio) startAnalysis(v *visit) error {
 	if err := v.decode(&question); err != nil {
 		return err
 	}
-	return v.reply(s.Analysis.Ask(v.r.Context(), v.caller, v.ontology(), analysis.Request{Question: question.Text, Language: v.dictionary()}))
+	req := analysis.Request{Question: question.Text, Language: v.dictionary()}
+	return v.reply(s.Analysis.Ask(v.r.Context(), v.caller, v.ontology(), req))
 }
 
 func (s *Studio) readAnalysis(v *visit) error {
@@ -113,7 +115,8 @@ func (s *Studio) startTask(v *visit) error {
 	if err := v.decode(&instruction); err != nil {
 		return err
 	}
-	return v.reply(s.Agent.Start(v.caller, v.ontology(), engine.NewID("key"), agent.Task{Mode: "QUERY", Instruction: instruction.Text}))
+	task := agent.Task{Mode: "QUERY", Instruction: instruction.Text}
+	return v.reply(s.Agent.Start(v.caller, v.ontology(), engine.NewID("key"), task))
 }
 
 func (s *Studio) readTask(v *visit) error {

@@ -14,7 +14,8 @@ type auditPage struct {
 }
 
 func (s *Studio) showAudit(v *visit) error {
-	lines, err := s.Audit.Search(v.caller, audit.Search{Text: v.Value("q"), Before: idOf(v.Value("before")), Limit: engine.DefaultPageSize + 1})
+	search := audit.Search{Text: v.Value("q"), Before: idOf(v.Value("before")), Limit: engine.DefaultPageSize + 1}
+	lines, err := s.Audit.Search(v.caller, search)
 	if err != nil {
 		return err
 	}

@@ -8,22 +8,23 @@ import (
 	"github.com/otflash/flash/engine/change/business"
 )
 
-// desks lists the user's systems in which something waits for them.
-func (s *Studio) desks(v *visit) (desks []desk, err error) {
+// pendingWork lists the user's systems in which something waits for them.
+func (s *Studio) pendingWork(v *visit) (pending []systemWork, err error) {
 	for _, system := range v.Frame.Systems {
 		caller, err := s.Access.InPerson(v.User, engine.EndpointBusiness)
 		if err != nil {
 			return nil, err
 		}
-		work, err := s.Business.WorkItems(caller, business.WorkRequest{SystemID: system.ID, Paging: engine.Paging{PageSize: 1}})
+		req := business.WorkRequest{SystemID: system.ID, Paging: engine.Paging{PageSize: 1}}
+		work, err := s.Business.WorkItems(caller, req)
 		if err != nil {
 			return nil, err
 		}
 		if work.Total > 0 {
-			desks = append(desks, desk{system, work.Total})
+			pending = append(pending, systemWork{system, work.Total})
 		}
 	}
-	return desks, nil
+	return pending, nil
 }
 
 // A systemPage shows the work items, or the records of Query.
@@ -61,10 +62,12 @@ func (s *Studio) showSystem(v *visit) error {
 		return err
 	}
 	p := systemPage{Description: system}
-	if at := slices.IndexFunc(system.Queries, func(q business.Query) bool { return q.Key == v.Value("query") }); at >= 0 {
+	at := slices.IndexFunc(system.Queries, func(q business.Query) bool { return q.Key == v.Value("query") })
+	if at >= 0 {
 		var list engine.List[business.Record]
 		p.Query, p.Fields = system.Queries[at], fieldsOf(system, system.Queries[at].Object)
-		list, err = s.Business.Query(caller, business.QueryRequest{SystemID: system.SystemID, Query: p.Query.Key, Paging: v.paging()})
+		req := business.QueryRequest{SystemID: system.SystemID, Query: p.Query.Key, Paging: v.paging()}
+		list, err = s.Business.Query(caller, req)
 		p.Records, p.Pager = list.Items, pager{v.paging().Page, list.HasMore}
 	} else {
 		var list engine.List[business.WorkItem]
@@ -89,9 +92,12 @@ func (s *Studio) showRecord(v *visit) error {
 	if err != nil {
 		return err
 	}
-	detail, err := s.Business.Record(caller, business.RecordRequest{SystemID: system.SystemID, RecordID: v.Value("id"), Paging: v.paging()})
+	req := business.RecordRequest{SystemID: system.SystemID, RecordID: v.Value("id"), Paging: v.paging()}
+	detail, err := s.Business.Record(caller, req)
 	if err != nil {
 		return err
 	}
-	return v.page("record", recordPage{detail, system, fieldsOf(system, detail.Object), pager{v.paging().Page, detail.HasMoreHistory}})
+	return v.page("record", recordPage{
+		detail, system, fieldsOf(system, detail.Object), pager{v.paging().Page, detail.HasMoreHistory},
+	})
 }

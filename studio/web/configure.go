@@ -48,8 +48,11 @@ func (s *Studio) showSamples(v *visit) error {
 		return err
 	}
 	p := samplesPage{Truncated: list.Truncated}
-	p.Samples = engine.Map(list.Samples, func(f authoring.SampleFile) sample { return sample{f, readerOf(sources, f.SamplePath)} })
-	if p.Drafts, err = s.Authoring.Guides(v.caller); err != nil {
+	for _, file := range list.Samples {
+		p.Samples = append(p.Samples, sample{file, readerOf(sources, file.SamplePath)})
+	}
+	p.Drafts, err = s.Authoring.Guides(v.caller)
+	if err != nil {
 		return err
 	}
 	return v.page("samples", p)
@@ -76,7 +79,12 @@ func (s *Studio) showFields(v *visit) error {
 	}
 	chosen, err := v.sample()
 	stem, _, _ := strings.Cut(path.Base(chosen.Path), ".")
-	p := fieldsPage{Options: chosen.Options, SourceID: stem, Ontology: v.Frame.Ontology.Name, Source: readerOf(sources, chosen.Path)}
+	p := fieldsPage{
+		Options:  chosen.Options,
+		SourceID: stem,
+		Ontology: v.Frame.Ontology.Name,
+		Source:   readerOf(sources, chosen.Path),
+	}
 	if err == nil {
 		p.Profile, err = s.Authoring.Profile(v.r.Context(), v.caller, chosen, 0, v.r.PostForm["shown"])
 	}
@@ -94,8 +102,14 @@ func (s *Studio) chooseFields(v *visit) error {
 		return s.showFields(v)
 	}
 	draft, err := s.Authoring.Begin(v.r.Context(), v.caller, authoring.BeginRequest{
-		CreateRequest: authoring.CreateRequest{Sample: chosen, SourceID: v.trimmed("source"), Ontology: v.trimmed("ontology"), Replace: v.Value("replace") != ""},
-		Fields:        v.values("field"), Shown: v.values("shown"),
+		CreateRequest: authoring.CreateRequest{
+			Sample:   chosen,
+			SourceID: v.trimmed("source"),
+			Ontology: v.trimmed("ontology"),
+			Replace:  v.Value("replace") != "",
+		},
+		Fields: v.values("field"),
+		Shown:  v.values("shown"),
 	})
 	if err != nil {
 		return v.again(s.showFields, err)

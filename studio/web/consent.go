@@ -48,7 +48,10 @@ func (s *Studio) authorize(v *visit) error {
 		OntologyIDs: engine.Map(v.r.PostForm["ontology"], idOf),
 	}
 	callback, err := s.OAuth.Approve(request, v.User, consent)
-	if engine.HasCode(err, engine.CodeInvalidArgument) || engine.HasCode(err, engine.CodeOntologyNotFound) || engine.HasCode(err, access.CodeSystemNotFound) {
+	isBadChoice := engine.HasCode(err, engine.CodeInvalidArgument) ||
+		engine.HasCode(err, engine.CodeOntologyNotFound) ||
+		engine.HasCode(err, access.CodeSystemNotFound)
+	if isBadChoice {
 		return s.showConsent(v, request, consent, "consent.choose")
 	} else if err != nil {
 		return err
@@ -58,12 +61,15 @@ func (s *Studio) authorize(v *visit) error {
 
 // refuseClient never sends a stranger to a web site unasked: anyone can register one as a callback.
 func refuseClient(v *visit, request oauth.Request, refusal *oauth.Error) error {
-	p := &problem{status: http.StatusBadRequest, Phrase: "consent.invalid", Detail: refusal.Description + " (" + refusal.Code + ")", Return: refusal.Callback}
+	// OAuth gives these words to the client's developer, and allows only ASCII in them.
+	detail := refusal.Description + " (" + refusal.Code + ")"
+	p := &problem{class: engine.Invalid, Key: "consent.invalid", Detail: detail, Return: refusal.Callback}
 	if refusal.Callback == "" {
 		return p
 	}
 	var local bool
-	if p.Destination, local = request.Destination(); local || v.SignedIn() {
+	p.Destination, local = request.Destination()
+	if local || v.SignedIn() {
 		return v.redirect(refusal.Callback)
 	}
 	return p
@@ -81,10 +87,12 @@ func (s *Studio) showConsent(v *visit, request oauth.Request, ticked access.Cons
 	form := consentForm{Client: request.Client.Name, Publisher: request.Publisher(), Mistake: mistake}
 	form.Destination, form.Local = request.Destination()
 	form.Ontologies = engine.Map(ontologies, func(o store.Ontology) choice {
-		return choice{Value: o.ID.String(), Label: o.Name, Note: o.Description, Ticked: len(ontologies) == 1 || slices.Contains(ticked.OntologyIDs, o.ID)}
+		isTicked := len(ontologies) == 1 || slices.Contains(ticked.OntologyIDs, o.ID)
+		return choice{Value: o.ID.String(), Label: o.Name, Note: o.Description, Ticked: isTicked}
 	})
 	form.Systems = engine.Map(systems, func(system store.System) choice {
-		return choice{Value: system.ID, Label: system.Name, Note: system.Description, Ticked: len(systems) == 1 || slices.Contains(ticked.SystemIDs, system.ID)}
+		isTicked := len(systems) == 1 || slices.Contains(ticked.SystemIDs, system.ID)
+		return choice{Value: system.ID, Label: system.Name, Note: system.Description, Ticked: isTicked}
 	})
 	// A tool that is hidden never makes its client ask for more, so the other scopes are offered here.
 	for _, scope := range engine.ScopesOf(v.User.Role, request.Endpoint) {
@@ -92,16 +100,22 @@ func (s *Studio) showConsent(v *visit, request oauth.Request, ticked access.Cons
 		if err != nil {
 			return err
 		}
-		list := &form.Optional
-		if slices.Contains(request.Scopes, scope) {
-			list = &form.Asked
+		box := choice{
+			Value:  string(scope),
+			Label:  label,
+			Note:   string(scope),
+			Ticked: slices.Contains(ticked.Scopes, scope),
 		}
-		*list = append(*list, choice{Value: string(scope), Label: label, Note: string(scope), Ticked: slices.Contains(ticked.Scopes, scope)})
+		if slices.Contains(request.Scopes, scope) {
+			form.Asked = append(form.Asked, box)
+		} else {
+			form.Optional = append(form.Optional, box)
+		}
 	}
 	// Browsers apply form-action to every redirect after a form, and a callback may redirect anywhere.
 	v.w.Header().Set("Content-Security-Policy", basePolicy+unframed)
 	if mistake != "" {
-		return v.show(http.StatusBadRequest, "consent", form)
+		return v.show(engine.Invalid.HTTPStatus(), "consent", form)
 	}
 	return v.show(http.StatusOK, "consent", form)
 }

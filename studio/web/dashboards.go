@@ -1,7 +1,6 @@
 package web
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -27,13 +26,16 @@ type boardsPage struct {
 
 func (s *Studio) showBoards(v *visit) (err error) {
 	p := boardsPage{Metrics: metric.Visible(v.view)}
-	if p.Boards, err = s.Dashboards.Boards(v.view); err != nil {
+	p.Boards, err = s.Dashboards.Boards(v.view)
+	if err != nil {
 		return err
 	}
-	if p.Answers, err = s.Artifacts.ListAnswers(v.view); err != nil {
+	p.Answers, err = s.Artifacts.ListAnswers(v.view)
+	if err != nil {
 		return err
 	}
-	if p.Reports, err = s.Analysis.PersonalReports(v.caller, v.ontology()); err != nil {
+	p.Reports, err = s.Analysis.PersonalReports(v.caller, v.ontology())
+	if err != nil {
 		return err
 	}
 	return v.page("dashboards", p)
@@ -57,29 +59,33 @@ func (s *Studio) showDashboard(v *visit) error {
 		return errNoPage
 	}
 	board := boards[at].Dashboard
-	shown := board.Pages[max(slices.IndexFunc(board.Pages, func(p catalog.Page) bool { return p.ID == v.Value("page") }), 0)]
-	p := dashboardPage{Description: board.Description, Offers: s.Dashboards.Offers(v.r.Context(), v.caller, v.view, shown)}
+	asked := slices.IndexFunc(board.Pages, func(p catalog.Page) bool { return p.ID == v.Value("page") })
+	shown := board.Pages[max(asked, 0)]
+	p := dashboardPage{
+		Description: board.Description,
+		Offers:      s.Dashboards.Offers(v.r.Context(), v.caller, v.view, shown),
+	}
 	selection := v.selection(&p.Offers)
 	p.Filtered = len(selection.Filters) > 0 || selection.Start != "" || selection.End != ""
-	if p.PageResult, err = s.Dashboards.Render(v.r.Context(), v.caller, v.view, board, shown.ID, selection); err != nil {
+	p.PageResult, err = s.Dashboards.Render(v.r.Context(), v.caller, v.view, board, shown.ID, selection)
+	if err != nil {
 		return err
 	}
 	p.Figures = engine.Map(p.Tiles, func(t dashboard.TileResult) figure {
-		return figure{Title: t.Title, Chart: t.Chart, Unit: t.Unit, Dimensions: t.Dimensions, Result: t.Result, Error: t.Error}
+		return figure{
+			Title:      t.Title,
+			Chart:      t.Chart,
+			Unit:       t.Unit,
+			Dimensions: t.Dimensions,
+			Result:     t.Result,
+			Error:      t.Error,
+		}
 	})
 	if err := p.Figures.sharedFailure(); err != nil && p.Filtered {
-		v.Failure, p.Figures = v.Worded(err), nil
+		v.Failure = v.Worded(err)
+		p.Figures = nil
 	}
 	return v.page("dashboard", p)
-}
-
-// sharedFailure is the error of every figure that the page's dates apply to, if they all have the same.
-func (all figures) sharedFailure() *engine.Error {
-	dated := slices.DeleteFunc(slices.Clone(all), figure.IsTimeless)
-	if len(dated) == 0 || slices.ContainsFunc(dated, func(f figure) bool { return f.Error == nil || f.Error.Message != dated[0].Error.Message }) {
-		return nil
-	}
-	return dated[0].Error
 }
 
 // selection reads the filters in the address. It adds to offers those that they lack, so that none applies unseen.
@@ -94,13 +100,15 @@ func (v *visit) selection(offers *dashboard.Offers) metric.Selection {
 		}
 		at := slices.IndexFunc(offers.Fields, func(o dashboard.Offer) bool { return o.Field == field })
 		if at < 0 {
-			at, offers.Fields = len(offers.Fields), append(offers.Fields, dashboard.Offer{Field: field})
+			at = len(offers.Fields)
+			offers.Fields = append(offers.Fields, dashboard.Offer{Field: field})
 		}
 		offer := &offers.Fields[at]
 		if len(offer.Values) > 0 && !slices.Contains(offer.Values, value) {
 			offer.Values = append(offer.Values, value)
 		}
-		selection.Filters = append(selection.Filters, catalog.Filter{Table: offer.Table, Field: field, Value: new(catalog.Scalar(value))})
+		filter := catalog.Filter{Table: offer.Table, Field: field, Value: new(catalog.Scalar(value))}
+		selection.Filters = append(selection.Filters, filter)
 	}
 	return selection
 }
@@ -136,19 +144,4 @@ func (s *Studio) showMetric(v *visit) error {
 		drawn.Title = strings.Join(slices.Concat([]string{info.ID}, req.GroupBy), " · ")
 	}
 	return v.page("metric", metricPage{info, figures{drawn}})
-}
-
-// chartFor picks a chart for a typed query that names none.
-func chartFor(q catalog.Query) string {
-	switch {
-	case len(q.Dimensions) == 0:
-		return "kpi"
-	case q.Dimensions[0].Grain != "":
-		return "line"
-	}
-	return "bar"
-}
-
-func answerFigure(title, chart string, q catalog.Query, result engine.TableResult) figure {
-	return figure{Title: title, Chart: cmp.Or(chart, chartFor(q)), Dimensions: len(q.Dimensions), Result: &result}
 }

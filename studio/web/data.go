@@ -15,7 +15,7 @@ import (
 const searchHits = 20
 
 type listedTable struct {
-	holding
+	tableState
 	Description string
 	Columns     int
 }
@@ -32,7 +32,7 @@ type dataPage struct {
 }
 
 func (s *Studio) showData(v *visit) error {
-	tables, err := s.holdings(v, v.view)
+	tables, err := s.tableStates(v, v.view)
 	if err != nil {
 		return err
 	}
@@ -42,14 +42,16 @@ func (s *Studio) showData(v *visit) error {
 	}
 	listed := engine.Paginate(documents, v.paging())
 	return v.page("data", dataPage{
-		Tables: engine.Map(tables, func(h holding) listedTable {
+		Tables: engine.Map(tables, func(h tableState) listedTable {
 			if table := v.view.TableNamed(h.Name); table != nil {
 				return listedTable{h, table.Description, len(table.Columns)}
 			}
-			return listedTable{holding: h}
+			return listedTable{tableState: h}
 		}),
-		Documents: engine.Map(listed.Items, func(d engine.Resource) listedDocument { return listedDocument{d, baseName(v.view, d.KnowledgeID)} }),
-		Pager:     pager{v.paging().Page, listed.HasMore},
+		Documents: engine.Map(listed.Items, func(d engine.Resource) listedDocument {
+			return listedDocument{d, baseName(v.view, d.KnowledgeID)}
+		}),
+		Pager: pager{v.paging().Page, listed.HasMore},
 	})
 }
 
@@ -74,10 +76,12 @@ func (s *Studio) showTable(v *visit) error {
 		return err
 	}
 	p := tablePage{SQL: query.SelectAll(*table)}
-	if p.TableDetail, err = s.Query.Describe(v.caller, v.ontology(), table.ID); err != nil {
+	p.TableDetail, err = s.Query.Describe(v.caller, v.ontology(), table.ID)
+	if err != nil {
 		return err
 	}
-	if p.Rows, err = s.Query.Run(v.r.Context(), v.caller, query.Request{Ontology: v.ontology(), SQL: p.SQL}); err != nil {
+	p.Rows, err = s.Query.Run(v.r.Context(), v.caller, query.Request{Ontology: v.ontology(), SQL: p.SQL})
+	if err != nil {
 		v.Failure = v.Worded(err)
 	}
 	return v.page("table", p)
@@ -96,7 +100,8 @@ func (p documentPage) Lines() iter.Seq[string] { return strings.Lines(p.Content)
 
 func (s *Studio) showDocument(v *visit) (err error) {
 	var p documentPage
-	if p.Detail, err = s.Knowledge.Document(v.caller, v.ontology(), knowledge.Place{DocumentID: v.id()}, v.paging().Page); err != nil {
+	p.Detail, err = s.Knowledge.Document(v.caller, v.ontology(), knowledge.Place{DocumentID: v.id()}, v.paging().Page)
+	if err != nil {
 		return err
 	}
 	if chunk := v.Value("passage"); chunk != "" {
@@ -114,7 +119,8 @@ func (s *Studio) showSearch(v *visit) error {
 	if v.trimmed("q") == "" {
 		return v.page("search", nil)
 	}
-	found, err := s.Knowledge.Search(v.r.Context(), v.caller, v.ontology(), knowledge.SearchRequest{Query: v.Value("q"), TopK: searchHits})
+	req := knowledge.SearchRequest{Query: v.Value("q"), TopK: searchHits}
+	found, err := s.Knowledge.Search(v.r.Context(), v.caller, v.ontology(), req)
 	if err != nil {
 		v.Failure = v.Worded(err)
 	}

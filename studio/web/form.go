@@ -63,7 +63,7 @@ func (v *visit) Changed(name string, value any) string {
 func (v *visit) done(path, what string) error { return v.redirect(path + "?done=" + what) }
 
 // Done is what the form before this page did, if anything.
-func (v *visit) Done() string { return phrases()["done."+v.r.URL.Query().Get("done")][v.Language] }
+func (v *visit) Done() string { return labels()["done."+v.r.URL.Query().Get("done")][v.Language] }
 
 // A pager leads to the pages around one of a list.
 type pager struct {

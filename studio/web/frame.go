@@ -35,6 +35,7 @@ func (s *Studio) frameFor(v *visit, section string) (*frame, error) {
 	if len(f.Ontologies) > 0 {
 		f.Ontology = f.Ontologies[0]
 	}
+	// Of these, the last that the user can read wins.
 	for _, id := range []store.ID{usual.ID, idOf(v.cookie(ontologyCookie)), v.ontology().ID} {
 		if i := slices.IndexFunc(f.Ontologies, func(o store.Ontology) bool { return o.ID == id }); i >= 0 {
 			f.Ontology = f.Ontologies[i]
@@ -43,7 +44,8 @@ func (s *Studio) frameFor(v *visit, section string) (*frame, error) {
 	if f.Ontology.ID != 0 && f.Ontology.ID == v.ontology().ID {
 		v.setCookie(ontologyCookie, f.Ontology.ID.String(), preferenceSeconds)
 	}
-	if f.Systems, err = s.Access.DelegableSystems(v.User, engine.EndpointBusiness); err != nil {
+	f.Systems, err = s.Access.DelegableSystems(v.User, engine.EndpointBusiness)
+	if err != nil {
 		return nil, err
 	}
 	f.Waiting, err = s.inboxOf(v.User)
@@ -67,40 +69,50 @@ type link struct {
 
 // Sections lists the parts of the Studio that the user can use, in groups.
 func (v *visit) Sections() [][]link {
-	var groups [][]link
-	add := func(shown bool, key, path string, count int) {
-		if last := len(groups) - 1; shown {
-			groups[last] = append(groups[last], link{Key: key, Path: path, Current: key == v.Frame.Section, Count: count})
+	work := []link{{Key: "home", Path: "/"}}
+	if v.Frame.Ontology.ID != 0 {
+		for _, key := range []string{"ask", "dashboards", "data"} {
+			work = append(work, link{Key: key, Path: v.In(key)})
 		}
 	}
-	hasOntology := v.Frame.Ontology.ID != 0
-	groups = append(groups, nil)
-	add(true, "home", "/", 0)
-	add(hasOntology, "ask", v.In("ask"), 0)
-	add(hasOntology, "dashboards", v.In("dashboards"), 0)
-	add(hasOntology, "data", v.In("data"), 0)
-	add(true, "approvals", "/approvals", v.Frame.Waiting.Count())
-	add(len(v.Frame.Systems) > 0, "business", "/business", 0)
-	if v.IsAdmin() {
-		groups = append(groups, nil)
-		for _, key := range []string{"upload", "configure", "access", "audit"} {
-			add(true, key, "/"+key, 0)
-		}
+	work = append(work, link{Key: "approvals", Path: "/approvals", Count: v.Frame.Waiting.Count()})
+	if len(v.Frame.Systems) > 0 {
+		work = append(work, link{Key: "business", Path: "/business"})
 	}
-	return groups
+	if !v.IsAdmin() {
+		return [][]link{marked(work, v.Frame.Section)}
+	}
+	var manage []link
+	for _, key := range []string{"upload", "configure", "access", "audit"} {
+		manage = append(manage, link{Key: key, Path: "/" + key})
+	}
+	return [][]link{marked(work, v.Frame.Section), marked(manage, v.Frame.Section)}
+}
+
+func marked(links []link, current string) []link {
+	for i := range links {
+		links[i].Current = links[i].Key == current
+	}
+	return links
 }
 
 // Tabs lists the pages of the current section, with the one that has the key marked.
 func (v *visit) Tabs(current string) []link {
 	tabs := map[string][]link{
-		"data":   {{Key: "contents", Path: v.In("data")}, {Key: "sql", Path: v.In("sql")}, {Key: "search", Path: v.In("search")}, {Key: "graph", Path: v.In("graph")}},
-		"access": {{Key: "users", Path: "/access"}, {Key: "grants", Path: "/access/grants"}, {Key: "policy", Path: "/access/policy"}},
-		"audit":  {{Key: "log", Path: "/audit"}, {Key: "checks", Path: "/audit/checks"}},
-	}[v.Frame.Section]
-	for i := range tabs {
-		tabs[i].Current = tabs[i].Key == current
+		"data": {
+			{Key: "contents", Path: v.In("data")},
+			{Key: "sql", Path: v.In("sql")},
+			{Key: "search", Path: v.In("search")},
+			{Key: "graph", Path: v.In("graph")},
+		},
+		"access": {
+			{Key: "users", Path: "/access"},
+			{Key: "grants", Path: "/access/grants"},
+			{Key: "policy", Path: "/access/policy"},
+		},
+		"audit": {{Key: "log", Path: "/audit"}, {Key: "checks", Path: "/audit/checks"}},
 	}
-	return tabs
+	return marked(tabs[v.Frame.Section], current)
 }
 
 // Switched is the page that choosing another ontology leads to.

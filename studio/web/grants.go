@@ -20,10 +20,12 @@ func (s *Studio) showGrants(v *visit) error { return s.showGrantsWith(v, access.
 
 func (s *Studio) showGrantsWith(v *visit, issued access.IssuedToken) (err error) {
 	p := grantsPage{Issued: issued}
-	if p.Grants, err = s.Access.Connections(""); err != nil {
+	p.Grants, err = s.Access.Connections("")
+	if err != nil {
 		return err
 	}
-	if p.Users, err = s.Access.Users(); err != nil {
+	p.Users, err = s.Access.Users()
+	if err != nil {
 		return err
 	}
 	return v.page("grants", p)
@@ -34,7 +36,8 @@ func (s *Studio) createToken(v *visit) error {
 	if days < 1 || days > maxTokenDays {
 		return v.again(s.showGrants, v.mistake("grants.days_range", maxTokenDays))
 	}
-	issued, err := s.Access.CreateToken(access.TokenRequest{User: v.Value("user"), TTL: time.Duration(days) * 24 * time.Hour})
+	req := access.TokenRequest{User: v.Value("user"), TTL: time.Duration(days) * 24 * time.Hour}
+	issued, err := s.Access.CreateToken(req)
 	if err != nil {
 		return v.again(s.showGrants, err)
 	}

@@ -27,7 +27,8 @@ type graphPage struct {
 	MoreDocuments int
 }
 
-// showGraph draws the caller's view: documents, the tables that they mention, their metrics, and the dashboards of those.
+// showGraph draws the caller's view: documents, the tables that they mention, their metrics, and the
+// dashboards of those.
 func (s *Studio) showGraph(v *visit) error {
 	documents, err := s.Knowledge.ListDocuments(v.view)
 	if err != nil {
@@ -52,17 +53,31 @@ func (s *Studio) showGraph(v *visit) error {
 	}
 	for _, l := range p.Links {
 		drawing.Join(diagram.Edge{
-			Kind: "link", From: l.From.TableID.String(), FromRow: l.From.Column, To: l.To.TableID.String(), ToRow: l.To.Column,
-			Label: v.Say("cardinality", l.Cardinality),
+			Kind:    "link",
+			From:    l.From.TableID.String(),
+			FromRow: l.From.Column,
+			To:      l.To.TableID.String(),
+			ToRow:   l.To.Column,
+			Label:   v.Say("cardinality", l.Cardinality),
 		})
 	}
 	for _, m := range metric.Visible(v.view) {
-		drawing.Add(diagram.Box{ID: metricKey(m.ID), Kind: "metric", Title: m.ID, Path: v.In("metric?name=" + url.QueryEscape(m.ID))})
+		drawing.Add(diagram.Box{
+			ID:    metricKey(m.ID),
+			Kind:  "metric",
+			Title: m.ID,
+			Path:  v.In("metric?name=" + url.QueryEscape(m.ID)),
+		})
 		drawing.Join(diagram.Edge{Kind: "feeds", From: m.TableID.String(), To: metricKey(m.ID)})
 	}
 	for _, board := range boards {
 		id := board.ID.String()
-		drawing.Add(diagram.Box{ID: id, Kind: "dashboard", Title: cmp.Or(board.Title, board.Dashboard.ID), Path: v.In("dashboards/" + id)})
+		drawing.Add(diagram.Box{
+			ID:    id,
+			Kind:  "dashboard",
+			Title: cmp.Or(board.Title, board.Dashboard.ID),
+			Path:  v.In("dashboards/" + id),
+		})
 		board.EachTile("", func(_ string, tile catalog.Tile) {
 			if tile.Query == nil {
 				drawing.Join(diagram.Edge{Kind: "feeds", From: metricKey(tile.Metric), To: id})
@@ -80,7 +95,8 @@ func metricKey(name string) string { return "metric " + strings.ToLower(name) }
 func (s *Studio) drawDocument(v *visit, drawing *diagram.Graph, document engine.Resource) error {
 	id := document.ID.String()
 	drawing.Add(diagram.Box{ID: id, Kind: "document", Title: document.Name, Path: v.In("documents/" + id)})
-	near, err := s.Graph.Neighbors(v.r.Context(), v.caller, v.ontology(), graph.NeighborsRequest{NodeID: graph.KindDocument + ":" + id})
+	req := graph.NeighborsRequest{NodeID: graph.KindDocument + ":" + id}
+	near, err := s.Graph.Neighbors(v.r.Context(), v.caller, v.ontology(), req)
 	for _, node := range near.Nodes {
 		if node.Kind == graph.KindTable || node.Kind == graph.KindColumn {
 			drawing.Join(diagram.Edge{Kind: "mentions", From: id, To: node.ResourceID.String()})

@@ -26,8 +26,8 @@ var (
 	languageMatcher = language.NewMatcher(languages)
 )
 
-// phrases maps a key to its text in each language. Each area of the Studio has a TOML file of them in pages/.
-var phrases = sync.OnceValue(func() map[string]map[string]string {
+// labels maps a key to its text in each language. Each area of the Studio has a TOML file of them in pages/.
+var labels = sync.OnceValue(func() map[string]map[string]string {
 	all := map[string]map[string]string{}
 	names, _ := fs.Glob(files, "pages/*.toml") // the pattern is valid
 	for _, name := range names {
@@ -43,11 +43,11 @@ func languageOf(chosen, accepted string) string {
 	return languages[i].String()
 }
 
-// T returns a phrase in the visitor's language, with its arguments in place.
+// T returns a label in the visitor's language, with its arguments in place.
 func (v *visit) T(key string, args ...any) (string, error) {
-	words, found := phrases()[key][v.Language]
+	words, found := labels()[key][v.Language]
 	if !found {
-		return "", fmt.Errorf("the phrase %q has no text in %s", key, v.Language)
+		return "", fmt.Errorf("the label %q has no text in %s", key, v.Language)
 	}
 	return fmt.Sprintf(words, args...), nil
 }
@@ -57,9 +57,9 @@ func chooseLanguage(v *visit) error {
 	return v.redirect(v.next())
 }
 
-// Say returns the phrase for one of the engine's values, or the value itself where there is none.
+// Say returns the label for one of the engine's values, or the value itself where there is none.
 func (v *visit) Say(group string, value any) string {
-	return cmp.Or(phrases()[group+"."+text(value)][v.Language], text(value))
+	return cmp.Or(labels()[group+"."+text(value)][v.Language], text(value))
 }
 
 func themeOf(chosen string) string {

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"errors"
 	"log/slog"
 	"net/http"
@@ -12,27 +13,27 @@ import (
 
 // A problem is an error with its own page.
 type problem struct {
-	status int
-	// Phrase is the key of what the visitor is told. Detail adds the cause.
-	Phrase, Detail string
+	class engine.Class
+	// Key names what the visitor is told. Detail adds the cause, in their language.
+	Key, Detail string
 	// Return is a URL that tells a client of the problem, and Destination is where it leads.
 	Return, Destination string
 }
 
-func (p *problem) Error() string { return p.Phrase }
+func (p *problem) Error() string { return p.Key }
 
-var errNoPage = &problem{status: http.StatusNotFound, Phrase: "problem.missing"}
+var errNoPage = &problem{class: engine.NotFound, Key: "problem.missing"}
 
 func (v *visit) problemOf(err error) *problem {
 	if known, ok := errors.AsType[*problem](err); ok {
 		return known
 	}
 	public := v.Worded(err)
-	p := &problem{status: public.Class().HTTPStatus(), Phrase: "problem.failed", Detail: strings.TrimSpace(public.Message + " " + public.Remediation)}
-	if p.status == http.StatusNotFound {
-		p.Phrase = errNoPage.Phrase
+	detail := strings.TrimSpace(public.Message + " " + public.Remediation)
+	if public.Class() == engine.NotFound {
+		return &problem{class: engine.NotFound, Key: errNoPage.Key, Detail: detail}
 	}
-	return p
+	return &problem{class: public.Class(), Key: "problem.failed", Detail: detail}
 }
 
 // Worded is a failure as the visitor may see it, in their language.
@@ -45,8 +46,8 @@ func (v *visit) again(show page, refusal error) error {
 }
 
 // mistake is a refusal in the visitor's language.
-func (v *visit) mistake(phrase string, args ...any) error {
-	text, err := v.T(phrase, args...)
+func (v *visit) mistake(key string, args ...any) error {
+	text, err := v.T(key, args...)
 	if err != nil {
 		return err
 	}
@@ -54,17 +55,15 @@ func (v *visit) mistake(phrase string, args ...any) error {
 }
 
 func (v *visit) showProblem(p *problem) {
-	var err error
-	if v.Failure = nil; !v.script {
-		err = v.show(p.status, "problem", p)
-	} else if p.Detail != "" {
-		v.answer(p.status, scriptError{p.Detail})
-	} else {
-		v.answer(p.status, scriptError{phrases()[p.Phrase][v.Language]})
+	status := p.class.HTTPStatus()
+	if v.script {
+		v.answer(status, scriptError{cmp.Or(p.Detail, labels()[p.Key][v.Language])})
+		return
 	}
-	if err != nil {
+	v.Failure = nil
+	if err := v.show(status, "problem", p); err != nil {
 		slog.Error("the error page failed", "error", err)
-		http.Error(v.w, http.StatusText(p.status), p.status)
+		http.Error(v.w, http.StatusText(status), status)
 	}
 }
 

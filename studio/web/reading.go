@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -22,17 +23,23 @@ const previewRows = 10
 // readOptions reads the fields of the template "options".
 func (v *visit) readOptions() (catalog.ReadOptions, error) {
 	options := catalog.ReadOptions{
-		Encoding: v.trimmed("encoding"), Delimiter: v.Value("delimiter"), Decimal: v.Value("decimal"), DateOrder: v.Value("date_order"),
-		Sheet: v.Value("sheet"), Member: v.trimmed("member"), PadRows: v.Value("pad_rows") != "",
+		Encoding:  v.trimmed("encoding"),
+		Delimiter: v.Value("delimiter"),
+		Decimal:   v.Value("decimal"),
+		DateOrder: v.Value("date_order"),
+		Sheet:     v.Value("sheet"),
+		Member:    v.trimmed("member"),
+		PadRows:   v.Value("pad_rows") != "",
 	}
 	var footer int
-	for name, into := range map[string]*int{"header_row": &options.HeaderRow, "first_row": &options.FirstRow, "footer_rows": &footer} {
-		if typed := v.trimmed(name); typed != "" {
-			var err error
-			if *into, err = strconv.Atoi(typed); err != nil {
-				return options, v.mistake("options.number", typed)
-			}
+	counts := map[string]*int{"header_row": &options.HeaderRow, "first_row": &options.FirstRow, "footer_rows": &footer}
+	for name, into := range counts {
+		typed := v.trimmed(name)
+		count, err := strconv.Atoi(cmp.Or(typed, "0"))
+		if err != nil {
+			return options, v.mistake("options.number", typed)
 		}
+		*into = count
 	}
 	if v.trimmed("footer_rows") != "" {
 		options.FooterRows = &footer
@@ -76,18 +83,22 @@ func (s *Studio) showReadingAfter(v *visit, done *outcome) error {
 	}
 	for _, table := range slices.Concat(view.Tables, view.Aggregated) {
 		if table.Name == source.TableName() {
-			p.Columns = engine.Map(table.Columns, func(c access.Column) typedColumn { return typedColumn{Name: c.Name, Type: c.Type} })
+			p.Columns = engine.Map(table.Columns, func(c access.Column) typedColumn {
+				return typedColumn{Name: c.Name, Type: c.Type}
+			})
 		}
 	}
 	for name, fixed := range p.Options.Types {
-		if at := slices.IndexFunc(p.Columns, func(c typedColumn) bool { return strings.EqualFold(c.Name, name) }); at >= 0 {
+		at := slices.IndexFunc(p.Columns, func(c typedColumn) bool { return strings.EqualFold(c.Name, name) })
+		if at >= 0 {
 			p.Columns[at].Fixed = fixed
 		} else {
 			p.Columns = append(p.Columns, typedColumn{Name: name, Fixed: fixed})
 		}
 	}
 	if table := view.TableNamed(source.TableName()); table != nil {
-		if rows, err := s.Query.Run(v.r.Context(), v.caller, query.Request{Ontology: v.ontology(), SQL: query.SelectAll(*table), MaxRows: previewRows}); err == nil {
+		req := query.Request{Ontology: v.ontology(), SQL: query.SelectAll(*table), MaxRows: previewRows}
+		if rows, err := s.Query.Run(v.r.Context(), v.caller, req); err == nil {
 			p.Rows = &rows
 		}
 	}
@@ -100,7 +111,8 @@ func (s *Studio) reread(v *visit) error {
 		return v.again(s.showReading, err)
 	}
 	table, failure := s.Ingest.Reread(v.r.Context(), v.view.Ontology.Name, v.Value("table"), options)
-	done, err := s.outcomeOf(v, "data.reread", v.Value("table"), load.Report{Report: ingest.Report{Tables: []ingest.TableReport{table}}}, failure)
+	report := load.Report{Report: ingest.Report{Tables: []ingest.TableReport{table}}}
+	done, err := s.outcomeOf(v, "data.reread", v.Value("table"), report, failure)
 	switch {
 	case err != nil:
 		return err
@@ -112,7 +124,11 @@ func (s *Studio) reread(v *visit) error {
 
 func (s *Studio) remove(v *visit) error {
 	_, failure := s.Load.Remove(v.r.Context(), load.RemoveRequest{
-		RemoveRequest: ingest.RemoveRequest{Name: v.Value("name"), Ontology: v.view.Ontology.Name, Cascade: v.Value("cascade") != ""},
+		RemoveRequest: ingest.RemoveRequest{
+			Name:     v.Value("name"),
+			Ontology: v.view.Ontology.Name,
+			Cascade:  v.Value("cascade") != "",
+		},
 		KnowledgeBase: v.Value("base"),
 	})
 	if _, err := s.outcomeOf(v, "data.remove", v.Value("name"), load.Report{}, failure); err != nil {

@@ -17,9 +17,10 @@ import (
 
 // basePolicy lets a page load and call this server alone, and run no inline script or style.
 const (
-	basePolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; base-uri 'none'"
-	ownForms   = "; form-action 'self'"
-	unframed   = "; frame-ancestors 'none'"
+	basePolicy = "default-src 'none'; script-src 'self'; style-src 'self'; " +
+		"img-src 'self'; connect-src 'self'; base-uri 'none'"
+	ownForms = "; form-action 'self'"
+	unframed = "; frame-ancestors 'none'"
 )
 
 var securityHeaders = map[string]string{
@@ -31,7 +32,8 @@ var securityHeaders = map[string]string{
 	"X-Frame-Options":        "DENY",
 }
 
-// parsedPages holds each file of pages/, which defines "title" and "main", with the files of pages/parts/. It is parsed on first use.
+// parsedPages holds each file of pages/, which defines "title" and "main", with the files of pages/parts/.
+// It is parsed on first use.
 var parsedPages = sync.OnceValue(func() map[string]func() *template.Template {
 	names, _ := fs.Glob(files, "pages/*.html") // the pattern is valid
 	parsed := map[string]func() *template.Template{}
@@ -43,14 +45,14 @@ var parsedPages = sync.OnceValue(func() map[string]func() *template.Template {
 	return parsed
 })
 
-// A scene is what a template sees: the visit, and its own data in Page.
-type scene struct {
+// A templateData is what a template sees: the visit, and its own data in Page.
+type templateData struct {
 	*visit
 	Page any
 }
 
 // With gives a nested template its data.
-func (v *visit) With(data any) scene { return scene{v, data} }
+func (v *visit) With(data any) templateData { return templateData{v, data} }
 
 // part renders one definition of pages/NAME.html.
 func (v *visit) part(name, definition string, data any) (string, error) {
@@ -97,7 +99,7 @@ func (v *visit) reply(value any, err error) error {
 func (v *visit) decode(into any) error {
 	body, err := io.ReadAll(http.MaxBytesReader(v.w, v.r.Body, maxFormBytes))
 	if err != nil {
-		return &problem{status: http.StatusRequestEntityTooLarge, Phrase: "problem.large"}
+		return &problem{class: engine.TooLarge, Key: "problem.large"}
 	}
 	return engine.DecodeStrictly("body", body, into)
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/otflash/flash/store"
 )
 
-// SetupPath sets the first admin password, given a token from engine.Access.OfferSetup.
+// SetupPath sets the first admin password, given a token from access.Service.OfferSetup.
 const SetupPath = "/setup"
 
 const signInPath = "/signin"
@@ -28,11 +28,11 @@ func (s *Studio) signIn(v *visit) error {
 	switch {
 	case engine.HasCode(err, access.CodeSignInFailed):
 		form.Mistake = "signin.wrong"
-		return v.show(http.StatusUnauthorized, "signin", form)
+		return v.show(engine.Unauthenticated.HTTPStatus(), "signin", form)
 	case engine.HasCode(err, access.CodeRateLimited):
 		form.Mistake = "signin.throttled"
 		v.w.Header().Set("Retry-After", "60")
-		return v.show(http.StatusTooManyRequests, "signin", form)
+		return v.show(engine.TooFrequent.HTTPStatus(), "signin", form)
 	case err != nil:
 		return err
 	}
@@ -72,15 +72,19 @@ type setupForm struct {
 	Min, Max             int
 }
 
-func (s *Studio) showSetup(v *visit) error { return s.showSetupForm(v, http.StatusOK, "") }
+func (s *Studio) showSetup(v *visit) error { return s.showSetupForm(v, "") }
 
-func (s *Studio) showSetupForm(v *visit, status int, mistake string) error {
+func (s *Studio) showSetupForm(v *visit, mistake string) error {
 	token := v.r.FormValue("token")
 	admin, err := s.Access.SetupUser(token)
 	if engine.HasCode(err, engine.CodeUnauthenticated) {
-		return &problem{status: http.StatusForbidden, Phrase: "setup.spent"}
+		return &problem{class: engine.Forbidden, Key: "setup.spent"}
 	} else if err != nil {
 		return err
+	}
+	status := http.StatusOK
+	if mistake != "" {
+		status = engine.Invalid.HTTPStatus()
 	}
 	return v.show(status, "setup", setupForm{admin.Name, token, mistake, access.MinPassword, access.MaxPassword})
 }
@@ -88,11 +92,11 @@ func (s *Studio) showSetupForm(v *visit, status int, mistake string) error {
 func (s *Studio) finishSetup(v *visit) error {
 	password := v.r.PostFormValue("password")
 	if password != v.r.PostFormValue("again") {
-		return s.showSetupForm(v, http.StatusBadRequest, "setup.differ")
+		return s.showSetupForm(v, "setup.differ")
 	}
 	admin, err := s.Access.FinishSetup(v.r.FormValue("token"), password)
 	if engine.HasCode(err, engine.CodeInvalidArgument) || engine.HasCode(err, engine.CodeUnauthenticated) {
-		return s.showSetupForm(v, http.StatusBadRequest, "setup.length")
+		return s.showSetupForm(v, "setup.length")
 	} else if err != nil {
 		return err
 	}
@@ -131,7 +135,8 @@ func (s *Studio) changePassword(v *visit) error {
 	if v.Value("password") != v.Value("again") {
 		return v.again(showAccount, v.mistake("setup.differ"))
 	}
-	if _, err := s.Access.SetPassword(access.UserChange{Name: v.User.Name, Password: v.Value("password"), By: v.User.ID}); err != nil {
+	change := access.UserChange{Name: v.User.Name, Password: v.Value("password"), By: v.User.ID}
+	if _, err := s.Access.SetPassword(change); err != nil {
 		return v.again(showAccount, err)
 	}
 	if err := s.openSession(v, v.User); err != nil {

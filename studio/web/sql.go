@@ -32,10 +32,12 @@ func (s *Studio) showSQL(v *visit) error {
 const maxAddress = 8000
 
 func (s *Studio) runSQL(v *visit) error {
-	if address := v.In("sql") + "?" + (url.Values{"sql": {v.text("sql")}, "chart": {v.Value("chart")}}).Encode(); len(address) <= maxAddress {
+	form := url.Values{"sql": {v.text("sql")}, "chart": {v.Value("chart")}}
+	if address := v.In("sql") + "?" + form.Encode(); len(address) <= maxAddress {
 		v.address = address
 	}
-	result, err := s.Query.Run(v.r.Context(), v.caller, query.Request{Ontology: v.ontology(), SQL: v.text("sql"), MaxRows: query.MaxRows})
+	req := query.Request{Ontology: v.ontology(), SQL: v.text("sql"), MaxRows: query.MaxRows}
+	result, err := s.Query.Run(v.r.Context(), v.caller, req)
 	if err != nil {
 		return v.again(s.showSQL, err)
 	}
@@ -65,7 +67,8 @@ func dimensionsOf(result engine.TableResult) int {
 // export streams a whole answer as CSV.
 func (s *Studio) export(v *visit) error {
 	file := &download{w: v.w, name: cmp.Or(v.trimmed("name"), "query") + ".csv"}
-	_, err := s.Query.Export(v.r.Context(), v.caller, query.Request{Ontology: v.ontology(), SQL: v.text("sql")}, query.CSV, file)
+	req := query.Request{Ontology: v.ontology(), SQL: v.text("sql")}
+	_, err := s.Query.Export(v.r.Context(), v.caller, req, query.CSV, file)
 	switch {
 	case err == nil:
 		return nil
@@ -91,7 +94,8 @@ func (d *download) Write(data []byte) (int, error) {
 	if !d.begun {
 		d.begun = true
 		d.w.Header().Set("Content-Type", "text/csv; charset=utf-8")
-		d.w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": d.name}))
+		d.w.Header().Set("Content-Disposition",
+			mime.FormatMediaType("attachment", map[string]string{"filename": d.name}))
 		if _, err := io.WriteString(d.w, byteOrderMark); err != nil {
 			return 0, err
 		}

@@ -83,18 +83,18 @@ func (s *Studio) admit(v *visit, route route) error {
 	if !v.SignedIn() {
 		if wait := s.Anonymous.Take(s.Site.Address(v.r)); wait > 0 {
 			v.w.Header().Set("Retry-After", strconv.Itoa(wait))
-			return &problem{status: http.StatusTooManyRequests, Phrase: "problem.busy"}
+			return &problem{class: engine.TooFrequent, Key: "problem.busy"}
 		}
 		limit = maxAnonymousBytes
 	}
 	if route.section != forScript {
 		if v.r.ContentLength > limit {
-			return &problem{status: http.StatusRequestEntityTooLarge, Phrase: "problem.large"}
+			return &problem{class: engine.TooLarge, Key: "problem.large"}
 		}
 		v.r.Body = http.MaxBytesReader(v.w, v.r.Body, limit)
 	}
 	if v.r.Method == http.MethodPost && !v.isOwnForm() {
-		return &problem{status: http.StatusForbidden, Phrase: "problem.forged"}
+		return &problem{class: engine.Forbidden, Key: "problem.forged"}
 	}
 	return nil
 }
@@ -105,25 +105,28 @@ func (s *Studio) open(v *visit, route route) (err error) {
 	case route.role == anyone:
 		return route.handle(v)
 	case !v.SignedIn() && v.script:
-		return &problem{status: http.StatusUnauthorized, Phrase: "problem.signed_out"}
+		return &problem{class: engine.Unauthenticated, Key: "problem.signed_out"}
 	case !v.SignedIn() && v.Revisitable():
 		return v.redirect(signInFor(v.Here()))
 	case !v.SignedIn():
 		return v.redirect(signInPath)
 	}
-	if v.caller, err = s.Access.InPerson(v.User, engine.EndpointOntology); err != nil {
+	v.caller, err = s.Access.InPerson(v.User, engine.EndpointOntology)
+	if err != nil {
 		return err
 	}
 	if !v.script {
-		if v.Frame, err = s.frameFor(v, route.section); err != nil {
+		v.Frame, err = s.frameFor(v, route.section)
+		if err != nil {
 			return err
 		}
 	}
 	if !engine.HasRole(v.User, route.role) {
-		return &problem{status: http.StatusForbidden, Phrase: "problem.role." + string(route.role)}
+		return &problem{class: engine.Forbidden, Key: "problem.role." + string(route.role)}
 	}
 	if v.r.PathValue("ontology") != "" {
-		if v.view, err = s.Access.View(v.caller, v.ontology()); err != nil {
+		v.view, err = s.Access.View(v.caller, v.ontology())
+		if err != nil {
 			return err
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/load"
 	"github.com/otflash/flash/engine/load/ingest"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/store"
 	"github.com/otflash/flash/store/catalog"
 )
@@ -84,12 +85,17 @@ func (s *Studio) upload(v *visit) error {
 	if err != nil {
 		return err
 	}
-	tooLarge := &problem{status: http.StatusRequestEntityTooLarge, Detail: v.mistake("upload.large", humanize.IBytes(uint64(s.MaxUploadBytes))).Error()}
+	detail, err := v.T("upload.large", humanize.IBytes(uint64(s.MaxUploadBytes)))
+	if err != nil {
+		return err
+	}
+	tooLarge := &problem{class: engine.TooLarge, Detail: detail}
 	if v.r.ContentLength > s.MaxUploadBytes {
 		return tooLarge
 	}
 	response := http.NewResponseController(v.w)
-	file, err := s.Load.Receive(v.Value("file"), patientReader{http.MaxBytesReader(v.w, v.r.Body, s.MaxUploadBytes), response})
+	body := patientReader{http.MaxBytesReader(v.w, v.r.Body, s.MaxUploadBytes), response}
+	file, err := s.Load.Receive(v.Value("file"), body)
 	if _, over := errors.AsType[*http.MaxBytesError](err); over {
 		return tooLarge
 	} else if err != nil {
@@ -97,7 +103,7 @@ func (s *Studio) upload(v *visit) error {
 	}
 	defer file.Discard()
 
-	events := &eventStream{w: v.w}
+	events := &eventStream{w: v.w, reader: v.reader()}
 	var report load.Report
 	var sample string
 	if v.Value("purpose") == "sample" {
@@ -105,8 +111,11 @@ func (s *Studio) upload(v *visit) error {
 	} else {
 		report, err = s.Load.ImportUpload(v.r.Context(), file, load.ImportRequest{
 			ImportRequest: ingest.ImportRequest{
-				Ontology: v.trimmed("ontology"), Name: v.trimmed("name"), Options: options,
-				Replace: v.Value("taken") == "replace", Append: v.Value("taken") == "append",
+				Ontology: v.trimmed("ontology"),
+				Name:     v.trimmed("name"),
+				Options:  options,
+				Replace:  v.Value("taken") == "replace",
+				Append:   v.Value("taken") == "append",
 			},
 			KnowledgeBase: v.trimmed("knowledge_base"),
 		}, events.report)
@@ -141,8 +150,11 @@ func (p patientReader) Read(into []byte) (int, error) {
 	return n, err
 }
 
+// An eventStream sends an upload's events as they come.
 type eventStream struct {
 	w      http.ResponseWriter
+	reader *message.Reader
+
 	mu     sync.Mutex
 	lastAt time.Time
 }
@@ -159,7 +171,7 @@ func (e *eventStream) report(progress engine.Progress) {
 // send ignores a client that has gone, which cancels the request.
 func (e *eventStream) send(event uploadEvent) {
 	e.w.Header().Set("Content-Type", "application/x-ndjson")
-	line, _ := json.Marshal(event)
+	line, _ := json.Marshal(event, e.reader.JSON()) // plain data always marshals
 	_, _ = e.w.Write(append(line, '\n'))
 	_ = http.NewResponseController(e.w).Flush()
 }

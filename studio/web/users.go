@@ -20,8 +20,14 @@ func (s *Studio) showUsers(v *visit) error {
 	return v.page("users", users)
 }
 
+func (v *visit) userChange(name string) access.UserChange {
+	return access.UserChange{
+		Name: name, Role: store.Role(v.Value("role")), Password: v.Value("password"), By: v.User.ID,
+	}
+}
+
 func (s *Studio) addUser(v *visit) error {
-	user, err := s.Access.AddUser(access.UserChange{Name: v.trimmed("name"), Role: store.Role(v.Value("role")), Password: v.Value("password"), By: v.User.ID})
+	user, err := s.Access.AddUser(v.userChange(v.trimmed("name")))
 	if err != nil {
 		return v.again(s.showUsers, err)
 	}
@@ -67,9 +73,11 @@ func (s *Studio) showUser(v *visit) error {
 		if err != nil {
 			return err
 		}
-		p.Ontologies = append(p.Ontologies, ontologyForms{view, engine.Map(slices.Concat(view.Tables, view.Aggregated), func(table access.Table) ruleForm {
-			return v.ruleForm(user, ontology.Name, table)
-		})})
+		forms := ontologyForms{View: view}
+		for _, table := range slices.Concat(view.Tables, view.Aggregated) {
+			forms.Forms = append(forms.Forms, v.ruleForm(user, ontology.Name, table))
+		}
+		p.Ontologies = append(p.Ontologies, forms)
 	}
 	return v.page("user", p)
 }
@@ -92,8 +100,14 @@ func (f ruleForm) Permits(column string) bool {
 
 func (v *visit) permission(user access.UserInfo) access.Permission {
 	p := access.Permission{
-		User: user.Name, By: v.User.ID, Ontology: v.Value("ontology"), Table: v.Value("table"), KnowledgeBase: v.Value("base"),
-		Rows: strings.TrimSpace(v.text("rows")), System: v.Value("system"), Role: v.Value("role"),
+		User:          user.Name,
+		By:            v.User.ID,
+		Ontology:      v.Value("ontology"),
+		Table:         v.Value("table"),
+		KnowledgeBase: v.Value("base"),
+		Rows:          strings.TrimSpace(v.text("rows")),
+		System:        v.Value("system"),
+		Role:          v.Value("role"),
 	}
 	// A tick counts even beside "all columns", as the narrower reading is the safe one.
 	p.Columns = v.values("column")
@@ -105,10 +119,11 @@ func (s *Studio) changeUser(v *visit) error {
 	if err != nil {
 		return err
 	}
-	change, next, done := access.UserChange{Name: user.Name, Role: store.Role(v.Value("role")), Password: v.Value("password"), By: v.User.ID}, userPath(user.ID), "saved"
+	change := v.userChange(user.Name)
+	next, done := userPath(user.ID), "saved"
 	p, do := v.permission(user), v.Value("do")
-	// These could make someone an approver.
-	if do == "role" || do == "password" || do == "allow" && p.System != "" {
+	mayMakeApprover := do == "role" || do == "password" || do == "allow" && p.System != ""
+	if mayMakeApprover {
 		if err := s.vouch(v); err != nil {
 			return v.again(s.showUser, err)
 		}
@@ -122,7 +137,8 @@ func (s *Studio) changeUser(v *visit) error {
 	case "disallow":
 		_, err = s.Access.Disallow(p)
 	case "role":
-		if _, err = s.Access.SetRole(change); user.ID == v.User.ID {
+		_, err = s.Access.SetRole(change)
+		if user.ID == v.User.ID {
 			next = "/"
 		}
 	case "password":
@@ -151,14 +167,16 @@ func (s *Studio) viewAs(v *visit) error {
 		return err
 	}
 	p := viewAsPage{Subject: user}
-	if p.Ontologies, err = s.Access.Delegable(user.User, engine.EndpointOntology); err != nil {
+	p.Ontologies, err = s.Access.Delegable(user.User, engine.EndpointOntology)
+	if err != nil {
 		return err
 	}
 	if ontology := idOf(v.Value("ontology")); len(p.Ontologies) > 0 {
 		if ontology == 0 {
 			ontology = p.Ontologies[0].ID
 		}
-		if p.Glimpse, err = s.Query.ViewAs(v.r.Context(), v.caller, user.ID, ontology, idOf(v.Value("table"))); err != nil {
+		p.Glimpse, err = s.Query.ViewAs(v.r.Context(), v.caller, user.ID, ontology, idOf(v.Value("table")))
+		if err != nil {
 			return err
 		}
 	}

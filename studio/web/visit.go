@@ -50,7 +50,8 @@ func (s *Studio) newVisit(w http.ResponseWriter, r *http.Request) (v *visit, err
 	v = &visit{w: w, r: r, Origin: s.Site.URL(r), embeddable: len(s.FrameAncestors) > 0, now: s.Now}
 	v.Theme = themeOf(v.cookie(themeCookie))
 	v.Language = languageOf(v.cookie(languageCookie), r.Header.Get("Accept-Language"))
-	if v.secret = v.cookie(sessionCookie); v.secret == "" {
+	v.secret = v.cookie(sessionCookie)
+	if v.secret == "" {
 		v.useSecret(engine.NewID("visitor"))
 		return v, nil
 	}
@@ -127,7 +128,15 @@ func (v *visit) setCookie(name, value string, maxAge int) {
 	if v.embeddable && v.isSecure() {
 		sameSite = http.SameSiteNoneMode
 	}
-	http.SetCookie(v.w, &http.Cookie{Name: v.cookieName(name), Value: value, Path: "/", MaxAge: maxAge, HttpOnly: true, Secure: v.isSecure(), SameSite: sameSite})
+	http.SetCookie(v.w, &http.Cookie{
+		Name:     v.cookieName(name),
+		Value:    value,
+		Path:     "/",
+		MaxAge:   maxAge,
+		HttpOnly: true,
+		Secure:   v.isSecure(),
+		SameSite: sameSite,
+	})
 }
 
 func (v *visit) redirect(location string) error {
@@ -142,7 +151,8 @@ func signInFor(next string) string { return signInPath + "?next=" + url.QueryEsc
 func (v *visit) next() string {
 	next := v.r.FormValue("next")
 	// Browsers read a backslash as a slash, and skip tabs and line breaks.
-	if !strings.HasPrefix(next, "/") || strings.HasPrefix(next, "//") || strings.ContainsFunc(next, func(r rune) bool { return r <= ' ' || r == '\\' }) {
+	isTricky := func(r rune) bool { return r <= ' ' || r == '\\' }
+	if !strings.HasPrefix(next, "/") || strings.HasPrefix(next, "//") || strings.ContainsFunc(next, isTricky) {
 		return "/"
 	}
 	return next

@@ -24,8 +24,10 @@ objects:
 queries:
   - {key: refunds, object: refund, roles: [clerk, manager]}
 commands:
-  - {type: request_refund, object: refund, creates: requested, payload: [order_no, amount], require: amount > 0, roles: [clerk], risk: LOW}
-  - {type: pay_refund, object: refund, from: [requested], to: paid, roles: [clerk], risk: HIGH, approval: {roles: [manager]}}
+  - {type: request_refund, object: refund, creates: requested, payload: [order_no, amount],
+     require: amount > 0, roles: [clerk], risk: LOW}
+  - {type: pay_refund, object: refund, from: [requested], to: paid, roles: [clerk], risk: HIGH,
+     approval: {roles: [manager]}}
 `
 
 const ledger = `version: 1
@@ -33,13 +35,16 @@ id: ledger
 name: Ledger
 roles: [teller, chief, auditor]
 objects:
-  - {key: account, fields: {owner: VARCHAR, balance: "DECIMAL(38,2)", last: "DECIMAL(38,2)", due: DATE, vip: BOOLEAN}, states: [open, closed]}
+  - {key: account, fields: {owner: VARCHAR, balance: "DECIMAL(38,2)", last: "DECIMAL(38,2)", due: DATE, vip: BOOLEAN},
+     states: [open, closed]}
   - {key: memo, fields: {text: VARCHAR}, states: [kept]}
 queries:
   - {key: accounts, object: account, roles: [teller, chief]}
   - {key: closed_accounts, object: account, states: [closed], roles: [auditor]}
 commands:
-  - {type: open, object: account, creates: open, payload: [owner], optional: [due, vip], set: {balance: 0.10}, require: "owner <> 'nobody' AND COALESCE(due > '2020-01-01', TRUE) AND NOT COALESCE(vip, FALSE)", roles: [teller], risk: LOW}
+  - {type: open, object: account, creates: open, payload: [owner], optional: [due, vip], set: {balance: 0.10},
+     require: "owner <> 'nobody' AND COALESCE(due > '2020-01-01', TRUE) AND NOT COALESCE(vip, FALSE)",
+     roles: [teller], risk: LOW}
   - type: book
     object: account
     from: [open]

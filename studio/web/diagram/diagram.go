@@ -65,7 +65,8 @@ type Drawing struct {
 func (g *Graph) Add(box Box) {
 	at := slices.IndexFunc(g.lanes, func(lane []Box) bool { return lane[0].Kind == box.Kind })
 	if at < 0 {
-		at, g.lanes = len(g.lanes), append(g.lanes, nil)
+		at = len(g.lanes)
+		g.lanes = append(g.lanes, nil)
 	}
 	g.lanes[at] = append(g.lanes[at], box)
 }
@@ -78,20 +79,26 @@ func (g *Graph) Join(edge Edge) {
 }
 
 // Draw places the graph.
+//
+//  1. Lanes stand side by side, and each stacks its boxes from the top.
+//  2. An edge is a curve from the right of one box to the left of another, or a loop on the right within a lane.
 func (g *Graph) Draw() Drawing {
 	var d Drawing
 	placed := map[string]Box{}
 	for i, lane := range g.lanes {
 		y := margin
 		for _, box := range lane {
-			box.X, box.Y, box.Width, box.Height = margin+i*(boxWidth+laneGap), y, boxWidth, titleHeight
+			box.X, box.Y = margin+i*(boxWidth+laneGap), y
+			box.Width, box.Height = boxWidth, titleHeight
 			for n := range box.Rows {
 				box.Rows[n].Y = titleHeight + n*rowHeight + rowHeight/2 + 4
 				box.Height = box.Rows[n].Y + rowHeight/2 + 4
 			}
 			y += box.Height + boxGap
-			placed[box.ID], d.Boxes = box, append(d.Boxes, box)
-			d.Width, d.Height = box.X+boxWidth+margin, max(d.Height, box.Y+box.Height+margin)
+			placed[box.ID] = box
+			d.Boxes = append(d.Boxes, box)
+			d.Width = box.X + boxWidth + margin
+			d.Height = max(d.Height, box.Y+box.Height+margin)
 		}
 	}
 	for _, edge := range g.edges {
@@ -99,18 +106,22 @@ func (g *Graph) Draw() Drawing {
 		to, hasTo := placed[edge.To]
 		if hasFrom && hasTo {
 			curve := route(edge, from, to)
-			d.Curves, d.Width = append(d.Curves, curve), max(d.Width, curve.X+loop)
+			d.Curves = append(d.Curves, curve)
+			d.Width = max(d.Width, curve.X+loop)
 		}
 	}
 	return d
 }
 
 func route(edge Edge, from, to Box) Curve {
-	x1, y1, x2, y2 := from.X+boxWidth, from.port(edge.FromRow), to.X, to.port(edge.ToRow)
+	x1, y1 := from.X+boxWidth, from.port(edge.FromRow)
+	x2, y2 := to.X, to.port(edge.ToRow)
 	bend := (x1 + x2) / 2
 	curve := Curve{Kind: edge.Kind, Label: edge.Label, X: bend, Y: (y1 + y2) / 2}
 	if from.X == to.X {
-		x2, bend, curve.X = x1, x1+loop, x1+loop*3/4
+		x2 = x1
+		bend = x1 + loop
+		curve.X = x1 + loop*3/4
 	}
 	curve.Path = fmt.Sprintf("M%d %dC%d %d %d %d %d %d", x1, y1, bend, y1, bend, y2, x2, y2)
 	return curve
@@ -131,7 +142,8 @@ func (r Row) Short() string { return fit(r.Name, rowRoom) }
 
 func fit(text string, room int) string {
 	for at, r := range text {
-		if room--; width.LookupRune(r).Kind() == width.EastAsianWide {
+		room--
+		if width.LookupRune(r).Kind() == width.EastAsianWide {
 			room--
 		}
 		if room < 0 {
