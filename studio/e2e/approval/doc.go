@@ -1,2 +1,2 @@
-// Package approval tests, through the real binary, what agents propose and people approve.
+// Package approval tests artifacts, models and catalog drafts, each as one whole job through the real binary.
 package approval

@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/net/html"
 
+	"github.com/otflash/flash/engine/workspace/enginetest/expect"
 	"github.com/otflash/flash/mcp/mcptest"
 )
 
@@ -106,6 +107,7 @@ func (p *Person) read(res *http.Response, err error) Page {
 	page := Page{
 		Response: mcptest.Response{Status: res.StatusCode, Header: res.Header, Body: string(body)}, Form: url.Values{},
 	}
+	expect.Worded(p.T, html.UnescapeString(page.Body))
 	root, _ := html.Parse(strings.NewReader(page.Body)) // any text is HTML
 	for form := range root.Descendants() {
 		if form.Type != html.ElementNode || form.Data != "form" {

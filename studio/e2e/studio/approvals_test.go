@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"time"
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/workspace/enginetest/expect"
@@ -25,22 +24,35 @@ func pick(from flashtest.Args, names ...string) flashtest.Args {
 	return picked
 }
 
+func call(agent *flashtest.Agent, tool string, args flashtest.Args) flashtest.Args {
+	agent.T.Helper()
+	return flashtest.Call[flashtest.Args](agent, tool, args)
+}
+
 func submit(agent *flashtest.Agent, brief flashtest.Args, candidate string) flashtest.Args {
-	context := flashtest.Call[flashtest.Args](agent, "dfc_artifact_context", brief)
-	return flashtest.Call[flashtest.Args](agent, "dfc_artifact_submit", with(brief, flashtest.Args{"contextHash": context["contextHash"], "candidate": json.RawMessage(candidate), "clientRequestId": engine.NewID("request")}))
+	context := call(agent, "dfc_artifact_context", brief)
+	return call(agent, "dfc_artifact_submit", with(brief, flashtest.Args{
+		"contextHash": context["contextHash"], "candidate": json.RawMessage(candidate),
+		"clientRequestId": engine.NewID("request"),
+	}))
 }
 
 func (m *team) approve(b tab) {
-	const panel = `{"id": "regions", "title": "Regions", "pages": [{"id": "main", "tiles": [{"id": "pieces", "title": "Pieces by region", "chart": "bar",
-		"query": {"table": "sales", "dimensions": [{"field": "region"}], "measures": [{"name": "pieces", "aggregate": %q, "field": "quantity"}]}}]}]}`
+	const panel = `{"id": "regions", "title": "Regions", "pages": [{"id": "main", "tiles": [
+		{"id": "pieces", "title": "Pieces by region", "chart": "bar",
+		"query": {"table": "sales", "dimensions": [{"field": "region"}],
+			"measures": [{"name": "pieces", "aggregate": %q, "field": "quantity"}]}}]}]}`
 	agent := m.agent()
 	plan := func(brief flashtest.Args, aggregate string) flashtest.Args {
-		return flashtest.Call[flashtest.Args](agent, "dfc_artifact_plan", pick(submit(agent, brief, fmt.Sprintf(panel, aggregate)), "proposalId", "candidateHash", "idempotencyKey"))
+		proposal := submit(agent, brief, fmt.Sprintf(panel, aggregate))
+		return call(agent, "dfc_artifact_plan", pick(proposal, "proposalId", "candidateHash", "idempotencyKey"))
 	}
 	status := func(plan flashtest.Args) flashtest.Args {
-		return flashtest.Call[flashtest.Args](agent, "dfc_artifact_status", pick(plan, "planId"))
+		return call(agent, "dfc_artifact_status", pick(plan, "planId"))
 	}
-	brief := flashtest.Args{"artifactType": "CONTROL_PANEL_SPEC", "instruction": "Compare the regions by the pieces that they sell"}
+	brief := flashtest.Args{
+		"artifactType": "CONTROL_PANEL_SPEC", "instruction": "Compare the regions by the pieces that they sell",
+	}
 	first := plan(brief, "sum")
 	b.follow("Home")
 	b.see("home", `Publish version 1 of the panel "regions"`, "admin, through token", "Returns desk")
@@ -53,7 +65,7 @@ func (m *team) approve(b tab) {
 	expect.Equal(b.t, status(first)["status"], "PENDING_APPROVAL")
 	b.fill("[name=vouch]", flashtest.Password)
 	b.Follow("[value=approve]")
-	applied := flashtest.Call[flashtest.Args](agent, "dfc_artifact_apply", pick(status(first), "planId", "planHash", "approvalToken"))
+	applied := call(agent, "dfc_artifact_apply", pick(status(first), "planId", "planHash", "approvalToken"))
 	expect.Equal(b.t, applied["status"], "APPLIED")
 
 	second := plan(with(brief, flashtest.Args{"artifactId": applied["artifactId"], "instruction": markup}), "avg")
@@ -61,7 +73,12 @@ func (m *team) approve(b tab) {
 	b.see("approvals")
 	b.follow("Publish version 2")
 	b.see("plan-change", markup)
-	expect.Contains(b.t, b.script(`document.querySelector(".removed").innerText + document.querySelector(".added").innerText`), "sum", "avg")
+	expect.Contains(
+		b.t,
+		b.script(`document.querySelector(".removed").innerText + document.querySelector(".added").innerText`),
+		"sum",
+		"avg",
+	)
 	b.fill("[name=reason]", "Keep the sum")
 	b.Follow("[value=reject]")
 	expect.Contains(b.t, fmt.Sprint(status(second)), "REJECTED", "Keep the sum")
@@ -70,7 +87,8 @@ func (m *team) approve(b tab) {
 func (m *team) confirm(b tab) {
 	const statement = "Zebra vouchers count as half a piece."
 	agent := m.agent()
-	tables := flashtest.Call[map[string]engine.List[engine.Resource]](agent, "dfc_ontology_resources", nil)["tables"].Items
+	tables := flashtest.Call[map[string]engine.List[engine.Resource]](agent, "dfc_ontology_resources",
+		nil)["tables"].Items
 	var source string
 	for _, table := range tables {
 		if table.Name == "sales" {
@@ -78,28 +96,43 @@ func (m *team) confirm(b tab) {
 		}
 	}
 	prepared := submit(agent, flashtest.Args{"artifactType": "ONTOLOGY_MODEL", "instruction": "Model the orders"},
-		fmt.Sprintf(`{"name": "shop", "objects": [{"name": "Order", "sourceAssetRef": %q, "key": ["number"], "properties": [{"name": "number", "sourceField": "order_no"}]}]}`, source))
+		fmt.Sprintf(`{"name": "shop", "objects": [{"name": "Order", "sourceAssetRef": %q, "key": ["number"],
+			"properties": [{"name": "number", "sourceField": "order_no"}]}]}`, source))
 	keyed := flashtest.Args{"ontologyId": m.retail, "idempotencyKey": "input-1"}
-	flashtest.Call[flashtest.Args](agent, "dfc_ontology_knowledge_input_propose", with(with(keyed, pick(prepared, "workspaceId", "workspaceRevision", "preparationDigest")),
-		flashtest.Args{"localRef": "Order", "input": flashtest.Args{"title": "Vouchers", "statement": statement}}))
-	now := time.Now().UTC().Truncate(time.Second)
-	stored := flashtest.Call[flashtest.Args](agent, "dfc_ontology_knowledge_question_submit", with(pick(flashtest.Call[flashtest.Args](agent, "dfc_ontology_knowledge_input_preview", keyed), "questionRevision"), flashtest.Args{
-		"ontologyId": m.retail, "idempotencyKey": "question-1", "originalInputKey": "input-1", "expectedRevision": nil, "validFrom": now.Add(-time.Hour), "validUntil": now.Add(time.Hour),
-	}))
+	input := with(keyed, pick(prepared, "workspaceId", "workspaceRevision", "preparationDigest"))
+	input["localRef"] = "Order"
+	input["input"] = flashtest.Args{"title": "Vouchers", "statement": statement}
+	call(agent, "dfc_ontology_knowledge_input_propose", input)
+	stored := call(agent, "dfc_ontology_knowledge_question_submit", flashtest.Args{
+		"ontologyId":       m.retail,
+		"idempotencyKey":   "question-1",
+		"originalInputKey": "input-1",
+		"questionRevision": call(agent, "dfc_ontology_knowledge_input_preview", keyed)["questionRevision"],
+		"expectedRevision": nil,
+		"validFrom":        "2000-01-01T00:00:00Z",
+		"validUntil":       "2999-01-01T00:00:00Z",
+	})
 
 	b.visit(stored["knowledgeConfirmationPage"].(string))
 	b.see("question", statement, "Unconfirmed")
 	b.fill("[name=vouch]", flashtest.Password)
 	b.follow("Confirm")
-	expect.Equal(b.t, len(flashtest.Call[struct{ Hits []flashtest.Args }](agent, "dfc_knowledge_search", flashtest.Args{"query": "zebra"}).Hits), 1)
+	expect.Equal(
+		b.t,
+		len(
+			flashtest.Call[struct{ Hits []flashtest.Args }](agent, "dfc_knowledge_search",
+				flashtest.Args{"query": "zebra"}).Hits,
+		),
+		1,
+	)
 
-	release := flashtest.Call[flashtest.Args](agent, "dfc_artifact_plan", pick(prepared, "proposalId", "candidateHash", "idempotencyKey"))
+	release := call(agent, "dfc_artifact_plan", pick(prepared, "proposalId", "candidateHash", "idempotencyKey"))
 	b.Open(release["approvalUrl"].(string))
 	b.see("plan-model", "Model the orders", "sourceField: order_no", source+"  # sales")
 	b.Type("[name=vouch]", flashtest.Password)
 	b.Type("[name=reason]", "It fits\r")
 	status := func() any {
-		return flashtest.Call[flashtest.Args](agent, "dfc_artifact_status", pick(release, "planId"))["status"]
+		return call(agent, "dfc_artifact_status", pick(release, "planId"))["status"]
 	}
 	expect.Equal(b.t, status(), "PENDING_APPROVAL") // Enter decides nothing
 	b.Follow("[value=approve]")
@@ -107,10 +140,22 @@ func (m *team) confirm(b tab) {
 }
 
 func (m *team) business(b tab) {
-	agent, system := m.server.Agent(flashtest.Modern, "/mcp/business", m.Token("admin", "--system", "returns")), flashtest.Args{"systemId": "returns"}
-	pin := pick(flashtest.Call[flashtest.Args](agent, "dfb_system_describe", system), "systemId", "releaseId", "releaseHash", "canonicalIrHash", "agentManifestHash")
-	record := flashtest.Call[engine.List[flashtest.Args]](agent, "dfb_query", with(system, flashtest.Args{"queryKey": "refunds"})).Items[0]["recordId"].(string)
-	plan := flashtest.Call[flashtest.Args](agent, "dfb_action_plan", with(pin, flashtest.Args{"commandType": "pay_refund", "planIdempotencyKey": "payment-1", "recordId": record, "expectedRecordVersion": 1}))
+	agent := m.server.Agent(flashtest.Modern, "/mcp/business", m.Token("admin", "--system", "returns"))
+	system := flashtest.Args{"systemId": "returns"}
+	pin := pick(
+		call(agent, "dfb_system_describe", system),
+		"systemId",
+		"releaseId",
+		"releaseHash",
+		"canonicalIrHash",
+		"agentManifestHash",
+	)
+	refunds := flashtest.Call[engine.List[flashtest.Args]](agent, "dfb_query",
+		with(system, flashtest.Args{"queryKey": "refunds"}))
+	record := refunds.Items[0]["recordId"].(string)
+	plan := call(agent, "dfb_action_plan", with(pin, flashtest.Args{
+		"commandType": "pay_refund", "planIdempotencyKey": "payment-1", "recordId": record, "expectedRecordVersion": 1,
+	}))
 
 	b.follow("Business")
 	b.see("work", "Waiting", record)
@@ -118,7 +163,8 @@ func (m *team) business(b tab) {
 	b.see("plan-business", "state\trequested\tpaid")
 	b.fill("[name=vouch]", flashtest.Password)
 	b.Follow("[value=approve]")
-	flashtest.Call[flashtest.Args](agent, "dfb_action_execute", pick(flashtest.Call[flashtest.Args](agent, "dfb_action_status", pick(plan, "planId")), "planId", "approvalToken"))
+	approved := call(agent, "dfb_action_status", pick(plan, "planId"))
+	call(agent, "dfb_action_execute", pick(approved, "planId", "approvalToken"))
 	b.follow("Business")
 	b.follow("refunds")
 	b.see("records", "paid")

@@ -17,14 +17,16 @@ import (
 )
 
 const proposal = "Here you are:\n```json\n" + `{"operations": [
-	{"op": "set", "kind": "processors", "value": {"id": "stays", "source": "visits", "group_by": ["page"], "states": {"longest": {"type": "max", "column": "seconds"}}}},
-	{"op": "set", "kind": "metrics", "value": {"id": "longest_stay", "processor": "stays", "expression": "longest"}}]}` + "\n```"
+	{"op": "set", "kind": "processors", "value": {"id": "stays", "source": "visits", "group_by": ["page"],
+		"states": {"longest": {"type": "max", "column": "seconds"}}}},
+	{"op": "set", "kind": "metrics",
+		"value": {"id": "longest_stay", "processor": "stays", "expression": "longest"}}]}` + "\n```"
 
 // A newcomer has run `flash serve` on an empty folder, and does the rest in the browser.
 type newcomer struct {
 	*flashtest.Workspace
 	server *flashtest.Server
-	// sent holds the requests that the model got.
+	// sent holds the requests that the language model got.
 	sent chan string
 }
 
@@ -38,7 +40,9 @@ func TestANewWorkspace(t *testing.T) {
 		if strings.Contains(string(request), `"tools"`) {
 			reply = "Two tables " + markup
 		}
-		_ = json.NewEncoder(w).Encode(flashtest.Args{"choices": []flashtest.Args{{"message": flashtest.Args{"content": reply}, "finish_reason": "stop"}}})
+		_ = json.NewEncoder(w).Encode(flashtest.Args{
+			"choices": []flashtest.Args{{"message": flashtest.Args{"content": reply}, "finish_reason": "stop"}},
+		})
 	}))
 	t.Cleanup(model.Close)
 	n.Write(n.In("flash.toml"), fmt.Sprintf("model.base_url = %q\nmodel.name = 'scripted'\n", model.URL))
@@ -90,7 +94,12 @@ func (n newcomer) uploadToChart(b tab) {
 
 	b.follow("Open the table")
 	b.follow("Query")
-	b.fill("[name=sql]", "SELECT shop, SUM(amount) AS total FROM orders GROUP BY shop ORDER BY total DESC", "[name=chart]", "bar")
+	b.fill(
+		"[name=sql]",
+		"SELECT shop, SUM(amount) AS total FROM orders GROUP BY shop ORDER BY total DESC",
+		"[name=chart]",
+		"bar",
+	)
 	b.follow("Run")
 	b.await(".flash-chart svg text")
 	b.press("Rows and receipt")
@@ -114,7 +123,8 @@ func (n newcomer) configure(b tab) {
 	b.follow("Configuration")
 	b.follow("Upload a sample")
 	b.upload(n.Write("visits.json", `[{"page": "home", "seconds": 100, "email": "a@private", "team": "hush"},
-		{"page": "home", "seconds": 1200, "email": "b@private", "team": "hush"}, {"page": "cart", "seconds": 30, "email": "c@private", "team": "hush"}]`))
+		{"page": "home", "seconds": 1200, "email": "b@private", "team": "hush"},
+		{"page": "cart", "seconds": 30, "email": "c@private", "team": "hush"}]`))
 	b.follow("Choose fields")
 	lacks(b.t, b.Text(), "cart", "private")
 	b.Click("[name=field][value=email]")
@@ -157,7 +167,7 @@ func (n newcomer) configure(b tab) {
 	b.follow("Review the changes")
 	b.fill("[name=token]", token)
 	b.follow("Apply")
-	expect.Contains(b.t, b.Text(), "not the review token")
+	expect.Contains(b.t, b.Text(), "not the review of revision")
 	b.follow("Apply")
 	b.see("applied", "The catalog was changed")
 	b.follow("Ingest what changed")

@@ -2,6 +2,7 @@ package studio
 
 import (
 	"encoding/csv"
+	"html"
 	"io"
 	"maps"
 	"net/http"
@@ -22,18 +23,25 @@ var roles = []string{"anyone", "reader", "author", "admin"}
 
 // routes gives the least role for each. It is written apart from the Studio's own table.
 var routes = map[string]string{
-	"anyone": `GET /language, GET /theme, GET /signin, POST /signin, GET /setup, POST /setup, GET /oauth/authorize, POST /oauth/authorize,
-		GET /{tenant}/{$}, GET /uc/status`,
-	"reader": `GET /{$}, POST /signout, GET /session, GET /account, POST /account, POST /grants/{id}/revoke, GET /approvals, GET /approvals/{id}, POST /approvals/{id},
-		GET /business, GET /business/record, GET ~/ask, POST ~/ask/suggest, POST ~/ask/analyses, GET ~/ask/analyses/{id}, POST ~/ask/analyses/{id},
-		POST ~/ask/tasks, GET ~/ask/tasks/{id}, POST ~/ask/tasks/{id}/cancel, GET ~/dashboards, GET ~/dashboards/{id}, GET ~/metric, GET ~/answers/{id},
-		GET ~/reports/{id}, POST ~/reports, GET ~/data, GET ~/graph, GET ~/search, GET ~/tables/{id}, GET ~/documents/{id}, GET ~/sql, POST ~/sql, POST ~/export`,
+	"anyone": `
+		GET /language, GET /theme, GET /signin, POST /signin, GET /setup, POST /setup, GET /oauth/authorize,
+		POST /oauth/authorize, GET /{tenant}/{$}, GET /uc/status`,
+	"reader": `
+		GET /{$}, POST /signout, GET /session, GET /account, POST /account, POST /grants/{id}/revoke,
+		GET /approvals, GET /approvals/{id}, POST /approvals/{id}, GET /business, GET /business/record, GET ~/ask,
+		POST ~/ask/suggest, POST ~/ask/analyses, GET ~/ask/analyses/{id}, POST ~/ask/analyses/{id},
+		POST ~/ask/tasks, GET ~/ask/tasks/{id}, POST ~/ask/tasks/{id}/cancel, GET ~/dashboards,
+		GET ~/dashboards/{id}, GET ~/metric, GET ~/answers/{id}, GET ~/reports/{id}, POST ~/reports, GET ~/data,
+		GET ~/graph, GET ~/search, GET ~/tables/{id}, GET ~/documents/{id}, GET ~/sql, POST ~/sql, POST ~/export`,
 	"author": `POST ~/answers`,
-	"admin": `GET ~/reading, POST ~/reading, POST ~/remove, GET /upload, POST /upload, POST /run, GET /configure, GET /configure/fields, POST /configure/fields,
-		GET /configure/drafts/{id}, POST /configure/drafts/{id}, POST /configure/drafts/{id}/propose, GET /configure/drafts/{id}/review,
-		POST /configure/drafts/{id}/apply, POST /configure/drafts/{id}/discard, GET /knowledge/confirm/{id}, POST /knowledge/confirm/{id},
-		GET /access, POST /access, GET /access/users/{id}, POST /access/users/{id}, GET /access/users/{id}/view, GET /access/grants, POST /access/grants,
-		GET /access/policy, POST /access/policy, GET /audit, GET /audit/checks, POST /audit/checks`,
+	"admin": `
+		GET ~/reading, POST ~/reading, POST ~/remove, GET /upload, POST /upload, POST /run, GET /configure,
+		GET /configure/fields, POST /configure/fields, GET /configure/drafts/{id}, POST /configure/drafts/{id},
+		POST /configure/drafts/{id}/propose, GET /configure/drafts/{id}/review, POST /configure/drafts/{id}/apply,
+		POST /configure/drafts/{id}/discard, GET /knowledge/confirm/{id}, POST /knowledge/confirm/{id}, GET /access,
+		POST /access, GET /access/users/{id}, POST /access/users/{id}, GET /access/users/{id}/view,
+		GET /access/grants, POST /access/grants, GET /access/policy, POST /access/policy, GET /audit,
+		GET /audit/checks, POST /audit/checks`,
 }
 
 // A visitor sends raw requests with a browser's cookie, and follows no redirect.
@@ -64,13 +72,15 @@ func (v visitor) send(method, path string, body io.Reader, headers ...string) fl
 	}
 	defer res.Body.Close()
 	content, _ := io.ReadAll(res.Body)
+	expect.Worded(v.T, html.UnescapeString(string(content)))
 	return flashtest.Response{Status: res.StatusCode, Header: res.Header, Body: string(content)}
 }
 
 // signed carries a token both as a form and as a script would.
 func (v visitor) signed(method, path, token string, form url.Values, headers ...string) flashtest.Response {
 	v.T.Helper()
-	return v.send(method, path, strings.NewReader(form.Encode()+"&csrf="+token), append(headers, "Flash-CSRF", token)...)
+	return v.send(method, path, strings.NewReader(form.Encode()+"&csrf="+token),
+		append(headers, "Flash-CSRF", token)...)
 }
 
 func TestGuards(t *testing.T) {
@@ -83,17 +93,21 @@ func TestGuards(t *testing.T) {
 	people := map[string]visitor{"anyone": visitorOf(flashtest.NewPerson(t), server)}
 	for _, role := range roles[1:3] {
 		w.AddUser(role, "--role", role)
-		w.Run("allow", role, "--ontology", "default", "--table", "notes", "--columns", "text", "--rows", "secret <> 'c'")
+		w.Run("allow", role, "--ontology", "default", "--table", "notes", "--columns", "text", "--rows",
+			"secret <> 'c'")
 	}
 	for _, role := range roles[1:] {
 		people[role] = visitorOf(server.SignIn(role), server)
 	}
 	admin, reader := people["admin"], people["reader"]
-	ontologies := expect.Decode[struct{ Ontologies []engine.Resource }](t, admin.send("GET", "/uc/status", nil).Body).Ontologies
+	ontologies := expect.Decode[struct{ Ontologies []engine.Resource }](t,
+		admin.send("GET", "/uc/status", nil).Body).Ontologies
 	open, private := "/o/"+ontologies[0].ID.String(), "/o/"+ontologies[1].ID.String()
 
 	t.Run("an export is governed, inert and audited", func(t *testing.T) {
-		file := reader.signed("POST", open+"/export", reader.csrf, url.Values{"sql": {`SELECT text AS "=head" FROM notes ORDER BY 1`}, "name": {"a\"\r\n表"}})
+		file := reader.signed("POST", open+"/export", reader.csrf, url.Values{
+			"sql": {`SELECT text AS "=head" FROM notes ORDER BY 1`}, "name": {"a\"\r\n表"},
+		})
 		rows, _ := csv.NewReader(strings.NewReader(strings.TrimPrefix(file.Body, "\uFEFF"))).ReadAll()
 		expect.Equal(t, rows, [][]string{{"'=head"}, {"'=1+1"}, {"'@cmd"}})
 		expect.Contains(t, file.Header.Get("Content-Disposition"), "attachment", "%22%0D%0A")
@@ -104,11 +118,13 @@ func TestGuards(t *testing.T) {
 
 	t.Run("an upload is bounded, and stays in its folder", func(t *testing.T) {
 		upload := func(name string, body io.Reader) flashtest.Response {
-			return admin.send("POST", "/upload?ontology=default&file="+url.QueryEscape(name), body, "Flash-CSRF", admin.csrf)
+			return admin.send("POST", "/upload?ontology=default&file="+url.QueryEscape(name), body, "Flash-CSRF",
+				admin.csrf)
 		}
 		large := "n\n" + strings.Repeat("1\n", 600)
 		expect.Equal(t, upload("large.csv", strings.NewReader(large)).Status, http.StatusRequestEntityTooLarge)
-		expect.Equal(t, upload("unsized.csv", io.MultiReader(strings.NewReader(large))).Status, http.StatusRequestEntityTooLarge)
+		expect.Equal(t, upload("unsized.csv", io.MultiReader(strings.NewReader(large))).Status,
+			http.StatusRequestEntityTooLarge)
 		for _, name := range []string{"../up.csv", `..\up.csv`, ".hidden.csv", "run.exe", ""} {
 			expect.Equal(t, upload(name, strings.NewReader("n\n1\n")).Status, http.StatusBadRequest)
 		}
@@ -116,7 +132,11 @@ func TestGuards(t *testing.T) {
 		lacks(t, upload("broken.docx", strings.NewReader("no archive")).Body, w.Dir)
 		expect.Contains(t, upload("small.csv", strings.NewReader("n\n1\n")).Body, "Rows: 1")
 		left, _ := os.ReadDir(w.In("state/tmp"))
-		expect.Equal(t, slices.ContainsFunc(left, func(e os.DirEntry) bool { return strings.HasPrefix(e.Name(), "upload") }), false)
+		expect.Equal(
+			t,
+			slices.ContainsFunc(left, func(e os.DirEntry) bool { return strings.HasPrefix(e.Name(), "upload") }),
+			false,
+		)
 	})
 
 	t.Run("only the conversation can be framed", func(t *testing.T) {
@@ -124,12 +144,22 @@ func TestGuards(t *testing.T) {
 		expect.Contains(t, framed.Get("Content-Security-Policy"), "frame-ancestors 'self' https://portal.example")
 		expect.Contains(t, other.Get("Content-Security-Policy"), "frame-ancestors 'none'")
 		expect.Equal(t, []string{framed.Get("X-Frame-Options"), other.Get("X-Frame-Options")}, []string{"", "DENY"})
-		expect.Equal(t, people["anyone"].send("GET", "/uc/status", nil, "Authorization", "Bearer "+w.Token("admin")).Status, http.StatusUnauthorized)
+		expect.Equal(
+			t,
+			people["anyone"].send("GET", "/uc/status", nil, "Authorization", "Bearer "+w.Token("admin")).Status,
+			http.StatusUnauthorized,
+		)
 	})
 
 	t.Run("a cookie alone makes no approver", func(t *testing.T) {
-		user := regexp.MustCompile(`href="(/access/users/\d+)">reader`).FindStringSubmatch(admin.send("GET", "/access", nil).Body)[1]
-		for _, change := range [][2]string{{"/access", "name=eve&role=admin"}, {user, "do=role&role=admin"}, {"/access/policy", "ontology=default&mode=POLICY_AUTO"}} {
+		user := regexp.MustCompile(`href="(/access/users/\d+)">reader`).FindStringSubmatch(
+			admin.send("GET", "/access", nil).Body,
+		)[1]
+		for _, change := range [][2]string{
+			{"/access", "name=eve&role=admin"},
+			{user, "do=role&role=admin"},
+			{"/access/policy", "ontology=default&mode=POLICY_AUTO"},
+		} {
 			form, _ := url.ParseQuery(change[1])
 			expect.Contains(t, admin.signed("POST", change[0], admin.csrf, form).Body, "That is not your password")
 		}
@@ -144,9 +174,12 @@ func TestGuards(t *testing.T) {
 		}
 		expect.Equal(t, slices.Sorted(maps.Keys(least)), slices.Sorted(slices.Values(web.Patterns())))
 		// Signing out must come last.
-		patterns := append(slices.DeleteFunc(slices.Sorted(maps.Keys(least)), func(p string) bool { return p == "POST /signout" }), "POST /signout")
+		patterns := slices.DeleteFunc(slices.Sorted(maps.Keys(least)),
+			func(p string) bool { return p == "POST /signout" })
+		patterns = append(patterns, "POST /signout")
+		fill := strings.NewReplacer("/o/{ontology}", open, "{id}", "999", "{tenant}", "1", "{$}", "")
 		for _, pattern := range patterns {
-			method, path, _ := strings.Cut(strings.NewReplacer("/o/{ontology}", open, "{id}", "999", "{tenant}", "1", "{$}", "").Replace(pattern), " ")
+			method, path, _ := strings.Cut(fill.Replace(pattern), " ")
 			for rank, role := range roles {
 				checkRoute(t, people[role], method, path, role, rank-slices.Index(roles, least[pattern]))
 			}
@@ -164,7 +197,9 @@ func checkRoute(t *testing.T, v visitor, method, path, role string, margin int) 
 	const forged = "The form is out of date"
 	if method == "POST" {
 		for _, res := range []flashtest.Response{
-			v.signed(method, path, "", nil), v.signed(method, path, strings.Repeat("0", 64), nil), v.signed(method, path, v.csrf, nil, "Sec-Fetch-Site", "same-site"),
+			v.signed(method, path, "", nil),
+			v.signed(method, path, strings.Repeat("0", 64), nil),
+			v.signed(method, path, v.csrf, nil, "Sec-Fetch-Site", "same-site"),
 		} {
 			if res.Status != http.StatusForbidden || !strings.Contains(res.Body, forged) {
 				t.Errorf("%s %s as %s was not refused without its token: %d", method, path, role, res.Status)
@@ -179,7 +214,8 @@ func checkRoute(t *testing.T, v visitor, method, path, role string, margin int) 
 	if refused != (margin < 0) || res.Status >= 500 || strings.Contains(res.Body, forged) {
 		t.Errorf("%s %s as %s: %d %.300s", method, path, role, res.Status, res.Body)
 	}
-	if policy := res.Header.Get("Content-Security-Policy"); !strings.HasPrefix(policy, "default-src 'none'") || strings.Contains(policy, "unsafe") {
+	policy := res.Header.Get("Content-Security-Policy")
+	if !strings.HasPrefix(policy, "default-src 'none'") || strings.Contains(policy, "unsafe") {
 		t.Errorf("%s %s has the policy %q", method, path, policy)
 	}
 }

@@ -1,6 +1,8 @@
 package studio
 
 import (
+	"fmt"
+
 	"github.com/otflash/flash/engine/workspace/enginetest/expect"
 	"github.com/otflash/flash/studio/e2e/flashtest"
 )
@@ -16,15 +18,22 @@ func (newcomer) chartHonestly(b tab) {
 	}
 	expect.Contains(b.t, draw("bar", "SELECT shop, amount FROM orders"), "share one mark", "North10", "North5")
 	expect.Contains(b.t, draw("pie", "SELECT shop, SUM(amount) - 5 AS n FROM orders GROUP BY shop"), "these are bars")
-	expect.Contains(b.t, draw("line", "SELECT DATE_TRUNC(day, 'month') AS m, SUM(amount) AS n FROM orders GROUP BY 1 ORDER BY 2"), "2026-01-012026-02-012026-03-01")
+	expect.Contains(
+		b.t,
+		draw("line", "SELECT DATE_TRUNC(day, 'month') AS m, SUM(amount) AS n FROM orders GROUP BY 1 ORDER BY 2"),
+		"2026-01-012026-02-012026-03-01",
+	)
 }
 
 func (n newcomer) lapse(b tab) {
 	const sql = "SELECT SUM(amount) * 100 AS n FROM orders"
 	// post is what another tab does.
 	post := func(path, fields string) {
-		b.script(`window.posted = false, fetch("/signin").then((r) => r.text()).then((page) => fetch(` + quote(path) +
-			`, {method: "POST", body: new URLSearchParams({csrf: page.match(/name="csrf" value="(\w+)"/)[1], ` + fields + `})})).then(() => window.posted = true)`)
+		b.script(fmt.Sprintf(`window.posted = false, fetch("/signin")
+			.then((response) => response.text())
+			.then((page) => new URLSearchParams({csrf: page.match(/name="csrf" value="(\w+)"/)[1], %s}))
+			.then((body) => fetch(%s, {method: "POST", body}))
+			.then(() => window.posted = true)`, fields, quote(path)))
 		b.Await("window.posted")
 	}
 	b.fill("[name=sql]", sql, "[name=chart]", "table")

@@ -3,6 +3,7 @@ package studio
 import (
 	"encoding/json"
 	"fmt"
+	"html"
 	"strings"
 	"testing"
 
@@ -48,11 +49,15 @@ func (b tab) inFrame(expression string) string {
 	if err != nil {
 		b.t.Fatal(err)
 	}
-	world, err := chromedp.Call(b.Context, page.CreateIsolatedWorld, page.CreateIsolatedWorldParams{FrameID: tree.FrameTree.ChildFrames[0].Frame.ID})
+	world, err := chromedp.Call(b.Context, page.CreateIsolatedWorld, page.CreateIsolatedWorldParams{
+		FrameID: tree.FrameTree.ChildFrames[0].Frame.ID,
+	})
 	if err != nil {
 		b.t.Fatal(err)
 	}
-	outcome, err := chromedp.Call(b.Context, runtime.Evaluate, runtime.EvaluateParams{Expression: expression, ContextID: world.ExecutionContextID})
+	outcome, err := chromedp.Call(b.Context, runtime.Evaluate, runtime.EvaluateParams{
+		Expression: expression, ContextID: world.ExecutionContextID,
+	})
 	if err != nil {
 		b.t.Fatal(err)
 	}
@@ -72,20 +77,31 @@ func (b tab) fill(fields ...string) {
 // marked gives the visible control with a label an attribute, and returns the selector for that.
 func (b tab) marked(label string) string {
 	b.t.Helper()
-	if b.script(fmt.Sprintf(`(() => {
+	found := b.script(fmt.Sprintf(`(() => {
 		document.querySelector("[data-marked]")?.removeAttribute("data-marked");
-		const found = [...document.querySelectorAll("main a, main button, main summary, nav a")].find((e) => e.checkVisibility() && e.innerText.trim().startsWith(%s));
+		const found = [...document.querySelectorAll("main a, main button, main summary, nav a")]
+			.find((e) => e.checkVisibility() && e.innerText.trim().startsWith(%s));
 		found?.setAttribute("data-marked", "");
 		return Boolean(found);
-	})()`, quote(label))) != "true" {
+	})()`, quote(label)))
+	if found != "true" {
 		b.t.Fatalf("nothing is labelled %q in:\n%s", label, b.Text())
 	}
 	return "[data-marked]"
 }
 
-// follow uses the link or button with a label, and press uses one that stays on the page.
-func (b tab) follow(label string) { b.t.Helper(); b.Follow(b.marked(label)) }
-func (b tab) press(label string)  { b.t.Helper(); b.Click(b.marked(label)) }
+// follow uses the link or button with a label.
+func (b tab) follow(label string) {
+	b.t.Helper()
+	b.Follow(b.marked(label))
+	b.checkWorded()
+}
+
+// press uses a control that stays on the page.
+func (b tab) press(label string) {
+	b.t.Helper()
+	b.Click(b.marked(label))
+}
 
 func (b tab) await(selector string) {
 	b.t.Helper()
@@ -102,8 +118,15 @@ func (b tab) upload(path string) {
 func (b tab) see(name string, parts ...string) {
 	b.t.Helper()
 	expect.Contains(b.t, b.Text(), parts...)
+	b.checkWorded()
 	expect.Equal(b.t, b.script(`document.querySelectorAll("img[src=x]").length`), "0")
 	b.Look(name)
+}
+
+// checkWorded looks for a message that was not put into words: in the page's text, or in what its scripts are handed.
+func (b tab) checkWorded() {
+	b.t.Helper()
+	expect.Worded(b.t, html.UnescapeString(b.script("document.documentElement.outerHTML")))
 }
 
 func (b tab) signIn(name string) {

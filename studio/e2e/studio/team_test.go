@@ -42,7 +42,8 @@ func TestATeam(t *testing.T) {
 	m.server = m.Serve()
 	m.Feed(flashtest.Password+"\n", "user", "passwd", "admin", "--password-stdin")
 	m.Import("库存.csv", "仓库,存量\n上海,3\n北京,4\n上海,5\n", "--ontology", "stock")
-	m.token = m.Token("admin", "--ontology", "retail", "--scope", "ontology.metadata:read,ontology.table:query,ontology.knowledge:read,ontology.graph:read,authoring.artifact:read,authoring.artifact:write")
+	scopes := append(engine.DefaultScopes(engine.EndpointOntology), engine.ScopeArtifactRead, engine.ScopeArtifactWrite)
+	m.token = m.Token("admin", "--ontology", "retail", "--scope", strings.Join(engine.ScopeNames(scopes), ","))
 	m.retail = flashtest.Call[engine.List[engine.Resource]](m.agent(), "dfc_ontologies", nil).Items[0].ID.String()
 
 	first := tab{b, t, m.server.URL}
@@ -70,7 +71,9 @@ func (m *team) revenue(t *testing.T, region string) string {
 	sum := new(big.Rat)
 	for _, row := range rows[1:] {
 		cell := func(name string) string { return row[slices.Index(rows[0], name)] }
-		if amount, ok := new(big.Rat).SetString(cell("amount")); ok && cell("status") == "completed" && cell("currency") == "CNY" && (region == "" || cell("region") == region) {
+		amount, ok := new(big.Rat).SetString(cell("amount"))
+		counts := ok && cell("status") == "completed" && cell("currency") == "CNY"
+		if counts && (region == "" || cell("region") == region) {
 			sum.Add(sum, amount)
 		}
 	}
@@ -167,11 +170,13 @@ func (m *team) restrict(b tab) {
 
 	b.signIn("ana")
 	b.see("home-reader", "Hello, ana")
-	for _, page := range []string{"", "data", "graph", "sql", "dashboards", "search?q=refund", "ask"} {
-		if b.visit("/o/" + m.retail + "/" + page); page == "" {
-			b.visit("/")
-		}
-		lacks(b.t, b.script("document.documentElement.outerHTML"), "amount", "customer_id", ">customers", "revenue", "stock", "returns-policy", "Sales overview", "North")
+	hidden := []string{
+		"amount", "customer_id", ">customers", "revenue", "stock", "returns-policy", "Sales overview", "North",
+	}
+	lacks(b.t, b.script("document.documentElement.outerHTML"), hidden...)
+	for _, page := range []string{"data", "graph", "sql", "dashboards", "search?q=refund", "ask"} {
+		b.visit("/o/" + m.retail + "/" + page)
+		lacks(b.t, b.script("document.documentElement.outerHTML"), hidden...)
 	}
 	b.follow("Data")
 	b.follow("sales")
@@ -218,9 +223,15 @@ func (m *team) revoke(b tab) {
 
 func (m *team) embed(b tab) {
 	b.Open(m.host + "?flash=" + b.url)
-	expect.Eventually(b.t, "the frame offers the ontologies", func() bool { return strings.Contains(b.inFrame("document.body?.innerText"), "@stock") })
-	b.inFrame(`document.querySelector("#question").value = "@stock 存量"; document.querySelector("#composer button").click()`)
-	expect.Eventually(b.t, "the frame has the answer", func() bool { return b.inFrame(`document.querySelector(".flash-kpi")?.innerText`) == `"12"` })
+	expect.Eventually(b.t, "the frame offers the ontologies", func() bool {
+		return strings.Contains(b.inFrame("document.body?.innerText"), "@stock")
+	})
+	b.inFrame(
+		`document.querySelector("#question").value = "@stock 存量"; document.querySelector("#composer button").click()`,
+	)
+	expect.Eventually(b.t, "the frame has the answer", func() bool {
+		return b.inFrame(`document.querySelector(".flash-kpi")?.innerText`) == `"12"`
+	})
 
 	b.visit("/10001/#/embed/ontology-agent/all")
 	b.await("#examples button")
@@ -249,7 +260,9 @@ func (m *team) embed(b tab) {
 // chinese opens every page of the navigation.
 func (m *team) chinese(b tab) {
 	b.visit("/language?to=zh&next=/o/" + m.retail + "/data")
-	paths := strings.Fields(b.script(`[...document.querySelectorAll("aside nav a, .tabs a, .person")].map((a) => a.pathname).join(" ")`))
+	paths := strings.Fields(
+		b.script(`[...document.querySelectorAll("aside nav a, .tabs a, .person")].map((a) => a.pathname).join(" ")`),
+	)
 	for _, path := range paths {
 		b.visit(path)
 		b.see("zh"+strings.ReplaceAll(strings.TrimPrefix(path, "/o/"+m.retail), "/", "-"), "审计日志")
