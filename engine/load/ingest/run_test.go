@@ -123,9 +123,9 @@ func TestKeptRowsStayInTheOrderOfTheirFiles(t *testing.T) {
 	}
 	w.Run()
 	w.Write(w.In("data/4.csv"), "v\n4\n")
-	expect.OK(t, os.Remove(w.In("data/1.csv")))
+	expect.OK(t, os.Remove(w.In("data/2.csv")))
 	expect.Equal(t, work(w), "1 files, 0 rollups, 9 rows")
-	expect.Equal(t, w.Rows(w.Admin, "SELECT v FROM t"), "2; 20; 3; 30; 4; 5; 50; 6; 60")
+	expect.Equal(t, w.Rows(w.Admin, "SELECT v FROM t"), "1; 10; 3; 30; 4; 5; 50; 6; 60")
 }
 
 func TestOneBadFileLeavesTheTableAsItWas(t *testing.T) {
