@@ -71,14 +71,14 @@ func (b *build) blameOddValues(issues []catalog.Issue) []catalog.Issue {
 	return issues
 }
 
+// wrongTypeMessages refuse a column of a processor for its type. Each takes the column's name and then that type.
+var wrongTypeMessages = []phrase.ID{"metric/state_needs_number", "metric/time_needs_date"}
+
 // saysIsText reports whether a message, or one within it, finds fault with a column for being text.
-// The messages that refuse a column for its type all take its name and then that type.
 func saysIsText(said phrase.Phrase, column string) bool {
-	if !said.IsList && len(said.Args) >= 2 {
+	if slices.Contains(wrongTypeMessages, said.ID) {
 		name, typ := said.Args[0].Text, said.Args[1].Text
-		if strings.EqualFold(name, column) && typ == (sql.Type{Kind: sql.Varchar}).String() {
-			return true
-		}
+		return strings.EqualFold(name, column) && typ == sql.Type{Kind: sql.Varchar}.String()
 	}
 	return slices.ContainsFunc(said.Args, func(arg phrase.Phrase) bool { return saysIsText(arg, column) })
 }

@@ -73,6 +73,15 @@ func TestARunNamesTheValueThatMadeAMeasureText(t *testing.T) {
 	expect.Contains(t, refused.Message, `data/t.csv, line 4 has "oops"`)
 }
 
+func TestARunNamesTheValueThatMadeATimeText(t *testing.T) {
+	w := enginetest.Open(t)
+	w.Write(w.In("data/t.csv"), "k,day\nx,2024-01-01\ny,2024-01-02\nz,soon\n")
+	const processor = "[{id: a, source: t, group_by: [], time: {column: DAY}, states: {n: {type: count}}}]"
+	declare(w, lists{sources: allFiles(""), processors: processor})
+	refused := expect.Refused(t, engine.CodeCatalogInvalid, expect.Failure(w.TryRun()))
+	expect.Contains(t, refused.Message, `data/t.csv, line 4 has "soon"`)
+}
+
 func TestADiscreetRunQuotesNoValue(t *testing.T) {
 	report := expect.Must(withOddValue(t).Ingest.Run(t.Context(), ingest.RunRequest{Discreet: true}, engine.Silent))
 	said := report.Failures[0].Error.Message
