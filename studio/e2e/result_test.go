@@ -10,7 +10,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/trust/receipt"
 	"github.com/otflash/flash/engine/workspace/enginetest/expect"
 	"github.com/otflash/flash/studio/e2e/flashtest"
@@ -30,7 +29,8 @@ func TestValuesComeBackExactlyInAnyHostZone(t *testing.T) {
 	for _, zone := range []string{"Pacific/Kiritimati", "America/Los_Angeles"} {
 		w := flashtest.New(t)
 		w.Env = append(w.Env, "TZ="+zone)
-		w.Import("t.csv", "id,big,price,day,at,code\n9007199254740993,12345678901234567.89,19.90,2026-03-01,2026-03-08 02:30:08.250,00123\n")
+		w.Import("t.csv", "id,big,price,day,at,code\n"+
+			"9007199254740993,12345678901234567.89,19.90,2026-03-01,2026-03-08 02:30:08.250,00123\n")
 		const want = "9007199254740993|12345678901234567.89|19.90|2026-03-01|2026-03-08 02:30:08.250|00123"
 		const sql = "SELECT id, big, price, day, at, code FROM t"
 		expect.Equal(t, expect.Grid(w.Stdio(flashtest.Modern).Query(sql)), want)
@@ -43,34 +43,7 @@ func TestValuesComeBackExactlyInAnyHostZone(t *testing.T) {
 	}
 }
 
-func TestShapeOfResults(t *testing.T) {
-	t.Parallel()
-	w := flashtest.New(t)
-	w.Import("t.csv", numbers(201))
-	agent := w.Stdio(flashtest.Modern)
-	for sql, want := range map[string]string{
-		"SELECT n FROM t WHERE n <= 200": "200 false",
-		"SELECT n FROM t":                "200 true",
-		"SELECT n FROM t LIMIT 200":      "200 false",
-		"SELECT n FROM t WHERE n < 0":    "0 false",
-	} {
-		result := flashtest.Call[engine.TableResult](agent, "dfc_table", flashtest.Args{"action": "query", "sql": sql, "maxRows": 200})
-		expect.Equal(t, fmt.Sprint(len(result.Rows), result.Truncated), want)
-		expect.Equal(t, result.Columns, []engine.ColumnContract{{Name: "n", SQLDataType: "BIGINT", SemanticsVerified: true}})
-	}
-	expect.Equal(t, agent.Query("SELECT n FROM t").RowCount, 100)
-	expect.Equal(t, expect.Grid(agent.Query("SELECT 1 AS x, 'two' AS x")), "1|two")
-	expect.Equal(t, agent.Query("SELECT n FROM t").Receipt.ServedFrom, "cache")
-
-	w.Import("wide.csv", "s\n"+strings.Repeat(strings.Repeat("x", 100_000)+"\n", 5))
-	cut := agent.Query("SELECT s FROM wide")
-	expect.Equal(t, fmt.Sprint(cut.RowCount, cut.Truncated, len(cut.Warnings)), "2 true 1")
-
-	w.Run("query", "SELECT n, '=1+1' AS f FROM t", "--output", "all.csv")
-	expect.Equal(t, strings.Count(w.ReadFile(w.Outside+"/all.csv"), ",'=1+1\n"), 201)
-}
-
-func TestReceipts(t *testing.T) {
+func TestAReceiptVerifiesWithoutFlashAndShowsAnyChange(t *testing.T) {
 	t.Parallel()
 	w := flashtest.New(t)
 	w.Import("t.csv", "city,amount\n杭州<&>,19.90\n")
@@ -87,7 +60,8 @@ func TestReceipts(t *testing.T) {
 		return bytes.TrimSpace(out.Bytes())
 	}
 	fields := expect.Decode[map[string]any](t, saved)
-	expect.Equal(t, fields["evidenceRowsSha256"], any(fmt.Sprintf("%x", sha256.Sum256(canonical(fields["evidenceRows"])))))
+	rowsHash := fmt.Sprintf("%x", sha256.Sum256(canonical(fields["evidenceRows"])))
+	expect.Equal(t, fields["evidenceRowsSha256"], any(rowsHash))
 	signed := fields["executionReceipt"].(map[string]any)
 	signature, _ := base64.RawURLEncoding.DecodeString(signed["signature"].(string))
 	key, _ := base64.RawURLEncoding.DecodeString(expect.Decode[receipt.KeySet](t, published).Keys[0].X)

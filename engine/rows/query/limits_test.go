@@ -2,6 +2,7 @@ package query
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"testing"
@@ -49,6 +50,29 @@ func TestAQuickQueryPassesSlowOnes(t *testing.T) {
 		}
 		if first, second := <-slow, <-slow; first != time.Minute || second != 2*time.Minute {
 			t.Errorf("the slow ones ended after %s and %s", first, second)
+		}
+	})
+}
+
+func TestAQueryThatWaitsForALaneEndsWithItsContext(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		l := newLanes(1)
+		forever := func(ctx context.Context) error {
+			<-ctx.Done()
+			return context.Cause(ctx)
+		}
+		go func() { _ = l.run(t.Context(), forever) }()
+		synctest.Wait()
+
+		tooLate, starts := errors.New("too late"), 0
+		ctx, cancel := context.WithTimeoutCause(t.Context(), time.Minute, tooLate)
+		defer cancel()
+		err := l.run(ctx, func(ctx context.Context) error {
+			starts++
+			return forever(ctx)
+		})
+		if !errors.Is(err, tooLate) || starts != 1 {
+			t.Errorf("it was started %d times and ended with %v; want only its trial, and its own timeout", starts, err)
 		}
 	})
 }

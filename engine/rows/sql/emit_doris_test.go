@@ -10,11 +10,16 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/trust/access"
+	"github.com/otflash/flash/engine/workspace/enginetest/expect"
 	"github.com/otflash/flash/store"
 )
 
 func goldenView() *access.View {
-	columns := []store.Column{{Name: "x", Stored: "c1", Type: "BIGINT"}, {Name: "y", Stored: "c2", Type: "BIGINT"}, {Name: "s", Stored: "c3", Type: "VARCHAR"}}
+	columns := []store.Column{
+		{Name: "x", Stored: "c1", Type: "BIGINT"},
+		{Name: "y", Stored: "c2", Type: "BIGINT"},
+		{Name: "s", Stored: "c3", Type: "VARCHAR"},
+	}
 	all := engine.Map(columns, func(c store.Column) access.Column { return access.Column{Column: c} })
 	stored := store.TableVersion{Columns: columns, File: "state/tables/version_n.parquet"}
 	return &access.View{Tables: []access.Table{
@@ -24,33 +29,33 @@ func goldenView() *access.View {
 	}}
 }
 
-// The expressions are those that the end-to-end tests run, which call every function.
+// expressionCases are queries that call every function between them.
+func expressionCases(t testing.TB) []string {
+	return engine.Map(expect.ReadCases(t, "testdata/expressions.txt"), func(c expect.Case) string { return c.Input })
+}
+
+// The golden files hold SQL that no test can run, since only Doris has it. They show each change for review.
 func TestDorisGoldenFiles(t *testing.T) {
-	for golden, source := range map[string]string{
-		"testdata/doris_queries.golden":     "testdata/queries.txt",
-		"testdata/doris_expressions.golden": "../../../studio/e2e/sql/testdata/expressions.txt",
-	} {
-		cases, err := os.ReadFile(source)
-		if err != nil {
-			t.Fatal(err)
+	var queries []string
+	for line := range strings.Lines(string(expect.Must(os.ReadFile("testdata/doris_queries.txt")))) {
+		if !strings.HasPrefix(line, "#") {
+			queries = append(queries, "SELECT "+strings.TrimSpace(line))
 		}
-		var got strings.Builder
-		for line := range strings.Lines(string(cases)) {
-			query, _, _ := strings.Cut(strings.TrimSpace(line), " => ")
-			if query == "" || query[0] == '#' {
-				continue
-			}
-			got.WriteString("-- SELECT " + query + "\n" + emitForDoris(t, "SELECT "+query) + "\n\n")
-		}
-		if *update {
-			if err := os.WriteFile(golden, []byte(got.String()), 0o644); err != nil {
-				t.Fatal(err)
-			}
-		}
-		want, _ := os.ReadFile(golden)
-		if diff := cmp.Diff(string(want), got.String()); diff != "" {
-			t.Errorf("%s differs; review it after go test ./engine/sql -update\n%s", golden, diff)
-		}
+	}
+	t.Run("queries", func(t *testing.T) { checkGolden(t, "testdata/doris_queries.golden", queries) })
+	t.Run("expressions", func(t *testing.T) { checkGolden(t, "testdata/doris_expressions.golden", expressionCases(t)) })
+}
+
+func checkGolden(t *testing.T, path string, queries []string) {
+	var got strings.Builder
+	for _, query := range queries {
+		got.WriteString("-- " + query + "\n" + emitForDoris(t, query) + "\n\n")
+	}
+	if *update {
+		expect.OK(t, os.WriteFile(path, []byte(got.String()), 0o644))
+	}
+	if diff := cmp.Diff(string(expect.Must(os.ReadFile(path))), got.String()); diff != "" {
+		t.Errorf("%s differs; review it after go test ./engine/rows/sql -update\n%s", path, diff)
 	}
 }
 

@@ -2,7 +2,6 @@ package sql
 
 import (
 	"errors"
-	"os"
 	"reflect"
 	"strings"
 	"testing"
@@ -14,16 +13,13 @@ import (
 )
 
 func FuzzParse(f *testing.F) {
-	cases, err := os.ReadFile("../../../studio/e2e/sql/testdata/expressions.txt")
-	if err != nil {
-		f.Fatal(err)
+	for _, query := range expressionCases(f) {
+		f.Add(query)
 	}
-	for line := range strings.Lines(string(cases)) {
-		query, _, _ := strings.Cut(line, " => ")
-		f.Add("SELECT " + query)
-	}
-	f.Add("WITH w (a) AS (SELECT x FROM n) SELECT SUM(a), (SELECT MAX(y) FROM n WHERE x = a) FROM w LEFT JOIN (n, n m) ON a = n.x WHERE m.s = 'a' GROUP BY CUBE (a)")
-	f.Add("(SELECT 1 UNION SELECT 2) INTERSECT SELECT x FROM n WHERE x > ALL (SELECT 1) AND NOT EXISTS (SELECT * FROM n) ORDER BY 1 LIMIT 1, 2")
+	f.Add("WITH w (a) AS (SELECT x FROM n) SELECT SUM(a), (SELECT MAX(y) FROM n WHERE x = a)" +
+		" FROM w LEFT JOIN (n, n m) ON a = n.x WHERE m.s = 'a' GROUP BY CUBE (a)")
+	f.Add("(SELECT 1 UNION SELECT 2) INTERSECT SELECT x FROM n WHERE x > ALL (SELECT 1)" +
+		" AND NOT EXISTS (SELECT * FROM n) ORDER BY 1 LIMIT 1, 2")
 	f.Add("SELECT 1" + strings.Repeat(" + 1", 120))
 
 	view := &access.View{Tables: []access.Table{{Name: "n", Columns: []access.Column{

@@ -8,10 +8,12 @@ import (
 	"testing"
 )
 
-var update = flag.Bool("update", false, "rewrite the function page")
+var update = flag.Bool("update", false, "rewrite the function page and the golden files")
 
 func functionPage() string {
-	page, group := "# Functions\n\nThese are all the functions that [SQL](sql.md) may call. `go generate ./engine/rows/sql` writes this page from the function table.\n", ""
+	page := "# Functions\n\nThese are all the functions that [SQL](sql.md) may call. " +
+		"`go generate ./engine/rows/sql` writes this page from the function table.\n"
+	var group string
 	for _, fn := range Functions() {
 		if fn.Group != group {
 			group = fn.Group

@@ -1,2 +1,2 @@
-// Package sql holds the tests that send SQL to the real binary.
+// Package sql sends SQL to the real binary, as an agent and from a terminal. The rules are tested in engine/rows.
 package sql

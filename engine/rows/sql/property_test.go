@@ -1,4 +1,4 @@
-package sql
+package sql_test
 
 import (
 	"fmt"
@@ -8,8 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/otflash/flash/engine/workspace/enginetest/expect"
-	"github.com/otflash/flash/studio/e2e/flashtest"
+	"github.com/otflash/flash/engine/workspace/enginetest"
 )
 
 // The reference computes with exact fractions; nil is NULL, and a truth value is 0 or 1.
@@ -55,7 +54,9 @@ func randomNumber(random *rand.Rand, depth int) term {
 	case 1:
 		return strict("(%s - %s)", a, b, wider, func(x, y *big.Rat) *big.Rat { return new(big.Rat).Sub(x, y) })
 	case 2:
-		return strict("(%s * %s)", a, b, a.scale+b.scale, func(x, y *big.Rat) *big.Rat { return new(big.Rat).Mul(x, y) })
+		return strict("(%s * %s)", a, b, a.scale+b.scale, func(x, y *big.Rat) *big.Rat {
+			return new(big.Rat).Mul(x, y)
+		})
 	case 3:
 		return strict("(%s / %s)", a, b, a.scale+4, func(x, y *big.Rat) *big.Rat {
 			if y.Sign() == 0 {
@@ -64,7 +65,9 @@ func randomNumber(random *rand.Rand, depth int) term {
 			return truncated(new(big.Rat).Quo(x, y), a.scale+4)
 		})
 	case 4:
-		return strict("GREATEST(%s, %s)", a, b, wider, func(x, y *big.Rat) *big.Rat { return slices.MaxFunc([]*big.Rat{x, y}, (*big.Rat).Cmp) })
+		return strict("GREATEST(%s, %s)", a, b, wider, func(x, y *big.Rat) *big.Rat {
+			return slices.MaxFunc([]*big.Rat{x, y}, (*big.Rat).Cmp)
+		})
 	case 5:
 		return strict("TRUNCATE(%[1]s, 1)", a, a, 1, func(x, _ *big.Rat) *big.Rat { return truncated(x, 1) })
 	}
@@ -81,7 +84,9 @@ func holds(test term, r record) bool { return test.eval(r) != nil && test.eval(r
 
 func randomTest(random *rand.Rand, depth int) term {
 	if depth == 0 {
-		return strict("%s <= %s", randomNumber(random, 0), randomNumber(random, 0), 0, func(x, y *big.Rat) *big.Rat { return truth(x.Cmp(y) <= 0) })
+		return strict("%s <= %s", randomNumber(random, 0), randomNumber(random, 0), 0, func(x, y *big.Rat) *big.Rat {
+			return truth(x.Cmp(y) <= 0)
+		})
 	}
 	a, b := randomTest(random, depth-1), randomTest(random, depth-1)
 	if random.IntN(3) == 0 {
@@ -113,7 +118,8 @@ func totals(records []record, value, test term) string {
 			if cell(r[0], 0) != group || !holds(test, r) {
 				continue
 			}
-			if count++; value.eval(r) != nil {
+			count++
+			if value.eval(r) != nil {
 				known++
 				sum.Add(sum, value.eval(r))
 			}
@@ -133,22 +139,27 @@ func TestGeneratedQueriesAgreeWithAPlainReference(t *testing.T) {
 	random, csv := rand.New(rand.NewPCG(3, 7)), "id,g0,a0,b0\n"
 	records := make([]record, 40)
 	for i := range records {
-		records[i] = record{big.NewRat(2+random.Int64N(3), 1), big.NewRat(random.Int64N(21)-10, 10), big.NewRat(random.Int64N(2001)-1000, 100)}
+		records[i] = record{
+			big.NewRat(2+random.Int64N(3), 1),
+			big.NewRat(random.Int64N(21)-10, 10),
+			big.NewRat(random.Int64N(2001)-1000, 100),
+		}
 		if blank := random.IntN(8); blank < 3 {
 			records[i][blank] = nil
 		}
-		csv += strings.ReplaceAll(fmt.Sprintf("%d,%s,%s,%s\n", i, cell(records[i][0], 0), cell(records[i][1], 1), cell(records[i][2], 2)), "NULL", "")
+		g, a, b := cell(records[i][0], 0), cell(records[i][1], 1), cell(records[i][2], 2)
+		csv += strings.ReplaceAll(fmt.Sprintf("%d,%s,%s,%s\n", i, g, a, b), "NULL", "")
 	}
-	w := flashtest.New(t)
+	w := enginetest.Open(t)
 	w.Import("r.csv", csv)
-	agent := w.Stdio(flashtest.Modern)
 	// Narrow types keep every result within 38 digits, where Doris drops none.
 	const from = "(SELECT g0 g, CAST(a0 AS DECIMAL(2,1)) a, CAST(b0 AS DECIMAL(4,2)) b FROM r) t"
 	for range 120 {
 		value, test := randomNumber(random, 1+random.IntN(3)), randomTest(random, random.IntN(3))
-		query := fmt.Sprintf("SELECT g, COUNT(*), SUM(%s), AVG(%[1]s) FROM %s WHERE %s GROUP BY g ORDER BY g", value.sql, from, test.sql)
-		if result, ok := answer(t, agent, query); ok && expect.Grid(result) != totals(records, value, test) {
-			t.Errorf("%s\n got %s\nwant %s", query, expect.Grid(result), totals(records, value, test))
+		const shape = "SELECT g, COUNT(*), SUM(%s), AVG(%[1]s) FROM %s WHERE %s GROUP BY g ORDER BY g"
+		query := fmt.Sprintf(shape, value.sql, from, test.sql)
+		if got, want := w.Rows(w.Admin, query), totals(records, value, test); got != want {
+			t.Errorf("%s\n got %s\nwant %s", query, got, want)
 		}
 	}
 }

@@ -1,0 +1,104 @@
+package sql_test
+
+import (
+	"fmt"
+	"os"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
+	"github.com/otflash/flash/engine/rows/sql"
+	"github.com/otflash/flash/engine/workspace/enginetest"
+	"github.com/otflash/flash/engine/workspace/enginetest/expect"
+	"github.com/otflash/flash/store"
+)
+
+func tables(t *testing.T) *enginetest.Workspace {
+	w := enginetest.Open(t)
+	w.Import("n.csv", "x,y,s\n1,2,a\n2,4,b\n2,,b\n7,14,\n")
+	w.Import("c.csv", "id,name\n1,ann\n2,bo\n3,drop table\n")
+	w.Import("o.csv", `id,cid,region,amount,created_date
+1,1,e,10.50,2026-01-05
+2,1,w,20.00,2026-01-31
+3,2,e,5.25,2026-02-01
+4,9,,1.00,
+`)
+	return w
+}
+
+func TestCases(t *testing.T) {
+	t.Parallel()
+	w := tables(t)
+	run := func(t *testing.T, c expect.Case) string {
+		result, err := w.TryQuery(w.Admin, c.Input)
+		if err != nil {
+			return expect.Refusal(t, err) + "\n" + message.Candid(err).Remediation
+		}
+		return expect.Grid(result)
+	}
+	expect.Cases(t, "testdata/expressions.txt", run)
+	expect.Cases(t, "testdata/cases/*.txt", run)
+}
+
+func TestSomeCaseCallsEachFunction(t *testing.T) {
+	cases := expect.Must(os.ReadFile("testdata/expressions.txt"))
+	for _, fn := range sql.Functions() {
+		if !regexp.MustCompile(`\b` + fn.Name + `\(`).Match(cases) {
+			t.Errorf("no case calls %s", fn.Name)
+		}
+	}
+}
+
+func TestARefusalHasItsPosition(t *testing.T) {
+	refusal := expect.Refused(t, sql.CodeSyntax, expect.Failure(sql.Parse("SELECT 1,\n '区域' 2")))
+	expect.Equal(t, refusal.Position, &engine.Position{Line: 2, Column: 7})
+}
+
+func TestAdviceReachesAChineseReaderInChinese(t *testing.T) {
+	t.Parallel()
+	w := tables(t)
+	for query, want := range map[string]string{
+		"SELECT LEN(s) FROM n":    "第 1 行第 8 列：这里没有函数 LEN。请写 CHAR_LENGTH(s)。",
+		"SELECT MAX(x, y) FROM n": "第 1 行第 8 列：MAX 不接受 2 个参数。请写成 MAX(x)。 取两个值中较大的一个，请写 GREATEST(a, b)。",
+		"SELECT x FROM":           "第 1 行第 14 列：此处应为 表名，实际却是 查询的结尾。请修改查询的这个位置；查询须为 Doris SQL。",
+	} {
+		refusal := message.StudioChinese.Error(message.Candid(expect.Failure(w.TryQuery(w.Admin, query))))
+		expect.Equal(t, refusal.Message+refusal.Remediation, want)
+	}
+}
+
+func TestLimits(t *testing.T) {
+	t.Parallel()
+	w := tables(t)
+	union := func(arms int) string { return "SELECT 1 FROM c" + strings.Repeat(" UNION SELECT 1 FROM c", arms-1) }
+	padded := func(bytes int) string { return fmt.Sprintf("%-*s", bytes, "SELECT 1") }
+	nested := func(levels int) string {
+		return "SELECT " + strings.Repeat("(", levels) + "1" + strings.Repeat(")", levels)
+	}
+	cube := func(keys int) string {
+		return "SELECT 1 FROM c GROUP BY CUBE (id" + strings.Repeat(", id", keys-1) + ")"
+	}
+	for _, c := range []struct{ name, fits, passes, want string }{
+		{"bytes", padded(sql.MaxQueryBytes), padded(sql.MaxQueryBytes + 1), "the limit is 65536"},
+		{"depth", nested(100), nested(5000), "128 levels"},
+		{"tables", union(sql.MaxTables), union(sql.MaxTables + 1), "64 tables"},
+		{"grouping sets", cube(8), cube(9), "256 grouping sets"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			expect.OK(t, expect.Failure(w.TryQuery(w.Admin, c.fits)))
+			refusal := expect.Refused(t, sql.CodeTooComplex, expect.Failure(w.TryQuery(w.Admin, c.passes)))
+			expect.Contains(t, refusal.Message, c.want)
+		})
+	}
+}
+
+func TestWhatARowFilterMayHold(t *testing.T) {
+	columns := []store.Column{{Name: "x", Stored: "c1", Type: "BIGINT"}}
+	expect.OK(t, sql.CheckRowFilter("t.x > YEAR(CURRENT_DATE)", "t", columns))
+	expect.Refused(t, sql.CodeUnsupported, sql.CheckRowFilter("x IN (SELECT 1)", "t", columns))
+	expect.Refused(t, sql.CodeUnknownColumn, sql.CheckRowFilter("y > 1", "t", columns))
+	refusal := expect.Refused(t, sql.CodeGrouping, sql.CheckRowFilter("SUM(x) > 1", "t", columns))
+	expect.Contains(t, refusal.Message, "cannot be used in a row filter")
+}
