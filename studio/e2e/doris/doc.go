@@ -1,3 +1,2 @@
-// Package doris tests the Doris backend through the real binary: on a real cluster where
-// FLASH_TEST_DORIS_DSN names one, and always on MariaDB behind a stand-in for what only Doris has.
+// Package doris runs the real binary on a stand-in for a Doris cluster. The rules are tested in engine/rows/doris.
 package doris

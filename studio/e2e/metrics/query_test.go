@@ -12,73 +12,71 @@ import (
 	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
-// The tiles' typed queries, and their answers worked out from the three files.
-var typedQueries = [][2]string{
-	{"{table: orders, dimensions: [{table: customers, field: tier}], measures: [{aggregate: sum, field: amount}, {aggregate: sum, table: customers, field: credit}]}",
-		"NULL|5.00|NULL; gold|70.00|300; plain|45.00|50"},
-	{"{table: orders, dimensions: [{table: lines, field: item}], measures: [{aggregate: sum, field: amount}, {aggregate: sum, table: lines, field: qty}], filters: [{table: lines, field: qty, op: '>', value: 0}]}",
-		"rice|10.00|1; tea|30.00|9"},
-	{"{table: customers, measures: [{aggregate: sum, field: credit}, {aggregate: count}], filters: [{table: lines, field: item, value: tea}]}", "100|1"},
-	{"{table: orders, dimensions: [{field: region}], measures: [{name: a, aggregate: sum, field: amount, hidden: true}, {show: share, of: a}, {aggregate: count, filters: [{table: customers, field: tier, value: gold}]}]}",
-		"East|0.583333|3; West|0.416666|0"},
-	{"{table: orders, dimensions: [{field: day, grain: month}], measures: [{name: a, aggregate: sum, field: amount}, {show: growth, of: a}], filters: [{field: day, op: between, values: [2025-02, 2025-Q2]}]}",
-		"2025-02-01|25.00|1.500000; 2025-04-01|45.00|NULL"},
-	{"{table: orders, dimensions: [{field: region}, {field: id}], measures: [{aggregate: max, expression: amount * 2}], top: {n: 1, per: [region], bottom: true}}", "East|1|20.00; West|5|10.00"},
+var shopFiles = map[string]string{
+	"data/orders.csv": `id,day,region,customer,amount
+1,2025-01-31,East,a,10.00
+2,2025-02-01,East,a,20.00
+3,2024-02-29,East,b,40.00
+4,2025-04-30,West,c,45.00
+5,2025-02-28,West,z,5.00
+`,
+	"catalog/pipelines.yaml": `version: 1
+sources: [{id: orders, reader: {kind: csv, files: data/orders.csv}}]
+`,
+	"catalog/processors.yaml": `version: 1
+processors:
+  - id: daily
+    source: orders
+    group_by: [region]
+    time: {column: day}
+    states: {total: {type: sum, column: amount}, n: {type: count}}
+`,
+	"catalog/metrics.yaml": `version: 1
+metrics:
+  - {id: revenue, processor: daily, expression: total, unit: EUR}
+  - {id: orders, processor: daily, expression: n}
+`,
+	"catalog/dashboards.yaml": `version: 1
+dashboards:
+  - id: board
+    pages:
+      - {id: main, tiles: [{id: total, chart: kpi, metric: revenue}]}
+      - {id: regions, tiles: [{id: each, chart: bar, metric: revenue, x: region}]}
+`,
 }
 
 func shop(t *testing.T) *flashtest.Workspace {
 	w := flashtest.New(t)
-	w.Write(w.In("data/orders.csv"), "id,day,region,customer,amount\n1,2025-01-31,East,a,10.00\n2,2025-02-01,East,a,20.00\n3,2024-02-29,East,b,40.00\n4,2025-04-30,West,c,45.00\n5,2025-02-28,West,z,5.00\n")
-	w.Write(w.In("data/customers.csv"), "id,tier,credit\na,gold,100\nb,gold,200\nc,plain,50\n")
-	w.Write(w.In("data/lines.csv"), "order,item,qty\n1,tea,2\n1,tea,3\n1,rice,1\n2,tea,4\n")
-	w.Write(w.In("catalog/ontologies.yaml"), "version: 1\nontologies:\n  - id: default\n    links:\n      - {from: orders.customer, to: customers.id, cardinality: many_to_one}\n      - {from: lines.order, to: orders.id, cardinality: many_to_one}\n")
-	sources, tiles := "", ""
-	for _, name := range []string{"orders", "customers", "lines"} {
-		sources += "\n  - {id: " + name + ", reader: {kind: csv, files: data/" + name + ".csv}}"
+	for path, content := range shopFiles {
+		w.Write(w.In(path), content)
 	}
-	for i, q := range typedQueries {
-		tiles += "\n          - {id: t" + strings.Repeat("x", i) + ", chart: table, query: " + q[0] + "}"
-	}
-	declare(w, sources,
-		" [{id: p, source: orders, group_by: [region], time: {column: day}, states: {s: {type: sum, column: amount}, n: {type: count}}}, {id: c, source: customers, group_by: [], states: {n: {type: count}}}]",
-		" [{id: revenue, processor: p, expression: s, unit: EUR}, {id: orders, processor: p, expression: n}, {id: customers, processor: c, expression: n}]",
-		"\n  - id: board\n    pages:\n      - {id: main, tiles: [{id: r, chart: bar, metric: revenue, x: region}, {id: c, chart: kpi, metric: customers}]}\n      - id: typed\n        tiles:"+tiles)
 	w.Run("run")
 	return w
 }
 
-func TestQueriesAndDashboards(t *testing.T) {
+// The rules are tested in engine/meaning. This is about the spellings of arguments that agents send.
+func TestAnAgentAsksForMetricsAndDashboards(t *testing.T) {
 	t.Parallel()
-	w := shop(t)
-	agent := w.Stdio(flashtest.Legacy)
-	for i, tile := range flashtest.Call[dashboard.PageResult](agent, "dashboard_get", flashtest.Args{"pageId": "typed"}).Tiles {
-		if tile.Error != nil {
-			t.Fatalf("%s: %v", typedQueries[i][0], tile.Error)
-		}
-		expect.Equal(t, expect.Grid(*tile.Result), typedQueries[i][1])
-		// Order 1 has both tea and rice.
-		expect.Equal(t, len(tile.Result.Warnings) == 1 && tile.Result.Warnings[0].Code == "GROUPS_OVERLAP", i == 1)
-	}
-	for want, args := range map[string]flashtest.Args{
-		"2025-02-01|25.00|40.00|-15.00|-0.375000": with(of("revenue"), "grain", "month", "start", "2025-02", "end", "2025-02", "compare", "previous_year"),
-		"2|1|1|1":                    with(of("orders"), "start", "2025-02-01", "end", "2025-02-28", "compare", "previous_period"),
-		"East|70.00":                 with(of("revenue"), "groupBy", []string{"REGION"}, "having", []flashtest.Args{{"field": "revenue", "op": ">", "value": 50}}),
-		"West|50.00; East|70.00":     with(of("revenue"), "groupBy", []string{"region"}, "orderBy", []flashtest.Args{{"field": "revenue"}}),
-		"East|b|40.00; West|c|45.00": with(of("revenue"), "groupBy", []string{"region", "customer"}, "topN", 1, "topNPer", []string{"region"}),
-		"West|45.00; East|20.00":     with(of("revenue"), "groupBy", []string{"region"}, "filters", flashtest.Args{"id": []int{2, 4}}, "orderBy", []string{"revenue DESC"}),
-		"3":                          with(of("orders"), "filters", []flashtest.Args{{"column": "region", "op": "in", "value": []string{"East"}}}),
-		"5|3":                        of("orders", "customers"),
-		"NULL|0":                     with(of("revenue", "orders"), "filters", []flashtest.Args{{"field": "region", "values": []string{"x' OR 1=1 --", `\`}}}),
-	} {
-		expect.Equal(t, expect.Grid(ask(agent, args)), want)
-	}
-	agent.Refused(engine.CodeInvalidArgument, "metric_query", with(of("revenue"), "start", "2025-03", "end", "2025-02"))
-	agent.Refused(engine.CodeInvalidArgument, "metric_query", with(of("revenue"), "filters", []flashtest.Args{{"field": "amount", "value": "ten"}}))
-	expect.Contains(t, agent.Refused(metric.CodeNotFound, "metric_query", of("revenu")).Message, `"revenue"`)
+	agent := shop(t).Stdio(flashtest.Legacy)
+	const februaries = "2025-02-01|25.00|40.00|-15.00|-0.375000"
+	for arguments, want := range map[string]string{
+		`"grain": "month", "start": "2025-02", "end": "2025-02", "compare": "previous_year"`: februaries,
 
-	// A tile that cannot take a filter says so, rather than showing unfiltered data.
-	page := flashtest.Call[dashboard.PageResult](agent, "dashboard_get", flashtest.Args{"dashboardId": "board", "start": "2025"})
-	expect.Equal(t, []any{expect.Grid(*page.Tiles[0].Result), page.Tiles[0].Unit, page.Tiles[1].Error.Code}, []any{"East|30.00; West|50.00", "EUR", metric.CodeNoTime})
+		`"groupBy": ["REGION"], "having": [{"field": "revenue", "op": ">", "value": 50}]`: "East|70.00",
+		`"groupBy": ["region"], "orderBy": [{"field": "revenue"}]`:                        "West|50.00; East|70.00",
+		`"groupBy": ["region", "customer"], "topN": 1, "topNPer": ["region"]`:             "East|b|40.00; West|c|45.00",
+		`"groupBy": ["region"], "filters": {"id": [2, 4]}, "orderBy": ["revenue DESC"]`:   "West|45.00; East|20.00",
+		`"filters": [{"column": "region", "op": "in", "value": ["East"]}]`:                "70.00",
+	} {
+		args := expect.Decode[flashtest.Args](t, `{"metrics": ["revenue"], `+arguments+`}`)
+		expect.Equal(t, expect.Grid(flashtest.Call[engine.TableResult](agent, "metric_query", args)), want)
+	}
+	misspelt := agent.Refused(metric.CodeNotFound, "metric_query", flashtest.Args{"metrics": []string{"revenu"}})
+	expect.Contains(t, misspelt.Message+misspelt.Remediation, `"revenue"`, "metric_list")
+
+	since2025 := flashtest.Args{"dashboardId": "board", "pageId": "regions", "start": "2025"}
+	tile := flashtest.Call[dashboard.PageResult](agent, "dashboard_get", since2025).Tiles[0]
+	expect.Equal(t, []string{expect.Grid(*tile.Result), tile.Unit}, []string{"East|30.00; West|50.00", "EUR"})
 	graph, _ := agent.Try("dfc_ontology_graph", flashtest.Args{"action": "neighbors", "nodeId": "metric:revenue"})
 	expect.Contains(t, graph, `"measures"`, `"region"`)
 }
@@ -88,17 +86,20 @@ func TestRESTHasTheSameTokensAndPermissions(t *testing.T) {
 	w := shop(t)
 	server := w.Serve()
 	w.Run("user", "add", "ana")
-	w.Run("allow", "ana", "--ontology", "default", "--table", "orders", "--columns", "id,region", "--rows", "region = 'West'")
-	ana, admin, metadata := "Bearer "+w.Token("ana"), "Bearer "+w.Token("admin"), "Bearer "+w.Token("admin", "--scope", string(engine.ScopeMetadata))
+	w.Run("allow", "ana", "--ontology", "default", "--table", "orders",
+		"--columns", "id,region", "--rows", "region = 'West'")
+	ana, admin := "Bearer "+w.Token("ana"), "Bearer "+w.Token("admin")
+	metadata := "Bearer " + w.Token("admin", "--scope", string(engine.ScopeMetadata))
+	east := url.QueryEscape(`[{"field":"region","value":"East"}]`)
 	for _, c := range []struct {
 		token, request string
 		status         int
 		want           string
 	}{
-		{admin, "GET /metrics/revenue?groupBy=region&metric=orders&filters=" + url.QueryEscape(`[{"field":"region","value":"East"}]`), 200, `[["East","70.00","3"]]`},
+		{admin, "GET /metrics/revenue?groupBy=region&metric=orders&filters=" + east, 200, `[["East","70.00","3"]]`},
 		{admin, "GET /metrics?search=eur", 200, `"dimensions":["region"]`},
 		{admin, "GET /dashboards", 200, `"name":"board"`},
-		{admin, "GET /dashboards/board?pageId=main", 200, `[["3"]]`},
+		{admin, "GET /dashboards/board?pageId=main", 200, `[["120.00"]]`},
 		{admin, "GET /freshness", 200, `"state":"fresh"`},
 		{admin, "GET /metrics/revenue?group=region", 400, "group"},
 		{admin, "POST /metrics", 405, ""},
@@ -112,7 +113,8 @@ func TestRESTHasTheSameTokensAndPermissions(t *testing.T) {
 		{"", "GET /openapi.json", 200, `"/api/v1/freshness"`},
 	} {
 		method, path, _ := strings.Cut(c.request, " ")
-		if res := server.Do(method, "/api/v1"+path, "", "Authorization", c.token); res.Status != c.status || !strings.Contains(res.Body, c.want) {
+		res := server.Do(method, "/api/v1"+path, "", "Authorization", c.token)
+		if res.Status != c.status || !strings.Contains(res.Body, c.want) {
 			t.Errorf("%s: want %d with %s, got %d %s", c.request, c.status, c.want, res.Status, res.Body)
 		}
 	}

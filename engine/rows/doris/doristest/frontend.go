@@ -1,4 +1,4 @@
-package doris
+package doristest
 
 import (
 	"bytes"
@@ -10,23 +10,24 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
-	"testing"
+
+	"github.com/otflash/flash/engine/workspace/enginetest/expect"
 )
 
-// A frontend passes the MySQL protocol on to MariaDB, and rewords only what Doris alone understands.
-type frontend struct {
-	cluster *cluster
+// A Frontend passes the MySQL protocol on to MariaDB, and rewords only what Doris alone understands.
+type Frontend struct {
+	cluster *Cluster
 	address string
 	down    atomic.Bool
 	open    sync.Map
 }
 
-func (c *cluster) startFrontend(t *testing.T) *frontend {
-	listener := must(net.Listen("tcp", "127.0.0.1:0"))
-	f := &frontend{cluster: c, address: listener.Addr().String()}
-	t.Cleanup(func() {
+func (c *Cluster) startFrontend() *Frontend {
+	listener := expect.Must(net.Listen("tcp", "127.0.0.1:0"))
+	f := &Frontend{cluster: c, address: listener.Addr().String()}
+	c.t.Cleanup(func() {
 		_ = listener.Close()
-		f.stop()
+		f.Stop()
 	})
 	go func() {
 		for client, err := listener.Accept(); err == nil; client, err = listener.Accept() {
@@ -36,7 +37,11 @@ func (c *cluster) startFrontend(t *testing.T) *frontend {
 	return f
 }
 
-func (f *frontend) stop() {
+// Resume takes connections again.
+func (f *Frontend) Resume() { f.down.Store(false) }
+
+// Stop cuts the open connections, and takes no new ones.
+func (f *Frontend) Stop() {
 	f.down.Store(true)
 	for client := range f.open.Range {
 		_ = client.(net.Conn).Close()
@@ -54,13 +59,14 @@ func readPacket(from io.Reader) (sequence byte, payload []byte, err error) {
 }
 
 func writePacket(to io.Writer, sequence byte, payload []byte) {
-	_, _ = to.Write(append(binary.LittleEndian.AppendUint32(nil, uint32(len(payload))|uint32(sequence)<<24), payload...))
+	header := binary.LittleEndian.AppendUint32(nil, uint32(len(payload))|uint32(sequence)<<24)
+	_, _ = to.Write(append(header, payload...))
 }
 
-func (f *frontend) serve(client net.Conn) {
+func (f *Frontend) serve(client net.Conn) {
 	defer client.Close()
 	f.open.Store(client, true)
-	server, err := net.Dial("tcp", f.cluster.address)
+	server, err := net.Dial("tcp", f.cluster.server.Address)
 	if err != nil {
 		return
 	}
@@ -71,8 +77,7 @@ func (f *frontend) serve(client net.Conn) {
 	}
 	id := binary.LittleEndian.Uint32(greeting[bytes.IndexByte(greeting, 0)+1:])
 	writePacket(client, 0, greeting)
-	var relay sync.WaitGroup
-	relay.Go(func() { _, _ = io.Copy(client, server) })
+	go func() { _, _ = io.Copy(client, server) }()
 	const comQuery = 3
 	for sequence, payload, err := readPacket(client); err == nil; sequence, payload, err = readPacket(client) {
 		if sequence == 0 && payload[0] == comQuery {
@@ -89,30 +94,35 @@ var (
 	// MariaDB needs indexes to join in good time.
 	wholeNumbers = regexp.MustCompile(`(c\d+) \w*INT NULL`)
 	columnTypes  = strings.NewReplacer(" STRING ", " VARCHAR(250) ", " LARGEINT ", " DECIMAL(39,0) ")
-	castTypes    = strings.NewReplacer("TRY_CAST(", "CAST(", " AS STRING)", " AS CHAR)", " AS LARGEINT)", " AS DECIMAL(39,0))",
-		" AS BIGINT)", " AS SIGNED)", " AS SMALLINT)", " AS SIGNED)", " AS TINYINT)", " AS SIGNED)", " AS BOOLEAN)", " AS SIGNED)")
+	castTypes    = strings.NewReplacer("TRY_CAST(", "CAST(", " AS STRING)", " AS CHAR)",
+		" AS LARGEINT)", " AS DECIMAL(39,0))",
+		" AS BIGINT)", " AS SIGNED)", " AS SMALLINT)", " AS SIGNED)",
+		" AS TINYINT)", " AS SIGNED)", " AS BOOLEAN)", " AS SIGNED)")
 )
 
-func (c *cluster) reword(statement string, connection uint32) string {
+// reword gives MariaDB's statement for one of Doris's, which came on the connection with that id.
+func (c *Cluster) reword(statement string, connection uint32) string {
 	switch trace := traceID.FindStringSubmatch(statement); {
 	case trace != nil:
-		c.traces.Store(`KILL QUERY "`+trace[1]+`"`, connection)
+		c.connections.Store(`KILL QUERY "`+trace[1]+`"`, connection)
 		return "DO 0"
 	case strings.HasPrefix(statement, "KILL"):
-		id, _ := c.traces.Load(statement)
-		c.kills.Add(1)
+		id, _ := c.connections.Load(statement)
+		c.Kills.Add(1)
 		return fmt.Sprint("KILL QUERY ", id)
 	case statement == "SHOW BACKENDS":
 		host, port, _ := net.SplitHostPort(c.backend.Listener.Addr().String())
 		return fmt.Sprintf("SELECT '%s' AS Host, %s AS HttpPort", host, port)
 	case statement == "SHOW GRANTS":
-		return "SELECT NULL AS GlobalPrivs, 'internal.flash_old: Drop_priv; internal.flash: " + *c.granted.Load() + "' AS DatabasePrivs"
+		grants := fmt.Sprintf("internal.%s_old: Drop_priv; internal.%[1]s: %s", c.Options.Database, *c.Granted.Load())
+		return "SELECT NULL AS GlobalPrivs, '" + grants + "' AS DatabasePrivs"
 	case strings.HasPrefix(statement, "CREATE TABLE"):
-		return columnTypes.Replace(wholeNumbers.ReplaceAllString(distribution.ReplaceAllString(statement, ""), "$0, KEY ($1)"))
+		plain := distribution.ReplaceAllString(statement, "")
+		return columnTypes.Replace(wholeNumbers.ReplaceAllString(plain, "$0, KEY ($1)"))
 	case strings.HasPrefix(statement, "ALTER TABLE"):
 		return renaming.ReplaceAllString(statement, "$1$2.")
 	}
-	if instead := c.instead.Swap(nil); instead != nil {
+	if instead := c.Instead.Swap(nil); instead != nil {
 		return *instead
 	}
 	return castTypes.Replace(statement)

@@ -1,0 +1,77 @@
+package typed_test
+
+import (
+	"fmt"
+	"testing"
+	"unicode"
+
+	"github.com/goccy/go-yaml"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/meaning/typed"
+	"github.com/otflash/flash/engine/rows/query"
+	"github.com/otflash/flash/engine/trust/access"
+	"github.com/otflash/flash/engine/workspace/enginetest"
+	"github.com/otflash/flash/engine/workspace/enginetest/expect"
+	"github.com/otflash/flash/store/catalog"
+)
+
+func decode(t *testing.T, text string) (q catalog.Query) {
+	t.Helper()
+	expect.OK(t, yaml.UnmarshalWithOptions([]byte(text), &q, yaml.Strict()))
+	return q
+}
+
+// answer compiles a query that is written in YAML, and runs it as a caller.
+func answer(t *testing.T, w *enginetest.Workspace, caller engine.Caller, text string) string {
+	t.Helper()
+	view := w.View(caller)
+	result, err := w.Metrics.Run(t.Context(), caller, view, view.Links(), decode(t, text), query.MaxRows)
+	return expect.Answer(t, result, err)
+}
+
+func TestCases(t *testing.T) {
+	t.Parallel()
+	w := enginetest.Shop(t)
+	expect.Cases(t, "testdata/*.txt", func(t *testing.T, c expect.Case) string { return answer(t, w, w.Admin, c.Input) })
+}
+
+func TestEveryOperatorHasACaseThatFindsRows(t *testing.T) {
+	tried := map[catalog.Op]bool{}
+	for _, c := range expect.ReadCases(t, "testdata/operators.txt") {
+		if operator, _, _ := decode(t, c.Input).Filters[0].Test(); unicode.IsDigit(rune(c.Want[0])) {
+			tried[operator.Op] = true
+		}
+	}
+	for _, operator := range catalog.Operators {
+		if !tried[operator.Op] {
+			t.Errorf("no case has %s", operator.Op)
+		}
+	}
+}
+
+func TestWhichFiltersKeepWholeMonths(t *testing.T) {
+	for _, c := range []struct {
+		op     catalog.Op
+		values []catalog.Scalar
+		want   bool
+	}{
+		{catalog.OpEqual, []catalog.Scalar{"2025-Q1"}, true},
+		{catalog.OpEqual, []catalog.Scalar{"2025-03-01"}, false},
+		{catalog.OpAtLeast, []catalog.Scalar{"2025-03-01"}, true},
+		{catalog.OpGreater, []catalog.Scalar{"2025-03-01"}, false},
+		{catalog.OpAtMost, []catalog.Scalar{"2025-02-28"}, true},
+		{catalog.OpAtMost, []catalog.Scalar{"2024-02-28"}, false},
+		{catalog.OpBetween, []catalog.Scalar{"2025-01-01", "2025-02-28"}, true},
+		{catalog.OpContains, []catalog.Scalar{"2025"}, false},
+	} {
+		t.Run(fmt.Sprint(c.op, c.values), func(t *testing.T) {
+			expect.Equal(t, typed.CutsBetween(catalog.Filter{Op: c.op, Values: c.values}, "month"), c.want)
+		})
+	}
+}
+
+func TestComposedSQLMayNotReadTheClock(t *testing.T) {
+	expect.OK(t, expect.Failure(typed.ResolveFixed("SELECT DATE '2026-03-01'", &access.View{})))
+	expect.Refused(t, engine.CodeInvalidArgument, expect.Failure(typed.ResolveFixed("SELECT NOW()", &access.View{})))
+}

@@ -1,0 +1,141 @@
+package doris_test
+
+import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/load/ingest"
+	"github.com/otflash/flash/engine/meaning/metric"
+	"github.com/otflash/flash/engine/rows/doris"
+	"github.com/otflash/flash/engine/rows/doris/doristest"
+	"github.com/otflash/flash/engine/workspace"
+	"github.com/otflash/flash/engine/workspace/enginetest"
+	"github.com/otflash/flash/engine/workspace/enginetest/expect"
+)
+
+// onStandIn has the table t, with the one value v = 1, on a cluster of its own. It caches nothing.
+func onStandIn(t *testing.T) (*enginetest.Workspace, *doristest.Cluster) {
+	cluster := doristest.Start(t)
+	w := enginetest.Open(t, on(cluster.Options), func(o *workspace.Options) { o.Query.CacheBytes = 0 })
+	w.Import("t.csv", "v\n1\n")
+	return w, cluster
+}
+
+func tryImport(w *enginetest.Workspace, content string) error {
+	return expect.Failure(w.TryImport(ingest.ImportRequest{Paths: []string{w.Write("t.csv", content)}}))
+}
+
+type mishaps = []doristest.Mishap
+
+func TestALoadIsWholeOrLeavesTheTableAsItWas(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct {
+		mishaps   mishaps
+		code      engine.Code
+		retryable bool
+	}{
+		{mishaps{doristest.LostMidway, doristest.Busy}, "", false},
+		{mishaps{doristest.LostAfter, doristest.StillRunning}, "", false},
+		{mishaps{doristest.ShowsLate}, "", false},
+		{mishaps{doristest.Failed}, doris.CodeLoadFailed, false},
+		{mishaps{doristest.TooFewRows}, doris.CodeLoadFailed, false},
+		{mishaps{doristest.LoadedTwice}, doris.CodeLoadFailed, true},
+		{mishaps{doristest.Unauthorized}, doris.CodeMisconfigured, false},
+		{append(slices.Repeat(mishaps{doristest.Busy}, 4), doristest.LostMidway), doris.CodeUnavailable, true},
+	} {
+		t.Run(fmt.Sprint(c.mishaps), func(t *testing.T) {
+			t.Parallel()
+			w, cluster := onStandIn(t)
+			for _, mishap := range c.mishaps {
+				cluster.Mishaps <- mishap
+			}
+			err := tryImport(w, "v\n2\n100\n")
+			rows, versions := "2|102", 2
+			if c.code == "" {
+				expect.OK(t, err)
+			} else {
+				expect.Equal(t, expect.Refused(t, c.code, err).Retryable, c.retryable)
+				rows, versions = "1|1", 1
+			}
+			expect.Equal(t, w.Rows(w.Admin, "SELECT COUNT(*), SUM(v) FROM t"), rows)
+			expect.Equal(t, len(cluster.Mishaps), 0)
+			expect.Eventually(t, "only published versions are left", func() bool { return cluster.Tables() == versions })
+		})
+	}
+}
+
+func TestRowsAreSentOnlyToTheClustersOwnBackends(t *testing.T) {
+	t.Parallel()
+	w, cluster := onStandIn(t)
+	stranger := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {
+		t.Error("a load left the cluster")
+	}))
+	defer stranger.Close()
+	cluster.Redirect.Store(new(stranger.Listener.Addr().String()))
+	refusal := expect.Refused(t, doris.CodeMisconfigured, tryImport(w, "v\n2\n"))
+	expect.Contains(t, refusal.Message, "not a known backend")
+	expect.Equal(t, strings.Contains(refusal.Message, "s3cret"), false)
+}
+
+func TestALargeTableIsLoadedInParts(t *testing.T) {
+	t.Parallel()
+	w, cluster := onStandIn(t)
+	var large strings.Builder
+	for i := range 20000 {
+		fmt.Fprintln(&large, i*7919)
+	}
+	before := cluster.Loads.Load()
+	w.Import("large.csv", "v\n"+large.String())
+	expect.Equal(t, cluster.Loads.Load()-before > 1, true)
+	expect.Equal(t, w.Rows(w.Admin, "SELECT COUNT(DISTINCT v), SUM(v) FROM large"), fmt.Sprint("20000|", 7919*19999*10000))
+}
+
+func TestSyncCopiesEveryKeptVersionUntilItExpires(t *testing.T) {
+	t.Parallel()
+	cluster, w := doristest.Start(t), enginetest.Open(t)
+	w.Import("t.csv", "k,v\na,1\n")
+	saved := expect.Must(w.TryQuery(w.Admin, "SELECT v FROM t"))
+	w.Write(w.In("data/t.csv"), "k,v\na,2\na,3\n")
+	w.Declare(map[string]string{
+		"processors": "processors: [{id: p, source: t, group_by: [k], states: {total: {type: sum, column: v}}}]",
+		"metrics":    "metrics: [{id: total, processor: p, expression: total}]",
+	})
+	cluster.Do("CREATE TABLE " + cluster.Options.Database + ".flash_version_of_another_workspace (n INT)")
+
+	w.Restart(on(cluster.Options))
+	expect.Refused(t, doris.CodeNotSynced, expect.Failure(w.TryQuery(w.Admin, "SELECT v FROM t")))
+	// The two versions, and the rollup of the second.
+	expect.Equal(t, expect.Must(w.Doris.Sync(t.Context(), engine.Silent)), doris.Synced{Loaded: 3})
+	expect.Equal(t, expect.Must(w.Doris.Sync(t.Context(), engine.Silent)), doris.Synced{Present: 3})
+	expect.OK(t, w.Query.Replay(t.Context(), saved))
+	expect.Equal(t, cluster.Tables(), 4)
+
+	w.Clock.Advance(workspace.DefaultOptions().Retention.TableVersions + time.Second)
+	w.Run()
+	expect.Eventually(t, "the old version is dropped, and nothing else", func() bool { return cluster.Tables() == 3 })
+	total := expect.Must(w.Metrics.Query(t.Context(), w.Admin, enginetest.Only, metric.Request{Metrics: []string{"total"}}))
+	expect.Equal(t, expect.Grid(total)+" "+total.Receipt.Backend+" "+total.Receipt.ServedFrom, "5 doris rollup")
+}
+
+func TestStatusNamesWhatTheClusterLacks(t *testing.T) {
+	t.Parallel()
+	cluster, w := doristest.Start(t), enginetest.Open(t)
+	w.Import("t.csv", "v\n1\n")
+	w.Restart(on(cluster.Options))
+	problems := func() []string {
+		return engine.Map(w.Doris.Status(t.Context()).Problems, func(problem *engine.Error) string { return problem.Message })
+	}
+	all := cluster.Granted.Swap(new("Select_priv,Load_priv,Create_priv"))
+	expect.Equal(t, problems(), []string{
+		`The account "flash" lacks ALTER_PRIV, DROP_PRIV on the database.`, `Doris lacks the current version of "t".`,
+	})
+	cluster.Granted.Store(all)
+	expect.Must(w.Doris.Sync(t.Context(), engine.Silent))
+	expect.Equal(t, problems(), []string{})
+}

@@ -1,0 +1,152 @@
+package doris_test
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/go-sql-driver/mysql"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/load/ingest"
+	"github.com/otflash/flash/engine/message"
+	"github.com/otflash/flash/engine/rows/doris"
+	"github.com/otflash/flash/engine/rows/doris/doristest"
+	"github.com/otflash/flash/engine/rows/sql"
+	"github.com/otflash/flash/engine/trust/access"
+	"github.com/otflash/flash/engine/workspace"
+	"github.com/otflash/flash/engine/workspace/enginetest"
+	"github.com/otflash/flash/engine/workspace/enginetest/expect"
+	"github.com/otflash/flash/store"
+)
+
+// on makes a cluster the workspace's backend.
+func on(cluster doris.Options) enginetest.Option {
+	return func(o *workspace.Options) {
+		o.Doris = &cluster
+		o.QueryDoris = true
+	}
+}
+
+// The servers that the suite runs on.
+const (
+	onDuckDB  = "duckdb"
+	onMariaDB = "mariadb"
+	onDoris   = "doris"
+)
+
+// onEachBackend runs a suite that every backend must pass: on DuckDB, on the stand-in, and also on the real cluster
+// that FLASH_TEST_DORIS_DSN may name. One workspace moves from each to the next, as importing is the slow part.
+func onEachBackend(t *testing.T, w *enginetest.Workspace, suite func(t *testing.T, server string)) {
+	t.Run(onDuckDB, func(t *testing.T) { suite(t, onDuckDB) })
+	onEachCluster(t, w, suite)
+}
+
+func onEachCluster(t *testing.T, w *enginetest.Workspace, suite func(t *testing.T, server string)) {
+	moveTo := func(server string, cluster doris.Options) {
+		w.Restart(on(cluster))
+		expect.Must(w.Doris.Sync(t.Context(), engine.Silent))
+		t.Run(server, func(t *testing.T) { suite(t, server) })
+	}
+	moveTo(onMariaDB, doristest.Start(t).Options)
+	if dsn := os.Getenv("FLASH_TEST_DORIS_DSN"); dsn != "" {
+		moveTo(onDoris, realCluster(w, dsn))
+	}
+}
+
+func realCluster(w *enginetest.Workspace, dsn string) doris.Options {
+	config := expect.Must(mysql.ParseDSN(dsn))
+	return doris.Options{
+		Frontends:      []string{config.Addr},
+		HTTPPort:       expect.Must(strconv.Atoi(cmp.Or(config.Params["http_port"], "8030"))),
+		User:           config.User,
+		PasswordFile:   w.Write("password", config.Passwd),
+		Database:       config.DBName,
+		ConnectTimeout: time.Minute,
+		Replicas:       1,
+		PartBytes:      64 << 20,
+	}
+}
+
+const hostileName = "a`b\"; DROP TABLE t; -- 名"
+
+var hostileValues = []string{
+	`it's`, `back\slash`, `ends\`, `'); DROP TABLE t; --`, `"q" ''`, "two\nlines", `\N`, `100%_`, `? {0} /*`, `中文😀`,
+}
+
+func inQuotes(text string) string { return `"` + strings.ReplaceAll(text, `"`, `""`) + `"` }
+
+func TestNamesAndValuesStayText(t *testing.T) {
+	t.Parallel()
+	w := enginetest.Open(t)
+	file := "id," + inQuotes(hostileName) + "\n"
+	for i, value := range hostileValues {
+		file += fmt.Sprintf("%d,%s\n", i, inQuotes("x"+value))
+	}
+	w.Import("odd.csv", file)
+	onEachBackend(t, w, func(t *testing.T, server string) {
+		for i, value := range hostileValues {
+			literal := "'x" + strings.NewReplacer(`\`, `\\`, `'`, `''`).Replace(value) + "'"
+			text := fmt.Sprintf("SELECT id, %s, %s FROM odd WHERE %[1]s = %[2]s", inQuotes(hostileName), literal)
+			result := expect.Must(w.TryQuery(w.Admin, text))
+			expect.Equal(t, result.Rows, engine.Rows{{strconv.Itoa(i), "x" + value, "x" + value}})
+			expect.Equal(t, result.Columns[1].Name, hostileName)
+			expect.Equal(t, result.Receipt.Backend == "duckdb", server == onDuckDB)
+		}
+	})
+}
+
+func TestValuesAndRules(t *testing.T) {
+	t.Parallel()
+	w := enginetest.Open(t)
+	w.Import("n.csv", "x,y,s\n1,2,a\n2,4,b\n2,,b\n7,14,\n")
+	w.Import("sales.csv", `region,amount,big,day,at,paid,note
+east,12345678901234567890.10,9007199254740993,2026-03-01,2026-03-01 16:12:08.250,true,5
+east,-0.05,1,0999-12-31,2026-03-29 02:30:00.000,false,five
+west,7.00,9223372036854775807,,,,6
+`)
+	rule := access.Permission{Table: "sales", Columns: []string{"big", "note"}, Rows: "region = 'east'"}
+	ana := w.AddUser("ana", store.RoleReader, rule)
+	run := func(t *testing.T, c expect.Case) string {
+		result, err := w.TryQuery(w.Admin, c.Input)
+		if err != nil {
+			return string(message.Candid(err).Code)
+		}
+		return expect.Grid(result)
+	}
+	onEachBackend(t, w, func(t *testing.T, server string) {
+		expect.Cases(t, "testdata/every_server.txt", run)
+		expect.Equal(t, run(t, expect.Case{Input: `SELECT 'a\0b'`}), "a\x00b")
+		// Only the hidden row overflows.
+		expect.Equal(t, w.Rows(ana, "SELECT COUNT(*) FROM sales WHERE big + 1 > 0"), "2")
+		expect.Refused(t, sql.CodeUnknownColumn, expect.Failure(w.TryQuery(ana, "SELECT amount FROM sales")))
+		if server != onMariaDB {
+			expect.Cases(t, "testdata/not_mariadb.txt", run)
+		}
+		// The package sql runs these on DuckDB.
+		if server == onDoris {
+			expect.Cases(t, "../sql/testdata/expressions.txt", run)
+		}
+	})
+}
+
+func TestPublicCases(t *testing.T) {
+	t.Parallel()
+	cases, files := expect.PublicCases(t)
+	w := enginetest.Open(t)
+	expect.Must(w.TryImport(ingest.ImportRequest{Paths: files}))
+	// The package sql runs them on DuckDB.
+	onEachCluster(t, w, func(t *testing.T, _ string) {
+		for _, c := range cases {
+			t.Run(c.Name, func(t *testing.T) {
+				result, err := w.TryQuery(w.Admin, c.SQL)
+				expect.OK(t, err)
+				c.Check(t, result)
+			})
+		}
+	})
+}
