@@ -67,6 +67,29 @@ func TestReadings(t *testing.T) {
 	})
 }
 
+func TestQuestions(t *testing.T) {
+	t.Parallel()
+	w := shop(t)
+	v := vocabulary(w, w.Admin, "en-US")
+	expect.Cases(t, "testdata/questions.txt", func(t *testing.T, c expect.Case) string {
+		question := expect.Must(v.Split(c.Input, nil))
+		var text string
+		for _, part := range question.Parts {
+			if part.Err != nil {
+				return expect.Refusal(t, part.Err)
+			}
+			text += describe(part.Reading)
+		}
+		for _, word := range question.Unused {
+			text += "unused: " + word + "\n"
+		}
+		if question.Documents != "" {
+			text += "documents: " + question.Documents
+		}
+		return text
+	})
+}
+
 // describe writes a line for each ambiguity, measure, filter, absent value and caution.
 func describe(reading keyword.Reading) string {
 	var text strings.Builder

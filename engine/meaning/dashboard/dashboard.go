@@ -157,7 +157,8 @@ func find(boards []Board, wanted string) (Board, error) {
 // Render answers a page of any dashboard that has a page.
 // A tile that cannot take the selection has an error, never unfiltered data.
 func (s *Service) Render(
-	ctx context.Context, caller engine.Caller, view *access.View, dashboard catalog.Dashboard, pageID string, selection metric.Selection,
+	ctx context.Context, caller engine.Caller, view *access.View,
+	dashboard catalog.Dashboard, pageID string, selection metric.Selection,
 ) (PageResult, error) {
 	ids := engine.Map(dashboard.Pages, func(p catalog.Page) string { return p.ID })
 	at := engine.IndexFold(ids, cmp.Or(pageID, ids[0]))

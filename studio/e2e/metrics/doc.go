@@ -1,2 +1,2 @@
-// Package metrics tests transforms, rollups, metrics, dashboards and catalog authoring.
+// Package metrics asks the real binary for metrics and dashboards, through MCP and REST.
 package metrics
