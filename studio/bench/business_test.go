@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/otflash/flash/engine/workspace/enginetest/expect"
+	"github.com/otflash/flash/mcp/mcptest"
 	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
@@ -25,7 +26,7 @@ func BenchmarkBusinessQuery100kRecords(b *testing.B) {
 	var load samples
 	load.time(func() { w.Run("system", "import", "returns", "refunds", "--append") })
 	server, token := w.Serve(), w.Token("admin", "--system", "returns")
-	pages := map[string]flashtest.Args{
+	pages := map[string]mcptest.Args{
 		"first": {"state": "paid"}, "rare": {"state": "declined"}, "last": {"state": "paid", "page": 998},
 	}
 	times := map[string]*samples{"first": {}, "rare": {}, "last": {}}

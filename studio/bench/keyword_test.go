@@ -7,6 +7,7 @@ import (
 
 	"github.com/otflash/flash/engine/ask/search"
 	"github.com/otflash/flash/engine/workspace/enginetest/expect"
+	"github.com/otflash/flash/mcp/mcptest"
 	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
@@ -20,28 +21,28 @@ func BenchmarkSuggest100kValues(b *testing.B) {
 	}
 	w.Import("sales.csv", rows.String())
 	server, token := w.Serve(), w.Token("admin", "--scope", "search:operate,ontology.metadata:read")
-	call := func(action string, data flashtest.Args) func() string {
-		return toolCall(b, server, "/mcp", token, "dfc_search", flashtest.Args{"action": action, "data": data})
+	call := func(action string, data mcptest.Args) func() string {
+		return toolCall(b, server, "/mcp", token, "dfc_search", mcptest.Args{"action": action, "data": data})
 	}
-	agent := server.Agent(flashtest.Modern, "/mcp", token)
-	table := flashtest.Call[struct {
+	agent := server.Agent(mcptest.Modern, "/mcp", token)
+	table := mcptest.Call[struct {
 		Tables struct{ Items []struct{ ID string } }
-	}](agent, "dfc_ontology_resources", flashtest.Args{"resourceTypes": []string{"tables"}}).Tables.Items[0]
-	source := flashtest.Call[search.Source](agent, "dfc_search", flashtest.Args{
-		"action": "model_create", "data": flashtest.Args{"tableIds": []string{table.ID}},
+	}](agent, "dfc_ontology_resources", mcptest.Args{"resourceTypes": []string{"tables"}}).Tables.Items[0]
+	source := mcptest.Call[search.Source](agent, "dfc_search", mcptest.Args{
+		"action": "model_create", "data": mcptest.Args{"tableIds": []string{table.ID}},
 	})
-	id := flashtest.Call[search.Opened](agent, "dfc_search", flashtest.Args{
-		"action": "open", "data": flashtest.Args{"sourceToken": source.SourceToken, "language": "en-US"},
+	id := mcptest.Call[search.Opened](agent, "dfc_search", mcptest.Args{
+		"action": "open", "data": mcptest.Args{"sourceToken": source.SourceToken, "language": "en-US"},
 	}).SessionID
-	poll := call("poll", flashtest.Args{"sessionId": id, "waitMillis": 30000})
+	poll := call("poll", mcptest.Args{"sessionId": id, "waitMillis": 30000})
 	poll()
 	var suggestions samples
 	for b.Loop() {
 		for i := range 20 {
-			request := call("request", flashtest.Args{
+			request := call("request", mcptest.Args{
 				"sessionId": id,
-				"message": flashtest.Args{
-					"type": "associateSearch", "datas": flashtest.Args{"search": fmt.Sprintf("sales name %03x", i*97)},
+				"message": mcptest.Args{
+					"type": "associateSearch", "datas": mcptest.Args{"search": fmt.Sprintf("sales name %03x", i*97)},
 				},
 			})
 			suggestions.time(func() { request(); expect.Contains(b, poll(), `"kind":"value"`) })

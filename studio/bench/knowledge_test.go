@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/otflash/flash/mcp/mcptest"
 	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
@@ -40,7 +41,7 @@ func BenchmarkSearch100kPassages(b *testing.B) {
 	var searches samples
 	for b.Loop() {
 		for _, query := range queries {
-			call := toolCall(b, server, "/mcp", token, "dfc_knowledge_search", flashtest.Args{"query": query.Text})
+			call := toolCall(b, server, "/mcp", token, "dfc_knowledge_search", mcptest.Args{"query": query.Text})
 			searches.time(func() { call() })
 		}
 	}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/workspace/enginetest/expect"
+	"github.com/otflash/flash/mcp/mcptest"
 	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
@@ -61,19 +62,19 @@ func salesRows(count int) string {
 		if(hash(i, 9) %% 8 = 0, 'returned', 'completed') AS status FROM range(%d) AS t(i)`, count)
 }
 
-func callBody(tool string, args flashtest.Args) []byte {
-	body, _ := engine.Canonical(flashtest.Args{
-		"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": flashtest.Args{"name": tool, "arguments": args},
+func callBody(tool string, args mcptest.Args) []byte {
+	body, _ := engine.Canonical(mcptest.Args{
+		"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": mcptest.Args{"name": tool, "arguments": args},
 	})
 	return body
 }
 
 // toolCall returns a function that makes one call over HTTP, without a client library's own cost.
-func toolCall(b *testing.B, server *flashtest.Server, path, token, tool string, args flashtest.Args) func() string {
+func toolCall(b *testing.B, server *flashtest.Server, path, token, tool string, args mcptest.Args) func() string {
 	body := callBody(tool, args)
 	header := http.Header{
 		"Authorization": {"Bearer " + token}, "Content-Type": {"application/json"},
-		"Accept": {"application/json, text/event-stream"}, "Mcp-Protocol-Version": {flashtest.Legacy},
+		"Accept": {"application/json, text/event-stream"}, "Mcp-Protocol-Version": {mcptest.Legacy},
 	}
 	var answer bytes.Buffer
 	return func() string {

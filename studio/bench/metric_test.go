@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/otflash/flash/mcp/mcptest"
 	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
@@ -27,7 +28,7 @@ func rolledUp(b *testing.B, files int) (*flashtest.Workspace, func() string) {
 	server := w.Serve()
 	w.Run("run")
 	return w, toolCall(b, server, "/mcp", w.Token("admin"),
-		"metric_query", flashtest.Args{"metrics": []string{"revenue"}})
+		"metric_query", mcptest.Args{"metrics": []string{"revenue"}})
 }
 
 func BenchmarkRollup(b *testing.B) {

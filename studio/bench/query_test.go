@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/otflash/flash/engine/workspace/enginetest/expect"
+	"github.com/otflash/flash/mcp/mcptest"
 	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
@@ -20,7 +21,7 @@ func BenchmarkUncachedTop3(b *testing.B) {
 	stored, _ := filepath.Glob(w.In("state/tables/*.parquet"))
 	duck("CREATE VIEW sales(order_no, order_date, customer_id, region, category, "+
 		"product, quantity, amount, currency, status) AS FROM '%s'", stored[0])
-	call := toolCall(b, w.Serve(), "/mcp", w.Token("admin"), "dfc_table", flashtest.SQL(top3(w)))
+	call := toolCall(b, w.Serve(), "/mcp", w.Token("admin"), "dfc_table", mcptest.SQL(top3(w)))
 
 	var flash, bare samples
 	for b.Loop() {
@@ -34,7 +35,7 @@ func BenchmarkUncachedTop3(b *testing.B) {
 
 func BenchmarkCachedTop3(b *testing.B) {
 	w := flashtest.Sample(b, "en")
-	call := toolCall(b, w.Serve(), "/mcp", w.Token("admin"), "dfc_table", flashtest.SQL(top3(w)))
+	call := toolCall(b, w.Serve(), "/mcp", w.Token("admin"), "dfc_table", mcptest.SQL(top3(w)))
 	call()
 	expect.Contains(b, call(), `"servedFrom":"cache"`)
 	var cached samples
@@ -49,16 +50,16 @@ func BenchmarkFirstAnswer(b *testing.B) {
 	var first samples
 	for b.Loop() {
 		w.StopOwner(syscall.SIGTERM)
-		var agent *flashtest.Agent
+		var agent *mcptest.Agent
 		first.time(func() {
-			agent = w.Stdio(flashtest.Modern)
+			agent = w.Stdio(mcptest.Modern)
 			agent.Query(top3(w))
 		})
 		_ = agent.Close()
 	}
 	b.ReportMetric(first.p50(), "p50-ms")
 	server := w.Serve()
-	toolCall(b, server, "/mcp", w.Token("admin"), "dfc_table", flashtest.SQL(top3(w)))()
+	toolCall(b, server, "/mcp", w.Token("admin"), "dfc_table", mcptest.SQL(top3(w)))()
 	b.ReportMetric(megabytes(b, server.PID, "VmRSS"), "idle-MB")
 	b.ReportMetric(megabytes(b, server.PID, "RssAnon"), "idle-heap-MB")
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/otflash/flash/engine/knowledge"
 	"github.com/otflash/flash/engine/workspace/enginetest/expect"
+	"github.com/otflash/flash/mcp/mcptest"
 	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
@@ -23,10 +24,10 @@ func BenchmarkRetrievalQuality(b *testing.B) {
 				fields := strings.Fields(line)
 				relevant[fields[0]] = append(relevant[fields[0]], fields[1])
 			}
-			agent, queries, total := w.Stdio(flashtest.Modern), w.Records(collection+"/queries.jsonl"), 0.0
+			agent, queries, total := w.Stdio(mcptest.Modern), w.Records(collection+"/queries.jsonl"), 0.0
 			for _, query := range queries {
-				hits := flashtest.Call[knowledge.SearchResult](agent, "dfc_knowledge_search",
-					flashtest.Args{"query": query.Text, "topK": 12}).Hits
+				hits := mcptest.Call[knowledge.SearchResult](agent, "dfc_knowledge_search",
+					mcptest.Args{"query": query.Text, "topK": 12}).Hits
 				total += ndcg(hits, relevant[query.ID]) / float64(len(queries))
 			}
 			b.ReportMetric(total, "nDCG@10")

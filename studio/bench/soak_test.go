@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/mcp/mcptest"
 	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
@@ -33,9 +34,9 @@ func BenchmarkMixedLoad(b *testing.B) {
 				"/metrics", "", "Authorization", "Bearer "+admin).Body)[1], 64)
 		return value
 	}
-	agents := make([]*flashtest.Agent, 64)
+	agents := make([]*mcptest.Agent, 64)
 	for i := range agents {
-		agents[i] = server.Agent([]string{flashtest.Modern, flashtest.Legacy}[i/2%2], "/mcp", tokens[i%2])
+		agents[i] = server.Agent([]string{mcptest.Modern, mcptest.Legacy}[i/2%2], "/mcp", tokens[i%2])
 	}
 	var calls atomic.Int64
 	load := func(duration time.Duration) {
@@ -70,21 +71,21 @@ func BenchmarkMixedLoad(b *testing.B) {
 	b.ReportMetric(float64(calls.Load()), "calls")
 }
 
-func mixedCall(agent *flashtest.Agent, ranking string) {
+func mixedCall(agent *mcptest.Agent, ranking string) {
 	switch rand.IntN(8) {
 	case 0:
 		agent.Query(fmt.Sprintf("SELECT region, SUM(amount) FROM sales WHERE amount > %d GROUP BY region",
 			rand.IntN(100_000)))
 	case 1:
-		flashtest.Call[any](agent, "dfc_knowledge_search", flashtest.Args{"query": "returns policy"})
+		mcptest.Call[any](agent, "dfc_knowledge_search", mcptest.Args{"query": "returns policy"})
 	case 2:
-		flashtest.Call[any](agent, "metric_query", flashtest.Args{"metrics": []string{"revenue"}, "grain": "month"})
+		mcptest.Call[any](agent, "metric_query", mcptest.Args{"metrics": []string{"revenue"}, "grain": "month"})
 	case 3:
-		flashtest.Call[any](agent, "dfc_ontology_resources", nil)
+		mcptest.Call[any](agent, "dfc_ontology_resources", nil)
 	case 4:
-		flashtest.Call[any](agent, "dfc_ontology_graph", flashtest.Args{"action": "search", "query": "amount"})
+		mcptest.Call[any](agent, "dfc_ontology_graph", mcptest.Args{"action": "search", "query": "amount"})
 	case 5:
-		agent.Refused(engine.Code("SQL_UNKNOWN_COLUMN"), "dfc_table", flashtest.SQL("SELECT nothing FROM sales"))
+		agent.Refused(engine.Code("SQL_UNKNOWN_COLUMN"), "dfc_table", mcptest.SQL("SELECT nothing FROM sales"))
 	default:
 		agent.Query(ranking)
 	}

@@ -39,7 +39,7 @@ func startToolbox(b *testing.B) *flashtest.Server {
 }
 
 // callRate is the calls a second that wrk gets over 16 connections.
-func callRate(b *testing.B, server *flashtest.Server, token, tool string, args flashtest.Args) float64 {
+func callRate(b *testing.B, server *flashtest.Server, token, tool string, args mcptest.Args) float64 {
 	toolCall(b, server, "/mcp", token, tool, args)()
 	script := filepath.Join(b.TempDir(), "call.lua")
 	expect.Equal(b,
@@ -48,7 +48,7 @@ func callRate(b *testing.B, server *flashtest.Server, token, tool string, args f
 	output, err := exec.Command(expect.Program(b, "wrk"), "-t1", "-c16", "-d5s", "-s",
 		script, "-H", "Authorization: Bearer "+token, "-H", "Content-Type: application/json",
 		"-H", "Accept: application/json, text/event-stream", "-H",
-		"Mcp-Protocol-Version: "+flashtest.Legacy, server.URL+"/mcp").CombinedOutput()
+		"Mcp-Protocol-Version: "+mcptest.Legacy, server.URL+"/mcp").CombinedOutput()
 	found := regexp.MustCompile(`Requests/sec:\s*([\d.]+)`).FindSubmatch(output)
 	if err != nil || found == nil || regexp.MustCompile("Non-2xx|Socket errors").Match(output) {
 		b.Fatalf("%v\n%s", err, output)
@@ -62,10 +62,10 @@ func BenchmarkCallRateAgainstToolbox(b *testing.B) {
 	flash, token := w.Serve(), w.Token("admin")
 	var theirs, sum, ranking float64
 	for b.Loop() {
-		theirs += callRate(b, toolbox, "", "execute_sql", flashtest.Args{"sql": "SELECT 1"})
+		theirs += callRate(b, toolbox, "", "execute_sql", mcptest.Args{"sql": "SELECT 1"})
 		sum += callRate(b, flash, token, "dfc_table",
-			flashtest.SQL("SELECT SUM(amount) FROM sales WHERE currency = 'CNY'"))
-		ranking += callRate(b, flash, token, "dfc_table", flashtest.SQL(top3(w)))
+			mcptest.SQL("SELECT SUM(amount) FROM sales WHERE currency = 'CNY'"))
+		ranking += callRate(b, flash, token, "dfc_table", mcptest.SQL(top3(w)))
 	}
 	b.ReportMetric(theirs/float64(b.N), "toolbox-calls/s")
 	b.ReportMetric(sum/theirs, "sum-ratio")
@@ -80,14 +80,14 @@ func BenchmarkUncachedTop3AgainstToolbox(b *testing.B) {
 		i * 104729 % 500009 * 0.01 AS amount, CASE WHEN i % 11 = 0 THEN 'USD' ELSE 'CNY' END AS currency,
 		CASE WHEN i % 7 = 0 THEN 'returned' ELSE 'completed' END AS status FROM numbers`
 	const numbers = "WITH RECURSIVE numbers(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM numbers WHERE i < 1000000) "
-	toolCall(b, toolbox, "/mcp", "", "execute_sql", flashtest.Args{"sql": "CREATE TABLE sales AS " + numbers + rows})()
+	toolCall(b, toolbox, "/mcp", "", "execute_sql", mcptest.Args{"sql": "CREATE TABLE sales AS " + numbers + rows})()
 	file := filepath.Join(w.Outside, "sales.parquet")
 	duck("COPY (SELECT * REPLACE (CAST(amount AS DECIMAL(18,2)) AS amount) FROM "+
 		"(WITH numbers(i) AS (FROM range(1, 1000001)) %s)) TO '%s'", rows, file)
 	w.Write(w.In("flash.toml"), `query.cache_size = "0"`)
 	w.Run("import", file)
-	askToolbox := toolCall(b, toolbox, "/mcp", "", "execute_sql", flashtest.Args{"sql": top3(w)})
-	askFlash := toolCall(b, w.Serve(), "/mcp", w.Token("admin"), "dfc_table", flashtest.SQL(top3(w)))
+	askToolbox := toolCall(b, toolbox, "/mcp", "", "execute_sql", mcptest.Args{"sql": top3(w)})
+	askFlash := toolCall(b, w.Serve(), "/mcp", w.Token("admin"), "dfc_table", mcptest.SQL(top3(w)))
 
 	var theirs, ours samples
 	for b.Loop() {

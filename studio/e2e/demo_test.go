@@ -16,6 +16,7 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/workspace/enginetest/expect"
+	"github.com/otflash/flash/mcp/mcptest"
 	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
@@ -81,7 +82,7 @@ func TestDemoPrintsAnAlignedAnswerAndKeepsServing(t *testing.T) {
 		"区域  类别  排名  产品        销售金额合计\n----  ----  ----  ----------  ------------\n华东  家居     1  纯棉四件套  ",
 		"Receipt", "Signature")
 	expect.Equal(t,
-		server.Agent(flashtest.Modern, "/mcp",
+		server.Agent(mcptest.Modern, "/mcp",
 			token.FindString(server.Log())).Query(`SELECT 1 FROM "客户" LIMIT 1`).RowCount, 1)
 }
 
@@ -97,19 +98,19 @@ func TestOfficialClientOnBothTransportsInBothEras(t *testing.T) {
 	t.Parallel()
 	w := flashtest.Sample(t, "zh")
 	server, token := w.Serve(), w.Token("admin")
-	for _, protocol := range []string{flashtest.Modern, flashtest.Legacy, "2025-06-18", "2025-03-26"} {
-		for _, agent := range []*flashtest.Agent{w.Stdio(protocol), server.Agent(protocol, "/mcp", token)} {
+	for _, protocol := range []string{mcptest.Modern, mcptest.Legacy, "2025-06-18", "2025-03-26"} {
+		for _, agent := range []*mcptest.Agent{w.Stdio(protocol), server.Agent(protocol, "/mcp", token)} {
 			expect.Equal(t, agent.InitializeResult().ProtocolVersion, protocol)
 			expect.Contains(t, agent.InitializeResult().Instructions, "dfc_table")
 			expect.Contains(t, strings.Join(agent.ToolNames(), " "),
 				"dfc_ontologies", "dfc_ontology_resources", "dfc_table")
 
-			ontology := flashtest.Call[engine.List[engine.Resource]](agent,
-				"dfc_ontologies", flashtest.Args{"page": 1, "pageSize": 20}).Items[0]
-			tables := flashtest.Call[map[string]engine.List[engine.Resource]](agent, "dfc_ontology_resources",
-				flashtest.Args{"ontologyId": ontology.ID, "resourceTypes": []string{"tables"}, "pageSize": 1})["tables"]
+			ontology := mcptest.Call[engine.List[engine.Resource]](agent,
+				"dfc_ontologies", mcptest.Args{"page": 1, "pageSize": 20}).Items[0]
+			tables := mcptest.Call[map[string]engine.List[engine.Resource]](agent, "dfc_ontology_resources",
+				mcptest.Args{"ontologyId": ontology.ID, "resourceTypes": []string{"tables"}, "pageSize": 1})["tables"]
 			expect.Equal(t, fmt.Sprint(tables.Items[0].Name, tables.Total, tables.HasMore), "电商销售数据2 true")
-			detail, _ := agent.Try("dfc_table", flashtest.Args{"action": "detail", "id": uint64(tables.Items[0].ID)})
+			detail, _ := agent.Try("dfc_table", mcptest.Args{"action": "detail", "id": uint64(tables.Items[0].ID)})
 			expect.Contains(t, detail, `"colDisplayName":"销售金额","sqlDataType":"DECIMAL(18,2)"`,
 				`"schemaComplete":true`, "many_to_one", "折后实付金额", "queryContract")
 			expect.Equal(t, expect.Grid(agent.Query(w.ReadFile(expect.Path("examples/top3.sql")))), chineseTop3(t))
@@ -132,16 +133,16 @@ func TestPythonExampleOnBothTransportsInBothEras(t *testing.T) {
 		}
 		return string(output)
 	}
-	agent := w.Stdio(flashtest.Modern)
-	ontology := flashtest.Call[engine.List[engine.Resource]](agent, "dfc_ontologies", nil).Items[0]
-	table := flashtest.Call[map[string]engine.List[engine.Resource]](agent,
+	agent := w.Stdio(mcptest.Modern)
+	ontology := mcptest.Call[engine.List[engine.Resource]](agent, "dfc_ontologies", nil).Items[0]
+	table := mcptest.Call[map[string]engine.List[engine.Resource]](agent,
 		"dfc_ontology_resources", nil)["tables"].Items[0]
 	filled := func(name string) string {
 		fill := strings.NewReplacer("<ONTOLOGY_ID>", ontology.ID.String(), "<TABLE_RESOURCE_ID>", table.ID.String())
 		return w.Write(name, fill.Replace(w.ReadFile(expect.Path("examples/requests/"+name))))
 	}
 
-	for _, protocol := range []string{flashtest.Modern, flashtest.Legacy} {
+	for _, protocol := range []string{mcptest.Modern, mcptest.Legacy} {
 		for _, via := range [][]string{nil, {"--stdio", fmt.Sprintf("%q stdio -w %q", flashtest.Binary(t), w.Dir)}} {
 			flags := append([]string{"--protocol", protocol}, via...)
 			expect.Contains(t, run(0, append(flags, "discover")...), protocol)
@@ -162,6 +163,6 @@ func TestPythonExampleOnBothTransportsInBothEras(t *testing.T) {
 		run(2, "call", "dfc_table", "--arguments-file", expect.Path("examples/requests/top3-query.json")),
 		"<ONTOLOGY_ID>")
 	run(3, "tools", "--endpoint", "business")
-	run(4, "call", "no_such_tool", "--protocol", flashtest.Legacy)
+	run(4, "call", "no_such_tool", "--protocol", mcptest.Legacy)
 	run(5, "call", "dfc_table")
 }

@@ -18,6 +18,7 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/workspace/enginetest/expect"
+	"github.com/otflash/flash/mcp/mcptest"
 	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
@@ -27,12 +28,12 @@ func TestClientsShareAWorkspaceWhileItChanges(t *testing.T) {
 	w.Dir = filepath.Join(w.Dir, strings.Repeat("deep [it's] a=b/", 10))
 	w.Import("t.csv", numbers(1000))
 	w.StopOwner(syscall.SIGTERM)
-	first, second, third := w.Stdio(flashtest.Modern), w.Stdio(flashtest.Legacy), w.Stdio(flashtest.Modern)
+	first, second, third := w.Stdio(mcptest.Modern), w.Stdio(mcptest.Legacy), w.Stdio(mcptest.Modern)
 	expect.Equal(t, first.Close(), nil)
 
 	var readers sync.WaitGroup
 	var done atomic.Bool
-	for _, agent := range []*flashtest.Agent{second, third} {
+	for _, agent := range []*mcptest.Agent{second, third} {
 		readers.Go(func() {
 			for i := 0; !done.Load(); i++ {
 				if got := expect.Grid(agent.Query(fmt.Sprintf("SELECT COUNT(*), SUM(n) FROM t WHERE n > -%d",
@@ -87,8 +88,8 @@ func TestKillDuringAnImportLosesNothing(t *testing.T) {
 func TestNothingIsWrittenWithoutAWorkspace(t *testing.T) {
 	t.Parallel()
 	w := flashtest.New(t)
-	agent, server := w.Stdio(flashtest.Modern), w.Serve("--enable-authoring")
-	expect.Equal(t, flashtest.Call[engine.List[engine.Resource]](agent, "dfc_ontologies", nil).Total, 0)
+	agent, server := w.Stdio(mcptest.Modern), w.Serve("--enable-authoring")
+	expect.Equal(t, mcptest.Call[engine.List[engine.Resource]](agent, "dfc_ontologies", nil).Total, 0)
 	expect.Eventually(t, "the token is printed", func() bool { return strings.Contains(server.Log(), "flash_") })
 	w.Refused("WORKSPACE_NOT_FOUND", "query", "SELECT 1")
 	_, err := os.Stat(w.Dir)
@@ -107,13 +108,13 @@ func TestSlowQueriesStopAndDoNotBlockQuickOnes(t *testing.T) {
 	w.Write(w.In("flash.toml"), "query.max_concurrent = 1\nquery.timeout = '1h'\n")
 	w.Import("t.csv", numbers(2000))
 	server, token := w.Serve(), w.Token("admin")
-	for i, agent := range []*flashtest.Agent{
-		w.Stdio(flashtest.Modern), w.Stdio(flashtest.Legacy),
-		server.Agent(flashtest.Modern, "/mcp", token), server.Agent(flashtest.Legacy, "/mcp", token),
+	for i, agent := range []*mcptest.Agent{
+		w.Stdio(mcptest.Modern), w.Stdio(mcptest.Legacy),
+		server.Agent(mcptest.Modern, "/mcp", token), server.Agent(mcptest.Legacy, "/mcp", token),
 	} {
 		ctx, cancel := context.WithCancel(t.Context())
 		server.AwaitWork(func() {
-			_, _ = agent.CallTool(ctx, &sdk.CallToolParams{Name: "dfc_table", Arguments: flashtest.SQL(endless)})
+			_, _ = agent.CallTool(ctx, &sdk.CallToolParams{Name: "dfc_table", Arguments: mcptest.SQL(endless)})
 		})
 		expect.Equal(t, expect.Grid(agent.Query(fmt.Sprint("SELECT ", i))), strconv.Itoa(i))
 		cancel()

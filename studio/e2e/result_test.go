@@ -12,6 +12,7 @@ import (
 
 	"github.com/otflash/flash/engine/trust/receipt"
 	"github.com/otflash/flash/engine/workspace/enginetest/expect"
+	"github.com/otflash/flash/mcp/mcptest"
 	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
@@ -33,7 +34,7 @@ func TestValuesComeBackExactlyInAnyHostZone(t *testing.T) {
 			"9007199254740993,12345678901234567.89,19.90,2026-03-01,2026-03-08 02:30:08.250,00123\n")
 		const want = "9007199254740993|12345678901234567.89|19.90|2026-03-01|2026-03-08 02:30:08.250|00123"
 		const sql = "SELECT id, big, price, day, at, code FROM t"
-		expect.Equal(t, expect.Grid(w.Stdio(flashtest.Modern).Query(sql)), want)
+		expect.Equal(t, expect.Grid(w.Stdio(mcptest.Modern).Query(sql)), want)
 
 		w.Run("query", sql, "--output", "copy.parquet")
 		w.Run("query", sql, "--output", "text.csv")

@@ -12,15 +12,16 @@ import (
 	"testing"
 
 	"github.com/otflash/flash/engine/workspace/enginetest/expect"
+	"github.com/otflash/flash/mcp/mcptest"
 	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
 var scenarios = map[string][]string{
-	flashtest.Modern: {
+	mcptest.Modern: {
 		"server-stateless", "tools-list", "resources-list", "caching",
 		"http-header-validation", "sep-2164-resource-not-found", "dns-rebinding-protection",
 	},
-	flashtest.Legacy: {"server-initialize", "ping", "tools-list", "resources-list", "dns-rebinding-protection"},
+	mcptest.Legacy: {"server-initialize", "ping", "tools-list", "resources-list", "dns-rebinding-protection"},
 }
 
 // needFixtures are the checks that call tools which only the suite's own sample server has.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/workspace/enginetest/expect"
+	"github.com/otflash/flash/mcp/mcptest"
 	"github.com/otflash/flash/studio/e2e/flashtest"
 	"github.com/otflash/flash/studio/e2e/flashtest/browser"
 )
@@ -59,7 +60,7 @@ func TestThePagesInChromium(t *testing.T) {
 	answer, _ := url.Parse(b.Location())
 	issued := c.Redeem(answer.Query().Get("code"), "redirect_uri", back)
 	expect.Equal(t, issued.Scope, "ontology.metadata:read ontology.table:query ontology.knowledge:read etl:operate")
-	ontologies := flashtest.Call[engine.List[engine.Resource]](server.Agent(flashtest.Modern, "/mcp", issued.Access),
+	ontologies := mcptest.Call[engine.List[engine.Resource]](server.Agent(mcptest.Modern, "/mcp", issued.Access),
 		"dfc_ontologies", nil)
 	expect.Equal(t, engine.Map(ontologies.Items, func(o engine.Resource) string { return o.Name }), []string{"shop"})
 

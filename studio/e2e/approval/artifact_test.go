@@ -9,6 +9,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/otflash/flash/engine/workspace/enginetest/expect"
+	"github.com/otflash/flash/mcp/mcptest"
 	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
@@ -28,11 +29,11 @@ func TestArtifacts(t *testing.T) {
 func (d *author) checkContexts() {
 	expect.Contains(d.t, d.try("dfc_authoring_capabilities", nil), panel, view, "MODEL_AUTHOR", "HUMAN_REQUIRED")
 	expect.Equal(d.t, slices.Contains(d.ToolNames(), "dfc_ontology_agent"), false)
-	fields := []flashtest.Args{{"sourceField": "区域"}, {"sourceField": "销售金额"}}
-	table := flashtest.Args{"ontologyId": d.ontology, "sourceAssetRef": d.source("电商销售数据"), "fields": fields}
+	fields := []mcptest.Args{{"sourceField": "区域"}, {"sourceField": "销售金额"}}
+	table := mcptest.Args{"ontologyId": d.ontology, "sourceAssetRef": d.source("电商销售数据"), "fields": fields}
 	expect.Contains(d.t, d.try("dfc_ontology_table_schema", table), `"scale":2`, "bindingFingerprint")
 	for _, kind := range []string{panel, view, model} {
-		brief := flashtest.Args{"artifactType": kind, "projectId": d.ontology, "instruction": instruction}
+		brief := mcptest.Args{"artifactType": kind, "projectId": d.ontology, "instruction": instruction}
 		context := d.call("dfc_artifact_context", brief)
 		schema := expect.Must(expect.Decode[*jsonschema.Schema](d.t, string(context.CandidateSchema)).Resolve(nil))
 		expect.OK(d.t, schema.Validate(expect.Decode[any](d.t, string(context.Example))))
@@ -45,7 +46,7 @@ func (d *author) checkPanel() {
 	sums := d.sql(`SELECT "区域", SUM("销售金额") FROM "电商销售数据" GROUP BY 1 ORDER BY 1`)
 	proposal := d.submit(panel, json.RawMessage(regions))
 	expect.Equal(t, expect.Grid(proposal.Preview[0].Result), sums)
-	narrowed := d.call("dfc_artifact_preview", flashtest.Args{
+	narrowed := d.call("dfc_artifact_preview", mcptest.Args{
 		"proposalId":    proposal.ProposalID,
 		"candidateHash": proposal.CandidateHash,
 		"previewInput":  raw(`{"filters": [{"field": "区域", "value": "华东"}]}`),
@@ -63,7 +64,7 @@ func (d *author) checkPanel() {
 
 	applied := d.call("dfc_artifact_apply", d.status(plan).applying())
 	expect.Equal(t, []string{applied.Status, applied.ArtifactVersion}, []string{"APPLIED", "1"})
-	board := d.call("dashboard_get", flashtest.Args{"dashboardId": d.resources("pinboards")["regions"].ID})
+	board := d.call("dashboard_get", mcptest.Args{"dashboardId": d.resources("pinboards")["regions"].ID})
 	expect.Equal(t, expect.Grid(board.Tiles[0].Result), sums)
 }
 
@@ -72,21 +73,21 @@ func (d *author) checkViews() {
 	t := d.t
 	rejected := d.plan(d.submit(view, countView("no", "客户")))
 	d.signed("reject", rejected.PlanID, "--user", "admin", "--reason", "too plain")
-	status := d.try("dfc_artifact_status", flashtest.Args{"proposalId": rejected.ProposalID})
+	status := d.try("dfc_artifact_status", mcptest.Args{"proposalId": rejected.ProposalID})
 	expect.Contains(t, status, "REJECTED", "too plain")
 	d.refusedSigned("PLAN_REJECTED", password, "approve", rejected.PlanID, "--user", "admin")
 
 	expect.Contains(t, d.Run("policy", "retail", "--publish", "auto"), "POLICY_AUTO")
 	plan := d.plan(d.submit(view, countView("customers", "客户")))
-	d.call("dfc_artifact_apply", flashtest.Args{"planId": plan.PlanID, "planHash": plan.PlanHash})
-	answer := d.call("answer_get", flashtest.Args{"answerId": "customers", "version": "1"})
+	d.call("dfc_artifact_apply", mcptest.Args{"planId": plan.PlanID, "planHash": plan.PlanHash})
+	answer := d.call("answer_get", mcptest.Args{"answerId": "customers", "version": "1"})
 	expect.Equal(t, expect.Grid(answer.Result), d.sql(`SELECT COUNT(*) FROM "客户"`))
 	expect.Contains(t, d.Run("policy", "retail", "--publish", "human"), "HUMAN_REQUIRED")
 }
 
 func TestAuthoringIsOffByDefault(t *testing.T) {
 	t.Parallel()
-	list := expect.Must(flashtest.New(t).Stdio(flashtest.Modern).ListTools(t.Context(), nil))
+	list := expect.Must(flashtest.New(t).Stdio(mcptest.Modern).ListTools(t.Context(), nil))
 	for _, name := range []string{"dfc_artifact", "published_query", `"catalog_`} {
 		if strings.Contains(string(expect.Must(json.Marshal(list))), name) {
 			t.Errorf("%s is offered", name)

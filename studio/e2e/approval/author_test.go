@@ -8,6 +8,7 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/workspace/enginetest/expect"
+	"github.com/otflash/flash/mcp/mcptest"
 	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
@@ -23,7 +24,7 @@ const (
 // An author is the agent of ana, on a served sample whose admin can sign in.
 type author struct {
 	*flashtest.Workspace
-	*flashtest.Agent
+	*mcptest.Agent
 	t        *testing.T
 	server   *flashtest.Server
 	ontology string
@@ -36,19 +37,19 @@ func newAuthor(t *testing.T, language string) *author {
 	d.signed("user", "add", "ana", "--role", "author")
 	w.Run("allow", "ana", "--ontology", "retail")
 	d.Agent = d.connect("ana")
-	d.ontology = flashtest.Call[engine.List[engine.Resource]](d.Agent, "dfc_ontologies", nil).Items[0].ID.String()
+	d.ontology = mcptest.Call[engine.List[engine.Resource]](d.Agent, "dfc_ontologies", nil).Items[0].ID.String()
 	return d
 }
 
-func (d *author) connect(user string) *flashtest.Agent {
+func (d *author) connect(user string) *mcptest.Agent {
 	scopes := engine.ScopeNames(engine.DefaultScopes(engine.EndpointOntology))
 	scopes = append(scopes, "search:operate", "authoring.artifact:read", "authoring.artifact:write")
-	return d.server.Agent(flashtest.Modern, "/mcp", d.Token(user, "--scope", strings.Join(scopes, ",")))
+	return d.server.Agent(mcptest.Modern, "/mcp", d.Token(user, "--scope", strings.Join(scopes, ",")))
 }
 
-func (d *author) call(tool string, args flashtest.Args) reply {
+func (d *author) call(tool string, args mcptest.Args) reply {
 	d.t.Helper()
-	return flashtest.Call[reply](d.Agent, tool, args)
+	return mcptest.Call[reply](d.Agent, tool, args)
 }
 
 func (d *author) signed(args ...string) string {
@@ -65,12 +66,12 @@ func (d *author) refusedSigned(code, password string, args ...string) {
 	expect.Contains(d.t, d.Feed(password+"\n", append(args, "--password-stdin", "--json")...).Stdout, code)
 }
 
-func (d *author) refused(code engine.Code, tool string, args flashtest.Args) engine.Error {
+func (d *author) refused(code engine.Code, tool string, args mcptest.Args) engine.Error {
 	d.t.Helper()
 	return *d.Agent.Refused(code, tool, args)
 }
 
-func (d *author) try(tool string, args flashtest.Args) string {
+func (d *author) try(tool string, args mcptest.Args) string {
 	text, _ := d.Agent.Try(tool, args)
 	return text
 }
@@ -80,7 +81,7 @@ func (d *author) sql(text string) string { return expect.Grid(d.Agent.Query(text
 func (d *author) resources(kind string) map[string]engine.Resource {
 	type lists = map[string]engine.List[engine.Resource]
 	byName := map[string]engine.Resource{}
-	for _, r := range flashtest.Call[lists](d.Agent, "dfc_ontology_resources", nil)[kind].Items {
+	for _, r := range mcptest.Call[lists](d.Agent, "dfc_ontology_resources", nil)[kind].Items {
 		byName[r.Name] = r
 	}
 	return byName
@@ -96,7 +97,7 @@ type reply struct {
 	Status, ApprovalMode, ApprovalURL, ApprovalToken                         string
 	ArtifactVersion, WorkspaceID, PreparationDigest, ReleaseID               string
 
-	DomainRef                flashtest.Args
+	DomainRef                mcptest.Args
 	Example, CandidateSchema json.RawMessage
 	Preview, Tiles           []struct{ Result engine.TableResult }
 	Result                   engine.TableResult
@@ -104,8 +105,8 @@ type reply struct {
 
 func raw(format string, args ...any) json.RawMessage { return fmt.Appendf(nil, format, args...) }
 
-func with(args flashtest.Args, more ...any) flashtest.Args {
-	changed := flashtest.Args{}
+func with(args mcptest.Args, more ...any) mcptest.Args {
+	changed := mcptest.Args{}
 	for name, value := range args {
 		changed[name] = value
 	}
@@ -116,9 +117,9 @@ func with(args flashtest.Args, more ...any) flashtest.Args {
 }
 
 // submission reads a context, and returns the arguments that submit a candidate on it.
-func (d *author) submission(kind string, candidate json.RawMessage) flashtest.Args {
+func (d *author) submission(kind string, candidate json.RawMessage) mcptest.Args {
 	d.t.Helper()
-	brief := flashtest.Args{"artifactType": kind, "instruction": instruction}
+	brief := mcptest.Args{"artifactType": kind, "instruction": instruction}
 	hash := d.call("dfc_artifact_context", brief).ContextHash
 	return with(brief, "contextHash", hash, "candidate", candidate, "clientRequestId", engine.NewID("request"))
 }
@@ -128,14 +129,14 @@ func (d *author) submit(kind string, candidate json.RawMessage) reply {
 	return d.call("dfc_artifact_submit", d.submission(kind, candidate))
 }
 
-func (r reply) planning() flashtest.Args {
-	return flashtest.Args{
+func (r reply) planning() mcptest.Args {
+	return mcptest.Args{
 		"proposalId": r.ProposalID, "candidateHash": r.CandidateHash, "idempotencyKey": r.IdempotencyKey,
 	}
 }
 
-func (r reply) applying() flashtest.Args {
-	return flashtest.Args{"planId": r.PlanID, "planHash": r.PlanHash, "approvalToken": r.ApprovalToken}
+func (r reply) applying() mcptest.Args {
+	return mcptest.Args{"planId": r.PlanID, "planHash": r.PlanHash, "approvalToken": r.ApprovalToken}
 }
 
 func (d *author) plan(proposal reply) reply {
@@ -145,7 +146,7 @@ func (d *author) plan(proposal reply) reply {
 
 func (d *author) status(plan reply) reply {
 	d.t.Helper()
-	return d.call("dfc_artifact_status", flashtest.Args{"planId": plan.PlanID})
+	return d.call("dfc_artifact_status", mcptest.Args{"planId": plan.PlanID})
 }
 
 func (d *author) publish(proposal reply) reply {

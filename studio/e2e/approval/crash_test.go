@@ -13,11 +13,12 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/otflash/flash/engine/workspace/enginetest/expect"
+	"github.com/otflash/flash/mcp/mcptest"
 	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
 // killDuring kills the owner a moment after a call is sent. It returns the data of the call's protocol error, if any.
-func (d *author) killDuring(tool string, args flashtest.Args, after time.Duration) string {
+func (d *author) killDuring(tool string, args mcptest.Args, after time.Duration) string {
 	pid, killed := d.OwnerPID(), make(chan error)
 	time.AfterFunc(after, func() { killed <- syscall.Kill(pid, syscall.SIGKILL) })
 	_, err := d.CallTool(d.t.Context(), &sdk.CallToolParams{Name: tool, Arguments: args})
@@ -33,7 +34,7 @@ func newUnattended(t *testing.T) *author {
 	t.Parallel()
 	w := flashtest.Sample(t, "en")
 	w.Run("policy", "retail", "--publish", "auto")
-	return &author{Workspace: w, t: t, Agent: w.Stdio(flashtest.Modern)}
+	return &author{Workspace: w, t: t, Agent: w.Stdio(mcptest.Modern)}
 }
 
 func TestAKillAtAnyStepLeavesATruthfulStatus(t *testing.T) {
@@ -51,7 +52,7 @@ func TestAKillAtAnyStepLeavesATruthfulStatus(t *testing.T) {
 		if round == 0 {
 			d.killDuring("dfc_artifact_plan", proposal.planning(), moment())
 		}
-		before := d.call("dfc_artifact_status", flashtest.Args{"proposalId": proposal.ProposalID})
+		before := d.call("dfc_artifact_status", mcptest.Args{"proposalId": proposal.ProposalID})
 		plan := d.plan(proposal)
 		if before.Status != "PROPOSED" && before.PlanID != plan.PlanID {
 			t.Errorf("the same key gave %s and then %s", before.PlanID, plan.PlanID)

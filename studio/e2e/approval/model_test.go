@@ -10,7 +10,7 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/workspace/enginetest/expect"
-	"github.com/otflash/flash/studio/e2e/flashtest"
+	"github.com/otflash/flash/mcp/mcptest"
 )
 
 const shop = `{"name": "shop",
@@ -32,7 +32,7 @@ func TestAModelFromItsCandidateToItsUses(t *testing.T) {
 	revising := with(d.submission(model, candidate), "workspaceId", d.submit(model, candidate).WorkspaceID,
 		"workspaceRevision", 1)
 	proposal := d.call("dfc_artifact_submit", revising)
-	provisional := flashtest.Call[engine.TableResult](d.Agent, graph, flashtest.Args{
+	provisional := mcptest.Call[engine.TableResult](d.Agent, graph, mcptest.Args{
 		"action":        "candidate_query",
 		"workspaceId":   proposal.WorkspaceID,
 		"revision":      2,
@@ -42,16 +42,16 @@ func TestAModelFromItsCandidateToItsUses(t *testing.T) {
 	expect.Equal(t, []any{expect.Grid(provisional), provisional.Provisional}, []any{want, true})
 
 	release := d.publish(proposal)
-	published := flashtest.Args{"action": "published_query", "releaseId": release.ReleaseID, "typedQuery": byArea}
+	published := mcptest.Args{"action": "published_query", "releaseId": release.ReleaseID, "typedQuery": byArea}
 	text := d.try(graph, published)
 	expect.Equal(t, expect.Grid(expect.Decode[engine.TableResult](t, text)), want)
 	d.Run("verify", "--replay", d.Write("result.json", text))
 	d.refused("INVALID_ARGUMENT", graph, with(published, "typedQuery", raw(`{"version": 1, "sql": "SELECT 1"}`)))
 
-	expect.Contains(t, d.try(graph, flashtest.Args{"action": "published_model"}), release.ReleaseID)
-	describing := flashtest.Args{"action": "published_model", "releaseId": release.ReleaseID, "contractVersion": "v2"}
+	expect.Contains(t, d.try(graph, mcptest.Args{"action": "published_model"}), release.ReleaseID)
+	describing := mcptest.Args{"action": "published_model", "releaseId": release.ReleaseID, "contractVersion": "v2"}
 	expect.Contains(t, d.try(graph, describing), `"contractVersion":"v2"`, "queryTemplates")
-	found := d.try(graph, flashtest.Args{"action": "search", "query": "takings"})
+	found := d.try(graph, mcptest.Args{"action": "search", "query": "takings"})
 	expect.Contains(t, found, `"kind":"measure"`, release.ReleaseID)
 	expect.Equal(t, d.search("takings by region"), sortedRows(want))
 
@@ -72,12 +72,12 @@ func (d *author) search(text string) []string {
 		SourceToken, SessionID string
 		Frames                 []frame
 	}
-	call := func(action string, data flashtest.Args) answer {
-		return flashtest.Call[answer](d.Agent, "dfc_search", flashtest.Args{"action": action, "data": data})
+	call := func(action string, data mcptest.Args) answer {
+		return mcptest.Call[answer](d.Agent, "dfc_search", mcptest.Args{"action": action, "data": data})
 	}
-	source := call("model_create", flashtest.Args{"tableIds": []any{d.resources("tables")["sales"].ID}})
-	opened := call("open", flashtest.Args{"sourceToken": source.SourceToken, "language": "en-US"})
-	session := flashtest.Args{"sessionId": opened.SessionID}
+	source := call("model_create", mcptest.Args{"tableIds": []any{d.resources("tables")["sales"].ID}})
+	opened := call("open", mcptest.Args{"sourceToken": source.SourceToken, "language": "en-US"})
+	session := mcptest.Args{"sessionId": opened.SessionID}
 	polling := with(session, "waitMillis", 10000)
 	call("poll", polling)
 	call("request", with(session, "message", raw(`{"type": "search", "datas": {"search": %q}}`, text)))
@@ -93,9 +93,9 @@ func (d *author) search(text string) []string {
 }
 
 // strict calls a strict tool, and checks its result against the tool's outputSchema.
-func (d *author) strict(tool string, args flashtest.Args) flashtest.Args {
+func (d *author) strict(tool string, args mcptest.Args) mcptest.Args {
 	d.t.Helper()
-	result := flashtest.Call[flashtest.Args](d.Agent, tool, args)
+	result := mcptest.Call[mcptest.Args](d.Agent, tool, args)
 	for listed := range d.Tools(d.t.Context(), nil) {
 		if listed.Name == tool {
 			text, _ := json.Marshal(listed.OutputSchema)
@@ -117,10 +117,10 @@ func (d *author) checkKnowledgeInput(prepared reply) {
 		statement  = "Zebra vouchers count as half a piece."
 		validUntil = "2999-01-01T00:00:00Z"
 	)
-	t, keyed := d.t, flashtest.Args{"ontologyId": d.ontology, "idempotencyKey": "input-1"}
+	t, keyed := d.t, mcptest.Args{"ontologyId": d.ontology, "idempotencyKey": "input-1"}
 	input := with(keyed,
 		"workspaceId", prepared.WorkspaceID, "workspaceRevision", 2, "preparationDigest", prepared.PreparationDigest,
-		"localRef", "takings", "input", flashtest.Args{"title": "Vouchers", "statement": statement})
+		"localRef", "takings", "input", mcptest.Args{"title": "Vouchers", "statement": statement})
 	for _, c := range []struct {
 		code  engine.Code
 		name  string
@@ -129,7 +129,7 @@ func (d *author) checkKnowledgeInput(prepared reply) {
 		{"INVALID_ARGUMENT", "ontologyId", nil},
 		{"INVALID_ARGUMENT", "confirmed", true},
 		{"INVALID_ARGUMENT", "input", raw(`{"title": [[[[[]]]]]}`)},
-		{"INVALID_ARGUMENT", "input", flashtest.Args{"title": "x", "statement": strings.Repeat("长", 4001)}},
+		{"INVALID_ARGUMENT", "input", mcptest.Args{"title": "x", "statement": strings.Repeat("长", 4001)}},
 		{"REQUEST_TOO_LARGE", "localRef", strings.Repeat("x", 200<<10)},
 		{"REVISION_CONFLICT", "preparationDigest", "0"},
 		{"MODEL_REFERENCE_NOT_FOUND", "localRef", "whole"},
@@ -137,7 +137,7 @@ func (d *author) checkKnowledgeInput(prepared reply) {
 		d.refused(c.code, propose, with(input, c.name, c.value))
 	}
 	expect.Equal(t, d.strict(propose, input), d.strict(propose, input))
-	another := flashtest.Args{"title": "Vouchers", "statement": "Another."}
+	another := mcptest.Args{"title": "Vouchers", "statement": "Another."}
 	d.refused("IDEMPOTENCY_KEY_REUSED", propose, with(input, "input", another))
 
 	question := with(keyed,
@@ -151,15 +151,15 @@ func (d *author) checkKnowledgeInput(prepared reply) {
 	expect.Equal(t, stored["status"], "QUESTION_STORED_UNCONFIRMED")
 	expect.Equal(t, stored["knowledgeConfirmationPage"], any("/knowledge/confirm/"+id))
 
-	search := func() []flashtest.Args {
-		zebra := flashtest.Args{"query": "zebra"}
-		return flashtest.Call[struct{ Hits []flashtest.Args }](d.Agent, "dfc_knowledge_search", zebra).Hits
+	search := func() []mcptest.Args {
+		zebra := mcptest.Args{"query": "zebra"}
+		return mcptest.Call[struct{ Hits []mcptest.Args }](d.Agent, "dfc_knowledge_search", zebra).Hits
 	}
 	expect.Equal(t, len(search()), 0)
 	d.refusedSigned("KNOWLEDGE_QUESTION_NOT_FOUND", password, "knowledge", "confirm", id, "--user", "ana")
 	expect.Contains(t, d.signed("knowledge", "confirm", id, "--user", "admin"), statement)
 	d.Run("run")
-	cited := d.try("dfc_knowledge_detail", flashtest.Args{"action": "chunk", "evidenceId": search()[0]["evidenceId"]})
+	cited := d.try("dfc_knowledge_detail", mcptest.Args{"action": "chunk", "evidenceId": search()[0]["evidenceId"]})
 	expect.Contains(t, cited, statement, `"citationEligible":true`, `"confirmedBy":"admin"`, `"confirmedAt"`,
 		validUntil)
 
@@ -177,5 +177,5 @@ func (d *author) checkConsumerScope(release reply) {
 	consumer := with(release.DomainRef, "ontologyId", d.ontology, "idempotencyKey", "scope-1", "businessSystemId",
 		"returns")
 	admin.Refused("BUSINESS_SYSTEM_NOT_FOUND", tool, with(consumer, "businessSystemId", "nowhere"))
-	expect.Equal(d.t, flashtest.Call[reply](admin, tool, consumer).Status, "INITIALIZED")
+	expect.Equal(d.t, mcptest.Call[reply](admin, tool, consumer).Status, "INITIALIZED")
 }

@@ -16,6 +16,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/otflash/flash/engine/workspace/enginetest/expect"
+	"github.com/otflash/flash/mcp/mcptest"
 	"github.com/otflash/flash/studio/e2e/flashtest"
 	"github.com/otflash/flash/studio/e2e/flashtest/browser"
 )
@@ -57,7 +58,7 @@ func TestTheAppUnderTheRealBridge(t *testing.T) {
 	bundle.Env, bundle.Stderr = append(os.Environ(), "NODE_PATH="+modules), os.Stderr
 	script, err := bundle.Output()
 	expect.Equal(t, err, nil)
-	b, agent := browser.New(t), halfAYearOfOrders(t).Stdio(flashtest.Modern)
+	b, agent := browser.New(t), halfAYearOfOrders(t).Stdio(mcptest.Modern)
 	page, err := agent.ReadResource(t.Context(), &sdk.ReadResourceParams{
 		URI: "ui://datafocus/analysis-report/v16/index.html",
 	})

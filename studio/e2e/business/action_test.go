@@ -9,6 +9,7 @@ import (
 	"golang.org/x/oauth2"
 
 	"github.com/otflash/flash/engine/workspace/enginetest/expect"
+	"github.com/otflash/flash/mcp/mcptest"
 	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
@@ -21,7 +22,7 @@ func consent(t *testing.T, w *flashtest.Workspace, server *flashtest.Server) (oa
 	const callback = "http://127.0.0.1:8765/callback"
 	registration := server.Do("POST", "/oauth/register", `{"client_name":"desk","redirect_uris":["`+callback+`"]}`)
 	client := oauth2.Config{
-		ClientID:    expect.Decode[flashtest.Args](t, registration.Body)["client_id"].(string),
+		ClientID:    expect.Decode[mcptest.Args](t, registration.Body)["client_id"].(string),
 		RedirectURL: callback,
 		Endpoint: oauth2.Endpoint{
 			AuthURL:   server.URL + "/oauth/authorize",
@@ -45,35 +46,35 @@ func consent(t *testing.T, w *flashtest.Workspace, server *flashtest.Server) (oa
 func TestARefundFromConsentToReadBack(t *testing.T) {
 	w, server := team(t, map[string]string{"ana": "clerk", "mia": "manager"})
 	client, token := consent(t, w, server)
-	d := workerOf(server.Agent(flashtest.Modern, path, token.AccessToken), "returns")
+	d := workerOf(server.Agent(mcptest.Modern, path, token.AccessToken), "returns")
 	expect.Equal(t, len(d.ToolNames()), 8)
-	expect.Equal(t, d.call("dfb_systems", flashtest.Args{}).Items, []reply{{ID: "returns"}})
-	d.Refused("BUSINESS_SYSTEM_NOT_FOUND", "dfb_system_describe", flashtest.Args{"systemId": "ledger"})
+	expect.Equal(t, d.call("dfb_systems", mcptest.Args{}).Items, []reply{{ID: "returns"}})
+	d.Refused("BUSINESS_SYSTEM_NOT_FOUND", "dfb_system_describe", mcptest.Args{"systemId": "ledger"})
 	for endpoint, foreign := range map[string]string{"/mcp": token.AccessToken, path: w.Token("admin")} {
 		const listing = `{"jsonrpc":"2.0","id":1,"method":"tools/list"}`
 		expect.Equal(t, server.Do("POST", endpoint, listing, "Authorization", "Bearer "+foreign).Status, 401)
 	}
 	reading := w.Token("ana", "--system", "returns", "--scope", "business.system:read")
-	expect.Equal(t, len(server.Agent(flashtest.Modern, path, reading).ToolNames()), 6)
+	expect.Equal(t, len(server.Agent(mcptest.Modern, path, reading).ToolNames()), 6)
 
-	id := d.do(d.creating("request_refund", flashtest.Args{
+	id := d.do(d.creating("request_refund", mcptest.Args{
 		"order_no": "SO1", "amount": json.Number("9007199254740993.1"),
 	}))
-	expect.Equal(t, d.record(id).Fields, flashtest.Args{"order_no": "SO1", "amount": "9007199254740993.10"})
+	expect.Equal(t, d.record(id).Fields, mcptest.Args{"order_no": "SO1", "amount": "9007199254740993.10"})
 	plan := d.call(planTool, d.changing("pay_refund", id, 1, nil))
 	expect.Equal(t, []any{plan.Status, plan.RiskClass, plan.RequiresApproval}, []any{"PENDING_APPROVAL", "HIGH", true})
-	manager := workerOf(w.Stdio(flashtest.Legacy, "--endpoint", "business", "--user", "mia"), "returns")
+	manager := workerOf(w.Stdio(mcptest.Legacy, "--endpoint", "business", "--user", "mia"), "returns")
 	waiting := manager.call("dfb_work_items", d.system).Items[0]
 	expect.Equal(t, []string{waiting.Kind, waiting.PlanID}, []string{"APPROVAL", plan.PlanID})
 	expect.Equal(t, []int{approve(w, plan, "ana").Exit, approve(w, plan, "mia").Exit}, []int{1, 0})
 
 	// A refreshed token is of the same Grant, and a new token is not.
 	refreshed := expect.Must(client.TokenSource(t.Context(), &oauth2.Token{RefreshToken: token.RefreshToken}).Token())
-	d.Agent = server.Agent(flashtest.Modern, path, refreshed.AccessToken)
+	d.Agent = server.Agent(mcptest.Modern, path, refreshed.AccessToken)
 	d.Refused("APPROVAL_TOKEN_INVALID", execute, plan.order())
 	plan = d.status(plan)
 	other := connect(w, server, "ana", "returns")
-	other.Refused("PLAN_NOT_FOUND", status, flashtest.Args{"planId": plan.PlanID})
+	other.Refused("PLAN_NOT_FOUND", status, mcptest.Args{"planId": plan.PlanID})
 	other.Refused("PLAN_NOT_FOUND", execute, plan.order())
 	expect.Equal(t, d.call(execute, with(plan.order(), "systemId", "returns")).Status, "APPLIED")
 
@@ -84,10 +85,10 @@ func TestARefundFromConsentToReadBack(t *testing.T) {
 func TestTheDemoHasAReturnsDesk(t *testing.T) {
 	t.Parallel()
 	w := flashtest.Sample(t, "zh")
-	d := workerOf(w.Stdio(flashtest.Modern, "--endpoint", "business"), "returns")
+	d := workerOf(w.Stdio(mcptest.Modern, "--endpoint", "business"), "returns")
 	first := d.query("refunds").Items[0]
 	expect.Equal(t, []any{first.Fields["order_no"], first.Fields["amount"]}, []any{"SO10018", "79.80"})
-	d.do(d.changing("decline_refund", first.RecordID, 1, flashtest.Args{"reason": "已拆封"}))
+	d.do(d.changing("decline_refund", first.RecordID, 1, mcptest.Args{"reason": "已拆封"}))
 	w.Run("demo", "--once")
 	expect.Equal(t, []int{d.query("refunds").Total, d.query("refunds", "state", "declined").Total}, []int{9, 1})
 }

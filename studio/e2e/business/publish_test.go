@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/otflash/flash/engine/workspace/enginetest/expect"
-	"github.com/otflash/flash/studio/e2e/flashtest"
+	"github.com/otflash/flash/mcp/mcptest"
 )
 
 func TestAnOperatorPublishesImportsAndCloses(t *testing.T) {
@@ -18,7 +18,7 @@ func TestAnOperatorPublishesImportsAndCloses(t *testing.T) {
 	d := connect(w, server, "ana", "returns")
 	invalid := w.Refused("BUSINESS_SYSTEM_INVALID", publish("to: paid", "to: paid2")...)
 	expect.Contains(t, invalid.Message, "next.yaml:12: ", `"paid"`)
-	same := expect.Decode[flashtest.Args](t, w.Run(publish("amount > 0", "(amount>0)")...))
+	same := expect.Decode[mcptest.Args](t, w.Run(publish("amount > 0", "(amount>0)")...))
 	expect.Equal(t, same["releaseId"], d.pin["releaseId"])
 
 	w.Import("old.csv", "Order_No,total,State\nSO1,1.5,Paid\nSO2,1.005,paid\n")

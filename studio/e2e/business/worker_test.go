@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/otflash/flash/mcp/mcptest"
 	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
@@ -45,11 +46,11 @@ type reply struct {
 	Items, History   []reply
 }
 
-func (r reply) order() flashtest.Args {
-	return flashtest.Args{"planId": r.PlanID, "approvalToken": r.ApprovalToken}
+func (r reply) order() mcptest.Args {
+	return mcptest.Args{"planId": r.PlanID, "approvalToken": r.ApprovalToken}
 }
 
-func with(args flashtest.Args, pairs ...any) flashtest.Args {
+func with(args mcptest.Args, pairs ...any) mcptest.Args {
 	args = maps.Clone(args)
 	for ; len(pairs) > 0; pairs = pairs[2:] {
 		args[pairs[0].(string)] = pairs[1]
@@ -77,13 +78,13 @@ func approve(w *flashtest.Workspace, plan reply, user string) flashtest.Outcome 
 
 // A worker is an agent that has read one system's release.
 type worker struct {
-	*flashtest.Agent
-	system, pin flashtest.Args
+	*mcptest.Agent
+	system, pin mcptest.Args
 }
 
-func workerOf(agent *flashtest.Agent, id string) worker {
-	d := worker{Agent: agent, system: flashtest.Args{"systemId": id}, pin: flashtest.Args{"systemId": id}}
-	described := flashtest.Call[flashtest.Args](agent, "dfb_system_describe", d.system)
+func workerOf(agent *mcptest.Agent, id string) worker {
+	d := worker{Agent: agent, system: mcptest.Args{"systemId": id}, pin: mcptest.Args{"systemId": id}}
+	described := mcptest.Call[mcptest.Args](agent, "dfb_system_describe", d.system)
 	for _, name := range []string{"releaseId", "releaseHash", "canonicalIrHash", "agentManifestHash"} {
 		d.pin[name] = described[name]
 	}
@@ -91,30 +92,30 @@ func workerOf(agent *flashtest.Agent, id string) worker {
 }
 
 func connect(w *flashtest.Workspace, server *flashtest.Server, user, id string) worker {
-	return workerOf(server.Agent(flashtest.Modern, path, w.Token(user, "--system", id)), id)
+	return workerOf(server.Agent(mcptest.Modern, path, w.Token(user, "--system", id)), id)
 }
 
-func (d worker) creating(command string, payload flashtest.Args) flashtest.Args {
+func (d worker) creating(command string, payload mcptest.Args) mcptest.Args {
 	return with(d.pin, "commandType", command, "planIdempotencyKey", rand.Text(), "payload", payload)
 }
 
-func (d worker) changing(command, id string, version int, payload flashtest.Args) flashtest.Args {
+func (d worker) changing(command, id string, version int, payload mcptest.Args) mcptest.Args {
 	return with(d.creating(command, payload), "recordId", id, "expectedRecordVersion", version)
 }
 
-func (d worker) call(tool string, args flashtest.Args) reply {
+func (d worker) call(tool string, args mcptest.Args) reply {
 	d.T.Helper()
-	return flashtest.Call[reply](d.Agent, tool, args)
+	return mcptest.Call[reply](d.Agent, tool, args)
 }
 
 // do plans and executes what needs no approval, and returns the record's id.
-func (d worker) do(args flashtest.Args) string {
+func (d worker) do(args mcptest.Args) string {
 	d.T.Helper()
 	return d.call(execute, d.call(planTool, args).order()).RecordID
 }
 
 func (d worker) status(plan reply) reply {
-	return d.call(status, flashtest.Args{"planId": plan.PlanID})
+	return d.call(status, mcptest.Args{"planId": plan.PlanID})
 }
 
 func (d worker) record(id string) reply { return d.call("dfb_record", with(d.system, "recordId", id)) }

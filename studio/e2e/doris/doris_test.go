@@ -10,6 +10,7 @@ import (
 	"github.com/otflash/flash/engine/rows/doris"
 	"github.com/otflash/flash/engine/rows/doris/doristest"
 	"github.com/otflash/flash/engine/workspace/enginetest/expect"
+	"github.com/otflash/flash/mcp/mcptest"
 	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
@@ -48,15 +49,15 @@ func TestAWorkspaceMovesToDorisAndOutlastsAnOutage(t *testing.T) {
 	expect.Contains(t, w.Run("status"), "privileges and tables are in place")
 	w.Import("t.csv", "v,s\n2,a\n")
 	w.Run("verify", saved, "--replay")
-	agent := w.Stdio(flashtest.Modern)
+	agent := w.Stdio(mcptest.Modern)
 	result := agent.Query("SELECT v FROM t")
 	expect.Equal(t, expect.Grid(result)+" from "+result.Receipt.Backend, "2 from doris")
 
 	// Documents are still answered for while the tables cannot be.
 	cluster.Frontends[0].Stop()
 	cluster.Frontends[1].Stop()
-	question := flashtest.Args{"question": "v by s, and cite how long refunds take"}
-	asked := flashtest.Call[analysis.Result](agent, "dfc_analysis_ask", question)
+	question := mcptest.Args{"question": "v by s, and cite how long refunds take"}
+	asked := mcptest.Call[analysis.Result](agent, "dfc_analysis_ask", question)
 	expect.Equal(t, []any{asked.Status, asked.Evidence.Status}, []any{analysis.Partial, analysis.Completed})
 	expect.Equal(t, asked.Branches[0].Error.Code, doris.CodeUnavailable)
 	expect.Contains(t, w.Run("status"), string(doris.CodeUnavailable))
@@ -81,9 +82,9 @@ func TestATableInDorisIsDeclaredAndAsked(t *testing.T) {
 	w.Run("validate")
 	expect.Contains(t, w.Run("run"), "queried in place", `"picture"`)
 
-	agent := w.Stdio(flashtest.Modern)
-	asked := flashtest.Call[analysis.Result](agent, "dfc_analysis_ask", flashtest.Args{"question": "amount"})
-	page := flashtest.Call[analysis.Page](agent, "dfc_analysis_page", flashtest.Args{"sessionId": asked.SessionID})
+	agent := w.Stdio(mcptest.Modern)
+	asked := mcptest.Call[analysis.Result](agent, "dfc_analysis_ask", mcptest.Args{"question": "amount"})
+	page := mcptest.Call[analysis.Page](agent, "dfc_analysis_page", mcptest.Args{"sessionId": asked.SessionID})
 	expect.Equal(t, expect.Grid(page.Result), "2.50")
 	saved := w.Write("saved.json", w.Run("query", "--json", "SELECT SUM(amount) FROM orders"))
 	w.Run("verify", saved)

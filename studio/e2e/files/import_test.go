@@ -9,6 +9,7 @@ import (
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/load/ingest"
 	"github.com/otflash/flash/engine/workspace/enginetest/expect"
+	"github.com/otflash/flash/mcp/mcptest"
 	"github.com/otflash/flash/store/catalog"
 	"github.com/otflash/flash/studio/e2e/flashtest"
 )
@@ -77,10 +78,10 @@ func TestAServerRefreshesItsSources(t *testing.T) {
 	w.Write(w.In("data/a.csv"), "n\n1\n")
 	w.Write(w.In("catalog/pipelines.yaml"),
 		"version: 1\nsources: [{id: t, refresh: 1s, reader: {kind: csv, files: data/*.csv}}]\n")
-	agent := w.Serve().Agent(flashtest.Modern, "/mcp", w.Token("admin"))
+	agent := w.Serve().Agent(mcptest.Modern, "/mcp", w.Token("admin"))
 	awaitSum := func(want string) {
 		expect.Eventually(t, "the sum is "+want, func() bool {
-			answer, _ := agent.Try("dfc_table", flashtest.SQL("SELECT SUM(n) FROM t"))
+			answer, _ := agent.Try("dfc_table", mcptest.SQL("SELECT SUM(n) FROM t"))
 			return strings.Contains(answer, `[["`+want+`"]]`)
 		})
 	}

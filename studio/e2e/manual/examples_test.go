@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/otflash/flash/engine/workspace/enginetest/expect"
-	"github.com/otflash/flash/studio/e2e/flashtest"
+	"github.com/otflash/flash/mcp/mcptest"
 )
 
 var (
@@ -38,7 +38,7 @@ var sources = map[string][2]string{
 type reader struct {
 	demo
 	t      *testing.T
-	agent  *flashtest.Agent
+	agent  *mcptest.Agent
 	values map[string]string
 }
 
@@ -53,7 +53,7 @@ func (d demo) checkExamples(t *testing.T) {
 		d, t, d.connect(t, "/mcp", d.token),
 		map[string]string{"<ACCESS_TOKEN>": d.token, "<QUERY_USING_ACTUAL_COLUMNS>": "数量 by 区域"},
 	}
-	r.call("dfc_manual", flashtest.Args{"action": "keywords"})
+	r.call("dfc_manual", mcptest.Args{"action": "keywords"})
 
 	var calls, read int
 	for _, start := range regexp.MustCompile(`(?m)^\{`).FindAllStringIndex(manual, -1) {
@@ -66,13 +66,13 @@ func (d demo) checkExamples(t *testing.T) {
 	}
 	expect.Equal(t, calls, strings.Count(manual, `"arguments"`))
 	expect.Eventually(t, "the search ends", func() bool {
-		polled, _ := r.agent.Try("dfc_search", flashtest.Args{
-			"action": "poll", "data": flashtest.Args{"sessionId": r.values["<SEARCH_SESSION_ID>"], "waitMillis": 1000},
+		polled, _ := r.agent.Try("dfc_search", mcptest.Args{
+			"action": "poll", "data": mcptest.Args{"sessionId": r.values["<SEARCH_SESSION_ID>"], "waitMillis": 1000},
 		})
 		return strings.Contains(polled, `"type":"result"`)
 	})
 	for _, uri := range regexp.MustCompile(`(datafocus|ui)://[\w/.-]+\w`).FindAllString(manual, -1) {
-		res := d.post(d.token, "resources/read", flashtest.Args{"uri": uri})
+		res := d.post(d.token, "resources/read", mcptest.Args{"uri": uri})
 		if text, _ := at(expect.Decode[any](t, res.Body), "result.contents.0.text").(string); text == "" {
 			t.Errorf("%s: %s", uri, res.Body)
 		}
@@ -91,8 +91,8 @@ func (r reader) fill(text string) string {
 	})
 }
 
-func (r reader) call(tool string, args flashtest.Args) {
-	r.learn(tool, flashtest.Call[flashtest.Args](r.agent, tool, args))
+func (r reader) call(tool string, args mcptest.Args) {
+	r.learn(tool, mcptest.Call[mcptest.Args](r.agent, tool, args))
 }
 
 func (r reader) learn(tool string, result any) {
@@ -109,15 +109,15 @@ func (r reader) learn(tool string, result any) {
 
 // run sends one JSON example. The prose before it may hold its HTTP headers.
 func (r reader) run(prose, text string) {
-	switch example := expect.Decode[flashtest.Args](r.t, text); {
+	switch example := expect.Decode[mcptest.Args](r.t, text); {
 	case example["arguments"] != nil:
-		r.call(example["name"].(string), example["arguments"].(flashtest.Args))
+		r.call(example["name"].(string), example["arguments"].(mcptest.Args))
 	case example["jsonrpc"] != nil:
 		r.send(prose, text, example)
 	case example["redirect_uris"] != nil:
-		metadata := expect.Decode[flashtest.Args](r.t,
+		metadata := expect.Decode[mcptest.Args](r.t,
 			r.server.Do("GET", "/.well-known/oauth-authorization-server", "").Body)
-		registered := expect.Decode[flashtest.Args](r.t, r.server.Do("POST",
+		registered := expect.Decode[mcptest.Args](r.t, r.server.Do("POST",
 			strings.TrimPrefix(metadata["registration_endpoint"].(string), r.server.URL), text).Body)
 		expect.Equal(r.t, taking(example, registered, "client_id", "client_id_issued_at"), registered)
 	case example["mcpServers"] != nil:
@@ -130,7 +130,7 @@ func (r reader) run(prose, text string) {
 	}
 }
 
-func (r reader) send(prose, text string, message flashtest.Args) {
+func (r reader) send(prose, text string, message mcptest.Args) {
 	headers := []string{"Authorization", "Bearer " + r.token}
 	tool, _ := at(message, "params.name").(string)
 	if _, written, found := strings.Cut(prose, "POST /mcp HTTP/1.1"); found {
@@ -140,7 +140,7 @@ func (r reader) send(prose, text string, message flashtest.Args) {
 		}
 	} else if tool != "" {
 		headers = append(headers, "MCP-Protocol-Version",
-			flashtest.Modern, "Mcp-Method", "tools/call", "Mcp-Name", tool)
+			mcptest.Modern, "Mcp-Method", "tools/call", "Mcp-Name", tool)
 	}
 	res := r.server.Do("POST", "/mcp", text, headers...)
 	result := at(expect.Decode[any](r.t, res.Body), "result")

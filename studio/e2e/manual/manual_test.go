@@ -12,6 +12,7 @@ import (
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/workspace/enginetest/expect"
 	"github.com/otflash/flash/engine/workspace/enginetest/llm"
+	"github.com/otflash/flash/mcp/mcptest"
 	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
@@ -46,18 +47,18 @@ model = {base_url = %q, name = "scripted", api_key_env = "TEST_LLM_KEY"}
 	t.Run("tools", d.checkTools)
 	printed := regexp.MustCompile(`Bearer token for admin: (\S+)`)
 	expect.Eventually(t, "the demo prints its token", func() bool { return printed.MatchString(d.server.Log()) })
-	expect.Equal(t, d.post(printed.FindStringSubmatch(d.server.Log())[1], "tools/list", flashtest.Args{}).Status, 200)
+	expect.Equal(t, d.post(printed.FindStringSubmatch(d.server.Log())[1], "tools/list", mcptest.Args{}).Status, 200)
 }
 
 // post sends a request of the legacy era, which needs no handshake here.
-func (d demo) post(token, method string, params flashtest.Args) flashtest.Response {
-	body, _ := json.Marshal(flashtest.Args{"jsonrpc": "2.0", "id": 1, "method": method, "params": params})
+func (d demo) post(token, method string, params mcptest.Args) mcptest.Response {
+	body, _ := json.Marshal(mcptest.Args{"jsonrpc": "2.0", "id": 1, "method": method, "params": params})
 	return d.server.Do("POST", "/mcp", string(body), "Authorization", "Bearer "+token)
 }
 
 // connect returns a client whose failures are t's.
-func (d demo) connect(t *testing.T, path, token string) *flashtest.Agent {
-	agent := d.server.Agent(flashtest.Modern, path, token)
+func (d demo) connect(t *testing.T, path, token string) *mcptest.Agent {
+	agent := d.server.Agent(mcptest.Modern, path, token)
 	agent.T = t
 	return agent
 }
@@ -69,7 +70,7 @@ func at(value any, path string) any {
 		if list, isList := value.([]any); isList && json.Unmarshal([]byte(step), &index) == nil && index < len(list) {
 			value = list[index]
 		} else {
-			object, _ := value.(flashtest.Args)
+			object, _ := value.(mcptest.Args)
 			value = object[step]
 		}
 	}
@@ -77,7 +78,7 @@ func at(value any, path string) any {
 }
 
 // taking returns arguments with the named fields of an earlier result added.
-func taking(args, result flashtest.Args, names ...string) flashtest.Args {
+func taking(args, result mcptest.Args, names ...string) mcptest.Args {
 	args = maps.Clone(args)
 	for _, name := range names {
 		args[name] = result[name]

@@ -10,6 +10,7 @@ import (
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/workspace/backup"
 	"github.com/otflash/flash/engine/workspace/enginetest/expect"
+	"github.com/otflash/flash/mcp/mcptest"
 	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
@@ -19,8 +20,8 @@ func TestABackupOfARunningWorkspaceRestoresWhole(t *testing.T) {
 	server := w.Serve()
 	token := w.Token("admin")
 	const total = "SELECT SUM(amount) FROM sales"
-	agent := server.Agent(flashtest.Modern, "/mcp", token)
-	saved, _ := agent.Try("dfc_table", flashtest.SQL(total))
+	agent := server.Agent(mcptest.Modern, "/mcp", token)
+	saved, _ := agent.Try("dfc_table", mcptest.SQL(total))
 	want := expect.Grid(agent.Query(total))
 	file := filepath.Join(w.Outside, "backup.tar.gz")
 	w.Run("backup", file)
@@ -29,9 +30,9 @@ func TestABackupOfARunningWorkspaceRestoresWhole(t *testing.T) {
 	copied := flashtest.New(t)
 	expect.Contains(t, copied.Try("restore", file).Stderr, "--revoke-grants")
 	restored := copied.Serve()
-	agent = restored.Agent(flashtest.Modern, "/mcp", token)
+	agent = restored.Agent(mcptest.Modern, "/mcp", token)
 	expect.Equal(t, expect.Grid(agent.Query(total)), want)
-	found, _ := agent.Try("dfc_knowledge_search", flashtest.Args{"query": "returns"})
+	found, _ := agent.Try("dfc_knowledge_search", mcptest.Args{"query": "returns"})
 	expect.Contains(t, found, "evidenceId")
 	copied.Run("verify", "--replay", w.Write("saved.json", saved))
 	copied.Run("audit", "--verify")

@@ -4,19 +4,20 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/otflash/flash/engine/workspace/enginetest/expect"
+	"github.com/otflash/flash/mcp/mcptest"
 	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
 // connectClerk returns a clerk's agent, and a way to make the arguments that plan an order's refund.
-func connectClerk(w *flashtest.Workspace) (clerk *flashtest.Agent, refund func(order string) flashtest.Args) {
+func connectClerk(w *flashtest.Workspace) (clerk *mcptest.Agent, refund func(order string) mcptest.Args) {
 	w.Run("system", "publish", expect.Path("testdata/top3/en/systems/returns.yaml"))
 	w.Run("allow", "admin", "--system", "returns", "--role", "clerk")
-	clerk = w.Stdio(flashtest.Modern, "--endpoint", "business")
-	described := flashtest.Call[flashtest.Args](clerk, "dfb_system_describe", flashtest.Args{"systemId": "returns"})
-	return clerk, func(order string) flashtest.Args {
-		request := flashtest.Args{
+	clerk = w.Stdio(mcptest.Modern, "--endpoint", "business")
+	described := mcptest.Call[mcptest.Args](clerk, "dfb_system_describe", mcptest.Args{"systemId": "returns"})
+	return clerk, func(order string) mcptest.Args {
+		request := mcptest.Args{
 			"commandType": "request_refund", "planIdempotencyKey": order,
-			"payload": flashtest.Args{"order_no": order, "amount": 1},
+			"payload": mcptest.Args{"order_no": order, "amount": 1},
 		}
 		for _, name := range []string{"systemId", "releaseId", "releaseHash", "canonicalIrHash", "agentManifestHash"} {
 			request[name] = described[name]
@@ -26,10 +27,10 @@ func connectClerk(w *flashtest.Workspace) (clerk *flashtest.Agent, refund func(o
 }
 
 // attempt makes a call that may fail in any way, and then returns nil.
-func attempt(agent *flashtest.Agent, tool string, args flashtest.Args) flashtest.Args {
+func attempt(agent *mcptest.Agent, tool string, args mcptest.Args) mcptest.Args {
 	result, err := agent.CallTool(agent.T.Context(), &sdk.CallToolParams{Name: tool, Arguments: args})
 	if err != nil || result.IsError {
 		return nil
 	}
-	return result.StructuredContent.(flashtest.Args)
+	return result.StructuredContent.(mcptest.Args)
 }

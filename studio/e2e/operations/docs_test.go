@@ -155,9 +155,9 @@ func TestTheDocsCatalogsAndSettingsWork(t *testing.T) {
 	w.Write(w.In("data/customers.csv"), "id\n1\n")
 	declare(w, "docs/metrics.md")
 	w.Run("run")
-	request := expect.Decode[flashtest.Args](t, examples(w, expect.Path("docs/metrics.md"), "json")[0])
+	request := expect.Decode[mcptest.Args](t, examples(w, expect.Path("docs/metrics.md"), "json")[0])
 	expect.Equal(t,
-		expect.Grid(flashtest.Call[engine.TableResult](w.Stdio(flashtest.Modern), "metric_query", request)),
+		expect.Grid(mcptest.Call[engine.TableResult](w.Stdio(mcptest.Modern), "metric_query", request)),
 		"2025-01-01|East|10.000000|8.000000|2.000000|0.2500000000")
 
 	for _, stem := range []string{"processors", "metrics", "dashboards"} {

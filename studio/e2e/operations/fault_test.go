@@ -41,7 +41,7 @@ func TestKillsUnderMixedWritesLoseNothingAcknowledged(t *testing.T) {
 	w.Write(w.In("catalog/metrics.yaml"), "version: 1\nmetrics: [{id: rows, processor: p, expression: '\"rows\"'}]")
 	w.Run("run")
 	clerk, refund := connectClerk(w)
-	var agent *flashtest.Agent
+	var agent *mcptest.Agent
 	var users string
 	command := func(args ...string) bool { return w.Try(args...).Exit == 0 }
 	refunds := map[int]any{}
@@ -51,8 +51,8 @@ func TestKillsUnderMixedWritesLoseNothingAcknowledged(t *testing.T) {
 				w.Write(fmt.Sprint("part", n, ".csv"), "n,v\n"+strings.Repeat(fmt.Sprintf("%d,1\n", n), 50)))
 		},
 		holds: func(n int) bool {
-			rollup := flashtest.Call[engine.TableResult](agent, "metric_query", flashtest.Args{
-				"metrics": []string{"rows"}, "filters": []flashtest.Args{{"field": "n", "value": n}},
+			rollup := mcptest.Call[engine.TableResult](agent, "metric_query", mcptest.Args{
+				"metrics": []string{"rows"}, "filters": []mcptest.Args{{"field": "n", "value": n}},
 			})
 			return expect.Grid(rollup) == "50" &&
 				expect.Grid(agent.Query(fmt.Sprint("SELECT SUM(v) FROM t WHERE n = ", n))) == "50"
@@ -62,7 +62,7 @@ func TestKillsUnderMixedWritesLoseNothingAcknowledged(t *testing.T) {
 			return command("import", w.Write(fmt.Sprint("note", n, ".md"), fmt.Sprintf("# Note\nword%dx", n)))
 		},
 		holds: func(n int) bool {
-			hits, _ := agent.Try("dfc_knowledge_search", flashtest.Args{"query": fmt.Sprintf("word%dx", n)})
+			hits, _ := agent.Try("dfc_knowledge_search", mcptest.Args{"query": fmt.Sprintf("word%dx", n)})
 			return strings.Contains(hits, fmt.Sprintf(`"note%d"`, n))
 		},
 	}, {
@@ -71,13 +71,13 @@ func TestKillsUnderMixedWritesLoseNothingAcknowledged(t *testing.T) {
 	}, {
 		write: func(n int) bool {
 			time.Sleep(50 * time.Millisecond) // an action is far quicker than a command
-			refunds[n] = attempt(clerk, "dfb_action_execute", flashtest.Args{
+			refunds[n] = attempt(clerk, "dfb_action_execute", mcptest.Args{
 				"planId": attempt(clerk, "dfb_action_plan", refund(fmt.Sprint("order", n)))["planId"],
 			})["recordId"]
 			return refunds[n] != nil
 		},
 		holds: func(n int) bool {
-			return flashtest.Call[struct{ Fields flashtest.Args }](clerk, "dfb_record", flashtest.Args{
+			return mcptest.Call[struct{ Fields mcptest.Args }](clerk, "dfb_record", mcptest.Args{
 				"systemId": "returns", "recordId": refunds[n],
 			}).Fields["order_no"] == fmt.Sprint("order", n)
 		},
@@ -108,7 +108,7 @@ func TestKillsUnderMixedWritesLoseNothingAcknowledged(t *testing.T) {
 
 		w.Run("validate")
 		w.Run("audit", "--verify")
-		agent, users = w.Stdio(flashtest.Modern), w.Run("user", "list", "--json")
+		agent, users = w.Stdio(mcptest.Modern), w.Run("user", "list", "--json")
 		expect.Equal(t,
 			expect.Grid(agent.Query(
 				"SELECT COUNT(*) FROM (SELECT n FROM t WHERE n > 0 GROUP BY n HAVING COUNT(*) <> 50) AS torn")), "0")

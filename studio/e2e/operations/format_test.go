@@ -8,6 +8,7 @@ import (
 
 	"github.com/otflash/flash/engine/workspace/backup"
 	"github.com/otflash/flash/engine/workspace/enginetest/expect"
+	"github.com/otflash/flash/mcp/mcptest"
 	"github.com/otflash/flash/store"
 	"github.com/otflash/flash/studio/e2e/flashtest"
 )
@@ -18,7 +19,7 @@ type frozen struct {
 	Records map[string]int
 	Calls   []struct {
 		Path, Token, Tool string
-		Arguments         flashtest.Args
+		Arguments         mcptest.Args
 		Result            any
 	}
 	SavedResult, Cookie, Business string
@@ -79,7 +80,7 @@ func TestEveryReleasedFormatOpensWhole(t *testing.T) {
 
 		server := w.Serve()
 		for _, call := range was.Calls {
-			text, _ := server.Agent(flashtest.Modern, call.Path, call.Token).Try(call.Tool, call.Arguments)
+			text, _ := server.Agent(mcptest.Modern, call.Path, call.Token).Try(call.Tool, call.Arguments)
 			expect.Equal(t, differences(call.Tool, call.Result, expect.Decode[any](t, text)), nil)
 		}
 		w.Run("verify", "--replay", w.Write("saved.json", was.SavedResult))
@@ -91,16 +92,16 @@ func TestEveryReleasedFormatOpensWhole(t *testing.T) {
 				"Content-Type", "application/x-www-form-urlencoded").Status, 200)
 		expect.Equal(t,
 			w.Feed(flashtest.Password+"\n", "approve", was.PendingPlan, "--user", "admin", "--password-stdin").Exit, 0)
-		executing := flashtest.Args{"planId": was.ReadyPlan}
+		executing := mcptest.Args{"planId": was.ReadyPlan}
 		expect.Equal(t,
-			flashtest.Call[flashtest.Args](server.Agent(flashtest.Modern, "/mcp/business", was.Business),
+			mcptest.Call[mcptest.Args](server.Agent(mcptest.Modern, "/mcp/business", was.Business),
 				"dfb_action_execute", executing)["status"], "APPLIED")
 
 		restored := flashtest.New(t)
 		expect.Equal(t,
 			expect.Decode[backup.Restored](t, restored.Run("restore", stem+".tar.gz", "--json")).ExpiredPlans, 2)
 		server = restored.Serve()
-		server.Agent(flashtest.Modern, "/mcp/business",
+		server.Agent(mcptest.Modern, "/mcp/business",
 			was.Business).Refused("PLAN_EXPIRED", "dfb_action_execute", executing)
 		expect.Equal(t, server.Do("GET", "/", "", "Cookie", was.Cookie).Status, 303)
 	}

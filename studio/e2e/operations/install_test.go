@@ -18,6 +18,7 @@ import (
 	"golang.org/x/oauth2"
 
 	"github.com/otflash/flash/engine/workspace/enginetest/expect"
+	"github.com/otflash/flash/mcp/mcptest"
 	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
@@ -126,8 +127,8 @@ func TestBehindTheExampleNginx(t *testing.T) {
 			Source: oauth2.StaticTokenSource(&oauth2.Token{AccessToken: w.Token("admin")}),
 		},
 	}
-	for _, protocol := range []string{flashtest.Modern, flashtest.Legacy} {
-		agent := flashtest.Connect(t,
+	for _, protocol := range []string{mcptest.Modern, mcptest.Legacy} {
+		agent := mcptest.Connect(t,
 			&sdk.StreamableClientTransport{Endpoint: "https://" + address + "/mcp", HTTPClient: client}, protocol)
 		expect.Equal(t, agent.Query(w.ReadFile(expect.Path("examples/top3.en.sql"))).RowCount, 36)
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/otflash/flash/engine/trust"
 	"github.com/otflash/flash/engine/workspace/enginetest/expect"
+	"github.com/otflash/flash/mcp/mcptest"
 	"github.com/otflash/flash/store"
 	"github.com/otflash/flash/studio/e2e/flashtest"
 )
@@ -19,9 +20,9 @@ func TestMetricsAndLogsCountCallsWithoutTheirContent(t *testing.T) {
 	w.Import("t.csv", "name\nconfidential\n")
 	server, admin := w.Serve(), w.Token("admin")
 	w.Run("user", "add", "ana")
-	agent := server.Agent(flashtest.Modern, "/mcp", admin)
+	agent := server.Agent(mcptest.Modern, "/mcp", admin)
 	agent.Query("SELECT name FROM t WHERE name = 'confidential'")
-	agent.Refused("SQL_UNKNOWN_COLUMN", "dfc_table", flashtest.SQL("SELECT confidential FROM t"))
+	agent.Refused("SQL_UNKNOWN_COLUMN", "dfc_table", mcptest.SQL("SELECT confidential FROM t"))
 
 	expect.Contains(t, server.Do("GET", "/metrics", "", "Authorization", "Bearer "+admin).Body,
 		`flash_tool_calls_total{code="OK",tool="dfc_table"} 1`,

@@ -6,6 +6,7 @@ import (
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/rows/sql"
 	"github.com/otflash/flash/engine/workspace/enginetest/expect"
+	"github.com/otflash/flash/mcp/mcptest"
 	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
@@ -13,9 +14,9 @@ func TestAnAgentIsRefusedWarnedAndAnswered(t *testing.T) {
 	t.Parallel()
 	w := flashtest.New(t)
 	w.Run("import", w.Write("orders.csv", "id,total\n1,30.00\n2,5.00\n"), w.Write("lines.csv", "order_id\n1\n1\n2\n"))
-	agent := w.Stdio(flashtest.Modern)
+	agent := w.Stdio(mcptest.Modern)
 
-	refusal := agent.Refused(sql.CodeUnknownColumn, "dfc_table", flashtest.SQL("SELECT id,\n  totl FROM orders"))
+	refusal := agent.Refused(sql.CodeUnknownColumn, "dfc_table", mcptest.SQL("SELECT id,\n  totl FROM orders"))
 	expect.Equal(t, refusal.Position, &engine.Position{Line: 2, Column: 3})
 	expect.Contains(t, refusal.Message+refusal.Remediation, `Did you mean "total"?`, "dfc_table detail")
 
@@ -26,9 +27,9 @@ func TestAnAgentIsRefusedWarnedAndAnswered(t *testing.T) {
 	right := agent.Query("SELECT SUM(total) FROM orders WHERE id IN (SELECT order_id FROM lines)")
 	expect.Equal(t, []any{expect.Grid(right), right.Columns[0].SemanticsVerified}, []any{"35.00", true})
 
-	first := flashtest.SQL("SELECT id FROM orders ORDER BY id")
+	first := mcptest.SQL("SELECT id FROM orders ORDER BY id")
 	first["maxRows"] = 1
-	cut := flashtest.Call[engine.TableResult](agent, "dfc_table", first)
+	cut := mcptest.Call[engine.TableResult](agent, "dfc_table", first)
 	expect.Equal(t, []any{expect.Grid(cut), cut.Truncated}, []any{"1", true})
 }
 

@@ -7,31 +7,32 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/workspace/enginetest/expect"
+	"github.com/otflash/flash/mcp/mcptest"
 	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
-func with(args flashtest.Args, more flashtest.Args) flashtest.Args {
+func with(args mcptest.Args, more mcptest.Args) mcptest.Args {
 	all := maps.Clone(args)
 	maps.Copy(all, more)
 	return all
 }
 
-func pick(from flashtest.Args, names ...string) flashtest.Args {
-	picked := flashtest.Args{}
+func pick(from mcptest.Args, names ...string) mcptest.Args {
+	picked := mcptest.Args{}
 	for _, name := range names {
 		picked[name] = from[name]
 	}
 	return picked
 }
 
-func call(agent *flashtest.Agent, tool string, args flashtest.Args) flashtest.Args {
+func call(agent *mcptest.Agent, tool string, args mcptest.Args) mcptest.Args {
 	agent.T.Helper()
-	return flashtest.Call[flashtest.Args](agent, tool, args)
+	return mcptest.Call[mcptest.Args](agent, tool, args)
 }
 
-func submit(agent *flashtest.Agent, brief flashtest.Args, candidate string) flashtest.Args {
+func submit(agent *mcptest.Agent, brief mcptest.Args, candidate string) mcptest.Args {
 	context := call(agent, "dfc_artifact_context", brief)
-	return call(agent, "dfc_artifact_submit", with(brief, flashtest.Args{
+	return call(agent, "dfc_artifact_submit", with(brief, mcptest.Args{
 		"contextHash": context["contextHash"], "candidate": json.RawMessage(candidate),
 		"clientRequestId": engine.NewID("request"),
 	}))
@@ -43,14 +44,14 @@ func (m *team) approve(b tab) {
 		"query": {"table": "sales", "dimensions": [{"field": "region"}],
 			"measures": [{"name": "pieces", "aggregate": %q, "field": "quantity"}]}}]}]}`
 	agent := m.agent()
-	plan := func(brief flashtest.Args, aggregate string) flashtest.Args {
+	plan := func(brief mcptest.Args, aggregate string) mcptest.Args {
 		proposal := submit(agent, brief, fmt.Sprintf(panel, aggregate))
 		return call(agent, "dfc_artifact_plan", pick(proposal, "proposalId", "candidateHash", "idempotencyKey"))
 	}
-	status := func(plan flashtest.Args) flashtest.Args {
+	status := func(plan mcptest.Args) mcptest.Args {
 		return call(agent, "dfc_artifact_status", pick(plan, "planId"))
 	}
-	brief := flashtest.Args{
+	brief := mcptest.Args{
 		"artifactType": "CONTROL_PANEL_SPEC", "instruction": "Compare the regions by the pieces that they sell",
 	}
 	first := plan(brief, "sum")
@@ -68,7 +69,7 @@ func (m *team) approve(b tab) {
 	applied := call(agent, "dfc_artifact_apply", pick(status(first), "planId", "planHash", "approvalToken"))
 	expect.Equal(b.t, applied["status"], "APPLIED")
 
-	second := plan(with(brief, flashtest.Args{"artifactId": applied["artifactId"], "instruction": markup}), "avg")
+	second := plan(with(brief, mcptest.Args{"artifactId": applied["artifactId"], "instruction": markup}), "avg")
 	b.follow("Approvals")
 	b.see("approvals")
 	b.follow("Publish version 2")
@@ -87,7 +88,7 @@ func (m *team) approve(b tab) {
 func (m *team) confirm(b tab) {
 	const statement = "Zebra vouchers count as half a piece."
 	agent := m.agent()
-	tables := flashtest.Call[map[string]engine.List[engine.Resource]](agent, "dfc_ontology_resources",
+	tables := mcptest.Call[map[string]engine.List[engine.Resource]](agent, "dfc_ontology_resources",
 		nil)["tables"].Items
 	var source string
 	for _, table := range tables {
@@ -95,15 +96,15 @@ func (m *team) confirm(b tab) {
 			source = "table:" + table.ID.String()
 		}
 	}
-	prepared := submit(agent, flashtest.Args{"artifactType": "ONTOLOGY_MODEL", "instruction": "Model the orders"},
+	prepared := submit(agent, mcptest.Args{"artifactType": "ONTOLOGY_MODEL", "instruction": "Model the orders"},
 		fmt.Sprintf(`{"name": "shop", "objects": [{"name": "Order", "sourceAssetRef": %q, "key": ["number"],
 			"properties": [{"name": "number", "sourceField": "order_no"}]}]}`, source))
-	keyed := flashtest.Args{"ontologyId": m.retail, "idempotencyKey": "input-1"}
+	keyed := mcptest.Args{"ontologyId": m.retail, "idempotencyKey": "input-1"}
 	input := with(keyed, pick(prepared, "workspaceId", "workspaceRevision", "preparationDigest"))
 	input["localRef"] = "Order"
-	input["input"] = flashtest.Args{"title": "Vouchers", "statement": statement}
+	input["input"] = mcptest.Args{"title": "Vouchers", "statement": statement}
 	call(agent, "dfc_ontology_knowledge_input_propose", input)
-	stored := call(agent, "dfc_ontology_knowledge_question_submit", flashtest.Args{
+	stored := call(agent, "dfc_ontology_knowledge_question_submit", mcptest.Args{
 		"ontologyId":       m.retail,
 		"idempotencyKey":   "question-1",
 		"originalInputKey": "input-1",
@@ -120,8 +121,8 @@ func (m *team) confirm(b tab) {
 	expect.Equal(
 		b.t,
 		len(
-			flashtest.Call[struct{ Hits []flashtest.Args }](agent, "dfc_knowledge_search",
-				flashtest.Args{"query": "zebra"}).Hits,
+			mcptest.Call[struct{ Hits []mcptest.Args }](agent, "dfc_knowledge_search",
+				mcptest.Args{"query": "zebra"}).Hits,
 		),
 		1,
 	)
@@ -140,8 +141,8 @@ func (m *team) confirm(b tab) {
 }
 
 func (m *team) business(b tab) {
-	agent := m.server.Agent(flashtest.Modern, "/mcp/business", m.Token("admin", "--system", "returns"))
-	system := flashtest.Args{"systemId": "returns"}
+	agent := m.server.Agent(mcptest.Modern, "/mcp/business", m.Token("admin", "--system", "returns"))
+	system := mcptest.Args{"systemId": "returns"}
 	pin := pick(
 		call(agent, "dfb_system_describe", system),
 		"systemId",
@@ -150,10 +151,10 @@ func (m *team) business(b tab) {
 		"canonicalIrHash",
 		"agentManifestHash",
 	)
-	refunds := flashtest.Call[engine.List[flashtest.Args]](agent, "dfb_query",
-		with(system, flashtest.Args{"queryKey": "refunds"}))
+	refunds := mcptest.Call[engine.List[mcptest.Args]](agent, "dfb_query",
+		with(system, mcptest.Args{"queryKey": "refunds"}))
 	record := refunds.Items[0]["recordId"].(string)
-	plan := call(agent, "dfb_action_plan", with(pin, flashtest.Args{
+	plan := call(agent, "dfb_action_plan", with(pin, mcptest.Args{
 		"commandType": "pay_refund", "planIdempotencyKey": "payment-1", "recordId": record, "expectedRecordVersion": 1,
 	}))
 

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/otflash/flash/engine/workspace/enginetest/expect"
+	"github.com/otflash/flash/mcp/mcptest"
 	"github.com/otflash/flash/studio/e2e/flashtest"
 	"github.com/otflash/flash/studio/e2e/flashtest/browser"
 )
@@ -40,8 +41,8 @@ func TestANewWorkspace(t *testing.T) {
 		if strings.Contains(string(request), `"tools"`) {
 			reply = "Two tables " + markup
 		}
-		_ = json.NewEncoder(w).Encode(flashtest.Args{
-			"choices": []flashtest.Args{{"message": flashtest.Args{"content": reply}, "finish_reason": "stop"}},
+		_ = json.NewEncoder(w).Encode(mcptest.Args{
+			"choices": []mcptest.Args{{"message": mcptest.Args{"content": reply}, "finish_reason": "stop"}},
 		})
 	}))
 	t.Cleanup(model.Close)

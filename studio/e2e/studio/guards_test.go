@@ -15,6 +15,7 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/workspace/enginetest/expect"
+	"github.com/otflash/flash/mcp/mcptest"
 	"github.com/otflash/flash/studio/e2e/flashtest"
 	"github.com/otflash/flash/studio/web"
 )
@@ -56,7 +57,7 @@ func visitorOf(person *flashtest.Person, server *flashtest.Server) visitor {
 	return visitor{person, server.URL, csrf}
 }
 
-func (v visitor) send(method, path string, body io.Reader, headers ...string) flashtest.Response {
+func (v visitor) send(method, path string, body io.Reader, headers ...string) mcptest.Response {
 	v.T.Helper()
 	req, err := http.NewRequest(method, v.url+path, body)
 	if err != nil {
@@ -73,11 +74,11 @@ func (v visitor) send(method, path string, body io.Reader, headers ...string) fl
 	defer res.Body.Close()
 	content, _ := io.ReadAll(res.Body)
 	expect.Worded(v.T, html.UnescapeString(string(content)))
-	return flashtest.Response{Status: res.StatusCode, Header: res.Header, Body: string(content)}
+	return mcptest.Response{Status: res.StatusCode, Header: res.Header, Body: string(content)}
 }
 
 // signed carries a token both as a form and as a script would.
-func (v visitor) signed(method, path, token string, form url.Values, headers ...string) flashtest.Response {
+func (v visitor) signed(method, path, token string, form url.Values, headers ...string) mcptest.Response {
 	v.T.Helper()
 	return v.send(method, path, strings.NewReader(form.Encode()+"&csrf="+token),
 		append(headers, "Flash-CSRF", token)...)
@@ -117,7 +118,7 @@ func TestGuards(t *testing.T) {
 	})
 
 	t.Run("an upload is bounded, and stays in its folder", func(t *testing.T) {
-		upload := func(name string, body io.Reader) flashtest.Response {
+		upload := func(name string, body io.Reader) mcptest.Response {
 			return admin.send("POST", "/upload?ontology=default&file="+url.QueryEscape(name), body, "Flash-CSRF",
 				admin.csrf)
 		}
@@ -196,7 +197,7 @@ func TestGuards(t *testing.T) {
 func checkRoute(t *testing.T, v visitor, method, path, role string, margin int) {
 	const forged = "The form is out of date"
 	if method == "POST" {
-		for _, res := range []flashtest.Response{
+		for _, res := range []mcptest.Response{
 			v.signed(method, path, "", nil),
 			v.signed(method, path, strings.Repeat("0", 64), nil),
 			v.signed(method, path, v.csrf, nil, "Sec-Fetch-Site", "same-site"),

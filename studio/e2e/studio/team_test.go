@@ -14,6 +14,7 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/workspace/enginetest/expect"
+	"github.com/otflash/flash/mcp/mcptest"
 	"github.com/otflash/flash/studio/e2e/flashtest"
 	"github.com/otflash/flash/studio/e2e/flashtest/browser"
 )
@@ -44,7 +45,7 @@ func TestATeam(t *testing.T) {
 	m.Import("库存.csv", "仓库,存量\n上海,3\n北京,4\n上海,5\n", "--ontology", "stock")
 	scopes := append(engine.DefaultScopes(engine.EndpointOntology), engine.ScopeArtifactRead, engine.ScopeArtifactWrite)
 	m.token = m.Token("admin", "--ontology", "retail", "--scope", strings.Join(engine.ScopeNames(scopes), ","))
-	m.retail = flashtest.Call[engine.List[engine.Resource]](m.agent(), "dfc_ontologies", nil).Items[0].ID.String()
+	m.retail = mcptest.Call[engine.List[engine.Resource]](m.agent(), "dfc_ontologies", nil).Items[0].ID.String()
 
 	first := tab{b, t, m.server.URL}
 	first.signIn("admin")
@@ -60,7 +61,7 @@ func TestATeam(t *testing.T) {
 	first.step("Chinese", m.chinese)
 }
 
-func (m *team) agent() *flashtest.Agent { return m.server.Agent(flashtest.Modern, "/mcp", m.token) }
+func (m *team) agent() *mcptest.Agent { return m.server.Agent(mcptest.Modern, "/mcp", m.token) }
 
 // revenue adds up the sample's file, in one region or in all.
 func (m *team) revenue(t *testing.T, region string) string {

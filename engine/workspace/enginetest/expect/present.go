@@ -20,7 +20,7 @@ func Missing(t testing.TB, what string) {
 	if os.Getenv("CI") == "true" {
 		t.Fatalf("%s is missing", what)
 	}
-	t.Skipf("skipped: %s is missing", what)
+	t.Skipf("skipped: %s is missing", what) //nolint:forbidigo // the one place that may skip
 }
 
 // Program finds a program on PATH, or calls Missing.
