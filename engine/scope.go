@@ -77,6 +77,7 @@ func ScopeNames(scopes []Scope) []string {
 	return Map(scopes, func(s Scope) string { return string(s) })
 }
 
+// ScopesWhere returns the scopes that match, in the order of Scopes.
 func ScopesWhere(match func(ScopeInfo) bool) []Scope {
 	var scopes []Scope
 	for _, info := range Scopes {

@@ -149,7 +149,7 @@ allowed_origins = ["https://app.example.com"]`)
 func TestAReportIsBoundToTheOriginThatAskedForIt(t *testing.T) {
 	s := serveTeam(t, "")
 	token := s.Token("ana")
-	report := mcptest.Call[struct{ ReportID string }](s.Site.Agent(mcptest.Modern, "/mcp", token), "dfc_report_create",
+	report := mcptest.Call[struct{ ReportID string }](s.Agent(mcptest.Modern, "/mcp", token), "dfc_report_create",
 		mcptest.Args{"goal": "amount by region", "idempotencyKey": "report-01"})
 	read := mcptest.CallMessage("dfc_report_status", `{"reportId":"`+report.ReportID+`"}`)
 	expect.Contains(t, s.Do("POST", "/mcp", read, "Authorization", "Bearer "+token).Body, report.ReportID)

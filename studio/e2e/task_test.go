@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
-	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -101,9 +100,7 @@ model = {base_url = %q, name = "scripted", api_key_env = "TEST_LLM_KEY", timeout
 	endpoint.AwaitRequests(2)
 	killed := w.OwnerPID()
 	expect.OK(t, syscall.Kill(killed, syscall.SIGKILL))
-	expect.Eventually(t, "another owner starts", func() bool {
-		return !slices.Contains([]int{0, killed}, w.OwnerPID())
-	})
+	expect.Eventually(t, "another owner starts", func() bool { return w.OwnerPID() != killed })
 	agent.Query("SELECT 1") // a read finds the new owner, where a write would not be sent twice
 	expect.Equal(t, end(running).Status, "INTERRUPTED")
 	resumed := end(start("QUERY", "killed"))

@@ -214,7 +214,7 @@ func (s *Service) find(caller engine.Caller, ontology engine.OntologyRef, id str
 		run.Status = withoutWorker(run.Status)
 		run.Resumable = run.Status == Interrupted || run.Status == Failed && run.Error.Retryable
 	}
-	if !r.Stamp.Holds(view) {
+	if !r.Holds(view) {
 		run.Answer, run.Calls, run.Resumable, run.Withheld = "", nil, false, true
 	}
 	return r, run, nil

@@ -131,7 +131,7 @@ func (w *worker) step(ctx context.Context, resumed bool) error {
 	if err != nil {
 		return err
 	}
-	if !w.Stamp.Holds(view) {
+	if !w.Holds(view) {
 		return message.Error(engine.CodePermissionsChanged, "agent/permissions_changed")
 	}
 	tools, instructions, err := w.Toolbox.Tools(w.caller)

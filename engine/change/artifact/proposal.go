@@ -72,7 +72,7 @@ var (
 )
 
 func (p proposal) shownTo(view *access.View) Proposal {
-	if !p.Stamp.Holds(view) {
+	if !p.Holds(view) {
 		p.Validation, p.Previews, p.Withheld = nil, nil, true
 	}
 	return p.Proposal

@@ -43,7 +43,7 @@ func (s *Service) authorize(caller engine.Caller, p approval.Plan, write bool) e
 	if _, err := s.Access.Rights(caller, WriteScopes...); err != nil {
 		return err
 	}
-	if p.Status != approval.Applied && !c.Stamp.Holds(view) {
+	if p.Status != approval.Applied && !c.Holds(view) {
 		return rightsChanged()
 	}
 	return nil
@@ -156,7 +156,7 @@ func (s *Service) revalidate(ctx context.Context, caller engine.Caller, ready ap
 		return err
 	}
 	p, view, err := s.proposal(caller, c.ProposalID, WriteScopes)
-	if err != nil || !c.Stamp.Holds(view) { // the plan refuses that itself
+	if err != nil || !c.Holds(view) { // the plan refuses that itself
 		return err
 	}
 	now := sourcesOf(view, findings{tables: engine.Map(c.Sources, func(s source) store.ID { return s.ID })})

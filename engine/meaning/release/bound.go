@@ -70,7 +70,15 @@ func objectElement(o store.ModelObject) store.Element { return o.Element }
 func linkElement(l store.ModelLink) store.Element     { return l.Element }
 func measureElement(m store.Measure) store.Element    { return m.Element }
 
-// named finds an item without regard to case. The message missing takes the name and a suggestion.
+// The messages for an item that is missing. Each takes the name and a suggestion.
+const (
+	noElement    phrase.ID = "release/no_element"
+	noOwnElement phrase.ID = "release/no_own_element"
+	noObject     phrase.ID = "release/no_object"
+	noMeasure    phrase.ID = "release/no_measure"
+)
+
+// named finds an item without regard to case.
 func named[T any](items []T, nameOf func(T) string, name string, missing phrase.ID) (item T, err error) {
 	names := engine.Map(items, nameOf)
 	if i := engine.IndexFold(names, name); i >= 0 {
@@ -80,11 +88,11 @@ func named[T any](items []T, nameOf func(T) string, name string, missing phrase.
 }
 
 func (b boundModel) object(name string) (store.ModelObject, error) {
-	return named(b.Objects, func(o store.ModelObject) string { return o.Name }, name, "release/no_object")
+	return named(b.Objects, func(o store.ModelObject) string { return o.Name }, name, noObject)
 }
 
 func (b boundModel) measure(name string) (store.Measure, error) {
-	return named(b.Measures, func(m store.Measure) string { return m.Name }, name, "release/no_measure")
+	return named(b.Measures, func(m store.Measure) string { return m.Name }, name, noMeasure)
 }
 
 func propertyOf(object store.ModelObject, name string) (store.Property, error) {

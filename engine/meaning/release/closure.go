@@ -58,11 +58,11 @@ func (b boundModel) element(ref store.Ref) (store.Element, error) {
 
 // take copies an element of source, after the elements that it needs.
 func (r *resolver) take(source boundModel, name string) error {
-	element, err := named(source.elements(), elementName, name, "release/no_element")
+	element, err := named(source.elements(), elementName, name, noElement)
 	if err != nil {
 		return err
 	}
-	if have, err := named(r.elements(), elementName, name, "release/no_element"); err == nil {
+	if have, err := named(r.elements(), elementName, name, noElement); err == nil {
 		if *have.Ref == *element.Ref {
 			return nil
 		}

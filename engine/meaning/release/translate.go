@@ -20,7 +20,7 @@ func (b boundModel) nameOf(r Reference, version int) (string, error) {
 		return r.Name, nil
 	case version >= 2 && isLocal:
 		own := slices.DeleteFunc(b.elements(), func(e store.Element) bool { return e.Ref != nil })
-		e, err := named(own, elementName, r.Name, "release/no_own_element")
+		e, err := named(own, elementName, r.Name, noOwnElement)
 		return e.Name, err
 	case version >= 2 && isPersisted:
 		e, err := b.element(r.Ref)

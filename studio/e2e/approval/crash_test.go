@@ -18,12 +18,12 @@ import (
 )
 
 // killDuring kills the owner a moment after a call is sent. It returns the data of the call's protocol error, if any.
-func (d *author) killDuring(tool string, args mcptest.Args, after time.Duration) string {
-	pid, killed := d.OwnerPID(), make(chan error)
-	time.AfterFunc(after, func() { killed <- syscall.Kill(pid, syscall.SIGKILL) })
+func (d *author) killDuring(owner int, tool string, args mcptest.Args, after time.Duration) string {
+	killed := make(chan error)
+	time.AfterFunc(after, func() { killed <- syscall.Kill(owner, syscall.SIGKILL) })
 	_, err := d.CallTool(d.t.Context(), &sdk.CallToolParams{Name: tool, Arguments: args})
 	expect.OK(d.t, <-killed)
-	expect.Eventually(d.t, "the owner has gone", func() bool { return d.OwnerPID() != pid })
+	expect.Eventually(d.t, "the owner has gone", func() bool { return d.OwnerPID() != owner })
 	if refusal, ok := errors.AsType[*jsonrpc.Error](err); ok {
 		return string(refusal.Data)
 	}
@@ -46,18 +46,18 @@ func TestAKillAtAnyStepLeavesATruthfulStatus(t *testing.T) {
 		name := fmt.Sprint("view", round)
 		submission := d.submission(view, countView(name, "sales"))
 		if round == 0 {
-			d.killDuring("dfc_artifact_submit", submission, moment())
+			d.killDuring(d.OwnerPID(), "dfc_artifact_submit", submission, moment())
 		}
 		proposal := d.call("dfc_artifact_submit", submission)
 		if round == 0 {
-			d.killDuring("dfc_artifact_plan", proposal.planning(), moment())
+			d.killDuring(d.OwnerPID(), "dfc_artifact_plan", proposal.planning(), moment())
 		}
 		before := d.call("dfc_artifact_status", mcptest.Args{"proposalId": proposal.ProposalID})
 		plan := d.plan(proposal)
 		if before.Status != "PROPOSED" && before.PlanID != plan.PlanID {
 			t.Errorf("the same key gave %s and then %s", before.PlanID, plan.PlanID)
 		}
-		d.killDuring("dfc_artifact_apply", plan.applying(), moment())
+		d.killDuring(d.OwnerPID(), "dfc_artifact_apply", plan.applying(), moment())
 		_, exists := d.resources("answers")[name]
 		expect.Equal(t, d.status(plan).Status, map[bool]string{true: "APPLIED", false: "READY"}[exists])
 		expect.Equal(t, d.call("dfc_artifact_apply", plan.applying()).ArtifactVersion, "1")
@@ -77,8 +77,9 @@ func TestAnApplyThatIsCutOffSaysHowToLearnItsOutcome(t *testing.T) {
 	var refusal string
 	for after := 20 * time.Millisecond; refusal == "" && after < time.Minute; after *= 2 {
 		d.status(plan) // which starts an owner if there is none
-		expect.OK(t, syscall.Kill(d.OwnerPID(), syscall.SIGSTOP))
-		refusal = d.killDuring("dfc_artifact_apply", plan.applying(), after)
+		owner := d.OwnerPID()
+		expect.OK(t, syscall.Kill(owner, syscall.SIGSTOP))
+		refusal = d.killDuring(owner, "dfc_artifact_apply", plan.applying(), after)
 	}
 	expect.Contains(t, refusal,
 		"MCP_OPERATION_OUTCOME_UNKNOWN", `"outcome":"UNKNOWN"`, `"retryable":false`,

@@ -22,7 +22,7 @@ func awaitFrame(agent *mcptest.Agent, session, frameType string) string {
 	for {
 		for _, frame := range mcptest.Call[search.Polled](agent, "dfc_search", poll).Frames {
 			if frame.Terminal {
-				expect.Equal(agent.T, string(frame.Type), frameType)
+				expect.Equal(agent.T, frame.Type, frameType)
 				return string(frame.Datas)
 			}
 		}

@@ -2,7 +2,6 @@ package flashtest
 
 import (
 	"os"
-	"testing"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 

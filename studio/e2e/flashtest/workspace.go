@@ -152,8 +152,19 @@ func (w *Workspace) Owned() bool {
 	return err == nil && !free
 }
 
-// OwnerPID returns the id of the process that owns the workspace, starting one if need be; or 0 if status fails.
-func (w *Workspace) OwnerPID() int {
+// OwnerPID returns the id of the process that owns the workspace, starting one if need be.
+// It never returns 0, to which a signal would reach the tests themselves.
+func (w *Workspace) OwnerPID() (pid int) {
+	w.T.Helper()
+	expect.Eventually(w.T, "an owner answers", func() bool {
+		pid = w.reportedOwner()
+		return pid != 0
+	})
+	return pid
+}
+
+// reportedOwner is the owner's id in `flash status`, or 0 if that fails.
+func (w *Workspace) reportedOwner() int {
 	var status struct{ OwnerPID int }
 	_ = json.Unmarshal([]byte(w.Try("status", "--json").Stdout), &status) // a failure leaves 0
 	return status.OwnerPID
@@ -166,7 +177,7 @@ func (w *Workspace) StopOwner(signal syscall.Signal) {
 	if !w.Owned() {
 		return
 	}
-	if pid := w.OwnerPID(); pid != 0 {
+	if pid := w.reportedOwner(); pid != 0 {
 		_ = syscall.Kill(pid, signal) // it may just have stopped by itself
 	}
 	expect.Eventually(w.T, "the owner stops", func() bool { return !w.Owned() })

@@ -196,7 +196,8 @@ func TestShutdownLetsARunningCallFinish(t *testing.T) {
 	defer connection.Close()
 	responses := bufio.NewReader(connection)
 	read := func() string {
-		res := expect.Must(http.ReadResponse(responses, nil))
+		res, err := http.ReadResponse(responses, nil)
+		expect.OK(t, err)
 		defer res.Body.Close()
 		return fmt.Sprint(res.StatusCode, " ", string(expect.Must(io.ReadAll(res.Body))))
 	}
