@@ -1,10 +1,12 @@
 package engine
 
+import "github.com/otflash/flash/store/phrase"
+
 // Progress tells how far a long job has come. Total is zero while it is unknown.
 type Progress struct {
-	Step  string `json:"step"`
-	Done  int64  `json:"done"`
-	Total int64  `json:"total"`
+	Step  phrase.Phrase `json:"step"`
+	Done  int64         `json:"done"`
+	Total int64         `json:"total"`
 }
 
 // A Reporter receives a job's progress, possibly from several goroutines.

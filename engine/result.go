@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/go-json-experiment/json"
@@ -110,7 +111,7 @@ type ReceiptTable struct {
 func Canonical(value any) ([]byte, error) {
 	data, err := json.Marshal(value)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("encode a value canonically: %w", err)
 	}
 	text := jsontext.Value(data)
 	err = text.Canonicalize()

@@ -83,7 +83,7 @@ func Open(dir string) (_ *Index, err error) {
 		return nil, err
 	}
 	if err := x.bleve.Open(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("open the passage index: %w", err)
 	}
 	err = x.read(func(reader bleve.IndexReader) error {
 		data, err := reader.GetInternal([]byte(summaryKey))
@@ -113,7 +113,7 @@ func (x *Index) Close() error {
 func (x *Index) read(use func(bleve.IndexReader) error) error {
 	reader, err := x.bleve.Reader()
 	if err != nil {
-		return err
+		return fmt.Errorf("read the passage index: %w", err)
 	}
 	defer reader.Close()
 	return use(reader)
@@ -152,11 +152,11 @@ func (x *Index) Apply(remove []string, add []Entry, stamp string) error {
 	}
 	data, err := json.Marshal(next)
 	if err != nil {
-		return err
+		return fmt.Errorf("encode the index's statistics: %w", err)
 	}
 	batch.SetInternal([]byte(summaryKey), data)
 	if err := x.bleve.Batch(batch); err != nil {
-		return err
+		return fmt.Errorf("write to the passage index: %w", err)
 	}
 	x.summary = next
 	return nil

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/base64"
+	"fmt"
 	"io"
 	"net/http"
 	"strings"
@@ -85,7 +86,7 @@ func (f forwarder) exchange(ctx context.Context, m rpcMessage, body []byte, repl
 	}
 	response, err := io.ReadAll(res.Body)
 	if err != nil {
-		return err
+		return fmt.Errorf("read the owner's answer: %w", err)
 	}
 	if !strings.HasPrefix(res.Header.Get("Content-Type"), "application/json") {
 		response = plainRefusal(string(response)).response(m.ID)

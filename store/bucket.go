@@ -48,11 +48,11 @@ func (b Bucket[T]) Load(db *DB, key string) (record T, found bool, err error) {
 func (b Bucket[T]) Put(tx *Tx, key string, record T) error {
 	data, err := json.Marshal(record)
 	if err != nil {
-		return err
+		return fmt.Errorf("encode a record of %s: %w", b.name, err)
 	}
 	bucket, err := tx.bolt.CreateBucketIfNotExists(b.name)
 	if err != nil {
-		return err
+		return fmt.Errorf("open the bucket %s: %w", b.name, err)
 	}
 	b.noteChange(tx)
 	return bucket.Put([]byte(key), data)

@@ -75,7 +75,7 @@ func (db *DB) CopyTo(path string) error {
 		return err
 	})
 	if err != nil {
-		return err
+		return fmt.Errorf("copy the store: %w", err)
 	}
 	return file.CloseAtomicallyReplace()
 }

@@ -52,6 +52,11 @@ func (r *Runner) Start(grantID, id string, work func(context.Context)) *Task {
 	return task
 }
 
+// Go runs work that belongs to no Grant, and that nobody will look for.
+func (r *Runner) Go(work func(context.Context)) {
+	r.working.Go(func() { work(r.life) })
+}
+
 // forget leaves alone a later task with the same id.
 func (r *Runner) forget(id string, task *Task) {
 	r.mu.Lock()

@@ -84,7 +84,8 @@ func (s *Service) Import(ctx context.Context, req ImportRequest, progress engine
 	}
 	j.bases, err = s.basesOf(j.catalog)
 	for i := 0; i < len(req.Files) && err == nil; i++ {
-		progress(engine.Progress{Step: "Reading documents", Done: int64(i), Total: int64(len(req.Files))})
+		step := phrase.Of("progress/reading_documents")
+		progress(engine.Progress{Step: step, Done: int64(i), Total: int64(len(req.Files))})
 		c, b, failure := j.importFile(ctx, req.Files[i])
 		if failure != nil {
 			j.fail(req.Files[i].Path, failure)

@@ -11,6 +11,7 @@ import (
 	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/store"
 	"github.com/otflash/flash/store/catalog"
+	"github.com/otflash/flash/store/phrase"
 )
 
 // A RunRequest asks to index what changed. Only names one knowledge base or document, in Ontology if that is given.
@@ -76,7 +77,8 @@ func (j *runJob) runBase(ctx context.Context, b base) error {
 	}
 	taken := map[nameKey]string{}
 	for i, m := range j.keepingNames(b, members) {
-		j.progress(engine.Progress{Step: "Reading documents", Done: int64(i), Total: int64(len(members))})
+		step := phrase.Of("progress/reading_documents")
+		j.progress(engine.Progress{Step: step, Done: int64(i), Total: int64(len(members))})
 		key := keyOf(b.record.ID, m.name)
 		switch other := taken[key]; {
 		case !j.wants(b, m.name):

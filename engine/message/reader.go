@@ -12,6 +12,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -26,19 +28,20 @@ type Reader struct {
 	own func(text) string
 	// inStudio marks a reader who cannot follow advice that was written for another.
 	inStudio bool
-	json     json.Options
+	// isChinese marks a language that is written without spaces.
+	isChinese bool
+	json      json.Options
 }
 
 // The readers. Programs that use the REST API read what an Agent does.
 var (
-	Agent         = newReader(false, func(t text) string { return t.Agent })
-	Terminal      = newReader(false, func(t text) string { return t.Terminal })
-	StudioEnglish = newReader(true, func(t text) string { return t.English })
-	StudioChinese = newReader(true, func(t text) string { return t.Chinese })
+	Agent         = withJSON(&Reader{own: func(t text) string { return t.Agent }})
+	Terminal      = withJSON(&Reader{own: func(t text) string { return t.Terminal }})
+	StudioEnglish = withJSON(&Reader{own: func(t text) string { return t.English }, inStudio: true})
+	StudioChinese = withJSON(&Reader{own: func(t text) string { return t.Chinese }, inStudio: true, isChinese: true})
 )
 
-func newReader(inStudio bool, own func(text) string) *Reader {
-	r := &Reader{own: own, inStudio: inStudio}
+func withJSON(r *Reader) *Reader {
 	r.json = json.WithMarshalers(json.JoinMarshalers(
 		json.MarshalToFunc(r.encodePhrase),
 		json.MarshalToFunc(r.encodeError),
@@ -70,6 +73,9 @@ func (r *Reader) say(p phrase.Phrase) (words string, isKnown bool) {
 	for i, arg := range p.Args {
 		said, argIsKnown := r.say(arg)
 		args[i], isKnown = said, isKnown && argIsKnown
+		if r.isChinese && arg.ID != "" && !arg.IsList {
+			template = closeUp(template, i+1, said)
+		}
 	}
 	if p.IsList {
 		return strings.Join(args, template), isKnown
@@ -84,6 +90,19 @@ func (r *Reader) say(p phrase.Phrase) (words string, isKnown bool) {
 		return fmt.Sprintf("%"+cmp.Or(parts[2], "s"), args[number-1])
 	})
 	return words, isKnown
+}
+
+// closeUp removes the spaces around the place of an argument that is a Chinese message.
+// A Chinese text has them for the names and keywords that may stand there too.
+func closeUp(template string, number int, said string) string {
+	place := "{" + strconv.Itoa(number) + "}"
+	if first, _ := utf8.DecodeRuneInString(said); unicode.Is(unicode.Han, first) {
+		template = strings.ReplaceAll(template, " "+place, place)
+	}
+	if last, _ := utf8.DecodeLastRuneInString(said); unicode.Is(unicode.Han, last) {
+		template = strings.ReplaceAll(template, place+" ", place)
+	}
+	return template
 }
 
 // template picks the reader's words. A message that only one door gives has words for that reader alone.

@@ -29,8 +29,11 @@ func TestEachReaderGetsTheirOwnRemedy(t *testing.T) {
 		"terminal": {
 			message.Terminal, "catalog/metrics.yaml:3: x | Correct the catalog, then check it with `flash validate`.",
 		},
-		"English": {message.StudioEnglish, "catalog/metrics.yaml:3: x | An admin needs to correct the catalog."},
-		"Chinese": {message.StudioChinese, "catalog/metrics.yaml:3：x | 需要由管理员修正目录配置。"},
+		"English": {
+			message.StudioEnglish,
+			"catalog/metrics.yaml:3: x | An admin needs to correct the catalog, or the data that no longer fits it.",
+		},
+		"Chinese": {message.StudioChinese, "catalog/metrics.yaml:3：x | 需要由管理员修正目录配置，或修正与它不符的数据。"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			worded := c.reader.Error(failure)

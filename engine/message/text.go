@@ -61,7 +61,7 @@ func readArea(area string) map[phrase.ID]text {
 }
 
 func findText(id phrase.ID) (text, bool) {
-	area, _, _ := strings.Cut(string(id), "/")
+	area := id.Area()
 	texts, isArea := areas()[area]
 	if !isArea {
 		return text{}, false

@@ -8,7 +8,7 @@
  * @typedef {{chart: string, title?: string, dimensions?: string[], measures?: string[], language?: string}} Spec
  * @typedef {{code?: string, message: string, remediation?: string}} Note
  * @typedef {{fieldRef: string, field: string, values: {valueRef: string, value: string}[]}} Offer
- * @typedef {{word: string, candidates: {id: string}[]}} Ambiguity
+ * @typedef {{word: string, candidates: {id: string, kind: string}[]}} Ambiguity
  * @typedef {{branchId: string, title: string, status: string, result?: TableResult, error?: Note, limitations?: Note[], filterOptions?: Offer[], reading: {terms: {word: string, meaning: string}[], ambiguities?: Ambiguity[]}}} Branch
  * @typedef {{evidenceId: string, content: string, contentSha256: string, source: {documentName: string, heading?: string}}} Passage
  * @typedef {{question: string, language: string, dictionary: string, summary: {text: string, factIds: string[]}[], branches: Branch[], limitations: Note[], visualizations: (Spec & {branchId: string})[], factLedger: {factId: string, receiptId?: string, evidenceId?: string}[], documentEvidence: {status: string, passages: Passage[], error?: Note}}} Findings
@@ -24,6 +24,24 @@ var Flash = (() => {
     zh: { summary: "摘要", tables: "数据表", sources: "引用", receipts: "回执", receipt: "回执", source: "出处", cut: "结果已截断，并非全部行。", read: "理解为", means: "有多种理解：", none: "未找到相关段落。",
       filtered: "仅含你有权查看的行", repeats: "多行数据会落在同一位置，因此以表格显示。如需图表，请按以下列分组：", unshared: "饼图需要完整的数据、单个度量且没有负数，因此改用柱状图。" },
   };
+  /** The engine's statuses, and the kinds of thing that a word can mean. @type {Record<string, [english: string, chinese: string]>} */
+  const labels = {
+    RUNNING: ["Running", "运行中"],
+    COMPLETED: ["Complete", "已完成"],
+    PARTIAL: ["Partial", "部分完成"],
+    NEEDS_CLARIFICATION: ["Ambiguous", "需要澄清"],
+    FAILED: ["Failed", "失败"],
+    CANCEL_REQUESTED: ["Stopping", "正在停止"],
+    CANCELLED: ["Cancelled", "已取消"],
+    column: ["the column", "列"],
+    value: ["a value of", "取值，所在列为"],
+    table: ["the table", "表"],
+    keyword: ["the keyword", "关键词"],
+    number: ["the number", "数字"],
+    month: ["the month", "月份"],
+    period: ["the period", "时间段"],
+    text: ["the text", "文本"],
+  };
   const palette = ["#3b76d6", "#e08a2e", "#2f9e77", "#c9506b", "#8a6bd1", "#3aa6b9", "#a3923a", "#7d8694"];
   const mostPeriods = 4000;
   const labelPixels = 16;
@@ -31,6 +49,8 @@ var Flash = (() => {
 
   /** @param {string} [language] */
   const phrasesOf = (language) => (language?.startsWith("zh") ? phrases.zh : phrases.en);
+  /** @param {string} name @param {string} [language] */
+  const labelOf = (name, language) => labels[name]?.[language?.startsWith("zh") ? 1 : 0] ?? name;
   /** @param {string} type */
   const isNumeric = (type) => /INT|DECIMAL|DOUBLE|FLOAT/.test(type);
   /** @param {Cell | undefined} cell */
@@ -162,8 +182,8 @@ var Flash = (() => {
 
   /** @param {Note} note */
   const noteOf = (note) => el("p", "flash-note", [note.message, note.remediation].filter(Boolean).join(" "));
-  /** @param {string} status */
-  const badge = (status) => el("span", status === "COMPLETED" ? "flash-badge" : "flash-badge flash-warn", status);
+  /** @param {string} status @param {string} [language] */
+  const badge = (status, language) => el("span", status === "COMPLETED" ? "flash-badge" : "flash-badge flash-warn", labelOf(status, language));
 
   /** @param {string} label @param {() => void} act */
   function button(label, act) {
@@ -194,14 +214,16 @@ var Flash = (() => {
 
   /**
    * Draws what dfc_report_status or an analysis tool returned. With refine, it offers filters and choices.
-   * @param {HTMLElement} into @param {Answer} report @param {Refine} [refine]
+   * Its labels are in the page's language, if one is given, and else in the question's.
+   * @param {HTMLElement} into @param {Answer} report @param {Refine} [refine] @param {string} [pageLanguage]
    */
-  function drawReport(into, report, refine) {
-    into.classList.add("flash-report");
-    into.replaceChildren(el("h1", "", report.title ?? report.question ?? "", " ", badge(report.status)), report.error ? noteOf(report.error) : "");
+  function drawReport(into, report, refine, pageLanguage) {
     const found = report.report ?? (report.branches && /** @type {Findings} */ (report));
+    const language = pageLanguage ?? found?.dictionary;
+    into.classList.add("flash-report");
+    into.replaceChildren(el("h1", "", report.title ?? report.question ?? "", " ", badge(report.status, language)), report.error ? noteOf(report.error) : "");
     if (!found) return;
-    const say = phrasesOf(found.dictionary);
+    const say = phrasesOf(language);
     /** @type {Map<string | undefined, HTMLElement>} */
     const proofs = new Map();
     /** @param {string | undefined} id */
@@ -216,7 +238,11 @@ var Flash = (() => {
     const notes = [...found.limitations, ...found.branches.flatMap((b) => [...(b.limitations ?? []), ...(b.error ? [b.error] : [])])];
     into.append(found.question === (report.title ?? found.question) ? "" : el("p", "flash-muted", found.question), ...[...new Map(notes.map((n) => [n.message, n])).values()].map(noteOf));
     for (const open of found.branches.flatMap((b) => b.reading.ambiguities ?? [])) {
-      into.append(el("p", "flash-note", `“${open.word}” ${say.means}`, ...open.candidates.map((c) => (refine ? button(c.id, () => refine({ choices: [{ word: open.word, id: c.id }] })) : " " + c.id))));
+      const readings = open.candidates.map(({ id, kind }) => {
+        const label = `${labelOf(kind, language)} ${id.slice(id.indexOf(":") + 1)}`;
+        return refine ? button(label, () => refine({ choices: [{ word: open.word, id }] })) : ` ${label}`;
+      });
+      into.append(el("p", "flash-note", `“${open.word}” ${say.means}`, ...readings));
     }
     /** @param {(chart: string) => boolean} wanted */
     const cards = (wanted) => found.visualizations.filter((v) => wanted(v.chart)).flatMap((spec) => {
@@ -224,9 +250,9 @@ var Flash = (() => {
       if (!branch?.result) return [];
       const body = el("div", "");
       const show = reveal(branch.result.executionReceipt.receiptId);
-      drawResult(body, branch.result, { ...spec, language: found.dictionary });
+      drawResult(body, branch.result, { ...spec, language });
       body.addEventListener("flash-figure", show);
-      const caption = el("figcaption", "", el("span", "", spec.title ?? "", " ", branch.status === "COMPLETED" ? "" : badge(branch.status)), button(say.receipt, show));
+      const caption = el("figcaption", "", el("span", "", spec.title ?? "", " ", branch.status === "COMPLETED" ? "" : badge(branch.status, language)), button(say.receipt, show));
       const filtered = branch.result.executionReceipt.tables.some((t) => t.rowFiltered) ? el("p", "flash-muted", say.filtered) : "";
       return [el("figure", "flash-card", caption, filtered, body, refine && ["table", "kpi"].includes(spec.chart) ? filters(branch, refine) : "")];
     });

@@ -30,7 +30,7 @@ func (s adapters) agentTools() []*Tool {
 		Name:   agentTool,
 		title:  "Delegate a task",
 		Writes: true,
-		description: "Has the server's model do a task with your tools, in the background. " +
+		description: "Has the server's LLM do a task with your tools, in the background. " +
 			"start again with the same key resumes it. Its answer proves nothing; its receipts do.",
 		recovery: recovery{
 			agentTool,

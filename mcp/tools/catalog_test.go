@@ -69,6 +69,7 @@ func TestAToolsPanicBecomesAnErrorResult(t *testing.T) {
 	defer slog.SetDefault(slog.Default())
 	slog.SetDefault(slog.New(slog.NewTextHandler(&log, nil)))
 	broken := &Tool{
+		Name:    "broken",
 		actions: []action{{run: func(context.Context, engine.Caller, arguments) (any, error) { panic("secret") }}},
 	}
 	data, isError := new(Set).Run(t.Context(), broken, Call{Arguments: arguments{}})
@@ -77,7 +78,7 @@ func TestAToolsPanicBecomesAnErrorResult(t *testing.T) {
 	}
 	var failure engine.Error
 	if err := json.Unmarshal(data, &failure); err != nil ||
-		!strings.Contains(log.String(), "correlationId="+failure.CorrelationID+` error="panic: secret"`) {
+		!strings.Contains(log.String(), "correlationId="+failure.CorrelationID+` error="call broken: panic: secret"`) {
 		t.Errorf("%s does not lead to its cause in the log:\n%s", data, &log)
 	}
 }

@@ -4,6 +4,7 @@ package tools
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
@@ -113,7 +114,7 @@ func (s *Set) Run(ctx context.Context, t *Tool, c Call) (data []byte, isError bo
 	started, code := time.Now(), engine.Code("OK")
 	data, err := job.Safely(t.Name, func() ([]byte, error) { return s.attempt(ctx, t, c) })
 	if err != nil {
-		failure := message.Public(err)
+		failure := message.Public(fmt.Errorf("call %s: %w", t.Name, err))
 		code = failure.Code
 		data, _ = encode(failure) // an Error always marshals
 	}

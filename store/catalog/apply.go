@@ -111,7 +111,7 @@ func replace(root string, before, after map[string][]byte) error {
 	}
 	data, err := json.Marshal(undo)
 	if err != nil {
-		return err
+		return fmt.Errorf("encode the catalog's journal: %w", err)
 	}
 	if err := os.MkdirAll(filepath.Join(root, "catalog"), 0o755); err != nil {
 		return err

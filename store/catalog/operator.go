@@ -32,6 +32,9 @@ const (
 // ValueList is the Values of an operator that takes one value or more.
 const ValueList = -1
 
+// MaxFilterValues bounds a list of values.
+const MaxFilterValues = 1000
+
 // An Operator is one way in which a filter tests a field.
 type Operator struct {
 	Op Op
@@ -80,23 +83,24 @@ func (op Op) Operator() (Operator, bool) {
 	return Operator{}, false
 }
 
+// Takes reports whether the operator can use so many values.
+func (o Operator) Takes(count int) bool {
+	if o.Values == ValueList {
+		return count > 0 && count <= MaxFilterValues
+	}
+	return count == o.Values
+}
+
 // InLetters spells the operator without symbols.
 func (o Operator) InLetters() string { return cmp.Or(o.Word, string(o.Op)) }
 
-// OpNames lists the operators that match, as Flash spells them.
-func OpNames(match func(Operator) bool) []string {
-	var names []string
-	for _, operator := range Operators {
-		if match(operator) {
-			names = append(names, string(operator.Op))
-		}
-	}
-	return names
-}
-
 // SchemaDescription lists the operators for a JSON schema. They are no enum, as other spellings are accepted too.
 func (Op) SchemaDescription() string {
-	return strings.Join(OpNames(func(Operator) bool { return true }), " ")
+	var names []string
+	for _, operator := range Operators {
+		names = append(names, string(operator.Op))
+	}
+	return strings.Join(names, " ")
 }
 
 // Test returns the filter's operator with all of its values. isKnown is false if Op spells none.

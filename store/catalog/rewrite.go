@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"bytes"
+	"fmt"
 	"reflect"
 	"slices"
 	"strings"
@@ -60,7 +61,7 @@ func Render(file any) []byte {
 func outline(content any) (tree any, err error) {
 	text, err := yaml.MarshalWithOptions(content, yaml.JSON())
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("encode a catalog file: %w", err)
 	}
 	return tree, yaml.UnmarshalWithOptions(text, &tree, yaml.UseOrderedMap())
 }

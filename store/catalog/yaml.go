@@ -40,13 +40,25 @@ func SyntaxIssue(path string, err error) Issue {
 	if !ok || located.GetToken() == nil {
 		return Issue{Path: path, Message: phrase.From(err)}
 	}
-	issue := Issue{Path: path, Line: located.GetToken().Position.Line, Message: phrase.From(located.GetMessage())}
+	return Issue{Path: path, Line: located.GetToken().Position.Line, Message: faultOf(located)}
+}
+
+func faultOf(err yaml.Error) phrase.Phrase {
+	word := err.GetToken().Value
 	if form, isKnown := wantedForm(err); isKnown {
-		issue.Message = phrase.Of("catalog/wrong_form", form)
-	} else if _, ok := errors.AsType[*yaml.SyntaxError](err); ok {
-		issue.Message = phrase.Of("catalog/not_yaml", issue.Message)
+		return phrase.Of("catalog/wrong_form", form)
 	}
-	return issue
+	if _, isUnknown := errors.AsType[*yaml.UnknownFieldError](err); isUnknown {
+		return phrase.Of("catalog/unknown_key", word)
+	}
+	if _, overflows := errors.AsType[*yaml.OverflowError](err); overflows {
+		return phrase.Of("catalog/number_out_of_range", word)
+	}
+	// The parser reports a repeated key as one syntax error among others.
+	if strings.HasPrefix(err.GetMessage(), "mapping key ") && strings.Contains(err.GetMessage(), "already defined") {
+		return phrase.Of("catalog/repeated_key", word)
+	}
+	return phrase.Of("catalog/not_yaml", err.GetMessage())
 }
 
 var (

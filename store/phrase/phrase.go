@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 // maxTextRunes bounds an argument, which may be a caller's own text.
@@ -16,6 +17,12 @@ const maxTextRunes = 4096
 
 // An ID names a message as area/name: the entry [name] of engine/message/texts/area.toml.
 type ID string
+
+// Area is the part of the id before its slash.
+func (id ID) Area() string {
+	area, _, _ := strings.Cut(string(id), "/")
+	return area
+}
 
 // Remedy is the id of the advice that goes with a message.
 func (id ID) Remedy() ID { return id + ".remedy" }
@@ -66,7 +73,11 @@ func From(value any) Phrase {
 			return source.AsPhrase()
 		}
 	}
-	return Phrase{Text: fmt.Sprintf("%.*s", maxTextRunes, fmt.Sprint(value))}
+	text := fmt.Sprint(value)
+	if utf8.RuneCountInString(text) > maxTextRunes {
+		text = fmt.Sprintf("%.*s…", maxTextRunes-1, text)
+	}
+	return Phrase{Text: text}
 }
 
 // IsZero reports whether the phrase says nothing.

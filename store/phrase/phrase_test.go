@@ -24,7 +24,7 @@ func TestFrom(t *testing.T) {
 		"a phrase":         {Phrase{ID: "a/b"}, Phrase{ID: "a/b"}},
 		"an error":         {errors.New("failed"), Phrase{Text: "failed"}},
 		"a wrapped source": {fmt.Errorf("read: %w", sourceError{}), Phrase{ID: "a/source"}},
-		"a long text":      {strings.Repeat("税", 5000), Phrase{Text: strings.Repeat("税", 4096)}},
+		"a long text":      {strings.Repeat("税", 5000), Phrase{Text: strings.Repeat("税", 4095) + "…"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			if got := From(c.value); !reflect.DeepEqual(got, c.want) {

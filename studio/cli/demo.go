@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"net/http"
 	"os"
@@ -143,7 +144,7 @@ func (a *app) answerTop3(ctx context.Context, language string, ontology engine.R
 	}
 	var result engine.TableResult
 	if err := json.Unmarshal(text, &result); err != nil {
-		return err
+		return fmt.Errorf("decode the demo's answer: %w", err)
 	}
 	return a.show(result, func() {
 		a.say("The top three products of each region and category, through the MCP tool dfc_table:\n")

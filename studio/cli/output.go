@@ -36,7 +36,7 @@ func (a *app) printJSON(value any) error {
 	data, err := json.Marshal(value,
 		json.Deterministic(true), jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true), message.Terminal.JSON())
 	if err != nil {
-		return err
+		return fmt.Errorf("encode the output: %w", err)
 	}
 	_, err = fmt.Fprintf(a.stdout, "%s\n", data)
 	return err

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 )
 
 // quietFor keeps a quick job from writing progress into a log.
@@ -32,17 +33,18 @@ func newProgress(out io.Writer) *progress {
 
 // show ignores failures to draw: they must not fail the job.
 func (p *progress) show(state engine.Progress) {
+	step := message.Terminal.Say(state.Step)
 	if !p.terminal {
-		if state.Step != p.step && time.Since(p.started) > quietFor {
-			p.step = state.Step
-			_, _ = fmt.Fprintf(p.out, "%s…\n", printable(state.Step))
+		if step != p.step && time.Since(p.started) > quietFor {
+			p.step = step
+			_, _ = fmt.Fprintf(p.out, "%s…\n", printable(step))
 		}
 		return
 	}
-	if state.Step != p.step {
+	if step != p.step {
 		p.clear()
-		p.step, p.bar = state.Step, progressbar.NewOptions64(cmp.Or(state.Total, -1),
-			progressbar.OptionSetWriter(p.out), progressbar.OptionSetDescription(printable(state.Step)),
+		p.step, p.bar = step, progressbar.NewOptions64(cmp.Or(state.Total, -1),
+			progressbar.OptionSetWriter(p.out), progressbar.OptionSetDescription(printable(step)),
 			progressbar.OptionSetWidth(20), progressbar.OptionClearOnFinish(), progressbar.OptionSpinnerType(14))
 	}
 	_ = p.bar.Set64(state.Done)

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"path/filepath"
 	"strings"
@@ -28,7 +29,7 @@ func (a *app) queryCommand() *cobra.Command {
 			if req.SQL == "-" {
 				text, err := io.ReadAll(io.LimitReader(a.stdin, sql.MaxQueryBytes+1))
 				if err != nil {
-					return err
+					return fmt.Errorf("read the query from stdin: %w", err)
 				}
 				req.SQL = string(text)
 			}

@@ -27,7 +27,7 @@ const maxLogBytes = 4 << 20
 func spawnOwner(root string) error {
 	program, err := os.Executable()
 	if err != nil {
-		return err
+		return fmt.Errorf("find Flash's own executable: %w", err)
 	}
 	flags := os.O_CREATE | os.O_WRONLY | os.O_APPEND
 	if info, err := os.Stat(statePath(root, logName)); err == nil && info.Size() > maxLogBytes {

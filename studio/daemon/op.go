@@ -4,12 +4,14 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"sync"
 	"time"
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/message"
+	"github.com/otflash/flash/store/phrase"
 )
 
 const progressInterval = 100 * time.Millisecond
@@ -61,12 +63,12 @@ func defineReportingOp[Req, Res any](
 // reportTo sends each new step at once, and progress within a step at most every progressInterval.
 func reportTo(w http.ResponseWriter) engine.Reporter {
 	var mu sync.Mutex
-	var lastStep string
+	var lastStep phrase.Phrase
 	var lastAt time.Time
 	return func(progress engine.Progress) {
 		mu.Lock()
 		defer mu.Unlock()
-		if progress.Step == lastStep && time.Since(lastAt) < progressInterval {
+		if progress.Step.Equal(lastStep) && time.Since(lastAt) < progressInterval {
 			return
 		}
 		lastStep, lastAt = progress.Step, time.Now()
@@ -90,7 +92,7 @@ func (op Op[Req, Res]) Call(
 ) (result Res, err error) {
 	body, err := json.Marshal(req)
 	if err != nil {
-		return result, err
+		return result, fmt.Errorf("encode a request to the owner: %w", err)
 	}
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, ownerURL+op.path, bytes.NewReader(body))
 	if err != nil {

@@ -13,6 +13,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/store"
 )
 
@@ -74,8 +75,14 @@ func (t *telemetry) observe(
 }
 
 func (h *Host) serveMetrics(w http.ResponseWriter, r *http.Request, caller engine.Caller) {
-	if rights, err := h.Access.Rights(caller); err != nil || rights.User.Role != store.RoleAdmin {
-		http.Error(w, "The metrics need an admin's token.", http.StatusForbidden)
+	rights, err := h.Access.Rights(caller)
+	if err != nil {
+		failure := message.Public(err)
+		http.Error(w, failure.Message, failure.Class().HTTPStatus())
+		return
+	}
+	if rights.User.Role != store.RoleAdmin {
+		http.Error(w, "The metrics need an admin's token.", engine.Forbidden.HTTPStatus())
 		return
 	}
 	promhttp.HandlerFor(h.telemetry.registry, promhttp.HandlerOpts{}).ServeHTTP(w, r)

@@ -31,6 +31,9 @@ func (s *Studio) saveAnswer(v *visit) error {
 	if !s.Features.Artifacts {
 		return errSwitchedOff
 	}
+	if v.trimmed("name") == "" {
+		return v.mistake("ask.needs_name")
+	}
 	result, err := s.Analysis.Get(v.caller, v.ontology(), analysis.Place{SessionID: v.Value("session")})
 	if err != nil {
 		return err

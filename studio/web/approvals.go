@@ -95,7 +95,7 @@ func recordChanges(summary approval.Summary) ([]changedField, error) {
 	state := changedField{Name: "state"}
 	if summary.Before != nil {
 		if err := json.Unmarshal(summary.Before, &before); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("decode the record before a plan: %w", err)
 		}
 		state.Before = before.State
 	}
@@ -117,7 +117,7 @@ func definitionChanges(summary approval.Summary) ([]diffLine, error) {
 		if side != nil {
 			text, err := yaml.JSONToYAML(side)
 			if err != nil {
-				return nil, err
+				return nil, fmt.Errorf("show a definition as YAML: %w", err)
 			}
 			sides[i] = string(text)
 		}

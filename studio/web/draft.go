@@ -90,6 +90,12 @@ func (s *Studio) editDraft(v *visit) error {
 
 // addMetric takes back a metric that spoils a valid draft, so that the form can be corrected.
 func (s *Studio) addMetric(v *visit, id string, revision int) error {
+	switch {
+	case v.trimmed("name") == "":
+		return v.mistake("sketch.needs_name")
+	case v.Value("column") == "" && v.Value("type") != "count":
+		return v.mistake("sketch.needs_column")
+	}
 	before, err := s.Authoring.Validate(v.r.Context(), v.caller, id)
 	if err != nil {
 		return err

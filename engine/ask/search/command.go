@@ -2,6 +2,7 @@ package search
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -49,7 +50,7 @@ var commands = []command{
 	{"guide", "search isNl", (*step).guide,
 		"Says how a search would be read, without running it, and gives examples that run."},
 	{"assist", "", (*step).assist,
-		"Lists the model's columns, the formulas and this language's keywords."},
+		"Lists the searched tables' columns, the formulas and this language's keywords."},
 	{"exportContext", "", (*step).export,
 		"Returns the language, formulas, choices, and the last search with its typed query."},
 	{"reInit", "language", (*step).reinitialize,
@@ -118,7 +119,7 @@ func (c command) decodeDatas(raw jsontext.Value) (datas Datas, err error) {
 	}
 	var given map[string]jsontext.Value
 	if err := json.Unmarshal(raw, &given); err != nil {
-		return datas, err
+		return datas, message.Error(engine.CodeInvalidArgument, "search/datas_are_no_object")
 	}
 	for _, name := range slices.Sorted(maps.Keys(given)) {
 		if !slices.Contains(strings.Fields(c.fields), name) {
@@ -126,5 +127,8 @@ func (c command) decodeDatas(raw jsontext.Value) (datas Datas, err error) {
 		}
 	}
 	err = json.Unmarshal(raw, &datas, json.RejectUnknownMembers(true))
+	if mismatch, ok := errors.AsType[*json.SemanticError](err); ok {
+		return datas, message.Error(engine.CodeInvalidArgument, "search/misshapen_datas_field", mismatch.JSONPointer)
+	}
 	return datas, err
 }

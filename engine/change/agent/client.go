@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"strconv"
@@ -16,7 +17,7 @@ import (
 	"github.com/otflash/flash/store/phrase"
 )
 
-// The ways in which a model endpoint fails.
+// The ways in which an LLM's endpoint fails.
 var (
 	CodeUnavailable = engine.Unavailable.Code("MODEL_UNAVAILABLE")
 	CodeRefused     = engine.Invalid.Code("MODEL_REFUSED")
@@ -47,7 +48,7 @@ type Message struct {
 	Cut bool `json:"-"`
 }
 
-// A ToolCall is a model's wish to use a tool. Nothing in it can be trusted to be well formed.
+// A ToolCall is an LLM's wish to use a tool. Nothing in it can be trusted to be well formed.
 type ToolCall struct {
 	ID       string `json:"id"`
 	Type     string `json:"type"`
@@ -69,7 +70,7 @@ func (a *Arguments) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-// A Tool is a function that the model may call.
+// A Tool is a function that the LLM may call.
 type Tool struct {
 	Name        string          `json:"name"`
 	Description string          `json:"description"`
@@ -77,7 +78,7 @@ type Tool struct {
 	Writes      bool            `json:"-"`
 }
 
-// Complete returns the model's next message. It tries again after a 429, a 5xx, a timeout or an unreadable reply.
+// Complete returns the LLM's next message. It tries again after a 429, a 5xx, a timeout or an unreadable reply.
 func (c *Client) Complete(ctx context.Context, messages []Message, tools []Tool) (Message, error) {
 	type function struct {
 		Type     string `json:"type"`
@@ -89,7 +90,7 @@ func (c *Client) Complete(ctx context.Context, messages []Message, tools []Tool)
 		Tools    []function `json:"tools,omitempty"`
 	}{c.Model, messages, engine.Map(tools, func(t Tool) function { return function{"function", t} })})
 	if err != nil {
-		return Message{}, err
+		return Message{}, fmt.Errorf("encode a request to the LLM: %w", err)
 	}
 	for attempt := 1; ; attempt++ {
 		reply, retryAfter, err := c.ask(ctx, body)

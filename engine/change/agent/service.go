@@ -1,4 +1,4 @@
-// Package agent carries out delegated tasks: a model uses the same tools as any agent, under the Grant that asked.
+// Package agent carries out delegated tasks: an LLM uses the same tools as any agent, under the Grant that asked.
 package agent
 
 import (
@@ -52,7 +52,7 @@ type Toolbox interface {
 // Options configure a Service.
 type Options struct {
 	Client *Client
-	// MaxSteps and MaxTime are a run's budget of model replies and of running time, however often it is resumed.
+	// MaxSteps and MaxTime are a run's budget of LLM replies and of running time, however often it is resumed.
 	MaxSteps int
 	MaxTime  time.Duration
 	// Hold, if set, keeps the process alive until release is called.
@@ -85,7 +85,7 @@ type Task struct {
 	Instruction string `json:"instruction" required:"true" maxLength:"16000"`
 }
 
-// A Run is a task as far as it has come. Its Answer is a model's text: only its Calls' receipts prove anything.
+// A Run is a task as far as it has come. Its Answer is an LLM's text: only its Calls' receipts prove anything.
 type Run struct {
 	ID     string        `json:"runId"`
 	Mode   string        `json:"mode"`

@@ -8,6 +8,7 @@ import (
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/store"
+	"github.com/otflash/flash/store/phrase"
 )
 
 const maxReason = 1000
@@ -64,7 +65,7 @@ func (s *Service) Waiting(user store.User) ([]Review, error) {
 
 // A Reminder is all that a person is told of their own plan while someone else has to decide it.
 type Reminder struct {
-	Title     string
+	Heading   phrase.Phrase
 	CreatedAt time.Time
 }
 
@@ -78,7 +79,7 @@ func (s *Service) Reminders(user store.User) ([]Reminder, error) {
 			return nil, err
 		}
 		if p.UserID == user.ID && p.Status == Pending && engine.HasCode(s.mayDecide(user, p, id), CodeNotFound) {
-			reminders = append(reminders, Reminder{p.Summary.Title, p.CreatedAt})
+			reminders = append(reminders, Reminder{p.AsPhrase(), p.CreatedAt})
 		}
 	}
 	return reminders, err

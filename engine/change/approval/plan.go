@@ -11,6 +11,7 @@ import (
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/store"
+	"github.com/otflash/flash/store/phrase"
 )
 
 // The ways in which a plan is refused.
@@ -63,7 +64,7 @@ type Kind struct {
 
 // A Summary is what a person reads before deciding. Before is absent where something is created.
 type Summary struct {
-	// Title is English for every reader, since the hash and the audit log hold it.
+	// Title is the plan's Heading in an agent's words, which the hash and the audit log hold.
 	Title string `json:"title"`
 	// Note is the agent's own words, and no fact.
 	Note     string          `json:"note,omitempty"`
@@ -109,7 +110,17 @@ func (t Terms) hash() (string, error) {
 type Plan struct {
 	Terms
 	Hash string `json:"planHash"`
+	// Heading says what the plan does. Plans of format 1 have only their Summary's Title.
+	Heading phrase.Phrase `json:"heading,omitzero"`
 	Progress
+}
+
+// AsPhrase says what the plan does, for any reader.
+func (p Plan) AsPhrase() phrase.Phrase {
+	if p.Heading.IsZero() {
+		return phrase.From(p.Summary.Title)
+	}
+	return p.Heading
 }
 
 // Progress is what has become of a plan.
@@ -169,7 +180,8 @@ func (p Plan) refusal() error {
 
 var (
 	plans = store.NewBucket[Plan]("plans")
-	// keys maps a Grant, kind and idempotency key to a plan's id, for good.
+	// keys maps a Grant, kind and idempotency key to a plan's id. A key goes with its plan, and an applied plan stays.
+	// The bucket is part of the state format, which is why plans do not use job.Keys.
 	keys = store.NewBucket[string]("plan_keys")
 	// waiting holds the ids of undecided plans, those that expire first at the start.
 	waiting = store.NewBucket[string]("plans_waiting")

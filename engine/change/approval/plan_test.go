@@ -20,6 +20,7 @@ import (
 	"github.com/otflash/flash/engine/workspace/enginetest"
 	"github.com/otflash/flash/engine/workspace/enginetest/expect"
 	"github.com/otflash/flash/store"
+	"github.com/otflash/flash/store/phrase"
 )
 
 const (
@@ -64,7 +65,8 @@ func (n *notebook) tryCreate(req approval.Request, draft approval.Draft) (approv
 
 // plan makes the plan with a key, or reads it again.
 func (n *notebook) plan(key string) approval.State {
-	draft := approval.Draft{Mode: approval.HumanRequired, Summary: approval.Summary{Title: key, After: []byte("1")}}
+	draft := approval.Draft{Mode: approval.HumanRequired, Heading: phrase.From(key)}
+	draft.Summary.After = []byte("1")
 	return expect.Must(n.tryCreate(approval.Request{Key: key}, draft))
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/trust"
 	"github.com/otflash/flash/store"
+	"github.com/otflash/flash/store/phrase"
 )
 
 // ApprovalPath is followed by a plan's id in the address of the page where a person decides.
@@ -40,7 +41,9 @@ type Request struct {
 
 // A Draft is what a kind makes of a Request.
 type Draft struct {
-	Mode    Mode
+	Mode Mode
+	// Heading says what the plan does, and becomes the Summary's Title.
+	Heading phrase.Phrase
 	Summary Summary
 	Change  any
 	// Record, if set, notes the new plan's id elsewhere, in the transaction that stores it.
@@ -141,13 +144,14 @@ func (s *Service) newPlan(terms Terms, draft Draft) (p Plan, err error) {
 	terms.ID = engine.NewID("plan")
 	terms.Mode = draft.Mode
 	terms.Summary = draft.Summary
+	terms.Summary.Title = message.Agent.Say(draft.Heading)
 	terms.CreatedAt = s.Now().UTC().Truncate(time.Second)
 	terms.ExpiresAt = terms.CreatedAt.Add(s.lifetime)
 	terms.Change, err = json.Marshal(draft.Change)
 	if err != nil {
 		return p, err
 	}
-	p = Plan{Terms: terms, Progress: Progress{Status: Pending}}
+	p = Plan{Terms: terms, Heading: draft.Heading, Progress: Progress{Status: Pending}}
 	if p.Mode == PolicyAuto {
 		p.Status = Ready
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/store"
 	"github.com/otflash/flash/store/catalog"
+	"github.com/otflash/flash/store/phrase"
 )
 
 // The types of artifact.
@@ -40,8 +41,9 @@ type ViewSpec struct {
 // A format is what differs between the types.
 type format struct {
 	// noun names the type in a plan's title.
-	noun, contract string
-	candidate      reflect.Type
+	noun      phrase.ID
+	contract  string
+	candidate reflect.Type
 	// examine is given a pointer to a candidate. A query that could not be run is its error.
 	examine   func(examiner, context.Context, any) (findings, error)
 	example   func(e examiner, ctx context.Context, name string) (any, error)
@@ -50,7 +52,7 @@ type format struct {
 
 var formats = map[string]format{
 	Panel: {
-		noun:      "panel",
+		noun:      "artifact/noun_panel",
 		contract:  "control-panel-spec-v1",
 		candidate: reflect.TypeFor[catalog.Dashboard](),
 		examine:   examiner.panel,
@@ -58,7 +60,7 @@ var formats = map[string]format{
 		isVisible: isPanelVisible,
 	},
 	View: {
-		noun:      "view",
+		noun:      "artifact/noun_view",
 		contract:  "view-spec-v1",
 		candidate: reflect.TypeFor[ViewSpec](),
 		examine:   examiner.savedView,
@@ -66,7 +68,7 @@ var formats = map[string]format{
 		isVisible: isViewVisible,
 	},
 	Model: {
-		noun:      "model",
+		noun:      "artifact/noun_model",
 		contract:  "ontology-model-v1",
 		candidate: reflect.TypeFor[release.Candidate](),
 		examine:   examiner.model,

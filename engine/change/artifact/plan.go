@@ -13,6 +13,7 @@ import (
 	"github.com/otflash/flash/engine/meaning/release"
 	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/store"
+	"github.com/otflash/flash/store/phrase"
 )
 
 const planKind = "artifact"
@@ -111,12 +112,11 @@ func (e examiner) draft(ctx context.Context, p proposal) (approval.Draft, error)
 	if err != nil {
 		return approval.Draft{}, fmt.Errorf("encode what %s comes to: %w", p.ID, err)
 	}
-	title := fmt.Sprintf("Publish version %s of the %s %q in %s", c.Next.Version, formats[p.Type].noun, found.name,
-		e.view.Ontology.Name)
+	noun := phrase.Of(formats[p.Type].noun)
 	return approval.Draft{
-		Mode: mode,
+		Mode:    mode,
+		Heading: phrase.Of("artifact/publish", c.Next.Version, noun, found.name, e.view.Ontology.Name),
 		Summary: approval.Summary{
-			Title:    title,
 			Note:     p.Instruction,
 			Before:   base.Effect,
 			After:    c.Next.Effect,

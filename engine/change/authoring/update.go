@@ -102,6 +102,9 @@ func (op Operation) edit(c *catalog.Catalog) error {
 
 func misshapen(name string, err error) error {
 	cause := phrase.From(err)
+	if issue := catalog.SyntaxIssue(name, err); issue.Line > 0 {
+		cause = phrase.Of("authoring/on_line", issue.Line, issue.Message)
+	}
 	if mismatch, ok := errors.AsType[*json.SemanticError](err); ok {
 		switch {
 		case errors.Is(err, json.ErrUnknownName):

@@ -13,6 +13,7 @@ import (
 	"github.com/otflash/flash/engine/change/approval"
 	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/store"
+	"github.com/otflash/flash/store/phrase"
 )
 
 // A PlanRequest asks to plan one command under one release.
@@ -99,8 +100,11 @@ func (c Change) asDraft(systemName string, before *Record) (draft approval.Draft
 	if c.Approval != nil {
 		draft.Mode = approval.HumanRequired
 	}
-	target := cmp.Or(c.After.ID, "a new "+c.After.Object)
-	draft.Summary.Title = fmt.Sprintf("%s: %s on %s (%s risk)", systemName, c.Command, target, c.Risk)
+	target := phrase.From(c.After.ID)
+	if c.After.ID == "" {
+		target = phrase.Of("business/a_new_record", c.After.Object)
+	}
+	draft.Heading = phrase.Of("business/run_command", systemName, c.Command, target, c.Risk)
 	if before != nil {
 		draft.Summary.Before, err = engine.Canonical(before)
 		if err != nil {

@@ -3,8 +3,6 @@ package doctable_test
 import (
 	"encoding/json"
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 	"testing"
 
@@ -19,6 +17,7 @@ import (
 	"github.com/otflash/flash/engine/trust/receipt"
 	"github.com/otflash/flash/engine/workspace/enginetest"
 	"github.com/otflash/flash/engine/workspace/enginetest/expect"
+	"github.com/otflash/flash/store/catalog"
 )
 
 const fees = `# Freight
@@ -80,30 +79,38 @@ func TestAnIrregularTableOffersNoComputation(t *testing.T) {
 	expect.Contains(t, message.Agent.Say(o.Unavailable), "surplus cells")
 }
 
-func TestEveryOperatorThatIsOffered(t *testing.T) {
+func TestEveryOperator(t *testing.T) {
 	// Each case gives the fees of the rows that pass.
-	cases := map[string]struct{ column, value, want string }{
-		"eq":           {"Fee", `9`, "9.00"},
-		"ne":           {"Fee", `"$9"`, "1000.25; 0.10"},
-		"lt":           {"Fee", `9`, "0.10"},
-		"lte":          {"Fee", `9`, "0.10; 9.00"},
-		"gt":           {"Fee", `0.1`, "1000.25; 9.00"},
-		"gte":          {"Since", `"2024-01-15"`, "1000.25; NULL"},
-		"contains":     {"Lane", `"H S"`, "1000.25; NULL; 9.00"},
-		"not_contains": {"Note", `"N/"`, "1000.25; NULL"},
-		"starts_with":  {"Since", `"2024"`, "1000.25; NULL"},
-		"ends_with":    {"Lane", `"D"`, "0.10"},
-		"is_null":      {"Since", `""`, "9.00"},
-		"not_null":     {"Fee", `""`, "1000.25; 0.10; 9.00"},
+	cases := map[string]struct{ column, operands, want string }{
+		"eq":           {"Fee", `"value": 9`, "9.00"},
+		"ne":           {"Fee", `"value": "$9"`, "1000.25; 0.10"},
+		"lt":           {"Fee", `"value": 9`, "0.10"},
+		"lte":          {"Fee", `"value": 9`, "0.10; 9.00"},
+		"gt":           {"Fee", `"value": 0.1`, "1000.25; 9.00"},
+		"gte":          {"Since", `"value": "2024-01-15"`, "1000.25; NULL"},
+		"in":           {"Lane", `"values": ["north road", "South Sea"]`, "0.10; NULL"},
+		"not_in":       {"Fee", `"values": [9, 0.1]`, "1000.25"},
+		"excludes":     {"Fee", `"values": [9, 0.1]`, "1000.25; NULL"},
+		"between":      {"Fee", `"values": [0.1, 9]`, "0.10; 9.00"},
+		"contains":     {"Lane", `"value": "H S"`, "1000.25; NULL; 9.00"},
+		"not_contains": {"Note", `"value": "N/"`, "1000.25; NULL"},
+		"starts_with":  {"Since", `"value": "2024"`, "1000.25; NULL"},
+		"ends_with":    {"Lane", `"value": "D"`, "0.10"},
+		"is_null":      {"Since", `"value": ""`, "9.00"},
+		"not_null":     {"Fee", `"values": []`, "1000.25; 0.10; 9.00"},
 	}
-	expect.Equal(t, slices.Sorted(slices.Values(doctable.Op("").SchemaEnum())), slices.Sorted(maps.Keys(cases)))
 	o := offer(t, fees)
-	for op, c := range cases {
-		t.Run(op, func(t *testing.T) {
-			filter := fmt.Sprintf(`{"column": %q, "op": %q, "value": %s}`, c.column, op, c.value)
-			expect.Equal(t, expect.Grid(expect.Must(o.compute(`"groupBy": ["Fee"], "filters": [`+filter+`]`))), c.want)
+	for _, operator := range catalog.Operators {
+		t.Run(operator.InLetters(), func(t *testing.T) {
+			c := cases[operator.InLetters()]
+			for _, spelling := range []string{operator.InLetters(), string(operator.Op)} {
+				filter := fmt.Sprintf(`{"column": %q, "op": %q, %s}`, c.column, spelling, c.operands)
+				result := expect.Must(o.compute(`"groupBy": ["Fee"], "filters": [` + filter + `]`))
+				expect.Equal(t, expect.Grid(result), c.want)
+			}
 		})
 	}
+	expect.Refused(t, engine.CodeInvalidArgument, expect.Failure(o.compute(`"filters": [{"column": "Fee", "op": "like"}]`)))
 }
 
 func TestStartsWithAndEndsWithLookOnlyAtTheirEnd(t *testing.T) {

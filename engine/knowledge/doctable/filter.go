@@ -11,30 +11,31 @@ import (
 	"github.com/otflash/flash/store/catalog"
 )
 
-// A Filter keeps the rows whose cell compares so with Value. An empty cell passes only is_null.
+// A Filter keeps the rows whose cell passes its operator. An empty cell passes only is_null and excludes.
 type Filter struct {
-	Column string  `json:"column" required:"true"`
-	Op     Op      `json:"op" required:"true"`
-	Value  Literal `json:"value,omitempty"`
+	Column string     `json:"column" required:"true"`
+	Op     catalog.Op `json:"op" required:"true"`
+	Value  *Literal   `json:"value,omitempty"`
+	Values []Literal  `json:"values,omitempty"`
 }
 
-// An Op is an operator of a Filter, spelled in letters.
-type Op string
-
-// SchemaEnum lists the operators that take at most one value, as a Filter has no more.
-func (Op) SchemaEnum() []string {
-	var words []string
-	for _, operator := range catalog.Operators {
-		if operator.Values == 0 || operator.Values == 1 {
-			words = append(words, operator.InLetters())
-		}
+// read returns the filter's operator with all of its values.
+func (f Filter) read() (catalog.Operator, []Literal, error) {
+	literals := f.Values
+	if f.Value != nil {
+		literals = append([]Literal{*f.Value}, literals...)
 	}
-	return words
-}
-
-func (op Op) operator() catalog.Operator {
-	operator, _ := catalog.Op(op).Operator() // the schema lets no other through
-	return operator
+	operator, isKnown := f.Op.Operator()
+	switch {
+	case !isKnown:
+		return operator, nil, message.Error(engine.CodeInvalidArgument, "typed/unknown_operator",
+			f.Op, f.Op.SchemaDescription())
+	case operator.Values == 0: // a value beside it does no harm
+	case !operator.Takes(len(literals)):
+		return operator, nil, message.Error(CodeInvalid, "typed/value_count",
+			f.Column, len(literals), f.Op, catalog.MaxFilterValues)
+	}
+	return operator, literals, nil
 }
 
 // A Literal is a JSON string, or a JSON number exactly as it was written.
@@ -50,9 +51,8 @@ func (l *Literal) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-// comparisons lists, for each operator, the outcomes of compare that pass.
+// comparisons lists, for each operator that compares by order, the outcomes of compare that pass.
 var comparisons = map[catalog.Op][]int{
-	catalog.OpEqual: {0}, catalog.OpNotEqual: {-1, 1},
 	catalog.OpGreater: {1}, catalog.OpAtLeast: {0, 1},
 	catalog.OpLess: {-1}, catalog.OpAtMost: {-1, 0},
 }
@@ -77,22 +77,39 @@ func (c Column) operand(text string) (value, error) {
 	return value{text: text}, nil
 }
 
-// test returns the function that tells whether a cell of the column passes a filter.
-func (c Column) test(f Filter) (func(value) bool, error) {
-	operator := f.Op.operator()
-	switch {
-	case operator.Values == 0:
-		return func(v value) bool { return v.isNull() == operator.PassesNull }, nil
-	case operator.MatchesText:
-		matches := textMatches[operator.Op]
-		part := strings.ToLower(string(f.Value))
-		return func(v value) bool { return !v.isNull() && matches(strings.ToLower(v.text), part) }, nil
-	case operator.Op != catalog.OpEqual && operator.Op != catalog.OpNotEqual && !c.isOrdered():
-		return nil, c.refuse(string(f.Op))
+// test returns the function that tells whether a cell of the column that is not empty passes an operator.
+func (c Column) test(operator catalog.Operator, literals []Literal) (func(value) bool, error) {
+	if operator.Values == 0 {
+		return func(value) bool { return operator.Op == catalog.OpNotNull }, nil
 	}
-	operand, err := c.operand(string(f.Value))
-	outcomes := comparisons[operator.Op]
-	return func(v value) bool { return !v.isNull() && slices.Contains(outcomes, v.compare(operand)) }, err
+	if operator.MatchesText {
+		part := strings.ToLower(string(literals[0]))
+		return func(v value) bool { return textMatches[operator.Op](strings.ToLower(v.text), part) }, nil
+	}
+	outcomes, compares := comparisons[operator.Op]
+	if (compares || operator.Op == catalog.OpBetween) && !c.isOrdered() {
+		return nil, c.refuse(operator.InLetters())
+	}
+	operands := make([]value, len(literals))
+	for i, literal := range literals {
+		operand, err := c.operand(string(literal))
+		if err != nil {
+			return nil, err
+		}
+		operands[i] = operand
+	}
+	isListed := func(v value) bool {
+		return slices.ContainsFunc(operands, func(operand value) bool { return v.compare(operand) == 0 })
+	}
+	switch operator.Op {
+	case catalog.OpEqual, catalog.OpIn:
+		return isListed, nil
+	case catalog.OpNotEqual, catalog.OpNotIn, catalog.OpExcludes:
+		return func(v value) bool { return !isListed(v) }, nil
+	case catalog.OpBetween:
+		return func(v value) bool { return v.compare(operands[0]) >= 0 && v.compare(operands[1]) <= 0 }, nil
+	}
+	return func(v value) bool { return slices.Contains(outcomes, v.compare(operands[0])) }, nil
 }
 
 func (g *grid) filter(f Filter) error {
@@ -100,16 +117,26 @@ func (g *grid) filter(f Filter) error {
 	if err != nil {
 		return err
 	}
+	operator, literals, err := f.read()
+	if err != nil {
+		return err
+	}
 	column := g.columns[i]
-	passes, err := column.test(f)
+	passes, err := column.test(operator, literals)
 	if err != nil {
 		return err
 	}
 	cells := engine.Map(g.rows, func(row []value) string { return row[i].text })
-	g.rows = slices.DeleteFunc(g.rows, func(row []value) bool { return !passes(row[i]) })
-	if len(g.rows) == 0 && f.Op.operator().Op == catalog.OpEqual && !column.numeric {
-		suggestion := message.Suggest(string(f.Value), slices.Compact(slices.Sorted(slices.Values(cells))))
-		g.warn("FILTER_VALUE_NOT_FOUND", "doctable/value_not_found", f.Value, column.Name, suggestion)
+	g.rows = slices.DeleteFunc(g.rows, func(row []value) bool {
+		if row[i].isNull() {
+			return !operator.PassesNull
+		}
+		return !passes(row[i])
+	})
+	wantsListed := operator.Op == catalog.OpEqual || operator.Op == catalog.OpIn
+	if len(g.rows) == 0 && wantsListed && !column.numeric {
+		suggestion := message.Suggest(string(literals[0]), slices.Compact(slices.Sorted(slices.Values(cells))))
+		g.warn("FILTER_VALUE_NOT_FOUND", "doctable/value_not_found", literals[0], column.Name, suggestion)
 	}
 	return nil
 }

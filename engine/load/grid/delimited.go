@@ -20,19 +20,19 @@ import (
 
 const sniffBytes = 256 << 10
 
-// A File is read from its start by each call of Read. verb names the pass in progress reports.
+// A File is read from its start by each call of Read. step names the pass in progress reports.
 type File struct {
 	Name string
-	Read func(verb string, use func(io.Reader) error) error
+	Read func(step phrase.ID, use func(io.Reader) error) error
 }
 
 // text reads the file as UTF-8, or as its BOM or the named encoding says. It is for use to refuse invalid UTF-8.
-func (f File) text(verb, encodingName string, use func(io.Reader) error) error {
+func (f File) text(step phrase.ID, encodingName string, use func(io.Reader) error) error {
 	decoder := transform.Transformer(transform.Nop)
 	if named, err := htmlindex.Get(encodingName); err == nil && named != unicode.UTF8 {
 		decoder = named.NewDecoder()
 	}
-	return f.Read(verb, func(raw io.Reader) error {
+	return f.Read(step, func(raw io.Reader) error {
 		return use(transform.NewReader(bufio.NewReaderSize(raw, blockBytes), unicode.BOMOverride(decoder)))
 	})
 }
@@ -41,15 +41,15 @@ func (f File) text(verb, encodingName string, use func(io.Reader) error) error {
 func Delimited(file File, encodingName, delimiter, usual string) *Sheet {
 	var start []byte
 	// The next pass meets any failure again, and knows its line.
-	_ = file.text("Reading", encodingName, func(text io.Reader) (err error) {
+	_ = file.text("progress/reading", encodingName, func(text io.Reader) (err error) {
 		start, err = io.ReadAll(io.LimitReader(text, sniffBytes))
 		return err
 	})
 	found := sniff(string(start), delimiter, usual)
 	sheet := &Sheet{Name: file.Name, place: "grid/at_line", delimiter: found.delimiter}
 	sheet.decide("grid/delimiter", found.delimiter)
-	sheet.each = func(verb string, visit func(*Row) error) error {
-		return file.text(verb, encodingName, func(text io.Reader) error {
+	sheet.each = func(step phrase.ID, visit func(*Row) error) error {
+		return file.text(step, encodingName, func(text io.Reader) error {
 			r := records{dialect: found, from: text, checked: true}
 			err := readAhead(r.each, visit)
 			return explain(err, sheet.Place(r.row.Line))

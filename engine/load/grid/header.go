@@ -20,7 +20,7 @@ const (
 func (t *Table) readHead() (head []Row, err error) {
 	header := t.options.HeaderRow
 	first := t.options.FirstRow
-	err = t.sheet.walk("Reading", func(row *Row) error {
+	err = t.sheet.walk("progress/reading", func(row *Row) error {
 		isBelowHeader := row.Number > header && row.Number >= first
 		mayBeHeader := row.Number == header || header == 0 && row.Number >= first-headRows/2
 		if (isBelowHeader || mayBeHeader) && row.first() >= 0 {

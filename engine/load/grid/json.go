@@ -36,7 +36,7 @@ type jsonRows struct {
 func JSON(ctx context.Context, file File, encodingName, key, dir string, maxRecords int) (*Sheet, error) {
 	sheet := &Sheet{Name: file.Name, place: "grid/at_record"}
 	err := sheet.spool(ctx, dir, func(write func([]string) error) error {
-		return file.text("Decoding", encodingName, func(text io.Reader) error {
+		return file.text("progress/decoding", encodingName, func(text io.Reader) error {
 			rows := &jsonRows{sheet: sheet, columns: map[string][]int{}}
 			rows.write = func(cells []string) error {
 				if maxRecords > 0 && rows.count > maxRecords+1 {

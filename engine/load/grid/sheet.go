@@ -49,8 +49,8 @@ type Sheet struct {
 	names []string
 	// ragged is set where rows leave out their last cells as a matter of course.
 	ragged bool
-	// each visits every row, in a Row that it reuses. verb names the pass in progress reports.
-	each func(verb string, visit func(*Row) error) error
+	// each visits every row, in a Row that it reuses. step names the pass in progress reports.
+	each func(step phrase.ID, visit func(*Row) error) error
 	// Decisions says, in sentences, how the file was read.
 	Decisions []phrase.Phrase
 }
@@ -58,8 +58,8 @@ type Sheet struct {
 var errEnough = errors.New("enough rows")
 
 // walk is each, ended without failure by errEnough.
-func (s *Sheet) walk(verb string, visit func(*Row) error) error {
-	if err := s.each(verb, visit); !errors.Is(err, errEnough) {
+func (s *Sheet) walk(step phrase.ID, visit func(*Row) error) error {
+	if err := s.each(step, visit); !errors.Is(err, errEnough) {
 		return err
 	}
 	return nil

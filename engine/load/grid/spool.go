@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/otflash/flash/engine/load/cell"
+	"github.com/otflash/flash/store/phrase"
 )
 
 // spool gives the sheet the rows that fill writes. They are kept in dir as delimited text, so
@@ -24,7 +25,7 @@ func (s *Sheet) spool(ctx context.Context, dir string, fill func(write func([]st
 	err = fill(func(cells []string) error { return cmp.Or(ctx.Err(), out.Write(cells)) })
 	out.Flush()
 	s.ragged = true
-	s.each = func(_ string, visit func(*Row) error) error {
+	s.each = func(_ phrase.ID, visit func(*Row) error) error {
 		text, err := os.Open(file.Name())
 		if err != nil {
 			return err

@@ -41,7 +41,7 @@ type survey struct {
 func (t *Table) survey() error {
 	s := &survey{Table: t, previous: t.first - 1, atLastTotal: make([]cell.Sums, len(t.profiles))}
 	s.guessing = t.options.FooterRows == nil && t.sheet.names == nil
-	err := t.walkRows("Reading", s.hold)
+	err := t.walkRows("progress/reading", s.hold)
 	if err == nil {
 		err = s.finish(slices.Concat(s.held[s.next:], s.held[:s.next]))
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/load/cell"
 	"github.com/otflash/flash/engine/message"
+	"github.com/otflash/flash/store/phrase"
 )
 
 // Options are what the user has said of a file. A zero value leaves the matter to be found out.
@@ -89,7 +90,7 @@ func (t *Table) findEnd() error {
 		return nil
 	}
 	rows := 0
-	err := t.sheet.walk("Counting", func(row *Row) error {
+	err := t.sheet.walk("progress/counting", func(row *Row) error {
 		rows = row.Number
 		if rows-*footer > t.last {
 			return errEnough
@@ -121,8 +122,8 @@ func (t *Table) settleColumns() {
 	}
 }
 
-func (t *Table) walkRows(verb string, visit func(*Row) error) error {
-	return t.sheet.walk(verb, func(row *Row) error {
+func (t *Table) walkRows(step phrase.ID, visit func(*Row) error) error {
+	return t.sheet.walk(step, func(row *Row) error {
 		switch {
 		case row.Number > t.last:
 			return errEnough
@@ -145,7 +146,7 @@ func (t *Table) isData(row *Row) bool {
 // Each visits the rows of data. A row may have fewer cells than the table has columns.
 func (t *Table) Each(visit func(*Row) error) error {
 	totals := t.totals
-	return t.walkRows("Converting", func(row *Row) error {
+	return t.walkRows("progress/converting", func(row *Row) error {
 		if len(totals) > 0 && row.Number == totals[0] {
 			totals = totals[1:]
 			return nil

@@ -9,10 +9,12 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/otflash/flash/store/phrase"
 )
 
 func sheetOf(text string) *Sheet {
-	read := func(_ string, use func(io.Reader) error) error { return use(strings.NewReader(text)) }
+	read := func(_ phrase.ID, use func(io.Reader) error) error { return use(strings.NewReader(text)) }
 	return Delimited(File{Name: "t.csv", Read: read}, "", "", ",")
 }
 

@@ -65,7 +65,7 @@ func (b *build) gunzip(ctx context.Context, in input) (out input, err error) {
 		return out, err
 	}
 	out.name = in.name
-	err = withInput(ctx, in, "Unpacking", b.progress, func(packed io.Reader) error {
+	err = withInput(ctx, in, "progress/unpacking", b.progress, func(packed io.Reader) error {
 		content, err := gzip.NewReader(packed)
 		if err != nil {
 			return err

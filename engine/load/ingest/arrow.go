@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"math/big"
 	"os"
@@ -33,9 +34,9 @@ var arrowTypes = map[arrow.Type]string{
 func describeArrow(ctx context.Context, b *build, in input) (typedFile, []string, error) {
 	rows, err := duckdb.NewRowFile(b.dir)
 	if err != nil {
-		return typedFile{}, nil, err
+		return typedFile{}, nil, fmt.Errorf("start a file of rows: %w", err)
 	}
-	b.progress(engine.Progress{Step: "Decoding " + in.name})
+	b.progress(engine.Progress{Step: phrase.Of("progress/decoding", in.name)})
 	schema, err := b.copyArrow(ctx, in, rows)
 	if err := errors.Join(err, rows.Close()); err != nil {
 		return typedFile{}, nil, b.unreadable(ctx, in, err)

@@ -133,7 +133,7 @@ func (b *build) unreadable(ctx context.Context, in input, err error) error {
 	if b.discreet {
 		cause, _, _ = strings.Cut(cause, ":")
 	}
-	return cannotIngest(in, phrase.From(cause)).Because(err)
+	return cannotIngest(in, phrase.Of("ingest/engine_says", cause)).Because(err)
 }
 
 func cannotIngest(in input, cause phrase.Phrase) *engine.Error {
@@ -160,14 +160,16 @@ func (b *build) nameColumns(in input, headers []string) ([]string, error) {
 func storedName(i int) string { return "c" + strconv.Itoa(i+1) }
 
 // withInput opens a file for use, reporting how much of it has been read and stopping when ctx ends.
-func withInput(ctx context.Context, in input, verb string, progress engine.Reporter, use func(io.Reader) error) error {
+func withInput(
+	ctx context.Context, in input, step phrase.ID, progress engine.Reporter, use func(io.Reader) error,
+) error {
 	file, err := os.Open(in.path)
 	if err != nil {
 		return err
 	}
 	info, err := file.Stat()
 	if err == nil {
-		state := engine.Progress{Step: verb + " " + in.name, Total: info.Size()}
+		state := engine.Progress{Step: phrase.Of(step, in.name), Total: info.Size()}
 		err = use(readerFunc(func(buffer []byte) (int, error) {
 			n, err := file.Read(buffer)
 			state.Done += int64(n)

@@ -8,6 +8,7 @@ import (
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/meaning/metric"
 	"github.com/otflash/flash/engine/rows/sql"
+	"github.com/otflash/flash/store/phrase"
 )
 
 // load reads parts as one unit and puts them through the pipeline.
@@ -25,7 +26,7 @@ func (b *build) load(ctx context.Context, parts []part, s schema, p pipeline) (p
 		if p.steps != nil {
 			query = fmt.Sprintf("SELECT *, %d AS %s FROM (%s)", i, storedName(len(positions)+1), query)
 		}
-		b.progress(engine.Progress{Step: "Writing " + file.name})
+		b.progress(engine.Progress{Step: phrase.Of("progress/writing", file.name)})
 		written, err := b.write(ctx, query)
 		if err != nil {
 			return piece{}, b.unreadable(ctx, file.input, err)
@@ -41,7 +42,7 @@ func (b *build) load(ctx context.Context, parts []part, s schema, p pipeline) (p
 
 // transform puts the rows that were read from parts through the pipeline, unless a cast would lose one of their values.
 func (b *build) transform(ctx context.Context, parts []part, read piece, p pipeline) (piece, error) {
-	b.progress(engine.Progress{Step: "Transforming " + parts[0].name})
+	b.progress(engine.Progress{Step: phrase.Of("progress/transforming", parts[0].name)})
 	for _, c := range p.checks {
 		query, err := metric.Emit(c.sql, p.input, read.path)
 		if err != nil {

@@ -51,6 +51,10 @@ func (s *Service) Reread(
 		declaration := snapshot.Source(found.ID)
 		declaration.Reader.ReadOptions = options
 		report, err = s.rebuild(ctx, snapshot, *declaration)
+		// A wrong delimiter loses every column at once, so the first issue tells all.
+		if misfit, ok := errors.AsType[*catalog.Error](err); ok {
+			err = message.Error(engine.CodeCatalogInvalid, "ingest/reading_breaks_catalog", misfit.Issues[0].Message)
+		}
 		return errors.Join(err, s.sweep())
 	})
 	return report, err

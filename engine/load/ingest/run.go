@@ -3,6 +3,7 @@ package ingest
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/otflash/flash/engine"
@@ -104,8 +105,17 @@ func (s *Service) runSource(
 	}
 	built, err := s.buildVersion(ctx, snapshot, declaration, s.inputsAt(paths), inputs, req, progress)
 	if err != nil {
-		return TableReport{}, err
+		return TableReport{}, pointToReader(err)
 	}
 	defer built.discard()
 	return s.publish(ctx, &snapshot.Catalog, declaration, built)
+}
+
+// pointToReader adds, to advice on how to read a file, where a declared source takes it: a run has no such options.
+func pointToReader(err error) error {
+	refusal, isKnown := errors.AsType[*engine.Error](err)
+	if !isKnown || !slices.Contains([]string{"grid", "cell"}, refusal.Remedy.ID.Area()) {
+		return err
+	}
+	return message.WithRemedy(refusal, "ingest/options_are_in_reader", refusal.Remedy)
 }

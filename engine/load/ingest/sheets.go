@@ -3,6 +3,7 @@ package ingest
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"strconv"
 
@@ -20,7 +21,9 @@ type sheetOpener func(context.Context, *build, input) (*grid.Sheet, error)
 func (b *build) gridFile(ctx context.Context, in input) grid.File {
 	return grid.File{
 		Name: in.name,
-		Read: func(verb string, use func(io.Reader) error) error { return withInput(ctx, in, verb, b.progress, use) },
+		Read: func(step phrase.ID, use func(io.Reader) error) error {
+			return withInput(ctx, in, step, b.progress, use)
+		},
 	}
 }
 
@@ -39,7 +42,7 @@ func openWorkbook(ctx context.Context, b *build, in input) (*grid.Sheet, error) 
 	if err != nil {
 		return nil, err
 	}
-	b.progress(engine.Progress{Step: "Decoding " + in.name})
+	b.progress(engine.Progress{Step: phrase.Of("progress/decoding", in.name)})
 	return grid.Workbook(ctx, in.name, in.path, b.options.Sheet, b.dir, limit)
 }
 
@@ -110,7 +113,7 @@ func (b *build) convert(
 ) (string, error) {
 	rows, err := duckdb.NewRowFile(b.dir)
 	if err != nil {
-		return "", err
+		return "", fmt.Errorf("start a file of rows: %w", err)
 	}
 	err = table.Each(func(row *grid.Row) error {
 		for i := range columns {

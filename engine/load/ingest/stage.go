@@ -66,7 +66,7 @@ func (f *stagedFile) copyIn(ctx context.Context, progress engine.Reporter) error
 		return err
 	}
 	origin := input{name: filepath.Base(f.origin), path: f.origin}
-	err = withInput(ctx, origin, "Copying", progress, func(from io.Reader) (err error) {
+	err = withInput(ctx, origin, "progress/copying", progress, func(from io.Reader) (err error) {
 		f.sha256, err = copyHashing(to, from)
 		return err
 	})

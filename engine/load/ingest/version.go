@@ -11,6 +11,7 @@ import (
 	"github.com/otflash/flash/engine/meaning/metric"
 	"github.com/otflash/flash/store"
 	"github.com/otflash/flash/store/catalog"
+	"github.com/otflash/flash/store/phrase"
 )
 
 // A versionBuild makes a table's next version in a scratch folder, and reuses whatever of the last one is still right.
@@ -196,7 +197,7 @@ func (v *versionBuild) locate(file string, rows int64) piece {
 func (v *versionBuild) aggregate(
 	ctx context.Context, emit func(file string) (string, error), from piece,
 ) (piece, error) {
-	v.progress(engine.Progress{Step: "Rolling up " + v.source.TableName()})
+	v.progress(engine.Progress{Step: phrase.Of("progress/rolling_up", v.source.TableName())})
 	query, err := emit(from.path)
 	if err != nil {
 		return piece{}, err

@@ -12,9 +12,6 @@ import (
 	"github.com/otflash/flash/store/phrase"
 )
 
-// MaxFilterValues is the longest list that a filter may have.
-const MaxFilterValues = 1000
-
 var (
 	// textMatches holds the SQL of each operator that matches text.
 	textMatches = map[catalog.Op]string{
@@ -36,15 +33,11 @@ func passesNull(filter catalog.Filter) bool {
 func Condition(subject string, typ sql.Type, filter catalog.Filter) (string, error) {
 	operator, values, isKnown := filter.Test()
 	op := operator.Op
-	countFits := len(values) == operator.Values
-	if operator.Values == catalog.ValueList {
-		countFits = len(values) > 0 && len(values) <= MaxFilterValues
-	}
 	switch {
 	case !isKnown:
 		return "", invalid("typed/unknown_operator", filter.Op, filter.Op.SchemaDescription())
-	case !countFits:
-		return "", invalid("typed/value_count", filter.Field, len(values), op, MaxFilterValues)
+	case !operator.Takes(len(values)):
+		return "", invalid("typed/value_count", filter.Field, len(values), op, catalog.MaxFilterValues)
 	case op == catalog.OpIsNull:
 		return subject + " IS NULL", nil
 	case op == catalog.OpNotNull:
@@ -88,11 +81,7 @@ func Literal(value catalog.Scalar, typ sql.Type, field string) (string, error) {
 	case typ.Kind == sql.Varchar || typ.IsTemporal() && isPeriod:
 		return sql.QuoteString(string(value)), nil
 	}
-	return "", misfit(field, value, phrase.From(typ))
-}
-
-func misfit(field string, value catalog.Scalar, wanted phrase.Phrase) error {
-	return invalid("typed/value_misfit", value, field, wanted)
+	return "", invalid("typed/value_misfit", value, field, typ)
 }
 
 func invalid(id phrase.ID, args ...any) error {

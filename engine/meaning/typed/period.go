@@ -8,7 +8,6 @@ import (
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/rows/sql"
 	"github.com/otflash/flash/store/catalog"
-	"github.com/otflash/flash/store/phrase"
 )
 
 // A Period is the times from start up to but not including end.
@@ -52,7 +51,7 @@ func PeriodsOf(field string, values []catalog.Scalar) ([]Period, error) {
 	for i, value := range values {
 		period, valid := parsePeriod(strings.TrimSpace(string(value)))
 		if !valid {
-			return nil, misfit(field, value, phrase.Of("typed/a_date"))
+			return nil, invalid("typed/not_a_date", value, field)
 		}
 		periods[i] = period
 	}

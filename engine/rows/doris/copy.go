@@ -14,6 +14,7 @@ import (
 	"github.com/otflash/flash/engine/rows/duckdb"
 	"github.com/otflash/flash/engine/rows/sql"
 	"github.com/otflash/flash/store"
+	"github.com/otflash/flash/store/phrase"
 )
 
 const (
@@ -136,13 +137,13 @@ func (b *Backend) loadParts(
 	defer os.RemoveAll(dir)
 	bench, err := duckdb.OpenWorkbench(b.options.Workbench)
 	if err != nil {
-		return err
+		return fmt.Errorf("open DuckDB to cut a table into parts: %w", err)
 	}
 	defer func() { err = errors.Join(err, bench.Close()) }()
 	// Doris remembers labels for days, so those of an earlier try, whose table is gone, must not come again.
 	attempt := engine.NewID("flash")
 	for first := int64(0); first < f.rows; first += partRows {
-		progress(engine.Progress{Step: "Loading into Doris", Done: first, Total: f.rows})
+		progress(engine.Progress{Step: phrase.Of("progress/loading_into_doris"), Done: first, Total: f.rows})
 		p := part{table: table, path: filepath.Join(dir, "part.parquet"), label: fmt.Sprintf("%s_%d", attempt, first)}
 		rows := b.selectRows(f, first, first+partRows-1)
 		p.rows, err = bench.Exec(ctx, fmt.Sprintf("COPY (%s) TO %s (FORMAT parquet)", rows, sql.DuckString(p.path)))

@@ -12,12 +12,12 @@ import (
 	"net/http"
 	"os"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/go-sql-driver/mysql"
 
+	"github.com/otflash/flash/engine/job"
 	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/rows/duckdb"
 	"github.com/otflash/flash/store"
@@ -53,10 +53,8 @@ type Backend struct {
 	preferred atomic.Int32
 	transport *http.Transport
 
-	// alive ends at Close, which waits for the kills and sweeps that run in the background.
-	alive      context.Context
-	stop       context.CancelFunc
-	background sync.WaitGroup
+	// background runs kills and sweeps.
+	background *job.Runner
 }
 
 type frontend struct {
@@ -71,7 +69,7 @@ func NewBackend(root string, db *store.DB, options Options) (*Backend, error) {
 		return nil, err
 	}
 	b := &Backend{options: options, root: root, db: db, transport: newTransport(secure, options.ConnectTimeout)}
-	b.alive, b.stop = context.WithCancel(context.Background())
+	b.background = job.NewRunner()
 	for _, address := range options.Frontends {
 		pool, err := b.newPool(address, secure)
 		if err != nil {
@@ -139,9 +137,8 @@ func (b *Backend) password() (string, error) {
 }
 
 // Close lets go of the cluster.
-func (b *Backend) Close() (err error) {
-	b.stop()
-	b.background.Wait()
+func (b *Backend) Close() error {
+	err := b.background.Close()
 	b.transport.CloseIdleConnections()
 	for _, f := range b.frontends {
 		err = errors.Join(err, f.pool.Close())

@@ -124,8 +124,9 @@ func eachRecord(ctx context.Context, conn *dbsql.Conn, statement string, visit f
 
 // kill stops a statement on the cluster. The driver only closes its socket.
 func (b *Backend) kill(s session) {
-	b.background.Go(func() {
-		ctx, cancel := context.WithTimeout(context.Background(), b.options.ConnectTimeout)
+	b.background.Go(func(ctx context.Context) {
+		// A kill is sent even while the workspace closes.
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), b.options.ConnectTimeout)
 		defer cancel()
 		_, _ = s.frontend.pool.ExecContext(ctx, `KILL QUERY "`+s.trace+`"`) // it may have ended, and else times out
 	})

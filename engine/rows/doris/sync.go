@@ -67,9 +67,9 @@ func (b *Backend) Sweep(kept func(file string) bool) error {
 			return nil
 		})
 	})
-	b.background.Go(func() {
+	b.background.Go(func(ctx context.Context) {
 		for _, path := range unused {
-			if err := b.discard(b.alive, path); err != nil {
+			if err := b.discard(ctx, path); err != nil {
 				slog.Warn("an expired table version was left in Doris for now", "code", message.Candid(err).Code)
 				return
 			}

@@ -39,7 +39,7 @@ func (w *parquetWriter) write(row engine.Row) error {
 func (w *parquetWriter) convert(ctx context.Context, out io.Writer) error {
 	bench, err := duckdb.OpenWorkbench(duckdb.Options{TempDir: w.dir, MemoryBytes: conversionMemory, TimeZone: "UTC"})
 	if err != nil {
-		return err
+		return fmt.Errorf("open DuckDB to write Parquet: %w", err)
 	}
 	path := filepath.Join(w.dir, "answer.parquet")
 	_, err = bench.Exec(ctx, fmt.Sprintf("COPY (%s) TO %s (FORMAT parquet)", w.selectRows(), sql.DuckString(path)))
@@ -81,7 +81,7 @@ func (s *Service) exportParquet(ctx context.Context, stmt *sql.Statement, out io
 	defer os.RemoveAll(dir)
 	file, err := duckdb.NewRowFile(dir)
 	if err != nil {
-		return Exported{}, err
+		return Exported{}, fmt.Errorf("start a file of rows: %w", err)
 	}
 	writer := &parquetWriter{RowFile: file, dir: dir, columns: stmt.Columns}
 	written, err := s.eachRow(ctx, stmt, writer.write)

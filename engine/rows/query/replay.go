@@ -2,6 +2,7 @@ package query
 
 import (
 	"context"
+	"fmt"
 	"maps"
 
 	"github.com/otflash/flash/engine"
@@ -75,7 +76,7 @@ func (s *Service) evidenceFor(
 	receipt engine.Receipt,
 ) (record *store.QueryRecord, versions []store.TableVersion, err error) {
 	if err := s.Audit.Flush(); err != nil {
-		return nil, nil, err
+		return nil, nil, fmt.Errorf("flush the audit log before a replay: %w", err)
 	}
 	err = s.DB.View(func(tx *store.Tx) error {
 		entry, found, err := tx.AuditOfReceipt(receipt.ID)

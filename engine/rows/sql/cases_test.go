@@ -62,7 +62,7 @@ func TestAdviceReachesAChineseReaderInChinese(t *testing.T) {
 	for query, want := range map[string]string{
 		"SELECT LEN(s) FROM n":    "第 1 行第 8 列：这里没有函数 LEN。请写 CHAR_LENGTH(s)。",
 		"SELECT MAX(x, y) FROM n": "第 1 行第 8 列：MAX 不接受 2 个参数。请写成 MAX(x)。 取两个值中较大的一个，请写 GREATEST(a, b)。",
-		"SELECT x FROM":           "第 1 行第 14 列：此处应为 表名，实际却是 查询的结尾。请修改查询的这个位置；查询须为 Doris SQL。",
+		"SELECT x FROM":           "第 1 行第 14 列：此处应为表名，实际却是文本的结尾。请修改这个位置；语法须为 Doris SQL。",
 	} {
 		refusal := message.StudioChinese.Error(message.Candid(expect.Failure(w.TryQuery(w.Admin, query))))
 		expect.Equal(t, refusal.Message+refusal.Remediation, want)

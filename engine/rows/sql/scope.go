@@ -1,6 +1,7 @@
 package sql
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -155,6 +156,11 @@ func (s *scope) hasName(text string) bool {
 
 // admit refuses an aggregate or a window function where the clause cannot hold one.
 func (s *scope) admit(value *node, pos Pos) *node {
+	if s.clause == rowFilterClause {
+		if found := cmp.Or(value.find((*node).isWindow), value.find((*node).isAggregate)); found != nil {
+			panic(refuse(pos, CodeGrouping, "sql/not_of_one_row", found.fn.Name))
+		}
+	}
 	if found := value.find((*node).isWindow); found != nil && !s.clause.allowsWindows() {
 		panic(refuse(pos, CodeGrouping, "sql/misplaced_window", found.fn.Name, s.clause))
 	}

@@ -2,6 +2,7 @@ package access
 
 import (
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -128,7 +129,7 @@ func (a *Service) newView(
 	inOntology := slices.DeleteFunc(slices.Clone(rules), func(r store.Rule) bool { return r.OntologyID != ontology.ID })
 	policy, err := json.Marshal(inOntology)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("hash the rules of a view: %w", err)
 	}
 	view := &View{
 		User:       user,

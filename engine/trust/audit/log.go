@@ -3,6 +3,7 @@ package audit
 
 import (
 	"errors"
+	"fmt"
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/message"
@@ -82,7 +83,7 @@ func (l *Log) Read(req Request) (lines []Line, err error) {
 // Verify checks every link of the chain.
 func (l *Log) Verify() (check Check, err error) {
 	if err := l.Flush(); err != nil {
-		return check, err
+		return check, fmt.Errorf("flush the audit log before checking it: %w", err)
 	}
 	err = l.db.View(func(tx *store.Tx) error {
 		check.Checkpoint, err = l.checkpoint(tx)

@@ -23,6 +23,7 @@ import (
 	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/trust"
 	"github.com/otflash/flash/store"
+	"github.com/otflash/flash/store/phrase"
 )
 
 // The ways in which a backup or restore is refused.
@@ -67,7 +68,7 @@ func Write(ctx context.Context, core trust.Core, file string, progress engine.Re
 	state := filepath.Join(core.Root, store.TempDir, engine.NewID("backup"))
 	defer os.Remove(state)
 	if err := core.Audit.Flush(); err != nil {
-		return Summary{}, err
+		return Summary{}, fmt.Errorf("flush the audit log before a backup: %w", err)
 	}
 	if err := core.DB.CopyTo(state); err != nil {
 		return Summary{}, fmt.Errorf("copy the workspace's state: %w", err)
@@ -129,7 +130,7 @@ func checkTarget(root, file string) error {
 func (w *writer) addManifest() error {
 	content, err := json.Marshal(w.summary.Manifest)
 	if err != nil {
-		return err
+		return fmt.Errorf("encode the backup's manifest: %w", err)
 	}
 	header := &tar.Header{Name: manifestName, Size: int64(len(content)), Mode: 0o600, ModTime: w.summary.CreatedAt}
 	if err := w.archive.WriteHeader(header); err != nil {
@@ -166,7 +167,7 @@ func (w *writer) addFile(name, from string, info fs.FileInfo) error {
 		return err
 	}
 	defer file.Close()
-	w.progress(engine.Progress{Step: "Saving " + name})
+	w.progress(engine.Progress{Step: phrase.Of("progress/saving", name)})
 	header := &tar.Header{
 		Name:    name,
 		Size:    info.Size(),

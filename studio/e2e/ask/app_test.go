@@ -99,7 +99,7 @@ func TestTheAppUnderTheRealBridge(t *testing.T) {
 			seen = browser.Get(b, chromedp.Evaluate[string](`window.seen ?? ""`))
 			return strings.Contains(seen, "charts:true") && strings.Contains(seen, "evidenceRowsSha256")
 		})
-		expect.Contains(t, seen, "COMPLETED", markup, "scripts:0")
+		expect.Contains(t, seen, "Complete", markup, "scripts:0")
 		for theme, ground := range map[string]string{"light": "rgb(245, 246, 248)", "dark": "rgb(20, 23, 28)"} {
 			browser.Get(b, chromedp.Evaluate[bool](`bridge.setHostContext({theme: "`+theme+`"}), true`))
 			expect.Eventually(t, "the page is "+theme, func() bool {

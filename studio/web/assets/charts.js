@@ -14,5 +14,5 @@ for (const place of findAll("[data-chart]")) {
 }
 
 for (const place of findAll("[data-report]")) {
-  Flash.drawReport(place, JSON.parse(place.dataset.report ?? ""));
+  Flash.drawReport(place, JSON.parse(place.dataset.report ?? ""), undefined, document.documentElement.lang);
 }

@@ -55,13 +55,15 @@ async function showAnalysis(ontology, place, started) {
   const analysis = await untilEnded(started, () => call(ontology, path));
   const report = make("div", "");
   place.replaceChildren(report, keeping(analysis));
-  Flash.drawReport(report, analysis, async (change) => {
+  /** @param {object} change */
+  const refine = async (change) => {
     try {
       await showAnalysis(ontology, place, await call(ontology, path, { ...change, expectedRevision: analysis.revision }));
     } catch (error) {
       place.prepend(failure(error));
     }
-  });
+  };
+  Flash.drawReport(report, analysis, refine, document.documentElement.lang);
 }
 
 /** @param {ToolCall[]} calls */
