@@ -75,3 +75,11 @@ func TestAPanicBecomesAnError(t *testing.T) {
 	_, err := job.Safely("test", func() (int, error) { panic("broken") })
 	expect.Contains(t, fmt.Sprint(err), "broken")
 }
+
+func TestClosingStopsAndAwaitsWorkThatBelongsToNoGrant(t *testing.T) {
+	runner := job.NewRunner()
+	var cause error
+	runner.Go(untilStopped(&cause))
+	expect.OK(t, runner.Close())
+	expect.Equal(t, errors.Is(cause, job.ErrClosed), true)
+}

@@ -124,10 +124,11 @@ func TestCommandsThatHelp(t *testing.T) {
 func TestAMalformedMessageIsRefusedAtOnce(t *testing.T) {
 	c := openClient(t)
 	for want, sent := range map[string][2]string{
-		`Did you mean "search"`:     {"serch", `{}`},
-		`"name" is not one of them`: {"search", `{"name": "x"}`},
-		"are an object":             {"search", `[]`},
-		"more than 262144":          {"search", `{"search": "` + strings.Repeat("x", search.MaxMessageChars) + `"}`},
+		`Did you mean "search"`:                    {"serch", `{}`},
+		`"name" is not one of them`:                {"search", `{"name": "x"}`},
+		"are an object":                            {"search", `[]`},
+		"/search is unknown, or of the wrong type": {"search", `{"search": 7}`},
+		"more than 262144":                         {"search", `{"search": "` + strings.Repeat("x", search.MaxMessageChars) + `"}`},
 	} {
 		expect.Contains(t,
 			expect.Refused(t, engine.CodeInvalidArgument, expect.Failure(c.post(sent[0], sent[1]))).Message, want)

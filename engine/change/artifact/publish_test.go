@@ -11,6 +11,7 @@ import (
 	"github.com/otflash/flash/engine/job"
 	"github.com/otflash/flash/engine/meaning/metric"
 	"github.com/otflash/flash/engine/meaning/release"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/workspace/enginetest/expect"
 )
 
@@ -26,6 +27,15 @@ func TestAPanelIsListedOnlyOnceItsPlanIsApplied(t *testing.T) {
 		s.Dashboards.Render(t.Context(), s.ana, s.View(s.ana), board.Dashboard, "main", metric.Selection{}),
 	)
 	expect.Equal(t, expect.Grid(*page.Tiles[0].Result), sums)
+}
+
+func TestAPlansHeadingIsInEachReadersWords(t *testing.T) {
+	s := openShop(t)
+	expect.Must(s.TryPlan(s.ana, s.Propose(s.ana, artifact.Panel, panel)))
+	s.Restart()
+	heading := expect.Must(s.Plans.Waiting(s.User("admin")))[0].AsPhrase()
+	expect.Equal(t, message.StudioEnglish.Say(heading), `Publish version 1 of the dashboard "regions" in default`)
+	expect.Equal(t, message.StudioChinese.Say(heading), `在 default 中发布看板“regions”的第 1 版`)
 }
 
 func TestAPlanIsForOneExactCandidate(t *testing.T) {

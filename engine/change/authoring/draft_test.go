@@ -112,14 +112,14 @@ func TestAMistakenUpdateChangesNothing(t *testing.T) {
 	a := open(t)
 	d := a.create()
 	const first = `[{"op": "remove", "kind": "metric", "id": "sample_Rows"}, `
+	huge := strings.Repeat("x", 1<<20)
 	for says, operation := range map[string]string{
 		"no part of the catalog":              `{"op": "set", "kind": "tiles"}`,
 		`has no "other" among its dashboards`: `{"op": "remove", "kind": "dashboards", "id": "other"}`,
 		"/colour is not a known key":          `{"op": "set", "kind": "metrics", "value": {"colour": 1}}`,
 		"/id has the wrong type":              `{"op": "set", "kind": "metrics", "value": {"id": []}}`,
-		"larger than 1 MiB": `{"op": "set", "kind": "metrics", "value": {"id": "` + strings.Repeat(
-			"x", 1<<20,
-		) + `"}}`,
+		`on line 2, unknown field "colour"`:   `{"op": "set", "kind": "metrics", "value": "id: m\ncolour: 1"}`,
+		"larger than 1 MiB":                   `{"op": "set", "kind": "metrics", "value": {"id": "` + huge + `"}}`,
 	} {
 		t.Run(says, func(t *testing.T) {
 			_, err := a.update(d, first+operation+"]")

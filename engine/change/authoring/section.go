@@ -132,8 +132,8 @@ func (l listOf[F, T]) set(c *catalog.Catalog, id string, value jsontext.Value) e
 	var item T
 	if id != "" {
 		named, _ := json.Marshal(map[string]string{"id": id}) // text always marshals
-		_ = json.Unmarshal(named,
-			&item) // every object has an id, which the value may then leave out
+		// Every object has an id, which the value may then leave out.
+		_ = json.Unmarshal(named, &item)
 	}
 	if err := decode(value, &item); err != nil {
 		return err

@@ -3,7 +3,6 @@ package ingest
 import (
 	"context"
 	"errors"
-	"slices"
 	"strings"
 
 	"github.com/otflash/flash/engine"
@@ -114,7 +113,8 @@ func (s *Service) runSource(
 // pointToReader adds, to advice on how to read a file, where a declared source takes it: a run has no such options.
 func pointToReader(err error) error {
 	refusal, isKnown := errors.AsType[*engine.Error](err)
-	if !isKnown || !slices.Contains([]string{"grid", "cell"}, refusal.Remedy.ID.Area()) {
+	isAboutReading := isKnown && (refusal.Code == CodeAmbiguous || refusal.Remedy.ID.Area() == "grid")
+	if !isAboutReading {
 		return err
 	}
 	return message.WithRemedy(refusal, "ingest/options_are_in_reader", refusal.Remedy)

@@ -11,6 +11,7 @@ import (
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/load/ingest"
 	"github.com/otflash/flash/engine/meaning/metric"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/workspace/enginetest"
 	"github.com/otflash/flash/engine/workspace/enginetest/expect"
 	"github.com/otflash/flash/store/catalog"
@@ -215,4 +216,24 @@ func TestASourceOfManyFilesIsLookedAtOnceASecond(t *testing.T) {
 	expect.Equal(t, w.Ingest.IsStale(source, version), true)
 	w.Clock.Advance(time.Second)
 	expect.Equal(t, w.Ingest.IsStale(source, version), false)
+}
+
+func TestARunSaysWhereReadingOptionsGo(t *testing.T) {
+	w := enginetest.Open(t)
+	w.Write(w.In("data/t.csv"), "day\n01/02/2026\n")
+	declare(w, lists{sources: allFiles("")})
+	refusal := message.Public(expect.Failure(w.TryRun()))
+	expect.Contains(t, message.Terminal.Error(refusal).Remediation, "--date-order", "catalog/pipelines.yaml")
+	expect.Contains(t, message.Agent.Error(refusal).Remediation, "catalog_draft_create")
+}
+
+func TestAReadingThatBreaksAMetricIsRefused(t *testing.T) {
+	w := enginetest.Open(t)
+	w.Write(w.In("data/t.csv"), "k,v\na,1\nb,2\n")
+	declareRollups(w, "rows", "max")
+	w.Run()
+	asText := catalog.ReadOptions{Types: map[string]string{"v": "VARCHAR"}}
+	err := expect.Failure(w.Ingest.Reread(t.Context(), "default", "t", asText))
+	expect.Contains(t, expect.Refused(t, engine.CodeCatalogInvalid, err).Message, "no longer fits what is built on it")
+	expect.Equal(t, expect.Grid(metrics(w, "total")), "3")
 }

@@ -56,7 +56,7 @@ func (m *team) approve(b tab) {
 	}
 	first := plan(brief, "sum")
 	b.follow("Home")
-	b.see("home", `Publish version 1 of the panel "regions"`, "admin, through token", "Returns desk")
+	b.see("home", `Publish version 1 of the dashboard "regions"`, "admin, through token", "Returns desk")
 
 	b.Open(first["approvalUrl"].(string))
 	b.await(".flash-chart svg text")

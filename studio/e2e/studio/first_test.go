@@ -135,6 +135,8 @@ func (n newcomer) configure(b tab) {
 	lacks(b.t, b.Text(), "private", "hush")
 	b.follow("Make the baseline")
 
+	b.follow("Add it")
+	expect.Contains(b.t, b.Text(), "Fill in the metric's “Name”.")
 	b.fill("[name=name]", "time spent", "[name=type]", "sum", "[name=column]", "team")
 	b.Click("[name=by][value=page]")
 	b.follow("Add it")
