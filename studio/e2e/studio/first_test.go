@@ -214,7 +214,7 @@ func (n newcomer) delegate(b tab) {
 	b.await(".turn[data-ended]")
 	b.Type("#question", "And then?\r")
 	b.await(".turn:nth-child(2)[data-ended]")
-	b.see("ask-model", "Two tables "+markup, "A model wrote this")
+	b.see("ask-model", "Two tables "+markup, "A language model wrote this")
 	<-n.sent
 	expect.Contains(b.t, <-n.sent, "Q: What is there?", "Now: And then?")
 }
