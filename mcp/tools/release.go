@@ -8,7 +8,6 @@ import (
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/knowledge/confirm"
 	"github.com/otflash/flash/engine/meaning/release"
-	"github.com/otflash/flash/store"
 )
 
 type publishedModelArgs struct {
@@ -196,6 +195,6 @@ func (s adapters) offersArtifactsToAdmin(caller engine.Caller) bool {
 	if !s.Features.Artifacts {
 		return false
 	}
-	rights, _ := s.Access.Rights(caller) // without rights there is no role
-	return rights.User.Role == store.RoleAdmin
+	_, err := s.Access.Admin(caller)
+	return err == nil
 }

@@ -75,14 +75,9 @@ func (t *telemetry) observe(
 }
 
 func (h *Host) serveMetrics(w http.ResponseWriter, r *http.Request, caller engine.Caller) {
-	rights, err := h.Access.Rights(caller)
-	if err != nil {
+	if _, err := h.Access.Admin(caller); err != nil {
 		failure := message.Public(err)
 		http.Error(w, failure.Message, failure.Class().HTTPStatus())
-		return
-	}
-	if rights.User.Role != store.RoleAdmin {
-		http.Error(w, "The metrics need an admin's token.", engine.Forbidden.HTTPStatus())
 		return
 	}
 	promhttp.HandlerFor(h.telemetry.registry, promhttp.HandlerOpts{}).ServeHTTP(w, r)
