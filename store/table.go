@@ -24,6 +24,7 @@ type Table struct {
 	Description string                        `json:"description,omitempty"`
 	Notes       map[string]catalog.ColumnNote `json:"notes,omitempty"`
 	Current     TableVersion                  `json:"current"`
+	Guess       Guess                         `json:"guess,omitzero"`
 }
 
 // A TableVersion describes an immutable Parquet file and its rollups.

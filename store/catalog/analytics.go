@@ -97,14 +97,43 @@ type State struct {
 // StateTypes lists the values of State.Type.
 var StateTypes = []string{"count", "sum", "min", "max", "mean", "variance", "distinct", "quantile"}
 
-// A Metric is a named figure: SQL over a processor's states.
+// A Metric is a named figure. Its Expression is SQL over a Processor's states, or over aggregates of
+// a Source's rows, or with neither of those over other metrics.
 type Metric struct {
-	ID          string `json:"id"`
-	Processor   string `json:"processor"`
-	Expression  string `json:"expression"`
-	Description string `json:"description,omitempty"`
-	Unit        string `json:"unit,omitempty"`
+	ID         string `json:"id"`
+	Processor  string `json:"processor,omitempty"`
+	Source     string `json:"source,omitempty"`
+	Expression string `json:"expression"`
+	// Filter is a SQL condition on the rows of Source that count.
+	Filter string `json:"filter,omitempty"`
+	// Time is the date that periods mean for it, where that is not its source's.
+	Time string `json:"time,omitempty"`
+	// OverTime marks a level, such as a stock, that is read at one time and never added up across dates.
+	// Per names the columns of the things that each have a first or last row of their own.
+	OverTime OverTime `json:"over_time,omitempty"`
+	Per      Names    `json:"per,omitempty"`
+
+	Label       string   `json:"label,omitempty"`
+	Description string   `json:"description,omitempty"`
+	Unit        string   `json:"unit,omitempty"`
+	Format      string   `json:"format,omitempty"`
+	Synonyms    []string `json:"synonyms,omitempty"`
 }
+
+// An OverTime says which time of a period a level is read at.
+type OverTime string
+
+// First and Last are the period's own first and last time with rows, the same for every group.
+// FirstInGroup and LastInGroup let each group have its own.
+const (
+	First        OverTime = "first"
+	Last         OverTime = "last"
+	FirstInGroup OverTime = "first_in_group"
+	LastInGroup  OverTime = "last_in_group"
+)
+
+// OverTimes lists the values of Metric.OverTime.
+var OverTimes = []OverTime{First, Last, FirstInGroup, LastInGroup}
 
 // A Dashboard is pages of tiles.
 type Dashboard struct {

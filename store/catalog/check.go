@@ -40,12 +40,14 @@ func (c *Catalog) checkOntologies() []Issue {
 	for i, ontology := range c.Ontologies.Ontologies {
 		for j, link := range ontology.Links {
 			path := fmt.Sprintf("ontologies.ontologies[%d].links[%d]", i, j)
-			for _, end := range []string{link.From, link.To} {
+			for _, end := range link.Ends() {
 				if source, _ := c.LinkEnd(ontology.ID, end); source == nil {
 					issues = append(issues, NewIssue(path, "catalog/bad_link_end", end, ontology.ID))
 				}
 			}
-			issues = append(issues, oneOf(path, "cardinality", link.Cardinality, Cardinalities)...)
+			if !link.StopsGuess() {
+				issues = append(issues, oneOf(path, "cardinality", link.Cardinality, Cardinalities)...)
+			}
 		}
 	}
 	return issues

@@ -37,16 +37,20 @@ type PipelinesFile struct {
 type Ontology struct {
 	ID          string `json:"id"`
 	Description string `json:"description,omitempty"`
-	Links       []Link `json:"links,omitempty"`
+	Links       Links  `json:"links,omitempty"`
+
+	Filters []NamedFilter `json:"filters,omitempty"`
+	Views   []View        `json:"views,omitempty"`
 
 	KnowledgeBases []KnowledgeBase `json:"knowledge_bases,omitempty"`
 }
 
 // A Link joins two columns of an ontology, each written table.column.
+// One that leads to None joins nothing, and stops a link from being guessed there.
 type Link struct {
-	From        string `json:"from"`
+	From        string `json:"from,omitempty"`
 	To          string `json:"to"`
-	Cardinality string `json:"cardinality"`
+	Cardinality string `json:"cardinality,omitempty"`
 }
 
 // Cardinalities lists the values of Link.Cardinality.
@@ -56,21 +60,15 @@ var Cardinalities = []string{"many_to_one", "one_to_one", "one_to_many", "many_t
 type Source struct {
 	ID string `json:"id"`
 	// Name is the table's name where it differs from ID, as when two ontologies each have a "sales".
-	Name        string                `json:"name,omitempty"`
-	Ontology    string                `json:"ontology,omitempty"`
-	Description string                `json:"description,omitempty"`
-	Reader      Reader                `json:"reader"`
+	Name        string `json:"name,omitempty"`
+	Ontology    string `json:"ontology,omitempty"`
+	Description string `json:"description,omitempty"`
+	Reader      Reader `json:"reader"`
+	TableNote   `json:",inline"`
 	Columns     map[string]ColumnNote `json:"columns,omitempty"`
 	Refresh     string                `json:"refresh,omitempty"`
 	Retain      string                `json:"retain,omitempty"`
 	Transforms  []Transform           `json:"transforms,omitempty"`
-}
-
-// A ColumnNote tells an agent what a column means.
-type ColumnNote struct {
-	Description string   `json:"description,omitempty"`
-	Unit        string   `json:"unit,omitempty"`
-	Synonyms    []string `json:"synonyms,omitempty"`
 }
 
 // DefaultOntology holds the sources that name no other.

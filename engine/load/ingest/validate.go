@@ -111,7 +111,7 @@ func checkReferences(c *catalog.Catalog, columns map[string][]store.Column) []ca
 	}
 	for i, ontology := range c.Ontologies.Ontologies {
 		for j, link := range ontology.Links {
-			for _, end := range []string{link.From, link.To} {
+			for _, end := range link.Ends() {
 				declaration, column := c.LinkEnd(ontology.ID, end)
 				checkColumn(fmt.Sprintf("ontologies.ontologies[%d].links[%d]", i, j), declaration, column)
 			}

@@ -48,6 +48,8 @@ type Table struct {
 	RowFilter string
 	// Version holds hidden columns and the unfiltered row count. Never show it to the caller.
 	Version store.TableVersion
+	// Guess names hidden columns and tables too. Read it through the meaning package.
+	Guess store.Guess
 	// Rollup marks one of the rollups of the table with this ID.
 	Rollup bool
 }
@@ -58,11 +60,12 @@ type Column struct {
 	catalog.ColumnNote
 }
 
-// A Link is a declared link whose two ends are both visible.
+// A Link is a link whose two ends are both visible.
 type Link struct {
 	From        LinkEnd `json:"from"`
 	To          LinkEnd `json:"to"`
 	Cardinality string  `json:"cardinality"`
+	Guessed     bool    `json:"guessed,omitzero"`
 }
 
 // A LinkEnd is a column at one end of a Link.
@@ -188,6 +191,7 @@ func limit(table store.Table, rule store.Rule) Table {
 		Description: table.Description,
 		RowFilter:   rule.Rows,
 		Version:     table.Current,
+		Guess:       table.Guess,
 	}
 	limited.Columns = make([]Column, 0, len(table.Current.Columns))
 	for _, column := range table.Current.Columns {
@@ -237,6 +241,25 @@ func (v *View) Links() []Link {
 		}
 	}
 	return links
+}
+
+// Whole returns the ontology's tables as an admin sees them. It serves to refuse an answer that would differ from
+// everyone else's because of what is hidden. Nothing in it may be shown, and no query may run on it.
+func (v *View) Whole() *View {
+	if v.everyTable == nil {
+		return v // it was not made under any rules
+	}
+	whole := &View{Ontology: v.Ontology, Releases: v.Releases}
+	for _, table := range v.everyTable {
+		switch {
+		case table.OntologyID != v.Ontology.ID:
+		case table.Current.HasRows():
+			whole.Tables = append(whole.Tables, limit(table, store.Rule{}))
+		default:
+			whole.Aggregated = append(whole.Aggregated, limit(table, store.Rule{}))
+		}
+	}
+	return whole
 }
 
 // HiddenLinks lists the declared links that only others can follow.

@@ -1,0 +1,76 @@
+// Package meaning is the one model of an ontology: its keys, links, dates, names and metrics, as one caller sees them.
+//
+// The model has three origins. The catalog wins over published releases, and both win over guesses. Whatever reads
+// a table or a column that is hidden from the caller is left out, so all that is in a Model may be shown.
+package meaning
+
+import (
+	"strings"
+	"sync"
+
+	"github.com/otflash/flash/engine/trust/access"
+	"github.com/otflash/flash/store"
+	"github.com/otflash/flash/store/catalog"
+)
+
+// An Origin says where a part of the model comes from. A smaller one wins.
+type Origin uint8
+
+// The origins.
+const (
+	Declared Origin = iota
+	Published
+	Guessed
+)
+
+// A Model is an ontology's meaning within one view. It serves one call.
+type Model struct {
+	View   *access.View
+	Tables []*Table
+	// Links are in the order of their origins.
+	Links []Link
+
+	byName map[string]*Table
+	byID   map[store.ID]*Table
+	// whole is the model that an admin has.
+	whole func() *Model
+}
+
+// Of returns the model of a view.
+func Of(view *access.View) *Model {
+	m := &Model{View: view, byName: map[string]*Table{}, byID: map[store.ID]*Table{}}
+	m.whole = sync.OnceValue(func() *Model { return Of(view.Whole()) })
+	for _, tables := range [][]access.Table{view.Tables, view.Aggregated} {
+		for i := range tables {
+			m.addTable(&tables[i])
+		}
+	}
+	m.addLinks()
+	for _, table := range m.Tables {
+		table.Time = m.timeOf(table, map[*Table]bool{})
+	}
+	return m
+}
+
+// Catalog is the part of the catalog that belongs to the ontology. It names hidden things too.
+func (m *Model) Catalog() *catalog.Catalog { return &m.View.Ontology.Analytics.Catalog }
+
+// Table finds a table without regard to case, or returns nil.
+func (m *Model) Table(name string) *Table { return m.byName[strings.ToLower(name)] }
+
+// TableWithID finds a table by its id, or returns nil.
+func (m *Model) TableWithID(id store.ID) *Table { return m.byID[id] }
+
+// Column finds a column that is written table.column, or returns nil.
+// Both names may hold dots, so every split is tried.
+func (m *Model) Column(path string) *Column {
+	for i, r := range path {
+		if r != '.' {
+			continue
+		}
+		if table := m.Table(path[:i]); table != nil && table.Column(path[i+1:]) != nil {
+			return table.Column(path[i+1:])
+		}
+	}
+	return nil
+}
