@@ -21,8 +21,8 @@ func (a *app) queryCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "query SQL",
 		Short: "Run a read-only query as a user",
-		Long: "Runs one Doris SELECT, exactly as the dfc_table tool does. " +
-			"Give - to read it from standard input,\nand put -- before a query that starts with a comment.",
+		Long: "Runs one Doris SELECT as the dfc_table tool does, except that * stands for the columns that the user\n" +
+			"may see. Give - to read it from standard input, and put -- before a query that starts with a comment.",
 		Args: cobra.ExactArgs(1),
 		RunE: does(func(ctx context.Context, args []string) error {
 			req.SQL = args[0]

@@ -46,7 +46,7 @@ var (
 		if err != nil {
 			return engine.TableResult{}, err
 		}
-		return h.Query.Run(ctx, caller, query.Request{Ontology: ontology, SQL: req.SQL, MaxRows: req.MaxRows})
+		return h.Query.Run(ctx, caller, query.Request{Ontology: ontology, SQL: req.SQL, MaxRows: req.MaxRows, Stars: true})
 	})
 	Export = defineOp("export", export)
 	Verify = defineOp("verify", func(ctx context.Context, h *Host, req VerifyRequest) (engine.TableResult, error) {
@@ -73,7 +73,8 @@ func export(ctx context.Context, h *Host, req ExportRequest) (Exported, error) {
 		return Exported{}, fmt.Errorf("create the output file: %w", err)
 	}
 	defer func() { _ = file.Cleanup() }() // it only removes a file that was not kept
-	written, err := h.Query.Export(ctx, caller, query.Request{Ontology: ontology, SQL: req.SQL}, req.Format, file)
+	asked := query.Request{Ontology: ontology, SQL: req.SQL, Stars: true}
+	written, err := h.Query.Export(ctx, caller, asked, req.Format, file)
 	if err != nil {
 		return Exported{}, err
 	}

@@ -36,7 +36,7 @@ func (s *Studio) runSQL(v *visit) error {
 	if address := v.In("sql") + "?" + form.Encode(); len(address) <= maxAddress {
 		v.address = address
 	}
-	req := query.Request{Ontology: v.ontology(), SQL: v.text("sql"), MaxRows: query.MaxRows}
+	req := query.Request{Ontology: v.ontology(), SQL: v.text("sql"), MaxRows: query.MaxRows, Stars: true}
 	result, err := s.Query.Run(v.r.Context(), v.caller, req)
 	if err != nil {
 		return v.again(s.showSQL, err)
@@ -67,7 +67,7 @@ func dimensionsOf(result engine.TableResult) int {
 // export streams a whole answer as CSV.
 func (s *Studio) export(v *visit) error {
 	file := &download{w: v.w, name: cmp.Or(v.trimmed("name"), "query") + ".csv"}
-	req := query.Request{Ontology: v.ontology(), SQL: v.text("sql")}
+	req := query.Request{Ontology: v.ontology(), SQL: v.text("sql"), Stars: true}
 	_, err := s.Query.Export(v.r.Context(), v.caller, req, query.CSV, file)
 	switch {
 	case err == nil:

@@ -42,7 +42,7 @@ func (s *Service) ViewAs(ctx context.Context, caller engine.Caller, user, ontolo
 	if err != nil {
 		return seen, err
 	}
-	query, err := s.parse(SelectAll(*seen.Table))
+	query, err := s.parse(queryText{text: SelectAll(*seen.Table)})
 	if err != nil {
 		return seen, err
 	}

@@ -31,18 +31,28 @@ func parsedOf(tree *sql.Query) parsed {
 	return parsed{tree: tree, canonical: canonical, sha256: engine.SHA256([]byte(canonical))}
 }
 
-func (s *Service) parse(text string) (parsed, error) {
-	if known, found := s.parsed.Get(text); found {
+// A queryText is a query as it was typed, and whether it may have stars.
+type queryText struct {
+	text  string
+	stars bool
+}
+
+func (s *Service) parse(typed queryText) (parsed, error) {
+	if known, found := s.parsed.Get(typed); found {
 		return known, nil
 	}
-	tree, err := sql.Parse(text)
+	read := sql.Parse
+	if typed.stars {
+		read = sql.ParseWithStars
+	}
+	tree, err := read(typed.text)
 	if err != nil {
 		return parsed{}, err
 	}
 	query := parsedOf(tree)
-	if len(text) <= maxKeptQueryBytes {
+	if len(typed.text) <= maxKeptQueryBytes {
 		query.last = new(atomic.Pointer[prepared])
-		s.parsed.Add(text, query)
+		s.parsed.Add(typed, query)
 	}
 	return query, nil
 }

@@ -45,12 +45,12 @@ type Service struct {
 	timeout time.Duration
 	lanes   *lanes
 	cache   *cache
-	parsed  *lru.Cache[string, parsed]
+	parsed  *lru.Cache[queryText, parsed]
 }
 
 // NewService returns a Service over a backend.
 func NewService(core trust.Core, backend Backend, limits Limits) *Service {
-	recent, _ := lru.New[string, parsed](parsedQueries) // fails only for a size below one
+	recent, _ := lru.New[queryText, parsed](parsedQueries) // fails only for a size below one
 	return &Service{
 		Core:    core,
 		backend: backend,
@@ -67,6 +67,8 @@ type Request struct {
 	SQL      string             `json:"sql"`
 	// MaxRows of zero means DefaultMaxRows.
 	MaxRows int `json:"maxRows,omitzero"`
+	// Stars lets * stand for the columns that the caller may see. It is for people: an agent names its outputs.
+	Stars bool `json:"stars,omitzero"`
 }
 
 // Scopes are the scopes that a query needs.
@@ -86,7 +88,7 @@ func (s *Service) read(caller engine.Caller, req Request) (*access.View, parsed,
 	if err != nil {
 		return nil, parsed{}, s.auditFailure(caller.Audit(s.Now(), "query", ""), err)
 	}
-	query, err := s.parse(req.SQL)
+	query, err := s.parse(queryText{req.SQL, req.Stars})
 	if err != nil {
 		return nil, parsed{}, s.auditFailure(caller.Audit(s.Now(), "query", view.Ontology.Name), err)
 	}

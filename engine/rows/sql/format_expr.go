@@ -28,6 +28,10 @@ func FormatExpr(expr Expr) string {
 			return formatOperand(e.Left) + " " + text
 		}
 		return text
+	case *Star:
+		if e.Table != "" {
+			return QuoteName(e.Table) + ".*"
+		}
 	}
 	return "*"
 }

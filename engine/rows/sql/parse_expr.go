@@ -259,7 +259,7 @@ func (p *parser) columnName() Expr {
 	name := &Name{Pos: p.peek().pos, Column: p.name("sql/an_expression")}
 	for parts := 1; parts < 3 && p.accept("."); parts++ {
 		if p.accept("*") {
-			return &Star{Pos: name.Pos}
+			return &Star{Pos: name.Pos, Table: name.Column, Expands: p.starsExpand}
 		}
 		name.Table, name.Column = name.Column, p.memberName()
 	}

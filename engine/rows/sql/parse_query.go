@@ -140,7 +140,7 @@ func (p *parser) clause(keyword string) Expr {
 func (p *parser) selectItem() SelectItem {
 	start := p.peek().pos
 	if p.accept("*") {
-		return SelectItem{Expr: &Star{Pos: start}}
+		return SelectItem{Expr: &Star{Pos: start, Expands: p.starsExpand}}
 	}
 	item := SelectItem{Expr: p.expr()}
 	item.Text = p.text[start-1 : p.tokens[p.at-1].end]

@@ -16,6 +16,8 @@ type parser struct {
 	tokens []token
 	at     int
 	depth  depth
+	// starsExpand is set for SQL that a person wrote.
+	starsExpand bool
 }
 
 func wordSet(words string) map[string]bool {
@@ -41,17 +43,22 @@ var writeWords = wordSet(`ALTER ANALYZE ATTACH BEGIN CALL CHECKPOINT COMMIT COPY
 
 var describeWords = wordSet(`DESC DESCRIBE EXPLAIN SHOW SUMMARIZE`)
 
-// Parse reads one read-only statement.
-func Parse(text string) (query *Query, err error) {
+// Parse reads one read-only statement of an agent's, which must name its outputs.
+func Parse(text string) (*Query, error) { return parse(text, false) }
+
+// ParseWithStars reads one of a person's, in which * and table.* stand for the columns that the caller may see.
+func ParseWithStars(text string) (*Query, error) { return parse(text, true) }
+
+func parse(text string, starsExpand bool) (query *Query, err error) {
 	defer catch(text, &err)
 	checkLength(text)
-	return (&parser{text: text, tokens: tokenize(text)}).statement(), nil
+	return (&parser{text: text, tokens: tokenize(text), starsExpand: starsExpand}).statement(), nil
 }
 
 // ParseCanonical reads back what Query.String wrote, whose quotes and parentheses may take it past Parse's limits.
 func ParseCanonical(text string) (query *Query, err error) {
 	defer catch(text, &err)
-	return (&parser{text: text, tokens: tokenize(text), depth: -canonicalSlack}).statement(), nil
+	return (&parser{text: text, tokens: tokenize(text), depth: -canonicalSlack, starsExpand: true}).statement(), nil
 }
 
 // canonicalSlack is how much deeper than its query a canonical text may nest.

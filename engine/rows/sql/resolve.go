@@ -126,8 +126,17 @@ func (r *resolver) selectBody(s *Select, sc *scope, underExists bool) {
 	}
 	sc.items = s.Items
 	sel.where = r.condition(s.Where, sc.in(whereClause))
-	for _, item := range s.Items {
-		sel.outputs = append(sel.outputs, r.output(item, sc.in(selectClause), underExists && !s.Distinct))
+	for i, item := range s.Items {
+		at := sc.in(selectClause)
+		at.items = s.Items[:i]
+		switch star, isStar := item.Expr.(*Star); {
+		case isStar && underExists && !s.Distinct:
+			sel.outputs = append(sel.outputs, output{value: number(star.Pos, "1")})
+		case isStar && star.Expands && item.Alias == "":
+			r.expandStar(star, at)
+		default:
+			sel.outputs = append(sel.outputs, r.output(item, at))
+		}
 	}
 	r.groupBy(s, sc.in(groupClause))
 	aggregates := slices.ContainsFunc(sel.outputs, func(o output) bool { return o.value.has((*node).isAggregate) })
@@ -136,10 +145,7 @@ func (r *resolver) selectBody(s *Select, sc *scope, underExists bool) {
 	sel.qualify = r.condition(s.Qualify, sc.in(qualifyClause))
 }
 
-func (r *resolver) output(item SelectItem, sc *scope, allowStar bool) output {
-	if star, ok := item.Expr.(*Star); ok && allowStar {
-		return output{value: number(star.Pos, "1")}
-	}
+func (r *resolver) output(item SelectItem, sc *scope) output {
 	out := output{name: item.Alias, aliased: item.Alias != "", value: r.value(item.Expr, sc)}
 	if _, bare := item.Expr.(*Name); bare && !out.aliased {
 		out.name = out.value.field.name

@@ -45,10 +45,7 @@ func (n *node) refuseInterval() {
 func (r *resolver) expr(expr Expr, sc *scope) *node {
 	r.depth.enter(expr.position())
 	defer r.depth.leave()
-	r.expressions++
-	if r.expressions > maxExpressions {
-		panic(refuse(expr.position(), CodeTooComplex, "sql/too_many_expressions", maxExpressions))
-	}
+	r.countExpressions(1, expr.position())
 
 	switch e := expr.(type) {
 	case *Literal:
@@ -73,8 +70,19 @@ func (r *resolver) expr(expr Expr, sc *scope) *node {
 		}
 		args := engine.Map(e.Args, func(arg Expr) *node { return r.expr(arg, sc) })
 		return r.bind(&node{pos: e.Pos, fn: fn, args: args})
+	case *Star:
+		if e.Expands {
+			panic(refuse(e.Pos, CodeWildcard, "sql/misplaced_star"))
+		}
 	}
 	panic(sc.wildcard(expr.position()))
+}
+
+func (r *resolver) countExpressions(count int, pos Pos) {
+	r.expressions += count
+	if r.expressions > maxExpressions {
+		panic(refuse(pos, CodeTooComplex, "sql/too_many_expressions", maxExpressions))
+	}
 }
 
 func (s *scope) wildcard(pos Pos) refusal {

@@ -47,7 +47,7 @@ type scope struct {
 	parent  *scope
 	sel     *selection
 	sources []*source
-	// items lets an error recognize an alias that is used too early.
+	// items lets an error recognize an alias that is used too early. An output has those before it.
 	items       []SelectItem
 	clause      clause
 	inAggregate bool
@@ -62,9 +62,7 @@ func (s *scope) in(c clause) *scope {
 // selectAll makes the selection pass on every field of src.
 func (s *scope) selectAll(src *source) {
 	s.sel.from, s.sources = src, []*source{src}
-	for _, f := range src.fields {
-		s.sel.outputs = append(s.sel.outputs, output{name: f.name, value: &node{typ: f.typ, field: f}})
-	}
+	s.sel.passOn(src, 0)
 }
 
 // visibleCTEs lists the innermost first.
@@ -172,12 +170,8 @@ func (s *scope) admit(value *node, pos Pos) *node {
 
 // unknown refuses a name that binds to nothing. It suggests only what the scopes hold, and so nothing that is hidden.
 func (s *scope) unknown(name *Name) refusal {
-	earlier := s.items
-	if s.clause == selectClause {
-		earlier = s.items[:len(s.sel.outputs)]
-	}
 	hasThatAlias := func(item SelectItem) bool { return strings.EqualFold(item.Alias, name.Column) }
-	isAlias := name.Table == "" && slices.ContainsFunc(earlier, hasThatAlias)
+	isAlias := name.Table == "" && slices.ContainsFunc(s.items, hasThatAlias)
 	if isAlias && (s.clause == whereClause || s.clause == selectClause) {
 		return refuse(name.Pos, CodeUnknownColumn, "sql/alias_too_early", name.Column, s.clause)
 	}

@@ -124,8 +124,13 @@ type Name struct {
 	Column string
 }
 
-// A Star is * or table.*, which only EXISTS tolerates.
-type Star struct{ Pos Pos }
+// A Star is * or table.*.
+type Star struct {
+	Pos   Pos
+	Table string
+	// Expands lets it stand, as an output, for the columns that the caller may see. Otherwise only EXISTS tolerates it.
+	Expands bool
+}
 
 // An Operation applies an operator, such as +, AND, BETWEEN, IN or CASE, to its operands.
 // CASE takes pairs of a condition and a result, then optionally the ELSE result.
