@@ -37,3 +37,11 @@ type OntologyRef struct {
 	ID   store.ID `json:"id,omitzero"`
 	Name string   `json:"name,omitempty"`
 }
+
+// OntologyByIDOrName reads digits as an id, and any other text as a name.
+func OntologyByIDOrName(text string) OntologyRef {
+	if id, err := store.ParseID(text); err == nil && id != 0 {
+		return OntologyRef{ID: id}
+	}
+	return OntologyRef{Name: text}
+}

@@ -79,7 +79,8 @@ func TestAnErrorFitsEachToolsOutputSchema(t *testing.T) {
 func TestSchemasAndHints(t *testing.T) {
 	w, site := openWithEveryTool(t)
 	tools := listTools(site, w.Token("admin", everyScope...))
-	expect.Equal(t, tools["dfc_table"].InputSchema.Properties["action"].Description, "detail(id); query(sql, maxRows?)")
+	expect.Equal(t, tools["dfc_table"].InputSchema.Properties["action"].Description,
+		"schema(search?); detail(id); query(sql, maxRows?)")
 	expect.Equal(t, tools["dfc_ontology_knowledge_question_submit"].InputSchema.Required[6], "expectedRevision")
 	expect.Equal(t, tools["dfc_table"].Annotations,
 		map[string]bool{"readOnlyHint": true, "idempotentHint": true, "openWorldHint": false})

@@ -67,7 +67,7 @@ func TestHTTPScenarios(t *testing.T) {
 		"hidden tool": {body: mcptest.CallMessage("dfc_etl", "{}"), status: 403, want: "etl:operate"},
 		"narrowed actions": {
 			body: modernMessage("tools/list"), headers: modernHeaders("tools/list", "Authorization", narrow),
-			status: 200, want: `"enum":["detail"]`,
+			status: 200, want: `"enum":["schema","detail"]`,
 		},
 		"private lists": {
 			body: modernMessage("tools/list"), headers: modernHeaders("tools/list"),

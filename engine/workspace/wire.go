@@ -19,6 +19,7 @@ import (
 	"github.com/otflash/flash/engine/meaning/dashboard"
 	"github.com/otflash/flash/engine/meaning/metric"
 	"github.com/otflash/flash/engine/meaning/release"
+	"github.com/otflash/flash/engine/meaning/schema"
 	"github.com/otflash/flash/engine/rows/query"
 	"github.com/otflash/flash/engine/rows/sql"
 	"github.com/otflash/flash/engine/trust/access"
@@ -64,6 +65,7 @@ func (w *Workspace) wireMeaning() {
 	w.Dashboards = dashboard.NewService(w.Core, w.Metrics)
 	w.Models = release.NewService(w.Core, w.Query)
 	w.Models.HasSystem = business.HasSystem
+	w.Schema = schema.NewService(w.Core, w.Query, w.Ingest)
 }
 
 func (w *Workspace) wireAsking() {

@@ -27,6 +27,7 @@ import (
 	"github.com/otflash/flash/engine/meaning/dashboard"
 	"github.com/otflash/flash/engine/meaning/metric"
 	"github.com/otflash/flash/engine/meaning/release"
+	"github.com/otflash/flash/engine/meaning/schema"
 	"github.com/otflash/flash/engine/rows/doris"
 	"github.com/otflash/flash/engine/rows/duckdb"
 	"github.com/otflash/flash/engine/rows/query"
@@ -47,6 +48,7 @@ type Workspace struct {
 	Metrics    *metric.Service
 	Dashboards *dashboard.Service
 	Models     *release.Service
+	Schema     *schema.Service
 
 	Load   load.Service
 	Ingest *ingest.Service

@@ -15,13 +15,15 @@ var workflows = map[engine.Endpoint][]advice{
 	engine.EndpointOntology: {
 		{"",
 			"Flash answers from a team's data, showing only what your user may see. " +
-				"Leave ontologyId out if there is only one ontology."},
-		{"dfc_ontologies",
-			"- dfc_ontologies, then dfc_ontology_resources, give the ids of what you can use. Pass ids on unchanged."},
+				"Leave ontologyId out if there is only one ontology. " +
+				"An ontology, table, document or knowledge base may be given by its name in place of its id."},
 		{"dfc_table",
-			"- dfc_table detail gives a table's exact names, types, links and SQL rules. Read it once for each table."},
+			"- Start with dfc_table schema. One call gives the tables, columns, values of small categories, links, " +
+				"metrics and SQL rules. If it is truncated, call it again with search."},
+		{"dfc_ontologies",
+			"- dfc_ontologies lists the ontologies, and dfc_ontology_resources their documents, answers and pinboards."},
 		{"metric_query",
-			"- metric_list has reviewed definitions; where one fits, use metric_query. Otherwise dfc_table " +
+			"- Metrics are reviewed definitions; where one fits, use metric_query. Otherwise dfc_table " +
 				"query runs one Doris SELECT. Aggregate and rank in SQL; at most 200 rows come back."},
 		{"dfc_knowledge_search",
 			"- dfc_knowledge_search locates passages in documents, " +

@@ -29,12 +29,12 @@ func (s adapters) ontologyTools() []*Tool {
 		Name:  "dfc_ontologies",
 		title: "List ontologies",
 		description: "Lists the ontologies (named groups of tables and documents) that you can read. " +
-			"Start here: if there are several, other tools need an ontologyId.",
+			"If there are several, other tools need a name or an id as ontologyId.",
 		actions: []action{does(unnamed, needs(engine.ScopeMetadata), s.listOntologies)},
 	}, {
 		Name:        "dfc_ontology_resources",
 		title:       "List an ontology's resources",
-		description: "Lists what an ontology holds, with the ids that other tools take. Each type is paged on its own.",
+		description: "Lists what an ontology holds, with the names and ids that other tools take. Each type is paged on its own.",
 		actions:     []action{does(unnamed, needs(engine.ScopeMetadata), s.listResources)},
 	}}
 }

@@ -32,8 +32,8 @@ type Set struct {
 	// All holds every tool, whoever may see it.
 	All []*Tool
 
-	access  *access.Service
-	options Options
+	adapters adapters
+	options  Options
 }
 
 // adapters are the workspace's services, as the tools call them.
@@ -41,7 +41,8 @@ type adapters struct{ *workspace.Workspace }
 
 // NewSet returns the tools of an endpoint, working on a workspace.
 func NewSet(endpoint engine.Endpoint, opened *workspace.Workspace, options Options) *Set {
-	return &Set{Endpoint: endpoint, All: adapters{opened}.tools(endpoint), access: opened.Access, options: options}
+	services := adapters{opened}
+	return &Set{Endpoint: endpoint, All: services.tools(endpoint), adapters: services, options: options}
 }
 
 // Described returns an endpoint's tools with every feature on. They can be looked at, but not run.
@@ -127,7 +128,7 @@ func (s *Set) Run(ctx context.Context, t *Tool, c Call) (data []byte, isError bo
 func (s *Set) attempt(ctx context.Context, t *Tool, c Call) ([]byte, error) {
 	ctx, cancel := context.WithTimeout(ctx, s.options.Deadline)
 	defer cancel()
-	value, err := t.call(ctx, c)
+	value, err := t.call(ctx, c, s.adapters)
 	if err != nil {
 		return nil, err
 	}

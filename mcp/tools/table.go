@@ -4,13 +4,19 @@ import (
 	"context"
 
 	"github.com/otflash/flash/engine"
+	ontologyschema "github.com/otflash/flash/engine/meaning/schema"
 	"github.com/otflash/flash/engine/rows/query"
-	"github.com/otflash/flash/store"
+	"github.com/otflash/flash/store/catalog"
 )
+
+type schemaArgs struct {
+	InOntology
+	Search string `json:"search" maxLength:"500" doc:"Words that narrow a large schema."`
+}
 
 type tableDetailArgs struct {
 	InOntology
-	ID store.ID `json:"id" required:"true" doc:"The table's id."`
+	ID catalog.Scalar `json:"id" required:"true" doc:"A table's name or id."`
 }
 
 type tableQueryArgs struct {
@@ -23,17 +29,22 @@ func (s adapters) tableTools() []*Tool {
 	return []*Tool{{
 		Name:  "dfc_table",
 		title: "Describe or query tables",
-		description: "detail: a table's columns, types, links and SQL rules. query: " +
-			"runs read-only SQL on the ontology's tables and returns exact evidenceRows with a signed receipt.",
+		description: "Start with schema: all tables, columns, values, links, metrics and the SQL rules. " +
+			"detail: one table. query: runs read-only SQL and returns exact evidenceRows with a signed receipt.",
 		actions: []action{
+			does("schema", needs(engine.ScopeMetadata), s.describeOntology),
 			does("detail", needs(engine.ScopeMetadata), s.describeTable),
 			does("query", query.Scopes, s.queryTable),
 		},
 	}}
 }
 
+func (s adapters) describeOntology(ctx context.Context, caller engine.Caller, args schemaArgs) (any, error) {
+	return s.Schema.Describe(ctx, caller, args.ref(), ontologyschema.Request{Search: args.Search})
+}
+
 func (s adapters) describeTable(_ context.Context, caller engine.Caller, args tableDetailArgs) (any, error) {
-	return s.Query.Describe(caller, args.ref(), args.ID)
+	return s.Query.Describe(caller, args.ref(), string(args.ID))
 }
 
 func (s adapters) queryTable(ctx context.Context, caller engine.Caller, args tableQueryArgs) (any, error) {

@@ -129,7 +129,7 @@ func (t *Tool) Scopes(c Call) []engine.Scope {
 	return nil
 }
 
-func (t *Tool) call(ctx context.Context, c Call) (any, error) {
+func (t *Tool) call(ctx context.Context, c Call, services adapters) (any, error) {
 	if c.Arguments == nil {
 		return nil, message.Error(engine.CodeInvalidArgument, "tool/arguments_not_object")
 	}
@@ -142,6 +142,6 @@ func (t *Tool) call(ctx context.Context, c Call) (any, error) {
 	if chosen.name != unnamed {
 		delete(c.Arguments, "action")
 	}
-	result, err := chosen.run(ctx, c.Caller, c.Arguments)
+	result, err := services.runByName(ctx, chosen, c)
 	return result, t.WithRecovery(err, c.Arguments)
 }

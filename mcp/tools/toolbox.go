@@ -11,7 +11,7 @@ import (
 
 // Tools implements agent.Toolbox. A task cannot delegate further.
 func (s *Set) Tools(caller engine.Caller) (usable []agent.Tool, advice string, err error) {
-	rights, err := s.access.Rights(caller)
+	rights, err := s.adapters.Access.Rights(caller)
 	if err != nil {
 		return nil, "", err
 	}
@@ -30,6 +30,6 @@ func (s *Set) Tools(caller engine.Caller) (usable []agent.Tool, advice string, e
 
 // Call implements agent.Toolbox, for a tool that Tools has listed. The engine checks the scopes of each action itself.
 func (s *Set) Call(ctx context.Context, caller engine.Caller, name string, given []byte) (result []byte, isError bool) {
-	rights, _ := s.access.Rights(caller) // they only word an error here
+	rights, _ := s.adapters.Access.Rights(caller) // they only word an error here
 	return s.Run(ctx, s.Find(name), Call{Caller: caller, Rights: rights, Arguments: ParseArguments(given)})
 }

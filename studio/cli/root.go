@@ -104,6 +104,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.checkCommand(),
 		a.connectCommand(),
 		a.demoCommand(),
+		a.describeCommand(),
 		a.disallowCommand(),
 		a.grantCommand(),
 		a.importCommand(),

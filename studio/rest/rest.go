@@ -2,6 +2,7 @@
 package rest
 
 import (
+	"cmp"
 	_ "embed"
 	"maps"
 	"net/http"
@@ -14,7 +15,6 @@ import (
 	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/rows/query"
 	"github.com/otflash/flash/engine/workspace"
-	"github.com/otflash/flash/store"
 )
 
 //go:embed openapi.json
@@ -50,7 +50,8 @@ func Route(mux *http.ServeMux, opened *workspace.Workspace, authenticated Authen
 
 func (read route) serve(w http.ResponseWriter, r *http.Request, caller engine.Caller) {
 	c := &call{Request: r, caller: caller, params: r.URL.Query()}
-	c.ontology = engine.OntologyRef{ID: store.ID(c.number("ontologyId")), Name: c.text("ontology")}
+	c.ontology = engine.OntologyByIDOrName(c.text("ontologyId"))
+	c.ontology.Name = cmp.Or(c.text("ontology"), c.ontology.Name)
 	answer := read(c)
 	if unknown := slices.Sorted(maps.Keys(c.params)); len(unknown) > 0 {
 		c.refuse("rest/unknown_parameter", unknown[0])

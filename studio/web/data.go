@@ -76,7 +76,7 @@ func (s *Studio) showTable(v *visit) error {
 		return err
 	}
 	p := tablePage{SQL: query.SelectAll(*table)}
-	p.TableDetail, err = s.Query.Describe(v.caller, v.ontology(), table.ID)
+	p.TableDetail, err = s.Query.Describe(v.caller, v.ontology(), table.ID.String())
 	if err != nil {
 		return err
 	}

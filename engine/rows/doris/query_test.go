@@ -120,7 +120,7 @@ func TestATableIsQueriedInPlace(t *testing.T) {
 	// A change of its columns is refused until they are read again.
 	cluster.Do("ALTER TABLE " + table + " MODIFY amount DECIMAL(12,3)")
 	expect.Refused(t, doris.CodeSchemaIncomplete, expect.Failure(w.TryQuery(ana, total)))
-	expect.Refused(t, doris.CodeSchemaIncomplete, expect.Failure(w.Query.Describe(ana, enginetest.Only, id)))
+	expect.Refused(t, doris.CodeSchemaIncomplete, expect.Failure(w.Query.Describe(ana, enginetest.Only, id.String())))
 	w.Run()
 	expect.Equal(t, w.Rows(ana, total), "2.500")
 	cluster.Do("DROP DATABASE " + database)

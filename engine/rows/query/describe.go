@@ -6,22 +6,27 @@ import (
 	"sync"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/meaning"
 	"github.com/otflash/flash/engine/rows/sql"
 	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/store"
+	"github.com/otflash/flash/store/catalog"
 )
 
 // A TableDetail is a table's structure as the caller may see it.
 type TableDetail struct {
-	ID             store.ID       `json:"id"`
-	Name           string         `json:"tblDisplayName"`
-	Description    string         `json:"description,omitempty"`
-	Version        store.ID       `json:"version"`
-	SchemaComplete bool           `json:"schemaComplete"`
-	RowFiltered    bool           `json:"rowFiltered"`
-	Columns        []ColumnDetail `json:"columns"`
-	Links          []access.Link  `json:"links"`
-	QueryContract  Contract       `json:"queryContract"`
+	ID             store.ID `json:"id"`
+	Name           string   `json:"tblDisplayName"`
+	Description    string   `json:"description,omitempty"`
+	Version        store.ID `json:"version"`
+	SchemaComplete bool     `json:"schemaComplete"`
+	RowFiltered    bool     `json:"rowFiltered"`
+	Key            []string `json:"key,omitempty"`
+	// Time is the default date: a column, or table.column of a linked table.
+	Time          string         `json:"time,omitempty"`
+	Columns       []ColumnDetail `json:"columns"`
+	Links         []access.Link  `json:"links"`
+	QueryContract Contract       `json:"queryContract"`
 }
 
 // A ColumnDetail describes one readable column.
@@ -29,10 +34,13 @@ type ColumnDetail struct {
 	Name        string `json:"colDisplayName"`
 	SQLDataType string `json:"sqlDataType"`
 	// DataType is a coarse type for older clients; SQLDataType is the authority.
-	DataType    string   `json:"dataType"`
-	Description string   `json:"description"`
-	Unit        string   `json:"unit,omitempty"`
-	Synonyms    []string `json:"synonyms,omitempty"`
+	DataType    string       `json:"dataType"`
+	Description string       `json:"description"`
+	Role        catalog.Role `json:"role"`
+	Aggregate   string       `json:"aggregate,omitempty"`
+	Label       string       `json:"label,omitempty"`
+	Unit        string       `json:"unit,omitempty"`
+	Synonyms    []string     `json:"synonyms,omitempty"`
 }
 
 // A Contract tells an agent which SQL it may write.
@@ -69,35 +77,47 @@ var contract = sync.OnceValue(func() Contract {
 	return c
 })
 
-// Describe returns the structure of one table.
-func (s *Service) Describe(caller engine.Caller, ontology engine.OntologyRef, id store.ID) (TableDetail, error) {
+// SQLContract returns the rules of the SQL that agents write.
+func SQLContract() Contract { return contract() }
+
+// Describe returns the structure of one table, given by its id or its name.
+func (s *Service) Describe(caller engine.Caller, ontology engine.OntologyRef, idOrName string) (TableDetail, error) {
 	view, err := s.Access.View(caller, ontology, engine.ScopeMetadata)
 	if err != nil {
 		return TableDetail{}, err
 	}
-	table, err := view.Table(id)
+	found, err := view.FindTable(idOrName)
 	if err != nil {
 		return TableDetail{}, err
 	}
-	if err := s.checkLive(context.Background(), table); err != nil {
+	if err := s.checkLive(context.Background(), found); err != nil {
 		return TableDetail{}, err
 	}
+	model := meaning.Of(view)
+	table := model.TableWithID(found.ID)
 	detail := TableDetail{
 		ID: table.ID, Name: table.Name, Description: table.Description, Version: table.Version.Number,
 		SchemaComplete: true, RowFiltered: table.RowFilter != "", QueryContract: contract(),
-		Columns: engine.Map(table.Columns, func(c access.Column) ColumnDetail {
-			return ColumnDetail{
-				Name: c.Name, SQLDataType: c.Type, DataType: coarseType(c.Type),
-				Description: c.Description, Unit: c.Unit, Synonyms: c.Synonyms,
-			}
-		}),
+		Key:     engine.Map(table.Key, func(c *meaning.Column) string { return c.Name }),
+		Columns: engine.Map(table.Columns, describeColumn),
 	}
-	for _, link := range view.Links() {
-		if link.From.TableID == id || link.To.TableID == id {
-			detail.Links = append(detail.Links, link)
+	if table.Time != nil {
+		detail.Time = strings.TrimPrefix(table.Time.Path(), table.Name+".")
+	}
+	for _, link := range model.Links {
+		if link.From.Table == table || link.To.Table == table {
+			detail.Links = append(detail.Links, link.Ends())
 		}
 	}
 	return detail, nil
+}
+
+func describeColumn(c *meaning.Column) ColumnDetail {
+	stored := c.Type.String()
+	return ColumnDetail{
+		Name: c.Name, SQLDataType: stored, DataType: coarseType(stored), Role: c.Role, Aggregate: c.Aggregate,
+		Label: c.Label, Description: c.Description, Unit: c.Unit, Synonyms: c.Synonyms,
+	}
 }
 
 func coarseType(sqlType string) string {

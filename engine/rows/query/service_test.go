@@ -114,7 +114,7 @@ func TestATableIsDescribedAsItsReaderSeesIt(t *testing.T) {
 	w.Import("t.csv", "id,price,day,paid,secret\n1,1.50,2026-03-01,true,x\n")
 	rule := access.Permission{Table: "t", Columns: []string{"id", "price", "day", "paid"}, Rows: "secret = 'x'"}
 	ana := w.AddUser("ana", store.RoleReader, rule)
-	detail := expect.Must(w.Query.Describe(ana, enginetest.Only, w.View(ana).Tables[0].ID))
+	detail := expect.Must(w.Query.Describe(ana, enginetest.Only, "t"))
 	columns := engine.Map(detail.Columns, func(c query.ColumnDetail) string { return c.Name + " " + c.DataType })
 	expect.Equal(t, columns, []string{"id integer", "price number", "day timestamp", "paid boolean"})
 	expect.Equal(t, detail.RowFiltered, true)
