@@ -7,6 +7,11 @@ import "github.com/otflash/flash/store/catalog"
 type Guess struct {
 	// Version is the table version that it was proved on.
 	Version ID `json:"version"`
+	// Sought is the ontology and the name under which that version's links were looked for, once they have been.
+	Sought string `json:"sought,omitempty"`
+	// NamesOnly marks a version with no rows to read, and Failed one whose rows could not all be read.
+	NamesOnly bool `json:"namesOnly,omitzero"`
+	Failed    bool `json:"failed,omitzero"`
 
 	Key   []string `json:"key,omitempty"`
 	Title string   `json:"title,omitempty"`

@@ -46,6 +46,7 @@ func Of(view *access.View) *Model {
 		}
 	}
 	m.addLinks()
+	m.settleLinkedColumns()
 	for _, table := range m.Tables {
 		table.Time = m.timeOf(table, map[*Table]bool{})
 	}

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -80,8 +81,8 @@ func (a *app) showTableReport(table ingest.TableReport) {
 		a.printf("Read %s, and built %d of %s.\n", count(table.ReadFiles, "file"),
 			table.BuiltRollups, count(table.Rollups, "rollup"))
 	}
-	for _, decision := range table.Decisions {
-		a.printf("%s\n", message.Terminal.Say(decision))
+	for _, sentence := range slices.Concat(table.Decisions, table.Guesses.Sentences()) {
+		a.printf("%s\n", message.Terminal.Say(sentence))
 	}
 	a.printf("\n")
 }

@@ -1,8 +1,10 @@
 package ingest
 
 import (
+	"context"
 	"errors"
 
+	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/store/catalog"
 )
 
@@ -35,6 +37,8 @@ func (s *Service) Apply(baseHash string, next catalog.Catalog) (catalog.Snapshot
 	if err != nil {
 		return applied, err
 	}
-	_, err = s.withdraw(&applied.Catalog)
-	return applied, errors.Join(err, s.declare(&applied.Catalog))
+	removed, err := s.withdraw(&applied.Catalog)
+	err = errors.Join(err, s.declare(&applied.Catalog))
+	s.finishGuesses(context.Background(), &Report{Removed: removed}, engine.Silent)
+	return applied, err
 }

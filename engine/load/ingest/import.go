@@ -11,6 +11,7 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/load/source"
+	"github.com/otflash/flash/engine/meaning/guess"
 	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/store"
 	"github.com/otflash/flash/store/catalog"
@@ -41,12 +42,17 @@ func (s *Service) Import(ctx context.Context, req ImportRequest, progress engine
 		return report, message.Error(engine.CodeInvalidArgument, "ingest/one_name_for_many", len(files))
 	}
 	report.Skipped = skipped
+	effort := guess.Seek
+	if len(files) > 1 {
+		effort = guess.Uphold // links wait for the last file, so that the order of the files does not choose them
+	}
 	err = s.Exclusive(ctx, func() error {
 		imported := map[string]bool{}
 		for _, file := range files {
-			table, err := s.importFile(ctx, req, file, imported, progress)
+			table, err := s.importFile(ctx, req, file, imported, effort, progress)
 			report.add(file, table, err)
 		}
+		s.finishGuesses(ctx, &report, progress)
 		return errors.Join(ctx.Err(), s.sweep())
 	})
 	return report, err
@@ -90,7 +96,8 @@ func listTableFiles(paths []string) (files, skipped []string, err error) {
 // importFile builds the table from a staged copy first, and only then touches data/ and the catalog.
 // imported holds the sources that this import has already written.
 func (s *Service) importFile(
-	ctx context.Context, req ImportRequest, path string, imported map[string]bool, progress engine.Reporter,
+	ctx context.Context, req ImportRequest, path string, imported map[string]bool, effort guess.Effort,
+	progress engine.Reporter,
 ) (TableReport, error) {
 	if err := ctx.Err(); err != nil {
 		return TableReport{}, err
@@ -143,7 +150,7 @@ func (s *Service) importFile(
 	}
 	imported[declaration.ID] = true
 	version.Inputs = fingerprints
-	return s.publish(ctx, &applied.Catalog, *declaration, version)
+	return s.publish(ctx, &applied.Catalog, *declaration, version, effort)
 }
 
 // fingerprintsWith describes a source's files, with the staged one in place of its copy.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/meaning/guess"
 	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/rows/doris"
 	"github.com/otflash/flash/store"
@@ -38,10 +39,15 @@ func (s *Service) runLive(
 		return report, nil
 	}
 	version := store.TableVersion{Live: source.Reader.Table, Columns: columns}
-	built := &versionBuild{build: &build{progress: engine.Silent}, TableVersion: version}
+	scratch, err := s.newBuild(s.path(store.TempDir), source.Reader, engine.Silent)
+	if err != nil {
+		return TableReport{}, err
+	}
+	defer scratch.discard()
+	built := &versionBuild{build: scratch, TableVersion: version}
 	built.decide(phrase.Of("ingest/rows_stay_in_doris", source.Reader.Table))
 	if len(skipped) > 0 {
 		built.decide(phrase.Of("ingest/columns_left_out", message.Both(message.Quoted(skipped))))
 	}
-	return s.publish(ctx, c, source, built)
+	return s.publish(ctx, c, source, built, guess.Uphold)
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/meaning/guess"
 	"github.com/otflash/flash/store"
 	"github.com/otflash/flash/store/catalog"
 	"github.com/otflash/flash/store/phrase"
@@ -30,6 +31,7 @@ type TableReport struct {
 	Rollups      int `json:"rollups"`
 	// Decisions says, in sentences, how the files were read.
 	Decisions []phrase.Phrase `json:"decisions,omitempty"`
+	Guesses   Guesses         `json:"guesses,omitzero"`
 }
 
 // A ColumnReport is a column and the type that it was given.
@@ -55,8 +57,9 @@ func reportOn(source catalog.Source, version store.TableVersion) TableReport {
 
 // publish moves a version's new files into place and then switches the table to it.
 // Until that one commit, readers and a crash both find the old version whole.
+// The guesses change in the same commit, so none is ever served for a version that disproves it.
 func (s *Service) publish(
-	ctx context.Context, c *catalog.Catalog, source catalog.Source, built *versionBuild,
+	ctx context.Context, c *catalog.Catalog, source catalog.Source, built *versionBuild, effort guess.Effort,
 ) (TableReport, error) {
 	dir, err := s.DB.Directory()
 	if err != nil {
@@ -73,14 +76,18 @@ func (s *Service) publish(
 			return TableReport{}, err
 		}
 	}
+	table, exists := dir.TableOf(source.ID)
+	replaced := table.Current
+	version.Number = replaced.Number + 1
+	table.Current = version
+	table, others := s.guessWith(ctx, dir, c, source, table, built.build, effort)
 	err = s.DB.Update(func(tx *store.Tx) error {
 		ontologies, err := declareIn(tx, dir, c)
 		if err != nil {
 			return err
 		}
-		table, exists := dir.TableOf(source.ID)
 		if exists {
-			err = s.retire(tx, table.Current)
+			err = s.retire(tx, replaced)
 		} else {
 			table.ID, err = tx.NextID()
 		}
@@ -88,11 +95,11 @@ func (s *Service) publish(
 			return err
 		}
 		version.TableID = table.ID
-		version.Number = table.Current.Number + 1
 		table.Current = version
 		subject := fmt.Sprintf("%s version %s", source.TableName(), version.Number)
 		return errors.Join(
 			store.Tables.Put(tx, table.ID.Key(), describeTable(table, source, ontologies.of(source))),
+			putGuesses(tx, append(others, table), table.ID),
 			store.Builds.Put(tx, table.ID.Key(), built.record),
 			tx.Audit(store.AuditEntry{Time: s.Now(), Action: "table.publish", Subject: subject}),
 		)

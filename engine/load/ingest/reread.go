@@ -6,6 +6,7 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/load/source"
+	"github.com/otflash/flash/engine/meaning/guess"
 	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/store/catalog"
 )
@@ -86,5 +87,5 @@ func (s *Service) rebuild(
 	if err != nil {
 		return TableReport{}, err
 	}
-	return s.publish(ctx, &applied.Catalog, declaration, built)
+	return s.publish(ctx, &applied.Catalog, declaration, built, guess.Seek)
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/load/source"
+	"github.com/otflash/flash/engine/meaning/guess"
 	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/store/catalog"
 )
@@ -72,6 +73,7 @@ func (s *Service) Run(ctx context.Context, req RunRequest, progress engine.Repor
 		if req.Source == "" && req.Ontology == "" && len(snapshot.Ontologies.Ontologies) > 0 {
 			report.Removed, err = s.withdraw(&snapshot.Catalog)
 		}
+		s.finishGuesses(ctx, &report, progress)
 		return errors.Join(ctx.Err(), err, s.sweep())
 	})
 	return report, err
@@ -107,7 +109,7 @@ func (s *Service) runSource(
 		return TableReport{}, pointToReader(err)
 	}
 	defer built.discard()
-	return s.publish(ctx, &snapshot.Catalog, declaration, built)
+	return s.publish(ctx, &snapshot.Catalog, declaration, built, guess.Uphold)
 }
 
 // pointToReader adds, to advice on how to read a file, where a declared source takes it: a run has no such options.

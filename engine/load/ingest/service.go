@@ -51,6 +51,7 @@ func NewService(core trust.Core, options Options) *Service {
 }
 
 // Recover clears away what a crash left, checks the catalog and brings the stored descriptions in line with it.
+// It also makes the guesses that are missing, as they all are in a workspace from before there were any.
 func (s *Service) Recover() error {
 	err := errors.Join(
 		catalog.Recover(s.Root),
@@ -66,7 +67,11 @@ func (s *Service) Recover() error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(s.declare(&snapshot.Catalog), s.sweep())
+	if err := s.declare(&snapshot.Catalog); err != nil {
+		return err
+	}
+	s.guessAtStart()
+	return s.sweep()
 }
 
 // Exclusive runs work while no other job changes the catalog or the tables.

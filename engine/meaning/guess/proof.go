@@ -1,0 +1,140 @@
+package guess
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/rows/sql"
+)
+
+// headRows is how many rows are looked at before a guess is worth a pass over them all.
+const headRows = 500
+
+// Every query here names only files and stored columns, so no user's text is part of one.
+
+func (r *revision) file(t *table) string {
+	return sql.DuckParquet(filepath.Join(r.Root, t.Current.File))
+}
+
+// ask runs a query on behalf of a table. It returns nil if the table has no rows to read, or if a query has failed.
+func (r *revision) ask(t *table, query string) (rows [][]any) {
+	if t.hasFile() && t.failure == nil {
+		rows, t.failure = r.Rows(r.ctx, query)
+	}
+	if t.failure != nil {
+		return nil
+	}
+	return rows
+}
+
+// holds reports whether a query's one value is true.
+func (r *revision) holds(t *table, format string, args ...any) bool {
+	rows := r.ask(t, fmt.Sprintf(format, args...))
+	return len(rows) == 1 && rows[0][0] == true
+}
+
+// firstValues returns a column's values in the first rows, as text. NULL is nil.
+func (r *revision) firstValues(c *column) []any {
+	t := c.table
+	if t.head == nil {
+		t.head = r.ask(t, fmt.Sprintf("SELECT CAST(COLUMNS(*) AS VARCHAR) FROM (SELECT %s FROM %s LIMIT %d)",
+			storedNames(t.columns), r.file(t), headRows))
+	}
+	return engine.Map(t.head, func(row []any) any { return row[c.index] })
+}
+
+func storedNames(columns []*column) string {
+	return strings.Join(engine.Map(columns, func(c *column) string { return c.Stored }), ", ")
+}
+
+// isUnique proves that a column is never NULL, and never the same twice.
+func (r *revision) isUnique(c *column) bool {
+	if c.isUnique == nil {
+		c.isUnique = new(r.areUnique(c))
+	}
+	return *c.isUnique
+}
+
+// areUnique proves that columns are never NULL, and together never the same twice.
+func (r *revision) areUnique(columns ...*column) bool {
+	t := columns[0].table
+	firstRows := make([]string, len(r.firstValues(columns[0])))
+	for _, c := range columns {
+		for i, value := range r.firstValues(c) {
+			if value == nil {
+				return false
+			}
+			firstRows[i] += fmt.Sprintf("%q", value)
+		}
+	}
+	if countDistinct(firstRows) < len(firstRows) || t.failure != nil || !t.hasFile() {
+		return false
+	}
+	if int64(len(firstRows)) == t.Current.Rows {
+		return true
+	}
+	// Values whose hashes differ do too, and a hash takes the same memory however long its value is.
+	// The rare collision costs a guess, and never makes a wrong one.
+	present := engine.Map(columns, func(c *column) string { return c.Stored + " IS NOT NULL" })
+	return r.holds(t, "SELECT count(DISTINCT hash(%s)) = %d FROM %s WHERE %s",
+		storedNames(columns), t.Current.Rows, r.file(t), strings.Join(present, " AND "))
+}
+
+func countDistinct[T comparable](values []T) int {
+	seen := make(map[T]bool, len(values))
+	for _, value := range values {
+		seen[value] = true
+	}
+	return len(seen)
+}
+
+// determines proves that rows with one value of a key have one value of another column.
+func (r *revision) determines(key, other *column) bool {
+	return r.holds(key.table, `SELECT count(*) = 0 FROM (SELECT 1 FROM %s WHERE %s IS NOT NULL GROUP BY %[2]s
+		HAVING min(hash(%s)) <> max(hash(%[3]s)))`, r.file(key.table), key.Stored, other.Stored)
+}
+
+// An overlap says how a column's values stand to those of a unique column.
+type overlap struct {
+	// isContained says that each value but NULL is one of the other's.
+	isContained, hasValues bool
+	// isTelling says that the values are not the small numbers or short codes that any two tables share by chance.
+	isTelling bool
+}
+
+func (r *revision) overlapOf(from, to *column) overlap {
+	telling := "min(f.v) > 100"
+	if from.isText() {
+		telling = "min(strlen(f.v)) > 3"
+	}
+	rows := r.ask(from.table, fmt.Sprintf(`SELECT count(f.v) = count(t.v), count(f.v) > 0, %s AND min(f.v) < max(f.v)
+		FROM (SELECT %s AS v FROM %s) f LEFT JOIN (SELECT %s AS v FROM %s) t ON f.v = t.v`,
+		telling, from.Stored, r.file(from.table), to.Stored, r.file(to.table)))
+	if len(rows) == 0 {
+		return overlap{}
+	}
+	return overlap{isContained: rows[0][0] == true, hasValues: rows[0][1] == true, isTelling: rows[0][2] == true}
+}
+
+// A claim is a condition on every value of a column, and what follows if they all meet it.
+type claim struct {
+	condition string
+	then      func()
+}
+
+// settle proves claims in one pass over a table. One on a column without values holds.
+func (r *revision) settle(t *table, claims []claim) {
+	if len(claims) == 0 {
+		return
+	}
+	tests := engine.Map(claims, func(c claim) string { return "bool_and(" + c.condition + ") IS NOT FALSE" })
+	for _, row := range r.ask(t, "SELECT "+strings.Join(tests, ", ")+" FROM "+r.file(t)) {
+		for i, holds := range row {
+			if holds == true {
+				claims[i].then()
+			}
+		}
+	}
+}
