@@ -50,6 +50,7 @@ func Of(view *access.View) *Model {
 	for _, table := range m.Tables {
 		table.Time = m.timeOf(table, map[*Table]bool{})
 	}
+	m.addViews()
 	return m
 }
 

@@ -22,6 +22,8 @@ type Table struct {
 	Title, Time *Column
 	// Guessed says which of those three are guesses.
 	Guessed struct{ Key, Title, Time bool }
+	// IsView marks a view of the catalog. It has no id and no count of rows, and is queried by its name.
+	IsView bool
 
 	source catalog.Source
 	byName map[string]*Column
@@ -43,7 +45,7 @@ type Column struct {
 func (t *Table) Column(name string) *Column { return t.byName[strings.ToLower(name)] }
 
 // KeepsRows is false for a table that can only be asked for what its rollups hold.
-func (t *Table) KeepsRows() bool { return t.Version.HasRows() }
+func (t *Table) KeepsRows() bool { return t.IsView || t.Version.HasRows() }
 
 // Source is the table's declaration. It names hidden columns too.
 func (t *Table) Source() catalog.Source { return t.source }

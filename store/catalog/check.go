@@ -27,6 +27,7 @@ func (c *Catalog) Check() []Issue {
 	return slices.Concat(
 		issues,
 		c.checkOntologies(),
+		c.checkViews(),
 		c.checkKnowledgeBases(),
 		c.checkSources(),
 		c.checkProcessors(),

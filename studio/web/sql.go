@@ -11,17 +11,19 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/rows/query"
+	"github.com/otflash/flash/engine/rows/sql"
 	"github.com/otflash/flash/engine/trust/access"
 )
 
 type sqlPage struct {
 	SQL    string
 	Tables []access.Table
+	Views  []sql.View
 	Result *figure
 }
 
 func (s *Studio) showSQL(v *visit) error {
-	p := sqlPage{SQL: v.text("sql"), Tables: v.view.Tables}
+	p := sqlPage{SQL: v.text("sql"), Tables: v.view.Tables, Views: sql.Views(v.view)}
 	if table, err := v.view.Table(idOf(v.Value("table"))); err == nil {
 		p.SQL = query.SelectAll(*table)
 	}
@@ -42,7 +44,7 @@ func (s *Studio) runSQL(v *visit) error {
 		return v.again(s.showSQL, err)
 	}
 	drawn := figure{Chart: cmp.Or(v.Value("chart"), "table"), Result: &result, Dimensions: dimensionsOf(result)}
-	return v.page("sql", sqlPage{SQL: v.text("sql"), Tables: v.view.Tables, Result: &drawn})
+	return v.page("sql", sqlPage{SQL: v.text("sql"), Tables: v.view.Tables, Views: sql.Views(v.view), Result: &drawn})
 }
 
 // dimensionsOf takes the numbers at the end for measures. The first column is a dimension even if it is a number,

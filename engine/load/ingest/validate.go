@@ -11,6 +11,7 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/load/source"
+	"github.com/otflash/flash/engine/meaning"
 	"github.com/otflash/flash/engine/meaning/metric"
 	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/store"
@@ -46,6 +47,7 @@ func (s *Service) Check(ctx context.Context, c *catalog.Catalog, sampled string)
 		}
 		columns[declaration.ID] = found
 	}
+	issues = append(issues, meaning.CheckViews(c, columns)...)
 	return slices.Concat(issues, checkReferences(c, columns), metric.CheckTypes(c, columns)), nil
 }
 

@@ -111,6 +111,11 @@ west,7.00,9223372036854775807,,,,6
 `)
 	rule := access.Permission{Table: "sales", Columns: []string{"big", "note"}, Rows: "region = 'east'"}
 	ana := w.AddUser("ana", store.RoleReader, rule)
+	w.Declare(map[string]string{"ontologies": `ontologies:
+  - id: default
+    views:
+      - {id: every, sql: SELECT * FROM sales}
+      - {id: noted, sql: "WITH e AS (SELECT * FROM every) SELECT note FROM e WHERE big + 1 > 0"}`})
 	run := func(t *testing.T, c expect.Case) string {
 		result, err := w.TryQuery(w.Admin, c.Input)
 		if err != nil {
@@ -123,6 +128,7 @@ west,7.00,9223372036854775807,,,,6
 		expect.Equal(t, run(t, expect.Case{Input: `SELECT 'a\0b'`}), "a\x00b")
 		// Only the hidden row overflows.
 		expect.Equal(t, w.Rows(ana, "SELECT COUNT(*) FROM sales WHERE big + 1 > 0"), "2")
+		expect.Equal(t, w.Rows(ana, "SELECT COUNT(*) FROM noted a JOIN noted b ON a.note = b.note"), "2")
 		expect.Refused(t, sql.CodeUnknownColumn, expect.Failure(w.TryQuery(ana, "SELECT amount FROM sales")))
 		if server != onMariaDB {
 			expect.Cases(t, "testdata/not_mariadb.txt", run)

@@ -42,6 +42,7 @@ func (s *Service) Export(
 	if err != nil {
 		return Exported{}, s.auditFailure(entry, err)
 	}
+	query.canonical.withViews(stmt).recordIn(entry)
 	export := s.exportCSV
 	if format == Parquet {
 		export = s.exportParquet

@@ -20,15 +20,31 @@ const (
 
 // A parsed is a query's tree with its canonical text. It is shared, and its tree is never changed.
 type parsed struct {
-	tree              *sql.Query
-	canonical, sha256 string
+	tree      *sql.Query
+	canonical canonical
 	// last is set on a caller's own text, which is always run on a view as it was computed.
 	last *atomic.Pointer[prepared]
 }
 
 func parsedOf(tree *sql.Query) parsed {
-	canonical := tree.String()
-	return parsed{tree: tree, canonical: canonical, sha256: engine.SHA256([]byte(canonical))}
+	return parsed{tree: tree, canonical: canonicalOf(tree.String())}
+}
+
+// A canonical is a query's canonical text and its hash.
+type canonical struct{ text, sha256 string }
+
+func canonicalOf(text string) canonical { return canonical{text, engine.SHA256([]byte(text))} }
+
+// withViews adds the SQL of the views that the query turned out to read.
+func (c canonical) withViews(stmt *sql.Statement) canonical {
+	if len(stmt.Views) == 0 {
+		return c
+	}
+	return canonicalOf(stmt.RecordViews() + c.text)
+}
+
+func (c canonical) recordIn(entry store.AuditEntry) {
+	entry.Query.Text, entry.Query.SHA256 = c.text, c.sha256
 }
 
 // A queryText is a query as it was typed, and whether it may have stars.
@@ -61,7 +77,9 @@ func (s *Service) parse(typed queryText) (parsed, error) {
 type prepared struct {
 	stmt              *sql.Statement
 	emitted, cacheKey string
-	basis             basis
+	// canonical is the query's text with that of its views, as the audit log keeps it.
+	canonical canonical
+	basis     basis
 }
 
 // A basis is all that preparing depends on besides the query and the clock.
@@ -90,7 +108,7 @@ func (s *Service) prepare(view *access.View, query parsed, maxRows int, now time
 	}
 	// The emitted SQL holds the table versions, the row filters and the clock.
 	key := engine.SHA256(fmt.Appendf(nil, "%s %d %s", view.PolicyHash, maxRows, emitted))
-	ready := prepared{stmt: stmt, emitted: emitted, cacheKey: key, basis: on}
+	ready := prepared{stmt: stmt, emitted: emitted, cacheKey: key, canonical: query.canonical.withViews(stmt), basis: on}
 	if query.last != nil && !stmt.ReadsClock && len(emitted) <= maxKeptEmittedBytes {
 		query.last.Store(new(ready))
 	}

@@ -14,11 +14,13 @@ import (
 func (s *Service) Scan(
 	ctx context.Context, caller engine.Caller, view *access.View, tree *sql.Query, most int64, visit func(engine.Row),
 ) (complete bool, err error) {
-	entry := s.newEntry(caller, "query.scan", view, parsedOf(tree))
+	query := parsedOf(tree)
+	entry := s.newEntry(caller, "query.scan", view, query)
 	stmt, err := sql.Resolve(tree, view, entry.Time)
 	if err != nil {
 		return false, s.auditFailure(entry, err)
 	}
+	query.canonical.withViews(stmt).recordIn(entry)
 	emitted, err := s.backend.Emit(stmt, most+1)
 	if err != nil {
 		return false, s.auditFailure(entry, err)

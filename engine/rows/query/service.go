@@ -132,6 +132,7 @@ func (s *Service) run(
 	if err != nil {
 		return engine.TableResult{}, s.auditFailure(entry, err)
 	}
+	ready.canonical.recordIn(entry)
 	found, servedFrom, err := s.answerTo(ctx, view, ready)
 	if err != nil {
 		return engine.TableResult{}, s.auditFailure(entry, err)
@@ -159,9 +160,8 @@ func (s *Service) run(
 
 func (s *Service) newEntry(caller engine.Caller, action string, view *access.View, query parsed) store.AuditEntry {
 	entry := caller.Audit(s.Now(), action, view.Ontology.Name)
-	entry.Query = &store.QueryRecord{
-		OntologyID: view.Ontology.ID, SHA256: query.sha256, Text: query.canonical, Clock: entry.Time,
-	}
+	entry.Query = &store.QueryRecord{OntologyID: view.Ontology.ID, Clock: entry.Time}
+	query.canonical.recordIn(entry)
 	return entry
 }
 

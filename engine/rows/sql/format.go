@@ -29,6 +29,16 @@ func (q *Query) String() string {
 	return strings.Join(parts, " ")
 }
 
+// RecordViews writes the views that a statement read. Put before its query's canonical text, they make a receipt's
+// hash cover their SQL, and let a replay read them as they were.
+func (s *Statement) RecordViews() string {
+	var text strings.Builder
+	for _, view := range s.Views {
+		text.WriteString("VIEW " + QuoteName(view.ID) + " AS " + QuoteString(view.SQL) + "; ")
+	}
+	return text.String()
+}
+
 // QuoteName writes any name as an identifier.
 func QuoteName(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/otflash/flash/engine/message"
+	"github.com/otflash/flash/store/catalog"
 	"github.com/otflash/flash/store/phrase"
 )
 
@@ -58,7 +59,22 @@ func parse(text string, starsExpand bool) (query *Query, err error) {
 // ParseCanonical reads back what Query.String wrote, whose quotes and parentheses may take it past Parse's limits.
 func ParseCanonical(text string) (query *Query, err error) {
 	defer catch(text, &err)
-	return (&parser{text: text, tokens: tokenize(text), depth: -canonicalSlack, starsExpand: true}).statement(), nil
+	p := &parser{text: text, tokens: tokenize(text), depth: -canonicalSlack, starsExpand: true}
+	views := p.recordedViews()
+	query = p.statement()
+	query.views = views
+	return query, nil
+}
+
+// recordedViews reads what Statement.RecordViews wrote.
+func (p *parser) recordedViews() (views []catalog.View) {
+	for p.accept("VIEW") {
+		name := p.name("sql/a_name")
+		p.expect("AS")
+		views = append(views, catalog.View{ID: name, SQL: p.advance().text})
+		p.expect(";")
+	}
+	return views
 }
 
 // canonicalSlack is how much deeper than its query a canonical text may nest.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/trust/access"
+	"github.com/otflash/flash/store/catalog"
 )
 
 // A resolver turns a Query into a Statement. It is where access is enforced: a name can bind only to what the view
@@ -17,7 +18,7 @@ import (
 //
 //  1. WITH. Each CTE sees those before it.
 //  2. FROM. A table offers its permitted columns. Its row filter is resolved apart, against the whole table and
-//     nothing else, and is emitted inside the table's scan.
+//     nothing else, and is emitted inside the table's scan. A view is a subquery (resolve_view.go).
 //  3. WHERE, and then the outputs. A name is looked up in the innermost scope first, and then in those around it.
 //  4. GROUP BY, HAVING, QUALIFY and ORDER BY, which may also name an output.
 //  5. A check that each column which is read after grouping is a key or inside an aggregate.
@@ -27,13 +28,24 @@ import (
 type resolver struct {
 	view *access.View
 	// now is the one reading of the clock that the whole statement sees.
-	now                time.Time
-	readsClock         bool
-	tables             []*access.Table
-	ctes               []*cte
-	joined             bool
+	now        time.Time
+	readsClock bool
+	tables     []*access.Table
+	ctes       []*cte
+	joined     bool
+	lastID     int
+	cost
+
+	// recorded stands in for the catalog's views in a replay.
+	recorded []catalog.View
+	// withinViews names the views that are being resolved, the outermost first.
+	withinViews []string
+	viewsRead   []catalog.View
+}
+
+// A cost is how much of the limits a query has used so far.
+type cost struct {
 	scans, expressions int
-	lastID             int
 	depth              depth
 }
 
@@ -41,17 +53,24 @@ type resolver struct {
 // and with now, a time in the workspace's zone, as its clock.
 func Resolve(query *Query, view *access.View, now time.Time) (stmt *Statement, err error) {
 	defer catch(query.text, &err)
-	r := &resolver{view: view, now: now}
+	r := &resolver{view: view, now: now, recorded: query.views}
 	root := r.query(query, &scope{}, false)
-	stmt = &Statement{root: root, Tables: r.tables, ctes: r.ctes, view: view, now: now, ReadsClock: r.readsClock}
+	stmt = &Statement{
+		Tables: r.tables, Views: r.viewsRead, ReadsClock: r.readsClock,
+		query: query, root: root, ctes: r.ctes, view: view, now: now,
+	}
 	for _, out := range root.outputs {
-		column := Column{Name: out.name, Type: out.value.typ, Verified: !r.joined}
-		if column.Type.Kind == Null {
-			column.Type.Kind = Varchar
-		}
-		stmt.Columns = append(stmt.Columns, column)
+		stmt.Columns = append(stmt.Columns, Column{Name: out.name, Type: out.shownType(), Verified: !r.joined})
 	}
 	return stmt, nil
+}
+
+// shownType is the output's type in a result, where a bare NULL counts as text.
+func (o output) shownType() Type {
+	if o.value.typ.Kind == Null {
+		return Type{Kind: Varchar}
+	}
+	return o.value.typ
 }
 
 func (r *resolver) readClock() time.Time {
@@ -69,7 +88,7 @@ func (r *resolver) query(q *Query, outer *scope, underExists bool) *selection {
 	r.depth.enter(0)
 	defer r.depth.leave()
 
-	sel := &selection{limit: q.Limit, offset: q.Offset}
+	sel := &selection{limit: q.Limit, offset: q.Offset, inView: len(r.withinViews) > 0}
 	sc := &scope{parent: outer, sel: sel}
 	for _, declared := range q.With {
 		if slices.ContainsFunc(sel.ctes, func(c *cte) bool { return strings.EqualFold(c.name, declared.Name) }) {
@@ -100,7 +119,7 @@ func outputNames(body *selection, renamed []string, pos Pos) []string {
 	if len(renamed) == 0 {
 		return engine.Map(body.outputs, func(o output) string { return o.name })
 	}
-	if len(renamed) != len(body.outputs) {
+	if len(renamed) != len(body.outputs) || body.withheld != nil {
 		panic(refuse(pos, CodeType, "sql/column_name_count", len(renamed), len(body.outputs)))
 	}
 	return renamed
@@ -110,7 +129,7 @@ func outputName(i int) string { return "c" + strconv.Itoa(i+1) }
 
 // newSource gives src the outputs of body as its fields.
 func (r *resolver) newSource(src *source, owner, body *selection, names []string) *source {
-	src.id, src.owner = r.nextID(), owner
+	src.id, src.owner, src.withheld = r.nextID(), owner, body.withheld
 	for i, out := range body.outputs {
 		f := &field{name: names[i], typ: out.value.typ, source: src, emitted: outputName(i), value: out.value}
 		src.fields = append(src.fields, f)
@@ -162,6 +181,9 @@ func (r *resolver) setOperation(op *SetOperation, sc *scope) *source {
 	for _, arm := range arms[1:] {
 		if len(arm.outputs) != len(types) {
 			panic(refuse(op.Pos, CodeType, "sql/sides_differ", op.Op, len(types), len(arm.outputs)))
+		}
+		if !slices.EqualFunc(arm.withheld, arms[0].withheld, func(a, b withheld) bool { return a.after == b.after }) {
+			panic(readsHidden())
 		}
 		for i, out := range arm.outputs {
 			types[i] = widen(op.Pos, types[i], out.value.typ)
@@ -215,6 +237,9 @@ func (r *resolver) key(expr Expr, sc *scope) *node {
 		position, _ := strconv.Atoi(text) // too many digits are out of range too
 		if position < 1 || position > len(outputs) {
 			panic(refuse(pos, CodeUnknownColumn, "sql/position_past_outputs", sc.clause, text, len(outputs)))
+		}
+		if len(sc.sel.withheld) > 0 && sc.sel.withheld[0].after < position {
+			panic(readsHidden())
 		}
 		return sc.admit(outputs[position-1].value, pos)
 	case literal.Kind == StringLiteral && sc.hasName(text):

@@ -63,17 +63,20 @@ func relationPos(relation Relation) Pos {
 	return relationPos(relation.(*Join).Left)
 }
 
-// tableRef resolves a name in FROM. A CTE hides a table of the same name.
+// tableRef resolves a name in FROM. A CTE hides a table or a view of the same name.
 func (r *resolver) tableRef(ref *TableRef, sc *scope) *source {
-	r.scans++
-	if r.scans > MaxTables {
-		panic(refuse(ref.Pos, CodeTooComplex, "sql/too_many_tables", MaxTables))
-	}
+	r.countScans(1, ref.Pos)
 	name := cmp.Or(ref.Alias, ref.Name)
 	ctes := sc.visibleCTEs()
 	for _, c := range ctes {
 		if ref.Ontology == "" && strings.EqualFold(c.name, ref.Name) {
 			return r.newSource(&source{name: name, cte: c}, sc.sel, c.body, c.columns)
+		}
+	}
+	if declared := r.viewFor(ref); declared != nil {
+		if src := r.viewSource(ref, *declared, sc.sel); src != nil {
+			src.name = name
+			return src
 		}
 	}
 
@@ -90,7 +93,21 @@ func (r *resolver) tableRef(ref *TableRef, sc *scope) *source {
 	src.name = name
 	src.owner = sc.sel
 	src.scan = &scan{table: table, stored: stored, filter: filter}
+	if sc.sel.inView {
+		src.withheld = withheldOf(table)
+	}
 	return src
+}
+
+func (r *resolver) countScans(count int, pos Pos) {
+	r.scans += count
+	if r.scans > MaxTables {
+		panic(refuse(pos, CodeTooComplex, "sql/too_many_tables", MaxTables))
+	}
+}
+
+func (r *resolver) isInOntology(ref *TableRef) bool {
+	return ref.Ontology == "" || strings.EqualFold(ref.Ontology, r.view.Ontology.Name)
 }
 
 // table finds a table of the view. ctes are suggested too if there is none.
@@ -99,14 +116,17 @@ func (r *resolver) table(ref *TableRef, ctes []*cte) *access.Table {
 		panic(refusal{at: ref.Pos, err: err})
 	}
 	table := r.view.TableNamed(ref.Name)
-	inOntology := ref.Ontology == "" || strings.EqualFold(ref.Ontology, r.view.Ontology.Name)
-	if table != nil && inOntology {
+	// A rollup's columns are not limited, so no view may name one.
+	if table != nil && r.isInOntology(ref) && (!table.Rollup || len(r.withinViews) == 0) {
 		return table
 	}
 	known := engine.Map(ctes, func(c *cte) string { return c.name })
 	for _, other := range r.view.Tables {
-		known = append(known, other.Name)
+		if !other.Rollup {
+			known = append(known, other.Name)
+		}
 	}
+	known = append(known, r.viewNames()...)
 	written := qualified(ref.Ontology, ref.Name)
 	panic(refuse(ref.Pos, CodeUnknownTable, "sql/no_table", written, message.Suggest(ref.Name, known)))
 }

@@ -29,6 +29,9 @@ func (r *resolver) expandStar(star *Star, sc *scope) {
 
 // passOn adds every field of src to the outputs.
 func (s *selection) passOn(src *source, pos Pos) {
+	for _, hidden := range src.withheld {
+		s.withheld = append(s.withheld, withheld{name: hidden.name, after: len(s.outputs) + hidden.after})
+	}
 	for _, f := range src.fields {
 		f.used = true
 		s.outputs = append(s.outputs, output{name: f.name, value: &node{pos: pos, typ: f.typ, field: f}})

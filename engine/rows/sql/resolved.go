@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/otflash/flash/engine/trust/access"
+	"github.com/otflash/flash/store/catalog"
 )
 
 // A Statement is a query whose every name is bound to something that the caller
@@ -13,10 +14,13 @@ type Statement struct {
 	Columns []Column
 	// Tables lists each table read, once.
 	Tables []*access.Table
+	// Views lists each view read, once.
+	Views []catalog.View
 	// ReadsClock is set if the query or a row filter does, so that the Statement holds only for its moment.
 	ReadsClock bool
 
-	root *selection
+	query *Query
+	root  *selection
 	// ctes lists those of every level, each after the ones that it reads.
 	ctes []*cte
 	view *access.View
@@ -49,6 +53,10 @@ type selection struct {
 	offset  int64
 	// outerFields are the fields of enclosing selections that this one, or one inside it, reads.
 	outerFields []*node
+	// inView is set where the catalog wrote the selection, and not the caller.
+	inView bool
+	// withheld are the columns that its stars leave out, inside a view.
+	withheld []withheld
 }
 
 type output struct {
@@ -77,6 +85,8 @@ type source struct {
 	id     int
 	owner  *selection
 	fields []*field
+	// withheld are the columns that it lacks for this caller, inside a view.
+	withheld []withheld
 
 	scan    *scan
 	cte     *cte

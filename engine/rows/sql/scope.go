@@ -83,6 +83,9 @@ func (s *scope) lookup(name *Name) *node {
 	}
 	for at := s; at != nil; at = at.parent {
 		fields, tableFound := at.fields(name)
+		if slices.Contains(fields, withheldField) {
+			panic(readsHidden())
+		}
 		if len(fields) > 1 {
 			choices := engine.Map(fields, func(f *field) string { return qualified(f.source.name, f.name) })
 			panic(refuse(name.Pos, CodeAmbiguous, "sql/ambiguous_column", name.Column, message.Either(choices)))
@@ -128,6 +131,9 @@ func (s *scope) fields(name *Name) (found []*field, tableFound bool) {
 			if strings.EqualFold(f.name, name.Column) {
 				found = append(found, f)
 			}
+		}
+		if slices.ContainsFunc(src.withheld, func(w withheld) bool { return strings.EqualFold(w.name, name.Column) }) {
+			found = append(found, withheldField)
 		}
 	}
 	return found, tableFound

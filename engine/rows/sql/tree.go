@@ -1,5 +1,7 @@
 package sql
 
+import "github.com/otflash/flash/store/catalog"
+
 // A Query is a read-only statement or subquery. Parse makes one from text; code may build one directly.
 type Query struct {
 	With    []CTE
@@ -10,6 +12,8 @@ type Query struct {
 
 	// text is what Parse read, for the positions in errors.
 	text string
+	// views are those that a canonical text recorded. They stand in for the catalog's.
+	views []catalog.View
 }
 
 // A CTE is a named query of a WITH clause.
