@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/store"
 	"github.com/otflash/flash/store/catalog"
@@ -37,6 +38,9 @@ func (l Link) Ends() access.Link {
 	}
 	return access.Link{From: end(l.From), To: end(l.To), Cardinality: l.Cardinality, Guessed: l.Origin == Guessed}
 }
+
+// LinkEnds lists the model's links as results show them.
+func (m *Model) LinkEnds() []access.Link { return engine.Map(m.Links, Link.Ends) }
 
 func (m *Model) addLinks() {
 	for _, declared := range m.View.Ontology.Links {

@@ -5,6 +5,7 @@
 package meaning
 
 import (
+	"slices"
 	"strings"
 	"sync"
 
@@ -23,7 +24,7 @@ const (
 	Guessed
 )
 
-// A Model is an ontology's meaning within one view. It serves one call.
+// A Model is an ontology's meaning within one view. It serves one call, in one goroutine.
 type Model struct {
 	View   *access.View
 	Tables []*Table
@@ -32,19 +33,20 @@ type Model struct {
 
 	byName map[string]*Table
 	byID   map[store.ID]*Table
+	// hops holds what hopsUpTo has returned.
+	hops [Guessed + 1]map[*Table][]Link
 	// whole is the model that an admin has.
 	whole func() *Model
+	// The metrics and the named filters are bound when they are first asked for.
+	metrics func() []*Metric
+	filters func() []*Filter
 }
 
 // Of returns the model of a view.
 func Of(view *access.View) *Model {
-	m := &Model{View: view, byName: map[string]*Table{}, byID: map[store.ID]*Table{}}
+	m := withTables(view)
 	m.whole = sync.OnceValue(func() *Model { return Of(view.Whole()) })
-	for _, tables := range [][]access.Table{view.Tables, view.Aggregated} {
-		for i := range tables {
-			m.addTable(&tables[i])
-		}
-	}
+	m.metrics, m.filters = sync.OnceValue(m.bindMetrics), sync.OnceValue(m.bindFilters)
 	m.addLinks()
 	m.settleLinkedColumns()
 	for _, table := range m.Tables {
@@ -52,6 +54,23 @@ func Of(view *access.View) *Model {
 	}
 	m.addViews()
 	return m
+}
+
+func withTables(view *access.View) *Model {
+	m := &Model{View: view, byName: map[string]*Table{}, byID: map[store.ID]*Table{}}
+	for _, tables := range [][]access.Table{view.Tables, view.Aggregated} {
+		for i := range tables {
+			m.addTable(&tables[i])
+		}
+	}
+	return m
+}
+
+// Hides reports whether a table has a column of that name which the caller cannot read. It serves to refuse a name
+// that would else be taken for another column than the one that it means for everyone else.
+func (m *Model) Hides(table *Table, column string) bool {
+	hasThatName := func(c store.Column) bool { return strings.EqualFold(c.Name, column) }
+	return table.Column(column) == nil && slices.ContainsFunc(table.Version.Columns, hasThatName)
 }
 
 // Catalog is the part of the catalog that belongs to the ontology. It names hidden things too.

@@ -1,7 +1,6 @@
 package workspace
 
 import (
-	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/ask/analysis"
 	"github.com/otflash/flash/engine/ask/keyword"
 	"github.com/otflash/flash/engine/ask/search"
@@ -23,7 +22,6 @@ import (
 	"github.com/otflash/flash/engine/rows/query"
 	"github.com/otflash/flash/engine/rows/sql"
 	"github.com/otflash/flash/engine/trust/access"
-	"github.com/otflash/flash/store/catalog"
 )
 
 // wire builds the services, each from those before it. Where a lower one needs a higher one, it is handed a function.
@@ -70,18 +68,10 @@ func (w *Workspace) wireMeaning() {
 
 func (w *Workspace) wireAsking() {
 	w.Keywords = keyword.NewService(w.Core, w.Query, w.options.Language)
-	w.Keywords.Extras = publishedTerms
 	w.Search = search.NewService(w.Core, w.Keywords, w.Metrics)
 	w.OnClose(w.Search.Close)
 	w.Analysis = analysis.NewService(w.Core, w.Keywords, w.Query, w.Metrics, w.Knowledge)
 	w.OnClose(w.Analysis.Close)
-}
-
-// publishedTerms lets keywords name the measures and follow the links of published models.
-func publishedTerms(view *access.View) keyword.Extras {
-	terms, links := release.Published(view)
-	measures := engine.Map(terms, func(term release.Term) []catalog.Measure { return term.Parts })
-	return keyword.Extras{Measures: measures, Links: links}
 }
 
 func (w *Workspace) wireChanges(backend query.Backend) {

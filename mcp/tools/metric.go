@@ -19,7 +19,7 @@ type metricListArgs struct {
 // Selecting is embedded in the arguments of the tools that choose a metric's rows.
 type Selecting struct {
 	Filters catalog.Filters `json:"filters"`
-	Start   string          `json:"start" doc:"2025-03-01, 2025-03 or 2025."`
+	Start   string          `json:"start" doc:"2025-03-01, 2025-03, 2025 or \"last 6 months\"."`
 	End     string          `json:"end" doc:"Included."`
 }
 
@@ -30,7 +30,7 @@ func (s Selecting) selection() metric.Selection {
 type metricQueryArgs struct {
 	InOntology
 	Metrics []string `json:"metrics" required:"true"`
-	GroupBy []string `json:"groupBy"`
+	GroupBy []string `json:"groupBy" doc:"A linked table's field is table.column, here and in filters."`
 	Selecting
 	Grain   string           `json:"grain" enum:"hour,day,week,month,quarter,year"`
 	Having  []catalog.Filter `json:"having"`

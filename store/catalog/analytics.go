@@ -97,44 +97,6 @@ type State struct {
 // StateTypes lists the values of State.Type.
 var StateTypes = []string{"count", "sum", "min", "max", "mean", "variance", "distinct", "quantile"}
 
-// A Metric is a named figure. Its Expression is SQL over a Processor's states, or over aggregates of
-// a Source's rows, or with neither of those over other metrics.
-type Metric struct {
-	ID         string `json:"id"`
-	Processor  string `json:"processor,omitempty"`
-	Source     string `json:"source,omitempty"`
-	Expression string `json:"expression"`
-	// Filter is a SQL condition on the rows of Source that count.
-	Filter string `json:"filter,omitempty"`
-	// Time is the date that periods mean for it, where that is not its source's.
-	Time string `json:"time,omitempty"`
-	// OverTime marks a level, such as a stock, that is read at one time and never added up across dates.
-	// Per names the columns of the things that each have a first or last row of their own.
-	OverTime OverTime `json:"over_time,omitempty"`
-	Per      Names    `json:"per,omitempty"`
-
-	Label       string   `json:"label,omitempty"`
-	Description string   `json:"description,omitempty"`
-	Unit        string   `json:"unit,omitempty"`
-	Format      string   `json:"format,omitempty"`
-	Synonyms    []string `json:"synonyms,omitempty"`
-}
-
-// An OverTime says which time of a period a level is read at.
-type OverTime string
-
-// First and Last are the period's own first and last time with rows, the same for every group.
-// FirstInGroup and LastInGroup let each group have its own.
-const (
-	First        OverTime = "first"
-	Last         OverTime = "last"
-	FirstInGroup OverTime = "first_in_group"
-	LastInGroup  OverTime = "last_in_group"
-)
-
-// OverTimes lists the values of Metric.OverTime.
-var OverTimes = []OverTime{First, Last, FirstInGroup, LastInGroup}
-
 // A Dashboard is pages of tiles.
 type Dashboard struct {
 	ID          string `json:"id" required:"true"`
@@ -152,7 +114,7 @@ type Page struct {
 	Tiles []Tile `json:"tiles" required:"true"`
 }
 
-// A Tile charts a metric, or else a Query of tables.
+// A Tile charts a metric, a typed Query or SQL.
 type Tile struct {
 	ID    string `json:"id" required:"true"`
 	Title string `json:"title,omitempty"`
@@ -167,6 +129,7 @@ type Tile struct {
 	Top     int      `json:"top,omitzero"`
 
 	Query *Query `json:"query,omitempty"`
+	SQL   string `json:"sql,omitempty"`
 }
 
 // Charts lists the values of Tile.Chart.
@@ -192,14 +155,6 @@ func (c *Catalog) ProcessorsOf(sourceID string) []Processor {
 func (c *Catalog) OntologyOfProcessor(p Processor) string {
 	if source := c.Source(p.Source); source != nil {
 		return source.OntologyName()
-	}
-	return ""
-}
-
-// OntologyOfMetric names a metric's ontology, or returns "" if a reference is broken.
-func (c *Catalog) OntologyOfMetric(m Metric) string {
-	if processor := c.Processor(m.Processor); processor != nil {
-		return c.OntologyOfProcessor(*processor)
 	}
 	return ""
 }

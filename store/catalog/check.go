@@ -32,6 +32,7 @@ func (c *Catalog) Check() []Issue {
 		c.checkSources(),
 		c.checkProcessors(),
 		c.checkMetrics(),
+		c.checkNamedFilters(),
 		c.checkDashboards(),
 	)
 }
@@ -69,6 +70,7 @@ func (c *Catalog) checkSources() []Issue {
 		}
 		issues = append(issues, source.checkReader(path)...)
 		issues = append(issues, source.checkProcessing(path)...)
+		issues = append(issues, source.checkNotes(path)...)
 	}
 	return issues
 }

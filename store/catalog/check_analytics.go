@@ -120,17 +120,6 @@ func (s State) check(path string) []Issue {
 	return nil
 }
 
-func (c *Catalog) checkMetrics() []Issue {
-	issues := checkIDs("metrics.metrics", c.Metrics.Metrics, func(m Metric) string { return m.ID })
-	for i, metric := range c.Metrics.Metrics {
-		if c.Processor(metric.Processor) == nil {
-			path := fmt.Sprintf("metrics.metrics[%d].processor", i)
-			issues = append(issues, NewIssue(path, "catalog/processor_not_declared", metric.Processor))
-		}
-	}
-	return issues
-}
-
 func (c *Catalog) checkDashboards() []Issue {
 	issues := checkIDs("dashboards.dashboards", c.Dashboards.Dashboards, func(d Dashboard) string { return d.ID })
 	for i, dashboard := range c.Dashboards.Dashboards {
@@ -177,12 +166,13 @@ func (d Dashboard) Check(path string) []Issue {
 	d.EachTile(path, func(path string, tile Tile) {
 		issues = append(issues, oneOf(path, "chart", tile.Chart, Charts)...)
 		issues = append(issues, oneOf(path, "grain", cmp.Or(tile.Grain, "day"), Grains)...)
+		kinds := slices.DeleteFunc([]bool{tile.Metric != "", tile.Query != nil, tile.SQL != ""}, func(is bool) bool { return !is })
 		switch {
-		case (tile.Metric == "") == (tile.Query == nil):
+		case len(kinds) != 1:
 			issues = append(issues, NewIssue(path, "catalog/metric_or_query"))
-		case tile.Query != nil && (tile.X+tile.Series+tile.Grain != "" || tile.Top != 0 || len(tile.Filters) > 0):
+		case tile.Metric == "" && (tile.X+tile.Series+tile.Grain != "" || tile.Top != 0 || len(tile.Filters) > 0):
 			issues = append(issues, NewIssue(path, "catalog/query_tile_has_more"))
-		case tile.Query == nil && tile.X+tile.Grain == "" && tile.Chart != "kpi" && tile.Chart != "table":
+		case tile.Metric != "" && tile.X+tile.Grain == "" && tile.Chart != "kpi" && tile.Chart != "table":
 			issues = append(issues, NewIssue(path, "catalog/chart_needs_x", tile.Chart))
 		}
 	})

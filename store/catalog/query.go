@@ -11,22 +11,31 @@ import (
 )
 
 // A Query is a question as data: measures by dimensions. Its keys are single words, and so the
-// same in YAML and in tool arguments. A field is a column of Table unless its own table is named.
+// same in YAML and in tool arguments. A field is a column of Table unless its own table is named, beside it or
+// as table.column. A named filter is a field too, which is true or false.
 type Query struct {
-	Table      string      `json:"table,omitempty"`
+	Table string `json:"table,omitempty"`
+	// List gives a row for each row of Table, in place of one for each group.
+	List       bool        `json:"list,omitzero"`
 	Dimensions []Dimension `json:"dimensions,omitempty"`
 	Measures   []Measure   `json:"measures,omitempty"`
 	Filters    []Filter    `json:"filters,omitempty"`
+	Has        []Has       `json:"has,omitempty"`
 	// Having, Order and Top name outputs.
 	Having []Filter `json:"having,omitempty"`
 	Order  []Order  `json:"order,omitempty"`
 	Top    *Top     `json:"top,omitempty"`
 }
 
+// OwnTime is the field that stands for each measure's own default date.
+const OwnTime = "$time"
+
 // A Dimension groups by a column, or by the period that a date falls in.
 type Dimension struct {
 	Table string `json:"table,omitempty"`
 	Field string `json:"field" required:"true"`
+	// Via is a table, or a link's column, that the way to Table passes.
+	Via   string `json:"via,omitempty"`
 	Grain string `json:"grain,omitempty" enum:"hour,day,week,month,quarter,year"`
 	// Name is the output's name, by default Field.
 	Name string `json:"name,omitempty"`
@@ -35,11 +44,14 @@ type Dimension struct {
 // Grains lists the periods, from fine to coarse. A week starts on Monday.
 var Grains = []string{"hour", "day", "week", "month", "quarter", "year"}
 
-// A Measure is an aggregate of rows, a Formula over the measures before it, or a comparison of one of those.
+// A Measure is a Metric of the model, an aggregate of rows or of another measure, a Formula over the measures
+// before it, or a comparison of one of those.
 type Measure struct {
 	Name string `json:"name,omitempty"`
 	// Hidden keeps a measure that only serves others out of the result.
 	Hidden bool `json:"hidden,omitzero"`
+
+	Metric string `json:"metric,omitempty"`
 
 	Aggregate string `json:"aggregate,omitempty" enum:"sum,avg,min,max,count,distinct,median,quantile,stddev,variance"`
 	Table     string `json:"table,omitempty"`
@@ -47,14 +59,18 @@ type Measure struct {
 	Field      string `json:"field,omitempty"`
 	Expression string `json:"expression,omitempty"`
 	Quantile   Scalar `json:"quantile,omitempty"`
-	// Filters hold for this measure alone.
+	// Filters and Has hold for this metric or aggregate alone.
 	Filters []Filter `json:"filters,omitempty"`
+	Has     []Has    `json:"has,omitempty"`
+	// Per makes the aggregate one of the measure named by Of, which is first computed for each of these groups.
+	// Without it, an aggregate of a measure is taken over the query's own groups, but for the Within dimensions.
+	Per []Dimension `json:"per,omitempty"`
 
 	Formula string `json:"formula,omitempty"`
 
 	// Show compares the measure named by Of: with its total over all but the Within dimensions, or with its
 	// value at an earlier time.
-	Show   string   `json:"show,omitempty" enum:"share,previous,change,growth"`
+	Show   string   `json:"show,omitempty" enum:"share,total,previous,change,growth"`
 	Of     string   `json:"of,omitempty"`
 	Within []string `json:"within,omitempty"`
 	Since  *Shift   `json:"since,omitempty"`
@@ -70,14 +86,31 @@ type Shift struct {
 }
 
 // A Filter is a condition on a field.
-// For a date, a value such as 2025, 2025-Q1, 2025-03 or 2025-03-01 stands for that whole period.
+// For a date, a value such as 2025, 2025-Q1, 2025-03 or 2025-03-01 stands for that whole period,
+// and so does one such as "last month", which is counted from the day on which the query runs.
 type Filter struct {
 	Table string `json:"table,omitempty"`
 	Field string `json:"field" required:"true"`
+	Via   string `json:"via,omitempty"`
 	// Op is by default =, or in where there are Values.
 	Op     Op       `json:"op,omitempty"`
 	Value  *Scalar  `json:"value,omitempty"`
 	Values []Scalar `json:"values,omitempty"`
+	// Than names a measure to compare with, in place of a value. For a filter of rows it is one figure, taken under
+	// its own filters alone. In Having it is the same group's.
+	Than string `json:"than,omitempty"`
+}
+
+// A Has keeps the rows that are linked to some row of Table which passes the Filters, or to None.
+type Has struct {
+	Table   string   `json:"table" required:"true"`
+	None    bool     `json:"none,omitzero"`
+	Filters []Filter `json:"filters,omitempty"`
+	Via     string   `json:"via,omitempty"`
+	// Of is the table whose rows have or lack them, by default the query's. With Field, that column's values do,
+	// as for a customer who has no table of their own.
+	Of    string `json:"of,omitempty"`
+	Field string `json:"field,omitempty"`
 }
 
 // An Order sorts by an output.

@@ -21,13 +21,17 @@ type fieldName struct{ Field, Column, Dimension, Metric string }
 
 func (n fieldName) String() string { return cmp.Or(n.Field, n.Column, n.Dimension, n.Metric) }
 
-// UnmarshalJSON also takes a list as the value.
+// UnmarshalJSON also takes a list as the value, and a named filter's name alone.
 func (f *Filter) UnmarshalJSON(data []byte) error {
+	if data[0] == '"' {
+		*f = Filter{}
+		return json.Unmarshal(data, &f.Field)
+	}
 	var written struct {
 		fieldName
-		Table, Op, Operator string
-		Value               jsontext.Value
-		Values              []Scalar
+		Table, Via, Op, Operator, Than string
+		Value                          jsontext.Value
+		Values                         []Scalar
 	}
 	err := decodeStrictly(data, &written)
 	*f = Filter{
@@ -35,6 +39,8 @@ func (f *Filter) UnmarshalJSON(data []byte) error {
 		Field:  written.String(),
 		Op:     Op(cmp.Or(written.Op, written.Operator)),
 		Values: written.Values,
+		Via:    written.Via,
+		Than:   written.Than,
 	}
 	return cmp.Or(err, f.setValue(written.Value))
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/otflash/flash/engine/ask/analysis"
 	"github.com/otflash/flash/engine/change/approval"
 	"github.com/otflash/flash/engine/change/artifact"
+	"github.com/otflash/flash/engine/meaning/metric"
 	"github.com/otflash/flash/engine/rows/query"
 )
 
@@ -23,6 +24,9 @@ func (s *Studio) showAnswer(v *visit) error {
 		return err
 	}
 	drawn := answerFigure(cmp.Or(answer.Title, answer.ID), answer.Chart, answer.Query, answer.Result)
+	if tile := answer.Tile(); tile.SQL != "" {
+		drawn.Chart, drawn.Dimensions = tile.Chart, metric.DimensionsOf(tile, answer.Result)
+	}
 	return v.page("answer", answerPage{answer, figures{drawn}})
 }
 
@@ -47,7 +51,7 @@ func (s *Studio) saveAnswer(v *visit) error {
 	if at < 0 {
 		return errNoPage
 	}
-	q := result.Branches[at].Reading.Query
+	q := result.Branches[at].Reading.Lasting()
 	spec := artifact.ViewSpec{ID: v.trimmed("name"), Description: result.Question, Chart: chartFor(q), Query: q}
 	status, err := s.Artifacts.SaveAnswer(v.r.Context(), v.caller, v.view.Ontology.ID, result.Question, spec)
 	switch {

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/otflash/flash/engine"
-	"github.com/otflash/flash/engine/meaning/metric"
+	"github.com/otflash/flash/engine/meaning"
 	"github.com/otflash/flash/store/catalog"
 )
 
@@ -18,7 +18,7 @@ type figure struct {
 }
 
 // IsTimeless reports a figure that has no time for the page's dates to apply to.
-func (f figure) IsTimeless() bool { return f.Error != nil && f.Error.Code == metric.CodeNoTime }
+func (f figure) IsTimeless() bool { return f.Error != nil && f.Error.Code == meaning.CodeNoTime }
 
 // IsRowFiltered reports a figure that counts only the rows which the user's rules allow.
 func (f figure) IsRowFiltered() bool {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/knowledge/graph"
+	"github.com/otflash/flash/engine/meaning"
 	"github.com/otflash/flash/engine/meaning/metric"
 	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/store/catalog"
@@ -39,7 +40,7 @@ func (s *Studio) showGraph(v *visit) error {
 		return err
 	}
 	var drawing diagram.Graph
-	p := graphPage{Links: v.view.Links(), MoreDocuments: max(len(documents)-drawnDocuments, 0)}
+	p := graphPage{Links: meaning.Of(v.view).LinkEnds(), MoreDocuments: max(len(documents)-drawnDocuments, 0)}
 	for _, document := range documents[:len(documents)-p.MoreDocuments] {
 		if err := s.drawDocument(v, &drawing, document); err != nil {
 			return err

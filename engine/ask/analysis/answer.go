@@ -89,7 +89,7 @@ func (s *Service) find(
 
 // loadVocabulary falls back on one of no tables, so that documents can be cited while the tables cannot be read.
 func (a *answerBuild) loadVocabulary(ctx context.Context, view *access.View) (err error) {
-	a.vocabulary, err = a.keywords.Vocabulary(ctx, a.caller, view, view.Tables, a.locale)
+	a.vocabulary, err = a.keywords.Vocabulary(ctx, a.caller, view, slices.Concat(view.Tables, view.Aggregated), a.locale)
 	if err == nil || ctx.Err() != nil || len(view.KnowledgeBases) == 0 {
 		return err
 	}
@@ -189,7 +189,7 @@ func (a *answerBuild) run(ctx context.Context, b *Branch) {
 	}
 	b.Limitations = slices.Concat(b.Limitations, b.Reading.Cautions)
 	b.Title = title(*q, measuresOf(*q)...)
-	result, err := a.metrics.Run(ctx, a.caller, a.vocabulary.View, a.vocabulary.Links, *q, query.MaxRows)
+	result, err := a.metrics.Run(ctx, a.caller, a.vocabulary.Model, *q, query.MaxRows)
 	if err != nil {
 		b.Status, b.Error = Failed, message.Public(err)
 		return

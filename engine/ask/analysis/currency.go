@@ -16,7 +16,7 @@ func (a *answerBuild) mixedCurrency(q catalog.Query) (catalog.Dimension, bool) {
 		if !category.Currency || groupsBy(q, category) || pins(q.Filters, category) {
 			continue
 		}
-		table := a.vocabulary.View.TableNamed(category.Table)
+		table := a.vocabulary.Model.Table(category.Table).Table
 		for _, m := range q.Measures {
 			if m.Table == category.Table && !pins(m.Filters, category) && isAmount(m, table) {
 				return catalog.Dimension{Table: category.Table, Field: category.Column, Name: category.Column}, true

@@ -5,9 +5,10 @@ import (
 	"context"
 
 	"github.com/otflash/flash/engine"
-	"github.com/otflash/flash/engine/ask/keyword"
+	"github.com/otflash/flash/engine/meaning"
 	"github.com/otflash/flash/engine/meaning/typed"
 	"github.com/otflash/flash/engine/message"
+	"github.com/otflash/flash/engine/rows/query"
 	"github.com/otflash/flash/engine/trust/access"
 )
 
@@ -42,18 +43,14 @@ func (s *Service) Page(
 	if err != nil {
 		return Page{}, err
 	}
+	model := meaning.Of(view)
 	for _, read := range branch.Result.Receipt.Tables {
-		table, err := view.Table(read.ID)
-		if err != nil || !read.Live && table.Version.Number != read.Version {
+		table := model.TableWithID(read.ID)
+		if table == nil || !read.Live && table.Version.Number != read.Version {
 			return Page{}, message.Error(CodeSourceChanged, "analysis/source_changed")
 		}
 	}
-	// A vocabulary of no tables still has the links that the branch was answered along.
-	vocabulary, err := s.keywords.Vocabulary(ctx, caller, view, nil, keyword.Registry[0])
-	if err != nil {
-		return Page{}, err
-	}
-	tree, err := typed.Compile(view, vocabulary.Links, branch.Reading.Query)
+	plan, err := typed.Compile(model, branch.Reading.Query, s.Now())
 	if err != nil {
 		return Page{}, err
 	}
@@ -61,8 +58,8 @@ func (s *Service) Page(
 		BranchID: branch.ID, PageNo: max(req.PageNo, 1), PageSize: cmp.Or(req.PageSize, engine.DefaultPageSize),
 	}
 	// One row more than the page shows whether another follows.
-	tree.Limit, tree.Offset = new(int64(page.PageSize)+1), int64(page.PageNo-1)*int64(page.PageSize)
-	page.Result, err = s.query.RunTree(ctx, caller, view, tree, page.PageSize)
+	plan.Tree.Limit, plan.Tree.Offset = new(int64(page.PageSize)+1), int64(page.PageNo-1)*int64(page.PageSize)
+	page.Result, err = plan.Run(ctx, s.query, caller, page.PageSize, query.Remarks{})
 	if err != nil {
 		return Page{}, err
 	}

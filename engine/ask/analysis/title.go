@@ -21,9 +21,8 @@ func dimensionsOf(q catalog.Query) []string {
 
 // partOf returns the filters that pick the rows whose share a query takes.
 func partOf(q catalog.Query) []catalog.Filter {
-	// The parts of a published measure have filters too, but a name that starts with a space.
 	for _, m := range q.Measures {
-		if m.Filters != nil && !strings.HasPrefix(m.Name, " ") {
+		if m.Filters != nil {
 			return m.Filters
 		}
 	}

@@ -55,17 +55,23 @@ type threshold struct {
 type doubtError struct {
 	word   string
 	senses []sense
+	// usual is the one that the model names, if any. It is taken unless another was chosen.
+	usual *sense
 }
 
 func (*doubtError) Error() string { return "several readings" }
 
 // choose returns the only sense, or the next decision. Without one, the search is read again for each sense.
 func (b *builder) choose(word string, senses ...sense) (sense, error) {
+	return b.decide(doubtError{word: word, senses: senses})
+}
+
+func (b *builder) decide(doubt doubtError) (sense, error) {
 	switch {
-	case len(senses) == 1:
-		return senses[0], nil
+	case len(doubt.senses) == 1:
+		return doubt.senses[0], nil
 	case len(b.decisions) == 0:
-		return sense{}, &doubtError{word, senses}
+		return sense{}, &doubt
 	}
 	chosen := b.decisions[0]
 	b.decisions = b.decisions[1:]
@@ -81,7 +87,7 @@ func (b *builder) filteredBy(filter catalog.Filter) *field {
 }
 
 func (f *field) isTestedBy(filter catalog.Filter) bool {
-	return filter.Table == f.table && filter.Field == f.name
+	return f.metric == nil && filter.Table == f.table && filter.Field == f.name
 }
 
 func (f *field) isGroupedBy(d catalog.Dimension) bool { return d.Table == f.table && d.Field == f.name }
@@ -127,9 +133,12 @@ func (b *builder) addDimension(added catalog.Dimension) string {
 	return added.Name
 }
 
-// measure aggregates a column, by default as its sum, or else shows a formula.
+// measure aggregates a column, by default as its meaning says, or else shows a metric or a formula.
 func (b *builder) measure(f *field, aggregate keywordID) string {
 	b.Table = cmp.Or(b.Table, f.table)
+	if f.metric != nil {
+		return b.addMeasure(catalog.Measure{Name: f.name, Metric: f.name})
+	}
 	for _, part := range f.parts {
 		if !b.hasMeasure(func(m catalog.Measure) bool { return m.Name == part.Name }) {
 			b.Measures = append(b.Measures, part)
@@ -138,7 +147,7 @@ func (b *builder) measure(f *field, aggregate keywordID) string {
 	if f.formula != "" {
 		return b.addMeasure(catalog.Measure{Name: f.name, Formula: f.formula})
 	}
-	aggregate = cmp.Or(aggregate, kwSum)
+	aggregate = cmp.Or(aggregate, f.usual, kwSum)
 	m := catalog.Measure{Name: f.name, Aggregate: string(aggregate), Table: f.table, Expression: f.expression}
 	if aggregate != kwSum {
 		m.Name = m.Aggregate + "(" + f.name + ")"
@@ -171,7 +180,7 @@ func (b *builder) addMeasure(added catalog.Measure) string {
 }
 
 func computeTheSame(a, b catalog.Measure) bool {
-	sameValues := a.Table == b.Table && a.Field == b.Field && a.Expression == b.Expression
+	sameValues := a.Metric == b.Metric && a.Table == b.Table && a.Field == b.Field && a.Expression == b.Expression
 	return sameValues && a.Aggregate == b.Aggregate && a.Formula == b.Formula && a.Show == b.Show && a.Of == b.Of
 }
 

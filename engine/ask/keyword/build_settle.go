@@ -85,7 +85,7 @@ func (b *builder) settleMeasures() error {
 	}
 	for _, f := range b.filtered {
 		if f.measures() {
-			b.measure(f, kwSum)
+			b.measure(f, "")
 		}
 	}
 	if len(b.Measures) > 0 {
@@ -118,7 +118,7 @@ func (b *builder) asksHowMany() bool {
 func (b *builder) addOverview() error {
 	for _, f := range b.fields {
 		if f.table == b.Table && f.isColumn() && f.measures() && len(b.Measures) < maxOverviewMeasures {
-			b.measure(f, kwSum)
+			b.measure(f, "")
 		}
 	}
 	if b.Top != nil && len(b.Measures) > 1 {
@@ -177,7 +177,7 @@ func (b *builder) settleThresholds() error {
 		if chosen.is(kwSum) {
 			onSum := b.Filters[at]
 			onSum.Table = ""
-			onSum.Field = b.measure(bound.column, kwSum)
+			onSum.Field = b.measure(bound.column, "")
 			b.Filters = slices.Delete(b.Filters, at, at+1)
 			b.Having = append(b.Having, onSum)
 		}

@@ -44,6 +44,9 @@ func (b *builder) shareParts() []sense {
 	if mayBeOfRows {
 		for _, filter := range b.Filters {
 			part := sense{kind: kindValue, field: b.filteredBy(filter)}
+			if part.field == nil {
+				continue // it is on each measure's own time
+			}
 			if part.field.typ.IsTemporal() {
 				period = []sense{part}
 			} else if !slices.Contains(parts, part) {

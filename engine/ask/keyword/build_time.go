@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/meaning"
 	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/rows/sql"
 	"github.com/otflash/flash/store/catalog"
@@ -58,24 +59,69 @@ func (b *builder) settleTime() error {
 }
 
 // timeColumn finds the date that grains and periods are about. It prefers one that is grouped by, then one that is
-// compared, then one of the measured table, and asks if several are as good.
+// compared, then the model's default date, then one of the measured table, and asks if several are as good.
 func (b *builder) timeColumn() (*field, error) {
 	isGrouped := func(f *field) bool { return slices.ContainsFunc(b.Dimensions, f.isGroupedBy) }
 	isMeasured := func(f *field) bool { return f.table == b.Table }
 	anyDate := func(*field) bool { return true }
-	for _, fits := range []func(*field) bool{isGrouped, b.comparesWithValues, isMeasured, anyDate} {
-		var dates []sense
+	doubt := doubtError{word: b.timeWord, senses: b.datesOf(isGrouped, b.comparesWithValues)}
+	if doubt.senses == nil {
+		doubt.senses = b.datesOf(isMeasured, anyDate)
+		if date := b.defaultDate(); date != nil {
+			doubt.usual = &sense{kind: kindField, field: date}
+			if !slices.ContainsFunc(doubt.senses, func(s sense) bool { return s.id() == doubt.usual.id() }) {
+				doubt.senses = append(doubt.senses, *doubt.usual)
+			}
+		}
+	}
+	if doubt.senses == nil {
+		return nil, syntax("keyword/no_date_column", b.timeWord)
+	}
+	chosen, err := b.decide(doubt)
+	return chosen.field, err
+}
+
+// datesOf lists the dates that pass the first test that any does.
+func (b *builder) datesOf(tests ...func(*field) bool) (dates []sense) {
+	for i := 0; dates == nil && i < len(tests); i++ {
 		for _, f := range b.fields {
-			if f.typ.IsTemporal() && fits(f) {
+			if f.typ.IsTemporal() && tests[i](f) {
 				dates = append(dates, sense{kind: kindField, field: f})
 			}
 		}
-		if len(dates) > 0 {
-			chosen, err := b.choose(b.timeWord, dates...)
-			return chosen.field, err
+	}
+	return dates
+}
+
+// ownTime stands for each measure's own default date.
+var ownTime = &field{name: catalog.OwnTime, typ: sql.Type{Kind: sql.DateTime}}
+
+// defaultDate is that of the query's table. Where metrics are asked for, each keeps its own. It is nil if there is none.
+func (b *builder) defaultDate() *field {
+	var dates []*meaning.Column
+	hasMetric := false
+	for _, m := range b.Measures {
+		if metric, err := b.Model.Metric(m.Metric); err == nil {
+			hasMetric = true
+			dates = append(dates, engine.Map(metric.Aggregates, func(a *meaning.Aggregate) *meaning.Column { return a.Time })...)
+		} else if m.Aggregate != "" {
+			dates = append(dates, b.Model.Table(cmp.Or(m.Table, b.Table)).Time)
 		}
 	}
-	return nil, syntax("keyword/no_date_column", b.timeWord)
+	if !hasMetric {
+		dates = []*meaning.Column{b.Model.Table(b.Table).Time}
+	}
+	dates = slices.Compact(dates)
+	switch {
+	case slices.Contains(dates, nil):
+		return nil
+	case len(dates) > 1:
+		return ownTime
+	}
+	if at := slices.IndexFunc(b.fields, func(f *field) bool { return f.is(dates[0]) && f.isColumn() }); at >= 0 {
+		return b.fields[at]
+	}
+	return &field{table: dates[0].Table.Name, name: dates[0].Name, typ: dates[0].Type}
 }
 
 func (b *builder) comparesWithValues(f *field) bool {

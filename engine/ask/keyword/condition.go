@@ -30,7 +30,7 @@ func (p *parser) bareCondition() error {
 	case operand.kind == kindMonth:
 		p.at += keywords // the next clause asks for its year
 		return nil
-	case operand.relative && p.comparesAmounts(first):
+	case operand.relative != "" && p.comparesAmounts(first):
 		return syntax("keyword/amount_compared_with_time", first.text, operand.text)
 	case operand.isPeriod():
 		p.timeWord = cmp.Or(p.timeWord, operand.text)

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/otflash/flash/engine/trust/access"
+	"github.com/otflash/flash/engine/meaning"
 )
 
 // inContext drops the senses that the words around rule out.
@@ -45,6 +45,10 @@ func (r *reader) inContext(words []word, at int) []sense {
 	if typed == strings.ToLower(typed) || !slices.ContainsFunc(senses, typedAsValue) {
 		keep(func(s sense) bool { return s.is(kwNot) })
 	}
+	if slices.ContainsFunc(senses, sense.isMetric) {
+		isWanted := meansMetric(words, at)
+		keep(func(s sense) bool { return s.isMetric() == isWanted })
+	}
 	if w := words[at]; w.can(kwTop, kwBottom) && w.can(kwMax, kwMin) {
 		keep(superlative(words, at))
 	}
@@ -53,12 +57,12 @@ func (r *reader) inContext(words []word, at int) []sense {
 		keep(func(s sense) bool { return s.kind == kindField })
 	}
 	// Both ends of a link hold the same key: the measured table's is meant.
-	joins := func(l access.Link) bool {
+	joins := func(l meaning.Link) bool {
 		first, second := senses[0].field, senses[1].field
 		return first.is(l.From) && second.is(l.To) || first.is(l.To) && second.is(l.From)
 	}
 	twoColumns := len(senses) == 2 && senses[0].field != nil && senses[1].field != nil
-	if twoColumns && senses[0].kind == senses[1].kind && slices.ContainsFunc(r.Links, joins) &&
+	if twoColumns && senses[0].kind == senses[1].kind && slices.ContainsFunc(r.Model.Links, joins) &&
 		(at == 0 || !words[at-1].can(aggregates...)) {
 		keep(func(s sense) bool {
 			return slices.ContainsFunc(words, func(w word) bool {

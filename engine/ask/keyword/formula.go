@@ -10,7 +10,6 @@ import (
 	"github.com/otflash/flash/engine/meaning/typed"
 	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/rows/sql"
-	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/store/catalog"
 	"github.com/otflash/flash/store/phrase"
 )
@@ -45,34 +44,10 @@ func (f *field) addPart(measure catalog.Measure) string {
 	return sql.QuoteName(measure.Name)
 }
 
-// addExtra names an extra measure, the last of its parts, unless it reads a table that the vocabulary lacks.
-func (v *Vocabulary) addExtra(parts []catalog.Measure) error {
-	f := &field{}
-	// written holds the SQL of each part so far, by its name.
-	written := map[string]string{}
-	earlier := func(name string) (string, error) { return written[strings.ToLower(name)], nil }
-	for _, part := range parts {
-		switch {
-		case part.Formula != "":
-			formula, err := typed.Bind(part.Formula, earlier)
-			if err != nil {
-				return err
-			}
-			f.formula = formula
-		case slices.ContainsFunc(v.Tables, func(t access.Table) bool { return t.Name == part.Table }):
-			f.table = cmp.Or(f.table, part.Table)
-			f.formula = f.addPart(part)
-		default:
-			return nil
-		}
-		f.name = part.Name
-		written[strings.ToLower(part.Name)] = f.formula
-	}
-	v.addFormula(f)
-	return nil
-}
-
+// addFormula names a session's formula. Within the session it hides a metric of that name.
 func (v *Vocabulary) addFormula(f *field) {
+	v.names = slices.DeleteFunc(v.names, func(e entry) bool { return e.isMetric() && e.folded == Fold(f.name) })
+	v.fields = slices.DeleteFunc(v.fields, func(o *field) bool { return o.metric != nil && Fold(o.name) == Fold(f.name) })
 	v.fields = append(v.fields, f)
 	v.names.add(f.name, sense{kind: kindField, field: f})
 	v.names.sort()
@@ -85,10 +60,12 @@ func badFormula(id phrase.ID, args ...any) error {
 // CheckFormulaName refuses a name that is malformed, or that already means something in a search.
 func (v *Vocabulary) CheckFormulaName(name string) error {
 	folded := strings.TrimSpace(Fold(name))
+	// The catalog may declare a metric after a program has chosen the same name for a formula.
+	isTaken := func(e entry) bool { return !e.isMetric() || e.field.metric.Publication != nil }
 	switch {
 	case folded == "" || name != strings.TrimSpace(name) || utf8.RuneCountInString(name) > maxNameChars:
 		return badFormula("keyword/formula_name")
-	case len(v.names.exactly(folded)) > 0 || len(v.Locale.dictionary().words.exactly(folded)) > 0:
+	case v.names.exactly(folded).has(isTaken) || len(v.Locale.dictionary().words.exactly(folded)) > 0:
 		return badFormula("keyword/formula_name_taken", name)
 	}
 	return nil
@@ -108,21 +85,26 @@ func (v *Vocabulary) Define(formula Formula) error {
 	// Its functions and types are checked by resolving a query that shows it.
 	b := &builder{Vocabulary: v}
 	b.measure(f, kwSum)
-	tree, err := typed.Compile(v.View, v.Links, b.Query)
+	plan, err := typed.Compile(v.Model, b.Query, v.now)
 	if err != nil {
 		return err
 	}
-	_, err = sql.Resolve(tree, v.View, v.now)
+	_, err = sql.Resolve(plan.Tree, plan.View, v.now)
 	return err
 }
 
-func (v *Vocabulary) fieldNamed(name *sql.Name) (*field, error) {
+// fieldNamed finds a name in a formula, where a column and a metric may share one.
+func (v *Vocabulary) fieldNamed(name *sql.Name, prefersMetric bool) (*field, error) {
 	var found []*field
 	for _, f := range v.fields {
-		inTable := name.Table == "" || strings.EqualFold(f.table, name.Table)
-		if inTable && strings.EqualFold(f.name, name.Column) {
+		inTable := name.Table == "" || strings.EqualFold(f.table, name.Table) && f.metric == nil
+		if inTable && !f.isFilter && strings.EqualFold(f.name, name.Column) {
 			found = append(found, f)
 		}
+	}
+	isOther := func(f *field) bool { return (f.metric != nil) != prefersMetric }
+	if preferred := slices.DeleteFunc(slices.Clone(found), isOther); len(preferred) > 0 {
+		found = preferred
 	}
 	switch len(found) {
 	case 0:
@@ -145,7 +127,12 @@ func (v *Vocabulary) formulaOf(text string) (*field, error) {
 		return nil, err
 	}
 	f := &field{name: strings.TrimSpace(text)}
-	expanded, table, err := v.expand(expr, f)
+	// With only metrics in it, a formula is one of those. Beside a column, a name that can be either is a column.
+	expanded, table, err := v.expand(expr, f, true)
+	if err == nil && table != "" {
+		f.parts = nil
+		expanded, table, err = v.expand(expr, f, false)
+	}
 	readsRows, readsAggregates := table != "", f.parts != nil
 	switch {
 	case err != nil:
@@ -158,17 +145,25 @@ func (v *Vocabulary) formulaOf(text string) (*field, error) {
 		f.table = table
 		f.expression = expanded
 	default:
-		f.table = f.parts[0].Table
+		f.table = v.tableOf(f.parts[0])
 		f.formula = expanded
 	}
 	return f, nil
 }
 
+// tableOf names the first table whose rows a measure aggregates.
+func (v *Vocabulary) tableOf(m catalog.Measure) string {
+	if metric, err := v.Model.Metric(m.Metric); err == nil {
+		return metric.Tables()[0].Name
+	}
+	return m.Table
+}
+
 // expand writes out the formulas that an expression names, and moves its aggregates to f's parts.
 // It returns what is left, and the table whose columns that reads, if any.
-func (v *Vocabulary) expand(expr sql.Expr, f *field) (text, table string, err error) {
+func (v *Vocabulary) expand(expr sql.Expr, f *field, prefersMetric bool) (text, table string, err error) {
 	expandName := func(name *sql.Name) (sql.Expr, error) {
-		named, err := v.fieldNamed(name)
+		named, err := v.fieldNamed(name, prefersMetric)
 		if err != nil {
 			return nil, err
 		}
@@ -213,7 +208,7 @@ func (v *Vocabulary) measureOf(call *sql.Call) (measure catalog.Measure, err err
 	measure.Aggregate = string(aggregate)
 	if len(call.Args) == 1 {
 		var inner field
-		measure.Expression, measure.Table, err = v.expand(call.Args[0], &inner)
+		measure.Expression, measure.Table, err = v.expand(call.Args[0], &inner, false)
 		if err != nil {
 			return measure, err
 		}

@@ -93,7 +93,7 @@ func (v *Vocabulary) match(typed, folded []rune) (senses []sense, length int) {
 			senses = append(senses, e.sense)
 		}
 	}
-	return senses, length
+	return overColumns(senses, string(typed[:length])), length
 }
 
 // longestEntries looks a text's start up among the keywords, the names, the literals and the values.
@@ -124,7 +124,9 @@ func (e entry) yieldsTo(rivals lexicon, typed string) bool {
 	case kindField:
 		return e.plural && rivals.has(func(r entry) bool { return r.kind == kindKeyword })
 	case kindTable:
-		return rivals.has(func(r entry) bool { return r.kind == kindField && !r.plural && r.field.table == e.value })
+		return rivals.has(func(r entry) bool {
+			return r.kind == kindField && !r.plural && !r.isMetric() && r.field.table == e.value
+		})
 	}
 	return false
 }

@@ -36,6 +36,8 @@ type sense struct {
 	value string
 	// field is the column that is named, that holds the value, or that identifies the table's rows.
 	field *field
+	// outranked is the column that the word would name if it were no metric's.
+	outranked *field
 }
 
 // id names the sense in an ambiguity and in the choice that settles it.

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -44,21 +43,6 @@ var grains = map[keywordID]grain{
 	kwYear: grainYear, kwYearly: grainYear,
 }
 
-// namedPeriods gives the periods that have a keyword, by how many of their grain they lie after the present one.
-var namedPeriods = map[keywordID]struct {
-	unit  grain
-	after int
-}{
-	kwThisDay: {grainDay, 0}, kwPreviousDay: {grainDay, -1},
-	kwThisWeek: {grainWeek, 0}, kwPreviousWeek: {grainWeek, -1},
-	kwThisMonth: {grainMonth, 0}, kwPreviousMonth: {grainMonth, -1},
-	kwThisQuarter: {grainQuarter, 0}, kwPreviousQuarter: {grainQuarter, -1},
-	kwThisYear: {grainYear, 0}, kwPreviousYear: {grainYear, -1},
-}
-
-// maxCountedPeriods is the largest N of "last N days".
-const maxCountedPeriods = 10_000
-
 // periodAt reads the date that starts a folded text, as the typed query spells it.
 func periodAt(text string) (period, written string) {
 	if match := quarterFirst.FindStringSubmatch(text); match != nil {
@@ -94,28 +78,6 @@ func grainOf(period string) grain {
 	return grainDay
 }
 
-// periodStart returns the first day of the period that is n after the one that holds now.
-func periodStart(now time.Time, unit grain, n int) time.Time {
-	year, month, day := now.Date()
-	switch unit {
-	case grainDay:
-		day += n
-	case grainWeek:
-		sinceMonday := (int(now.Weekday()) + 6) % 7
-		day += 7*n - sinceMonday
-	case grainMonth:
-		month += time.Month(n)
-		day = 1
-	case grainQuarter:
-		month += time.Month(3*n) - (month-1)%3
-		day = 1
-	case grainYear:
-		year += n
-		month, day = time.January, 1
-	}
-	return time.Date(year, month, day, 0, 0, 0, 0, time.UTC)
-}
-
 // spelled writes the day, month, quarter or year that starts at a time. A week has no spelling.
 func spelled(start time.Time, unit grain) string {
 	switch unit {
@@ -129,23 +91,6 @@ func spelled(start time.Time, unit grain) string {
 	return start.Format(time.DateOnly)
 }
 
-// oneBefore returns the day after the same date a period earlier.
-func oneBefore(now time.Time, unit grain) time.Time {
-	switch unit {
-	case grainDay:
-		return now
-	case grainWeek:
-		return now.AddDate(0, 0, -6)
-	}
-	months := map[grain]int{grainMonth: 1, grainQuarter: 3, grainYear: 12}[unit]
-	dayAfter := periodStart(now, grainMonth, -months).AddDate(0, 0, now.Day())
-	// That month may be too short to have the date.
-	if nextMonth := periodStart(now, grainMonth, 1-months); nextMonth.Before(dayAfter) {
-		return nextMonth
-	}
-	return dayAfter
-}
-
 // withPeriods turns relative dates and named parts of years into periods.
 func withPeriods(tokens []token, now time.Time) []token {
 	var out []token
@@ -154,50 +99,6 @@ func withPeriods(tokens []token, now time.Time) []token {
 		out = append(out, takeRelative(rest, now))
 	}
 	return withSharedYears(withYears(out))
-}
-
-// takeRelative takes the next token or, if they name a time from today, the next few as one period.
-func takeRelative(rest *cursor, now time.Time) token {
-	if n, unit, isCounted := countedPeriods(rest); isCounted {
-		text := rest.take().text + " " + rest.take().text + " " + rest.take().text
-		if n == 1 {
-			return relativeRange(text, oneBefore(now, unit), now)
-		}
-		return relativeRange(text, periodStart(now, unit, 1-n), now)
-	}
-	t := rest.take()
-	if t.is(kwYearToDate) {
-		return relativeRange(t.text, periodStart(now, grainYear, 0), now)
-	}
-	named, isNamed := namedPeriods[t.keyword()]
-	if !isNamed {
-		return t
-	}
-	start := periodStart(now, named.unit, named.after)
-	if named.unit == grainWeek {
-		return relativeRange(t.text, start, start.AddDate(0, 0, 6))
-	}
-	return token{sense: sense{kind: kindPeriod, value: spelled(start, named.unit)}, text: t.text, relative: true}
-}
-
-// countedPeriods looks for "last 6 months", or for "6 last months" as some languages have it.
-func countedPeriods(rest *cursor) (n int, unit grain, found bool) {
-	last, count := rest.peek(0), rest.peek(1)
-	if !last.is(kwLast) {
-		last, count = count, last
-	}
-	if !last.is(kwLast) || count.kind != kindNumber || !rest.peek(2).is(units...) {
-		return 0, "", false
-	}
-	n, _ = strconv.Atoi(count.value) // anything but a whole number is no count
-	return n, grains[rest.peek(2).keyword()], n > 0 && n <= maxCountedPeriods
-}
-
-func relativeRange(text string, first, last time.Time) token {
-	return token{
-		sense:   sense{kind: kindPeriod, value: first.Format(time.DateOnly)},
-		through: last.Format(time.DateOnly), text: text, relative: true,
-	}
 }
 
 // withYears joins a part of a year to the year beside it, and a month to its day.

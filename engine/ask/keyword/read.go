@@ -49,6 +49,8 @@ type Reading struct {
 	Query       catalog.Query `json:"query,omitzero"`
 	Terms       []Term        `json:"terms"`
 	Ambiguities []Ambiguity   `json:"ambiguities,omitempty"`
+	// Relative says which of the query's dates were counted from today.
+	Relative []RelativeValue `json:"relativePeriods,omitempty"`
 	// Unused are unknown words, and Absent values that no visible row has.
 	Unused []string `json:"unusedWords,omitempty"`
 	Absent []string `json:"absentValues,omitempty"`
@@ -252,7 +254,11 @@ func (r *reader) parse(a attempt, fresh parser) {
 	p.tokens = slices.Clone(fresh.tokens)
 	err := p.parse()
 	if doubt, inDoubt := errors.AsType[*doubtError](err); inDoubt {
-		for _, s := range r.chosen(doubt.word, doubt.senses) {
+		senses := r.chosen(doubt.word, doubt.senses)
+		if len(senses) > 1 && doubt.usual != nil {
+			senses = []sense{*doubt.usual}
+		}
+		for _, s := range senses {
 			again := fresh
 			again.decisions = append(slices.Clone(fresh.decisions), s)
 			r.parse(a.picking(doubt.word, s), again)
@@ -260,13 +266,14 @@ func (r *reader) parse(a attempt, fresh parser) {
 		return
 	}
 	if err == nil {
-		_, err = typed.Compile(r.View, r.Links, p.Query)
+		_, err = typed.Compile(r.Model, p.Query, r.now)
 	}
 	if err != nil {
 		r.failure = cmp.Or(r.failure, err)
 		return
 	}
 	a.Query = p.Query
+	a.Relative = p.relativeValues()
 	a.Absent = p.absent
 	a.Cautions = p.cautions
 	r.attempts = append(r.attempts, a)

@@ -9,6 +9,7 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/meaning"
 	"github.com/otflash/flash/engine/meaning/typed"
 	"github.com/otflash/flash/engine/rows/query"
 	"github.com/otflash/flash/engine/rows/sql"
@@ -28,19 +29,9 @@ const (
 	liveValuesFor = time.Minute
 )
 
-// Extras are named measures and links that a view has beyond the catalog's.
-type Extras struct {
-	// Measures holds for each the parts that its formula reads, and last the measure itself.
-	Measures [][]catalog.Measure
-	Links    []access.Link
-}
-
 // A Service prepares the vocabularies that keywords are read against.
 type Service struct {
 	trust.Core
-	// Extras, if set, adds to every vocabulary.
-	Extras func(*access.View) Extras
-
 	query    *query.Service
 	language string
 	values   *lru.Cache[string, lexicon]
@@ -56,31 +47,29 @@ func NewService(core trust.Core, queries *query.Service, language string) *Servi
 func (s *Service) Vocabulary(
 	ctx context.Context, caller engine.Caller, view *access.View, tables []access.Table, locale Locale,
 ) (*Vocabulary, error) {
-	var extras Extras
-	if s.Extras != nil {
-		extras = s.Extras(view)
-	}
 	v := &Vocabulary{
-		View: view, Tables: tables, Links: append(view.Links(), extras.Links...), Locale: locale,
-		now: s.Now(), values: map[string]lexicon{},
+		View: view, Tables: tables, Model: meaning.Of(view), Locale: locale, now: s.Now(), values: map[string]lexicon{},
 	}
-	for _, table := range tables {
-		first := len(v.fields)
+	for _, chosen := range tables {
+		table, first := v.Model.Table(chosen.Name), len(v.fields)
 		for _, column := range table.Columns {
-			f, err := v.addColumn(table, column)
-			if err == nil && f.typ.Kind == sql.Varchar {
-				v.values[f.path()], err = s.valuesOf(ctx, caller, view, table, f)
+			f := v.addColumn(column)
+			if f.typ.Kind == sql.Varchar {
+				values, err := s.valuesOf(ctx, caller, v.Model, table, f)
+				if err != nil {
+					return nil, err
+				}
+				v.values[f.path()] = values
 			}
-			if err != nil {
-				return nil, err
-			}
+			v.addValueSynonyms(column, f)
 		}
 		v.addTable(table, v.fields[first:])
 	}
-	for _, measure := range extras.Measures {
-		if err := v.addExtra(measure); err != nil {
-			return nil, err
-		}
+	for _, metric := range v.Model.Metrics() {
+		v.addMetric(metric)
+	}
+	for _, filter := range v.Model.Filters() {
+		v.addFilter(filter)
 	}
 	v.names.sort()
 	return v, nil
@@ -88,9 +77,9 @@ func (s *Service) Vocabulary(
 
 // valuesOf returns the values of a column that the caller can see, or none if there are too many.
 func (s *Service) valuesOf(
-	ctx context.Context, caller engine.Caller, view *access.View, table access.Table, f *field,
+	ctx context.Context, caller engine.Caller, model *meaning.Model, table *meaning.Table, f *field,
 ) (lexicon, error) {
-	key := fmt.Sprintf("%s %s %s %q %q", view.PolicyHash, table.ID, table.Version.Number, table.RowFilter, f.path())
+	key := fmt.Sprintf("%s %s %s %q %q", model.View.PolicyHash, table.ID, table.Version.Number, table.RowFilter, f.path())
 	// A table that is queried in place changes without a new version.
 	if table.Version.Live != "" {
 		key += s.Now().Truncate(liveValuesFor).String()
@@ -99,12 +88,15 @@ func (s *Service) valuesOf(
 		return known, nil
 	}
 	distinct := catalog.Query{Table: f.table, Dimensions: []catalog.Dimension{{Field: f.name}}}
-	tree, err := typed.Compile(view, nil, distinct)
+	plan, err := typed.Compile(model, distinct, s.Now())
+	if engine.HasCode(err, engine.CodeNoRows) {
+		return nil, nil // no rollup of a table without rows groups by it
+	}
 	if err != nil {
 		return nil, err
 	}
 	var values lexicon
-	complete, err := s.query.Scan(ctx, caller, view, tree, MaxColumnValues, func(row engine.Row) {
+	complete, err := s.query.Scan(ctx, caller, plan.View, plan.Tree, MaxColumnValues, func(row engine.Row) {
 		if text, isText := row[0].(string); isText && len([]rune(text)) <= MaxValueChars {
 			values.add(text, sense{kind: kindValue, value: text, field: f})
 		}

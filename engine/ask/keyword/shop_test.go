@@ -74,7 +74,7 @@ func rows(t *testing.T, w *enginetest.Workspace, v *keyword.Vocabulary, search s
 	if reading.Ambiguities != nil {
 		t.Fatalf("%s is ambiguous: %v", search, reading.Ambiguities)
 	}
-	result, err := w.Metrics.Run(t.Context(), w.Admin, v.View, v.Links, reading.Query, query.MaxRows)
+	result, err := w.Metrics.Run(t.Context(), w.Admin, v.Model, reading.Query, query.MaxRows)
 	expect.OK(t, err)
 	return expect.Grid(result)
 }

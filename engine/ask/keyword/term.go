@@ -1,6 +1,10 @@
 package keyword
 
-import "github.com/otflash/flash/engine/rows/sql"
+import (
+	"slices"
+
+	"github.com/otflash/flash/engine/rows/sql"
+)
 
 // term reads a column or a table, with the modifiers before it and the condition after it.
 func (p *parser) term() error {
@@ -93,7 +97,14 @@ func (p *parser) tableTerm(t token, aggregate, show keywordID) error {
 
 // columnTerm reads a column as the subject of a condition, as a dimension or as a measure.
 func (p *parser) columnTerm(t token, aggregate, show keywordID) error {
+	if t.outranked != nil && p.needsColumn(t, aggregate) {
+		t.field = t.outranked
+	}
 	f := t.field
+	// "Total revenue" and "how many buyers" ask for just those metrics.
+	if f.metric != nil && (aggregate == kwSum || f.counts() && (aggregate == kwCount || aggregate == kwDistinct)) {
+		aggregate = ""
+	}
 	isBare := aggregate == "" && show == "" && f.formula == ""
 	countsLabels := aggregate == kwCount && !f.measures()
 	switch {
@@ -115,6 +126,18 @@ func (p *parser) columnTerm(t token, aggregate, show keywordID) error {
 		p.measure(f, kwDistinct)
 	}
 	return err
+}
+
+// needsColumn reports whether a metric's name stands where only a column can: after an aggregate such as "average",
+// or in a condition while there are no groups whose figures that could test.
+func (p *parser) needsColumn(t token, aggregate keywordID) bool {
+	if aggregate != "" {
+		return aggregate != kwSum
+	}
+	groups := slices.ContainsFunc(p.tokens, func(other token) bool {
+		return other.is(kwBy, kwEach) || other.is(frequencies...) || other.kind == kindField && !other.field.measures()
+	})
+	return !groups && p.seesComparisonOf(t.outranked)
 }
 
 // testedColumn reads the condition on a column that was just taken. After "by", the column is a group too.

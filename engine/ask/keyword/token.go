@@ -11,8 +11,8 @@ type token struct {
 	text string
 	// through is the last day of a period that has no spelling of its own, whose value is its first.
 	through string
-	// relative marks a period that is counted from today.
-	relative bool
+	// relative spells a period that is counted from today, as the typed query does.
+	relative string
 }
 
 // isThing reports a table that is named by what each of its rows is, as in "orders".

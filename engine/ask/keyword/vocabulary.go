@@ -6,17 +6,22 @@ import (
 	"time"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/meaning"
 	"github.com/otflash/flash/engine/rows/sql"
 	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/store/catalog"
 )
 
-// A field is a column, a formula or a named measure.
+// A field is a column, a named filter, a formula or a metric.
 type field struct {
 	table, name string
 	typ         sql.Type
 	// label marks a number that is grouped by rather than summed.
 	label bool
+	// usual is the aggregate that a number means by itself, if that is not its sum.
+	usual    keywordID
+	isFilter bool
+	metric   *meaning.Metric
 	// expression is a formula of one row. formula is one of aggregates, which are its parts.
 	expression, formula string
 	parts               []catalog.Measure
@@ -38,7 +43,7 @@ func (f *field) measures() bool { return !f.isColumn() || f.typ.IsNumeric() && !
 type Vocabulary struct {
 	View   *access.View
 	Tables []access.Table
-	Links  []access.Link
+	Model  *meaning.Model
 	Locale Locale
 
 	now    time.Time
@@ -59,28 +64,54 @@ func identified(name string) (thing string, identifies bool) {
 	return "", false
 }
 
-func (v *Vocabulary) addColumn(table access.Table, column access.Column) (*field, error) {
-	typ, err := sql.ParseType(column.Type)
-	if err != nil {
-		return nil, err
+func (v *Vocabulary) has(table *meaning.Table) bool {
+	return slices.ContainsFunc(v.Tables, func(t access.Table) bool { return t.Name == table.Name })
+}
+
+func (v *Vocabulary) addColumn(column *meaning.Column) *field {
+	f := &field{table: column.Table.Name, name: column.Name, typ: column.Type, label: v.isLabel(column)}
+	if column.Role == catalog.RoleMeasure && !f.label {
+		f.usual = keywordID(column.Aggregate)
 	}
-	f := &field{table: table.Name, name: column.Name, typ: typ}
-	_, identifies := identified(f.name)
-	isLinked := slices.ContainsFunc(v.Links, func(l access.Link) bool { return f.is(l.From) || f.is(l.To) })
-	f.label = identifies || isLinked || slices.Contains(grammar().Periods, Fold(f.name))
 	v.fields = append(v.fields, f)
 
 	named := sense{kind: kindField, field: f}
-	for _, name := range slices.Concat([]string{f.name, f.path()}, column.Synonyms) {
+	for _, name := range slices.Concat([]string{f.name, f.path(), column.Label}, column.Synonyms) {
 		v.names.add(name, named)
 	}
 	if !f.measures() {
 		v.names.addEntry(entry{spelling: plural(f.name), sense: named, plural: true})
 	}
-	return f, nil
+	return f
 }
 
-func (f *field) is(end access.LinkEnd) bool { return f.table == end.Table && f.name == end.Column }
+// isLabel reports whether a column, if it is a number, is grouped by when it is named by itself. A flag is summed.
+func (v *Vocabulary) isLabel(column *meaning.Column) bool {
+	isFigure := column.Role == catalog.RoleFlag || column.Role == catalog.RoleMeasure && !catalog.IsNone(column.Aggregate)
+	if declared := column.DeclaredNote(); !isFigure || declared.Role != "" || declared.Aggregate != "" {
+		return !isFigure
+	}
+	_, identifies := identified(column.Name)
+	isLinked := slices.ContainsFunc(v.Model.Links, func(l meaning.Link) bool { return l.From == column || l.To == column })
+	return identifies || isLinked || slices.Contains(grammar().Periods, Fold(column.Name))
+}
+
+// addValueSynonyms names the values of a column by their other words, if the caller can see them.
+func (v *Vocabulary) addValueSynonyms(column *meaning.Column, f *field) {
+	for value, words := range column.Values {
+		known := v.values[f.path()].exactly(strings.TrimSpace(Fold(value)))
+		if len(known) == 0 && f.typ.Kind == sql.Varchar {
+			continue
+		}
+		for _, word := range words {
+			v.names.add(word, sense{kind: kindValue, value: value, field: f})
+		}
+	}
+}
+
+func (f *field) is(column *meaning.Column) bool {
+	return f.table == column.Table.Name && f.name == column.Name
+}
 
 func plural(name string) string {
 	switch {
@@ -95,7 +126,7 @@ func plural(name string) string {
 }
 
 // addTable names a table, also by the thing that its first column identifies.
-func (v *Vocabulary) addTable(table access.Table, fields []*field) {
+func (v *Vocabulary) addTable(table *meaning.Table, fields []*field) {
 	named := sense{kind: kindTable, value: table.Name}
 	if len(fields) == 0 {
 		return
@@ -105,7 +136,9 @@ func (v *Vocabulary) addTable(table access.Table, fields []*field) {
 		v.names.add(thing, named)
 		v.names.add(plural(thing), named)
 	}
-	v.names.add(table.Name, named)
+	for _, name := range slices.Concat([]string{table.Name, table.Label}, table.Synonyms) {
+		v.names.add(name, named)
+	}
 }
 
 // A Category is a text column with few values.

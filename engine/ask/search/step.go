@@ -106,8 +106,7 @@ func (s *step) runSearch(ctx context.Context) (any, error) {
 		return nil, nil
 	}
 	s.emit("parse", reading)
-	result, err := s.metrics.Run(ctx, s.caller, s.vocabulary.View,
-		s.vocabulary.Links, reading.Query, cmp.Or(s.MaxRows, query.MaxRows))
+	result, err := s.metrics.Run(ctx, s.caller, s.vocabulary.Model, reading.Query, cmp.Or(s.MaxRows, query.MaxRows))
 	if err == nil {
 		s.emit("result", result)
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/change/approval"
+	"github.com/otflash/flash/engine/meaning"
 	"github.com/otflash/flash/engine/meaning/dashboard"
 	"github.com/otflash/flash/engine/meaning/metric"
 	"github.com/otflash/flash/engine/meaning/release"
@@ -176,7 +177,7 @@ func (s *Service) Answer(
 		return Answer{}, err
 	}
 	answer := Answer{AnswerID: found.ID, Edition: found.Edition, ViewSpec: effect[ViewSpec](found.Effect)}
-	answer.Result, err = s.metrics.Run(ctx, caller, view, view.Links(), answer.Query, req.MaxRows)
+	answer.Result, err = s.metrics.AnswerTile(ctx, caller, meaning.Of(view), answer.Tile(), metric.Selection{}, req.MaxRows)
 	return answer, err
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/change/approval"
+	"github.com/otflash/flash/engine/meaning"
 	"github.com/otflash/flash/engine/meaning/dashboard"
 	"github.com/otflash/flash/engine/meaning/metric"
 	"github.com/otflash/flash/engine/meaning/release"
@@ -177,7 +178,7 @@ func (s *Service) Context(ctx context.Context, caller engine.Caller, brief Brief
 		Versions:      engine.Map(history, func(a artifact) Edition { return a.Edition }),
 		Artifacts:     engine.Map(existing, artifact.resource),
 		Tables:        engine.Map(view.Tables, describe),
-		Links:         view.Links(),
+		Links:         meaning.Of(view).LinkEnds(),
 		Metrics:       engine.Map(metric.Visible(view), func(m metric.Info) string { return m.ID }),
 	}
 	c.Mode, err = s.modeOf(view.Ontology.ID)

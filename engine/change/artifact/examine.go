@@ -11,6 +11,7 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/change/approval"
+	"github.com/otflash/flash/engine/meaning"
 	"github.com/otflash/flash/engine/meaning/metric"
 	"github.com/otflash/flash/engine/meaning/release"
 	"github.com/otflash/flash/engine/message"
@@ -47,9 +48,11 @@ func countTiles(d catalog.Dashboard) (n int) {
 	return n
 }
 
+func isMetric(m catalog.Measure) bool { return m.Metric != "" }
+
 // nameTable fixes the table that a query leaves to its author's only one, since readers may see others.
 func (e examiner) nameTable(q *catalog.Query) {
-	if q != nil && q.Table == "" && len(e.view.Tables) == 1 {
+	if q != nil && q.Table == "" && len(e.view.Tables) == 1 && !slices.ContainsFunc(q.Measures, isMetric) {
 		q.Table = e.view.Tables[0].Name
 	}
 }
@@ -65,9 +68,10 @@ func (e examiner) panel(ctx context.Context, candidate any) (findings, error) {
 	if len(found.issues) > 0 {
 		return found, nil
 	}
+	model := meaning.Of(e.view)
 	panel.EachTile("candidate", func(path string, tile catalog.Tile) {
 		e.nameTable(tile.Query)
-		if err := metric.CheckTile(e.view, tile); err != nil {
+		if err := metric.CheckTile(model, tile); err != nil {
 			found.issues = append(found.issues, message.IssueAt(path, err))
 		}
 	})
@@ -97,24 +101,29 @@ func (e examiner) panel(ctx context.Context, candidate any) (findings, error) {
 
 func (e examiner) savedView(ctx context.Context, candidate any) (findings, error) {
 	spec := *candidate.(*ViewSpec)
-	e.nameTable(&spec.Query)
-	found, chart := findings{name: spec.ID, effect: spec}, cmp.Or(spec.Chart, "table")
-	if !slices.Contains(catalog.Charts, chart) {
+	if spec.hasQuery() == (spec.SQL != "") {
+		return findings{name: spec.ID, issues: []catalog.Issue{catalog.NewIssue("candidate", "artifact/query_or_sql")}}, nil
+	}
+	path := "candidate.sql"
+	if spec.hasQuery() {
+		path = "candidate.query"
+		e.nameTable(&spec.Query)
+	}
+	found, tile, model := findings{name: spec.ID, effect: spec}, spec.Tile(), meaning.Of(e.view)
+	if !slices.Contains(catalog.Charts, tile.Chart) {
 		charts := message.Commas(message.Quoted(catalog.Charts))
 		found.issues = append(found.issues, catalog.NewIssue("candidate.chart", "artifact/unknown_chart", charts))
 	}
-	if err := metric.CheckTile(e.view, catalog.Tile{Query: &spec.Query}); err != nil {
-		found.issues = append(found.issues, message.IssueAt("candidate.query", err))
+	if err := metric.CheckTile(model, tile); err != nil {
+		found.issues = append(found.issues, message.IssueAt(path, err))
 	}
 	if len(found.issues) > 0 {
 		return found, nil
 	}
-	narrowed := spec.Query
-	narrowed.Filters = slices.Concat(narrowed.Filters, e.filters)
-	result, err := e.metrics.Run(ctx, e.caller, e.view, e.view.Links(), narrowed, previewRows)
-	found.previews = []approval.Preview{
-		{Title: cmp.Or(spec.Title, spec.ID), Chart: chart, Dimensions: len(spec.Query.Dimensions), Result: result},
-	}
+	result, err := e.metrics.AnswerTile(ctx, e.caller, model, tile, metric.Selection{Filters: e.filters}, previewRows)
+	found.previews = []approval.Preview{{
+		Title: cmp.Or(spec.Title, spec.ID), Chart: tile.Chart, Dimensions: metric.DimensionsOf(tile, result), Result: result,
+	}}
 	return found, err
 }
 

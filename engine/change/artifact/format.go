@@ -1,13 +1,15 @@
 package artifact
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"reflect"
 
+	"github.com/otflash/flash/engine/meaning"
 	"github.com/otflash/flash/engine/meaning/dashboard"
+	"github.com/otflash/flash/engine/meaning/metric"
 	"github.com/otflash/flash/engine/meaning/release"
-	"github.com/otflash/flash/engine/meaning/typed"
 	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/store"
 	"github.com/otflash/flash/store/catalog"
@@ -29,13 +31,25 @@ const (
 	previewRows = 20
 )
 
-// A ViewSpec is a saved typed query.
+// A ViewSpec is a saved typed query, or saved SQL.
 type ViewSpec struct {
 	ID          string        `json:"id" required:"true" doc:"Its name."`
 	Title       string        `json:"title,omitempty"`
 	Description string        `json:"description,omitempty"`
 	Chart       string        `json:"chart,omitempty" enum:"kpi,bar,line,area,pie,table"`
-	Query       catalog.Query `json:"query" required:"true"`
+	Query       catalog.Query `json:"query,omitzero"`
+	SQL         string        `json:"sql,omitempty" doc:"One SELECT, in place of query. Each reader's own rules apply."`
+}
+
+func (v ViewSpec) hasQuery() bool { return !reflect.ValueOf(v.Query).IsZero() }
+
+// Tile is the tile that shows the same.
+func (v ViewSpec) Tile() catalog.Tile {
+	tile := catalog.Tile{ID: v.ID, Title: v.Title, Chart: cmp.Or(v.Chart, "table"), SQL: v.SQL}
+	if v.SQL == "" {
+		tile.Query = &v.Query
+	}
+	return tile
 }
 
 // A format is what differs between the types.
@@ -79,12 +93,11 @@ var formats = map[string]format{
 
 func isPanelVisible(view *access.View, stored json.RawMessage) bool {
 	whole := effect[catalog.Dashboard](stored)
-	return countTiles(dashboard.VisiblePart(view, whole)) == countTiles(whole)
+	return countTiles(dashboard.VisiblePart(meaning.Of(view), whole)) == countTiles(whole)
 }
 
 func isViewVisible(view *access.View, stored json.RawMessage) bool {
-	_, err := typed.Compile(view, view.Links(), effect[ViewSpec](stored).Query)
-	return err == nil
+	return metric.Shows(meaning.Of(view), effect[ViewSpec](stored).Tile())
 }
 
 func isModelVisible(view *access.View, stored json.RawMessage) bool {

@@ -13,7 +13,7 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/change/authoring"
-	"github.com/otflash/flash/engine/meaning/metric"
+	"github.com/otflash/flash/engine/meaning"
 	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/workspace/enginetest/expect"
 	"github.com/otflash/flash/store"
@@ -25,7 +25,7 @@ func TestApplyingDeclaresAndRunningIngests(t *testing.T) {
 	expect.Equal(t, a.preview(d).Changes["metrics"].Added, []string{"sample_Rows"})
 	expect.Contains(t, a.preview(d).Diff, "+    retain: aggregates")
 	expect.Equal(t, expect.Must(a.apply(a.reviewed(d))).RequiresDataRun, true)
-	expect.Refused(t, metric.CodeRunRequired, expect.Failure(a.ask("sample_Rows")))
+	expect.Refused(t, meaning.CodeRunRequired, expect.Failure(a.ask("sample_Rows")))
 	expect.Must(a.Authoring.Run(t.Context(), a.caller, "sample", engine.Silent))
 	expect.Equal(t, expect.Must(a.ask("sample_Rows")), "3")
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/knowledge"
+	"github.com/otflash/flash/engine/meaning"
 	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/store"
@@ -65,15 +66,16 @@ type Edge struct {
 	To          string `json:"to"`
 	Relation    string `json:"relation"`
 	Cardinality string `json:"cardinality,omitempty"`
+	Guessed     bool   `json:"guessed,omitzero"`
 	// EvidenceID is a passage with the mention.
 	EvidenceID string `json:"evidenceId,omitempty"`
 }
 
-// A layer is part of the graph that is computed from the caller's view alone.
-type layer func(*access.View) ([]Node, []Edge)
+// A layer is part of the graph that is computed from the caller's model alone.
+type layer func(*meaning.Model) ([]Node, []Edge)
 
 // layers make up the graph, less its documents.
-var layers = []layer{tableLayer, linkLayer, metricLayer, publishedLayer}
+var layers = []layer{tableLayer, linkLayer, metricLayer}
 
 func tableNodeID(table store.ID) string { return KindTable + ":" + table.String() }
 
@@ -81,8 +83,11 @@ func columnNodeID(table store.ID, column string) string {
 	return KindColumn + ":" + table.String() + ":" + column
 }
 
-func tableLayer(view *access.View) (nodes []Node, edges []Edge) {
-	for _, t := range view.Tables {
+func tableLayer(model *meaning.Model) (nodes []Node, edges []Edge) {
+	for _, t := range model.Tables {
+		if !isDrawn(t) {
+			continue
+		}
 		table := Node{
 			ID:          tableNodeID(t.ID),
 			Kind:        KindTable,
@@ -90,7 +95,7 @@ func tableLayer(view *access.View) (nodes []Node, edges []Edge) {
 			ResourceID:  t.ID,
 			Description: t.Description,
 			version:     t.Version.Number,
-			aliases:     []string{t.Name},
+			aliases:     aliasesOf(t.Name, t.Label, t.Synonyms),
 		}
 		nodes = append(nodes, table)
 		for _, c := range t.Columns {
@@ -102,7 +107,7 @@ func tableLayer(view *access.View) (nodes []Node, edges []Edge) {
 				Table:       t.Name,
 				Description: c.Description,
 				version:     t.Version.Number,
-				aliases:     append([]string{c.Name}, c.Synonyms...),
+				aliases:     aliasesOf(c.Name, c.Label, c.Synonyms),
 			}
 			nodes = append(nodes, column)
 			edges = append(edges, Edge{From: table.ID, To: column.ID, Relation: relationHasColumn})
@@ -111,22 +116,32 @@ func tableLayer(view *access.View) (nodes []Node, edges []Edge) {
 	return nodes, edges
 }
 
-func linkLayer(view *access.View) ([]Node, []Edge) { return nil, linkEdges(view.Links()) }
+// isDrawn leaves out what cannot be opened by an id as a table.
+func isDrawn(table *meaning.Table) bool { return table.ID != 0 && table.KeepsRows() }
 
-func linkEdges(links []access.Link) (edges []Edge) {
-	for _, link := range links {
+func aliasesOf(name, label string, synonyms []string) []string {
+	return slices.DeleteFunc(append([]string{name, label}, synonyms...), func(alias string) bool { return alias == "" })
+}
+
+func linkLayer(model *meaning.Model) (_ []Node, edges []Edge) {
+	for _, between := range model.Links {
+		if !isDrawn(between.From.Table) || !isDrawn(between.To.Table) {
+			continue
+		}
+		link := between.Ends()
 		tables := Edge{
 			From:        tableNodeID(link.From.TableID),
 			To:          tableNodeID(link.To.TableID),
 			Relation:    relationLink,
 			Cardinality: link.Cardinality,
+			Guessed:     link.Guessed,
 		}
 		columns := tables
 		columns.From = columnNodeID(link.From.TableID, link.From.Column)
 		columns.To = columnNodeID(link.To.TableID, link.To.Column)
 		edges = append(edges, tables, columns)
 	}
-	return edges
+	return nil, edges
 }
 
 func documentNode(doc knowledge.Document) Node {
@@ -149,8 +164,9 @@ type snapshot struct {
 
 func snapshotOf(r knowledge.Reader, view *access.View) snapshot {
 	g := snapshot{Reader: r, view: view}
+	model := meaning.Of(view)
 	for _, layer := range layers {
-		nodes, edges := layer(view)
+		nodes, edges := layer(model)
 		g.nodes = append(g.nodes, nodes...)
 		g.edges = append(g.edges, edges...)
 	}

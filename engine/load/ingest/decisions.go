@@ -72,7 +72,7 @@ func (b *build) blameOddValues(issues []catalog.Issue) []catalog.Issue {
 }
 
 // wrongTypeMessages refuse a column of a processor for its type. Each takes the column's name and then that type.
-var wrongTypeMessages = []phrase.ID{"metric/state_needs_number", "metric/time_needs_date"}
+var wrongTypeMessages = []phrase.ID{"meaning/state_needs_number", "metric/time_needs_date"}
 
 // saysIsText reports whether a message, or one within it, finds fault with a column for being text.
 func saysIsText(said phrase.Phrase, column string) bool {

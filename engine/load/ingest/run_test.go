@@ -10,7 +10,9 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/load/ingest"
+	"github.com/otflash/flash/engine/meaning"
 	"github.com/otflash/flash/engine/meaning/metric"
+	"github.com/otflash/flash/engine/meaning/typed"
 	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/workspace/enginetest"
 	"github.com/otflash/flash/engine/workspace/enginetest/expect"
@@ -80,7 +82,7 @@ func TestADeclaredMetricNeedsARun(t *testing.T) {
 	declareRollups(w, catalog.RetainRows, "max")
 	w.Write(w.In("data/1.csv"), "k,v\nx,1\n")
 	w.Restart()
-	expect.Refused(t, metric.CodeRunRequired, expect.Failure(tryMetrics(w, metric.Request{Metrics: []string{"total"}})))
+	expect.Refused(t, meaning.CodeRunRequired, expect.Failure(tryMetrics(w, metric.Request{Metrics: []string{"total"}})))
 }
 
 func TestARunReadsOnlyANewFile(t *testing.T) {
@@ -158,10 +160,10 @@ func TestAggregatesAnswerOnlyWhatTheirRollupsHold(t *testing.T) {
 	w.Run()
 	expect.Refused(t, engine.CodeNoRows, expect.Failure(w.TryQuery(w.Admin, "SELECT v FROM t")))
 	grouped := metric.Request{Metrics: []string{"other"}, GroupBy: []string{"k"}}
-	refused := expect.Refused(t, metric.CodeNoRollup, expect.Failure(tryMetrics(w, grouped)))
+	refused := expect.Refused(t, typed.CodeNoRollup, expect.Failure(tryMetrics(w, grouped)))
 	expect.Contains(t, refused.Message, `groups by "k"`)
 	dated := metric.Request{Metrics: []string{"total"}, Selection: metric.Selection{Start: "2025-01-01"}}
-	expect.Refused(t, metric.CodeNoTime, expect.Failure(tryMetrics(w, dated)))
+	expect.Refused(t, meaning.CodeNoTime, expect.Failure(tryMetrics(w, dated)))
 }
 
 func freshness(w *enginetest.Workspace) ingest.Freshness {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/meaning"
 	"github.com/otflash/flash/engine/meaning/metric"
 	"github.com/otflash/flash/engine/meaning/typed"
 	"github.com/otflash/flash/engine/message"
@@ -47,7 +48,7 @@ func checkTransformSyntax(source catalog.Source, index int) (issues []catalog.Is
 	for i, transform := range source.Transforms {
 		var err error
 		if transform.Expression != "" {
-			_, err = typed.Bind(transform.Expression, func(string) (string, error) { return "0", nil })
+			_, err = meaning.NamesIn(transform.Expression)
 		} else if transform.Type != "" {
 			_, err = sql.ParseType(transform.Type)
 		}
@@ -100,10 +101,14 @@ func (p *pipeline) find(name string) (int, error) {
 }
 
 func (p *pipeline) bind(expression string) (string, error) {
-	return typed.Bind(expression, func(name string) (string, error) {
-		_, err := p.find(name)
-		return sql.QuoteName(name), err
+	bound, err := meaning.Bind(expression, func(name *sql.Name) (sql.Expr, error) {
+		_, err := p.find(name.Column)
+		return &sql.Name{Column: name.Column}, err
 	})
+	if err != nil {
+		return "", err
+	}
+	return "(" + sql.FormatExpr(bound) + ")", nil
 }
 
 // columnsNamedBy returns the places of the columns that a transform names.
@@ -192,7 +197,11 @@ func keepingOne(keys []string, keep string) string {
 
 // step appends a CTE that selects values as names, each cast to the type that it resolves to.
 func (p *pipeline) step(names, values []string, ending string) error {
-	stmt, err := typed.ResolveFixed(p.selecting(strings.Join(values, ", "), ending), metric.InputView(p.input, ""))
+	tree, err := sql.ParseCanonical(p.selecting(strings.Join(values, ", "), ending))
+	if err != nil {
+		return message.WithoutPosition(err)
+	}
+	stmt, err := typed.ResolveFixed(tree, metric.InputView(p.input, ""))
 	if err != nil {
 		return err
 	}
@@ -268,8 +277,11 @@ func (p *pipeline) checkCasts(expression, column string) {
 func withDefault(column store.Column, value catalog.Scalar) (string, error) {
 	typ, _ := sql.ParseType(column.Type) // it was written from a Type
 	literal, err := typed.Literal(value, typ, column.Name)
-	if typ.IsTemporal() {
-		literal = "CAST(" + literal + " AS " + column.Type + ")"
+	if err != nil {
+		return "", err
 	}
-	return "COALESCE(" + sql.QuoteName(column.Name) + ", " + literal + ")", err
+	if typ.IsTemporal() {
+		literal = &sql.Cast{Expr: literal, Type: typ}
+	}
+	return "COALESCE(" + sql.QuoteName(column.Name) + ", " + sql.FormatExpr(literal) + ")", nil
 }

@@ -47,8 +47,12 @@ func (s *Service) Check(ctx context.Context, c *catalog.Catalog, sampled string)
 		}
 		columns[declaration.ID] = found
 	}
-	issues = append(issues, meaning.CheckViews(c, columns)...)
-	return slices.Concat(issues, checkReferences(c, columns), metric.CheckTypes(c, columns)), nil
+	dir, err := s.DB.Directory()
+	if err != nil {
+		return nil, err
+	}
+	issues = slices.Concat(issues, checkReferences(c, columns), meaning.CheckViews(c, columns))
+	return append(issues, metric.CheckTypes(c, columns, dir.Tables)...), nil
 }
 
 func (s *Service) columnsOf(

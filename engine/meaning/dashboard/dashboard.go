@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/meaning"
 	"github.com/otflash/flash/engine/meaning/metric"
 	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/rows/query"
@@ -43,9 +44,9 @@ type Board struct {
 }
 
 // VisiblePart returns a dashboard with only the tiles that the user may see, and the pages that have some.
-func VisiblePart(view *access.View, dashboard catalog.Dashboard) catalog.Dashboard {
-	isAdmin := view.User.Role == store.RoleAdmin
-	isHidden := func(tile catalog.Tile) bool { return !isAdmin && !metric.Shows(view, tile) }
+func VisiblePart(model *meaning.Model, dashboard catalog.Dashboard) catalog.Dashboard {
+	isAdmin := model.View.User.Role == store.RoleAdmin
+	isHidden := func(tile catalog.Tile) bool { return !isAdmin && !metric.Shows(model, tile) }
 	var pages []catalog.Page
 	for _, page := range dashboard.Pages {
 		page.Tiles = slices.DeleteFunc(slices.Clone(page.Tiles), isHidden)
@@ -70,8 +71,9 @@ func (s *Service) Boards(view *access.View) ([]Board, error) {
 		}
 		boards = append(boards, others...)
 	}
+	model := meaning.Of(view)
 	for i := range boards {
-		boards[i].Dashboard = VisiblePart(view, boards[i].Dashboard)
+		boards[i].Dashboard = VisiblePart(model, boards[i].Dashboard)
 	}
 	return slices.DeleteFunc(boards, func(b Board) bool { return len(b.Pages) == 0 }), nil
 }
@@ -116,6 +118,7 @@ type TileResult struct {
 	Chart      string              `json:"chart"`
 	Metric     string              `json:"metric,omitempty"`
 	Unit       string              `json:"unit,omitempty"`
+	Format     string              `json:"format,omitempty"`
 	Dimensions int                 `json:"dimensions"`
 	Result     *engine.TableResult `json:"result,omitempty"`
 	Error      *engine.Error       `json:"error,omitempty"`
@@ -172,21 +175,20 @@ func (s *Service) Render(
 	for _, each := range dashboard.Pages {
 		page.Pages = append(page.Pages, PageTitle{ID: each.ID, Title: cmp.Or(each.Title, each.ID)})
 	}
+	model := meaning.Of(view)
 	for _, tile := range dashboard.Pages[at].Tiles {
 		shown := TileResult{ID: tile.ID, Title: cmp.Or(tile.Title, tile.ID), Chart: tile.Chart, Metric: tile.Metric}
-		result, err := s.metrics.AnswerTile(ctx, caller, view, tile, selection)
+		result, err := s.metrics.AnswerTile(ctx, caller, model, tile, selection, query.MaxRows)
 		switch {
 		case ctx.Err() != nil:
 			return PageResult{}, context.Cause(ctx)
 		case err != nil:
 			shown.Error = message.Public(err)
-		case tile.Query != nil:
-			shown.Result = &result
-			shown.Dimensions = len(tile.Query.Dimensions)
 		default:
-			shown.Result = &result
-			shown.Dimensions = len(result.Columns) - 1
-			shown.Unit = view.Ontology.Analytics.Catalog.Metric(tile.Metric).Unit
+			shown.Result, shown.Dimensions = &result, metric.DimensionsOf(tile, result)
+			if charted, err := model.Metric(tile.Metric); err == nil {
+				shown.Unit, shown.Format = charted.Unit, charted.Format
+			}
 		}
 		page.Tiles = append(page.Tiles, shown)
 	}

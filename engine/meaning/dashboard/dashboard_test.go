@@ -67,7 +67,7 @@ func TestEachTileTakesTheSelectionOrFails(t *testing.T) {
 		{"metrics from a start", "main", from2025, []string{"East|30.00; West|50.00", "METRIC_HAS_NO_TIME"}},
 		{"metrics with a filter", "main", west, []string{"West|50.00", "SQL_UNKNOWN_COLUMN"}},
 		{"queries", "TYPED", metric.Selection{}, []string{"2024-01-01|1; 2025-01-01|4", "NULL|1; gold|3; plain|1"}},
-		{"queries to an end", "typed", toJanuary, []string{"2024-01-01|1; 2025-01-01|1", "METRIC_HAS_NO_TIME"}},
+		{"queries to an end", "typed", toJanuary, []string{"2024-01-01|1; 2025-01-01|1", "gold|2"}},
 		{"queries with a filter", "typed", west, []string{"2025-01-01|2", "NULL|1; plain|1"}},
 	} {
 		t.Run(c.name, func(t *testing.T) {

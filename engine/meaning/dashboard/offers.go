@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/meaning"
 	"github.com/otflash/flash/engine/meaning/metric"
 	"github.com/otflash/flash/engine/rows/query"
 	"github.com/otflash/flash/engine/trust/access"
@@ -34,9 +35,10 @@ type Offers struct {
 // Offers lists the fields that a page's tiles group by, with the values that the caller can see.
 // view is the caller's, computed for this call with query.Scopes, and page holds only tiles that it shows.
 func (s *Service) Offers(ctx context.Context, caller engine.Caller, view *access.View, page catalog.Page) Offers {
-	offers := offersOf(metric.Visible(view), page)
+	model := meaning.Of(view)
+	offers := offersOf(model, page)
 	for i, offer := range offers.Fields {
-		result, err := s.groupBy(ctx, caller, view, offer)
+		result, err := s.groupBy(ctx, caller, model, offer)
 		if err != nil || result.Truncated {
 			continue // the tiles tell of a failure, and a value can still be typed
 		}
@@ -51,24 +53,22 @@ func (s *Service) Offers(ctx context.Context, caller engine.Caller, view *access
 
 // groupBy gives a row for each value of the offer's field, which is the first cell.
 func (s *Service) groupBy(
-	ctx context.Context, caller engine.Caller, view *access.View, offer Offer,
+	ctx context.Context, caller engine.Caller, model *meaning.Model, offer Offer,
 ) (engine.TableResult, error) {
 	if offer.metric != "" {
 		req := metric.Request{Metrics: []string{offer.metric}, GroupBy: []string{offer.Field}, MaxRows: query.MaxRows}
-		return s.metrics.Answer(ctx, caller, view, req)
+		return s.metrics.Answer(ctx, caller, model, req)
 	}
 	values := catalog.Query{Table: offer.Table, Dimensions: []catalog.Dimension{{Field: offer.Field}}}
-	return s.metrics.Run(ctx, caller, view, nil, values, query.MaxRows)
+	return s.metrics.Run(ctx, caller, model, values, query.MaxRows)
 }
 
-func offersOf(metrics []metric.Info, page catalog.Page) (offers Offers) {
+func offersOf(model *meaning.Model, page catalog.Page) (offers Offers) {
+	metrics := metric.Describe(model)
 	for _, tile := range page.Tiles {
 		at := slices.IndexFunc(metrics, func(m metric.Info) bool { return strings.EqualFold(m.ID, tile.Metric) })
-		if at >= 0 {
-			offers.Timed = offers.Timed || metrics[at].TimeColumn != ""
-			for _, field := range metrics[at].Dimensions {
-				offers.add(Offer{Field: field, metric: tile.Metric})
-			}
+		if at >= 0 && metrics[at].Problem == nil {
+			offers.addMetric(model, metrics[at], tile)
 		}
 		if tile.Query == nil {
 			continue
@@ -82,6 +82,23 @@ func offersOf(metrics []metric.Info, page catalog.Page) (offers Offers) {
 		}
 	}
 	return offers
+}
+
+// addMetric offers what a metric's processor groups by, and what its tile does. The second is offered with its table,
+// so that the tiles of linked tables can take it too.
+func (o *Offers) addMetric(model *meaning.Model, info metric.Info, tile catalog.Tile) {
+	o.Timed = o.Timed || info.TimeColumn != ""
+	if info.Metric.Processor != "" {
+		for _, field := range info.Dimensions {
+			o.add(Offer{Field: field, metric: tile.Metric})
+		}
+	}
+	for _, field := range []string{tile.X, tile.Series} {
+		column := cmp.Or(info.Metric.Tables()[0].Column(field), model.Column(field))
+		if column != nil && !column.Type.IsTemporal() && column.Table.KeepsRows() {
+			o.add(Offer{Table: column.Table.Name, Field: column.Name})
+		}
+	}
 }
 
 // add offers a field once, while there is room.

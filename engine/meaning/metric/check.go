@@ -4,129 +4,133 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/meaning"
 	"github.com/otflash/flash/engine/meaning/typed"
 	"github.com/otflash/flash/engine/message"
-	"github.com/otflash/flash/engine/trust/access"
+	"github.com/otflash/flash/engine/rows/sql"
 	"github.com/otflash/flash/store"
 	"github.com/otflash/flash/store/catalog"
 )
 
-// CheckSyntax finds the issues of processors and metrics that show without any data.
-func CheckSyntax(c *catalog.Catalog) (issues []catalog.Issue) {
-	anyName := func(string) (string, error) { return "0", nil }
+// issueList gathers a catalog's issues.
+type issueList []catalog.Issue
+
+// note makes an issue of an error, if there is one.
+func (l *issueList) note(path string, err error) {
+	if err != nil {
+		*l = append(*l, message.IssueAt(path, err))
+	}
+}
+
+func (l *issueList) noteSyntax(path, condition string) {
+	if condition != "" {
+		_, err := meaning.NamesIn(condition)
+		l.note(path, err)
+	}
+}
+
+func metricPath(place int) string { return fmt.Sprintf("metrics.metrics[%d]", place) }
+
+func filterPath(ontology, place int) string {
+	return fmt.Sprintf("ontologies.ontologies[%d].filters[%d].expression", ontology, place)
+}
+
+// CheckSyntax finds the issues of processors, metrics and named filters that show without any data.
+func CheckSyntax(c *catalog.Catalog) []catalog.Issue {
+	var issues issueList
 	for i, processor := range c.Processors.Processors {
 		for _, name := range slices.Sorted(maps.Keys(processor.States)) {
-			filter := processor.States[name].Filter
-			if filter == "" {
-				continue
-			}
-			if _, err := typed.Bind(filter, anyName); err != nil {
-				path := fmt.Sprintf("processors.processors[%d].states.%s.filter", i, name)
-				issues = append(issues, message.IssueAt(path, err))
-			}
+			path := fmt.Sprintf("processors.processors[%d].states.%s.filter", i, name)
+			issues.noteSyntax(path, processor.States[name].Filter)
 		}
 	}
 	for i, metric := range c.Metrics.Metrics {
-		processor := c.Processor(metric.Processor)
-		if processor == nil {
-			continue // the catalog's own checks report that
-		}
-		if err := checkExpression(metric.Expression, *processor); err != nil {
-			issues = append(issues, message.IssueAt(expressionPath(i), err))
+		issues.note(metricPath(i)+".expression", checkExpression(c, metric))
+		issues.noteSyntax(metricPath(i)+".filter", metric.Filter)
+	}
+	for i, ontology := range c.Ontologies.Ontologies {
+		for j, filter := range ontology.Filters {
+			_, err := meaning.NamesIn(filter.Expression)
+			issues.note(filterPath(i, j), err)
 		}
 	}
 	return issues
 }
 
-func expressionPath(metric int) string { return fmt.Sprintf("metrics.metrics[%d].expression", metric) }
-
-// checkExpression refuses a metric's expression unless it reads one or more of the processor's states,
-// and nothing else.
-func checkExpression(expression string, processor catalog.Processor) error {
-	readsState := false
-	_, err := typed.Bind(expression, func(name string) (string, error) {
-		readsState = true
-		_, err := stateNamed(processor, name)
-		return "0", err
-	})
-	if expression == "" || err == nil && !readsState {
+// checkExpression parses a metric's expression. One over a processor reads one or more of its states, and nothing else.
+func checkExpression(c *catalog.Catalog, metric catalog.Metric) error {
+	processor := c.Processor(metric.Processor)
+	if processor == nil {
+		_, err := sql.ParseExpr(metric.Expression)
+		return err
+	}
+	names, err := meaning.NamesIn(metric.Expression)
+	if metric.Expression == "" || err == nil && names == nil {
 		return message.Error(engine.CodeInvalidArgument, "metric/expression_without_state", processor.ID)
+	}
+	for i := 0; err == nil && i < len(names); i++ {
+		_, err = meaning.StateNamed(*processor, names[i])
 	}
 	return err
 }
 
-// CheckTypes finds the issues of processors, metrics and tiles, given the columns of each source that could be read,
-// by its id. It imagines the catalog as ingested, and resolves on that the query of each metric and each tile.
+// CheckTypes finds the issues of a catalog's meaning, processors, metrics and tiles, given the columns of each source
+// that could be read, by its id, and the tables as they are stored. It imagines the catalog as ingested, and resolves
+// on that the query of each metric, named filter and tile.
 // Each stage runs only if those before it found nothing, since it would only repeat their issues.
-func CheckTypes(c *catalog.Catalog, columns map[string][]store.Column) []catalog.Issue {
-	ontologies, issues := imagineIngested(c, columns)
-	if len(issues) > 0 {
-		return issues
+func CheckTypes(c *catalog.Catalog, columns map[string][]store.Column, stored []store.Table) []catalog.Issue {
+	ontologies, issues := imagineIngested(c, columns, stored)
+	stages := []func(*catalog.Catalog, imaginedOntologies) []catalog.Issue{checkNotes, checkMetrics, checkTiles}
+	for i := 0; len(issues) == 0 && i < len(stages); i++ {
+		issues = stages[i](c, ontologies)
 	}
+	return issues
+}
+
+func checkMetrics(c *catalog.Catalog, ontologies imaginedOntologies) []catalog.Issue {
+	var issues issueList
 	for i, metric := range c.Metrics.Metrics {
-		ontology := ontologies[strings.ToLower(c.OntologyOfMetric(metric))]
-		if err := ontology.check(catalog.Tile{Metric: metric.ID}); err != nil {
-			return []catalog.Issue{message.IssueAt(expressionPath(i), err)}
+		ontology := ontologies.named(c.OntologyOfMetric(metric))
+		err := ontology.certain(CheckTile(ontology.model, catalog.Tile{Metric: metric.ID}))
+		// A metric over a faulty one has that one's fault.
+		if len(issues) == 0 || metric.Source != "" {
+			issues.note(metricPath(i)+".expression", err)
 		}
 	}
+	for i, declared := range c.Ontologies.Ontologies {
+		for j, filter := range declared.Filters {
+			ontology := ontologies.named(declared.ID)
+			issues.note(filterPath(i, j), ontology.certain(checkFilter(ontology.model, filter)))
+		}
+	}
+	return issues
+}
+
+func checkFilter(model *meaning.Model, filter catalog.NamedFilter) error {
+	table := model.TableOfSource(filter.Source)
+	if table == nil {
+		return nil // its source has an issue of its own
+	}
+	if column := table.Column(filter.ID); column != nil {
+		return message.Error(engine.CodeInvalidArgument, "metric/filter_named_as_column", filter.ID, column.Path())
+	}
+	if _, err := model.RowValue(table, filter.Expression); err != nil || !table.KeepsRows() {
+		return err
+	}
+	return typed.Check(model, catalog.Query{Table: table.Name, Dimensions: []catalog.Dimension{{Field: filter.ID}}})
+}
+
+func checkTiles(c *catalog.Catalog, ontologies imaginedOntologies) []catalog.Issue {
+	var issues issueList
 	for i, dashboard := range c.Dashboards.Dashboards {
-		ontology := ontologies[strings.ToLower(c.OntologyOfDashboard(dashboard))]
+		ontology := ontologies.named(c.OntologyOfDashboard(dashboard))
 		dashboard.EachTile(fmt.Sprintf("dashboards.dashboards[%d]", i), func(path string, tile catalog.Tile) {
-			if err := ontology.check(tile); err != nil {
-				issues = append(issues, message.IssueAt(path, err))
+			if tile.Metric != "" || !ontology.incomplete {
+				issues.note(path, ontology.certain(CheckTile(ontology.model, tile)))
 			}
 		})
 	}
 	return issues
-}
-
-// An imagined is an admin's view of an ontology as it would be after a run.
-type imagined struct {
-	view *access.View
-	// incomplete says that the columns of one of its sources are not known.
-	incomplete bool
-}
-
-// imagineIngested returns the catalog's ontologies by lower-case name, and the issues of their rollups.
-func imagineIngested(c *catalog.Catalog, columns map[string][]store.Column) (map[string]*imagined, []catalog.Issue) {
-	ontologies := map[string]*imagined{}
-	for _, ontology := range c.Ontologies.Ontologies {
-		ontologies[strings.ToLower(ontology.ID)] = &imagined{view: &access.View{
-			User:     store.User{Role: store.RoleAdmin},
-			Ontology: store.Ontology{Name: ontology.ID, Links: ontology.Links, Analytics: store.Analytics{Catalog: *c}},
-		}}
-	}
-	var issues []catalog.Issue
-	for i, source := range c.Pipelines.Sources {
-		ontology := ontologies[strings.ToLower(source.OntologyName())]
-		if columns[source.ID] == nil {
-			ontology.incomplete = true
-			continue
-		}
-		rollups, problems := Rollups(c, source, columns[source.ID])
-		issues = append(issues, problems...)
-		table := InputView(columns[source.ID], "rows").Tables[0]
-		table.ID = store.ID(i + 1)
-		table.Name = source.TableName()
-		table.Version.Rollups = engine.Map(rollups, func(r Rollup) store.Rollup { return r.Rollup })
-		if source.Retain == catalog.RetainAggregates {
-			table.Version.File = ""
-			ontology.view.Aggregated = append(ontology.view.Aggregated, table)
-		} else {
-			ontology.view.Tables = append(ontology.view.Tables, table)
-		}
-	}
-	return ontologies, issues
-}
-
-// check is CheckTile, less the failures that a source with unknown columns may be the cause of.
-func (o *imagined) check(tile catalog.Tile) error {
-	err := CheckTile(o.view, tile)
-	if o.incomplete && (tile.Query != nil || engine.HasCode(err, CodeRunRequired)) {
-		return nil
-	}
-	return err
 }

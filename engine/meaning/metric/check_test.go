@@ -62,7 +62,7 @@ func TestIssuesHaveTheirPlaces(t *testing.T) {
 			c.change(changed)
 			issues := metric.CheckSyntax(changed)
 			if issues == nil {
-				issues = metric.CheckTypes(changed, columns)
+				issues = metric.CheckTypes(changed, columns, nil)
 			}
 			expect.Equal(t, engine.Map(issues, func(i catalog.Issue) string { return i.Path }), []string{c.path})
 			expect.Contains(t, message.Agent.Say(issues[0].Message), c.want)
@@ -72,8 +72,8 @@ func TestIssuesHaveTheirPlaces(t *testing.T) {
 
 func TestASoundCatalogHasNoIssueWhetherOrNotItsSourceCanBeRead(t *testing.T) {
 	expect.Equal(t, len(metric.CheckSyntax(sound())), 0)
-	expect.Equal(t, len(metric.CheckTypes(sound(), columns)), 0)
-	expect.Equal(t, len(metric.CheckTypes(sound(), nil)), 0)
+	expect.Equal(t, len(metric.CheckTypes(sound(), columns, nil)), 0)
+	expect.Equal(t, len(metric.CheckTypes(sound(), nil, nil)), 0)
 }
 
 func TestDistinctCountsAndQuantilesOfOneValueShareARollup(t *testing.T) {

@@ -4,7 +4,9 @@ import (
 	"testing"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/meaning"
 	"github.com/otflash/flash/engine/meaning/metric"
+	"github.com/otflash/flash/engine/meaning/typed"
 	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/engine/workspace/enginetest"
 	"github.com/otflash/flash/engine/workspace/enginetest/expect"
@@ -120,10 +122,10 @@ func TestAMetricNeedsEveryColumnThatItReads(t *testing.T) {
 	ana := w.AddUser("ana", store.RoleReader, rule)
 	expect.Equal(t, ids(list(w, ana, "")), orders)
 	expect.Equal(t, expect.Grid(expect.Must(ask(w, ana, metric.Request{Metrics: orders}))), "2")
-	hidden := expect.Refused(t, metric.CodeNotFound, expect.Failure(ask(w, ana, metric.Request{Metrics: revenue})))
+	hidden := expect.Refused(t, meaning.CodeMetricNotFound, expect.Failure(ask(w, ana, metric.Request{Metrics: revenue})))
 	expect.Equal(t, hidden.Message, `There is no metric "revenue" in this ontology. Available: "orders".`)
 	// A hidden time column is as none.
-	expect.Refused(t, metric.CodeNoTime, expect.Failure(ask(w, ana, metric.Request{Metrics: orders, Grain: "year"})))
+	expect.Refused(t, meaning.CodeNoTime, expect.Failure(ask(w, ana, metric.Request{Metrics: orders, Grain: "year"})))
 }
 
 func TestAnAnswerFromAChangedFileSaysSoOnce(t *testing.T) {
@@ -137,7 +139,7 @@ func TestAnAnswerFromAChangedFileSaysSoOnce(t *testing.T) {
 	w.Write(w.In("data/orders.csv"), "id,day,region,customer,amount\n1,2025-01-31,East,a,7.00\n")
 	old := expect.Must(ask(w, w.Admin, both))
 	expect.Equal(t, []any{expect.Grid(old), len(old.Warnings), state()}, []any{"120.00|5", 1, "stale"})
-	expect.Equal(t, old.Warnings[0].Code, metric.WarnStale)
+	expect.Equal(t, old.Warnings[0].Code, engine.Code("STALE_DATA"))
 	w.Run()
 	expect.Equal(t, expect.Answer(t, expect.Must(ask(w, w.Admin, both)), nil), "7.00|1")
 }
@@ -161,9 +163,9 @@ processors:
 		`groups by "shop", which is filtered`: {Metrics: orders, Selection: where("shop", "a")},
 		`has periods of "day" that start`:     {Metrics: orders, Selection: between("2025-01-15", "")},
 	} {
-		expect.Contains(t, expect.Refused(t, metric.CodeNoRollup, expect.Failure(ask(w, w.Admin, req))).Message, want)
+		expect.Contains(t, expect.Refused(t, typed.CodeNoRollup, expect.Failure(ask(w, w.Admin, req))).Message, want)
 	}
 	ana := w.AddUser("ana", store.RoleReader, access.Permission{Table: "t", Rows: "shop = 'a'"})
-	refusal := expect.Refused(t, metric.CodeNoRollup, expect.Failure(ask(w, ana, metric.Request{Metrics: orders})))
+	refusal := expect.Refused(t, typed.CodeNoRollup, expect.Failure(ask(w, ana, metric.Request{Metrics: orders})))
 	expect.Contains(t, refusal.Message, "every column that your access rule filters")
 }

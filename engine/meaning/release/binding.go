@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/meaning"
 	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/rows/query"
 	"github.com/otflash/flash/engine/rows/sql"
@@ -30,7 +31,7 @@ var (
 
 const (
 	bindingVersion = 4
-	sourcePrefix   = "table:"
+	sourcePrefix   = meaning.SourcePrefix
 )
 
 // AuthorScopes are what reading a candidate takes.

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/otflash/flash/engine"
-	"github.com/otflash/flash/engine/meaning/typed"
+	"github.com/otflash/flash/engine/meaning"
 	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/store"
@@ -17,14 +17,14 @@ import (
 type boundModel struct {
 	store.Model
 	view *access.View
-	// allLinks are the release's, hidden ones too.
-	allLinks []store.ModelLink
+	// whole is the release's model, hidden parts too. It is nil for a candidate.
+	whole *store.Model
 }
 
 // visible cuts a model down to what a view can read: first its objects, then the links between those,
-// and then the measures that still translate.
+// and then the measures that name only those.
 func visible(view *access.View, whole store.Model) boundModel {
-	b := boundModel{view: view, allLinks: whole.Links}
+	b := boundModel{view: view, whole: &whole}
 	b.Name, b.Description = whole.Name, whole.Description
 	for _, object := range whole.Objects {
 		if table, err := sourceOf(view, object.Source); err == nil {
@@ -36,7 +36,7 @@ func visible(view *access.View, whole store.Model) boundModel {
 		return err != nil
 	})
 	for _, measure := range whole.Measures {
-		if b.checkMeasure(measure) == nil {
+		if b.checkNames(measure) == nil {
 			b.Measures = append(b.Measures, measure)
 		}
 	}
@@ -129,17 +129,11 @@ func (b boundModel) link(link store.ModelLink) (access.Link, error) {
 	return access.Link{From: from, To: to, Cardinality: link.Cardinality}, cmp.Or(fromErr, toErr)
 }
 
-func (b boundModel) links() []access.Link {
-	return engine.Map(b.Links, func(declared store.ModelLink) access.Link {
-		link, _ := b.link(declared) // a bound model's links all resolve
-		return link
-	})
-}
-
 // checkRoute refuses a way around a hidden link, which would give this user another number than everyone else.
 func (b boundModel) checkRoute(from, to string) error {
-	if len(b.allLinks) > len(b.Links) && !slices.Equal(route(b.allLinks, from, to), route(b.Links, from, to)) {
-		return message.Error(typed.CodeNoLink, "release/no_visible_link", from, to)
+	lacksLinks := b.whole != nil && len(b.whole.Links) > len(b.Links)
+	if lacksLinks && !slices.Equal(route(b.whole.Links, from, to), route(b.Links, from, to)) {
+		return message.Error(meaning.CodeNoLink, "release/no_visible_link", from, to)
 	}
 	return nil
 }

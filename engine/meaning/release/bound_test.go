@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"github.com/otflash/flash/engine"
-	"github.com/otflash/flash/engine/meaning/typed"
+	"github.com/otflash/flash/engine/meaning"
 	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/store"
 )
@@ -40,7 +40,7 @@ func TestNoQueryGoesAroundAHiddenLink(t *testing.T) {
 		t.Fatal(err)
 	}
 	view.Tables[0].Columns = view.Tables[0].Columns[:1]
-	if _, _, err := visible(view, triangle).translate(byCity); !engine.HasCode(err, typed.CodeNoLink) {
+	if _, _, err := visible(view, triangle).translate(byCity); !engine.HasCode(err, meaning.CodeNoLink) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/meaning"
 	"github.com/otflash/flash/engine/meaning/typed"
 	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/trust/access"
@@ -189,19 +190,13 @@ func (r *resolver) addMeasure(m store.Measure) error {
 	if !isFormulaOrAggregate(m) {
 		return message.Error(engine.CodeInvalidArgument, "release/measure_form")
 	}
-	parts, err := r.parts(m)
-	if err != nil {
+	if err := r.checkNames(m); err != nil {
 		return err
 	}
-	readsNothing := m.Formula != "" && len(parts) == 1
-	if readsNothing || r.formulaSize(m) > maxFormulaParts {
+	if size := r.formulaSize(m); size == 0 || size > maxFormulaParts {
 		return message.Error(engine.CodeInvalidArgument, "release/formula_size", maxFormulaParts)
 	}
-	tree, err := typed.Compile(r.view, r.links(), catalog.Query{Measures: parts})
-	if err != nil {
-		return err
-	}
-	if _, err := typed.ResolveFixed(tree.String(), r.view); err != nil {
+	if err := typed.Check(r.with(m).model(), catalog.Query{Measures: []catalog.Measure{asked(m)}}); err != nil {
 		return err
 	}
 	r.Measures = append(r.Measures, m)
@@ -220,11 +215,11 @@ func (b boundModel) formulaSize(m store.Measure) (size int) {
 	if m.Formula == "" {
 		return 1
 	}
-	_, _ = typed.Bind(m.Formula, func(name string) (string, error) { // the formula has been bound before
-		inner, err := b.measure(name)
+	used, _ := meaning.NamesIn(m.Formula) // checkNames has parsed it, and found each
+	for _, name := range used {
+		inner, _ := b.measure(name)
 		size += b.formulaSize(inner)
-		return "0", err
-	})
+	}
 	return size
 }
 

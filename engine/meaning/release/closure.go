@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/otflash/flash/engine"
-	"github.com/otflash/flash/engine/meaning/typed"
+	"github.com/otflash/flash/engine/meaning"
 	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/store"
 )
@@ -104,10 +104,7 @@ func (b boundModel) needs(name string) (names []string) {
 	switch {
 	case err != nil:
 	case measure.Formula != "":
-		_, _ = typed.Bind(measure.Formula, func(used string) (string, error) { // a published formula parses
-			names = append(names, used)
-			return "0", nil
-		})
+		names, _ = meaning.NamesIn(measure.Formula) // a published formula parses
 	default:
 		names = []string{measure.Object}
 		for _, filter := range measure.Filters {

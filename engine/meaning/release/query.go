@@ -7,10 +7,10 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/meaning"
 	"github.com/otflash/flash/engine/meaning/typed"
 	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/rows/query"
-	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/store"
 	"github.com/otflash/flash/store/catalog"
 )
@@ -80,15 +80,13 @@ type Question struct {
 }
 
 func (s *Service) run(
-	ctx context.Context, caller engine.Caller, view *access.View, links []access.Link, q catalog.Query,
-	maxRows int, remarks query.Remarks,
+	ctx context.Context, caller engine.Caller, model *meaning.Model, q catalog.Query, maxRows int, remarks query.Remarks,
 ) (engine.TableResult, error) {
-	tree, err := typed.Compile(view, links, q)
+	plan, err := typed.Compile(model, q, s.Now())
 	if err != nil {
 		return engine.TableResult{}, err
 	}
-	remarks.Typed = true
-	return s.query.RunRemarked(ctx, caller, view, tree, maxRows, remarks)
+	return plan.Run(ctx, s.query, caller, maxRows, remarks)
 }
 
 func (s *Service) answer(
@@ -105,7 +103,7 @@ func (s *Service) answer(
 			return engine.TableResult{}, err
 		}
 	}
-	return s.run(ctx, caller, b.view, b.links(), translated, q.MaxRows, remarks)
+	return s.run(ctx, caller, b.model(), translated, q.MaxRows, remarks)
 }
 
 // QueryRelease answers from one exact release, within the caller's table permissions.

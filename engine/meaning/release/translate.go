@@ -43,7 +43,7 @@ type translation struct {
 
 // translate returns the typed query, and the units of its measures.
 //
-//  1. Each measure becomes its parts. The objects that those aggregate are the query's homes.
+//  1. Each measure is asked for by name. The objects that they aggregate are the query's homes.
 //  2. Each dimension and filter becomes a column. The caller must be able to reach its object from every home
 //     by the way that everyone else takes.
 func (b boundModel) translate(q Query) (catalog.Query, map[string]string, error) {
@@ -90,8 +90,7 @@ func (t *translation) addMeasure(ref Reference) error {
 	if err != nil {
 		return err
 	}
-	parts, _ := t.model.parts(measure) // a bound model's measures all translate
-	t.query.Measures = append(t.query.Measures, parts...)
+	t.query.Measures = append(t.query.Measures, asked(measure))
 	t.homes = append(t.homes, t.model.homesOf(measure)...)
 	t.usual = cmp.Or(t.usual, t.homes[0])
 	if measure.Unit != "" {

@@ -58,8 +58,8 @@ func (s *Service) Validate(
 		for _, object := range r.Objects {
 			v.checkKey(ctx, pathOf("objects", c.Objects, objectElement, object.Name), object)
 		}
-		for i, link := range r.links() {
-			v.checkLink(ctx, pathOf("links", c.Links, linkElement, r.Links[i].Name), link)
+		for _, link := range r.Links {
+			v.checkLink(ctx, pathOf("links", c.Links, linkElement, link.Name), link)
 		}
 	}
 	for _, measure := range r.Measures {
@@ -74,15 +74,15 @@ func (v *validator) preview(ctx context.Context, measure store.Measure) approval
 	if measure.Unit != "" {
 		title += " (" + measure.Unit + ")"
 	}
-	parts, _ := v.parts(measure) // resolve has checked it
-	return approval.Preview{Title: title, Chart: "kpi", Result: v.ask(ctx, v.links(), catalog.Query{Measures: parts})}
+	total := catalog.Query{Measures: []catalog.Measure{asked(measure)}}
+	return approval.Preview{Title: title, Chart: "kpi", Result: v.ask(ctx, v.Links, total)}
 }
 
 // A refutation is a query for the groups of rows that would show a claim to be false.
 type refutation struct {
 	problem phrase.Phrase
 	query   catalog.Query
-	links   []access.Link
+	links   []store.ModelLink
 	// shown is how many of the query's dimensions an example shows.
 	shown int
 }
@@ -103,9 +103,12 @@ type validator struct {
 	err    error
 }
 
-func (v *validator) ask(ctx context.Context, links []access.Link, q catalog.Query) (result engine.TableResult) {
+// ask runs a query along just the given links.
+func (v *validator) ask(ctx context.Context, links []store.ModelLink, q catalog.Query) (result engine.TableResult) {
+	along := v.boundModel
+	along.Links = links
 	if v.err == nil {
-		result, v.err = v.run(ctx, v.caller, v.view, links, q, maxExamples, query.Remarks{})
+		result, v.err = v.run(ctx, v.caller, along.model(), q, maxExamples, query.Remarks{})
 	}
 	return result
 }
@@ -175,7 +178,8 @@ func (v *validator) checkKey(ctx context.Context, path string, object store.Mode
 	}
 }
 
-func (v *validator) checkLink(ctx context.Context, path string, link access.Link) {
+func (v *validator) checkLink(ctx context.Context, path string, declared store.ModelLink) {
+	link, _ := v.link(declared) // resolve has found its ends
 	checkUnique := func(end access.LinkEnd) {
 		problem := phrase.Of("release/link_end_repeats", link.Cardinality, end.Column, end.Table)
 		v.refute(ctx, path, refutation{problem: problem, query: repeated(end.Table, end.Column), shown: 1})
@@ -193,7 +197,7 @@ func (v *validator) checkLink(ctx context.Context, path string, link access.Link
 	v.refute(ctx, path, refutation{
 		problem: phrase.Of("release/link_has_orphans", referring.Column, referring.Table, target.Table),
 		query:   orphans(referring, target),
-		links:   []access.Link{link},
+		links:   []store.ModelLink{declared},
 		shown:   1,
 	})
 }

@@ -1,89 +1,110 @@
 package typed
 
 import (
-	"fmt"
 	"regexp"
+	"slices"
 	"strings"
+	"time"
 
-	"github.com/otflash/flash/engine"
-	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/rows/sql"
 	"github.com/otflash/flash/store/catalog"
-	"github.com/otflash/flash/store/phrase"
 )
 
-var (
-	// textMatches holds the SQL of each operator that matches text.
-	textMatches = map[catalog.Op]string{
-		catalog.OpContains:    "INSTR(LOWER(%s), LOWER(%s)) > 0",
-		catalog.OpNotContains: "INSTR(LOWER(%s), LOWER(%s)) = 0",
-		catalog.OpStartsWith:  "STARTS_WITH(LOWER(%s), LOWER(%s))",
-		catalog.OpEndsWith:    "ENDS_WITH(LOWER(%s), LOWER(%s))",
-	}
-	numberText = regexp.MustCompile(`^-?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,3})?$`)
-)
+// A test writes a filter on any subject of the type that it was made for.
+type test = func(subject sql.Expr) sql.Expr
 
-// passesNull reports a filter that holds where there is no value.
-func passesNull(filter catalog.Filter) bool {
-	operator, _, _ := filter.Test()
-	return operator.PassesNull
+var numberText = regexp.MustCompile(`^-?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,3})?$`)
+
+// comparisons holds SQL's spelling of each operator that compares two values.
+var comparisons = map[catalog.Op]string{
+	catalog.OpEqual: "=", catalog.OpNotEqual: "<>",
+	catalog.OpLess: "<", catalog.OpAtMost: "<=", catalog.OpGreater: ">", catalog.OpAtLeast: ">=",
 }
 
-// Condition writes a filter on subject, which has the given type.
-func Condition(subject string, typ sql.Type, filter catalog.Filter) (string, error) {
+func testOf(filter catalog.Filter, typ sql.Type, now time.Time) (test, error) {
 	operator, values, isKnown := filter.Test()
 	op := operator.Op
 	switch {
 	case !isKnown:
-		return "", invalid("typed/unknown_operator", filter.Op, filter.Op.SchemaDescription())
+		return nil, invalid("typed/unknown_operator", filter.Op, filter.Op.SchemaDescription())
 	case !operator.Takes(len(values)):
-		return "", invalid("typed/value_count", filter.Field, len(values), op, catalog.MaxFilterValues)
+		return nil, invalid("typed/value_count", filter.Field, len(values), op, catalog.MaxFilterValues)
 	case op == catalog.OpIsNull:
-		return subject + " IS NULL", nil
+		return isNull, nil
 	case op == catalog.OpNotNull:
-		return subject + " IS NOT NULL", nil
+		return isPresent, nil
 	case op == catalog.OpExcludes:
 		filter.Op = catalog.OpNotIn
-		others, err := Condition(subject, typ, filter)
-		return "(" + subject + " IS NULL OR " + others + ")", err
+		others, err := testOf(filter, typ, now)
+		return func(subject sql.Expr) sql.Expr { return operation("OR", isNull(subject), others(subject)) }, err
 	case operator.MatchesText:
-		return fmt.Sprintf(textMatches[op], "CAST("+subject+" AS VARCHAR)", sql.QuoteString(string(values[0]))), nil
+		return textTest(op, string(values[0])), nil
 	case typ.IsTemporal():
-		return periodCondition(subject, op, filter.Field, values)
+		periods, err := PeriodsOf(filter.Field, values, now)
+		return periodTest(op, periods), err
 	}
-	literals := make([]string, len(values))
+	return valueTest(op, values, typ, filter.Field)
+}
+
+func textTest(op catalog.Op, part string) test {
+	return func(subject sql.Expr) sql.Expr {
+		args := []sql.Expr{call("LOWER", cast(subject, sql.Type{Kind: sql.Varchar})), call("LOWER", text(part))}
+		switch op {
+		case catalog.OpStartsWith:
+			return call("STARTS_WITH", args...)
+		case catalog.OpEndsWith:
+			return call("ENDS_WITH", args...)
+		case catalog.OpNotContains:
+			return operation("=", call("INSTR", args...), number("0"))
+		}
+		return operation(">", call("INSTR", args...), number("0"))
+	}
+}
+
+func valueTest(op catalog.Op, values []catalog.Scalar, typ sql.Type, field string) (test, error) {
+	literals := make([]sql.Expr, len(values))
 	for i, value := range values {
-		literal, err := Literal(value, typ, filter.Field)
+		literal, err := Literal(value, typ, field)
 		if err != nil {
-			return "", err
+			return nil, err
 		}
 		literals[i] = literal
 	}
-	switch op {
-	case catalog.OpBetween:
-		return subject + " BETWEEN " + literals[0] + " AND " + literals[1], nil
-	case catalog.OpIn, catalog.OpNotIn:
-		keywords := strings.ReplaceAll(string(op), "_", " ")
-		return subject + " " + keywords + " (" + strings.Join(literals, ", ") + ")", nil
+	return func(subject sql.Expr) sql.Expr {
+		operands := slices.Concat([]sql.Expr{subject}, literals)
+		switch op {
+		case catalog.OpBetween:
+			return operation("BETWEEN", operands...)
+		case catalog.OpIn:
+			return operation("IN", operands...)
+		case catalog.OpNotIn:
+			return not(operation("IN", operands...))
+		}
+		return operation(comparisons[op], operands...)
+	}, nil
+}
+
+// comparedWith is the test of a filter that has a figure in place of a value.
+func comparedWith(filter catalog.Filter, figure sql.Expr) (test, error) {
+	operator, values, _ := filter.Test()
+	op := comparisons[operator.Op]
+	if op == "" || len(values) > 0 {
+		return nil, invalid("typed/than_form", filter.Field)
 	}
-	return subject + " " + string(op) + " " + literals[0], nil
+	return func(subject sql.Expr) sql.Expr { return operation(op, subject, figure) }, nil
 }
 
 // Literal writes a value for a column of the type, refusing one that would silently match nothing.
-func Literal(value catalog.Scalar, typ sql.Type, field string) (string, error) {
-	text := strings.TrimSpace(string(value))
-	_, isPeriod := parsePeriod(text)
-	switch truth := strings.ToUpper(text); {
-	case typ.IsNumeric() && numberText.MatchString(text):
-		return text, nil
+func Literal(value catalog.Scalar, typ sql.Type, field string) (sql.Expr, error) {
+	trimmed := strings.TrimSpace(string(value))
+	_, isPeriod := fixedPeriod(trimmed)
+	switch truth := strings.ToUpper(trimmed); {
+	case typ.IsNumeric() && numberText.MatchString(trimmed):
+		return number(trimmed), nil
 	case typ.Kind == sql.Boolean && (truth == "TRUE" || truth == "FALSE"):
-		return truth, nil
+		return &sql.Literal{Kind: sql.BoolLiteral, Text: truth}, nil
 	case typ.Kind == sql.Varchar || typ.IsTemporal() && isPeriod:
-		return sql.QuoteString(string(value)), nil
+		return text(string(value)), nil
 	}
-	return "", invalid("typed/value_misfit", value, field, typ)
-}
-
-func invalid(id phrase.ID, args ...any) error {
-	return message.Error(engine.CodeInvalidArgument, id, args...)
+	return nil, invalid("typed/value_misfit", value, field, typ)
 }

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/otflash/flash/engine/meaning/typed"
+	"github.com/otflash/flash/engine/meaning"
 	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/engine/workspace/enginetest"
 	"github.com/otflash/flash/engine/workspace/enginetest/expect"
@@ -15,7 +15,7 @@ import (
 const (
 	yenByLand  = "{table: t, dimensions: [{table: towns, field: land}], measures: [{aggregate: sum, field: yen}]}"
 	yenByTrade = "{table: t, dimensions: [{table: firms, field: trade}], measures: [{aggregate: sum, field: yen}]}"
-	noLink     = `LINK_NOT_FOUND: No declared link leads from "t" to "towns".`
+	noLink     = `LINK_NOT_FOUND: No link leads from "t" to "towns".`
 )
 
 // declareLinks gives the ontology many-to-one links, each written as "from to".
@@ -72,5 +72,5 @@ func TestTablesNeedExactlyOneShortestWay(t *testing.T) {
 	w.Import("towns.csv", "town_id,land\n1,Norway\n2,Peru\n")
 	expect.Equal(t, answer(t, w, w.Admin, yenByLand), noLink)
 	declareLinks(w, "t.sent_from towns.town_id", "t.sent_to towns.town_id")
-	expect.Contains(t, answer(t, w, w.Admin, yenByLand), string(typed.CodeAmbiguousLink))
+	expect.Contains(t, answer(t, w, w.Admin, yenByLand), string(meaning.CodeAmbiguousLink))
 }

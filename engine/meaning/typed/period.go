@@ -15,41 +15,44 @@ type Period struct{ Start, End time.Time }
 
 var quarterText = regexp.MustCompile(`^(\d{4})-?[Qq]([1-4])$`)
 
-// parsePeriod reads a year, a quarter, a month, a day or an instant as all of the time that it covers.
-func parsePeriod(text string) (Period, bool) {
-	if match := quarterText.FindStringSubmatch(text); match != nil {
+// fixedPeriod reads a year, a quarter, a month, a day or an instant as all of the time that it covers.
+func fixedPeriod(written string) (Period, bool) {
+	if match := quarterText.FindStringSubmatch(written); match != nil {
 		year, err := time.Parse("2006", match[1])
 		start := year.AddDate(0, 3*int(match[2][0]-'1'), 0)
 		return Period{start, start.AddDate(0, 3, 0)}, err == nil
 	}
-	if year, err := time.Parse("2006", text); err == nil {
+	if year, err := time.Parse("2006", written); err == nil {
 		return Period{year, year.AddDate(1, 0, 0)}, true
 	}
-	if month, err := time.Parse("2006-01", text); err == nil {
+	if month, err := time.Parse("2006-01", written); err == nil {
 		return Period{month, month.AddDate(0, 1, 0)}, true
 	}
-	if day, err := time.Parse(time.DateOnly, text); err == nil {
+	if day, err := time.Parse(time.DateOnly, written); err == nil {
 		return Period{day, day.AddDate(0, 0, 1)}, true
 	}
-	start, err := time.Parse(time.DateTime, strings.Replace(text, "T", " ", 1))
-	if strings.Contains(text, ".") {
+	start, err := time.Parse(time.DateTime, strings.Replace(written, "T", " ", 1))
+	if strings.Contains(written, ".") {
 		return Period{start, start.Add(time.Microsecond)}, err == nil
 	}
 	return Period{start, start.Add(time.Second)}, err == nil
 }
 
-func timeLiteral(at time.Time) string {
+func timeLiteral(at time.Time) sql.Expr {
 	if last := time.Date(9999, 12, 31, 23, 59, 59, 999999000, time.UTC); at.After(last) {
 		at = last
 	}
-	return sql.QuoteString(strings.TrimSuffix(at.Format(time.DateTime+".999999"), " 00:00:00"))
+	return text(strings.TrimSuffix(at.Format(time.DateTime+".999999"), " 00:00:00"))
 }
 
 // PeriodsOf reads the values of a filter on a date. field names it in a refusal.
-func PeriodsOf(field string, values []catalog.Scalar) ([]Period, error) {
+func PeriodsOf(field string, values []catalog.Scalar, now time.Time) ([]Period, error) {
 	periods := make([]Period, len(values))
 	for i, value := range values {
-		period, valid := parsePeriod(strings.TrimSpace(string(value)))
+		period, valid := fixedPeriod(strings.TrimSpace(string(value)))
+		if !valid {
+			period, valid = RelativePeriod(string(value), now)
+		}
 		if !valid {
 			return nil, invalid("typed/not_a_date", value, field)
 		}
@@ -58,31 +61,27 @@ func PeriodsOf(field string, values []catalog.Scalar) ([]Period, error) {
 	return periods, nil
 }
 
-func periodCondition(subject string, op catalog.Op, field string, values []catalog.Scalar) (string, error) {
-	periods, err := PeriodsOf(field, values)
-	if err != nil {
-		return "", err
+func periodTest(op catalog.Op, periods []Period) test {
+	return func(subject sql.Expr) sql.Expr {
+		from := func(at time.Time) sql.Expr { return operation(">=", subject, timeLiteral(at)) }
+		before := func(at time.Time) sql.Expr { return operation("<", subject, timeLiteral(at)) }
+		within := func(p Period) sql.Expr { return and(from(p.Start), before(p.End)) }
+		switch first := periods[0]; op {
+		case catalog.OpLess:
+			return before(first.Start)
+		case catalog.OpAtMost:
+			return before(first.End)
+		case catalog.OpGreater:
+			return from(first.End)
+		case catalog.OpAtLeast:
+			return from(first.Start)
+		case catalog.OpBetween:
+			return within(Period{first.Start, periods[1].End})
+		case catalog.OpNotEqual, catalog.OpNotIn:
+			return not(junction("OR", engine.Map(periods, within)...))
+		}
+		return junction("OR", engine.Map(periods, within)...)
 	}
-	from := func(at time.Time) string { return subject + " >= " + timeLiteral(at) }
-	before := func(at time.Time) string { return subject + " < " + timeLiteral(at) }
-	switch first := periods[0]; op {
-	case catalog.OpLess:
-		return before(first.Start), nil
-	case catalog.OpAtMost:
-		return before(first.End), nil
-	case catalog.OpGreater:
-		return from(first.End), nil
-	case catalog.OpAtLeast:
-		return from(first.Start), nil
-	case catalog.OpBetween:
-		periods = []Period{{first.Start, periods[1].End}}
-	}
-	ranges := engine.Map(periods, func(p Period) string { return from(p.Start) + " AND " + before(p.End) })
-	within := "(" + strings.Join(ranges, " OR ") + ")"
-	if op == catalog.OpNotEqual || op == catalog.OpNotIn {
-		return "NOT " + within, nil
-	}
-	return within, nil
 }
 
 // StartsPeriod reports whether a period of the grain starts at the time.
@@ -101,10 +100,10 @@ func StartsPeriod(at time.Time, grain string) bool {
 }
 
 // CutsBetween reports whether a filter on a date keeps or drops each period of a grain as a whole.
-func CutsBetween(filter catalog.Filter, grain string) bool {
+func CutsBetween(filter catalog.Filter, grain string, now time.Time) bool {
 	operator, values, _ := filter.Test()
 	op := operator.Op
-	periods, err := PeriodsOf(filter.Field, values)
+	periods, err := PeriodsOf(filter.Field, values, now)
 	if err != nil || operator.MatchesText {
 		return false
 	}

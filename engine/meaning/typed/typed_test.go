@@ -8,8 +8,10 @@ import (
 	"github.com/goccy/go-yaml"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/meaning"
 	"github.com/otflash/flash/engine/meaning/typed"
 	"github.com/otflash/flash/engine/rows/query"
+	"github.com/otflash/flash/engine/rows/sql"
 	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/engine/workspace/enginetest"
 	"github.com/otflash/flash/engine/workspace/enginetest/expect"
@@ -25,8 +27,7 @@ func decode(t *testing.T, text string) (q catalog.Query) {
 // answer compiles a query that is written in YAML, and runs it as a caller.
 func answer(t *testing.T, w *enginetest.Workspace, caller engine.Caller, text string) string {
 	t.Helper()
-	view := w.View(caller)
-	result, err := w.Metrics.Run(t.Context(), caller, view, view.Links(), decode(t, text), query.MaxRows)
+	result, err := w.Metrics.Run(t.Context(), caller, meaning.Of(w.View(caller)), decode(t, text), query.MaxRows)
 	return expect.Answer(t, result, err)
 }
 
@@ -66,12 +67,15 @@ func TestWhichFiltersKeepWholeMonths(t *testing.T) {
 		{catalog.OpContains, []catalog.Scalar{"2025"}, false},
 	} {
 		t.Run(fmt.Sprint(c.op, c.values), func(t *testing.T) {
-			expect.Equal(t, typed.CutsBetween(catalog.Filter{Op: c.op, Values: c.values}, "month"), c.want)
+			expect.Equal(t, typed.CutsBetween(catalog.Filter{Op: c.op, Values: c.values}, "month", enginetest.Start), c.want)
 		})
 	}
 }
 
 func TestComposedSQLMayNotReadTheClock(t *testing.T) {
-	expect.OK(t, expect.Failure(typed.ResolveFixed("SELECT DATE '2026-03-01'", &access.View{})))
-	expect.Refused(t, engine.CodeInvalidArgument, expect.Failure(typed.ResolveFixed("SELECT NOW()", &access.View{})))
+	resolve := func(text string) error {
+		return expect.Failure(typed.ResolveFixed(expect.Must(sql.Parse(text)), &access.View{}))
+	}
+	expect.OK(t, resolve("SELECT DATE '2026-03-01'"))
+	expect.Refused(t, engine.CodeInvalidArgument, resolve("SELECT NOW()"))
 }

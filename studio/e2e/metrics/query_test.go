@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/meaning"
 	"github.com/otflash/flash/engine/meaning/dashboard"
-	"github.com/otflash/flash/engine/meaning/metric"
 	"github.com/otflash/flash/engine/workspace/enginetest/expect"
 	"github.com/otflash/flash/mcp/mcptest"
 	"github.com/otflash/flash/studio/e2e/flashtest"
@@ -72,7 +72,7 @@ func TestAnAgentAsksForMetricsAndDashboards(t *testing.T) {
 		args := expect.Decode[mcptest.Args](t, `{"metrics": ["revenue"], `+arguments+`}`)
 		expect.Equal(t, expect.Grid(mcptest.Call[engine.TableResult](agent, "metric_query", args)), want)
 	}
-	misspelt := agent.Refused(metric.CodeNotFound, "metric_query", mcptest.Args{"metrics": []string{"revenu"}})
+	misspelt := agent.Refused(meaning.CodeMetricNotFound, "metric_query", mcptest.Args{"metrics": []string{"revenu"}})
 	expect.Contains(t, misspelt.Message+misspelt.Remediation, `"revenue"`, "metric_list")
 
 	since2025 := mcptest.Args{"dashboardId": "board", "pageId": "regions", "start": "2025"}
