@@ -19,6 +19,7 @@ import (
 	"github.com/otflash/flash/engine/meaning/metric"
 	"github.com/otflash/flash/engine/meaning/release"
 	"github.com/otflash/flash/engine/meaning/schema"
+	"github.com/otflash/flash/engine/rows/duckdb"
 	"github.com/otflash/flash/engine/rows/query"
 	"github.com/otflash/flash/engine/rows/sql"
 	"github.com/otflash/flash/engine/trust/access"
@@ -28,6 +29,7 @@ import (
 func (w *Workspace) wire(backend query.Backend) {
 	w.Access.CheckFiltersWith(sql.CheckRowFilter)
 	w.Query = query.NewService(w.Core, backend, w.options.Query)
+	w.Query.WriteParquet = duckdb.WriteParquet
 	w.wireData()
 	w.wireMeaning()
 	w.wireAsking()

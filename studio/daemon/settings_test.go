@@ -3,6 +3,7 @@ package daemon
 import (
 	"os"
 	"path/filepath"
+	"regexp"
 	"testing"
 	"time"
 
@@ -47,4 +48,10 @@ func TestSizesAndDurationsReachTheEngine(t *testing.T) {
 	options := settings.options("root")
 	expect.Equal(t, options.Query.Timeout, 90*time.Second)
 	expect.Equal(t, []int64{options.QueryMemory, options.Query.CacheBytes}, []int64{2_000_000_000, 1 << 20})
+}
+
+func TestFlashTOMLShowsTheDefaults(t *testing.T) {
+	commented := expect.Must(os.ReadFile(expect.Path(SettingsFile)))
+	uncommented := regexp.MustCompile(`(?m)^#(\w)`).ReplaceAllString(string(commented), "$1")
+	expect.Equal(t, expect.Must(settingsOf(t, uncommented)), DefaultSettings())
 }

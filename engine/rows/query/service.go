@@ -46,6 +46,8 @@ type Service struct {
 	lanes   *lanes
 	cache   *cache
 	parsed  *lru.Cache[queryText, parsed]
+
+	WriteParquet ParquetWriter
 }
 
 // NewService returns a Service over a backend.

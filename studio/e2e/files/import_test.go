@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/otflash/flash/engine"
-	"github.com/otflash/flash/engine/load/ingest"
+	"github.com/otflash/flash/engine/load/grid"
 	"github.com/otflash/flash/engine/workspace/enginetest/expect"
 	"github.com/otflash/flash/mcp/mcptest"
 	"github.com/otflash/flash/store/catalog"
@@ -19,7 +19,7 @@ func TestATableFromImportToRemoval(t *testing.T) {
 	w := flashtest.New(t)
 	w.Run("init")
 	file := w.Write("t.csv", "d;v\n01/02/2024;1.234\nTotal;1.234\n")
-	expect.Contains(t, w.Refused(ingest.CodeAmbiguous, "import", file, "--decimal", ",").Remediation, "--date-order")
+	expect.Contains(t, w.Refused(grid.CodeAmbiguous, "import", file, "--decimal", ",").Remediation, "--date-order")
 	told := w.Run("import", file, "--decimal", ",", "--date-order", "dmy")
 	expect.Contains(t, told, "version 1", "BIGINT", "decimal comma", "order dmy", "--footer-rows")
 

@@ -1,26 +1,24 @@
-package main
+package e2e
 
 import (
-	"os"
 	"os/exec"
-	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
-	"github.com/otflash/flash/studio/daemon"
+	"github.com/otflash/flash/engine/workspace/enginetest/expect"
 )
 
 func TestImportsRunUpwardOnly(t *testing.T) {
+	t.Parallel()
 	const module = "github.com/otflash/flash"
 	layer := func(path string) int {
 		return slices.Index([]string{"store", "index", "engine", "mcp", "studio", ""},
 			strings.Split(strings.TrimPrefix(path, module)+"/", "/")[1])
 	}
-	listing, err := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./...").Output()
+	list := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./...")
+	list.Dir = expect.Path(".")
+	listing, err := list.Output()
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -38,17 +36,5 @@ func TestImportsRunUpwardOnly(t *testing.T) {
 				t.Errorf("%s must not import %s", paths[0], imported)
 			}
 		}
-	}
-}
-
-func TestFlashTOMLShowsTheDefaults(t *testing.T) {
-	dir := t.TempDir()
-	uncommented := regexp.MustCompile(`(?m)^#(\w)`).ReplaceAll(settings, []byte("$1"))
-	if err := os.WriteFile(filepath.Join(dir, daemon.SettingsFile), uncommented, 0o600); err != nil {
-		t.Fatal(err)
-	}
-	loaded, err := daemon.LoadSettings(dir)
-	if diff := cmp.Diff(daemon.DefaultSettings(), loaded); err != nil || diff != "" {
-		t.Error(err, diff)
 	}
 }
