@@ -61,7 +61,7 @@ func (a *app) writeGuesses(ctx context.Context, req daemon.DescribeRequest) erro
 }
 
 func (a *app) printSchema(found schema.Schema) {
-	for _, table := range found.Tables {
+	for _, table := range slices.Concat(found.Tables, found.Views) {
 		a.printDescribedTable(table)
 	}
 	printSection(a, []string{"link from", "to", "cardinality"}, found.Links, func(l schema.Link) []string {
@@ -75,10 +75,6 @@ func (a *app) printSchema(found schema.Schema) {
 	})
 	printSection(a, []string{"filter", "table", "expression"}, found.Filters, func(f schema.Filter) []string {
 		return []string{f.ID, f.Table, f.Expression}
-	})
-	printSection(a, []string{"view", "columns", "description"}, found.Views, func(v schema.View) []string {
-		names := engine.Map(v.Columns, func(c schema.ViewColumn) string { return c.Name })
-		return []string{v.Name, strings.Join(names, ", "), v.Description}
 	})
 	for _, note := range found.Notes {
 		a.say("%s", message.Terminal.Say(note))
@@ -98,6 +94,8 @@ func printSection[T any](a *app, titles []string, items []T, row func(T) []strin
 func (a *app) printDescribedTable(t schema.Table) {
 	heading := joinFilled(", ", t.Name, t.Label)
 	switch {
+	case t.ID == 0:
+		heading += ": a view"
 	case t.MetricsOnly:
 		heading += ": keeps no rows, and can be asked for metrics only"
 	case t.Rows != nil && t.RowFiltered:

@@ -11,11 +11,11 @@ import (
 
 // A choice is the part of a model that was asked for, with what matters most first.
 type choice struct {
-	model   *meaning.Model
+	model *meaning.Model
+	// tables holds views too.
 	tables  []*meaning.Table
 	metrics []Metric
 	filters []Filter
-	views   []View
 	// words are those of the search, if there is one.
 	words search
 }
@@ -41,7 +41,7 @@ func (c choice) about(idOrName string) (choice, error) {
 	if err != nil {
 		return c, err
 	}
-	c.tables, c.views = []*meaning.Table{table}, nil
+	c.tables = []*meaning.Table{table}
 	c.metrics = slices.DeleteFunc(c.metrics, func(m Metric) bool { return !slices.Contains(m.tables, table) })
 	c.filters = slices.DeleteFunc(c.filters, func(f Filter) bool { return f.Table != table.Name })
 	return c, nil
@@ -51,7 +51,7 @@ func (c choice) about(idOrName string) (choice, error) {
 //
 //  1. Match each table by its own words, its columns', its metrics' and its filters'.
 //  2. Keep the tables that match the most words of the search, and any that a word names.
-//  3. Keep the metrics, filters and views that match, and after them those of the tables that were kept.
+//  3. Keep the metrics and filters that match, and after them those of the tables that were kept.
 func (c choice) matching(text string) choice {
 	c.words = parseSearch(text)
 	if len(c.words) == 0 {
@@ -77,7 +77,6 @@ func (c choice) matching(text string) choice {
 	c.filters = ranked(c.filters, func(f Filter) int {
 		return c.words.of(f.ID, f.Wording).score() + bonus(c.model.Table(f.Table))
 	})
-	c.views = ranked(c.views, func(v View) int { return c.words.ofView(v).score() })
 	return c
 }
 

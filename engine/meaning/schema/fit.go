@@ -15,7 +15,7 @@ import (
 // The limits on a schema. Sizes are bytes of JSON.
 const (
 	maxTableBytes = 24 << 10
-	// maxListBytes holds for each of the links, metrics, filters, views and other tables' names.
+	// maxListBytes holds for each of the links, metrics, filters and other tables' names.
 	maxListBytes = 6 << 10
 	maxColumns   = 100
 	// narrowedAbove is the width from which a search leaves out a table's other columns.
@@ -27,30 +27,35 @@ const (
 
 // fitted describes as much of a choice as the limits allow, and notes what it leaves out.
 func (c choice) fitted(req Request) Schema {
-	found := Schema{Ontology: c.model.View.Ontology.Name}
+	found := Schema{Ontology: c.model.View.Ontology.Name, Tables: []Table{}}
 	tableBytes, listBytes := maxTableBytes, maxListBytes
 	if req.Uncut {
 		tableBytes, listBytes = math.MaxInt, math.MaxInt
 	}
-	found.Tables = firstWithin(tableBytes, c.tables, func(t *meaning.Table) Table { return c.withColumns(t, req) })
-	shown := c.tables[:len(found.Tables)]
+	described := firstWithin(tableBytes, c.tables, func(t *meaning.Table) Table { return c.withColumns(t, req) })
+	shown := c.tables[:len(described)]
+	for i, table := range shown {
+		if table.IsView {
+			found.Views = append(found.Views, described[i])
+		} else {
+			found.Tables = append(found.Tables, described[i])
+		}
+	}
 	links := linksOf(c.model, shown)
 	found.Links = firstWithin(listBytes, links, describeLink)
 	found.Metrics = firstWithin(listBytes, c.metrics, same)
 	found.Filters = firstWithin(listBytes, c.filters, same)
-	found.Views = firstWithin(listBytes, c.views, same)
 	if req.Table == "" {
 		others := slices.Concat(c.tables[len(shown):], c.unchosen())
 		found.OtherTables = firstWithin(listBytes, others, func(t *meaning.Table) string { return t.Name })
 		found.noteFirst(phrase.Of("schema/other_tables"), len(found.OtherTables), len(others))
 	}
 
-	found.noteFirst(phrase.Of("schema/tables"), len(found.Tables), len(c.tables))
+	found.noteFirst(phrase.Of("schema/tables"), len(shown), len(c.tables))
 	found.noteFirst(phrase.Of("schema/links"), len(found.Links), len(links))
 	found.noteFirst(phrase.Of("schema/metrics"), len(found.Metrics), len(c.metrics))
 	found.noteFirst(phrase.Of("schema/filters"), len(found.Filters), len(c.filters))
-	found.noteFirst(phrase.Of("schema/views"), len(found.Views), len(c.views))
-	if slices.ContainsFunc(found.Tables, func(t Table) bool { return t.MoreColumns > 0 }) {
+	if slices.ContainsFunc(described, func(t Table) bool { return t.MoreColumns > 0 }) {
 		found.noteCut(phrase.Of("schema/columns_cut"))
 	}
 	return found

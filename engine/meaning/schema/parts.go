@@ -9,9 +9,9 @@ import (
 	"github.com/otflash/flash/store/catalog"
 )
 
-// A Table is a table with what its rows are.
+// A Table is a table with what its rows are, or a view, which has no ID and is not run to count its rows.
 type Table struct {
-	ID   store.ID `json:"id"`
+	ID   store.ID `json:"id,omitzero"`
 	Name string   `json:"name"`
 	Wording
 	// Rows counts those that the caller may see.
@@ -89,23 +89,10 @@ type Filter struct {
 	Wording
 }
 
-// A View is queried like a table.
-type View struct {
-	Name        string       `json:"name"`
-	Description string       `json:"description,omitempty"`
-	Columns     []ViewColumn `json:"columns"`
-}
-
-// A ViewColumn is an output of a View.
-type ViewColumn struct {
-	Name string `json:"name"`
-	Type string `json:"type"`
-}
-
 func describeTable(t *meaning.Table) Table {
 	table := Table{
 		ID: t.ID, Name: t.Name, Wording: Wording{t.Label, t.Description, t.Synonyms},
-		RowFiltered: t.RowFilter != "", MetricsOnly: !t.KeepsRows(),
+		RowFiltered: t.RowFilter != "", MetricsOnly: !t.IsView && !t.KeepsRows(),
 		Key:   engine.Map(t.Key, func(c *meaning.Column) string { return c.Name }),
 		Title: nameFrom(t, t.Title), Time: nameFrom(t, t.Time),
 	}

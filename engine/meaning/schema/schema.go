@@ -45,7 +45,7 @@ type Schema struct {
 	Links    []Link   `json:"links"`
 	Metrics  []Metric `json:"metrics"`
 	Filters  []Filter `json:"filters,omitempty"`
-	Views    []View   `json:"views,omitempty"`
+	Views    []Table  `json:"views,omitempty"`
 	// OtherTables names those that a search or a limit left out.
 	OtherTables []string `json:"otherTables,omitempty"`
 	// Truncated says that a limit left something out, and Notes say what.
@@ -85,7 +85,7 @@ func (s *Service) Describe(
 	return found, err
 }
 
-// tableOf finds a table of the model, which unlike a query may be asked for one that keeps no rows.
+// tableOf finds a table of the model, which also has views and tables that keep no rows.
 func tableOf(model *meaning.Model, idOrName string) (*meaning.Table, error) {
 	table, err := model.View.FindTable(idOrName)
 	if err == nil {

@@ -212,3 +212,21 @@ func TestATableThatCannotBeReadIsStillDescribed(t *testing.T) {
 	expect.Equal(t, []any{tableIn(found, "lines").Rows == nil, *tableIn(found, "orders").Rows}, []any{true, int64(5)})
 	expect.Contains(t, encoded(found), `"truncated":true`, "in time or at all: lines.")
 }
+
+func TestAViewIsDescribedToThoseWhoCanReadIt(t *testing.T) {
+	t.Parallel()
+	w := enginetest.Open(t)
+	declare(w, `views: [{id: big, description: Large sales, sql: "SELECT region, amount FROM sales WHERE amount > 9"}]`,
+		[3]string{"sales", "region,amount\nEast,10.50\n", ""})
+	found := describe(w, w.Admin, schema.Request{})
+	expect.Equal(t, names(found), []string{"sales"})
+	expect.Contains(t, encoded(found.Views), `[{"name":"big","description":"Large sales","columns":[{"name":"region"`)
+	expect.Equal(t, describe(w, w.Admin, schema.Request{Search: "large"}).OtherTables, []string{"sales"})
+	expect.Equal(t, len(describe(w, w.Admin, schema.Request{Table: "big"}).Views), 1)
+	expect.Equal(t, len(expect.Must(w.Query.Describe(w.Admin, enginetest.Only, "BIG")).Columns), 2)
+	expect.Must(w.Schema.WriteGuesses(t.Context(), w.Admin, enginetest.Only, ""))
+
+	ana := w.AddUser("ana", store.RoleReader, access.Permission{Table: "sales", Columns: []string{"region"}})
+	expect.Equal(t, strings.Contains(encoded(describe(w, ana, schema.Request{Search: "sales"})), "big"), false)
+	expect.Refused(t, engine.CodeTableNotFound, expect.Failure(w.Query.Describe(ana, enginetest.Only, "big")))
+}

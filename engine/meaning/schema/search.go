@@ -117,14 +117,6 @@ func (s search) ofMetric(m Metric) match {
 	return s.of(m.ID, Wording{m.Label, m.Description, m.Synonyms})
 }
 
-func (s search) ofView(v View) match {
-	m := s.of(v.Name, Wording{Description: v.Description})
-	for _, column := range v.Columns {
-		m.addPart(s.of(column.Name, Wording{}))
-	}
-	return m
-}
-
 // addPart takes in the match of something that belongs to what m is the match of.
 func (m match) addPart(part match) {
 	for i := range m {

@@ -13,12 +13,12 @@ import (
 	"github.com/otflash/flash/store/catalog"
 )
 
-// A TableDetail is a table's structure as the caller may see it.
+// A TableDetail is a table's structure as the caller may see it. A view has no ID or Version.
 type TableDetail struct {
-	ID             store.ID `json:"id"`
+	ID             store.ID `json:"id,omitzero"`
 	Name           string   `json:"tblDisplayName"`
 	Description    string   `json:"description,omitempty"`
-	Version        store.ID `json:"version"`
+	Version        store.ID `json:"version,omitzero"`
 	SchemaComplete bool     `json:"schemaComplete"`
 	RowFiltered    bool     `json:"rowFiltered"`
 	Key            []string `json:"key,omitempty"`
@@ -80,21 +80,20 @@ var contract = sync.OnceValue(func() Contract {
 // SQLContract returns the rules of the SQL that agents write.
 func SQLContract() Contract { return contract() }
 
-// Describe returns the structure of one table, given by its id or its name.
+// Describe returns the structure of one table or view, given by its id or its name.
 func (s *Service) Describe(caller engine.Caller, ontology engine.OntologyRef, idOrName string) (TableDetail, error) {
 	view, err := s.Access.View(caller, ontology, engine.ScopeMetadata)
 	if err != nil {
 		return TableDetail{}, err
 	}
-	found, err := view.FindTable(idOrName)
+	model := meaning.Of(view)
+	table, err := tableOrView(model, idOrName)
 	if err != nil {
 		return TableDetail{}, err
 	}
-	if err := s.checkLive(context.Background(), found); err != nil {
+	if err := s.checkLive(context.Background(), table.Table); err != nil {
 		return TableDetail{}, err
 	}
-	model := meaning.Of(view)
-	table := model.TableWithID(found.ID)
 	detail := TableDetail{
 		ID: table.ID, Name: table.Name, Description: table.Description, Version: table.Version.Number,
 		SchemaComplete: true, RowFiltered: table.RowFilter != "", QueryContract: contract(),
@@ -110,6 +109,17 @@ func (s *Service) Describe(caller engine.Caller, ontology engine.OntologyRef, id
 		}
 	}
 	return detail, nil
+}
+
+func tableOrView(model *meaning.Model, idOrName string) (*meaning.Table, error) {
+	found, err := model.View.FindTable(idOrName)
+	if err == nil {
+		return model.TableWithID(found.ID), nil
+	}
+	if named := model.Table(idOrName); named != nil && named.IsView {
+		return named, nil
+	}
+	return nil, err
 }
 
 func describeColumn(c *meaning.Column) ColumnDetail {

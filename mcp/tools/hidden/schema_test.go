@@ -13,7 +13,7 @@ import (
 	"github.com/otflash/flash/mcp/mcptest"
 )
 
-// The user reads the East's tickets, but not their region or who wrote them. In later rounds there is
+// The user reads the East's tickets, but not their key, region or writer. In later rounds there is
 // a hidden table, document, knowledge base and ontology, each called vault, which the probes ask for by name.
 func init() {
 	join(area{
@@ -26,16 +26,28 @@ func init() {
 		// A type is inferred from the whole table.
 		volatile: []string{"type", "proposalId", "workspaceId", "preparationDigest", "contextHash", "idempotencyKey"},
 	})
+	// So is a guess: the hidden rows of orders disprove its key.
+	join(area{
+		write:  func(*enginetest.Workspace, int, *rand.Rand, *rand.Rand) {},
+		permit: func(*enginetest.Workspace) {},
+		probes: func(*mcptest.Agent, *rand.Rand) []probe {
+			return []probe{{tool: "dfc_table", args: mcptest.Args{"action": "schema"}, want: `"rows":12`}}
+		},
+		volatile: append([]string{"type"}, guessedKeys...),
+	})
 }
 
+var guessedKeys = []string{"key", "guessed"}
+
 func writeTickets(w *enginetest.Workspace, round int, shown, hidden *rand.Rand) {
-	tickets := []string{"topic,state,region,writer"}
+	tickets := []string{"topic,state,region,writer," + secret + "_id"}
 	for range 12 {
-		tickets = append(tickets, fmt.Sprintf("%s,%s,East,%s",
-			pick(shown, "billing", "delivery"), pick(shown, "new", "solved"), secret))
+		tickets = append(tickets, fmt.Sprintf("%s,%s,East,%s,%d",
+			pick(shown, "billing", "delivery"), pick(shown, "new", "solved"), secret, len(tickets)))
 		// Hidden rows make topic a large category, and give state another value.
 		for range min(round, 1) * (3 + hidden.IntN(3)) {
-			tickets = append(tickets, fmt.Sprintf("%s%d,%[1]s,West,%[1]s", secret, hidden.IntN(9999)))
+			tickets = append(tickets,
+				fmt.Sprintf("%s%d,%[1]s,West,%[1]s,%[3]d", secret, hidden.IntN(9999), len(tickets)))
 		}
 	}
 	importInto(w, "", w.Write("tickets.csv", strings.Join(tickets, "\n")))
@@ -58,7 +70,6 @@ func schemaProbes(*mcptest.Agent, *rand.Rand) []probe {
 		return mcptest.Args{"action": "model_create", "data": mcptest.Args{"tableIds": []string{name}}}
 	}
 	probes := []probe{
-		searching("", `"rows":12`),
 		searching("tickets", `"values":["billing","delivery"]`),
 		searching("state", `"values":["new","solved"]`),
 		searching("vault combination writer", "Nothing matches"),

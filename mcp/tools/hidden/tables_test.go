@@ -13,7 +13,7 @@ import (
 
 // The user reads the East's orders but not their region or margin, and the open stores. All of payroll is hidden.
 func init() {
-	join(area{write: writeTables, probes: tableProbes, permit: func(w *enginetest.Workspace) {
+	join(area{write: writeTables, probes: tableProbes, volatile: guessedKeys, permit: func(w *enginetest.Workspace) {
 		w.Allow(user, access.Permission{
 			Ontology: ontology, Table: "orders", Columns: []string{"id", "store", "product", "units", "code", "day"},
 			Rows: "region = 'East' AND UPPER(region) <> 'X'",
