@@ -66,7 +66,7 @@ func OfRelease(view *access.View, published store.Model) *Model {
 }
 
 // publishedMetrics binds the measures of the current releases. One whose name is already a metric's, or an earlier
-// model's measure's, goes by model.measure. That holds for every caller, so that a name never means two figures.
+// model's measure's, goes by model.measure. That holds for every caller, so that an id never means two figures.
 func (m *Model) publishedMetrics() (metrics []*Metric) {
 	taken, seen := map[string]bool{}, map[store.Ref]bool{}
 	for _, declared := range m.Catalog().Metrics.Metrics {
@@ -77,6 +77,7 @@ func (m *Model) publishedMetrics() (metrics []*Metric) {
 			if ref := *metric.Publication.Ref; !seen[ref] {
 				seen[ref] = true
 				if taken[strings.ToLower(metric.ID)] {
+					metric.Synonyms = append(slices.Clone(metric.Synonyms), metric.ID)
 					metric.ID = release.Model.Name + "." + metric.ID
 				}
 				metric.ID = engine.UniqueName(metric.ID, taken)

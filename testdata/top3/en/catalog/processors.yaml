@@ -8,5 +8,6 @@ processors:
       revenue: {type: sum, column: amount, filter: "status = 'completed' AND currency = 'CNY'"}
       completed: {type: count, filter: "status = 'completed' AND currency = 'CNY'"}
       returned: {type: count, filter: "status = 'returned'"}
+      settled: {type: count, filter: "status IN ('completed', 'returned')"}
       orders: {type: count}
       buyers: {type: distinct, column: customer_id, filter: "status = 'completed'"}

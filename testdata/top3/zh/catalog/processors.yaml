@@ -8,5 +8,6 @@ processors:
       revenue: {type: sum, column: 销售金额, filter: "订单状态 = '已完成' AND 币种 = 'CNY'"}
       completed: {type: count, filter: "订单状态 = '已完成' AND 币种 = 'CNY'"}
       returned: {type: count, filter: "订单状态 = '已退货'"}
+      settled: {type: count, filter: "订单状态 IN ('已完成', '已退货')"}
       orders: {type: count}
       buyers: {type: distinct, column: 客户编号, filter: "订单状态 = '已完成'"}
