@@ -101,6 +101,7 @@ func (r *revision) guessTable(t *table) {
 	t.Guess.Time, t.Guess.TimeVia = t.guessTime(standing)
 	r.guessRoles(t, standing.Columns)
 	r.guessEntities(t, standing.Columns)
+	t.head = nil // so that memory does not grow with the number of tables
 }
 
 // seek makes the guesses that lead from one table to another.

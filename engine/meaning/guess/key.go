@@ -34,16 +34,22 @@ func (t *table) likelyKeys() (keys [][]*column) {
 			keys = append(keys, key)
 		}
 	}
-	for _, ending := range []kind{idWord, referenceWord} {
-		for _, c := range t.columns {
-			if c.isOwnReference() && c.words.has(ending) {
-				add(c)
-			}
-		}
-	}
 	refers := func(c *column) bool { return c.isReference() && !c.words.has(labelWord) }
 	parent := t.first(func(c *column) bool { return refers(c) && !c.isSerial() })
-	add(parent, t.first(func(c *column) bool { return c.isSerial() && !c.words.has(idWord) }))
+	line := t.first(func(c *column) bool {
+		return parent != nil && c.index > parent.index && c.isSerial() && !c.words.has(idWord)
+	})
+	for _, c := range t.columns {
+		if c.isOwnReference() && c.words.has(idWord) {
+			add(c)
+		}
+	}
+	for _, c := range t.columns {
+		if c.isOwnReference() && !c.words.has(idWord) && c != line {
+			add(c)
+		}
+	}
+	add(parent, line)
 	if len(t.columns) == 0 || t.Current.Rows < 2 {
 		return keys
 	}

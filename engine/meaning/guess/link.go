@@ -126,7 +126,8 @@ func (r *revision) proveMatch(c *column, m match) *column {
 			continue
 		}
 		found := r.overlapOf(c, target)
-		if found.isContained && found.hasValues && (found.isTelling || !m.needsTellingValues) {
+		isLoose := m.needsTellingValues || c.agreesLoosely(target)
+		if found.isContained && found.hasValues && (found.isTelling || !isLoose) {
 			return target
 		}
 	}

@@ -107,10 +107,23 @@ func isNamedAsStaff(subject name) bool {
 	return subject.last().is(postWord) || subject.has(reportsWord) && subject.last().is(roleWord)
 }
 
+// agreesLoosely reports whether a number is named otherwise than the id that it would lead to. Then it may be
+// something else: page_number need not be a page's id, nor attendance the id of a row that has no name.
+func (c *column) agreesLoosely(target *column) bool {
+	if c.isText() || c.words.last().is(postWord|roleWord) {
+		return false
+	}
+	if !c.isReference() {
+		return target.table.Guess.Title == ""
+	}
+	return !c.words.has(idWord) && target.words.has(idWord)
+}
+
 // targetsIn lists the columns of a matched table that a column may lead to, the likeliest first.
 func (c *column) targetsIn(m match) (targets []*column) {
 	for _, other := range m.table.columns {
-		isIdentifier := other.isOwnReference() || m.agreement == byKeyName && other.isKey()
+		isIdentifier := other.isOwnReference() ||
+			other.isKey() && (m.agreement == byKeyName || other.words.last().is(identifierWord))
 		isName := other.isText() && (other.Name == m.table.Guess.Title || m.table.isNamedBy(other.words))
 		if other != c && other.canIdentify() && other.isText() == c.isText() && (isIdentifier || isName) {
 			targets = append(targets, other)

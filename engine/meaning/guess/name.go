@@ -107,6 +107,9 @@ func newWord(token string) word {
 	if !known.knows(token) && (strings.HasSuffix(token, "s") || flect.Pluralize(token) == token) {
 		singular = flect.Singularize(token)
 	}
+	if singular != strings.ToLower(singular) { // flect garbles what it takes for an acronym, such as "ids"
+		singular = strings.TrimSuffix(token, "s")
+	}
 	text := cmp.Or(known.short[singular], singular)
 	return word{text: text, kinds: known.kinds[text], isPlural: singular != token}
 }

@@ -88,7 +88,7 @@ func (c *column) isNumberedCategory() bool {
 }
 
 func (c *column) isNamedAsFlag() bool {
-	return len(c.words) > 0 && (c.words[0].is(flagWord) || c.words.last().is(flagWord)) && !c.words.last().isPlural
+	return len(c.words) > 0 && c.words[0].is(questionWord) || c.words.last().is(flagWord) && !c.words.last().isPlural
 }
 
 // aggregateByName says what a number means when it is named by itself. The last word that is known decides,
@@ -124,8 +124,8 @@ func (t *table) hasSnapshots() bool {
 	return isDated && t.first(func(c *column) bool { return c.isKey() && t.isNamedBy(c.stem) }) == nil
 }
 
-// flagClaims returns the claim that a column holds only yes and no, if its first values suggest it.
-func (r *revision) flagClaims(c *column, wasFlag bool) []claim {
+// flagClaims returns the claims that a column holds only yes and no, if its first values suggest it.
+func (r *revision) flagClaims(c *column, wasFlag bool) (claims []claim) {
 	isNamed := wasFlag || c.isNamedAsFlag()
 	isOtherwise := c.isReference() || c.words.has(measureWord) || c.words.last().is(categoryWord|periodWord)
 	if !c.canIdentify() || !isNamed && isOtherwise {
@@ -146,12 +146,12 @@ func (r *revision) flagClaims(c *column, wasFlag bool) []claim {
 	}
 	for _, pair := range pairs {
 		hasBoth, hasOne := seen[pair[0]] && seen[pair[1]], seen[pair[0]] || seen[pair[1]]
-		if hasBoth && len(seen) == 2 || isNamed && hasOne && len(seen) == 1 {
+		if hasBoth && len(seen) == 2 || isNamed && hasOne && len(seen) == 1 || wasFlag && len(seen) == 0 {
 			condition := value + " IN (" + strings.Join(engine.Map(pair, sql.DuckString), ", ") + ")"
-			return []claim{{condition, func() { c.setNote(catalog.ColumnNote{Role: catalog.RoleFlag}) }}}
+			claims = append(claims, claim{condition, func() { c.setNote(catalog.ColumnNote{Role: catalog.RoleFlag}) }})
 		}
 	}
-	return nil
+	return claims
 }
 
 // fractionClaims returns the claims that tell a share, such as a discount of 0.2, from an amount.

@@ -27,6 +27,7 @@ const (
 	fullWord
 	surnameWord
 	descriptionWord
+	questionWord
 	flagWord
 	countWord
 	totalWord
@@ -68,6 +69,7 @@ var kindsByList = map[string]kind{
 	"exchange": exchangeWord, "either": eitherWord, "date": dateWord, "event": eventWord, "start": startWord,
 	"aside": asideWord, "filler": fillerWord, "part": partWord, "role": roleWord, "parent": parentWord,
 	"post": postWord, "reports": reportsWord, "staff": staffWord, "person": personWord,
+	"question": questionWord,
 }
 
 // A lexicon is words.toml, ready for looking up.
