@@ -52,6 +52,7 @@ func (w *Workspace) wireData() {
 		tables.Doris = w.Doris
 	}
 	w.Ingest = ingest.NewService(w.Core, tables)
+	w.Query.IsStale = w.Ingest.IsStale
 	w.Knowledge = knowledge.NewService(w.Core, w.Ingest.Amend)
 	w.OnClose(w.Knowledge.Close)
 	w.Load = load.Service{Ingest: w.Ingest, Knowledge: w.Knowledge}

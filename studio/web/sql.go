@@ -89,6 +89,9 @@ type download struct {
 	begun bool
 }
 
+// MarkStale puts the warning into the file's name, which is all that a browser shows of a download.
+func (d *download) MarkStale() { d.name = strings.TrimSuffix(d.name, ".csv") + " (stale data).csv" }
+
 // byteOrderMark makes spreadsheets read the file as UTF-8.
 const byteOrderMark = "\uFEFF"
 

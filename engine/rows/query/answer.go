@@ -30,8 +30,8 @@ type answer struct {
 	sha256    string
 	bytes     int
 	truncated bool
-	warnings  []engine.Warning
-	verified  []bool
+	// review holds the warnings too that are not a review's.
+	review sql.Review
 }
 
 // errEnough stops a backend that has more rows than are wanted.
@@ -66,7 +66,7 @@ func (a *answer) add(row engine.Row, maxRows int) error {
 	}
 	if a.bytes+size > MaxResultBytes {
 		a.truncated = true
-		a.warnings = append(a.warnings, message.Warning(WarnBytesLimit, "query/cut_at_bytes", MaxResultBytes>>10))
+		a.review.Warnings = []engine.Warning{message.Warning(WarnBytesLimit, "query/cut_at_bytes", MaxResultBytes>>10)}
 		return errEnough
 	}
 	a.rows = append(a.rows, row)
@@ -74,15 +74,16 @@ func (a *answer) add(row engine.Row, maxRows int) error {
 	return nil
 }
 
-func (a *answer) result(stmt *sql.Statement) engine.TableResult {
+func (a *answer) result(stmt *sql.Statement, review sql.Review) engine.TableResult {
 	columns := make([]engine.ColumnContract, len(stmt.Columns))
 	for i, c := range stmt.Columns {
-		columns[i] = engine.ColumnContract{Name: c.Name, SQLDataType: c.Type.String(), SemanticsVerified: a.verified[i]}
+		verified := review.Doubts[i] == 0
+		columns[i] = engine.ColumnContract{Name: c.Name, SQLDataType: c.Type.String(), SemanticsVerified: verified}
 	}
 	return engine.TableResult{
 		ContractVersion: engine.ContractVersion, Columns: columns,
 		Rows: a.rows, RowCount: len(a.rows), Truncated: a.truncated, RowsSHA256: a.sha256,
-		Warnings: append([]engine.Warning{}, a.warnings...),
+		Warnings: append([]engine.Warning{}, review.Warnings...),
 	}
 }
 

@@ -33,7 +33,7 @@ func (a *answer) footprint() int64 {
 	for _, row := range a.rows {
 		size += (len(row) + 1) * cellFootprint
 	}
-	for _, warning := range a.warnings {
+	for _, warning := range a.review.Warnings {
 		size += len(warning.Message)
 	}
 	return int64(size)

@@ -29,6 +29,13 @@ type Exported struct {
 	first []engine.Row
 }
 
+// A Download is where an export goes whose reader sees nothing but the file.
+type Download interface {
+	io.Writer
+	// MarkStale is called before the first byte is written, if the rows are behind their source.
+	MarkStale()
+}
+
 // Export writes the whole answer to a query, under the same rules and with the same warnings as Run.
 func (s *Service) Export(
 	ctx context.Context, caller engine.Caller, req Request, format Format, out io.Writer,
@@ -43,6 +50,10 @@ func (s *Service) Export(
 		return Exported{}, s.auditFailure(entry, err)
 	}
 	query.canonical.withViews(stmt).recordIn(entry)
+	stale := s.staleness(view, stmt)
+	if download, isDownload := out.(Download); isDownload && len(stale) > 0 {
+		download.MarkStale()
+	}
 	export := s.exportCSV
 	if format == Parquet {
 		export = s.exportParquet
@@ -51,9 +62,10 @@ func (s *Service) Export(
 	if err != nil {
 		return Exported{}, s.auditFailure(entry, err)
 	}
-	reviewed := &answer{rows: written.first, warnings: []engine.Warning{}}
+	reviewed := &answer{rows: written.first}
 	s.review(ctx, view, stmt, reviewed)
-	written.Warnings = reviewed.warnings
+	written.Warnings = append([]engine.Warning{}, reviewed.review.And(reviewAccess(view, stmt)).Warnings...)
+	written.Warnings = append(written.Warnings, stale...)
 	entry.Query.Rows = written.Rows
 	return written, s.Audit.Record(entry)
 }

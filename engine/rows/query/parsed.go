@@ -79,6 +79,7 @@ type prepared struct {
 	emitted, cacheKey string
 	// canonical is the query's text with that of its views, as the audit log keeps it.
 	canonical canonical
+	access    sql.Review
 	basis     basis
 }
 
@@ -107,8 +108,13 @@ func (s *Service) prepare(view *access.View, query parsed, maxRows int, now time
 		return prepared{}, err
 	}
 	// The emitted SQL holds the table versions, the row filters and the clock.
-	key := engine.SHA256(fmt.Appendf(nil, "%s %d %s", view.PolicyHash, maxRows, emitted))
-	ready := prepared{stmt: stmt, emitted: emitted, cacheKey: key, canonical: query.canonical.withViews(stmt), basis: on}
+	// Warnings also depend on what the catalog declares, and on which parts are a view's.
+	declared, views := view.Ontology.Analytics.ConfigHash, len(stmt.Views)
+	key := engine.SHA256(fmt.Appendf(nil, "%s %s %d %d %s", view.PolicyHash, declared, views, maxRows, emitted))
+	ready := prepared{
+		stmt: stmt, emitted: emitted, cacheKey: key, basis: on,
+		canonical: query.canonical.withViews(stmt), access: reviewAccess(view, stmt),
+	}
 	if query.last != nil && !stmt.ReadsClock && len(emitted) <= maxKeptEmittedBytes {
 		query.last.Store(new(ready))
 	}

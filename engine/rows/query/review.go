@@ -2,13 +2,15 @@ package query
 
 import (
 	"context"
+	"slices"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/meaning"
 	"github.com/otflash/flash/engine/rows/sql"
 	"github.com/otflash/flash/engine/trust/access"
 )
 
-// review adds to an answer what the caller's rows say about its joins and filters.
+// review adds to an answer what the caller's rows say about its joins, filters and sums.
 // It reports false if it ran out of time, so that the next call may do better.
 func (s *Service) review(ctx context.Context, view *access.View, stmt *sql.Statement, found *answer) (finished bool) {
 	ctx, cancel := s.withTimeout(ctx)
@@ -16,9 +18,19 @@ func (s *Service) review(ctx context.Context, view *access.View, stmt *sql.State
 	review := stmt.Review(found.rows, func(probe *sql.Statement) ([]engine.Row, error) {
 		return s.probe(ctx, view, probe, !readsLive(stmt))
 	})
-	found.verified = review.Verified
-	found.warnings = append(found.warnings, review.Warnings...)
+	found.review = review.And(found.review)
 	return ctx.Err() == nil
+}
+
+// reviewAccess finds the figures that set a caller's own rows against everyone's. It is not kept with an answer,
+// since a link can be guessed without a change to any table that the answer read.
+func reviewAccess(view *access.View, stmt *sql.Statement) sql.Review {
+	if !stmt.MixesAccess() {
+		return sql.Review{}
+	}
+	plain := *view
+	plain.Tables = slices.DeleteFunc(slices.Clone(view.Tables), func(t access.Table) bool { return t.Rollup })
+	return stmt.ReviewAccess(engine.Map(meaning.Of(&plain).Links, meaning.Link.Ends))
 }
 
 // probe answers a review's question. What it learns of a table version serves every later query under the same policy.

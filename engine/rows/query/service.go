@@ -18,6 +18,7 @@ import (
 	"github.com/otflash/flash/engine/trust"
 	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/store"
+	"github.com/otflash/flash/store/catalog"
 )
 
 // The limits on a result.
@@ -41,6 +42,9 @@ type Limits struct {
 // A Service answers queries.
 type Service struct {
 	trust.Core
+	// IsStale reports whether a table's version is behind its source's files or declaration.
+	IsStale func(catalog.Source, store.TableVersion) bool
+
 	backend Backend
 	timeout time.Duration
 	lanes   *lanes
@@ -141,13 +145,19 @@ func (s *Service) run(
 	}
 
 	stmt := ready.stmt
-	result := found.result(stmt)
+	review := found.review.And(ready.access)
 	if remarks.Typed {
-		vouchForJoins(&result)
+		review = vouchForJoins(review)
 	}
+	result := found.result(stmt, review)
 	result.ConfigHash = remarks.ConfigHash
 	result.ModelUse = remarks.Model
-	result.Warnings = append(result.Warnings, remarks.Warnings...)
+	result.Warnings = append(result.Warnings, s.staleness(view, stmt)...)
+	for _, remark := range remarks.Warnings {
+		if remark.Code != WarnStale {
+			result.Warnings = append(result.Warnings, remark)
+		}
+	}
 	result.Receipt = engine.Receipt{
 		UserID: view.User.ID, Backend: s.backend.Name(), ServedFrom: servedFrom, Tables: receiptTables(stmt),
 		QuerySHA256: entry.Query.SHA256, PolicyHash: view.PolicyHash,

@@ -12,16 +12,15 @@ import (
 const WarnGroupsOverlap engine.Code = "GROUPS_OVERLAP"
 
 // vouchForJoins corrects what the review of SQL makes of a typed query, whose planner never counts a row twice in
-// one group. What looks like fan-out there is a row that belongs to several groups.
-func vouchForJoins(result *engine.TableResult) {
+// one group. What looks like fan-out there is a row that belongs to several groups. Every other finding stands.
+func vouchForJoins(review sql.Review) sql.Review {
 	isFanout := func(w engine.Warning) bool { return w.Code == sql.WarnJoinFanout }
-	others := slices.DeleteFunc(slices.Clone(result.Warnings), isFanout)
-	if len(others) == 0 {
-		for i := range result.Columns {
-			result.Columns[i].SemanticsVerified = true
-		}
+	vouched := sql.Review{
+		Doubts:   engine.Map(review.Doubts, func(d sql.Doubt) sql.Doubt { return d &^ sql.DoubtJoins }),
+		Warnings: slices.DeleteFunc(slices.Clone(review.Warnings), isFanout),
 	}
-	if len(others) < len(result.Warnings) {
-		result.Warnings = append(others, message.Warning(WarnGroupsOverlap, "query/groups_overlap"))
+	if len(vouched.Warnings) < len(review.Warnings) {
+		vouched.Warnings = append(vouched.Warnings, message.Warning(WarnGroupsOverlap, "query/groups_overlap"))
 	}
+	return vouched
 }

@@ -13,7 +13,11 @@ func convert(n *node, to Type) *node {
 	case n.isNull:
 		return &node{pos: n.pos, typ: to, isNull: true}
 	case n.typ.Kind == Varchar:
-		return cast(n.pos, n, to)
+		converted := cast(n.pos, n, to)
+		if converted.fn == castFunction {
+			converted.fn = impliedCast
+		}
+		return converted
 	}
 	return &node{pos: n.pos, typ: to, fn: convertFunction, args: []*node{n}}
 }
@@ -60,7 +64,7 @@ func asNumber(n *node) *node {
 	case n.isText() && numberPattern.MatchString(strings.TrimSpace(n.text)):
 		return number(n.pos, strings.TrimSpace(n.text))
 	case n.typ.Kind == Varchar:
-		return &node{pos: n.pos, typ: Type{Kind: Double}, fn: numberFunction, args: []*node{n}}
+		return &node{pos: n.pos, typ: Type{Kind: Double}, fn: impliedCast, args: []*node{n}}
 	case !n.typ.IsNumeric():
 		return convert(n, Type{Kind: TinyInt})
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/load/ingest"
+	"github.com/otflash/flash/engine/rows/sql"
 	"github.com/otflash/flash/engine/workspace/enginetest"
 	"github.com/otflash/flash/engine/workspace/enginetest/expect"
 )
@@ -24,6 +25,12 @@ func TestSpiderAndTPCH(t *testing.T) {
 			result, err := w.TryQuery(w.Admin, c.SQL)
 			expect.OK(t, err)
 			c.Check(t, result)
+			for _, warning := range result.Warnings {
+				// The cases do ask for values that their tables lack, and one repeats rows in a join.
+				if warning.Code != sql.WarnFilterValueNotFound && warning.Code != sql.WarnJoinFanout {
+					t.Errorf("%s\nwarns: %s", c.SQL, warning.Message)
+				}
+			}
 			// These sums of TPC-H are over its lines, which no join repeats.
 			if strings.Contains(c.SQL, "sum(l_extendedprice") && slices.ContainsFunc(result.Columns, isDoubted) {
 				t.Errorf("%s\nis unverified: %v", c.SQL, result.Warnings)

@@ -54,8 +54,9 @@ var operators = map[string]*Function{
 var (
 	convertFunction = &Function{Name: "CAST", duckdb: emitConversion("CAST"), doris: dorisConversion("CAST")}
 	castFunction    = &Function{Name: "CAST", duckdb: emitConversion("TRY_CAST"), doris: dorisConversion("TRY_CAST")}
-	// numberFunction reads text as a number where the query wrote no CAST.
-	numberFunction   = &Function{Name: "CAST", duckdb: emitConversion("TRY_CAST"), doris: dorisConversion("TRY_CAST")}
+	// impliedCast reads text as another type where the query wrote no CAST. It is emitted with one more cast around it,
+	// which also keeps its answer, with its warnings, apart in the cache.
+	impliedCast      = &Function{Name: "CAST", duckdb: emitConversion("TRY_CAST"), doris: dorisConversion("TRY_CAST")}
 	intervalFunction = &Function{Name: "INTERVAL", duckdb: emitInterval, Doris: "{0}"}
 	shiftForward     = &Function{Name: "DATE_ADD", doris: dorisShift("ADD"), duckdb: infix("+")}
 	shiftBack        = &Function{Name: "DATE_SUB", doris: dorisShift("SUB"), duckdb: infix("-")}

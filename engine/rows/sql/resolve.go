@@ -35,6 +35,8 @@ type resolver struct {
 	joined     bool
 	lastID     int
 	cost
+	// unrolls is set for a review, which reads in the place of a rollup the rows that it was made of.
+	unrolls bool
 
 	// recorded stands in for the catalog's views in a replay.
 	recorded []catalog.View
@@ -51,16 +53,20 @@ type cost struct {
 
 // Resolve binds a query to what the view holds, with each table's row filter in place,
 // and with now, a time in the workspace's zone, as its clock.
-func Resolve(query *Query, view *access.View, now time.Time) (stmt *Statement, err error) {
+func Resolve(query *Query, view *access.View, now time.Time) (*Statement, error) {
+	return (&resolver{view: view, now: now}).statement(query)
+}
+
+func (r *resolver) statement(query *Query) (stmt *Statement, err error) {
 	defer catch(query.text, &err)
-	r := &resolver{view: view, now: now, recorded: query.views}
+	r.recorded = query.views
 	root := r.query(query, &scope{}, false)
 	stmt = &Statement{
 		Tables: r.tables, Views: r.viewsRead, ReadsClock: r.readsClock,
-		query: query, root: root, ctes: r.ctes, view: view, now: now,
+		query: query, root: root, ctes: r.ctes, joined: r.joined, view: r.view, now: r.now,
 	}
 	for _, out := range root.outputs {
-		stmt.Columns = append(stmt.Columns, Column{Name: out.name, Type: out.shownType(), Verified: !r.joined})
+		stmt.Columns = append(stmt.Columns, Column{Name: out.name, Type: out.shownType()})
 	}
 	return stmt, nil
 }

@@ -81,6 +81,10 @@ func (r *resolver) tableRef(ref *TableRef, sc *scope) *source {
 	}
 
 	table := r.table(ref, ctes)
+	if r.unrolls && table.Rollup && baseOf(r.view, table).Version.HasRows() {
+		body := r.query(unrolled(r.view, table), &scope{}, false)
+		return r.newSource(&source{name: name, derived: body}, sc.sel, body, outputNames(body, nil, 0))
+	}
 	if !slices.Contains(r.tables, table) {
 		r.tables = append(r.tables, table)
 	}

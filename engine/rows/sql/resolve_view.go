@@ -215,14 +215,3 @@ func DescribeView(declared catalog.View, view *access.View) (View, error) {
 	}
 	return described, nil
 }
-
-// storedField returns the table's column whose values n passes on through subqueries, or nil.
-func (n *node) storedField() *field {
-	for n.field != nil && n.field.source.union == nil {
-		if n.field.source.scan != nil {
-			return n.field
-		}
-		n = n.field.value
-	}
-	return nil
-}

@@ -22,17 +22,16 @@ type Statement struct {
 	query *Query
 	root  *selection
 	// ctes lists those of every level, each after the ones that it reads.
-	ctes []*cte
-	view *access.View
-	now  time.Time
+	ctes   []*cte
+	joined bool
+	view   *access.View
+	now    time.Time
 }
 
 // A Column is one output of a Statement.
 type Column struct {
 	Name string
 	Type Type
-	// Verified is true where the query joins nothing. Otherwise only Review can tell.
-	Verified bool
 }
 
 // A selection is a resolved SELECT. Set operations and parenthesized queries become sources of one.

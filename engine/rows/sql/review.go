@@ -13,6 +13,10 @@ const (
 	WarnJoinFanout          engine.Code = "JOIN_FANOUT"
 	WarnFilterValueNotFound engine.Code = "FILTER_VALUE_NOT_FOUND"
 	WarnTextNotNumeric      engine.Code = "TEXT_NOT_NUMERIC"
+	WarnTextNotDate         engine.Code = "TEXT_NOT_DATE"
+	WarnNotAdditive         engine.Code = "NOT_ADDITIVE"
+	WarnMixedCurrencies     engine.Code = "MIXED_CURRENCIES"
+	WarnMixedRowAccess      engine.Code = "MIXED_ROW_ACCESS"
 )
 
 // maxProbes bounds the queries that one review asks.
@@ -23,9 +27,29 @@ type Prober func(*Statement) ([]engine.Row, error)
 
 // A Review is what the data says about an answer. It names only tables, columns and values of the caller's view.
 type Review struct {
-	// Verified has, for each column, whether it is known that no join repeated the rows behind it.
-	Verified []bool
+	// Doubts has those of each column. A column without any is verified.
+	Doubts   []Doubt
 	Warnings []engine.Warning
+}
+
+// A Doubt is a set of reasons not to compute further with a value.
+type Doubt uint8
+
+// The reasons.
+const (
+	// DoubtJoins means that a join may have repeated the rows behind the value.
+	DoubtJoins Doubt = 1 << iota
+	// DoubtMeaning is any other reason, such as a sum of what does not add up.
+	DoubtMeaning
+)
+
+// And returns the findings of both reviews, and changes neither. The other one may be empty.
+func (r Review) And(other Review) Review {
+	both := Review{Doubts: slices.Clone(r.Doubts), Warnings: slices.Concat(r.Warnings, other.Warnings)}
+	for i, doubt := range other.Doubts {
+		both.Doubts[i] |= doubt
+	}
+	return both
 }
 
 type reviewer struct {
@@ -36,35 +60,67 @@ type reviewer struct {
 	warnings     []engine.Warning
 
 	graphs map[*selection]*joinGraph
-	// sound says, of each value that has been judged, whether it can be trusted.
-	sound    map[*node]bool
-	measured map[measure]verdict
+	// found holds the doubts about values themselves, and inherited adds those about all that goes into them.
+	found, inherited map[*node]Doubt
+	measured         map[measure]verdict
+}
+
+func (s *Statement) newReviewer(probe Prober) *reviewer {
+	return &reviewer{
+		stmt:      s,
+		probe:     probe,
+		graphs:    map[*selection]*joinGraph{},
+		found:     map[*node]Doubt{},
+		inherited: map[*node]Doubt{},
+		measured:  map[measure]verdict{},
+	}
 }
 
 // Review judges the rows that the statement gave. Where a probe fails, nothing is claimed.
 func (s *Statement) Review(rows []engine.Row, probe Prober) Review {
-	r := &reviewer{
-		stmt:     s,
-		probe:    probe,
-		graphs:   map[*selection]*joinGraph{},
-		sound:    map[*node]bool{},
-		measured: map[measure]verdict{},
-	}
-	review := Review{Verified: engine.Map(s.Columns, func(c Column) bool { return c.Verified })}
-	s.eachSelection(r.checkTextAsNumbers)
-	if slices.Contains(review.Verified, false) {
+	r := s.newReviewer(probe)
+	s.eachSelection(r.checkTextConversions)
+	if s.joined {
 		s.eachSelection(r.checkAggregates)
 	}
-	if len(r.sound) > 0 || slices.Contains(review.Verified, false) {
-		for i, out := range s.root.outputs {
-			review.Verified[i] = r.isSound(out.value)
-		}
+	r.checkFilterValues(s.foundNothing(rows))
+	return r.review().And(s.reviewSums(probe))
+}
+
+// reviewSums judges what is added up. It works on a copy of the statement, which the check of currencies changes.
+func (s *Statement) reviewSums(probe Prober) Review {
+	private, err := (&resolver{view: s.view, now: s.now, unrolls: true}).statement(s.query)
+	if err != nil {
+		// The catalog no longer says what one of the rollups keeps.
+		private, err = Resolve(s.query, s.view, s.now)
 	}
-	if s.foundNothing(rows) {
-		r.checkFilterValues()
+	if err != nil {
+		return Review{Doubts: slices.Repeat([]Doubt{DoubtMeaning}, len(s.Columns))}
 	}
-	review.Warnings = r.warnings
-	return review
+	r := private.newReviewer(probe)
+	sums := private.usedAggregates()
+	r.checkAdditive(sums)
+	r.checkCurrencies(sums)
+	return r.review()
+}
+
+func (r *reviewer) review() Review {
+	doubts := engine.Map(r.stmt.root.outputs, func(o output) Doubt { return r.doubtsOf(o.value) })
+	return Review{Doubts: doubts, Warnings: r.warnings}
+}
+
+// doubtsOf collects the doubts about a value and about all that goes into it.
+func (r *reviewer) doubtsOf(n *node) Doubt {
+	doubts, known := r.inherited[n]
+	if known || len(r.found) == 0 {
+		return doubts
+	}
+	doubts = r.found[n]
+	for _, input := range n.inputs() {
+		doubts |= r.doubtsOf(input)
+	}
+	r.inherited[n] = doubts
+	return doubts
 }
 
 func (r *reviewer) warn(code engine.Code, id phrase.ID, args ...any) {
@@ -90,6 +146,23 @@ func (r *reviewer) askTree(query *Query) (rows []engine.Row, answered bool) {
 		return nil, false
 	}
 	return r.ask(stmt)
+}
+
+// askSelection asks a probe that is made of the statement's own parts, with the CTEs that those read.
+func (r *reviewer) askSelection(probe *selection) (rows []engine.Row, answered bool) {
+	stmt := &Statement{Tables: r.stmt.Tables, root: probe}
+	stmt.Columns = engine.Map(probe.outputs, func(o output) Column { return Column{Type: o.shownType()} })
+	read := map[*cte]bool{}
+	stmt.eachSelection(func(sel *selection) {
+		sel.from.each(func(src *source) { read[src.cte] = true })
+	})
+	probe.ctes = slices.DeleteFunc(slices.Clone(r.stmt.ctes), func(c *cte) bool { return !read[c] })
+	return r.ask(stmt)
+}
+
+// holds makes a condition for a probe, of operands that already have the right types.
+func holds(op string, args ...*node) *node {
+	return &node{typ: Type{Kind: Boolean}, fn: operators[op], args: args}
 }
 
 // eachSelection visits every selection that the statement reads, once.

@@ -70,7 +70,7 @@ func (r *reviewer) checkAggregate(sel *selection, call *node) {
 	}
 	found := r.judge(measured)
 	if found.finding != once {
-		r.sound[call] = false
+		r.found[call] |= DoubtJoins
 	}
 	if found.finding == repeated {
 		r.warn(WarnJoinFanout, "sql/join_fanout", call.describe(), found.cause)
@@ -103,24 +103,6 @@ func (n *node) describe() phrase.Phrase {
 	return phrase.From(n.fn.Name)
 }
 
-// isSound reports whether no doubtful aggregate goes into a value.
-func (r *reviewer) isSound(n *node) bool {
-	if sound, known := r.sound[n]; known {
-		return sound
-	}
-	inputs := slices.Clone(n.children())
-	if n.subquery != nil && n.subqueryOp != "EXISTS" {
-		inputs = append(inputs, n.subquery.outputs[0].value)
-	}
-	if n.field != nil {
-		for _, body := range n.field.source.bodies() {
-			inputs = append(inputs, n.field.valueIn(body))
-		}
-	}
-	r.sound[n] = !slices.ContainsFunc(inputs, func(input *node) bool { return !r.isSound(input) })
-	return r.sound[n]
-}
-
 // judge gives the worst verdict on a measure's terms.
 func (r *reviewer) judge(m measure) verdict {
 	if found, known := r.measured[m]; known {
@@ -147,29 +129,33 @@ func terms(n *node) []*node {
 	if n == nil {
 		return nil
 	}
-	var parts []*node
-	switch {
-	case n.is("+"), n.is("-"), n.is("NEGATE"), n.calls("COALESCE"), n.calls("IFNULL"):
-		parts = n.args
-	case n.fn == convertFunction, n.fn == castFunction, n.fn == numberFunction:
-		parts = n.args
-	case n.calls("ROUND"), n.calls("ABS"):
-		parts = n.args[:1]
-	case n.calls("IF"):
-		parts = n.args[1:]
-	case n.is("CASE"):
-		parts = caseResults(n.args)
-	case n.is("CASE OF"):
-		parts = caseResults(n.args[1:])
-	case n.typ.Kind == Boolean && n.field == nil:
-		return nil
-	default:
-		return []*node{n}
+	if parts := n.parts(); parts != nil {
+		return slices.Concat(engine.Map(parts, terms)...)
 	}
-	return slices.Concat(engine.Map(parts, terms)...)
+	if n.typ.Kind == Boolean && n.field == nil {
+		return nil
+	}
+	return []*node{n}
 }
 
-func (n *node) calls(name string) bool { return n.fn != nil && n.fn.Name == name }
+// parts lists the values that n adds, subtracts, converts or chooses from. It is nil for any other value.
+func (n *node) parts() []*node {
+	switch {
+	case n.is("+"), n.is("-"), n.is("NEGATE"), n.calls("COALESCE"), n.calls("IFNULL"), n.calls("CAST"):
+		return n.args
+	case n.calls("ROUND"), n.calls("ABS"), n.calls("NULLIF"):
+		return n.args[:1]
+	case n.calls("IF"):
+		return n.args[1:]
+	case n.is("CASE"):
+		return caseResults(n.args)
+	case n.is("CASE OF"):
+		return caseResults(n.args[1:])
+	}
+	return nil
+}
+
+func (n *node) calls(names ...string) bool { return n.fn != nil && slices.Contains(names, n.fn.Name) }
 
 func caseResults(args []*node) (results []*node) {
 	for i, arg := range args {

@@ -258,7 +258,7 @@ func (r *reviewer) duplicates(leaf *source, keys, filters []*node) finding {
 	case leaf.scan != nil && filters == nil && keysAreColumns:
 		rows, answered = r.askTree(duplicateColumns(leaf.scan.table, keys))
 	default:
-		rows, answered = r.ask(r.duplicateValues(leaf, keys, filters))
+		rows, answered = r.askSelection(duplicateValues(leaf, keys, filters))
 	}
 	switch {
 	case !answered:
@@ -304,26 +304,17 @@ func duplicateColumns(table *access.Table, keys []*node) *Query {
 }
 
 // duplicateValues is duplicateColumns for any source, keys and filters, which are already resolved.
-func (r *reviewer) duplicateValues(leaf *source, keys, filters []*node) *Statement {
-	test := func(op string, args ...*node) *node {
-		return &node{typ: Type{Kind: Boolean}, fn: operators[op], args: args}
-	}
+func duplicateValues(leaf *source, keys, filters []*node) *selection {
 	one, count := number(0, "1"), &node{typ: Type{Kind: BigInt}, fn: functionsByName["COUNT"]}
 	probe := &selection{
 		outputs: []output{{value: one}}, from: leaf,
-		keys: keys, grouped: true, having: test(">", count, one), limit: new(int64(1)),
+		keys: keys, grouped: true, having: holds(">", count, one), limit: new(int64(1)),
 	}
 	for _, filter := range filters {
 		probe.where = both(probe.where, filter)
 	}
 	for _, key := range keys {
-		probe.where = both(probe.where, test("NOT", test("IS NULL", key)))
+		probe.where = both(probe.where, holds("NOT", holds("IS NULL", key)))
 	}
-	stmt := &Statement{Columns: []Column{{Type: one.typ}}, Tables: r.stmt.Tables, root: probe}
-	read := map[*cte]bool{}
-	stmt.eachSelection(func(sel *selection) {
-		sel.from.each(func(src *source) { read[src.cte] = true })
-	})
-	probe.ctes = slices.DeleteFunc(slices.Clone(r.stmt.ctes), func(c *cte) bool { return !read[c] })
-	return stmt
+	return probe
 }

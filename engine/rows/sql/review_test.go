@@ -38,6 +38,7 @@ func TestReview(t *testing.T) {
 	w.Import("customers.csv", "id,name\n1,Ann\n2,Bo\n")
 	w.Import("tags.csv", "code,tag\n1,a\n01,b\nx,c\n")
 	w.Import("notes.csv", "shop,amount\na,5\na,\nb,about 7\nb,2\n")
+	w.Import("visits.csv", "shop,day,planned\na,2026-03-01,2026-03-01\nb,2026-03-02,soon\n")
 	expect.Cases(t, "testdata/review/*.txt", func(t *testing.T, c expect.Case) string {
 		first := expect.Must(w.TryQuery(w.Admin, c.Input))
 		cached := expect.Must(w.TryQuery(w.Admin, c.Input))

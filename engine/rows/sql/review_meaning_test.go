@@ -1,0 +1,86 @@
+package sql_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/trust/access"
+	"github.com/otflash/flash/engine/workspace/enginetest"
+	"github.com/otflash/flash/engine/workspace/enginetest/expect"
+	"github.com/otflash/flash/store"
+)
+
+// verdict is review with only the warnings' codes, each once, on one line.
+func verdict(result engine.TableResult) string {
+	marks, _, _ := strings.Cut(review(result), "\n")
+	codes := engine.Map(result.Warnings, func(w engine.Warning) string { return string(w.Code) })
+	return strings.Join(append([]string{marks}, slices.Compact(codes)...), " ")
+}
+
+// declareFiles writes CSV files and declares a source for each, with the keys that notes gives it.
+func declareFiles(w *enginetest.Workspace, files, notes map[string]string, ontology string) {
+	sources := "sources:\n"
+	for name, content := range files {
+		w.Write(w.In("data/"+name+".csv"), content)
+		sources += "  - {id: " + name + ", reader: {kind: csv, files: data/" + name + ".csv}, " + notes[name] + "}\n"
+	}
+	w.Declare(map[string]string{"pipelines": sources, "ontologies": "ontologies:\n  - id: default\n" + ontology})
+}
+
+func TestSums(t *testing.T) {
+	t.Parallel()
+	w := enginetest.Open(t)
+	files := map[string]string{
+		"sales": "id,shop,day,cur,amount,qty,discount\n" +
+			"1,a,2026-03-01,CNY,10.00,1,0.1\n2,a,2026-03-02,USD,20.00,2,0.2\n3,b,2026-03-01,CNY,30.00,3,0\n",
+		"bills": "id,CurrencyCode,total,total_usd,pages,fee\n1,USD,5.50,5.50,2,0.5\n2,EUR,6.00,7.00,1,0.5\n",
+		"rates": "code,worth\nCNY,1.0\nUSD,7.1\n",
+	}
+	notes := map[string]string{
+		"sales": "key: id, columns: {amount: {currency: cur}, discount: {aggregate: avg}}",
+		"bills": "columns: {fee: {currency: none}}",
+	}
+	const views = `    views:
+      - {id: by_shop, sql: "SELECT shop, AVG(qty) a, SUM(qty) s, COUNT(*) n FROM sales GROUP BY shop"}`
+	declareFiles(w, files, notes, views)
+	expect.Cases(t, "testdata/sums/*.txt", func(_ *testing.T, c expect.Case) string {
+		return verdict(expect.Must(w.TryQuery(w.Admin, c.Input)))
+	})
+
+	const sum = "SELECT SUM(amount) FROM sales"
+	expect.Contains(t, review(expect.Must(w.TryQuery(w.Admin, sum))),
+		`"sales"."amount" in several currencies, such as 'CNY' and 'USD'`, `Group by "sales"."cur"`)
+	inOneShop := w.AddUser("ana", store.RoleReader, access.Permission{Table: "sales", Rows: "shop = 'b'"})
+	expect.Equal(t, verdict(expect.Must(w.TryQuery(inOneShop, sum))), "+")
+	blind := w.AddUser("bo", store.RoleReader, access.Permission{Table: "sales", Columns: []string{"amount"}})
+	expect.Equal(t, verdict(expect.Must(w.TryQuery(blind, sum))), "-")
+
+	// A cached answer must not keep the warnings of an older catalog.
+	notes["sales"] = "columns: {amount: {aggregate: none}}"
+	declareFiles(w, files, notes, views)
+	expect.Equal(t, verdict(expect.Must(w.TryQuery(w.Admin, sum))), "- NOT_ADDITIVE")
+}
+
+func TestMixedRowAccess(t *testing.T) {
+	t.Parallel()
+	w := enginetest.Open(t)
+	declareFiles(w, map[string]string{
+		"customers": "id,name,credit\n1,Ann,5\n2,Bo,6\n",
+		"orders":    "id,customer_id,rep\n1,1,ana\n2,2,ben\n",
+		"lines":     "id,order_id,amount\n1,1,10\n2,1,20\n3,2,40\n",
+		"refunds":   "id,line_id\n1,1\n2,3\n",
+		"tickets":   "id,customer_id\n1,1\n2,1\n",
+		"goals":     "goal\n100\n",
+	}, nil, `    links:
+      - {from: orders.customer_id, to: customers.id, cardinality: many_to_one}
+      - {from: tickets.customer_id, to: customers.id, cardinality: many_to_one}
+      - {from: orders.id, to: lines.order_id, cardinality: one_to_many}
+      - {from: refunds.line_id, to: lines.id, cardinality: many_to_one}`)
+	ana := w.AddUser("ana", store.RoleReader, access.Permission{}, access.Permission{Table: "orders", Rows: "rep = 'ana'"})
+	expect.Cases(t, "testdata/access/*.txt", func(t *testing.T, c expect.Case) string {
+		expect.Equal(t, strings.Contains(verdict(expect.Must(w.TryQuery(w.Admin, c.Input))), "ACCESS"), false)
+		return verdict(expect.Must(w.TryQuery(ana, c.Input)))
+	})
+}
