@@ -152,12 +152,8 @@ func (s *Service) run(
 	result := found.result(stmt, review)
 	result.ConfigHash = remarks.ConfigHash
 	result.ModelUse = remarks.Model
+	result.Warnings = append(result.Warnings, remarks.Warnings...)
 	result.Warnings = append(result.Warnings, s.staleness(view, stmt)...)
-	for _, remark := range remarks.Warnings {
-		if remark.Code != WarnStale {
-			result.Warnings = append(result.Warnings, remark)
-		}
-	}
 	result.Receipt = engine.Receipt{
 		UserID: view.User.ID, Backend: s.backend.Name(), ServedFrom: servedFrom, Tables: receiptTables(stmt),
 		QuerySHA256: entry.Query.SHA256, PolicyHash: view.PolicyHash,
