@@ -52,7 +52,13 @@ func writeVisits(w *enginetest.Workspace, round int, shown, hidden *rand.Rand) {
   - {id: visits, processor: visits, expression: n}
   - {id: stay, processor: visits, expression: median}
   - {id: cost, processor: visits, expression: cost}
-  - {id: dear, processor: visits, expression: dear / n}`,
+  - {id: dear, processor: visits, expression: dear / n}
+  - {id: attention, source: visits, expression: SUM(seconds), time: day, synonyms: [reading time]}
+  - {id: latest, source: visits, expression: SUM(seconds), time: day, over_time: last}
+  - {id: per visit, expression: attention / visits}
+  - {id: zq~spent, source: visits, expression: SUM(cost), synonyms: [reading time, outlay]}
+  - {id: zq~western, expression: attention, filter: "region = 'West'"}
+  - {id: zq~yield, expression: attention / cost}`,
 		"dashboards": `dashboards:
   - id: web
     pages:
@@ -60,7 +66,18 @@ func writeVisits(w *enginetest.Workspace, round int, shown, hidden *rand.Rand) {
         tiles:
           - {id: a, chart: bar, metric: visits, x: page}
           - {id: b, chart: bar, metric: visits, x: region}
-          - {id: c, chart: kpi, metric: cost}`,
+          - {id: c, chart: kpi, metric: cost}
+          - {id: d, chart: table, sql: "SELECT page, MAX(seconds) FROM visits GROUP BY 1 ORDER BY 1"}
+          - {id: zq~e, chart: kpi, sql: SELECT SUM(cost) FROM visits}
+          - id: f
+            chart: table
+            query:
+              table: visits
+              list: true
+              dimensions: [{field: page}, {field: seconds}]
+              measures: [{name: usual, aggregate: avg, field: seconds, hidden: true}]
+              filters: [{field: seconds, op: ">", than: usual}]
+              has: [{table: visits, field: page, none: true, filters: [{field: day, value: 2024}]}]`,
 	})
 }
 
@@ -70,7 +87,12 @@ func metricProbes(*mcptest.Agent, *rand.Rand) []probe {
 		return probe{tool: "metric_query", args: args, want: want}
 	}
 	return []probe{
-		{tool: "metric_list", want: `"total":2`},
+		{tool: "metric_list", want: `"id":"per visit"`},
+		{tool: "metric_list", args: mcptest.Args{"search": "outlay"}, want: `"total":0`},
+		query(rows, "reading time", mcptest.Args{"start": "last 3 years"}),
+		query(rows, "per visit", mcptest.Args{"groupBy": []string{"page"}}),
+		query(rows, "latest", mcptest.Args{"grain": "year"}),
+		query("METRIC_NOT_FOUND", "outlay", mcptest.Args{}),
 		{tool: "dashboard_get", args: mcptest.Args{"dashboardId": "web"}, want: rows},
 		query(rows, "visits", mcptest.Args{"grain": "month", "compare": "previous_period"}),
 		query(rows, "stay", mcptest.Args{"groupBy": []string{"page"}}),
