@@ -53,6 +53,8 @@ type TableResult struct {
 	RowsSHA256 string    `json:"evidenceRowsSha256"`
 	// ConfigHash identifies the catalog that defined a metric.
 	ConfigHash string `json:"configHash,omitempty"`
+	// DefaultDates names, as table.column, the dates that a period meant where the request named none.
+	DefaultDates []string `json:"defaultDates,omitempty"`
 	*ModelUse
 	Receipt Receipt `json:"executionReceipt"`
 }

@@ -33,6 +33,7 @@ type metricQueryArgs struct {
 	GroupBy []string `json:"groupBy" doc:"A linked table's field is table.column, here and in filters."`
 	Selecting
 	Grain   string           `json:"grain" enum:"hour,day,week,month,quarter,year"`
+	Has     []catalog.Has    `json:"has" doc:"Keeps rows with linked rows, or with none."`
 	Having  []catalog.Filter `json:"having"`
 	OrderBy []catalog.Order  `json:"orderBy"`
 	TopN    int              `json:"topN" min:"1" doc:"By the first metric."`
@@ -44,7 +45,7 @@ type metricQueryArgs struct {
 func (a metricQueryArgs) request() metric.Request {
 	req := metric.Request{
 		Metrics: a.Metrics, GroupBy: a.GroupBy, Grain: a.Grain, Selection: a.selection(),
-		Having: a.Having, OrderBy: a.OrderBy, Compare: a.Compare, MaxRows: a.MaxRows,
+		Has: a.Has, Having: a.Having, OrderBy: a.OrderBy, Compare: a.Compare, MaxRows: a.MaxRows,
 	}
 	if a.TopN > 0 || len(a.TopNPer) > 0 {
 		req.Top = &catalog.Top{N: a.TopN, Per: a.TopNPer}

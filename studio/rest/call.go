@@ -78,6 +78,7 @@ func (c *call) metricRequest() metric.Request {
 		GroupBy: c.list("groupBy"), Grain: c.text("grain"),
 		Selection: c.selection(), Compare: c.text("compare"), MaxRows: c.number("maxRows"),
 	}
+	c.decode("has", &req.Has)
 	c.decode("having", &req.Having)
 	c.decode("orderBy", &req.OrderBy)
 	if top := (catalog.Top{N: c.number("topN"), Per: c.list("topNPer")}); top.N > 0 || top.Per != nil {

@@ -136,8 +136,11 @@ func describe(table access.Table) Table {
 // contextHashes returns the hash of the context for changing a base, or for a new artifact where that is zero.
 func contextHashes(caller engine.Caller, view *access.View, brief Brief) func(base artifact) string {
 	tables := engine.Map(view.Tables, describe)
+	// A new guess or release changes no query that worked, so it leaves a context as it is.
+	links := slices.DeleteFunc(meaning.Of(view).Links, func(l meaning.Link) bool { return l.Origin != meaning.Declared })
 	facts := []any{
-		caller.GrantID, brief.Type, brief.Instruction, view.Ontology.ID, view.PolicyHash, tables, view.Links(),
+		caller.GrantID, brief.Type, brief.Instruction, view.Ontology.ID, view.PolicyHash, tables,
+		engine.Map(links, meaning.Link.Ends),
 	}
 	shared, _ := engine.CanonicalSHA256(facts) // plain data always marshals
 	return func(base artifact) string { return engine.SHA256([]byte(shared + base.ID.Key() + base.Version.Key())) }

@@ -107,6 +107,14 @@ func TestAMetricAcrossTablesIsListedWithWhatAllOfThemReach(t *testing.T) {
 	}
 }
 
+func TestAnAnswerNamesTheDatesThatItsPeriodMeant(t *testing.T) {
+	t.Parallel()
+	w := trade(t)
+	dates := func(text string) []string { return expect.Must(ask(w, w.Admin, request(t, text))).DefaultDates }
+	expect.Equal(t, dates(`"Metrics": ["basket", "target"], "Start": "2025"`), []string{"orders.day", "targets.month"})
+	expect.Equal(t, len(dates(`"Metrics": ["basket"]`)), 0)
+}
+
 func TestAMetricIsHiddenWithAnyColumnOrLinkThatItReads(t *testing.T) {
 	t.Parallel()
 	w := trade(t)

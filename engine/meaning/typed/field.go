@@ -98,6 +98,9 @@ func (v viewpoint) ownTime() (term, error) {
 	if v.time == nil {
 		return term{}, message.Error(meaning.CodeNoTime, "typed/no_own_time", v.home.Name)
 	}
+	if !slices.Contains(v.defaultDates, v.time.Path()) {
+		v.defaultDates = append(v.defaultDates, v.time.Path())
+	}
 	return v.reach(v.time, "")
 }
 

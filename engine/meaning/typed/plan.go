@@ -37,6 +37,8 @@ type Plan struct {
 
 	// lookups are the links along which the plan takes a row to have at most one other.
 	lookups []meaning.Link
+	// defaultDates are the columns that catalog.OwnTime stood for.
+	defaultDates []string
 	// readsCatalog is set if one of the catalog's metrics is asked for.
 	readsCatalog bool
 }
@@ -122,7 +124,7 @@ func (p *Plan) Run(
 				link.From.Path(), link.To.Path(), repeated[0][0])
 		}
 	}
-	remarks.Typed = true
+	remarks.Typed, remarks.DefaultDates = true, p.defaultDates
 	if p.readsCatalog {
 		remarks.ConfigHash = p.View.Ontology.Analytics.ConfigHash
 	}

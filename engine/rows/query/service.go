@@ -110,9 +110,10 @@ func (s *Service) RunTree(
 
 // Remarks are what a higher part adds to a result, before it is signed.
 type Remarks struct {
-	ConfigHash string
-	Model      *engine.ModelUse
-	Warnings   []engine.Warning
+	ConfigHash   string
+	DefaultDates []string
+	Model        *engine.ModelUse
+	Warnings     []engine.Warning
 	// Typed marks a typed query, whose joins can put a row into several groups but never twice into one.
 	Typed bool
 }
@@ -158,6 +159,7 @@ func (s *Service) run(
 		UserID: view.User.ID, Backend: s.backend.Name(), ServedFrom: servedFrom, Tables: receiptTables(stmt),
 		QuerySHA256: entry.Query.SHA256, PolicyHash: view.PolicyHash,
 	}
+	result.DefaultDates = remarks.DefaultDates
 	if err := s.Signer.Sign(&result); err != nil {
 		return engine.TableResult{}, fmt.Errorf("sign the result: %w", err)
 	}

@@ -230,19 +230,6 @@ func (t *Table) Column(name string) *Column {
 	return nil
 }
 
-// Links lists the declared links that the user can follow.
-func (v *View) Links() []Link {
-	var links []Link
-	for _, declared := range v.Ontology.Links {
-		from, fromVisible := v.linkEnd(declared.From)
-		to, toVisible := v.linkEnd(declared.To)
-		if fromVisible && toVisible {
-			links = append(links, Link{From: from, To: to, Cardinality: declared.Cardinality})
-		}
-	}
-	return links
-}
-
 // Whole returns the ontology's tables as an admin sees them. It serves to refuse an answer that would differ from
 // everyone else's because of what is hidden. Nothing in it may be shown, and no query may run on it.
 func (v *View) Whole() *View {
@@ -260,28 +247,4 @@ func (v *View) Whole() *View {
 		}
 	}
 	return whole
-}
-
-// HiddenLinks lists the declared links that only others can follow.
-// They serve to refuse a detour, and must never be shown.
-func (v *View) HiddenLinks() []Link {
-	whole := View{Ontology: v.Ontology}
-	for _, table := range v.everyTable {
-		if table.OntologyID == v.Ontology.ID && table.Current.HasRows() {
-			whole.Tables = append(whole.Tables, limit(table, store.Rule{}))
-		}
-	}
-	visible := v.Links()
-	return slices.DeleteFunc(whole.Links(), func(link Link) bool { return slices.Contains(visible, link) })
-}
-
-func (v *View) linkEnd(end string) (LinkEnd, bool) {
-	for _, table := range v.Tables {
-		for _, column := range table.Columns {
-			if len(end) == len(table.Name)+1+len(column.Name) && strings.EqualFold(end, table.Name+"."+column.Name) {
-				return LinkEnd{TableID: table.ID, Table: table.Name, Column: column.Name}, true
-			}
-		}
-	}
-	return LinkEnd{}, false
 }
