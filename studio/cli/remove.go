@@ -30,6 +30,7 @@ func (a *app) removeCommand() *cobra.Command {
 	}
 	cmd.Flags().StringVar(&req.Ontology, "ontology", "", "ontology of NAME, where two have one of that name")
 	cmd.Flags().StringVar(&req.KnowledgeBase, "knowledge-base", "", "knowledge base of the document NAME")
-	cmd.Flags().BoolVar(&req.Cascade, "cascade", false, "also remove a table's processors, metrics and tiles")
+	cmd.Flags().BoolVar(&req.Cascade, "cascade", false,
+		"also remove the processors, metrics, filters, views and tiles that need a table")
 	return cmd
 }

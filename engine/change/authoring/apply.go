@@ -113,10 +113,7 @@ func (s *Service) prepare(
 		return next, made, message.Error(CodeRemovals, "authoring/removals_unconfirmed",
 			message.Commas(message.Quoted(removed)))
 	}
-	next, rest := r.base.Catalog, r.rest()
-	for _, part := range sections {
-		part.merge(&next, &rest, &d.catalog)
-	}
+	next = d.merged(r)
 	proposed, err := r.base.Propose(next)
 	if err != nil {
 		return next, made, err

@@ -3,6 +3,7 @@ package authoring
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/otflash/flash/engine"
@@ -40,7 +41,8 @@ func addBaseline(c *catalog.Catalog, req CreateRequest, reader catalog.Reader) (
 			existing.Ontology = ontology
 		}
 	}
-	if existing == nil || len(c.ProcessorsOf(id)) == 0 {
+	readsIt := func(m catalog.Metric) bool { return strings.EqualFold(m.Source, id) }
+	if existing == nil || len(c.ProcessorsOf(id)) == 0 && !slices.ContainsFunc(c.Metrics.Metrics, readsIt) {
 		addRecordCount(c, id)
 	}
 	return id, nil

@@ -40,6 +40,32 @@ func (d *draft) checkBounds(r reach) error {
 	return nil
 }
 
+// merged returns the whole catalog as it would be.
+func (d *draft) merged(r reach) catalog.Catalog {
+	whole, rest := r.base.Catalog, r.rest()
+	for _, part := range sections {
+		part.merge(&whole, &rest, &d.catalog)
+	}
+	return whole
+}
+
+// checkMerge refuses a draft that is valid by itself, but that would add to or take from an ontology outside the Grant.
+// A metric over other metrics, or a dashboard, finds its ontology by names, which can mean more in the whole catalog.
+func (d *draft) checkMerge(r reach) error {
+	whole, before := d.merged(r), r.rest()
+	after := whole.Within(r.excludes)
+	for _, part := range sections {
+		changes := part.compare(&before, &after)
+		if len(changes.Added) > 0 {
+			return outsideGrant(changes.Added[0])
+		}
+		if len(changes.Removed) > 0 {
+			return message.Error(CodeOutsideGrant, "authoring/changes_others")
+		}
+	}
+	return nil
+}
+
 // mayRead reports whether a source has the one reader that it may have: the sample's, or else the one that it had.
 func (d *draft) mayRead(source catalog.Source) bool {
 	if strings.EqualFold(source.ID, d.sourceID) {

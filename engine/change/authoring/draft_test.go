@@ -139,4 +139,5 @@ func TestTheHelpsExamplesValidate(t *testing.T) {
 	}
 	a.publish(d)
 	expect.Equal(t, expect.Must(a.ask("average_order")), "20.000000")
+	expect.Equal(t, expect.Must(a.ask("basket")), "15.000000")
 }

@@ -129,12 +129,12 @@ func (g Guide) Columns() []ingest.Field {
 }
 
 // Own returns what the draft declares on its sampled source:
-// processors, their metrics, and the dashboards that chart those.
+// processors, metrics, and the dashboards that chart those.
 func (g Guide) Own() catalog.Catalog {
 	own := catalog.New()
 	own.Processors.Processors = g.Catalog.ProcessorsOf(g.SourceID)
 	for _, metric := range g.Catalog.Metrics.Metrics {
-		if own.Processor(metric.Processor) != nil {
+		if source := g.Catalog.SourceOfMetric(metric); source != nil && source.ID == g.SourceID {
 			own.Metrics.Metrics = append(own.Metrics.Metrics, metric)
 		}
 	}

@@ -54,6 +54,9 @@ func (s *Service) validate(ctx context.Context, caller engine.Caller, d draft) (
 		return r, Validation{}, err
 	}
 	issues, err := s.ingest.Check(ctx, &d.catalog, d.sourceID)
+	if err == nil && len(issues) == 0 {
+		err = d.checkMerge(r)
+	}
 	return r, Validation{OK: len(issues) == 0, Issues: append([]catalog.Issue{}, issues...)}, err
 }
 
@@ -84,6 +87,9 @@ func (s *Service) Preview(ctx context.Context, caller engine.Caller, id string) 
 		file := "catalog/" + stem + ".yaml"
 		preview.Diff += udiff.Unified("a/"+file, "b/"+file, string(part.text(&d.before)), string(part.text(&d.catalog)))
 	}
+	for _, m := range members {
+		preview.Changes[m.kind] = m.compare(&d.before, &d.catalog)
+	}
 	if !preview.OK {
 		return preview, nil
 	}
@@ -104,6 +110,9 @@ func (s *Service) Preview(ctx context.Context, caller engine.Caller, id string) 
 func (d *draft) removals() (ids []string) {
 	for _, part := range sections {
 		ids = append(ids, part.compare(&d.before, &d.catalog).Removed...)
+	}
+	for _, m := range members {
+		ids = append(ids, m.compare(&d.before, &d.catalog).Removed...)
 	}
 	for _, ontology := range d.before.Ontologies.Ontologies {
 		for _, base := range ontology.KnowledgeBases {

@@ -107,14 +107,20 @@ func setting(kind string, object any) Operation {
 	return Operation{Op: opSet, Kind: kind, Value: value}
 }
 
-// RemoveMetric removes a metric with its tiles, and the dashboards and the processor that this leaves unused.
-// It is an Update.
+// RemoveMetric removes a metric with those over it and their tiles, and the
+// dashboards and the processor that this leaves unused. It is an Update.
 func (s *Service) RemoveMetric(caller engine.Caller, id string, revision int, name string) (Draft, error) {
 	d, err := s.get(caller, id)
 	if err != nil {
 		return Draft{}, err
 	}
 	operations := []Operation{{Op: opRemove, Kind: "metrics", ID: name}}
+	gone := d.catalog.WithMetricsOver(func(m catalog.Metric) bool { return strings.EqualFold(m.ID, name) })
+	for _, over := range d.catalog.Metrics.Metrics {
+		if gone[strings.ToLower(over.ID)] && !strings.EqualFold(over.ID, name) {
+			operations = append(operations, Operation{Op: opRemove, Kind: "metrics", ID: over.ID})
+		}
+	}
 	if metric := d.catalog.Metric(name); metric != nil && d.catalog.Processor(metric.Processor) != nil {
 		shares := func(other catalog.Metric) bool {
 			return other.ID != metric.ID && strings.EqualFold(other.Processor, metric.Processor)
@@ -124,7 +130,7 @@ func (s *Service) RemoveMetric(caller engine.Caller, id string, revision int, na
 		}
 	}
 	for _, dashboard := range d.catalog.Dashboards.Dashboards {
-		rest := without(dashboard, name)
+		rest := without(dashboard, gone)
 		switch {
 		case same(rest, dashboard):
 		case len(rest.Pages) == 0:
@@ -136,14 +142,14 @@ func (s *Service) RemoveMetric(caller engine.Caller, id string, revision int, na
 	return s.Update(caller, UpdateRequest{DraftID: id, ExpectedRevision: revision, Operations: operations})
 }
 
-// without takes a metric's tiles out of a dashboard, and the pages that this empties.
-func without(dashboard catalog.Dashboard, metric string) catalog.Dashboard {
+// without takes some metrics' tiles out of a dashboard, and the pages that this empties.
+func without(dashboard catalog.Dashboard, metrics map[string]bool) catalog.Dashboard {
 	pages := dashboard.Pages
 	dashboard.Pages = nil
 	for _, page := range pages {
 		had := len(page.Tiles)
 		page.Tiles = slices.DeleteFunc(slices.Clone(page.Tiles), func(tile catalog.Tile) bool {
-			return strings.EqualFold(tile.Metric, metric)
+			return metrics[strings.ToLower(tile.Metric)]
 		})
 		if len(page.Tiles) > 0 || had == 0 {
 			dashboard.Pages = append(dashboard.Pages, page)

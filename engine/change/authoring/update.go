@@ -30,10 +30,11 @@ const (
 
 // An Operation sets or removes one object.
 type Operation struct {
-	Op    string         `json:"op" required:"true" enum:"set,remove"`
-	Kind  string         `json:"kind" required:"true" doc:"sources, processors, metrics, dashboards or ontologies."`
-	ID    string         `json:"id"`
-	Value jsontext.Value `json:"value" doc:"For set: the whole object."`
+	Op       string         `json:"op" required:"true" enum:"set,remove"`
+	Kind     string         `json:"kind" required:"true" doc:"sources, processors, metrics, dashboards, ontologies, filters or views."`
+	Ontology string         `json:"ontology,omitempty" doc:"Of a filter or view; default: the sample's."`
+	ID       string         `json:"id"`
+	Value    jsontext.Value `json:"value" doc:"For set: the whole object."`
 }
 
 // Update changes a draft, which voids its review.
@@ -46,7 +47,7 @@ func (s *Service) Update(caller engine.Caller, req UpdateRequest) (Draft, error)
 		if req.ExpectedRevision != d.revision {
 			return message.Error(CodeStaleRevision, "authoring/stale_revision", d.revision, req.ExpectedRevision)
 		}
-		if err := req.edit(&d.catalog); err != nil {
+		if err := req.edit(&d.catalog, d.sourceID); err != nil {
 			return err
 		}
 		encoded, err := json.Marshal(d.catalog)
@@ -60,7 +61,7 @@ func (s *Service) Update(caller engine.Caller, req UpdateRequest) (Draft, error)
 	return s.show(d), err
 }
 
-func (req UpdateRequest) edit(c *catalog.Catalog) error {
+func (req UpdateRequest) edit(c *catalog.Catalog, sampled string) error {
 	if (len(req.Sections) == 0) == (len(req.Operations) == 0) {
 		return message.Error(engine.CodeInvalidArgument, "authoring/update_form")
 	}
@@ -74,15 +75,15 @@ func (req UpdateRequest) edit(c *catalog.Catalog) error {
 		}
 	}
 	for _, op := range req.Operations {
-		if err := op.edit(c); err != nil {
+		if err := op.edit(c, sampled); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (op Operation) edit(c *catalog.Catalog) error {
-	part, err := sectionNamed(op.Kind)
+func (op Operation) edit(c *catalog.Catalog, sampled string) error {
+	part, err := op.partOf(c, sampled)
 	if err != nil {
 		return err
 	}

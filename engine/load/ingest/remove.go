@@ -14,7 +14,7 @@ import (
 type RemoveRequest struct {
 	Name     string `json:"name"`
 	Ontology string `json:"ontology,omitempty"`
-	// Cascade also removes the table's processors, their metrics and the tiles of those.
+	// Cascade also removes what needs the table: processors, metrics, named filters, views and tiles.
 	Cascade bool `json:"cascade,omitzero"`
 }
 
@@ -39,16 +39,15 @@ func (s *Service) Remove(ctx context.Context, req RemoveRequest) (removal Remova
 		}
 		id := source.ID
 		removal = Removal{Name: source.TableName(), Ontology: source.OntologyName(), KeptFiles: source.Reader.Files}
-		if processors := c.ProcessorsOf(id); len(processors) > 0 && !req.Cascade {
-			return message.Error(engine.CodeInvalidArgument, "ingest/table_has_processors",
-				processors[0].ID, removal.Name)
+		if err := s.removeDependents(c, *source, req.Cascade); err != nil {
+			return err
 		}
-		removeAnalytics(c, id)
 		ontology := c.Ontology(removal.Ontology)
 		ontology.Links = slices.DeleteFunc(ontology.Links, func(link catalog.Link) bool {
-			from, _ := c.LinkEnd(ontology.ID, link.From)
-			to, _ := c.LinkEnd(ontology.ID, link.To)
-			return from.ID == id || to.ID == id
+			return slices.ContainsFunc(link.Ends(), func(end string) bool {
+				table, _ := c.LinkEnd(ontology.ID, end)
+				return table.ID == id
+			})
 		})
 		c.Pipelines.Sources = slices.DeleteFunc(c.Pipelines.Sources, func(other catalog.Source) bool {
 			return other.ID == id
@@ -59,28 +58,25 @@ func (s *Service) Remove(ctx context.Context, req RemoveRequest) (removal Remova
 	return removal, err
 }
 
-// removeAnalytics removes a source's processors, their metrics, the tiles of those, and the dashboards left empty.
-func removeAnalytics(c *catalog.Catalog, sourceID string) {
-	c.Processors.Processors = slices.DeleteFunc(c.Processors.Processors, func(p catalog.Processor) bool {
-		return strings.EqualFold(p.Source, sourceID)
-	})
-	c.Metrics.Metrics = slices.DeleteFunc(c.Metrics.Metrics, func(m catalog.Metric) bool {
-		return c.Processor(m.Processor) == nil
-	})
-	lostItsMetric := func(t catalog.Tile) bool { return t.Query == nil && c.Metric(t.Metric) == nil }
-	var kept []catalog.Dashboard
-	for _, dashboard := range c.Dashboards.Dashboards {
-		before, after := 0, 0
-		for i, page := range dashboard.Pages {
-			before += len(page.Tiles)
-			dashboard.Pages[i].Tiles = slices.DeleteFunc(page.Tiles, lostItsMetric)
-			after += len(dashboard.Pages[i].Tiles)
-		}
-		if after > 0 || before == 0 {
-			kept = append(kept, dashboard)
-		}
+// removeDependents takes out of the catalog what needs a source, or else refuses unless that is allowed.
+func (s *Service) removeDependents(c *catalog.Catalog, source catalog.Source, isAllowed bool) error {
+	if processors := c.ProcessorsOf(source.ID); len(processors) > 0 && !isAllowed {
+		return message.Error(engine.CodeInvalidArgument, "ingest/table_has_processors",
+			processors[0].ID, source.TableName())
 	}
-	c.Dashboards.Dashboards = kept
+	dependents, err := s.newCascade(c, source)
+	if err != nil {
+		return err
+	}
+	dependents.run()
+	if removed := dependents.removed; len(removed) > 0 && !isAllowed {
+		return message.Error(engine.CodeInvalidArgument, "remove/table_is_needed",
+			source.TableName(), message.Commas(removed[:min(len(removed), message.MaxListedNames)]))
+	}
+	if isAllowed {
+		dependents.removeTiles()
+	}
+	return nil
 }
 
 // findSource finds a source by its table's name, or else by its id.

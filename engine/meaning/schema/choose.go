@@ -6,7 +6,6 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/meaning"
-	"github.com/otflash/flash/engine/meaning/metric"
 )
 
 // A choice is the part of a model that was asked for, with what matters most first.
@@ -25,12 +24,19 @@ func everything(model *meaning.Model, mayQuery bool) choice {
 	if !mayQuery {
 		return c
 	}
-	for _, info := range metric.Visible(model.View) {
-		described := Metric{ID: info.ID, Description: info.Description, Unit: info.Unit}
-		if table := model.TableWithID(info.TableID); table != nil {
-			described.tables = []*meaning.Table{table}
+	for _, m := range model.Metrics() {
+		if m.Problem == nil { // metric_list tells an admin of the others
+			c.metrics = append(c.metrics, Metric{
+				ID: m.ID, Description: m.Description, Unit: m.Unit, Label: m.Label, Synonyms: m.Synonyms,
+				tables: m.Tables(),
+			})
 		}
-		c.metrics = append(c.metrics, described)
+	}
+	for _, f := range model.Filters() {
+		c.filters = append(c.filters, Filter{
+			ID: f.ID, Table: f.Table.Name, Expression: f.Expression,
+			Wording: Wording{Description: f.Description, Synonyms: f.Synonyms},
+		})
 	}
 	return c
 }

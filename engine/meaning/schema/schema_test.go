@@ -230,3 +230,26 @@ func TestAViewIsDescribedToThoseWhoCanReadIt(t *testing.T) {
 	expect.Equal(t, strings.Contains(encoded(describe(w, ana, schema.Request{Search: "sales"})), "big"), false)
 	expect.Refused(t, engine.CodeTableNotFound, expect.Failure(w.Query.Describe(ana, enginetest.Only, "big")))
 }
+
+func TestMetricsAndFiltersAreSearchedAndShownToThoseWhoCanReadThem(t *testing.T) {
+	t.Parallel()
+	w := enginetest.Open(t)
+	declare(w, `filters: [{id: big, source: sales, expression: amount > 9, synonyms: [large]}]`,
+		[3]string{"sales", "region,amount\nEast,10.50\n", ""}, [3]string{"staff", "name\nAl\n", ""})
+	w.Declare(map[string]string{"metrics": `metrics:
+  - {id: revenue, source: sales, expression: SUM(amount), synonyms: [turnover]}
+  - {id: people, source: staff, expression: COUNT(*)}
+  - {id: per_head, expression: revenue / people}`})
+	summary := func(caller engine.Caller, search string) string {
+		found := describe(w, caller, schema.Request{Search: search})
+		return fmt.Sprint(names(found), engine.Map(found.Metrics, func(m schema.Metric) string { return m.ID }),
+			engine.Map(found.Filters, func(f schema.Filter) string { return f.ID }))
+	}
+	expect.Equal(t, summary(w.Admin, "turnover"), "[sales] [revenue per_head] [big]")
+	expect.Equal(t, summary(w.Admin, "large"), "[sales] [revenue per_head] [big]")
+	expect.Equal(t, summary(w.Admin, "head"), "[sales staff] [per_head revenue people] [big]")
+	ana := w.AddUser("ana", store.RoleReader,
+		access.Permission{Table: "sales", Columns: []string{"region"}}, access.Permission{Table: "staff"})
+	expect.Equal(t, summary(ana, ""), "[sales staff] [people] []")
+	expect.Equal(t, summary(ana, "turnover large"), "[] [] []")
+}
