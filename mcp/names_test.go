@@ -8,8 +8,10 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/change/artifact"
+	"github.com/otflash/flash/engine/change/business"
 	"github.com/otflash/flash/engine/knowledge"
 	"github.com/otflash/flash/engine/load"
+	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/engine/workspace/enginetest"
 	"github.com/otflash/flash/engine/workspace/enginetest/expect"
 	"github.com/otflash/flash/mcp/mcptest"
@@ -119,4 +121,21 @@ func TestANameMustBeOfOneThing(t *testing.T) {
 	document["documentId"] = "term"
 	missing := client.Refused(knowledge.CodeDocumentNotFound, "dfc_knowledge_detail", document)
 	expect.Contains(t, missing.Message, `Did you mean "terms"`)
+}
+
+func TestABusinessSystemGoesByItsNameToo(t *testing.T) {
+	w, site := openWithEveryTool(t)
+	expect.Must(w.Business.Publish(business.File{Name: "system.yaml", Text: []byte(`version: 1
+id: returns
+name: Returns desk
+roles: [clerk]
+objects: [{key: memo, fields: {text: VARCHAR}, states: [kept]}]
+queries: [{key: memos, object: memo, roles: [clerk]}]
+commands: [{type: note, object: memo, creates: kept, payload: [text], roles: [clerk], risk: LOW}]`)}))
+	w.Allow("admin", access.Permission{System: "returns", Role: "clerk"})
+	token := expect.Must(w.Access.CreateToken(access.TokenRequest{User: "admin", Systems: []string{"returns"}}))
+	client := site.Agent(mcptest.Modern, "/mcp/business", token.Token)
+	described := mcptest.Call[mcptest.Args](client, "dfb_system_describe", mcptest.Args{"systemId": "returns desk"})
+	expect.Equal[any](t, described["systemId"], "returns")
+	client.Refused(access.CodeSystemNotFound, "dfb_system_describe", mcptest.Args{"systemId": "Front desk"})
 }

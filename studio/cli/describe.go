@@ -57,6 +57,9 @@ func (a *app) writeGuesses(ctx context.Context, req daemon.DescribeRequest) erro
 		}
 		a.say("Wrote the guesses on %s, %s and %s of %s into catalog/.", count(written.Tables, "table"),
 			count(written.Columns, "column"), count(written.Links, "link"), written.Ontology)
+		for _, note := range written.Notes {
+			a.say("%s", message.Terminal.Say(note))
+		}
 	})
 }
 

@@ -63,6 +63,7 @@ func TestEachParameterShapesTheAnswer(t *testing.T) {
 		{"/metrics?pageSize=2", 200, `"hasMore":true`},
 		{"/metrics?pageSize=2&page=2", 200, `"hasMore":false`},
 		{"/metrics/revenue?ontology=default", 200, `[["120.00"]]`},
+		{"/metrics/revenue?ontologyId=default", 200, `[["120.00"]]`},
 		{"/metrics/revenue?groupBy=region&metric=orders&filters=" + east, 200, `[["East","70.00","3"]]`},
 		{"/metrics/revenue?groupBy=region&having=" + above50, 200, `[["East","70.00"]]`},
 		{"/metrics/revenue?groupBy=region&orderBy=" + rising, 200, `[["West","50.00"],["East","70.00"]]`},

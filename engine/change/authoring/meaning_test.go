@@ -58,11 +58,12 @@ func TestMeaningCannotReachAnotherOntology(t *testing.T) {
 		// The other ontology's "100 * wages" would name it.
 		set("metrics", `{"id": "100", "source": "kept", "expression": "SUM(n)"}`),
 		// In the whole catalog, a dashboard without metrics is in the ontology "default".
-		set("dashboards",
-			`{"id": "d", "pages": [{"id": "p", "tiles": [{"id": "t", "chart": "table", "sql": "SELECT n FROM kept"}]}]}`),
+		set("dashboards", `{"id": "d",
+			"pages": [{"id": "p", "tiles": [{"id": "t", "chart": "table", "sql": "SELECT n FROM kept"}]}]}`),
 	} {
 		d := expect.Must(a.update(a.create(), operation))
-		expect.Refused(t, authoring.CodeOutsideGrant, expect.Failure(a.Authoring.Preview(t.Context(), a.caller, d.DraftID)))
+		expect.Refused(t, authoring.CodeOutsideGrant,
+			expect.Failure(a.Authoring.Preview(t.Context(), a.caller, d.DraftID)))
 	}
 }
 

@@ -31,7 +31,7 @@ const (
 // An Operation sets or removes one object.
 type Operation struct {
 	Op       string         `json:"op" required:"true" enum:"set,remove"`
-	Kind     string         `json:"kind" required:"true" doc:"sources, processors, metrics, dashboards, ontologies, filters or views."`
+	Kind     string         `json:"kind" required:"true" doc:"Such as sources, metrics, filters or views."`
 	Ontology string         `json:"ontology,omitempty" doc:"Of a filter or view; default: the sample's."`
 	ID       string         `json:"id"`
 	Value    jsontext.Value `json:"value" doc:"For set: the whole object."`

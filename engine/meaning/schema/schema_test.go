@@ -120,7 +120,8 @@ func TestValuesAreAllOfACategoryOrNone(t *testing.T) {
 		"columns: {some_attribute_af: {role: dimension}}",
 	})
 	columns := describe(w, w.Admin, schema.Request{}).Tables[0].Columns
-	expect.Equal(t, engine.Map(columns, func(c schema.Column) int { return len(c.Values) }), []int{30, 0, 0, 2, 0, 3, 0})
+	expect.Equal(t, engine.Map(columns, func(c schema.Column) int { return len(c.Values) }),
+		[]int{30, 0, 0, 2, 0, 3, 0})
 	expect.Equal(t, [][]string{columns[3].Values, columns[5].Values}, [][]string{{"last", "usual"}, {"8", "9", "10"}})
 }
 
@@ -133,8 +134,8 @@ func TestEightTablesOfEightyColumnsTakeUnderTenKB(t *testing.T) {
 		// Every column is a small category, which is the most that a schema has to say.
 		text := grid(10, 60, func(column, row int) string { return fmt.Sprint("a value ", row%(2+3*column)) })
 		tables = append(tables, [3]string{fmt.Sprint("department_", i), text, "description: What a department did"})
-		chain = append(chain, fmt.Sprintf("{from: department_%d.some_attribute_aa, to: department_0.some_attribute_ab, "+
-			"cardinality: many_to_many}", i))
+		chain = append(chain, fmt.Sprintf("{from: department_%d.some_attribute_aa, "+
+			"to: department_0.some_attribute_ab, cardinality: many_to_many}", i))
 	}
 	declare(w, "links: ["+strings.Join(chain[1:], ", ")+"]", tables...)
 	found := describe(w, w.Admin, schema.Request{})
@@ -162,7 +163,8 @@ func TestALargeSchemaSaysWhatIsCut(t *testing.T) {
 	found := describe(w, w.Admin, schema.Request{})
 	expect.Equal(t, [][]string{names(found), found.OtherTables},
 		[][]string{{"wide0", "wide1", "wide2"}, {"wide3", "wide4"}})
-	expect.Equal(t, []any{found.Tables[0].MoreColumns, found.Tables[0].Columns[99].Name}, []any{20, "some_attribute_ep"})
+	expect.Equal(t, []any{found.Tables[0].MoreColumns, found.Tables[0].Columns[99].Name},
+		[]any{20, "some_attribute_ep"})
 	expect.Contains(t, encoded(found), `"truncated":true`, "first 3 of 5 tables", "moreColumns shows only some")
 
 	searched := describe(w, w.Admin, schema.Request{Search: "4 eo"})
@@ -178,7 +180,8 @@ func TestSearch(t *testing.T) {
 	t.Parallel()
 	w := enginetest.Open(t)
 	const link = "{from: %s, to: %s, cardinality: many_to_one}, "
-	declare(w, "links: ["+fmt.Sprintf(link+link+link+link, "deals.buyer", "companies.no", "InvoiceLine.deal", "deals.no",
+	declare(w, "links: ["+fmt.Sprintf(link+link+link+link,
+		"deals.buyer", "companies.no", "InvoiceLine.deal", "deals.no",
 		"InvoiceLine.thing", "goods.no", "订单明细.货号", "goods.no")+"]",
 		[3]string{"companies", "no,home_city\n1,Oslo\n", "synonyms: [clients]"},
 		[3]string{"deals", "no,buyer,HTTPStatus\n2,1,x\n", "description: Signed contracts"},

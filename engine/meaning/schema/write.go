@@ -9,6 +9,7 @@ import (
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/meaning"
 	"github.com/otflash/flash/store/catalog"
+	"github.com/otflash/flash/store/phrase"
 )
 
 // Written counts the guesses that have become declarations.
@@ -18,10 +19,12 @@ type Written struct {
 	Tables  int `json:"tables"`
 	Columns int `json:"columns"`
 	Links   int `json:"links"`
+	// Notes name the tables that were ambiguous to join, and no longer are.
+	Notes []phrase.Phrase `json:"notes,omitempty"`
 }
 
 // WriteGuesses declares in the catalog what is guessed of an ontology, or of the one table that is named.
-// The model means the same afterwards. Only an admin sees every guess, so the caller must be one.
+// Every answer is the same afterwards. Only an admin sees every guess, so the caller must be one.
 func (s *Service) WriteGuesses(
 	ctx context.Context, caller engine.Caller, ontology engine.OntologyRef, table string,
 ) (written Written, err error) {
@@ -44,7 +47,12 @@ func (s *Service) WriteGuesses(
 		if err != nil {
 			return err
 		}
+		settled, err := chosen.checkWays()
+		if err != nil {
+			return err
+		}
 		_, err = s.ingest.Amend(func(c *catalog.Catalog) { written = chosen.declareIn(c) })
+		written.Notes = settled
 		return err
 	})
 	if err != nil || written.Tables+written.Columns+written.Links == 0 {
@@ -71,12 +79,10 @@ func (c choice) declareIn(files *catalog.Catalog) Written {
 			}
 		}
 	}
-	for _, link := range c.model.Links {
-		isChosen := link.Origin == meaning.Guessed && slices.Contains(c.tables, link.From.Table)
-		if isChosen && sourceOf(link.From.Table) != nil && sourceOf(link.To.Table) != nil {
+	for _, link := range c.guessedLinks() {
+		if sourceOf(link.From.Table) != nil && sourceOf(link.To.Table) != nil {
 			ontology := files.Ontology(written.Ontology)
-			ontology.Links = append(ontology.Links,
-				catalog.Link{From: link.From.Path(), To: link.To.Path(), Cardinality: link.Cardinality})
+			ontology.Links = append(ontology.Links, declarationOf(link))
 			written.Links++
 		}
 	}

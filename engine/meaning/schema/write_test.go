@@ -18,7 +18,8 @@ import (
 // guessedShop has fixed guesses, so that the tests do not depend on what ingestion would guess.
 func guessedShop(t *testing.T) *enginetest.Workspace {
 	w := enginetest.Open(t)
-	w.Write(w.In("data/orders.csv"), "id,no,day,Rate,buyer,buyer_name\n1,A,2025-01-01,0.5,7,Al\n2,B,2025-02-01,0.1,7,Al\n")
+	w.Write(w.In("data/orders.csv"),
+		"id,no,day,Rate,buyer,buyer_name\n1,A,2025-01-01,0.5,7,Al\n2,B,2025-02-01,0.1,7,Al\n")
 	w.Write(w.In("data/lines.csv"), "sale,price\n1,2.50\n1,3.50\n")
 	w.Declare(map[string]string{"pipelines": `# Ours.
 sources:
@@ -115,4 +116,29 @@ func TestOnlyAnAdminWritesGuesses(t *testing.T) {
 	_, err := w.Schema.WriteGuesses(t.Context(), ana, enginetest.Only, "")
 	expect.Equal(t, message.Candid(err).Class(), engine.Forbidden)
 	expect.Equal(t, catalogText(w), text)
+}
+
+// triangle has sales that belong to a store and to a customer, who has a home store too.
+func triangle(t *testing.T, links string) *enginetest.Workspace {
+	w := enginetest.Open(t)
+	declare(w, "links: ["+links+"]",
+		[3]string{"sales", "sale_id,customer_id,store_id\n1,11,21\n2,11,22\n3,12,21\n", ""},
+		[3]string{"customers", "customer_id,store_id\n11,21\n12,21\n", ""},
+		[3]string{"stores", "store_id,city_id\n21,31\n22,31\n", ""},
+		[3]string{"cities", "city_id,name\n31,Oslo\n32,Lima\n", ""})
+	return w
+}
+
+func TestWritingLinksChangesNoWayAndNamesThoseThatItSettles(t *testing.T) {
+	t.Parallel()
+	w := triangle(t, `{from: sales.customer_id, to: customers.customer_id, cardinality: many_to_one}, `+
+		`{from: customers.store_id, to: stores.store_id, cardinality: many_to_one}`)
+	text := catalogText(w)
+	_, err := w.Schema.WriteGuesses(t.Context(), w.Admin, enginetest.Only, "")
+	expect.Contains(t, expect.Refused(t, engine.CodeInvalidArgument, err).Message, "sales and stores")
+	expect.Equal(t, catalogText(w), text)
+
+	w = triangle(t, "")
+	written := expect.Must(w.Schema.WriteGuesses(t.Context(), w.Admin, enginetest.Only, ""))
+	expect.Contains(t, encoded(written.Notes), "sales and cities had several ways", "sales.store_id = stores.store_id")
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/otflash/flash/engine/workspace/enginetest"
 	"github.com/otflash/flash/engine/workspace/enginetest/expect"
 	"github.com/otflash/flash/mcp/mcptest"
+	"github.com/otflash/flash/store/catalog"
 )
 
 // The user reads the East's tickets, but not their key, region or writer. In later rounds there is
@@ -51,6 +52,13 @@ func writeTickets(w *enginetest.Workspace, round int, shown, hidden *rand.Rand) 
 		}
 	}
 	importInto(w, "", w.Write("tickets.csv", strings.Join(tickets, "\n")))
+	filter := catalog.NamedFilter{ID: "unsolved", Source: "tickets", Expression: "state = 'new'"}
+	if round > 0 {
+		filter = catalog.NamedFilter{ID: fmt.Sprint("vault", round), Source: "tickets", Expression: "writer > ''"}
+	}
+	expect.Must(w.Ingest.Amend(func(c *catalog.Catalog) {
+		c.Ontology(ontology).Filters = append(c.Ontology(ontology).Filters, filter)
+	}))
 	if round != 1 {
 		return
 	}
@@ -73,6 +81,10 @@ func schemaProbes(*mcptest.Agent, *rand.Rand) []probe {
 		searching("tickets", `"values":["billing","delivery"]`),
 		searching("state", `"values":["new","solved"]`),
 		searching("vault combination writer", "Nothing matches"),
+		searching("unsolved", `"filters":[{"expression":"state = 'new'"`),
+		searching("billed", `"views":[`),
+		{tool: table, args: mcptest.Args{"action": "detail", "id": "billed"}, want: "gross"},
+		{tool: table, args: mcptest.Args{"action": "detail", "id": "billed0"}, want: "TABLE_NOT_FOUND"},
 		searching("payroll salary margin", "Nothing matches"),
 		{tool: table, args: mcptest.Args{"action": "detail", "id": "tickets"}, want: `"role":"dimension"`},
 		{tool: "dfc_search", args: sources("tickets"), want: "sourceToken"},
