@@ -109,6 +109,7 @@ east,12345678901234567890.10,9007199254740993,2026-03-01,2026-03-01 16:12:08.250
 east,-0.05,1,0999-12-31,2026-03-29 02:30:00.000,false,five
 west,7.00,9223372036854775807,,,,6
 `)
+	w.Import("bills.csv", "id,currency,total\n1,EUR,1.50\n2,USD,2.00\n")
 	rule := access.Permission{Table: "sales", Columns: []string{"big", "note"}, Rows: "region = 'east'"}
 	ana := w.AddUser("ana", store.RoleReader, rule)
 	w.Declare(map[string]string{"ontologies": `ontologies:
@@ -129,6 +130,10 @@ west,7.00,9223372036854775807,,,,6
 		// Only the hidden row overflows.
 		expect.Equal(t, w.Rows(ana, "SELECT COUNT(*) FROM sales WHERE big + 1 > 0"), "2")
 		expect.Equal(t, w.Rows(ana, "SELECT COUNT(*) FROM noted a JOIN noted b ON a.note = b.note"), "2")
+		const mixed = "SELECT SUM(total) FROM (SELECT total FROM bills WHERE id IN (1, 2, 9)) b"
+		warned := expect.Must(w.TryQuery(w.Admin, mixed))
+		expect.Equal(t, engine.Map(warned.Warnings, func(w engine.Warning) engine.Code { return w.Code }),
+			[]engine.Code{sql.WarnFilterValueNotFound, sql.WarnMixedCurrencies})
 		expect.Refused(t, sql.CodeUnknownColumn, expect.Failure(w.TryQuery(ana, "SELECT amount FROM sales")))
 		if server != onMariaDB {
 			expect.Cases(t, "testdata/not_mariadb.txt", run)

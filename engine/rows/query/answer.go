@@ -30,7 +30,7 @@ type answer struct {
 	sha256    string
 	bytes     int
 	truncated bool
-	// review holds the warnings too that are not a review's.
+	// review also holds the warning that rows were cut.
 	review sql.Review
 }
 

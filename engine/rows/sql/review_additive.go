@@ -151,7 +151,7 @@ func (c *additiveCheck) judgeField(f *field) misfit {
 		if found.figure == windowTotal && (body.distinct || body.mayPickRows()) {
 			continue
 		}
-		if count := value.findWithin((*node).countsDistinct); count != nil && c.groupsMayShare(body, count) {
+		if count := value.findTerm((*node).countsDistinct); count != nil && c.groupsMayShare(body, count) {
 			found = misfit{distinctCount, phrase.Of("review/distinct_counts")}
 		}
 		if found.figure != addsUp {
@@ -161,8 +161,8 @@ func (c *additiveCheck) judgeField(f *field) misfit {
 	return misfit{}
 }
 
-// findWithin returns the first of n's terms that matches, or nil.
-func (n *node) findWithin(match func(*node) bool) *node { return n.search((*node).parts, match) }
+// findTerm returns the first of n's terms that matches, or nil.
+func (n *node) findTerm(match func(*node) bool) *node { return n.search((*node).parts, match) }
 
 func (n *node) countsDistinct() bool {
 	return n.isAggregate() && (n.calls("COUNT") && n.distinct || n.calls("APPROX_COUNT_DISTINCT"))

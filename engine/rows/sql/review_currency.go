@@ -1,9 +1,6 @@
 package sql
 
-import (
-	"fmt"
-	"slices"
-)
+import "slices"
 
 // The currency review finds sums and means of amounts in several currencies. For each such aggregate:
 //
@@ -30,6 +27,9 @@ type amount struct {
 }
 
 func (r *reviewer) checkCurrencies(uses []use) {
+	if !slices.ContainsFunc(r.stmt.Tables, r.stmt.hasCurrencies) {
+		return
+	}
 	check := &currencyCheck{reviewer: r, traced: map[*node]*node{}, passed: map[*field]*node{}}
 	for _, used := range uses {
 		if used.call.calls("SUM") || used.call.averages() {
@@ -110,9 +110,8 @@ func (c *currencyCheck) checkGroups(used use, first amount) {
 
 func (c *currencyCheck) warnOfMix(used use, of amount, one, other any) {
 	c.found[used.call] |= DoubtMeaning
-	quoted := func(value any) string { return QuoteString(fmt.Sprintf("%.*s", maxComparedRunes, value)) }
 	currency := qualified(of.table.Name, of.table.Column(of.currency).Name)
-	c.warn(WarnMixedCurrencies, "review/mixed_currencies", of.path(), quoted(one), quoted(other), currency)
+	c.warn(WarnMixedCurrencies, "review/mixed_currencies", of.path(), excerpt(one), excerpt(other), currency)
 }
 
 // isSplitBy reports whether each of the aggregate's groups has one value of an expression.
@@ -129,7 +128,8 @@ func (u use) mixedGroup(currency *node) *selection {
 	probe := &selection{
 		outputs: []output{{value: least}, {value: greatest}},
 		from:    u.sel.from, keys: slices.Clone(u.sel.keys), sets: u.sel.sets, grouped: u.sel.grouped,
-		order: []sortKey{{value: least}, {value: greatest}}, limit: new(int64(1)),
+		order: []sortKey{{value: least, nullsFirst: true}, {value: greatest, nullsFirst: true}},
+		limit: new(int64(1)),
 	}
 	if u.call.isWindow() {
 		probe.having, probe.qualify = u.sel.having, holds("<>", least, greatest)

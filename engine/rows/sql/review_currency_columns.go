@@ -3,10 +3,18 @@ package sql
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/store/catalog"
 )
+
+// hasCurrencies reports whether any column of a table, or of a rollup's table, can have a currency.
+func (s *Statement) hasCurrencies(table *access.Table) bool {
+	return slices.ContainsFunc(baseOf(s.view, table).Columns, func(c access.Column) bool {
+		return c.Currency != "" || isCurrencyName(c.Name)
+	})
+}
 
 // currencyColumn names the column that says which currency a column's amounts are in, or returns "".
 // Where it is declared, the caller may not be able to read it.
@@ -69,7 +77,7 @@ func (n *node) isCurrency() bool {
 	if !n.isStored() {
 		return false
 	}
-	declaresIt := func(c access.Column) bool { return spaced(c.Currency) == spaced(n.field.name) && c.Currency != "" }
+	declaresIt := func(c access.Column) bool { return strings.EqualFold(c.Currency, n.field.name) }
 	return isCurrencyName(n.field.name) || slices.ContainsFunc(n.field.source.scan.table.Columns, declaresIt)
 }
 

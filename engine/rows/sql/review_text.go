@@ -18,12 +18,11 @@ func (r *reviewer) checkTextConversions(sel *selection) {
 }
 
 func (r *reviewer) checkTextConversion(conversion *node) {
-	quoted := func(value any) string { return QuoteString(fmt.Sprintf("%.*s", maxComparedRunes, value)) }
 	read := conversion.args[0]
 	// A constant that is no date has been refused.
 	if read.isText() && conversion.typ.IsNumeric() && !numberPattern.MatchString(strings.TrimSpace(read.text)) {
 		r.found[conversion] |= DoubtMeaning
-		r.warn(WarnTextNotNumeric, "review/constant_not_numeric", quoted(read.text))
+		r.warn(WarnTextNotNumeric, "review/constant_not_numeric", excerpt(read.text))
 	}
 	for _, column := range storedColumns(read, map[*field]bool{}) {
 		table := column.source.scan.table
@@ -35,12 +34,15 @@ func (r *reviewer) checkTextConversion(conversion *node) {
 		switch {
 		case len(rows) == 0:
 		case conversion.typ.IsTemporal():
-			r.warn(WarnTextNotDate, "review/text_not_date", path, quoted(rows[0][0]))
+			r.warn(WarnTextNotDate, "review/text_not_date", path, excerpt(rows[0][0]))
 		default:
-			r.warn(WarnTextNotNumeric, "sql/text_not_numeric", path, quoted(rows[0][0]))
+			r.warn(WarnTextNotNumeric, "sql/text_not_numeric", path, excerpt(rows[0][0]))
 		}
 	}
 }
+
+// excerpt quotes the start of a text for a warning.
+func excerpt(text any) string { return QuoteString(fmt.Sprintf("%.*s", maxComparedRunes, text)) }
 
 // storedColumns lists the tables' columns whose values n passes on as they are.
 func storedColumns(n *node, seen map[*field]bool) (columns []*field) {
