@@ -29,7 +29,8 @@ func TestTypedQueriesAreJudgedColumnByColumn(t *testing.T) {
   - {id: basket, expression: revenue / sold}
   - {id: stock, source: orders, expression: SUM(id), over_time: last, time: day}`,
 	})
-	ana := w.AddUser("ana", store.RoleReader, access.Permission{}, access.Permission{Table: "orders", Rows: "rep = 'ana'"})
+	ownOrders := access.Permission{Table: "orders", Rows: "rep = 'ana'"}
+	ana := w.AddUser("ana", store.RoleReader, access.Permission{}, ownOrders)
 	expect.Cases(t, "testdata/typed.txt", func(t *testing.T, c expect.Case) string {
 		ask := func(caller engine.Caller) string {
 			model := meaning.Of(expect.Must(w.Access.View(caller, engine.OntologyRef{})))

@@ -132,7 +132,8 @@ func TestFaultyViewsAreRefused(t *testing.T) {
 		expect.Contains(t, validate(views...), "ontologies.yaml:5", want)
 		w.Run()
 		const text = "SELECT 1 FROM v"
-		expect.Contains(t, expect.Refused(t, sql.CodeViewBroken, expect.Failure(w.TryQuery(w.Admin, text))).Message, want)
+		refusal := expect.Refused(t, sql.CodeViewBroken, expect.Failure(w.TryQuery(w.Admin, text)))
+		expect.Contains(t, refusal.Message, want)
 		expect.Refused(t, sql.CodeUnknownTable, expect.Failure(w.TryQuery(ana, text)))
 	}
 	expect.Contains(t, validate("Staff: SELECT 1"), "ontologies.yaml:5", "both a view and a table")

@@ -23,7 +23,8 @@ func FuzzParse(f *testing.F) {
 		" AND NOT EXISTS (SELECT * FROM n) ORDER BY 1 LIMIT 1, 2")
 	f.Add("WITH w AS (SELECT s, SUM(y) y, MAX(x) x FROM n GROUP BY s UNION ALL SELECT s, y / x, 1 FROM own)" +
 		" SELECT o.*, SUM(w.y * IF(o.s = 'a', 1, 0)) OVER (), (SELECT AVG(y) FROM w WHERE x = o.x) FROM w" +
-		" LEFT JOIN own o ON o.x = w.x WHERE w.x IN (SELECT x FROM own) AND EXISTS (SELECT 1 FROM n WHERE x IN (1, o.x))")
+		" LEFT JOIN own o ON o.x = w.x WHERE w.x IN (SELECT x FROM own)" +
+		" AND EXISTS (SELECT 1 FROM n WHERE x IN (1, o.x))")
 	f.Add("SELECT 1" + strings.Repeat(" + 1", 120))
 
 	view := &access.View{Tables: []access.Table{{Name: "n", Columns: []access.Column{

@@ -151,7 +151,7 @@ func (c *accessCheck) aggregated(call *node, found reach, sel *selection) reach 
 	return found
 }
 
-// reachIn finds the tables behind one of a subquery's outputs. A constant, such as the 1 of a count, stands for its row.
+// reachIn finds the tables behind a subquery's output. A constant, such as the 1 of a count, stands for its row.
 func (c *accessCheck) reachIn(body *selection, value *node) reach {
 	found := c.reach(value, body)
 	if found == (reach{}) && value.uncast().isConstant() && !value.isNothing() {

@@ -100,7 +100,7 @@ func (c *accessCheck) carried(t tie) narrowing {
 	return narrowing{}
 }
 
-// byOtherKey judges an equality that follows no link. It picks rows, but it cannot take anyone's out of a group's total.
+// byOtherKey judges an equality that follows no link. It picks rows, but takes none out of a group's total.
 func byOtherKey(t tie, by narrowing, tables tableSet) narrowing {
 	for f := t.to; f != nil && f.value != nil; f = f.value.uncast().field {
 		if slices.ContainsFunc(f.source.bodies(), func(body *selection) bool { return body.grouped }) {
@@ -115,7 +115,8 @@ func isAt(end access.LinkEnd, stored *field) bool {
 }
 
 func (c *accessCheck) linkBetween(from, to *field) *access.Link {
-	if i := slices.IndexFunc(c.links, func(l access.Link) bool { return isAt(l.From, from) && isAt(l.To, to) }); i >= 0 {
+	joins := func(link access.Link) bool { return isAt(link.From, from) && isAt(link.To, to) }
+	if i := slices.IndexFunc(c.links, joins); i >= 0 {
 		return &c.links[i]
 	}
 	return nil

@@ -57,7 +57,8 @@ func (n *node) sameFigure() []*node {
 
 // picks reports whether n gives one of its first argument's values.
 func (n *node) picks() bool {
-	return n.calls("MIN", "MAX", "MIN_BY", "MAX_BY", "ANY_VALUE", "LAG", "LEAD", "FIRST_VALUE", "LAST_VALUE", "NTH_VALUE")
+	return n.calls("MIN", "MAX", "MIN_BY", "MAX_BY", "ANY_VALUE") ||
+		n.calls("LAG", "LEAD", "FIRST_VALUE", "LAST_VALUE", "NTH_VALUE")
 }
 
 // averages reports whether n is a mean, or another figure for a typical value or for the spread around it.

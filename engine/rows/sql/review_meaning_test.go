@@ -78,7 +78,8 @@ func TestMixedRowAccess(t *testing.T) {
       - {from: tickets.customer_id, to: customers.id, cardinality: many_to_one}
       - {from: orders.id, to: lines.order_id, cardinality: one_to_many}
       - {from: refunds.line_id, to: lines.id, cardinality: many_to_one}`)
-	ana := w.AddUser("ana", store.RoleReader, access.Permission{}, access.Permission{Table: "orders", Rows: "rep = 'ana'"})
+	ownOrders := access.Permission{Table: "orders", Rows: "rep = 'ana'"}
+	ana := w.AddUser("ana", store.RoleReader, access.Permission{}, ownOrders)
 	expect.Cases(t, "testdata/access/*.txt", func(t *testing.T, c expect.Case) string {
 		expect.Equal(t, strings.Contains(verdict(expect.Must(w.TryQuery(w.Admin, c.Input))), "ACCESS"), false)
 		return verdict(expect.Must(w.TryQuery(ana, c.Input)))
