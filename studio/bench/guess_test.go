@@ -13,7 +13,6 @@ import (
 )
 
 // An importTimer divides the time of imports by their steps of progress, which only a caller in the process sees.
-// Guessing is charged with all that happens until the next step, so with the commit too: its time is an upper bound.
 type importTimer struct{ guessing, rest time.Duration }
 
 // run imports files, and returns the number of links that were guessed.

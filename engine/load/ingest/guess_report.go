@@ -18,7 +18,7 @@ type Guesses struct {
 	Title string   `json:"title,omitempty"`
 	// Time is a column, or table.column of the table that dates the rows.
 	Time string `json:"time,omitempty"`
-	// Links lead from the table, or to it from one that the report does not cover.
+	// Links lead from the table, or to its new version from a table that has none.
 	Links   []GuessedLink   `json:"links,omitempty"`
 	Columns []GuessedColumn `json:"columns,omitempty"`
 }
@@ -47,9 +47,9 @@ func (s *Service) reportGuesses(reports []TableReport) error {
 		return err
 	}
 	admin := slices.IndexFunc(dir.Users, func(u store.User) bool { return u.Role == store.RoleAdmin })
-	isReported := map[store.ID]bool{}
+	isNew := map[store.ID]bool{}
 	for _, report := range reports {
-		isReported[report.ID] = true
+		isNew[report.ID] = !report.Unchanged
 	}
 	models := map[string]*meaning.Model{}
 	for i, report := range reports {
@@ -62,13 +62,13 @@ func (s *Service) reportGuesses(reports []TableReport) error {
 			models[report.Ontology] = meaning.Of(view)
 		}
 		if model := models[report.Ontology]; model != nil && model.TableWithID(report.ID) != nil {
-			reports[i].Guesses = guessesOf(model, model.TableWithID(report.ID), isReported)
+			reports[i].Guesses = guessesOf(model, model.TableWithID(report.ID), isNew)
 		}
 	}
 	return nil
 }
 
-func guessesOf(model *meaning.Model, table *meaning.Table, isReported map[store.ID]bool) (g Guesses) {
+func guessesOf(model *meaning.Model, table *meaning.Table, isNew map[store.ID]bool) (g Guesses) {
 	if table.Guessed.Key {
 		g.Key = engine.Map(table.Key, func(c *meaning.Column) string { return c.Name })
 	}
@@ -81,8 +81,8 @@ func guessesOf(model *meaning.Model, table *meaning.Table, isReported map[store.
 		g.Time = table.Time.Path()
 	}
 	for _, link := range model.Links {
-		belongsHere := link.From.Table == table || link.To.Table == table && !isReported[link.From.Table.ID]
-		if link.Origin == meaning.Guessed && belongsHere {
+		comesWithTable := link.To.Table == table && isNew[table.ID] && !isNew[link.From.Table.ID]
+		if link.Origin == meaning.Guessed && (link.From.Table == table || comesWithTable) {
 			g.Links = append(g.Links, GuessedLink{link.From.Path(), link.To.Path(), link.Cardinality})
 		}
 	}

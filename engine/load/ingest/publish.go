@@ -81,6 +81,7 @@ func (s *Service) publish(
 	version.Number = replaced.Number + 1
 	table.Current = version
 	table, others := s.guessWith(ctx, dir, c, source, table, built.build, effort)
+	built.progress(engine.Progress{Step: phrase.Of("guess/saving", source.TableName())})
 	err = s.DB.Update(func(tx *store.Tx) error {
 		ontologies, err := declareIn(tx, dir, c)
 		if err != nil {

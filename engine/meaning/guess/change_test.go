@@ -12,6 +12,7 @@ import (
 	"github.com/otflash/flash/engine/load/ingest"
 	"github.com/otflash/flash/engine/meaning"
 	"github.com/otflash/flash/engine/meaning/guess"
+	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/engine/workspace/enginetest"
 	"github.com/otflash/flash/engine/workspace/enginetest/expect"
 	"github.com/otflash/flash/store"
@@ -142,6 +143,16 @@ func TestAReportLeavesOutWhatTheCatalogOverrides(t *testing.T) {
 		here, "links: none")
 	expect.Equal(t, summaryOf(tables[0]), "orders:\nid key, customer_id key")
 	expect.Equal(t, linksIn(tables), nil)
+}
+
+func TestAGuessedLinkShowsNothingOfAHiddenTable(t *testing.T) {
+	t.Parallel()
+	w := enginetest.Open(t)
+	importTables(w, "default", customers+"\n"+orders)
+	reader := w.Reader("eve", access.Permission{Table: "orders"})
+	model := meaning.Of(expect.Must(w.Access.View(reader, engine.OntologyRef{Name: "default"})))
+	expect.Equal(t, len(model.Links), 0)
+	expect.Equal(t, model.Column("orders.customer_id").Entity, "customer") // as if there were no such table
 }
 
 func TestATableWithoutRowsGetsOnlyWhatNamesSay(t *testing.T) {

@@ -56,7 +56,11 @@ func (r *revision) keepLinks(t *table) {
 
 func (r *revision) stillLeadsTo(from, to *column) bool {
 	areAlike := from.canIdentify() && to.canIdentify() && from.isText() == to.isText()
-	return areAlike && r.isTarget(to) && r.overlapOf(from, to).isContained
+	if !areAlike || !r.isTarget(to) {
+		return false
+	}
+	_, isContained := r.overlap(from, to)
+	return isContained
 }
 
 // isTarget proves that a column is unique, unless it is a key and so has been proved already.
@@ -122,12 +126,12 @@ func (r *revision) proveMatch(c *column, m match) *column {
 		return nil
 	}
 	for _, target := range c.targetsIn(m) {
-		if !r.isTarget(target) {
+		isLoose := m.needsTellingValues || c.agreesLoosely(target)
+		if !r.isTarget(target) || isLoose && !r.hasTellingValues(c) {
 			continue
 		}
-		found := r.overlapOf(c, target)
-		isLoose := m.needsTellingValues || c.agreesLoosely(target)
-		if found.isContained && found.hasValues && (found.isTelling || !isLoose) {
+		values, isContained := r.overlap(c, target)
+		if isContained && values > 0 {
 			return target
 		}
 	}

@@ -10,7 +10,7 @@ import (
 )
 
 // headRows is how many rows are looked at before a guess is worth a pass over them all.
-const headRows = 500
+const headRows = 250
 
 // Every query here names only files and stored columns, so no user's text is part of one.
 
@@ -78,8 +78,8 @@ func (r *revision) areUnique(columns ...*column) bool {
 	// Values whose hashes differ do too, and a hash takes the same memory however long its value is.
 	// The rare collision costs a guess, and never makes a wrong one.
 	present := engine.Map(columns, func(c *column) string { return c.Stored + " IS NOT NULL" })
-	return r.holds(t, "SELECT count(DISTINCT hash(%s)) = %d FROM %s WHERE %s",
-		storedNames(columns), t.Current.Rows, r.file(t), strings.Join(present, " AND "))
+	return r.holds(t, "SELECT count(*) = %d FROM (SELECT DISTINCT hash(%s) FROM %s WHERE %s)",
+		t.Current.Rows, storedNames(columns), r.file(t), strings.Join(present, " AND "))
 }
 
 func countDistinct[T comparable](values []T) int {
@@ -96,26 +96,25 @@ func (r *revision) determines(key, other *column) bool {
 		HAVING min(hash(%s)) <> max(hash(%[3]s)))`, r.file(key.table), key.Stored, other.Stored)
 }
 
-// An overlap says how a column's values stand to those of a unique column.
-type overlap struct {
-	// isContained says that each value but NULL is one of the other's.
-	isContained, hasValues bool
-	// isTelling says that the values are not the small numbers or short codes that any two tables share by chance.
-	isTelling bool
+// overlap counts a column's values but NULL, and says whether each is a value of another column, which is unique.
+func (r *revision) overlap(from, to *column) (values int64, isContained bool) {
+	rows := r.ask(from.table, fmt.Sprintf("SELECT count(f.%s), count(t.%s) FROM %s f LEFT JOIN %s t ON f.%[1]s = t.%[2]s",
+		from.Stored, to.Stored, r.file(from.table), r.file(to.table)))
+	if len(rows) == 0 {
+		return 0, false
+	}
+	values, _ = rows[0][0].(int64)
+	return values, rows[0][0] == rows[0][1]
 }
 
-func (r *revision) overlapOf(from, to *column) overlap {
-	telling := "min(f.v) > 100"
-	if from.isText() {
-		telling = "min(strlen(f.v)) > 3"
+// hasTellingValues proves that a column's values are not the small numbers or short codes
+// that any two tables share by chance.
+func (r *revision) hasTellingValues(c *column) bool {
+	telling := "min(" + c.Stored + ") > 100"
+	if c.isText() {
+		telling = "min(strlen(" + c.Stored + ")) > 3"
 	}
-	rows := r.ask(from.table, fmt.Sprintf(`SELECT count(f.v) = count(t.v), count(f.v) > 0, %s AND min(f.v) < max(f.v)
-		FROM (SELECT %s AS v FROM %s) f LEFT JOIN (SELECT %s AS v FROM %s) t ON f.v = t.v`,
-		telling, from.Stored, r.file(from.table), to.Stored, r.file(to.table)))
-	if len(rows) == 0 {
-		return overlap{}
-	}
-	return overlap{isContained: rows[0][0] == true, hasValues: rows[0][1] == true, isTelling: rows[0][2] == true}
+	return r.holds(c.table, "SELECT %s AND min(%s) < max(%[2]s) FROM %s", telling, c.Stored, r.file(c.table))
 }
 
 // A claim is a condition on every value of a column, and what follows if they all meet it.
