@@ -32,8 +32,8 @@ func add(w *enginetest.Workspace, table string) ingest.TableReport {
 // served lists the links of the model that calls are answered from.
 func served(w *enginetest.Workspace) string {
 	view := expect.Must(w.Access.View(w.Admin, engine.OntologyRef{Name: "default"}))
-	links := engine.Map(meaning.Of(view).Links, func(l meaning.Link) string { return l.From.Path() + " -> " + l.To.Path() })
-	return strings.Join(links, "\n")
+	write := func(link meaning.Link) string { return link.From.Path() + " -> " + link.To.Path() }
+	return strings.Join(engine.Map(meaning.Of(view).Links, write), "\n")
 }
 
 func stored(w *enginetest.Workspace) []store.Table { return expect.Must(w.DB.Directory()).Tables }
@@ -149,8 +149,8 @@ func TestAGuessedLinkShowsNothingOfAHiddenTable(t *testing.T) {
 	t.Parallel()
 	w := enginetest.Open(t)
 	importTables(w, "default", customers+"\n"+orders)
-	reader := w.Reader("eve", access.Permission{Table: "orders"})
-	model := meaning.Of(expect.Must(w.Access.View(reader, engine.OntologyRef{Name: "default"})))
+	reader := w.AddUser("eve", store.RoleReader, access.Permission{Table: "orders"})
+	model := meaning.Of(w.View(reader))
 	expect.Equal(t, len(model.Links), 0)
 	expect.Equal(t, model.Column("orders.customer_id").Entity, "customer") // as if there were no such table
 }
@@ -168,8 +168,9 @@ func TestLinesAreDatedThroughADeclaredLink(t *testing.T) {
 	t.Parallel()
 	w := enginetest.Open(t)
 	importTables(w, "default", "orders: id,day | 1,2025-01-01\nlines: head,units | 1,5 | 1,6")
+	const link = "{from: lines.head, to: orders.id, cardinality: many_to_one}"
 	tables := w.Declare(map[string]string{
-		"ontologies": "ontologies: [{id: default, links: [{from: lines.head, to: orders.id, cardinality: many_to_one}]}]",
+		"ontologies": "ontologies: [{id: default, links: [" + link + "]}]",
 	}).Tables
 	expect.Equal(t, summaryOf(tables[1]), "lines: time orders.day\nhead key, units sum")
 }

@@ -119,7 +119,7 @@ func (r *revision) guessEntities(t *table, standing map[string]catalog.ColumnNot
 	taken := map[string]bool{}
 	for _, c := range t.columns {
 		note, thing := c.note(), c.stem.String()
-		isThing := c.isReference() && len(c.stem) > 0 && !c.stem.only(serialWord|labelWord) && note.Role != catalog.RoleFlag
+		isThing := c.isReference() && !c.stem.only(serialWord|labelWord) && note.Role != catalog.RoleFlag
 		if !isThing || !c.canIdentify() || taken[thing] || c.isOwnReference() && r.isRowsOwn(c) {
 			continue
 		}

@@ -142,7 +142,7 @@ func (r *revision) proveMatch(c *column, m match) *column {
 func (c *column) repeatsLink(subject name, target *table) bool {
 	return c.table.first(func(other *column) bool {
 		link := other.link()
-		// The digits of team1_id and team2_id are no part of their words.
-		return link != nil && link.ToTable == target.ID && other.subject().equals(subject) && !other.words.equals(c.words)
+		isTwin := other.words.equals(c.words) // as team1_id is of team2_id
+		return link != nil && link.ToTable == target.ID && other.subject().equals(subject) && !isTwin
 	}) != nil
 }

@@ -92,7 +92,8 @@ func unglue(token string) name {
 	}
 	for at := minStem; at < len(whole.text)-1; at++ {
 		first, second := whole.text[:at], whole.text[at:]
-		areKnown := known.knows(first) && known.knows(second) && (len(second) > 2 || known.kinds[second]&numberWord != 0)
+		isLongEnough := len(second) >= minStem || known.kinds[second]&numberWord != 0
+		areKnown := known.knows(first) && known.knows(second) && isLongEnough
 		if areKnown || slices.Contains(known.glued, second) {
 			last := newWord(second)
 			last.isPlural = whole.isPlural

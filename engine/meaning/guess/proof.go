@@ -98,8 +98,9 @@ func (r *revision) determines(key, other *column) bool {
 
 // overlap counts a column's values but NULL, and says whether each is a value of another column, which is unique.
 func (r *revision) overlap(from, to *column) (values int64, isContained bool) {
-	rows := r.ask(from.table, fmt.Sprintf("SELECT count(f.%s), count(t.%s) FROM %s f LEFT JOIN %s t ON f.%[1]s = t.%[2]s",
-		from.Stored, to.Stored, r.file(from.table), r.file(to.table)))
+	query := fmt.Sprintf("SELECT count(f.%s), count(t.%s) FROM %s f LEFT JOIN %s t ON f.%[1]s = t.%[2]s",
+		from.Stored, to.Stored, r.file(from.table), r.file(to.table))
+	rows := r.ask(from.table, query)
 	if len(rows) == 0 {
 		return 0, false
 	}

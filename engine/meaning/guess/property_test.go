@@ -44,7 +44,8 @@ func (table madeTable) tuples(columns []string) []string {
 func (table madeTable) isUnique(columns ...string) bool {
 	rows := table.tuples(columns)
 	hasNull := func(column string) bool { return slices.Contains(table[column], "") }
-	return len(slices.Compact(slices.Sorted(slices.Values(rows)))) == len(rows) && !slices.ContainsFunc(columns, hasNull)
+	distinct := slices.Compact(slices.Sorted(slices.Values(rows)))
+	return len(distinct) == len(rows) && !slices.ContainsFunc(columns, hasNull)
 }
 
 func TestEveryGuessedKeyAndLinkHoldsAfterEveryImport(t *testing.T) {
@@ -75,9 +76,11 @@ func TestEveryGuessedKeyAndLinkHoldsAfterEveryImport(t *testing.T) {
 			}
 			for _, link := range table.Guess.Links {
 				target := byID[link.ToTable]
-				isOrphan := func(value string) bool { return value != "" && !slices.Contains(target[link.ToColumn], value) }
+				hasOrphan := slices.ContainsFunc(own[link.Column], func(value string) bool {
+					return value != "" && !slices.Contains(target[link.ToColumn], value)
+				})
 				fitsCardinality := link.Cardinality == "many_to_one" || own.isUnique(link.Column)
-				if !target.isUnique(link.ToColumn) || slices.ContainsFunc(own[link.Column], isOrphan) || !fitsCardinality {
+				if !target.isUnique(link.ToColumn) || hasOrphan || !fitsCardinality {
 					t.Fatalf("step %d: the link %+v of %s does not hold", step, link, table.Name)
 				}
 			}

@@ -138,7 +138,8 @@ func TestATableOfOrderLinesInEitherLanguage(t *testing.T) {
 		},
 		"订单明细.csv": {"time 订单日期", "订单号 key entity 订单", "客户编号 key entity 客户 named 客户名称", "折扣 avg percent"},
 	} {
-		report := expect.Must(w.TryImport(ingest.ImportRequest{Paths: []string{expect.SharedData(t, "questions/"+file)}}))
+		path := expect.SharedData(t, "questions/"+file)
+		report := expect.Must(w.TryImport(ingest.ImportRequest{Paths: []string{path}}))
 		expect.Contains(t, summaryOf(report.Tables[0]), want...)
 	}
 }
