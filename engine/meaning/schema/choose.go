@@ -56,7 +56,8 @@ func (c choice) about(idOrName string) (choice, error) {
 // matching keeps what a search finds.
 //
 //  1. Match each table by its own words, its columns', its metrics' and its filters'.
-//  2. Keep the tables that match the most words of the search, and any that a word names.
+//  2. Keep the tables that match the most words of the search, and for each word those that it names best.
+//     So a prefix that all tables have does not keep them all.
 //  3. Keep the metrics and filters that match, and after them those of the tables that were kept.
 func (c choice) matching(text string) choice {
 	c.words = parseSearch(text)
@@ -64,11 +65,23 @@ func (c choice) matching(text string) choice {
 		return c
 	}
 	matches, most := c.matchTables(), 1
+	bestName := make([]int, len(c.words))
 	for _, m := range matches {
 		most = max(most, m.words())
+		for i := range m {
+			bestName[i] = max(bestName[i], m.nameFit(i))
+		}
+	}
+	isBestName := func(m match) bool {
+		for i := range m {
+			if m.nameFit(i) > 0 && m.nameFit(i) == bestName[i] {
+				return true
+			}
+		}
+		return false
 	}
 	c.tables = ranked(c.tables, func(t *meaning.Table) int {
-		if matches[t].words() < most && !slices.Contains(matches[t], ownName) {
+		if matches[t].words() < most && !isBestName(matches[t]) {
 			return 0
 		}
 		return matches[t].score()

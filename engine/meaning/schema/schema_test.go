@@ -172,6 +172,8 @@ func TestALargeSchemaSaysWhatIsCut(t *testing.T) {
 	expect.Equal(t, engine.Map(searched.Tables[0].Columns, func(c schema.Column) string { return c.Name }),
 		[]string{"some_attribute_eo", "some_attribute_ep"})
 
+	expect.Equal(t, names(describe(w, w.Admin, schema.Request{Search: "wide3"})), []string{"wide3"})
+
 	uncut := describe(w, w.Admin, schema.Request{Uncut: true})
 	expect.Equal(t, []any{len(uncut.Tables), len(uncut.Tables[4].Columns), uncut.Truncated}, []any{5, 120, false})
 }

@@ -134,6 +134,16 @@ func (m match) words() (n int) {
 	return n
 }
 
+// nameFit counts the words that were found in a thing's own names, if the word at a place is one of those.
+func (m match) nameFit(place int) (n int) {
+	for _, found := range m {
+		if found == ownName && m[place] == ownName {
+			n++
+		}
+	}
+	return n
+}
+
 func (m match) score() (sum int) {
 	for _, found := range m {
 		sum += int(found)
