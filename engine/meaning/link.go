@@ -55,7 +55,9 @@ func (m *Model) addLinks() {
 		for _, guess := range table.Guess.Links {
 			from, target := table.Column(guess.Column), m.byID[guess.ToTable]
 			if from != nil && target != nil && m.mayGuessLink(from) {
-				m.addLink(Link{From: from, To: target.Column(guess.ToColumn), Cardinality: guess.Cardinality, Origin: Guessed})
+				m.addLink(Link{
+					From: from, To: target.Column(guess.ToColumn), Cardinality: guess.Cardinality, Origin: Guessed,
+				})
 			}
 		}
 	}

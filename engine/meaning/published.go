@@ -36,7 +36,9 @@ func (m *Model) objectOf(published store.Model, name string) (store.ModelObject,
 // columnOf finds the column behind a property. It is nil if that is hidden, is gone or has another family of types now.
 func (m *Model) columnOf(published store.Model, of store.PropertyOf) *Column {
 	object, table := m.objectOf(published, of.Object)
-	at := slices.IndexFunc(object.Properties, func(p store.Property) bool { return strings.EqualFold(p.Name, of.Property) })
+	at := slices.IndexFunc(object.Properties, func(p store.Property) bool {
+		return strings.EqualFold(p.Name, of.Property)
+	})
 	if table == nil || at < 0 {
 		return nil
 	}
@@ -171,7 +173,8 @@ func (m *Model) aggregateOfMeasure(published store.Model, measure store.Measure)
 func (m *Model) conditionsOf(published store.Model, measure store.Measure, home *Table) ([]Condition, error) {
 	var conditions []Condition
 	for _, f := range measure.Filters {
-		column := m.columnOf(published, store.PropertyOf{Object: cmp.Or(f.Object, measure.Object), Property: f.Property})
+		column := m.columnOf(published,
+			store.PropertyOf{Object: cmp.Or(f.Object, measure.Object), Property: f.Property})
 		if column == nil {
 			return nil, lost(measure.Name)
 		}

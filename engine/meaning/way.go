@@ -222,7 +222,8 @@ func (m *Model) wayThrough(from, to *Table, via string) (Way, error) {
 	try := func(before *Table, middle Way, after *Table) {
 		first, firstErr := m.Way(from, before, "")
 		last, lastErr := m.Way(after, to, "")
-		if failure = cmp.Or(firstErr, lastErr); failure == nil {
+		failure = cmp.Or(firstErr, lastErr)
+		if failure == nil {
 			ways = append(ways, slices.Concat(first, middle, last))
 		}
 	}

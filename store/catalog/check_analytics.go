@@ -166,7 +166,9 @@ func (d Dashboard) Check(path string) []Issue {
 	d.EachTile(path, func(path string, tile Tile) {
 		issues = append(issues, oneOf(path, "chart", tile.Chart, Charts)...)
 		issues = append(issues, oneOf(path, "grain", cmp.Or(tile.Grain, "day"), Grains)...)
-		kinds := slices.DeleteFunc([]bool{tile.Metric != "", tile.Query != nil, tile.SQL != ""}, func(is bool) bool { return !is })
+		kinds := slices.DeleteFunc([]bool{tile.Metric != "", tile.Query != nil, tile.SQL != ""}, func(is bool) bool {
+			return !is
+		})
 		switch {
 		case len(kinds) != 1:
 			issues = append(issues, NewIssue(path, "catalog/metric_or_query"))

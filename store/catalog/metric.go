@@ -54,6 +54,9 @@ func (c *Catalog) MetricsNamedBy(m Metric) (named []*Metric) {
 		return nil
 	}
 	for _, word := range expressionWord.FindAllString(m.Expression, -1) {
+		if strings.Trim(word, "0123456789") == "" {
+			continue // a number, even where a metric has it as its id
+		}
 		if word[0] == '"' || word[0] == '`' {
 			word = strings.ReplaceAll(word[1:len(word)-1], `""`, `"`)
 		}

@@ -46,7 +46,8 @@ var (
 		if err != nil {
 			return engine.TableResult{}, err
 		}
-		return h.Query.Run(ctx, caller, query.Request{Ontology: ontology, SQL: req.SQL, MaxRows: req.MaxRows, Stars: true})
+		return h.Query.Run(ctx, caller,
+			query.Request{Ontology: ontology, SQL: req.SQL, MaxRows: req.MaxRows, Stars: true})
 	})
 	Export = defineOp("export", export)
 	Verify = defineOp("verify", func(ctx context.Context, h *Host, req VerifyRequest) (engine.TableResult, error) {

@@ -89,7 +89,8 @@ func (s *Service) find(
 
 // loadVocabulary falls back on one of no tables, so that documents can be cited while the tables cannot be read.
 func (a *answerBuild) loadVocabulary(ctx context.Context, view *access.View) (err error) {
-	a.vocabulary, err = a.keywords.Vocabulary(ctx, a.caller, view, slices.Concat(view.Tables, view.Aggregated), a.locale)
+	tables := slices.Concat(view.Tables, view.Aggregated)
+	a.vocabulary, err = a.keywords.Vocabulary(ctx, a.caller, view, tables, a.locale)
 	if err == nil || ctx.Err() != nil || len(view.KnowledgeBases) == 0 {
 		return err
 	}

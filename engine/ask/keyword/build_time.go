@@ -96,14 +96,17 @@ func (b *builder) datesOf(tests ...func(*field) bool) (dates []sense) {
 // ownTime stands for each measure's own default date.
 var ownTime = &field{name: catalog.OwnTime, typ: sql.Type{Kind: sql.DateTime}}
 
-// defaultDate is that of the query's table. Where metrics are asked for, each keeps its own. It is nil if there is none.
+// defaultDate is that of the query's table. Where metrics are asked for, each keeps its own.
+// It is nil if there is none.
 func (b *builder) defaultDate() *field {
 	var dates []*meaning.Column
 	hasMetric := false
 	for _, m := range b.Measures {
 		if metric, err := b.Model.Metric(m.Metric); err == nil {
 			hasMetric = true
-			dates = append(dates, engine.Map(metric.Aggregates, func(a *meaning.Aggregate) *meaning.Column { return a.Time })...)
+			dates = append(dates, engine.Map(metric.Aggregates, func(a *meaning.Aggregate) *meaning.Column {
+				return a.Time
+			})...)
 		} else if m.Aggregate != "" {
 			dates = append(dates, b.Model.Table(cmp.Or(m.Table, b.Table)).Time)
 		}

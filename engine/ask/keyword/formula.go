@@ -47,7 +47,9 @@ func (f *field) addPart(measure catalog.Measure) string {
 // addFormula names a session's formula. Within the session it hides a metric of that name.
 func (v *Vocabulary) addFormula(f *field) {
 	v.names = slices.DeleteFunc(v.names, func(e entry) bool { return e.isMetric() && e.folded == Fold(f.name) })
-	v.fields = slices.DeleteFunc(v.fields, func(o *field) bool { return o.metric != nil && Fold(o.name) == Fold(f.name) })
+	v.fields = slices.DeleteFunc(v.fields, func(o *field) bool {
+		return o.metric != nil && Fold(o.name) == Fold(f.name)
+	})
 	v.fields = append(v.fields, f)
 	v.names.add(f.name, sense{kind: kindField, field: f})
 	v.names.sort()

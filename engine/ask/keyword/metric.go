@@ -27,7 +27,9 @@ func (v *Vocabulary) addFilter(filter *meaning.Filter) {
 	if !v.has(filter.Table) {
 		return
 	}
-	f := &field{table: filter.Table.Name, name: filter.ID, typ: sql.Type{Kind: sql.Boolean}, label: true, isFilter: true}
+	f := &field{
+		table: filter.Table.Name, name: filter.ID, typ: sql.Type{Kind: sql.Boolean}, label: true, isFilter: true,
+	}
 	v.fields = append(v.fields, f)
 	for _, name := range append([]string{filter.ID}, filter.Synonyms...) {
 		v.names.add(name, sense{kind: kindValue, value: "true", field: f})
@@ -55,7 +57,9 @@ func overColumns(senses []sense, typed string) []sense {
 	hasThatID := func(s sense) bool { return s.isMetric() && Fold(s.field.name) == Fold(typed) }
 	columns := slices.DeleteFunc(slices.Clone(senses), func(s sense) bool { return !isColumn(s) })
 	isByID := slices.ContainsFunc(senses, hasThatID)
-	senses = slices.DeleteFunc(senses, func(s sense) bool { return isColumn(s) || s.isMetric() && isByID && !hasThatID(s) })
+	senses = slices.DeleteFunc(senses, func(s sense) bool {
+		return isColumn(s) || s.isMetric() && isByID && !hasThatID(s)
+	})
 	for i, s := range senses {
 		if s.isMetric() && len(columns) == 1 {
 			senses[i].outranked = columns[0].field
@@ -87,7 +91,9 @@ func meansMetric(words []word, at int) bool {
 	}
 	isListed := follows(kwAnd) && at > 1 && isFigure(words[at-2]) ||
 		at+2 < len(words) && words[at+1].can(kwAnd) && isFigure(words[at+2])
-	isCounted := slices.ContainsFunc(words, func(w word) bool { return len(w.senses) == 1 && w.can(kwCount, kwDistinct) })
+	isCounted := slices.ContainsFunc(words, func(w word) bool {
+		return len(w.senses) == 1 && w.can(kwCount, kwDistinct)
+	})
 	return isListed || !hasFigure && !isCounted
 }
 

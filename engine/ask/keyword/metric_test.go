@@ -52,7 +52,8 @@ func TestASearchMeansWhatTheModelSays(t *testing.T) {
 		t.Run(c.Name, func(t *testing.T) {
 			for line := range strings.SplitSeq(c.Input, "\n") {
 				language, search := cutLanguage(line)
-				expect.Equal(t, line+": "+rows(t, w, vocabulary(w, w.Admin, language), search), line+": "+w.Rows(w.Admin, c.Want))
+				expect.Equal(t, line+": "+rows(t, w, vocabulary(w, w.Admin, language), search),
+					line+": "+w.Rows(w.Admin, c.Want))
 			}
 		})
 	}

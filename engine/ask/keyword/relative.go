@@ -87,7 +87,8 @@ func (p *parser) relativeValues() (found []RelativeValue) {
 			continue
 		}
 		for i, value := range filter.Values {
-			isEnd := i == 1 && filter.Op == catalog.OpBetween || filter.Op == catalog.OpGreater || filter.Op == catalog.OpAtMost
+			endsRange := i == 1 && filter.Op == catalog.OpBetween
+			isEnd := endsRange || filter.Op == catalog.OpGreater || filter.Op == catalog.OpAtMost
 			if period := p.periodGiving(string(value), isEnd); period != "" {
 				found = append(found, RelativeValue{filter.Table, filter.Field, value, catalog.Scalar(period)})
 			}

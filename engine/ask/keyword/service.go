@@ -79,7 +79,8 @@ func (s *Service) Vocabulary(
 func (s *Service) valuesOf(
 	ctx context.Context, caller engine.Caller, model *meaning.Model, table *meaning.Table, f *field,
 ) (lexicon, error) {
-	key := fmt.Sprintf("%s %s %s %q %q", model.View.PolicyHash, table.ID, table.Version.Number, table.RowFilter, f.path())
+	key := fmt.Sprintf("%s %s %s %q %q", model.View.PolicyHash, table.ID, table.Version.Number, table.RowFilter,
+		f.path())
 	// A table that is queried in place changes without a new version.
 	if table.Version.Live != "" {
 		key += s.Now().Truncate(liveValuesFor).String()

@@ -87,12 +87,15 @@ func (v *Vocabulary) addColumn(column *meaning.Column) *field {
 
 // isLabel reports whether a column, if it is a number, is grouped by when it is named by itself. A flag is summed.
 func (v *Vocabulary) isLabel(column *meaning.Column) bool {
-	isFigure := column.Role == catalog.RoleFlag || column.Role == catalog.RoleMeasure && !catalog.IsNone(column.Aggregate)
+	isAggregated := column.Role == catalog.RoleMeasure && !catalog.IsNone(column.Aggregate)
+	isFigure := isAggregated || column.Role == catalog.RoleFlag
 	if declared := column.DeclaredNote(); !isFigure || declared.Role != "" || declared.Aggregate != "" {
 		return !isFigure
 	}
 	_, identifies := identified(column.Name)
-	isLinked := slices.ContainsFunc(v.Model.Links, func(l meaning.Link) bool { return l.From == column || l.To == column })
+	isLinked := slices.ContainsFunc(v.Model.Links, func(l meaning.Link) bool {
+		return l.From == column || l.To == column
+	})
 	return identifies || isLinked || slices.Contains(grammar().Periods, Fold(column.Name))
 }
 

@@ -83,7 +83,9 @@ func describe(token string, view *access.View, tables []access.Table) Source {
 	}
 	return Source{
 		SourceToken: token, OntologyID: view.Ontology.ID,
-		Links: slices.DeleteFunc(meaning.Of(view).LinkEnds(), func(l access.Link) bool { return !has(l.From) || !has(l.To) }),
+		Links: slices.DeleteFunc(meaning.Of(view).LinkEnds(), func(l access.Link) bool {
+			return !has(l.From) || !has(l.To)
+		}),
 		Tables: engine.Map(tables, func(t access.Table) SourceTable {
 			return SourceTable{
 				ID: t.ID, Name: t.Name, Columns: engine.Map(t.Columns, func(c access.Column) SourceColumn {

@@ -177,7 +177,8 @@ func (s *Service) Answer(
 		return Answer{}, err
 	}
 	answer := Answer{AnswerID: found.ID, Edition: found.Edition, ViewSpec: effect[ViewSpec](found.Effect)}
-	answer.Result, err = s.metrics.AnswerTile(ctx, caller, meaning.Of(view), answer.Tile(), metric.Selection{}, req.MaxRows)
+	answer.Result, err = s.metrics.AnswerTile(ctx, caller, meaning.Of(view), answer.Tile(), metric.Selection{},
+		req.MaxRows)
 	return answer, err
 }
 

@@ -137,7 +137,9 @@ func describe(table access.Table) Table {
 func contextHashes(caller engine.Caller, view *access.View, brief Brief) func(base artifact) string {
 	tables := engine.Map(view.Tables, describe)
 	// A new guess or release changes no query that worked, so it leaves a context as it is.
-	links := slices.DeleteFunc(meaning.Of(view).Links, func(l meaning.Link) bool { return l.Origin != meaning.Declared })
+	links := slices.DeleteFunc(meaning.Of(view).Links, func(l meaning.Link) bool {
+		return l.Origin != meaning.Declared
+	})
 	facts := []any{
 		caller.GrantID, brief.Type, brief.Instruction, view.Ontology.ID, view.PolicyHash, tables,
 		engine.Map(links, meaning.Link.Ends),

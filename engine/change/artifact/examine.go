@@ -102,7 +102,8 @@ func (e examiner) panel(ctx context.Context, candidate any) (findings, error) {
 func (e examiner) savedView(ctx context.Context, candidate any) (findings, error) {
 	spec := *candidate.(*ViewSpec)
 	if spec.hasQuery() == (spec.SQL != "") {
-		return findings{name: spec.ID, issues: []catalog.Issue{catalog.NewIssue("candidate", "artifact/query_or_sql")}}, nil
+		issue := catalog.NewIssue("candidate", "artifact/query_or_sql")
+		return findings{name: spec.ID, issues: []catalog.Issue{issue}}, nil
 	}
 	path := "candidate.sql"
 	if spec.hasQuery() {
@@ -122,7 +123,8 @@ func (e examiner) savedView(ctx context.Context, candidate any) (findings, error
 	}
 	result, err := e.metrics.AnswerTile(ctx, e.caller, model, tile, metric.Selection{Filters: e.filters}, previewRows)
 	found.previews = []approval.Preview{{
-		Title: cmp.Or(spec.Title, spec.ID), Chart: tile.Chart, Dimensions: metric.DimensionsOf(tile, result), Result: result,
+		Title: cmp.Or(spec.Title, spec.ID), Chart: tile.Chart, Dimensions: metric.DimensionsOf(tile, result),
+		Result: result,
 	}}
 	return found, err
 }

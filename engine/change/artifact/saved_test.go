@@ -34,10 +34,12 @@ func TestSavedSQLRunsUnderEachReadersOwnRules(t *testing.T) {
 	expect.Contains(t, saved(t, w, ana, "sum"), "ARTIFACT_NOT_FOUND")
 
 	tiles := func(selection metric.Selection) []dashboard.TileResult {
-		return expect.Must(w.Dashboards.Answer(t.Context(), ana, enginetest.Only, dashboard.Request{Selection: selection})).Tiles
+		return expect.Must(w.Dashboards.Answer(t.Context(), ana, enginetest.Only,
+			dashboard.Request{Selection: selection})).Tiles
 	}
 	shown := tiles(metric.Selection{})
-	expect.Equal(t, []any{len(shown), shown[0].Dimensions, expect.Grid(*shown[0].Result)}, []any{1, 1, "East|3; West|1"})
+	expect.Equal(t, []any{len(shown), shown[0].Dimensions, expect.Grid(*shown[0].Result)},
+		[]any{1, 1, "East|3; West|1"})
 	expect.Contains(t, tiles(metric.Selection{Start: "2025"})[0].Error.Message, "takes no filter")
 }
 

@@ -22,7 +22,8 @@ func metricLayer(model *meaning.Model) (nodes []Node, edges []Edge) {
 		}
 		for _, dimension := range m.Dimensions {
 			if isDrawn(tables[0]) {
-				edges = append(edges, Edge{From: node.ID, To: columnNodeID(m.TableID, dimension), Relation: relationGroupedBy})
+				edges = append(edges,
+					Edge{From: node.ID, To: columnNodeID(m.TableID, dimension), Relation: relationGroupedBy})
 			}
 		}
 	}

@@ -82,7 +82,8 @@ func TestADeclaredMetricNeedsARun(t *testing.T) {
 	declareRollups(w, catalog.RetainRows, "max")
 	w.Write(w.In("data/1.csv"), "k,v\nx,1\n")
 	w.Restart()
-	expect.Refused(t, meaning.CodeRunRequired, expect.Failure(tryMetrics(w, metric.Request{Metrics: []string{"total"}})))
+	expect.Refused(t, meaning.CodeRunRequired,
+		expect.Failure(tryMetrics(w, metric.Request{Metrics: []string{"total"}})))
 }
 
 func TestARunReadsOnlyANewFile(t *testing.T) {

@@ -1,6 +1,7 @@
 package metric_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -72,7 +73,7 @@ func trade(t *testing.T) *enginetest.Workspace {
 	sources := "sources:\n"
 	for name, content := range tradeFiles {
 		w.Write(w.In("data/"+name+".csv"), content)
-		sources += "  - {id: " + name + ", reader: {kind: csv, files: data/" + name + ".csv}, time: '" + times[name] + "'}\n"
+		sources += fmt.Sprintf("  - {id: %s, reader: {kind: csv, files: data/%[1]s.csv}, time: %q}\n", name, times[name])
 	}
 	w.Declare(map[string]string{"ontologies": tradeOntology, "pipelines": sources, "metrics": tradeMetrics})
 	return w
@@ -97,12 +98,14 @@ func TestAMetricAcrossTablesIsListedWithWhatAllOfThemReach(t *testing.T) {
 	t.Parallel()
 	w := trade(t)
 	revenue, basket := list(w, w.Admin, "sales")[0], list(w, w.Admin, "basket")[0]
-	expect.Equal(t, []string{revenue.ID, revenue.TimeColumn, revenue.Freshness.State}, []string{"revenue", "orders.day", "fresh"})
+	expect.Equal(t, []string{revenue.ID, revenue.TimeColumn, revenue.Freshness.State},
+		[]string{"revenue", "orders.day", "fresh"})
 	expect.Contains(t, strings.Join(revenue.LinkedDimensions, " "), "products.kind", "customers.land")
 	expect.Equal(t, strings.Contains(strings.Join(basket.LinkedDimensions, " "), "products"), false)
 	for _, info := range list(w, w.Admin, "") {
 		for _, field := range append(info.Dimensions, info.LinkedDimensions...) {
-			expect.OK(t, expect.Failure(ask(w, w.Admin, metric.Request{Metrics: []string{info.ID}, GroupBy: []string{field}})))
+			expect.OK(t, expect.Failure(ask(w, w.Admin,
+				metric.Request{Metrics: []string{info.ID}, GroupBy: []string{field}})))
 		}
 	}
 }
@@ -136,7 +139,8 @@ func TestALinkThatTheRowsDisproveGivesNoFigure(t *testing.T) {
 	w := trade(t)
 	w.Write(w.In("data/products.csv"), tradeFiles["products"]+"q,3.00,rice\n")
 	w.Run()
-	refusal := expect.Refused(t, meaning.CodeAmbiguousLink, expect.Failure(ask(w, w.Admin, request(t, `"Metrics": ["revenue"]`))))
+	refusal := expect.Refused(t, meaning.CodeAmbiguousLink,
+		expect.Failure(ask(w, w.Admin, request(t, `"Metrics": ["revenue"]`))))
 	expect.Contains(t, refusal.Message, `"products.id" has "q" more than once`)
 }
 
@@ -152,6 +156,25 @@ func TestTwoLinksToOneTableAreToldApartByTheirColumns(t *testing.T) {
 	expect.Contains(t, by("customers.name"), `LINK_AMBIGUOUS`, `one by "customer", another by "payer"`)
 	expect.Equal(t, by("customer.customers.name"), "Ann|32.50; Bo|10.00")
 	expect.Equal(t, by("payer.customers.name"), "Ann|10.00; Bo|32.50")
+}
+
+func TestABalanceAddsUpAtOneMomentOnly(t *testing.T) {
+	t.Parallel()
+	w := enginetest.Open(t)
+	w.Write(w.In("data/t.csv"), tradeFiles["counts"])
+	w.Declare(map[string]string{
+		"pipelines": "sources: [{id: t, reader: {kind: csv, files: data/t.csv}, columns: {units: {aggregate: none}}}]",
+		"metrics": `
+metrics:
+  - {id: stock, source: t, expression: SUM(units), over_time: last}
+  - {id: in a, source: t, expression: SUM(units), over_time: first, filter: "depot = 'A'"}
+  - {id: heap, source: t, expression: SUM(units)}
+`,
+	})
+	result := expect.Must(ask(w, w.Admin, request(t, `"Metrics": ["stock", "in a", "heap"]`)))
+	expect.Equal(t, expect.Grid(result), "100|1|133")
+	verified := engine.Map(result.Columns, func(c engine.ColumnContract) bool { return c.SemanticsVerified })
+	expect.Equal(t, verified, []bool{true, true, false})
 }
 
 func TestALevelIsReadFromTheRollupOfASourceWithoutRows(t *testing.T) {
@@ -185,16 +208,18 @@ func TestFaultyDeclarationsAreToldWithTheirPlaces(t *testing.T) {
 	}
 	const expression = "metrics.metrics[2].expression: "
 	for want, change := range map[string]func(*catalog.Catalog){
-		expression + "The column \"freight\" stands outside": metric(catalog.Metric{Source: "orders", Expression: "freight"}),
-		expression + "The expression aggregates nothing":     metric(catalog.Metric{Source: "orders", Expression: "1"}),
-		expression + "SUM has no rows":                       metric(catalog.Metric{Expression: "SUM(revenue)"}),
-		expression + "the expression names no other metric":  metric(catalog.Metric{Expression: "m + 1"}),
-		expression + "Metric \"m\" is computed from itself":  metric(catalog.Metric{Expression: "paid + m"}),
-		expression + "The expression names \"revenu\"":       metric(catalog.Metric{Expression: "paid / revenu"}),
+		expression + "The column \"freight\" stands outside": metric(catalog.Metric{Source: "orders",
+			Expression: "freight"}),
+		expression + "The expression aggregates nothing":    metric(catalog.Metric{Source: "orders", Expression: "1"}),
+		expression + "SUM has no rows":                      metric(catalog.Metric{Expression: "SUM(revenue)"}),
+		expression + "the expression names no other metric": metric(catalog.Metric{Expression: "m + 1"}),
+		expression + "Metric \"m\" is computed from itself": metric(catalog.Metric{Expression: "paid + m"}),
+		expression + "The expression names \"revenu\"":      metric(catalog.Metric{Expression: "paid / revenu"}),
 		expression + "\"orders.freight\" would be counted": metric(catalog.Metric{
 			Source: "lines", Expression: "SUM(orders.freight)",
 		}),
-		expression + "No link leads from": metric(catalog.Metric{Source: "lines", Expression: "SUM(quantity * counts.units)"}),
+		expression + "No link leads from": metric(catalog.Metric{Source: "lines",
+			Expression: "SUM(quantity * counts.units)"}),
 		expression + "A row of \"orders\" has no single": metric(catalog.Metric{
 			Source: "orders", Expression: "COUNT(*)", Filter: "lines.quantity > 1",
 		}),
@@ -204,8 +229,10 @@ func TestFaultyDeclarationsAreToldWithTheirPlaces(t *testing.T) {
 		expression + "Metric \"m\" has over_time, but no date": metric(catalog.Metric{
 			Source: "products", Expression: "COUNT(*)", OverTime: "last",
 		}),
-		"over_time: over_time is one of": metric(catalog.Metric{Source: "counts", Expression: "COUNT(*)", OverTime: "end"}),
-		"[2].time: \"depot\" is VARCHAR": metric(catalog.Metric{Source: "counts", Expression: "COUNT(*)", Time: "depot"}),
+		"over_time: over_time is one of": metric(catalog.Metric{Source: "counts", Expression: "COUNT(*)",
+			OverTime: "end"}),
+		"[2].time: \"depot\" is VARCHAR": metric(catalog.Metric{Source: "counts", Expression: "COUNT(*)",
+			Time: "depot"}),
 		".key: \"orders\" has no column": func(c *catalog.Catalog) { c.Source("orders").Key = []string{"number"} },
 		".time: A row of \"customers\"":  func(c *catalog.Catalog) { c.Source("customers").Time = "orders.day" },
 		"columns.status: \"status\" is VARCHAR": func(c *catalog.Catalog) {
@@ -217,7 +244,8 @@ func TestFaultyDeclarationsAreToldWithTheirPlaces(t *testing.T) {
 	} {
 		snapshot := expect.Must(catalog.Load(w.Root))
 		change(&snapshot.Catalog)
-		issues := engine.Map(expect.Must(w.Ingest.Check(t.Context(), &snapshot.Catalog, "")), func(i catalog.Issue) string {
+		found := expect.Must(w.Ingest.Check(t.Context(), &snapshot.Catalog, ""))
+		issues := engine.Map(found, func(i catalog.Issue) string {
 			return i.Path + ": " + message.Agent.Say(i.Message)
 		})
 		expect.Contains(t, strings.Join(issues, "\n"), want)

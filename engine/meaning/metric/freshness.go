@@ -67,6 +67,8 @@ func (s *Service) freshnessOf(model *meaning.Model, metric *meaning.Metric) Fres
 	if metric.Problem != nil {
 		return s.freshness(*cmp.Or(model.Catalog().SourceOfMetric(metric.Metric), &catalog.Source{}), nil)
 	}
-	all := engine.Map(metric.Tables(), func(table *meaning.Table) Freshness { return s.freshness(table.Source(), table) })
+	all := engine.Map(metric.Tables(), func(table *meaning.Table) Freshness {
+		return s.freshness(table.Source(), table)
+	})
 	return all[max(slices.IndexFunc(all, func(f Freshness) bool { return f.State == stateStale }), 0)]
 }

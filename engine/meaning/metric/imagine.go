@@ -33,8 +33,10 @@ func imagineIngested(
 	for _, declared := range c.Ontologies.Ontologies {
 		own := c.Within(func(name string) bool { return strings.EqualFold(name, declared.ID) })
 		view := &access.View{
-			User:     store.User{Role: store.RoleAdmin},
-			Ontology: store.Ontology{Name: declared.ID, Links: declared.Links, Analytics: store.Analytics{Catalog: own}},
+			User: store.User{Role: store.RoleAdmin},
+			Ontology: store.Ontology{
+				Name: declared.ID, Links: declared.Links, Analytics: store.Analytics{Catalog: own},
+			},
 		}
 		ontology := &imagined{}
 		for i, source := range own.Pipelines.Sources {
@@ -90,5 +92,7 @@ func (o *imagined) certain(err error) error {
 
 func (o *imagined) hasDates() bool {
 	isDate := func(c *meaning.Column) bool { return c.Type.IsTemporal() }
-	return slices.ContainsFunc(o.model.Tables, func(t *meaning.Table) bool { return slices.ContainsFunc(t.Columns, isDate) })
+	return slices.ContainsFunc(o.model.Tables, func(t *meaning.Table) bool {
+		return slices.ContainsFunc(t.Columns, isDate)
+	})
 }

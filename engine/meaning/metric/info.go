@@ -36,7 +36,8 @@ type Info struct {
 	Problem *engine.Error `json:"problem,omitempty"`
 
 	// Dimensions are those that its processor groups by or, without one, the categories of its table.
-	// OtherDimensions are that table's other columns, and LinkedDimensions the categories of the rows that it belongs to.
+	// OtherDimensions are that table's other columns, and LinkedDimensions the categories of the
+	// rows that it belongs to.
 	Dimensions       []string  `json:"dimensions"`
 	OtherDimensions  []string  `json:"otherDimensions,omitempty"`
 	LinkedDimensions []string  `json:"linkedDimensions,omitempty"`
@@ -119,7 +120,9 @@ func (d describer) info(m *meaning.Metric) Info {
 		if date.Table == home {
 			info.TimeColumn = date.Name
 		}
-		info.Grains = slices.DeleteFunc(slices.Clone(catalog.Grains), func(grain string) bool { return !d.offers(m, grain) })
+		info.Grains = slices.DeleteFunc(slices.Clone(catalog.Grains), func(grain string) bool {
+			return !d.offers(m, grain)
+		})
 	}
 	return info
 }
@@ -155,7 +158,8 @@ func (d describer) addOwnDimensions(info *Info, m *meaning.Metric) {
 
 // isKept reports whether a rollup of a column's table groups by it.
 func (d describer) isKept(column *meaning.Column) bool {
-	return slices.ContainsFunc(d.model.Catalog().ProcessorsOf(column.Table.Source().ID), func(p catalog.Processor) bool {
+	processors := d.model.Catalog().ProcessorsOf(column.Table.Source().ID)
+	return slices.ContainsFunc(processors, func(p catalog.Processor) bool {
 		return engine.IndexFold(p.GroupBy, column.Name) >= 0
 	})
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/otflash/flash/engine/meaning"
 	"github.com/otflash/flash/engine/meaning/metric"
 	"github.com/otflash/flash/engine/meaning/typed"
+	"github.com/otflash/flash/engine/rows/query"
 	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/engine/workspace/enginetest"
 	"github.com/otflash/flash/engine/workspace/enginetest/expect"
@@ -122,7 +123,8 @@ func TestAMetricNeedsEveryColumnThatItReads(t *testing.T) {
 	ana := w.AddUser("ana", store.RoleReader, rule)
 	expect.Equal(t, ids(list(w, ana, "")), orders)
 	expect.Equal(t, expect.Grid(expect.Must(ask(w, ana, metric.Request{Metrics: orders}))), "2")
-	hidden := expect.Refused(t, meaning.CodeMetricNotFound, expect.Failure(ask(w, ana, metric.Request{Metrics: revenue})))
+	hidden := expect.Refused(t, meaning.CodeMetricNotFound,
+		expect.Failure(ask(w, ana, metric.Request{Metrics: revenue})))
 	expect.Equal(t, hidden.Message, `There is no metric "revenue" in this ontology. Available: "orders".`)
 	// A hidden time column is as none.
 	expect.Refused(t, meaning.CodeNoTime, expect.Failure(ask(w, ana, metric.Request{Metrics: orders, Grain: "year"})))
@@ -139,7 +141,7 @@ func TestAnAnswerFromAChangedFileSaysSoOnce(t *testing.T) {
 	w.Write(w.In("data/orders.csv"), "id,day,region,customer,amount\n1,2025-01-31,East,a,7.00\n")
 	old := expect.Must(ask(w, w.Admin, both))
 	expect.Equal(t, []any{expect.Grid(old), len(old.Warnings), state()}, []any{"120.00|5", 1, "stale"})
-	expect.Equal(t, old.Warnings[0].Code, engine.Code("STALE_DATA"))
+	expect.Equal(t, old.Warnings[0].Code, query.WarnStale)
 	w.Run()
 	expect.Equal(t, expect.Answer(t, expect.Must(ask(w, w.Admin, both)), nil), "7.00|1")
 }

@@ -83,13 +83,16 @@ func (t *translation) addMeasures(id string, since *catalog.Shift) {
 		return
 	}
 	for _, show := range []string{"previous", "change", "growth"} {
-		t.query.Measures = append(t.query.Measures, catalog.Measure{Name: id + "_" + show, Show: show, Of: id, Since: since})
+		t.query.Measures = append(t.query.Measures,
+			catalog.Measure{Name: id + "_" + show, Show: show, Of: id, Since: since})
 	}
 }
 
 func (t *translation) everyAggregate(holds func(*meaning.Aggregate) bool) bool {
 	fails := func(a *meaning.Aggregate) bool { return !holds(a) }
-	return !slices.ContainsFunc(t.metrics, func(m *meaning.Metric) bool { return slices.ContainsFunc(m.Aggregates, fails) })
+	return !slices.ContainsFunc(t.metrics, func(m *meaning.Metric) bool {
+		return slices.ContainsFunc(m.Aggregates, fails)
+	})
 }
 
 // namesTime reports whether a field is the first metric's date.
@@ -129,7 +132,8 @@ func (t *translation) addDimensions() (byTime bool, err error) {
 		return false, message.Error(meaning.CodeNoTime, "metric/no_time", t.metrics[timeless].ID)
 	}
 	if timeAt < 0 && t.Grain != "" {
-		timeAt, t.query.Dimensions = 0, slices.Insert(t.query.Dimensions, 0, catalog.Dimension{Field: first.Time().Name})
+		timeAt = 0
+		t.query.Dimensions = slices.Insert(t.query.Dimensions, 0, catalog.Dimension{Field: first.Time().Name})
 	}
 	if timeAt >= 0 {
 		d := &t.query.Dimensions[timeAt]
@@ -158,7 +162,8 @@ func (t *translation) spelled(field string) string {
 }
 
 func (t *translation) filter(f catalog.Filter) catalog.Filter {
-	// A dashboard's filter names the table of one of its tiles. A metric that is not linked to that takes its own column.
+	// A dashboard's filter names the table of one of its tiles.
+	// A metric that is not linked to that takes its own column.
 	named := t.model.Table(f.Table)
 	isApart := func(a *meaning.Aggregate) bool {
 		_, err := t.model.Way(a.Table, named, f.Via)
@@ -201,7 +206,8 @@ func (t *translation) addSpan(now time.Time) (span typed.Period, err error) {
 func (s Selection) limitsOn(date catalog.Dimension) (filters []catalog.Filter) {
 	limit := func(op catalog.Op, period catalog.Scalar) {
 		if period != "" {
-			filters = append(filters, catalog.Filter{Table: date.Table, Field: date.Field, Via: date.Via, Op: op, Value: &period})
+			filters = append(filters,
+				catalog.Filter{Table: date.Table, Field: date.Field, Via: date.Via, Op: op, Value: &period})
 		}
 	}
 	limit(catalog.OpAtLeast, catalog.Scalar(s.Start))

@@ -125,7 +125,9 @@ func addStates(set *typed.RollupSet, path string, processor catalog.Processor, m
 	for _, name := range slices.Sorted(maps.Keys(processor.States)) {
 		state, err := model.State(table, processor.States[name])
 		if err == nil {
-			values := &sql.Select{Items: []sql.SelectItem{{Expr: set.Keep(state)}}, From: &sql.TableRef{Name: table.Name}}
+			values := &sql.Select{
+				Items: []sql.SelectItem{{Expr: set.Keep(state)}}, From: &sql.TableRef{Name: table.Name},
+			}
 			_, err = typed.ResolveFixed(&sql.Query{Body: values}, model.View)
 		}
 		if err != nil {

@@ -47,7 +47,8 @@ func (s *Service) Answer(
 	if err != nil {
 		return engine.TableResult{}, err
 	}
-	return s.run(ctx, caller, model, q, req.MaxRows, query.Remarks{ConfigHash: model.View.Ontology.Analytics.ConfigHash})
+	return s.run(ctx, caller, model, q, req.MaxRows,
+		query.Remarks{ConfigHash: model.View.Ontology.Analytics.ConfigHash})
 }
 
 // Run answers a typed query on a model that is the caller's, computed for this call with query.Scopes.
@@ -58,7 +59,8 @@ func (s *Service) Run(
 }
 
 func (s *Service) run(
-	ctx context.Context, caller engine.Caller, model *meaning.Model, q catalog.Query, maxRows int, remarks query.Remarks,
+	ctx context.Context, caller engine.Caller, model *meaning.Model, q catalog.Query, maxRows int,
+	remarks query.Remarks,
 ) (engine.TableResult, error) {
 	plan, err := typed.Compile(model, q, s.Now())
 	if err != nil {

@@ -41,7 +41,8 @@ func CheckTile(model *meaning.Model, tile catalog.Tile) error {
 
 // AnswerTile answers a tile for the selected rows, on a model that is the caller's, computed for this call.
 func (s *Service) AnswerTile(
-	ctx context.Context, caller engine.Caller, model *meaning.Model, tile catalog.Tile, selection Selection, maxRows int,
+	ctx context.Context, caller engine.Caller, model *meaning.Model, tile catalog.Tile, selection Selection,
+	maxRows int,
 ) (engine.TableResult, error) {
 	if tile.SQL != "" {
 		return s.answerSQL(ctx, caller, model, tile.SQL, selection, maxRows)
@@ -67,7 +68,7 @@ func (s *Service) answerSQL(
 	if err != nil {
 		return engine.TableResult{}, err
 	}
-	return s.query.RunRemarked(ctx, caller, model.View, tree, maxRows, query.Remarks{})
+	return s.query.RunTree(ctx, caller, model.View, tree, maxRows, query.Remarks{})
 }
 
 // DimensionsOf counts the first columns of a tile's result that are no figures.

@@ -80,7 +80,8 @@ type Question struct {
 }
 
 func (s *Service) run(
-	ctx context.Context, caller engine.Caller, model *meaning.Model, q catalog.Query, maxRows int, remarks query.Remarks,
+	ctx context.Context, caller engine.Caller, model *meaning.Model, q catalog.Query, maxRows int,
+	remarks query.Remarks,
 ) (engine.TableResult, error) {
 	plan, err := typed.Compile(model, q, s.Now())
 	if err != nil {

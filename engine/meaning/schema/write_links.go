@@ -52,5 +52,7 @@ func (c choice) checkWays() (settled []phrase.Phrase, _ error) {
 }
 
 func wayText(way meaning.Way) string {
-	return strings.Join(engine.Map(way, func(l meaning.Link) string { return l.From.Path() + " = " + l.To.Path() }), ", ")
+	return strings.Join(engine.Map(way, func(l meaning.Link) string {
+		return l.From.Path() + " = " + l.To.Path()
+	}), ", ")
 }

@@ -79,7 +79,8 @@ func (p *planner) compare(places []int, shift *catalog.Shift) *grouping {
 }
 
 func (p *planner) isShifted(table, field string, shift catalog.Shift) bool {
-	return strings.EqualFold(field, shift.Field) && strings.EqualFold(cmp.Or(table, p.Table), cmp.Or(shift.Table, p.Table))
+	return strings.EqualFold(field, shift.Field) &&
+		strings.EqualFold(cmp.Or(table, p.Table), cmp.Or(shift.Table, p.Table))
 }
 
 // shiftOf settles how much earlier a measure looks. The filters on that time move with it.
@@ -96,7 +97,9 @@ func (p *planner) shiftOf(m catalog.Measure) (*catalog.Shift, error) {
 			shift.Count, shift.Grain = 52*shift.Count, "week"
 		}
 	}
-	filtered := slices.ContainsFunc(p.Filters, func(f catalog.Filter) bool { return p.isShifted(f.Table, f.Field, shift) })
+	filtered := slices.ContainsFunc(p.Filters, func(f catalog.Filter) bool {
+		return p.isShifted(f.Table, f.Field, shift)
+	})
 	uneven := slices.ContainsFunc(p.Dimensions, func(d catalog.Dimension) bool {
 		return p.isShifted(d.Table, d.Field, shift) && d.Grain != "" && !MovesWhole(shift, d.Grain)
 	})

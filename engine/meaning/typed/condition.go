@@ -104,7 +104,9 @@ func (v viewpoint) hasLinked(has catalog.Has) (condition, error) {
 	rows := linked.rows()
 	// One NULL among the keys would make NOT IN fail for every row.
 	where := and(append(rows.where, isPresent(rows.dimensions[0]))...)
-	keys := &sql.Query{Body: &sql.Select{Items: numbered(dimensionPrefix, rows.dimensions), From: rows.from, Where: where}}
+	keys := &sql.Query{
+		Body: &sql.Select{Items: numbered(dimensionPrefix, rows.dimensions), From: rows.from, Where: where},
+	}
 	test := func(subject sql.Expr) sql.Expr {
 		isLinked := &sql.Subquery{Op: "IN", Left: subject, Query: keys}
 		switch {

@@ -98,7 +98,8 @@ func TestAMetricIsTheSameAtEveryDoor(t *testing.T) {
 			}
 			bySort := `{"version": 1, "measures": ["reviewed"], "dimensions": [{"property": "sort"}]}`
 			own := release.Question{Query: expect.Decode[release.Query](t, bySort)}
-			result := expect.Must(ws.Models.QueryRelease(t.Context(), ws.Admin, enginetest.Only, published.ReleaseID, own))
+			result := expect.Must(ws.Models.QueryRelease(t.Context(), ws.Admin, enginetest.Only, published.ReleaseID,
+				own))
 			w.check(t, wish{metric: "reviewed", table: "a"}.definition(), result)
 		})
 	}

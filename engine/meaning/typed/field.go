@@ -37,7 +37,8 @@ type viewpoint struct {
 	// time is what catalog.OwnTime stands for, and usual the table of a field that names none. Both may be empty.
 	time  *meaning.Column
 	usual string
-	// strict refuses a bare name that two linked tables of the query both have. Processors' metrics each take their own.
+	// strict refuses a bare name that two linked tables of the query both have.
+	// Processors' metrics each take their own.
 	strict bool
 }
 
@@ -144,7 +145,8 @@ func (v viewpoint) checkOnlyOne(own *meaning.Column) error {
 		areLinked := v.model.Reaches(own.Table, other.Table) || v.model.Reaches(other.Table, own.Table)
 		if other != own && areLinked && !isLinkedByIt {
 			paths := engine.Map(v.namesakes(own.Name), (*meaning.Column).Path)
-			return message.Error(sql.CodeAmbiguous, "typed/ambiguous_field", own.Name, message.Either(message.Quoted(paths)))
+			return message.Error(sql.CodeAmbiguous, "typed/ambiguous_field", own.Name,
+				message.Either(message.Quoted(paths)))
 		}
 	}
 	return nil

@@ -86,7 +86,8 @@ func (g *grouping) add(a *meaning.Aggregate, m catalog.Measure) (sql.Expr, error
 	if err != nil {
 		return nil, err
 	}
-	b.figures = append(b.figures, figure{Aggregate: a, slot: slot, metric: m.Metric, only: slices.DeleteFunc(own, isFar)})
+	b.figures = append(b.figures,
+		figure{Aggregate: a, slot: slot, metric: m.Metric, only: slices.DeleteFunc(own, isFar)})
 	return name(g.alias, nth(measurePrefix, slot)), nil
 }
 
@@ -167,7 +168,8 @@ func (p *planner) homeOf(d catalog.Dimension) (*meaning.Table, error) {
 		return p.model.FindTable(p.Table)
 	}
 	table, err := p.model.FindTable(cmp.Or(d.Table, p.Table))
-	if linked := p.model.Column(d.Field); linked != nil && (err != nil || table.Column(d.Field) == nil) {
+	isOwn := err == nil && table.Column(d.Field) != nil
+	if linked := p.model.Column(d.Field); linked != nil && !isOwn {
 		return linked.Table, nil
 	}
 	return table, err

@@ -42,9 +42,11 @@ func (l *level) terms() []dimension {
 // date, a year or a month that stands beside that, or a column of a calendar that the date is linked to.
 func (l *level) decidesMoment(t term) bool {
 	date := l.time.column
-	isBeside := t.column != nil && t.column.Table == date.Table && t.column.Role == catalog.RoleTime && !t.typ.IsTemporal()
+	isBeside := t.column != nil && t.column.Table == date.Table && t.column.Role == catalog.RoleTime &&
+		!t.typ.IsTemporal()
 	isInCalendar := slices.ContainsFunc(t.way, func(link meaning.Link) bool { return link.From == date })
-	return l.over == catalog.FirstInGroup || l.over == catalog.LastInGroup || t.column == date || isBeside || isInCalendar
+	isInGroup := l.over == catalog.FirstInGroup || l.over == catalog.LastInGroup
+	return isInGroup || t.column == date || isBeside || isInCalendar
 }
 
 // rowsAtLevel returns the branch's rows and, if it has a level, the test of those that count.
@@ -85,7 +87,9 @@ func (b *branch) moments() sql.Body {
 		function = meaning.Min
 	}
 	moment := plain(function, false, rows.dimensions[last])
-	times := arm{from: rows.from, where: rows.where, dimensions: rows.dimensions[:last], figures: map[int]steps{0: moment}}
+	times := arm{
+		from: rows.from, where: rows.where, dimensions: rows.dimensions[:last], figures: map[int]steps{0: moment},
+	}
 	return times.grouped(1)
 }
 

@@ -99,7 +99,8 @@ func (p *planner) bindMetric(made *measured, id string) error {
 
 func (p *planner) aggregateOfRows(m catalog.Measure) (sql.Expr, error) {
 	home, err := p.tableWithRows(cmp.Or(m.Table, p.Table))
-	if linked := p.model.Column(m.Field); linked != nil && m.Table == "" && (err != nil || home.Column(m.Field) == nil) {
+	isOwn := err == nil && home.Column(m.Field) != nil
+	if linked := p.model.Column(m.Field); linked != nil && m.Table == "" && !isOwn {
 		home, err = p.tableWithRows(linked.Table.Name)
 		m.Field = linked.Name
 	}

@@ -61,7 +61,9 @@ func (p *planner) nameOutputs() (err error) {
 		settle(&p.Dimensions[i].Name, p.usualName(d))
 	}
 	for i, m := range p.Measures {
-		kinds := slices.DeleteFunc([]string{m.Metric, m.Aggregate, m.Formula, m.Show}, func(s string) bool { return s == "" })
+		kinds := slices.DeleteFunc([]string{m.Metric, m.Aggregate, m.Formula, m.Show}, func(s string) bool {
+			return s == ""
+		})
 		if len(kinds) != 1 {
 			return invalid("typed/measure_kind", i+1)
 		}

@@ -128,7 +128,7 @@ func (p *Plan) Run(
 	if p.readsCatalog {
 		remarks.ConfigHash = p.View.Ontology.Analytics.ConfigHash
 	}
-	result, err := queries.RunRemarked(ctx, caller, p.View, p.Tree, maxRows, remarks)
+	result, err := queries.RunTree(ctx, caller, p.View, p.Tree, maxRows, remarks)
 	return result, message.WithoutPosition(err)
 }
 

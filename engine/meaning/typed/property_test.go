@@ -136,7 +136,9 @@ func number(text string) float64 {
 // isAtLastDay says whether a row is of the last day that its table has in the row's period.
 func (w world) isAtLastDay(table string, r row, q catalog.Query) bool {
 	isOther := func(f catalog.Filter) bool { return f.Table != table || f.Field != "day" }
-	byMonth := slices.ContainsFunc(q.Dimensions, func(d catalog.Dimension) bool { return d.Table == table && d.Grain != "" })
+	byMonth := slices.ContainsFunc(q.Dimensions, func(d catalog.Dimension) bool {
+		return d.Table == table && d.Grain != ""
+	})
 	return !slices.ContainsFunc(w.rows[table], func(later row) bool {
 		inPeriod := passesAll(tuple{table: later}, slices.DeleteFunc(slices.Clone(q.Filters), isOther))
 		return inPeriod && later["day"] > r["day"] && (!byMonth || later["day"][:7] == r["day"][:7])
@@ -239,7 +241,8 @@ func TestGeneratedQueriesEqualAPlainReferenceFromRowsAndFromRollups(t *testing.T
 			random := rand.New(rand.NewPCG(16, uint64(i)))
 			w, ws := newWorld(random, shapes[shape]), enginetest.Open(t)
 			run := func(q catalog.Query) engine.TableResult {
-				return expect.Must(ws.Metrics.Run(t.Context(), ws.Admin, meaning.Of(ws.View(ws.Admin)), q, query.MaxRows))
+				return expect.Must(ws.Metrics.Run(t.Context(), ws.Admin, meaning.Of(ws.View(ws.Admin)), q,
+					query.MaxRows))
 			}
 			w.declare(ws)
 			queries := engine.Map(make([]int, 30), func(int) catalog.Query { return w.randomQuery(random) })

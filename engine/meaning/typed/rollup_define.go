@@ -41,9 +41,10 @@ func NewRollupSet() *RollupSet {
 // GroupBy has the rollups group by a column or, given a grain, by its periods.
 func (s *RollupSet) GroupBy(column *meaning.Column, grain string) {
 	key := rollupKey{column.Name, name("", column.Name)}
-	isWhole := column.Type.Kind == sql.Date && slices.Index(catalog.Grains, grain) <= slices.Index(catalog.Grains, "day")
+	isWhole := column.Type.Kind == sql.Date &&
+		slices.Index(catalog.Grains, grain) <= slices.Index(catalog.Grains, "day")
 	if grain != "" && !isWhole {
-		key = rollupKey{bucketName(column.Name, grain), grained(key.value, grain)}
+		key = rollupKey{sql.PeriodColumn(grain, column.Name), grained(key.value, grain)}
 	}
 	if !slices.ContainsFunc(s.keys, func(other rollupKey) bool { return other.name == key.name }) {
 		s.keys = append(s.keys, key)
@@ -72,7 +73,7 @@ func (s *RollupSet) Keep(state sql.Expr) (value sql.Expr) {
 func (s *RollupSet) Rollups(processor, table string) []Rollup {
 	return engine.Map(slices.Sorted(maps.Keys(s.parts)), func(suffix string) Rollup {
 		rollup := s.define(s.parts[suffix], &sql.TableRef{Name: table})
-		rollup.Name = internalName(processor + suffix)
+		rollup.Name = " " + processor + suffix // no name that a user can give starts with a space
 		return rollup
 	})
 }

@@ -40,20 +40,8 @@ var partKinds = map[string][]partKind{
 	meaning.Quantile: {partEach, partCount},
 }
 
-// internalName keeps the name of a rollup, or of one of its columns, apart from every name that a user can give,
-// none of which starts with a space. These names are stored with each table version, so they never change.
-func internalName(name string) string { return " " + name }
-
-// name is that of the part's column. It holds a hash, because names match without regard to case
-// and the texts in a filter do not.
-func (p part) name() string {
-	return internalName(string(p.kind) + " " + engine.SHA256([]byte(p.value))[:24])
-}
-
-// bucketName names a rollup's column of periods.
-func bucketName(column, grain string) string {
-	return internalName(grain + " " + sql.QuoteName(column))
-}
+// name is that of the part's column.
+func (p part) name() string { return sql.PartColumn(string(p.kind), p.value) }
 
 // partsOf lists the parts of an aggregate under a condition, which may be nil. It lists none if no rollup can keep it.
 func partsOf(a *meaning.Aggregate, where sql.Expr) []part {
@@ -66,15 +54,14 @@ func partsOf(a *meaning.Aggregate, where sql.Expr) []part {
 	if len(a.Args) != 1 || readsLinked(a.Args[0]) || readsLinked(where) {
 		return nil
 	}
-	value := sql.FormatExpr(byBareNames(a.Args[0]))
-	if where != nil {
-		value = "IF((" + sql.FormatExpr(byBareNames(where)) + "), " + value + ", NULL)"
-	}
+	value := sql.PartValue(byBareNames(a.Args[0]), byBareNames(where))
 	return engine.Map(kinds, func(kind partKind) part { return part{kind, value} })
 }
 
 func readsLinked(expr sql.Expr) bool {
-	return slices.ContainsFunc(meaning.LeavesOf[*meaning.Value](expr), func(v *meaning.Value) bool { return v.Way != nil })
+	return slices.ContainsFunc(meaning.LeavesOf[*meaning.Value](expr), func(v *meaning.Value) bool {
+		return v.Way != nil
+	})
 }
 
 // byBareNames writes an expression of one table's row for a query that reads only that table.
@@ -155,7 +142,9 @@ func mergedSpread(columns []sql.Expr) steps {
 		return operation("/", cast(sum, sql.Type{Kind: sql.Double}), count)
 	}
 	windows := func(args, group []sql.Expr) []sql.Expr {
-		return []sql.Expr{sumOver(args[2], sql.Window{PartitionBy: group}), sumOver(args[1], sql.Window{PartitionBy: group})}
+		return []sql.Expr{
+			sumOver(args[2], sql.Window{PartitionBy: group}), sumOver(args[1], sql.Window{PartitionBy: group}),
+		}
 	}
 	result := func(args, windows []sql.Expr) sql.Expr {
 		spread, count, sum := args[0], args[1], args[2]

@@ -170,7 +170,7 @@ func (m *rollupMove) move(t *term, fits func(grain string) bool) (missing *meani
 		return missing
 	}
 	for _, grain := range catalog.Grains {
-		if bucket := bucketName(missing.Name, grain); m.rollup.Column(bucket) != nil && fits(grain) {
+		if bucket := sql.PeriodColumn(grain, missing.Name); m.rollup.Column(bucket) != nil && fits(grain) {
 			t.value = &sql.Name{Table: nth("t", 0), Column: bucket}
 			return nil
 		}

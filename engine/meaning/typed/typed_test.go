@@ -67,7 +67,8 @@ func TestWhichFiltersKeepWholeMonths(t *testing.T) {
 		{catalog.OpContains, []catalog.Scalar{"2025"}, false},
 	} {
 		t.Run(fmt.Sprint(c.op, c.values), func(t *testing.T) {
-			expect.Equal(t, typed.CutsBetween(catalog.Filter{Op: c.op, Values: c.values}, "month", enginetest.Start), c.want)
+			expect.Equal(t, typed.CutsBetween(catalog.Filter{Op: c.op, Values: c.values}, "month", enginetest.Start),
+				c.want)
 		})
 	}
 }

@@ -43,7 +43,8 @@ func newWorld(random *rand.Rand, links [][2]string) world {
 				"day":   fmt.Sprintf("2025-%02d-%02d", 1+random.IntN(3), pick(random, 1, 15, 28)),
 			}
 			for _, parent := range w.parents(table) {
-				r[parent] = pick(random, "", "99", fmt.Sprint(random.IntN(3)), fmt.Sprint(random.IntN(6)), fmt.Sprint(random.IntN(6)))
+				r[parent] = pick(random, "", "99", fmt.Sprint(random.IntN(3)), fmt.Sprint(random.IntN(6)),
+					fmt.Sprint(random.IntN(6)))
 			}
 			w.rows[table] = append(w.rows[table], r)
 		}
@@ -60,7 +61,8 @@ func (w world) parents(table string) (parents []string) {
 	return parents
 }
 
-// declare writes the tables and their catalog. Each has the metrics T_total and T_level, and T_worth if it has a parent.
+// declare writes the tables and their catalog.
+// Each has the metrics T_total and T_level, and T_worth if it has a parent.
 func (w world) declare(ws *enginetest.Workspace) {
 	links, sources, metrics := "ontologies:\n  - id: default\n    links:\n", "sources:\n", "metrics:\n"
 	for _, link := range w.links {
@@ -77,10 +79,12 @@ func (w world) declare(ws *enginetest.Workspace) {
 		}
 		ws.Write(ws.In("data/"+table+".csv"), text)
 		sources += fmt.Sprintf("  - {id: %s, time: day, reader: {kind: csv, files: data/%[1]s.csv}}\n", table)
-		metrics += fmt.Sprintf("  - {id: %s_total, source: %[1]s, expression: SUM(n), filter: \"kind <> 'z'\"}\n", table)
+		metrics += fmt.Sprintf("  - {id: %s_total, source: %[1]s, expression: SUM(n), filter: \"kind <> 'z'\"}\n",
+			table)
 		metrics += fmt.Sprintf("  - {id: %s_level, source: %[1]s, expression: SUM(n), over_time: last}\n", table)
 		if parents := w.parents(table); parents != nil {
-			metrics += fmt.Sprintf("  - {id: %s_worth, source: %[1]s, expression: SUM(n * %s.price)}\n", table, parents[0])
+			metrics += fmt.Sprintf("  - {id: %s_worth, source: %[1]s, expression: SUM(n * %s.price)}\n", table,
+				parents[0])
 		}
 	}
 	ws.Declare(map[string]string{"ontologies": links, "pipelines": sources, "metrics": metrics})

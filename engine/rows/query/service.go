@@ -101,13 +101,6 @@ func (s *Service) read(caller engine.Caller, req Request) (*access.View, parsed,
 	return view, query, nil
 }
 
-// RunTree answers a query that is already a tree. view must be the caller's, computed for this call.
-func (s *Service) RunTree(
-	ctx context.Context, caller engine.Caller, view *access.View, tree *sql.Query, maxRows int,
-) (engine.TableResult, error) {
-	return s.RunRemarked(ctx, caller, view, tree, maxRows, Remarks{})
-}
-
 // Remarks are what a higher part adds to a result, before it is signed.
 type Remarks struct {
 	ConfigHash   string
@@ -118,8 +111,8 @@ type Remarks struct {
 	Typed bool
 }
 
-// RunRemarked is RunTree with remarks.
-func (s *Service) RunRemarked(
+// RunTree answers a query that is already a tree. view must be the caller's, computed for this call.
+func (s *Service) RunTree(
 	ctx context.Context, caller engine.Caller, view *access.View, tree *sql.Query, maxRows int, remarks Remarks,
 ) (engine.TableResult, error) {
 	return s.run(ctx, caller, view, parsedOf(tree), maxRows, remarks)

@@ -22,8 +22,10 @@ const (
 	addsUp figure = iota
 	// average is one of a group, or a ratio of two of its aggregates.
 	average
-	// rate is one row's own ratio, or a column that is declared not to be summed.
+	// rate is one row's own ratio, or a column that is declared to be averaged or grouped by.
 	rate
+	// level is a column that is declared to have no aggregate, such as a balance. It adds up at one moment.
+	level
 	identifier
 	distinctCount
 	// position is a place on a scale: a running total, a rank or a part of a date. Differences of them do add up.
@@ -109,6 +111,8 @@ func (c *additiveCheck) judgeAnew(n *node) misfit {
 		return judgeWindow(n)
 	case n.calls(dateParts...):
 		return misfit{position, phrase.Of("review/results_of", n.fn.Name)}
+	case n.calls("IF") && slices.ContainsFunc(conjuncts(n.args[0]), (*node).picksAMoment):
+		return c.first(n.parts(), level)
 	case n.is("-"):
 		return c.first(n.args, position, identifier)
 	case n.is("*") && n.args[0].uncast().isConstant():
@@ -121,12 +125,22 @@ func (c *additiveCheck) judgeAnew(n *node) misfit {
 	return c.first(slices.Concat(n.parts(), n.origins()))
 }
 
+// picksAMoment reports whether n tests that a date is the first or the last of some rows.
+func (n *node) picksAMoment() bool {
+	return n.is("=") && slices.ContainsFunc(n.args, func(side *node) bool {
+		isEnd := func(value *node) bool { return value.calls("MIN", "MAX") }
+		return side.typ.IsTemporal() && side.uncast().search((*node).origins, isEnd) != nil
+	})
+}
+
 func (c *additiveCheck) judgeColumn(column tableColumn) misfit {
 	switch {
 	case column.Column == nil, column.Aggregate == "sum":
 		return misfit{}
 	case c.stmt.isDeclaredKey(column):
 		return misfit{identifier, phrase.Of("review/declared_key", column.path())}
+	case catalog.IsNone(column.Aggregate):
+		return misfit{level, phrase.Of("review/declared_as", column.path(), "aggregate: none")}
 	case column.Aggregate != "":
 		return misfit{rate, phrase.Of("review/declared_as", column.path(), "aggregate: "+column.Aggregate)}
 	case column.Role == catalog.RoleDimension, column.Role == catalog.RoleTime:

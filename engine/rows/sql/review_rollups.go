@@ -11,7 +11,7 @@ import (
 )
 
 // An answer from a rollup must get the warnings that it would get from rows. So a review reads from the names of a
-// rollup's columns, which are stored with each table version, what they were made of:
+// rollup's columns what they were made of. The names are stored with each table version, so they never change:
 //
 //	region        a column of the table, by which it groups
 //	␣month "day"  the periods of a date
@@ -36,6 +36,23 @@ func sourceOf(view *access.View, table *access.Table) catalog.Source {
 		return *source
 	}
 	return catalog.Source{}
+}
+
+// PeriodColumn names a rollup's column of periods.
+func PeriodColumn(grain, column string) string { return " " + grain + " " + QuoteName(column) }
+
+// PartColumn names a rollup's column of one kind of aggregate over a PartValue. The name holds a hash,
+// because names match without regard to case and the texts in a filter do not.
+func PartColumn(kind, value string) string {
+	return " " + kind + " " + engine.SHA256([]byte(value))[:24]
+}
+
+// PartValue is the canonical text of a value in the rows that meet a condition, which may be nil.
+func PartValue(value, where Expr) string {
+	if where == nil {
+		return FormatExpr(value)
+	}
+	return "IF((" + FormatExpr(where) + "), " + FormatExpr(value) + ", NULL)"
 }
 
 func isCountPart(name string) bool { return strings.HasPrefix(name, " count ") }
@@ -65,7 +82,7 @@ func rollupColumnOf(view *access.View, base *access.Table, column store.Column) 
 			continue
 		}
 		for _, state := range processor.States {
-			if value := stateValue(base, state); value != "" && strings.HasPrefix(engine.SHA256([]byte(value)), rest) {
+			if value := stateValue(base, state); value != "" && PartColumn(kind, value) == column.Name {
 				return partOfState(base, kind, value, state.Column)
 			}
 		}
@@ -85,22 +102,15 @@ func partOfState(base *access.Table, kind, value, column string) rollupColumn {
 
 // stateValue writes a state's value as it was written when its rollup was named, or "" if the caller cannot read it.
 func stateValue(base *access.Table, state catalog.State) string {
-	value := "1"
+	text := "1"
 	if state.Column != "" {
-		column := base.Column(state.Column)
-		if column == nil {
-			return ""
-		}
-		value = QuoteName(column.Name)
+		text = QuoteName(state.Column)
 	}
-	if state.Filter == "" {
-		return value
-	}
-	filter := readableExpr(base, state.Filter)
-	if filter == nil {
+	value, filter := readableExpr(base, text), readableExpr(base, state.Filter)
+	if value == nil || filter == nil && state.Filter != "" {
 		return ""
 	}
-	return "IF((" + FormatExpr(filter) + "), " + value + ", NULL)"
+	return PartValue(value, filter)
 }
 
 // readableExpr parses an expression and spells its columns as the table does. It is nil unless all are readable.

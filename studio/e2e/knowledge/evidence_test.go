@@ -36,7 +36,7 @@ func TestAnAgentFindsReadsAndCitesAPassage(t *testing.T) {
 	inGraph := func(args mcptest.Args) []graph.Node {
 		return mcptest.Call[graph.Result](agent, "dfc_ontology_graph", args).Nodes
 	}
-	column := inGraph(mcptest.Args{"action": "search", "query": "营业额"})[0]
+	column := inGraph(mcptest.Args{"action": "search", "query": "销售金额"})[0]
 	near := inGraph(mcptest.Args{"action": "neighbors", "nodeId": column.ID})
 	expect.Equal(t, engine.Map(near, func(n graph.Node) string { return n.Name }), []string{"电商销售数据", "退货政策"})
 	located := mcptest.Args{"question": "运费", "routeLocators": []any{column.RouteLocator}}

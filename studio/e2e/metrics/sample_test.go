@@ -44,9 +44,12 @@ func TestTheSamplesRevenueIsOneNumber(t *testing.T) {
 	}
 	byTool := mcptest.Call[engine.TableResult](agent, "metric_query", mcptest.Args{"metrics": []string{"revenue"}})
 	expect.Equal(t,
-		[]string{expect.Grid(*tiles[0].Result), expect.Grid(byTool), asked("What is our total revenue?"), asked("turnover")},
+		[]string{
+			expect.Grid(*tiles[0].Result), expect.Grid(byTool), asked("What is our total revenue?"), asked("turnover"),
+		},
 		[]string{revenue, revenue, revenue, revenue})
-	expect.Equal(t, []string{expect.Grid(*tiles[2].Result), asked("What is the return rate?")}, []string{returnRate, returnRate})
+	expect.Equal(t, []string{expect.Grid(*tiles[2].Result), asked("What is the return rate?")},
+		[]string{returnRate, returnRate})
 	byREST := w.Serve().Do("GET", "/api/v1/metrics/revenue", "", "Authorization", "Bearer "+w.Token("admin"))
 	expect.Contains(t, byREST.Body, `[["`+revenue+`"]]`)
 }

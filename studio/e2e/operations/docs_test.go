@@ -172,7 +172,8 @@ func TestTheMeaningPagesExamplesWork(t *testing.T) {
 	w := flashtest.New(t)
 	tables := map[string]string{
 		"invoices": "invoice_id,number,issued,refunded,total,refund,rebate,currency,payer_id,payer_name,state,batch\n" +
-			"1,A1,2025-01-05,2025-02-01,1200.00,1.00,0.1,EUR,7,Ann,paid,3\n2,A2,2025-01-06,,4.00,,0.2,EUR,7,Ann,open,3\n",
+			"1,A1,2025-01-05,2025-02-01,1200.00,1.00,0.1,EUR,7,Ann,paid,3\n" +
+			"2,A2,2025-01-06,,4.00,,0.2,EUR,7,Ann,open,3\n",
 		"lines":      "invoice_id,article_id,quantity\n1,5,3\n2,6,1\n2,5,1\n",
 		"articles":   "article_id,price\n5,2.00\n6,7.00\n",
 		"payers":     "payer_id,land\n7,NO\n8,PE\n",
@@ -188,7 +189,9 @@ func TestTheMeaningPagesExamplesWork(t *testing.T) {
 	for _, text := range blocks[:3] {
 		w.Write(w.In("catalog/"+catalogFile.FindStringSubmatch(text)[1]), text)
 	}
-	tile := "version: 1\ndashboards:\n- id: d\n  pages:\n  - id: p\n    tiles:\n    - id: t\n      chart: table\n      query:"
+	w.Write(w.In("catalog/processors.yaml"), "version: 1\n")
+	tile := "version: 1\ndashboards:\n- id: d\n  pages:\n  - id: p\n    tiles:\n" +
+		"    - id: t\n      chart: table\n      query:"
 	w.Write(w.In("catalog/dashboards.yaml"), tile+strings.ReplaceAll("\n"+blocks[3], "\n", "\n        "))
 	w.Run("run")
 	w.Run("validate")
