@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 
@@ -64,15 +65,37 @@ func Apply(root, baseHash string, next Catalog, validate Validator) (applied Sna
 		if err != nil {
 			return err
 		}
-		if err := applied.Reject(validate(&applied.Catalog)); err != nil {
-			return err
-		}
-		if err := replace(root, base.texts, applied.texts); err != nil {
-			return errors.Join(err, rollBack(root))
-		}
-		return nil
+		return base.writeOver(root, applied, validate)
 	})
 	return applied, err
+}
+
+// ApplyProposed is Apply for what s.Propose has returned, and spares reading and rewriting a long catalog again.
+func (s Snapshot) ApplyProposed(root string, proposed Snapshot, validate Validator) error {
+	return locked(root, func() error {
+		if err := rollBack(root); err != nil {
+			return err
+		}
+		texts, err := readTexts(root)
+		if err != nil {
+			return err
+		}
+		if !maps.EqualFunc(texts, s.texts, bytes.Equal) {
+			return ErrChanged
+		}
+		return s.writeOver(root, proposed, validate)
+	})
+}
+
+// writeOver replaces the snapshot's files with next's, unless validate finds something.
+func (s Snapshot) writeOver(root string, next Snapshot, validate Validator) error {
+	if err := next.Reject(validate(&next.Catalog)); err != nil {
+		return err
+	}
+	if err := replace(root, s.texts, next.texts); err != nil {
+		return errors.Join(err, rollBack(root))
+	}
+	return nil
 }
 
 // Recover undoes an apply that a crash interrupted.

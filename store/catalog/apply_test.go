@@ -111,6 +111,18 @@ func TestAByteOrderMarkIsReadAndWhatWouldBeMisreadIsRefused(t *testing.T) {
 	}
 }
 
+func TestAProposalIsNotAppliedOverALaterChange(t *testing.T) {
+	root, base := handWrittenWorkspace(t)
+	var results []error
+	for _, id := range []string{"first", "second"} {
+		proposed, err := base.Propose(withSource(base.Catalog, id, ""))
+		results = append(results, errors.Join(err, base.ApplyProposed(root, proposed, valid)))
+	}
+	if results[0] != nil || !errors.Is(results[1], ErrChanged) || loaded(t, root).Source("first") == nil {
+		t.Fatalf("got %v", results)
+	}
+}
+
 func TestOfConcurrentAppliesOneWins(t *testing.T) {
 	root, base := handWrittenWorkspace(t)
 	results := make([]error, 8)

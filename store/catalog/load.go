@@ -44,6 +44,15 @@ func relativePath(stem string) string { return "catalog/" + stem + ".yaml" }
 // Load reads and checks the catalog of the workspace at root. An absent catalog
 // is an empty one; a partial or invalid one is an *Error.
 func Load(root string) (Snapshot, error) {
+	texts, err := readTexts(root)
+	if err != nil {
+		return Snapshot{}, err
+	}
+	return parse(texts)
+}
+
+// readTexts returns the files that exist, by stem.
+func readTexts(root string) (map[string][]byte, error) {
 	texts := map[string][]byte{}
 	for _, f := range new(Catalog).files() {
 		text, err := os.ReadFile(filepath.Join(root, relativePath(f.stem)))
@@ -51,15 +60,15 @@ func Load(root string) (Snapshot, error) {
 			continue
 		}
 		if err != nil {
-			return Snapshot{}, err
+			return nil, err
 		}
 		var issues []Issue
 		texts[f.stem], issues = AsText(f.stem, text)
 		if len(issues) > 0 {
-			return Snapshot{}, Snapshot{}.Reject(issues)
+			return nil, Snapshot{}.Reject(issues)
 		}
 	}
-	return parse(texts)
+	return texts, nil
 }
 
 func parse(texts map[string][]byte) (Snapshot, error) {

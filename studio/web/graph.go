@@ -69,7 +69,9 @@ func (s *Studio) showGraph(v *visit) error {
 			Title: m.ID,
 			Path:  v.In("metric?name=" + url.QueryEscape(m.ID)),
 		})
-		drawing.Join(diagram.Edge{Kind: "feeds", From: m.TableID.String(), To: metricKey(m.ID)})
+		for _, table := range m.Metric.Tables() {
+			drawing.Join(diagram.Edge{Kind: "feeds", From: table.ID.String(), To: metricKey(m.ID)})
+		}
 	}
 	for _, board := range boards {
 		id := board.ID.String()

@@ -144,13 +144,12 @@ func (s *Service) importFile(
 	if err != nil {
 		return TableReport{}, err
 	}
-	applied, err := catalog.Apply(s.Root, snapshot.Hash, *c, checkReaders)
-	if err != nil {
+	if err := snapshot.ApplyProposed(s.Root, proposed, checkReaders); err != nil {
 		return TableReport{}, err
 	}
 	imported[declaration.ID] = true
 	version.Inputs = fingerprints
-	return s.publish(ctx, &applied.Catalog, *declaration, version, effort)
+	return s.publish(ctx, &proposed.Catalog, *declaration, version, effort)
 }
 
 // fingerprintsWith describes a source's files, with the staged one in place of its copy.
