@@ -118,7 +118,7 @@ func TestAProposalIsNotAppliedOverALaterChange(t *testing.T) {
 		proposed, err := base.Propose(withSource(base.Catalog, id, ""))
 		results = append(results, errors.Join(err, base.ApplyProposed(root, proposed, valid)))
 	}
-	if results[0] != nil || !errors.Is(results[1], ErrChanged) || loaded(t, root).Source("first") == nil {
+	if results[0] != nil || !errors.Is(results[1], ErrChanged) || new(loaded(t, root)).Source("first") == nil {
 		t.Fatalf("got %v", results)
 	}
 }
