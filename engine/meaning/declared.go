@@ -138,7 +138,7 @@ func (b *metricBinder) narrow(a Aggregate, declared catalog.Metric) (*Aggregate,
 	usual := cmp.Or(b.TableOfSource(declared.Source), a.Table)
 	valueOf := b.valuesAt(a.Table, usual)
 	if declared.Filter != "" {
-		where, err := Bind(declared.Filter, valueOf)
+		where, err := b.filterAt(a.Table, usual, declared.Filter)
 		if err != nil {
 			return nil, err
 		}
@@ -169,6 +169,14 @@ func (b *metricBinder) narrow(a Aggregate, declared catalog.Metric) (*Aggregate,
 		a.Per = append(a.Per, value.(*Value))
 	}
 	return &a, nil
+}
+
+// filterAt binds a metric's filter for the rows of home. It is SQL, or the id of a named filter.
+func (m *Model) filterAt(home, usual *Table, text string) (sql.Expr, error) {
+	if named := m.Filter(text); named != nil && usual.Column(text) == nil && !m.Hides(usual, text) {
+		usual, text = named.Table, named.Expression
+	}
+	return Bind(text, m.valuesAt(home, usual))
 }
 
 // A Filter is a named condition on a table's rows.

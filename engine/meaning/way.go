@@ -59,6 +59,19 @@ func (m *Model) Way(from, to *Table, via string) (Way, error) {
 	return nil, noLink(from, to)
 }
 
+// Kinship says whether any way leads between two tables, and whether the rows of one belong to the other's.
+// Hidden links count too, so that a name means the same to every caller.
+func (m *Model) Kinship(a, b *Table) (areLinked, oneBelongs bool) {
+	whole := m.whole()
+	a, b = whole.Table(a.Name), whole.Table(b.Name)
+	for _, ends := range [][2]*Table{{a, b}, {b, a}} {
+		way, err := whole.Way(ends[0], ends[1], "")
+		areLinked = areLinked || !engine.HasCode(err, CodeNoLink)
+		oneBelongs = oneBelongs || err == nil && way.LeadsToOne() || engine.HasCode(err, CodeAmbiguousLink)
+	}
+	return areLinked, oneBelongs
+}
+
 func noLink(from, to *Table) error {
 	return message.Error(CodeNoLink, "meaning/no_link", from.Name, to.Name)
 }

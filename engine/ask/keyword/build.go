@@ -28,8 +28,7 @@ type builder struct {
 	timeWord, shareWord string
 
 	// named lists the tables that were named, and things those named by what their rows are, as in "orders".
-	named  []string
-	things []token
+	named, things []token
 	// each lists the dimensions after "each", and subjects those that were named for themselves and not after "by".
 	each, subjects []string
 	// asked lists the measures that were named without a growth or a share.

@@ -22,6 +22,7 @@ func (b *builder) finish() error {
 		b.settleShows,
 		b.settleThresholds,
 		b.settleComparison,
+		b.settleWhoseFigure,
 		b.settleTime,
 		b.settleTop,
 		b.settleShares,
@@ -59,7 +60,7 @@ func (b *builder) settleTable() error {
 
 // mentionedTables lists the tables that were named or, if none was, those of the dimensions and filters.
 func (b *builder) mentionedTables() []string {
-	tables := slices.Clone(b.named)
+	tables := engine.Map(b.named, func(t token) string { return t.value })
 	if len(tables) == 0 {
 		for _, d := range b.Dimensions {
 			tables = append(tables, d.Table)
@@ -80,7 +81,7 @@ func (b *builder) mentionedTables() []string {
 //  3. For a question, the table's first numeric columns. Those come after a number of things too.
 //  4. The number of rows, unless a search asks only for the values of its dimensions.
 func (b *builder) settleMeasures() error {
-	if len(b.Measures) > 0 {
+	if len(b.Measures) > 0 || b.listsNumbers() {
 		return nil
 	}
 	for _, f := range b.filtered {
@@ -106,6 +107,14 @@ func (b *builder) settleMeasures() error {
 		b.countRows(b.Table)
 	}
 	return nil
+}
+
+// listsNumbers reports whether a number that has no aggregate is named for itself, and so is the answer.
+func (b *builder) listsNumbers() bool {
+	return slices.ContainsFunc(b.Dimensions, func(d catalog.Dimension) bool {
+		isListed := func(f *field) bool { return f.isListed && f.isGroupedBy(d) }
+		return slices.Contains(b.subjects, d.Name) && slices.ContainsFunc(b.fields, isListed)
+	})
 }
 
 // asksHowMany reports whether things are named for their number. In "top 3 orders" they are what is ranked.
@@ -181,6 +190,29 @@ func (b *builder) settleThresholds() error {
 			b.Filters = slices.Delete(b.Filters, at, at+1)
 			b.Having = append(b.Having, onSum)
 		}
+	}
+	return nil
+}
+
+// settleWhoseFigure has "customers with revenue over 100" test each customer's revenue, and not that of all.
+func (b *builder) settleWhoseFigure() error {
+	at := slices.IndexFunc(b.Measures, func(m catalog.Measure) bool {
+		isTested := slices.ContainsFunc(b.Having, func(f catalog.Filter) bool { return f.Field == m.Name })
+		return isTested && (b.lenient || m.Metric != "")
+	})
+	if at < 0 || len(b.Dimensions) > 0 {
+		return nil
+	}
+	tested := b.Measures[at]
+	for _, table := range b.named {
+		isItsOwn := table.value == b.tableOf(tested)
+		switch {
+		case isItsOwn && tested.Aggregate == string(kwCount), isItsOwn && !table.isThing() && !b.counts(table.value):
+			continue
+		case table.field == nil || b.counts(table.value):
+			return syntax("keyword/figure_of_each", tested.Name, table.text)
+		}
+		b.dimension(table.field)
 	}
 	return nil
 }

@@ -13,6 +13,7 @@ import (
 // meaningful is shop with metrics that are named like a column, a synonym, a table, a value and a keyword.
 func meaningful(t *testing.T) *enginetest.Workspace {
 	w := shop(t)
+	w.Import("accounts.csv", "holder,balance,ceiling\nAnn,5,100\nBo,7,200\n")
 	w.Declare(map[string]string{
 		"ontologies": `
 ontologies:
@@ -32,6 +33,7 @@ sources:
     synonyms: [stores]
     reader: {kind: csv, files: data/shops.csv}
     columns: {rent: {aggregate: avg}}
+  - {id: accounts, reader: {kind: csv, files: data/accounts.csv}, columns: {ceiling: {aggregate: none}}}
 `,
 		"metrics": `
 metrics:
@@ -59,6 +61,10 @@ func TestASearchMeansWhatTheModelSays(t *testing.T) {
 	}
 	_, err := vocabulary(w, w.Admin, "en-US").Read("units missing", nil)
 	expect.Contains(t, expect.Refusal(t, err), "KEYWORD_UNKNOWN")
+	_, err = vocabulary(w, w.Admin, "en-US").Read("count shops basket > 95", nil)
+	expect.Contains(t, expect.Refusal(t, err), "needs them as groups")
+	listed := expect.Must(vocabulary(w, w.Admin, "en-US").Split("What is the ceiling?", nil)).Parts[0]
+	expect.Equal(t, []any{listed.Err, len(listed.Query.Measures)}, []any{nil, 0})
 }
 
 func TestALastingQueryMovesWithTheCalendar(t *testing.T) {

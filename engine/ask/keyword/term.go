@@ -78,7 +78,7 @@ func (p *parser) seesTestedColumn() bool {
 // tableTerm reads a table as a count of its rows, as a group for each of them, or as no more than the table meant.
 func (p *parser) tableTerm(t token, aggregate, show keywordID) error {
 	table, identifier := t.value, t.field
-	p.named = append(p.named, table)
+	p.named = append(p.named, t)
 	// In "top 3 region by orders", the orders are counted.
 	ranksByCount := p.Top != nil && p.subjects != nil && p.grouping == kwBy && t.isThing() && !p.namesMeasure(nil)
 	switch {

@@ -18,6 +18,8 @@ type field struct {
 	typ         sql.Type
 	// label marks a number that is grouped by rather than summed.
 	label bool
+	// isListed marks one of those that is a figure, but is declared to have no aggregate.
+	isListed bool
 	// usual is the aggregate that a number means by itself, if that is not its sum.
 	usual    keywordID
 	isFilter bool
@@ -70,7 +72,8 @@ func (v *Vocabulary) has(table *meaning.Table) bool {
 
 func (v *Vocabulary) addColumn(column *meaning.Column) *field {
 	f := &field{table: column.Table.Name, name: column.Name, typ: column.Type, label: v.isLabel(column)}
-	if column.Role == catalog.RoleMeasure && !f.label {
+	f.isListed = catalog.IsNone(column.DeclaredNote().Aggregate)
+	if column.Role == catalog.RoleMeasure && !f.label && !catalog.IsNone(column.Aggregate) {
 		f.usual = keywordID(column.Aggregate)
 	}
 	v.fields = append(v.fields, f)
@@ -86,8 +89,9 @@ func (v *Vocabulary) addColumn(column *meaning.Column) *field {
 }
 
 // isLabel reports whether a column, if it is a number, is grouped by when it is named by itself. A flag is summed.
+// So is a number that is only guessed not to add up, and its answer then says so.
 func (v *Vocabulary) isLabel(column *meaning.Column) bool {
-	isAggregated := column.Role == catalog.RoleMeasure && !catalog.IsNone(column.Aggregate)
+	isAggregated := column.Role == catalog.RoleMeasure && !catalog.IsNone(column.DeclaredNote().Aggregate)
 	isFigure := isAggregated || column.Role == catalog.RoleFlag
 	if declared := column.DeclaredNote(); !isFigure || declared.Role != "" || declared.Aggregate != "" {
 		return !isFigure

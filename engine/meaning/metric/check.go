@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/meaning"
@@ -48,7 +49,9 @@ func CheckSyntax(c *catalog.Catalog) []catalog.Issue {
 	}
 	for i, metric := range c.Metrics.Metrics {
 		issues.note(metricPath(i)+".expression", checkExpression(c, metric))
-		issues.noteSyntax(metricPath(i)+".filter", metric.Filter)
+		if !namesFilter(c, metric) {
+			issues.noteSyntax(metricPath(i)+".filter", metric.Filter)
+		}
 	}
 	for i, ontology := range c.Ontologies.Ontologies {
 		for j, filter := range ontology.Filters {
@@ -57,6 +60,13 @@ func CheckSyntax(c *catalog.Catalog) []catalog.Issue {
 		}
 	}
 	return issues
+}
+
+func namesFilter(c *catalog.Catalog, metric catalog.Metric) bool {
+	ontology := c.Ontology(c.OntologyOfMetric(metric))
+	return ontology != nil && slices.ContainsFunc(ontology.Filters, func(f catalog.NamedFilter) bool {
+		return strings.EqualFold(f.ID, metric.Filter)
+	})
 }
 
 // checkExpression parses a metric's expression. One over a processor reads one or more of its states, and nothing else.

@@ -65,6 +65,10 @@ metrics:
   - {id: opening, source: counts, expression: SUM(units), over_time: first}
   - {id: known stock, source: counts, expression: SUM(units), over_time: last, per: depot}
   - {id: own stock, source: counts, expression: SUM(units), over_time: last_in_group}
+  - {id: january stock, expression: stock, filter: "day < '2025-02-01' AND units > 0"}
+  - {id: stock of b, expression: '"own stock"', filter: "depot = 'B'"}
+  - {id: big revenue, expression: revenue, filter: big lines}
+  - {id: people for target, expression: people / target}
 `
 
 func trade(t *testing.T) *enginetest.Workspace {
@@ -107,6 +111,27 @@ func TestAMetricAcrossTablesIsListedWithWhatAllOfThemReach(t *testing.T) {
 			expect.OK(t, expect.Failure(ask(w, w.Admin,
 				metric.Request{Metrics: []string{info.ID}, GroupBy: []string{field}})))
 		}
+	}
+}
+
+func TestTypedQueriesOfDeclaredMetrics(t *testing.T) {
+	t.Parallel()
+	w := trade(t)
+	for text, want := range map[string]string{
+		// Each table of a metric takes its own column, as in a request.
+		`"table": "customers", "dimensions": [{"field": "land"}], "measures": [{"metric": "people for target"}],
+			"filters": [{"table": "customers", "field": "land", "value": "NO"}]`: "NO|0.05",
+		`"measures": [{"metric": "stock", "name": "a", "filters": [{"field": "day", "value": "2025-01"}]},
+			{"metric": "stock", "name": "b", "filters": [{"field": "depot", "value": "B"}]}]`: "30|NULL",
+		// The group that has no customer is one of those shown, but no customer.
+		`"table": "orders", "dimensions": [{"field": "customer"}], "top": {"n": 1, "by": "sum_freight"}, "measures": [
+			{"aggregate": "sum", "field": "freight"}, {"aggregate": "sum", "of": "sum_freight"}]`: "a|12|15",
+		`"table": "orders", "measures": [{"name": "f", "aggregate": "sum", "field": "freight", "hidden": true},
+			{"aggregate": "sum", "of": "f", "per": [{"field": "customer"}]}]`: "13",
+	} {
+		q := expect.Decode[catalog.Query](t, "{"+text+"}")
+		result, err := w.Metrics.Run(t.Context(), w.Admin, meaning.Of(w.View(w.Admin)), q, 10)
+		expect.Equal(t, expect.Answer(t, result, err), want)
 	}
 }
 

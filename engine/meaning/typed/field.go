@@ -3,6 +3,7 @@ package typed
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/meaning"
@@ -70,6 +71,9 @@ func (v viewpoint) term(tableName, field, via string) (term, error) {
 				return term{}, err
 			}
 		}
+		if own := v.home.Column(field); own != nil && via == "" && v.standsBeside(table) {
+			column = own
+		}
 		return v.reach(column, via)
 	}
 	if field == catalog.OwnTime {
@@ -86,8 +90,27 @@ func (v viewpoint) term(tableName, field, via string) (term, error) {
 	if column := v.onlyMeasured(field); column != nil && !isNamed && !v.model.Hides(table, field) {
 		return v.reach(column, via)
 	}
+	if before, rest, isPath := strings.Cut(field, "."); isPath && v.model.Table(before) != nil {
+		table, field = v.model.Table(before), rest
+	}
 	_, err := v.model.FindColumn(table, field)
 	return term{}, err
+}
+
+// standsBeside reports whether the query measures another table beside the viewpoint's, as targets beside sales, so
+// that each takes its own column of a name that they share. Either nothing links them, or they make up one metric and
+// neither belongs to the other.
+func (v viewpoint) standsBeside(other *meaning.Table) bool {
+	if other == v.home || !slices.Contains(v.homes, other) || !slices.Contains(v.homes, v.home) {
+		return false
+	}
+	hasBoth := func(m catalog.Measure) bool {
+		metric, err := v.model.Metric(m.Metric)
+		return err == nil && metric.Publication == nil &&
+			slices.Contains(metric.Tables(), other) && slices.Contains(metric.Tables(), v.home)
+	}
+	areLinked, oneBelongs := v.model.Kinship(v.home, other)
+	return !areLinked || !oneBelongs && slices.ContainsFunc(v.Measures, hasBoth)
 }
 
 func (v viewpoint) reach(column *meaning.Column, via string) (term, error) {

@@ -54,7 +54,7 @@ func (g *grouping) newSlot(a *meaning.Aggregate) (int, error) {
 }
 
 // add has an aggregate computed under a measure's own filters, and returns its column. Aggregates of one table share
-// a branch, but for one whose filters reach into another table.
+// a branch, but for one whose filters reach into another table, or move the moment that it is read at.
 func (g *grouping) add(a *meaning.Aggregate, m catalog.Measure) (sql.Expr, error) {
 	slot, err := g.newSlot(a)
 	if err != nil {
@@ -75,25 +75,29 @@ func (g *grouping) add(a *meaning.Aggregate, m catalog.Measure) (sql.Expr, error
 		}
 		own = append(own, holds)
 	}
-	isFar := func(c condition) bool { return len(c.way) > 0 }
-	var far []condition
+	moment, err := g.levelOf(a)
+	if err != nil {
+		return nil, err
+	}
+	isApart := func(c condition) bool { return len(c.way) > 0 || moment != nil && moment.decidesMoment(c.term) }
+	apart := moment.conditionsIn(a.Where)
 	for _, c := range own {
-		if isFar(c) {
-			far = append(far, c)
+		if isApart(c) {
+			apart = append(apart, c)
 		}
 	}
-	b, err := g.branchFor(a, far)
+	b, err := g.branchFor(a, moment, apart)
 	if err != nil {
 		return nil, err
 	}
 	b.figures = append(b.figures,
-		figure{Aggregate: a, slot: slot, metric: m.Metric, only: slices.DeleteFunc(own, isFar)})
+		figure{Aggregate: a, slot: slot, metric: m.Metric, only: slices.DeleteFunc(own, isApart)})
 	return name(g.alias, nth(measurePrefix, slot)), nil
 }
 
-func (g *grouping) branchFor(a *meaning.Aggregate, far []condition) (*branch, error) {
+func (g *grouping) branchFor(a *meaning.Aggregate, moment *level, apart []condition) (*branch, error) {
 	for _, b := range g.branches {
-		if far == nil && b.takes(a) {
+		if apart == nil && b.takes(a) {
 			return b, nil
 		}
 	}
@@ -101,12 +105,10 @@ func (g *grouping) branchFor(a *meaning.Aggregate, far []condition) (*branch, er
 	if err != nil {
 		return nil, err
 	}
-	b.conditions, b.isShared = append(b.conditions, far...), far == nil
-	if a.OverTime != "" {
-		b.level, err = g.levelOf(a)
-	}
+	b.conditions, b.isShared = append(b.conditions, apart...), apart == nil
+	b.level = moment
 	g.branches = append(g.branches, b)
-	return b, err
+	return b, nil
 }
 
 // newBranch finds the grouping's dimensions and filters as they are seen from a table.

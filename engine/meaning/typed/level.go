@@ -3,6 +3,7 @@ package typed
 import (
 	"slices"
 
+	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/meaning"
 	"github.com/otflash/flash/engine/rows/sql"
 	"github.com/otflash/flash/store/catalog"
@@ -20,7 +21,11 @@ type level struct {
 	per  []term
 }
 
+// levelOf returns nil for an aggregate that is none.
 func (p *planner) levelOf(a *meaning.Aggregate) (*level, error) {
+	if a.OverTime == "" {
+		return nil, nil
+	}
 	way, err := p.model.Way(a.Table, a.Time.Table, "")
 	l := &level{over: a.OverTime, time: columnTerm(way, a.Time)}
 	for _, thing := range a.Per {
@@ -38,15 +43,39 @@ func (l *level) terms() []dimension {
 	return terms
 }
 
-// decidesMoment reports whether a term is one that moments are found by. A term speaks of time if it is the level's
-// date, a year or a month that stands beside that, or a column of a calendar that the date is linked to.
+// decidesMoment reports whether a term is one that moments are found by: one that speaks of time alone.
 func (l *level) decidesMoment(t term) bool {
+	if l.over == catalog.FirstInGroup || l.over == catalog.LastInGroup {
+		return true
+	}
+	values := meaning.LeavesOf[*meaning.Value](t.value)
+	return values != nil && !slices.ContainsFunc(values, func(v *meaning.Value) bool {
+		return !l.speaksOfTime(slices.Concat(t.way, v.Way), v.Column)
+	})
+}
+
+// speaksOfTime is true of the level's date, of a year or a month that stands beside it,
+// and of the columns of a calendar that it is linked to.
+func (l *level) speaksOfTime(way meaning.Way, column *meaning.Column) bool {
 	date := l.time.column
-	isBeside := t.column != nil && t.column.Table == date.Table && t.column.Role == catalog.RoleTime &&
-		!t.typ.IsTemporal()
-	isInCalendar := slices.ContainsFunc(t.way, func(link meaning.Link) bool { return link.From == date })
-	isInGroup := l.over == catalog.FirstInGroup || l.over == catalog.LastInGroup
-	return isInGroup || t.column == date || isBeside || isInCalendar
+	isBeside := column.Table == date.Table && column.Role == catalog.RoleTime && !column.Type.IsTemporal()
+	isInCalendar := slices.ContainsFunc(way, func(link meaning.Link) bool { return link.From == date })
+	return column == date || isBeside || isInCalendar
+}
+
+// conditionsIn returns the parts of a metric's filter that moments are found by. Both l and the filter may be nil.
+func (l *level) conditionsIn(filter sql.Expr) []condition {
+	if l == nil || filter == nil {
+		return nil
+	}
+	if all, isOperation := filter.(*sql.Operation); isOperation && all.Op == "AND" {
+		return slices.Concat(engine.Map(all.Args, l.conditionsIn)...)
+	}
+	holds := condition{term: term{value: filter}, test: func(e sql.Expr) sql.Expr { return e }, fits: never}
+	if !l.decidesMoment(holds.term) {
+		return nil
+	}
+	return []condition{holds}
 }
 
 // rowsAtLevel returns the branch's rows and, if it has a level, the test of those that count.

@@ -173,8 +173,8 @@ func (g *grouping) aggregated(formula sql.Expr, m catalog.Measure) (sql.Expr, er
 	})
 }
 
-// regrouped aggregates a measure, which is first computed for finer groups. A row that lacks a value for one of those
-// belongs to none of them.
+// regrouped aggregates a measure, which is first computed for finer groups. Rows without a customer are no customer's,
+// so a NULL group counts only among the query's own, where it is shown.
 func (g *grouping) regrouped(m catalog.Measure, of int, per []catalog.Dimension) (sql.Expr, error) {
 	inner := g.newGrouping(slices.Concat(g.dimensions, per), g.selection)
 	value, err := inner.value(of)
@@ -196,7 +196,9 @@ func (g *grouping) regrouped(m catalog.Measure, of int, per []catalog.Dimension)
 	}
 	keys := inner.keys()
 	outer := arm{from: groups, dimensions: keys[:len(g.dimensions)], figures: map[int]steps{}}
-	outer.where = engine.Map(keys[len(g.dimensions):], isPresent)
+	if len(m.Per) > 0 {
+		outer.where = engine.Map(keys[len(g.dimensions):], isPresent)
+	}
 	slot, err := g.newSlot(a)
 	outer.figures[slot] = figure
 	g.arms = append(g.arms, outer)

@@ -34,12 +34,13 @@ func (w world) randomMeasure(random *rand.Rand) catalog.Measure {
 		catalog.Measure{Table: table, Aggregate: "count"},
 		catalog.Measure{Table: table, Aggregate: "sum", Field: "n"},
 		catalog.Measure{Table: table, Aggregate: "avg", Field: "price"},
+		catalog.Measure{Table: table, Aggregate: "median", Field: "price"},
 		catalog.Measure{Table: table, Aggregate: "distinct", Field: "kind"},
 		catalog.Measure{Metric: table + "_total"},
 		catalog.Measure{Metric: table + "_level"},
 		catalog.Measure{Metric: "a_worth"},
 	)
-	if random.IntN(4) == 0 && !strings.HasSuffix(m.Metric, "_level") {
+	if random.IntN(3) == 0 {
 		m.Filters = []catalog.Filter{w.randomFilter(random, homeOf(m))}
 	}
 	return m
@@ -147,7 +148,8 @@ func (w world) isAtLastDay(table string, r row, q catalog.Query) bool {
 
 func (w world) figure(m catalog.Measure, rows []row, q catalog.Query) float64 {
 	table, kinds := homeOf(m), map[string]bool{}
-	var count, values, sum float64
+	var count, sum float64
+	var values []float64
 	for _, r := range rows {
 		value := number(r[m.Field])
 		switch strings.TrimPrefix(m.Metric, table) {
@@ -163,7 +165,7 @@ func (w world) figure(m catalog.Measure, rows []row, q catalog.Query) float64 {
 		}
 		count, kinds[r["kind"]] = count+1, true
 		if !math.IsNaN(value) {
-			values, sum = values+1, sum+value
+			values, sum = append(values, value), sum+value
 		}
 	}
 	delete(kinds, "")
@@ -172,8 +174,11 @@ func (w world) figure(m catalog.Measure, rows []row, q catalog.Query) float64 {
 		return count
 	case m.Aggregate == "distinct":
 		return float64(len(kinds))
-	case m.Aggregate == "avg" || values == 0:
-		return sum / values
+	case m.Aggregate == "avg" || values == nil:
+		return sum / float64(len(values))
+	case m.Aggregate == "median":
+		slices.Sort(values)
+		return (values[(len(values)-1)/2] + values[len(values)/2]) / 2
 	}
 	return sum
 }
@@ -181,6 +186,9 @@ func (w world) figure(m catalog.Measure, rows []row, q catalog.Query) float64 {
 // figures is the reference for one measure, by group. empty is its figure for a group that only other measures have.
 func (w world) figures(m catalog.Measure, q catalog.Query) (figures map[string]float64, empty float64) {
 	figures = map[string]float64{}
+	if strings.HasSuffix(m.Metric, "_level") && m.Filters != nil && m.Filters[0].Field == "day" {
+		q.Filters = slices.Concat(q.Filters, m.Filters) // its own period is as good as the query's
+	}
 	if m.Of == "" {
 		for key, rows := range w.groupsOf(homeOf(m), q) {
 			figures[key] = w.figure(m, rows, q)
@@ -246,6 +254,8 @@ func TestGeneratedQueriesEqualAPlainReferenceFromRowsAndFromRollups(t *testing.T
 			}
 			w.declare(ws)
 			queries := engine.Map(make([]int, 30), func(int) catalog.Query { return w.randomQuery(random) })
+			// Whatever the seed, one is plain enough for a rollup.
+			queries[0] = catalog.Query{Measures: []catalog.Measure{{Name: "m", Metric: "a_level"}}}
 			fromRows := engine.Map(queries, run)
 			w.declareRollups(ws)
 			served := map[string]int{}

@@ -51,7 +51,7 @@ func partsOf(a *meaning.Aggregate, where sql.Expr) []part {
 	} else if a.Distinct {
 		return nil
 	}
-	if len(a.Args) != 1 || readsLinked(a.Args[0]) || readsLinked(where) {
+	if kinds == nil || len(a.Args) != 1 || readsLinked(a.Args[0]) || readsLinked(where) {
 		return nil
 	}
 	value := sql.PartValue(byBareNames(a.Args[0]), byBareNames(where))
