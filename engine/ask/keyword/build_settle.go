@@ -214,6 +214,13 @@ func (b *builder) settleWhoseFigure() error {
 		}
 		b.dimension(table.field)
 	}
+	// "How many regions have revenue over 100" is not the number of all regions.
+	for _, m := range b.Measures {
+		countsValues := m.Aggregate == string(kwDistinct) || m.Aggregate == string(kwCount) && m.Field != ""
+		if countsValues && m.Name != tested.Name && len(b.Dimensions) == 0 {
+			return syntax("keyword/figure_of_each", tested.Name, m.Field)
+		}
+	}
 	return nil
 }
 

@@ -61,8 +61,10 @@ func TestASearchMeansWhatTheModelSays(t *testing.T) {
 	}
 	_, err := vocabulary(w, w.Admin, "en-US").Read("units missing", nil)
 	expect.Contains(t, expect.Refusal(t, err), "KEYWORD_UNKNOWN")
-	_, err = vocabulary(w, w.Admin, "en-US").Read("count shops basket > 95", nil)
-	expect.Contains(t, expect.Refusal(t, err), "needs them as groups")
+	for _, counted := range []string{"shops", "regions"} {
+		_, err = vocabulary(w, w.Admin, "en-US").Read("count "+counted+" basket > 95", nil)
+		expect.Contains(t, expect.Refusal(t, err), "needs them as groups")
+	}
 	listed := expect.Must(vocabulary(w, w.Admin, "en-US").Split("What is the ceiling?", nil)).Parts[0]
 	expect.Equal(t, []any{listed.Err, len(listed.Query.Measures)}, []any{nil, 0})
 }
