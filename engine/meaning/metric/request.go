@@ -72,9 +72,22 @@ func (r Request) translate(model *meaning.Model, now time.Time) (catalog.Query, 
 	}
 	since, err := t.shift(byTime, span)
 	for _, metric := range t.metrics {
+		if since != nil && isDate(metric) {
+			return t.query, message.Error(engine.CodeInvalidArgument, "metric/date_compared", metric.ID)
+		}
 		t.addMeasures(metric.ID, since)
 	}
 	return t.query, err
+}
+
+// isDate reports a metric that is the first or the last of a column's dates.
+func isDate(metric *meaning.Metric) bool {
+	only, isBare := metric.Formula.(*meaning.Aggregate)
+	if !isBare || only.Function != meaning.Min && only.Function != meaning.Max {
+		return false
+	}
+	value, isColumn := only.Args[0].(*meaning.Value)
+	return isColumn && value.Column.Type.IsTemporal()
 }
 
 func (t *translation) addMeasures(id string, since *catalog.Shift) {
