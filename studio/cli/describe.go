@@ -53,12 +53,12 @@ func (a *app) writeGuesses(ctx context.Context, req daemon.DescribeRequest) erro
 	return a.show(written, func() {
 		if written.Tables+written.Columns+written.Links == 0 {
 			a.say("There are no guesses to write; the catalog is unchanged.")
-			return
+		} else {
+			a.say("Wrote the guesses on %s, %s and %s of %s into catalog/.", count(written.Tables, "table"),
+				count(written.Columns, "column"), count(written.Links, "link"), written.Ontology)
 		}
-		a.say("Wrote the guesses on %s, %s and %s of %s into catalog/.", count(written.Tables, "table"),
-			count(written.Columns, "column"), count(written.Links, "link"), written.Ontology)
-		for _, note := range written.Notes {
-			a.say("%s", message.Terminal.Say(note))
+		for _, left := range written.Left {
+			a.say("%s", message.Terminal.Say(left.Sentence()))
 		}
 	})
 }

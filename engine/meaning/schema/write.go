@@ -9,7 +9,6 @@ import (
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/meaning"
 	"github.com/otflash/flash/store/catalog"
-	"github.com/otflash/flash/store/phrase"
 )
 
 // Written counts the guesses that have become declarations.
@@ -19,8 +18,8 @@ type Written struct {
 	Tables  int `json:"tables"`
 	Columns int `json:"columns"`
 	Links   int `json:"links"`
-	// Notes name the tables that were ambiguous to join, and no longer are.
-	Notes []phrase.Phrase `json:"notes,omitempty"`
+	// Left are the links that stay guesses.
+	Left []LeftLink `json:"left,omitempty"`
 }
 
 // WriteGuesses declares in the catalog what is guessed of an ontology, or of the one table that is named.
@@ -47,12 +46,9 @@ func (s *Service) WriteGuesses(
 		if err != nil {
 			return err
 		}
-		settled, err := chosen.checkWays()
-		if err != nil {
-			return err
-		}
-		_, err = s.ingest.Amend(func(c *catalog.Catalog) { written = chosen.declareIn(c) })
-		written.Notes = settled
+		links, left := chosen.safeLinks()
+		_, err = s.ingest.Amend(func(c *catalog.Catalog) { written = chosen.declareIn(c, links) })
+		written.Left = left
 		return err
 	})
 	if err != nil || written.Tables+written.Columns+written.Links == 0 {
@@ -61,7 +57,7 @@ func (s *Service) WriteGuesses(
 	return written, s.Audit.Record(caller.Audit(s.Now(), "catalog.write_guesses", written.Ontology))
 }
 
-func (c choice) declareIn(files *catalog.Catalog) Written {
+func (c choice) declareIn(files *catalog.Catalog, links []meaning.Link) Written {
 	written := Written{Ontology: c.model.View.Ontology.Name}
 	// A table is served until the next run, though its source may be gone from the files.
 	sourceOf := func(t *meaning.Table) *catalog.Source { return files.Table(written.Ontology, t.Name) }
@@ -79,7 +75,7 @@ func (c choice) declareIn(files *catalog.Catalog) Written {
 			}
 		}
 	}
-	for _, link := range c.guessedLinks() {
+	for _, link := range links {
 		if sourceOf(link.From.Table) != nil && sourceOf(link.To.Table) != nil {
 			ontology := files.Ontology(written.Ontology)
 			ontology.Links = append(ontology.Links, declarationOf(link))

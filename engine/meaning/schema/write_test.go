@@ -1,11 +1,13 @@
 package schema_test
 
 import (
+	"fmt"
 	"os"
 	"strings"
 	"testing"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/meaning"
 	"github.com/otflash/flash/engine/meaning/schema"
 	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/trust/access"
@@ -129,16 +131,36 @@ func triangle(t *testing.T, links string) *enginetest.Workspace {
 	return w
 }
 
-func TestWritingLinksChangesNoWayAndNamesThoseThatItSettles(t *testing.T) {
-	t.Parallel()
-	w := triangle(t, `{from: sales.customer_id, to: customers.customer_id, cardinality: many_to_one}, `+
-		`{from: customers.store_id, to: stores.store_id, cardinality: many_to_one}`)
-	text := catalogText(w)
-	_, err := w.Schema.WriteGuesses(t.Context(), w.Admin, enginetest.Only, "")
-	expect.Contains(t, expect.Refused(t, engine.CodeInvalidArgument, err).Message, "sales and stores")
-	expect.Equal(t, catalogText(w), text)
+// ways tells how each two tables are joined, or why they are not.
+func ways(w *enginetest.Workspace) (all []string) {
+	model := meaning.Of(expect.Must(w.Access.View(w.Admin, enginetest.Only)))
+	for _, from := range model.Tables {
+		for _, to := range model.Tables {
+			way, err := model.Way(from, to, "")
+			starts := engine.Map(way, func(l meaning.Link) string { return l.From.Path() })
+			all = append(all, fmt.Sprint(starts, err != nil))
+		}
+	}
+	return all
+}
 
-	w = triangle(t, "")
-	written := expect.Must(w.Schema.WriteGuesses(t.Context(), w.Admin, enginetest.Only, ""))
-	expect.Contains(t, encoded(written.Notes), "sales and cities had several ways", "sales.store_id = stores.store_id")
+func TestOnlyTheLinksThatChangeNoJoinAreWritten(t *testing.T) {
+	t.Parallel()
+	const detour = `{from: sales.customer_id, to: customers.customer_id, cardinality: many_to_one}, ` +
+		`{from: customers.store_id, to: stores.store_id, cardinality: many_to_one}`
+	for _, c := range []struct {
+		declared, reason string
+		written, left    int
+	}{
+		{detour, "sales and stores would no longer be joined by", 0, 2},
+		{"", "sales and cities, which have several ways", 3, 1},
+	} {
+		w := triangle(t, c.declared)
+		before := ways(w)
+		written := expect.Must(w.Schema.WriteGuesses(t.Context(), w.Admin, enginetest.Only, ""))
+		expect.Equal(t, ways(w), before)
+		expect.Equal(t, []int{written.Tables, written.Links, len(written.Left)}, []int{4, c.written, c.left})
+		expect.Contains(t, message.Terminal.Say(written.Left[0].Sentence()), written.Left[0].From, c.reason)
+		expect.Equal(t, strings.Contains(catalogText(w), "from: "+written.Left[0].From), false)
+	}
 }
