@@ -52,6 +52,11 @@ func (a *app) showReport(report load.Report) error {
 		for _, name := range report.Removed {
 			a.printf("%s: removed, as the catalog no longer declares it or its file is gone\n", name)
 		}
+		for _, loss := range report.Losses {
+			for _, sentence := range loss.Sentences() {
+				a.say("%s", message.Terminal.Say(sentence))
+			}
+		}
 		for _, path := range report.Skipped {
 			a.say("Skipped %s: not a kind of file that Flash imports.", path)
 		}

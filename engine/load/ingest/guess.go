@@ -101,14 +101,13 @@ func (s *Service) guessAtStart() {
 	warnOfGuesses(s.guessAll(ctx, guess.Seek, engine.Silent))
 }
 
-// finishGuesses ends a job that changed tables: it looks for their links, and adds all guesses to the report.
+// finishGuesses ends a job that changed tables, by looking for their links.
 func (s *Service) finishGuesses(ctx context.Context, report *Report, progress engine.Reporter) {
 	effort := guess.Retry
 	if len(report.Removed) > 0 {
 		effort = guess.SeekAll
 	}
 	warnOfGuesses(s.guessAll(ctx, effort, progress))
-	warnOfGuesses(s.reportGuesses(report.Tables))
 }
 
 // warnOfGuesses keeps a failure to guess from failing the work that it is part of.

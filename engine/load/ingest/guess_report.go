@@ -2,6 +2,7 @@ package ingest
 
 import (
 	"cmp"
+	"context"
 	"slices"
 
 	"github.com/otflash/flash/engine"
@@ -40,32 +41,49 @@ type GuessedColumn struct {
 	Title     string       `json:"title,omitempty"`
 }
 
-// reportGuesses gives each report the guesses that an admin's model has of its table.
-func (s *Service) reportGuesses(reports []TableReport) error {
+// adminModels returns the model that an admin has of each ontology.
+func (s *Service) adminModels() (models []*meaning.Model, _ error) {
 	dir, err := s.DB.Directory()
+	if err != nil {
+		return nil, err
+	}
+	admin := slices.IndexFunc(dir.Users, func(u store.User) bool { return u.Role == store.RoleAdmin })
+	for i := 0; admin >= 0 && i < len(dir.Ontologies); i++ {
+		view, err := s.Access.ViewAt(dir.Users[admin].ID, dir.Ontologies[i].ID, nil)
+		if err != nil {
+			return nil, err
+		}
+		models = append(models, meaning.Of(view))
+	}
+	return models, nil
+}
+
+// modelsBeforeJob returns what reportGuesses compares with. A model does not change with the store.
+func (s *Service) modelsBeforeJob() []*meaning.Model {
+	models, err := s.adminModels()
+	warnOfGuesses(err)
+	return models
+}
+
+// reportGuesses adds to a report the guesses that an admin's model has of each table, and those that it has lost.
+func (s *Service) reportGuesses(ctx context.Context, report *Report, before []*meaning.Model, discreet bool) error {
+	models, err := s.adminModels()
 	if err != nil {
 		return err
 	}
-	admin := slices.IndexFunc(dir.Users, func(u store.User) bool { return u.Role == store.RoleAdmin })
 	isNew := map[store.ID]bool{}
-	for _, report := range reports {
-		isNew[report.ID] = !report.Unchanged
+	for _, table := range report.Tables {
+		isNew[table.ID] = !table.Unchanged
 	}
-	models := map[string]*meaning.Model{}
-	for i, report := range reports {
-		if models[report.Ontology] == nil && admin >= 0 {
-			ontology, _ := dir.OntologyNamed(report.Ontology)
-			view, err := s.Access.ViewAt(dir.Users[admin].ID, ontology.ID, nil)
-			if err != nil {
-				return err
+	for _, model := range models {
+		for i, reported := range report.Tables {
+			if table := model.TableWithID(reported.ID); table != nil {
+				report.Tables[i].Guesses = guessesOf(model, table, isNew)
 			}
-			models[report.Ontology] = meaning.Of(view)
-		}
-		if model := models[report.Ontology]; model != nil && model.TableWithID(report.ID) != nil {
-			reports[i].Guesses = guessesOf(model, model.TableWithID(report.ID), isNew)
 		}
 	}
-	return nil
+	report.Losses, err = s.findLosses(ctx, before, models, discreet)
+	return err
 }
 
 func guessesOf(model *meaning.Model, table *meaning.Table, isNew map[store.ID]bool) (g Guesses) {

@@ -47,12 +47,13 @@ func (s *Service) Import(ctx context.Context, req ImportRequest, progress engine
 		effort = guess.Uphold // links wait for the last file, so that the order of the files does not choose them
 	}
 	err = s.Exclusive(ctx, func() error {
-		imported := map[string]bool{}
+		imported, before := map[string]bool{}, s.modelsBeforeJob()
 		for _, file := range files {
 			table, err := s.importFile(ctx, req, file, imported, effort, progress)
 			report.add(file, table, err)
 		}
 		s.finishGuesses(ctx, &report, progress)
+		warnOfGuesses(s.reportGuesses(ctx, &report, before, false))
 		return errors.Join(ctx.Err(), s.sweep())
 	})
 	return report, err

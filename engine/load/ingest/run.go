@@ -18,6 +18,7 @@ type Report struct {
 	Removed  []string      `json:"removed,omitempty"`
 	Skipped  []string      `json:"skipped,omitempty"`
 	Failures []Failure     `json:"failures,omitempty"`
+	Losses   []Loss        `json:"dropped,omitempty"`
 }
 
 // A Failure is a file or source that was left as it had been.
@@ -65,6 +66,7 @@ func (s *Service) Run(ctx context.Context, req RunRequest, progress engine.Repor
 		if err := s.declare(&snapshot.Catalog); err != nil {
 			return err
 		}
+		before := s.modelsBeforeJob()
 		for _, declaration := range sources {
 			table, err := s.runSource(ctx, snapshot, declaration, req, progress)
 			report.add(declaration.ID, table, err)
@@ -74,6 +76,7 @@ func (s *Service) Run(ctx context.Context, req RunRequest, progress engine.Repor
 			report.Removed, err = s.withdraw(&snapshot.Catalog)
 		}
 		s.finishGuesses(ctx, &report, progress)
+		warnOfGuesses(s.reportGuesses(ctx, &report, before, req.Discreet))
 		return errors.Join(ctx.Err(), err, s.sweep())
 	})
 	return report, err

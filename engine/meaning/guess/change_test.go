@@ -88,6 +88,15 @@ func TestStandingGuessesStayWhenBetterOnesComeAlong(t *testing.T) {
 	expect.Contains(t, summaryOf(importTables(w, "other", next)[0]), "key id;", "time order_date", "returned flag")
 }
 
+func TestALinkStaysWhenATableThatSharesThePrefixComesLater(t *testing.T) {
+	t.Parallel()
+	w := enginetest.Open(t)
+	importTables(w, "default", "categories: id | 1 | 2\nblog_posts: id,category_id | 1,1 | 2,1")
+	add(w, "blog_categories: id | 1 | 2")
+	add(w, "blog_posts: id,category_id | 1,1 | 2,1 | 3,2")
+	expect.Equal(t, served(w), "blog_posts.category_id -> categories.id")
+}
+
 func TestARowFarDownDisprovesAGuess(t *testing.T) {
 	t.Parallel()
 	w := enginetest.Open(t)

@@ -94,6 +94,7 @@ func (c *column) titleRank() int {
 	isSurname := func(c *column) bool { return c.words.last().is(nameWord) && c.words.has(surnameWord) }
 	whose := c.words.trim(nameWord | descriptionWord).without(fullWord)
 	isOwn := len(whose) == 0 || t.isNamedBy(whose) || len(t.thing) > 1 && whose.equals(t.thing[:1]) && c.index <= 1
+	isFirmName := c.words.last().is(nameWord) && whose.only(firmWord) && t.thing.last().is(partyWord)
 	switch {
 	case len(c.words) == 0:
 		return 0
@@ -105,6 +106,8 @@ func (c *column) titleRank() int {
 	case t.isNamedBy(c.words):
 		return 4
 	case isSurname(c) && len(whose.without(surnameWord).less(t.words)) == 0:
+		return 3
+	case isFirmName && t.first(isSurname) == nil:
 		return 3
 	case c.isOwnReference() && !c.isKey() && !c.words.has(idWord):
 		return 2

@@ -55,12 +55,15 @@ func (r *revision) keepLinks(t *table) {
 }
 
 func (r *revision) stillLeadsTo(from, to *column) bool {
-	areAlike := from.canIdentify() && to.canIdentify() && from.isText() == to.isText()
-	if !areAlike || !r.isTarget(to) {
+	if !areAlike(from, to) || !r.isTarget(to) {
 		return false
 	}
 	_, isContained := r.overlap(from, to)
 	return isContained
+}
+
+func areAlike(from, to *column) bool {
+	return from.canIdentify() && to.canIdentify() && from.isText() == to.isText()
 }
 
 // isTarget proves that a column is unique, unless it is a key and so has been proved already.
@@ -107,6 +110,12 @@ func (r *revision) seekLink(c *column, subject name) {
 	namesOwnRows := func(m match) bool { return m.table == c.table && m.agreement < byRole }
 	if len(matches) > maxRivals || slices.ContainsFunc(matches, namesOwnRows) {
 		return
+	}
+	if len(matches) > 0 && r.isUnsure(c, subject, matches[0]) {
+		return
+	}
+	if len(matches) == 1 && r.crossesModules(subject, matches[0]) {
+		matches[0].needsTellingValues = false
 	}
 	var proved []*column
 	for _, m := range matches {

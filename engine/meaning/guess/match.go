@@ -17,16 +17,21 @@ const (
 	byAbbreviation
 	// byRole is ship_to_address_id for addresses.
 	byRole
-	// byRelation is manager_id for employees, or parent_id for its own table.
-	byRelation
 	// byKeyName is sku for a table of any name whose key is sku.
 	byKeyName
+	// byOwnRelation is parent_id for its own table, or manager_id in employees.
+	byOwnRelation
+	// byRelation is manager_id for employees, or owner_id for users.
+	byRelation
 )
 
 // A match is a table that a column's name points to.
 type match struct {
 	table     *table
 	agreement agreement
+	// shared counts the words before the subject in the table's name, if the referring table's name has them all:
+	// "purchase" of purchase_orders, for order_id in purchase_order_lines.
+	shared int
 	// unexplained counts the words of the two names that do not agree.
 	unexplained int
 	// needsTellingValues says that the names agree too loosely for small numbers to prove anything.
@@ -34,7 +39,8 @@ type match struct {
 }
 
 func (m match) compare(other match) int {
-	return cmp.Or(cmp.Compare(m.agreement, other.agreement), cmp.Compare(m.unexplained, other.unexplained))
+	return cmp.Or(cmp.Compare(m.agreement, other.agreement), cmp.Compare(other.shared, m.shared),
+		cmp.Compare(m.unexplained, other.unexplained))
 }
 
 // subject is what a column would refer to: "customer" for customer_id, customer_name and customer.
@@ -63,30 +69,36 @@ func (c *column) matchTo(subject name, t *table) (match, bool) {
 		if rest, found := words.before(subject); found {
 			// status_id in tickets does not surely mean order_statuses, as it does in orders.
 			isLoose := len(rest.less(c.table.words)) > 0 && (!c.isReference() || namesake() == nil)
-			return match{t, byTableName, len(t.words) - len(words) + len(rest), isLoose}, true
+			return match{
+				table: t, agreement: byTableName, shared: c.sharedWith(t, rest, subject),
+				unexplained: len(t.words) - len(words) + len(rest), needsTellingValues: isLoose,
+			}, true
 		}
 	}
 	if subject.abbreviates(t.thing) && c.isReference() && (t == c.table || namesake() != nil) {
-		return match{t, byAbbreviation, len(t.words), false}, true
+		return match{table: t, agreement: byAbbreviation, unexplained: len(t.words)}, true
 	}
 	for start := range t.thing {
 		role, found := subject.before(t.thing[start:])
 		if found && c.table.sharesStart(t, start) {
 			// parent_category_id means categories, but sub_category_id may mean a table that is not there.
 			isRole := role.less(c.table.words).only(roleWord) || role.last().is(roleWord)
-			return match{t, byRole, len(role), !isRole}, true
+			return match{
+				table: t, agreement: byRole, shared: c.sharedWith(t, t.thing[:start], t.thing[start:]),
+				unexplained: len(role), needsTellingValues: !isRole,
+			}, true
 		}
-	}
-	if c.isRelationTo(subject, t) {
-		return match{t, byRelation, len(t.words), false}, true
 	}
 	if t != c.table && t.Guess.Key != nil && c.isReference() && !subject.only(serialWord) {
 		key := t.column(t.Guess.Key[0])
 		if key != nil && key.isKey() && key.words.equals(c.words) {
-			return match{t, byKeyName, 0, t.Guess.Title == "" || c.isKey()}, true
+			return match{table: t, agreement: byKeyName, needsTellingValues: t.Guess.Title == "" || c.isKey()}, true
 		}
 	}
-	return match{}, false
+	if t == c.table && t.hasRelationWithin(subject) {
+		return match{table: t, agreement: byOwnRelation}, true
+	}
+	return match{table: t, agreement: byRelation, unexplained: len(t.words)}, c.isRelationTo(subject, t)
 }
 
 // sharesStart reports whether the first words of another table's thing are in this table's name too, as a prefix is.
@@ -94,17 +106,52 @@ func (t *table) sharesStart(other *table, words int) bool {
 	return len(other.thing[:words].less(t.words)) == 0
 }
 
-func (c *column) isRelationTo(subject name, t *table) bool {
-	if t.thing.last().is(staffWord) && isNamedAsStaff(subject) {
-		return true
+// sharedWith counts the words of the prefix that a table has before a thing's name, if the column's table has them too.
+// A table that only refers to such things, as user_roles does to roles, is no table of them.
+func (c *column) sharedWith(t *table, prefix, thing name) int {
+	isOwnPart := t != c.table && len(t.thing.less(c.table.words)) == 0 && len(c.table.thing) > len(t.thing)
+	switch {
+	case len(prefix.less(c.table.words)) > 0:
+		return 0
+	case t == c.table && c.subject().equals(thing) && (!c.isKey() || c.index > 0): // it is not the id of its own rows
+		return 0
+	case t.onlyRefersTo(thing) && !isOwnPart:
+		return 0
 	}
-	// A student's parent is no student.
-	return t == c.table && subject.only(parentWord) && !t.thing.last().is(personWord)
+	return len(prefix)
 }
 
-// isNamedAsStaff is true of manager_id, sales_rep and reports_to.
+// onlyRefersTo reports whether the id of a thing is no key of the table. A number beside a key of its own,
+// as order_no is beside id, is a second name for its rows.
+func (t *table) onlyRefersTo(thing name) bool {
+	return t.first(func(c *column) bool {
+		return c.isReference() && c.stem.equals(thing) && !c.isKey() && (c.words.has(idWord) || len(t.Guess.Key) != 1)
+	}) != nil
+}
+
+func (t *table) hasRelationWithin(subject name) bool {
+	rows := t.thing.last()
+	// A student's parent is no student.
+	return subject.only(parentWord) && !rows.is(personWord) || rows.is(staffWord) && isNamedAsStaff(subject)
+}
+
+func (c *column) isRelationTo(subject name, t *table) bool {
+	rows := t.thing.last()
+	isPerson := isNamedAsStaff(subject) || c.isNamedAsActor(subject)
+	return isPerson && (rows.is(staffWord) || rows.is(userWord) && !subject.last().is(badgeWord))
+}
+
+// isNamedAsStaff is true of manager_id, sales_rep, reports_to and 上级工号.
 func isNamedAsStaff(subject name) bool {
-	return subject.last().is(postWord) || subject.has(reportsWord) && subject.last().is(roleWord)
+	last := subject.last()
+	return last.is(postWord) || subject.has(reportsWord) && last.is(roleWord) || last.is(badgeWord) && len(subject) > 1
+}
+
+// isNamedAsActor is true of owner_id and invited_by_id, and false of external_owner_id.
+func (c *column) isNamedAsActor(subject name) bool {
+	isOwn := len(subject.less(c.table.words)) <= 1
+	isActor := subject.last().is(actorWord) && isOwn || len(subject) == 2 && subject[1].text == "by"
+	return isActor && c.isReference() && !c.isKey()
 }
 
 // agreesLoosely reports whether a number is named otherwise than the id that it would lead to. Then it may be

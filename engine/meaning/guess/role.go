@@ -2,7 +2,6 @@ package guess
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/otflash/flash/engine"
@@ -10,17 +9,8 @@ import (
 	"github.com/otflash/flash/store/catalog"
 )
 
-const (
-	sum     = "sum"
-	average = "avg"
-	percent = "percent"
-	// minFlagRows is how many rows of 0 and 1 make a flag of a column whose name does not say so.
-	minFlagRows = 20
-)
-
-func measure(aggregate string) catalog.ColumnNote {
-	return catalog.ColumnNote{Role: catalog.RoleMeasure, Aggregate: aggregate}
-}
+// minFlagRows is how many rows of 0 and 1 make a flag of a column whose name does not say so.
+const minFlagRows = 20
 
 // guessRoles notes how each column is used. A column whose type says it all gets no note.
 func (r *revision) guessRoles(t *table, standing map[string]catalog.ColumnNote) {
@@ -34,12 +24,12 @@ func (r *revision) guessRoles(t *table, standing map[string]catalog.ColumnNote) 
 		switch {
 		case was.Role == catalog.RoleFlag || was.Role == "":
 			claims = append(claims, r.flagClaims(c, was.Role == catalog.RoleFlag)...)
-		case was.Role == catalog.RoleMeasure && was.Format == "":
+		case was.Role == catalog.RoleMeasure && was.Format == "" && (was.Aggregate == sum || !c.mayBeMarks()):
 			c.setNote(was)
 			continue
 		}
 		if c.note().Role == catalog.RoleMeasure {
-			claims = append(claims, r.fractionClaims(c)...)
+			claims = append(claims, c.aggregateClaims()...)
 		}
 	}
 	r.settle(t, claims)
@@ -62,7 +52,7 @@ func (c *column) noteByName() catalog.ColumnNote {
 		return catalog.ColumnNote{Role: catalog.RoleKey}
 	case c.isText():
 		return catalog.ColumnNote{}
-	case c.isReference() || c.isSerial() || c.isNumberedCategory():
+	case c.isReference() || c.isSerial() || c.isNumberedCategory() || c.isFrameIndex():
 		return catalog.ColumnNote{Role: catalog.RoleDimension}
 	}
 	return measure(c.aggregateByName())
@@ -78,8 +68,14 @@ func (c *column) isDescriptive() bool {
 
 // isNumberedCategory reports whether a number is a year, a status, a phone or the like.
 func (c *column) isNumberedCategory() bool {
+	if c.words.endsInAny(vocabulary().endings.Labels) || c.isPlaceInPeriod() {
+		return true
+	}
 	if c.words.has(measureWord) {
 		return false
+	}
+	if c.words.last().is(extensionWord) {
+		return c.isWhole() && !c.table.hasColumnWith(priceWord)
 	}
 	isPeriod := slices.ContainsFunc(c.words, func(w word) bool { return w.is(periodWord) && !w.isPlural })
 	last := c.words.head()
@@ -87,41 +83,20 @@ func (c *column) isNumberedCategory() bool {
 	return isKind || c.isWhole() && (isPeriod && !last.isPlural || c.isNamedAsFlag() || c.words.has(codeWord))
 }
 
+// isPlaceInPeriod is true of "day number of week", and false of "number of days".
+func (c *column) isPlaceInPeriod() bool {
+	words := c.words
+	return len(words) > 2 && words[0].is(periodWord) && words[1].is(numberWord) && words.last().is(periodWord) &&
+		!words.last().isPlural
+}
+
+// isFrameIndex reports whether the column is the only one without a header, and the first, as pandas writes its index.
+func (c *column) isFrameIndex() bool {
+	return c.Name == "column_1" && c.isWhole() && len(c.table.columns) > 1 && c.table.column("column_2") == nil
+}
+
 func (c *column) isNamedAsFlag() bool {
 	return len(c.words) > 0 && c.words[0].is(questionWord) || c.words.last().is(flagWord) && !c.words.last().isPlural
-}
-
-// aggregateByName says what a number means when it is named by itself. The last word that is known decides,
-// unless an earlier one changes what the number is, as "average" and "cumulative" do.
-func (c *column) aggregateByName() string {
-	words := c.words
-	switch {
-	case words.has(runningWord):
-		return catalog.None
-	case words.has(meanWord), words.has(unitWord) && len(words) > 1 && words.last().is(amountWord):
-		return average
-	case words.has(stockWord) && c.table.hasSnapshots():
-		return catalog.None
-	case len(words) > 1 && words[0].is(countWord):
-		return sum
-	}
-	for _, w := range slices.Backward(words) {
-		switch {
-		case w.is(ordinalWord) && !w.isPlural, w.is(eitherWord) && !words.has(totalWord):
-			return catalog.None
-		case w.is(intensiveWord), w.is(priceWord) && !words.has(totalWord):
-			return average
-		case w.is(measureWord):
-			return sum
-		}
-	}
-	return sum
-}
-
-// hasSnapshots reports whether the table may hold the same thing on several dates.
-func (t *table) hasSnapshots() bool {
-	isDated := t.Guess.Time != "" || t.first(func(c *column) bool { return c.words.only(periodWord) }) != nil
-	return isDated && t.first(func(c *column) bool { return c.isKey() && t.isNamedBy(c.stem) }) == nil
 }
 
 // flagClaims returns the claims that a column holds only yes and no, if its first values suggest it.
@@ -152,31 +127,4 @@ func (r *revision) flagClaims(c *column, wasFlag bool) (claims []claim) {
 		}
 	}
 	return claims
-}
-
-// fractionClaims returns the claims that tell a share, such as a discount of 0.2, from an amount.
-func (r *revision) fractionClaims(c *column) []claim {
-	isEither := c.words.last().is(eitherWord) && c.note().Aggregate == catalog.None && !c.words.has(runningWord)
-	isShare := c.words.has(percentWord) && !c.words.has(exchangeWord)
-	if isEither && slices.ContainsFunc(r.firstValues(c), isAbove100) {
-		c.setNote(measure(sum)) // not even a percentage that is written as 20
-		return nil
-	}
-	if !isEither && !isShare || c.isWhole() {
-		return nil
-	}
-	return []claim{{c.Stored + " BETWEEN -1 AND 1", func() {
-		note := c.note()
-		note.Format = percent
-		if isEither {
-			note.Aggregate = average
-		}
-		c.setNote(note)
-	}}}
-}
-
-func isAbove100(value any) bool {
-	text, _ := value.(string)
-	number, err := strconv.ParseFloat(text, 64)
-	return err == nil && number > 100
 }

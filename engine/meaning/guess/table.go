@@ -77,6 +77,10 @@ func (t *table) first(matches func(*column) bool) *column {
 	return nil
 }
 
+func (t *table) hasColumnWith(k kind) bool {
+	return t.first(func(c *column) bool { return c.words.has(k) }) != nil
+}
+
 // hasFile is false for a table that keeps only aggregates or lives in Doris. Only its names can be read.
 func (t *table) hasFile() bool { return t.Current.File != "" }
 
