@@ -30,8 +30,11 @@ type answer struct {
 	sha256    string
 	bytes     int
 	truncated bool
-	// review also holds the warning that rows were cut.
-	review sql.Review
+	// isTooLarge says that it was the bytes that cut the rows.
+	isTooLarge bool
+	review     sql.Review
+	// generation is that of the view under which it was reviewed.
+	generation uint64
 }
 
 // errEnough stops a backend that has more rows than are wanted.
@@ -65,8 +68,7 @@ func (a *answer) add(row engine.Row, maxRows int) error {
 		size += len(text) + cellOverhead
 	}
 	if a.bytes+size > MaxResultBytes {
-		a.truncated = true
-		a.review.Warnings = []engine.Warning{message.Warning(WarnBytesLimit, "query/cut_at_bytes", MaxResultBytes>>10)}
+		a.truncated, a.isTooLarge = true, true
 		return errEnough
 	}
 	a.rows = append(a.rows, row)
@@ -80,10 +82,14 @@ func (a *answer) result(stmt *sql.Statement, review sql.Review) engine.TableResu
 		verified := review.Doubts[i] == 0
 		columns[i] = engine.ColumnContract{Name: c.Name, SQLDataType: c.Type.String(), SemanticsVerified: verified}
 	}
+	warnings := append([]engine.Warning{}, review.Warnings...)
+	if a.isTooLarge {
+		warnings = append(warnings, message.Warning(WarnBytesLimit, "query/cut_at_bytes", MaxResultBytes>>10))
+	}
 	return engine.TableResult{
 		ContractVersion: engine.ContractVersion, Columns: columns,
 		Rows: a.rows, RowCount: len(a.rows), Truncated: a.truncated, RowsSHA256: a.sha256,
-		Warnings: append([]engine.Warning{}, review.Warnings...),
+		Warnings: warnings,
 	}
 }
 
@@ -91,10 +97,17 @@ func (a *answer) result(stmt *sql.Statement, review sql.Review) engine.TableResu
 func (s *Service) answerTo(
 	ctx context.Context, view *access.View, ready prepared,
 ) (_ *answer, servedFrom string, _ error) {
+	stmt := ready.stmt
 	if found, cached := s.cache.get(ready.cacheKey); cached {
+		// A review also rests on guesses and on linked tables, which can change while the rows stay the same.
+		if found.generation != view.Generation {
+			found = new(*found)
+			if s.review(ctx, view, stmt, found) {
+				s.cache.put(ready.cacheKey, found)
+			}
+		}
 		return found, fromCache, nil
 	}
-	stmt := ready.stmt
 	if err := s.checkLive(ctx, stmt.Tables...); err != nil {
 		return nil, "", err
 	}

@@ -14,7 +14,7 @@ const (
 )
 
 // A cache keeps the most recently used answers within a budget of bytes. Nothing is ever
-// invalidated: a key holds all that its answer depends on.
+// invalidated: a key holds all that the rows of its answer depend on.
 type cache struct {
 	mu      sync.Mutex
 	answers *simplelru.LRU[string, *answer]

@@ -16,21 +16,24 @@ func (s *Service) review(ctx context.Context, view *access.View, stmt *sql.State
 	ctx, cancel := s.withTimeout(ctx)
 	defer cancel()
 	review := stmt.Review(found.rows, func(probe *sql.Statement) ([]engine.Row, error) {
-		return s.probe(ctx, view, probe, !readsLive(stmt))
-	})
-	found.review = review.And(found.review)
+		return s.probe(ctx, view, probe, !readsLive(stmt) && !readsLive(probe))
+	}, func() []access.Link { return linksIn(view) })
+	found.review, found.generation = review, view.Generation
 	return ctx.Err() == nil
 }
 
-// reviewAccess finds the figures that set a caller's own rows against everyone's. It is not kept with an answer,
-// since a link can be guessed without a change to any table that the answer read.
+// reviewAccess finds the figures that set a caller's own rows against everyone's. It reads no rows.
 func reviewAccess(view *access.View, stmt *sql.Statement) sql.Review {
 	if !stmt.MixesAccess() {
 		return sql.Review{}
 	}
+	return stmt.ReviewAccess(linksIn(view))
+}
+
+func linksIn(view *access.View) []access.Link {
 	plain := *view
 	plain.Tables = slices.DeleteFunc(slices.Clone(view.Tables), func(t access.Table) bool { return t.Rollup })
-	return stmt.ReviewAccess(engine.Map(meaning.Of(&plain).Links, meaning.Link.Ends))
+	return meaning.Of(&plain).LinkEnds()
 }
 
 // probe answers a review's question. What it learns of a table version serves every later query under the same policy.

@@ -19,7 +19,7 @@ func vouchForJoins(review sql.Review) sql.Review {
 		Doubts:   engine.Map(review.Doubts, func(d sql.Doubt) sql.Doubt { return d &^ sql.DoubtJoins }),
 		Warnings: slices.DeleteFunc(slices.Clone(review.Warnings), isFanout),
 	}
-	if len(vouched.Warnings) < len(review.Warnings) {
+	if review.Recounts || len(vouched.Warnings) < len(review.Warnings) {
 		vouched.Warnings = append(vouched.Warnings, message.Warning(WarnGroupsOverlap, "query/groups_overlap"))
 	}
 	return vouched

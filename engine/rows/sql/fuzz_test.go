@@ -59,7 +59,7 @@ func FuzzParse(f *testing.F) {
 				_, err := probe.DuckDB("/", NoLimit)
 				// Each probe finds two currencies.
 				return []engine.Row{slices.Repeat(engine.Row{"EUR", "USD"}, len(probe.Columns))}, err
-			})
+			}, func() []access.Link { return links })
 			stmt.ReviewAccess(links)
 		}
 		if err != nil {

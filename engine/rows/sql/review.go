@@ -5,6 +5,7 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/message"
+	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/store/phrase"
 )
 
@@ -30,6 +31,9 @@ type Review struct {
 	// Doubts has those of each column. A column without any is verified.
 	Doubts   []Doubt
 	Warnings []engine.Warning
+	// Recounts is set if a count takes the rows of the first table of a join more than once. In SQL that may be
+	// meant, since it can be a count of another table's rows.
+	Recounts bool
 }
 
 // A Doubt is a set of reasons not to compute further with a value.
@@ -46,6 +50,7 @@ const (
 // And returns the findings of both reviews, and changes neither. The other one may be empty.
 func (r Review) And(other Review) Review {
 	both := Review{Doubts: slices.Clone(r.Doubts), Warnings: slices.Concat(r.Warnings, other.Warnings)}
+	both.Recounts = r.Recounts || other.Recounts
 	for i, doubt := range other.Doubts {
 		both.Doubts[i] |= doubt
 	}
@@ -58,6 +63,7 @@ type reviewer struct {
 	// asked and steps count the work so far, against maxProbes and maxSteps.
 	asked, steps int
 	warnings     []engine.Warning
+	recounts     bool
 
 	graphs map[*selection]*joinGraph
 	// found holds the doubts about values themselves, and inherited adds those about all that goes into them.
@@ -77,18 +83,19 @@ func (s *Statement) newReviewer(probe Prober) *reviewer {
 }
 
 // Review judges the rows that the statement gave. Where a probe fails, nothing is claimed.
-func (s *Statement) Review(rows []engine.Row, probe Prober) Review {
+// links returns those that the caller sees, and is called only if they are needed.
+func (s *Statement) Review(rows []engine.Row, probe Prober, links func() []access.Link) Review {
 	r := s.newReviewer(probe)
 	s.eachSelection(r.checkTextConversions)
 	if s.joined {
 		s.eachSelection(r.checkAggregates)
 	}
 	r.checkFilterValues(s.foundNothing(rows))
-	return r.review().And(s.reviewSums(probe))
+	return r.review().And(s.reviewSums(probe, links))
 }
 
-// reviewSums judges what is added up. It works on a copy of the statement, which the check of currencies changes.
-func (s *Statement) reviewSums(probe Prober) Review {
+// reviewSums judges what is added up. It works on a copy of the statement, which its checks change.
+func (s *Statement) reviewSums(probe Prober, links func() []access.Link) Review {
 	private, err := (&resolver{view: s.view, now: s.now, unrolls: true}).statement(s.query)
 	if err != nil {
 		// The catalog no longer says what one of the rollups keeps.
@@ -100,13 +107,13 @@ func (s *Statement) reviewSums(probe Prober) Review {
 	r := private.newReviewer(probe)
 	sums := private.usedAggregates()
 	r.checkAdditive(sums)
-	r.checkCurrencies(sums)
+	r.checkCurrencies(sums, links)
 	return r.review()
 }
 
 func (r *reviewer) review() Review {
 	doubts := engine.Map(r.stmt.root.outputs, func(o output) Doubt { return r.doubtsOf(o.value) })
-	return Review{Doubts: doubts, Warnings: r.warnings}
+	return Review{Doubts: doubts, Warnings: r.warnings, Recounts: r.recounts}
 }
 
 // doubtsOf collects the doubts about a value and about all that goes into it.

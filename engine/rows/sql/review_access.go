@@ -19,6 +19,8 @@ import (
 //     everyone else's rows fall into a NULL group.
 //  3. An output that has both, of two tables that links connect, is unverified.
 //  4. So is one that aggregates the rows that belong to a limited table, beside an aggregate of that table.
+//  5. A link may be hidden, or not known. So without one, both hold for a table that is aggregated by itself.
+//  6. A list of the rows that have nothing in a limited table is unverified too (review_access_absence.go).
 
 // A tableSet has a bit for each table of a statement, by the place of the first one with its id.
 type tableSet uint64
@@ -29,10 +31,12 @@ type reach struct {
 	limited, counted tableSet
 	// rows are the unlimited ones whose rows it shows, and whole those that it aggregates.
 	rows, whole tableSet
+	// apart are those of whole that it aggregates with no value of a limited table.
+	apart tableSet
 }
 
 func (a reach) and(b reach) reach {
-	return reach{a.limited | b.limited, a.counted | b.counted, a.rows | b.rows, a.whole | b.whole}
+	return reach{a.limited | b.limited, a.counted | b.counted, a.rows | b.rows, a.whole | b.whole, a.apart | b.apart}
 }
 
 type accessCheck struct {
@@ -61,22 +65,24 @@ func (s *Statement) ReviewAccess(links []access.Link) Review {
 	for _, out := range s.root.outputs {
 		counted |= c.reach(out.value, s.root).counted
 	}
-	anyLink := func(access.Link) bool { return true }
+	linked, owns := c.linkedBy(anyLink), c.linkedBy(leadsToChildren)
+	unlinked := func(from, to store.ID) bool { return !linked(from, to) }
 	for _, value := range s.root.afterGrouping() {
 		found := c.reach(value, s.root)
-		if c.warnOfPair(found.limited, found.whole, anyLink) || c.warnOfPair(counted, found.whole, leadsToChildren) {
+		if c.warnOfPair(found.limited, found.whole, linked) || c.warnOfPair(counted, found.whole, owns) ||
+			c.warnOfPair(found.limited|counted, found.apart, unlinked) {
 			c.found[value] |= DoubtMeaning
 		}
 	}
+	s.eachSelection(c.checkAbsence)
 	return c.review()
 }
 
-// warnOfPair warns if links of a kind lead from one of the limited tables to one of the whole ones.
-func (c *accessCheck) warnOfPair(limited, whole tableSet, follows func(access.Link) bool) (warned bool) {
+// warnOfPair warns if one of the limited tables and one of the whole ones are related.
+func (c *accessCheck) warnOfPair(limited, whole tableSet, related relation) (warned bool) {
 	for _, from := range c.tablesIn(limited) {
-		linked := c.linkedTo(from.ID, follows)
 		for _, to := range c.tablesIn(whole) {
-			if linked[to.ID] {
+			if related(from.ID, to.ID) {
 				c.warn(WarnMixedRowAccess, "review/mixed_row_access", from.Name, to.Name)
 				return true
 			}
@@ -84,6 +90,21 @@ func (c *accessCheck) warnOfPair(limited, whole tableSet, follows func(access.Li
 	}
 	return false
 }
+
+type relation func(from, to store.ID) bool
+
+// linkedBy is the relation of a table to those that links of a kind lead to.
+func (c *accessCheck) linkedBy(follows func(access.Link) bool) relation {
+	reached := map[store.ID]map[store.ID]bool{}
+	return func(from, to store.ID) bool {
+		if reached[from] == nil {
+			reached[from] = c.linkedTo(from, follows)
+		}
+		return reached[from][to]
+	}
+}
+
+func anyLink(access.Link) bool { return true }
 
 func (c *accessCheck) linkedTo(start store.ID, follows func(access.Link) bool) map[store.ID]bool {
 	linked := map[store.ID]bool{start: true}
@@ -143,6 +164,9 @@ func (c *accessCheck) aggregated(call *node, found reach, sel *selection) reach 
 	if call.fn.countsRows && c.reachOfAll(call.args, sel) == (reach{}) {
 		found = found.and(c.rows(sel))
 	}
+	if found.limited == 0 {
+		found.apart |= found.rows
+	}
 	found.counted |= found.limited
 	if found.rows != 0 {
 		found.limited |= c.reachOfAll(sel.keys, sel).limited | c.filteredBy(sel)
@@ -179,6 +203,7 @@ func (c *accessCheck) through(src *source, inside func(body *selection) reach) (
 	if (found.rows|found.whole)&by.tables != 0 {
 		found.limited |= by.limited
 		found.rows, found.whole = found.rows&^by.tables, found.whole&^by.tables
+		found.apart &^= by.tables
 	}
 	return found
 }
@@ -189,11 +214,17 @@ func (c *accessCheck) rows(sel *selection) reach {
 	if known {
 		return found
 	}
+	found = c.rowsInto(sel)
+	found.limited |= c.filteredBy(sel)
+	c.rowsOf[sel] = found
+	return found
+}
+
+// rowsInto is rows before any filter.
+func (c *accessCheck) rowsInto(sel *selection) (found reach) {
 	for _, leaf := range keptLeaves(sel.from) {
 		found = found.and(c.through(leaf, c.rowsOutOf))
 	}
-	found.limited |= c.filteredBy(sel)
-	c.rowsOf[sel] = found
 	return found
 }
 

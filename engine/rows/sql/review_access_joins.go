@@ -88,7 +88,7 @@ func (c *accessCheck) carried(t tie) narrowing {
 	}
 	link, lookedUp := c.linkBetween(from, to), c.setOf(to.source.scan.table)
 	switch {
-	case link == nil && by.isOwn() && c.shareOwnParent(from, to, by):
+	case link == nil && by.isOwn() && (c.stmt.isTheKey(from) || c.shareOwnParent(from, to, by)):
 		return by
 	case link == nil:
 		return byOtherKey(t, by, lookedUp)

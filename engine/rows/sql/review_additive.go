@@ -3,17 +3,17 @@ package sql
 import (
 	"slices"
 
-	"github.com/otflash/flash/engine"
-	"github.com/otflash/flash/store/catalog"
 	"github.com/otflash/flash/store/phrase"
 )
 
-// The additive review finds sums of what does not add up. It reads the query and the catalog, and no rows.
+// The additive review finds sums of what does not add up. It goes by the query, the catalog and the guesses.
 //
 //  1. Follow the argument of each SUM and AVG back, through subqueries, conversions and constant factors.
 //  2. Stop at the first figure that does not add up. A product of two columns is a new figure, and is taken to add
 //     up: that is how an average is weighted, and how a price becomes an amount.
 //  3. A SUM of any such figure is unverified. So is an AVG of a key, or of the averages or ratios of groups.
+//  4. But levels and subtotals add up among their like, so the rows are asked whether a group mixes them
+//     (review_additive_kinds.go).
 
 // A figure is a kind of number that does not add up.
 type figure uint8
@@ -24,7 +24,7 @@ const (
 	average
 	// rate is one row's own ratio, or a column that is declared to be averaged or grouped by.
 	rate
-	// level is a column that is declared to have no aggregate, such as a balance. It adds up at one moment.
+	// level is a figure such as a balance, or a column that is declared to have no aggregate. It adds up at one moment.
 	level
 	identifier
 	distinctCount
@@ -32,17 +32,24 @@ const (
 	position
 	// windowTotal stands in each row of its window.
 	windowTotal
+	// subtotal is an aggregate of ROLLUP, CUBE or GROUPING SETS.
+	subtotal
 )
 
 // A misfit is a figure with the words for it.
 type misfit struct {
 	figure figure
 	what   phrase.Phrase
+	// guessed names the column, if it is only a guess that it does not add up. A weak guess gives no warning.
+	guessed string
+	isWeak  bool
+	// kinds, if set, labels the values of which any that have the same label do add up.
+	kinds *tracer
 }
 
 var dateParts = []string{
 	"YEAR", "QUARTER", "MONTH", "DAY", "HOUR", "MINUTE", "SECOND", "DAYOFYEAR", "DAYOFWEEK", "WEEKDAY",
-	"WEEK", "YEARWEEK", "WEEKOFYEAR", "YEAR_OF_WEEK", "TO_DAYS", "UNIX_TIMESTAMP",
+	"WEEK", "YEARWEEK", "WEEKOFYEAR", "YEAR_OF_WEEK", "TO_DAYS", "UNIX_TIMESTAMP", "DATE_FORMAT",
 }
 
 type additiveCheck struct {
@@ -50,10 +57,15 @@ type additiveCheck struct {
 	// owners holds the selection of each aggregate.
 	owners map[*node]*selection
 	judged map[*node]misfit
+	// moments, periods and groupingSets label the figures that add up among their like.
+	moments, periods, groupingSets *tracer
 }
 
 func (r *reviewer) checkAdditive(uses []use) {
 	check := &additiveCheck{stmt: r.stmt, owners: map[*node]*selection{}, judged: map[*node]misfit{}}
+	check.moments = newTracer(check.momentOf, addedInputs)
+	check.periods = newTracer(check.periodOf, addedInputs)
+	check.groupingSets = newTracer(check.groupingSetOf, addedInputs)
 	for _, used := range uses {
 		check.owners[used.call] = used.sel
 	}
@@ -64,8 +76,13 @@ func (r *reviewer) checkAdditive(uses []use) {
 		found := check.judge(used.call.args[0])
 		isMean := used.inMean || used.call.calls("AVG")
 		switch {
-		case found.figure == addsUp, isMean && found.figure != average && found.figure != identifier:
+		case found.figure == addsUp, isMean && !slices.Contains([]figure{average, identifier, subtotal}, found.figure):
 			continue
+		case found.kinds != nil && r.addsOneKind(used, found.kinds):
+			continue
+		case found.isWeak:
+		case found.guessed != "":
+			r.warn(WarnNotAdditive, "review/guessed_not_to_add", found.guessed, found.what)
 		case isMean:
 			r.warn(WarnNotAdditive, "review/mean_of", found.what)
 		default:
@@ -98,10 +115,12 @@ func (c *additiveCheck) judgeAnew(n *node) misfit {
 	switch {
 	case n.isStored():
 		return c.judgeColumn(c.stmt.columnOf(n.field))
+	case n.isRunningTotal():
+		return misfit{figure: position, what: phrase.Of("review/running_totals")}
 	case n.field != nil:
 		return c.judgeField(n.field)
 	case n.averages(), n.calls("CORR", "COVAR", "COVAR_SAMP", "REGR_SLOPE", "REGR_INTERCEPT"):
-		return misfit{average, phrase.Of("review/results_of", n.fn.Name)}
+		return misfit{figure: average, what: phrase.Of("review/results_of", n.fn.Name)}
 	case n.isAggregate() && n.picks():
 		// One value for each group undoes a window's repeats.
 		return c.first(n.args[:1], windowTotal)
@@ -109,10 +128,14 @@ func (c *additiveCheck) judgeAnew(n *node) misfit {
 		return c.judge(n.args[0])
 	case n.isWindow():
 		return judgeWindow(n)
-	case n.calls(dateParts...):
-		return misfit{position, phrase.Of("review/results_of", n.fn.Name)}
-	case n.calls("IF") && slices.ContainsFunc(conjuncts(n.args[0]), (*node).picksAMoment):
+	case n.isAggregate():
+		return c.judgeAggregate(n)
+	case n.calls("LEFT", "RIGHT", "SUBSTRING") && n.args[0].uncast().typ.IsTemporal(), n.calls(dateParts...):
+		return misfit{figure: position, what: phrase.Of("review/results_of", n.fn.Name)}
+	case n.isAtAMoment():
 		return c.first(n.parts(), level)
+	case n.is("-") && c.judge(n.args[0]).figure == level && c.judge(n.args[1]).figure == level:
+		return misfit{} // the change of a level
 	case n.is("-"):
 		return c.first(n.args, position, identifier)
 	case n.is("*") && n.args[0].uncast().isConstant():
@@ -125,36 +148,20 @@ func (c *additiveCheck) judgeAnew(n *node) misfit {
 	return c.first(slices.Concat(n.parts(), n.origins()))
 }
 
-// picksAMoment reports whether n tests that a date is the first or the last of some rows.
-func (n *node) picksAMoment() bool {
-	return n.is("=") && slices.ContainsFunc(n.args, func(side *node) bool {
-		isEnd := func(value *node) bool { return value.calls("MIN", "MAX") }
-		return side.typ.IsTemporal() && side.uncast().search((*node).origins, isEnd) != nil
+// isRunningTotal matches (SELECT SUM(x) FROM t b WHERE b.day <= a.day).
+func (n *node) isRunningTotal() bool {
+	if n.subquery == nil || n.subqueryOp != "" || !n.subquery.grouped {
+		return false
+	}
+	body := n.subquery
+	return slices.ContainsFunc(conjuncts(body.where), func(test *node) bool {
+		if !test.isOrdering() {
+			return false
+		}
+		a, b := test.args[0].uncast(), test.args[1].uncast()
+		isOneColumn := a.field != nil && b.field != nil && a.field.name == b.field.name
+		return isOneColumn && body.readsOuter(a) != body.readsOuter(b)
 	})
-}
-
-func (c *additiveCheck) judgeColumn(column tableColumn) misfit {
-	switch {
-	case column.Column == nil, column.Aggregate == "sum":
-		return misfit{}
-	case c.stmt.isDeclaredKey(column):
-		return misfit{identifier, phrase.Of("review/declared_key", column.path())}
-	case catalog.IsNone(column.Aggregate):
-		return misfit{level, phrase.Of("review/declared_as", column.path(), "aggregate: none")}
-	case column.Aggregate != "":
-		return misfit{rate, phrase.Of("review/declared_as", column.path(), "aggregate: "+column.Aggregate)}
-	case column.Role == catalog.RoleDimension, column.Role == catalog.RoleTime:
-		return misfit{rate, phrase.Of("review/declared_as", column.path(), "role: "+string(column.Role))}
-	}
-	return misfit{}
-}
-
-func (s *Statement) isDeclaredKey(column tableColumn) bool {
-	if column.Role != "" {
-		return column.Role == catalog.RoleKey
-	}
-	standsForAThing := column.Entity != "" && !catalog.IsNone(column.Entity)
-	return standsForAThing || engine.IndexFold(sourceOf(s.view, column.table).Key, column.Name) >= 0
 }
 
 // judgeField follows a field into its subqueries, whose grouping says whether their figures overlap.
@@ -166,7 +173,7 @@ func (c *additiveCheck) judgeField(f *field) misfit {
 			continue
 		}
 		if count := value.findTerm((*node).countsDistinct); count != nil && c.groupsMayShare(body, count) {
-			found = misfit{distinctCount, phrase.Of("review/distinct_counts")}
+			found = misfit{figure: distinctCount, what: phrase.Of("review/distinct_counts")}
 		}
 		if found.figure != addsUp {
 			return found
@@ -183,17 +190,14 @@ func (n *node) countsDistinct() bool {
 }
 
 // groupsMayShare reports whether one value can be counted in several groups.
-// It cannot if it is what they are grouped by, or if it is the declared key of the one table that they read.
+// It cannot if it is what they are grouped by, or if it is the key of the one table that they read.
 func (c *additiveCheck) groupsMayShare(body *selection, count *node) bool {
 	isCounted := func(key *node) bool { return slices.ContainsFunc(count.args, key.equal) }
 	if !slices.ContainsFunc(body.keys, func(key *node) bool { return !isCounted(key) }) {
 		return false
 	}
-	if !count.args[0].isStored() || body.from.scan == nil {
-		return true
-	}
-	key := sourceOf(c.stmt.view, body.from.scan.table).Key
-	return len(key) != 1 || engine.IndexFold(key, count.args[0].field.name) < 0
+	counted := count.args[0]
+	return !counted.isStored() || body.from.scan == nil || !c.stmt.isTheKey(counted.field)
 }
 
 func judgeWindow(n *node) misfit {
@@ -202,11 +206,11 @@ func judgeWindow(n *node) misfit {
 		frame != nil && frame.Start == UnboundedPreceding && frame.End == UnboundedFollowing
 	switch {
 	case n.fn.kind == windowOnly:
-		return misfit{position, phrase.Of("review/results_of", n.fn.Name)}
+		return misfit{figure: position, what: phrase.Of("review/results_of", n.fn.Name)}
 	case isWhole:
-		return misfit{windowTotal, phrase.Of("review/window_totals")}
+		return misfit{figure: windowTotal, what: phrase.Of("review/window_totals")}
 	}
-	return misfit{position, phrase.Of("review/running_totals")}
+	return misfit{figure: position, what: phrase.Of("review/running_totals")}
 }
 
 // judgeQuotient finds ratios. A share of a total adds up, and so does an amount that is converted or spread over rows.
@@ -216,7 +220,7 @@ func (c *additiveCheck) judgeQuotient(dividend, divisor *node) misfit {
 		return c.judge(dividend)
 	}
 	if keys := c.groupKeysOf(divisor); keys > 0 && keys == c.groupKeysOf(dividend) {
-		return misfit{average, ratio}
+		return misfit{figure: average, what: ratio}
 	}
 	over := divisor.search((*node).sameFigure, (*node).isStored)
 	if over == nil || isFactorName(over.field.name) || c.judge(over).figure != addsUp {
@@ -224,7 +228,7 @@ func (c *additiveCheck) judgeQuotient(dividend, divisor *node) misfit {
 	}
 	isOfSameRow := func(n *node) bool { return n.isStored() && n.field.source == over.field.source }
 	if dividend.search((*node).inputs, isOfSameRow) != nil {
-		return misfit{rate, ratio}
+		return misfit{figure: rate, what: ratio}
 	}
 	return misfit{}
 }

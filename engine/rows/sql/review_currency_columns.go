@@ -9,44 +9,75 @@ import (
 	"github.com/otflash/flash/store/catalog"
 )
 
-// hasCurrencies reports whether any column of a table, or of a rollup's table, can have a currency.
-func (s *Statement) hasCurrencies(table *access.Table) bool {
-	return slices.ContainsFunc(baseOf(s.view, table).Columns, func(c access.Column) bool {
-		return c.Currency != "" || isCurrencyName(c.Name)
+// A currencyColumn says which currency amounts are in. The caller may not be able to read it.
+type currencyColumn struct {
+	table *access.Table
+	// name is empty where there is none.
+	name string
+	// link leads to the table from that of the amounts, if it is their header.
+	link *access.Link
+}
+
+// hasCurrencies reports whether any column of a table, or of a rollup's table, has a currency.
+func (c *currencyCheck) hasCurrencies(table *access.Table) bool {
+	base := baseOf(c.stmt.view, table)
+	return slices.ContainsFunc(base.Columns, func(column access.Column) bool {
+		return c.currencyColumn(tableColumn{base, &column}).name != ""
 	})
 }
 
-// currencyColumn names the column that says which currency a column's amounts are in, or returns "".
-// Where it is declared, the caller may not be able to read it.
-func (s *Statement) currencyColumn(amount tableColumn) string {
+func (c *currencyCheck) currencyColumn(amount tableColumn) currencyColumn {
 	switch {
 	case amount.Column == nil, catalog.IsNone(amount.Currency):
-		return ""
+		return currencyColumn{}
 	case amount.Currency != "":
-		return amount.Currency
+		return currencyColumn{table: amount.table, name: amount.Currency}
+	case declaredCurrency(amount.table) != "", !c.stmt.looksLikeMoney(amount):
+		return currencyColumn{}
 	}
-	currency := plainCurrencyColumn(amount.table)
-	if currency == "" || !s.looksLikeMoney(amount) {
-		return ""
+	if name := c.namedCurrency(amount.table, amount.Name); name != "" {
+		return currencyColumn{table: amount.table, name: name}
 	}
-	return currency
+	return c.headerCurrency(amount)
 }
 
-// plainCurrencyColumn finds the one column of a table that is named as a currency, unless the catalog speaks of any.
-func plainCurrencyColumn(table *access.Table) (name string) {
+// declaredCurrency returns the first column that the catalog names as the currency of one of a table's.
+func declaredCurrency(table *access.Table) string {
 	for _, column := range table.Columns {
 		if column.Currency != "" && !catalog.IsNone(column.Currency) {
-			return ""
+			return column.Currency
 		}
-		if !isCurrencyName(column.Name) || isFractional(column) {
-			continue
-		}
-		if name != "" {
-			return ""
-		}
-		name = column.Name
 	}
-	return name
+	return ""
+}
+
+// namedCurrency finds a column that is named as a currency, hidden or not. Of several, it takes the one that is named
+// after the amount, else the plainest, and last one such as base_currency, which amounts are converted to.
+func (c *currencyCheck) namedCurrency(table *access.Table, amount string) string {
+	names, known := c.named[table]
+	if !known {
+		for _, column := range table.Version.Columns {
+			if isCurrencyName(column.Name) && !isFractional(access.Column{Column: column}) {
+				names = append(names, column.Name)
+			}
+		}
+		c.named[table] = names
+	}
+	rank := func(name string) int {
+		switch qualifier := currencyQualifier(name); {
+		case qualifier == "":
+			return 1
+		case strings.Contains(spaced(amount), qualifier):
+			return 0
+		case isBaseName(qualifier):
+			return 3
+		}
+		return 2
+	}
+	if len(names) == 0 {
+		return ""
+	}
+	return slices.MinFunc(names, func(a, b string) int { return rank(a) - rank(b) })
 }
 
 func isFractional(column access.Column) bool {
@@ -58,9 +89,12 @@ func isFractional(column access.Column) bool {
 // and without any fraction they are the amounts.
 func (s *Statement) looksLikeMoney(column tableColumn) bool {
 	isOtherThing := column.Role != "" && column.Role != catalog.RoleMeasure || s.isDeclaredKey(column)
+	typ, _ := ParseType(column.Type) // a stored type always parses
 	switch {
 	case column.Format == "currency":
 		return true
+	case typ.IsTemporal():
+		return false
 	case isOtherThing, column.Unit != "", column.Format == "percent":
 		return false
 	case isNotMoneyName(column.Name), isCurrencyName(column.Name):
@@ -68,7 +102,6 @@ func (s *Statement) looksLikeMoney(column tableColumn) bool {
 	case isMoneyName(column.Name), isFractional(*column.Column):
 		return true
 	}
-	typ, _ := ParseType(column.Type)
 	return typ.IsInteger() && !slices.ContainsFunc(column.table.Columns, isFractional)
 }
 

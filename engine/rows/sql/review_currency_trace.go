@@ -2,13 +2,13 @@ package sql
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/otflash/flash/engine"
 )
 
-// This file builds, for a value, the expression that says which currency it is in. Where the value comes out of a
-// subquery, the currency is added to that subquery's outputs. So it must only be used on a statement's private copy.
+// This file says which values keep the currency of their inputs, and which are converted.
 
 // carriers lists the inputs whose currency a value keeps.
 func (c *currencyCheck) carriers(n *node) []*node {
@@ -19,19 +19,23 @@ func (c *currencyCheck) carriers(n *node) []*node {
 		return n.args[:1]
 	case n.calls("GREATEST", "LEAST"):
 		return n.args
-	case n.subquery != nil, convertsByCase(n):
-		return nil
+	case convertsByCase(n):
+		return unconvertedCases(n.parts())
 	}
 	return slices.Concat(n.parts(), n.origins())
 }
 
 func (c *currencyCheck) carryingFactors(n *node) []*node {
 	switch {
+	case convertsByCase(n.args[1].uncast()):
+		return n.args[:1]
+	case n.is("*") && convertsByCase(n.args[0].uncast()):
+		return n.args[1:]
 	case c.converts(n):
 		return nil
 	case n.is("*"):
 		return n.args
-	case c.currencyOf(n.args[1]) != nil:
+	case c.labelOf(n.args[1]) != nil:
 		return nil // an amount over an amount is a plain number
 	}
 	return n.args[:1]
@@ -64,7 +68,9 @@ func (c *currencyCheck) converts(n *node) bool {
 	graph := c.graph(column.field.source.owner)
 	left, right := graph.setOf(n.args[0]), graph.setOf(n.args[1])
 	joinsByCurrency := func(on condition) bool {
-		return on.reads&left != 0 && on.reads&right != 0 && readsCurrency(on.test)
+		readsLeft := on.reads&left != 0 || c.isOnHeader(n.args[0])
+		readsRight := on.reads&right != 0 || c.isOnHeader(n.args[1])
+		return readsLeft && readsRight && on.reads&(left|right) != 0 && readsCurrency(on.test)
 	}
 	return left&right == 0 && slices.ContainsFunc(graph.conditions, joinsByCurrency)
 }
@@ -80,98 +86,62 @@ func convertsByCase(n *node) bool {
 	return slices.ContainsFunc(results, differs) && slices.ContainsFunc(n.args, testsCurrency)
 }
 
-// currencyOf returns a text that can stand wherever n does and names its currency, or nil if n is no amount.
-func (c *currencyCheck) currencyOf(n *node) *node {
-	currency, known := c.traced[n]
-	if !known {
-		currency = c.trace(n)
-		c.traced[n] = currency
-	}
-	return currency
+// unconvertedCases leaves out the results that are scaled, or that are computed from another one.
+func unconvertedCases(results []*node) []*node {
+	return slices.DeleteFunc(slices.Clone(results), func(result *node) bool {
+		isFactor := func(other *node) bool {
+			other = other.uncast()
+			return !other.isConstant() && !other.equal(result.uncast()) && result.has(other.equal)
+		}
+		return result.has(isScaled) || slices.ContainsFunc(results, isFactor)
+	})
 }
 
-func (c *currencyCheck) trace(n *node) *node {
+// isScaled matches a product or quotient with a constant other than 1, or with a subquery. That may be a rate.
+func isScaled(n *node) bool {
+	return (n.is("*") || n.is("/")) && slices.ContainsFunc(n.args, func(factor *node) bool {
+		factor = factor.uncast()
+		value, _ := strconv.ParseFloat(factor.text, 64) // zero for what is no constant
+		return factor.subquery != nil || value != 0 && value != 1
+	})
+}
+
+// ownCurrency labels a stored amount, and one that is converted by cases in the rows that no case converts.
+func (c *currencyCheck) ownCurrency(n *node) *node {
 	if n.isStored() {
 		return c.storedCurrency(n.field)
 	}
-	if n.field != nil {
-		return c.passUp(n.field)
-	}
-	amounts := slices.DeleteFunc(slices.Clone(c.carriers(n)), func(in *node) bool { return c.currencyOf(in) == nil })
-	if len(amounts) == 0 {
+	isCases := func(factor *node) bool { return convertsByCase(factor.uncast()) }
+	if !convertsByCase(n) && (!n.is("*") && !n.is("/") || !slices.ContainsFunc(n.args, isCases)) {
 		return nil
 	}
-	first := c.currencyOf(amounts[0])
-	switch {
-	case n.isAggregate():
-		// A group of several currencies is found by its own check.
-		return extreme("MIN", unlessZero(amounts[0], first), nil)
-	case !slices.ContainsFunc(amounts, func(in *node) bool { return !c.currencyOf(in).equal(first) }):
-		return first
+	kept := slices.DeleteFunc(slices.Clone(c.carriers(n)), func(in *node) bool { return c.labelOf(in) == nil })
+	if len(kept) == 0 {
+		return nil
 	}
-	each := engine.Map(amounts, func(in *node) *node { return unlessZero(in, c.currencyOf(in)) })
-	return &node{typ: first.typ, fn: functionsByName["COALESCE"], args: each}
+	return textCall("COALESCE", engine.Map(kept, func(in *node) *node {
+		return onlyWhere(holds("=", n, convert(in, n.typ)), c.labelOf(in))
+	})...)
 }
 
 func (c *currencyCheck) storedCurrency(stored *field) *node {
-	name := c.stmt.currencyColumn(c.stmt.columnOf(stored))
-	for _, f := range stored.source.fields {
-		if strings.EqualFold(f.name, name) {
-			f.used = true
-			return asText(&node{typ: f.typ, field: f})
-		}
+	currency := c.currencyColumn(c.stmt.columnOf(stored))
+	if currency.link != nil {
+		return c.lookUpCurrency(stored.source, currency)
+	}
+	if own := stored.source.read(currency.name); own != nil {
+		return asText(own)
 	}
 	return nil
 }
 
-// passUp gives a subquery's source a field for the currency of one of its others.
-func (c *currencyCheck) passUp(f *field) *node {
-	currency, known := c.passed[f]
-	if known {
-		return currency
-	}
-	src, bodies := f.source, f.source.bodies()
-	inner := engine.Map(bodies, func(body *selection) *node { return c.currencyIn(body, f.valueIn(body)) })
-	// One more column would change which rows INTERSECT and EXCEPT keep.
-	canGrow := src.union == nil || strings.HasPrefix(src.union.keywords, "UNION")
-	if canGrow && slices.ContainsFunc(inner, func(n *node) bool { return !n.isNull }) {
-		currency = &node{typ: Type{Kind: Varchar}, field: src.fieldFor(inner)}
-	}
-	c.passed[f] = currency
-	return currency
-}
-
-// currencyIn returns the currency of one of a selection's outputs, or else a NULL.
-func (c *currencyCheck) currencyIn(body *selection, value *node) *node {
-	currency := c.currencyOf(value)
-	switch {
-	case currency == nil:
-		return &node{typ: Type{Kind: Varchar}, isNull: true}
-	case body.grouped && !currency.has((*node).isAggregate) && !slices.ContainsFunc(body.keys, currency.equal):
-		return extreme("MIN", currency, nil)
-	}
-	return currency
-}
-
-// fieldFor returns the field that has these values in the source's bodies, and adds it if there is none.
-func (s *source) fieldFor(values []*node) *field {
-	bodies := s.bodies()
-	at := bodies[0].outputIndex(values[0])
-	for i, body := range bodies {
-		if at >= 0 && !body.outputs[at].value.equal(values[i]) {
-			at = -1
+// read returns the value of one of a table's readable columns, or nil.
+func (s *source) read(column string) *node {
+	for _, f := range s.fields {
+		if strings.EqualFold(f.name, column) {
+			f.used = true
+			return &node{typ: f.typ, field: f}
 		}
 	}
-	if at < 0 {
-		at = len(bodies[0].outputs)
-		for i, body := range bodies {
-			body.outputs = append(body.outputs, output{value: values[i]})
-		}
-	}
-	// Another source of the same CTE may have added outputs too.
-	for i := len(s.fields); i <= at; i++ {
-		value := bodies[0].outputs[i].value
-		s.fields = append(s.fields, &field{typ: value.typ, source: s, emitted: outputName(i), value: value})
-	}
-	return s.fields[at]
+	return nil
 }

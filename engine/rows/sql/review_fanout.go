@@ -215,6 +215,7 @@ func (r *reviewer) judgeRows(graph *joinGraph) verdict {
 		if found.finding != repeated {
 			found = worse(found, r.judgeInside(leaf, nil))
 		}
+		r.recounts = r.recounts || i == 0 && found.finding == repeated
 		if i == 0 || found.finding < best.finding {
 			best = found
 		}

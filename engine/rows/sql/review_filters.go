@@ -121,16 +121,24 @@ func valueFilters(n *node, singleTexts, isAlternative bool) (filters []valueFilt
 		}
 		return nil
 	}
+	inList := n.is("OR") && isListOfValues(n) || isAlternative && isRowOfValues(n)
 	for _, child := range n.children() {
-		filters = append(filters, valueFilters(child, singleTexts, n.is("OR") && isListOfValues(n))...)
+		filters = append(filters, valueFilters(child, singleTexts, inList)...)
 	}
 	return filters
 }
 
 // isListOfValues reports whether an OR has several tests that each ask for a value.
 func isListOfValues(or *node) bool {
-	others := func(n *node) bool { return !n.is("=") && !n.is("IN") && !n.is("LIKE") && !n.is("OR") }
+	others := func(n *node) bool {
+		return !n.is("=") && !n.is("IN") && !n.is("LIKE") && !n.is("OR") && !isRowOfValues(n)
+	}
 	return len(slices.DeleteFunc(slices.Clone(or.args), others)) > 1
+}
+
+// isRowOfValues matches a = 1 AND b = 2, which each row of (a, b) IN (…) is read as.
+func isRowOfValues(n *node) bool {
+	return n.is("AND") && !slices.ContainsFunc(n.args, func(test *node) bool { return !test.is("=") })
 }
 
 // filtersOn follows subject back to the stored column that it shows, and makes a filter on that for the constants

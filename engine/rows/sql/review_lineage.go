@@ -93,7 +93,7 @@ func (n *node) storedField() *field {
 	return nil
 }
 
-// A use is an aggregate that the answer depends on.
+// A use is an aggregate, or an addition, that the answer depends on.
 type use struct {
 	call *node
 	sel  *selection
@@ -107,7 +107,10 @@ type useFinder struct {
 	uses []use
 }
 
-// usedAggregates lists the aggregates, windows too, that the outputs or any clause depend on. Inner ones come first.
+func (n *node) adds() bool { return (n.is("+") || n.is("-")) && n.typ.IsNumeric() }
+
+// usedAggregates lists the aggregates, windows and additions that the outputs or any clause depend on.
+// Inner ones come first.
 func (s *Statement) usedAggregates() []use {
 	finder := &useFinder{seen: map[use]bool{}}
 	for _, out := range s.root.outputs {
@@ -142,7 +145,7 @@ func (f *useFinder) visit(at use) {
 	if n.subquery != nil && n.subqueryOp != "EXISTS" {
 		f.visit(use{n.subquery.outputs[0].value, n.subquery, at.inMean})
 	}
-	if combines {
+	if combines || n.adds() {
 		f.uses = append(f.uses, at)
 	}
 }

@@ -35,12 +35,18 @@ func TestSums(t *testing.T) {
 	files := map[string]string{
 		"sales": "id,shop,day,cur,amount,qty,discount\n" +
 			"1,a,2026-03-01,CNY,10.00,1,0.1\n2,a,2026-03-02,USD,20.00,2,0.2\n3,b,2026-03-01,CNY,30.00,3,0\n",
-		"bills": "id,CurrencyCode,total,total_usd,pages,fee\n1,USD,5.50,5.50,2,0.5\n2,EUR,6.00,7.00,1,0.5\n",
-		"rates": "code,worth\nCNY,1.0\nUSD,7.1\n",
+		"bills":      "id,CurrencyCode,total,total_usd,pages,fee\n1,USD,5.50,5.50,2,0.5\n2,EUR,6.00,7.00,1,0.5\n",
+		"rates":      "code,worth\nCNY,1.0\nUSD,7.1\n",
+		"bill_lines": "bill_id,amount,pieces\n1,5,1\n2,2,1\n2,4,3\n",
+		"payments":   "currency,base_currency,fee_currency,amount,fee\nEUR,EUR,EUR,10,1\nJPY,EUR,EUR,900,1\n",
+		"accounts":   "id,name,opened,balance\n1,Ann,2026-01-01,5\n2,Bo,2026-02-01,6\n",
+		"monthly": "year,month,shop,revenue,running_total,avg_order_value,closing_balance,price,ytd_sales\n" +
+			"2026,1,a,9,9,1.5,7,2,9\n2026,1,b,9,9,1.5,8,2,9\n2026,2,a,9,18,2.5,6,2,18\n",
 	}
 	notes := map[string]string{
-		"sales": "key: id, columns: {amount: {currency: cur}, discount: {aggregate: avg}}",
-		"bills": "columns: {fee: {currency: none}}",
+		"sales":   "key: id, columns: {amount: {currency: cur}, discount: {aggregate: avg}}",
+		"bills":   "columns: {fee: {currency: none}}",
+		"monthly": "columns: {ytd_sales: {aggregate: sum}}",
 	}
 	const views = `    views:
       - {id: by_shop, sql: "SELECT shop, AVG(qty) a, SUM(qty) s, COUNT(*) n FROM sales GROUP BY shop"}`
@@ -57,10 +63,42 @@ func TestSums(t *testing.T) {
 	blind := w.AddUser("bo", store.RoleReader, access.Permission{Table: "sales", Columns: []string{"amount"}})
 	expect.Equal(t, verdict(expect.Must(w.TryQuery(blind, sum))), "-")
 
+	expect.Contains(t, review(expect.Must(w.TryQuery(w.Admin, "SELECT SUM(running_total) FROM monthly"))),
+		`guesses that "monthly"."running_total"`, "aggregate: sum")
+	checkCurrenciesOutOfSight(t, w)
+
 	// A cached answer must not keep the warnings of an older catalog.
 	notes["sales"] = "columns: {amount: {aggregate: none}}"
 	declareFiles(w, files, notes, views)
 	expect.Equal(t, verdict(expect.Must(w.TryQuery(w.Admin, sum))), "- NOT_ADDITIVE")
+}
+
+func checkCurrenciesOutOfSight(t *testing.T, w *enginetest.Workspace) {
+	lines := access.Permission{Table: "bill_lines"}
+	noCurrency := w.AddUser("cy", store.RoleReader, lines,
+		access.Permission{Table: "bills", Columns: []string{"id", "total"}})
+	oneBill := w.AddUser("di", store.RoleReader, lines, access.Permission{Table: "bills", Rows: "id = 2"})
+	for _, c := range []struct {
+		caller     engine.Caller
+		text, want string
+	}{
+		{noCurrency, "SELECT SUM(total) FROM bills", "-"},
+		{noCurrency, "SELECT SUM(amount) FROM bill_lines", "-"},
+		{oneBill, "SELECT SUM(amount) FROM bill_lines", "-"},
+		{oneBill, "SELECT SUM(amount) FROM bill_lines JOIN bills ON id = bill_id", "+"},
+	} {
+		expect.Equal(t, c.text+": "+verdict(expect.Must(w.TryQuery(c.caller, c.text))), c.text+": "+c.want)
+	}
+}
+
+func TestACachedSumFollowsItsHeader(t *testing.T) {
+	t.Parallel()
+	w := enginetest.Open(t)
+	w.Import("bill_lines.csv", "bill_id,amount\n1,5\n2,2\n2,4\n")
+	const sum = "SELECT SUM(amount) FROM bill_lines"
+	expect.Equal(t, verdict(expect.Must(w.TryQuery(w.Admin, sum))), "+")
+	w.Import("bills.csv", "id,currency\n1,EUR\n2,USD\n")
+	expect.Equal(t, verdict(expect.Must(w.TryQuery(w.Admin, sum))), "- MIXED_CURRENCIES")
 }
 
 func TestMixedRowAccess(t *testing.T) {
@@ -84,4 +122,9 @@ func TestMixedRowAccess(t *testing.T) {
 		expect.Equal(t, strings.Contains(verdict(expect.Must(w.TryQuery(w.Admin, c.Input))), "ACCESS"), false)
 		return verdict(expect.Must(w.TryQuery(ana, c.Input)))
 	})
+
+	ownOrders.Columns = []string{"rep"}
+	seesNoLink := w.AddUser("di", store.RoleReader, access.Permission{Table: "lines"}, ownOrders)
+	const basket = "SELECT (SELECT SUM(amount) FROM lines) / COUNT(*) FROM orders"
+	expect.Equal(t, verdict(expect.Must(w.TryQuery(seesNoLink, basket))), "- MIXED_ROW_ACCESS")
 }

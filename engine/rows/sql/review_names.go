@@ -28,7 +28,23 @@ var currencyName = regexp.MustCompile(`(` + currencyWords + `) ?(code|id|iso|nam
 // isCurrencyName matches "currency", "PaymentCurrencyCode" and "结算币种", but not "currency_rate".
 func isCurrencyName(name string) bool { return currencyName.MatchString(spaced(name)) }
 
+// currencyQualifier returns what stands before the word for a currency: "fee" of fee_currency_code.
+func currencyQualifier(name string) string {
+	return strings.TrimSpace(currencyName.ReplaceAllString(spaced(name), ""))
+}
+
 var (
+	// isBaseName matches the qualifier of a currency that amounts are converted to.
+	isBaseName = nameMatcher(`base home reporting functional company ledger target to`, `本位 记账 目标`)
+	// isPeriodName matches a column that says when, without being a date.
+	isPeriodName = nameMatcher(`year yr fy quarter qtr month week day date period`, `年 月 季度 周 日期 期间`)
+	// isMeanName matches what is a mean or a ratio by its name. A price or a score is not, and is often added up.
+	isMeanName = nameMatcher(`avg average mean median per pct percent percentage rate ratio`, `均 百分比 占比 比例 率`)
+	// isPlaceName matches a place on a scale, and isBalanceName what adds up over things at one moment.
+	isPlaceName = nameMatcher(
+		`latitude longitude lat lon lng altitude elevation rank ranking percentile`, `经度 纬度 海拔 排名 名次`)
+	isBalanceName = nameMatcher(`stock inventory hand headcount population`, `bal($|ance) 余额 结余 结存 库存 人口`)
+	isRunningName = nameMatcher(`cum cumulative running ytd mtd qtd`, `累计 期末 期初`)
 	// isExchangeRateName matches what turns an amount into another currency.
 	isExchangeRateName = nameMatcher(`fx exchange conversion to.(usd|eur|cny|gbp|jpy|base)`,
 		`^rate$ currency.rate (usd|eur|cny|gbp|jpy).rate 汇率 匯率 kurs`)

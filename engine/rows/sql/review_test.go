@@ -71,7 +71,7 @@ var traps = []string{
 	"REGEXP_REPLACE('a', pattern, 'b') = 'b'",
 }
 
-const selfJoin = "SELECT SUM(a.id) FROM t a JOIN t b ON a.id = b.id"
+const selfJoin = "SELECT COUNT(a.id) FROM t a JOIN t b ON a.id = b.id"
 
 func TestHiddenRowsCauseNoErrorOrWarning(t *testing.T) {
 	t.Parallel()
