@@ -25,8 +25,10 @@ type Table struct {
 	// IsView marks a view of the catalog. It has no id and no count of rows, and is queried by its name.
 	IsView bool
 
-	source catalog.Source
-	byName map[string]*Column
+	// readsLimited marks a view of a table whose rows are limited.
+	readsLimited bool
+	source       catalog.Source
+	byName       map[string]*Column
 }
 
 // A Column is a readable column with its meaning.
@@ -46,6 +48,9 @@ func (t *Table) Column(name string) *Column { return t.byName[strings.ToLower(na
 
 // KeepsRows is false for a table that can only be asked for what its rollups hold.
 func (t *Table) KeepsRows() bool { return t.IsView || t.Version.HasRows() }
+
+// IsRowFiltered reports whether a rule limits the table's rows, or those that a view reads.
+func (t *Table) IsRowFiltered() bool { return t.RowFilter != "" || t.readsLimited }
 
 // Source is the table's declaration. It names hidden columns too.
 func (t *Table) Source() catalog.Source { return t.source }

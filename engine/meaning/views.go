@@ -15,7 +15,7 @@ func (m *Model) addViews() {
 	for _, view := range sql.Views(m.View) {
 		t := &Table{
 			Table:  &access.Table{Name: view.Name, Description: view.Description},
-			IsView: true, byName: make(map[string]*Column, len(view.Columns)),
+			IsView: true, readsLimited: view.RowFiltered, byName: make(map[string]*Column, len(view.Columns)),
 		}
 		for _, output := range view.Columns {
 			m.addViewColumn(t, output)

@@ -21,6 +21,8 @@ type lookup struct {
 	rights access.Rights
 	given  arguments
 	lists  map[kind]*listing
+	// foundNothing is set if the action has been run on the arguments as they were given.
+	foundNothing bool
 }
 
 // A listing is the resources of one kind, in the call's ontology or else in all.
@@ -42,7 +44,7 @@ var notFound = map[kind]engine.Code{
 // idOf returns the id that a text names. A text that could be an id and names nothing stays, for the action to refuse.
 func (l *lookup) idOf(r reference, text string) (string, error) {
 	name, hasPrefix := strings.CutPrefix(text, r.prefix)
-	if name == "" || !hasPrefix && !r.isPrefixOptional {
+	if name == "" || !hasPrefix && !r.isPrefixOptional && (!r.isLastResort || !l.foundNothing) {
 		return text, nil
 	}
 	id, err := l.find(r, name)

@@ -34,6 +34,8 @@ type reference struct {
 	// prefix stands before the id. Text without it is something else, unless isPrefixOptional.
 	prefix           string
 	isPrefixOptional bool
+	// isLastResort looks up a text without the prefix too, once the action has found nothing by it.
+	isLastResort bool
 }
 
 // references has the ontologies first, since the rest are looked up within one. The id of dfc_table,
@@ -45,7 +47,7 @@ var references = []reference{
 	{path: "sourceAssetRef", kind: tables, prefix: "table:", isPrefixOptional: true},
 	{path: "candidate/objects/sourceAssetRef", kind: tables, prefix: "table:", isPrefixOptional: true},
 	{path: "nodeId", kind: tables, prefix: "table:"},
-	{path: "nodeId", kind: documents, prefix: "document:"},
+	{path: "nodeId", kind: documents, prefix: "document:", isLastResort: true},
 	{path: "documentId", kind: documents},
 	{path: "structuredPlan/documentId", kind: documents},
 	{path: "knowledgeIds", kind: knowledgeBases},
@@ -75,7 +77,7 @@ func (s adapters) runByName(ctx context.Context, a *action, c Call) (result any,
 	if refusal != nil {
 		return nil, refusal
 	}
-	names := &lookup{adapters: s, rights: rights, given: c.Arguments, lists: map[kind]*listing{}}
+	names := &lookup{adapters: s, rights: rights, given: c.Arguments, lists: map[kind]*listing{}, foundNothing: !hasName}
 	changed, refusal := a.mapReferences(c.Arguments, names.idOf)
 	if refusal != nil {
 		return nil, refusal

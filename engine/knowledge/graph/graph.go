@@ -111,7 +111,7 @@ func (s *Service) Neighbors(
 		case req.RouteLocator != nil && (req.NodeID == "" || req.NodeID == req.RouteLocator.NodeID):
 			node, err = g.follow(*req.RouteLocator)
 		case req.RouteLocator == nil && req.NodeID != "":
-			node, err = g.node(req.NodeID)
+			node, err = g.nodeNamed(req.NodeID)
 		default:
 			err = message.Error(engine.CodeInvalidArgument, "graph/one_node")
 		}

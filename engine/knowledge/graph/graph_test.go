@@ -76,6 +76,13 @@ func TestNeighbors(t *testing.T) {
 	}
 }
 
+func TestATableOrAMetricIsFoundByItsName(t *testing.T) {
+	w := shop(t)
+	for name, want := range map[string]string{"People": graph.KindTable, "orders": graph.KindMetric} {
+		expect.Equal(t, expect.Must(neighbors(w, w.Admin, graph.NeighborsRequest{NodeID: name})).Node.Kind, want)
+	}
+}
+
 func TestALimitCutsNodesWithTheirEdges(t *testing.T) {
 	w := shop(t)
 	near := expect.Must(neighbors(w, w.Admin, graph.NeighborsRequest{NodeID: node(w, "people").ID, Limit: 2}))
@@ -87,7 +94,7 @@ func TestWhatTheCallerMayNotSeeIsNoNode(t *testing.T) {
 	w := shop(t)
 	reader := w.AddUser("ann", store.RoleReader, access.Permission{Table: "people"})
 	expect.Equal(t, len(search(w, reader, "turnover").Nodes), 0)
-	for _, hidden := range []string{node(w, "turnover").ID, node(w, "freight").ID, "document:x"} {
+	for _, hidden := range []string{node(w, "turnover").ID, node(w, "freight").ID, "document:x", "sales", "orders"} {
 		expect.Refused(t, graph.CodeNodeNotFound,
 			expect.Failure(neighbors(w, reader, graph.NeighborsRequest{NodeID: hidden})))
 	}

@@ -186,6 +186,18 @@ func (g snapshot) node(id string) (Node, error) {
 	return Node{}, message.Error(CodeNodeNotFound, "graph/no_node", id)
 }
 
+// nodeNamed finds a node by its id, or else a table, a metric or a measure by its name.
+func (g snapshot) nodeNamed(idOrName string) (Node, error) {
+	node, err := g.node(idOrName)
+	at := slices.IndexFunc(g.nodes, func(n Node) bool {
+		return n.Kind != KindColumn && strings.EqualFold(n.Name, idOrName)
+	})
+	if at >= 0 && engine.HasCode(err, CodeNodeNotFound) {
+		return g.nodes[at], nil
+	}
+	return node, err
+}
+
 func (g snapshot) routeProof(l RouteLocator) string {
 	return g.Proof("route", l.NodeID, l.OntologyID.String(), l.Version.String())
 }

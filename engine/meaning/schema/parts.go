@@ -92,7 +92,7 @@ type Filter struct {
 func describeTable(t *meaning.Table) Table {
 	table := Table{
 		ID: t.ID, Name: t.Name, Wording: Wording{t.Label, t.Description, t.Synonyms},
-		RowFiltered: t.RowFilter != "", MetricsOnly: !t.IsView && !t.KeepsRows(),
+		RowFiltered: t.IsRowFiltered(), MetricsOnly: !t.IsView && !t.KeepsRows(),
 		Key:   engine.Map(t.Key, func(c *meaning.Column) string { return c.Name }),
 		Title: nameFrom(t, t.Title), Time: nameFrom(t, t.Time),
 	}

@@ -96,7 +96,7 @@ func (s *Service) Describe(caller engine.Caller, ontology engine.OntologyRef, id
 	}
 	detail := TableDetail{
 		ID: table.ID, Name: table.Name, Description: table.Description, Version: table.Version.Number,
-		SchemaComplete: true, RowFiltered: table.RowFilter != "", QueryContract: contract(),
+		SchemaComplete: true, RowFiltered: table.IsRowFiltered(), QueryContract: contract(),
 		Key:     engine.Map(table.Key, func(c *meaning.Column) string { return c.Name }),
 		Columns: engine.Map(table.Columns, describeColumn),
 	}

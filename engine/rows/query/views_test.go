@@ -94,6 +94,18 @@ func TestAViewThatReadsWhatIsHiddenDoesNotExist(t *testing.T) {
 	expect.Equal(t, hidden, ask())
 }
 
+func TestAViewOverLimitedRowsSaysSo(t *testing.T) {
+	t.Parallel()
+	w, ana := withStaff(t, "v: SELECT id FROM u", "u: SELECT * FROM staff", "floors: SELECT floor FROM teams")
+	isFiltered := func(caller engine.Caller, name string) bool {
+		return expect.Must(w.Query.Describe(caller, engine.OntologyRef{}, name)).RowFiltered
+	}
+	expect.Equal(t, []bool{isFiltered(ana, "v"), isFiltered(ana, "floors"), isFiltered(w.Admin, "v")},
+		[]bool{true, false, false})
+	_, err := w.Query.Describe(ana, engine.OntologyRef{}, "nothing")
+	expect.Contains(t, fmt.Sprint(*expect.Refused(t, engine.CodeTableNotFound, err)), "dfc_table")
+}
+
 func TestAViewsSQLMayChange(t *testing.T) {
 	t.Parallel()
 	w, _ := withStaff(t, `v: SELECT id FROM w WHERE team NOT IN ('b', 'it''s \\')`, "w: SELECT * FROM staff")

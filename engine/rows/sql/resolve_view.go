@@ -176,6 +176,8 @@ func readsHidden() refusal { return refuse(0, CodeUnknownColumn, "view/reads_hid
 type View struct {
 	Name, Description string
 	Columns           []ViewColumn
+	// RowFiltered is set if a rule limits the rows of a table that it reads.
+	RowFiltered bool
 }
 
 // A ViewColumn is one output of a View.
@@ -206,6 +208,7 @@ func DescribeView(declared catalog.View, view *access.View) (View, error) {
 		return View{}, failure
 	}
 	described := View{Name: declared.ID, Description: declared.Description}
+	described.RowFiltered = slices.ContainsFunc(r.tables, func(t *access.Table) bool { return t.RowFilter != "" })
 	for _, out := range body.outputs {
 		column := ViewColumn{Name: out.name, Type: out.shownType()}
 		if stored := out.value.storedField(); stored != nil {
