@@ -70,6 +70,11 @@ func TestANameGivesWhatItsIDGives(t *testing.T) {
 		expect.Equal(t, ask(toName), ask(toID))
 	}
 
+	for name, kind := range map[string]string{"sales": "table", "returns": "document"} {
+		text, _ := client.Try("dfc_ontology_graph", mcptest.Args{"action": "neighbors", "nodeId": name})
+		expect.Contains(t, text, `"node":{"nodeId":"`+kind+":")
+	}
+
 	brief := mcptest.Args{"artifactType": artifact.Model, "instruction": "i"}
 	brief["contextHash"] = mcptest.Call[mcptest.Args](client, "dfc_artifact_context", brief)["contextHash"]
 	for _, source := range []string{"sales", "table:seles"} {

@@ -8,7 +8,7 @@
 //     The result is a Statement (resolve*, scope, coerce, function*, operators).
 //  3. Statement.DuckDB or Statement.Doris writes it for a backend, under generated names (emit*).
 //  4. Statement.Review asks the data whether the answer means what it seems to (review*).
-//     Statement.ReviewAccess does so for row rules, from links alone.
+//     Statement.ReviewAccess does so for row rules, without reading rows.
 //
 // The first three are recursive. They refuse a query by panicking with a refusal, which the exported function
 // at the top turns into an error.

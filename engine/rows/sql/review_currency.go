@@ -25,9 +25,12 @@ type currencyCheck struct {
 	*reviewer
 	*tracer
 	// links holds each link from both of its ends.
-	links   func() []access.Link
+	links func() []access.Link
+	// The rest keep what namedCurrency, lookUpCurrency, carriers and currenciesOf have found.
 	named   map[*access.Table][]string
 	lookups map[lookup]*node
+	carried map[*node][]*node
+	ends    map[currencyColumn][]string
 }
 
 // An amount is a stored value with its currency column.
@@ -40,7 +43,8 @@ type amount struct {
 func (r *reviewer) checkCurrencies(uses []use, links func() []access.Link) {
 	c := &currencyCheck{
 		reviewer: r, links: sync.OnceValue(func() []access.Link { return bothWays(links()) }),
-		named: map[*access.Table][]string{}, lookups: map[lookup]*node{},
+		named: map[*access.Table][]string{}, lookups: map[lookup]*node{}, carried: map[*node][]*node{},
+		ends: map[currencyColumn][]string{},
 	}
 	c.tracer = newTracer(c.ownCurrency, c.carriers)
 	addsRows := func(u use) bool { return u.call.calls("SUM") || u.call.averages() }
@@ -124,7 +128,7 @@ func (c *currencyCheck) mayMix(used use, amounts []amount) bool {
 			c.warnOfMix(used, a, ends[0], ends[1])
 			return false
 		case a.currency.link != nil && a.currency.table.RowFilter != "":
-			ends = append(ends, "", unseenHeader)
+			currencies = append(currencies, "", unseenHeader)
 		}
 		currencies = append(currencies, ends...)
 	}

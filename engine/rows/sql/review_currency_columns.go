@@ -116,7 +116,19 @@ func (n *node) isCurrency() bool {
 
 // currenciesOf returns the first and the last of the currencies in the caller's rows of a table: none if it has no
 // rows. A table that keeps no rows is asked through a rollup that groups by the currency.
-func (r *reviewer) currenciesOf(table *access.Table, column string) (ends []string, answered bool) {
+func (c *currencyCheck) currenciesOf(table *access.Table, column string) (ends []string, answered bool) {
+	id := currencyColumn{table: table, name: column}
+	ends, answered = c.ends[id]
+	if !answered {
+		ends, answered = c.askForCurrencies(table, column)
+	}
+	if answered {
+		c.ends[id] = ends
+	}
+	return ends, answered
+}
+
+func (r *reviewer) askForCurrencies(table *access.Table, column string) (ends []string, answered bool) {
 	keepsIt := func(t access.Table) bool { return t.ID == table.ID && t.Column(column) != nil }
 	at := slices.IndexFunc(r.stmt.view.Tables, keepsIt)
 	if at < 0 || table.Column(column) == nil {

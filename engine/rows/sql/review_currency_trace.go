@@ -12,6 +12,15 @@ import (
 
 // carriers lists the inputs whose currency a value keeps.
 func (c *currencyCheck) carriers(n *node) []*node {
+	inputs, known := c.carried[n]
+	if !known {
+		inputs = c.findCarriers(n)
+		c.carried[n] = inputs
+	}
+	return inputs
+}
+
+func (c *currencyCheck) findCarriers(n *node) []*node {
 	switch {
 	case n.is("*") || n.is("/"):
 		return c.carryingFactors(n)
@@ -68,9 +77,12 @@ func (c *currencyCheck) converts(n *node) bool {
 	graph := c.graph(column.field.source.owner)
 	left, right := graph.setOf(n.args[0]), graph.setOf(n.args[1])
 	joinsByCurrency := func(on condition) bool {
+		if on.reads&(left|right) == 0 || !readsCurrency(on.test) {
+			return false
+		}
 		readsLeft := on.reads&left != 0 || c.isOnHeader(n.args[0])
 		readsRight := on.reads&right != 0 || c.isOnHeader(n.args[1])
-		return readsLeft && readsRight && on.reads&(left|right) != 0 && readsCurrency(on.test)
+		return readsLeft && readsRight
 	}
 	return left&right == 0 && slices.ContainsFunc(graph.conditions, joinsByCurrency)
 }

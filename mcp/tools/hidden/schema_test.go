@@ -97,6 +97,7 @@ func schemaProbes(*mcptest.Agent, *rand.Rand) []probe {
 			{tool: "dfc_ontology_table_schema", args: mcptest.Args{"sourceAssetRef": name}, want: "TABLE_NOT_FOUND"},
 			{tool: graph, args: mcptest.Args{"action": "neighbors", "nodeId": "table:" + name}, want: "NOT_FOUND"},
 			{tool: graph, args: mcptest.Args{"action": "neighbors", "nodeId": "document:" + name}, want: "NOT_FOUND"},
+			{tool: graph, args: mcptest.Args{"action": "neighbors", "nodeId": name}, want: "NOT_FOUND"},
 			{tool: "dfc_knowledge_detail",
 				args: mcptest.Args{"action": "document", "documentId": name}, want: "DOCUMENT_NOT_FOUND"},
 			{tool: "dfc_knowledge_search",

@@ -48,7 +48,7 @@ func writeInvoices(w *enginetest.Workspace, round int, _, hidden *rand.Rand) {
 			catalog.View{ID: fmt.Sprint(secret, i), SQL: "SELECT * FROM payroll"})
 	}
 	importInto(w, "", w.Write("invoices.csv", strings.Join(invoices, "\n")),
-		w.Write("items.csv", "invoice,pieces\n1,2\n1,3\n9,4\n"))
+		w.Write("items.csv", "invoice,pieces,amount\n1,2,1.5\n1,3,2.5\n9,4,3.5\n"))
 	expect.Must(w.Ingest.Amend(func(c *catalog.Catalog) {
 		shop := c.Ontology(ontology)
 		shop.Views = views
@@ -75,6 +75,9 @@ var warnedQueries = [][2]string{
 	{"TEXT_NOT_DATE", "SELECT COUNT(*) FROM billed WHERE due > DATE '2025-01-01'"},
 	{"MIXED_ROW_ACCESS", "SELECT (SELECT SUM(pieces) FROM items) / SUM(n) FROM offices"},
 	{noWarning, "SELECT SUM(pieces) / COUNT(DISTINCT nr) FROM items JOIN billed ON nr = invoice"},
+	{"MIXED_ROW_ACCESS", "SELECT pieces FROM items WHERE invoice NOT IN (SELECT nr FROM invoices)"},
+	{`"semanticsVerified":false`, "SELECT SUM(amount) FROM items"},
+	{"TEXT_NOT_DATE", "SELECT COUNT(*) FROM billed WHERE due > '2025-01-01'"},
 	{unknownColumn, "SELECT fee FROM billed"},
 	{unknownTable, "SELECT fee FROM billed0"},
 	{unknownTable, "SELECT 1 FROM billed9"},
