@@ -23,7 +23,7 @@ func (c *currencyCheck) headerCurrency(amount tableColumn) (found currencyColumn
 		return found
 	}
 	for _, link := range c.links() {
-		if link.From.TableID != amount.table.ID || link.Cardinality != "many_to_one" && link.Cardinality != "one_to_one" {
+		if link.From.TableID != amount.table.ID || !strings.HasSuffix(link.Cardinality, "_to_one") {
 			continue
 		}
 		header := c.stmt.view.TableNamed(link.To.Table)
