@@ -35,7 +35,8 @@ func TestMeaningCannotReachAnotherOntology(t *testing.T) {
 	a := openConfined(t)
 	a.Declare(map[string]string{"metrics": `metrics:
   - {id: wages, source: payroll, expression: SUM(n)}
-  - {id: percent, expression: 100 * wages}`})
+  - {id: percent, expression: 100 * wages}
+  - {id: positive, expression: CASE WHEN wages > 0 THEN wages END}`})
 	for _, operation := range []string{
 		set("metrics", `{"id": "m", "source": "payroll", "expression": "SUM(n)"}`),
 		set("metrics", `{"id": "m", "expression": "wages * 2"}`),
@@ -54,9 +55,13 @@ func TestMeaningCannotReachAnotherOntology(t *testing.T) {
 	_, err := a.update(a.create(), `[{"op": "set", "kind": "views", "ontology": "closed", "value": {"id": "v"}}]`)
 	expect.Refused(t, engine.CodeInvalidArgument, err)
 
+	// A number in the other ontology's expression names no metric.
+	numbered := set("metrics", `{"id": "100", "source": "kept", "expression": "SUM(n)"}`)
+	expect.Equal(t, a.preview(expect.Must(a.update(a.create(), numbered))).OK, true)
+
 	for _, operation := range []string{
-		// The other ontology's "100 * wages" would name it.
-		set("metrics", `{"id": "100", "source": "kept", "expression": "SUM(n)"}`),
+		// The other ontology's CASE would be taken to name it.
+		set("metrics", `{"id": "case", "source": "kept", "expression": "SUM(n)"}`),
 		// In the whole catalog, a dashboard without metrics is in the ontology "default".
 		set("dashboards", `{"id": "d",
 			"pages": [{"id": "p", "tiles": [{"id": "t", "chart": "table", "sql": "SELECT n FROM kept"}]}]}`),
