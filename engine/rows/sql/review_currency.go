@@ -12,7 +12,8 @@ import (
 // The currency review finds sums and means of amounts in several currencies. For each such aggregate:
 //
 //  1. Find the amounts that go into it: columns that have a currency column (review_currency_columns.go).
-//  2. If all the caller's rows of their tables have one currency, it is sound. That answer serves every query.
+//  2. If WHERE names one currency for them all, it is sound, and no row is read. So it is if all the caller's rows
+//     of their tables have one. That answer serves every query.
 //  3. Build an expression for the currency of the aggregate's argument (review_labels.go). There is none
 //     if the amount was converted, or divided by another.
 //  4. If the aggregate is grouped by that expression, it is sound.
@@ -111,6 +112,10 @@ func (c *currencyCheck) checkAddition(used use) {
 func (c *currencyCheck) mayMix(used use, amounts []amount) bool {
 	var currencies []string
 	for _, a := range amounts {
+		if named := a.currencyInWhere(); named != nil {
+			currencies = append(currencies, named.text)
+			continue
+		}
 		ends, answered := c.currenciesOf(a.currency.table, a.currency.name)
 		// A rollup may have added the currencies together already.
 		kept := a.currency.name
@@ -133,6 +138,25 @@ func (c *currencyCheck) mayMix(used use, amounts []amount) bool {
 		currencies = append(currencies, ends...)
 	}
 	return len(slices.Compact(currencies)) > 1
+}
+
+// currencyInWhere returns the 'EUR' of WHERE currency = 'EUR', in the selection that reads the amount, or nil.
+func (a amount) currencyInWhere() *node {
+	src := a.stored.source
+	isItsCurrency := func(n *node) bool {
+		return n.field != nil && n.field.source == src && strings.EqualFold(n.field.name, a.currency.name)
+	}
+	for _, test := range conjuncts(src.owner.where) {
+		if !test.is("=") || a.currency.link != nil {
+			continue
+		}
+		for i, side := range test.args {
+			if other := test.args[1-i]; isItsCurrency(side) && other.isConstant() {
+				return other
+			}
+		}
+	}
+	return nil
 }
 
 // isFilteredByCurrency reports whether a rollup's state keeps the amounts of just one currency.

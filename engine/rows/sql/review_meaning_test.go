@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/rows/sql"
 	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/engine/workspace/enginetest"
 	"github.com/otflash/flash/engine/workspace/enginetest/expect"
@@ -66,6 +67,12 @@ func TestSums(t *testing.T) {
 	expect.Contains(t, review(expect.Must(w.TryQuery(w.Admin, "SELECT SUM(running_total) FROM monthly"))),
 		`guesses that "monthly"."running_total"`, "aggregate: sum")
 	checkCurrenciesOutOfSight(t, w)
+
+	// A query that names its currency costs no second pass over the rows.
+	named := expect.Must(sql.Parse(sum + " WHERE qty > 0 AND cur = 'CNY'"))
+	expect.Must(sql.Resolve(named, w.View(w.Admin), enginetest.Start)).Review([]engine.Row{{"40.00"}},
+		func(*sql.Statement) ([]engine.Row, error) { t.Error("rows were read"); return nil, nil },
+		func() []access.Link { return nil })
 
 	// A cached answer must not keep the warnings of an older catalog.
 	notes["sales"] = "columns: {amount: {aggregate: none}}"
