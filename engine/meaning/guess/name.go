@@ -7,8 +7,8 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/gobuffalo/flect"
 	lru "github.com/hashicorp/golang-lru/v2"
+	"github.com/jinzhu/inflection"
 	"golang.org/x/text/unicode/norm"
 )
 
@@ -103,13 +103,14 @@ func unglue(token string) name {
 	return name{whole}
 }
 
+// pluralEndings leaves out Latin's, which "delta" and "quota" have too.
+var pluralEndings = []string{"s", "people", "men", "children"}
+
 func newWord(token string) word {
 	known, singular := vocabulary(), token
-	if !known.knows(token) && (strings.HasSuffix(token, "s") || flect.Pluralize(token) == token) {
-		singular = flect.Singularize(token)
-	}
-	if singular != strings.ToLower(singular) { // flect garbles what it takes for an acronym, such as "ids"
-		singular = strings.TrimSuffix(token, "s")
+	mayBePlural := slices.ContainsFunc(pluralEndings, func(end string) bool { return strings.HasSuffix(token, end) })
+	if mayBePlural && len(token) > 2 && !known.knows(token) {
+		singular = inflection.Singular(token)
 	}
 	text := cmp.Or(known.short[singular], singular)
 	return word{text: text, kinds: known.kinds[text], isPlural: singular != token}
