@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -20,8 +21,12 @@ import (
 	"github.com/otflash/flash/mcp/tools"
 )
 
-// maxAttempts covers a change of owner between and during attempts.
-const maxAttempts = 3
+const (
+	// maxAttempts covers a change of owner between and during attempts.
+	maxAttempts = 3
+	// handoverPause grows with each attempt, so that they do not all reach an owner that is still closing its socket.
+	handoverPause = 100 * time.Millisecond
+)
 
 // A Sender delivers a request to a Front. It returns an *engine.Error only if the request was not sent.
 type Sender func(*http.Request) (*http.Response, error)
@@ -61,6 +66,7 @@ func (f forwarder) forward(ctx context.Context, m rpcMessage, body []byte, reply
 		case ctx.Err() != nil:
 			known = message.Public(ctx.Err())
 		case attempt < maxAttempts:
+			time.Sleep(time.Duration(attempt) * handoverPause)
 			continue
 		default:
 			known = message.Error(engine.CodeOwnerUnavailable, "mcp/owner_keeps_leaving").Retry()
