@@ -248,6 +248,9 @@ func (m *Model) wayThrough(from, to *Table, via string) (Way, error) {
 		if column != link.From {
 			link = link.Reversed()
 		}
+		if from == to && link.From.Table != link.To.Table {
+			return nil, nil // a row's own fields lie beyond no link
+		}
 		try(link.From.Table, Way{link}, link.To.Table)
 		// Within one table, the link leads from a row to the one that it names.
 		if link.From.Table != link.To.Table {

@@ -3,6 +3,7 @@ package catalog
 import (
 	"bytes"
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"github.com/goccy/go-yaml"
@@ -39,6 +40,18 @@ type Dimension struct {
 	Grain string `json:"grain,omitempty" enum:"hour,day,week,month,quarter,year"`
 	// Name is the output's name, by default Field.
 	Name string `json:"name,omitempty"`
+	// Hidden keeps it out of the result, as for the key of things that are shown by their names.
+	Hidden bool `json:"hidden,omitzero"`
+}
+
+// ShownDimensions lists those that are the first columns of the result.
+func (q Query) ShownDimensions() []Dimension {
+	return slices.DeleteFunc(slices.Clone(q.Dimensions), func(d Dimension) bool { return d.Hidden })
+}
+
+// ShownMeasures lists those that are the other columns.
+func (q Query) ShownMeasures() []Measure {
+	return slices.DeleteFunc(slices.Clone(q.Measures), func(m Measure) bool { return m.Hidden })
 }
 
 // Grains lists the periods, from fine to coarse. A week starts on Monday.
@@ -99,6 +112,11 @@ type Filter struct {
 	// Than names a measure to compare with, in place of a value. For a filter of rows it is one figure, taken under
 	// its own filters alone. In Having it is the same group's.
 	Than string `json:"than,omitempty"`
+	// Whose names a measure that is tested in place of the field. It is taken for each of the field's values, under
+	// its own filters alone. Top or Bottom, in place of a test, keep the values of that rank or better.
+	Whose  string `json:"whose,omitempty"`
+	Top    int    `json:"top,omitzero"`
+	Bottom int    `json:"bottom,omitzero"`
 }
 
 // A Has keeps the rows that are linked to some row of Table which passes the Filters, or to None.
@@ -126,6 +144,8 @@ type Top struct {
 	By     string   `json:"by,omitempty"`
 	Bottom bool     `json:"bottom,omitzero"`
 	Per    []string `json:"per,omitempty"`
+	// Ties also keeps the rows that tie with the last.
+	Ties bool `json:"ties,omitzero"`
 }
 
 // A Scalar is a text, number or boolean, kept as it was written so that no digit is lost.

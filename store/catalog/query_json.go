@@ -29,9 +29,10 @@ func (f *Filter) UnmarshalJSON(data []byte) error {
 	}
 	var written struct {
 		fieldName
-		Table, Via, Op, Operator, Than string
-		Value                          jsontext.Value
-		Values                         []Scalar
+		Table, Via, Op, Operator, Than, Whose string
+		Top, Bottom                           int
+		Value                                 jsontext.Value
+		Values                                []Scalar
 	}
 	err := decodeStrictly(data, &written)
 	*f = Filter{
@@ -41,6 +42,9 @@ func (f *Filter) UnmarshalJSON(data []byte) error {
 		Values: written.Values,
 		Via:    written.Via,
 		Than:   written.Than,
+		Whose:  written.Whose,
+		Top:    written.Top,
+		Bottom: written.Bottom,
 	}
 	return cmp.Or(err, f.setValue(written.Value))
 }

@@ -73,15 +73,19 @@ func (all figures) sharedFailure() *engine.Error {
 
 // chartFor picks a chart for a typed query that names none.
 func chartFor(q catalog.Query) string {
+	dimensions := q.ShownDimensions()
 	switch {
-	case len(q.Dimensions) == 0:
+	case len(dimensions) == 0:
 		return "kpi"
-	case q.Dimensions[0].Grain != "":
+	case len(q.ShownMeasures()) == 0 || len(dimensions) > 2:
+		return "table"
+	case dimensions[0].Grain != "":
 		return "line"
 	}
 	return "bar"
 }
 
 func answerFigure(title, chart string, q catalog.Query, result engine.TableResult) figure {
-	return figure{Title: title, Chart: cmp.Or(chart, chartFor(q)), Dimensions: len(q.Dimensions), Result: &result}
+	dimensions := len(q.ShownDimensions())
+	return figure{Title: title, Chart: cmp.Or(chart, chartFor(q)), Dimensions: dimensions, Result: &result}
 }

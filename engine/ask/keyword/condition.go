@@ -226,12 +226,11 @@ func (p *parser) spellings(t token, f *field) []catalog.Scalar {
 	if t.kind == kindValue {
 		t.text = t.value
 	}
-	known := p.values[f.path()]
-	if found := known.exactly(Fold(t.text)); len(found) > 0 {
-		return engine.Map(found, func(e entry) catalog.Scalar { return catalog.Scalar(e.value) })
+	if found := f.values.Spellings(Fold(t.text)); len(found) > 0 {
+		return scalars(found...)
 	}
 	value := literalOf(t, f)
-	if f.typ.Kind == sql.Varchar && known != nil && t.kind != kindValue && len(known.exactly(Fold(value))) == 0 {
+	if f.typ.Kind == sql.Varchar && f.values != nil && t.kind != kindValue && f.values.Spellings(Fold(value)) == nil {
 		p.absent = append(p.absent, value)
 	}
 	return scalars(value)

@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/ask/values"
 	"github.com/otflash/flash/engine/message"
 )
 
@@ -36,7 +37,7 @@ var closers = map[rune]rune{'"': '"', '\'': '\'', '“': '”', '「': '」', '�
 // lex cuts text into the longest words that the vocabulary knows. What lies between those is unknown words.
 func (v *Vocabulary) lex(text string) ([]word, error) {
 	typed := []rune(text)
-	folded := engine.Map(typed, foldRune)
+	folded := engine.Map(typed, values.FoldRune)
 	var words []word
 	for at := 0; at < len(typed); {
 		if folded[at] == ' ' {
@@ -44,6 +45,10 @@ func (v *Vocabulary) lex(text string) ([]word, error) {
 			continue
 		}
 		senses, length := v.match(typed[at:], folded[at:])
+		if isRangeDash(folded, at, words) {
+			senses, length = []sense{keywordSense(kwTo)}, 1
+		}
+
 		next := word{start: at, end: at + length, senses: senses}
 		if length == 0 {
 			next = word{start: at, end: at + wordLength(folded[at:]), senses: []sense{{kind: kindUnknown}}}
@@ -62,6 +67,15 @@ func (v *Vocabulary) lex(text string) ([]word, error) {
 	return words, nil
 }
 
+// isRangeDash reports the dash of "100-200", which touches both numbers and so is no minus sign.
+func isRangeDash(folded []rune, at int, before []word) bool {
+	if len(before) == 0 || at+1 == len(folded) || !strings.ContainsRune("-–~", folded[at]) {
+		return false
+	}
+	last := before[len(before)-1]
+	return last.end == at && last.has(kindNumber) && unicode.IsDigit(folded[at+1])
+}
+
 // wordLength is the distance to the first place where a word can end.
 func wordLength(text []rune) int {
 	length := 1
@@ -73,7 +87,7 @@ func wordLength(text []rune) int {
 
 // isUnknownUpTo reports an unknown word that ends at a place, and may grow. Unknown characters that touch are one word.
 func (w word) isUnknownUpTo(end int) bool {
-	return w.end == end && w.senses[0].kind == kindUnknown && end-w.start < MaxValueChars
+	return w.end == end && w.senses[0].kind == kindUnknown && end-w.start < values.MaxValueChars
 }
 
 // match finds every sense of the longest word that starts a text, which is given as typed and folded.
@@ -110,7 +124,7 @@ func (v *Vocabulary) longestEntries(folded []rune) (found lexicon, length int) {
 	offer(v.names.longest(folded))
 	offer(v.literal(folded))
 	for _, f := range v.fields {
-		offer(v.values[f.path()].longest(folded))
+		offer(f.longestValue(folded))
 	}
 	return found, length
 }

@@ -6,7 +6,8 @@ import (
 	"strings"
 	"unicode"
 
-	"golang.org/x/text/width"
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/ask/values"
 )
 
 // A kind is a sort of thing that a word can mean.
@@ -91,23 +92,44 @@ type entry struct {
 // A lexicon is spellings in order, so that prefixes are found by bisection.
 type lexicon []entry
 
-func foldRune(r rune) rune {
-	switch {
-	case r == '_' || unicode.IsSpace(r):
-		return ' '
-	case r == '’':
-		return '\''
-	case r >= '٠' && r <= '٩':
-		return r - '٠' + '0'
-	case r > unicode.MaxASCII:
-		r = cmp.Or(width.LookupRune(r).Folded(), r)
-	}
-	return unicode.ToLower(r)
+// Fold spells text as words are compared.
+func Fold(text string) string { return values.Fold(text) }
+
+// entries spells values of the field.
+func (f *field) entries(found []string) lexicon {
+	return engine.Map(found, func(value string) entry {
+		named := sense{kind: kindValue, value: value, field: f}
+		return entry{folded: strings.TrimSpace(Fold(value)), spelling: value, sense: named}
+	})
 }
 
-// Fold spells text as words are compared: in lower case, with underscores as spaces, and with ordinary widths and
-// digits. It keeps the number of characters.
-func Fold(text string) string { return strings.Map(foldRune, text) }
+// longestValue returns the longest values of the field that start a text and end where a word can.
+func (f *field) longestValue(text []rune) (found lexicon, length int) {
+	for n := 1; n <= len(text) && f.values.Len() > 0; n++ {
+		if !endsWord(text, n) {
+			continue
+		}
+		prefix := string(text[:n])
+		if !f.values.HasPrefix(prefix) {
+			break
+		}
+		if spellings := f.values.Spellings(prefix); spellings != nil {
+			found, length = f.entries(spellings), n
+		}
+	}
+	return found, length
+}
+
+// valuesFrom returns the first values of the field that start with a folded text.
+func (f *field) valuesFrom(prefix string) lexicon {
+	var found []string
+	for value := range f.values.StartingWith(prefix) {
+		if found = append(found, value); len(found) == MaxSuggestions {
+			break
+		}
+	}
+	return f.entries(found)
+}
 
 func (l *lexicon) add(spelling string, s sense) { l.addEntry(entry{spelling: spelling, sense: s}) }
 

@@ -26,7 +26,9 @@ type Choice struct {
 
 // An Ambiguity is a word that gives different answers in different senses.
 type Ambiguity struct {
-	Word       string      `json:"word"`
+	Word string `json:"word"`
+	// Question asks for the choice in words. A search has none.
+	Question   string      `json:"question,omitempty"`
 	Candidates []Candidate `json:"candidates"`
 }
 
@@ -36,6 +38,8 @@ type Candidate struct {
 	Kind   string `json:"kind"`
 	Table  string `json:"table,omitempty"`
 	Column string `json:"column,omitempty"`
+	// Label says in words what the answer would then be.
+	Label string `json:"label,omitempty"`
 }
 
 // A Term says what a word was taken for.
@@ -113,6 +117,10 @@ func (v *Vocabulary) read(words []word, choices []Choice, lenient bool) (Reading
 		return Reading{Ambiguities: ambiguities(everyPick(words))}, nil
 	}
 	for n := range combinations {
+		if err := v.stopped(); err != nil {
+			return Reading{}, err
+		}
+
 		r.try(combination(words, n))
 	}
 	return r.outcome()
@@ -139,6 +147,9 @@ func combination(words []word, n int) []token {
 
 // outcome is the one query that all attempts gave, or else the words whose senses made them differ.
 func (r *reader) outcome() (Reading, error) {
+	if err := r.stopped(); err != nil {
+		return Reading{}, err
+	}
 	if r.runs > maxRuns {
 		return Reading{}, syntax("keyword/too_many_readings")
 	}
@@ -245,7 +256,7 @@ func amountOrYear(tokens []token) (number token, found bool) {
 // parse runs a copy of a fresh parser, and again for each way to settle a doubt that it raises.
 func (r *reader) parse(a attempt, fresh parser) {
 	r.runs++
-	if r.runs > maxRuns {
+	if r.runs > maxRuns || r.stopped() != nil {
 		return
 	}
 	p := fresh
@@ -285,8 +296,8 @@ const maxComparedValues = 1000
 func (v *Vocabulary) unknownWord(text string) error {
 	known := engine.Map(slices.Concat(v.names, v.Locale.dictionary().words), func(e entry) string { return e.spelling })
 	for _, f := range v.fields {
-		if values := v.values[f.path()]; len(values) <= maxComparedValues {
-			known = append(known, engine.Map(values, func(e entry) string { return e.value })...)
+		if f.values.Len() <= maxComparedValues {
+			known = append(known, f.values.All()...)
 		}
 	}
 	var hint phrase.Phrase

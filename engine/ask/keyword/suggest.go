@@ -52,7 +52,7 @@ func mayStartWord(typed []rune, words []word, hasCompletions bool) bool {
 
 // addCompletions adds the words that start with a folded prefix and can follow those before it, whose text is head.
 func (v *Vocabulary) addCompletions(found []Suggestion, before []word, head, prefix string) []Suggestion {
-	for _, source := range v.sources(before, prefix != "") {
+	for _, source := range v.sources(before, prefix) {
 		for _, e := range source.from(prefix) {
 			if !strings.HasPrefix(e.folded, prefix) || len(found) == MaxSuggestions {
 				break
@@ -82,19 +82,19 @@ func (e entry) isWorthSuggesting(prefix string) bool {
 const maxExampleValues = 50
 
 // sources lists what can follow some words: after "status =", only that column's values.
-func (v *Vocabulary) sources(before []word, withValues bool) (sources []lexicon) {
+func (v *Vocabulary) sources(before []word, prefix string) (sources []lexicon) {
 	if n := len(before); n >= 2 && before[n-1].can(kwEqual, kwNotEqual) && before[n-2].has(kindField) {
 		for _, s := range before[n-2].senses {
 			if s.kind == kindField {
-				sources = append(sources, v.values[s.field.path()])
+				sources = append(sources, s.field.valuesFrom(prefix))
 			}
 		}
 		return sources
 	}
 	sources = []lexicon{v.names, v.Locale.dictionary().words}
-	if withValues {
+	if prefix != "" {
 		for _, f := range v.fields {
-			sources = append(sources, v.values[f.path()])
+			sources = append(sources, f.valuesFrom(prefix))
 		}
 	}
 	return sources

@@ -5,7 +5,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/otflash/flash/engine"
+	lru "github.com/hashicorp/golang-lru/v2"
+	"github.com/jinzhu/inflection"
+
+	"github.com/otflash/flash/engine/ask/values"
 	"github.com/otflash/flash/engine/meaning"
 	"github.com/otflash/flash/engine/rows/sql"
 	"github.com/otflash/flash/engine/trust/access"
@@ -24,6 +27,9 @@ type field struct {
 	usual    keywordID
 	isFilter bool
 	metric   *meaning.Metric
+	// values are those that the caller can see, if they are known.
+	values *values.List
+
 	// expression is a formula of one row. formula is one of aggregates, which are its parts.
 	expression, formula string
 	parts               []catalog.Measure
@@ -47,13 +53,14 @@ type Vocabulary struct {
 	Tables []access.Table
 	Model  *meaning.Model
 	Locale Locale
+	Values values.Known
 
-	now    time.Time
-	fields []*field
+	now time.Time
+	// stopped says why the call has ended, or returns nil.
+	stopped func() error
+	fields  []*field
 	// names holds the spellings of the tables and fields.
 	names lexicon
-	// values holds each text column's, by its path.
-	values map[string]lexicon
 }
 
 // identified returns what a column named like order_no identifies.
@@ -72,6 +79,7 @@ func (v *Vocabulary) has(table *meaning.Table) bool {
 
 func (v *Vocabulary) addColumn(column *meaning.Column) *field {
 	f := &field{table: column.Table.Name, name: column.Name, typ: column.Type, label: v.isLabel(column)}
+	f.values = v.Values[column]
 	f.isListed = catalog.IsNone(column.DeclaredNote().Aggregate)
 	if column.Role == catalog.RoleMeasure && !f.label && !catalog.IsNone(column.Aggregate) {
 		f.usual = keywordID(column.Aggregate)
@@ -106,7 +114,7 @@ func (v *Vocabulary) isLabel(column *meaning.Column) bool {
 // addValueSynonyms names the values of a column by their other words, if the caller can see them.
 func (v *Vocabulary) addValueSynonyms(column *meaning.Column, f *field) {
 	for value, words := range column.Values {
-		known := v.values[f.path()].exactly(strings.TrimSpace(Fold(value)))
+		known := f.values.Spellings(strings.TrimSpace(Fold(value)))
 		if len(known) == 0 && f.typ.Kind == sql.Varchar {
 			continue
 		}
@@ -120,17 +128,21 @@ func (f *field) is(column *meaning.Column) bool {
 	return f.table == column.Table.Name && f.name == column.Name
 }
 
+// plural leaves a name as it is unless it ends in a small Latin letter.
 func plural(name string) string {
-	switch {
-	case name == "" || name[len(name)-1] < 'a' || name[len(name)-1] > 'z':
+	if name == "" || name[len(name)-1] < 'a' || name[len(name)-1] > 'z' {
 		return name
-	case strings.HasSuffix(name, "s"):
-		return name + "es"
-	case strings.HasSuffix(name, "ry") || strings.HasSuffix(name, "ty"):
-		return name[:len(name)-1] + "ies"
 	}
-	return name + "s"
+	known, found := plurals.Get(name)
+	if !found {
+		known = inflection.Plural(name)
+		plurals.Add(name, known)
+	}
+	return known
 }
+
+// plurals saves inflecting every name of an ontology again for each keystroke.
+var plurals, _ = lru.New[string, string](1 << 14) // fails only for a size below one
 
 // addTable names a table, also by the thing that its first column identifies.
 func (v *Vocabulary) addTable(table *meaning.Table, fields []*field) {
@@ -159,9 +171,9 @@ type Category struct {
 // Categories lists the text columns that have from two to most values.
 func (v *Vocabulary) Categories(most int) (found []Category) {
 	for _, f := range v.fields {
-		if values := v.values[f.path()]; len(values) > 1 && len(values) <= most {
+		if f.values.Len() > 1 && f.values.Len() <= most {
 			found = append(found, Category{
-				Table: f.table, Column: f.name, Values: engine.Map(values, func(e entry) string { return e.value }),
+				Table: f.table, Column: f.name, Values: f.values.All(),
 				Currency: slices.Contains(grammar().Currencies, Fold(f.name)),
 			})
 		}

@@ -75,7 +75,7 @@ func (s *Service) answerSQL(
 func DimensionsOf(tile catalog.Tile, result engine.TableResult) int {
 	switch {
 	case tile.Query != nil:
-		return len(tile.Query.Dimensions)
+		return len(tile.Query.ShownDimensions())
 	case tile.Metric != "":
 		return len(result.Columns) - 1
 	case tile.Chart == "kpi":

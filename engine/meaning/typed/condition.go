@@ -51,6 +51,11 @@ func (v viewpoint) conditions(rows selection) (all []condition, err error) {
 
 func (p *planner) conditionOn(subject term, filter catalog.Filter) (c condition, err error) {
 	c = condition{term: subject, fits: never}
+	if filter.Whose != "" || filter.Top != 0 || filter.Bottom != 0 {
+		c.test, err = p.amongThose(subject, filter)
+		return c, err
+	}
+
 	if filter.Than != "" {
 		figure, err := p.overall(filter.Than)
 		if err != nil {

@@ -44,8 +44,10 @@ func (p *planner) bindMeasures() error {
 		}
 	}
 	for _, filter := range p.rowFilters() {
-		if at, err := p.measureNamed(filter.Than, len(p.Measures)); err == nil {
-			p.measured[at].serves = true
+		for _, used := range []string{filter.Than, filter.Whose} {
+			if at, err := p.measureNamed(used, len(p.Measures)); err == nil {
+				p.measured[at].serves = true
+			}
 		}
 	}
 	return nil
@@ -207,23 +209,28 @@ func (g *grouping) regrouped(m catalog.Measure, of int, per []catalog.Dimension)
 
 // overall is a subquery for a measure's one figure under its own filters alone.
 func (p *planner) overall(wanted string) (sql.Expr, error) {
-	at, err := p.measureNamed(wanted, len(p.Measures))
-	if err != nil {
-		return nil, err
-	}
-	if slices.Contains(p.comparing, at) {
-		return nil, invalid("typed/compared_with_itself", wanted)
-	}
-	p.comparing = append(p.comparing, at)
-	defer func() { p.comparing = p.comparing[:len(p.comparing)-1] }()
 	all := p.newGrouping(nil, selection{})
-	value, err := all.value(at)
+	value, err := all.valueForFilter(wanted)
 	if err != nil {
 		return nil, err
 	}
 	from, err := all.relation()
 	body := &sql.Select{Items: numbered(measurePrefix, []sql.Expr{value}), From: from}
 	return &sql.Subquery{Query: &sql.Query{Body: body}}, err
+}
+
+// valueForFilter is the value of a measure that a filter names. Its own filters must not lead back to it.
+func (g *grouping) valueForFilter(wanted string) (sql.Expr, error) {
+	at, err := g.measureNamed(wanted, len(g.Measures))
+	if err != nil {
+		return nil, err
+	}
+	if slices.Contains(g.comparing, at) {
+		return nil, invalid("typed/compared_with_itself", wanted)
+	}
+	g.comparing = append(g.comparing, at)
+	defer func() { g.comparing = g.comparing[:len(g.comparing)-1] }()
+	return g.value(at)
 }
 
 func (p *planner) tooComplex() error {

@@ -39,7 +39,7 @@ func (p *planner) checkSize() error {
 	tooLarge := len(p.Dimensions) > MaxDimensions || len(p.Measures) > MaxMeasures ||
 		countFilters(p.Filters, p.Has)+len(p.Having) > MaxFilters || slices.ContainsFunc(p.Measures, isTooLarge)
 	switch {
-	case len(p.Dimensions) == 0 && !hasFigures || tooLarge:
+	case len(p.ShownDimensions()) == 0 && !hasFigures || tooLarge:
 		return invalid("typed/size", MaxDimensions, MaxMeasures, MaxFilters)
 	case p.List && hasFigures:
 		return invalid("typed/list_has_measure")

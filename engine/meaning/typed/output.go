@@ -36,7 +36,7 @@ func (p *planner) write() error {
 	body := &sql.Select{From: derived(o.computed, resultAlias)}
 	for i, output := range o.names {
 		at := engine.IndexFold(measureNames(p.Measures), output)
-		if at < 0 || !p.Measures[at].Hidden {
+		if at < 0 && !p.Dimensions[i].Hidden || at >= 0 && !p.Measures[at].Hidden {
 			body.Items = append(body.Items, sql.SelectItem{Expr: o.column(i), Alias: output})
 		}
 	}
@@ -110,8 +110,7 @@ func (o outputs) find(wanted string) (int, error) {
 	if at := engine.IndexFold(o.names, wanted); at >= 0 {
 		return at, nil
 	}
-	shown := slices.DeleteFunc(slices.Clone(o.Measures), func(m catalog.Measure) bool { return m.Hidden })
-	known := append(measureNames(shown), o.dimensionNames()...)
+	known := append(measureNames(o.ShownMeasures()), o.dimensionNames()...)
 	return 0, invalid("typed/no_output", wanted, message.Suggest(wanted, known))
 }
 
@@ -126,6 +125,10 @@ func (o outputs) having() (sql.Expr, error) {
 	}
 	var tests []sql.Expr
 	for _, filter := range o.Having {
+		if filter.Whose != "" || filter.Top != 0 || filter.Bottom != 0 {
+			return nil, invalid("typed/whose_form", filter.Field)
+		}
+
 		at, err := o.find(filter.Field)
 		if err != nil {
 			return nil, err
@@ -165,7 +168,9 @@ func (o outputs) ending() (top sql.Expr, order []sql.OrderItem, err error) {
 		order = append(order, sql.OrderItem{Expr: o.column(at), Descending: direction == "desc"})
 	}
 	every, _ := o.dimensionsNamed(o.dimensionNames()) // they are all there
-	ties := o.ascending(every)
+	isHidden := func(at int) bool { return o.Dimensions[at].Hidden }
+	ties := o.ascending(slices.Concat(slices.DeleteFunc(slices.Clone(every), isHidden),
+		slices.DeleteFunc(every, func(at int) bool { return !isHidden(at) })))
 	if o.Top == nil {
 		return nil, slices.Concat(order, ties), nil
 	}
@@ -175,7 +180,12 @@ func (o outputs) ending() (top sql.Expr, order []sql.OrderItem, err error) {
 	}
 	per, err := o.dimensionsNamed(o.Top.Per)
 	window := &sql.Window{PartitionBy: engine.Map(per, o.column), OrderBy: slices.Concat(ranking, ties)}
-	top = operation("<=", &sql.Call{Name: "ROW_NUMBER", Over: window}, number(fmt.Sprint(o.Top.N)))
+	place := &sql.Call{Name: "ROW_NUMBER", Over: window}
+	if o.Top.Ties {
+		place.Name, window.OrderBy = "RANK", ranking
+	}
+	top = operation("<=", place, number(fmt.Sprint(o.Top.N)))
+
 	return top, slices.Concat(order, o.ascending(per), ranking, ties), err
 }
 
