@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/ask/sentence"
 	"github.com/otflash/flash/store/catalog"
 )
 
@@ -16,24 +17,30 @@ const (
 )
 
 // visualize fits a chart to each measure of a branch, and adds a table if the branch has groups.
-func visualize(b Branch) (found []Visualization) {
+func visualize(b Branch, words sentence.Writer) (found []Visualization) {
 	q := b.Reading.Query
-	shape := shapeOf(b)
-	for i, measure := range measuresOf(q) {
-		chart := shape.chartFor(len(q.Dimensions)+i, isShareOfWhole(q, measure))
+	shape, groups := shapeOf(b), dimensionsOf(q)
+	for i, measure := range q.ShownMeasures() {
+		chart := shape.chartFor(len(groups)+i, isShareOfWhole(q, measure))
 		if chart == "" {
 			continue
 		}
 		found = append(found, Visualization{
-			BranchID: b.ID, Chart: chart, Title: title(q, measure), Dimensions: shape.axes, Measures: []string{measure},
+			BranchID: b.ID, Chart: chart, Title: words.Title(q, measure),
+			Dimensions: shape.axes, Measures: []string{measure.Name},
 		})
 	}
-	if len(q.Dimensions) > 0 {
+	if len(groups) > 0 {
+		measures := engine.Map(q.ShownMeasures(), func(m catalog.Measure) string { return m.Name })
 		found = append(found, Visualization{
-			BranchID: b.ID, Chart: "table", Title: b.Title, Dimensions: dimensionsOf(q), Measures: measuresOf(q),
+			BranchID: b.ID, Chart: "table", Title: b.Title, Dimensions: groups, Measures: measures,
 		})
 	}
 	return found
+}
+
+func dimensionsOf(q catalog.Query) []string {
+	return engine.Map(q.ShownDimensions(), func(d catalog.Dimension) string { return d.Name })
 }
 
 // A resultShape is what decides how a result is drawn.
@@ -68,9 +75,8 @@ func shapeOf(b Branch) resultShape {
 func isDate(column engine.ColumnContract) bool { return strings.HasPrefix(column.SQLDataType, "DATE") }
 
 // isShareOfWhole reports whether a measure's rows add up to everything.
-func isShareOfWhole(q catalog.Query, measure string) bool {
-	isShare := func(m catalog.Measure) bool { return m.Name == measure && m.Show == "share" }
-	return q.Top == nil && q.Having == nil && slices.ContainsFunc(q.Measures, isShare)
+func isShareOfWhole(q catalog.Query, measure catalog.Measure) bool {
+	return q.Top == nil && q.Having == nil && measure.Show == "share"
 }
 
 // chartFor picks a KPI for a total, a line over time, a pie for shares of a whole, and else bars.

@@ -8,18 +8,18 @@ import (
 	"strings"
 
 	"github.com/otflash/flash/engine"
-	"github.com/otflash/flash/engine/ask/keyword"
+	"github.com/otflash/flash/engine/ask/sentence"
 )
 
 // maxLedgerRows bounds a branch's rows in the ledger; its receipt covers the rest.
 const maxLedgerRows = 30
 
 // record writes the ledger, the summary and the visualizations.
-func (f *Findings) record(locale keyword.Locale) {
+func (f *Findings) record(words sentence.Writer) {
 	for _, b := range f.Branches {
 		if b.Result != nil {
-			f.recordFigures(b, locale)
-			f.Visualizations = append(f.Visualizations, visualize(b)...)
+			f.recordFigures(b, words)
+			f.Visualizations = append(f.Visualizations, visualize(b, words)...)
 		}
 	}
 	for _, p := range f.Evidence.Passages {
@@ -41,10 +41,10 @@ func (f *Findings) enter(fact Fact) Fact {
 }
 
 // recordFigures enters a branch's figures. A complete branch's total, or its greatest figure, goes into the summary.
-func (f *Findings) recordFigures(b Branch, locale keyword.Locale) {
+func (f *Findings) recordFigures(b Branch, words sentence.Writer) {
 	q := b.Reading.Query
-	groups := len(q.Dimensions)
-	for i, measure := range measuresOf(q) {
+	groups := len(q.ShownDimensions())
+	for i, measure := range q.ShownMeasures() {
 		column := groups + i
 		greatest := greatestRow(b.Result.Rows, column)
 		for at, row := range b.Result.Rows {
@@ -54,16 +54,16 @@ func (f *Findings) recordFigures(b Branch, locale keyword.Locale) {
 			}
 			group := groupLabel(row[:groups])
 			fact := f.enter(Fact{
-				Kind: "figure", Label: strings.TrimSuffix(measure+" · "+group, " · "), Value: value,
+				Kind: "figure", Label: strings.TrimSuffix(measure.Name+" · "+group, " · "), Value: value,
 				Complete: b.Status == Completed, BranchID: b.ID,
 				ReceiptID: b.Result.Receipt.ID, Cell: []int{at, column},
 			})
 			switch {
 			case !fact.Complete:
 			case groups == 0:
-				f.state(fact, title(q, measure)+": "+value)
+				f.state(fact, words.Title(q, measure)+": "+value)
 			case at == greatest && f.greatestIsTelling(b):
-				f.state(fact, fmt.Sprintf("%s — %s: %s, %s", title(q, measure), locale.Spell("max"), group, value))
+				f.state(fact, words.Greatest(words.Title(q, measure), group, value))
 			}
 		}
 	}
@@ -98,5 +98,5 @@ func (f *Findings) greatestIsTelling(b Branch) bool {
 	// Beside a branch that mixes currencies, the one without limitations is that by currency.
 	isLimited := func(other Branch) bool { return other.Limitations != nil }
 	isByCurrency := !isLimited(b) && slices.ContainsFunc(f.Branches, isLimited)
-	return !isBottom && !isByCurrency && (len(q.Dimensions) == 1 || len(f.Branches) == 1)
+	return !isBottom && !isByCurrency && (len(q.ShownDimensions()) == 1 || len(f.Branches) == 1)
 }

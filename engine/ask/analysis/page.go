@@ -50,7 +50,7 @@ func (s *Service) Page(
 			return Page{}, message.Error(CodeSourceChanged, "analysis/source_changed")
 		}
 	}
-	plan, err := typed.Compile(model, branch.Reading.Query, s.Now())
+	plan, err := typed.Compile(model, branch.Reading.Query, branch.askedAt)
 	if err != nil {
 		return Page{}, err
 	}

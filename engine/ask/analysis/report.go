@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"slices"
 	"time"
 	"unicode/utf8"
 
@@ -14,6 +15,7 @@ import (
 	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/rows/query"
 	"github.com/otflash/flash/store"
+	"github.com/otflash/flash/store/catalog"
 )
 
 // MaxTitleChars is the longest title of a report.
@@ -26,6 +28,16 @@ type ReportRequest struct {
 	Language       string           `json:"language"`
 	IdempotencyKey string           `json:"idempotencyKey" required:"true"`
 	Choices        []keyword.Choice `json:"choices"`
+	// SessionID keeps that session's latest answer, with its follow-ups, choices and filters. Goal then only names it.
+	SessionID string `json:"sessionId,omitempty"`
+}
+
+// A keptAnswer is what a session had asked when a report was made of it.
+type keptAnswer struct {
+	Question string                      `json:"question"`
+	Earlier  []string                    `json:"earlier,omitempty"`
+	Choices  []keyword.Choice            `json:"choices,omitempty"`
+	Patches  map[string][]catalog.Filter `json:"patches,omitempty"`
 }
 
 // A Report is a report's state and, once it has ended, what was found.
@@ -47,6 +59,7 @@ type reportRecord struct {
 	// Scopes are those that the creating connection was narrowed to.
 	Scopes []engine.Scope `json:"scopes,omitempty"`
 	Origin string         `json:"origin,omitempty"`
+	Kept   *keptAnswer    `json:"kept,omitempty"`
 }
 
 func (r reportRecord) caller() engine.Caller {
@@ -82,6 +95,13 @@ func (s *Service) CreateReport(caller engine.Caller, ref engine.OntologyRef, req
 			OntologyID: view.Ontology.ID, Title: cmp.Or(req.Title, req.Goal), Status: Running, CreatedAt: s.Now(),
 		},
 		Request: req, GrantID: caller.GrantID, UserID: caller.UserID, Scopes: caller.Only, Origin: caller.Origin,
+	}
+	if req.SessionID != "" {
+		last, err := s.lastAsked(caller, engine.OntologyRef{ID: view.Ontology.ID}, req.SessionID)
+		if err != nil {
+			return Report{}, err
+		}
+		record.Kept = &keptAnswer{last.question, last.earlier, last.choices, last.patches}
 	}
 	// Under the lock, whoever finds the record also finds its task.
 	s.mu.Lock()
@@ -147,6 +167,11 @@ func (s *Service) writeReport(ctx context.Context, record reportRecord) (*Findin
 		return nil, err
 	}
 	in.report, in.choices = true, record.Request.Choices
+	if kept := record.Kept; kept != nil {
+		in.question, in.earlier, in.patches = kept.Question, kept.Earlier, kept.Patches
+		in.choices = slices.Concat(kept.Choices, in.choices)
+	}
+
 	select {
 	case s.lanes <- struct{}{}:
 		defer func() { <-s.lanes }()

@@ -4,6 +4,7 @@ package analysis
 
 import (
 	"slices"
+	"time"
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/ask/keyword"
@@ -11,6 +12,7 @@ import (
 	"github.com/otflash/flash/engine/knowledge"
 	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/trust/access"
+	"github.com/otflash/flash/store/catalog"
 )
 
 // A Status is the state of an analysis, a report, a branch or the evidence.
@@ -33,22 +35,32 @@ const (
 type Findings struct {
 	Question string `json:"question"`
 	// Language is the request's, and Dictionary the one that the question was read with.
-	Language       string           `json:"language"`
-	Dictionary     string           `json:"dictionary"`
-	Summary        []Statement      `json:"summary"`
-	Branches       []Branch         `json:"branches"`
-	Evidence       Evidence         `json:"documentEvidence"`
-	Visualizations []Visualization  `json:"visualizations"`
-	Facts          []Fact           `json:"factLedger"`
-	UnusedWords    []string         `json:"unusedWords"`
-	Limitations    []engine.Warning `json:"limitations"`
-	PolicyHash     string           `json:"policyHash"`
+	Language       string          `json:"language"`
+	Dictionary     string          `json:"dictionary"`
+	Summary        []Statement     `json:"summary"`
+	Branches       []Branch        `json:"branches"`
+	Evidence       Evidence        `json:"documentEvidence"`
+	Visualizations []Visualization `json:"visualizations"`
+	Facts          []Fact          `json:"factLedger"`
+	UnusedWords    []string        `json:"unusedWords"`
+	// Suggestions are questions that work, in place of one that has no figure.
+	Suggestions []string         `json:"suggestions,omitempty"`
+	Limitations []engine.Warning `json:"limitations"`
+	PolicyHash  string           `json:"policyHash"`
+
+	// asked holds what the answer took over from the questions before it, for the next follow-up.
+	asked struct {
+		earlier []string
+		patches map[string][]catalog.Filter
+	}
 }
 
 // A Branch is one query of a question.
 type Branch struct {
-	ID      string          `json:"branchId"`
-	Title   string          `json:"title"`
+	ID    string `json:"branchId"`
+	Title string `json:"title"`
+	// ReadAs says in one sentence what was computed.
+	ReadAs  string          `json:"readAs,omitempty"`
 	Status  Status          `json:"status"`
 	Reading keyword.Reading `json:"reading"`
 	// RowPolicy is ALL_ROWS, or ROW_FILTERED where the caller's rule leaves rows out.
@@ -57,6 +69,9 @@ type Branch struct {
 	Error       *engine.Error       `json:"error,omitempty"`
 	Limitations []engine.Warning    `json:"limitations,omitempty"`
 	Filters     []FilterOffer       `json:"filterOptions,omitempty"`
+
+	// askedAt is the time that its periods are counted from.
+	askedAt time.Time
 }
 
 // A FilterOffer is a column that a refinement may filter on, with its values.

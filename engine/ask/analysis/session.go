@@ -80,6 +80,8 @@ type Request struct {
 	WaitMillis *int `json:"waitMillis" min:"0" max:"60000"`
 	// Choices settle ambiguities in advance.
 	Choices []keyword.Choice `json:"choices"`
+	// FollowUpOf is a session whose last reading the question may change, as "only East" does.
+	FollowUpOf string `json:"followUpOf"`
 }
 
 // Ask starts a session with a question.
@@ -93,6 +95,15 @@ func (s *Service) Ask(ctx context.Context, caller engine.Caller, ref engine.Onto
 		return Result{}, err
 	}
 	in.choices = req.Choices[:min(len(req.Choices), keyword.MaxWords)]
+	if req.FollowUpOf != "" {
+		last, err := s.lastAsked(caller, engine.OntologyRef{ID: view.Ontology.ID}, req.FollowUpOf)
+		if err == nil {
+			in, err = in.following(last)
+		}
+		if err != nil {
+			return Result{}, err
+		}
+	}
 	first, err := s.open(caller, view.Ontology.ID, in)
 	if err != nil {
 		return Result{}, err

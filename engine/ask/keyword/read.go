@@ -74,6 +74,13 @@ func (v *Vocabulary) Read(text string, choices []Choice) (Reading, error) {
 	return v.read(words, choices, false)
 }
 
+// IsTerse reports a text that has no words without effect, but for brackets and those of two letters, such as "of".
+func (v *Vocabulary) IsTerse(text string) bool {
+	words, err := v.lex(text)
+	isPadding := func(w word) bool { return w.can(kwFiller) && (len(w.text) > 2 || w.senses[0].follows) }
+	return err == nil && !slices.ContainsFunc(words, isPadding)
+}
+
 // A pick is the sense that a reading gave to a word.
 type pick struct {
 	word string

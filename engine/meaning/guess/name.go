@@ -210,3 +210,21 @@ func (n name) equals(other name) bool {
 func (n name) abbreviates(other name) bool {
 	return len(n) == 1 && len(n[0].text) >= minStem && strings.HasPrefix(other.last().text, n[0].text)
 }
+
+// Words returns the words of a name, less its digits: in lower case, in the singular, and with short forms written out.
+func Words(text string) []string {
+	words := split(text)
+	texts := make([]string, len(words))
+	for i, w := range words {
+		texts[i] = w.text
+	}
+	return texts
+}
+
+// NamesPeople reports whether a table or a thing of that name is people or firms.
+func NamesPeople(text string) bool {
+	return split(text).trim(fillerWord).last().is(personWord | staffWord | partyWord | postWord | actorWord)
+}
+
+// NamesAmount reports whether a column's name says that it adds up, as money and counts do.
+func NamesAmount(text string) bool { return split(text).has(amountWord | countWord | totalWord) }

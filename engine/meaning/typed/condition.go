@@ -68,7 +68,7 @@ func (p *planner) conditionOn(subject term, filter catalog.Filter) (c condition,
 	if filter.Op == "" && len(values) == 0 && subject.typ.Kind == sql.Boolean {
 		filter.Value = new(catalog.Scalar("true")) // a flag or a named filter that stands alone
 	}
-	c.passesNull = operator.PassesNull
+	c.passesNull = operator.PassesNull || filter.Empty
 	c.fits = func(grain string) bool { return CutsBetween(filter, grain, p.now) }
 	c.test, err = testOf(filter, subject.typ, p.now)
 	return c, err

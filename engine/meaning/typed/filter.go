@@ -29,14 +29,17 @@ func testOf(filter catalog.Filter, typ sql.Type, now time.Time) (test, error) {
 		return nil, invalid("typed/unknown_operator", filter.Op, filter.Op.SchemaDescription())
 	case !operator.Takes(len(values)):
 		return nil, invalid("typed/value_count", filter.Field, len(values), op, catalog.MaxFilterValues)
+	case filter.Empty:
+		filter.Empty = false
+		passes, err := testOf(filter, typ, now)
+		return func(subject sql.Expr) sql.Expr { return operation("OR", isNull(subject), passes(subject)) }, err
 	case op == catalog.OpIsNull:
 		return isNull, nil
 	case op == catalog.OpNotNull:
 		return isPresent, nil
 	case op == catalog.OpExcludes:
-		filter.Op = catalog.OpNotIn
-		others, err := testOf(filter, typ, now)
-		return func(subject sql.Expr) sql.Expr { return operation("OR", isNull(subject), others(subject)) }, err
+		filter.Op, filter.Empty = catalog.OpNotIn, true
+		return testOf(filter, typ, now)
 	case operator.MatchesText:
 		return textTest(op, string(values[0])), nil
 	case typ.IsTemporal():
@@ -88,7 +91,7 @@ func valueTest(op catalog.Op, values []catalog.Scalar, typ sql.Type, field strin
 func comparedWith(filter catalog.Filter, figure sql.Expr) (test, error) {
 	operator, values, _ := filter.Test()
 	op := comparisons[operator.Op]
-	if op == "" || len(values) > 0 {
+	if op == "" || len(values) > 0 || filter.Empty {
 		return nil, invalid("typed/than_form", filter.Field)
 	}
 	return func(subject sql.Expr) sql.Expr { return operation(op, subject, figure) }, nil

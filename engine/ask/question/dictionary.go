@@ -1,0 +1,195 @@
+package question
+
+import (
+	"embed"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/BurntSushi/toml"
+
+	"github.com/otflash/flash/engine"
+)
+
+//go:embed words/*.toml
+var files embed.FS
+
+// A wordFile is one language's words, as words/en.toml explains them.
+type wordFile struct {
+	Traditional                                      string
+	Glue, Cues, Averages, Relative, Values, Examples map[string]string
+	Grains                                           map[string][2]string
+	Numbers                                          struct {
+		Words, Tens, Digits, Percent, Units string
+		PercentBefore                       string `toml:"percent_before"`
+		Scales, Times                       map[string]int
+	}
+	Periods struct{ Months, Quarters, Halves, Patterns string }
+	Names   struct {
+		Optional, Generic, IDs, Dates, Years, Percents, Origins, Destinations, Negations, Yes string
+		Titles, Wholes, Kinds, Flows, Earnings                                                string
+		GivenNames                                                                            string `toml:"given_names"`
+		FamilyNames                                                                           string `toml:"family_names"`
+		Same                                                                                  map[string]string
+	}
+	Qualities map[string]struct{ Columns, Others, Nouns, More, Less, Most, Least, Up, Down string }
+}
+
+// A phrases holds something for each spelling of one word or more.
+type phrases[T any] map[string]T
+
+// maxPhraseWords is the most words that a spelling in a dictionary has.
+const maxPhraseWords = 6
+
+// at calls found for each spelling that starts at a place, with the place where it ends.
+func (p phrases[T]) at(words []word, from int, found func(to int, value T)) {
+	key := ""
+	for to := from + 1; to <= min(len(words), from+maxPhraseWords); to++ {
+		key += words[to-1].folded + " "
+		if value, isKnown := p[key]; isKnown {
+			found(to, value)
+		}
+	}
+}
+
+// longest finds the longest spelling that starts at a place. It returns that place if there is none.
+func (p phrases[T]) longest(words []word, from int) (to int, value T) {
+	to = from
+	p.at(words, from, func(end int, found T) { to, value = end, found })
+	return to, value
+}
+
+func keyOf(spelling string) (key string) {
+	for _, w := range cut(spelling, nil).words {
+		key += w.folded + " "
+	}
+	return key
+}
+
+// listed splits a list of a file.
+func listed(list string) []string {
+	return slices.DeleteFunc(engine.Map(strings.Split(list, "|"), strings.TrimSpace), func(s string) bool {
+		return s == ""
+	})
+}
+
+// A dictionary is the words of all languages. One serves for all, since a question may mix them.
+type dictionary struct {
+	simplified map[rune]rune
+	same       map[string]string
+	glue       phrases[glue]
+	// cues holds the senses that need no data, and those of qualities, which are yet to get their columns.
+	cues      phrases[[]sense]
+	qualities map[string]*quality
+	// codes gives the values that a word may stand for.
+	codes   phrases[[]string]
+	numbers numberWords
+	periods periodWords
+	names   nameWords
+	// exampleTemplates are by language, and then by what they ask about.
+	exampleTemplates map[string]map[string]string
+}
+
+// A quality holds the ends of the names that its column may have.
+type quality struct{ columns, others []string }
+
+// The qualities that rules ask for.
+const (
+	qualityMoney    = "money"
+	qualityQuantity = "quantity"
+	qualityPrice    = "price"
+)
+
+// nameWords are the lists that names are read by.
+type nameWords struct {
+	optional, generic, ids, dates, years, percents []string
+	titles, givenNames, familyNames, wholes        []string
+	kinds, flows, earnings                         []string
+	origins, destinations, negations, yes          []string
+}
+
+var words = sync.OnceValue(func() *dictionary {
+	d := &dictionary{
+		simplified: map[rune]rune{}, same: map[string]string{}, glue: phrases[glue]{}, cues: phrases[[]sense]{},
+		qualities: map[string]*quality{}, codes: phrases[[]string]{},
+		numbers: newNumberWords(), periods: newPeriodWords(), exampleTemplates: map[string]map[string]string{},
+	}
+	for _, language := range []string{"en", "zh"} {
+		var file wordFile
+		meta, err := toml.DecodeFS(files, "words/"+language+".toml", &file)
+		if err != nil || len(meta.Undecoded()) > 0 {
+			panic([]any{err, meta.Undecoded()}) // the files are part of the program
+		}
+		d.add(file)
+		d.exampleTemplates[language] = file.Examples
+
+	}
+	return d
+})
+
+func (d *dictionary) add(file wordFile) {
+	for pair := range strings.FieldsSeq(file.Traditional) {
+		d.simplified[[]rune(pair)[0]] = []rune(pair)[1]
+	}
+	maps.Copy(d.same, file.Names.Same)
+	for name, list := range file.Glue {
+		for _, spelling := range listed(list) {
+			d.glue[keyOf(spelling)] |= glueByName[name]
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(file.Cues)) {
+		d.addCue(file.Cues[name], sense{kind: kindCue, cue: cue(name)})
+	}
+	for grain, lists := range file.Grains {
+		d.addCue(lists[0], sense{kind: kindThing, thing: &thing{grain: grain}, cost: costGrainWord})
+		d.addCue(lists[1], sense{kind: kindThing, thing: &thing{grain: grain, isFrequency: true}})
+	}
+	for grain, list := range file.Averages {
+		d.addCue(list, sense{kind: kindThing, cue: cueAverage, thing: &thing{grain: grain, isFrequency: true}})
+	}
+	for value, list := range file.Values {
+		for _, spelling := range listed(list) {
+			d.codes[keyOf(spelling)] = append(d.codes[keyOf(spelling)], value)
+		}
+	}
+	d.addQualities(file)
+	d.numbers.add(file)
+	d.periods.add(file)
+	d.names.add(file)
+}
+
+func (d *dictionary) addCue(list string, s sense) {
+	for _, spelling := range listed(list) {
+		spelling, s.follows = strings.CutPrefix(spelling, "~")
+		d.cues[keyOf(spelling)] = append(d.cues[keyOf(spelling)], s)
+	}
+}
+
+func (d *dictionary) addQualities(file wordFile) {
+	for _, name := range slices.Sorted(maps.Keys(file.Qualities)) {
+		lists := file.Qualities[name]
+		if d.qualities[name] == nil {
+			d.qualities[name] = &quality{}
+		}
+		q := d.qualities[name]
+		q.columns, q.others = append(q.columns, listed(lists.Columns)...), append(q.others, listed(lists.Others)...)
+		cues := []cue{"", cueAbove, cueBelow, cueHighest, cueLowest, cueAscending, cueDescending}
+		for i, list := range []string{lists.Nouns, lists.More, lists.Less, lists.Most, lists.Least, lists.Up, lists.Down} {
+			d.addCue(list, sense{kind: kindColumn, quality: name, cue: cues[i]})
+		}
+	}
+}
+
+func (n *nameWords) add(file wordFile) {
+	lists := file.Names
+	for into, list := range map[*[]string]string{
+		&n.optional: lists.Optional, &n.generic: lists.Generic, &n.ids: lists.IDs, &n.dates: lists.Dates,
+		&n.years: lists.Years, &n.percents: lists.Percents, &n.givenNames: lists.GivenNames,
+		&n.familyNames: lists.FamilyNames, &n.origins: lists.Origins, &n.destinations: lists.Destinations,
+		&n.negations: lists.Negations, &n.yes: lists.Yes, &n.titles: lists.Titles, &n.wholes: lists.Wholes,
+		&n.kinds: lists.Kinds, &n.flows: lists.Flows, &n.earnings: lists.Earnings,
+	} {
+		*into = append(*into, listed(list)...)
+	}
+}

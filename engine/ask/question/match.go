@@ -1,0 +1,209 @@
+package question
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// A matcher finds every sense of every stretch of one text.
+type matcher struct {
+	*Reader
+	text
+	spans []span
+	// stems holds those of the text's words, and squashed its words without gaps.
+	stems    map[string]bool
+	squashed string
+}
+
+func (m *matcher) add(from, to int, s sense) {
+	m.spans = append(m.spans, span{from, to, s})
+}
+
+// match returns the spans of a text. Each word is in at least one.
+func (r *Reader) match(t text) []span {
+	m := &matcher{Reader: r, text: t, stems: map[string]bool{}}
+	for _, w := range t.words {
+		m.stems[w.stem] = true
+		m.squashed += w.folded
+	}
+	for at := range t.words {
+		m.matchNumbers(at)
+		m.matchPeriods(at)
+		m.matchCues(at)
+	}
+	m.matchNames()
+	m.preferMoney()
+	m.matchValues()
+
+	m.matchGlue()
+	m.matchMisspellings()
+	m.matchQuotations()
+	for at := range t.words {
+		m.add(at, at+1, sense{kind: kindUnknown, cost: costUnknown})
+	}
+	return cheapestOfEach(m.spans)
+}
+
+// cheapestOfEach keeps each sense of a stretch once.
+func cheapestOfEach(spans []span) []span {
+	type place struct {
+		from, to int
+		id       string
+		kind     kind
+		cue      cue
+		glue     glue
+		follows  bool
+	}
+	slices.SortStableFunc(spans, func(a, b span) int { return compareCosts(a.cost, b.cost) })
+	seen := map[place]bool{}
+	return slices.DeleteFunc(spans, func(s span) bool {
+		at := place{s.from, s.to, s.id(), s.kind, s.cue, s.glue, s.follows}
+		isRepeat := seen[at]
+		seen[at] = true
+		return isRepeat
+	})
+}
+
+func (m *matcher) matchCues(from int) {
+	m.cues.at(m.words, from, func(to int, senses []sense) {
+		for _, s := range senses {
+			switch {
+			case s.quality != "":
+				m.addQuality(from, to, s)
+			case s.cue == cuePeople:
+				m.addPeople(from, to)
+			case s.cue == cueName || s.cue == cueID || s.cue == cueRows || s.cue == cueKind:
+				s.cost = costColumn + costQuality // a column that has the word comes first
+				m.add(from, to, s)
+			case s.cue != cueCite && s.cue != cueTopic:
+				m.add(from, to, s)
+			}
+		}
+	})
+}
+
+// preferMoney makes "sales" the money of a table of that name, unless its rows are counted.
+func (m *matcher) preferMoney() {
+	for i, s := range m.spans {
+		isMoney := func(other span) bool {
+			return other.from == s.from && other.to == s.to && (other.quality == qualityMoney || other.kind == kindMetric)
+		}
+		if s.kind == kindThing && slices.ContainsFunc(m.spans, isMoney) && m.words[s.to-1].folded != m.words[s.to-1].base {
+			m.spans[i].cost, m.spans[i].moneyCost = s.cost+costSmallWord, costSmallWord
+		}
+	}
+}
+
+// matchGlue adds the small words. One that could pick rows is no small word.
+func (m *matcher) matchGlue() {
+	named := slices.Clone(m.spans)
+	for from := range m.words {
+		m.glue.at(m.words, from, func(to int, found glue) {
+			s, mayMatter := sense{kind: kindGlue, glue: found}, found.within(glueAction|glueList|glueNew|glueSingle)
+			for _, other := range named {
+				switch {
+				case other.from != from || other.to != to:
+				case other.kind == kindCue || other.kind == kindNumber:
+					s.cost = max(s.cost, margin)
+				case !mayMatter || other.table() == nil || other.cost >= costOddValue || found == glueList && from == 0:
+				case found != 0 && found != glueList && (other.kind == kindValue || other.kind == kindFilter || isFlag(other.column)):
+					return
+				default:
+					s.cost = max(s.cost, costSmallWord)
+				}
+			}
+			m.add(from, to, s)
+		})
+	}
+}
+
+// closers gives the mark that ends a quotation, by the one that starts it.
+var closers = map[string]string{`"`: `"`, "'": "'", "“": "”", "「": "」", "《": "》", "‘": "'", "`": "'"}
+
+// matchQuotations lets quoted text be a value, a name or just that text, and nothing else.
+func (m *matcher) matchQuotations() {
+	for from := 0; from < len(m.words); from++ {
+		first, last, to := m.quotationAt(from)
+		if to == 0 {
+			continue
+		}
+		var kept []span
+		for _, s := range m.spans {
+			isWhole := s.from == first && s.to == last && s.table() != nil && s.quality == ""
+			switch {
+			case isWhole:
+				s.from, s.to, s.cost = from, to, min(s.cost, costColumn)
+				kept = append(kept, s)
+			case s.to <= from || s.from >= to:
+				kept = append(kept, s)
+			}
+		}
+		m.spans = kept
+		m.add(from, to, sense{kind: kindQuoted, values: []string{m.between(first, last)}, cost: costUnusual})
+		from = to - 1
+	}
+}
+
+// quotationAt finds the words within the quotation that starts at a place, and its end, which is 0 if there is none.
+func (m *matcher) quotationAt(from int) (first, last, to int) {
+	opener := m.words[from].folded
+	touchesWord := func(at int) bool {
+		return at >= 0 && at < len(m.folded) && m.folded[at] < unicode.MaxLatin1 && unicode.IsLetter(m.folded[at])
+	}
+	if closers[opener] == "" || touchesWord(m.words[from].start-1) {
+		return 0, 0, 0
+	}
+	first = from + 1
+	for first < len(m.words) && m.words[first].folded == opener {
+		first++
+	}
+	for last = first + 1; last < len(m.words); last++ {
+		if m.words[last].folded == closers[opener] && !touchesWord(m.words[last].end) {
+			return first, last, min(last+first-from, len(m.words))
+		}
+	}
+	return 0, 0, 0
+}
+
+// minMisspelt is the fewest letters of a word whose slip is mended.
+const minMisspelt = 6
+
+// matchMisspellings reads a word that means nothing as the one that it would be with two letters swapped,
+// or with a letter single or double. Other slips make other words, so they are left unread.
+func (m *matcher) matchMisspellings() {
+	for at, w := range m.words {
+		isCovered := slices.ContainsFunc(m.spans, func(s span) bool { return s.from <= at && at < s.to })
+		if isCovered || len(w.folded) < minMisspelt || strings.ContainsFunc(w.folded, isNoLatinLetter) {
+			continue
+		}
+		for _, known := range m.spellings() {
+			if !isSlipOf(w.folded, known) {
+				continue
+			}
+			for _, s := range m.match(m.read(known)) {
+				if s.kind != kindUnknown {
+					s.cost += costMisspelt
+					m.add(at, at+1, s.sense)
+				}
+			}
+		}
+	}
+}
+
+func isNoLatinLetter(r rune) bool { return r < 'a' || r > 'z' }
+
+func isSlipOf(typed, known string) bool {
+	if typed == known || typed[0] != known[0] {
+		return false
+	}
+	if string(slices.Compact([]byte(typed))) == string(slices.Compact([]byte(known))) {
+		return true
+	}
+	for i := 1; i+1 < len(typed) && len(typed) == len(known); i++ {
+		if typed[:i]+typed[i+1:i+2]+typed[i:i+1]+typed[i+2:] == known {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,266 @@
+package question
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/otflash/flash/engine/meaning"
+	"github.com/otflash/flash/engine/meaning/guess"
+	"github.com/otflash/flash/store/catalog"
+)
+
+// An element is a part of the model, with one of the names that it goes by.
+type element struct {
+	name *name
+	// table is the name of a column's table, whose words the column's name may repeat.
+	table *name
+	// isWholeOnly marks a name of which a part means nothing.
+	isWholeOnly bool
+	// isPath marks table.column, which is only known as it is written.
+	isPath bool
+
+	sense
+}
+
+func (m *matcher) matchNames() {
+	for _, e := range m.elements() {
+		if !e.isPath || slices.Contains(m.folded, '.') {
+			m.matchName(e)
+		}
+
+	}
+}
+
+// matchName adds the stretches that say an element's name: as it is written, in other forms or another order,
+// or in part.
+func (m *matcher) matchName(e element) {
+	m.matchAsWritten(e)
+	if !slices.ContainsFunc(e.name.words, func(w nameWord) bool { return !w.isOptional && m.stems[w.stem] }) &&
+		!m.mayAbbreviate(e.name) {
+		return
+	}
+	for from := range m.words {
+		said := saying{element: e, used: make([]bool, len(e.name.words)), last: -1}
+		for to := from + 1; to <= len(m.words); to++ {
+			w := m.words[to-1]
+			if !said.take(w) {
+				if to == from+1 || !m.joinsName(w) {
+					break
+				}
+				continue
+			}
+			if cost, isEnough := said.cost(); isEnough {
+				s := e.sense
+				s.cost, s.isVerb, s.isDerived = s.cost+cost, said.isVerb, said.isDerived
+				m.add(from, to, s)
+			}
+		}
+	}
+}
+
+// matchAsWritten finds a name whatever its gaps: "high schoolers" says HighSchooler, and "inactive" denies is_active.
+func (m *matcher) matchAsWritten(e element) {
+	wanted := e.name.squashed
+	if wanted == "" {
+		return
+	}
+	for from, first := range m.words {
+		if isFlag(e.column) && e.kind == kindColumn && !e.isPath && m.denies(first, e.name) {
+			s := e.sense
+			s.glue = glueNot
+			m.add(from, from+1, s)
+		}
+		if first.folded[0] != wanted[0] {
+			continue
+		}
+		said := ""
+		for to := from + 1; to <= len(m.words) && strings.HasPrefix(wanted, said); to++ {
+			w := m.words[to-1]
+			if !w.isLetters() && !w.isDigits() {
+				continue
+			}
+			if e.isPath && (to == from+1 || !strings.Contains(m.between(from, to), ".")) {
+				said += w.folded
+				continue
+			}
+			if said+w.folded == wanted || said+w.base == wanted || said+w.folded+"s" == wanted {
+				m.add(from, m.pastBracket(from, to), e.sense)
+			}
+			said += w.folded
+		}
+	}
+}
+
+// pastBracket takes in the bracket that closes a name such as "Weight (kg)".
+func (m *matcher) pastBracket(from, to int) int {
+	if to < len(m.words) && m.words[to].folded == ")" && strings.Contains(m.between(from, to), "(") {
+		return to + 1
+	}
+	return to
+}
+
+func (m *matcher) denies(w word, flag *name) bool {
+	return slices.ContainsFunc(m.names.negations, func(prefix string) bool { return w.folded == prefix+flag.plain })
+}
+
+// joinsName reports a word that may stand within a name, as in "type of the contract".
+func (m *matcher) joinsName(w word) bool {
+	found, isGlue := m.glue[w.folded+" "]
+	return isGlue && found != 0 && found.within(glueOf|glueThe) && !w.isHan()
+}
+
+// minAbbreviation is the fewest letters of a name's word that is taken for the start of a longer one.
+const minAbbreviation = 4
+
+func abbreviates(short nameWord, long word) bool {
+	return len(short.base) >= minAbbreviation && !short.isGeneric && len(long.base) > len(short.base)+3 &&
+		strings.HasPrefix(long.base, short.base)
+}
+
+// mayAbbreviate is false for a name of one word, since "part" is no "partnership".
+func (m *matcher) mayAbbreviate(n *name) bool {
+	return len(n.words) > 1 && slices.ContainsFunc(m.words, func(w word) bool { return abbreviates(n.words[0], w) })
+}
+
+// A saying is the words of a name that a stretch has said so far.
+type saying struct {
+	element
+	used []bool
+	// last is the place of the last one.
+	last, count int
+	extra       float64
+}
+
+// take uses a word for one of the name's, if it can.
+func (s *saying) take(w word) bool {
+	for i, own := range s.name.words {
+		// Chinese characters make a word only in their order.
+		if s.used[i] || w.isHan() && i < s.last || s.count == 0 && own.isOptional && len(own.base) < 4 && i < s.name.head() {
+			continue
+		}
+		switch {
+		case own.base == w.base:
+		case own.stem == w.stem:
+			s.extra, s.isVerb, s.isDerived = s.extra+costInflected, w.isParticiple(), true
+		case i == 0 && len(s.name.words) > 1 && abbreviates(own, w):
+			s.extra += costAbbreviated
+		default:
+			continue
+		}
+		if i < s.last {
+			s.extra += costReordered
+		}
+		s.used[i], s.last, s.count = true, i, s.count+1
+		return true
+	}
+	return false
+}
+
+// cost prices the words that were left out, and reports whether those that were said are enough.
+func (s *saying) cost() (cost float64, isEnough bool) {
+	cost = s.extra
+	head, telling, lacksOther := s.name.head(), 0, false
+	for i, w := range s.name.words {
+		isTables := s.table.hasStem(w.stem)
+		switch {
+		case s.used[i]:
+			if !w.isOptional && (!w.isGeneric && !isTables || i == head) {
+				telling++
+			}
+		case w.isOptional:
+		case s.isWholeOnly:
+			return 0, false
+		case isTables:
+			cost += costTableWord / weightOf(w)
+		case w.isGeneric:
+			cost += costGenericWord / weightOf(w)
+		case i == head || w.isDigits():
+			return 0, false
+		default:
+			cost, lacksOther = cost+costOtherWord/weightOf(w), true
+		}
+	}
+	isOneCharacter := s.name.words[s.last].isHan() && s.count == 1 && len(s.name.words) > 1
+	// "Tax" is the tax amount, but not the sales tax rate's, and a verb names no part of a longer name.
+	isTooLittle := lacksOther && (!s.used[head] && !s.name.words[head].isGeneric || s.isVerb && s.used[head])
+	return cost, (telling > 0 || s.saysOnlyItsTable()) && !isOneCharacter && !isTooLittle
+}
+
+// saysOnlyItsTable reports "ordered" for the order date of orders, which is a name only as a verb.
+func (s *saying) saysOnlyItsTable() bool { return s.isVerb && isDate(s.column) }
+
+// weightOf makes two Chinese characters count as one word.
+func weightOf(w nameWord) float64 {
+	if w.isHan() {
+		return 2
+	}
+	return 1
+}
+
+// addQuality adds the columns that a word such as "revenue" or "oldest" may speak of.
+func (m *matcher) addQuality(from, to int, s sense) {
+	for _, table := range m.tables {
+		for _, found := range m.columnsOf(s.quality, table) {
+			s.column, s.times, s.cost = found.column, found.times, found.cost
+			m.add(from, to, s)
+		}
+	}
+}
+
+// columnsOf lists the columns of a table that measure a quality, each with its cost.
+func (r *Reader) columnsOf(id string, table *meaning.Table) (found []sense) {
+	q, own := r.qualities[id], r.nameOf(table.Name)
+	for _, column := range table.Columns {
+		isFit := isMeasure(column) || id == "birth" && (isDate(column) || r.isYear(column))
+		if !isFit || id == qualityMoney && !addsUp(column) {
+			continue
+		}
+		cost := costColumn + costQuality
+		rest, has := r.nameOf(column.Name).beforeAny(q.columns)
+		if !has {
+			rest, has = r.nameOf(column.Name).beforeAny(q.others)
+			cost += costLessLikely
+		}
+		if rest != "" && rest != own.plain && !slices.Contains(r.names.generic, rest) {
+			cost += costLessLikely
+			has = has && (id != qualityMoney || r.mayQualifyMoney(table, rest))
+		}
+		if has {
+			found = append(found, sense{kind: kindColumn, column: column, quality: id, cost: cost + viewCost(table)})
+		}
+	}
+	if id == qualityMoney && found == nil {
+		return r.priceTimesQuantity(table)
+	}
+	return found
+}
+
+// mayQualifyMoney is true of the "net" of net_amount and the "order" of order_total, and false of the "tax" of
+// tax_amount, which is not what a row is worth.
+func (r *Reader) mayQualifyMoney(table *meaning.Table, qualifier string) bool {
+	return slices.Contains(r.names.wholes, qualifier) || slices.ContainsFunc(table.Columns, func(c *meaning.Column) bool {
+		return c.Role == catalog.RoleKey && strings.HasPrefix(r.nameOf(c.Name).plain, qualifier)
+	})
+}
+
+// priceTimesQuantity is the worth of a row that has one price, one quantity and no other figure to take off.
+func (r *Reader) priceTimesQuantity(table *meaning.Table) []sense {
+	prices, quantities := r.columnsOf(qualityPrice, table), r.columnsOf(qualityQuantity, table)
+	figures := slices.DeleteFunc(slices.Clone(table.Columns), func(c *meaning.Column) bool { return !isMeasure(c) })
+	if len(prices) != 1 || len(quantities) != 1 || len(figures) != 2 || table.Title != nil {
+		return nil
+	}
+	return []sense{{
+		kind: kindColumn, column: quantities[0].column, times: prices[0].column, quality: qualityMoney,
+		cost: costColumn + costQuality + costLessLikely,
+	}}
+}
+
+// addPeople reads "who" and "people" as the things that are people.
+func (m *matcher) addPeople(from, to int) {
+	for _, e := range m.elements() {
+		if e.kind == kindThing && guess.NamesPeople(e.name.plain) {
+			m.add(from, to, sense{kind: kindThing, thing: e.thing, cost: costUnusual, glue: glueWho})
+		}
+	}
+}

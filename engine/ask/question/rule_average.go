@@ -1,0 +1,118 @@
+package question
+
+import "slices"
+
+// makeAverages reads "average sales per customer" and "average monthly sales" as averages of totals,
+// and leaves "average price per category" to be grouped.
+func (d *draft) makeAverages() {
+	for i := 0; i < len(d.items); i++ {
+		if d.items[i].is(cueAverage) && !d.at(i-1).isComparison() {
+			d.placeAverage(i)
+		}
+	}
+	for i := 0; i < len(d.items); i++ {
+		it := d.items[i]
+		if it.kind == kindFigure && it.figure.per == nil && (it.figure.outer != "" || it.figure.aggregate == aggregateMean) {
+			d.findPer(i)
+		}
+	}
+}
+
+// placeAverage joins an "average" that stood by no column: "average monthly sales", 平均每个客户的销售额,
+// "how much does a customer spend on average".
+func (d *draft) placeAverage(i int) {
+	target := d.find(i, item.isAmountLike)
+	if target < 0 {
+		target = d.findBefore(i, item.isAmountLike)
+	}
+	if next := d.at(i + 2); target < 0 && next.isNoun() && d.at(i+1).isGrain() {
+		target = i + 2 // "average daily orders"
+		d.items[target].kind, d.items[target].figure = kindFigure, &figure{aggregate: aggregateCount, counted: next.thing}
+	}
+	if target < 0 {
+		return
+	}
+	made := d.items[target].asFigure().with(func(f *figure) { f.outer = aggregateMean })
+	per := d.at(i + 1)
+	isPer := per.asThing() != nil && per.isNear(glueEach|gluePer) && (per.isGrain() || per.isChinese || d.items[i].follows)
+	if isPer {
+		made.per = per.asThing()
+		d.take(i, glueEach|gluePer)
+		d.take(i+1, glueEach|gluePer)
+	}
+	d.items[target].kind, d.items[target].figure = kindFigure, d.plainIfSame(made)
+	if isPer {
+		d.remove(i + 1)
+	}
+	d.remove(i)
+}
+
+// plainIfSame drops the two steps where the first would change nothing: an order's amount is its total already.
+func (d *draft) plainIfSame(f *figure) *figure {
+	isOwn := f.per.isRows() && f.per.table == f.table() && !f.counts()
+	if f.column == nil || f.aggregate != "" || f.per != nil && !isOwn && addsUp(f.column) {
+		return f
+	}
+	return f.with(func(f *figure) { f.aggregate, f.outer, f.per = f.outer, "", nil })
+}
+
+// findPer looks for the things that an average is taken over.
+func (d *draft) findPer(i int) {
+	f := d.items[i].figure
+	mustHaveOne := f.outer != ""
+	at := d.find(0, func(it item) bool {
+		isEach := it.lead.has(glueEach|glueArticle) && !it.isPlural && (mustHaveOne || it.isGrain() && it.lead.has(glueArticle))
+		return it.asThing() != nil && (it.lead.has(gluePer) || isEach)
+	})
+	if before := d.at(i - 1); at < 0 && before.isGrain() && before.thing.isFrequency && addsUp(f.column) &&
+		d.choose(before.text, option{id: "keyword:by"}, option{"keyword:avg", unlessChinese(before)}) == 1 {
+		at = i - 1
+	}
+	if at < 0 && mustHaveOne {
+		at = d.find(i, func(it item) bool { return it.isNoun() && it.lead.has(glueOf|glueIn) })
+	}
+	if at < 0 || !mustHaveOne && !d.isAverageOfTotals(f, d.items[at]) {
+		return
+	}
+	d.items[i].figure = d.plainIfSame(f.with(func(f *figure) {
+		if !mustHaveOne {
+			f.aggregate, f.outer = "", aggregateMean
+		}
+		f.per = d.items[at].asThing()
+	}))
+	d.take(at, glueEach|gluePer)
+	d.items = slices.Delete(d.items, at, at+1)
+}
+
+// unlessChinese is the cost of a reading that is as usual as another only in Chinese.
+func unlessChinese(it item) float64 {
+	if it.isChinese {
+		return 0
+	}
+	return costUnusual
+}
+
+// isAverageOfTotals decides "average X per Y". The other reading is the average of rows, for each Y.
+func (d *draft) isAverageOfTotals(f *figure, per item) bool {
+	things := per.asThing()
+	switch {
+	case things.isRows() && d.belongsTo(things.table, f.table()):
+		return true
+	case !addsUp(f.column), d.at(d.find(0, func(it item) bool { return it.figure == f })).owner != nil && !per.isGrain() && f.column.Table != things.table:
+		return false
+	case per.isGrain():
+		return true
+	case !things.isRows() && !things.isEntity:
+		return false
+	case things.isEntity || d.isFlow(f):
+		return true
+	}
+	return d.choose(per.text, option{id: "keyword:by"}, option{"keyword:avg", costUnusual}) == 1
+}
+
+// isFlow reports money or units that pass with each row, whose total for a thing means something.
+func (d *draft) isFlow(f *figure) bool {
+	isIt := func(s sense) bool { return s.column == f.column }
+	return slices.ContainsFunc(d.columnsOf(qualityMoney, f.column.Table), isIt) ||
+		slices.ContainsFunc(d.columnsOf(qualityQuantity, f.column.Table), isIt) || d.nameOf(f.column.Name).hasAny(d.names.flows)
+}

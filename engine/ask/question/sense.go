@@ -1,0 +1,254 @@
+package question
+
+import (
+	"github.com/otflash/flash/engine/meaning"
+)
+
+// A glue is a set of the small words that stand between others. The dictionaries spell them.
+type glue uint64
+
+const (
+	glueThe glue = 1 << iota
+	glueOf
+	glueIn
+	glueFrom
+	glueTo
+	glueBy
+	glueEach
+	gluePer
+	glueBe
+	glueHave
+	glueThat
+	glueWhich
+	glueWho
+	glueList
+	glueAnd
+	glueComma
+	glueOr
+	glueBut
+	glueBoth
+	glueNot
+	glueExcept
+	glueCloses
+	glueOwn
+	glueTheir
+	glueThan
+	glueDistinct
+	glueSingle
+	glueNew
+	glueCompare
+	glueNamed
+	glueOnly
+	glueInstead
+	glueAlso
+	glueStop
+	glueDeal
+	glueVerb
+	// glueArticle is "a", which is "per" only after an average.
+	glueArticle
+	// glueCounter is a word such as 个, which shows that the number before it counts things.
+	glueCounter
+
+	glueJoin     = glueAnd | glueComma
+	glueNegation = glueNot | glueExcept
+	glueAction   = glueVerb | glueDeal
+	// gluePredicate starts what is said of a thing.
+	gluePredicate = glueAction | glueHave | glueBe | glueThat
+	// glueWeighty changes an answer, so a reading that makes no use of it is no reading.
+	glueWeighty = glueNegation | glueOr | glueEach | gluePer | glueBoth | glueThan | glueSingle | glueNew
+	// glueSlight may stand between two words that belong together.
+	glueSlight = glueThe | glueArticle | glueCounter | glueDistinct | glueSingle | glueNew
+)
+
+var glueByName = map[string]glue{
+	"filler": 0, "the": glueThe, "of": glueOf, "in": glueIn, "from": glueFrom, "to": glueTo, "by": glueBy,
+	"each": glueEach, "per": gluePer, "be": glueBe, "have": glueHave, "that": glueThat, "which": glueWhich,
+	"who": glueWho, "list": glueList, "and": glueAnd, "comma": glueComma, "or": glueOr, "but": glueBut,
+	"both": glueBoth, "not": glueNot, "except": glueExcept, "closes": glueCloses, "own": glueOwn, "their": glueTheir,
+	"than": glueThan, "distinct": glueDistinct, "single": glueSingle, "new": glueNew, "compare": glueCompare,
+	"named": glueNamed, "only": glueOnly, "instead": glueInstead, "also": glueAlso, "stop": glueStop, "deal": glueDeal,
+	"verb": glueVerb, "article": glueArticle, "counter": glueCounter,
+}
+
+func (g glue) has(any glue) bool { return g&any != 0 }
+
+// within reports whether all of g is among some glue.
+func (g glue) within(allowed glue) bool { return g&^allowed == 0 }
+
+// A cue is a word that asks for an operation. Its value is its key in the dictionaries.
+type cue string
+
+const (
+	cueCount     cue = "count"
+	cueHowMuch   cue = "how_much"
+	cueSum       cue = "sum"
+	cueAverage   cue = "average"
+	cueMedian    cue = "median"
+	cueDeviation cue = "deviation"
+	cueVariance  cue = "variance"
+
+	cueHighest   cue = "highest"
+	cueLargest   cue = "largest"
+	cueLowest    cue = "lowest"
+	cueMost      cue = "most"
+	cueFewest    cue = "fewest"
+	cueTop       cue = "top"
+	cueBottom    cue = "bottom"
+	cueCommonest cue = "commonest"
+	cueRarest    cue = "rarest"
+	cueLatest    cue = "latest"
+	cueEarliest  cue = "earliest"
+
+	cueAbove      cue = "above"
+	cueBelow      cue = "below"
+	cueAtLeast    cue = "at_least"
+	cueAtMost     cue = "at_most"
+	cueAfter      cue = "after"
+	cueBefore     cue = "before"
+	cueSince      cue = "since"
+	cueUntil      cue = "until"
+	cueBetween    cue = "between"
+	cuePositive   cue = "positive"
+	cueNegative   cue = "negative"
+	cueMissing    cue = "missing"
+	cueContains   cue = "contains"
+	cueStartsWith cue = "starts_with"
+	cueEndsWith   cue = "ends_with"
+
+	cueSort         cue = "sort"
+	cueRank         cue = "rank"
+	cueAscending    cue = "ascending"
+	cueDescending   cue = "descending"
+	cueAlphabetical cue = "alphabetical"
+
+	cueShare            cue = "share"
+	cueTakes            cue = "takes"
+	cueRate             cue = "rate"
+	cueRatio            cue = "ratio"
+	cueDivided          cue = "divided"
+	cueMargin           cue = "margin"
+	cueGrowth           cue = "growth"
+	cueGrew             cue = "grew"
+	cueFell             cue = "fell"
+	cueFastest          cue = "fastest"
+	cueYearOverYear     cue = "year_over_year"
+	cueMonthOverMonth   cue = "month_over_month"
+	cuePeriodOverPeriod cue = "period_over_period"
+	cueDifference       cue = "difference"
+	cueTrend            cue = "trend"
+
+	cueWhen   cue = "when"
+	cueTimes  cue = "times"
+	cueRows   cue = "rows"
+	cueName   cue = "name"
+	cueID     cue = "id"
+	cuePeople cue = "people"
+	cueKind   cue = "kind"
+	cueCite   cue = "cite"
+	cueTopic  cue = "topic"
+)
+
+// A kind is a sort of thing that words can mean.
+type kind uint8
+
+const (
+	// kindEnd is what lies beyond a question's words.
+	kindEnd kind = iota
+	kindUnknown
+	kindGlue
+	kindCue
+	kindThing
+	kindColumn
+	kindMetric
+	kindFilter
+	kindValue
+	kindNumber
+	kindPeriod
+	kindQuoted
+	// The rules make these of the others.
+	kindFigure
+	kindCondition
+	kindRanking
+	kindSort
+)
+
+// A sense is one thing that some words can mean.
+type sense struct {
+	kind kind
+	// cost says how unlikely it is.
+	cost float64
+
+	glue glue
+	// cue may also come with a column: "oldest" is the highest age.
+	cue cue
+	// follows marks a cue that stands after what it applies to.
+	follows bool
+
+	thing *thing
+	// column is the one that is named, or that holds the values. It is multiplied by times, if that is set.
+	column, times *meaning.Column
+	metric        *meaning.Metric
+	filter        *meaning.Filter
+	// values holds the spellings of a value, a number's digits or a quoted text.
+	values    []string
+	isPercent bool
+	period    period
+
+	// isVerb marks a name that was said as a verb, as in "customers who ordered".
+	isVerb bool
+	// isDerived marks any other form of a name than its plural, as "profitable" is.
+	isDerived bool
+	// moneyCost is the part of the cost of things that is for a word which also means money, as "sales" does.
+	moneyCost float64
+	// quality is set where a column was found by what it measures, and not by its name.
+	quality string
+}
+
+// id names the sense in an ambiguity, and in the choice that settles it.
+func (s sense) id() string {
+	switch s.kind {
+	case kindThing:
+		return s.thing.id()
+	case kindColumn:
+		if s.times != nil {
+			return "column:" + s.column.Path() + "*" + s.times.Name
+		}
+		return "column:" + s.column.Path()
+	case kindMetric:
+		return "column:" + s.metric.ID
+	case kindFilter:
+		return "value:" + s.filter.Table.Name + "." + s.filter.ID
+	case kindValue:
+		return "value:" + s.column.Path()
+	case kindNumber:
+		return "number:" + s.values[0]
+	case kindPeriod:
+		return "period:" + s.period.String()
+	case kindQuoted:
+		return "text:" + s.values[0]
+	case kindCue:
+		return "keyword:" + string(s.cue)
+	}
+	return "keyword:filler"
+}
+
+// table is the one that the sense speaks of, or nil.
+func (s sense) table() *meaning.Table {
+	switch {
+	case s.column != nil:
+		return s.column.Table
+	case s.thing != nil:
+		return s.thing.table
+	case s.metric != nil:
+		return s.metric.Tables()[0]
+	case s.filter != nil:
+		return s.filter.Table
+	}
+	return nil
+}
+
+// A span is a stretch of words, from one place up to another, in one sense.
+type span struct {
+	from, to int
+	sense
+}

@@ -1,0 +1,124 @@
+package question
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/meaning"
+)
+
+// MaxSuggestions is the most questions that are offered in place of one.
+const MaxSuggestions = 3
+
+// Suggest offers questions that do work in place of a part that has no reading: the same with a near match for
+// each unread word, the same without those words, and others about what it names. earlier is as for Read.
+func (r *Reader) Suggest(part Part, earlier []string) (found []string) {
+	t := r.read(part.Text)
+	if len(t.words) == 0 {
+		return nil
+	}
+	spans := r.paths(t, r.match(t))[0].spans()
+	seen := map[string]bool{}
+	for _, draft := range slices.Concat(r.mended(part), r.shortened(t, spans), r.examples(t, spans)) {
+		q, err := r.Read(append(slices.Clone(earlier), draft)...)
+		if err != nil || len(q.Parts) != 1 || len(q.Parts[0].Readings) != 1 || seen[q.Parts[0].Readings[0].id()] {
+			continue
+		}
+		seen[q.Parts[0].Readings[0].id()] = true
+		if found = append(found, draft); len(found) == MaxSuggestions {
+			break
+		}
+	}
+	return found
+}
+
+// mended puts a name or a value that is spelled nearly alike in the place of each unread word.
+func (r *Reader) mended(part Part) []string {
+	var known []string
+	for _, table := range r.tables {
+		known = append(known, table.Name)
+		for _, column := range table.Columns {
+			known = append(known, column.Name)
+			if r.known[column].Len() < manyValues {
+				known = append(known, r.known[column].All()...)
+			}
+		}
+	}
+	mended := part.Text
+	for _, word := range part.Unread[:min(len(part.Unread), MaxSuggestions)] {
+		if near := engine.Nearest(word, known); len(near) > 0 {
+			mended = strings.Replace(mended, word, near[0], 1)
+		}
+	}
+	return []string{mended}
+}
+
+// shortened leaves out the unread words, with the small ones that lead up to them.
+func (r *Reader) shortened(t text, spans []span) []string {
+	kept := slices.Clone(t.typed)
+	for i, s := range spans {
+		if s.kind != kindUnknown {
+			continue
+		}
+		first := i
+		for first > 0 && spans[first-1].kind == kindGlue && spans[first-1].glue.has(glueIn|glueOf|glueThe|glueBy|glueJoin) {
+			first--
+		}
+		for at := t.words[spans[first].from].start; at < t.words[s.to-1].end; at++ {
+			kept[at] = 0
+		}
+	}
+	words := strings.Fields(strings.ReplaceAll(string(kept), "\x00", ""))
+	return []string{strings.NewReplacer(" ?", "?", " .", ".").Replace(strings.Join(words, " "))}
+}
+
+// examples asks simple things of the figures and the things that a text names, or else of the first that there are.
+func (r *Reader) examples(t text, spans []span) (all []string) {
+	templates := r.exampleTemplates[map[bool]string{true: "zh", false: "en"}[slices.ContainsFunc(t.words, word.isHan)]]
+	add := func(kind, subject string, table *meaning.Table) {
+		for _, template := range listed(templates[kind]) {
+			category := r.categoryOf(table, spans)
+			if category != nil || !strings.Contains(template, "{2}") {
+				all = append(all, strings.NewReplacer("{1}", subject, "{2}", nameOrNothing(category)).Replace(template))
+			}
+		}
+	}
+	for _, s := range spans {
+		if s.kind == kindMetric || s.kind == kindColumn && isMeasure(s.column) && s.cue == "" {
+			add("figure", t.between(s.from, s.to), s.table())
+		} else if s.kind == kindThing && s.thing.grain == "" && !s.isVerb {
+			add("things", t.between(s.from, s.to), s.table())
+		}
+	}
+	for _, table := range r.tables[:min(len(r.tables), MaxSuggestions)] {
+		if at := slices.IndexFunc(table.Columns, addsUp); at >= 0 {
+			add("figure", table.Columns[at].Name, table)
+		}
+		add("things", table.Name, table)
+	}
+	return all
+}
+
+func nameOrNothing(column *meaning.Column) string {
+	if column == nil {
+		return ""
+	}
+	return column.Name
+}
+
+// categoryOf is a column with few values to group a table by: one that the text names, or else its first. It may be nil.
+func (r *Reader) categoryOf(table *meaning.Table, spans []span) *meaning.Column {
+	isSmall := func(c *meaning.Column) bool {
+		return r.known[c].Len() > 1 && r.known[c].Len() <= fewValues && c != c.Table.Title
+	}
+	for _, s := range spans {
+		if s.column != nil && isSmall(s.column) {
+			return s.column
+		}
+	}
+	if at := slices.IndexFunc(table.Columns, isSmall); at >= 0 {
+		return table.Columns[at]
+	}
+	return nil
+}

@@ -1,0 +1,100 @@
+package sentence
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/meaning/typed"
+	"github.com/otflash/flash/store/catalog"
+)
+
+func (s saying) tests(filters []catalog.Filter, has []catalog.Has) []string {
+	return append(engine.Map(filters, s.filter), engine.Map(has, s.has)...)
+}
+
+func (s saying) filter(f catalog.Filter) string {
+	column := s.columnOf(f.Table, f.Field)
+	switch {
+	case f.Whose != "":
+		return s.whose(f)
+	case column == nil && s.model.Filter(f.Field) != nil:
+		operator, values, _ := f.Test()
+		isDenied := operator.Op == catalog.OpExcludes || operator.Op == catalog.OpNotIn || operator.Op == catalog.OpNotEqual
+		if isDenied != slices.Contains(values, "false") {
+			return s.say("fails", spaced(f.Field))
+		}
+		return s.say("passes", spaced(f.Field))
+	}
+	isTime := f.Field == catalog.OwnTime || column != nil && column.Type.IsTemporal()
+	return s.test(s.field(f.Table, f.Field, f.Via), f, isTime)
+}
+
+func (s saying) whose(f catalog.Filter) string {
+	owner := s.thingOf(f.Table, f.Field, "", false)
+	switch {
+	case f.Top > 0:
+		return s.say("among_top", owner, strconv.Itoa(f.Top), s.output(f.Whose))
+	case f.Bottom > 0:
+		return s.say("among_bottom", owner, strconv.Itoa(f.Bottom), s.output(f.Whose))
+	}
+	return s.test(s.say("whose", owner, s.output(f.Whose)), f, false)
+}
+
+// sameOperators gives the template of an operator that is said as another is.
+var sameOperators = map[catalog.Op]catalog.Op{
+	catalog.OpEqual: catalog.OpIn, catalog.OpNotEqual: catalog.OpNotIn, catalog.OpExcludes: catalog.OpNotIn,
+}
+
+func (s saying) test(subject string, f catalog.Filter, isTime bool) string {
+	operator, scalars, _ := f.Test()
+	values := engine.Map(scalars, func(value catalog.Scalar) string {
+		if isTime {
+			return s.period(string(value))
+		}
+		return strings.TrimSpace(string(value))
+	})
+	if f.Than != "" {
+		values = []string{s.say("the", s.output(f.Than))}
+	}
+	key := string(cmp.Or(sameOperators[operator.Op], operator.Op))
+	if _, found := s.templates["time_"+key]; found && isTime {
+		key = "time_" + key
+	}
+	args := []string{subject, s.list("or", slices.Compact(values))}
+	if operator.Op == catalog.OpBetween {
+		args = append([]string{subject}, values...)
+	}
+	if f.Empty {
+		return s.say("or_empty", s.say(key, args...))
+	}
+	return s.say(key, args...)
+}
+
+// period adds its days to one that is counted from today.
+func (s saying) period(value string) string {
+	times, isRelative := typed.RelativePeriod(value, s.now)
+	if !isRelative || s.isBrief && s.isEnglish {
+		return value
+	}
+	return s.say("relative", value, times.Start.Format(time.DateOnly), times.End.AddDate(0, 0, -1).Format(time.DateOnly))
+}
+
+func (s saying) has(has catalog.Has) string {
+	owner := s.things(cmp.Or(has.Of, s.Table), false)
+	if has.Field != "" {
+		owner = s.thingOf(has.Of, has.Field, "", false)
+	}
+	rows, within := s.rowsOf(has.Table), s
+	if has.Via != "" {
+		rows = s.say("through", rows, spaced(has.Via))
+	}
+	within.Table = has.Table
+	if len(has.Filters) > 0 {
+		rows = s.say("with", rows, s.list("all", engine.Map(has.Filters, within.filter)))
+	}
+	return s.say(map[bool]string{true: "has_none", false: "has"}[has.None], owner, rows)
+}
