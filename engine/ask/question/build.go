@@ -118,6 +118,8 @@ func (b *builder) finish() {
 		b.fail(first)
 	}
 	b.checkOverlaps()
+	b.completeVias()
+
 	b.List = len(b.Measures) == 0 || len(b.ShownMeasures()) == 0 && b.Top == nil && !b.testsMeasures()
 	b.List = b.List && b.listsRows()
 	b.cost += costLink * float64(len(b.used)-1)

@@ -56,7 +56,7 @@ func (b *builder) startsClause(at int, current clause) bool {
 	case current.isDenied:
 		return it.lead.has(glueOwn) && it.isNoun() || it.lead.has(glueBe) && !it.lead.has(glueThat) && !it.isVerb
 	}
-	return it.lead.has(gluePredicate) && !current.isPredicate
+	return it.lead.has(gluePredicate) && !current.isPredicate && !current.isFurther
 }
 
 // moveIntoDenial takes into a denial the period that stands before it, as Chinese has it,
@@ -87,6 +87,10 @@ func (b *builder) ownerOf(at int) (int, *thing) {
 		it := b.items[i]
 		if it.kind == kindFigure && it.figure.per == nil {
 			return it.figure.counted
+		}
+		// In "more than one member under 30", the age is that of the members who are counted.
+		if c := it.condition; c != nil && c.figure != nil && i == at-1 && c.figure.counted != nil && !b.items[at].lead.has(glueJoin|glueBut|gluePredicate) {
+			return c.figure.counted
 		}
 		if it.kind == kindColumn && it.owner.isRows() && !it.isGroup && b.isOutput(it.owner) {
 			return it.owner
@@ -367,7 +371,7 @@ func (b *builder) mustAllHold(at int) bool {
 		return !slices.ContainsFunc(b.figures, isAmount) || it.lead.has(gluePredicate)
 	case slices.ContainsFunc(b.figures, isAmount) || b.rankAt >= 0, !it.lead.has(glueAction | glueHave):
 		return false
-	case it.lead.has(glueIn):
+	case it.lead.has(glueIn) && !it.lead.has(glueHave):
 		return b.choose(it.text, option{id: "keyword:or"}, option{id: "keyword:and"}) == 1
 	}
 	return true
@@ -378,7 +382,7 @@ func (b *builder) hasOf(owner *thing, places []int) catalog.Has {
 	target, first := b.tableAt(places[0]), b.items[places[0]]
 	for _, at := range places {
 		b.take(at, glueBoth)
-		if table := b.tableAt(at); b.belongsTo(table, target) {
+		if table := b.tableAt(at); table != nil && b.belongsTo(table, target) {
 			target = table
 		}
 	}
@@ -419,7 +423,7 @@ func (b *builder) deny(c clause) (denied selection, rest []int) {
 	case head.condition != nil && (b.settleThreshold(first) || !b.isFar(first, c.owner) || isSaidOfRows || b.isFigureOfRows(c, first)):
 		b.items[first].condition = b.negated(b.items[first].condition, head)
 		return selection{}, c.places
-	case c.owner == nil || c.owner.table == nil:
+	case c.owner == nil || c.owner.table == nil || head.isGrain():
 		b.fail(head)
 		return selection{}, nil
 	case head.kind == kindThing && c.owner.isRows() && !b.isFar(first, c.owner):
@@ -431,6 +435,12 @@ func (b *builder) deny(c clause) (denied selection, rest []int) {
 	if len(far) > 0 {
 		none := b.hasOf(c.owner, far)
 		none.None = true
+		if slices.ContainsFunc(b.outputs, func(o output) bool {
+			return c.owner.isRows() && o.thing.table != nil && o.thing.table.Name == none.Table
+		}) {
+			b.fail(head) // nothing can be shown of rows that are not there
+		}
+
 		return selection{has: []catalog.Has{none}}, rest
 	}
 	deals := b.dealTable(c.owner.table, head)
@@ -446,7 +456,7 @@ func (b *builder) deny(c clause) (denied selection, rest []int) {
 func (b *builder) isFigureOfRows(c clause, at int) bool {
 	isExcept := b.items[at].lead.has(glueExcept) || !b.items[at].lead.has(glueAction|glueHave|glueThat)
 	isItsTable := func(f *figure) bool { return !c.owner.same(f.counted) && b.belongsTo(f.table(), b.tableAt(at)) }
-	return b.at(c.ownerAt).isGroup && !b.items[at].lead.has(glueThat) || isExcept && slices.ContainsFunc(b.allFigures(), isItsTable)
+	return b.at(c.ownerAt).isGroup && len(b.figures) > 0 && !b.items[at].lead.has(glueThat) || isExcept && slices.ContainsFunc(b.allFigures(), isItsTable)
 }
 
 // lacksParent keeps the rows that lead to none of some things: "tickets without an agent".

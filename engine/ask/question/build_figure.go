@@ -82,7 +82,11 @@ func (b *builder) measureOf(f *figure, it item) catalog.Measure {
 func (b *builder) countOfOthers(counted *thing, it item) catalog.Measure {
 	for _, link := range b.hops[counted.table] {
 		if link.To.Name == counted.via && !link.LeadsToOne() {
-			b.used[link.To.Table] = true
+			// The word may also be just another name for all of them.
+			if link.To.Table != counted.table && b.choose(it.text, option{id: "link:" + link.To.Path()}, option{id: "table:" + counted.table.Name}) == 1 {
+				return catalog.Measure{Aggregate: aggregateCount, Table: counted.table.Name}
+			}
+
 			return catalog.Measure{Aggregate: "distinct", Table: link.To.Table.Name, Field: link.To.Name}
 		}
 	}

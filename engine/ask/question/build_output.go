@@ -135,6 +135,10 @@ func (b *builder) addColumnOutput(it item) {
 	if it.owner != nil {
 		shown.via = it.owner.via
 	}
+	// The key of things that are named is theirs, and not a column that refers to them.
+	if target := b.targetOf(it.column); target != nil && target != it.column.Table && b.speaksOf(target) {
+		b.cost += costUnusual
+	}
 	if named := it.asThing(); named != nil && !named.same(shown) {
 		b.addOutput(it, named, true)
 	}
@@ -181,7 +185,7 @@ func (b *builder) listOwners() {
 	}
 	for _, at := range b.figures {
 		it := b.items[at]
-		isTotal := isAmount(it.column) && !it.isPlural && len(b.outputs) == 0 || it.quality == qualityMoney ||
+		isTotal := isAmount(it.column) && !it.isPlural && len(b.outputs) == 0 || it.quality == qualityMoney || b.says(glueTogether) ||
 			len(b.outputs) == 0 && b.isFlow(it.asFigure())
 		owner := it.owner
 		if owner == nil && b.speaksOf(it.column.Table) {
@@ -388,8 +392,8 @@ func (b *builder) dimensionsFor(o output) (names []string) {
 		names = append(names, b.addDimension(catalog.Dimension{Table: column.Table.Name, Field: column.Name, Via: via, Hidden: true}))
 	}
 	// Rows that have none of the things are no such thing, though a total by groups must keep them to add up.
-	isKept := o.item.isGroup && b.belongsTo(b.home, t.table) && !t.same(b.ranked) || o.item.owner.isRows() && b.belongsTo(b.home, t.table) && !t.same(b.ranked)
-	isOwn := t.isRows() && t.table == b.home && via == "" || t.key != nil && slices.ContainsFunc(b.outputs, func(other output) bool {
+	isKept := (o.item.isGroup || o.item.owner.isRows() && !t.isRows()) && b.belongsTo(b.home, t.table) && !t.same(b.ranked) && !b.hasThreshold()
+	isOwn := t.isRows() && t.table == b.home && via == "" && !b.hasThreshold() && len(b.allFigures()) < 2 || t.key != nil && slices.ContainsFunc(b.outputs, func(other output) bool {
 		return other.thing.isRows() && b.belongsTo(other.thing.table, t.table)
 	})
 	if len(names) > 0 && !isKept && !isOwn {

@@ -114,7 +114,7 @@ func (b *builder) ownOrDeals(at int) *meaning.Table {
 		}
 	}
 	isNamed := b.hasNames(rowsOf(b.home))
-	isDeal := b.says(glueDeal) && isNamed
+	isDeal := b.says(glueTrade) && isNamed
 	if hasOwn && !isDeal && !(isNamed && guess.NamesPeople(b.home.Name)) {
 		return b.home
 	}

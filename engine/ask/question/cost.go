@@ -35,6 +35,8 @@ const (
 
 	// costLink is for each further table that a reading needs.
 	costLink = 0.6
+	// costToMany is added for one that has many rows for each of those before it.
+	costToMany = 0.3
 	// costElsewhere is for a column that is not of the thing that it stands by.
 	costElsewhere = 1.0
 	// costUnusual is for a way of speaking that is understood, but seldom meant.

@@ -23,7 +23,7 @@ const (
 	MaxRivals = 4
 	// reach is how much dearer than the cheapest words a reading's words may be. Beyond it, the likely meaning is one
 	// that Flash cannot build, and another is no answer.
-	reach = 6
+	reach = 3.2
 )
 
 // readPart reads a request for figures. earlier holds the items of the question before it, if there was one.
@@ -35,8 +35,10 @@ func (r *Reader) readPart(t text, spans []span, earlier []item) Part {
 	}
 	var readings []Reading
 	var first *misfit
+	cheapest := slices.MinFunc(paths, func(a, b *path) int { return compareCosts(a.total, b.total) }).total
+
 	for _, p := range paths {
-		if p.total > paths[0].total+reach && p.likely >= p.total || r.ctx.Err() != nil || unreadIn(t, p) != nil {
+		if p.total > cheapest+reach && !p.isChosen || r.ctx.Err() != nil || unreadIn(t, p) != nil {
 			continue
 		}
 		found, isFollowUp, failure := r.readPath(t, p, earlier)

@@ -31,7 +31,7 @@ type wordFile struct {
 		Titles, Wholes, Kinds, Flows, Earnings                                                string
 		GivenNames                                                                            string `toml:"given_names"`
 		FamilyNames                                                                           string `toml:"family_names"`
-		Same                                                                                  map[string]string
+		Same, Participles, Nouns                                                              map[string]string
 	}
 	Qualities map[string]struct{ Columns, Others, Nouns, More, Less, Most, Least, Up, Down string }
 }
@@ -77,8 +77,10 @@ func listed(list string) []string {
 // A dictionary is the words of all languages. One serves for all, since a question may mix them.
 type dictionary struct {
 	simplified map[rune]rune
-	same       map[string]string
-	glue       phrases[glue]
+	// same gives the word that another is read as, and participles and nouns the verb that one is a form of.
+	same, participles, nouns map[string]string
+
+	glue phrases[glue]
 	// cues holds the senses that need no data, and those of qualities, which are yet to get their columns.
 	cues      phrases[[]sense]
 	qualities map[string]*quality
@@ -99,6 +101,8 @@ const (
 	qualityMoney    = "money"
 	qualityQuantity = "quantity"
 	qualityPrice    = "price"
+	qualityAge      = "age"
+	qualityBirth    = "birth"
 )
 
 // nameWords are the lists that names are read by.
@@ -111,7 +115,8 @@ type nameWords struct {
 
 var words = sync.OnceValue(func() *dictionary {
 	d := &dictionary{
-		simplified: map[rune]rune{}, same: map[string]string{}, glue: phrases[glue]{}, cues: phrases[[]sense]{},
+		simplified: map[rune]rune{}, same: map[string]string{}, participles: map[string]string{}, nouns: map[string]string{},
+		glue: phrases[glue]{}, cues: phrases[[]sense]{},
 		qualities: map[string]*quality{}, codes: phrases[[]string]{},
 		numbers: newNumberWords(), periods: newPeriodWords(), exampleTemplates: map[string]map[string]string{},
 	}
@@ -133,6 +138,8 @@ func (d *dictionary) add(file wordFile) {
 		d.simplified[[]rune(pair)[0]] = []rune(pair)[1]
 	}
 	maps.Copy(d.same, file.Names.Same)
+	maps.Copy(d.participles, file.Names.Participles)
+	maps.Copy(d.nouns, file.Names.Nouns)
 	for name, list := range file.Glue {
 		for _, spelling := range listed(list) {
 			d.glue[keyOf(spelling)] |= glueByName[name]

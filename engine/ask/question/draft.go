@@ -110,7 +110,7 @@ func (d *draft) take(i int, used glue) bool {
 func (d *draft) join(first, last int, joined item) {
 	joined.lead, joined.text = d.items[first].lead, d.items[first].text
 	for i := first + 1; i <= last; i++ {
-		joined.lead |= d.items[i].lead & (glueWeighty | glueCompare)
+		joined.lead |= d.items[i].lead & glueLasting
 		if d.items[i].text != d.items[i-1].text {
 			joined.text += gapBefore(d.items[i]) + d.items[i].text
 		}
@@ -134,7 +134,7 @@ func (d *draft) remove(i int) {
 
 // drop takes an item out with its lead, but for what weighs in that.
 func (d *draft) drop(i int) {
-	d.items[i].lead &= glueWeighty | glueCompare
+	d.items[i].lead &= glueLasting
 	d.remove(i)
 }
 

@@ -34,6 +34,16 @@ func (r *Reader) listElements() (all []element) {
 	return all
 }
 
+func (r *Reader) listTableStems() map[string]bool {
+	stems := map[string]bool{}
+	for _, table := range r.tables {
+		if own := r.nameOf(r.withoutSharedStart(table.Name)).words; len(own) == 1 {
+			stems[own[0].stem] = true
+		}
+	}
+	return stems
+}
+
 func (r *Reader) hasAll(tables []*meaning.Table) bool {
 	return !slices.ContainsFunc(tables, func(t *meaning.Table) bool { return !slices.Contains(r.tables, t) })
 }
@@ -119,7 +129,7 @@ func (r *Reader) thingsOf(column *meaning.Column) []element {
 		}
 		found = &thing{table: column.Table, key: column, title: r.titleOf(column, stem), isEntity: true}
 	}
-	if found == nil || stem == "" || target == nil && !identifies && column.Entity == "" {
+	if found == nil || stem == "" || target != nil && r.nameOf(stem).plain == r.nameOf(column.Table.Name).plain || target == nil && !identifies && column.Entity == "" {
 		return nil
 	}
 	s := sense{kind: kindThing, thing: found}

@@ -194,7 +194,11 @@ func (it item) asFigure() *figure {
 func itemsOf(t text, spans []span) (items []item) {
 	var lead glue
 	for _, s := range spans {
+		if s.glue.has(glueJoin|glueBut|glueStop) && len(items) > 0 && !lead.has(glueNot) {
+			lead &^= gluePredicate | glueIn | glueOf | glueFrom | glueTo // those ended the phrase before
+		}
 		lead |= s.glue
+
 		if s.kind == kindGlue {
 			if s.glue.has(glueCloses) && len(items) > 0 {
 				items[len(items)-1].lead |= glueExcept
@@ -203,7 +207,7 @@ func itemsOf(t text, spans []span) (items []item) {
 		}
 		last := t.words[s.to-1]
 		next := item{sense: s.sense, text: t.between(s.from, s.to), lead: lead, isChinese: last.isHan()}
-		next.isPlural = slices.ContainsFunc(t.words[s.from:s.to], word.isPlural)
+		next.isPlural = slices.ContainsFunc(t.words[s.from:s.to], func(w word) bool { return w.isPlural })
 		lead = 0
 		if s.isVerb {
 			next.lead, lead = next.lead|glueVerb, glueVerb

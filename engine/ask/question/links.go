@@ -95,10 +95,13 @@ func (b *builder) viaFor(from, to *meaning.Table, said string, it item) string {
 	if err != nil {
 		b.fail(it)
 	}
-	b.used[from], b.used[to] = true, true
 	for _, link := range way {
+		if !b.used[link.To.Table] && !link.LeadsToOne() {
+			b.cost += costToMany
+		}
 		b.used[link.To.Table] = true
 	}
+	b.used[from], b.used[to] = true, true
 	return via
 }
 
@@ -120,6 +123,24 @@ func (b *builder) chooseVia(vias []*meaning.Column, it item) string {
 	via := vias[b.choose(it.text, options...)].Name
 	b.vias = append(b.vias, via)
 	return via
+}
+
+// completeVias names the link for each field that some measure's table has several ways to.
+func (b *builder) completeVias() {
+	complete := func(tableName string, via *string) {
+		for _, m := range b.Measures {
+			from, to := b.model.Table(m.Table), b.model.Table(tableName)
+			if *via == "" && from != nil && to != nil && len(b.viasBetween(from, to)) > 0 {
+				*via = b.viaFor(from, to, "", item{text: m.Table})
+			}
+		}
+	}
+	for i := range b.Dimensions {
+		complete(b.Dimensions[i].Table, &b.Dimensions[i].Via)
+	}
+	for i := range b.Filters {
+		complete(b.Filters[i].Table, &b.Filters[i].Via)
+	}
 }
 
 // directionCost is for a column of destinations after "from", or one of origins after "to".

@@ -36,7 +36,10 @@ func (r *Reader) match(t text) []span {
 	m.preferMoney()
 	m.matchValues()
 
+	m.matchAdjectives()
+	m.dropPieces()
 	m.matchGlue()
+
 	m.matchMisspellings()
 	m.matchQuotations()
 	for at := range t.words {
@@ -89,31 +92,111 @@ func (m *matcher) preferMoney() {
 		isMoney := func(other span) bool {
 			return other.from == s.from && other.to == s.to && (other.quality == qualityMoney || other.kind == kindMetric)
 		}
-		if s.kind == kindThing && slices.ContainsFunc(m.spans, isMoney) && m.words[s.to-1].folded != m.words[s.to-1].base {
+		if s.kind == kindThing && slices.ContainsFunc(m.spans, isMoney) && m.words[s.to-1].isPlural {
 			m.spans[i].cost, m.spans[i].moneyCost = s.cost+costSmallWord, costSmallWord
 		}
 	}
 }
 
-// matchGlue adds the small words. One that could pick rows is no small word.
+// matchGlue adds the small words.
 func (m *matcher) matchGlue() {
 	named := slices.Clone(m.spans)
 	for from := range m.words {
 		m.glue.at(m.words, from, func(to int, found glue) {
-			s, mayMatter := sense{kind: kindGlue, glue: found}, found.within(glueAction|glueList|glueNew|glueSingle)
-			for _, other := range named {
-				switch {
-				case other.from != from || other.to != to:
-				case other.kind == kindCue || other.kind == kindNumber:
-					s.cost = max(s.cost, margin)
-				case !mayMatter || other.table() == nil || other.cost >= costOddValue || found == glueList && from == 0:
-				case found != 0 && found != glueList && (other.kind == kindValue || other.kind == kindFilter || isFlag(other.column)):
+			isPeriod := func(s span) bool { return s.kind == kindPeriod && (s.from == to || s.from == to+1) }
+			if !m.startsRequest(from) && to == from+1 {
+				found &^= glueList
+				if m.glue[m.words[from].folded+" "] == glueList {
 					return
-				default:
-					s.cost = max(s.cost, costSmallWord)
 				}
 			}
-			m.add(from, to, s)
+			cost, isSmall := glueCost(span{from, to, sense{glue: found}}, named)
+			if isSmall && (!found.has(glueDuring) || slices.ContainsFunc(named, isPeriod)) {
+				m.add(from, to, sense{kind: kindGlue, glue: found, cost: cost})
+			}
+		})
+		if m.isAgentsVerb(m.words[from]) {
+			cost, _ := glueCost(span{from, from + 1, sense{glue: glueVerb}}, named)
+			m.add(from, from+1, sense{kind: kindGlue, glue: glueVerb, cost: cost})
+		}
+	}
+}
+
+// startsRequest reports whether "show" or "return" at a place can be a command: no word of a question is before it.
+func (m *matcher) startsRequest(at int) bool {
+	if at == 0 || m.words[at].isHan() {
+		return true
+	}
+	before, isSmall := m.glue[m.words[at-1].folded+" "]
+	isPolite := isSmall && before.within(glueAlso|glueInstead|glueOnly|glueTo|glueIn)
+	if at > 1 && !isPolite {
+		_, isPolite = m.glue[m.words[at-2].folded+" "+m.words[at-1].folded+" "] // "can you"
+	}
+	return before.has(glueStop|glueJoin) || isPolite
+}
+
+// glueCost prices a small word against its other senses. One that could pick rows is no small word.
+func glueCost(small span, named []span) (cost float64, isSmall bool) {
+	mayMatter := small.glue.within(glueAction | glueNew | glueSingle | glueList)
+	for _, other := range named {
+		picksRows := other.kind == kindValue || other.kind == kindFilter || isFlag(other.column)
+		switch {
+		case other.from != small.from || other.to != small.to:
+		case other.kind == kindCue || other.kind == kindNumber:
+			cost = max(cost, margin)
+		case !mayMatter || other.table() == nil || other.cost >= costOddValue || small.glue.has(glueList) && small.from == 0:
+		case picksRows && small.glue != 0 && small.glue != glueList:
+			return 0, false
+		default:
+			cost = max(cost, costSmallWord)
+		}
+	}
+	return cost, true
+}
+
+// isAgentsVerb reports the verb of a thing's name, which only says that the thing is linked: managers manage.
+func (m *matcher) isAgentsVerb(w word) bool {
+	if len(w.stem) < minAbbreviation || w.isHan() {
+		return false
+	}
+	return slices.ContainsFunc(m.elements(), func(e element) bool {
+		return slices.ContainsFunc(e.name.words, func(own nameWord) bool {
+			verb, isAgent := strings.CutSuffix(own.base, "er")
+			if !isAgent {
+				verb, isAgent = strings.CutSuffix(own.base, "or")
+			}
+			return isAgent && own.base != w.base && verb[:min(len(verb), 3)] == w.stem[:3] && (stemOf(verb) == w.stem || stemOf(verb+"e") == w.stem)
+		})
+	})
+}
+
+// dropPieces takes away the senses of the words within a cue such as "at least", which mean something else alone.
+func (m *matcher) dropPieces() {
+	for _, whole := range slices.Clone(m.spans) {
+		isWithin := func(s span) bool {
+			return whole.from <= s.from && s.to <= whole.to && s.to-s.from < whole.to-whole.from
+		}
+		isNamed := func(s span) bool {
+			return s.table() != nil && s.cost < costOddValue && s.from < whole.to && whole.from < s.to
+		}
+		if whole.kind == kindCue && !whole.follows && !m.words[whole.from].isHan() && whole.cost == 0 && !slices.ContainsFunc(m.spans, isNamed) {
+			m.spans = slices.DeleteFunc(m.spans, func(s span) bool { return isWithin(s) && s.kind == kindCue && s.cue != whole.cue })
+		}
+	}
+}
+
+// matchAdjectives reads "longer" or "shortest" beside any figure as "more" or "lowest".
+func (m *matcher) matchAdjectives() {
+	for from := range m.words {
+		m.cues.at(m.words, from, func(to int, senses []sense) {
+			isBeside := func(s span) bool {
+				return s.kind == kindColumn && isMeasure(s.column) && s.quality == "" && (s.from == to || s.to == from-1 || s.to == from)
+			}
+			for _, s := range senses {
+				if s.quality != "" && s.cue != "" && s.quality != qualityBirth && slices.ContainsFunc(m.spans, isBeside) {
+					m.add(from, to, sense{kind: kindCue, cue: s.cue, cost: margin})
+				}
+			}
 		})
 	}
 }

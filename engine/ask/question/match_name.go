@@ -40,7 +40,7 @@ func (m *matcher) matchName(e element) {
 		return
 	}
 	for from := range m.words {
-		said := saying{element: e, used: make([]bool, len(e.name.words)), last: -1}
+		said := saying{element: e, used: make([]bool, len(e.name.words)), last: -1, others: m.tableStems()}
 		for to := from + 1; to <= len(m.words); to++ {
 			w := m.words[to-1]
 			if !said.take(w) {
@@ -49,9 +49,13 @@ func (m *matcher) matchName(e element) {
 				}
 				continue
 			}
+			// "The ids of the members" are their own, and not the member_id of another table.
+			if said.isReordered && e.kind == kindColumn && m.targetOf(e.column) != nil {
+				break
+			}
 			if cost, isEnough := said.cost(); isEnough {
 				s := e.sense
-				s.cost, s.isVerb, s.isDerived = s.cost+cost, said.isVerb, said.isDerived
+				s.cost, s.isVerb, s.isDerived = s.cost+cost, said.isVerb && said.count == 1, said.isDerived
 				m.add(from, to, s)
 			}
 		}
@@ -126,31 +130,41 @@ func (m *matcher) mayAbbreviate(n *name) bool {
 type saying struct {
 	element
 	used []bool
+	// others holds the stems of the names of tables, which that of a table between two may repeat.
+	others map[string]bool
+
 	// last is the place of the last one.
 	last, count int
 	extra       float64
+	isReordered bool
 }
 
-// take uses a word for one of the name's, if it can.
+// take uses a word for one of the name's, or for two that it writes without a gap, if it can.
 func (s *saying) take(w word) bool {
-	for i, own := range s.name.words {
+	all := s.name.words
+	for i, own := range all {
 		// Chinese characters make a word only in their order.
 		if s.used[i] || w.isHan() && i < s.last || s.count == 0 && own.isOptional && len(own.base) < 4 && i < s.name.head() {
 			continue
 		}
+		last := i
+		s.isVerb = false
 		switch {
 		case own.base == w.base:
+			s.isVerb = w.isParticiple && len(all) > 1 && !isFlag(s.column)
+		case i+1 < len(all) && own.base+all[i+1].base == w.base:
+			last++
 		case own.stem == w.stem:
-			s.extra, s.isVerb, s.isDerived = s.extra+costInflected, w.isParticiple(), true
-		case i == 0 && len(s.name.words) > 1 && abbreviates(own, w):
-			s.extra += costAbbreviated
+			s.extra, s.isVerb, s.isDerived = s.extra+costInflected, w.isParticiple, true
+		case i == 0 && len(all) > 1 && abbreviates(own, w):
+			s.extra, s.isVerb = s.extra+costAbbreviated, true
 		default:
 			continue
 		}
 		if i < s.last {
-			s.extra += costReordered
+			s.extra, s.isReordered = s.extra+costReordered, true
 		}
-		s.used[i], s.last, s.count = true, i, s.count+1
+		s.used[i], s.used[last], s.last, s.count = true, true, last, s.count+1
 		return true
 	}
 	return false
@@ -170,7 +184,8 @@ func (s *saying) cost() (cost float64, isEnough bool) {
 		case w.isOptional:
 		case s.isWholeOnly:
 			return 0, false
-		case isTables:
+		case isTables, s.kind == kindThing && s.others[w.stem] && !s.others[s.name.words[s.last].stem] && i != head:
+
 			cost += costTableWord / weightOf(w)
 		case w.isGeneric:
 			cost += costGenericWord / weightOf(w)
@@ -183,7 +198,9 @@ func (s *saying) cost() (cost float64, isEnough bool) {
 	isOneCharacter := s.name.words[s.last].isHan() && s.count == 1 && len(s.name.words) > 1
 	// "Tax" is the tax amount, but not the sales tax rate's, and a verb names no part of a longer name.
 	isTooLittle := lacksOther && (!s.used[head] && !s.name.words[head].isGeneric || s.isVerb && s.used[head])
-	return cost, (telling > 0 || s.saysOnlyItsTable()) && !isOneCharacter && !isTooLittle
+	// "Hired" is the hire date, but "hires" are not.
+	isNoDate := !s.used[head] && s.isDerived && !s.isVerb && s.kind == kindColumn && !isMeasure(s.column) && !isFlag(s.column)
+	return cost, (telling > 0 || s.saysOnlyItsTable()) && !isOneCharacter && !isTooLittle && !isNoDate
 }
 
 // saysOnlyItsTable reports "ordered" for the order date of orders, which is a name only as a verb.
@@ -211,7 +228,7 @@ func (m *matcher) addQuality(from, to int, s sense) {
 func (r *Reader) columnsOf(id string, table *meaning.Table) (found []sense) {
 	q, own := r.qualities[id], r.nameOf(table.Name)
 	for _, column := range table.Columns {
-		isFit := isMeasure(column) || id == "birth" && (isDate(column) || r.isYear(column))
+		isFit := isMeasure(column) || id == qualityBirth && (isDate(column) || r.isYear(column))
 		if !isFit || id == qualityMoney && !addsUp(column) {
 			continue
 		}

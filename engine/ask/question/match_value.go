@@ -34,6 +34,11 @@ func (m *matcher) matchValues() {
 			}
 		}
 	}
+	// "Chinese" is a value by itself where there is one, and only else the people of China.
+	exact := slices.DeleteFunc(slices.Clone(m.spans), func(s span) bool { return s.kind != kindValue || s.isDerived || s.cost >= costUnusual })
+	m.spans = slices.DeleteFunc(m.spans, func(s span) bool {
+		return s.kind == kindValue && s.isDerived && slices.ContainsFunc(exact, func(other span) bool { return other.from == s.from && other.to == s.to })
+	})
 	for from := range m.words {
 		m.codes.at(m.words, from, func(to int, codes []string) { m.addCodes(from, to, codes) })
 	}
@@ -125,7 +130,8 @@ func (m *matcher) addCodes(from, to int, codes []string) {
 }
 
 func (m *matcher) addValue(from, to int, column *meaning.Column, spellings []string, cost float64) {
-	typed := m.between(from, to)
+	typed, isDerived := m.between(from, to), cost > 0
+
 	hasCapitals := strings.ContainsFunc(typed, unicode.IsUpper)
 	// A capital at the start of a sentence tells nothing.
 	isCapitalized := hasCapitals && (!m.startsSentence(from) || typed == strings.ToUpper(typed) && len(typed) > 1)
@@ -136,7 +142,7 @@ func (m *matcher) addValue(from, to int, column *meaning.Column, spellings []str
 		cost += costOddValue
 	case m.isSpelledOtherwise(from, to) && !isCapitalized:
 		cost += costUnusual
-	case isPlain && isMany && !m.words[from].isHan() && (cost > 0 || !hasCapitals && !m.mayPrecedeName(from)):
+	case isPlain && isMany && !m.words[from].isHan() && (isDerived && !m.words[from].isPlural || !hasCapitals && !m.mayPrecedeName(from)):
 		return
 	}
 	switch {
@@ -149,7 +155,7 @@ func (m *matcher) addValue(from, to int, column *meaning.Column, spellings []str
 	if isMany && column == column.Table.Title {
 		cost += costManyValues
 	}
-	m.add(from, to, sense{kind: kindValue, column: column, values: spellings, cost: cost})
+	m.add(from, to, sense{kind: kindValue, column: column, values: spellings, cost: cost, isDerived: isDerived})
 }
 
 func (m *matcher) startsSentence(at int) bool {

@@ -1,6 +1,7 @@
 package question
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -46,7 +47,8 @@ func (d *dictionary) nameOf(written string) *name {
 	if at := remarkPattern.FindStringSubmatchIndex(written); at != nil {
 		main, remark = strings.TrimRight(written[:at[2]], " ([（"), written[at[2]:at[3]]
 	}
-	n.words = d.wordsOf(main)
+	n.words = d.wordsOf(cmp.Or(d.same[n.squashed], main))
+
 	d.markWords(n.words)
 	n.plain = plainOf(n.words)
 	for _, w := range d.wordsOf(remark) {

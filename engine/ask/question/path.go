@@ -21,6 +21,8 @@ type path struct {
 	before *path
 	// total is the sum of the costs, and likely that with a guess of what the links will cost.
 	total, likely float64
+	// isChosen marks one with a sense that the user picked.
+	isChosen bool
 }
 
 func (p *path) spans() (all []span) {
@@ -40,7 +42,7 @@ func (r *Reader) paths(t text, spans []span) []*path {
 		step := path{span: s, total: s.cost + costSpan}
 		step.likely = step.total + r.remoteness(s, spans)
 		if r.isChosen(t.between(s.from, s.to), s.id()) {
-			step.likely -= costUnknown / 2
+			step.likely, step.isChosen = step.likely-costUnknown/2, true
 		}
 		starting[s.from] = append(starting[s.from], step)
 	}
@@ -57,6 +59,7 @@ func (r *Reader) paths(t text, spans []span) []*path {
 			for _, before := range ending[at] {
 				longer := step
 				longer.before, longer.total, longer.likely = before, before.total+step.total, before.likely+step.likely
+				longer.isChosen = step.isChosen || before.isChosen
 				ending[step.to] = append(ending[step.to], &longer)
 			}
 		}

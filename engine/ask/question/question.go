@@ -79,6 +79,9 @@ type Reader struct {
 
 	elements  func() []element
 	spellings func() []string
+	// tableStems holds the stems of the tables that are named by one word.
+	tableStems func() map[string]bool
+
 	hops      map[*meaning.Table][]meaning.Link
 	distances map[*meaning.Table]map[*meaning.Table]int
 	ways      map[route]wayFound
@@ -99,6 +102,7 @@ func NewReader(ctx context.Context, vocabulary *keyword.Vocabulary, choices []ke
 		r.hops[link.To.Table] = append(r.hops[link.To.Table], link.Reversed())
 	}
 	r.elements, r.spellings = sync.OnceValue(r.listElements), sync.OnceValue(r.listSpellings)
+	r.tableStems = sync.OnceValue(r.listTableStems)
 	return r
 }
 

@@ -115,7 +115,11 @@ func (d *draft) makeComparison(i int) {
 		d.compareCounted(i, i+1, op)
 	case next.kind == kindNumber && next.isNear(glueThan) && hasSubject:
 		d.setCondition(i-1, i+1, d.withNumber(conditionOn(before, op), next))
+	case next.kind == kindNumber && next.isNear(glueThan) && before.kind == kindCondition && d.items[i].lead.has(glueAnd|glueBut):
+		again := condition{column: before.condition.column, figure: before.condition.figure, via: before.condition.via, op: op}
+		d.setCondition(i, i+1, d.withNumber(&again, next)) // "over 20 and under 30"
 	case next.kind == kindNumber && next.isNear(glueThan):
+
 		d.compareUnnamed(i, op)
 	case d.isNumeric(next) && next.isNear(0) && after.kind == kindNumber && after.isNear(glueThan|glueOf):
 		first, last := i, i+2
@@ -199,8 +203,13 @@ func (d *draft) compareUnnamed(i int, op catalog.Op) {
 		d.setCondition(i-1, i+1, d.withNumber(conditionOn(countedOr(before), op), number))
 		return
 	}
-	if worth := d.chooseFigure(before.text, things.table, qualityMoney); worth != nil {
+	worth := d.chooseFigure(before.text, things.table, qualityMoney)
+	if ages := d.columnsOf(qualityAge, things.table); len(ages) == 1 && things.isRows() {
+		worth = &figure{column: ages[0].column} // "members under 18"
+	}
+	if worth != nil {
 		d.cost += margin
+
 		subject := item{sense: sense{kind: kindColumn, column: worth.column, times: worth.times}}
 		d.setCondition(i, i+1, d.withNumber(conditionOn(subject, op), number))
 	}

@@ -9,14 +9,14 @@ import (
 // aggregates gives the aggregate that a cue asks for.
 var aggregates = map[cue]string{
 	cueSum: aggregateSum, cueAverage: aggregateMean, cueMedian: "median", cueDeviation: "stddev", cueVariance: "variance",
-	cueHighest: aggregateMax, cueLargest: aggregateMax, cueLowest: aggregateMin,
+	cueHighest: aggregateMax, cueLargest: aggregateMax, cueLowest: aggregateMin, cueSmallest: aggregateMin,
 }
 
 func (it item) isAggregate() bool {
 	return it.kind == kindCue && aggregates[it.cue] != "" && !it.isAdjective
 }
 
-func (it item) isExtreme() bool { return it.is(cueHighest, cueLargest, cueLowest) }
+func (it item) isExtreme() bool { return it.is(cueHighest, cueLargest, cueLowest, cueSmallest) }
 
 // makeFigures joins "how many", "total" and their like with what they apply to. It works from the end, so that the
 // "average" of "average number of orders" finds a figure.
@@ -42,6 +42,10 @@ func (d *draft) makeFigures() {
 
 // resolveHowMuch drops "how much" where the question says of what, and else takes it for money.
 func (d *draft) resolveHowMuch(i int) {
+	if next := d.at(i + 1); next.isMeasure() && next.isNear(glueOf) {
+		d.enclose(i, i+1, next.asFigure())
+		return
+	}
 	if d.find(0, item.isAmountLike) >= 0 {
 		d.remove(i)
 		return
@@ -105,7 +109,16 @@ func (d *draft) makeCount(i int) {
 	case isNear && operand.kind == kindValue:
 		count.counted = rowsOf(operand.column.Table)
 		d.items[i].kind, d.items[i].figure = kindFigure, d.unitsOr(count, at)
+	case d.items[i].isChinese && d.find(0, item.isAmountLike) >= 0 && !d.items[i].lead.has(glueJoin):
+		d.cost += costElsewhere
+		d.remove(i) // 多少 is also "how much"
+	case d.items[i].isChinese && d.says(glueTrade):
+		d.items[i].kind, d.items[i].figure = kindFigure, d.chooseFigure(d.items[i].text, nil, qualityMoney, qualityQuantity)
+		if d.items[i].figure == nil {
+			d.fail(d.items[i])
+		}
 	case d.at(i - 1).is(cueSum), d.items[i].follows:
+
 		d.items[i].kind, d.items[i].figure = kindFigure, count
 	default:
 		d.cost += costElsewhere
@@ -116,11 +129,10 @@ func (d *draft) makeCount(i int) {
 // unitsOr raises the doubt of "how many chairs did we sell": the units, or the different kinds.
 func (d *draft) unitsOr(count *figure, operandAt int) *figure {
 	operand, counted := d.items[operandAt], count.counted
-	dealAt := d.find(0, func(it item) bool { return it.lead.has(glueDeal) })
 	isGoods := operand.kind == kindValue ||
 		counted.grain == "" && len(d.titles(counted)) > 0 && d.titles(counted)[0] != counted.key && !guess.NamesPeople(operand.text)
 	isKinds := d.items[operandAt].lead.has(glueDistinct) || d.says(glueNegation)
-	if dealAt < 0 || !isGoods || isKinds || d.find(operandAt+1, item.isAmountLike) >= 0 {
+	if !d.says(glueTrade) || !isGoods || isKinds || d.find(operandAt+1, item.isAmountLike) >= 0 {
 		return count
 	}
 	units := d.chooseFigure(operand.text, counted.table, qualityQuantity)

@@ -31,6 +31,9 @@ func (d *draft) makeSorts() {
 			d.drop(at)
 		}
 	}
+	if basis < 0 && sorted.order == cueSort {
+		d.cost += costSmallWord // "ordered" is more often said of goods
+	}
 	d.items = slices.Insert(d.items, len(d.items)-1, sorted)
 }
 

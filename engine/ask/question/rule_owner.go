@@ -26,6 +26,10 @@ func (d *draft) qualifyColumns() {
 		case d.qualifiesNext(i):
 			next.owner = it.thing
 			d.join(i, i+1, next)
+		case it.isNoun() && !it.isPlural && next.isCategory() && next.lead == 0 && !it.lead.has(glueEach|glueBy):
+			d.cost += costElsewhere
+		case it.isCategory() && next.isCategory() && next.lead == 0 && next.column == next.column.Table.Title:
+			d.cost += costSmallWord // "region name" is the region
 		case d.isKindOfNext(i):
 			it.owner = next.thing
 			d.join(i, i+1, it)
@@ -112,7 +116,10 @@ func (d *draft) ownerOfColumn(i int) (owner *thing, isSaid bool) {
 	}
 	isSaidOfEarlier := d.items[i].lead.has(glueHave|glueTheir) || i > 0 && d.items[i].lead.has(glueThat)
 	next := i + 1
-	for d.at(next).kind == kindColumn && d.at(next).lead.has(glueJoin) || d.at(next).is(cueName, cueID) {
+	for d.at(next).lead.has(glueJoin) && !d.at(next).isNoun() && d.at(next).kind != kindEnd || d.at(next).is(cueName, cueID) {
+		if d.at(next).is(cueCount) || d.at(next).isAggregate() {
+			next++
+		}
 		next++
 	}
 	if !isSaidOfEarlier && d.at(next).lead.has(glueOf|glueIn|glueEach) && !d.at(next).lead.has(gluePredicate) {
@@ -127,6 +134,13 @@ func (d *draft) ownerOfColumn(i int) (owner *thing, isSaid bool) {
 		}
 	}
 	isThing := func(it item) bool { return it.isNoun() && !it.isGrain() }
+	if before := d.at(i - 1); before.kind == kindValue && d.items[i].lead.has(glueThat) {
+		return rowsOf(before.column.Table), false
+	}
+	// What "and" adds to the request is of the things that the question began with.
+	if at := d.find(0, isThing); at >= 0 && at < i && d.items[i].lead.has(glueJoin|glueStop) && d.items[i].isNear(glueJoin|glueStop|glueAlso|glueTheir|glueBe|glueList) && d.at(i+1).kind != kindNumber && !d.at(i+1).isComparison() {
+		return d.items[at].thing, false
+	}
 	if at := d.findBefore(i, func(it item) bool { return isThing(it) || it.owner != nil }); at >= 0 {
 		if d.items[at].owner != nil {
 			return d.items[at].owner, false

@@ -9,7 +9,7 @@ import (
 
 var (
 	topCues    = []cue{cueHighest, cueLargest, cueMost, cueTop, cueCommonest, cueLatest, cueFastest}
-	bottomCues = []cue{cueLowest, cueFewest, cueBottom, cueRarest, cueEarliest}
+	bottomCues = []cue{cueLowest, cueSmallest, cueFewest, cueBottom, cueRarest, cueEarliest}
 )
 
 func (it item) isRankCue() bool { return it.is(topCues...) || it.is(bottomCues...) }
@@ -194,7 +194,8 @@ func (d *draft) findRankWords(i int) rankWords {
 func (d *draft) findUnusualBasis(found *rankWords, next int) {
 	it, before := d.items[found.cue], d.at(found.cue-1)
 	later := d.find(found.cue+1, func(other item) bool {
-		return other.isAmountLike() && other.lead.has(glueBy|glueIn|glueHave) || d.canRankBy(other) && other.lead.has(glueBy) && it.is(cueTop, cueBottom, cueLargest)
+		return other.isAmountLike() && other.lead.has(glueBy|glueIn|glueHave) || d.canRankBy(other) && other.lead.has(glueBy) && it.is(cueTop, cueBottom, cueLargest, cueSmallest)
+
 	})
 	isCounting := it.is(cueMost, cueFewest, cueCommonest, cueRarest)
 	earlier := d.findBefore(found.cue, func(other item) bool { return other.isAmountLike() && other.lead.has(glueBy) })
@@ -219,23 +220,23 @@ func (d *draft) findUnusualBasis(found *rankWords, next int) {
 // basisOf returns what a ranking ranks by, which may have to be guessed, or nil.
 func (d *draft) basisOf(found rankWords) *figure {
 	it, basis, ranked := d.items[found.cue], d.at(found.basis), d.at(found.ranked).asThing()
-	isDeal := d.says(glueDeal)
+	isDeal := d.says(glueTrade)
 	var near *meaning.Table
 	if ranked != nil {
 		near = ranked.table
 	}
 	switch {
 	case found.basis >= 0 && !basis.is(cueTimes):
-		if basis = countedOr(basis); basis.kind == kindFigure && basis.figure.counted != nil && isDeal && basis.isNoun() {
-			return d.unitsOr(basis.figure, found.basis)
+		if things := basis.asThing(); things != nil && (it.is(cueMost, cueFewest, cueCommonest, cueRarest) || !d.canRankBy(basis)) {
+			return d.unitsOr(&figure{aggregate: aggregateCount, counted: things}, found.basis)
 		}
 		return basis.asFigure()
 	case basis.is(cueTimes), it.is(cueCommonest, cueRarest, cueMost, cueFewest) && !isDeal:
 		return &figure{aggregate: aggregateCount, counted: d.eventBefore(len(d.items))}
 	case isDeal:
 		return d.chooseFigure(it.text, near, qualityMoney, qualityQuantity)
-	case ranked != nil && !it.is(cueFastest):
-		if at := d.find(0, item.isAmountLike); at >= 0 && !it.is(cueLargest) {
+	case ranked != nil && it.is(cueTop, cueBottom, cueLargest, cueSmallest):
+		if at := d.find(0, item.isAmountLike); at >= 0 && it.is(cueTop, cueBottom) {
 			return d.items[at].asFigure()
 		}
 		return d.chooseFigure(it.text, near, qualityMoney)

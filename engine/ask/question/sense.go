@@ -42,12 +42,18 @@ const (
 	glueInstead
 	glueAlso
 	glueStop
+	// glueDeal is a verb of trade before an item, and glueTrade one anywhere in its sentence before it.
 	glueDeal
+	glueTrade
+
 	glueVerb
 	// glueArticle is "a", which is "per" only after an average.
 	glueArticle
 	// glueCounter is a word such as 个, which shows that the number before it counts things.
 	glueCounter
+	// glueDuring is "over", which is small only before a period.
+	glueDuring
+	glueTogether
 
 	glueJoin     = glueAnd | glueComma
 	glueNegation = glueNot | glueExcept
@@ -56,8 +62,10 @@ const (
 	gluePredicate = glueAction | glueHave | glueBe | glueThat
 	// glueWeighty changes an answer, so a reading that makes no use of it is no reading.
 	glueWeighty = glueNegation | glueOr | glueEach | gluePer | glueBoth | glueThan | glueSingle | glueNew
+	// glueLasting is kept when the item that it stands before is joined to another.
+	glueLasting = glueWeighty | glueCompare | glueTrade | glueTogether | glueDistinct | glueInstead | glueAlso
 	// glueSlight may stand between two words that belong together.
-	glueSlight = glueThe | glueArticle | glueCounter | glueDistinct | glueSingle | glueNew
+	glueSlight = glueTogether | glueThe | glueArticle | glueCounter | glueDistinct | glueSingle | glueNew
 )
 
 var glueByName = map[string]glue{
@@ -66,14 +74,15 @@ var glueByName = map[string]glue{
 	"who": glueWho, "list": glueList, "and": glueAnd, "comma": glueComma, "or": glueOr, "but": glueBut,
 	"both": glueBoth, "not": glueNot, "except": glueExcept, "closes": glueCloses, "own": glueOwn, "their": glueTheir,
 	"than": glueThan, "distinct": glueDistinct, "single": glueSingle, "new": glueNew, "compare": glueCompare,
-	"named": glueNamed, "only": glueOnly, "instead": glueInstead, "also": glueAlso, "stop": glueStop, "deal": glueDeal,
+	"named": glueNamed, "only": glueOnly, "instead": glueInstead, "also": glueAlso, "stop": glueStop, "deal": glueDeal | glueTrade,
 	"verb": glueVerb, "article": glueArticle, "counter": glueCounter,
+	"together": glueTogether, "during": glueDuring | glueIn,
 }
 
 func (g glue) has(any glue) bool { return g&any != 0 }
 
 // within reports whether all of g is among some glue.
-func (g glue) within(allowed glue) bool { return g&^allowed == 0 }
+func (g glue) within(allowed glue) bool { return g&^(allowed|glueTrade) == 0 }
 
 // A cue is a word that asks for an operation. Its value is its key in the dictionaries.
 type cue string
@@ -90,6 +99,7 @@ const (
 	cueHighest   cue = "highest"
 	cueLargest   cue = "largest"
 	cueLowest    cue = "lowest"
+	cueSmallest  cue = "smallest"
 	cueMost      cue = "most"
 	cueFewest    cue = "fewest"
 	cueTop       cue = "top"

@@ -1,6 +1,7 @@
 package question
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
 	"unicode"
@@ -20,6 +21,8 @@ type word struct {
 	folded, base, stem string
 	// start and end count characters of the text.
 	start, end int
+	// isParticiple marks a form such as "shipped", "hiring" or "born".
+	isPlural, isParticiple bool
 }
 
 // A text is what was typed, with its words.
@@ -74,14 +77,6 @@ func (w word) isLetters() bool { return unicode.IsLetter(w.first()) }
 
 func (w word) isDigits() bool { return w.first() >= '0' && w.first() <= '9' }
 
-func (w word) isPlural() bool { return w.base != w.folded && strings.HasSuffix(w.folded, "s") }
-
-// isParticiple reports a form such as "shipped" or "hiring", or an irregular one such as "born".
-func (w word) isParticiple() bool {
-	isIrregular := w.stem != stemOf(w.base) && !strings.HasSuffix(w.base, "ment") && !strings.HasSuffix(w.base, "ion")
-	return strings.HasSuffix(w.folded, "ed") || strings.HasSuffix(w.folded, "ing") || isIrregular && len(w.base) < 6
-}
-
 // singulars saves running the rules of inflection again for a word.
 var singulars, _ = lru.New[string, string](1 << 14) // fails only for a size below one
 
@@ -107,13 +102,16 @@ func stemOf(base string) string {
 
 // inflected gives a word its base and its stem.
 func (d *dictionary) inflected(w word) word {
-	if w.isLetters() && !w.isHan() {
-		w.base = singularOf(w.folded)
-		w.stem = stemOf(w.base)
-		if same, found := d.same[w.base]; found {
-			w.stem = stemOf(same)
-		}
+	if !w.isLetters() || w.isHan() {
+		return w
 	}
+	w.base = singularOf(w.folded)
+	w.isPlural = w.base != w.folded
+	if same := d.same[w.base]; same != "" && !strings.Contains(same, " ") {
+		w.base = same
+	}
+	w.stem = stemOf(cmp.Or(d.participles[w.base], d.nouns[w.base], w.base))
+	w.isParticiple = d.participles[w.base] != "" || strings.HasSuffix(w.base, "ed") || strings.HasSuffix(w.base, "ing")
 	return w
 }
 

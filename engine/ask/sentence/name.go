@@ -100,7 +100,7 @@ func (s saying) thingOf(table, field, via string, isPlural bool) string {
 	switch {
 	case column == nil:
 		return s.field(table, field, via)
-	case via != "":
+	case via != "" || column != column.Table.Title && column.Entity == "" && slices.ContainsFunc(s.ShownDimensions(), func(d catalog.Dimension) bool { return d.Field == field }) && len(column.Table.Key) == 1 && column.Table.Key[0] == column:
 		return s.field(table, field, via)
 	case column == column.Table.Title, slices.Equal(column.Table.Key, []*meaning.Column{column}) && column.Table.Title != nil:
 		return s.things(column.Table.Name, isPlural)
@@ -130,5 +130,5 @@ func (s saying) dimensions(all []catalog.Dimension, isPlural bool) string {
 			said = append(said, s.say("grain", s.say(d.Grain), s.field(d.Table, d.Field, d.Via)))
 		}
 	}
-	return s.list("and", said)
+	return s.list("and", slices.Compact(said))
 }
