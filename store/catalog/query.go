@@ -109,6 +109,8 @@ type Filter struct {
 	Op     Op       `json:"op,omitempty"`
 	Value  *Scalar  `json:"value,omitempty"`
 	Values []Scalar `json:"values,omitempty"`
+	// Or makes it an alternative to the filter before it, which is on the same table.
+	Or bool `json:"or,omitzero"`
 	// Empty also passes the rows that have no value.
 	Empty bool `json:"empty,omitzero"`
 	// Than names a measure to compare with, in place of a value. For a filter of rows it is one figure, taken under

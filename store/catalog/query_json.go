@@ -31,7 +31,7 @@ func (f *Filter) UnmarshalJSON(data []byte) error {
 		fieldName
 		Table, Via, Op, Operator, Than, Whose string
 		Top, Bottom                           int
-		Empty                                 bool
+		Or, Empty                             bool
 		Value                                 jsontext.Value
 		Values                                []Scalar
 	}
@@ -46,6 +46,7 @@ func (f *Filter) UnmarshalJSON(data []byte) error {
 		Whose:  written.Whose,
 		Top:    written.Top,
 		Bottom: written.Bottom,
+		Or:     written.Or,
 		Empty:  written.Empty,
 	}
 	return cmp.Or(err, f.setValue(written.Value))

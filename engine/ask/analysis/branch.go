@@ -3,7 +3,6 @@ package analysis
 import (
 	"context"
 	"fmt"
-	"reflect"
 	"slices"
 
 	"github.com/otflash/flash/engine"
@@ -52,13 +51,15 @@ func (a *answerBuild) differ(ctx context.Context, rivals []question.Reading) boo
 		if err != nil || result.Truncated {
 			return true
 		}
-		rows := slices.Clone(result.Rows)
-		for at := 0; at < len(rows) && q.Top != nil; at++ {
-			rows[at] = rows[at][:len(q.ShownDimensions())]
-		}
 		if i == 0 {
-			first = rows
-		} else if !reflect.DeepEqual(first, rows) {
+			first = result.Rows
+		}
+		width := max(len(result.Columns), len(rivals[0].Query.ShownDimensions())+len(rivals[0].Query.ShownMeasures()))
+		if q.Top != nil && rivals[0].Query.Top != nil {
+			width = min(len(q.ShownDimensions()), len(rivals[0].Query.ShownDimensions()))
+		}
+		isSame := func(a, b engine.Row) bool { return slices.Equal(a[:min(width, len(a))], b[:min(width, len(b))]) }
+		if !slices.EqualFunc(first, result.Rows, isSame) {
 			return true
 		}
 	}
@@ -152,7 +153,9 @@ func (a *answerBuild) run(ctx context.Context, b *Branch) {
 	}
 	q := &b.Reading.Query
 	for _, patch := range a.patches[b.ID] {
-		isReplaced := func(f catalog.Filter) bool { return f.Table == patch.Table && f.Field == patch.Field }
+		isReplaced := func(f catalog.Filter) bool {
+			return f.Table == patch.Table && f.Field == patch.Field && !hasAlternatives(*q)
+		}
 		q.Filters = append(slices.DeleteFunc(slices.Clone(q.Filters), isReplaced), patch)
 	}
 	if _, mixed := a.mixedCurrency(*q); !mixed {
@@ -175,6 +178,11 @@ func (a *answerBuild) run(ctx context.Context, b *Branch) {
 	if !a.report {
 		a.offerFilters(b)
 	}
+}
+
+// hasAlternatives reports filters that are joined by "or". Taking one out would join others.
+func hasAlternatives(q catalog.Query) bool {
+	return slices.ContainsFunc(q.Filters, func(f catalog.Filter) bool { return f.Or })
 }
 
 // doubtsAbout lists the reasons why a branch with a result may not be the answer.

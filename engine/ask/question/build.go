@@ -27,6 +27,8 @@ type builder struct {
 	home *meaning.Table
 	// own holds what narrows one figure alone, by the figure's place.
 	own map[int]selection
+	// wasDenied holds the places of the conditions that a "not" before them has turned around.
+	wasDenied map[int]bool
 	// pair holds the two conditions that a figure is compared under, the later first.
 	pair []item
 
@@ -41,6 +43,7 @@ type builder struct {
 // steps make the query, in this order.
 var steps = []func(*builder){
 	(*builder).sortItems,
+	(*builder).answerWithExtreme,
 	(*builder).findRanked,
 	(*builder).placeNumbers,
 	(*builder).settleFigures,
@@ -56,7 +59,7 @@ var steps = []func(*builder){
 }
 
 func (d *draft) build() *builder {
-	b := &builder{draft: d, rankAt: -1, used: map[*meaning.Table]bool{}, own: map[int]selection{}}
+	b := &builder{draft: d, rankAt: -1, used: map[*meaning.Table]bool{}, own: map[int]selection{}, wasDenied: map[int]bool{}}
 	for _, it := range d.items {
 		if it.kind == kindThing && it.thing.via != "" {
 			b.vias = append(b.vias, it.thing.via)

@@ -1,8 +1,10 @@
 package question
 
 import (
+	"cmp"
 	"slices"
 
+	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/meaning"
 	"github.com/otflash/flash/store/catalog"
 )
@@ -28,6 +30,11 @@ func (b *builder) clausesOf(places []int) (all []clause) {
 		}
 		next := clause{places: []int{at}, isDenied: it.lead.has(glueNegation), isPredicate: it.lead.has(gluePredicate)}
 		next.ownerAt, next.owner = b.ownerOf(at)
+		// In "have a large order", and in 没有超时的订单, the things after the condition are part of the clause.
+		if earlierAt, earlier := b.thingBefore(at); next.ownerAt > at && earlier != nil && it.lead.has(glueHave|glueAction) && slices.Contains(b.said, next.ownerAt) {
+			next.ownerAt, next.owner = earlierAt, earlier
+		}
+
 		if next.isFurther = last >= 0 && it.lead.has(glueJoin|glueBut) && all[last].owner != nil; next.isFurther {
 			next.ownerAt, next.owner = all[last].ownerAt, all[last].owner
 		}
@@ -83,45 +90,54 @@ func (b *builder) moveIntoDenial(before []int, at int) (kept, denial []int) {
 
 // ownerOf finds the things that what stands at a place is said of. There may be none.
 func (b *builder) ownerOf(at int) (int, *thing) {
-	thingAt := func(i int) *thing {
-		it := b.items[i]
-		if it.kind == kindFigure && it.figure.per == nil {
-			return it.figure.counted
-		}
-		// In "more than one member under 30", the age is that of the members who are counted.
-		if c := it.condition; c != nil && c.figure != nil && i == at-1 && c.figure.counted != nil && !b.items[at].lead.has(glueJoin|glueBut|gluePredicate) {
-			return c.figure.counted
-		}
-		if it.kind == kindColumn && it.owner.isRows() && !it.isGroup && b.isOutput(it.owner) {
-			return it.owner
-		}
-		if it.kind == kindColumn && !b.isOutput(valuesOf(it.column)) {
-			return nil
-		}
-		return it.asThing()
-	}
+	it := b.items[at]
 	// Before its noun, as in "late orders" and 销售额超过一万的客户.
-	for i := at + 1; i < len(b.items) && b.items[at].kind != kindEnd; i++ {
+	for i := at + 1; i < len(b.items); i++ {
 		next := b.items[i]
-		isAdjacent := i == at+1 && next.isNear(glueVerb) && b.items[at].kind == kindCondition && b.items[at].condition.figure == nil
-		if found := thingAt(i); found != nil && (next.lead.has(glueOwn) && next.isChinese || isAdjacent && !b.items[at].lead.has(glueNot)) {
+		isAdjacent := i == at+1 && next.isNear(glueVerb) && it.kind == kindCondition && it.condition.figure == nil
+		if found := b.thingAt(i); found != nil && (next.lead.has(glueOwn) && next.isChinese || isAdjacent && !it.lead.has(glueNot)) {
 			return i, found
 		}
 		if next.kind != kindCondition && next.kind != kindRanking && !next.isChinese {
 			break
 		}
 	}
-	for i := at - 1; i >= 0; i-- {
-		if found := thingAt(i); found != nil {
-			return i, found
-		}
+	// In "more than one member under 30", the age is that of the members who are counted.
+	if c := b.at(at - 1).condition; c != nil && c.figure != nil && c.figure.counted != nil && !it.lead.has(glueJoin|glueBut|gluePredicate) {
+		return at - 1, c.figure.counted
+	}
+	if earlierAt, earlier := b.thingBefore(at); earlier != nil {
+		return earlierAt, earlier
 	}
 	for i := at + 1; i < len(b.items); i++ {
-		if found := thingAt(i); found != nil {
+		if found := b.thingAt(i); found != nil {
 			return i, found
 		}
 	}
 	return -1, nil
+}
+
+func (b *builder) thingBefore(at int) (int, *thing) {
+	for i := at - 1; i >= 0; i-- {
+		if found := b.thingAt(i); found != nil {
+			return i, found
+		}
+	}
+	return -1, nil
+}
+
+// thingAt returns the things that an item names or counts, if something can be said of them.
+func (b *builder) thingAt(i int) *thing {
+	switch it := b.items[i]; {
+	case it.kind == kindFigure && it.figure.per == nil:
+		return it.figure.counted
+	case it.kind == kindColumn && it.owner.isRows() && !it.isGroup && b.isOutput(it.owner):
+		return it.owner
+	case it.kind == kindColumn && !b.isOutput(valuesOf(it.column)):
+		return nil
+	default:
+		return it.asThing()
+	}
 }
 
 // tableAt is the table that a condition or a mentioned thing is of, or nil.
@@ -242,28 +258,37 @@ func (b *builder) selectionOf(places []int, isShared bool) (all selection) {
 // plainSelection makes a filter of each condition. A thing that is only mentioned must be there.
 func (b *builder) plainSelection(places []int, from *meaning.Table, isLinked bool) (all selection) {
 	var tested []*condition
-	for _, at := range places {
+	for i, at := range places {
 		if c := b.items[at].condition; c != nil {
 			conflicts := func(other *condition) bool {
 				return other.column == c.column && other.via == c.via && other.filter == c.filter && other.op == catalog.OpIn && c.op == catalog.OpIn
 			}
-			if slices.ContainsFunc(tested, conflicts) && len(b.viasBetween(from, c.table())) == 0 {
+			if slices.ContainsFunc(tested, conflicts) && len(b.viasBetween(from, c.table())) == 0 && !b.items[at].lead.has(glueOr) {
 				b.fail(b.items[at])
 			}
 			b.take(at, glueBoth)
-			tested, all.filters = append(tested, c), append(all.filters, b.filterOf(b.items[at], from, true))
+			filter := b.filterOf(b.items[at], from, true)
+			filter.Or = i > 0 && b.isAlternative(at, places[i-1])
+			tested, all.filters = append(tested, c), append(all.filters, filter)
 		}
 	}
 	for _, at := range places {
 		if b.items[at].condition == nil {
-			all = all.and(b.mention(at, from, isLinked))
+			all = all.and(b.mention(at, from, tested, isLinked))
 		}
 	}
 	return all
 }
 
+// isAlternative uses the "or" between two conditions that stand together. Beside an "and", it could join more.
+func (b *builder) isAlternative(at, before int) bool {
+	isJoined := func(it item) bool { return it.kind == kindCondition && it.lead.has(glueAnd|glueNegation) }
+	isPair := before == at-1 && b.items[before].condition != nil && !isJoined(b.items[before]) && !isJoined(b.at(at+1))
+	return isPair && !b.wasDenied[before] && b.take(at, glueOr)
+}
+
 // mention keeps the rows that have one of some things, unless something else says so already.
-func (b *builder) mention(at int, from *meaning.Table, isLinked bool) selection {
+func (b *builder) mention(at int, from *meaning.Table, beside []*condition, isLinked bool) selection {
 	it := b.items[at]
 	b.take(at, glueBoth)
 	if it.kind == kindEnd {
@@ -283,7 +308,8 @@ func (b *builder) mention(at int, from *meaning.Table, isLinked bool) selection 
 	if it.thing.via != "" && table == from {
 		return b.playsPart(it, from)
 	}
-	isNeeded := b.used[table]
+	isNeeded := b.isJoined(table, from, beside)
+
 	via := b.viaFor(from, table, it.thing.via, it)
 	isHad := it.lead.has(glueHave) && !isNeeded && it.thing.identifier() != nil
 	switch {
@@ -294,6 +320,21 @@ func (b *builder) mention(at int, from *meaning.Table, isLinked bool) selection 
 		return selection{}
 	}
 	return selection{has: []catalog.Has{{Table: table.Name, Of: from.Name, Via: via}}}
+}
+
+// isJoined reports whether the answer's figures or groups, or some conditions, are of a table or lie beyond it.
+func (b *builder) isJoined(table, from *meaning.Table, conditions []*condition) bool {
+	tables := engine.Map(conditions, (*condition).table)
+	for _, it := range b.items {
+		tables = append(tables, engine.Map(it.figures(), (*figure).table)...)
+	}
+	for _, o := range b.outputs {
+		tables = append(tables, o.thing.table)
+	}
+	return slices.ContainsFunc(tables, func(other *meaning.Table) bool {
+		way, _ := b.anyWay(from, cmp.Or(other, from))
+		return passes(way, table)
+	})
 }
 
 // playsPart reads "members who are invited", where a link's column names that part.
@@ -421,6 +462,7 @@ func (b *builder) deny(c clause) (denied selection, rest []int) {
 		head.lead.has(glueBe) && head.isVerb) && len(c.places) == 1
 	switch {
 	case head.condition != nil && (b.settleThreshold(first) || !b.isFar(first, c.owner) || isSaidOfRows || b.isFigureOfRows(c, first)):
+		b.wasDenied[first] = true
 		b.items[first].condition = b.negated(b.items[first].condition, head)
 		return selection{}, c.places
 	case c.owner == nil || c.owner.table == nil || head.isGrain():

@@ -84,7 +84,7 @@ func (b *builder) isHead(i int, earlier []bool) bool {
 	case isOwner:
 		return false
 	case !slices.Contains(earlier, true):
-		return it.kind == kindColumn && it.isNear(glueOwn|glueBe|glueComma|glueList) || !lead.has(glueIn|glueOf|glueNot|glueAction) ||
+		return it.kind == kindColumn && it.isNear(glueOwn|glueBe|glueComma|glueList) || !lead.has(glueIn|glueOf|glueNot|glueAction) && (i == 0 || !lead.has(glueHave) || lead.has(glueOwn)) ||
 			i == len(b.items)-2 && it.isChinese
 	case lead.has(glueJoin) && !lead.has(glueHave|glueAction|glueNot|glueIn):
 		last := b.findBefore(i, func(other item) bool { return other.kind != kindCondition })
@@ -115,6 +115,8 @@ func (b *builder) sortColumn(i int, isHead bool) {
 	switch {
 	case it.isGroup && isDate(it.column) && b.find(0, item.isGrain) >= 0:
 		b.date = it.column // "monthly sales by delivery date"
+	case it.isPartial && !it.isGroup && b.at(i+1).isAmountLike() && b.at(i+1).isNear(0) && !it.lead.has(glueWhich):
+		b.fail(it) // 货物总重量 is not by 货物类型
 	case it.isGroup, isHead && !it.isMeasure():
 		b.addColumnOutput(it)
 	case it.isVerb && b.isTime(it):

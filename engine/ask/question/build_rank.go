@@ -10,6 +10,25 @@ import (
 // usualTop is how many "the top customers" are.
 const usualTop = 10
 
+// answerWithExtreme reads "the date of the last order" as the latest date, which no tie can make two.
+func (b *builder) answerWithExtreme() {
+	if b.rankAt < 0 {
+		return
+	}
+	ranks := b.items[b.rankAt].ranking
+	isBasis := func(it item) bool { return it.kind == kindColumn && it.column == ranks.by.column }
+	isAsked := len(b.outputs) == 1 && len(b.figures) == 0 && isBasis(b.outputs[0].item) && !b.outputs[0].item.isGroup ||
+		len(b.outputs) == 0 && len(b.figures) == 1 && isBasis(b.items[b.figures[0]])
+	if !isAsked || ranks.n > 0 || !ranks.isOfRows || ranks.by.aggregate != "" || ranks.of != nil && (!ranks.of.isRows() && !isDate(ranks.by.column) || ranks.of.table != ranks.by.table()) {
+		return
+	}
+	extreme := ranks.by.with(func(f *figure) {
+		f.aggregate = map[bool]string{true: aggregateMin, false: aggregateMax}[ranks.isBottom]
+	})
+	b.items[b.rankAt].kind, b.items[b.rankAt].figure, b.items[b.rankAt].ranking = kindFigure, extreme, nil
+	b.outputs, b.figures, b.rankAt = nil, []int{b.rankAt}, -1
+}
+
 // findRanked finds what the ranking ranks, and gives it rows of the answer unless it only picks the rows of others.
 func (b *builder) findRanked() {
 	if b.rankAt < 0 {

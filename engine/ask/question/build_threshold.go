@@ -47,7 +47,7 @@ func (b *builder) isOfTotal(it, ownerItem item, owner *thing) bool {
 	case ownerItem.isGroup:
 	case !addsUp(c.column) && (isSign || owner.isEntity || owner.isRows()):
 		return false
-	case isAmount(c.column) && (isSign || !it.lead.has(glueArticle) || b.isFlow(&figure{column: c.column}) && b.hasNames(owner)):
+	case addsUp(c.column) && !owner.isRows() && !it.lead.has(glueArticle), isAmount(c.column) && (isSign || !it.lead.has(glueArticle) || b.isFlow(&figure{column: c.column}) && b.hasNames(owner)):
 		rows.cost = costUnusual
 	}
 	return b.choose(it.text, total, rows) == 0
@@ -74,7 +74,7 @@ func (b *builder) addThreshold(at int, plain []int, isShared bool) (bounded sele
 		return selection{}, plain
 	}
 	key := owner.identifier()
-	if key == nil || owner.grain != "" {
+	if key == nil || owner.grain != "" || f.show != "" {
 		b.fail(it)
 		return selection{}, plain
 	}
@@ -102,7 +102,7 @@ func (b *builder) thresholdOwner(at int) (int, *thing) {
 		return at, it.owner
 	}
 	ownerAt, owner := b.ownerOf(at)
-	for owner != nil && ownerAt < at && ownerAt > 0 && (owner.same(f.counted) || !b.isOutput(owner) && b.items[ownerAt].lead.has(glueAction) && b.at(ownerAt).isNoun()) {
+	for owner != nil && ownerAt < at && ownerAt > 0 && (owner.same(f.counted) || f.table() != nil && !b.isFiner(f.table(), owner) && !b.isOutput(owner) && len(b.outputs) > 0 || !b.isOutput(owner) && b.items[ownerAt].lead.has(glueAction) && b.at(ownerAt).isNoun()) {
 		earlierAt, earlier := b.ownerOf(ownerAt)
 		if earlierAt >= ownerAt {
 			break

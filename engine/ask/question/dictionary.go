@@ -24,11 +24,12 @@ type wordFile struct {
 		Words, Tens, Digits, Percent, Units string
 		PercentBefore                       string `toml:"percent_before"`
 		Scales, Times                       map[string]int
+		Measures                            map[string]string
 	}
 	Periods struct{ Months, Quarters, Halves, Patterns string }
 	Names   struct {
 		Optional, Generic, IDs, Dates, Years, Percents, Origins, Destinations, Negations, Yes string
-		Titles, Wholes, Kinds, Flows, Earnings                                                string
+		Titles, Wholes, Kinds, Flows, Earnings, Monies                                        string
 		GivenNames                                                                            string `toml:"given_names"`
 		FamilyNames                                                                           string `toml:"family_names"`
 		Same, Participles, Nouns                                                              map[string]string
@@ -109,7 +110,7 @@ const (
 type nameWords struct {
 	optional, generic, ids, dates, years, percents []string
 	titles, givenNames, familyNames, wholes        []string
-	kinds, flows, earnings                         []string
+	kinds, flows, earnings, monies                 []string
 	origins, destinations, negations, yes          []string
 }
 
@@ -168,7 +169,11 @@ func (d *dictionary) add(file wordFile) {
 
 func (d *dictionary) addCue(list string, s sense) {
 	for _, spelling := range listed(list) {
+		s := s
 		spelling, s.follows = strings.CutPrefix(spelling, "~")
+		if plain, isUnlikely := strings.CutPrefix(spelling, "?"); isUnlikely {
+			spelling, s.cost = plain, costUnusual
+		}
 		d.cues[keyOf(spelling)] = append(d.cues[keyOf(spelling)], s)
 	}
 }
@@ -195,7 +200,7 @@ func (n *nameWords) add(file wordFile) {
 		&n.years: lists.Years, &n.percents: lists.Percents, &n.givenNames: lists.GivenNames,
 		&n.familyNames: lists.FamilyNames, &n.origins: lists.Origins, &n.destinations: lists.Destinations,
 		&n.negations: lists.Negations, &n.yes: lists.Yes, &n.titles: lists.Titles, &n.wholes: lists.Wholes,
-		&n.kinds: lists.Kinds, &n.flows: lists.Flows, &n.earnings: lists.Earnings,
+		&n.kinds: lists.Kinds, &n.flows: lists.Flows, &n.earnings: lists.Earnings, &n.monies: lists.Monies,
 	} {
 		*into = append(*into, listed(list)...)
 	}

@@ -29,7 +29,7 @@ func (r *Reader) way(from, to *meaning.Table, via string) (meaning.Way, error) {
 
 // anyWay is the way between two tables, or one of several. isFound is false where there is none.
 func (r *Reader) anyWay(from, to *meaning.Table) (way meaning.Way, isFound bool) {
-	if r.distance(from, to) == maxDistance {
+	if from == nil || to == nil || r.distance(from, to) == maxDistance {
 		return nil, false
 	}
 	way, err := r.way(from, to, "")
@@ -87,7 +87,12 @@ func (r *Reader) linksBetween(from, to *meaning.Table) []meaning.Link {
 
 // viaFor says how the way from one table to another goes, for an item. It counts the tables on that way as used.
 func (b *builder) viaFor(from, to *meaning.Table, said string, it item) string {
+	if from == nil || to == nil {
+		b.fail(it)
+		return ""
+	}
 	via := said
+
 	if vias := b.viasBetween(from, to); via == "" && len(vias) > 0 {
 		via = b.chooseVia(vias, it)
 	}

@@ -110,15 +110,55 @@ func (m *matcher) matchGlue() {
 					return
 				}
 			}
+			if found.has(glueActive) && m.followsDoer(from) {
+				found |= glueVerb
+			} else if found == glueActive {
+				return
+			}
 			cost, isSmall := glueCost(span{from, to, sense{glue: found}}, named)
+
 			if isSmall && (!found.has(glueDuring) || slices.ContainsFunc(named, isPeriod)) {
 				m.add(from, to, sense{kind: kindGlue, glue: found, cost: cost})
 			}
 		})
 		if m.isAgentsVerb(m.words[from]) {
-			cost, _ := glueCost(span{from, from + 1, sense{glue: glueVerb}}, named)
-			m.add(from, from+1, sense{kind: kindGlue, glue: glueVerb, cost: cost})
+			if cost, isSmall := glueCost(span{from, from + 1, sense{glue: glueVerb}}, named); isSmall {
+				m.add(from, from+1, sense{kind: kindGlue, glue: glueVerb, cost: cost})
+			}
 		}
+	}
+	m.preferLongWords()
+}
+
+// followsDoer reports a verb whose subject does it: "we paid", "has paid", or "pay" in its plain form.
+func (m *matcher) followsDoer(at int) bool {
+	if at == 0 {
+		return false
+	}
+	_, contracted := m.glue.longest(m.words[:at], max(at-3, 0))
+	isPlain := !m.words[at].isParticiple && slices.ContainsFunc(m.words[:at], func(w word) bool {
+		return w.folded == "did" || w.folded == "do" || w.folded == "does"
+	})
+	return isPlain || (m.glue[m.words[at-1].folded+" "] | contracted).has(glueDoer)
+}
+
+// preferLongWords prices the Chinese characters that are small words alone, where they are part of a longer word.
+func (m *matcher) preferLongWords() {
+	for i, s := range m.spans {
+		if s.to != s.from+1 || !m.words[s.from].isHan() || s.table() != nil {
+			continue
+		}
+		extra := 0.0
+		for _, other := range m.spans {
+			switch {
+			case other.from > s.from || other.to < s.to || other.to-other.from == 1:
+			case other.kind == kindGlue:
+				extra = max(extra, margin)
+			case s.kind == kindGlue && s.glue.has(glueAction|glueIn|glueCloses) && other.cost < costUnusual:
+				extra = costSmallWord
+			}
+		}
+		m.spans[i].cost += extra
 	}
 }
 

@@ -1,6 +1,7 @@
 package question
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -35,7 +36,7 @@ func (m *matcher) matchNames() {
 // or in part.
 func (m *matcher) matchName(e element) {
 	m.matchAsWritten(e)
-	if !slices.ContainsFunc(e.name.words, func(w nameWord) bool { return !w.isOptional && m.stems[w.stem] }) &&
+	if !slices.ContainsFunc(e.name.words, func(w nameWord) bool { return (w.isUnit || !w.isOptional) && m.stems[w.stem] }) &&
 		!m.mayAbbreviate(e.name) {
 		return
 	}
@@ -56,6 +57,9 @@ func (m *matcher) matchName(e element) {
 			if cost, isEnough := said.cost(); isEnough {
 				s := e.sense
 				s.cost, s.isVerb, s.isDerived = s.cost+cost, said.isVerb && said.count == 1, said.isDerived
+				s.isPartial = !said.used[e.name.head()] && w.isHan()
+				// 发货 is the verb of 发货日期.
+				s.isVerb = s.isVerb || w.isHan() && isDate(e.column) && !said.used[len(said.used)-1]
 				m.add(from, to, s)
 			}
 		}
@@ -178,10 +182,13 @@ func (s *saying) cost() (cost float64, isEnough bool) {
 		isTables := s.table.hasStem(w.stem)
 		switch {
 		case s.used[i]:
-			if !w.isOptional && (!w.isGeneric && !isTables || i == head) {
+			if w.isUnit || !w.isOptional && (!w.isGeneric && !isTables || i == head) {
 				telling++
 			}
-		case w.isOptional:
+		case w.isOptional, w.isLink:
+		case s.count == 1 && s.name.words[s.last].isUnit:
+			cost += costOtherWord // "minutes" are the duration in minutes
+
 		case s.isWholeOnly:
 			return 0, false
 		case isTables, s.kind == kindThing && s.others[w.stem] && !s.others[s.name.words[s.last].stem] && i != head:
@@ -236,6 +243,7 @@ func (r *Reader) columnsOf(id string, table *meaning.Table) (found []sense) {
 		rest, has := r.nameOf(column.Name).beforeAny(q.columns)
 		if !has {
 			rest, has = r.nameOf(column.Name).beforeAny(q.others)
+
 			cost += costLessLikely
 		}
 		if rest != "" && rest != own.plain && !slices.Contains(r.names.generic, rest) {
@@ -276,7 +284,12 @@ func (r *Reader) priceTimesQuantity(table *meaning.Table) []sense {
 // addPeople reads "who" and "people" as the things that are people.
 func (m *matcher) addPeople(from, to int) {
 	for _, e := range m.elements() {
-		if e.kind == kindThing && guess.NamesPeople(e.name.plain) {
+		if e.kind == kindColumn && isText(e.column) && !e.isPath && e.column.Role != catalog.RoleKey && e.column.Table.Title == nil {
+			if rest, _ := e.name.beforeAny(m.names.titles); guess.NamesPeople(cmp.Or(rest, e.name.plain)) {
+				m.add(from, to, sense{kind: kindColumn, column: e.column, cost: costUnusual + costColumn, glue: glueWho})
+			}
+		}
+		if e.kind == kindThing && (guess.NamesPeople(e.name.plain) || e.thing.isRows() && len(m.titles(e.thing)) > 1) {
 			m.add(from, to, sense{kind: kindThing, thing: e.thing, cost: costUnusual, glue: glueWho})
 		}
 	}

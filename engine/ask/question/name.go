@@ -23,6 +23,10 @@ type name struct {
 type nameWord struct {
 	word
 	isOptional, isGeneric bool
+	// isUnit marks the "km" of length_km.
+	isUnit bool
+	// isLink marks a word such as "of".
+	isLink bool
 }
 
 var (
@@ -50,12 +54,20 @@ func (d *dictionary) nameOf(written string) *name {
 	n.words = d.wordsOf(cmp.Or(d.same[n.squashed], main))
 
 	d.markWords(n.words)
+	if last := len(n.words) - 1; last > 0 && d.isUnit(n.words[last].word) {
+		n.words[last].isUnit = true
+		n.words[last].isOptional = !slices.Contains(d.names.generic, n.words[last-1].base) || last > 1
+	}
 	n.plain = plainOf(n.words)
 	for _, w := range d.wordsOf(remark) {
 		n.words = append(n.words, nameWord{word: w.word, isOptional: true})
 	}
 	parsedNames.Add(written, n)
 	return n
+}
+
+func (d *dictionary) isUnit(w word) bool {
+	return !w.isHan() && (d.numbers.measures[w.folded+" "] != "" || w.folded == "m" || w.folded == "min")
 }
 
 func (d *dictionary) wordsOf(written string) (all []nameWord) {
@@ -79,7 +91,9 @@ func (d *dictionary) wordsOf(written string) (all []nameWord) {
 // markWords finds the optional and the generic words. A Chinese one is several characters.
 func (d *dictionary) markWords(all []nameWord) {
 	for from := range all {
+		all[from].isLink = !all[from].isHan() && d.glue[all[from].folded+" "].has(glueOf|glueIn|gluePer|glueBy)
 		spelling := ""
+
 		for to := from + 1; to <= len(all) && (to == from+1 || all[from].isHan()); to++ {
 			spelling += all[to-1].base
 			isOptional, isGeneric := slices.Contains(d.names.optional, spelling), slices.Contains(d.names.generic, spelling)
@@ -138,14 +152,15 @@ func (n *name) hasStem(stem string) bool {
 	return n != nil && slices.ContainsFunc(n.words, func(w nameWord) bool { return w.stem == stem })
 }
 
-// head is the place of the word that says what the name is of: its last, or the one before "of".
+// head is the place of the word that says what the name is of: its last, or the one before "of" or "on".
 func (n *name) head() int {
-	if at := slices.IndexFunc(n.words, func(w nameWord) bool { return w.base == "of" }); at > 0 {
+	last := len(n.words) - 1
+	for last > 0 && n.words[last].isOptional {
+		last--
+	}
+	at := slices.IndexFunc(n.words[:max(last, 0)], func(w nameWord) bool { return w.isLink })
+	if at > 0 {
 		return at - 1
 	}
-	at := len(n.words) - 1
-	for at > 0 && n.words[at].isOptional {
-		at--
-	}
-	return at
+	return last
 }

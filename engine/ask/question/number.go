@@ -1,8 +1,11 @@
 package question
 
 import (
+	"cmp"
 	"math/big"
 	"strings"
+
+	"github.com/otflash/flash/engine/meaning"
 )
 
 // numberWords are the words that numbers are written with.
@@ -10,12 +13,14 @@ type numberWords struct {
 	// small holds the numbers that have a word of their own, and scales the zeros that a word adds.
 	small, scales, times          phrases[int]
 	percent, percentBefore, units phrases[bool]
+	// measures gives the short form of a unit.
+	measures phrases[string]
 }
 
 func newNumberWords() numberWords {
 	return numberWords{
 		small: phrases[int]{}, scales: phrases[int]{}, times: phrases[int]{},
-		percent: phrases[bool]{}, percentBefore: phrases[bool]{}, units: phrases[bool]{},
+		percent: phrases[bool]{}, percentBefore: phrases[bool]{}, units: phrases[bool]{}, measures: phrases[string]{},
 	}
 }
 
@@ -38,6 +43,11 @@ func (n numberWords) add(file wordFile) {
 	}
 	for spelling, count := range lists.Times {
 		n.times[keyOf(spelling)] = count
+	}
+	for short, list := range lists.Measures {
+		for _, spelling := range listed(list) {
+			n.measures[keyOf(spelling)] = short
+		}
 	}
 	for _, spelling := range listed(lists.Percent) {
 		n.percent[keyOf(spelling)] = true
@@ -163,8 +173,33 @@ func (m *matcher) matchNumbers(from int) {
 		to, isPercent = end, true
 	}
 	number := sense{kind: kindNumber, values: []string{digitsOf(value)}, isPercent: isPercent}
+	if m.words[from].folded == "一" && to == from+1 {
+		number.cost = margin // it starts many a word
+	}
 	m.add(from, to, number)
+	n.measures.at(m.words, to, func(end int, unit string) {
+		measured := number
+		measured.unit = unit
+		m.add(from, end, measured)
+	})
+
 	n.units.at(m.words, to, func(end int, _ bool) { m.add(from, end, number) })
+}
+
+// unitOf finds the unit that a column is declared to have, or that its name ends in. It is empty if there is none.
+func (r *Reader) unitOf(column *meaning.Column) string {
+	all := r.read(column.Name + " " + column.Unit).words
+	for at := len(all) - 1; at >= 0; at-- {
+		if _, unit := r.numbers.measures.longest(all, at); unit != "" {
+			return unit
+		}
+	}
+	for _, w := range r.nameOf(column.Name).words {
+		if w.isUnit {
+			return cmp.Or(r.numbers.measures[w.folded+" "], w.folded)
+		}
+	}
+	return ""
 }
 
 // isMinus reports a dash that touches the number after it and nothing before, unlike that of "100-200".

@@ -141,6 +141,11 @@ func (r *Reader) isForDocuments(t text, spans []span, parts []Part) bool {
 	return named == 0 || unread > named || unread == named && !hasFigure
 }
 
+// refersBack reports a sentence with a word such as "their".
+func (r *Reader) refersBack(t text) bool {
+	return slices.ContainsFunc(t.words, func(w word) bool { return r.glue[w.folded+" "].has(glueTheir | glueAlso) })
+}
+
 // readSentences reads each sentence that asks for a figure of its own as a part. "Only 2025." qualifies its neighbour.
 func (r *Reader) readSentences(t text, earlier []item) []Part {
 	var parts []Part
@@ -153,7 +158,7 @@ func (r *Reader) readSentences(t text, earlier []item) []Part {
 		}
 		sentence := r.slice(t, start, at+1)
 		part := r.readPart(sentence, r.match(sentence), nil)
-		if len(part.Readings) == 0 || !part.Readings[0].isOfFigures() {
+		if len(part.Readings) == 0 || !part.Readings[0].isOfFigures() || start > 0 && r.refersBack(sentence) {
 			parts = nil
 			break
 		}

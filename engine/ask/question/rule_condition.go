@@ -109,13 +109,16 @@ func (d *draft) isNumeric(it item) bool {
 // makeComparison reads "age over 30", "over age 30", "more than 30 units", "at least 3 orders" and "above average".
 func (d *draft) makeComparison(i int) {
 	op, before, next, after := operators[d.items[i].cue], d.at(i-1), d.at(i+1), d.at(i+2)
-	hasSubject := d.isNumeric(before) && d.items[i].isNear(glueTest|glueSingle)
+	// In "how many members are over 50", the count is what is asked for, and not what is tested.
+	isAsked := before.kind == kindFigure && before.figure.counted != nil && !before.isChinese &&
+		d.findBefore(i-1, func(it item) bool { return it.asThing() != nil }) < 0
+	hasSubject := d.isNumeric(before) && d.items[i].isNear(glueTest|glueSingle) && !isAsked
 	switch {
 	case next.kind == kindNumber && next.isNear(glueThan) && d.unitAfter(i+1) > 0:
 		d.compareCounted(i, i+1, op)
 	case next.kind == kindNumber && next.isNear(glueThan) && hasSubject:
 		d.setCondition(i-1, i+1, d.withNumber(conditionOn(before, op), next))
-	case next.kind == kindNumber && next.isNear(glueThan) && before.kind == kindCondition && d.items[i].lead.has(glueAnd|glueBut):
+	case next.kind == kindNumber && next.isNear(glueThan) && before.kind == kindCondition && d.items[i].lead.has(glueAnd|glueBut|glueOr):
 		again := condition{column: before.condition.column, figure: before.condition.figure, via: before.condition.via, op: op}
 		d.setCondition(i, i+1, d.withNumber(&again, next)) // "over 20 and under 30"
 	case next.kind == kindNumber && next.isNear(glueThan):
@@ -140,6 +143,10 @@ func (d *draft) makeComparison(i int) {
 		d.compareWithFigure(i-1, i+1, before, op)
 	case next.kind == kindFigure && next.figure.column != nil:
 		d.compareWithFigure(i, i+1, item{sense: sense{kind: kindColumn, column: next.figure.column}}, op)
+	case next.is(cueAverage):
+		if subject, isFound := d.sizeOf(before, i); isFound {
+			d.compareWithFigure(i, i+1, subject, op)
+		}
 	}
 }
 
@@ -157,8 +164,8 @@ func (d *draft) unitAfter(numberAt int) int {
 	unit := d.at(at)
 	isUnit := unit.is(cueTimes) || unit.isNoun() || unit.kind == kindFigure || unit.isMeasure() ||
 		unit.isCategory() && !unit.picksRows() && (unit.isPlural || unit.isChinese || unit.lead.has(glueDistinct) || d.items[numberAt].values[0] == "1")
-	isNear := at > numberAt+1 || unit.isNear(0) || unit.isMeasure() && unit.isNear(glueIn|glueOf) && !d.isNumeric(d.at(numberAt-2))
-	if isUnit && isNear && !unit.lead.has(glueThe|glueArticle) && !(unit.isGrain() && unit.thing.isFrequency) {
+	isNear := at > numberAt+1 || unit.isNear(0) || (unit.isMeasure() || d.items[numberAt].isPercent) && unit.isNear(glueIn|glueOf) && !d.isNumeric(d.at(numberAt-2))
+	if isUnit && isNear && (d.items[numberAt].isPercent || !unit.lead.has(glueThe|glueArticle)) && !(unit.isGrain() && unit.thing.isFrequency) {
 		return at
 	}
 	return 0
@@ -171,7 +178,11 @@ func (d *draft) compareCounted(first, numberAt int, op catalog.Op) {
 	if unit.is(cueTimes) {
 		unit.kind, unit.figure = kindFigure, &figure{aggregate: aggregateCount, counted: d.eventBefore(first)}
 	}
+	if d.items[numberAt].isPercent && d.items[at].lead.has(glueOf) { // "over 10% of sales"
+		unit.kind, unit.figure = kindFigure, unit.asFigure().with(func(f *figure) { f.show = cueShare })
+	}
 	c := d.withNumber(conditionOn(unit, op), d.items[numberAt])
+
 	if before := d.at(first - 1); before.kind == kindColumn && before.column == unit.column && d.items[first].isNear(glueTest) {
 		first--
 	}
@@ -192,27 +203,46 @@ func (d *draft) eventBefore(end int) *thing {
 // compareUnnamed reads "orders over 500" as a bound on their worth, and 订单超过5个 as one on their number.
 func (d *draft) compareUnnamed(i int, op catalog.Op) {
 	before, number := d.at(i-1), d.items[i+1]
+	if before.asThing() != nil && d.items[i].isNear(glueTest) && d.at(i+2).lead.has(glueCounter) {
+		d.setCondition(i-1, i+1, d.withNumber(conditionOn(countedOr(before), op), number))
+		return
+	}
+	if subject, isFound := d.sizeOf(before, i); isFound {
+		d.cost += margin
+		d.setCondition(i, i+1, d.withNumber(conditionOn(subject, op), number))
+	}
+}
+
+// sizeOf finds the column that a bound at a place is on, where only things stand before it: the one with the number's
+// unit, or their age, or their money.
+func (d *draft) sizeOf(before item, at int) (subject item, isFound bool) {
 	things := before.asThing()
 	if before.kind == kindFigure {
 		things = before.figure.counted
 	}
-	if things == nil || things.grain != "" || !d.items[i].isNear(glueTest) {
-		return
+	if before.picksRows() && d.at(at-2).kind == kindFigure {
+		things = d.at(at - 2).figure.counted
 	}
-	if d.at(i + 2).lead.has(glueCounter) {
-		d.setCondition(i-1, i+1, d.withNumber(conditionOn(countedOr(before), op), number))
-		return
+	if things == nil || things.grain != "" || !d.items[at].isNear(glueTest|glueDeal) {
+		return item{}, false
 	}
-	worth := d.chooseFigure(before.text, things.table, qualityMoney)
-	if ages := d.columnsOf(qualityAge, things.table); len(ages) == 1 && things.isRows() {
-		worth = &figure{column: ages[0].column} // "members under 18"
+	unit := d.at(at + 1).unit
+	hasUnit := func(c *meaning.Column) bool { return isMeasure(c) && d.unitOf(c) == unit }
+	measured := slices.DeleteFunc(slices.Clone(things.table.Columns), func(c *meaning.Column) bool { return unit == "" || !hasUnit(c) })
+	ages := d.columnsOf(qualityAge, things.table)
+	size := &figure{}
+	switch {
+	case len(measured) == 1:
+		size.column = measured[0]
+	case len(ages) == 1 && things.isRows() && d.items[at].isNear(glueBe|glueThat|glueNot):
+		size.column = ages[0].column
+	default:
+		size = d.chooseFigure(before.text, things.table, qualityMoney)
 	}
-	if worth != nil {
-		d.cost += margin
-
-		subject := item{sense: sense{kind: kindColumn, column: worth.column, times: worth.times}}
-		d.setCondition(i, i+1, d.withNumber(conditionOn(subject, op), number))
+	if size == nil {
+		return item{}, false
 	}
+	return item{sense: sense{kind: kindColumn, column: size.column, times: size.times}}, true
 }
 
 // withNumber gives a condition its numbers. A percentage must be of something that is one.
@@ -224,13 +254,19 @@ func (d *draft) withNumber(c *condition, number item) *condition {
 	case len(c.values) > 1 && c.op != catalog.OpIn:
 		d.fail(number)
 	}
-	if !number.isPercent {
-		return c
-	}
 	column := c.column
 	if c.figure != nil {
 		column = c.figure.column
 	}
+	// Minutes are not milliseconds, and digits in words are no text.
+	isOtherUnit := number.unit != "" && (column == nil || d.unitOf(column) != number.unit)
+	if isOtherUnit || c.column != nil && isText(column) && !strings.Contains(number.text, number.values[0]) {
+		d.fail(number)
+	}
+	if !number.isPercent {
+		return c
+	}
+
 	isFraction := column != nil && column.Format == "percent" || c.figure != nil &&
 		(c.figure.divisor != nil || c.figure.show != "" || c.figure.metric != nil && c.figure.metric.Format == "percent")
 	switch {
@@ -263,10 +299,25 @@ func (d *draft) compareWithFigure(first, at int, subject item, op catalog.Op) {
 		picked := item{sense: sense{kind: kindCondition}, text: other.text}
 		picked.condition = &condition{column: other.column, op: catalog.OpIn, values: other.values}
 		c.than = own.with(func(f *figure) { f.conditions = []item{picked} })
+	case other.isNoun() && other.lead.has(glueThan) && other.lead.has(glueEach|glueAll|glueAny) && other.thing.table == own.table():
+		c.than, last = own.with(func(f *figure) { f.aggregate = d.extremeFor(other, op) }), at-1
+		d.items[at].lead = glueOf
 	default:
 		return
 	}
 	d.setCondition(first, last, c)
+}
+
+// extremeFor reads "more than all" as more than the highest. "More than any" is said for that, and for the lowest too.
+func (d *draft) extremeFor(things item, op catalog.Op) string {
+	extremes := []string{aggregateMax, aggregateMin}
+	if op == catalog.OpLess || op == catalog.OpAtMost {
+		slices.Reverse(extremes)
+	}
+	if !things.lead.has(glueAny) {
+		return extremes[0]
+	}
+	return extremes[d.choose(things.text, option{id: "keyword:" + extremes[0]}, option{id: "keyword:" + extremes[1]})]
 }
 
 // encloseComparisons moves into a compared figure what says whose it is: "than the oldest of those hired in 2020".
@@ -300,6 +351,14 @@ func (d *draft) makeTimeBound(i int) {
 		last++ // "after the year 2020"
 	}
 	bound := d.at(last)
+	switch before := d.at(i - 1); {
+	case hasSubject && bound.kind == kindValue:
+		d.compareWithFigure(i-1, last, before, operators[it.cue])
+		return
+	case !hasSubject && it.isTimeBound() && bound.kind == kindPeriod && before.kind == kindColumn && d.isNumeric(before) && !isAmount(before.column) && before.isVerb:
+		hasSubject = true
+	}
+
 	if len(bound.periods) != 1 || !bound.isNear(glueThan|glueOf) || it.isComparison() && !hasSubject && !strings.ContainsAny(it.text, "<>≤≥") {
 		return
 	}
@@ -314,6 +373,8 @@ func (d *draft) setPeriod(first, last int, hasSubject bool, c *condition) {
 		c.column = before.column // the date is asked for too
 	case hasSubject:
 		c.column, first = before.column, first-1
+	case before.kind == kindCondition && before.condition.periods != nil && d.items[first].lead.has(glueOr|glueAnd|glueBut):
+		c.column = before.condition.column // "hired after 2020 or before 2010"
 	case d.isTime(after) && after.isNear(glueVerb) && (after.isChinese || !after.isVerb) && !d.at(last+2).isPlural:
 		c.column, last = after.column, last+1
 	}
@@ -545,6 +606,7 @@ func (d *draft) makePresences() {
 		isAdjective := it.isDerived && it.isMeasure() && (next.asThing() != nil && next.isNear(glueVerb) || it.lead.has(glueBe))
 		if isHad && (i > 0 || next.lead.has(glueOwn)) || isAdjective {
 			d.items[i].kind, d.items[i].condition = kindCondition, presenceOf(it.column)
+			d.items[i].condition.isOfRows = !isAdjective
 		}
 	}
 }

@@ -28,6 +28,11 @@ func (d *draft) makeFigures() {
 		case it.is(cueCount):
 			d.makeCount(i)
 		case it.is(cueShare) && d.at(d.operandAfter(i)).isNoun() && d.at(i+1).lead.has(glueOf):
+			if at := d.operandAfter(i); d.isMoney(d.items[at]) && d.choose(d.items[at].text, option{id: "keyword:count"}, option{id: "keyword:sum"}) == 1 {
+				d.items[at].kind, d.items[at].figure = kindFigure, d.moneyOf(d.items[at])
+				continue
+			}
+
 			d.items = slices.Insert(d.items, i+1, item{sense: sense{kind: kindCue, cue: cueCount}, text: it.text})
 			d.makeCount(i + 1)
 		case it.is(cueRows):
@@ -109,6 +114,8 @@ func (d *draft) makeCount(i int) {
 	case isNear && operand.kind == kindValue:
 		count.counted = rowsOf(operand.column.Table)
 		d.items[i].kind, d.items[i].figure = kindFigure, d.unitsOr(count, at)
+	case d.items[i].isChinese && d.at(i-1).isNoun() && d.items[i].isNear(glueHave|glueBe):
+		d.fail(d.items[i]) // it counts those
 	case d.items[i].isChinese && d.find(0, item.isAmountLike) >= 0 && !d.items[i].lead.has(glueJoin):
 		d.cost += costElsewhere
 		d.remove(i) // 多少 is also "how much"
@@ -171,6 +178,8 @@ func (d *draft) makeAggregate(i int) {
 	case operand.kind == kindColumn && d.canAggregate(operand, aggregate):
 		d.enclose(i, at, d.aggregated(operand, aggregate))
 		d.spreadAggregate(at, aggregate)
+	case d.isMoney(operand) && operand.isPlural:
+		d.aggregateWorth(i, at, aggregate)
 	case operand.isNoun() && !operand.isGrain() && aggregate == aggregateSum && (operand.isPlural || operand.isChinese):
 		d.cost += margin
 		d.enclose(i, at, &figure{aggregate: aggregateCount, counted: operand.thing})
@@ -181,12 +190,28 @@ func (d *draft) makeAggregate(i int) {
 	}
 }
 
+// isMoney reports things such as payments, which stand for their money unless they are counted.
+func (d *draft) isMoney(it item) bool {
+	return it.isNoun() && !it.isGrain() && d.nameOf(it.text).endsInAny(d.names.monies) && d.columnsOf(qualityMoney, it.thing.table) != nil
+}
+
+// moneyOf returns the money of such things, or nil.
+func (d *draft) moneyOf(it item) *figure {
+	if !d.isMoney(it) {
+		return nil
+	}
+	return d.chooseFigure(it.text, it.thing.table, qualityMoney)
+}
+
 // aggregateWorth reads "the average order" as its money.
 func (d *draft) aggregateWorth(i, at int, aggregate string) {
 	operand := d.items[at]
 	if worth := d.chooseFigure(operand.text, operand.thing.table, qualityMoney); worth != nil {
-		d.cost += costUnusual
 		column := item{sense: sense{kind: kindColumn, column: worth.column, times: worth.times}, owner: operand.thing}
+		if !d.isMoney(operand) {
+			d.cost += costUnusual
+		}
+
 		d.enclose(i, at, d.aggregated(column, aggregate))
 	}
 }

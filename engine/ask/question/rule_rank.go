@@ -132,6 +132,9 @@ func (d *draft) makeRanking(i int) {
 		d.fail(it)
 		return
 	}
+	if it.isAdjective && made.of.isRows() && made.by != nil && !d.belongsTo(made.of.table, made.by.table()) {
+		d.cost += costUnusual // the longest route is long itself, whatever its trips last
+	}
 	for at := range d.items {
 		made.isOfRows = d.take(at, glueSingle) || made.isOfRows
 	}
@@ -184,8 +187,18 @@ func (d *draft) findRankWords(i int) rankWords {
 	if found.basis < 0 {
 		d.findUnusualBasis(&found, next)
 	}
+	if found.number < 0 && before.kind == kindNumber {
+		found.number = i - 1
+	}
 	if found.number < 0 {
-		found.number = d.find(0, func(other item) bool { return other.kind == kindNumber })
+
+		// "Which three states have…"
+		for at := range d.items {
+			if d.items[at].kind == kindNumber && d.at(d.operandAfter(at)).asThing() != nil && d.at(at+1).isNear(0) {
+				found.number = at
+			}
+		}
+
 	}
 	return found
 }
@@ -200,6 +213,8 @@ func (d *draft) findUnusualBasis(found *rankWords, next int) {
 	isCounting := it.is(cueMost, cueFewest, cueCommonest, cueRarest)
 	earlier := d.findBefore(found.cue, func(other item) bool { return other.isAmountLike() && other.lead.has(glueBy) })
 	switch {
+	case it.is(cueMost, cueFewest) && found.ranked >= 0 && !it.isChinese && (!d.at(later).lead.has(glueBy|glueIn) || d.at(later).lead.has(glueHave)):
+		found.basis, found.ranked = found.ranked, -1
 	case later >= 0:
 		found.basis = later
 	case earlier >= 0:
@@ -210,7 +225,8 @@ func (d *draft) findUnusualBasis(found *rankWords, next int) {
 		found.basis = found.ranked + 1
 	case isCounting && before.asThing() != nil && it.isChinese && !before.lead.has(glueWhich|glueEach) && !it.lead.has(gluePredicate):
 		found.basis = found.cue - 1
-	case it.is(cueMost, cueFewest) && found.ranked >= 0:
+	case it.is(cueMost, cueFewest) && found.ranked >= 0, it.is(cueHighest, cueLowest) && d.at(found.ranked).isPlural && d.findBefore(found.cue, func(other item) bool { return other.asThing() != nil }) >= 0:
+
 		found.basis, found.ranked = found.ranked, -1
 	case it.is(cueMost, cueFewest) && d.at(next).is(cueTimes):
 		found.basis = next
@@ -228,6 +244,9 @@ func (d *draft) basisOf(found rankWords) *figure {
 	switch {
 	case found.basis >= 0 && !basis.is(cueTimes):
 		if things := basis.asThing(); things != nil && (it.is(cueMost, cueFewest, cueCommonest, cueRarest) || !d.canRankBy(basis)) {
+			if worth := d.moneyOf(basis); worth != nil && (!it.is(cueMost, cueFewest) || d.choose(basis.text, option{id: "keyword:count"}, option{id: "keyword:sum"}) == 1) {
+				return worth
+			}
 			return d.unitsOr(&figure{aggregate: aggregateCount, counted: things}, found.basis)
 		}
 		return basis.asFigure()

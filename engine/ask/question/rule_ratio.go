@@ -146,7 +146,8 @@ func (d *draft) markShares() {
 	// 家具销售额占总销售额的比例 names its figure, and asks for a share, twice.
 	for at := len(d.items) - 1; at >= 0; at-- {
 		it := d.items[at]
-		if it.is(cueShare, cueTakes) || it.isAmountLike() && it.figure != shared && sameFigure(it.asFigure(), shared) {
+		if it.is(cueShare, cueTakes) || it.isAmountLike() && it.figure != shared && sameFigure(it.asFigure(), shared) ||
+			it.isNoun() && it.thing.same(shared.counted) {
 			d.remove(at)
 		}
 	}

@@ -1,6 +1,7 @@
 package question
 
 import (
+	"cmp"
 	"math/big"
 	"slices"
 	"strings"
@@ -62,7 +63,7 @@ func (d *draft) extendList(i int) {
 	isCompared := d.says(glueCompare) || d.findCue(cueRatio) >= 0
 	list.isRange = next.lead.has(glueTo) && !next.lead.has(glueJoin) && list.kind != kindValue && !isCompared
 	list.isAll = next.lead.has(glueAnd) && !next.lead.has(glueCompare)
-	list.isPercent = list.isPercent || next.isPercent
+	list.isPercent, list.unit = list.isPercent || next.isPercent, cmp.Or(list.unit, next.unit)
 	if list.isRange && list.kind == kindNumber && mayShareScale(list, next) {
 		d.fail(next)
 	}
@@ -75,7 +76,7 @@ func (d *draft) extendList(i int) {
 func mayShareScale(low, high item) bool {
 	lowest, _ := new(big.Rat).SetString(low.values[0]) // digitsOf wrote both
 	highest, _ := new(big.Rat).SetString(high.values[0])
-	isScaled := func(it item) bool { return strings.ContainsFunc(it.text, unicode.IsLetter) }
+	isScaled := func(it item) bool { return it.unit == "" && strings.ContainsFunc(it.text, unicode.IsLetter) }
 	return isScaled(high) && !isScaled(low) && lowest.Sign() > 0 && lowest.Mul(lowest, powerOfTen(3)).Cmp(highest) <= 0
 }
 

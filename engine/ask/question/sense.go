@@ -54,6 +54,11 @@ const (
 	// glueDuring is "over", which is small only before a period.
 	glueDuring
 	glueTogether
+	glueAll
+	glueAny
+	// glueActive is a verb that is small only after a glueDoer.
+	glueActive
+	glueDoer
 
 	glueJoin     = glueAnd | glueComma
 	glueNegation = glueNot | glueExcept
@@ -64,6 +69,8 @@ const (
 	glueWeighty = glueNegation | glueOr | glueEach | gluePer | glueBoth | glueThan | glueSingle | glueNew
 	// glueLasting is kept when the item that it stands before is joined to another.
 	glueLasting = glueWeighty | glueCompare | glueTrade | glueTogether | glueDistinct | glueInstead | glueAlso
+	// glueMute never parts two words.
+	glueMute = glueTrade | glueAll | glueAny | glueDoer | glueActive
 	// glueSlight may stand between two words that belong together.
 	glueSlight = glueTogether | glueThe | glueArticle | glueCounter | glueDistinct | glueSingle | glueNew
 )
@@ -76,13 +83,14 @@ var glueByName = map[string]glue{
 	"than": glueThan, "distinct": glueDistinct, "single": glueSingle, "new": glueNew, "compare": glueCompare,
 	"named": glueNamed, "only": glueOnly, "instead": glueInstead, "also": glueAlso, "stop": glueStop, "deal": glueDeal | glueTrade,
 	"verb": glueVerb, "article": glueArticle, "counter": glueCounter,
-	"together": glueTogether, "during": glueDuring | glueIn,
+	"together": glueTogether, "all": glueAll, "any": glueAny, "active": glueActive, "doer": glueDoer,
+	"during": glueDuring | glueIn,
 }
 
 func (g glue) has(any glue) bool { return g&any != 0 }
 
 // within reports whether all of g is among some glue.
-func (g glue) within(allowed glue) bool { return g&^(allowed|glueTrade) == 0 }
+func (g glue) within(allowed glue) bool { return g&^(allowed|glueMute) == 0 }
 
 // A cue is a word that asks for an operation. Its value is its key in the dictionaries.
 type cue string
@@ -202,10 +210,15 @@ type sense struct {
 	// values holds the spellings of a value, a number's digits or a quoted text.
 	values    []string
 	isPercent bool
-	period    period
+	// unit is the one that a number was said in, as words/en.toml spells it.
+	unit string
+
+	period period
 
 	// isVerb marks a name that was said as a verb, as in "customers who ordered".
 	isVerb bool
+	// isPartial marks a column of which only the start of the name was said.
+	isPartial bool
 	// isDerived marks any other form of a name than its plural, as "profitable" is.
 	isDerived bool
 	// moneyCost is the part of the cost of things that is for a word which also means money, as "sales" does.

@@ -2,6 +2,7 @@ package question
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/otflash/flash/engine/meaning"
 	"github.com/otflash/flash/engine/meaning/guess"
@@ -111,7 +112,12 @@ func isText(column *meaning.Column) bool { return column != nil && column.Type.K
 
 func isDate(column *meaning.Column) bool { return column != nil && column.Type.IsTemporal() }
 
-// isYear reports a whole number that is named as a year.
+// isYear reports a whole number that is named as a year, or as what happened in it: "founded".
 func (r *Reader) isYear(column *meaning.Column) bool {
-	return column != nil && column.Type.IsNumeric() && !isMeasure(column) && r.nameOf(column.Name).hasAny(r.names.years)
+	if column == nil || !column.Type.IsNumeric() {
+		return false
+	}
+	own := r.nameOf(column.Name)
+	isEvent := len(own.words) == 1 && own.words[0].isParticiple && strings.HasSuffix(own.plain, "ed") && column.Type.IsInteger()
+	return !isMeasure(column) && own.hasAny(r.names.years) || isEvent && column.DeclaredNote().Role == ""
 }

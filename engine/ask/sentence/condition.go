@@ -13,7 +13,15 @@ import (
 )
 
 func (s saying) tests(filters []catalog.Filter, has []catalog.Has) []string {
-	return append(engine.Map(filters, s.filter), engine.Map(has, s.has)...)
+	var all []string
+	for i, f := range filters {
+		if f.Or && i > 0 {
+			all[len(all)-1] = s.say("either", all[len(all)-1], s.filter(f))
+		} else {
+			all = append(all, s.filter(f))
+		}
+	}
+	return append(all, engine.Map(has, s.has)...)
 }
 
 func (s saying) filter(f catalog.Filter) string {

@@ -2,6 +2,7 @@ package typed
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/otflash/flash/engine/meaning"
 	"github.com/otflash/flash/engine/rows/sql"
@@ -21,7 +22,7 @@ type condition struct {
 func never(string) bool { return false }
 
 func (v viewpoint) conditions(rows selection) (all []condition, err error) {
-	for _, filter := range rows.filters {
+	for i, filter := range rows.filters {
 		found, err := v.term(filter.Table, filter.Field, filter.Via)
 		if err != nil {
 			return nil, err
@@ -33,7 +34,15 @@ func (v viewpoint) conditions(rows selection) (all []condition, err error) {
 		if rows.shift != nil {
 			holds = v.shifted(holds, *rows.shift)
 		}
-		all = append(all, holds)
+		if !filter.Or {
+			all = append(all, holds)
+			continue
+		}
+		last := len(all) - 1
+		if last < 0 || hasFigure(filter) || hasFigure(rows.filters[i-1]) || !slices.Equal(all[last].way, holds.way) {
+			return nil, invalid("typed/or_form", filter.Field)
+		}
+		all[last] = either(all[last], holds)
 	}
 	for _, linked := range rows.has {
 		holds, err := v.hasLinked(linked)
@@ -47,6 +56,14 @@ func (v viewpoint) conditions(rows selection) (all []condition, err error) {
 		}
 	}
 	return all, nil
+}
+
+func hasFigure(filter catalog.Filter) bool { return filter.Than != "" || filter.Whose != "" }
+
+// either passes the rows that pass one of two conditions at the end of the same way.
+func either(a, b condition) condition {
+	holds := term{way: a.way, value: operation("OR", a.test(a.value), b.test(b.value)), typ: sql.Type{Kind: sql.Boolean}}
+	return condition{term: holds, test: func(e sql.Expr) sql.Expr { return e }, passesNull: a.passesNull || b.passesNull, fits: never}
 }
 
 func (p *planner) conditionOn(subject term, filter catalog.Filter) (c condition, err error) {

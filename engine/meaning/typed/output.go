@@ -125,6 +125,9 @@ func (o outputs) having() (sql.Expr, error) {
 	}
 	var tests []sql.Expr
 	for _, filter := range o.Having {
+		if filter.Or {
+			return nil, invalid("typed/or_form", filter.Field)
+		}
 		if filter.Whose != "" || filter.Top != 0 || filter.Bottom != 0 {
 			return nil, invalid("typed/whose_form", filter.Field)
 		}
