@@ -8,10 +8,10 @@
  * @typedef {{chart: string, title?: string, dimensions?: string[], measures?: string[], language?: string}} Spec
  * @typedef {{code?: string, message: string, remediation?: string}} Note
  * @typedef {{fieldRef: string, field: string, values: {valueRef: string, value: string}[]}} Offer
- * @typedef {{word: string, candidates: {id: string, kind: string}[]}} Ambiguity
- * @typedef {{branchId: string, title: string, status: string, result?: TableResult, error?: Note, limitations?: Note[], filterOptions?: Offer[], reading: {terms: {word: string, meaning: string}[], ambiguities?: Ambiguity[]}}} Branch
+ * @typedef {{word: string, question?: string, candidates: {id: string, kind: string, label?: string}[]}} Ambiguity
+ * @typedef {{branchId: string, title: string, readAs?: string, status: string, result?: TableResult, error?: Note, limitations?: Note[], filterOptions?: Offer[], reading: {terms: {word: string, meaning: string}[], ambiguities?: Ambiguity[]}}} Branch
  * @typedef {{evidenceId: string, content: string, contentSha256: string, source: {documentName: string, heading?: string}}} Passage
- * @typedef {{question: string, language: string, dictionary: string, summary: {text: string, factIds: string[]}[], branches: Branch[], limitations: Note[], visualizations: (Spec & {branchId: string})[], factLedger: {factId: string, receiptId?: string, evidenceId?: string}[], documentEvidence: {status: string, passages: Passage[], error?: Note}}} Findings
+ * @typedef {{question: string, language: string, dictionary: string, summary: {text: string, factIds: string[]}[], branches: Branch[], suggestions?: string[], limitations: Note[], visualizations: (Spec & {branchId: string})[], factLedger: {factId: string, receiptId?: string, evidenceId?: string}[], documentEvidence: {status: string, passages: Passage[], error?: Note}}} Findings
  * @typedef {Partial<Findings> & {status: string, title?: string, error?: Note, report?: Findings}} Answer
  * @typedef {(change: object) => void} Refine
  */
@@ -19,9 +19,9 @@
 /* exported Flash */
 var Flash = (() => {
   const phrases = {
-    en: { summary: "Summary", tables: "Tables", sources: "Sources", receipts: "Receipts", receipt: "Receipt", source: "Source", cut: "These are not all the rows.", read: "Read as", means: "has several readings:", none: "No passage was found.",
+    en: { summary: "Summary", tables: "Tables", sources: "Sources", receipts: "Receipts", receipt: "Receipt", source: "Source", cut: "These are not all the rows.", read: "Read as", means: "has several readings:", which: "Which do you mean?", instead: "These questions work:", colon: ": ", none: "No passage was found.",
       filtered: "Of the rows that you may see", repeats: "Several rows would share one mark, so they are shown as a table. To chart them, group by:", unshared: "A pie needs all the rows, one measure and no negative number, so these are bars." },
-    zh: { summary: "摘要", tables: "数据表", sources: "引用", receipts: "回执", receipt: "回执", source: "出处", cut: "结果已截断，并非全部行。", read: "理解为", means: "有多种理解：", none: "未找到相关段落。",
+    zh: { summary: "摘要", tables: "数据表", sources: "引用", receipts: "回执", receipt: "回执", source: "出处", cut: "结果已截断，并非全部行。", read: "理解为", means: "有多种理解：", which: "你指的是哪一个？", instead: "可以试试这些问题：", colon: "：", none: "未找到相关段落。",
       filtered: "仅含你有权查看的行", repeats: "多行数据会落在同一位置，因此以表格显示。如需图表，请按以下列分组：", unshared: "饼图需要完整的数据、单个度量且没有负数，因此改用柱状图。" },
   };
   /** The engine's statuses, and the kinds of thing that a word can mean. @type {Record<string, [english: string, chinese: string]>} */
@@ -238,12 +238,14 @@ var Flash = (() => {
     const notes = [...found.limitations, ...found.branches.flatMap((b) => [...(b.limitations ?? []), ...(b.error ? [b.error] : [])])];
     into.append(found.question === (report.title ?? found.question) ? "" : el("p", "flash-muted", found.question), ...[...new Map(notes.map((n) => [n.message, n])).values()].map(noteOf));
     for (const open of found.branches.flatMap((b) => b.reading.ambiguities ?? [])) {
-      const readings = open.candidates.map(({ id, kind }) => {
-        const label = `${labelOf(kind, language)} ${id.slice(id.indexOf(":") + 1)}`;
+      const readings = open.candidates.map(({ id, kind, label: inWords }) => {
+        const label = inWords ?? `${labelOf(kind, language)} ${id.slice(id.indexOf(":") + 1)}`;
         return refine ? button(label, () => refine({ choices: [{ word: open.word, id }] })) : ` ${label}`;
       });
-      into.append(el("p", "flash-note", `“${open.word}” ${say.means}`, ...readings));
+      into.append(el("p", "flash-note", open.question && !refine ? open.question : el("span", "", open.question ? say.which : `“${open.word}” ${say.means}`, ...readings)));
     }
+    const offered = (found.suggestions ?? []).map((question) => (refine ? button(question, () => refine({ question })) : ` “${question}”`));
+    if (offered.length) into.append(el("p", "flash-note", say.instead, ...offered));
     /** @param {(chart: string) => boolean} wanted */
     const cards = (wanted) => found.visualizations.filter((v) => wanted(v.chart)).flatMap((spec) => {
       const branch = found.branches.find((b) => b.branchId === spec.branchId);
@@ -253,8 +255,10 @@ var Flash = (() => {
       drawResult(body, branch.result, { ...spec, language });
       body.addEventListener("flash-figure", show);
       const caption = el("figcaption", "", el("span", "", spec.title ?? "", " ", branch.status === "COMPLETED" ? "" : badge(branch.status, language)), button(say.receipt, show));
+      const isFirst = found.visualizations.find((v) => v.branchId === spec.branchId) === spec;
+      const readAs = isFirst && branch.readAs ? el("p", "flash-muted", `${say.read}${say.colon}${branch.readAs}`) : "";
       const filtered = branch.result.executionReceipt.tables.some((t) => t.rowFiltered) ? el("p", "flash-muted", say.filtered) : "";
-      return [el("figure", "flash-card", caption, filtered, body, refine && ["table", "kpi"].includes(spec.chart) ? filters(branch, refine) : "")];
+      return [el("figure", "flash-card", caption, readAs, filtered, body, refine && ["table", "kpi"].includes(spec.chart) ? filters(branch, refine) : "")];
     });
     section("", "flash-grid", cards((chart) => chart === "kpi"));
     section(say.summary, "flash-card", found.summary.map((s) => el("p", "flash-statement", s.text, ...found.factLedger.filter((f) => s.factIds.includes(f.factId))

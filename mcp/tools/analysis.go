@@ -53,8 +53,8 @@ func (s adapters) analysisTools() []*Tool {
 		Name:  "dfc_analysis_ask",
 		title: "Ask in words",
 		Page:  app.AnalysisURI,
-		description: "Answers a question with figures, cited passages and charts. No LLM reads it: " +
-			"word it with exact column names and values. Only a COMPLETED branch answers it; heed limitations.",
+		description: "Answers an everyday question with figures, cited passages and charts. No LLM reads it. " +
+			"Only a COMPLETED branch answers it; check its readAs and limitations.",
 		actions: []action{does(unnamed, query.Scopes, s.ask)},
 	}, {
 		Name:     "dfc_analysis_refine",

@@ -148,6 +148,8 @@ type Top struct {
 	By     string   `json:"by,omitempty"`
 	Bottom bool     `json:"bottom,omitzero"`
 	Per    []string `json:"per,omitempty"`
+	// Skip leaves out the first places.
+	Skip int `json:"skip,omitzero"`
 	// Ties also keeps the rows that tie with the last.
 	Ties bool `json:"ties,omitzero"`
 }

@@ -2,11 +2,13 @@ package cli
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/ask/analysis"
 	"github.com/otflash/flash/engine/ask/keyword"
 	"github.com/otflash/flash/engine/message"
@@ -19,7 +21,7 @@ func (a *app) askCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "ask TEXT",
 		Short: "Answer a question with figures and passages, as a user",
-		Long:  "Answers exactly as the dfc_analysis_ask tool does. TEXT uses the names of columns and their values.",
+		Long:  "Answers exactly as the dfc_analysis_ask tool does. TEXT is a question in everyday words.",
 		Args:  cobra.MinimumNArgs(1),
 		RunE: does(func(ctx context.Context, words []string) error {
 			req.Question = strings.Join(words, " ")
@@ -51,6 +53,7 @@ func (a *app) printAnalysis(result analysis.Result) {
 	for _, b := range result.Branches {
 		a.printf("%s (%s)\n", printable(b.Title), b.Status)
 		if b.Result != nil {
+			a.say("Read as: %s", printable(b.ReadAs))
 			a.printRows(*b.Result)
 			a.say("%s; receipt %s", count(b.Result.RowCount, "row"), b.Result.Receipt.ID)
 		}
@@ -60,11 +63,13 @@ func (a *app) printAnalysis(result analysis.Result) {
 		for _, open := range b.Reading.Ambiguities {
 			a.say("%q has several readings. Add one of:", open.Word)
 			for _, candidate := range open.Candidates {
-				a.say("  --choose %q", open.Word+"="+candidate.ID)
+				a.say("%s", strings.TrimRight(fmt.Sprintf("  --choose %q  %s", open.Word+"="+candidate.ID, printable(candidate.Label)), " "))
 			}
 		}
 		for _, limitation := range b.Limitations {
-			if !slices.ContainsFunc(notes, limitation.Equal) {
+			// A result's own warnings were printed with its rows.
+			isSaid := func(w engine.Warning) bool { return w.Code == limitation.Code }
+			if !slices.ContainsFunc(notes, limitation.Equal) && (b.Result == nil || !slices.ContainsFunc(b.Result.Warnings, isSaid)) {
 				notes = append(notes, limitation)
 			}
 		}
@@ -81,6 +86,9 @@ func (a *app) printAnalysis(result analysis.Result) {
 	}
 	for _, note := range notes {
 		a.say("%s: %s", note.Code, printable(message.Terminal.Warning(note)))
+	}
+	for _, suggestion := range result.Suggestions {
+		a.say("Try: %s", printable(suggestion))
 	}
 	a.say("Status: %s", result.Status)
 }

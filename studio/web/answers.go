@@ -51,8 +51,9 @@ func (s *Studio) saveAnswer(v *visit) error {
 	if at < 0 {
 		return errNoPage
 	}
-	q := result.Branches[at].Reading.Lasting()
-	spec := artifact.ViewSpec{ID: v.trimmed("name"), Description: result.Question, Chart: chartFor(q), Query: q}
+	branch := result.Branches[at]
+	q := branch.Reading.Lasting()
+	spec := artifact.ViewSpec{ID: v.trimmed("name"), Description: branch.ReadAs, Chart: chartFor(q), Query: q}
 	status, err := s.Artifacts.SaveAnswer(v.r.Context(), v.caller, v.view.Ontology.ID, result.Question, spec)
 	switch {
 	case err != nil:
@@ -71,6 +72,7 @@ func (s *Studio) createReport(v *visit) error {
 	}
 	report, err := s.Analysis.CreateReport(v.caller, v.ontology(), analysis.ReportRequest{
 		Goal: v.Value("goal"), Title: v.trimmed("title"), Language: v.dictionary(), IdempotencyKey: engine.NewID("key"),
+		SessionID: v.Value("session"),
 	})
 	if err != nil {
 		return v.again(s.showBoards, err)

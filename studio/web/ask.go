@@ -7,6 +7,7 @@ import (
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/ask/analysis"
 	"github.com/otflash/flash/engine/change/agent"
+	"github.com/otflash/flash/engine/meaning/typed"
 	"github.com/otflash/flash/store"
 )
 
@@ -86,11 +87,14 @@ func (s *Studio) startAnalysis(v *visit) error {
 	if !s.Features.Analysis {
 		return errSwitchedOff
 	}
-	var question words
+	var question struct {
+		Text       string `json:"text"`
+		FollowUpOf string `json:"followUpOf"`
+	}
 	if err := v.decode(&question); err != nil {
 		return err
 	}
-	req := analysis.Request{Question: question.Text, Language: v.dictionary()}
+	req := analysis.Request{Question: question.Text, Language: v.dictionary(), FollowUpOf: question.FollowUpOf}
 	return v.reply(s.Analysis.Ask(v.r.Context(), v.caller, v.ontology(), req))
 }
 

@@ -79,6 +79,13 @@ func (s *Service) find(
 	a.settleEarlier(asked)
 	a.Dictionary, a.UnusedWords = a.vocabulary.Locale.Dictionary, asked.Unread
 	a.words = sentence.NewWriter(a.vocabulary.Model, a.vocabulary.Locale, a.now)
+	a.cite(ctx, asked.Documents)
+	switch {
+	case asked.IsEither && a.Evidence.Status == Completed:
+		asked.Parts, a.UnusedWords = nil, nil
+	case asked.IsEither:
+		a.Evidence = Evidence{Status: NotRequested}
+	}
 	for _, part := range asked.Parts {
 		a.addPart(ctx, part)
 	}
@@ -91,7 +98,6 @@ func (s *Service) find(
 	if len(a.Branches) == 0 {
 		a.Limitations = append(a.Limitations, message.Warning("NO_FIGURES", "analysis/no_figures"))
 	}
-	a.cite(ctx, asked.Documents)
 	a.record(a.words)
 	return &a.Findings, ctx.Err()
 }

@@ -221,7 +221,7 @@ func hasTie(q catalog.Query, rows engine.Rows) bool {
 			}
 		}
 		counts[groupLabel(group)]++
-		if counts[groupLabel(group)] > q.Top.N {
+		if counts[groupLabel(group)] > q.Top.N-q.Top.Skip {
 			return true
 		}
 	}

@@ -45,7 +45,8 @@ func (in inquiry) following(last inquiry) (inquiry, error) {
 // but for those on a column that it names a value of.
 func (a *answerBuild) settleEarlier(q question.Question) {
 	isAnswered := isRead(q) || len(q.Parts) == 0
-	if isAnswered && (len(q.Parts) != 1 || !q.Parts[0].IsFollowUp) {
+	a.IsFollowUp = len(q.Parts) == 1 && q.Parts[0].IsFollowUp
+	if isAnswered && !a.IsFollowUp {
 		a.earlier, a.inherited = nil, nil
 	}
 	patches := map[string][]catalog.Filter{}

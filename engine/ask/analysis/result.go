@@ -34,6 +34,8 @@ const (
 // Findings are what a question led to.
 type Findings struct {
 	Question string `json:"question"`
+	// IsFollowUp says that the question changed the one before it.
+	IsFollowUp bool `json:"isFollowUp,omitzero"`
 	// Language is the request's, and Dictionary the one that the question was read with.
 	Language       string          `json:"language"`
 	Dictionary     string          `json:"dictionary"`

@@ -115,6 +115,12 @@ func (b *builder) finish() {
 			b.fail(it)
 		}
 	}
+	// "Bought only tea" also says what was not bought.
+	for i, it := range b.items {
+		if it.lead.has(glueOnly) && it.lead.has(glueAction|glueHave) && len(it.figures())+len(b.at(i+1).figures()) == 0 {
+			b.fail(it)
+		}
+	}
 	// "Who" and "which" are not answered by a bare number, and nor is "where" by anything here.
 	first := b.items[0]
 	if first.lead.has(glueWho|glueWhich) && len(b.Dimensions) == 0 || first.lead.has(glueThat) && !first.lead.has(glueWho|glueWhich) {

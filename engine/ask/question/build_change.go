@@ -61,11 +61,11 @@ func (b *builder) findChange(it item) {
 	switch pairAt := slices.IndexFunc(b.said, isPair); {
 	case pairAt >= 0:
 		at := b.said[pairAt]
-		b.setPair(b.items[at], b.items[at].condition.only(0), b.items[at].condition.only(1), isGrowth)
+		b.setPair(b.items[at], b.items[at].condition.only(0), b.items[at].condition.only(1))
 		b.said = slices.Delete(b.said, pairAt, pairAt+1)
 	case len(periods) == 2 && !hasGrain:
 		b.take(periods[1], glueThan)
-		b.setPair(b.items[periods[0]], b.items[periods[0]].condition, b.items[periods[1]].condition, isGrowth)
+		b.setPair(b.items[periods[0]], b.items[periods[0]].condition, b.items[periods[1]].condition)
 		b.said = slices.DeleteFunc(b.said, func(at int) bool { return slices.Contains(periods, at) })
 	case !isGrowth:
 		b.fail(it)
@@ -77,14 +77,15 @@ func (b *builder) findChange(it item) {
 func (b *builder) lookBackGrain() string { return lookBack[b.at(b.findCue(lookBackCues...)).cue] }
 
 // setPair notes the two sides of a comparison. A growth is from the earlier to the later, however they were said.
-func (b *builder) setPair(it item, first, second *condition, isGrowth bool) {
+func (b *builder) setPair(it item, first, second *condition) {
 	if first.periods != nil && second.periods != nil {
 		if second.op == catalog.OpBetween && len(second.periods) == 1 {
 			first.op, second.op = catalog.OpIn, catalog.OpIn
 		}
 		a, _ := first.periods[0].times(b.now)
 		other, _ := second.periods[0].times(b.now)
-		if isRatio := b.items[b.growthAt()].figures()[0].show == cueRatio; a.Start.Before(other.Start) && (isGrowth || !isRatio) {
+		isInOrder := slices.Contains([]cue{cueRatio, cueExcess}, b.items[b.growthAt()].figures()[0].show)
+		if a.Start.Before(other.Start) && !isInOrder {
 			first, second = second, first
 		}
 		b.warnIfRunning(first)
@@ -136,7 +137,7 @@ func (b *builder) addChangeOfPair(f *figure, it item, rows selection) string {
 	switch f.show {
 	case cueRatio:
 		return b.addMeasure(catalog.Measure{Name: "ratio(" + plain + ")", Formula: sides[0] + " / " + sides[1]})
-	case cueDifference:
+	case cueDifference, cueExcess:
 		return b.addMeasure(catalog.Measure{Name: "difference(" + plain + ")", Formula: difference})
 	}
 	change := b.addMeasure(catalog.Measure{Name: "change(" + plain + ")", Formula: difference})

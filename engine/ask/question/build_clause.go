@@ -37,6 +37,8 @@ func (b *builder) clausesOf(places []int) (all []clause) {
 
 		if next.isFurther = last >= 0 && it.lead.has(glueJoin|glueBut) && all[last].owner != nil; next.isFurther {
 			next.ownerAt, next.owner = all[last].ownerAt, all[last].owner
+			b.shareVerb(all[last], at)
+
 		}
 		if next.isDenied && !next.isFurther && last >= 0 {
 			all[last].places, next.places = b.moveIntoDenial(all[last].places, at)
@@ -44,6 +46,19 @@ func (b *builder) clausesOf(places []int) (all []clause) {
 		all = append(all, next)
 	}
 	return slices.DeleteFunc(all, func(c clause) bool { return len(c.places) == 0 })
+}
+
+// shareVerb gives the "bought" of "bought tea but not rice" to the second clause too.
+func (b *builder) shareVerb(earlier clause, at int) {
+	if b.items[at].lead.has(gluePredicate | glueExcept) {
+		return
+	}
+	for _, said := range earlier.places {
+		b.items[at].lead |= b.items[said].lead & (glueAction | glueHave)
+	}
+	if first := earlier.places[0]; first > 0 && b.items[first-1].isVerb {
+		b.items[at].lead |= glueVerb
+	}
 }
 
 func (b *builder) startsClause(at int, current clause) bool {
@@ -292,13 +307,7 @@ func (b *builder) mention(at int, from *meaning.Table, beside []*condition, isLi
 	it := b.items[at]
 	b.take(at, glueBoth)
 	if it.kind == kindEnd {
-		if isLinked || len(b.used) > 1 || !b.hasNames(rowsOf(from)) {
-			return selection{}
-		}
-		if deals := b.dealTable(from, b.at(at-1)); deals != nil {
-			return selection{has: []catalog.Has{{Table: deals.Name, Of: from.Name, Via: b.viaFor(from, deals, "", it)}}}
-		}
-		return selection{}
+		return b.hasDeals(at, from, beside, isLinked)
 	}
 	table := it.thing.table
 	if table == nil {
@@ -311,7 +320,7 @@ func (b *builder) mention(at int, from *meaning.Table, beside []*condition, isLi
 	isNeeded := b.isJoined(table, from, beside)
 
 	via := b.viaFor(from, table, it.thing.via, it)
-	isHad := it.lead.has(glueHave) && !isNeeded && it.thing.identifier() != nil
+	isHad := it.lead.has(glueHave) && !it.isVerb && !isNeeded && it.thing.identifier() != nil
 	switch {
 	case b.belongsTo(from, table) && isHad:
 		key := it.thing.identifier()
@@ -320,6 +329,19 @@ func (b *builder) mention(at int, from *meaning.Table, beside []*condition, isLi
 		return selection{}
 	}
 	return selection{has: []catalog.Has{{Table: table.Name, Of: from.Name, Via: via}}}
+}
+
+// hasDeals reads a verb without an object, as in "the customers who bought", as that they have rows of trade.
+func (b *builder) hasDeals(at int, from *meaning.Table, beside []*condition, isLinked bool) selection {
+	isBeyond := func(link meaning.Link) bool { return !link.LeadsToOne() && b.isJoined(link.To.Table, from, beside) }
+	if isLinked || slices.ContainsFunc(b.hops[from], isBeyond) || !b.hasNames(rowsOf(from)) {
+		return selection{}
+	}
+	deals := b.dealTable(from, b.at(at-1))
+	if deals == nil {
+		return selection{}
+	}
+	return selection{has: []catalog.Has{{Table: deals.Name, Of: from.Name, Via: b.viaFor(from, deals, "", b.at(at-1))}}}
 }
 
 // isJoined reports whether the answer's figures or groups, or some conditions, are of a table or lie beyond it.

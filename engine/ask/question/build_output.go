@@ -7,6 +7,7 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/meaning"
+	"github.com/otflash/flash/engine/meaning/guess"
 	"github.com/otflash/flash/store/catalog"
 )
 
@@ -57,7 +58,7 @@ func (b *builder) sortItems() {
 			b.addOutput(it, it.thing, false)
 		case it.kind == kindColumn:
 			b.sortColumn(i, isHead[i])
-		case it.kind == kindThing, it.kind == kindCondition, it.kind == kindEnd && it.lead.has(glueNot|glueDeal):
+		case it.kind == kindThing, it.kind == kindCondition, it.kind == kindEnd && (it.lead.has(glueNot|glueDeal) || it.lead.has(glueDoer) && it.lead.has(glueVerb) && b.at(i-1).kind != kindCondition):
 			b.said = append(b.said, i)
 		case it.is(cueTrend) && b.find(0, item.isGrain) < 0:
 			b.addOutput(it, &thing{grain: "month"}, false)
@@ -77,11 +78,16 @@ func (b *builder) isHead(i int, earlier []bool) bool {
 	lead := b.leadOfPhrase(i)
 	isOwner := it.kind == kindThing && next.lead.has(glueOwn) && (next.kind == kindColumn || next.kind == kindFigure)
 	switch {
-	case lead.has(glueWhich|glueWho) && !slices.Contains(earlier, true), lead.has(glueStop|glueList) && !lead.has(glueIn|glueOf):
+	case lead.has(glueWhich|glueWho) && !lead.has(glueNot) && !slices.Contains(earlier, true), lead.has(glueStop|glueList) && !lead.has(glueIn|glueOf):
 		return true
 	case lead.has(glueWhich) && it.isChinese, next.kind == kindEnd && next.lead.has(glueWhich) && it.isChinese:
 		return true
+	case i == 0 && lead.has(glueOf) && b.says(glueWhich|glueWho) && b.find(1, func(other item) bool {
+		return other.lead.has(glueWhich|glueWho) && other.asThing() != nil && !other.lead.has(gluePredicate&^glueThat)
+	}) < 0:
+		return true // "of the members, which have…"
 	case isOwner:
+
 		return false
 	case !slices.Contains(earlier, true):
 		return it.kind == kindColumn && it.isNear(glueOwn|glueBe|glueComma|glueList) || !lead.has(glueIn|glueOf|glueNot|glueAction) && (i == 0 || !lead.has(glueHave) || lead.has(glueOwn)) ||
@@ -121,8 +127,9 @@ func (b *builder) sortColumn(i int, isHead bool) {
 		b.addColumnOutput(it)
 	case it.isVerb && b.isTime(it):
 		b.date, b.said = it.column, append(b.said, i)
-	case !isHead && b.isUsed(it.column):
-	case it.isMeasure():
+	case !isHead && b.isUsed(it.column), b.rankAt >= 0 && b.items[b.rankAt].ranking.of.same(it.asThing()):
+
+	case it.isMeasure() && (isHead || len(b.figures) == 0 || it.lead.has(glueJoin|glueBy)):
 		b.figures = append(b.figures, i)
 		if !isHead {
 			b.cost += margin
@@ -232,12 +239,15 @@ func (b *builder) settleFigures() {
 func (b *builder) addOverview() {
 	heads := slices.DeleteFunc(slices.Clone(b.outputs), func(o output) bool { return o.item.isGroup || o.item.is(cueTrend) })
 	isGrouped := slices.ContainsFunc(b.outputs, func(o output) bool {
-		return o.thing.grain != "" || o.item.isGroup && !o.item.isEach || o.item.isGroup && len(heads) == 1 && !b.hasNames(heads[0].thing)
+		return o.thing.grain != "" || o.item.isGroup && (!o.item.isEach || o.item.isPer) || o.item.isGroup && len(heads) == 1 && !b.hasNames(heads[0].thing)
 	})
 	isListed := b.says(glueList|glueWhich|glueWho|glueDistinct) || b.hasThreshold() || b.find(0, func(it item) bool { return it.kind == kindSort }) >= 0
 	var table *meaning.Table
 	switch {
 	case len(heads) == 0 && (b.says(glueList) && len(b.outputs) > 0 && b.outputs[0].item.isEach || b.hasThreshold()):
+		return
+	case len(heads) == 0 && (b.says(glueAction|glueTrade|glueHave|glueWho) || b.find(0, func(it item) bool { return it.condition != nil && it.condition.than != nil }) >= 0):
+		b.fail(b.items[0]) // it asks for something, and an overview is not that
 		return
 	case len(heads) == 0:
 		table = b.likeliestTable()
@@ -281,7 +291,10 @@ func (b *builder) addAmountsOf(table *meaning.Table) {
 
 // hasNames reports things that a person knows by name, unlike orders or visits.
 func (b *builder) hasNames(t *thing) bool {
-	return t.title != nil || t.isRows() && len(b.titles(t)) > 0 && !b.isEvent(t.table) || t.key != nil && !t.isEntity
+	if t.isRows() {
+		return len(b.titles(t)) > 0 && !b.isEvent(t.table) || guess.NamesPeople(t.table.Name)
+	}
+	return t.title != nil || t.key != nil && (!t.isEntity || guess.NamesPeople(t.key.Entity))
 }
 
 // isEvent reports a table of dated rows with amounts, whose title is only a number.
@@ -382,7 +395,7 @@ func (b *builder) dimensionsFor(o output) (names []string) {
 		hidden, shown = nil, nil
 	case o.isSilent:
 		shown = nil
-	case t.isRows() && !b.hasNames(t) && isListing && len(b.outputs) == 1:
+	case t.isRows() && (shown == nil || !b.hasNames(t)) && isListing && len(b.outputs) == 1:
 		hidden, shown = nil, t.table.Columns[:min(len(t.table.Columns), maxListedColumns)]
 	case shown == nil:
 		hidden, shown = nil, hidden

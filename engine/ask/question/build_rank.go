@@ -109,13 +109,16 @@ func (b *builder) addRanking() {
 	n := ranks.n
 	if n == 0 {
 		isPlural := b.find(0, func(other item) bool { return other.asThing().same(b.ranked) && other.isPlural }) >= 0
-		n = map[bool]int{true: usualTop, false: 1}[ranks.isLoose && (isPlural || it.isChinese && it.text != "最好" && it.text != "最差")]
+		n = map[bool]int{true: usualTop, false: 1}[ranks.isLoose && isPlural]
 	}
 	if !b.isOutput(b.ranked) {
 		b.pickByRank(it, n)
 		return
 	}
 	top := &catalog.Top{N: n, Bottom: ranks.isBottom, Ties: true}
+	if ranks.isOrdinal {
+		top.Skip = n - 1
+	}
 	if b.ranksByColumn() {
 		column := ranks.by.column
 		top.By = b.addDimension(catalog.Dimension{Table: column.Table.Name, Field: column.Name, Via: b.viaFor(b.home, column.Table, "", it)})
@@ -172,7 +175,7 @@ func (b *builder) keepingEmptyOnes(ranks *ranking) (moved selection) {
 // pickByRank keeps the rows of the first things, for "the total sales of the top 5 customers".
 func (b *builder) pickByRank(it item, n int) {
 	key := b.ranked.identifier()
-	if key == nil || b.ranked.grain != "" || it.ranking.by.show != "" {
+	if key == nil || b.ranked.grain != "" || it.ranking.by.show != "" || it.ranking.isOrdinal {
 		b.fail(it)
 		return
 	}

@@ -7,14 +7,17 @@ const (
 	valueMargin = 0.8
 
 	// costSpan makes a long name win over its words.
-	costSpan    = 0.15
+	costSpan = 0.15
+	// costPiece is for a word of a longer name that is read by itself.
+	costPiece   = 0.4
 	costUnknown = 20
 
 	// The ways in which words can differ from a name.
 	costReordered   = 0.2
 	costInflected   = 0.4
 	costTableWord   = 0.2
-	costGenericWord = 0.7
+	costTitleWord   = 0.3
+	costGenericWord = 0.8
 	costOtherWord   = 1.4
 	costAbbreviated = 0.8
 	costMisspelt    = 1.5

@@ -21,20 +21,23 @@ type wordFile struct {
 	Glue, Cues, Averages, Relative, Values, Examples map[string]string
 	Grains                                           map[string][2]string
 	Numbers                                          struct {
-		Words, Tens, Digits, Percent, Units string
-		PercentBefore                       string `toml:"percent_before"`
-		Scales, Times                       map[string]int
-		Measures                            map[string]string
+		Words, Tens, Digits, Ordinals, Percent, Units string
+		PercentBefore                                 string `toml:"percent_before"`
+		Scales, Times                                 map[string]int
+		Measures                                      map[string]string
 	}
 	Periods struct{ Months, Quarters, Halves, Patterns string }
 	Names   struct {
 		Optional, Generic, IDs, Dates, Years, Percents, Origins, Destinations, Negations, Yes string
 		Titles, Wholes, Kinds, Flows, Earnings, Monies                                        string
+		AmountEndings                                                                         string `toml:"amount_endings"`
+		TextEndings                                                                           string `toml:"text_endings"`
+		FullNames                                                                             string `toml:"full_names"`
 		GivenNames                                                                            string `toml:"given_names"`
 		FamilyNames                                                                           string `toml:"family_names"`
 		Same, Participles, Nouns                                                              map[string]string
 	}
-	Qualities map[string]struct{ Columns, Others, Nouns, More, Less, Most, Least, Up, Down string }
+	Qualities map[string]struct{ Columns, Others, Nouns, More, Less, Most, Least, Up, Down, Positive, Negative string }
 }
 
 // A phrases holds something for each spelling of one word or more.
@@ -110,6 +113,7 @@ const (
 type nameWords struct {
 	optional, generic, ids, dates, years, percents []string
 	titles, givenNames, familyNames, wholes        []string
+	amountEndings, textEndings, fullNames          []string
 	kinds, flows, earnings, monies                 []string
 	origins, destinations, negations, yes          []string
 }
@@ -154,7 +158,11 @@ func (d *dictionary) add(file wordFile) {
 		d.addCue(lists[1], sense{kind: kindThing, thing: &thing{grain: grain, isFrequency: true}})
 	}
 	for grain, list := range file.Averages {
-		d.addCue(list, sense{kind: kindThing, cue: cueAverage, thing: &thing{grain: grain, isFrequency: true}})
+		if grain == string(cuePeople) {
+			d.addCue(list, sense{kind: kindCue, cue: cuePeople, isAverage: true})
+		} else {
+			d.addCue(list, sense{kind: kindThing, cue: cueAverage, thing: &thing{grain: grain, isFrequency: true}})
+		}
 	}
 	for value, list := range file.Values {
 		for _, spelling := range listed(list) {
@@ -186,9 +194,15 @@ func (d *dictionary) addQualities(file wordFile) {
 		}
 		q := d.qualities[name]
 		q.columns, q.others = append(q.columns, listed(lists.Columns)...), append(q.others, listed(lists.Others)...)
-		cues := []cue{"", cueAbove, cueBelow, cueHighest, cueLowest, cueAscending, cueDescending}
-		for i, list := range []string{lists.Nouns, lists.More, lists.Less, lists.Most, lists.Least, lists.Up, lists.Down} {
-			d.addCue(list, sense{kind: kindColumn, quality: name, cue: cues[i]})
+		for _, list := range []struct {
+			cue       cue
+			spellings string
+		}{
+			{"", lists.Nouns}, {cueAbove, lists.More}, {cueBelow, lists.Less}, {cueHighest, lists.Most},
+			{cueLowest, lists.Least}, {cueAscending, lists.Up}, {cueDescending, lists.Down},
+			{cuePositive, lists.Positive}, {cueNegative, lists.Negative},
+		} {
+			d.addCue(list.spellings, sense{kind: kindColumn, quality: name, cue: list.cue})
 		}
 	}
 }
@@ -201,6 +215,7 @@ func (n *nameWords) add(file wordFile) {
 		&n.familyNames: lists.FamilyNames, &n.origins: lists.Origins, &n.destinations: lists.Destinations,
 		&n.negations: lists.Negations, &n.yes: lists.Yes, &n.titles: lists.Titles, &n.wholes: lists.Wholes,
 		&n.kinds: lists.Kinds, &n.flows: lists.Flows, &n.earnings: lists.Earnings, &n.monies: lists.Monies,
+		&n.amountEndings: lists.AmountEndings, &n.textEndings: lists.TextEndings, &n.fullNames: lists.FullNames,
 	} {
 		*into = append(*into, listed(list)...)
 	}

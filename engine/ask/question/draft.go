@@ -38,6 +38,7 @@ type draft struct {
 // rules join a draft's items, in this order.
 var rules = []func(*draft){
 	(*draft).moveSuffixes,
+	(*draft).markExcess,
 	(*draft).joinLists,
 	(*draft).qualifyColumns,
 	(*draft).findOwners,

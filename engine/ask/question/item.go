@@ -20,7 +20,7 @@ type item struct {
 	// isGroup marks what follows "by" or "each", and isAsked a thing whose name is asked for.
 	isGroup, isAsked bool
 	// isEach marks a group that followed "each" or "per".
-	isEach bool
+	isEach, isPer bool
 
 	// isModifier marks a condition that stood within the figure before it, as in "number of late orders".
 	isModifier bool
@@ -131,7 +131,9 @@ type ranking struct {
 	// n is 0 where no number was said.
 	n        int
 	isBottom bool
-	by       *figure
+	// isOrdinal marks "the second", which leaves out those before it.
+	isOrdinal bool
+	by        *figure
 	// of is what is ranked, if that stood by the word.
 	of *thing
 	// isLoose marks "top" and "best", which name no single one.
@@ -195,6 +197,10 @@ func itemsOf(t text, spans []span) (items []item) {
 	var lead glue
 	for _, s := range spans {
 		if s.glue.has(glueJoin|glueBut|glueStop) && len(items) > 0 && !lead.has(glueNot) {
+			// "The members we have served, …" says of them that they have such rows.
+			if lead.has(glueDoer) && lead.has(glueAction) && items[len(items)-1].isNoun() {
+				items = append(items, item{lead: lead & (glueAction | glueDoer)})
+			}
 			lead &^= gluePredicate | glueIn | glueOf | glueFrom | glueTo // those ended the phrase before
 		}
 		lead |= s.glue

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/otflash/flash/engine/meaning"
 )
 
 // A matcher finds every sense of every stretch of one text.
@@ -40,7 +42,9 @@ func (r *Reader) match(t text) []span {
 	m.dropPieces()
 	m.matchGlue()
 
+	m.preferWholeNames()
 	m.matchMisspellings()
+
 	m.matchQuotations()
 	for at := range t.words {
 		m.add(at, at+1, sense{kind: kindUnknown, cost: costUnknown})
@@ -75,14 +79,25 @@ func (m *matcher) matchCues(from int) {
 			case s.quality != "":
 				m.addQuality(from, to, s)
 			case s.cue == cuePeople:
-				m.addPeople(from, to)
+				m.addPeople(from, to, s)
 			case s.cue == cueName || s.cue == cueID || s.cue == cueRows || s.cue == cueKind:
 				s.cost = costColumn + costQuality // a column that has the word comes first
 				m.add(from, to, s)
+			case s.cue == cueEarliest && m.hasQuality(senses):
+				s.cost = costSmallWord // the oldest member is not the first to have joined
+				m.add(from, to, s)
 			case s.cue != cueCite && s.cue != cueTopic:
+
 				m.add(from, to, s)
 			}
 		}
+	})
+}
+
+// hasQuality reports whether any table has a column for one of some senses.
+func (m *matcher) hasQuality(senses []sense) bool {
+	return slices.ContainsFunc(senses, func(s sense) bool {
+		return s.quality != "" && slices.ContainsFunc(m.tables, func(t *meaning.Table) bool { return m.columnsOf(s.quality, t) != nil })
 	})
 }
 
@@ -92,7 +107,7 @@ func (m *matcher) preferMoney() {
 		isMoney := func(other span) bool {
 			return other.from == s.from && other.to == s.to && (other.quality == qualityMoney || other.kind == kindMetric)
 		}
-		if s.kind == kindThing && slices.ContainsFunc(m.spans, isMoney) && m.words[s.to-1].isPlural {
+		if s.kind == kindThing && slices.ContainsFunc(m.spans, isMoney) && (m.words[s.to-1].isPlural || m.words[s.from].isHan()) {
 			m.spans[i].cost, m.spans[i].moneyCost = s.cost+costSmallWord, costSmallWord
 		}
 	}
@@ -121,7 +136,7 @@ func (m *matcher) matchGlue() {
 				m.add(from, to, sense{kind: kindGlue, glue: found, cost: cost})
 			}
 		})
-		if m.isAgentsVerb(m.words[from]) {
+		if m.isAgentsVerb(m.words[from]) || m.isVerbOfRows(from) {
 			if cost, isSmall := glueCost(span{from, from + 1, sense{glue: glueVerb}}, named); isSmall {
 				m.add(from, from+1, sense{kind: kindGlue, glue: glueVerb, cost: cost})
 			}
@@ -162,6 +177,21 @@ func (m *matcher) preferLongWords() {
 	}
 }
 
+// preferWholeNames prices the words within a name or a value that is said in full.
+func (m *matcher) preferWholeNames() {
+	wholes := slices.DeleteFunc(slices.Clone(m.spans), func(s span) bool {
+		return s.table() == nil || s.to-s.from < 2 || s.cost > costColumn || s.kind == kindValue && s.cost > 0
+	})
+	for i, s := range m.spans {
+		isAround := func(whole span) bool {
+			return whole.from <= s.from && s.to <= whole.to && s.to-s.from < whole.to-whole.from
+		}
+		if slices.ContainsFunc(wholes, isAround) {
+			m.spans[i].cost += costPiece
+		}
+	}
+}
+
 // startsRequest reports whether "show" or "return" at a place can be a command: no word of a question is before it.
 func (m *matcher) startsRequest(at int) bool {
 	if at == 0 || m.words[at].isHan() {
@@ -177,7 +207,7 @@ func (m *matcher) startsRequest(at int) bool {
 
 // glueCost prices a small word against its other senses. One that could pick rows is no small word.
 func glueCost(small span, named []span) (cost float64, isSmall bool) {
-	mayMatter := small.glue.within(glueAction | glueNew | glueSingle | glueList)
+	mayMatter := small.glue.within(glueAction | glueNew | glueSingle | glueList | glueTogether | glueDistinct)
 	for _, other := range named {
 		picksRows := other.kind == kindValue || other.kind == kindFilter || isFlag(other.column)
 		switch {
@@ -185,10 +215,11 @@ func glueCost(small span, named []span) (cost float64, isSmall bool) {
 		case other.kind == kindCue || other.kind == kindNumber:
 			cost = max(cost, margin)
 		case !mayMatter || other.table() == nil || other.cost >= costOddValue || small.glue.has(glueList) && small.from == 0:
-		case picksRows && small.glue != 0 && small.glue != glueList:
+		case picksRows && (small.glue != 0 || other.kind != kindValue) && small.glue != glueList:
 			return 0, false
+		case picksRows && small.glue == 0:
 		default:
-			cost = max(cost, costSmallWord)
+			cost = max(cost, costSmallWord, min(other.cost+costUnusual, reach))
 		}
 	}
 	return cost, true
@@ -207,6 +238,16 @@ func (m *matcher) isAgentsVerb(w word) bool {
 			}
 			return isAgent && own.base != w.base && verb[:min(len(verb), 3)] == w.stem[:3] && (stemOf(verb) == w.stem || stemOf(verb+"e") == w.stem)
 		})
+	})
+}
+
+// isVerbOfRows reports a Chinese verb that starts the name of a table or of its default date, as 报 does 报名日期.
+func (m *matcher) isVerbOfRows(at int) bool {
+	if !m.words[at].isHan() || at+1 == len(m.words) || !m.glue[m.words[at+1].folded+" "].has(glueAspect) {
+		return false
+	}
+	return slices.ContainsFunc(m.tables, func(t *meaning.Table) bool {
+		return t.Time != nil && strings.HasPrefix(t.Time.Name, m.words[at].folded) || strings.HasPrefix(t.Name, m.words[at].folded)
 	})
 }
 
@@ -233,7 +274,7 @@ func (m *matcher) matchAdjectives() {
 				return s.kind == kindColumn && isMeasure(s.column) && s.quality == "" && (s.from == to || s.to == from-1 || s.to == from)
 			}
 			for _, s := range senses {
-				if s.quality != "" && s.cue != "" && s.quality != qualityBirth && slices.ContainsFunc(m.spans, isBeside) {
+				if s.quality != "" && slices.Contains([]cue{cueAbove, cueBelow, cueHighest, cueLowest}, s.cue) && s.quality != qualityBirth && slices.ContainsFunc(m.spans, isBeside) {
 					m.add(from, to, sense{kind: kindCue, cue: s.cue, cost: margin})
 				}
 			}

@@ -35,13 +35,18 @@ func (m *matcher) matchNames() {
 // matchName adds the stretches that say an element's name: as it is written, in other forms or another order,
 // or in part.
 func (m *matcher) matchName(e element) {
+	first := len(m.spans)
+	defer func() { m.matchEndings(e, m.spans[first:]) }()
 	m.matchAsWritten(e)
+
 	if !slices.ContainsFunc(e.name.words, func(w nameWord) bool { return (w.isUnit || !w.isOptional) && m.stems[w.stem] }) &&
 		!m.mayAbbreviate(e.name) {
 		return
 	}
+	endsInTitle := e.name.endsInAny(m.names.titles)
 	for from := range m.words {
 		said := saying{element: e, used: make([]bool, len(e.name.words)), last: -1, others: m.tableStems()}
+		said.endsInTitle = endsInTitle
 		for to := from + 1; to <= len(m.words); to++ {
 			w := m.words[to-1]
 			if !said.take(w) {
@@ -62,6 +67,20 @@ func (m *matcher) matchName(e element) {
 				s.isVerb = s.isVerb || w.isHan() && isDate(e.column) && !said.used[len(said.used)-1]
 				m.add(from, to, s)
 			}
+		}
+	}
+}
+
+// matchEndings takes into a column's name a word after it that adds nothing, as in "phone number".
+func (m *matcher) matchEndings(e element, found []span) {
+	endings := m.names.textEndings
+	if isMeasure(e.column) {
+		endings = m.names.amountEndings
+	}
+	for _, s := range found {
+		if e.kind == kindColumn && !s.isDerived && s.to < len(m.words) && slices.Contains(endings, m.words[s.to].base) {
+			s.cost += costGenericWord
+			m.add(s.from, s.to+1, s.sense)
 		}
 	}
 }
@@ -138,9 +157,9 @@ type saying struct {
 	others map[string]bool
 
 	// last is the place of the last one.
-	last, count int
-	extra       float64
-	isReordered bool
+	last, count              int
+	extra                    float64
+	isReordered, endsInTitle bool
 }
 
 // take uses a word for one of the name's, or for two that it writes without a gap, if it can.
@@ -194,7 +213,10 @@ func (s *saying) cost() (cost float64, isEnough bool) {
 		case isTables, s.kind == kindThing && s.others[w.stem] && !s.others[s.name.words[s.last].stem] && i != head:
 
 			cost += costTableWord / weightOf(w)
+		case w.isGeneric && s.endsInTitle && i > s.last:
+			cost += costTitleWord / weightOf(w)
 		case w.isGeneric:
+
 			cost += costGenericWord / weightOf(w)
 		case i == head || w.isDigits():
 			return 0, false
@@ -205,6 +227,9 @@ func (s *saying) cost() (cost float64, isEnough bool) {
 	isOneCharacter := s.name.words[s.last].isHan() && s.count == 1 && len(s.name.words) > 1
 	// "Tax" is the tax amount, but not the sales tax rate's, and a verb names no part of a longer name.
 	isTooLittle := lacksOther && (!s.used[head] && !s.name.words[head].isGeneric || s.isVerb && s.used[head])
+	if isDate(s.column) && !s.used[head] && !s.isVerb && !s.name.words[head].isHan() {
+		cost += costUnusual
+	}
 	// "Hired" is the hire date, but "hires" are not.
 	isNoDate := !s.used[head] && s.isDerived && !s.isVerb && s.kind == kindColumn && !isMeasure(s.column) && !isFlag(s.column)
 	return cost, (telling > 0 || s.saysOnlyItsTable()) && !isOneCharacter && !isTooLittle && !isNoDate
@@ -282,15 +307,26 @@ func (r *Reader) priceTimesQuantity(table *meaning.Table) []sense {
 }
 
 // addPeople reads "who" and "people" as the things that are people.
-func (m *matcher) addPeople(from, to int) {
+func (m *matcher) addPeople(from, to int, word sense) {
 	for _, e := range m.elements() {
-		if e.kind == kindColumn && isText(e.column) && !e.isPath && e.column.Role != catalog.RoleKey && e.column.Table.Title == nil {
-			if rest, _ := e.name.beforeAny(m.names.titles); guess.NamesPeople(cmp.Or(rest, e.name.plain)) {
-				m.add(from, to, sense{kind: kindColumn, column: e.column, cost: costUnusual + costColumn, glue: glueWho})
-			}
+		s := sense{kind: e.kind, thing: e.thing, column: e.column, cost: costUnusual + e.cost, glue: glueWho}
+		if word.isAverage {
+			s.cue, s.glue = cueAverage, 0
 		}
-		if e.kind == kindThing && (guess.NamesPeople(e.name.plain) || e.thing.isRows() && len(m.titles(e.thing)) > 1) {
-			m.add(from, to, sense{kind: kindThing, thing: e.thing, cost: costUnusual, glue: glueWho})
+		if !e.isPath && m.arePeople(e) {
+			m.add(from, to, s)
 		}
 	}
+}
+
+// arePeople goes by a name, or by rows that have a given and a family name.
+func (r *Reader) arePeople(e element) bool {
+	switch {
+	case e.kind == kindThing:
+		return guess.NamesPeople(e.name.plain) || e.thing.isRows() && len(r.titles(e.thing)) > 1
+	case e.kind == kindColumn && isText(e.column) && e.column.Role != catalog.RoleKey && e.column.Table.Title == nil:
+		rest, _ := e.name.beforeAny(r.names.titles)
+		return guess.NamesPeople(cmp.Or(rest, e.name.plain)) || e.name.endsInAny(r.names.fullNames)
+	}
+	return false
 }

@@ -138,8 +138,11 @@ func (m *matcher) addValue(from, to int, column *meaning.Column, spellings []str
 	isPlain := to == from+1 && m.words[from].isLetters() && !isCapitalized
 	isMany := m.known[column].Len() >= manyValues
 	switch {
-	case isFlag(column), m.isSmallWord(from, to) && !isCapitalized, isPlain && len(typed) <= 2:
+	case isFlag(column), isPlain && len(typed) <= 2:
 		cost += costOddValue
+	case m.isSmallWord(from, to) && !isCapitalized && (m.known[column].Len() > fewValues || isDerived || m.isFunctionWord(from, to)):
+		cost += costOddValue
+
 	case m.isSpelledOtherwise(from, to) && !isCapitalized:
 		cost += costUnusual
 	case isPlain && isMany && !m.words[from].isHan() && (isDerived && !m.words[from].isPlural || !hasCapitals && !m.mayPrecedeName(from)):
@@ -160,6 +163,13 @@ func (m *matcher) addValue(from, to int, column *meaning.Column, spellings []str
 
 func (m *matcher) startsSentence(at int) bool {
 	return at == 0 || m.glue[m.words[at-1].folded+" "].has(glueStop)
+}
+
+// isFunctionWord reports a small word that is all but never a value, unlike "done", "new" or "monthly".
+func (m *matcher) isFunctionWord(from, to int) bool {
+	end, found := m.glue.longest(m.words[:to], from)
+	isTelling := found.within(glueAction|glueNew|glueSingle|glueList|glueTogether|glueDistinct) && !found.has(glueAll|glueAny)
+	return m.words[from].isDigits() || end == to && (!isTelling || found == 0 && len(m.words[from].folded) < 4)
 }
 
 // isSmallWord reports a stretch that is all words of the dictionary or digits.

@@ -3,6 +3,7 @@ package question
 import (
 	"cmp"
 	"math/big"
+	"strconv"
 	"strings"
 
 	"github.com/otflash/flash/engine/meaning"
@@ -11,15 +12,15 @@ import (
 // numberWords are the words that numbers are written with.
 type numberWords struct {
 	// small holds the numbers that have a word of their own, and scales the zeros that a word adds.
-	small, scales, times          phrases[int]
-	percent, percentBefore, units phrases[bool]
+	small, scales, times, ordinals phrases[int]
+	percent, percentBefore, units  phrases[bool]
 	// measures gives the short form of a unit.
 	measures phrases[string]
 }
 
 func newNumberWords() numberWords {
 	return numberWords{
-		small: phrases[int]{}, scales: phrases[int]{}, times: phrases[int]{},
+		small: phrases[int]{}, scales: phrases[int]{}, times: phrases[int]{}, ordinals: phrases[int]{},
 		percent: phrases[bool]{}, percentBefore: phrases[bool]{}, units: phrases[bool]{}, measures: phrases[string]{},
 	}
 }
@@ -38,6 +39,8 @@ func (n numberWords) add(file wordFile) {
 	addNumbered(n.small, lists.Words, 0, 1)
 	addNumbered(n.small, lists.Digits, 0, 1)
 	addNumbered(n.small, lists.Tens, 20, 10)
+	addNumbered(n.ordinals, lists.Ordinals, 2, 1)
+
 	for spelling, zeros := range lists.Scales {
 		n.scales[keyOf(spelling)] = zeros
 	}
@@ -156,6 +159,9 @@ func (m *matcher) matchNumbers(from int) {
 	n := m.numbers
 	n.times.at(m.words, from, func(to, count int) {
 		m.add(from, to, sense{kind: kindNumber, cue: cueTimes, values: []string{digitsOf(big.NewRat(int64(count), 1))}})
+	})
+	n.ordinals.at(m.words, from, func(to, place int) {
+		m.add(from, to, sense{kind: kindNumber, isOrdinal: true, values: []string{strconv.Itoa(place)}, cost: margin})
 	})
 	start, isPercent := n.percentBefore.longest(m.words, from)
 	isNegative := m.isMinus(start)

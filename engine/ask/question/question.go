@@ -33,6 +33,9 @@ type Question struct {
 	Parts []Part
 	// Documents is the text to search for, if any.
 	Documents string
+	// IsEither says that the text is for the documents if those answer it, and else for the tables.
+	IsEither bool
+
 	// Unread lists the words that could change a figure, and that nothing explains.
 	Unread []string
 }

@@ -20,8 +20,11 @@ func (r *Reader) route(t text, earlier []item) (q Question) {
 	if len(asked.words) > 0 && len(r.tables) > 0 {
 		q.Parts = r.readSentences(asked, earlier)
 	}
-	if len(cited.words) == 0 && (len(q.Parts) == 0 || hasDocuments && r.isForDocuments(t, whole, q.Parts)) {
+	if len(cited.words) == 0 && (len(q.Parts) == 0 || hasDocuments && !r.namesData(t) && len(q.Parts[0].Readings) == 0) {
 		return Question{Documents: string(t.typed)}
+	}
+	if len(cited.words) == 0 && hasDocuments && r.mayBeForDocuments(t, whole, q.Parts) {
+		q.Documents, q.IsEither = string(t.typed), true
 	}
 	for i := range q.Parts {
 		if q.Parts[i].Unread = append(q.Parts[i].Unread, q.Unread...); q.Parts[i].Unread != nil {
@@ -120,25 +123,24 @@ func (reading Reading) isOfFigures() bool {
 	return slices.ContainsFunc(reading.items, func(it item) bool { return it.isAmountLike() || it.isGroup || it.kind == kindRanking })
 }
 
-// isForDocuments reports a question that the tables cannot answer, and that says at least as much of other things as
-// of theirs.
-func (r *Reader) isForDocuments(t text, spans []span, parts []Part) bool {
+// mayBeForDocuments reports a question that the tables cannot answer, and that says at least as much of other things
+// as of theirs.
+func (r *Reader) mayBeForDocuments(t text, spans []span, parts []Part) bool {
 	if slices.ContainsFunc(parts, func(p Part) bool { return len(p.Readings) > 0 }) {
 		return false
 	}
-	named, unread, hasFigure := 0, 0, false
+	lead := 0
 	for _, s := range r.paths(t, spans)[0].spans() {
 		switch {
 		case s.kind == kindUnknown && t.words[s.from].isHan():
-			unread++
+			lead++ // a word is about two characters
 		case s.kind == kindUnknown:
-			unread += 2
+			lead += 2
 		case s.table() != nil || s.kind == kindPeriod || s.glue.has(glueBy|glueEach):
-			named += 2
-			hasFigure = hasFigure || s.kind == kindMetric || s.kind == kindColumn && isMeasure(s.column) && s.quality == ""
+			lead -= 2
 		}
 	}
-	return named == 0 || unread > named || unread == named && !hasFigure
+	return lead >= 0
 }
 
 // refersBack reports a sentence with a word such as "their".

@@ -33,7 +33,13 @@ func (d *draft) placeAverage(i int) {
 		return
 	}
 	made := d.items[target].asFigure().with(func(f *figure) { f.outer = aggregateMean })
+	// 学员人均 names its people twice.
+	if d.at(i-1).asThing().same(d.at(i+1).asThing()) && d.at(i+1).isAdjective {
+		d.remove(i - 1)
+		i, target = i-1, target-1
+	}
 	per := d.at(i + 1)
+
 	isPer := per.asThing() != nil && per.isNear(glueEach|gluePer) && (per.isGrain() || per.isChinese || d.items[i].follows)
 	if isPer {
 		made.per = per.asThing()
@@ -67,6 +73,17 @@ func (d *draft) findPer(i int) {
 	if before := d.at(i - 1); at < 0 && before.isGrain() && before.thing.isFrequency && addsUp(f.column) &&
 		d.choose(before.text, option{id: "keyword:by"}, option{"keyword:avg", unlessChinese(before)}) == 1 {
 		at = i - 1
+	}
+	// 每个客户的平均销售额 may be one figure, or one for each customer.
+	if before := d.at(i - 1); at < 0 && before.isChinese && before.isNoun() && !before.isGrain() && before.lead.has(glueEach) &&
+		f.column != nil && addsUp(f.column) && d.isFlow(f) {
+		groups := option{id: "keyword:by"}
+		if !d.items[i].lead.has(glueOwn) {
+			groups.cost = costUnusual
+		}
+		if d.choose(before.text, option{id: "keyword:avg"}, groups) == 0 {
+			at = i - 1
+		}
 	}
 	if at < 0 && mustHaveOne {
 		at = d.find(i, func(it item) bool { return it.isNoun() && it.lead.has(glueOf|glueIn) })

@@ -1,6 +1,7 @@
 package question
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -109,10 +110,8 @@ func (d *draft) isNumeric(it item) bool {
 // makeComparison reads "age over 30", "over age 30", "more than 30 units", "at least 3 orders" and "above average".
 func (d *draft) makeComparison(i int) {
 	op, before, next, after := operators[d.items[i].cue], d.at(i-1), d.at(i+1), d.at(i+2)
-	// In "how many members are over 50", the count is what is asked for, and not what is tested.
-	isAsked := before.kind == kindFigure && before.figure.counted != nil && !before.isChinese &&
-		d.findBefore(i-1, func(it item) bool { return it.asThing() != nil }) < 0
-	hasSubject := d.isNumeric(before) && d.items[i].isNear(glueTest|glueSingle) && !isAsked
+
+	hasSubject := d.isNumeric(before) && (d.items[i].isNear(glueTest|glueSingle) || before.isChinese && d.items[i].isNear(glueIn)) && !d.isAskedCount(i-1)
 	switch {
 	case next.kind == kindNumber && next.isNear(glueThan) && d.unitAfter(i+1) > 0:
 		d.compareCounted(i, i+1, op)
@@ -148,6 +147,29 @@ func (d *draft) makeComparison(i int) {
 			d.compareWithFigure(i, i+1, subject, op)
 		}
 	}
+	if d.at(i).is(cueAbove, cueBelow) {
+		d.rankPair(i)
+	}
+}
+
+// rankPair reads "which has more sales, East or West" as a ranking of the two.
+func (d *draft) rankPair(i int) {
+	at := d.find(0, func(it item) bool { return it.kind == kindValue && len(it.values) == 2 })
+	if at < 0 || !d.says(glueWhich|glueWho) || d.says(glueThan) {
+		return
+	}
+	d.items[i].cue = map[cue]cue{cueAbove: cueMost, cueBelow: cueFewest}[d.items[i].cue]
+	d.items[at].isAll = false
+	if column := d.items[at].column; d.find(0, func(it item) bool { return it.lead.has(glueWhich) && it.asThing() != nil }) < 0 {
+		d.items = slices.Insert(d.items, 0, item{sense: sense{kind: kindColumn, column: column}, lead: glueWhich})
+	}
+}
+
+// isAskedCount reports the count of "how many members are over 50", which is asked for and not tested.
+func (d *draft) isAskedCount(i int) bool {
+	it := d.at(i)
+	return it.kind == kindFigure && it.figure.counted != nil && !it.isChinese &&
+		d.findBefore(i, func(other item) bool { return other.asThing() != nil }) < 0
 }
 
 // countedOr turns things into their count, and leaves a figure or a column as it is.
@@ -223,10 +245,10 @@ func (d *draft) sizeOf(before item, at int) (subject item, isFound bool) {
 	if before.picksRows() && d.at(at-2).kind == kindFigure {
 		things = d.at(at - 2).figure.counted
 	}
-	if things == nil || things.grain != "" || !d.items[at].isNear(glueTest|glueDeal) {
+	if things == nil || things.grain != "" || !d.items[at].isNear(glueTest|glueDeal|glueIn|glueFrom) {
 		return item{}, false
 	}
-	unit := d.at(at + 1).unit
+	unit := cmp.Or(d.items[at].unit, d.at(at+1).unit)
 	hasUnit := func(c *meaning.Column) bool { return isMeasure(c) && d.unitOf(c) == unit }
 	measured := slices.DeleteFunc(slices.Clone(things.table.Columns), func(c *meaning.Column) bool { return unit == "" || !hasUnit(c) })
 	ages := d.columnsOf(qualityAge, things.table)
@@ -260,7 +282,7 @@ func (d *draft) withNumber(c *condition, number item) *condition {
 	}
 	// Minutes are not milliseconds, and digits in words are no text.
 	isOtherUnit := number.unit != "" && (column == nil || d.unitOf(column) != number.unit)
-	if isOtherUnit || c.column != nil && isText(column) && !strings.Contains(number.text, number.values[0]) {
+	if isOtherUnit || number.isOrdinal || c.column != nil && isText(column) && !strings.Contains(number.text, number.values[0]) {
 		d.fail(number)
 	}
 	if !number.isPercent {
@@ -388,7 +410,7 @@ func (d *draft) makeTextTest(i int) {
 		d.drop(i + 1) // "contains the word"
 		next = d.at(i + 1)
 	}
-	if next.kind == kindQuoted && len(next.values) == 1 || next.kind == kindValue || next.kind == kindNumber {
+	if next.kind == kindQuoted && len(next.values) == 1 || (next.kind == kindValue || next.kind == kindNumber) && (d.at(i-1).kind == kindColumn || !d.items[i].is(cueContains) || strings.ContainsAny(next.text, "\"'“‘「")) {
 		part := strings.Trim(next.text, "\"'`“”‘’「」《》 ")
 		d.testText(i, i+1, &condition{op: operators[d.items[i].cue], values: []string{part}})
 	}
@@ -531,11 +553,16 @@ func (d *draft) testNumber(i int) {
 	it, before := d.items[i], d.at(i-1)
 	isSaid := it.lead.has(glueBe) || it.isRange
 	isColumn := before.kind == kindColumn && !isDate(before.column) && it.isNear(glueTest|glueIn|glueFrom|glueBoth)
+	if isColumn && (it.lead.has(glueIn) && !it.lead.has(glueBe) && before.lead.has(glueBy|glueEach|gluePer|glueWhich) ||
+		d.known[before.column] != nil && d.spellingsOf(before.column, it.values[0]) == nil && !it.lead.has(glueBe)) {
+		isColumn = false
+	}
 	unitAt := d.unitAfter(i)
+
 	switch {
 	case before.isRankCue() || d.at(i+1).isRankCue() && d.at(i+1).isNear(0):
 	case isColumn && (isSaid || !addsUp(before.column) || it.lead.has(glueOf)) && (unitAt == 0 || d.at(unitAt).column == before.column),
-		before.kind == kindFigure && isSaid && unitAt == 0:
+		before.kind == kindFigure && isSaid && unitAt == 0 && !d.isAskedCount(i-1):
 		c := d.withNumber(conditionOn(before, catalog.OpIn), it)
 		c.isAll = it.isAll
 		d.setCondition(i-1, max(i, unitAt), c)
@@ -543,6 +570,10 @@ func (d *draft) testNumber(i int) {
 		d.setCondition(i, i, d.withNumber(&condition{column: before.thing.identifier(), op: catalog.OpIn}, it))
 	case unitAt > 0 && (d.at(unitAt).isMeasure() && i > 0 || it.lead.has(glueHave|glueAction) || it.isRange):
 		d.compareCounted(i, i, catalog.OpIn)
+	case it.isRange && (before.isNoun() || before.kind == kindFigure):
+		if subject, isFound := d.sizeOf(before, i); isFound {
+			d.setCondition(i, i, d.withNumber(conditionOn(subject, catalog.OpIn), it))
+		}
 	case d.isNumeric(d.at(i+1)) && d.at(i+1).isNear(0) && d.findRankCue() < 0:
 		d.setCondition(i, i+1, d.withNumber(conditionOn(d.items[i+1], catalog.OpIn), it))
 	}
@@ -602,7 +633,7 @@ func (d *draft) makePresences() {
 			continue
 		}
 		isHad := it.lead.has(glueHave) && (it.lead.has(glueNot) || !it.isPlural && !it.lead.has(glueThe)) ||
-			it.lead.has(glueVerb) && it.lead.has(glueArticle|glueNot) && !it.isVerb
+			it.lead.has(glueAction|glueIn) && it.lead.has(glueArticle|glueNot) && !it.isVerb
 		isAdjective := it.isDerived && it.isMeasure() && (next.asThing() != nil && next.isNear(glueVerb) || it.lead.has(glueBe))
 		if isHad && (i > 0 || next.lead.has(glueOwn)) || isAdjective {
 			d.items[i].kind, d.items[i].condition = kindCondition, presenceOf(it.column)

@@ -2,7 +2,9 @@ package question
 
 import (
 	"slices"
+	"strings"
 
+	"github.com/otflash/flash/engine/ask/values"
 	"github.com/otflash/flash/engine/meaning/guess"
 )
 
@@ -33,6 +35,7 @@ func (d *draft) makeFigures() {
 				continue
 			}
 
+			d.cost += d.at(d.operandAfter(i)).moneyCost // a share of sales is one of their money
 			d.items = slices.Insert(d.items, i+1, item{sense: sense{kind: kindCue, cue: cueCount}, text: it.text})
 			d.makeCount(i + 1)
 		case it.is(cueRows):
@@ -108,22 +111,29 @@ func (d *draft) makeCount(i int) {
 		if found := operand.asThing(); found != nil && !d.says(glueDistinct) {
 			count.counted = found
 		}
+		isBoth := count.counted.key != nil && !operand.isPlural && !d.says(glueDistinct) && d.isBareCount(d.items[i])
 		d.enclose(i, at, count)
+		if isBoth { // "count of city" may be of the rows that have one, or of the different ones
+			rows := d.items[i]
+			rows.figure = &figure{aggregate: aggregateCount, column: operand.column}
+			d.items = slices.Insert(d.items, i, rows)
+			d.items[i+1].lead = glueAnd
+		}
 	case isNear && operand.is(cueTimes):
 		d.enclose(i, at, count)
 	case isNear && operand.kind == kindValue:
 		count.counted = rowsOf(operand.column.Table)
 		d.items[i].kind, d.items[i].figure = kindFigure, d.unitsOr(count, at)
-	case d.items[i].isChinese && d.at(i-1).isNoun() && d.items[i].isNear(glueHave|glueBe):
-		d.fail(d.items[i]) // it counts those
-	case d.items[i].isChinese && d.find(0, item.isAmountLike) >= 0 && !d.items[i].lead.has(glueJoin):
-		d.cost += costElsewhere
+	case d.items[i].isChinese && !d.items[i].lead.has(glueJoin) && (d.at(i-1).isAmountLike() || d.at(i-1).is(growthCues...) || d.at(i-1).is(cueDifference, cueTakes, cueShare)):
+		d.cost += margin
 		d.remove(i) // 多少 is also "how much"
-	case d.items[i].isChinese && d.says(glueTrade):
+	case d.items[i].isChinese && d.items[i].lead.has(glueDeal):
 		d.items[i].kind, d.items[i].figure = kindFigure, d.chooseFigure(d.items[i].text, nil, qualityMoney, qualityQuantity)
 		if d.items[i].figure == nil {
 			d.fail(d.items[i])
 		}
+	case d.items[i].lead.has(glueThe|glueTheir) && d.findBefore(i, func(it item) bool { return it.is(cueCount) }) >= 0:
+		d.drop(i) // "…and show the counts"
 	case d.at(i - 1).is(cueSum), d.items[i].follows:
 
 		d.items[i].kind, d.items[i].figure = kindFigure, count
@@ -131,6 +141,11 @@ func (d *draft) makeCount(i int) {
 		d.cost += costElsewhere
 		d.items[i].kind, d.items[i].figure = kindFigure, count
 	}
+}
+
+// isBareCount reports the keyword "count", against "how many".
+func (d *draft) isBareCount(it item) bool {
+	return strings.HasPrefix(values.Fold(it.text), d.keywords.Locale.Spell(string(cueCount)))
 }
 
 // unitsOr raises the doubt of "how many chairs did we sell": the units, or the different kinds.
@@ -167,7 +182,7 @@ func (d *draft) repeatOperand(i int) {
 func (d *draft) makeAggregate(i int) {
 	aggregate, at := aggregates[d.items[i].cue], d.operandAfter(i)
 	operand := d.at(at)
-	if !operand.isNear(glueOf|glueOwn) && at == i+1 {
+	if !operand.isNear(glueOf|glueOwn) && at == i+1 || d.at(i-1).isComparison() && d.at(i+1).lead.has(glueOwn) {
 		return
 	}
 	switch {

@@ -40,6 +40,9 @@ func (d *draft) makeSorts() {
 // sortBasis finds what is sorted by, or returns -1.
 func (d *draft) sortBasis(first int) int {
 	canSortBy := func(it item) bool { return it.kind == kindColumn || it.kind == kindFigure || it.isNoun() }
+	if d.items[first].is(cueRank) && d.at(first-1).isAmountLike() {
+		return first - 1 // "sales rank by region"
+	}
 	for at := first; at < len(d.items); at++ {
 		next := d.at(at + 1)
 		// "Sort employees by age" starts with what is sorted, not with its basis.
@@ -74,7 +77,7 @@ func (d *draft) markGroups() {
 			d.items[i].isGroup = true
 		}
 		if d.items[i].isGroup && d.take(i, glueEach|gluePer) {
-			d.items[i].isEach = true
+			d.items[i].isEach, d.items[i].isPer = true, it.lead.has(gluePer)
 		}
 		// In "for each late order", the word stands before the condition.
 		if next := d.at(i + 1); it.kind == kindCondition && next.asThing() != nil && next.isNear(glueVerb) && d.take(i, glueEach|gluePer) {

@@ -24,7 +24,10 @@ func (d *draft) qualifyColumns() {
 		case it.isGrain() && next.isGrain() && next.isNear(glueOf) && !next.thing.isFrequency:
 			d.fail(it) // a day of the week is neither a day nor a week
 		case d.qualifiesNext(i):
-			next.owner = it.thing
+			if next.owner = it.thing; it.isPlural {
+				d.cost += costElsewhere
+			}
+
 			d.join(i, i+1, next)
 		case it.isNoun() && !it.isPlural && next.isCategory() && next.lead == 0 && !it.lead.has(glueEach|glueBy):
 			d.cost += costElsewhere

@@ -118,16 +118,20 @@ func (d *draft) resolveWhen() {
 func (d *draft) makeRanking(i int) {
 	it, found := d.items[i], d.findRankWords(i)
 	made := &ranking{
-		isBottom: it.is(bottomCues...), isLoose: it.is(cueTop, cueBottom), isOfRows: it.isAdjective, isRate: it.is(cueFastest),
+		isBottom: it.is(bottomCues...), isLoose: it.is(cueTop, cueBottom), isOfRows: it.isAdjective && !(addsUp(d.at(found.basis).column) && d.isFlow(d.at(found.basis).asFigure())), isRate: it.is(cueFastest),
 		of: d.at(found.ranked).asThing(),
 	}
 	if found.number >= 0 {
 		n, err := strconv.Atoi(d.items[found.number].values[0])
-		if made.n = n; err != nil || n < 1 || len(d.items[found.number].values) > 1 || d.items[found.number].isPercent {
+		if made.n = n; err != nil || n < 1 || n >= firstYear || d.items[found.number].lead.has(glueIn) && found.number > i || len(d.items[found.number].values) > 1 || d.items[found.number].isPercent {
 			d.fail(d.items[found.number])
 		}
 	}
-	made.by = d.basisOf(found)
+	made.by, made.isOrdinal = d.basisOf(found), d.at(found.number).isOrdinal
+	if it.isChinese && it.cost >= costUnusual && !it.isAdjective && !made.isOrdinal {
+		d.fail(it) // 高 is "highest" only in 第二高
+	}
+
 	if made.by == nil && (!d.isAfterQuestion || made.of != nil) {
 		d.fail(it)
 		return
@@ -167,12 +171,21 @@ func (d *draft) findRankWords(i int) rankWords {
 		found.number, next = next, next+1
 	}
 	next = d.operandAfter(next - 1)
-	after, before := d.at(next), d.at(i-1)
+	beforeAt := i - 1
+	if d.at(beforeAt).isOrdinal {
+		found.number, beforeAt = beforeAt, beforeAt-1
+	}
+	after, before := d.at(next), d.at(beforeAt)
+
 	isNear := after.isNear(glueOf|glueOwn|glueVerb|glueDeal) && (!after.lead.has(glueOf) || found.number >= 0 || after.isAmountLike())
-	isPreceded := d.canRankBy(before) && !before.lead.has(glueWhich|glueEach) && (before.isAmountLike() || it.isChinese || it.lead.has(glueBe))
+	isPreceded := d.canRankBy(before) && (before.isAmountLike() || !before.lead.has(glueWhich|glueEach) && (it.isChinese || it.lead.has(glueBe)))
+	// "The total of the top 3" is asked for beside the ranking.
+	isPreceded = isPreceded && (before.kind != kindFigure || !it.lead.has(glueOf|glueIn))
 	switch {
+	case isNear && after.isGrain() && after.thing.isFrequency && d.at(next+1).isAmountLike():
+		found.basis = next + 1 // "the highest monthly sales"
 	case isPreceded && (it.isChinese || !isNear || !d.canRankBy(after)):
-		found.basis = i - 1
+		found.basis = beforeAt
 	case isNear && d.canRankBy(after) && (after.isAmountLike() || it.isExtreme() || it.isAdjective):
 		found.basis, next = next, next+1
 		if d.at(next).kind == kindNumber && found.number < 0 && d.at(next+1).asThing() != nil {
@@ -250,12 +263,14 @@ func (d *draft) basisOf(found rankWords) *figure {
 			return d.unitsOr(&figure{aggregate: aggregateCount, counted: things}, found.basis)
 		}
 		return basis.asFigure()
+	case it.is(cueMost, cueFewest) && !basis.is(cueTimes) && d.find(0, item.isMeasure) >= 0:
+		return d.items[d.find(0, item.isMeasure)].asFigure()
 	case basis.is(cueTimes), it.is(cueCommonest, cueRarest, cueMost, cueFewest) && !isDeal:
 		return &figure{aggregate: aggregateCount, counted: d.eventBefore(len(d.items))}
 	case isDeal:
 		return d.chooseFigure(it.text, near, qualityMoney, qualityQuantity)
 	case ranked != nil && it.is(cueTop, cueBottom, cueLargest, cueSmallest):
-		if at := d.find(0, item.isAmountLike); at >= 0 && it.is(cueTop, cueBottom) {
+		if at := d.find(0, item.isAmountLike); at >= 0 && it.is(cueTop, cueBottom) && (d.items[at].kind == kindColumn || addsUp(d.items[at].figure.column) && aggregateOf(d.items[at].figure) == aggregateSum) {
 			return d.items[at].asFigure()
 		}
 		return d.chooseFigure(it.text, near, qualityMoney)

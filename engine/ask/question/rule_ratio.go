@@ -74,9 +74,26 @@ var (
 	lookBackCues = []cue{cueYearOverYear, cueMonthOverMonth, cuePeriodOverPeriod}
 )
 
+// markExcess reads "how much more did East sell than West" as the difference of the two, in that order.
+func (d *draft) markExcess() {
+	i := d.findCue(cueHowMuch, cueCount)
+	other := d.find(0, func(it item) bool { return it.lead.has(glueThan) && (it.kind == kindValue || it.kind == kindPeriod) })
+	if i < 0 || !d.at(i+1).is(cueAbove) || other < 0 {
+		return
+	}
+	second := d.items[other]
+	first := d.findBefore(other, func(it item) bool { return it.kind == second.kind && it.column == second.column })
+	if first < 0 {
+		return
+	}
+	d.items[i], d.items[i+1] = d.items[i+1], d.items[i]
+	d.items[i].cue, d.items[i].lead, second.lead = cueExcess, 0, glueAnd
+	d.items = slices.Insert(slices.Delete(d.items, other, other+1), first+1, second)
+}
+
 // markGrowth ties "growth", "difference" and their like to the figure that they speak of.
 func (d *draft) markGrowth() {
-	i := d.findCue(slices.Concat(growthCues, []cue{cueDifference, cueRatio})...)
+	i := d.findCue(slices.Concat(growthCues, []cue{cueDifference, cueExcess, cueRatio})...)
 	show := d.at(i).cue
 	if i < 0 {
 		i, show = d.findCue(lookBackCues...), cueGrowth
@@ -85,6 +102,12 @@ func (d *draft) markGrowth() {
 		return
 	}
 	word, target := d.items[i], d.figureFor(i)
+	if target < 0 && slices.Contains(growthCues, show) {
+		if money := d.chooseFigure(word.text, nil, qualityMoney); money != nil { // "which regions grew"
+			d.cost, target = d.cost+margin, i+1
+			d.items = slices.Insert(d.items, target, item{sense: sense{kind: kindFigure}, figure: money, text: word.text})
+		}
+	}
 	if target < 0 {
 		d.fail(word)
 		return

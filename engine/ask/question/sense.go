@@ -54,7 +54,9 @@ const (
 	// glueDuring is "over", which is small only before a period.
 	glueDuring
 	glueTogether
+	glueAspect
 	glueAll
+
 	glueAny
 	// glueActive is a verb that is small only after a glueDoer.
 	glueActive
@@ -70,7 +72,7 @@ const (
 	// glueLasting is kept when the item that it stands before is joined to another.
 	glueLasting = glueWeighty | glueCompare | glueTrade | glueTogether | glueDistinct | glueInstead | glueAlso
 	// glueMute never parts two words.
-	glueMute = glueTrade | glueAll | glueAny | glueDoer | glueActive
+	glueMute = glueAspect | glueTrade | glueAll | glueAny | glueDoer | glueActive
 	// glueSlight may stand between two words that belong together.
 	glueSlight = glueTogether | glueThe | glueArticle | glueCounter | glueDistinct | glueSingle | glueNew
 )
@@ -83,7 +85,7 @@ var glueByName = map[string]glue{
 	"than": glueThan, "distinct": glueDistinct, "single": glueSingle, "new": glueNew, "compare": glueCompare,
 	"named": glueNamed, "only": glueOnly, "instead": glueInstead, "also": glueAlso, "stop": glueStop, "deal": glueDeal | glueTrade,
 	"verb": glueVerb, "article": glueArticle, "counter": glueCounter,
-	"together": glueTogether, "all": glueAll, "any": glueAny, "active": glueActive, "doer": glueDoer,
+	"together": glueTogether, "aspect": glueAspect, "all": glueAll, "any": glueAny, "active": glueActive, "doer": glueDoer,
 	"during": glueDuring | glueIn,
 }
 
@@ -153,6 +155,7 @@ const (
 	cueMonthOverMonth   cue = "month_over_month"
 	cuePeriodOverPeriod cue = "period_over_period"
 	cueDifference       cue = "difference"
+	cueExcess           cue = "excess"
 	cueTrend            cue = "trend"
 
 	cueWhen   cue = "when"
@@ -199,6 +202,8 @@ type sense struct {
 	glue glue
 	// cue may also come with a column: "oldest" is the highest age.
 	cue cue
+	// isAverage marks 人均, which is "people" and "on average" in one word.
+	isAverage bool
 	// follows marks a cue that stands after what it applies to.
 	follows bool
 
@@ -208,8 +213,9 @@ type sense struct {
 	metric        *meaning.Metric
 	filter        *meaning.Filter
 	// values holds the spellings of a value, a number's digits or a quoted text.
-	values    []string
-	isPercent bool
+	values               []string
+	isPercent, isOrdinal bool
+
 	// unit is the one that a number was said in, as words/en.toml spells it.
 	unit string
 

@@ -85,6 +85,7 @@ func (s saying) test(subject string, f catalog.Filter, isTime bool) string {
 // period adds its days to one that is counted from today.
 func (s saying) period(value string) string {
 	times, isRelative := typed.RelativePeriod(value, s.now)
+	value = strings.Replace(value, "last 1 ", cmp.Or(s.say("past"), "last 1 "), 1)
 	if !isRelative || s.isBrief && s.isEnglish {
 		return value
 	}

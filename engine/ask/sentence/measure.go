@@ -51,8 +51,10 @@ func (s saying) aggregate(m catalog.Measure) string {
 		return s.say("count", s.thingOf(m.Table, m.Field, "", true))
 	case m.Aggregate == "distinct" && column != nil:
 		return s.say("distinct", s.thingOf(m.Table, m.Field, "", true))
-	case m.Aggregate == "sum" && (s.isBrief || s.isEnglish && strings.HasPrefix(strings.ToLower(subject), "total")):
+	case m.Aggregate == "sum" && s.isBrief:
 		return subject
+	case m.Aggregate == "sum" && s.isEnglish && strings.HasPrefix(strings.ToLower(subject), "total"):
+		return s.say("sum_of_total", subject)
 	case isDate && m.Aggregate == "min":
 		return s.say("earliest", subject)
 	case isDate && m.Aggregate == "max":
@@ -64,34 +66,38 @@ func (s saying) aggregate(m catalog.Measure) string {
 // rowsOf names a table's rows as things where they have a key of their own, and else as its rows.
 func (s saying) rowsOf(tableName string) string {
 	table := s.model.Table(tableName)
-	if table == nil || len(table.Key) != 1 || strings.Contains(strings.ToLower(table.Key[0].Name), "row") {
+	switch {
+	case table == nil || len(table.Key) != 1 || strings.Contains(strings.ToLower(table.Key[0].Name), "row"):
 		return s.say("rows", spaced(tableName))
+	case table.Key[0].Entity != "" && table.Label == "":
+		return s.inflected(spaced(table.Key[0].Entity), true)
 	}
 	return s.things(tableName, true)
 }
 
-// shortNamed matches the names that a question gives to what it computes from two figures.
-var shortNamed = regexp.MustCompile(`^(share|growth|change)\(`)
+// kindInName matches the names that a question gives to what it computes from two figures that it also shows.
+var kindInName = regexp.MustCompile(`^(share|growth|change|difference|ratio)\(`)
 
-// formula says one by its parts. A title only says what kind it is, where its name tells that.
+// formula says one by its parts or, where its name tells what kind it is, by that.
 func (s saying) formula(m catalog.Measure) string {
-	first := quotedName.FindStringSubmatch(m.Formula)
-	if kind := shortNamed.FindStringSubmatch(m.Name); kind != nil && first != nil {
-		at := slices.IndexFunc(s.Measures, func(other catalog.Measure) bool { return other.Name == first[1] })
-		switch {
-		case at >= 0 && kind[1] == "share" && s.isBrief:
-			return s.say("share", s.measure(s.Measures[at]))
-		case at >= 0 && kind[1] != "share":
-			return s.say(kind[1], s.figure(s.Measures[at]))
-		}
+	names, kind := quotedName.FindAllStringSubmatch(m.Formula, 2), kindInName.FindStringSubmatch(m.Name)
+	at := slices.IndexFunc(s.Measures, func(other catalog.Measure) bool { return len(names) == 2 && other.Name == names[0][1] })
+	switch {
+	case kind == nil || at < 0:
+		return s.arithmetic(m.Formula, s.output)
+	case kind[1] == "share" && s.isAlone:
+		return s.say("share", s.measure(s.Measures[at]))
+	case kind[1] == "share":
+		return s.say("part", s.output(names[1][1]))
+	case s.isAlone && (kind[1] == "difference" || kind[1] == "ratio"):
+		return s.arithmetic(m.Formula, s.output)
 	}
-	return s.arithmetic(nothingForNull.ReplaceAllString(m.Formula, "$1"), s.output)
+	return s.say(kind[1], s.figure(s.Measures[at]))
 }
 
 var (
 	quotedName     = regexp.MustCompile("[`\"]((?:[^`\"]|``|\"\")*)[`\"]")
 	nameOrOperator = regexp.MustCompile(quotedName.String() + `| [-+*/] `)
-	nothingForNull = regexp.MustCompile(`COALESCE\((` + quotedName.String() + `), 0\)`)
 )
 
 // arithmetic puts the names and the operators of an expression into words.

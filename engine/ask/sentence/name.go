@@ -59,7 +59,7 @@ func (s saying) field(table, field, via string) string {
 	}
 	said, owner := spaced(cmp.Or(column.Label, column.Name)), s.things(column.Table.Name, false)
 	isTold := column.Label != "" || strings.Contains(strings.ToLower(said), strings.ToLower(owner))
-	if !strings.EqualFold(column.Table.Name, s.Table) && !isTold && !(s.isBrief && s.isOnlyOne(column)) {
+	if !strings.EqualFold(column.Table.Name, s.Table) && !isTold && !s.isOnlyOne(column) {
 		said = s.say("of_table", owner, said)
 	}
 	if via != "" {
@@ -68,9 +68,9 @@ func (s saying) field(table, field, via string) string {
 	return said
 }
 
-// isOnlyOne reports a column whose name no other table has.
+// isOnlyOne reports a column whose name no other table has, and which says more than "name".
 func (s saying) isOnlyOne(column *meaning.Column) bool {
-	return !slices.ContainsFunc(s.model.Tables, func(t *meaning.Table) bool { return t != column.Table && t.Column(column.Name) != nil })
+	return column != column.Table.Title && !slices.ContainsFunc(s.model.Tables, func(t *meaning.Table) bool { return t != column.Table && t.Column(column.Name) != nil })
 }
 
 // ownTimes names the default dates of the query's measures.
@@ -98,14 +98,12 @@ func (s saying) ownTimes() string {
 func (s saying) thingOf(table, field, via string, isPlural bool) string {
 	column := s.columnOf(table, field)
 	switch {
-	case column == nil:
+	case column == nil || via != "":
 		return s.field(table, field, via)
-	case via != "" || column != column.Table.Title && column.Entity == "" && slices.ContainsFunc(s.ShownDimensions(), func(d catalog.Dimension) bool { return d.Field == field }) && len(column.Table.Key) == 1 && column.Table.Key[0] == column:
-		return s.field(table, field, via)
-	case column == column.Table.Title, slices.Equal(column.Table.Key, []*meaning.Column{column}) && column.Table.Title != nil:
-		return s.things(column.Table.Name, isPlural)
 	case column.Entity != "":
 		return s.inflected(spaced(column.Entity), isPlural)
+	case column == column.Table.Title, slices.Equal(column.Table.Key, []*meaning.Column{column}):
+		return s.things(column.Table.Name, isPlural)
 	}
 	for _, key := range column.Table.Columns {
 		if key.Entity != "" && key.Title == column.Name {
@@ -120,8 +118,13 @@ func (s saying) thingOf(table, field, via string, isPlural bool) string {
 
 func (s saying) dimensions(all []catalog.Dimension, isPlural bool) string {
 	var said []string
-	for _, d := range all {
+	for i, d := range all {
+		column := s.columnOf(d.Table, d.Field)
+		isGivenName := column != nil && i+1 < len(all) && s.columnOf(all[i+1].Table, all[i+1].Field) == column.Table.Title &&
+			strings.HasSuffix(strings.ToLower(d.Field), "name") && column.Table.Title != nil
 		switch {
+		case isGivenName:
+
 		case d.Grain == "":
 			said = append(said, s.thingOf(d.Table, d.Field, d.Via, isPlural && len(all) == 1))
 		case s.isBrief:

@@ -5,6 +5,7 @@ package sentence
 import (
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/otflash/flash/engine"
@@ -32,6 +33,8 @@ type saying struct {
 	catalog.Query
 	// isBrief leaves out what a title can do without: "total", and the days of a period.
 	isBrief bool
+	// isAlone marks a measure that is said without those beside it.
+	isAlone bool
 }
 
 // ReadAs says all that a query computes.
@@ -40,6 +43,11 @@ func (w Writer) ReadAs(q catalog.Query) string {
 	said := s.narrowed(s.subject(q.ShownMeasures()))
 	if q.Top != nil {
 		key := map[bool]string{true: "bottom", false: "top"}[q.Top.Bottom]
+		if q.Top.Skip > 0 {
+			key += "_place"
+		}
+		s.isAlone = true
+
 		said = s.perGroup(s.say(key, said, strconv.Itoa(q.Top.N), s.output(s.rankedBy())))
 	}
 	for _, order := range q.Order {
@@ -50,16 +58,25 @@ func (w Writer) ReadAs(q catalog.Query) string {
 
 // Title names a query's result or, given some, only those of its measures.
 func (w Writer) Title(q catalog.Query, measures ...catalog.Measure) string {
-	s := saying{Writer: w, Query: q, isBrief: true}
 	isWhole := len(measures) == 0
+	s := saying{Writer: w, Query: q, isBrief: true, isAlone: !isWhole || q.Top != nil}
+
 	if isWhole {
 		measures = q.ShownMeasures()
+	}
+	if q.Top != nil && q.Top.Skip > 0 {
+		return strings.TrimRight(w.ReadAs(q), ".。")
 	}
 	if q.Top == nil || !isWhole && measures[0].Name != s.rankedBy() {
 		return capitalized(s.narrowed(s.subject(measures)))
 	}
 	isAside := func(d catalog.Dimension) bool { return slices.Contains(q.Top.Per, d.Name) || d.Name == s.rankedBy() }
-	ranked := s.dimensions(slices.DeleteFunc(q.ShownDimensions(), isAside), q.Top.N > 1)
+	columns := slices.DeleteFunc(q.ShownDimensions(), isAside)
+	ranked := s.dimensions(columns, q.Top.N > 1)
+	if len(columns) > maxTitleColumns {
+		ranked = s.inflected(s.rowsOf(q.Table), q.Top.N > 1)
+	}
+
 	keys := map[bool][2]string{false: {"first_title", "top_title"}, true: {"last_title", "bottom_title"}}[q.Top.Bottom]
 	said := s.say(keys[min(q.Top.N, 2)-1], strconv.Itoa(q.Top.N), ranked, s.output(s.rankedBy()))
 	return capitalized(s.narrowed(s.perGroup(said)))
@@ -105,14 +122,20 @@ func (s saying) subject(measures []catalog.Measure) string {
 	case len(measures) > 0:
 		return s.say("by", figures, s.dimensions(groups, false))
 	case s.isBrief && len(groups) > maxTitleColumns:
-		return s.things(s.Table, true)
+		return s.rowsOf(s.Table)
 	case s.isBrief:
 		return s.dimensions(groups, true)
-	case s.List || len(groups) < len(s.Dimensions):
+	case s.List || slices.ContainsFunc(s.Dimensions, s.isRowKey):
 		columns := engine.Map(groups, func(d catalog.Dimension) string { return s.field(d.Table, d.Field, d.Via) })
 		return s.say("list", s.list("and", columns), s.things(s.Table, false))
 	}
 	return s.say("values", s.dimensions(groups, false))
+}
+
+// isRowKey reports a hidden dimension that gives each row of the query's table a row of the answer.
+func (s saying) isRowKey(d catalog.Dimension) bool {
+	column := s.columnOf(d.Table, d.Field)
+	return d.Hidden && column != nil && column.Table.Name == s.Table && slices.Contains(column.Table.Key, column)
 }
 
 // maxTitleColumns is the most columns that a title lists. Past it, the rows are named.

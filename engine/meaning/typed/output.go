@@ -188,6 +188,9 @@ func (o outputs) ending() (top sql.Expr, order []sql.OrderItem, err error) {
 		place.Name, window.OrderBy = "RANK", ranking
 	}
 	top = operation("<=", place, number(fmt.Sprint(o.Top.N)))
+	if o.Top.Skip > 0 {
+		top = operation("BETWEEN", place, number(fmt.Sprint(o.Top.Skip+1)), number(fmt.Sprint(o.Top.N)))
+	}
 
 	return top, slices.Concat(order, o.ascending(per), ranking, ties), err
 }

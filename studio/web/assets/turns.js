@@ -3,7 +3,7 @@ import { failure, find, findAll, make, stamp } from "./dom.js";
 import { call, say } from "./server.js";
 
 /**
- * @typedef {Answer & {sessionId: string, revision: number}} Analysis
+ * @typedef {Answer & {sessionId: string, revision: number, isFollowUp?: boolean}} Analysis
  * @typedef {{tool: string, arguments: string, errorCode?: string, receipts?: {id: string}[]}} ToolCall
  * @typedef {{runId: string, status: string, answer?: string, toolCalls?: ToolCall[], error?: Note, withheld?: boolean}} Run
  */
@@ -12,6 +12,10 @@ const pollMillis = 700;
 const turns = find("#turns", HTMLElement);
 /** @type {Map<string, string[]>} what was said to the model and by it, for each ontology */
 const histories = new Map();
+/** @type {Map<string, {id: string, at: number}>} the session that the next question may follow up, for each ontology */
+const lastSessions = new Map();
+/** A little less than the time that the server keeps an idle session. */
+const sessionMillis = 29 * 60 * 1000;
 const rememberedTurns = 4;
 const rememberedChars = 2000;
 
@@ -29,19 +33,20 @@ async function untilEnded(state, read) {
 }
 
 /**
- * The forms that keep an answer. A report asks the question again, so it is not offered once that has been refined.
+ * The forms that keep an answer. One that was refined or followed up is named by its title, and not by its last words.
  * @param {Analysis} analysis
  */
 function keeping(analysis) {
   const forms = stamp("#keeping");
   const answered = analysis.branches?.filter((branch) => branch.result) ?? [];
+  const isAsAsked = answered.length === 0 || (analysis.revision === 1 && !analysis.isFollowUp);
   /** @type {Record<string, string | undefined>} */
-  const values = { goal: analysis.question, session: analysis.sessionId, branch: answered[0]?.branchId };
+  const values = { goal: isAsAsked ? analysis.question : answered[0]?.title, session: analysis.sessionId, branch: answered[0]?.branchId };
   for (const field of forms.querySelectorAll("input")) field.value = values[field.name] ?? field.value;
   for (const form of findAll("form", forms)) {
-    form.hidden = "answer" in form.dataset ? answered.length !== 1 || analysis.status !== "COMPLETED" : analysis.revision > 1;
+    form.hidden = "answer" in form.dataset && answered[0]?.status !== "COMPLETED";
   }
-  forms.hidden = !["COMPLETED", "PARTIAL"].includes(analysis.status);
+  forms.hidden = answered.length === 0 && analysis.status !== "COMPLETED";
   return forms;
 }
 
@@ -53,6 +58,7 @@ function keeping(analysis) {
 async function showAnalysis(ontology, place, started) {
   const path = `analyses/${started.sessionId}`;
   const analysis = await untilEnded(started, () => call(ontology, path));
+  if (analysis.branches?.some((branch) => branch.result)) lastSessions.set(ontology, { id: analysis.sessionId, at: Date.now() });
   const report = make("div", "");
   place.replaceChildren(report, keeping(analysis));
   /** @param {object} change */
@@ -64,6 +70,23 @@ async function showAnalysis(ontology, place, started) {
     }
   };
   Flash.drawReport(report, analysis, refine, document.documentElement.lang);
+}
+
+/**
+ * A session that has ended is forgotten, so that the question can be asked again by itself.
+ * @param {string} ontology
+ * @param {string} text
+ * @returns {Promise<Analysis>}
+ */
+async function startAnalysis(ontology, text) {
+  const last = lastSessions.get(ontology);
+  const followUpOf = last && Date.now() - last.at < sessionMillis ? last.id : "";
+  try {
+    return await call(ontology, "analyses", { text, followUpOf });
+  } catch (error) {
+    lastSessions.delete(ontology);
+    throw error;
+  }
 }
 
 /** @param {ToolCall[]} calls */
@@ -109,7 +132,7 @@ export async function addTurn(ontology, mode, question, label) {
   turn.scrollIntoView();
   try {
     if (mode === "tasks") await delegate(ontology, place, question);
-    else await showAnalysis(ontology, place, await call(ontology, "analyses", { text: question }));
+    else await showAnalysis(ontology, place, await startAnalysis(ontology, question));
   } catch (error) {
     place.replaceChildren(failure(error));
   }
