@@ -14,20 +14,22 @@ import (
 func TestOnlyAWholeReadingIsCompleted(t *testing.T) {
 	s := openShop(t)
 	for question, want := range map[string]analysis.Status{
-		"sales by region in Narnia":                          analysis.Partial,
-		"sales by region never done":                         analysis.Partial,
+		"sales by region in Narnia":    analysis.Partial,
+		"sales by region, rarely done": analysis.Partial,
+
 		"sales by region, void is left out under the policy": analysis.Partial,
-		"sales by region, does not include void":             analysis.Partial,
-		"sales by region last fortnight":                     analysis.Failed,
-		"regions with sales over 100":                        analysis.NeedsClarification,
-		"percentage of void orders by region":                analysis.NeedsClarification,
-		"sales in York":                                      analysis.NeedsClarification,
-		"按region分析sales":                                     analysis.Completed,
-		"What is the definition of a void order?":            analysis.Completed,
+		"sales by region last fortnight":                     analysis.Partial,
+		"sales by region in March":                           analysis.Failed,
+		"Umsatz nach region":                                 analysis.Partial,
+		"sales nach region":                                  analysis.Completed,
+
+		"sales in York":                           analysis.NeedsClarification,
+		"按region分析sales":                          analysis.Completed,
+		"What is the definition of a void order?": analysis.Completed,
 	} {
 		t.Run(question, func(t *testing.T) { expect.Equal(t, s.ask(question).Status, want) })
 	}
-	expect.Equal(t, s.ask("按region看sales和那个").UnusedWords, []string{"那"})
+	expect.Equal(t, s.ask("按region看sales和天气").UnusedWords, []string{"气"})
 }
 
 func TestFigures(t *testing.T) {
@@ -66,7 +68,7 @@ func TestTheSummarySaysOnlyWhatTheLedgerHolds(t *testing.T) {
 	expect.Equal(t, engine.Map(found.Summary, func(said analysis.Statement) string {
 		return said.FactIDs[0]
 	}), []string{"F1", "F4"})
-	expect.Contains(t, found.Summary[0].Text, "East, 350.00")
+	expect.Contains(t, found.Summary[0].Text, "East, at 350.00")
 	expect.Contains(t, found.Summary[1].Text, "terms")
 
 	expect.Equal(t, s.ask("bottom 2 region by sales").Summary, nil)

@@ -74,10 +74,10 @@ func (v *Vocabulary) Read(text string, choices []Choice) (Reading, error) {
 	return v.read(words, choices, false)
 }
 
-// IsTerse reports a text that has no words without effect, but for brackets and those of two letters, such as "of".
+// IsTerse reports a text that has no words without effect, but for the shortest, such as "of" and 的.
 func (v *Vocabulary) IsTerse(text string) bool {
 	words, err := v.lex(text)
-	isPadding := func(w word) bool { return w.can(kwFiller) && (len(w.text) > 2 || w.senses[0].follows) }
+	isPadding := func(w word) bool { return w.can(kwFiller) && len(w.text) > 2 && w.end-w.start > 1 }
 	return err == nil && !slices.ContainsFunc(words, isPadding)
 }
 

@@ -32,9 +32,8 @@ type builder struct {
 	// pair holds the two conditions that a figure is compared under, the later first.
 	pair []item
 
-	// used holds the tables that the query needs, and vias the links that were chosen among several.
+	// used holds the tables that the query needs.
 	used map[*meaning.Table]bool
-	vias []string
 
 	absent   []string
 	cautions []engine.Warning
@@ -60,11 +59,6 @@ var steps = []func(*builder){
 
 func (d *draft) build() *builder {
 	b := &builder{draft: d, rankAt: -1, used: map[*meaning.Table]bool{}, own: map[int]selection{}, wasDenied: map[int]bool{}}
-	for _, it := range d.items {
-		if it.kind == kindThing && it.thing.via != "" {
-			b.vias = append(b.vias, it.thing.via)
-		}
-	}
 	for _, step := range steps {
 		if d.misfit == nil {
 			step(b)
@@ -84,6 +78,12 @@ func (b *builder) findHome() {
 		isFiner := b.home == nil || len(b.allFigures()) == 0 && o.thing.isRows() && b.belongsTo(o.thing.table, b.home)
 		if o.thing.table != nil && isFiner {
 			b.home = o.thing.table
+		}
+	}
+	// Things in two parts, such as a flight's two airports, are told apart only from the table that has both.
+	for _, link := range b.model.Links {
+		if len(b.vias) > 1 && len(b.allFigures()) == 0 && slices.Contains(b.vias, link.From.Name) && link.From.Table != link.To.Table {
+			b.home = link.From.Table
 		}
 	}
 	if b.home == nil {
@@ -106,6 +106,10 @@ func (b *builder) allFigures() (all []*figure) {
 
 // finish fails a reading that has left a word of weight unused, and prices its links.
 func (b *builder) finish() {
+	for i := 0; i < len(b.items) && len(b.wasDenied) > 0; i++ {
+		b.take(i, glueOther) // "the others" are those that were not left out
+	}
+
 	for i, it := range b.items {
 		isLeft := slices.Contains([]kind{kindCue, kindNumber, kindQuoted, kindUnknown}, it.kind)
 		if isLeft && !it.is(lookBackCues...) && !it.is(cueTrend) || it.lead.has(glueWeighty) {
@@ -114,6 +118,9 @@ func (b *builder) finish() {
 			}
 			b.fail(it)
 		}
+	}
+	if b.denials > 0 {
+		b.fail(item{})
 	}
 	// "Bought only tea" also says what was not bought.
 	for i, it := range b.items {

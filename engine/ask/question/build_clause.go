@@ -169,7 +169,7 @@ func (b *builder) isFar(at int, owner *thing) bool {
 	switch {
 	case owner == nil || table == nil || owner.table == nil:
 		return false
-	case it.kind == kindThing:
+	case it.condition == nil:
 		return !it.thing.same(owner) && b.isFiner(table, owner)
 	case it.condition.column != nil && !owner.isRows() && owner.isNamedBy(it.condition.column):
 		return false
@@ -306,6 +306,9 @@ func (b *builder) isAlternative(at, before int) bool {
 func (b *builder) mention(at int, from *meaning.Table, beside []*condition, isLinked bool) selection {
 	it := b.items[at]
 	b.take(at, glueBoth)
+	if it.kind == kindFigure {
+		return selection{} // the things are counted
+	}
 	if it.kind == kindEnd {
 		return b.hasDeals(at, from, beside, isLinked)
 	}

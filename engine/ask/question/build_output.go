@@ -50,7 +50,7 @@ func (b *builder) sortItems() {
 		switch {
 		case it.kind == kindFigure:
 			b.figures = append(b.figures, i)
-		case it.kind == kindRanking && b.rankAt >= 0:
+		case it.kind == kindRanking && (b.rankAt >= 0 || it.ranking.by == nil):
 			b.fail(it)
 		case it.kind == kindRanking:
 			b.rankAt = i
@@ -76,7 +76,11 @@ func (b *builder) isHead(i int, earlier []bool) bool {
 		return false
 	}
 	lead := b.leadOfPhrase(i)
-	isOwner := it.kind == kindThing && next.lead.has(glueOwn) && (next.kind == kindColumn || next.kind == kindFigure)
+	isNarrowed := before.kind == kindCondition && it.isNear(glueOwn|glueOther|glueComma) || b.says(glueTogether)
+	isOwner := (it.kind == kindThing || isNarrowed && it.isCategory()) && (next.lead.has(glueOwn) || it.isChinese && next.isNear(0)) && (next.kind == kindColumn || next.kind == kindFigure) ||
+		it.isNoun() && b.find(0, func(other item) bool {
+			return other.kind == kindFigure && other.figure.counted.same(it.thing) && other.figure.per == nil
+		}) >= 0 && it.isChinese
 	switch {
 	case lead.has(glueWhich|glueWho) && !lead.has(glueNot) && !slices.Contains(earlier, true), lead.has(glueStop|glueList) && !lead.has(glueIn|glueOf):
 		return true
@@ -129,6 +133,7 @@ func (b *builder) sortColumn(i int, isHead bool) {
 		b.date, b.said = it.column, append(b.said, i)
 	case !isHead && b.isUsed(it.column), b.rankAt >= 0 && b.items[b.rankAt].ranking.of.same(it.asThing()):
 
+	case it.isCategory() && b.isOnlyNarrowed(i):
 	case it.isMeasure() && (isHead || len(b.figures) == 0 || it.lead.has(glueJoin|glueBy)):
 		b.figures = append(b.figures, i)
 		if !isHead {
@@ -137,6 +142,13 @@ func (b *builder) sortColumn(i int, isHead bool) {
 	default:
 		b.fail(it)
 	}
+}
+
+// isOnlyNarrowed reports the "products" of "sales of returned products", which adds nothing to the word before it.
+func (b *builder) isOnlyNarrowed(i int) bool {
+	it, before := b.items[i], b.at(i-1)
+	isOfAll := it.isPlural || it.isChinese
+	return isOfAll && before.kind == kindCondition && it.isNear(glueOwn|glueVerb|glueOther|glueComma) && before.condition.table() == it.column.Table
 }
 
 func (b *builder) addColumnOutput(it item) {
@@ -332,6 +344,8 @@ func (b *builder) withCounted(f *figure, at int, of *thing) *figure {
 		b.outputs = slices.DeleteFunc(b.outputs, func(o output) bool { return of == nil && o.thing == counted })
 	case of.isRows():
 		counted = b.childrenOf(of.table, b.items[at])
+	case b.likeliestTable() != nil && f.isOfEvents:
+		counted = b.eventsOf(b.likeliestTable())
 	case b.likeliestTable() != nil:
 		counted = rowsOf(b.likeliestTable())
 	}
@@ -362,17 +376,30 @@ func (b *builder) addOutputs() {
 	for i, o := range b.outputs {
 		b.outputs[i].names = b.dimensionsFor(o)
 	}
+	for _, at := range b.figures {
+		if counted := b.items[at].figure.counted; counted != nil && counted.key != nil && b.isPinned(counted.key) {
+			b.fail(b.items[at]) // it would be 1
+		}
+	}
 	// "The name of Kim" has no answer but Kim, so the name of something else was meant.
 	if shown := b.ShownDimensions(); len(shown) == 1 && len(b.figures) == 0 && b.rankAt < 0 {
 		at := b.find(0, func(it item) bool {
 			c := it.condition
-			return c != nil && c.op == catalog.OpIn && !it.lead.has(glueNegation) && c.column != nil && c.via == shown[0].Via &&
+			return c != nil && c.op == catalog.OpIn && !it.lead.has(glueNegation) && c.column != nil && (c.via == shown[0].Via || c.via == "" && b.home == c.column.Table && len(b.linksBetween(b.home, b.home)) == 0) &&
 				c.column.Name == shown[0].Field && c.column.Table.Name == shown[0].Table && len(c.values) == 1
 		})
 		if at >= 0 {
 			b.fail(b.items[at])
 		}
 	}
+}
+
+// isPinned reports a column that a condition allows just one value of.
+func (b *builder) isPinned(column *meaning.Column) bool {
+	return b.find(0, func(it item) bool {
+		c := it.condition
+		return c != nil && c.column == column && c.op == catalog.OpIn && len(c.values) == 1 && !it.lead.has(glueNegation) && !it.isPart
+	}) >= 0
 }
 
 func (b *builder) dimensionsFor(o output) (names []string) {

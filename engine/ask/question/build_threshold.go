@@ -64,7 +64,8 @@ func (b *builder) addThreshold(at int, plain []int, isShared bool) (bounded sele
 		return selection{}, plain
 	}
 	f := b.withCounted(c.figure, at, owner)
-	if b.misfit != nil {
+	if f.table() == nil {
+		b.fail(it)
 		return selection{}, plain
 	}
 	test := catalog.Filter{Op: c.op, Values: scalars(c.values)}
@@ -126,7 +127,7 @@ func (b *builder) isOnlyGroup(t *thing) bool {
 // passesZero reports a bound on a count that things with none of what is counted pass.
 func passesZero(c *condition) bool {
 	isZero := slices.Contains(c.values, "0")
-	return c.op == catalog.OpLess || c.op == catalog.OpAtMost || c.op == catalog.OpExcludes || isZero && c.op != catalog.OpGreater
+	return c.op == catalog.OpLess || c.op == catalog.OpAtMost || c.op == catalog.OpExcludes || c.op == catalog.OpNotIn || isZero && c.op != catalog.OpGreater
 }
 
 // addComparedFigure adds the hidden figure that a condition compares with. owner is nil for a condition on rows.

@@ -164,7 +164,7 @@ func (b *builder) usesOwnTimes() bool {
 	differs := func(f *figure) bool {
 		return f.metric != nil || f.table() != all[0].table() || f.divisor != nil && f.divisor.table() != f.table()
 	}
-	lacksOne := func(f *figure) bool { return f.metric == nil && f.table().Time == nil }
+	lacksOne := func(f *figure) bool { return f.metric == nil && (f.table() == nil || f.table().Time == nil) }
 	return slices.ContainsFunc(all, differs) && !slices.ContainsFunc(all, lacksOne)
 }
 

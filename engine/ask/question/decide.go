@@ -42,7 +42,11 @@ func (r *Reader) readPart(t text, spans []span, earlier []item) Part {
 			continue
 		}
 		found, isFollowUp, failure := r.readPath(t, p, earlier)
-		readings, first = append(readings, found...), cmp.Or(first, failure)
+		readings = append(readings, found...)
+		if first == nil || first.cause.IsZero() && failure != nil && !failure.cause.IsZero() && p.total < cheapest+margin {
+			first = failure
+		}
+
 		part.IsFollowUp = part.IsFollowUp || isFollowUp && len(found) > 0
 	}
 	var refusal error
@@ -92,12 +96,19 @@ func (r *Reader) readPath(t text, p *path, earlier []item) (readings []Reading, 
 	decisions := []int{}
 	for tries := 0; decisions != nil && tries < maxDrafts; tries++ {
 		d := &draft{Reader: r, items: itemsOf(t, spans), cost: p.total, picks: slices.Clone(picks), decisions: decisions}
+		for _, s := range spans {
+			if s.glue.has(glueNegation) {
+				d.denials++
+			}
+		}
 		d.earlierYear, d.isAfterQuestion = yearIn(earlier), earlier != nil
 		d.applyRules()
 		if earlier != nil && d.misfit == nil {
 			isFollowUp = d.layOver(earlier)
 		}
 		items := slices.Clone(d.items)
+		items[len(items)-1].vias = slices.Clone(d.vias)
+
 		b := d.build()
 		if d.misfit == nil {
 			readings = append(readings, b.reading(items))

@@ -32,6 +32,7 @@ type wordFile struct {
 		Titles, Wholes, Kinds, Flows, Earnings, Monies                                        string
 		AmountEndings                                                                         string `toml:"amount_endings"`
 		TextEndings                                                                           string `toml:"text_endings"`
+		ValueEndings                                                                          string `toml:"value_endings"`
 		FullNames                                                                             string `toml:"full_names"`
 		GivenNames                                                                            string `toml:"given_names"`
 		FamilyNames                                                                           string `toml:"family_names"`
@@ -111,11 +112,11 @@ const (
 
 // nameWords are the lists that names are read by.
 type nameWords struct {
-	optional, generic, ids, dates, years, percents []string
-	titles, givenNames, familyNames, wholes        []string
-	amountEndings, textEndings, fullNames          []string
-	kinds, flows, earnings, monies                 []string
-	origins, destinations, negations, yes          []string
+	optional, generic, ids, dates, years, percents      []string
+	titles, givenNames, familyNames, wholes             []string
+	amountEndings, textEndings, valueEndings, fullNames []string
+	kinds, flows, earnings, monies                      []string
+	origins, destinations, negations, yes               []string
 }
 
 var words = sync.OnceValue(func() *dictionary {
@@ -215,7 +216,7 @@ func (n *nameWords) add(file wordFile) {
 		&n.familyNames: lists.FamilyNames, &n.origins: lists.Origins, &n.destinations: lists.Destinations,
 		&n.negations: lists.Negations, &n.yes: lists.Yes, &n.titles: lists.Titles, &n.wholes: lists.Wholes,
 		&n.kinds: lists.Kinds, &n.flows: lists.Flows, &n.earnings: lists.Earnings, &n.monies: lists.Monies,
-		&n.amountEndings: lists.AmountEndings, &n.textEndings: lists.TextEndings, &n.fullNames: lists.FullNames,
+		&n.amountEndings: lists.AmountEndings, &n.textEndings: lists.TextEndings, &n.fullNames: lists.FullNames, &n.valueEndings: lists.ValueEndings,
 	} {
 		*into = append(*into, listed(list)...)
 	}

@@ -29,6 +29,10 @@ type draft struct {
 	// decisions holds the option to take at each doubt, and doubts how many options each had.
 	decisions, doubts []int
 	misfit            *misfit
+	// denials counts the words such as "not" that are yet to be used. Two may stand before one item.
+	denials int
+	// vias holds the links that were named or chosen, where several lead to a table.
+	vias []string
 	// earlierYear is the one that the question before this one named, or 0.
 	earlierYear int
 	// isAfterQuestion lets a ranking leave its basis to that question.
@@ -37,6 +41,7 @@ type draft struct {
 
 // rules join a draft's items, in this order.
 var rules = []func(*draft){
+	(*draft).noteRoles,
 	(*draft).moveSuffixes,
 	(*draft).markExcess,
 	(*draft).joinLists,
@@ -101,6 +106,10 @@ func (d *draft) says(wanted glue) bool {
 func (d *draft) take(i int, used glue) bool {
 	had := d.at(i).lead.has(used)
 	if had {
+		if d.items[i].lead.has(used & glueNegation) {
+			d.denials--
+		}
+
 		d.items[i].lead &^= used
 	}
 	return had

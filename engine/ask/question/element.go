@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/otflash/flash/engine/meaning"
+	"github.com/otflash/flash/engine/meaning/guess"
 	"github.com/otflash/flash/store/catalog"
 )
 
@@ -129,14 +130,47 @@ func (r *Reader) thingsOf(column *meaning.Column) []element {
 		}
 		found = &thing{table: column.Table, key: column, title: r.titleOf(column, stem), isEntity: true}
 	}
-	if found == nil || stem == "" || target != nil && r.nameOf(stem).plain == r.nameOf(column.Table.Name).plain || target == nil && !identifies && column.Entity == "" {
+	if found == nil {
+		return r.thingsNamedBy(column)
+	}
+	if stem == "" || target != nil && r.nameOf(stem).plain == r.nameOf(column.Table.Name).plain || target == nil && !identifies && column.Entity == "" {
 		return nil
 	}
 	s := sense{kind: kindThing, thing: found}
 	if !found.isEntity {
 		s.cost = margin // a table of that name comes first
 	}
-	return r.named(s, []string{stem}, false)
+	all := r.named(s, []string{stem}, false)
+	// "Played as white" names the part of white_player_id.
+	if part, endsSo := r.nameOf(stem).before(r.nameOf(found.table.Name).plain); endsSo && part != "" && s.thing.via != "" {
+		s.cost, s.isRole = costUnusual, true
+		all = append(all, r.named(s, []string{part}, true)...)
+	}
+	return all
+}
+
+// thingsNamedBy makes things of a column such as product_name, where no key or table stands for them.
+func (r *Reader) thingsNamedBy(column *meaning.Column) []element {
+	stem, isName := r.nameOf(column.Name).beforeAny(r.names.titles)
+	hasKey := slices.ContainsFunc(column.Table.Columns, func(key *meaning.Column) bool {
+		own, identifies := r.nameOf(key.Name).beforeAny(r.names.ids)
+		return identifies && own == stem || key.Title == column.Name
+	})
+	if !isName || stem == "" || !isText(column) || hasKey || slices.Contains(r.titles(rowsOf(column.Table)), column) {
+		return nil
+	}
+	found := &thing{table: column.Table, key: column, title: column, isEntity: true}
+	return r.named(sense{kind: kindThing, thing: found, cost: costTitleWord}, []string{stem}, false)
+}
+
+// eventsOf finds what a table's rows are parts of, as lines are of orders, or else returns the rows.
+func (r *Reader) eventsOf(table *meaning.Table) *thing {
+	for _, column := range table.Columns[:min(len(table.Columns), 2)] {
+		if column.Entity != "" && column.Title == "" && !slices.Contains(table.Key, column) && !guess.NamesPeople(column.Entity) {
+			return &thing{table: table, key: column, isEntity: true}
+		}
+	}
+	return rowsOf(table)
 }
 
 // isPlainReference is false where a column names the part that its target plays, as manager_id does.

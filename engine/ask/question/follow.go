@@ -38,6 +38,8 @@ func (d *draft) layOver(earlier []item) bool {
 		d.fail(d.at(len(own) - 2))
 	}
 	d.items = slices.Clone(earlier)
+	d.vias = append(d.vias, earlier[len(earlier)-1].vias...)
+
 	hasReplacedGroups, hasReplacedFigures := adds || !replaces, adds
 	for _, it := range own[:len(own)-1] {
 		it.lead &^= glueAnd | glueBut | glueOnly | glueInstead | glueAlso | glueStop | glueBe | glueList

@@ -28,12 +28,18 @@ type item struct {
 	isPart bool
 	// owner is the thing that a column was said to be of.
 	owner *thing
+	// isCompound tells "order value" from "the value of orders".
+	isCompound bool
 
 	// periods holds those of a list. A list is a range, or has values that must all be met, if it says so.
 	periods        []period
 	isRange, isAll bool
 
-	figure    *figure
+	// vias holds, in the last item, the links that the question named.
+	vias []string
+
+	figure *figure
+
 	condition *condition
 	ranking   *ranking
 	// order is the direction of a sort, whose basis is the figure or else the column or the thing.
@@ -48,6 +54,8 @@ type figure struct {
 	metric        *meaning.Metric
 	// counted is what a count counts. A count without one is of the rows that the question speaks of.
 	counted *thing
+	// isOfEvents marks "times", which counts orders and not their lines.
+	isOfEvents bool
 	// isGuessed marks a column that was not named, but taken for a word such as "revenue".
 	isGuessed bool
 	// outer aggregates the figure after it is taken for each of the things in per.

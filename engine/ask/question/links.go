@@ -113,8 +113,9 @@ func (b *builder) viaFor(from, to *meaning.Table, said string, it item) string {
 // chooseVia picks one of several links: the one that was named or picked before, or that fits "from" or "to".
 func (b *builder) chooseVia(vias []*meaning.Column, it item) string {
 	isSettled := func(via *meaning.Column) bool { return slices.Contains(b.vias, via.Name) }
-	if at := slices.IndexFunc(vias, isSettled); at >= 0 && !it.lead.has(glueFrom|glueTo) {
-		return vias[at].Name
+	settled := slices.DeleteFunc(slices.Clone(vias), func(via *meaning.Column) bool { return !isSettled(via) })
+	if len(settled) == 1 && !it.lead.has(glueFrom|glueTo) {
+		return settled[0].Name
 	}
 	options := engine.Map(vias, func(via *meaning.Column) option {
 		own := b.nameOf(via.Name)

@@ -39,8 +39,8 @@ func (r *Reader) match(t text) []span {
 	m.matchValues()
 
 	m.matchAdjectives()
-	m.dropPieces()
 	m.matchGlue()
+	m.dropPieces()
 
 	m.preferWholeNames()
 	m.matchMisspellings()
@@ -78,6 +78,8 @@ func (m *matcher) matchCues(from int) {
 			switch {
 			case s.quality != "":
 				m.addQuality(from, to, s)
+			case s.cue == cueEvents:
+				m.addEvents(from, to)
 			case s.cue == cuePeople:
 				m.addPeople(from, to, s)
 			case s.cue == cueName || s.cue == cueID || s.cue == cueRows || s.cue == cueKind:
@@ -118,7 +120,9 @@ func (m *matcher) matchGlue() {
 	named := slices.Clone(m.spans)
 	for from := range m.words {
 		m.glue.at(m.words, from, func(to int, found glue) {
-			isPeriod := func(s span) bool { return s.kind == kindPeriod && (s.from == to || s.from == to+1) }
+			isPeriod := func(s span) bool {
+				return s.kind == kindPeriod && (s.from == to || s.from == to+1 && m.glue[m.words[to].folded+" "].has(glueThe))
+			}
 			if !m.startsRequest(from) && to == from+1 {
 				found &^= glueList
 				if m.glue[m.words[from].folded+" "] == glueList {
@@ -146,6 +150,7 @@ func (m *matcher) matchGlue() {
 }
 
 // followsDoer reports a verb whose subject does it: "we paid", "has paid", or "pay" in its plain form.
+// "Were paid by card" is as plain, since it goes on to say which.
 func (m *matcher) followsDoer(at int) bool {
 	if at == 0 {
 		return false
@@ -154,7 +159,8 @@ func (m *matcher) followsDoer(at int) bool {
 	isPlain := !m.words[at].isParticiple && slices.ContainsFunc(m.words[:at], func(w word) bool {
 		return w.folded == "did" || w.folded == "do" || w.folded == "does"
 	})
-	return isPlain || (m.glue[m.words[at-1].folded+" "] | contracted).has(glueDoer)
+	isPlaced := at+1 < len(m.words) && m.glue[m.words[at+1].folded+" "].has(glueIn|glueBy) && m.glue[m.words[at-1].folded+" "].has(glueBe)
+	return isPlain || isPlaced || (m.glue[m.words[at-1].folded+" "] | contracted).has(glueDoer)
 }
 
 // preferLongWords prices the Chinese characters that are small words alone, where they are part of a longer word.
@@ -251,18 +257,38 @@ func (m *matcher) isVerbOfRows(at int) bool {
 	})
 }
 
-// dropPieces takes away the senses of the words within a cue such as "at least", which mean something else alone.
+// dropPieces takes away the senses of the words within "at least", "!=" or "March 5, 2025", which mean something else alone.
 func (m *matcher) dropPieces() {
+	// "The amount of" counts nothing where there is a column of that name.
+	columns := slices.DeleteFunc(slices.Clone(m.spans), func(s span) bool { return s.kind != kindColumn || s.cost > costColumn })
+	m.spans = slices.DeleteFunc(m.spans, func(s span) bool {
+		return s.kind == kindCue && s.cost == costUnusual && slices.ContainsFunc(columns, func(c span) bool { return c.isWithin(s) })
+	})
+
 	for _, whole := range slices.Clone(m.spans) {
-		isWithin := func(s span) bool {
-			return whole.from <= s.from && s.to <= whole.to && s.to-s.from < whole.to-whole.from
-		}
 		isNamed := func(s span) bool {
 			return s.table() != nil && s.cost < costOddValue && s.from < whole.to && whole.from < s.to
 		}
-		if whole.kind == kindCue && !whole.follows && !m.words[whole.from].isHan() && whole.cost == 0 && !slices.ContainsFunc(m.spans, isNamed) {
-			m.spans = slices.DeleteFunc(m.spans, func(s span) bool { return isWithin(s) && s.kind == kindCue && s.cue != whole.cue })
+		var pieces []kind
+		switch {
+		case whole.to-whole.from == 1:
+		case whole.kind == kindCue && !whole.follows && whole.cost == 0 && !slices.ContainsFunc(m.spans, isNamed):
+			pieces = []kind{kindCue}
+		case whole.kind == kindGlue && whole.glue.has(glueNegation):
+			pieces = []kind{kindGlue}
+		case whole.kind == kindGlue && whole.glue.has(glueWhich):
+			pieces = []kind{kindCue}
+
+		case whole.kind == kindPeriod && !whole.period.lacksYear():
+			pieces = []kind{kindPeriod, kindNumber, kindCue}
 		}
+		if pieces == nil {
+			continue
+		}
+		m.spans = slices.DeleteFunc(m.spans, func(s span) bool {
+			isWithin := whole.from <= s.from && s.to <= whole.to && s.to-s.from < whole.to-whole.from
+			return isWithin && slices.Contains(pieces, s.kind) && (s.cue == "" || s.cue != whole.cue)
+		})
 	}
 }
 

@@ -1,7 +1,6 @@
 package question
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -28,8 +27,12 @@ func (m *matcher) matchNames() {
 		if !e.isPath || slices.Contains(m.folded, '.') {
 			m.matchName(e)
 		}
-
 	}
+	// Where a word is the very name of some things, it is no form of the name of others.
+	exact := slices.DeleteFunc(slices.Clone(m.spans), func(s span) bool { return s.kind != kindThing || s.isDerived || s.cost > margin })
+	m.spans = slices.DeleteFunc(m.spans, func(s span) bool {
+		return s.kind == kindThing && s.isDerived && slices.ContainsFunc(exact, s.isAt)
+	})
 }
 
 // matchName adds the stretches that say an element's name: as it is written, in other forms or another order,
@@ -133,7 +136,7 @@ func (m *matcher) denies(w word, flag *name) bool {
 // joinsName reports a word that may stand within a name, as in "type of the contract".
 func (m *matcher) joinsName(w word) bool {
 	found, isGlue := m.glue[w.folded+" "]
-	return isGlue && found != 0 && found.within(glueOf|glueThe) && !w.isHan()
+	return isGlue && found.has(glueOf|glueThe) && found.within(glueOf|glueThe) && !w.isHan()
 }
 
 // minAbbreviation is the fewest letters of a name's word that is taken for the start of a longer one.
@@ -319,14 +322,23 @@ func (m *matcher) addPeople(from, to int, word sense) {
 	}
 }
 
+// addEvents reads 单 as the orders, or the like, of each table that has a date.
+func (m *matcher) addEvents(from, to int) {
+	for _, table := range m.tables {
+		if table.Time != nil && table.Title == nil {
+			m.add(from, to, sense{kind: kindThing, thing: m.eventsOf(table), cost: costGenericWord})
+		}
+	}
+}
+
 // arePeople goes by a name, or by rows that have a given and a family name.
 func (r *Reader) arePeople(e element) bool {
 	switch {
 	case e.kind == kindThing:
-		return guess.NamesPeople(e.name.plain) || e.thing.isRows() && len(r.titles(e.thing)) > 1
+		return guess.NamesPeople(e.name.plain) || e.thing.title != nil && r.nameOf(e.thing.title.Name).endsInAny(r.names.fullNames) ||
+			e.thing.isRows() && len(r.titles(e.thing)) > 1
 	case e.kind == kindColumn && isText(e.column) && e.column.Role != catalog.RoleKey && e.column.Table.Title == nil:
-		rest, _ := e.name.beforeAny(r.names.titles)
-		return guess.NamesPeople(cmp.Or(rest, e.name.plain)) || e.name.endsInAny(r.names.fullNames)
+		return guess.NamesPeople(e.name.plain)
 	}
 	return false
 }

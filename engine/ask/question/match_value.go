@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/jinzhu/inflection"
 
@@ -22,7 +23,7 @@ const (
 func (m *matcher) matchValues() {
 	starts := make([]string, len(m.words))
 	for i, w := range m.words {
-		starts[i] = sharedStart(string(m.folded[w.start:w.end]))
+		starts[i] = m.sharedStart(w)
 	}
 	for _, table := range m.tables {
 		for _, column := range table.Columns {
@@ -45,9 +46,12 @@ func (m *matcher) matchValues() {
 }
 
 // sharedStart is what a word has in common with its other forms, in all likelihood.
-func sharedStart(folded string) string {
-	letters := []rune(folded)
-	return string(letters[:max(min(len(letters), 3), len(letters)-5)])
+func (m *matcher) sharedStart(w word) string {
+	letters := m.folded[w.start:w.end]
+	if !w.isLetters() {
+		return string(letters)
+	}
+	return string(letters[:min(len(letters), max(len(w.stem)-3, 3))])
 }
 
 // matchValuesAt adds the values of a column that start at a place.
@@ -98,7 +102,7 @@ func otherForms(w word) (forms []string) {
 
 // matchCategoryAt finds a value by the stems of its words, whatever parts them: "cancellations" says Canceled.
 func (m *matcher) matchCategoryAt(column *meaning.Column, list *values.List, from int) {
-	for value := range list.StartingWith(sharedStart(m.words[from].folded)) {
+	for value := range list.StartingWith(m.sharedStart(m.words[from])) {
 		own := m.nameOfValue(value)
 		to := from + len(own)
 		isSame := func(a, b word) bool { return a.stem == b.stem }
@@ -158,7 +162,13 @@ func (m *matcher) addValue(from, to int, column *meaning.Column, spellings []str
 	if isMany && column == column.Table.Title {
 		cost += costManyValues
 	}
-	m.add(from, to, sense{kind: kindValue, column: column, values: spellings, cost: cost, isDerived: isDerived})
+	value := sense{kind: kindValue, column: column, values: spellings, cost: cost, isDerived: isDerived}
+	m.add(from, to, value)
+	for _, ending := range m.names.valueEndings { // 广东省 is 广东
+		if end := to + utf8.RuneCountInString(ending); end <= len(m.words) && m.between(to, end) == ending {
+			m.add(from, end, value)
+		}
+	}
 }
 
 func (m *matcher) startsSentence(at int) bool {

@@ -122,8 +122,12 @@ func plainOf(all []nameWord) string {
 // before returns what stands before an ending of whole words, and whether the name has that ending.
 func (n *name) before(ending string) (string, bool) {
 	rest, found := strings.CutSuffix(n.plain, ending)
+	if !found || ending == "" {
+		return "", false
+	}
+
 	isWhole := rest == "" || strings.HasSuffix(rest, " ") || ending[0] > unicode.MaxASCII || rest[len(rest)-1] > unicode.MaxASCII
-	return strings.TrimSpace(rest), found && isWhole
+	return strings.TrimSpace(rest), isWhole
 }
 
 // beforeAny returns what stands before the longest of some endings.

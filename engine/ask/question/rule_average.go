@@ -6,7 +6,7 @@ import "slices"
 // and leaves "average price per category" to be grouped.
 func (d *draft) makeAverages() {
 	for i := 0; i < len(d.items); i++ {
-		if d.items[i].is(cueAverage) && !d.at(i-1).isComparison() && !d.items[i].lead.has(glueThan) {
+		if d.items[i].is(cueAverage) && !d.at(i-1).isComparison() && !d.at(i-2).isComparison() && !d.items[i].lead.has(glueThan) {
 			d.placeAverage(i)
 		}
 	}

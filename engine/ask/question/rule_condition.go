@@ -20,7 +20,7 @@ var operators = map[cue]catalog.Op{
 
 // opposites gives what "not" makes of an operator.
 var opposites = map[catalog.Op]catalog.Op{
-	catalog.OpIn: catalog.OpExcludes, catalog.OpExcludes: catalog.OpIn,
+	catalog.OpIn: catalog.OpExcludes, catalog.OpExcludes: catalog.OpIn, catalog.OpNotIn: catalog.OpIn,
 	catalog.OpGreater: catalog.OpAtMost, catalog.OpAtMost: catalog.OpGreater,
 	catalog.OpLess: catalog.OpAtLeast, catalog.OpAtLeast: catalog.OpLess,
 	catalog.OpContains: catalog.OpNotContains, catalog.OpNotContains: catalog.OpContains,
@@ -67,6 +67,10 @@ func (d *draft) setCondition(first, last int, c *condition) {
 		d.take(at, glueThan)
 		if d.take(at, glueNegation) {
 			c = d.negated(c, d.items[at])
+			if c.op == catalog.OpExcludes {
+				c.op = catalog.OpNotIn // "is not", as in a search, speaks of rows that have a value
+			}
+
 		}
 		c.isOfRows = d.take(at, glueSingle) || c.isOfRows
 	}
@@ -111,7 +115,7 @@ func (d *draft) isNumeric(it item) bool {
 func (d *draft) makeComparison(i int) {
 	op, before, next, after := operators[d.items[i].cue], d.at(i-1), d.at(i+1), d.at(i+2)
 
-	hasSubject := d.isNumeric(before) && (d.items[i].isNear(glueTest|glueSingle) || before.isChinese && d.items[i].isNear(glueIn)) && !d.isAskedCount(i-1)
+	hasSubject := d.isNumeric(before) && (d.items[i].isNear(glueTest|glueSingle) || d.items[i].isChinese && d.items[i].isNear(glueIn)) && !d.isAskedCount(i-1)
 	switch {
 	case next.kind == kindNumber && next.isNear(glueThan) && d.unitAfter(i+1) > 0:
 		d.compareCounted(i, i+1, op)
@@ -198,7 +202,7 @@ func (d *draft) compareCounted(first, numberAt int, op catalog.Op) {
 	at := d.unitAfter(numberAt)
 	unit := countedOr(d.items[at])
 	if unit.is(cueTimes) {
-		unit.kind, unit.figure = kindFigure, &figure{aggregate: aggregateCount, counted: d.eventBefore(first)}
+		unit.kind, unit.figure = kindFigure, &figure{aggregate: aggregateCount, counted: d.eventBefore(first), isOfEvents: true}
 	}
 	if d.items[numberAt].isPercent && d.items[at].lead.has(glueOf) { // "over 10% of sales"
 		unit.kind, unit.figure = kindFigure, unit.asFigure().with(func(f *figure) { f.show = cueShare })
@@ -307,10 +311,14 @@ func (d *draft) withNumber(c *condition, number item) *condition {
 func (d *draft) compareWithFigure(first, at int, subject item, op catalog.Op) {
 	other, own := d.items[at], subject.asFigure()
 	c, last := conditionOn(subject, op), at
+	if other.asThing() != nil && d.at(at+1).is(cueAverage) && d.at(at+1).isNear(glueOwn) {
+		other, last = d.at(at+1), at+1 // 高于客户的平均水平
+	}
 	switch {
+
 	case other.is(cueAverage):
 		c.than = own.with(func(f *figure) { f.outer = aggregateMean })
-		if d.at(at+1).isNoun() && d.at(at+1).isNear(0) {
+		if d.at(last+1).isNoun() && d.at(last+1).isNear(0) {
 			last++ // "than the average customer"
 		}
 	case other.kind == kindFigure && (other.figure.aggregate != "" || other.figure.outer != "") && sameFigure(other.figure, own):
@@ -516,7 +524,10 @@ func (d *draft) testValue(i int) {
 		last++
 	case before.kind == kindThing && before.thing.via != "" && before.thing.table == it.column.Table && it.isNear(glueTest|glueIn|glueTo|glueFrom):
 		c.via, first = before.thing.via, first-1
-	case isFlag(it.column):
+	case after.isNoun() && after.thing.via != "" && after.thing.table == it.column.Table && after.isNear(glueBe|glueIn):
+		c.via, last = after.thing.via, last+1
+	case isFlag(it.column), before.isNoun() && before.thing.isEntity && !before.isPlural && !before.isChinese && it.lead == 0 && d.namedBy(i) != nil:
+
 		d.fail(it)
 	case before.isCategory() && it.isNear(glueBe|glueNot) && !isAsked && i > 1, after.isCategory() && after.isNear(0) && !it.isChinese:
 		d.cost += costElsewhere
@@ -560,7 +571,7 @@ func (d *draft) testNumber(i int) {
 	unitAt := d.unitAfter(i)
 
 	switch {
-	case before.isRankCue() || d.at(i+1).isRankCue() && d.at(i+1).isNear(0):
+	case it.isOrdinal, before.isRankCue() || d.at(i+1).isRankCue() && d.at(i+1).isNear(0):
 	case isColumn && (isSaid || !addsUp(before.column) || it.lead.has(glueOf)) && (unitAt == 0 || d.at(unitAt).column == before.column),
 		before.kind == kindFigure && isSaid && unitAt == 0 && !d.isAskedCount(i-1):
 		c := d.withNumber(conditionOn(before, catalog.OpIn), it)
@@ -597,6 +608,9 @@ func (d *draft) testQuoted(i int) {
 	}
 	if column != nil {
 		isAbsent := d.known[column] != nil && d.spellingsOf(column, it.values[0]) == nil
+		if isAbsent {
+			d.cost += margin
+		}
 		d.setCondition(first, i, &condition{column: column, op: catalog.OpIn, values: it.values, isAbsent: isAbsent})
 	}
 }

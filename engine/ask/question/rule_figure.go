@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/otflash/flash/engine/ask/values"
+	"github.com/otflash/flash/engine/meaning"
 	"github.com/otflash/flash/engine/meaning/guess"
 )
 
@@ -95,7 +96,13 @@ func (d *draft) makeCount(i int) {
 	operand, count := d.at(at), &figure{aggregate: aggregateCount}
 	isNear := operand.isNear(glueOf|glueOwn|glueVerb) || at > i+1
 	switch {
+	case operand.isVerb && isDate(operand.column) && d.items[i].follows:
+		count.counted = d.eventsOf(operand.column.Table) // 下单次数
+		d.enclose(i, at, count)
+	case isNear && operand.kind == kindFigure && operand.figure.counts() && d.items[i].follows:
+		d.fail(operand)
 	case isNear && operand.kind == kindFigure:
+
 		d.enclose(i, at, operand.figure)
 	case isNear && operand.isMeasure() && !d.says(glueDistinct):
 		if operand.quality == qualityMoney && !operand.isChinese {
@@ -105,6 +112,11 @@ func (d *draft) makeCount(i int) {
 	case isNear && operand.isNoun():
 		d.cost -= operand.moneyCost
 		count.counted = operand.thing
+		// 商品数量 is as likely the column 数量.
+		if d.items[i].follows && d.isGoods(operand) && slices.ContainsFunc(operand.thing.table.Columns, func(c *meaning.Column) bool { return c.Name == d.items[i].text }) {
+			d.cost += costColumn
+		}
+
 		d.enclose(i, at, d.unitsOr(count, at))
 	case isNear && operand.kind == kindColumn && !operand.picksRows():
 		count.counted = valuesOf(operand.column)
@@ -120,6 +132,8 @@ func (d *draft) makeCount(i int) {
 			d.items[i+1].lead = glueAnd
 		}
 	case isNear && operand.is(cueTimes):
+		count.isOfEvents = true
+
 		d.enclose(i, at, count)
 	case isNear && operand.kind == kindValue:
 		count.counted = rowsOf(operand.column.Table)
@@ -148,11 +162,19 @@ func (d *draft) isBareCount(it item) bool {
 	return strings.HasPrefix(values.Fold(it.text), d.keywords.Locale.Spell(string(cueCount)))
 }
 
+// isGoods reports things that have names and are no people.
+func (d *draft) isGoods(it item) bool {
+	things := it.asThing()
+	if things == nil || things.grain != "" || guess.NamesPeople(it.text) {
+		return false
+	}
+	return things.title != nil && !d.nameOf(things.title.Name).endsInAny(d.names.fullNames) || things.isRows() && len(d.titles(things)) == 1
+}
+
 // unitsOr raises the doubt of "how many chairs did we sell": the units, or the different kinds.
 func (d *draft) unitsOr(count *figure, operandAt int) *figure {
 	operand, counted := d.items[operandAt], count.counted
-	isGoods := operand.kind == kindValue ||
-		counted.grain == "" && len(d.titles(counted)) > 0 && d.titles(counted)[0] != counted.key && !guess.NamesPeople(operand.text)
+	isGoods := operand.kind == kindValue || d.isGoods(operand)
 	isKinds := d.items[operandAt].lead.has(glueDistinct) || d.says(glueNegation)
 	if !d.says(glueTrade) || !isGoods || isKinds || d.find(operandAt+1, item.isAmountLike) >= 0 {
 		return count
@@ -196,7 +218,7 @@ func (d *draft) makeAggregate(i int) {
 	case d.isMoney(operand) && operand.isPlural:
 		d.aggregateWorth(i, at, aggregate)
 	case operand.isNoun() && !operand.isGrain() && aggregate == aggregateSum && (operand.isPlural || operand.isChinese):
-		d.cost += margin
+		d.cost += margin + d.items[i].cost
 		d.enclose(i, at, &figure{aggregate: aggregateCount, counted: operand.thing})
 	case operand.isNoun() && !operand.isGrain() && operand.isPlural && d.at(at+1).lead.has(gluePer):
 		d.enclose(i, at, &figure{aggregate: aggregateCount, counted: operand.thing, outer: aggregate})
@@ -222,7 +244,7 @@ func (d *draft) moneyOf(it item) *figure {
 func (d *draft) aggregateWorth(i, at int, aggregate string) {
 	operand := d.items[at]
 	if worth := d.chooseFigure(operand.text, operand.thing.table, qualityMoney); worth != nil {
-		column := item{sense: sense{kind: kindColumn, column: worth.column, times: worth.times}, owner: operand.thing}
+		column := item{sense: sense{kind: kindColumn, column: worth.column, times: worth.times}, owner: operand.thing, isCompound: true}
 		if !d.isMoney(operand) {
 			d.cost += costUnusual
 		}
@@ -242,18 +264,13 @@ func (d *draft) canAggregate(operand item, aggregate string) bool {
 func (d *draft) aggregated(operand item, aggregate string) *figure {
 	made := operand.asFigure()
 	isOfTotals := aggregate != aggregateSum && operand.owner != nil && addsUp(operand.column) &&
-		d.isFiner(operand.column.Table, operand.owner) && d.isCompound(operand)
+		d.isFiner(operand.column.Table, operand.owner) && operand.isCompound
 	if isOfTotals {
 		made.outer, made.per = aggregate, operand.owner
 	} else {
 		made.aggregate = aggregate
 	}
 	return made
-}
-
-// isCompound tells "order value", which qualifyColumns joined, from "value of orders".
-func (d *draft) isCompound(column item) bool {
-	return d.find(0, func(it item) bool { return it.isNoun() && it.thing == column.owner }) < 0 || column.text == ""
 }
 
 // spreadAggregate gives the "average" of "average age and weight" to the second column too.

@@ -65,8 +65,11 @@ func (d *draft) sortBasis(first int) int {
 // markGroups marks what follows "by", "each" and "per", and words such as "monthly".
 func (d *draft) markGroups() {
 	hasFigure := d.find(0, func(it item) bool { return it.kind == kindFigure }) >= 0
+	isRanked := d.find(0, func(it item) bool { return it.kind == kindRanking || it.kind == kindSort }) >= 0
+	hasFigure = hasFigure || !isRanked && d.find(0, func(it item) bool { return it.isMeasure() && !it.lead.has(glueBy) }) >= 0
 	for i, it := range d.items {
 		before := d.at(i - 1)
+
 		isListedToo := before.isGroup && it.lead.has(glueJoin) && it.lead.within(glueJoin) && it.asThing() != nil
 		isNumberGroup := it.isMeasure() && (hasFigure && it.lead.has(glueBy) || it.lead.has(glueEach|gluePer) && !it.isChinese)
 		switch {

@@ -24,7 +24,8 @@ func (d *draft) qualifyColumns() {
 		case it.isGrain() && next.isGrain() && next.isNear(glueOf) && !next.thing.isFrequency:
 			d.fail(it) // a day of the week is neither a day nor a week
 		case d.qualifiesNext(i):
-			if next.owner = it.thing; it.isPlural {
+			next.owner, next.isCompound = it.thing, true
+			if it.isPlural {
 				d.cost += costElsewhere
 			}
 
@@ -52,7 +53,7 @@ func withDate(grain item, date *meaning.Column) item {
 // qualifiesNext reports a thing that only says whose column the next item is.
 func (d *draft) qualifiesNext(i int) bool {
 	it, next, before := d.items[i], d.at(i+1), d.at(i-1)
-	if !it.isNoun() || it.isGrain() || next.isVerb || next.isAdjective || !next.isNear(0) || next.lead.has(glueArticle) {
+	if !it.isNoun() || it.isGrain() || next.isVerb || it.isAdjective || next.isAdjective || !next.isNear(0) || next.lead.has(glueArticle) {
 		return false
 	}
 	if next.is(cueName, cueID) || next.isCategory() && !isFlag(next.column) && next.column.Table == it.thing.table {
@@ -100,6 +101,8 @@ func (d *draft) findOwners() {
 		case it.kind == kindCue:
 			d.resolveNameOf(i, owner)
 		case owner == nil:
+		case isSaid && owner.isEntity && it.column == it.column.Table.Title:
+			d.cost += costSmallWord // the name of a song is not that of its row
 		case owner.table == it.column.Table && isSaid:
 			d.items[i].owner = owner
 		case owner.table == it.column.Table:
@@ -142,7 +145,7 @@ func (d *draft) ownerOfColumn(i int) (owner *thing, isSaid bool) {
 	}
 	// What "and" adds to the request is of the things that the question began with.
 	if at := d.find(0, isThing); at >= 0 && at < i && d.items[i].lead.has(glueJoin|glueStop) && d.items[i].isNear(glueJoin|glueStop|glueAlso|glueTheir|glueBe|glueList) && d.at(i+1).kind != kindNumber && !d.at(i+1).isComparison() {
-		return d.items[at].thing, false
+		return d.items[at].thing, d.items[i].lead.has(glueTheir)
 	}
 	if at := d.findBefore(i, func(it item) bool { return isThing(it) || it.owner != nil }); at >= 0 {
 		if d.items[at].owner != nil {

@@ -23,6 +23,10 @@ type rankWords struct {
 
 // makeRankings reads superlatives and "top 5". One that ranks nothing, as in "the highest price", is a figure.
 func (d *draft) makeRankings() {
+	if at := d.find(0, func(it item) bool { return it.isOrdinal }); at >= 0 && d.findRankCue() < 0 && d.at(at+1).isAmountLike() {
+		d.items = slices.Insert(d.items, at+1, item{sense: sense{kind: kindCue, cue: cueHighest}, text: d.items[at].text}) // "came second in sales"
+	}
+
 	for i := d.findRankCue(); i >= 0 && d.misfit == nil; i = d.findRankCue() {
 		if next := d.at(i + 1); d.items[i].is(cueTop) && next.kind == kindNumber && d.at(i+2).isRankCue() {
 			d.remove(i) // "the top 5 largest"
@@ -178,7 +182,7 @@ func (d *draft) findRankWords(i int) rankWords {
 	after, before := d.at(next), d.at(beforeAt)
 
 	isNear := after.isNear(glueOf|glueOwn|glueVerb|glueDeal) && (!after.lead.has(glueOf) || found.number >= 0 || after.isAmountLike())
-	isPreceded := d.canRankBy(before) && (before.isAmountLike() || !before.lead.has(glueWhich|glueEach) && (it.isChinese || it.lead.has(glueBe)))
+	isPreceded := d.canRankBy(before) && (before.isAmountLike() || !before.lead.has(glueWhich|glueEach) && (it.isChinese || it.lead.has(glueBe) || before.isVerb))
 	// "The total of the top 3" is asked for beside the ranking.
 	isPreceded = isPreceded && (before.kind != kindFigure || !it.lead.has(glueOf|glueIn))
 	switch {
@@ -255,6 +259,8 @@ func (d *draft) basisOf(found rankWords) *figure {
 		near = ranked.table
 	}
 	switch {
+	case basis.isVerb && d.isTime(basis) && it.is(cueMost, cueFewest):
+		return &figure{aggregate: aggregateCount, counted: d.eventsOf(basis.column.Table)}
 	case found.basis >= 0 && !basis.is(cueTimes):
 		if things := basis.asThing(); things != nil && (it.is(cueMost, cueFewest, cueCommonest, cueRarest) || !d.canRankBy(basis)) {
 			if worth := d.moneyOf(basis); worth != nil && (!it.is(cueMost, cueFewest) || d.choose(basis.text, option{id: "keyword:count"}, option{id: "keyword:sum"}) == 1) {
@@ -266,7 +272,7 @@ func (d *draft) basisOf(found rankWords) *figure {
 	case it.is(cueMost, cueFewest) && !basis.is(cueTimes) && d.find(0, item.isMeasure) >= 0:
 		return d.items[d.find(0, item.isMeasure)].asFigure()
 	case basis.is(cueTimes), it.is(cueCommonest, cueRarest, cueMost, cueFewest) && !isDeal:
-		return &figure{aggregate: aggregateCount, counted: d.eventBefore(len(d.items))}
+		return &figure{aggregate: aggregateCount, counted: d.eventBefore(len(d.items)), isOfEvents: basis.is(cueTimes)}
 	case isDeal:
 		return d.chooseFigure(it.text, near, qualityMoney, qualityQuantity)
 	case ranked != nil && it.is(cueTop, cueBottom, cueLargest, cueSmallest):

@@ -93,6 +93,12 @@ func (d *draft) markExcess() {
 
 // markGrowth ties "growth", "difference" and their like to the figure that they speak of.
 func (d *draft) markGrowth() {
+	// A share that a bound is on is each group's.
+	if at := d.findCue(cueShare); d.at(at-1).isAmountLike() && d.at(at+1).isComparison() {
+		share := d.items[at-1].asFigure().with(func(f *figure) { f.show = cueShare })
+		d.join(at-1, at, item{sense: sense{kind: kindFigure}, figure: share})
+	}
+
 	i := d.findCue(slices.Concat(growthCues, []cue{cueDifference, cueExcess, cueRatio})...)
 	show := d.at(i).cue
 	if i < 0 {

@@ -10,6 +10,21 @@ import (
 	"github.com/otflash/flash/store/phrase"
 )
 
+// noteRoles notes the links that the question names. A word that only names one, as "as white" does, is then used.
+func (d *draft) noteRoles() {
+	for i := len(d.items) - 1; i >= 0; i-- {
+		it := d.items[i]
+		if it.kind == kindThing && it.thing.via != "" && !slices.Contains(d.vias, it.thing.via) {
+			d.vias = append(d.vias, it.thing.via)
+		}
+		if it.isRole && it.lead.has(glueIn) {
+			d.drop(i)
+		} else if it.isRole {
+			d.fail(it)
+		}
+	}
+}
+
 // moveSuffixes puts a cue such as "or more" or 的平均值 before what it applies to, so that the other rules know one order.
 func (d *draft) moveSuffixes() {
 	for i := range d.items {
@@ -55,7 +70,7 @@ func (d *draft) continuesList(i int) bool {
 	}
 	const joining = glueJoin | glueOr | glueTo | glueCompare
 	isCompared := d.says(glueCompare) && next.lead.has(glueHave) // "compare A with B"
-	return isCompared || next.lead.has(joining) && next.isNear(joining|glueIn|glueFrom|glueExcept|glueBoth)
+	return isCompared || first.kind == kindValue && next.lead == 0 || next.lead.has(joining) && next.isNear(joining|glueIn|glueFrom|glueExcept|glueBoth)
 }
 
 func (d *draft) extendList(i int) {
@@ -64,7 +79,7 @@ func (d *draft) extendList(i int) {
 	list.isRange = next.lead.has(glueTo) && !next.lead.has(glueJoin) && list.kind != kindValue && !isCompared
 	list.isAll = next.lead.has(glueAnd) && !next.lead.has(glueCompare)
 	list.isPercent, list.unit = list.isPercent || next.isPercent, cmp.Or(list.unit, next.unit)
-	if list.isRange && list.kind == kindNumber && mayShareScale(list, next) {
+	if list.isRange && list.kind == kindNumber && isNoRange(list, next) {
 		d.fail(next)
 	}
 	list.values, list.periods = slices.Concat(list.values, next.values), slices.Concat(list.periods, next.periods)
@@ -72,12 +87,12 @@ func (d *draft) extendList(i int) {
 	d.join(i, i+1, list)
 }
 
-// mayShareScale reports "10-20k", whose first number may be 10 or 10,000.
-func mayShareScale(low, high item) bool {
+// isNoRange reports two numbers that run backwards, and "10-20k", whose first may be 10 or 10,000.
+func isNoRange(low, high item) bool {
 	lowest, _ := new(big.Rat).SetString(low.values[0]) // digitsOf wrote both
 	highest, _ := new(big.Rat).SetString(high.values[0])
 	isScaled := func(it item) bool { return it.unit == "" && strings.ContainsFunc(it.text, unicode.IsLetter) }
-	return isScaled(high) && !isScaled(low) && lowest.Sign() > 0 && lowest.Mul(lowest, powerOfTen(3)).Cmp(highest) <= 0
+	return lowest.Cmp(highest) > 0 || isScaled(high) && !isScaled(low) && lowest.Sign() > 0 && lowest.Mul(lowest, powerOfTen(3)).Cmp(highest) <= 0
 }
 
 // closeBetween takes "between" into the list after it. Between two values there is no range, but a difference.

@@ -55,6 +55,7 @@ const (
 	glueDuring
 	glueTogether
 	glueAspect
+	glueOther
 	glueAll
 
 	glueAny
@@ -68,7 +69,7 @@ const (
 	// gluePredicate starts what is said of a thing.
 	gluePredicate = glueAction | glueHave | glueBe | glueThat
 	// glueWeighty changes an answer, so a reading that makes no use of it is no reading.
-	glueWeighty = glueNegation | glueOr | glueEach | gluePer | glueBoth | glueThan | glueSingle | glueNew
+	glueWeighty = glueOther | glueNegation | glueOr | glueEach | gluePer | glueBoth | glueThan | glueSingle | glueNew
 	// glueLasting is kept when the item that it stands before is joined to another.
 	glueLasting = glueWeighty | glueCompare | glueTrade | glueTogether | glueDistinct | glueInstead | glueAlso
 	// glueMute never parts two words.
@@ -85,7 +86,7 @@ var glueByName = map[string]glue{
 	"than": glueThan, "distinct": glueDistinct, "single": glueSingle, "new": glueNew, "compare": glueCompare,
 	"named": glueNamed, "only": glueOnly, "instead": glueInstead, "also": glueAlso, "stop": glueStop, "deal": glueDeal | glueTrade,
 	"verb": glueVerb, "article": glueArticle, "counter": glueCounter,
-	"together": glueTogether, "aspect": glueAspect, "all": glueAll, "any": glueAny, "active": glueActive, "doer": glueDoer,
+	"together": glueTogether, "aspect": glueAspect, "other": glueOther, "all": glueAll, "any": glueAny, "active": glueActive, "doer": glueDoer,
 	"during": glueDuring | glueIn,
 }
 
@@ -160,6 +161,7 @@ const (
 
 	cueWhen   cue = "when"
 	cueTimes  cue = "times"
+	cueEvents cue = "events"
 	cueRows   cue = "rows"
 	cueName   cue = "name"
 	cueID     cue = "id"
@@ -223,6 +225,8 @@ type sense struct {
 
 	// isVerb marks a name that was said as a verb, as in "customers who ordered".
 	isVerb bool
+	// isRole marks things of which only the part that they play was said.
+	isRole bool
 	// isPartial marks a column of which only the start of the name was said.
 	isPartial bool
 	// isDerived marks any other form of a name than its plural, as "profitable" is.
@@ -280,4 +284,12 @@ func (s sense) table() *meaning.Table {
 type span struct {
 	from, to int
 	sense
+}
+
+// isAt reports whether two spans are of the same words.
+func (s span) isAt(other span) bool { return s.from == other.from && s.to == other.to }
+
+// isWithin reports whether a span is of some, but not all, of another's words.
+func (s span) isWithin(whole span) bool {
+	return whole.from <= s.from && s.to <= whole.to && !s.isAt(whole)
 }

@@ -3,8 +3,10 @@ package question
 import (
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/ask/values"
 	"github.com/otflash/flash/engine/meaning"
 )
 
@@ -47,7 +49,11 @@ func (r *Reader) mended(part Part) []string {
 	}
 	mended := part.Text
 	for _, word := range part.Unread[:min(len(part.Unread), MaxSuggestions)] {
-		if near := engine.Nearest(word, known); len(near) > 0 {
+		isUnlike := func(name string) bool {
+			gap := utf8.RuneCountInString(name) - utf8.RuneCountInString(word)
+			return gap > 2 || gap < -2 || []rune(values.Fold(name))[0] != []rune(values.Fold(word))[0]
+		}
+		if near := engine.Nearest(word, slices.DeleteFunc(slices.Clone(known), isUnlike)); len(near) > 0 {
 			mended = strings.Replace(mended, word, near[0], 1)
 		}
 	}
@@ -80,31 +86,38 @@ func (r *Reader) examples(t text, spans []span) (all []string) {
 		for _, template := range listed(templates[kind]) {
 			category := r.categoryOf(table, spans)
 			if category != nil || !strings.Contains(template, "{2}") {
-				all = append(all, strings.NewReplacer("{1}", subject, "{2}", nameOrNothing(category)).Replace(template))
+				all = append(all, strings.NewReplacer("{1}", subject, "{2}", inWords(category)).Replace(template))
 			}
 		}
 	}
 	for _, s := range spans {
 		if s.kind == kindMetric || s.kind == kindColumn && isMeasure(s.column) && s.cue == "" {
-			add("figure", t.between(s.from, s.to), s.table())
+			said := t.between(s.from, s.to)
+			if s.column != nil && (s.isDerived || s.quality != "" && s.quality != qualityMoney || t.words[s.from].isParticiple) {
+				said = inWords(s.column)
+			}
+			add("figure", said, s.table())
 		} else if s.kind == kindThing && s.thing.grain == "" && !s.isVerb {
 			add("things", t.between(s.from, s.to), s.table())
 		}
 	}
-	for _, table := range r.tables[:min(len(r.tables), MaxSuggestions)] {
+	hasMoney := func(table *meaning.Table) int { return min(len(r.columnsOf(qualityMoney, table)), 1) }
+	tables := slices.SortedStableFunc(slices.Values(r.tables), func(a, b *meaning.Table) int { return hasMoney(b) - hasMoney(a) })
+	for _, table := range tables[:min(len(tables), MaxSuggestions)] {
 		if at := slices.IndexFunc(table.Columns, addsUp); at >= 0 {
-			add("figure", table.Columns[at].Name, table)
+			add("figure", inWords(table.Columns[at]), table)
 		}
-		add("things", table.Name, table)
+		add("things", strings.ReplaceAll(table.Name, "_", " "), table)
 	}
 	return all
 }
 
-func nameOrNothing(column *meaning.Column) string {
+// inWords is a column's name as it would be typed in a question. That of nil is empty.
+func inWords(column *meaning.Column) string {
 	if column == nil {
 		return ""
 	}
-	return column.Name
+	return strings.ReplaceAll(column.Name, "_", " ")
 }
 
 // categoryOf is a column with few values to group a table by: one that the text names, or else its first. It may be nil.

@@ -53,7 +53,7 @@ func (t *thing) id() string {
 
 // identifier is the one column that tells the things apart, or nil.
 func (t *thing) identifier() *meaning.Column {
-	if t.key == nil && len(t.table.Key) == 1 {
+	if t.isRows() && len(t.table.Key) == 1 {
 		return t.table.Key[0]
 	}
 	return t.key
@@ -74,6 +74,9 @@ func (r *Reader) titles(t *thing) []*meaning.Column {
 		return []*meaning.Column{t.title}
 	case t.key != nil:
 		return []*meaning.Column{t.key}
+	case t.grain != "":
+		return nil
+
 	}
 	given, family := r.columnEndingIn(t.table, r.names.givenNames), r.columnEndingIn(t.table, r.names.familyNames)
 	switch title := t.table.Title; {

@@ -192,6 +192,9 @@ func (g *grouping) regrouped(m catalog.Measure, of int, per []catalog.Dimension)
 	if err != nil {
 		return nil, err
 	}
+	if m.Aggregate == "avg" && len(m.Per) > 0 {
+		figure = meanOf(value)
+	}
 	groups, err := inner.relation()
 	if err != nil {
 		return nil, err

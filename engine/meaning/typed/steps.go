@@ -41,6 +41,13 @@ func plain(function string, distinct bool, args ...sql.Expr) steps {
 	}}
 }
 
+// meanOf divides a sum by a count, which keeps four more decimals than AVG cuts its result to.
+func meanOf(value sql.Expr) steps {
+	return steps{args: []sql.Expr{value}, result: func(args, _ []sql.Expr) sql.Expr {
+		return operation("/", call(meaning.Sum, args[0]), call(meaning.Count, args[0]))
+	}}
+}
+
 func isLiteral(expr sql.Expr) bool {
 	_, is := expr.(*sql.Literal)
 	return is
