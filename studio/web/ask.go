@@ -7,7 +7,6 @@ import (
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/ask/analysis"
 	"github.com/otflash/flash/engine/change/agent"
-	"github.com/otflash/flash/engine/meaning/typed"
 	"github.com/otflash/flash/store"
 )
 
@@ -76,11 +75,11 @@ type words struct {
 }
 
 func (s *Studio) suggest(v *visit) error {
-	var typed words
-	if err := v.decode(&typed); err != nil {
+	var input words
+	if err := v.decode(&input); err != nil {
 		return err
 	}
-	return v.reply(s.Keywords.Complete(v.r.Context(), v.caller, v.ontology(), v.dictionary(), typed.Text))
+	return v.reply(s.Keywords.Complete(v.r.Context(), v.caller, v.ontology(), v.dictionary(), input.Text))
 }
 
 func (s *Studio) startAnalysis(v *visit) error {

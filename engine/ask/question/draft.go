@@ -1,6 +1,7 @@
 package question
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/otflash/flash/engine/meaning"
@@ -118,11 +119,11 @@ func (d *draft) take(i int, used glue) bool {
 // join puts one item in the place of those from first to last. It has the first's lead, and keeps what weighs in the
 // others', so that none of that is lost unnoticed.
 func (d *draft) join(first, last int, joined item) {
-	joined.lead, joined.text = d.items[first].lead, d.items[first].text
+	joined.lead, joined.gap, joined.text = d.items[first].lead, d.items[first].gap, d.items[first].text
 	for i := first + 1; i <= last; i++ {
 		joined.lead |= d.items[i].lead & glueLasting
-		if d.items[i].text != d.items[i-1].text {
-			joined.text += gapBefore(d.items[i]) + d.items[i].text
+		if !d.items[i].isAdjective || !d.items[i-1].isAdjective {
+			joined.text += cmp.Or(d.items[i].gap, gapBefore(d.items[i])) + d.items[i].text
 		}
 	}
 	joined.isChinese = d.items[first].isChinese || d.items[last].isChinese

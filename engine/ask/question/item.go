@@ -11,8 +11,9 @@ import (
 // The rules join items into larger ones. What an item points to is shared between readings, and never changed.
 type item struct {
 	sense
-	text string
-	lead glue
+	// gap is what was typed between the item before and this one's text.
+	gap, text string
+	lead      glue
 
 	isPlural, isChinese bool
 	// isAdjective marks the two items that a word such as "oldest" makes.
@@ -203,6 +204,8 @@ func (it item) asFigure() *figure {
 // itemsOf turns a path's spans into items. The last is of kindEnd, and holds the small words at the end.
 func itemsOf(t text, spans []span) (items []item) {
 	var lead glue
+	end := 0
+
 	for _, s := range spans {
 		if s.glue.has(glueJoin|glueBut|glueStop) && len(items) > 0 && !lead.has(glueNot) {
 			// "The members we have served, …" says of them that they have such rows.
@@ -221,6 +224,7 @@ func itemsOf(t text, spans []span) (items []item) {
 		}
 		last := t.words[s.to-1]
 		next := item{sense: s.sense, text: t.between(s.from, s.to), lead: lead, isChinese: last.isHan()}
+		next.gap, end = string(t.typed[end:t.words[s.from].start]), last.end
 		next.isPlural = slices.ContainsFunc(t.words[s.from:s.to], func(w word) bool { return w.isPlural })
 		lead = 0
 		if s.isVerb {

@@ -2,6 +2,7 @@ package values
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strconv"
 	"unicode/utf8"
@@ -16,9 +17,11 @@ import (
 const (
 	// batchColumns is how many columns one query reads. A query for each would take minutes on a wide table.
 	batchColumns = 100
-	// A column is read alone if it has more than batchValues values in its first sampleRows rows.
-	batchValues = 1000
-	sampleRows  = 10_000
+	// A column is read alone if it has more than batchValues values in the table's first sampleRows rows.
+	batchValues = 500
+	sampleRows  = 2000
+	// batchRows bounds what one query may return for each of its columns.
+	batchRows = 10_000
 )
 
 // A scan reads the values of one table as a caller.
@@ -73,8 +76,13 @@ func (s scan) readAlone(ctx context.Context, column *meaning.Column) (*List, err
 	return NewList(found), nil
 }
 
+func valueOf(cell any) (text string, isValue bool) {
+	text, isText := cell.(string)
+	return text, isText && utf8.RuneCountInString(text) <= MaxValueChars
+}
+
 func appendValue(found []string, cell any) []string {
-	if text, isText := cell.(string); isText && utf8.RuneCountInString(text) <= MaxValueChars {
+	if text, isValue := valueOf(cell); isValue {
 		return append(found, text)
 	}
 	return found
@@ -82,7 +90,7 @@ func appendValue(found []string, cell any) []string {
 
 // readSmallOnes reads, with one grouping set for each, those of some columns that have few values.
 func (s scan) readSmallOnes(ctx context.Context, columns []*meaning.Column, known Known) error {
-	small, err := s.likelySmall(ctx, columns)
+	small, err := s.sample(ctx, columns, known)
 	if err != nil {
 		return err
 	}
@@ -90,7 +98,7 @@ func (s scan) readSmallOnes(ctx context.Context, columns []*meaning.Column, know
 		return nil
 	}
 	found := make([][]string, len(small))
-	most := int64(sampleRows * len(small))
+	most := int64(batchRows * len(small))
 	isAll, err := s.query.Scan(ctx, s.caller, s.model.View, s.valuesOfEach(small), most, func(row engine.Row) {
 		place, _ := row[0].(string)
 		if at, err := strconv.Atoi(place); err == nil {
@@ -106,25 +114,26 @@ func (s scan) readSmallOnes(ctx context.Context, columns []*meaning.Column, know
 	return nil
 }
 
-// likelySmall picks the columns that have few values in a sample of rows.
-func (s scan) likelySmall(ctx context.Context, columns []*meaning.Column) (small []*meaning.Column, err error) {
-	sample, counts := &sql.Select{From: &sql.TableRef{Name: s.table.Name}}, &sql.Select{}
+// sample reads the first rows. If those are all, the columns are known. Else it picks those with few values so far.
+func (s scan) sample(ctx context.Context, columns []*meaning.Column, known Known) (small []*meaning.Column, err error) {
+	rows, seen := &sql.Select{From: &sql.TableRef{Name: s.table.Name}}, make([]map[string]bool, len(columns))
 	for i, column := range columns {
-		alias := "c" + strconv.Itoa(i)
-		count := &sql.Call{Name: meaning.Count, Distinct: true, Args: []sql.Expr{&sql.Name{Column: alias}}}
-		sample.Items = append(sample.Items, sql.SelectItem{Expr: &sql.Name{Column: column.Name}, Alias: alias})
-		counts.Items = append(counts.Items, sql.SelectItem{Expr: count, Alias: "n" + alias})
+		rows.Items, seen[i] = append(rows.Items, sql.SelectItem{Expr: &sql.Name{Column: column.Name}}), map[string]bool{}
 	}
-	counts.From = &sql.Derived{Query: &sql.Query{Body: sample, Limit: new(int64(sampleRows))}, Alias: "sample"}
-	_, err = s.query.Scan(ctx, s.caller, s.model.View, &sql.Query{Body: counts}, 1, func(row engine.Row) {
+	isAll, err := s.query.Scan(ctx, s.caller, s.model.View, &sql.Query{Body: rows}, sampleRows, func(row engine.Row) {
 		for i, cell := range row {
-			digits, _ := cell.(string)
-			count, _ := strconv.Atoi(digits) // a count is always a number
-			if count <= batchValues {
-				small = append(small, columns[i])
+			if text, isValue := valueOf(cell); isValue {
+				seen[i][text] = true
 			}
 		}
 	})
+	for i, column := range columns {
+		if isAll {
+			known[column] = NewList(slices.Collect(maps.Keys(seen[i])))
+		} else if len(seen[i]) <= batchValues {
+			small = append(small, column)
+		}
+	}
 	return small, err
 }
 
