@@ -33,10 +33,13 @@ func BenchmarkReadQuestionOn50Tables(b *testing.B) {
 	name := func(i int) string { return fmt.Sprintf("%c%cbox", 'b'+i/10, 'k'+i%10) }
 	for i := range 50 {
 		var rows strings.Builder
-		fmt.Fprintf(&rows, "%s_id,%s_id,name,status,region,city,kind,created,amount,quantity,price,is_open\n", name(i), name(max(i/3, 1-i)))
+		fmt.Fprintf(&rows, "%s_id,%s_id,name,status,region,city,kind,created,amount,quantity,price,is_open\n", name(i),
+			name(max(i/3, 1-i)))
 		for row := range 200 {
-			fmt.Fprintf(&rows, "%d,%d,%s %d,%s,%s,City %c,Kind %c,2025-%02d-01,%d.50,%d,%d.25,%t\n", row+1, row%50+1, name(i), row,
-				[]string{"active", "closed"}[row%2], []string{"East", "West", "North"}[row%3], 'A'+row%26, 'A'+row%7, 1+row%12, row, row%9, row%40, row%2 == 0)
+			fmt.Fprintf(&rows, "%d,%d,%s %d,%s,%s,City %c,Kind %c,2025-%02d-01,%d.50,%d,%d.25,%t\n", row+1, row%50+1,
+				name(i), row,
+				[]string{"active", "closed"}[row%2], []string{"East", "West", "North"}[row%3], 'A'+row%26, 'A'+row%7,
+				1+row%12, row, row%9, row%40, row%2 == 0)
 		}
 		w.Write(w.Outside+"/"+name(i)+".csv", rows.String())
 	}
@@ -62,10 +65,12 @@ func BenchmarkSuggest5MValues(b *testing.B) {
 	for i := range columns {
 		columns[i] = fmt.Sprintf("'name ' || left(md5(i || '-%d'), 10) AS text_%c%c", i, 'a'+i/10, 'a'+i%10)
 	}
-	bareDuckDB(b)("COPY (SELECT %s, i AS sales FROM range(150000) AS t(i)) TO '%s/wide.parquet'", strings.Join(columns, ", "), w.Outside)
+	bareDuckDB(b)("COPY (SELECT %s, i AS sales FROM range(150000) AS t(i)) TO '%s/wide.parquet'",
+		strings.Join(columns, ", "), w.Outside)
 	importFolder(w)
 	suggest := func(i int) {
-		found := expect.Must(w.Keywords.Complete(b.Context(), w.Admin, enginetest.Only, "", fmt.Sprintf("sales name %03x", i*97)))
+		found := expect.Must(w.Keywords.Complete(b.Context(), w.Admin, enginetest.Only, "",
+			fmt.Sprintf("sales name %03x", i*97)))
 		expect.Equal(b, len(found), keyword.MaxSuggestions)
 	}
 	start := time.Now()
@@ -89,7 +94,8 @@ func BenchmarkFirstQuestionOn2000Columns(b *testing.B) {
 	var first samples
 	for b.Loop() {
 		w := enginetest.Open(b)
-		bareDuckDB(b)("COPY (SELECT %s, i AS sales FROM range(1000) AS t(i)) TO '%s/wide.parquet'", strings.Join(columns, ", "), w.Outside)
+		bareDuckDB(b)("COPY (SELECT %s, i AS sales FROM range(1000) AS t(i)) TO '%s/wide.parquet'",
+			strings.Join(columns, ", "), w.Outside)
 		importFolder(w)
 		first.time(func() { readQuestion(b, w, "sales by item 7") })
 	}

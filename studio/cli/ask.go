@@ -63,13 +63,15 @@ func (a *app) printAnalysis(result analysis.Result) {
 		for _, open := range b.Reading.Ambiguities {
 			a.say("%q has several readings. Add one of:", open.Word)
 			for _, candidate := range open.Candidates {
-				a.say("%s", strings.TrimRight(fmt.Sprintf("  --choose %q  %s", open.Word+"="+candidate.ID, printable(candidate.Label)), " "))
+				a.say("%s", strings.TrimRight(fmt.Sprintf("  --choose %q  %s", open.Word+"="+candidate.ID,
+					printable(candidate.Label)), " "))
 			}
 		}
 		for _, limitation := range b.Limitations {
 			// A result's own warnings were printed with its rows.
 			isSaid := func(w engine.Warning) bool { return w.Code == limitation.Code }
-			if !slices.ContainsFunc(notes, limitation.Equal) && (b.Result == nil || !slices.ContainsFunc(b.Result.Warnings, isSaid)) {
+			wasPrinted := b.Result != nil && slices.ContainsFunc(b.Result.Warnings, isSaid)
+			if !wasPrinted && !slices.ContainsFunc(notes, limitation.Equal) {
 				notes = append(notes, limitation)
 			}
 		}

@@ -37,7 +37,7 @@ func (a *answerBuild) addPart(ctx context.Context, part question.Part) {
 		return
 	}
 	a.add(unanswered)
-	if unanswered.Status != NeedsClarification && a.reader != nil && hasReader(a.vocabulary.Locale) && a.Suggestions == nil {
+	if unanswered.Status != NeedsClarification && hasReader(a.vocabulary.Locale) && a.Suggestions == nil {
 		a.Suggestions = a.reader.Suggest(part, a.earlier)
 	}
 }
@@ -125,8 +125,11 @@ func canBeRegrouped(q catalog.Query) bool {
 // groupsOf keeps the names of things together with the hidden key that follows them.
 func groupsOf(q catalog.Query) (groups [][]catalog.Dimension) {
 	for i, d := range q.Dimensions {
-		hasKey := slices.ContainsFunc(q.Dimensions, func(key catalog.Dimension) bool { return key.Hidden && key.Table == d.Table })
-		isNamedInParts := hasKey && i > 0 && q.Dimensions[i-1].Table == d.Table && !q.Dimensions[i-1].Hidden && d.Table != q.Table
+		hasKey := slices.ContainsFunc(q.Dimensions, func(key catalog.Dimension) bool {
+			return key.Hidden && key.Table == d.Table
+		})
+		isNamedInParts := hasKey && i > 0 && q.Dimensions[i-1].Table == d.Table && !q.Dimensions[i-1].Hidden &&
+			d.Table != q.Table
 		if last := len(groups) - 1; last >= 0 && (d.Hidden || isNamedInParts) {
 			groups[last] = append(groups[last], d)
 		} else {

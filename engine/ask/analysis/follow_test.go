@@ -10,12 +10,15 @@ import (
 )
 
 func (s shop) followUp(earlier analysis.Result, question string) (analysis.Result, error) {
-	req := analysis.Request{Question: question, FollowUpOf: earlier.SessionID, WaitMillis: new(int(forGood.Milliseconds()))}
+	req := analysis.Request{
+		Question: question, FollowUpOf: earlier.SessionID, WaitMillis: new(int(forGood.Milliseconds())),
+	}
 	return s.Analysis.Ask(s.T.Context(), s.ana, only, req)
 }
 
 func (s shop) refined(earlier analysis.Result, change analysis.Refinement) analysis.Result {
-	change.SessionID, change.ExpectedRevision, change.IdempotencyKey = earlier.SessionID, earlier.Revision, engine.NewID("key")
+	change.SessionID, change.ExpectedRevision, change.IdempotencyKey = earlier.SessionID, earlier.Revision,
+		engine.NewID("key")
 	return s.ended(expect.Must(s.Analysis.Refine(s.T.Context(), s.ana, only, change)))
 }
 
@@ -62,5 +65,6 @@ func TestARefinedOrClarifiedAnswerIsKeptAsItWasSeen(t *testing.T) {
 	expect.Equal(t, firstRows(s.kept(expect.Must(s.followUp(s.ask("sales"), "only West")))), "120.00")
 
 	choices := []keyword.Choice{{Word: "York", ID: "value:shops.city"}}
-	expect.Equal(t, firstRows(s.kept(s.refined(s.ask("sales in York"), analysis.Refinement{Choices: choices}))), "420.00")
+	expect.Equal(t, firstRows(s.kept(s.refined(s.ask("sales in York"), analysis.Refinement{Choices: choices}))),
+		"420.00")
 }

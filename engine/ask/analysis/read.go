@@ -31,8 +31,8 @@ func (a *answerBuild) read(ctx context.Context) (question.Question, error) {
 			continue
 		}
 		other, err := a.readIn(ctx, locale)
-		if err == nil && len(other.Parts) > 0 && (isRead(other) || unreadChars(other) < unreadChars(best)) && !isRead(best) &&
-			a.isIn(locale, usual) {
+		isBetter := len(other.Parts) > 0 && (isRead(other) || unreadChars(other) < unreadChars(best))
+		if err == nil && isBetter && !isRead(best) && a.isIn(locale, usual) {
 			best, chosen = other, locale
 		}
 	}

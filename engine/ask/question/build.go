@@ -58,7 +58,9 @@ var steps = []func(*builder){
 }
 
 func (d *draft) build() *builder {
-	b := &builder{draft: d, rankAt: -1, used: map[*meaning.Table]bool{}, own: map[int]selection{}, wasDenied: map[int]bool{}}
+	b := &builder{
+		draft: d, rankAt: -1, used: map[*meaning.Table]bool{}, own: map[int]selection{}, wasDenied: map[int]bool{},
+	}
 	for _, step := range steps {
 		if d.misfit == nil {
 			step(b)
@@ -82,7 +84,8 @@ func (b *builder) findHome() {
 	}
 	// Things in two parts, such as a flight's two airports, are told apart only from the table that has both.
 	for _, link := range b.model.Links {
-		if len(b.vias) > 1 && len(b.allFigures()) == 0 && slices.Contains(b.vias, link.From.Name) && link.From.Table != link.To.Table {
+		isNamed := len(b.vias) > 1 && slices.Contains(b.vias, link.From.Name)
+		if isNamed && len(b.allFigures()) == 0 && link.From.Table != link.To.Table {
 			b.home = link.From.Table
 		}
 	}
@@ -124,13 +127,15 @@ func (b *builder) finish() {
 	}
 	// "Bought only tea" also says what was not bought.
 	for i, it := range b.items {
-		if it.lead.has(glueOnly) && it.lead.has(glueAction|glueHave) && len(it.figures())+len(b.at(i+1).figures()) == 0 {
+		isBounded := len(it.figures())+len(b.at(i+1).figures()) > 0 // "only once"
+		if it.lead.has(glueOnly) && it.lead.has(glueAction|glueHave) && !isBounded {
 			b.fail(it)
 		}
 	}
 	// "Who" and "which" are not answered by a bare number, and nor is "where" by anything here.
 	first := b.items[0]
-	if first.lead.has(glueWho|glueWhich) && len(b.Dimensions) == 0 || first.lead.has(glueThat) && !first.lead.has(glueWho|glueWhich) {
+	asksWhich := first.lead.has(glueAsk)
+	if asksWhich && len(b.Dimensions) == 0 || !asksWhich && first.lead.has(glueThat) {
 		b.fail(first)
 	}
 	b.checkOverlaps()

@@ -28,14 +28,16 @@ func (b *builder) addComparedValues() {
 	for _, at := range b.said {
 		it := b.items[at]
 		c := it.condition
-		if !b.says(glueCompare) || c == nil || c.op != catalog.OpIn || len(c.values)+len(c.periods) < 2 || it.lead.has(glueNegation) {
+		isList := c != nil && c.op == catalog.OpIn && len(c.values)+len(c.periods) > 1
+		if !isList || !b.says(glueCompare) || it.lead.has(glueNegation) {
 			continue
 		}
 		it.isGroup = true
+		isUnlike := func(p period) bool { return p.grain() != c.periods[0].grain() || p.grain() == "" }
 		switch {
 		case c.periods == nil:
 			b.addOutput(it, &thing{table: c.column.Table, key: c.column, via: c.via}, false)
-		case slices.ContainsFunc(c.periods, func(p period) bool { return p.grain() != c.periods[0].grain() || p.grain() == "" }):
+		case slices.ContainsFunc(c.periods, isUnlike):
 			b.fail(it)
 		case b.find(0, item.isGrain) < 0:
 			b.addOutput(it, &thing{grain: c.periods[0].grain()}, false)
@@ -99,8 +101,11 @@ func (b *builder) setPair(it item, first, second *condition) {
 // warnIfRunning says that a period which holds today is compared with a whole one.
 func (b *builder) warnIfRunning(c *condition) {
 	for _, p := range c.periods {
-		if times, _ := p.times(b.now); times.End.After(b.now.AddDate(0, 0, 1)) && times.Start.Before(b.now) && c.op == catalog.OpIn {
-			caution := message.Warning(keyword.WarnPeriodNotOver, "keyword/period_not_over", b.keywords.Locale.Spell("ytd"))
+		times, _ := p.times(b.now)
+		isRunning := times.Start.Before(b.now) && times.End.After(b.now.AddDate(0, 0, 1))
+		if isRunning && c.op == catalog.OpIn {
+			toDate := b.keywords.Locale.Spell("ytd")
+			caution := message.Warning(keyword.WarnPeriodNotOver, "keyword/period_not_over", toDate)
 			b.cautions = append(b.cautions[:0], caution)
 		}
 	}
@@ -141,9 +146,11 @@ func (b *builder) addChangeOfPair(f *figure, it item, rows selection) string {
 		return b.addMeasure(catalog.Measure{Name: "difference(" + plain + ")", Formula: difference})
 	}
 	change := b.addMeasure(catalog.Measure{Name: "change(" + plain + ")", Formula: difference})
-	growth := b.addMeasure(catalog.Measure{Name: "growth(" + plain + ")", Formula: "(" + difference + ") / ABS(" + sides[1] + ")"})
+	growth := b.addMeasure(catalog.Measure{
+		Name: "growth(" + plain + ")", Formula: "(" + difference + ") / ABS(" + sides[1] + ")",
+	})
 	// What grew the most may have done so in percent or in its own units.
-	if it.kind == kindRanking && !it.ranking.isRate && b.choose(it.text, option{id: "keyword:growth"}, option{id: "keyword:change"}) == 1 {
+	if it.kind == kindRanking && !it.ranking.isRate && !b.means(it.text, "growth", "change") {
 		return change
 	}
 	return growth

@@ -39,12 +39,16 @@ func (b *builder) addMeasureOf(f *figure, it item, rows selection, isHidden bool
 		}
 		of := b.addMeasureOf(f.with(func(f *figure) { f.outer = "" }), it, rows, true)
 		name := f.outer + "(" + b.plainName(f) + ")"
-		return b.addMeasure(catalog.Measure{Name: name, Aggregate: f.outer, Of: of, Per: b.perOf(f, it), Hidden: isHidden})
+		return b.addMeasure(catalog.Measure{
+			Name: name, Aggregate: f.outer, Of: of, Per: b.perOf(f, it), Hidden: isHidden,
+		})
 	case f.divisor != nil:
 		dividend := b.addMeasureOf(f.with(func(f *figure) { f.divisor = nil }), it, rows, true)
 		divisor := b.addMeasureOf(f.divisor, it, rows, true)
 		formula := sql.QuoteName(dividend) + " / " + sql.QuoteName(divisor)
-		return b.addMeasure(catalog.Measure{Name: b.plainName(f) + " / " + b.plainName(f.divisor), Formula: formula, Hidden: isHidden})
+		return b.addMeasure(catalog.Measure{
+			Name: b.plainName(f) + " / " + b.plainName(f.divisor), Formula: formula, Hidden: isHidden,
+		})
 	}
 	m := b.measureOf(f, it)
 	m.Name, m.Filters, m.Has, m.Hidden = b.plainName(f), rows.filters, rows.has, isHidden
@@ -83,7 +87,8 @@ func (b *builder) countOfOthers(counted *thing, it item) catalog.Measure {
 	for _, link := range b.hops[counted.table] {
 		if link.To.Name == counted.via && !link.LeadsToOne() {
 			// The word may also be just another name for all of them.
-			if link.To.Table != counted.table && b.choose(it.text, option{id: "link:" + link.To.Path()}, option{id: "table:" + counted.table.Name}) == 1 {
+			playing, all := option{id: "link:" + link.To.Path()}, option{id: "table:" + counted.table.Name}
+			if link.To.Table != counted.table && b.choose(it.text, playing, all) == 1 {
 				return catalog.Measure{Aggregate: aggregateCount, Table: counted.table.Name}
 			}
 

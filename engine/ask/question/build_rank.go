@@ -19,13 +19,15 @@ func (b *builder) answerWithExtreme() {
 	isBasis := func(it item) bool { return it.kind == kindColumn && it.column == ranks.by.column }
 	isAsked := len(b.outputs) == 1 && len(b.figures) == 0 && isBasis(b.outputs[0].item) && !b.outputs[0].item.isGroup ||
 		len(b.outputs) == 0 && len(b.figures) == 1 && isBasis(b.items[b.figures[0]])
-	if !isAsked || ranks.n > 0 || !ranks.isOfRows || ranks.by.aggregate != "" || ranks.of != nil && (!ranks.of.isRows() && !isDate(ranks.by.column) || ranks.of.table != ranks.by.table()) {
+	isOfItsRows := ranks.of == nil ||
+		ranks.of.table == ranks.by.table() && (ranks.of.isRows() || isDate(ranks.by.column))
+	if !isAsked || !isOfItsRows || ranks.n > 0 || !ranks.isOfRows || ranks.by.aggregate != "" {
 		return
 	}
-	extreme := ranks.by.with(func(f *figure) {
-		f.aggregate = map[bool]string{true: aggregateMin, false: aggregateMax}[ranks.isBottom]
+	single := ranks.by.with(func(f *figure) {
+		f.aggregate = extreme(ranks.isBottom)
 	})
-	b.items[b.rankAt].kind, b.items[b.rankAt].figure, b.items[b.rankAt].ranking = kindFigure, extreme, nil
+	b.items[b.rankAt].kind, b.items[b.rankAt].figure, b.items[b.rankAt].ranking = kindFigure, single, nil
 	b.outputs, b.figures, b.rankAt = nil, []int{b.rankAt}, -1
 }
 
@@ -45,9 +47,12 @@ func (b *builder) findRanked() {
 		return !o.item.isGroup && !o.thing.same(b.ranked) && o.thing.table != nil && b.ranked.table != nil &&
 			(!b.ranked.isRows() && !b.ranked.isNamedBy(o.thing.key) || !b.belongsTo(b.ranked.table, o.thing.table))
 	}
-	if b.isOutput(b.ranked) || !slices.ContainsFunc(b.figures, isComputed) && !slices.ContainsFunc(b.outputs, isBeyond) {
+	picksOthers := slices.ContainsFunc(b.figures, isComputed) || slices.ContainsFunc(b.outputs, isBeyond)
+	if b.isOutput(b.ranked) || !picksOthers {
 		b.addOutput(item{text: it.text}, b.ranked, false)
-		b.said = slices.DeleteFunc(b.said, func(at int) bool { return b.items[at].thing.same(b.ranked) && !b.items[at].lead.has(glueWeighty) })
+		b.said = slices.DeleteFunc(b.said, func(at int) bool {
+			return b.items[at].thing.same(b.ranked) && !b.items[at].lead.has(glueWeighty)
+		})
 	}
 }
 
@@ -56,17 +61,18 @@ func (b *builder) rankedNearby() *thing {
 	it := b.items[b.rankAt]
 	ranks, by := it.ranking, it.ranking.by
 	isCandidate := func(other item) bool {
-		return other.asThing() != nil && !other.isEach && !other.asThing().same(by.counted)
+		return other.namesThings() && !other.isEach && !other.asThing().same(by.counted)
 	}
 	nearAt := b.findBefore(b.rankAt, func(other item) bool { return other.kind != kindCondition && !other.isVerb })
 	near := b.at(nearAt)
 	later := b.find(b.rankAt+1, func(other item) bool { return isCandidate(other) && other.lead.has(glueOwn) })
+	isItsOwner := near.isNoun() && near.lead.has(glueOf|glueThe|glueEach) && !near.lead.has(glueBy)
 	switch {
 	case ranks.isOfRows && it.isAdjective && by.column != nil && !it.lead.has(glueBe) && !it.isChinese:
 		return rowsOf(by.column.Table)
 	case later >= 0:
 		return b.items[later].asThing()
-	case near.isNoun() && isCandidate(near) && it.lead.has(glueHave|glueThat|glueAction) && near.lead.has(glueOf|glueThe|glueEach) && !near.lead.has(glueBy):
+	case isItsOwner && isCandidate(near) && it.lead.has(glueHave|glueThat|glueAction):
 		return near.thing
 	}
 	for _, isGroup := range []bool{false, true} {
@@ -109,7 +115,10 @@ func (b *builder) addRanking() {
 	n := ranks.n
 	if n == 0 {
 		isPlural := b.find(0, func(other item) bool { return other.asThing().same(b.ranked) && other.isPlural }) >= 0
-		n = map[bool]int{true: usualTop, false: 1}[ranks.isLoose && isPlural]
+		n = 1
+		if ranks.isLoose && isPlural {
+			n = usualTop
+		}
 	}
 	if !b.isOutput(b.ranked) {
 		b.pickByRank(it, n)
@@ -121,7 +130,8 @@ func (b *builder) addRanking() {
 	}
 	if b.ranksByColumn() {
 		column := ranks.by.column
-		top.By = b.addDimension(catalog.Dimension{Table: column.Table.Name, Field: column.Name, Via: b.viaFor(b.home, column.Table, "", it)})
+		via := b.viaFor(b.home, column.Table, "", it)
+		top.By = b.addDimension(catalog.Dimension{Table: column.Table.Name, Field: column.Name, Via: via})
 		b.Having = append(b.Having, catalog.Filter{Field: top.By, Op: catalog.OpNotNull})
 	} else {
 		top.By = b.addShownFigure(b.rankedFigure(it), it, b.keepingEmptyOnes(ranks).and(b.own[b.rankAt]))
@@ -140,13 +150,14 @@ func (b *builder) rankedFigure(it item) *figure {
 	if by.column == nil || by.aggregate != "" || by.show != "" || by.divisor != nil || by.outer != "" {
 		return by
 	}
-	extreme := map[bool]string{true: aggregateMin, false: aggregateMax}[ranks.isBottom]
-	ofOneRow := by.with(func(f *figure) { f.aggregate = extreme })
-	usual, single := option{id: "keyword:" + by.column.Aggregate}, option{id: "keyword:" + extreme}
+	aggregate := extreme(ranks.isBottom)
+	ofOneRow := by.with(func(f *figure) { f.aggregate = aggregate })
+	usual, single := option{id: "keyword:" + by.column.Aggregate}, option{id: "keyword:" + aggregate}
 	switch {
 	case !isMeasure(by.column), catalog.IsNone(by.column.Aggregate), ranks.isOfRows && !it.isAdjective:
 		return ofOneRow
-	case addsUp(by.column) && (isAmount(by.column) || b.isFlow(by) || !b.ranked.isRows()), by.column.Format == "percent":
+	case addsUp(by.column) && (isAmount(by.column) || b.isFlow(by) || !b.ranked.isRows()),
+		by.column.Format == "percent":
 		return by
 	}
 	if b.choose(it.text, usual, single) == 1 {
@@ -158,7 +169,9 @@ func (b *builder) rankedFigure(it item) *figure {
 // keepingEmptyOnes lets things that have none of what is counted be those with the fewest. It moves to the count
 // the filters that only its own rows can pass, and returns them.
 func (b *builder) keepingEmptyOnes(ranks *ranking) (moved selection) {
-	if !ranks.isBottom || !ranks.by.counts() || ranks.by.show != "" || !b.ranked.isRows() || len(b.outputs) > 1 && !b.isOnlyGroup(b.ranked) || len(b.figures) > 0 {
+	isFewest := ranks.isBottom && ranks.by.counts() && ranks.by.show == ""
+	isAlone := len(b.figures) == 0 && (len(b.outputs) == 1 || b.isOnlyGroup(b.ranked))
+	if !isFewest || !isAlone || !b.ranked.isRows() {
 		return moved
 	}
 	b.Filters = slices.DeleteFunc(b.Filters, func(f catalog.Filter) bool {
@@ -189,7 +202,9 @@ func (b *builder) pickByRank(it item, n int) {
 			b.fail(it)
 		}
 	}
-	filter := catalog.Filter{Table: key.Table.Name, Field: key.Name, Via: b.viaFor(b.home, key.Table, b.ranked.via, it), Top: n}
+	filter := catalog.Filter{
+		Table: key.Table.Name, Field: key.Name, Via: b.viaFor(b.home, key.Table, b.ranked.via, it), Top: n,
+	}
 	filter.Whose = b.addMeasureOf(by, it, selection{slices.Clone(b.Filters), b.Has}, true)
 	if it.ranking.isBottom {
 		filter.Top, filter.Bottom = 0, n
@@ -223,7 +238,7 @@ func (b *builder) sortedBy(it item) string {
 		at := slices.IndexFunc(b.outputs, func(o output) bool { return o.thing.same(it.thing) })
 		return cmp.Or(b.outputs[at].names...)
 	case it.thing != nil && it.thing.grain == "":
-		return b.addShownFigure(&figure{aggregate: aggregateCount, counted: it.thing}, it, selection{})
+		return b.addShownFigure(countOf(it.thing), it, selection{})
 	case it.column != nil && isMeasure(it.column) && !slices.ContainsFunc(b.outputs, isTheirs):
 		if at := slices.IndexFunc(shown, func(m catalog.Measure) bool { return m.Field == it.column.Name }); at >= 0 {
 			return shown[at].Name

@@ -39,6 +39,9 @@ func (b *builder) isOfTotal(it, ownerItem item, owner *thing) bool {
 	isShown := slices.ContainsFunc(b.allFigures(), func(f *figure) bool { return f.column == c.column })
 	isSign := slices.Equal(c.values, []string{"0"})
 	rows, total := option{id: "column:" + c.column.Path()}, option{id: "keyword:" + c.column.Aggregate}
+	// "An amount over 500" may be one row's.
+	isOfAll := !it.lead.has(glueArticle)
+	isTheirs := b.isFlow(&figure{column: c.column}) && b.hasNames(owner)
 	switch {
 	case catalog.IsNone(c.column.Aggregate), c.op == catalog.OpIn, owner.grain != "" && ownerItem.isGroup && !isShown:
 		return false
@@ -47,7 +50,7 @@ func (b *builder) isOfTotal(it, ownerItem item, owner *thing) bool {
 	case ownerItem.isGroup:
 	case !addsUp(c.column) && (isSign || owner.isEntity || owner.isRows()):
 		return false
-	case addsUp(c.column) && !owner.isRows() && !it.lead.has(glueArticle), isAmount(c.column) && (isSign || !it.lead.has(glueArticle) || b.isFlow(&figure{column: c.column}) && b.hasNames(owner)):
+	case addsUp(c.column) && !owner.isRows() && isOfAll, isAmount(c.column) && (isSign || isOfAll || isTheirs):
 		rows.cost = costUnusual
 	}
 	return b.choose(it.text, total, rows) == 0
@@ -83,7 +86,7 @@ func (b *builder) addThreshold(at int, plain []int, isShared bool) (bounded sele
 		return !owner.same(shown.counted) && b.isFiner(shown.table(), owner)
 	})
 	isItsOwn := func(other int) bool { return b.isFar(other, owner) && (isOfOwner || other > ownerAt != it.isChinese) }
-	own := b.plainSelection(slices.DeleteFunc(slices.Clone(plain), func(other int) bool { return !isItsOwn(other) }), f.table(), true)
+	own := b.plainSelection(where(plain, isItsOwn), f.table(), true)
 	test.Table, test.Field, test.Whose = key.Table.Name, key.Name, b.addMeasureOf(f, it, own, true)
 	test.Via = b.viaFor(f.table(), key.Table, owner.via, it)
 	b.viaFor(b.home, key.Table, owner.via, it)
@@ -103,7 +106,7 @@ func (b *builder) thresholdOwner(at int) (int, *thing) {
 		return at, it.owner
 	}
 	ownerAt, owner := b.ownerOf(at)
-	for owner != nil && ownerAt < at && ownerAt > 0 && (owner.same(f.counted) || f.table() != nil && !b.isFiner(f.table(), owner) && !b.isOutput(owner) && len(b.outputs) > 0 || !b.isOutput(owner) && b.items[ownerAt].lead.has(glueAction) && b.at(ownerAt).isNoun()) {
+	for owner != nil && ownerAt < at && ownerAt > 0 && b.cannotOwn(ownerAt, owner, f) {
 		earlierAt, earlier := b.ownerOf(ownerAt)
 		if earlierAt >= ownerAt {
 			break
@@ -119,7 +122,13 @@ func (b *builder) thresholdOwner(at int) (int, *thing) {
 // isOnlyGroup reports whether the answer has just one row for each of some things.
 func (b *builder) isOnlyGroup(t *thing) bool {
 	isOther := func(o output) bool {
-		return !o.thing.same(t) && (o.thing.grain != "" || !t.isRows() && !t.isNamedBy(o.thing.key) || t.isRows() && !b.belongsTo(t.table, o.thing.table))
+		switch {
+		case o.thing.same(t):
+			return false
+		case t.isRows():
+			return o.thing.grain != "" || !b.belongsTo(t.table, o.thing.table)
+		}
+		return o.thing.grain != "" || !t.isNamedBy(o.thing.key)
 	}
 	return b.isOutput(t) && !slices.ContainsFunc(b.outputs, isOther)
 }
@@ -127,7 +136,8 @@ func (b *builder) isOnlyGroup(t *thing) bool {
 // passesZero reports a bound on a count that things with none of what is counted pass.
 func passesZero(c *condition) bool {
 	isZero := slices.Contains(c.values, "0")
-	return c.op == catalog.OpLess || c.op == catalog.OpAtMost || c.op == catalog.OpExcludes || c.op == catalog.OpNotIn || isZero && c.op != catalog.OpGreater
+	below := []catalog.Op{catalog.OpLess, catalog.OpAtMost, catalog.OpExcludes, catalog.OpNotIn}
+	return slices.Contains(below, c.op) || isZero && c.op != catalog.OpGreater
 }
 
 // addComparedFigure adds the hidden figure that a condition compares with. owner is nil for a condition on rows.
@@ -156,7 +166,7 @@ func (b *builder) addComparedFigure(it item, owner *thing, rows selection) strin
 	case isAverage && than.per == nil:
 		than.aggregate, than.outer = aggregateMean, ""
 	case owner == nil && than.aggregate == "":
-		than.aggregate = map[bool]string{true: aggregateMax, false: aggregateMin}[c.op == catalog.OpGreater || c.op == catalog.OpAtLeast]
+		than.aggregate = extreme(c.op == catalog.OpLess || c.op == catalog.OpAtMost)
 	}
 	if owner == nil && isAverage && than.conditions == nil {
 		rows = b.averagedOver(it)
@@ -170,8 +180,15 @@ func (b *builder) averagedOver(it item) selection {
 		c := b.items[at].condition
 		return c == nil || c.than != nil || c.figure != nil || b.items[at].lead.has(glueNegation)
 	})
-	if len(others) == 0 || b.choose(it.text, option{id: "keyword:all"}, option{id: "keyword:those"}) == 0 {
+	if len(others) == 0 || b.means(it.text, "all", "those") {
 		return selection{}
 	}
 	return b.plainSelection(others, it.condition.column.Table, true)
+}
+
+// cannotOwn reports things before a bound that are its figure's own rows, or the object of a verb.
+func (b *builder) cannotOwn(at int, things *thing, f *figure) bool {
+	isItsRows := f.table() != nil && !b.isFiner(f.table(), things) && len(b.outputs) > 0
+	isObject := b.items[at].isNoun() && b.items[at].lead.has(glueAction)
+	return things.same(f.counted) || !b.isOutput(things) && (isItsRows || isObject)
 }

@@ -50,7 +50,9 @@ func (b *builder) dateFor(at int) *meaning.Column {
 	}
 	for _, table := range b.timeTables(at) {
 		if dates := b.datesOf(table); len(dates) > 0 && len(dates) <= maxSenses {
-			options := engine.Map(dates, func(date *meaning.Column) option { return option{id: "column:" + date.Path()} })
+			options := engine.Map(dates, func(date *meaning.Column) option {
+				return option{id: "column:" + date.Path()}
+			})
 			return b.orChosen(it.text, dates[b.choose(it.text, options...)])
 		}
 	}
@@ -74,7 +76,10 @@ func (b *builder) orChosen(word string, usual *meaning.Column) *meaning.Column {
 func (b *builder) timeTables(at int) (tables []*meaning.Table) {
 	subject := b.subject()
 	isEvent := func(table *meaning.Table) bool {
-		return table != nil && (subject == nil || subject.table == nil || table != subject.table && !b.belongsTo(subject.table, table))
+		if table == nil || subject == nil || subject.table == nil {
+			return table != nil
+		}
+		return !b.belongsTo(subject.table, table)
 	}
 	for _, it := range slices.Backward(b.items[:max(at, 0)]) {
 		if it.kind == kindThing && !it.isGroup && isEvent(it.thing.table) && subject != nil {
@@ -122,7 +127,7 @@ func (b *builder) ownOrDeals(at int) *meaning.Table {
 	switch {
 	case deals == nil && hasOwn:
 		return b.home
-	case hasOwn && !isDeal && b.choose(it.text, option{id: "table:" + b.home.Name}, option{"table:" + deals.Name, -costLink}) == 0:
+	case hasOwn && !isDeal && b.meansOwnDate(it, deals):
 		return b.home
 	case !isDeal && !hasOwn:
 		b.cost += margin
@@ -246,4 +251,9 @@ func (b *builder) periodValues(c *condition, it item) (op catalog.Op, values []s
 		return op, []string{first}
 	}
 	return op, values
+}
+
+// meansOwnDate raises the doubt between two tables' dates. The link to the second is no cost here.
+func (b *builder) meansOwnDate(it item, deals *meaning.Table) bool {
+	return b.choose(it.text, option{id: "table:" + b.home.Name}, option{"table:" + deals.Name, -costLink}) == 0
 }

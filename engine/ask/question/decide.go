@@ -43,7 +43,8 @@ func (r *Reader) readPart(t text, spans []span, earlier []item) Part {
 		}
 		found, isFollowUp, failure := r.readPath(t, p, earlier)
 		readings = append(readings, found...)
-		if first == nil || first.cause.IsZero() && failure != nil && !failure.cause.IsZero() && p.total < cheapest+margin {
+		tellsMore := failure != nil && !failure.cause.IsZero() && p.total < cheapest+margin
+		if first == nil || first.cause.IsZero() && tellsMore {
 			first = failure
 		}
 
@@ -66,7 +67,8 @@ func unreadIn(t text, p *path) (unread []string) {
 		if spans[i].kind != kindUnknown {
 			continue
 		}
-		for i+1 < len(spans) && spans[i+1].kind == kindUnknown && t.words[spans[i].from].end == t.words[spans[i+1].from].start {
+		touchesNext := func() bool { return t.words[spans[i].from].end == t.words[spans[i+1].from].start }
+		for i+1 < len(spans) && spans[i+1].kind == kindUnknown && touchesNext() {
 			i++
 		}
 		unread = append(unread, t.between(from, spans[i].to))
@@ -95,7 +97,9 @@ func (r *Reader) readPath(t text, p *path, earlier []item) (readings []Reading, 
 	}
 	decisions := []int{}
 	for tries := 0; decisions != nil && tries < maxDrafts; tries++ {
-		d := &draft{Reader: r, items: itemsOf(t, spans), cost: p.total, picks: slices.Clone(picks), decisions: decisions}
+		d := &draft{
+			Reader: r, items: itemsOf(t, spans), cost: p.total, picks: slices.Clone(picks), decisions: decisions,
+		}
 		for _, s := range spans {
 			if s.glue.has(glueNegation) {
 				d.denials++
@@ -139,7 +143,8 @@ func (r *Reader) isChosen(word, id string) bool {
 func (r *Reader) best(readings []Reading) (rivals []Reading, refusal error) {
 	for _, choice := range r.choices {
 		misses := func(reading Reading) bool { return !reading.has(choice) }
-		if r.isChosen(choice.Word, choice.ID) && slices.ContainsFunc(readings, func(other Reading) bool { return !misses(other) }) {
+		isPossible := slices.ContainsFunc(readings, func(other Reading) bool { return other.has(choice) })
+		if isPossible && r.isChosen(choice.Word, choice.ID) {
 			readings = slices.DeleteFunc(readings, misses)
 		}
 	}
@@ -165,14 +170,17 @@ func (r *Reader) best(readings []Reading) (rivals []Reading, refusal error) {
 // rivals reports a reading that is nearly as cheap as the best.
 func (reading Reading) rivals(best Reading) bool {
 	const rounding = 1e-6
-	differsInValues := !slices.ContainsFunc(reading.picks, func(p pick) bool { return !p.isValue && !slices.Contains(best.picks, p) })
+	differsInValues := !slices.ContainsFunc(reading.picks, func(p pick) bool {
+		return !p.isValue && !slices.Contains(best.picks, p)
+	})
 	if differsInValues {
 		return reading.cost-best.cost < valueMargin-rounding
 	}
 	return reading.cost-best.cost < margin-rounding
 }
 
-// withoutPublished keeps a published model from turning an answer into a doubt: its measures win clearly, or not at all.
+// withoutPublished keeps a published model from turning an answer into a doubt: its measures
+// win clearly, or not at all.
 func (r *Reader) withoutPublished(rivals []Reading) []Reading {
 	isPublished := func(reading Reading) bool {
 		return slices.ContainsFunc(reading.Query.Measures, func(m catalog.Measure) bool {
@@ -194,10 +202,11 @@ func (reading Reading) id() string {
 
 func (reading Reading) has(choice keyword.Choice) bool {
 	isIt := func(p pick) bool { return p.id == choice.ID && values.Fold(p.word) == values.Fold(choice.Word) }
-	return slices.ContainsFunc(reading.picks, isIt) || strings.HasPrefix(choice.ID, "reading:") && choice.ID == reading.id()
+	return slices.ContainsFunc(reading.picks, isIt) || choice.ID == reading.id()
 }
 
-// withChoices says for each rival what picks it: its sense of the first word on which they differ, if it alone has that.
+// withChoices says for each rival what picks it: its sense of the first word on which they
+// differ, if it alone has that.
 func withChoices(rivals []Reading) []Reading {
 	if len(rivals) < 2 {
 		return rivals
@@ -214,7 +223,7 @@ func withChoices(rivals []Reading) []Reading {
 	for i, reading := range rivals {
 		id := reading.id()
 		for _, p := range reading.picks {
-			others := slices.DeleteFunc(slices.Clone(rivals), func(other Reading) bool { return !slices.Contains(other.picks, p) })
+			others := where(rivals, func(other Reading) bool { return slices.Contains(other.picks, p) })
 			if p.word == word && len(others) == 1 {
 				id = p.id
 			}

@@ -27,17 +27,9 @@ type wordFile struct {
 		Measures                                      map[string]string
 	}
 	Periods struct{ Months, Quarters, Halves, Patterns string }
-	Names   struct {
-		Optional, Generic, IDs, Dates, Years, Percents, Origins, Destinations, Negations, Yes string
-		Titles, Wholes, Kinds, Flows, Earnings, Monies                                        string
-		AmountEndings                                                                         string `toml:"amount_endings"`
-		TextEndings                                                                           string `toml:"text_endings"`
-		ValueEndings                                                                          string `toml:"value_endings"`
-		FullNames                                                                             string `toml:"full_names"`
-		GivenNames                                                                            string `toml:"given_names"`
-		FamilyNames                                                                           string `toml:"family_names"`
-		Same, Participles, Nouns                                                              map[string]string
-	}
+	// Names holds the lists that names are read by, and Forms the words that are read as others.
+	Names     map[string]string
+	Forms     struct{ Same, Participles, Nouns map[string]string }
 	Qualities map[string]struct{ Columns, Others, Nouns, More, Less, Most, Least, Up, Down, Positive, Negative string }
 }
 
@@ -112,7 +104,7 @@ const (
 
 // nameWords are the lists that names are read by.
 type nameWords struct {
-	optional, generic, ids, dates, years, percents      []string
+	optional, generic, ids, years, percents             []string
 	titles, givenNames, familyNames, wholes             []string
 	amountEndings, textEndings, valueEndings, fullNames []string
 	kinds, flows, earnings, monies                      []string
@@ -121,8 +113,9 @@ type nameWords struct {
 
 var words = sync.OnceValue(func() *dictionary {
 	d := &dictionary{
-		simplified: map[rune]rune{}, same: map[string]string{}, participles: map[string]string{}, nouns: map[string]string{},
-		glue: phrases[glue]{}, cues: phrases[[]sense]{},
+		simplified: map[rune]rune{}, same: map[string]string{}, participles: map[string]string{},
+		nouns: map[string]string{},
+		glue:  phrases[glue]{}, cues: phrases[[]sense]{},
 		qualities: map[string]*quality{}, codes: phrases[[]string]{},
 		numbers: newNumberWords(), periods: newPeriodWords(), exampleTemplates: map[string]map[string]string{},
 	}
@@ -143,9 +136,9 @@ func (d *dictionary) add(file wordFile) {
 	for pair := range strings.FieldsSeq(file.Traditional) {
 		d.simplified[[]rune(pair)[0]] = []rune(pair)[1]
 	}
-	maps.Copy(d.same, file.Names.Same)
-	maps.Copy(d.participles, file.Names.Participles)
-	maps.Copy(d.nouns, file.Names.Nouns)
+	maps.Copy(d.same, file.Forms.Same)
+	maps.Copy(d.participles, file.Forms.Participles)
+	maps.Copy(d.nouns, file.Forms.Nouns)
 	for name, list := range file.Glue {
 		for _, spelling := range listed(list) {
 			d.glue[keyOf(spelling)] |= glueByName[name]
@@ -209,15 +202,14 @@ func (d *dictionary) addQualities(file wordFile) {
 }
 
 func (n *nameWords) add(file wordFile) {
-	lists := file.Names
-	for into, list := range map[*[]string]string{
-		&n.optional: lists.Optional, &n.generic: lists.Generic, &n.ids: lists.IDs, &n.dates: lists.Dates,
-		&n.years: lists.Years, &n.percents: lists.Percents, &n.givenNames: lists.GivenNames,
-		&n.familyNames: lists.FamilyNames, &n.origins: lists.Origins, &n.destinations: lists.Destinations,
-		&n.negations: lists.Negations, &n.yes: lists.Yes, &n.titles: lists.Titles, &n.wholes: lists.Wholes,
-		&n.kinds: lists.Kinds, &n.flows: lists.Flows, &n.earnings: lists.Earnings, &n.monies: lists.Monies,
-		&n.amountEndings: lists.AmountEndings, &n.textEndings: lists.TextEndings, &n.fullNames: lists.FullNames, &n.valueEndings: lists.ValueEndings,
-	} {
-		*into = append(*into, listed(list)...)
+	byKey := map[string]*[]string{
+		"optional": &n.optional, "generic": &n.generic, "ids": &n.ids, "years": &n.years, "percents": &n.percents,
+		"titles": &n.titles, "full_names": &n.fullNames, "given_names": &n.givenNames, "family_names": &n.familyNames,
+		"wholes": &n.wholes, "kinds": &n.kinds, "flows": &n.flows, "earnings": &n.earnings, "monies": &n.monies,
+		"amount_endings": &n.amountEndings, "text_endings": &n.textEndings, "value_endings": &n.valueEndings,
+		"origins": &n.origins, "destinations": &n.destinations, "negations": &n.negations, "yes": &n.yes,
+	}
+	for key, list := range file.Names {
+		*byKey[key] = append(*byKey[key], listed(list)...)
 	}
 }

@@ -213,3 +213,19 @@ func (d *draft) chooseFigure(word string, near *meaning.Table, qualities ...stri
 	}
 	return item{sense: senses[d.choose(word, options...)]}.asFigure()
 }
+
+// has reports whether any item matches.
+func (d *draft) has(matches func(item) bool) bool { return slices.ContainsFunc(d.items, matches) }
+
+// setFigure makes a figure of an item.
+func (d *draft) setFigure(i int, f *figure) { d.items[i].kind, d.items[i].figure = kindFigure, f }
+
+// means raises the doubt between two keywords that are as likely, and reports whether this draft takes the first.
+func (d *draft) means(word, first, second string) bool {
+	return d.choose(word, option{id: "keyword:" + first}, option{id: "keyword:" + second}) == 0
+}
+
+// where returns the items that match, in a slice of their own.
+func where[T any](items []T, matches func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(items), func(it T) bool { return !matches(it) })
+}

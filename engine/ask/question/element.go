@@ -90,7 +90,8 @@ func (r *Reader) namesOf(column *meaning.Column, table *name) []element {
 // lines of orders may well be called "orders".
 func (r *Reader) namesOfTable(table *meaning.Table, things []element) []element {
 	spellings := slices.Concat([]string{r.withoutSharedStart(table.Name), table.Name, table.Label}, table.Synonyms)
-	return slices.DeleteFunc(r.named(sense{kind: kindThing, thing: rowsOf(table)}, spellings, false), func(e element) bool {
+	all := r.named(sense{kind: kindThing, thing: rowsOf(table)}, spellings, false)
+	return slices.DeleteFunc(all, func(e element) bool {
 		return slices.ContainsFunc(things, func(other element) bool {
 			return other.thing.isEntity && other.name.plain == e.name.plain
 		})
@@ -99,7 +100,8 @@ func (r *Reader) namesOfTable(table *meaning.Table, things []element) []element 
 
 // withoutSharedStart cuts from a table's name a prefix that all tables have, as in shop_orders and shop_items.
 func (r *Reader) withoutSharedStart(table string) string {
-	for at := strings.LastIndexByte(table, '_'); at > 0 && len(r.tables) > 1; at = strings.LastIndexByte(table[:at], '_') {
+	lastGap := func(text string) int { return strings.LastIndexByte(text, '_') }
+	for at := lastGap(table); at > 0 && len(r.tables) > 1; at = lastGap(table[:at]) {
 		lacksIt := func(other *meaning.Table) bool { return !strings.HasPrefix(other.Name, table[:at+1]) }
 		if !slices.ContainsFunc(r.tables, lacksIt) {
 			return table[at+1:]
@@ -133,7 +135,8 @@ func (r *Reader) thingsOf(column *meaning.Column) []element {
 	if found == nil {
 		return r.thingsNamedBy(column)
 	}
-	if stem == "" || target != nil && r.nameOf(stem).plain == r.nameOf(column.Table.Name).plain || target == nil && !identifies && column.Entity == "" {
+	isOwnTables := target != nil && r.nameOf(stem).plain == r.nameOf(column.Table.Name).plain
+	if stem == "" || isOwnTables || target == nil && !identifies && column.Entity == "" {
 		return nil
 	}
 	s := sense{kind: kindThing, thing: found}
@@ -142,7 +145,8 @@ func (r *Reader) thingsOf(column *meaning.Column) []element {
 	}
 	all := r.named(s, []string{stem}, false)
 	// "Played as white" names the part of white_player_id.
-	if part, endsSo := r.nameOf(stem).before(r.nameOf(found.table.Name).plain); endsSo && part != "" && s.thing.via != "" {
+	part, endsSo := r.nameOf(stem).before(r.nameOf(found.table.Name).plain)
+	if endsSo && part != "" && found.via != "" {
 		s.cost, s.isRole = costUnusual, true
 		all = append(all, r.named(s, []string{part}, true)...)
 	}
@@ -166,7 +170,8 @@ func (r *Reader) thingsNamedBy(column *meaning.Column) []element {
 // eventsOf finds what a table's rows are parts of, as lines are of orders, or else returns the rows.
 func (r *Reader) eventsOf(table *meaning.Table) *thing {
 	for _, column := range table.Columns[:min(len(table.Columns), 2)] {
-		if column.Entity != "" && column.Title == "" && !slices.Contains(table.Key, column) && !guess.NamesPeople(column.Entity) {
+		isNameless := column.Entity != "" && column.Title == "" && !guess.NamesPeople(column.Entity)
+		if isNameless && !slices.Contains(table.Key, column) {
 			return &thing{table: table, key: column, isEntity: true}
 		}
 	}
@@ -187,7 +192,8 @@ func (r *Reader) titleOf(key *meaning.Column, entity string) *meaning.Column {
 	wanted := r.nameOf(entity).plain
 	for _, column := range key.Table.Columns {
 		n := r.nameOf(column.Name)
-		if rest, isName := n.beforeAny(r.names.titles); isText(column) && (isName && rest == wanted || n.plain == wanted) {
+		rest, isName := n.beforeAny(r.names.titles)
+		if isText(column) && (isName && rest == wanted || n.plain == wanted) {
 			return column
 		}
 	}

@@ -22,7 +22,8 @@ func yearIn(items []item) (year int) {
 func (d *draft) isFollowUp() bool {
 	first := d.items[0]
 	asks := func(it item) bool {
-		return it.isAmountLike() || it.asThing() != nil && !it.isGroup && !it.lead.has(glueIn|glueOf|glueExcept) || it.ranking != nil && it.ranking.by != nil
+		isSubject := it.namesThings() && !it.isGroup && !it.lead.has(glueIn|glueOf|glueExcept)
+		return it.isAmountLike() || isSubject || it.ranking != nil && it.ranking.by != nil
 	}
 	return first.lead.has(glueAnd|glueBut|glueOnly) || d.says(glueInstead|glueAlso) || d.find(0, asks) < 0
 }
@@ -47,14 +48,16 @@ func (d *draft) layOver(earlier []item) bool {
 		case it.kind == kindCondition:
 			d.changeCondition(it, adds)
 		case it.isGroup:
-			d.replace(it, func(old item) bool { return old.isGroup && (!hasReplacedGroups || old.isGrain() && it.isGrain()) })
+			d.replace(it, func(old item) bool {
+				return old.isGroup && (!hasReplacedGroups || old.isGrain() && it.isGrain())
+			})
 			hasReplacedGroups = true
 		case it.isAmountLike():
 			d.changeFigure(it, !hasReplacedFigures)
 			hasReplacedFigures = true
 		case it.kind == kindRanking || it.kind == kindSort:
 			d.changeOrder(it)
-		case it.asThing() != nil && replaces:
+		case it.namesThings() && replaces:
 			d.changeSubject(it)
 		default:
 			d.replace(it, func(item) bool { return false })
@@ -81,7 +84,8 @@ func (d *draft) changeCondition(it item, adds bool) {
 			return false
 		}
 		isSameFigure := c.figure != nil && other.figure != nil && sameFigure(c.figure, other.figure)
-		return isSameFigure || c.periods != nil && other.periods != nil && c.column == nil || c.column != nil && c.column == other.column
+		isSameTime := c.periods != nil && other.periods != nil && c.column == nil
+		return isSameFigure || isSameTime || c.column != nil && c.column == other.column
 	}
 	at := d.find(0, isSame)
 	if at < 0 {
@@ -95,7 +99,8 @@ func (d *draft) changeCondition(it item, adds bool) {
 	}
 	isDeniedToo := it.lead.has(glueNegation) && old.lead.has(glueNegation)
 	if (adds || isDeniedToo) && old.condition.op == c.op && opposites[c.op] != "" {
-		changed.values, changed.periods = slices.Concat(old.condition.values, c.values), slices.Concat(old.condition.periods, c.periods)
+		changed.values = slices.Concat(old.condition.values, c.values)
+		changed.periods = slices.Concat(old.condition.periods, c.periods)
 	}
 	// "And since 2019?" after "who has not ordered since 2018" keeps the denial, but "only East" ends "except East".
 	it.lead |= old.lead &^ glueExcept
@@ -145,7 +150,7 @@ func (d *draft) changeOrder(it item) {
 
 // changeSubject reads "what about products?" as other things in the place of those that were grouped or ranked.
 func (d *draft) changeSubject(it item) {
-	at := d.find(0, func(old item) bool { return old.asThing() != nil })
+	at := d.find(0, func(old item) bool { return old.namesThings() })
 	if at < 0 {
 		d.fail(it)
 		return

@@ -177,3 +177,9 @@ func (b *builder) dealTable(of *meaning.Table, it item) *meaning.Table {
 	}
 	return tables[b.choose(it.text, options...)]
 }
+
+// passes reports whether the way between two tables enters a third.
+func (r *Reader) passes(from, to, table *meaning.Table) bool {
+	way, _ := r.anyWay(from, to)
+	return slices.ContainsFunc(way, func(link meaning.Link) bool { return link.To.Table == table })
+}

@@ -3,10 +3,6 @@ package question
 import (
 	"slices"
 	"strings"
-
-	"github.com/otflash/flash/engine/meaning"
-	"github.com/otflash/flash/engine/meaning/guess"
-	"github.com/otflash/flash/store/catalog"
 )
 
 // An element is a part of the model, with one of the names that it goes by.
@@ -29,7 +25,7 @@ func (m *matcher) matchNames() {
 		}
 	}
 	// Where a word is the very name of some things, it is no form of the name of others.
-	exact := slices.DeleteFunc(slices.Clone(m.spans), func(s span) bool { return s.kind != kindThing || s.isDerived || s.cost > margin })
+	exact := where(m.spans, func(s span) bool { return s.kind == kindThing && !s.isDerived && s.cost <= margin })
 	m.spans = slices.DeleteFunc(m.spans, func(s span) bool {
 		return s.kind == kindThing && s.isDerived && slices.ContainsFunc(exact, s.isAt)
 	})
@@ -42,8 +38,8 @@ func (m *matcher) matchName(e element) {
 	defer func() { m.matchEndings(e, m.spans[first:]) }()
 	m.matchAsWritten(e)
 
-	if !slices.ContainsFunc(e.name.words, func(w nameWord) bool { return (w.isUnit || !w.isOptional) && m.stems[w.stem] }) &&
-		!m.mayAbbreviate(e.name) {
+	isSaid := func(w nameWord) bool { return (w.isUnit || !w.isOptional) && m.stems[w.stem] }
+	if !slices.ContainsFunc(e.name.words, isSaid) && !m.mayAbbreviate(e.name) {
 		return
 	}
 	endsInTitle := e.name.endsInAny(m.names.titles)
@@ -170,7 +166,8 @@ func (s *saying) take(w word) bool {
 	all := s.name.words
 	for i, own := range all {
 		// Chinese characters make a word only in their order.
-		if s.used[i] || w.isHan() && i < s.last || s.count == 0 && own.isOptional && len(own.base) < 4 && i < s.name.head() {
+		isSmallStart := s.count == 0 && own.isOptional && len(own.base) < 4 && i < s.name.head()
+		if s.used[i] || w.isHan() && i < s.last || isSmallStart {
 			continue
 		}
 		last := i
@@ -234,7 +231,8 @@ func (s *saying) cost() (cost float64, isEnough bool) {
 		cost += costUnusual
 	}
 	// "Hired" is the hire date, but "hires" are not.
-	isNoDate := !s.used[head] && s.isDerived && !s.isVerb && s.kind == kindColumn && !isMeasure(s.column) && !isFlag(s.column)
+	isLabel := s.kind == kindColumn && !isMeasure(s.column) && !isFlag(s.column)
+	isNoDate := isLabel && !s.used[head] && s.isDerived && !s.isVerb
 	return cost, (telling > 0 || s.saysOnlyItsTable()) && !isOneCharacter && !isTooLittle && !isNoDate
 }
 
@@ -247,98 +245,4 @@ func weightOf(w nameWord) float64 {
 		return 2
 	}
 	return 1
-}
-
-// addQuality adds the columns that a word such as "revenue" or "oldest" may speak of.
-func (m *matcher) addQuality(from, to int, s sense) {
-	for _, table := range m.tables {
-		for _, found := range m.columnsOf(s.quality, table) {
-			s.column, s.times, s.cost = found.column, found.times, found.cost
-			m.add(from, to, s)
-		}
-	}
-}
-
-// columnsOf lists the columns of a table that measure a quality, each with its cost.
-func (r *Reader) columnsOf(id string, table *meaning.Table) (found []sense) {
-	q, own := r.qualities[id], r.nameOf(table.Name)
-	for _, column := range table.Columns {
-		isFit := isMeasure(column) || id == qualityBirth && (isDate(column) || r.isYear(column))
-		if !isFit || id == qualityMoney && !addsUp(column) {
-			continue
-		}
-		cost := costColumn + costQuality
-		rest, has := r.nameOf(column.Name).beforeAny(q.columns)
-		if !has {
-			rest, has = r.nameOf(column.Name).beforeAny(q.others)
-
-			cost += costLessLikely
-		}
-		if rest != "" && rest != own.plain && !slices.Contains(r.names.generic, rest) {
-			cost += costLessLikely
-			has = has && (id != qualityMoney || r.mayQualifyMoney(table, rest))
-		}
-		if has {
-			found = append(found, sense{kind: kindColumn, column: column, quality: id, cost: cost + viewCost(table)})
-		}
-	}
-	if id == qualityMoney && found == nil {
-		return r.priceTimesQuantity(table)
-	}
-	return found
-}
-
-// mayQualifyMoney is true of the "net" of net_amount and the "order" of order_total, and false of the "tax" of
-// tax_amount, which is not what a row is worth.
-func (r *Reader) mayQualifyMoney(table *meaning.Table, qualifier string) bool {
-	return slices.Contains(r.names.wholes, qualifier) || slices.ContainsFunc(table.Columns, func(c *meaning.Column) bool {
-		return c.Role == catalog.RoleKey && strings.HasPrefix(r.nameOf(c.Name).plain, qualifier)
-	})
-}
-
-// priceTimesQuantity is the worth of a row that has one price, one quantity and no other figure to take off.
-func (r *Reader) priceTimesQuantity(table *meaning.Table) []sense {
-	prices, quantities := r.columnsOf(qualityPrice, table), r.columnsOf(qualityQuantity, table)
-	figures := slices.DeleteFunc(slices.Clone(table.Columns), func(c *meaning.Column) bool { return !isMeasure(c) })
-	if len(prices) != 1 || len(quantities) != 1 || len(figures) != 2 || table.Title != nil {
-		return nil
-	}
-	return []sense{{
-		kind: kindColumn, column: quantities[0].column, times: prices[0].column, quality: qualityMoney,
-		cost: costColumn + costQuality + costLessLikely,
-	}}
-}
-
-// addPeople reads "who" and "people" as the things that are people.
-func (m *matcher) addPeople(from, to int, word sense) {
-	for _, e := range m.elements() {
-		s := sense{kind: e.kind, thing: e.thing, column: e.column, cost: costUnusual + e.cost, glue: glueWho}
-		if word.isAverage {
-			s.cue, s.glue = cueAverage, 0
-		}
-		if !e.isPath && m.arePeople(e) {
-			m.add(from, to, s)
-		}
-	}
-}
-
-// addEvents reads 单 as the orders, or the like, of each table that has a date.
-func (m *matcher) addEvents(from, to int) {
-	for _, table := range m.tables {
-		if table.Time != nil && table.Title == nil {
-			m.add(from, to, sense{kind: kindThing, thing: m.eventsOf(table), cost: costGenericWord})
-		}
-	}
-}
-
-// arePeople goes by a name, or by rows that have a given and a family name.
-func (r *Reader) arePeople(e element) bool {
-	switch {
-	case e.kind == kindThing:
-		return guess.NamesPeople(e.name.plain) || e.thing.title != nil && r.nameOf(e.thing.title.Name).endsInAny(r.names.fullNames) ||
-			e.thing.isRows() && len(r.titles(e.thing)) > 1
-	case e.kind == kindColumn && isText(e.column) && e.column.Role != catalog.RoleKey && e.column.Table.Title == nil:
-		return guess.NamesPeople(e.name.plain)
-	}
-	return false
 }

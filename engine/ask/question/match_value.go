@@ -6,9 +6,6 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/jinzhu/inflection"
-
-	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/ask/values"
 	"github.com/otflash/flash/engine/meaning"
 )
@@ -36,9 +33,9 @@ func (m *matcher) matchValues() {
 		}
 	}
 	// "Chinese" is a value by itself where there is one, and only else the people of China.
-	exact := slices.DeleteFunc(slices.Clone(m.spans), func(s span) bool { return s.kind != kindValue || s.isDerived || s.cost >= costUnusual })
+	exact := where(m.spans, func(s span) bool { return s.kind == kindValue && !s.isDerived && s.cost < costUnusual })
 	m.spans = slices.DeleteFunc(m.spans, func(s span) bool {
-		return s.kind == kindValue && s.isDerived && slices.ContainsFunc(exact, func(other span) bool { return other.from == s.from && other.to == s.to })
+		return s.kind == kindValue && s.isDerived && slices.ContainsFunc(exact, s.isAt)
 	})
 	for from := range m.words {
 		m.codes.at(m.words, from, func(to int, codes []string) { m.addCodes(from, to, codes) })
@@ -141,15 +138,18 @@ func (m *matcher) addValue(from, to int, column *meaning.Column, spellings []str
 	isCapitalized := hasCapitals && (!m.startsSentence(from) || typed == strings.ToUpper(typed) && len(typed) > 1)
 	isPlain := to == from+1 && m.words[from].isLetters() && !isCapitalized
 	isMany := m.known[column].Len() >= manyValues
+	mayBeCategory := m.known[column].Len() <= fewValues && !isDerived && !m.isFunctionWord(from, to)
+	isOtherForm := isDerived && !m.words[from].isPlural
+	looksLikeName := m.words[from].isHan() || !isOtherForm && (hasCapitals || m.mayPrecedeName(from))
 	switch {
 	case isFlag(column), isPlain && len(typed) <= 2:
 		cost += costOddValue
-	case m.isSmallWord(from, to) && !isCapitalized && (m.known[column].Len() > fewValues || isDerived || m.isFunctionWord(from, to)):
+	case m.isSmallWord(from, to) && !isCapitalized && !mayBeCategory:
 		cost += costOddValue
 
 	case m.isSpelledOtherwise(from, to) && !isCapitalized:
 		cost += costUnusual
-	case isPlain && isMany && !m.words[from].isHan() && (isDerived && !m.words[from].isPlural || !hasCapitals && !m.mayPrecedeName(from)):
+	case isPlain && isMany && !looksLikeName:
 		return
 	}
 	switch {
@@ -172,13 +172,13 @@ func (m *matcher) addValue(from, to int, column *meaning.Column, spellings []str
 }
 
 func (m *matcher) startsSentence(at int) bool {
-	return at == 0 || m.glue[m.words[at-1].folded+" "].has(glueStop)
+	return at == 0 || m.glueAt(at-1).has(glueStop)
 }
 
 // isFunctionWord reports a small word that is all but never a value, unlike "done", "new" or "monthly".
 func (m *matcher) isFunctionWord(from, to int) bool {
 	end, found := m.glue.longest(m.words[:to], from)
-	isTelling := found.within(glueAction|glueNew|glueSingle|glueList|glueTogether|glueDistinct) && !found.has(glueAll|glueAny)
+	isTelling := found.within(glueTelling) && !found.has(glueAll|glueAny)
 	return m.words[from].isDigits() || end == to && (!isTelling || found == 0 && len(m.words[from].folded) < 4)
 }
 
@@ -205,7 +205,8 @@ func (m *matcher) isSmallWord(from, to int) bool {
 // isSpelledOtherwise reports a stretch that is also the name of something.
 func (m *matcher) isSpelledOtherwise(from, to int) bool {
 	return slices.ContainsFunc(m.spans, func(s span) bool {
-		isName := s.kind == kindThing || s.kind == kindMetric || s.kind == kindColumn && s.cost <= costColumn+costQuality
+		isName := s.kind == kindThing || s.kind == kindMetric || s.kind == kindColumn &&
+			s.cost <= costColumn+costQuality
 		return s.from == from && s.to == to && isName && !s.isVerb
 	})
 }
@@ -216,29 +217,6 @@ func (m *matcher) mayPrecedeName(at int) bool {
 		return false
 	}
 	isName := func(s span) bool { return s.to == at && (s.kind == kindColumn || s.kind == kindThing) }
-	return m.glue[m.words[at-1].folded+" "].has(glueIn|glueOf|glueBy|glueNamed|glueAnd|glueOr|glueExcept) ||
+	return m.glueAt(at-1).has(glueIn|glueOf|glueBy|glueNamed|glueAnd|glueOr|glueExcept) ||
 		m.words[at-1].isHan() || slices.ContainsFunc(m.spans, isName)
-}
-
-// listSpellings lists the single words that name something, to mend a slip by or to suggest.
-func (r *Reader) listSpellings() []string {
-	var all []string
-	for _, e := range r.elements() {
-		for _, w := range e.name.words {
-			all = append(all, w.base)
-			if e.kind == kindThing {
-				all = append(all, inflection.Plural(w.base))
-			}
-		}
-	}
-	for _, list := range r.known {
-		if list.Len() <= fewValues {
-			all = append(all, engine.Map(list.All(), values.Fold)...)
-		}
-	}
-	for key := range r.cues {
-		all = append(all, strings.Fields(key)...)
-	}
-	all = slices.DeleteFunc(all, func(s string) bool { return s == "" || strings.ContainsFunc(s, isNoLatinLetter) })
-	return slices.Compact(slices.Sorted(slices.Values(all)))
 }

@@ -96,7 +96,8 @@ func (d *dictionary) markWords(all []nameWord) {
 
 		for to := from + 1; to <= len(all) && (to == from+1 || all[from].isHan()); to++ {
 			spelling += all[to-1].base
-			isOptional, isGeneric := slices.Contains(d.names.optional, spelling), slices.Contains(d.names.generic, spelling)
+			isOptional := slices.Contains(d.names.optional, spelling)
+			isGeneric := slices.Contains(d.names.generic, spelling)
 			isAtEdge := !all[from].isHan() || from == 0 || to == len(all)
 			for i := from; i < to && isAtEdge && to-from < len(all); i++ {
 				all[i].isOptional, all[i].isGeneric = all[i].isOptional || isOptional, all[i].isGeneric || isGeneric
@@ -126,7 +127,8 @@ func (n *name) before(ending string) (string, bool) {
 		return "", false
 	}
 
-	isWhole := rest == "" || strings.HasSuffix(rest, " ") || ending[0] > unicode.MaxASCII || rest[len(rest)-1] > unicode.MaxASCII
+	isWhole := rest == "" || strings.HasSuffix(rest, " ") || ending[0] > unicode.MaxASCII ||
+		rest[len(rest)-1] > unicode.MaxASCII
 	return strings.TrimSpace(rest), isWhole
 }
 

@@ -83,7 +83,8 @@ func isNegation(text string) bool {
 func TestAddingANegationAValueOrAPeriodIsNeverIgnored(t *testing.T) {
 	t.Parallel()
 	checkAdditions(t, toolHire(t), "testdata/answers/*.txt", " ",
-		"not", "never", "except", "without", "in Quay", "Bath", "Winch", "open", "in 2023", "last week", "since May 2024")
+		"not", "never", "except", "without", "in Quay", "Bath", "Winch", "open", "in 2023", "last week",
+		"since May 2024")
 	checkAdditions(t, bakery(t), "testdata/chinese.txt", "", "没有", "不", "除了", "江北店", "麻薯", "2023年", "上周")
 }
 

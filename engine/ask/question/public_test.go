@@ -28,7 +28,8 @@ func readShared(t *testing.T, file string) string {
 }
 
 // score asks each question of a file in the workspace of its data. It counts the right answers, and lists the wrong.
-func score(t *testing.T, file string, open func(publicQuestion) *enginetest.Workspace) (all, right int, wrong []string) {
+func score(t *testing.T, file string, open func(publicQuestion) *enginetest.Workspace) (all, right int,
+	wrong []string) {
 	opened := map[string]*enginetest.Workspace{}
 	for line := range strings.Lines(readShared(t, file)) {
 		c := expect.Decode[publicQuestion](t, line)
@@ -65,7 +66,8 @@ func TestEverydayQuestions(t *testing.T) {
 	}
 }
 
-// mistakenInSpider gives the lines of spider.jsonl whose own answer is not that of their question. It is model-labelled.
+// mistakenInSpider gives the lines of spider.jsonl whose own answer is not that of their question.
+// It is model-labelled.
 var mistakenInSpider = map[string]string{
 	"48": "keeps the one row that the question leaves out", "49": "as line 48",
 	"139": "has a second column that was not asked for",

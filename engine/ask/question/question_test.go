@@ -22,7 +22,9 @@ func checkAnswers(t *testing.T, w *enginetest.Workspace, pattern string) {
 	for _, path := range expect.Must(filepath.Glob(pattern)) {
 		for _, c := range expect.ReadCases(t, path) {
 			t.Run(c.Name, func(t *testing.T) {
-				want := engine.Map(expect.Must(w.TryQuery(w.Admin, c.Want)).Rows, func(row engine.Row) []any { return row })
+				want := engine.Map(expect.Must(w.TryQuery(w.Admin, c.Want)).Rows, func(row engine.Row) []any {
+					return row
+				})
 				if len(want) == 0 {
 					t.Fatalf("%s finds nothing, so it proves nothing", c.Want)
 				}
@@ -70,7 +72,9 @@ func TestAQuestionOfLinkedTables(t *testing.T) {
 	})
 	t.Run("knows no word of what is hidden", func(t *testing.T) {
 		ana := w.AddUser("ana", store.RoleReader,
-			access.Permission{Ontology: "default", Table: "hires", Rows: "depot = 'North'", Columns: []string{"hire_id", "depot"}})
+			access.Permission{
+				Ontology: "default", Table: "hires", Rows: "depot = 'North'", Columns: []string{"hire_id", "depot"},
+			})
 		for _, question := range []string{"How many hires in Quay?", "number of cancelled hires", "How many members?"} {
 			got := ask(w, ana, question)
 			expect.Equal(t, len(got.UnusedWords), 1)

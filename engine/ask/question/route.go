@@ -20,7 +20,8 @@ func (r *Reader) route(t text, earlier []item) (q Question) {
 	if len(asked.words) > 0 && len(r.tables) > 0 {
 		q.Parts = r.readSentences(asked, earlier)
 	}
-	if len(cited.words) == 0 && (len(q.Parts) == 0 || hasDocuments && !r.namesData(t) && len(q.Parts[0].Readings) == 0) {
+	isOfNoTable := len(q.Parts) == 0 || hasDocuments && len(q.Parts[0].Readings) == 0 && !r.namesData(t)
+	if len(cited.words) == 0 && isOfNoTable {
 		return Question{Documents: string(t.typed)}
 	}
 	if len(cited.words) == 0 && hasDocuments && r.mayBeForDocuments(t, whole, q.Parts) {
@@ -51,7 +52,8 @@ func (r *Reader) cueAt(t text, spans []span, from int, wanted cue) int {
 	for at := from; at < len(t.words); at++ {
 		to, senses := r.cues.longest(t.words, at)
 		isNamed := func(s span) bool { return s.table() != nil && s.from <= at && to <= s.to && s.cost < costUnusual }
-		if slices.ContainsFunc(senses, func(s sense) bool { return s.cue == wanted }) && !slices.ContainsFunc(spans, isNamed) {
+		isCue := slices.ContainsFunc(senses, func(s sense) bool { return s.cue == wanted })
+		if isCue && !slices.ContainsFunc(spans, isNamed) {
 			return at
 		}
 	}
@@ -92,14 +94,17 @@ func (r *Reader) partCitation(t text, spans []span) (asked, cited text, doubtful
 	cited = r.slice(t, afterCue, end)
 	if !r.namesData(asked) {
 		// "Check sales by region" and "how do sales compare by region" ask for figures alone.
-		if figures := r.slice(t, afterCue, len(t.words)); len(figures.words) > 0 && (topicAt < 0 || topicAt == 0) && r.asksForFigures(figures) {
+		figures := r.slice(t, afterCue, len(t.words))
+		if len(figures.words) > 0 && topicAt <= 0 && r.asksForFigures(figures) {
 			return figures, text{}, nil
 		}
 		return text{}, r.slice(t, afterCue, len(t.words)), nil
 	}
 	for _, s := range spans {
-		isPicking := s.glue.has(glueNegation) || s.kind == kindPeriod || s.kind == kindValue && s.to <= topicAt && at != cueAt && s.cost < costUnusual
-		if word := t.between(s.from, s.to); isPicking && s.from >= start && s.to <= end && !slices.Contains(doubtful, word) {
+		isValueBefore := s.kind == kindValue && s.cost < costUnusual && s.to <= topicAt && at != cueAt
+		isPicking := s.glue.has(glueNegation) || s.kind == kindPeriod || isValueBefore
+		word := t.between(s.from, s.to)
+		if isPicking && s.from >= start && s.to <= end && !slices.Contains(doubtful, word) {
 			doubtful = append(doubtful, word)
 		}
 	}
@@ -110,7 +115,8 @@ func (r *Reader) partCitation(t text, spans []span) (asked, cited text, doubtful
 }
 
 func (r *Reader) namesData(t text) bool {
-	return len(t.words) > 0 && slices.ContainsFunc(r.match(t), func(s span) bool { return s.table() != nil && s.cost < costOddValue })
+	isName := func(s span) bool { return s.table() != nil && s.cost < costOddValue }
+	return len(t.words) > 0 && slices.ContainsFunc(r.match(t), isName)
 }
 
 func (r *Reader) asksForFigures(t text) bool {
@@ -120,7 +126,9 @@ func (r *Reader) asksForFigures(t text) bool {
 
 // isOfFigures reports a reading whose words name a figure, unlike one that only mentions things.
 func (reading Reading) isOfFigures() bool {
-	return slices.ContainsFunc(reading.items, func(it item) bool { return it.isAmountLike() || it.isGroup || it.kind == kindRanking })
+	return slices.ContainsFunc(reading.items, func(it item) bool {
+		return it.isAmountLike() || it.isGroup || it.kind == kindRanking
+	})
 }
 
 // mayBeForDocuments reports a question that the tables cannot answer, and that says at least as much of other things
@@ -154,7 +162,8 @@ func (r *Reader) readSentences(t text, earlier []item) []Part {
 	start := 0
 	for at, w := range t.words {
 		isLast := at == len(t.words)-1
-		endsSentence := r.glue[w.folded+" "].has(glueStop) && !isLast && (w.folded != "." || t.words[at+1].start > w.end)
+		endsSentence := r.glue[w.folded+" "].has(glueStop) && !isLast &&
+			(w.folded != "." || t.words[at+1].start > w.end)
 		if !endsSentence && !(isLast && start > 0) {
 			continue
 		}

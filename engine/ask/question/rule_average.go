@@ -6,13 +6,15 @@ import "slices"
 // and leaves "average price per category" to be grouped.
 func (d *draft) makeAverages() {
 	for i := 0; i < len(d.items); i++ {
-		if d.items[i].is(cueAverage) && !d.at(i-1).isComparison() && !d.at(i-2).isComparison() && !d.items[i].lead.has(glueThan) {
+		isCompared := d.at(i-1).isComparison() || d.at(i-2).isComparison() || d.items[i].lead.has(glueThan)
+		if d.items[i].is(cueAverage) && !isCompared {
 			d.placeAverage(i)
 		}
 	}
 	for i := 0; i < len(d.items); i++ {
 		it := d.items[i]
-		if it.kind == kindFigure && it.figure.per == nil && (it.figure.outer != "" || it.figure.aggregate == aggregateMean) {
+		isAverage := it.kind == kindFigure && (it.figure.outer != "" || it.figure.aggregate == aggregateMean)
+		if isAverage && it.figure.per == nil {
 			d.findPer(i)
 		}
 	}
@@ -27,7 +29,7 @@ func (d *draft) placeAverage(i int) {
 	}
 	if next := d.at(i + 2); target < 0 && next.isNoun() && d.at(i+1).isGrain() {
 		target = i + 2 // "average daily orders"
-		d.items[target].kind, d.items[target].figure = kindFigure, &figure{aggregate: aggregateCount, counted: next.thing}
+		d.setFigure(target, countOf(next.thing))
 	}
 	if target < 0 {
 		return
@@ -40,13 +42,13 @@ func (d *draft) placeAverage(i int) {
 	}
 	per := d.at(i + 1)
 
-	isPer := per.asThing() != nil && per.isNear(glueEach|gluePer) && (per.isGrain() || per.isChinese || d.items[i].follows)
+	isPer := per.namesThings() && per.isNear(glueEach|gluePer) && (per.isGrain() || per.isChinese || d.items[i].follows)
 	if isPer {
 		made.per = per.asThing()
 		d.take(i, glueEach|gluePer)
 		d.take(i+1, glueEach|gluePer)
 	}
-	d.items[target].kind, d.items[target].figure = kindFigure, d.plainIfSame(made)
+	d.setFigure(target, d.plainIfSame(made))
 	if isPer {
 		d.remove(i + 1)
 	}
@@ -67,16 +69,18 @@ func (d *draft) findPer(i int) {
 	f := d.items[i].figure
 	mustHaveOne := f.outer != ""
 	at := d.find(0, func(it item) bool {
-		isEach := it.lead.has(glueEach|glueArticle) && !it.isPlural && (mustHaveOne || it.isGrain() && it.lead.has(glueArticle))
-		return it.asThing() != nil && (it.lead.has(gluePer) || isEach)
+		isAMonth := it.isGrain() && it.lead.has(glueArticle)
+		isEach := it.lead.has(glueEach|glueArticle) && !it.isPlural && (mustHaveOne || isAMonth)
+		return it.namesThings() && (it.lead.has(gluePer) || isEach)
 	})
 	if before := d.at(i - 1); at < 0 && before.isGrain() && before.thing.isFrequency && addsUp(f.column) &&
 		d.choose(before.text, option{id: "keyword:by"}, option{"keyword:avg", unlessChinese(before)}) == 1 {
 		at = i - 1
 	}
 	// 每个客户的平均销售额 may be one figure, or one for each customer.
-	if before := d.at(i - 1); at < 0 && before.isChinese && before.isNoun() && !before.isGrain() && before.lead.has(glueEach) &&
-		f.column != nil && addsUp(f.column) && d.isFlow(f) {
+	before := d.at(i - 1)
+	isOfEach := before.isChinese && before.isThings() && before.lead.has(glueEach)
+	if at < 0 && isOfEach && addsUp(f.column) && d.isFlow(f) {
 		groups := option{id: "keyword:by"}
 		if !d.items[i].lead.has(glueOwn) {
 			groups.cost = costUnusual
@@ -112,10 +116,12 @@ func unlessChinese(it item) float64 {
 // isAverageOfTotals decides "average X per Y". The other reading is the average of rows, for each Y.
 func (d *draft) isAverageOfTotals(f *figure, per item) bool {
 	things := per.asThing()
+	// "The average order total per customer" is of orders already.
+	hasOwner := d.at(d.find(0, func(it item) bool { return it.figure == f })).owner != nil
 	switch {
 	case things.isRows() && d.belongsTo(things.table, f.table()):
 		return true
-	case !addsUp(f.column), d.at(d.find(0, func(it item) bool { return it.figure == f })).owner != nil && !per.isGrain() && f.column.Table != things.table:
+	case !addsUp(f.column), hasOwner && !per.isGrain() && f.column.Table != things.table:
 		return false
 	case per.isGrain():
 		return true
@@ -131,5 +137,6 @@ func (d *draft) isAverageOfTotals(f *figure, per item) bool {
 func (d *draft) isFlow(f *figure) bool {
 	isIt := func(s sense) bool { return s.column == f.column }
 	return slices.ContainsFunc(d.columnsOf(qualityMoney, f.column.Table), isIt) ||
-		slices.ContainsFunc(d.columnsOf(qualityQuantity, f.column.Table), isIt) || d.nameOf(f.column.Name).hasAny(d.names.flows)
+		slices.ContainsFunc(d.columnsOf(qualityQuantity, f.column.Table), isIt) ||
+		d.nameOf(f.column.Name).hasAny(d.names.flows)
 }

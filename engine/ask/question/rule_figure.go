@@ -11,8 +11,9 @@ import (
 
 // aggregates gives the aggregate that a cue asks for.
 var aggregates = map[cue]string{
-	cueSum: aggregateSum, cueAverage: aggregateMean, cueMedian: "median", cueDeviation: "stddev", cueVariance: "variance",
-	cueHighest: aggregateMax, cueLargest: aggregateMax, cueLowest: aggregateMin, cueSmallest: aggregateMin,
+	cueSum: aggregateSum, cueAverage: aggregateMean, cueMedian: "median", cueDeviation: "stddev",
+	cueVariance: "variance",
+	cueHighest:  aggregateMax, cueLargest: aggregateMax, cueLowest: aggregateMin, cueSmallest: aggregateMin,
 }
 
 func (it item) isAggregate() bool {
@@ -31,8 +32,8 @@ func (d *draft) makeFigures() {
 		case it.is(cueCount):
 			d.makeCount(i)
 		case it.is(cueShare) && d.at(d.operandAfter(i)).isNoun() && d.at(i+1).lead.has(glueOf):
-			if at := d.operandAfter(i); d.isMoney(d.items[at]) && d.choose(d.items[at].text, option{id: "keyword:count"}, option{id: "keyword:sum"}) == 1 {
-				d.items[at].kind, d.items[at].figure = kindFigure, d.moneyOf(d.items[at])
+			if at := d.operandAfter(i); d.isMoney(d.items[at]) && !d.means(d.items[at].text, "count", "sum") {
+				d.setFigure(at, d.moneyOf(d.items[at]))
 				continue
 			}
 
@@ -59,7 +60,7 @@ func (d *draft) resolveHowMuch(i int) {
 		d.remove(i)
 		return
 	}
-	d.items[i].kind, d.items[i].figure = kindFigure, d.chooseFigure(d.items[i].text, nil, qualityMoney)
+	d.setFigure(i, d.chooseFigure(d.items[i].text, nil, qualityMoney))
 	if d.items[i].figure == nil {
 		d.fail(d.items[i])
 	}
@@ -87,7 +88,9 @@ func (d *draft) enclose(cueAt, operandAt int, made *figure) {
 	}
 	operand := d.items[operandAt]
 	d.items = slices.Delete(d.items, cueAt+1, operandAt)
-	d.join(cueAt, cueAt+1, item{sense: sense{kind: kindFigure}, figure: made, owner: operand.owner, isPlural: operand.isPlural})
+	joined := figureItem(made, "")
+	joined.owner, joined.isPlural = operand.owner, operand.isPlural
+	d.join(cueAt, cueAt+1, joined)
 	d.items = slices.Insert(d.items, cueAt+1, modifiers...)
 }
 
@@ -113,7 +116,8 @@ func (d *draft) makeCount(i int) {
 		d.cost -= operand.moneyCost
 		count.counted = operand.thing
 		// 商品数量 is as likely the column 数量.
-		if d.items[i].follows && d.isGoods(operand) && slices.ContainsFunc(operand.thing.table.Columns, func(c *meaning.Column) bool { return c.Name == d.items[i].text }) {
+		isItsName := func(c *meaning.Column) bool { return c.Name == d.items[i].text }
+		if d.items[i].follows && d.isGoods(operand) && slices.ContainsFunc(operand.thing.table.Columns, isItsName) {
 			d.cost += costColumn
 		}
 
@@ -137,12 +141,12 @@ func (d *draft) makeCount(i int) {
 		d.enclose(i, at, count)
 	case isNear && operand.kind == kindValue:
 		count.counted = rowsOf(operand.column.Table)
-		d.items[i].kind, d.items[i].figure = kindFigure, d.unitsOr(count, at)
-	case d.items[i].isChinese && !d.items[i].lead.has(glueJoin) && (d.at(i-1).isAmountLike() || d.at(i-1).is(growthCues...) || d.at(i-1).is(cueDifference, cueTakes, cueShare)):
+		d.setFigure(i, d.unitsOr(count, at))
+	case d.items[i].isChinese && !d.items[i].lead.has(glueJoin) && d.at(i-1).isQuantity():
 		d.cost += margin
 		d.remove(i) // 多少 is also "how much"
 	case d.items[i].isChinese && d.items[i].lead.has(glueDeal):
-		d.items[i].kind, d.items[i].figure = kindFigure, d.chooseFigure(d.items[i].text, nil, qualityMoney, qualityQuantity)
+		d.setFigure(i, d.chooseFigure(d.items[i].text, nil, qualityMoney, qualityQuantity))
 		if d.items[i].figure == nil {
 			d.fail(d.items[i])
 		}
@@ -150,10 +154,10 @@ func (d *draft) makeCount(i int) {
 		d.drop(i) // "…and show the counts"
 	case d.at(i - 1).is(cueSum), d.items[i].follows:
 
-		d.items[i].kind, d.items[i].figure = kindFigure, count
+		d.setFigure(i, count)
 	default:
 		d.cost += costElsewhere
-		d.items[i].kind, d.items[i].figure = kindFigure, count
+		d.setFigure(i, count)
 	}
 }
 
@@ -168,7 +172,7 @@ func (d *draft) isGoods(it item) bool {
 	if things == nil || things.grain != "" || guess.NamesPeople(it.text) {
 		return false
 	}
-	return things.title != nil && !d.nameOf(things.title.Name).endsInAny(d.names.fullNames) || things.isRows() && len(d.titles(things)) == 1
+	return things.title != nil && !d.hasFullNames(things) || things.isRows() && len(d.titles(things)) == 1
 }
 
 // unitsOr raises the doubt of "how many chairs did we sell": the units, or the different kinds.
@@ -183,7 +187,7 @@ func (d *draft) unitsOr(count *figure, operandAt int) *figure {
 	if units == nil {
 		return count
 	}
-	if operand.kind == kindValue || d.choose(operand.text, option{id: "keyword:sum"}, option{id: "keyword:distinct"}) == 0 {
+	if operand.kind == kindValue || d.means(operand.text, "sum", "distinct") {
 		return units
 	}
 	return count
@@ -192,7 +196,8 @@ func (d *draft) unitsOr(count *figure, operandAt int) *figure {
 // listsAggregates reports the first words of "average, lowest and highest age", whose last has its figure by now.
 func (d *draft) listsAggregates(i int) bool {
 	next := d.at(i + 1)
-	return next.kind == kindFigure && next.lead.has(glueJoin) && next.figure.aggregate != "" && next.figure.column != nil
+	return next.kind == kindFigure && next.lead.has(glueJoin) && next.figure.aggregate != "" &&
+		next.figure.column != nil
 }
 
 func (d *draft) repeatOperand(i int) {
@@ -217,19 +222,20 @@ func (d *draft) makeAggregate(i int) {
 		d.spreadAggregate(at, aggregate)
 	case d.isMoney(operand) && operand.isPlural:
 		d.aggregateWorth(i, at, aggregate)
-	case operand.isNoun() && !operand.isGrain() && aggregate == aggregateSum && (operand.isPlural || operand.isChinese):
+	case operand.isThings() && aggregate == aggregateSum && (operand.isPlural || operand.isChinese):
 		d.cost += margin + d.items[i].cost
-		d.enclose(i, at, &figure{aggregate: aggregateCount, counted: operand.thing})
-	case operand.isNoun() && !operand.isGrain() && operand.isPlural && d.at(at+1).lead.has(gluePer):
+		d.enclose(i, at, countOf(operand.thing))
+	case operand.isThings() && operand.isPlural && d.at(at+1).lead.has(gluePer):
 		d.enclose(i, at, &figure{aggregate: aggregateCount, counted: operand.thing, outer: aggregate})
-	case operand.isNoun() && !operand.isGrain() && !operand.isPlural && d.find(0, item.isAmountLike) < 0:
+	case operand.isThings() && !operand.isPlural && d.find(0, item.isAmountLike) < 0:
 		d.aggregateWorth(i, at, aggregate)
 	}
 }
 
 // isMoney reports things such as payments, which stand for their money unless they are counted.
 func (d *draft) isMoney(it item) bool {
-	return it.isNoun() && !it.isGrain() && d.nameOf(it.text).endsInAny(d.names.monies) && d.columnsOf(qualityMoney, it.thing.table) != nil
+	isSoNamed := it.isThings() && d.nameOf(it.text).endsInAny(d.names.monies)
+	return isSoNamed && d.columnsOf(qualityMoney, it.thing.table) != nil
 }
 
 // moneyOf returns the money of such things, or nil.
@@ -244,7 +250,8 @@ func (d *draft) moneyOf(it item) *figure {
 func (d *draft) aggregateWorth(i, at int, aggregate string) {
 	operand := d.items[at]
 	if worth := d.chooseFigure(operand.text, operand.thing.table, qualityMoney); worth != nil {
-		column := item{sense: sense{kind: kindColumn, column: worth.column, times: worth.times}, owner: operand.thing, isCompound: true}
+		column := columnItem(worth)
+		column.owner, column.isCompound = operand.thing, true
 		if !d.isMoney(operand) {
 			d.cost += costUnusual
 		}
@@ -282,4 +289,9 @@ func (d *draft) spreadAggregate(from int, aggregate string) {
 		d.items[at].figure = d.aggregated(d.items[at], aggregate)
 		d.items[at].kind = kindFigure
 	}
+}
+
+// isQuantity reports what 多少 can ask the size of.
+func (it item) isQuantity() bool {
+	return it.isAmountLike() || it.is(growthCues...) || it.is(cueDifference, cueTakes, cueShare)
 }

@@ -66,12 +66,14 @@ func (d *draft) sortBasis(first int) int {
 func (d *draft) markGroups() {
 	hasFigure := d.find(0, func(it item) bool { return it.kind == kindFigure }) >= 0
 	isRanked := d.find(0, func(it item) bool { return it.kind == kindRanking || it.kind == kindSort }) >= 0
-	hasFigure = hasFigure || !isRanked && d.find(0, func(it item) bool { return it.isMeasure() && !it.lead.has(glueBy) }) >= 0
+	isShown := func(it item) bool { return it.isMeasure() && !it.lead.has(glueBy) }
+	hasFigure = hasFigure || !isRanked && d.has(isShown)
 	for i, it := range d.items {
 		before := d.at(i - 1)
 
-		isListedToo := before.isGroup && it.lead.has(glueJoin) && it.lead.within(glueJoin) && it.asThing() != nil
-		isNumberGroup := it.isMeasure() && (hasFigure && it.lead.has(glueBy) || it.lead.has(glueEach|gluePer) && !it.isChinese)
+		isListedToo := before.isGroup && it.lead.has(glueJoin) && it.lead.within(glueJoin) && it.namesThings()
+		isByNumber := hasFigure && it.lead.has(glueBy) || it.lead.has(glueEach|gluePer) && !it.isChinese
+		isNumberGroup := it.isMeasure() && isByNumber
 		switch {
 		case it.asThing() == nil && !isNumberGroup:
 		case it.isGrain() && it.thing.isFrequency, isListedToo, it.lead.has(glueEach | gluePer):
@@ -83,7 +85,8 @@ func (d *draft) markGroups() {
 			d.items[i].isEach, d.items[i].isPer = true, it.lead.has(gluePer)
 		}
 		// In "for each late order", the word stands before the condition.
-		if next := d.at(i + 1); it.kind == kindCondition && next.asThing() != nil && next.isNear(glueVerb) && d.take(i, glueEach|gluePer) {
+		next := d.at(i + 1)
+		if it.isCondition() && next.namesThings() && next.isNear(glueVerb) && d.take(i, glueEach|gluePer) {
 			d.items[i+1].lead |= glueEach
 		}
 	}
@@ -93,14 +96,14 @@ func (d *draft) markGroups() {
 // isAgent reports the "by" of "songs by singers over 30" and of "placed by customers in Texas", which groups nothing.
 func (d *draft) isAgent(i int) bool {
 	it, next := d.items[i], d.at(i+1)
-	isNarrowed := next.kind == kindCondition && (next.condition.periods == nil || next.lead.has(glueThat)) || next.lead.has(glueThat)
-	return it.isNoun() && !it.isGrain() && (it.lead.has(glueAction) || it.lead.has(glueThe|glueArticle) || it.isPlural && isNarrowed)
+	isNarrowed := next.isCondition() && next.condition.periods == nil || next.lead.has(glueThat)
+	return it.isThings() && (it.lead.has(glueAction|glueThe|glueArticle) || it.isPlural && isNarrowed)
 }
 
 // placeLoneEach uses the "each" of "how many pets does each have", whose things were named before.
 func (d *draft) placeLoneEach() {
 	at := d.find(0, func(it item) bool { return it.lead.has(glueEach) })
-	if at >= 0 && d.findBefore(at, func(it item) bool { return it.asThing() != nil }) >= 0 && d.items[at].kind != kindCondition {
+	if at >= 0 && d.findBefore(at, item.namesThings) >= 0 && !d.items[at].isCondition() {
 		d.take(at, glueEach)
 	}
 }

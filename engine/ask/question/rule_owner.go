@@ -10,14 +10,15 @@ import (
 func (d *draft) qualifyColumns() {
 	for i := 0; i < len(d.items); i++ {
 		it, next := d.items[i], d.at(i+1)
+		isBeforeGrain := next.isGrain() && !next.thing.isFrequency
 		switch {
 		case it.is(cueKind):
 			d.resolveKind(i)
 		case it.is(cueRows) && d.at(i-1).isNoun() && it.isNear(0) && d.at(i-1).thing.isRows():
 			d.drop(i) // "payment records" are payments
-		case it.kind == kindColumn && isDate(it.column) && next.isGrain() && !next.thing.isFrequency && next.isNear(glueVerb):
+		case it.kind == kindColumn && isDate(it.column) && isBeforeGrain && next.isNear(glueVerb):
 			d.join(i, i+1, withDate(next, it.column))
-		case it.isNoun() && next.isGrain() && !next.thing.isFrequency && next.isNear(0) && !it.isPlural && !it.isGrain():
+		case it.isThings() && !it.isPlural && isBeforeGrain && next.isNear(0):
 			d.join(i, i+1, withDate(next, it.thing.table.Time))
 		case it.isGrain() && next.kind == kindColumn && isDate(next.column) && next.isNear(glueOf):
 			d.join(i, i+1, withDate(it, next.column))
@@ -53,7 +54,8 @@ func withDate(grain item, date *meaning.Column) item {
 // qualifiesNext reports a thing that only says whose column the next item is.
 func (d *draft) qualifiesNext(i int) bool {
 	it, next, before := d.items[i], d.at(i+1), d.at(i-1)
-	if !it.isNoun() || it.isGrain() || next.isVerb || it.isAdjective || next.isAdjective || !next.isNear(0) || next.lead.has(glueArticle) {
+	isAdjacent := next.isNear(0) && !next.lead.has(glueArticle)
+	if !it.isThings() || !isAdjacent || next.isVerb || it.isAdjective || next.isAdjective {
 		return false
 	}
 	if next.is(cueName, cueID) || next.isCategory() && !isFlag(next.column) && next.column.Table == it.thing.table {
@@ -78,7 +80,7 @@ func (d *draft) resolveKind(i int) {
 		d.remove(i)
 		return
 	}
-	if next.isNoun() && !next.isGrain() {
+	if next.isThings() {
 		if column := d.columnEndingIn(next.thing.table, d.names.kinds); column != nil {
 			d.join(i, i+1, item{sense: sense{kind: kindColumn, column: column}, owner: next.thing})
 			return
@@ -122,7 +124,8 @@ func (d *draft) ownerOfColumn(i int) (owner *thing, isSaid bool) {
 	}
 	isSaidOfEarlier := d.items[i].lead.has(glueHave|glueTheir) || i > 0 && d.items[i].lead.has(glueThat)
 	next := i + 1
-	for d.at(next).lead.has(glueJoin) && !d.at(next).isNoun() && d.at(next).kind != kindEnd || d.at(next).is(cueName, cueID) {
+	isListed := func(it item) bool { return it.lead.has(glueJoin) && !it.isNoun() && it.kind != kindEnd }
+	for isListed(d.at(next)) || d.at(next).is(cueName, cueID) {
 		if d.at(next).is(cueCount) || d.at(next).isAggregate() {
 			next++
 		}
@@ -139,12 +142,15 @@ func (d *draft) ownerOfColumn(i int) (owner *thing, isSaid bool) {
 			}
 		}
 	}
-	isThing := func(it item) bool { return it.isNoun() && !it.isGrain() }
+	isThing := func(it item) bool { return it.isThings() }
 	if before := d.at(i - 1); before.kind == kindValue && d.items[i].lead.has(glueThat) {
 		return rowsOf(before.column.Table), false
 	}
 	// What "and" adds to the request is of the things that the question began with.
-	if at := d.find(0, isThing); at >= 0 && at < i && d.items[i].lead.has(glueJoin|glueStop) && d.items[i].isNear(glueJoin|glueStop|glueAlso|glueTheir|glueBe|glueList) && d.at(i+1).kind != kindNumber && !d.at(i+1).isComparison() {
+	isAdded := d.items[i].lead.has(glueJoin|glueStop) &&
+		d.items[i].isNear(glueJoin|glueStop|glueAlso|glueTheir|glueBe|glueList)
+	isTested := d.at(i+1).kind == kindNumber || d.at(i+1).isComparison()
+	if at := d.find(0, isThing); at >= 0 && at < i && isAdded && !isTested {
 		return d.items[at].thing, d.items[i].lead.has(glueTheir)
 	}
 	if at := d.findBefore(i, func(it item) bool { return isThing(it) || it.owner != nil }); at >= 0 {
@@ -162,7 +168,7 @@ func (d *draft) ownerOfColumn(i int) (owner *thing, isSaid bool) {
 // namedBy returns the things that an item is, or that it names one of.
 func (d *draft) namedBy(i int) *thing {
 	switch it := d.at(i); {
-	case it.isNoun() && !it.isGrain():
+	case it.isThings():
 		return it.thing
 	case it.kind == kindValue && slices.Contains(d.titles(rowsOf(it.column.Table)), it.column):
 		return rowsOf(it.column.Table)

@@ -8,7 +8,9 @@ import (
 )
 
 var (
-	topCues    = []cue{cueHighest, cueLargest, cueMost, cueTop, cueCommonest, cueLatest, cueFastest}
+	topCues = []cue{cueHighest, cueLargest, cueMost, cueTop, cueCommonest, cueLatest, cueFastest}
+	// sizeCues rank things that name no figure by their money.
+	sizeCues   = []cue{cueTop, cueBottom, cueLargest, cueSmallest}
 	bottomCues = []cue{cueLowest, cueSmallest, cueFewest, cueBottom, cueRarest, cueEarliest}
 )
 
@@ -23,8 +25,10 @@ type rankWords struct {
 
 // makeRankings reads superlatives and "top 5". One that ranks nothing, as in "the highest price", is a figure.
 func (d *draft) makeRankings() {
-	if at := d.find(0, func(it item) bool { return it.isOrdinal }); at >= 0 && d.findRankCue() < 0 && d.at(at+1).isAmountLike() {
-		d.items = slices.Insert(d.items, at+1, item{sense: sense{kind: kindCue, cue: cueHighest}, text: d.items[at].text}) // "came second in sales"
+	// "Came second in sales" has no word for the ranking.
+	at := d.find(0, func(it item) bool { return it.isOrdinal })
+	if at >= 0 && d.findRankCue() < 0 && d.at(at+1).isAmountLike() {
+		d.items = slices.Insert(d.items, at+1, cueItem(cueHighest, d.items[at].text))
 	}
 
 	for i := d.findRankCue(); i >= 0 && d.misfit == nil; i = d.findRankCue() {
@@ -42,92 +46,19 @@ func (d *draft) makeRankings() {
 	d.resolveWhen()
 }
 
-// rankByTime reads "the last order" as the order with the highest date, and "when was the last order" as that date.
-func (d *draft) rankByTime(i int) {
-	it, at := d.items[i], d.operandAfter(i)
-	if d.at(at).kind == kindNumber {
-		at = d.operandAfter(at)
-	}
-	d.items[i].cue = map[cue]cue{cueLatest: cueHighest, cueEarliest: cueLowest}[it.cue]
-	if d.isTime(d.at(at)) && d.at(at).isNear(glueOwn|glueVerb) || d.isTime(d.at(i-1)) && !d.at(at).isNoun() {
-		return
-	}
-	things := d.at(at).thing
-	if things == nil || !d.at(at).isNear(glueOwn|glueVerb) {
-		things, at = d.at(i-1).thing, -1
-	}
-	date := d.dateOf(things)
-	if date == nil {
-		d.fail(it)
-		return
-	}
-	column := item{sense: sense{kind: kindColumn, column: date}, text: it.text}
-	if d.findCue(cueWhen) >= 0 && at >= 0 {
-		d.items[at].sense = column.sense
-		return
-	}
-	d.items[i].isAdjective, column.isAdjective = at >= 0, at >= 0
-	d.items = slices.Insert(d.items, i+1, column)
-}
-
-// dateOf finds the date or the year of things, or of the only table where none are named.
-func (d *draft) dateOf(things *thing) *meaning.Column {
-	if things == nil && len(d.tables) == 1 {
-		return d.tables[0].Time
-	}
-	if things == nil || things.table == nil {
-		return nil
-	}
-	if dates := d.datesOf(things.table); len(dates) == 1 {
-		return dates[0]
-	}
-	return nil
-}
-
-// datesOf lists what a period could mean for a table's rows: its default date, or else its dates or its years.
-func (r *Reader) datesOf(table *meaning.Table) []*meaning.Column {
-	if table.Time != nil {
-		return []*meaning.Column{table.Time}
-	}
-	if table.Source().Time != "" {
-		return nil // it is declared to have none, or its date is hidden
-	}
-	return slices.DeleteFunc(slices.Clone(table.Columns), func(c *meaning.Column) bool { return !isDate(c) && !r.isYear(c) })
-}
-
-// resolveWhen drops "when" where a date is asked for, and else asks for the date of the things.
-func (d *draft) resolveWhen() {
-	i := d.findCue(cueWhen)
-	if i < 0 {
-		return
-	}
-	isDated := func(it item) bool {
-		return it.kind == kindFigure && (isDate(it.figure.column) || d.isYear(it.figure.column))
-	}
-	if d.find(0, isDated) >= 0 {
-		d.remove(i)
-		return
-	}
-	if at := d.find(0, d.isTime); at >= 0 {
-		d.items[at].isVerb, d.items[at].lead = false, glueAnd
-		d.remove(i)
-		return
-	}
-	at := d.find(0, func(it item) bool { return it.kind == kindThing })
-	if date := d.dateOf(d.at(at).thing); date != nil && at >= 0 {
-		d.items[i].sense, d.items[i].owner = sense{kind: kindColumn, column: date}, d.items[at].thing
-	}
-}
-
 func (d *draft) makeRanking(i int) {
 	it, found := d.items[i], d.findRankWords(i)
+	basis, number := d.at(found.basis), d.at(found.number)
 	made := &ranking{
-		isBottom: it.is(bottomCues...), isLoose: it.is(cueTop, cueBottom), isOfRows: it.isAdjective && !(addsUp(d.at(found.basis).column) && d.isFlow(d.at(found.basis).asFigure())), isRate: it.is(cueFastest),
-		of: d.at(found.ranked).asThing(),
+		isBottom: it.is(bottomCues...), isLoose: it.is(cueTop, cueBottom), isRate: it.is(cueFastest),
+		isOfRows: it.isAdjective && !(addsUp(basis.column) && d.isFlow(basis.asFigure())),
+		of:       d.at(found.ranked).asThing(),
 	}
 	if found.number >= 0 {
 		n, err := strconv.Atoi(d.items[found.number].values[0])
-		if made.n = n; err != nil || n < 1 || n >= firstYear || d.items[found.number].lead.has(glueIn) && found.number > i || len(d.items[found.number].values) > 1 || d.items[found.number].isPercent {
+		made.n = n
+		isPlain := len(number.values) == 1 && !number.isPercent && !(number.lead.has(glueIn) && found.number > i)
+		if err != nil || n < 1 || n >= firstYear || !isPlain {
 			d.fail(d.items[found.number])
 		}
 	}
@@ -149,7 +80,9 @@ func (d *draft) makeRanking(i int) {
 	if made.by != nil && made.by.show == cueFell {
 		made.isBottom = !made.isBottom // what fell the most grew the least
 	}
-	ranked := item{sense: sense{kind: kindRanking}, text: it.text, lead: it.lead, ranking: made, isChinese: it.isChinese}
+	ranked := item{
+		sense: sense{kind: kindRanking}, text: it.text, lead: it.lead, ranking: made, isChinese: it.isChinese,
+	}
 	ranked.isAdjective, ranked.owner = it.isAdjective, d.at(found.basis).owner
 	if d.isOnlyExtreme(found, made) {
 		ranked.kind, ranked.ranking, ranked.figure = kindFigure, nil, d.extremeOf(made, d.at(found.basis))
@@ -181,8 +114,11 @@ func (d *draft) findRankWords(i int) rankWords {
 	}
 	after, before := d.at(next), d.at(beforeAt)
 
-	isNear := after.isNear(glueOf|glueOwn|glueVerb|glueDeal) && (!after.lead.has(glueOf) || found.number >= 0 || after.isAmountLike())
-	isPreceded := d.canRankBy(before) && (before.isAmountLike() || !before.lead.has(glueWhich|glueEach) && (it.isChinese || it.lead.has(glueBe) || before.isVerb))
+	// "The highest of the orders" ranks no orders, but "the top 3 of the orders" does.
+	isPartitive := after.lead.has(glueOf) && found.number < 0 && !after.isAmountLike()
+	isNear := after.isNear(glueOf|glueOwn|glueVerb|glueDeal) && !isPartitive
+	isSaidOf := !before.lead.has(glueWhich|glueEach) && (it.isChinese || it.lead.has(glueBe) || before.isVerb)
+	isPreceded := d.canRankBy(before) && (before.isAmountLike() || isSaidOf)
 	// "The total of the top 3" is asked for beside the ranking.
 	isPreceded = isPreceded && (before.kind != kindFigure || !it.lead.has(glueOf|glueIn))
 	switch {
@@ -198,7 +134,7 @@ func (d *draft) findRankWords(i int) rankWords {
 		next = d.operandAfter(next - 1)
 		after, isNear = d.at(next), d.at(next).isNear(glueVerb|glueOwn) && !d.at(next).lead.has(glueThe|glueArticle)
 	}
-	if isNear && after.asThing() != nil {
+	if isNear && after.namesThings() {
 		found.ranked = next
 	}
 	if found.basis < 0 {
@@ -224,13 +160,19 @@ func (d *draft) findRankWords(i int) rankWords {
 func (d *draft) findUnusualBasis(found *rankWords, next int) {
 	it, before := d.items[found.cue], d.at(found.cue-1)
 	later := d.find(found.cue+1, func(other item) bool {
-		return other.isAmountLike() && other.lead.has(glueBy|glueIn|glueHave) || d.canRankBy(other) && other.lead.has(glueBy) && it.is(cueTop, cueBottom, cueLargest, cueSmallest)
+		isByNumber := d.canRankBy(other) && other.lead.has(glueBy) && it.is(sizeCues...)
+		return other.isAmountLike() && other.lead.has(glueBy|glueIn|glueHave) || isByNumber
 
 	})
 	isCounting := it.is(cueMost, cueFewest, cueCommonest, cueRarest)
 	earlier := d.findBefore(found.cue, func(other item) bool { return other.isAmountLike() && other.lead.has(glueBy) })
+	isMostOf := it.is(cueMost, cueFewest) && found.ranked >= 0
+	isByLater := d.at(later).lead.has(glueBy|glueIn) && !d.at(later).lead.has(glueHave)
+	afterRanked := d.at(found.ranked + 1)
+	isCountedBefore := it.isChinese && before.namesThings() && !before.lead.has(glueWhich|glueEach)
+	hasSubject := d.findBefore(found.cue, item.namesThings) >= 0
 	switch {
-	case it.is(cueMost, cueFewest) && found.ranked >= 0 && !it.isChinese && (!d.at(later).lead.has(glueBy|glueIn) || d.at(later).lead.has(glueHave)):
+	case isMostOf && !it.isChinese && !isByLater:
 		found.basis, found.ranked = found.ranked, -1
 	case later >= 0:
 		found.basis = later
@@ -238,11 +180,11 @@ func (d *draft) findUnusualBasis(found *rankWords, next int) {
 		found.basis = earlier
 	case it.is(cueTop, cueBottom) && found.ranked >= 0 && d.at(found.ranked+1).isAmountLike():
 		found.basis = found.ranked + 1
-	case it.is(cueTop, cueBottom) && d.at(found.ranked+1).isNoun() && d.at(found.ranked+1).lead.has(glueBy) && d.at(found.ranked+1).isPlural:
+	case it.is(cueTop, cueBottom) && afterRanked.isNoun() && afterRanked.lead.has(glueBy) && afterRanked.isPlural:
 		found.basis = found.ranked + 1
-	case isCounting && before.asThing() != nil && it.isChinese && !before.lead.has(glueWhich|glueEach) && !it.lead.has(gluePredicate):
+	case isCounting && isCountedBefore && !it.lead.has(gluePredicate):
 		found.basis = found.cue - 1
-	case it.is(cueMost, cueFewest) && found.ranked >= 0, it.is(cueHighest, cueLowest) && d.at(found.ranked).isPlural && d.findBefore(found.cue, func(other item) bool { return other.asThing() != nil }) >= 0:
+	case isMostOf, it.is(cueHighest, cueLowest) && d.at(found.ranked).isPlural && hasSubject:
 
 		found.basis, found.ranked = found.ranked, -1
 	case it.is(cueMost, cueFewest) && d.at(next).is(cueTimes):
@@ -260,13 +202,15 @@ func (d *draft) basisOf(found rankWords) *figure {
 	}
 	switch {
 	case basis.isVerb && d.isTime(basis) && it.is(cueMost, cueFewest):
-		return &figure{aggregate: aggregateCount, counted: d.eventsOf(basis.column.Table)}
+		return countOf(d.eventsOf(basis.column.Table))
 	case found.basis >= 0 && !basis.is(cueTimes):
-		if things := basis.asThing(); things != nil && (it.is(cueMost, cueFewest, cueCommonest, cueRarest) || !d.canRankBy(basis)) {
-			if worth := d.moneyOf(basis); worth != nil && (!it.is(cueMost, cueFewest) || d.choose(basis.text, option{id: "keyword:count"}, option{id: "keyword:sum"}) == 1) {
+		things := basis.asThing()
+		if things != nil && (it.is(cueMost, cueFewest, cueCommonest, cueRarest) || !d.canRankBy(basis)) {
+			worth := d.moneyOf(basis)
+			if worth != nil && (!it.is(cueMost, cueFewest) || !d.means(basis.text, "count", "sum")) {
 				return worth
 			}
-			return d.unitsOr(&figure{aggregate: aggregateCount, counted: things}, found.basis)
+			return d.unitsOr(countOf(things), found.basis)
 		}
 		return basis.asFigure()
 	case it.is(cueMost, cueFewest) && !basis.is(cueTimes) && d.find(0, item.isMeasure) >= 0:
@@ -275,8 +219,9 @@ func (d *draft) basisOf(found rankWords) *figure {
 		return &figure{aggregate: aggregateCount, counted: d.eventBefore(len(d.items)), isOfEvents: basis.is(cueTimes)}
 	case isDeal:
 		return d.chooseFigure(it.text, near, qualityMoney, qualityQuantity)
-	case ranked != nil && it.is(cueTop, cueBottom, cueLargest, cueSmallest):
-		if at := d.find(0, item.isAmountLike); at >= 0 && it.is(cueTop, cueBottom) && (d.items[at].kind == kindColumn || addsUp(d.items[at].figure.column) && aggregateOf(d.items[at].figure) == aggregateSum) {
+	case ranked != nil && it.is(sizeCues...):
+		at := d.find(0, item.isAmountLike)
+		if at >= 0 && it.is(cueTop, cueBottom) && (d.items[at].kind == kindColumn || d.items[at].figure.isTotal()) {
 			return d.items[at].asFigure()
 		}
 		return d.chooseFigure(it.text, near, qualityMoney)
@@ -295,24 +240,23 @@ func (d *draft) isOnlyExtreme(found rankWords, made *ranking) bool {
 	}
 	isSubject := func(other item) bool {
 		isWhose := other.lead.has(glueEach|gluePer|glueBy|glueOf|glueIn) && !other.lead.has(glueWhich)
-		return other.asThing() != nil && (!isWhose || it.lead.has(glueHave|glueAction|glueThat) && !other.lead.has(glueEach))
+		isSaidOf := it.lead.has(glueHave|glueAction|glueThat) && !other.lead.has(glueEach)
+		return other.namesThings() && (!isWhose || isSaidOf)
 	}
-	return d.findBefore(min(found.cue, found.basis), isSubject) < 0 && d.find(0, func(other item) bool { return other.lead.has(glueWhich|glueWho) && other.asThing() != nil }) < 0
+	return d.findBefore(min(found.cue, found.basis), isSubject) < 0 && !d.has(item.isAskedWhich)
 }
 
 // extremeOf is the highest or the lowest of a basis. That of "the highest order value" is of each order's total.
 func (d *draft) extremeOf(made *ranking, basis item) *figure {
-	aggregate := aggregateMax
-	if made.isBottom {
-		aggregate = aggregateMin
-	}
+	aggregate := extreme(made.isBottom)
 	if basis.kind == kindColumn {
 		return d.aggregated(basis, aggregate)
 	}
-	extreme := made.by.with(func(f *figure) { f.outer = aggregate })
-	if at := d.find(0, func(it item) bool { return it.asThing() != nil && it.lead.has(gluePer|glueArticle|glueSingle) }); at >= 0 {
-		extreme.per = d.items[at].asThing()
+	ofTotals := made.by.with(func(f *figure) { f.outer = aggregate })
+	isPer := func(it item) bool { return it.namesThings() && it.lead.has(gluePer|glueArticle|glueSingle) }
+	if at := d.find(0, isPer); at >= 0 {
+		ofTotals.per = d.items[at].asThing()
 		d.take(at, gluePer)
 	}
-	return extreme
+	return ofTotals
 }

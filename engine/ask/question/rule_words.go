@@ -70,7 +70,9 @@ func (d *draft) continuesList(i int) bool {
 	}
 	const joining = glueJoin | glueOr | glueTo | glueCompare
 	isCompared := d.says(glueCompare) && next.lead.has(glueHave) // "compare A with B"
-	return isCompared || first.kind == kindValue && next.lead == 0 || next.lead.has(joining) && next.isNear(joining|glueIn|glueFrom|glueExcept|glueBoth)
+	isBare := first.kind == kindValue && next.lead == 0
+	isJoined := next.lead.has(joining) && next.isNear(joining|glueIn|glueFrom|glueExcept|glueBoth)
+	return isCompared || isBare || isJoined
 }
 
 func (d *draft) extendList(i int) {
@@ -92,7 +94,10 @@ func isNoRange(low, high item) bool {
 	lowest, _ := new(big.Rat).SetString(low.values[0]) // digitsOf wrote both
 	highest, _ := new(big.Rat).SetString(high.values[0])
 	isScaled := func(it item) bool { return it.unit == "" && strings.ContainsFunc(it.text, unicode.IsLetter) }
-	return lowest.Cmp(highest) > 0 || isScaled(high) && !isScaled(low) && lowest.Sign() > 0 && lowest.Mul(lowest, powerOfTen(3)).Cmp(highest) <= 0
+	if lowest.Cmp(highest) > 0 {
+		return true
+	}
+	return isScaled(high) && !isScaled(low) && lowest.Sign() > 0 && lowest.Mul(lowest, powerOfTen(3)).Cmp(highest) <= 0
 }
 
 // closeBetween takes "between" into the list after it. Between two values there is no range, but a difference.

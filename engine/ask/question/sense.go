@@ -70,6 +70,10 @@ const (
 	gluePredicate = glueAction | glueHave | glueBe | glueThat
 	// glueWeighty changes an answer, so a reading that makes no use of it is no reading.
 	glueWeighty = glueOther | glueNegation | glueOr | glueEach | gluePer | glueBoth | glueThan | glueSingle | glueNew
+	glueAsk     = glueWhich | glueWho
+	glueGroup   = glueBy | glueEach | gluePer
+	// glueTelling is the small words that could also be a value, or pick rows.
+	glueTelling = glueAction | glueNew | glueSingle | glueList | glueTogether | glueDistinct
 	// glueLasting is kept when the item that it stands before is joined to another.
 	glueLasting = glueWeighty | glueCompare | glueTrade | glueTogether | glueDistinct | glueInstead | glueAlso
 	// glueMute never parts two words.
@@ -84,9 +88,11 @@ var glueByName = map[string]glue{
 	"who": glueWho, "list": glueList, "and": glueAnd, "comma": glueComma, "or": glueOr, "but": glueBut,
 	"both": glueBoth, "not": glueNot, "except": glueExcept, "closes": glueCloses, "own": glueOwn, "their": glueTheir,
 	"than": glueThan, "distinct": glueDistinct, "single": glueSingle, "new": glueNew, "compare": glueCompare,
-	"named": glueNamed, "only": glueOnly, "instead": glueInstead, "also": glueAlso, "stop": glueStop, "deal": glueDeal | glueTrade,
+	"named": glueNamed, "only": glueOnly, "instead": glueInstead, "also": glueAlso, "stop": glueStop,
+	"deal": glueDeal | glueTrade,
 	"verb": glueVerb, "article": glueArticle, "counter": glueCounter,
-	"together": glueTogether, "aspect": glueAspect, "other": glueOther, "all": glueAll, "any": glueAny, "active": glueActive, "doer": glueDoer,
+	"together": glueTogether, "aspect": glueAspect, "other": glueOther, "all": glueAll, "any": glueAny,
+	"active": glueActive, "doer": glueDoer,
 	"during": glueDuring | glueIn,
 }
 

@@ -68,7 +68,7 @@ func (r *Reader) shortened(t text, spans []span) []string {
 			continue
 		}
 		first := i
-		for first > 0 && spans[first-1].kind == kindGlue && spans[first-1].glue.has(glueIn|glueOf|glueThe|glueBy|glueJoin) {
+		for first > 0 && spans[first-1].glue.has(glueIn|glueOf|glueThe|glueBy|glueJoin) {
 			first--
 		}
 		for at := t.words[spans[first].from].start; at < t.words[s.to-1].end; at++ {
@@ -93,7 +93,8 @@ func (r *Reader) examples(t text, spans []span) (all []string) {
 	for _, s := range spans {
 		if s.kind == kindMetric || s.kind == kindColumn && isMeasure(s.column) && s.cue == "" {
 			said := t.between(s.from, s.to)
-			if s.column != nil && (s.isDerived || s.quality != "" && s.quality != qualityMoney || t.words[s.from].isParticiple) {
+			isOtherWord := s.isDerived || s.quality != "" && s.quality != qualityMoney || t.words[s.from].isParticiple
+			if s.column != nil && isOtherWord {
 				said = inWords(s.column)
 			}
 			add("figure", said, s.table())
@@ -102,7 +103,9 @@ func (r *Reader) examples(t text, spans []span) (all []string) {
 		}
 	}
 	hasMoney := func(table *meaning.Table) int { return min(len(r.columnsOf(qualityMoney, table)), 1) }
-	tables := slices.SortedStableFunc(slices.Values(r.tables), func(a, b *meaning.Table) int { return hasMoney(b) - hasMoney(a) })
+	tables := slices.SortedStableFunc(slices.Values(r.tables), func(a, b *meaning.Table) int {
+		return hasMoney(b) - hasMoney(a)
+	})
 	for _, table := range tables[:min(len(tables), MaxSuggestions)] {
 		if at := slices.IndexFunc(table.Columns, addsUp); at >= 0 {
 			add("figure", inWords(table.Columns[at]), table)
@@ -120,7 +123,7 @@ func inWords(column *meaning.Column) string {
 	return strings.ReplaceAll(column.Name, "_", " ")
 }
 
-// categoryOf is a column with few values to group a table by: one that the text names, or else its first. It may be nil.
+// categoryOf is a column with few values to group a table by: one that the text names, or else its first, or nil.
 func (r *Reader) categoryOf(table *meaning.Table, spans []span) *meaning.Column {
 	isSmall := func(c *meaning.Column) bool {
 		return r.known[c].Len() > 1 && r.known[c].Len() <= fewValues && c != c.Table.Title

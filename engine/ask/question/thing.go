@@ -121,6 +121,22 @@ func (r *Reader) isYear(column *meaning.Column) bool {
 		return false
 	}
 	own := r.nameOf(column.Name)
-	isEvent := len(own.words) == 1 && own.words[0].isParticiple && strings.HasSuffix(own.plain, "ed") && column.Type.IsInteger()
+	isEvent := len(own.words) == 1 && strings.HasSuffix(own.plain, "ed") && column.Type.IsInteger()
 	return !isMeasure(column) && own.hasAny(r.names.years) || isEvent && column.DeclaredNote().Role == ""
+}
+
+// hasNames reports things that a person knows by name, unlike orders or visits.
+func (r *Reader) hasNames(t *thing) bool {
+	if t.isRows() {
+		return len(r.titles(t)) > 0 && !r.isEvent(t.table) || guess.NamesPeople(t.table.Name)
+	}
+	return t.title != nil || t.key != nil && (!t.isEntity || guess.NamesPeople(t.key.Entity))
+}
+
+// isEvent reports a table of dated rows with amounts, whose title is only a number.
+func (r *Reader) isEvent(table *meaning.Table) bool {
+	if table.Title == nil {
+		return table.Time != nil
+	}
+	return r.nameOf(table.Title.Name).endsInAny(r.names.ids)
 }

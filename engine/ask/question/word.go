@@ -47,7 +47,8 @@ func cut(typed string, simplified map[rune]rune) text {
 			spelling = string(plain)
 		}
 		if !t.isHyphen(start) {
-			t.words = append(t.words, word{folded: spelling, base: spelling, stem: spelling, start: start, end: characters})
+			t.words = append(t.words,
+				word{folded: spelling, base: spelling, stem: spelling, start: start, end: characters})
 		}
 	}
 	return t

@@ -50,12 +50,14 @@ func toolHire(t testing.TB) *enginetest.Workspace {
 	members := newMaker("member_id,member_name,town,age,email,join_date,is_active")
 	for i := range 40 {
 		name := givenNames[i%8] + " " + familyNames[i/8]
-		members.row(i+1, name, members.pick("Leeds", "Hull", "Bath"), 18+i*37%53, []string{"", fmt.Sprint("m", i, "@example.org")}[min(i%5, 1)],
+		members.row(i+1, name, members.pick("Leeds", "Hull", "Bath"), 18+i*37%53,
+			[]string{"", fmt.Sprint("m", i, "@example.org")}[min(i%5, 1)],
 			day(i*20-100), members.pick("true", "true", "false"))
 	}
 	tools := newMaker("tool_id,tool_name,tool_type,price,weight_kg,discontinued")
 	for i, name := range toolNames {
-		tools.row(i+1, name, []string{"Power", "Hand", "Access"}[i%3], fmt.Sprint(5+i*7%23, ".50"), fmt.Sprint(1+i*5%13, ".5"), []string{"Y", "N", "N", "N"}[i%4])
+		tools.row(i+1, name, []string{"Power", "Hand", "Access"}[i%3], fmt.Sprint(5+i*7%23, ".50"),
+			fmt.Sprint(1+i*5%13, ".5"), []string{"Y", "N", "N", "N"}[i%4])
 	}
 	clerks := newMaker("clerk_id,first_name,last_name,manager_id")
 	for i, manager := range []string{"", "1", "1", "2"} {
@@ -79,7 +81,8 @@ func toolHire(t testing.TB) *enginetest.Workspace {
 			if tool%4 == 0 {
 				profit = "-" + profit
 			}
-			lines.row(line, i+1, tool, 1+lines.IntN(5), lines.money(300), profit, lines.pick("0", "0", "0.1", "0.25", ""))
+			lines.row(line, i+1, tool, 1+lines.IntN(5), lines.money(300), profit,
+				lines.pick("0", "0", "0.1", "0.25", ""))
 			line++
 		}
 	}
@@ -102,7 +105,8 @@ func bakery(t testing.TB) *enginetest.Workspace {
 			member = 20 + i
 		}
 		for range 1 + rows.IntN(3) {
-			rows.row(fmt.Sprint("D", 1000+i), day(3*i), fmt.Sprint("H", member), fmt.Sprint("会员", string(rune('甲'+member))), shop,
+			rows.row(fmt.Sprint("D", 1000+i), day(3*i), fmt.Sprint("H", member),
+				fmt.Sprint("会员", string(rune('甲'+member))), shop,
 				rows.pick("吐司", "吐司", "蛋挞", "贝果", "泡芙", "麻薯"), 1+rows.IntN(4), rows.money(900), isSent)
 		}
 	}

@@ -31,7 +31,8 @@ func (s saying) filter(f catalog.Filter) string {
 		return s.whose(f)
 	case column == nil && s.model.Filter(f.Field) != nil:
 		operator, values, _ := f.Test()
-		isDenied := operator.Op == catalog.OpExcludes || operator.Op == catalog.OpNotIn || operator.Op == catalog.OpNotEqual
+		isDenied := operator.Op == catalog.OpExcludes || operator.Op == catalog.OpNotIn ||
+			operator.Op == catalog.OpNotEqual
 		if isDenied != slices.Contains(values, "false") {
 			return s.say("fails", spaced(f.Field))
 		}
@@ -89,7 +90,8 @@ func (s saying) period(value string) string {
 	if !isRelative || s.isBrief && s.isEnglish {
 		return value
 	}
-	return s.say("relative", value, times.Start.Format(time.DateOnly), times.End.AddDate(0, 0, -1).Format(time.DateOnly))
+	return s.say("relative", value, times.Start.Format(time.DateOnly),
+		times.End.AddDate(0, 0, -1).Format(time.DateOnly))
 }
 
 func (s saying) has(has catalog.Has) string {

@@ -81,7 +81,9 @@ var kindInName = regexp.MustCompile(`^(share|growth|change|difference|ratio)\(`)
 // formula says one by its parts or, where its name tells what kind it is, by that.
 func (s saying) formula(m catalog.Measure) string {
 	names, kind := quotedName.FindAllStringSubmatch(m.Formula, 2), kindInName.FindStringSubmatch(m.Name)
-	at := slices.IndexFunc(s.Measures, func(other catalog.Measure) bool { return len(names) == 2 && other.Name == names[0][1] })
+	at := slices.IndexFunc(s.Measures, func(other catalog.Measure) bool {
+		return len(names) == 2 && other.Name == names[0][1]
+	})
 	switch {
 	case kind == nil || at < 0:
 		return s.arithmetic(m.Formula, s.output)

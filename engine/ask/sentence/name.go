@@ -70,7 +70,9 @@ func (s saying) field(table, field, via string) string {
 
 // isOnlyOne reports a column whose name no other table has, and which says more than "name".
 func (s saying) isOnlyOne(column *meaning.Column) bool {
-	return column != column.Table.Title && !slices.ContainsFunc(s.model.Tables, func(t *meaning.Table) bool { return t != column.Table && t.Column(column.Name) != nil })
+	return column != column.Table.Title && !slices.ContainsFunc(s.model.Tables, func(t *meaning.Table) bool {
+		return t != column.Table && t.Column(column.Name) != nil
+	})
 }
 
 // ownTimes names the default dates of the query's measures.
@@ -120,7 +122,8 @@ func (s saying) dimensions(all []catalog.Dimension, isPlural bool) string {
 	var said []string
 	for i, d := range all {
 		column := s.columnOf(d.Table, d.Field)
-		isGivenName := column != nil && i+1 < len(all) && s.columnOf(all[i+1].Table, all[i+1].Field) == column.Table.Title &&
+		isGivenName := column != nil && i+1 < len(all) &&
+			s.columnOf(all[i+1].Table, all[i+1].Field) == column.Table.Title &&
 			strings.HasSuffix(strings.ToLower(d.Field), "name") && column.Table.Title != nil
 		switch {
 		case isGivenName:

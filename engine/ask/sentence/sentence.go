@@ -51,7 +51,8 @@ func (w Writer) ReadAs(q catalog.Query) string {
 		said = s.perGroup(s.say(key, said, strconv.Itoa(q.Top.N), s.output(s.rankedBy())))
 	}
 	for _, order := range q.Order {
-		said = s.say(map[bool]string{true: "desc", false: "asc"}[order.Direction == "desc"], said, s.output(order.Field))
+		said = s.say(map[bool]string{true: "desc", false: "asc"}[order.Direction == "desc"], said,
+			s.output(order.Field))
 	}
 	return capitalized(s.say("sentence", said))
 }
@@ -105,7 +106,9 @@ func (s saying) rankedBy() string {
 }
 
 func (s saying) perGroup(said string) string {
-	per := slices.DeleteFunc(s.ShownDimensions(), func(d catalog.Dimension) bool { return !slices.Contains(s.Top.Per, d.Name) })
+	per := slices.DeleteFunc(s.ShownDimensions(), func(d catalog.Dimension) bool {
+		return !slices.Contains(s.Top.Per, d.Name)
+	})
 	if len(per) == 0 {
 		return said
 	}

@@ -35,7 +35,8 @@ func TestAListFindsWhatAPlainSearchFinds(t *testing.T) {
 		wanted := values.Fold(word())
 		starting := where(func(folded string) bool { return strings.HasPrefix(folded, wanted) })
 		same := where(func(folded string) bool { return folded == wanted })
-		if !slices.Equal(slices.Sorted(list.StartingWith(wanted)), starting) || list.HasPrefix(wanted) != (len(starting) > 0) ||
+		found := slices.Sorted(list.StartingWith(wanted))
+		if !slices.Equal(found, starting) || list.HasPrefix(wanted) != (len(starting) > 0) ||
 			!slices.Equal(list.Spellings(wanted), same) {
 			t.Fatalf("%q starts %q and spells %q, but the list has %q", wanted, starting, same, list.Spellings(wanted))
 		}

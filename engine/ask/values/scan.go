@@ -118,7 +118,8 @@ func (s scan) readSmallOnes(ctx context.Context, columns []*meaning.Column, know
 func (s scan) sample(ctx context.Context, columns []*meaning.Column, known Known) (small []*meaning.Column, err error) {
 	rows, seen := &sql.Select{From: &sql.TableRef{Name: s.table.Name}}, make([]map[string]bool, len(columns))
 	for i, column := range columns {
-		rows.Items, seen[i] = append(rows.Items, sql.SelectItem{Expr: &sql.Name{Column: column.Name}}), map[string]bool{}
+		rows.Items, seen[i] = append(rows.Items, sql.SelectItem{Expr: &sql.Name{Column: column.Name}}),
+			map[string]bool{}
 	}
 	isAll, err := s.query.Scan(ctx, s.caller, s.model.View, &sql.Query{Body: rows}, sampleRows, func(row engine.Row) {
 		for i, cell := range row {
@@ -146,7 +147,8 @@ func (s scan) valuesOfEach(columns []*meaning.Column) *sql.Query {
 		names, sets.Lists = append(names, name), append(sets.Lists, []sql.Expr{name})
 		isNull := &sql.Operation{Op: "IS NULL", Args: []sql.Expr{name}}
 		place := &sql.Literal{Kind: sql.NumberLiteral, Text: strconv.Itoa(i)}
-		places = append(places, &sql.Call{Name: "IF", Args: []sql.Expr{isNull, &sql.Literal{Kind: sql.NullLiteral}, place}})
+		places = append(places,
+			&sql.Call{Name: "IF", Args: []sql.Expr{isNull, &sql.Literal{Kind: sql.NullLiteral}, place}})
 	}
 	return &sql.Query{Body: &sql.Select{
 		Items: []sql.SelectItem{

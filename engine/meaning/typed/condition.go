@@ -62,8 +62,12 @@ func hasFigure(filter catalog.Filter) bool { return filter.Than != "" || filter.
 
 // either passes the rows that pass one of two conditions at the end of the same way.
 func either(a, b condition) condition {
-	holds := term{way: a.way, value: operation("OR", a.test(a.value), b.test(b.value)), typ: sql.Type{Kind: sql.Boolean}}
-	return condition{term: holds, test: func(e sql.Expr) sql.Expr { return e }, passesNull: a.passesNull || b.passesNull, fits: never}
+	holds := term{
+		way: a.way, value: operation("OR", a.test(a.value), b.test(b.value)), typ: sql.Type{Kind: sql.Boolean},
+	}
+	return condition{term: holds, test: func(e sql.Expr) sql.Expr {
+		return e
+	}, passesNull: a.passesNull || b.passesNull, fits: never}
 }
 
 func (p *planner) conditionOn(subject term, filter catalog.Filter) (c condition, err error) {
