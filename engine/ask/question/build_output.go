@@ -171,7 +171,7 @@ func (b *builder) pins(it item, column *meaning.Column) bool {
 // They are no such thing, but a total by groups must keep them to add up, and a list its empty cells.
 func (b *builder) keepsEmptyGroup(o output, via string) bool {
 	t := o.thing
-	isGroup := o.item.isGroup || o.item.owner.isRows() && !t.isRows()
+	isGroup := o.item.isGroup || !t.isRows() && (o.item.owner.isRows() || !t.isEntity && len(b.figures) > 0)
 	addsUp := isGroup && b.belongsTo(b.home, t.table) && !t.same(b.ranked) && !b.hasThreshold()
 	isHome := t.isRows() && t.table == b.home && via == "" && !b.hasThreshold() && len(b.allFigures()) < 2
 	isCellOf := func(other output) bool { return other.thing.isRows() && b.belongsTo(other.thing.table, t.table) }

@@ -1,6 +1,7 @@
 package question
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/otflash/flash/engine"
@@ -148,6 +149,9 @@ func (b *builder) likeliestTable() (finest *meaning.Table) {
 		if it.condition != nil {
 			table = it.condition.table()
 		}
+		for _, f := range it.figures() {
+			table = cmp.Or(f.table(), table)
+		}
 		if table != nil && (finest == nil || b.belongsTo(table, finest)) {
 			finest = table
 		}
@@ -160,7 +164,7 @@ func (b *builder) likeliestTable() (finest *meaning.Table) {
 
 // withCounted settles what a count that names nothing counts. For things, it is the rows that belong to them.
 func (b *builder) withCounted(f *figure, at int, of *thing) *figure {
-	if !f.counts() || f.counted != nil {
+	if !f.counts() || f.counted != nil || f.column != nil {
 		return f
 	}
 	var counted *thing
