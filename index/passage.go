@@ -43,7 +43,9 @@ func Split(doc extract.Document) []Passage {
 		}
 		var headings []string
 		for _, heading := range path {
-			headings = append(headings, clip(heading.Text, MaxPassageBytes/10))
+			if heading.Text != "" {
+				headings = append(headings, clip(heading.Text, MaxPassageBytes/10))
+			}
 		}
 		for start < end {
 			text := doc.Text[start : start+cutPoint(doc.Text[start:end])]
@@ -91,10 +93,20 @@ func cutPoint(text string) int {
 			}
 		}
 		if cut > 0 {
-			return cut
+			return beforeRow(text, cut)
 		}
 	}
 	return len(window)
+}
+
+// beforeRow moves a cut that would part a table's row to the start of that row.
+func beforeRow(text string, cut int) int {
+	start := strings.LastIndexByte(text[:cut], '\n') + 1
+	row, _, _ := strings.Cut(clip(text[start:], MaxPassageBytes), "\n")
+	if start > cut/2 && strings.Contains(row, "\t") {
+		return start
+	}
+	return cut
 }
 
 // clip returns the whole characters in the first limit bytes of text.

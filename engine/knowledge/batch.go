@@ -106,7 +106,8 @@ func (j *batch) flush() error {
 
 // finish commits what is pending, even after a failure, and returns the report.
 func (j *batch) finish(err error) (Report, error) {
-	err = errors.Join(err, j.flush(), j.reader.Close())
+	j.reader.Close()
+	err = errors.Join(err, j.flush())
 	return j.report, err
 }
 
@@ -132,13 +133,13 @@ func explain(path string, err error) error {
 }
 
 // revise returns the change that gives a document the content of a file.
-// The same content keeps its version, unless forced.
+// The same content keeps its version, unless forced or a better extractor has come.
 func (j *batch) revise(
 	ctx context.Context, before Document, path string, data []byte, encoding string, force bool,
 ) (*change, error) {
 	c := &change{before: before, after: before}
 	hash := engine.SHA256(data)
-	if !force && hash == before.File.SHA256 && encoding == before.Encoding {
+	if !force && hash == before.File.SHA256 && encoding == before.Encoding && !before.isOutmoded() {
 		return c, nil
 	}
 	content, err := j.reader.Read(ctx, path, data, encoding)
@@ -154,7 +155,8 @@ func (j *batch) revise(
 	doc.Encoding = encoding
 	doc.Bytes = len(content.Text)
 	doc.Passages = len(c.passages)
-	doc.Gaps = content.Gaps
+	doc.Gaps, doc.UnreadPages = content.Gaps, content.UnreadPages
+	doc.Extractor = extract.Edition(path)
 	doc.Tables = engine.Map(content.Tables, func(t extract.Table) span { return span{Start: t.Start, End: t.End} })
 	return c, nil
 }

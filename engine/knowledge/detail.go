@@ -27,6 +27,8 @@ type Detail struct {
 	Page      int  `json:"page,omitzero"`
 	PageCount int  `json:"pageCount,omitzero"`
 	HasMore   bool `json:"hasMore"`
+	// OriginalURL is where a person who is signed in opens the file, at the passage's page.
+	OriginalURL string `json:"originalUrl,omitempty"`
 	Untrusted
 }
 
@@ -94,6 +96,9 @@ func (s *Service) detail(
 			return view.Ontology.Name, err
 		}
 		detail, err = describe(r, c)
+		if c.Doc.Confirmation == nil {
+			detail.OriginalURL = s.URL() + OriginalPath(view.Ontology.ID, detail.Source)
+		}
 		return c.Doc.Label() + ", content " + detail.ContentSHA256, err
 	})
 	detail.Untrusted = UntrustedText
@@ -105,7 +110,7 @@ func (r Reader) locate(place Place, needsChunk bool) (c Chunk, err error) {
 	case place.EvidenceID != "":
 		c, err = r.chunkOfEvidence(place.EvidenceID)
 		otherDocument := place.DocumentID != 0 && place.DocumentID != c.Doc.ID
-		otherChunk := place.ChunkID != "" && place.ChunkID != c.ID()
+		otherChunk := place.ChunkID != "" && place.ChunkID != c.ID() && place.ChunkID != c.placeInDocument()
 		if err == nil && (otherDocument || otherChunk) {
 			err = message.Error(engine.CodeInvalidArgument, "knowledge/two_passages_named")
 		}

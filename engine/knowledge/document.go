@@ -32,9 +32,16 @@ type Document struct {
 	Tables       []span          `json:"tables,omitempty"`
 	Gaps         []phrase.Phrase `json:"gaps,omitempty"`
 	CreatedAt    time.Time       `json:"createdAt"`
+	// UnreadPages are those that the text lacks all or some of.
+	UnreadPages []int `json:"unreadPages,omitempty"`
+	// Extractor is the edition of the extractor that gave the text.
+	Extractor int `json:"extractor,omitzero"`
 	// Confirmation is set on a statement that a person confirmed, which has no file.
 	Confirmation *Confirmation `json:"confirmation,omitempty"`
 }
+
+// isOutmoded reports whether today's extractor would read the file otherwise.
+func (d Document) isOutmoded() bool { return d.Extractor < extract.Edition(d.File.Path) }
 
 // A span is a range of bytes in a document's text.
 type span struct {

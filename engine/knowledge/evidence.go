@@ -2,6 +2,7 @@ package knowledge
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/otflash/flash/engine"
@@ -30,8 +31,11 @@ type Chunk struct {
 	Number int
 }
 
-// ID is the chunkId. It holds the version, so that it never comes to mean other text.
-func (c Chunk) ID() string { return fmt.Sprintf("v%d-%d", c.Doc.Version, c.Number+1) }
+// ID is the chunkId. It holds the version and the document, so that it never comes to mean other text.
+func (c Chunk) ID() string { return c.placeInDocument() + "-d" + c.Doc.ID.String() }
+
+// placeInDocument is the start of the chunkId. It is accepted alone too, since programs may have kept such ids.
+func (c Chunk) placeInDocument() string { return fmt.Sprintf("v%d-%d", c.Doc.Version, c.Number+1) }
 
 // Heading is the path to the passage's section, on one line.
 func (c Chunk) Heading() string { return strings.Join(c.Headings, " > ") }
@@ -41,6 +45,9 @@ func (r Reader) chunkByID(document store.ID, id string) (Chunk, error) {
 	var number int
 	if _, err := fmt.Sscanf(id, "v%d-%d", &version, &number); err != nil || version == 0 {
 		return Chunk{}, message.Error(engine.CodeInvalidArgument, "knowledge/bad_chunk_id", id)
+	}
+	if _, own, isBound := strings.Cut(id, "-d"); isBound && own != document.String() {
+		return Chunk{}, message.Error(engine.CodeInvalidArgument, "knowledge/chunk_of_other_document", id, document)
 	}
 	doc, err := r.Document(document)
 	if err != nil {
@@ -54,7 +61,7 @@ func (r Reader) chunkByID(document store.ID, id string) (Chunk, error) {
 
 // EvidenceID is a signed reference to the passage, which only the caller's Grant can follow.
 func (r Reader) EvidenceID(c Chunk) string {
-	place := "ev_" + c.Doc.ID.String() + "_" + c.ID()
+	place := "ev_" + c.Doc.ID.String() + "_" + c.placeInDocument()
 	return place + "." + r.Proof("evidence", place)
 }
 
@@ -82,6 +89,8 @@ type Source struct {
 	Page         int      `json:"page,omitzero"`
 	Start        int      `json:"start"`
 	End          int      `json:"end"`
+	// UnreadPages are the document's pages that could not be read whole.
+	UnreadPages []int `json:"unreadPages,omitempty"`
 	*Confirmation
 }
 
@@ -119,14 +128,18 @@ func newEvidence(doc Document, start int, text string, limitations ...phrase.Phr
 			FileSHA256:   doc.File.SHA256,
 			Start:        start,
 			End:          start + len(text),
+			UnreadPages:  doc.UnreadPages,
 			Confirmation: doc.Confirmation,
 		},
 	}
 }
 
-// Evidence is the whole passage, fit to be cited.
+// Evidence is the whole passage, fit to be cited unless some of it could not be decoded.
 func (r Reader) Evidence(c Chunk) Evidence {
 	e := newEvidence(c.Doc, c.Start, c.Text)
+	if slices.Contains(c.Doc.UnreadPages, c.Page) {
+		e.Limitations = append(e.Limitations, message.Agent.Say(phrase.Of("knowledge/page_not_whole", c.Page)))
+	}
 	e.EvidenceID = r.EvidenceID(c)
 	e.Source.ChunkID = c.ID()
 	e.Source.Heading = c.Heading()

@@ -126,7 +126,7 @@ func isUntouched(doc Document, path string, info os.FileInfo) bool {
 
 func (j *runJob) runFile(ctx context.Context, b base, m member, before Document) error {
 	info, err := os.Stat(j.path(m.path))
-	if err == nil && !j.req.Force && isUntouched(before, m.path, info) {
+	if err == nil && !j.req.Force && isUntouched(before, m.path, info) && !before.isOutmoded() {
 		report := reportOn(before, b)
 		report.Unchanged = true
 		j.report.Documents = append(j.report.Documents, report)

@@ -36,6 +36,8 @@ type Amender func(edit func(*catalog.Catalog)) (*catalog.Catalog, error)
 // Import, Run, Remove and Declare are the operator's, who runs them one at a time.
 type Service struct {
 	trust.Core
+	// URL gives the origin at which people reach the Studio.
+	URL   func() string
 	amend Amender
 
 	// mu makes a change of the store and of the index one step for readers.
@@ -44,7 +46,9 @@ type Service struct {
 }
 
 // NewService returns a Service, which opens its index on first use.
-func NewService(core trust.Core, amend Amender) *Service { return &Service{Core: core, amend: amend} }
+func NewService(core trust.Core, amend Amender, url func() string) *Service {
+	return &Service{Core: core, amend: amend, URL: url}
+}
 
 func (s *Service) path(relative string) string { return filepath.Join(s.Root, relative) }
 

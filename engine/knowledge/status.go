@@ -131,6 +131,8 @@ func (s *Service) freshness(doc Document, b base) string {
 		return undeclared
 	case err != nil:
 		return filesMissing
+	case doc.isOutmoded():
+		return stale
 	case isUntouched(doc, doc.File.Path, info):
 		return Fresh
 	}

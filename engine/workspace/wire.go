@@ -31,6 +31,7 @@ func (w *Workspace) wire(backend query.Backend) {
 	w.Query = query.NewService(w.Core, backend, w.options.Query)
 	w.Query.WriteParquet = duckdb.WriteParquet
 	w.wireData()
+	w.wireDocumentTables(backend)
 	w.wireMeaning()
 	w.wireAsking()
 	w.wireChanges(backend)
@@ -53,12 +54,21 @@ func (w *Workspace) wireData() {
 	}
 	w.Ingest = ingest.NewService(w.Core, tables)
 	w.Query.IsStale = w.Ingest.IsStale
-	w.Knowledge = knowledge.NewService(w.Core, w.Ingest.Amend)
+	w.Knowledge = knowledge.NewService(w.Core, w.Ingest.Amend, w.options.URL)
 	w.OnClose(w.Knowledge.Close)
 	w.Load = load.Service{Ingest: w.Ingest, Knowledge: w.Knowledge}
 	w.Graph = graph.NewService(w.Core, w.Knowledge)
-	w.DocumentTables = doctable.NewService(w.Core, w.Knowledge)
 	w.Statements = confirm.NewService(w.Core, w.Knowledge)
+}
+
+// wireDocumentTables computes over documents in DuckDB, since Doris holds no copy of them.
+func (w *Workspace) wireDocumentTables(backend query.Backend) {
+	if w.options.QueryDoris {
+		embedded := duckdb.NewBackend(w.Root, w.options.duckDB(w.Root, w.options.QueryMemory))
+		w.OnClose(embedded.Close)
+		backend = embedded
+	}
+	w.DocumentTables = doctable.NewService(w.Core, w.Knowledge, w.Query.ForDocuments(backend))
 }
 
 func (w *Workspace) wireMeaning() {

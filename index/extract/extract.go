@@ -3,7 +3,6 @@ package extract
 
 import (
 	"bytes"
-	"context"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -15,19 +14,22 @@ import (
 	textunicode "golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/otflash/flash/index/extract/plain"
 	"github.com/otflash/flash/store/phrase"
 )
 
-// The limits on one document.
-const (
-	MaxFileBytes = 100 << 20
-	MaxTextBytes = 20 << 20
-	// maxTitleRunes is the longest line that is taken for a heading without being marked as one.
-	maxTitleRunes = 250
-)
+// maxTitleRunes is the longest line that is taken for a heading without being marked as one.
+const maxTitleRunes = 250
 
-// Extensions are those of the files that Read takes.
-var Extensions = []string{".md", ".markdown", ".txt", ".html", ".htm", ".pdf", ".docx"}
+// Extensions are those of the files that a Reader takes.
+var Extensions = []string{".md", ".markdown", ".txt", ".html", ".htm", ".pdf", ".docx", ".pptx", ".odt"}
+
+// editions counts, for each format, the changes to what is extracted from it. Raise a format's number with such a
+// change, and the documents that were imported before are read again.
+var editions = map[string]int{".html": 1, ".htm": 1, ".pdf": 1, ".docx": 1}
+
+// Edition is that of the extractor which reads the file at path.
+func Edition(path string) int { return editions[extensionOf(path)] }
 
 // IsDocument reports whether the path has one of the Extensions, in any letter case.
 func IsDocument(path string) bool { return slices.Contains(Extensions, extensionOf(path)) }
@@ -43,9 +45,11 @@ type Document struct {
 	Tables []Table
 	// Gaps says, in sentences, what the file holds that Text lacks.
 	Gaps []phrase.Phrase
+	// UnreadPages are the pages, from 1, that Text lacks all or some of.
+	UnreadPages []int
 }
 
-// A Heading starts a section. Level 1 is the outermost.
+// A Heading starts a section. Level 1 is the outermost. One without Text only ends the section before.
 type Heading struct {
 	Level int
 	Text  string
@@ -59,6 +63,8 @@ type Table struct {
 	Rows  [][]string `json:"rows"`
 	// Irregular is set when merged or nested cells leave it open which column a value is in.
 	Irregular bool `json:"irregular,omitzero"`
+	// FromLayout is set when the file marks no cells, and they were found from where its words stand.
+	FromLayout bool `json:"fromLayout,omitzero"`
 }
 
 // An Error says why a file cannot be read. Reason continues a sentence that starts with the file's name.
@@ -70,27 +76,21 @@ func refuse(reason phrase.ID, args ...any) *Error {
 	return &Error{Reason: phrase.Of(reason, args...), Remedy: phrase.Of(reason.Remedy())}
 }
 
-// ErrTooLarge refuses a file past the limits.
-var ErrTooLarge = refuse("extract/too_large", MaxFileBytes>>20, MaxTextBytes>>20)
-
 func broken(format string, cause error) error {
 	return refuse("extract/broken", format, cause)
 }
 
-// A Reader reads documents, one at a time. It starts its PDF engine on first use; Close releases that.
-type Reader struct {
-	// CacheDir keeps the compiled PDF engine between runs.
-	CacheDir string
-	pdf      *pdfEngine
-}
-
-// Read extracts the content of the file called name. An empty charset means UTF-8, or what the file itself declares.
-func (r *Reader) Read(ctx context.Context, name string, data []byte, charset string) (doc Document, err error) {
+// read does a worker's job. It needs the engine only for a PDF.
+func read(name string, data []byte, charset string, pdf *pdfEngine) (doc Document, err error) {
 	switch extensionOf(name) {
 	case ".pdf":
-		doc, err = r.readPDF(ctx, data)
+		doc, err = pdf.read(data)
 	case ".docx":
 		doc, err = readDOCX(data)
+	case ".pptx":
+		doc, err = readPPTX(data)
+	case ".odt":
+		doc, err = readODT(data)
 	case ".html", ".htm":
 		doc, err = readHTML(data, charset)
 	case ".txt":
@@ -139,12 +139,10 @@ func titleLine(text string) []Heading {
 	if !isBlank(second) || isBlank(rest) || utf8.RuneCountInString(first) > maxTitleRunes {
 		return nil
 	}
-	return []Heading{{Level: 1, Text: oneLine(first)}}
+	return []Heading{{Level: 1, Text: plain.OneLine(first)}}
 }
 
 // withLineFeeds turns a lone carriage return into a line feed, and so moves no offset.
 var withLineFeeds = strings.NewReplacer("\r\n", "\r\n", "\r", "\n").Replace
 
 func isBlank(text string) bool { return strings.TrimSpace(text) == "" }
-
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }

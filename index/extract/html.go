@@ -1,20 +1,39 @@
 package extract
 
 import (
+	"cmp"
+	"encoding/xml"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/charset"
+
+	"github.com/otflash/flash/index/extract/plain"
 )
 
 var (
-	unseenElements = strings.Fields("head script style template noscript svg nav iframe")
+	unseenElements = strings.Fields("head script style template noscript nav iframe del rt rp title desc defs")
 	blockElements  = strings.Fields(`
 		address article aside blockquote br caption dd details div dl dt figcaption figure footer form
-		h1 h2 h3 h4 h5 h6 header hr li main ol p pre section summary table td th tr ul`)
+		h1 h2 h3 h4 h5 h6 header hr li main ol option p pre section summary table td text th tr ul`)
 )
+
+// An htmlPage is a web page that is being read.
+type htmlPage struct {
+	builder
+	sheet styleSheet
+	// labels holds the numbers of list items, and marks the text of the elements that are a footnote's mark.
+	labels, marks map[*html.Node]string
+	// notes holds, by its mark, the element that has a footnote's text. placed holds those elements.
+	notes  map[*html.Node]*html.Node
+	placed map[*html.Node]bool
+
+	line plain.Line
+	// label waits for the first text of a list item.
+	label string
+}
 
 func readHTML(data []byte, encoding string) (Document, error) {
 	if encoding == "" && !utf8.Valid(data) {
@@ -28,81 +47,169 @@ func readHTML(data []byte, encoding string) (Document, error) {
 	if err != nil {
 		return Document{}, broken("HTML", err)
 	}
-	var page htmlPage
+	p := &htmlPage{sheet: readStyleSheet(root)}
+	p.numberItems(root)
+	p.findNotes(root)
 	if title := firstElement(root, "title"); title != nil && firstElement(root, "h1") == nil {
-		page.heading(1, textOf(title))
+		p.heading(1, p.textOf(title))
 	}
-	page.visit(root)
-	page.endBlock()
-	return page.document(), nil
-}
-
-type htmlPage struct {
-	builder
-	inline strings.Builder
+	p.visit(root, plain.Normal)
+	p.endBlock()
+	return p.document(), nil
 }
 
 func (p *htmlPage) endBlock() {
-	p.paragraph(oneLine(p.inline.String()))
-	p.inline.Reset()
+	if text := plain.OneLine(p.line.String()); text != "" {
+		p.paragraph(labelled(p.label, text))
+		p.label = ""
+	}
+	p.line = plain.Line{}
+	p.writeAsides()
 }
 
-func (p *htmlPage) visit(node *html.Node) {
-	if node.Type == html.TextNode {
-		p.inline.WriteString(node.Data)
-	}
-	if !isSeenContainer(node) {
+func (p *htmlPage) visit(node *html.Node, style plain.Style) {
+	if p.addWhole(&p.line, node, style) {
 		return
 	}
 	if slices.Contains(blockElements, node.Data) {
 		p.endBlock()
+		p.label = cmp.Or(p.labels[node], p.label)
 		defer p.endBlock()
 	}
 	switch name := node.Data; {
 	case len(name) == 2 && name[0] == 'h' && name[1] >= '1' && name[1] <= '6':
-		p.heading(int(name[1]-'0'), textOf(node))
+		p.heading(int(name[1]-'0'), labelled(p.label, p.textOf(node)))
+		p.label = ""
 	case name == "pre":
-		p.paragraph(textOf(node))
+		p.paragraph(p.textOf(node))
 	case name == "table" && firstElement(node, "table") == nil: // a table of tables is layout
 		if caption := firstElement(node, "caption"); caption != nil {
-			p.paragraph(oneLine(textOf(caption)))
+			p.paragraph(plain.OneLine(p.textOf(caption)))
 		}
-		p.table(htmlTable(node))
+		p.table(p.grid(node), false)
 	default:
 		for child := range node.ChildNodes() {
-			p.visit(child)
+			p.visit(child, p.sheet.styleOf(node, style))
 		}
 	}
 }
 
-func htmlTable(node *html.Node) (table Table) {
-	for row := range node.Descendants() {
-		if row.Type != html.ElementNode || row.Data != "tr" || !isSeenContainer(row) {
+// addWhole adds a node whose children need no visit, and reports whether it was one.
+func (p *htmlPage) addWhole(line *plain.Line, node *html.Node, style plain.Style) bool {
+	label, isMark := p.marks[node]
+	switch {
+	case node.Type == html.TextNode:
+		line.Add(node.Data, style)
+	case !p.isSeen(node) || p.placed[node] || isMark && label == "":
+	case isMark:
+		line.Add(plain.NoteMark(label), plain.Normal)
+		if note := p.notes[node]; note != nil {
+			p.note(label, func() string { return p.textOf(note) })
+		}
+	case node.Data == "math":
+		line.Add(mathML(asElement(node)), plain.Apart)
+	default:
+		return false
+	}
+	return true
+}
+
+func (p *htmlPage) textOf(node *html.Node) string {
+	var line plain.Line
+	p.addChildren(&line, node, plain.Normal)
+	return line.String()
+}
+
+func (p *htmlPage) addChildren(line *plain.Line, node *html.Node, style plain.Style) {
+	for child := range node.ChildNodes() {
+		if p.addWhole(line, child, style) {
 			continue
 		}
-		var cells []string
-		for cell := range row.ChildNodes() {
-			if isSeenContainer(cell) {
-				cells = append(cells, oneLine(textOf(cell)))
-				table.Irregular = table.Irregular || slices.ContainsFunc(cell.Attr, mergesCells)
-			}
+		isBlock := slices.Contains(blockElements, child.Data)
+		if isBlock {
+			line.Add("\n"+labelled(p.labels[child], ""), plain.Normal)
 		}
-		if len(cells) > 0 {
-			table.Rows = append(table.Rows, cells)
+		p.addChildren(line, child, p.sheet.styleOf(child, style))
+		if isBlock && child.FirstChild != nil {
+			line.Add("\n", plain.Normal)
 		}
 	}
-	return table
 }
 
-func mergesCells(a html.Attribute) bool {
-	return (a.Key == "colspan" || a.Key == "rowspan") && a.Val != "1"
+func (p *htmlPage) grid(table *html.Node) (whole plain.Grid) {
+	// The parser puts every row into a group, and no cell reaches beyond its group.
+	for _, group := range p.seenChildren(table, "thead", "tbody", "tfoot") {
+		rows := p.seenChildren(group, "tr")
+		grid := make(plain.Grid, len(rows))
+		for r, row := range rows {
+			column := 0
+			for _, cell := range p.seenChildren(row, "td", "th") {
+				own := plain.Cell{Text: plain.OneLine(p.textOf(cell)), IsHeader: group.Data == "thead"}
+				across, down := spanOf(attribute(cell, "colspan")), spanOf(attribute(cell, "rowspan"))
+				if attribute(cell, "rowspan") == "0" {
+					down = len(rows)
+				}
+				column = grid.Place(r, column, own, across, down) + across
+			}
+		}
+		whole = append(whole, grid...)
+	}
+	return whole
 }
 
-// isSeenContainer reports whether a node may hold text that a browser shows.
-func isSeenContainer(node *html.Node) bool {
-	hidden := slices.ContainsFunc(node.Attr, func(a html.Attribute) bool { return a.Key == "hidden" })
-	isSeenElement := node.Type == html.ElementNode && !hidden && !slices.Contains(unseenElements, node.Data)
-	return isSeenElement || node.Type == html.DocumentNode
+func (p *htmlPage) seenChildren(parent *html.Node, names ...string) (found []*html.Node) {
+	for child := range parent.ChildNodes() {
+		if p.isSeen(child) && slices.Contains(names, child.Data) {
+			found = append(found, child)
+		}
+	}
+	return found
+}
+
+// numberItems gives the items of ordered lists the numbers that a browser shows.
+func (p *htmlPage) numberItems(root *html.Node) {
+	p.labels = map[*html.Node]string{}
+	for list := range root.Descendants() {
+		if list.Type != html.ElementNode || list.Data != "ol" {
+			continue
+		}
+		items := p.seenChildren(list, "li")
+		number, step := 1, 1
+		if hasAttribute(list, "reversed") {
+			number, step = len(items), -1
+		}
+		number = numberOr(attribute(list, "start"), number)
+		for _, item := range items {
+			number = numberOr(attribute(item, "value"), number)
+			if text := numeral(number, p.sheet.listFormat(list)); text != "" {
+				p.labels[item] = text + "."
+			}
+			number += step
+		}
+	}
+}
+
+// isSeen reports whether a node may hold text that a browser shows.
+func (p *htmlPage) isSeen(node *html.Node) bool {
+	if node.Type != html.ElementNode {
+		return node.Type == html.DocumentNode
+	}
+	// A class that hides is often undone by a script or for print, so only the element's own style counts.
+	isHidden := hasAttribute(node, "hidden") || declared(attribute(node, "style"), "display") == "none"
+	return !isHidden && !slices.Contains(unseenElements, node.Data)
+}
+
+func hasAttribute(node *html.Node, name string) bool {
+	return slices.ContainsFunc(node.Attr, func(a html.Attribute) bool { return a.Key == name })
+}
+
+func attribute(node *html.Node, name string) string {
+	for _, a := range node.Attr {
+		if a.Key == name {
+			return a.Val
+		}
+	}
+	return ""
 }
 
 func firstElement(root *html.Node, name string) *html.Node {
@@ -114,20 +221,16 @@ func firstElement(root *html.Node, name string) *html.Node {
 	return nil
 }
 
-func textOf(node *html.Node) string {
-	var text strings.Builder
-	for child := range node.ChildNodes() {
-		switch {
-		case child.Type == html.TextNode:
-			text.WriteString(child.Data)
-		case !isSeenContainer(child):
-		case child.Data == "sup":
-			text.WriteString("^" + textOf(child)) // 10² is not 102
-		case slices.Contains(blockElements, child.Data):
-			text.WriteString("\n" + textOf(child))
-		default:
-			text.WriteString(textOf(child))
-		}
+func asElement(node *html.Node) *element {
+	if node.Type == html.TextNode {
+		return &element{text: node.Data}
 	}
-	return text.String()
+	e := &element{name: node.Data}
+	for _, a := range node.Attr {
+		e.attrs = append(e.attrs, xml.Attr{Name: xml.Name{Local: a.Key}, Value: a.Val})
+	}
+	for child := range node.ChildNodes() {
+		e.children = append(e.children, asElement(child))
+	}
+	return e
 }

@@ -12,6 +12,8 @@ import (
 	tables "github.com/yuin/goldmark/extension/ast"
 	"github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
+
+	"github.com/otflash/flash/index/extract/plain"
 )
 
 var (
@@ -76,19 +78,19 @@ func markdownTable(node *tables.Table, content string, source []byte) Table {
 func lineStart(content string, at int) int { return strings.LastIndexByte(content[:at], '\n') + 1 }
 
 func inlineText(parent ast.Node, source []byte) string {
-	var plain strings.Builder
+	var words strings.Builder
 	eachNode(parent, func(node ast.Node) {
 		switch node := node.(type) {
 		case *ast.Text:
-			plain.Write(util.UnescapePunctuations(node.Value(source)))
+			words.Write(util.UnescapePunctuations(node.Value(source)))
 			if node.SoftLineBreak() {
-				plain.WriteByte(' ')
+				words.WriteByte(' ')
 			}
 		case *ast.AutoLink:
-			plain.Write(node.Label(source))
+			words.Write(node.Label(source))
 		case *ast.RawHTML:
-			plain.WriteByte(' ') // 1<br>2 is not 12
+			words.WriteByte(' ') // 1<br>2 is not 12
 		}
 	})
-	return oneLine(html.UnescapeString(plain.String()))
+	return plain.OneLine(html.UnescapeString(words.String()))
 }

@@ -102,7 +102,7 @@ func (s adapters) listNeighbors(ctx context.Context, caller engine.Caller, args 
 
 func (s adapters) queryOntology(ctx context.Context, caller engine.Caller, args ontologyQueryArgs) (any, error) {
 	if args.StructuredPlan != nil {
-		return s.DocumentTables.Compute(caller, args.ref(), *args.StructuredPlan)
+		return s.DocumentTables.Compute(ctx, caller, args.ref(), *args.StructuredPlan)
 	}
 	return s.Graph.Gather(ctx, caller, args.ref(), args.GatherRequest)
 }

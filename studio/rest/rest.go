@@ -1,4 +1,4 @@
-// Package rest serves metrics, dashboards and freshness, read-only, under /api/v1/.
+// Package rest serves metrics, dashboards, freshness and documents' files, read-only, under /api/v1/.
 package rest
 
 import (
@@ -11,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/knowledge"
 	"github.com/otflash/flash/engine/meaning/dashboard"
 	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/rows/query"
@@ -38,6 +39,8 @@ func Route(mux *http.ServeMux, opened *workspace.Workspace, authenticated Authen
 		"/dashboards":             a.listDashboards,
 		"/dashboards/{dashboard}": a.readDashboard,
 		"/freshness":              a.listFreshness,
+
+		"/documents/{document}/original": a.readOriginal,
 	}
 	for path, read := range routes {
 		mux.Handle("GET /api/v1"+path, authenticated(read.serve))
@@ -61,6 +64,10 @@ func (read route) serve(w http.ResponseWriter, r *http.Request, caller engine.Ca
 		return
 	}
 	value, err := answer()
+	if original, isFile := value.(knowledge.Original); isFile && err == nil {
+		SendOriginal(w, r, original)
+		return
+	}
 	write(w, value, err)
 }
 

@@ -1,8 +1,6 @@
 package web
 
 import (
-	"iter"
-	"strings"
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/knowledge"
@@ -85,34 +83,6 @@ func (s *Studio) showTable(v *visit) error {
 		v.Failure = v.Worded(err)
 	}
 	return v.page("table", p)
-}
-
-type documentPage struct {
-	knowledge.Detail
-	Base string
-	// Passage is the one that a search led to.
-	Passage *knowledge.Detail
-	Pager   pager
-}
-
-// Lines are those of the text, with their ends.
-func (p documentPage) Lines() iter.Seq[string] { return strings.Lines(p.Content) }
-
-func (s *Studio) showDocument(v *visit) (err error) {
-	var p documentPage
-	p.Detail, err = s.Knowledge.Document(v.caller, v.ontology(), knowledge.Place{DocumentID: v.id()}, v.paging().Page)
-	if err != nil {
-		return err
-	}
-	if chunk := v.Value("passage"); chunk != "" {
-		passage, err := s.Knowledge.Chunk(v.caller, v.ontology(), knowledge.Place{DocumentID: v.id(), ChunkID: chunk})
-		if err != nil {
-			return err
-		}
-		p.Passage = &passage
-	}
-	p.Base, p.Pager = baseName(v.view, p.Source.KnowledgeID), pager{v.paging().Page, p.HasMore}
-	return v.page("document", p)
 }
 
 func (s *Studio) showSearch(v *visit) error {

@@ -76,6 +76,7 @@ func (s *Studio) routes() []route {
 		{"GET /o/{ontology}/search", reader, "data", s.showSearch},
 		{"GET /o/{ontology}/tables/{id}", reader, "data", s.showTable},
 		{"GET /o/{ontology}/documents/{id}", reader, "data", s.showDocument},
+		{"GET /o/{ontology}/documents/{id}/original", reader, "data", s.sendOriginal},
 		{"GET /o/{ontology}/sql", reader, "data", s.showSQL},
 		{"POST /o/{ontology}/sql", reader, "data", s.runSQL},
 		{"POST /o/{ontology}/export", reader, "data", s.export},

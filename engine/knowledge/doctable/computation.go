@@ -1,16 +1,19 @@
-// Package doctable filters, aggregates and sorts the tables that documents hold, and signs the answer.
+// Package doctable answers plans over the tables that documents hold. It types a table's cells, and translates
+// a plan into the typed query, which takes the road to rows like any other.
 package doctable
 
 import (
-	"cmp"
+	"context"
 	"slices"
 	"strconv"
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/knowledge"
+	"github.com/otflash/flash/engine/meaning/typed"
 	"github.com/otflash/flash/engine/message"
+	"github.com/otflash/flash/engine/rows/query"
 	"github.com/otflash/flash/engine/trust"
-	"github.com/otflash/flash/engine/trust/access"
+	"github.com/otflash/flash/index/extract"
 	"github.com/otflash/flash/store"
 	"github.com/otflash/flash/store/phrase"
 )
@@ -20,19 +23,20 @@ var CodeInvalid = engine.Invalid.Code("STRUCTURED_PLAN_INVALID")
 
 // The limits of a computation.
 const (
-	defaultRows = 100
-	maxSteps    = 50
+	maxSteps   = 50
+	maxColumns = 500
 )
 
 // A Service computes over the tables that documents hold.
 type Service struct {
 	trust.Core
 	documents *knowledge.Service
+	queries   *query.Service
 }
 
-// NewService returns a Service.
-func NewService(core trust.Core, documents *knowledge.Service) *Service {
-	return &Service{Core: core, documents: documents}
+// NewService returns a Service. queries must be one for documents.
+func NewService(core trust.Core, documents *knowledge.Service, queries *query.Service) *Service {
+	return &Service{Core: core, documents: documents, queries: queries}
 }
 
 // A Computation is steps over one whole table of a document. Its first three fields come from an Offer.
@@ -78,9 +82,8 @@ func AddOffers(r knowledge.Reader, offers []Offer, c knowledge.Chunk) ([]Offer, 
 			return nil, err
 		}
 		offer := Offer{DocumentID: c.Doc.ID, DocumentName: c.Doc.Name, Heading: c.Heading(), TableIndex: i}
-		if table.Irregular {
-			offer.Unavailable = phrase.Of("doctable/irregular")
-		} else {
+		offer.Unavailable = obstacleIn(table)
+		if offer.Unavailable.IsZero() {
 			g := newGrid(table)
 			offer.Columns = g.columns
 			offer.RowCount = len(g.rows)
@@ -96,9 +99,22 @@ func AddOffers(r knowledge.Reader, offers []Offer, c knowledge.Chunk) ([]Offer, 
 	return offers, nil
 }
 
+// obstacleIn says why no plan can be run on a table, or nothing.
+func obstacleIn(table extract.Table) phrase.Phrase {
+	switch {
+	case table.Irregular && table.FromLayout:
+		return phrase.Of("doctable/unclear_layout")
+	case table.Irregular:
+		return phrase.Of("doctable/irregular")
+	case len(table.Rows[0]) > maxColumns:
+		return phrase.Of("doctable/too_wide", len(table.Rows[0]), maxColumns)
+	}
+	return phrase.Phrase{}
+}
+
 // Compute filters, aggregates and sorts the whole table that an offered computation is bound to, and signs the answer.
 func (s *Service) Compute(
-	caller engine.Caller, ref engine.OntologyRef, c Computation,
+	ctx context.Context, caller engine.Caller, ref engine.OntologyRef, c Computation,
 ) (result engine.TableResult, err error) {
 	view, err := s.Access.View(caller, ref, knowledge.QueryScopes...)
 	if err != nil {
@@ -107,60 +123,32 @@ func (s *Service) Compute(
 	if steps := len(c.Filters) + len(c.GroupBy) + len(c.Aggregates) + len(c.OrderBy); steps > maxSteps {
 		return result, message.Error(CodeInvalid, "doctable/too_many_steps", steps, maxSteps)
 	}
+	var plan *typed.Plan
+	var remarks query.Remarks
 	err = s.documents.Read(caller, view, "knowledge.plan", func(r knowledge.Reader) (string, error) {
 		doc, err := r.Document(c.DocumentID)
 		if err != nil {
 			return view.Ontology.Name, err
 		}
-		answer, err := compute(r, doc, c)
+		table, err := tableOf(r, doc, c)
 		if err != nil {
 			return doc.Label(), err
 		}
-		result, err = s.signedResult(view, answer, doc, c)
-		return doc.Label() + ", receipt " + result.Receipt.ID, err
+		g := newGrid(table)
+		plan, err = g.plan(c, g.viewOf(view, doc, c.TableIndex))
+		remarks.Warnings = g.warnings
+		return doc.Label(), err
 	})
-	return result, err
+	if err != nil {
+		return result, err
+	}
+	return plan.Run(ctx, s.queries, caller, c.MaxRows, remarks)
 }
 
-func compute(r knowledge.Reader, doc knowledge.Document, c Computation) (grid, error) {
+func tableOf(r knowledge.Reader, doc knowledge.Document, c Computation) (extract.Table, error) {
 	if !knowledge.SameProof(c.ExecutionContractSHA256, contract(r, doc, c.TableIndex)) {
-		return grid{}, message.Error(knowledge.CodeEvidenceStale, "doctable/other_contract",
+		return extract.Table{}, message.Error(knowledge.CodeEvidenceStale, "doctable/other_contract",
 			c.TableIndex, doc.Name, doc.Version)
 	}
-	table, err := r.Table(doc, c.TableIndex)
-	if err != nil {
-		return grid{}, err
-	}
-	return newGrid(table).run(c)
-}
-
-func (s *Service) signedResult(
-	view *access.View, g grid, doc knowledge.Document, c Computation,
-) (result engine.TableResult, err error) {
-	rows := g.rows[:min(len(g.rows), cmp.Or(c.MaxRows, defaultRows))]
-	result = engine.TableResult{
-		ContractVersion: engine.ContractVersion,
-		Columns:         engine.Map(g.columns, Column.contract),
-		Rows:            engine.Map(rows, func(row []value) engine.Row { return engine.Map(row, value.cell) }),
-		RowCount:        len(rows),
-		Truncated:       len(rows) < len(g.rows),
-		Warnings:        g.warnings,
-		Receipt: engine.Receipt{
-			UserID:     view.User.ID,
-			Backend:    "document",
-			ServedFrom: "table",
-			PolicyHash: view.PolicyHash,
-			Tables:     []engine.ReceiptTable{{ID: doc.ID, Version: doc.Version}},
-		},
-	}
-	result.RowsSHA256, err = engine.CanonicalSHA256(result.Rows)
-	if err != nil {
-		return result, err
-	}
-	result.Receipt.QuerySHA256, err = engine.CanonicalSHA256(c)
-	if err != nil {
-		return result, err
-	}
-	err = s.Signer.Sign(&result)
-	return result, err
+	return r.Table(doc, c.TableIndex)
 }

@@ -1,8 +1,10 @@
 package doctable_test
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -13,6 +15,7 @@ import (
 	"github.com/otflash/flash/engine/knowledge/doctable"
 	"github.com/otflash/flash/engine/knowledge/graph"
 	"github.com/otflash/flash/engine/message"
+	"github.com/otflash/flash/engine/rows/query"
 	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/engine/trust/receipt"
 	"github.com/otflash/flash/engine/workspace/enginetest"
@@ -52,7 +55,7 @@ func (o offered) compute(steps string) (engine.TableResult, error) {
 	if err := json.Unmarshal([]byte("{"+steps+"}"), &c); err != nil {
 		return engine.TableResult{}, err
 	}
-	return o.w.DocumentTables.Compute(o.w.Admin, enginetest.Only, c)
+	return o.w.DocumentTables.Compute(context.Background(), o.w.Admin, enginetest.Only, c)
 }
 
 func codes(warnings []engine.Warning) []engine.Code {
@@ -128,8 +131,9 @@ func TestComputations(t *testing.T) {
 		if err != nil {
 			return "refused: " + expect.Refused(t, doctable.CodeInvalid, err).Message
 		}
-		// The first warning is that of the total.
-		lines := engine.Map(result.Warnings[1:], func(w engine.Warning) string { return w.Message })
+		isOfTotal := func(w engine.Warning) bool { return w.Code == "SUMMARY_ROW_EXCLUDED" }
+		others := slices.DeleteFunc(result.Warnings, isOfTotal)
+		lines := engine.Map(others, func(w engine.Warning) string { return w.Message })
 		if result.Truncated {
 			lines = append(lines, "truncated")
 		}
@@ -161,7 +165,70 @@ func TestAComputationIsBoundToItsTableGrantAndVersion(t *testing.T) {
 	stale := knowledge.CodeEvidenceStale
 	expect.Refused(t, stale, expect.Failure(o.compute(`"tableIndex": 1`)))
 	other := o.w.Connect(access.LocalClient{User: access.AdminName, Name: "other", Endpoint: engine.EndpointOntology})
-	expect.Refused(t, stale, expect.Failure(o.w.DocumentTables.Compute(other, enginetest.Only, *o.Computation)))
+	_, err := o.w.DocumentTables.Compute(t.Context(), other, enginetest.Only, *o.Computation)
+	expect.Refused(t, stale, err)
 	o.w.Import("freight.md", fees+"\nMore.\n")
 	expect.Refused(t, stale, expect.Failure(o.compute("")))
+}
+
+func TestRowsAndGroupsKeepTheDocumentsOrder(t *testing.T) {
+	o := offer(t, "# Freight\n\n|k|n|\n|-|-|\n|z|1|\n|b|1|\n|z|1|\n|a|0|\n")
+	expect.Equal(t, expect.Grid(expect.Must(o.compute(""))), "z|1; b|1; z|1; a|0")
+	expect.Equal(t, expect.Grid(expect.Must(o.compute(`"groupBy": ["k", "K"]`))), "z|z; b|b; a|a")
+	expect.Equal(t, expect.Grid(expect.Must(o.compute(`"orderBy": [{"column": "n"}]`))), "a|0; z|1; b|1; z|1")
+}
+
+func TestAnAverageIsRounded(t *testing.T) {
+	o := offer(t, "# Freight\n\n|a|b|c|\n|-|-|-|\n|2|-2|9007199254740993.01|\n|0|0|1|\n|0|0|1|\n")
+	result := expect.Must(o.compute(`"aggregates": [
+		{"op": "avg", "column": "a"}, {"op": "avg", "column": "b"}, {"op": "avg", "column": "c", "as": "mean"}]`))
+	expect.Equal(t, expect.Grid(result), "0.6667|-0.6667|3002399751580331.670000")
+	expect.Equal(t, result.Columns[0], engine.ColumnContract{
+		Name: "avg(a)", SQLDataType: "DECIMAL(38,4)", SemanticsVerified: true,
+	})
+	none := `"filters": [{"column": "a", "op": "gt", "value": 2.005}], "aggregates": [{"op": "avg", "column": "a"}]`
+	expect.Equal(t, expect.Grid(expect.Must(o.compute(none))), "NULL")
+}
+
+func TestNamesAndCellsAreOnlyText(t *testing.T) {
+	o := offer(t, "# Freight\n\n|table_0.x|x|row_number|a\"'b|$time|\n|-|-|-|-|-|\n|1|2|3|it's'); --|5|\n")
+	result := expect.Must(o.compute(""))
+	expect.Equal(t, expect.Grid(result), "1|2|3|it's'); --|5")
+	expect.Equal(t, result.Columns[3].Name, `a"'b`)
+}
+
+func TestWideAndEmptyTables(t *testing.T) {
+	table := func(columns int, cell string) string {
+		return "# Freight\n\n" + strings.Repeat("|a", columns) + "|\n" + strings.Repeat("|-", columns) + "|\n" +
+			strings.Repeat(cell, columns) + "\n"
+	}
+	expect.Equal(t, len(expect.Must(offer(t, table(500, "|1")).compute("")).Rows[0]), 500)
+	expect.Contains(t, message.Agent.Say(offer(t, table(501, "|1")).Unavailable), "501 columns")
+	expect.Equal(t, expect.Grid(expect.Must(offer(t, table(2, "")).compute(`"aggregates": [{"op": "count"}]`))), "0")
+}
+
+func TestAFootnoteIsNoDigit(t *testing.T) {
+	const sum = `"aggregates": [{"op": "sum", "column": "Fee"}]`
+	noted := expect.Must(offer(t, "# Freight\n\n|Item|Fee|\n|-|-|\n|Crate|120[^1]|\n|Pallet|80|\n").compute(sum))
+	expect.Equal(t, expect.Grid(noted), "200")
+	expect.Equal(t, codes(noted.Warnings), []engine.Code{"FIGURE_HAS_NOTE"})
+	raised := offer(t, "# Freight\n\n|Item|Fee|\n|-|-|\n|Crate|120^1|\n|Pallet|80|\n")
+	expect.Refused(t, doctable.CodeInvalid, expect.Failure(raised.compute(sum)))
+}
+
+func TestRowsThatASumWouldMissOrCountTwiceAreNamed(t *testing.T) {
+	o := offer(t, "# Freight\n\n|Lane|Fee|\n|-|-|\n|Sea|35.75|\n|North|20.25|\n|South|15.50|\n|Air|9|\n")
+	expect.Equal(t, codes(o.Warnings), []engine.Code{"POSSIBLE_SUMMARY_ROW"})
+	expect.Contains(t, o.Warnings[0].Message, "Sea | 35.75")
+	o = offer(t, "# Freight\n\n|North|20|\n|-|-|\n|South|15|\n")
+	expect.Equal(t, codes(o.Warnings), []engine.Code{"FIRST_ROW_IS_HEADER"})
+}
+
+func TestAPlanIsSignedForItsDocumentAndNotReplayed(t *testing.T) {
+	o := offer(t, fees)
+	result := expect.Must(o.compute(""))
+	expect.Equal(t, result.Receipt.Backend, "document")
+	expect.Equal(t, result.Receipt.Tables, []engine.ReceiptTable{{ID: o.DocumentID, Version: 1}})
+	refusal := expect.Refused(t, query.CodeReplayUnavailable, o.w.Query.Replay(t.Context(), result))
+	expect.Contains(t, refusal.Message, "table in a document")
 }

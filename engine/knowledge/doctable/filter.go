@@ -51,92 +51,44 @@ func (l *Literal) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-// comparisons lists, for each operator that compares by order, the outcomes of compare that pass.
-var comparisons = map[catalog.Op][]int{
-	catalog.OpGreater: {1}, catalog.OpAtLeast: {0, 1},
-	catalog.OpLess: {-1}, catalog.OpAtMost: {-1, 0},
-}
-
-// textMatches holds the test of each operator that matches text.
-var textMatches = map[catalog.Op]func(text, part string) bool{
-	catalog.OpContains:    strings.Contains,
-	catalog.OpNotContains: func(text, part string) bool { return !strings.Contains(text, part) },
-	catalog.OpStartsWith:  strings.HasPrefix,
-	catalog.OpEndsWith:    strings.HasSuffix,
-}
-
 // operand reads a filter's value as the column's cells were read.
-func (c Column) operand(text string) (value, error) {
+func (c Column) operand(text string) (catalog.Scalar, error) {
 	number, unit := parseFigure(strings.TrimSpace(text))
 	switch {
 	case c.numeric && number != nil && (unit == "" || unit == cmp.Or(c.Unit, "%")):
-		return numberValue(number), nil
+		return catalog.Scalar(number.Text('f')), nil
 	case c.numeric || text == "" || c.SQLDataType == dateType && !isDate(text):
-		return value{}, message.Error(CodeInvalid, "doctable/bad_value", text, c.Name, c.SQLDataType)
+		return "", message.Error(CodeInvalid, "doctable/bad_value", text, c.Name, c.SQLDataType)
 	}
-	return value{text: text}, nil
+	return catalog.Scalar(text), nil
 }
 
-// test returns the function that tells whether a cell of the column that is not empty passes an operator.
-func (c Column) test(operator catalog.Operator, literals []Literal) (func(value) bool, error) {
-	if operator.Values == 0 {
-		return func(value) bool { return operator.Op == catalog.OpNotNull }, nil
-	}
-	if operator.MatchesText {
-		part := strings.ToLower(string(literals[0]))
-		return func(v value) bool { return textMatches[operator.Op](strings.ToLower(v.text), part) }, nil
-	}
-	outcomes, compares := comparisons[operator.Op]
-	if (compares || operator.Op == catalog.OpBetween) && !c.isOrdered() {
-		return nil, c.refuse(operator.InLetters())
-	}
-	operands := make([]value, len(literals))
-	for i, literal := range literals {
-		operand, err := c.operand(string(literal))
-		if err != nil {
-			return nil, err
-		}
-		operands[i] = operand
-	}
-	isListed := func(v value) bool {
-		return slices.ContainsFunc(operands, func(operand value) bool { return v.compare(operand) == 0 })
-	}
-	switch operator.Op {
-	case catalog.OpEqual, catalog.OpIn:
-		return isListed, nil
-	case catalog.OpNotEqual, catalog.OpNotIn, catalog.OpExcludes:
-		return func(v value) bool { return !isListed(v) }, nil
-	case catalog.OpBetween:
-		return func(v value) bool { return v.compare(operands[0]) >= 0 && v.compare(operands[1]) <= 0 }, nil
-	}
-	return func(v value) bool { return slices.Contains(outcomes, v.compare(operands[0])) }, nil
-}
+// needOrder holds the operators that would compare figures kept as text by their spelling.
+var needOrder = []catalog.Op{catalog.OpGreater, catalog.OpAtLeast, catalog.OpLess, catalog.OpAtMost, catalog.OpBetween}
 
-func (g *grid) filter(f Filter) error {
-	i, err := g.column(f.Column)
+// typedFilter translates a filter.
+func (g *grid) typedFilter(f Filter) (catalog.Filter, error) {
+	column, err := columnNamed(g.columns, f.Column)
 	if err != nil {
-		return err
+		return catalog.Filter{}, err
 	}
 	operator, literals, err := f.read()
-	if err != nil {
-		return err
+	filter := catalog.Filter{Field: column.Name, Op: operator.Op}
+	switch {
+	case err != nil || operator.Values == 0:
+		return filter, err
+	case slices.Contains(needOrder, operator.Op) && !column.isOrdered():
+		return filter, column.refuse(operator.InLetters())
 	}
-	column := g.columns[i]
-	passes, err := column.test(operator, literals)
-	if err != nil {
-		return err
-	}
-	cells := engine.Map(g.rows, func(row []value) string { return row[i].text })
-	g.rows = slices.DeleteFunc(g.rows, func(row []value) bool {
-		if row[i].isNull() {
-			return !operator.PassesNull
+	for _, literal := range literals {
+		operand := catalog.Scalar(literal)
+		if !operator.MatchesText {
+			operand, err = column.operand(string(literal))
 		}
-		return !passes(row[i])
-	})
-	wantsListed := operator.Op == catalog.OpEqual || operator.Op == catalog.OpIn
-	if len(g.rows) == 0 && wantsListed && !column.numeric {
-		suggestion := message.Suggest(string(literals[0]), slices.Compact(slices.Sorted(slices.Values(cells))))
-		g.warn("FILTER_VALUE_NOT_FOUND", "doctable/value_not_found", literals[0], column.Name, suggestion)
+		if err != nil {
+			return filter, err
+		}
+		filter.Values = append(filter.Values, operand)
 	}
-	return nil
+	return filter, nil
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/index/extract"
+	"github.com/otflash/flash/index/extract/plain"
 	"github.com/otflash/flash/store/phrase"
 )
 
@@ -27,9 +28,15 @@ var (
 	// summaryWord may label such a row, as in "East total", or be part of a name.
 	summaryWord = regexp.MustCompile(`(?i)\b(sub)?totals?\b|[合总總小][计計]`)
 	emptyCells  = []string{"", "-", "–", "—"}
+	// noteMarks end a cell that has footnotes. A digit that is merely raised may be a power, and is no such mark.
+	noteMarks = regexp.MustCompile(`( ?\[\^[^\]]+\])+$`)
 )
 
-const dateType = "DATE"
+const (
+	dateType = "DATE"
+	// maxDigits leaves a sum and an average room within SQL's 38.
+	maxDigits = 30
+)
 
 // A value is a cell. It is null if its text is empty, and has a number in a numeric column.
 type value struct {
@@ -38,24 +45,6 @@ type value struct {
 }
 
 func (v value) isNull() bool { return v.text == "" }
-
-// cell is the value as a table result holds it.
-func (v value) cell() any {
-	if v.isNull() {
-		return nil
-	}
-	return v.text
-}
-
-func numberValue(d *apd.Decimal) value { return value{text: d.Text('f'), number: d} }
-
-// compare orders two values of one column, nulls first.
-func (v value) compare(other value) int {
-	if v.number != nil && other.number != nil {
-		return v.number.Cmp(other.number)
-	}
-	return strings.Compare(v.text, other.text)
-}
 
 // A Column is a column of a table in a document.
 type Column struct {
@@ -70,8 +59,10 @@ type Column struct {
 	obstacle phrase.Phrase
 }
 
-func (c Column) contract() engine.ColumnContract {
-	return engine.ColumnContract{Name: c.Name, SQLDataType: c.SQLDataType, SemanticsVerified: true}
+func (c Column) isOrdered() bool { return c.numeric || c.SQLDataType == dateType }
+
+func (c Column) refuse(op string) error {
+	return message.Error(CodeInvalid, "doctable/needs_numbers", op, c.Name, c.obstacle)
 }
 
 func decimalColumn(name string, scale int32) Column {
@@ -86,7 +77,10 @@ type grid struct {
 }
 
 func newGrid(table extract.Table) grid {
-	g := grid{warnings: []engine.Warning{}}
+	var g grid
+	if table.FromLayout {
+		g.warn("TABLE_READ_FROM_LAYOUT", "doctable/read_from_layout")
+	}
 	for _, cells := range table.Rows[1:] {
 		row := engine.Map(cells, func(cell string) value {
 			if slices.Contains(emptyCells, cell) {
@@ -96,7 +90,7 @@ func newGrid(table extract.Table) grid {
 		})
 		switch first := slices.IndexFunc(row, func(v value) bool { return !v.isNull() }); {
 		case first < 0 || slices.Equal(cells, table.Rows[0]): // blank, or the header again on a new page
-		case summaryLabel.MatchString(cells[first]):
+		case summaryLabel.MatchString(noteMarks.ReplaceAllString(cells[first], "")):
 			g.warn("SUMMARY_ROW_EXCLUDED", "doctable/summary_row_left_out", strings.Join(cells, " | "))
 		default:
 			g.rows = append(g.rows, row)
@@ -109,6 +103,11 @@ func newGrid(table extract.Table) grid {
 	for i, name := range table.Rows[0] {
 		name = engine.UniqueName(cmp.Or(name, fmt.Sprintf("column_%d", i+1)), taken)
 		g.columns = append(g.columns, g.typeColumn(i, name))
+	}
+	g.warnOfUnlabelledSums()
+	namesFigures := func(c Column) bool { return c.numeric && plain.IsAmount(c.Name) }
+	if slices.ContainsFunc(g.columns, namesFigures) {
+		g.warn("FIRST_ROW_IS_HEADER", "doctable/first_row_is_header", strings.Join(table.Rows[0], " | "))
 	}
 	return g
 }
@@ -128,7 +127,7 @@ func (g *grid) warn(code engine.Code, id phrase.ID, args ...any) {
 
 // parseFigure reads 12% as 0.12, and returns nil for what is no number.
 func parseFigure(text string) (number *apd.Decimal, unit string) {
-	parts := figure.FindStringSubmatch(text)
+	parts := figure.FindStringSubmatch(noteMarks.ReplaceAllString(text, ""))
 	if parts == nil {
 		return nil, ""
 	}
@@ -165,7 +164,15 @@ func (g *grid) typeColumn(i int, name string) Column {
 		points = points || strings.Contains(cells[n].text, ".")
 	}
 	for n, number := range numbers {
-		*cells[n] = numberValue(atScale(number, scale))
+		if atScale(number, scale).NumDigits() > maxDigits {
+			return Column{Name: name, SQLDataType: "VARCHAR", obstacle: phrase.Of("doctable/too_long", cells[n].text)}
+		}
+	}
+	for n, number := range numbers {
+		if noteMarks.MatchString(cells[n].text) {
+			g.warn("FIGURE_HAS_NOTE", "doctable/figure_has_note", cells[n].text, name)
+		}
+		*cells[n] = value{text: atScale(number, scale).Text('f'), number: number}
 	}
 	if commas && !points {
 		g.warn("NUMBER_FORMAT_ASSUMED", "doctable/thousands_assumed", name)
@@ -198,7 +205,7 @@ func isDate(text string) bool {
 	return err == nil
 }
 
-// exact has room for the sum of any table's figures, so that only an average is ever rounded.
+// exact has room for the sum of any table's figures.
 var exact = apd.BaseContext.WithPrecision(100)
 
 func atScale(d *apd.Decimal, scale int32) *apd.Decimal {
@@ -208,10 +215,10 @@ func atScale(d *apd.Decimal, scale int32) *apd.Decimal {
 	return scaled
 }
 
-func (g grid) column(name string) (int, error) {
-	names := engine.Map(g.columns, func(c Column) string { return c.Name })
+func columnNamed(columns []Column, name string) (Column, error) {
+	names := engine.Map(columns, func(c Column) string { return c.Name })
 	if i := engine.IndexFold(names, name); i >= 0 {
-		return i, nil
+		return columns[i], nil
 	}
-	return 0, message.Error(CodeInvalid, "doctable/no_column", name, message.Suggest(name, names))
+	return Column{}, message.Error(CodeInvalid, "doctable/no_column", name, message.Suggest(name, names))
 }

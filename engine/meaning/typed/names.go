@@ -36,7 +36,8 @@ func (p *planner) checkSize() error {
 	isTooLarge := func(m catalog.Measure) bool {
 		return len(m.Per) > MaxDimensions || countFilters(m.Filters, m.Has) > MaxFilters
 	}
-	tooLarge := len(p.Dimensions) > MaxDimensions || len(p.Measures) > MaxMeasures ||
+	isDocument := len(p.View.Tables) == 1 && p.View.Tables[0].Cells != nil // which is listed with all its columns
+	tooLarge := len(p.Dimensions) > MaxDimensions && !isDocument || len(p.Measures) > MaxMeasures ||
 		countFilters(p.Filters, p.Has)+len(p.Having) > MaxFilters || slices.ContainsFunc(p.Measures, isTooLarge)
 	switch {
 	case len(p.Dimensions) == 0 && !hasFigures || tooLarge:

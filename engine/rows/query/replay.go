@@ -21,6 +21,9 @@ var (
 // Replay runs a verified result's query again, as its user, on the table versions and at the
 // clock that it saw, and checks that the same rows come out. It returns no rows.
 func (s *Service) Replay(ctx context.Context, saved engine.TableResult) error {
+	if saved.Receipt.Backend == documentsName {
+		return unavailable("doctable/not_replayed")
+	}
 	record, versions, err := s.evidenceFor(saved.Receipt)
 	if err != nil {
 		return err

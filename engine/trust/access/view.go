@@ -52,6 +52,8 @@ type Table struct {
 	Guess store.Guess
 	// Rollup marks one of the rollups of the table with this ID.
 	Rollup bool
+	// Cells holds the values of a document's table, which has no file, by column. An empty one is null.
+	Cells [][]string
 }
 
 // A Column is a readable column with its meaning.
