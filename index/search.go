@@ -41,7 +41,9 @@ type Hit struct {
 
 // A search is one query over the partitions that it may see. No figure in it depends on any other partition.
 type search struct {
-	languages  map[partition]*language
+	languages map[partition]*language
+	// language is the query's own, or nil if there is nothing to search.
+	language   *language
 	entries    float64
 	meanLength float64
 	words      []queryWord
@@ -49,6 +51,7 @@ type search struct {
 
 type queryWord struct {
 	text     string
+	holders  float64
 	rarity   float64
 	postings [][]posting
 }
@@ -105,7 +108,8 @@ func (x *Index) prepare(query Query) *search {
 	s.meanLength = float64(length) / s.entries
 	slices.SortStableFunc(spoken, func(a, b *language) int { return size[b] - size[a] })
 	words := splitWords(query.Text)
-	for _, word := range likeliest(spoken, words).contentWords(words) {
+	s.language = likeliest(spoken, words)
+	for _, word := range s.language.contentWords(words) {
 		s.words = append(s.words, queryWord{text: word})
 	}
 	return s
@@ -125,6 +129,7 @@ func (s *search) fetch(ctx context.Context, cache *postingsCache) error {
 				holders = holders + float64(len(postings))
 			}
 		}
+		word.holders = holders
 		word.rarity = math.Log(1 + (s.entries-holders+0.5)/(holders+0.5))
 	}
 	return ctx.Err()

@@ -97,6 +97,10 @@ type Match struct {
 	Score float64
 }
 
+func (r Reader) visibleBases() []store.ID {
+	return engine.Map(r.view.KnowledgeBases, func(k store.KnowledgeBase) store.ID { return k.ID })
+}
+
 // Find ranks the passages of the knowledge bases named, or else of all that are visible. It sets the query's groups.
 func (r Reader) Find(ctx context.Context, query index.Query, bases []store.ID) ([]Match, error) {
 	for _, id := range bases {
@@ -105,7 +109,7 @@ func (r Reader) Find(ctx context.Context, query index.Query, bases []store.ID) (
 		}
 	}
 	if len(bases) == 0 {
-		bases = engine.Map(r.view.KnowledgeBases, func(k store.KnowledgeBase) store.ID { return k.ID })
+		bases = r.visibleBases()
 	}
 	var err error
 	query.Groups, err = r.groupsOf(bases)

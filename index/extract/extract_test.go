@@ -1,62 +1,72 @@
 package extract
 
 import (
-	"archive/zip"
-	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/otflash/flash/store/phrase"
 )
 
-func docx(body string) string {
-	var file bytes.Buffer
-	archive := zip.NewWriter(&file)
-	for name, content := range map[string]string{
-		"document": "<document><body>" + body + "</body></document>",
-		"styles":   `<styles><style styleId="1"><name val="heading 1"/></style></styles>`,
-	} {
-		part, _ := archive.Create("word/" + name + ".xml")
-		_, _ = part.Write([]byte(content))
+// A sample is a file, with the text that it must give.
+type sample struct{ name, content, want string }
+
+// check compares each sample's text, with one line end between blocks.
+func check(t *testing.T, reader *Reader, extension string, samples []sample) {
+	for _, s := range samples {
+		t.Run(s.name, func(t *testing.T) {
+			doc, err := reader.Read(t.Context(), "a"+extension, []byte(s.content), "")
+			if got := strings.ReplaceAll(strings.TrimSpace(doc.Text), "\n\n", "\n"); err != nil || got != s.want {
+				t.Errorf("got %v:\n%s\nwant:\n%s", err, got, s.want)
+			}
+		})
 	}
-	_ = archive.Close()
-	return file.String()
 }
 
-// pdf has a page for each content stream, and leaves the cross-reference table to the reader's repair.
-func pdf(trailer string, pages ...string) string {
-	const page = "%d 0 obj<</Type/Page/Parent 2 0 R/MediaBox[0 0 600 800]/Contents %d 0 R" +
-		"/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>>>endobj\n" +
-		"%[2]d 0 obj<</Length %d>>stream\n%s\nendstream endobj\n"
-	const file = "%%PDF-1.4\n1 0 obj<</Type/Catalog/Pages 2 0 R>>endobj\n" +
-		"2 0 obj<</Type/Pages/Kids[%s]/Count %d>>endobj\n%strailer<</Root 1 0 R%s>>\n%%%%EOF"
-	kids, objects := "", ""
-	for i, content := range pages {
-		kids += fmt.Sprintf("%d 0 R ", 10+2*i)
-		objects += fmt.Sprintf(page, 10+2*i, 11+2*i, len(content), content)
+// checkTables compares each sample's tables, of which an irregular one is only called so.
+func checkTables(t *testing.T, reader *Reader, extension string, samples []sample) {
+	for _, s := range samples {
+		t.Run(s.name, func(t *testing.T) {
+			doc, err := reader.Read(t.Context(), "a"+extension, []byte(s.content), "")
+			var tables []string
+			for _, table := range doc.Tables {
+				rows := []string{"irregular"}
+				if !table.Irregular {
+					rows = nil
+					for _, row := range table.Rows {
+						rows = append(rows, strings.Join(row, "|"))
+					}
+				}
+				tables = append(tables, strings.Join(rows, "; "))
+			}
+			if got := strings.Join(tables, " and "); err != nil || got != s.want {
+				t.Errorf("got %v: %s\nwant: %s\ntext:\n%s", err, got, s.want, doc.Text)
+			}
+		})
 	}
-	return fmt.Sprintf(file, kids, len(pages), objects, trailer)
 }
 
-const (
-	pictureOnPage = "0 0 99 99 re f"
-	textOnPage    = "BT/F 20 Tf 50 700 Td(Fees)Tj/F 10 Tf 0 -40 Td(Shipping is free of charge.)Tj ET"
-)
-
+// One reader serves all, since the PDF engine takes seconds to compile.
 func TestRead(t *testing.T) {
-	reader := Reader{CacheDir: t.TempDir()}
+	reader := &Reader{CacheDir: t.TempDir()}
 	defer reader.Close()
-	t.Run("finds the text and its structure", func(t *testing.T) { testStructure(t, &reader) })
-	t.Run("says why it cannot", func(t *testing.T) { testRefusals(t, &reader) })
+	for name, test := range map[string]func(*testing.T, *Reader){
+		"structure": testStructure, "refusals": testRefusals, "bounds": testBounds,
+		"DOCX": testDOCX, "PPTX": testPPTX, "ODT": testODT, "HTML": testHTML,
+		"PDF text": testPDFText, "PDF columns": testPDFColumns, "PDF tables": testPDFTables, "PDF gaps": testPDFGaps,
+	} {
+		t.Run(name, func(t *testing.T) { test(t, reader) })
+	}
 }
 
 func testStructure(t *testing.T, reader *Reader) {
 	const markdownWithFrontMatter = "\ufeff---\r\ntitle: x\r\n---\r\n# *Fees*\r\n```\r\n# no\r\n```\r\n"
 	const wordHeading = `<p><pPr><pStyle val="1"/></pPr><r><t>Fees</t></r></p>`
 	const wordRevision = `<p><del><r><t>old</t></r></del><r><t>new</t></r></p>`
-	const mergedCells = "<meta charset=gbk><h2>\xcd\xcb\xbb\xf5</h2><table><tr><td colspan=2>a</table>"
+	const inGBK = "<meta charset=gbk><h2>\xcd\xcb\xbb\xf5</h2>"
 	for _, c := range []struct{ name, content, want string }{
 		{"front matter and code.md", markdownWithFrontMatter, "[{1 Fees 20}]"},
 		{"table.md", "|a|b|\n|-|-|\n|**1**|2|\n", "[[a b] [1 2]] false"},
@@ -64,7 +74,7 @@ func testStructure(t *testing.T, reader *Reader) {
 		{"lone carriage returns.md", "# Fees\r\rFree.", "[{1 Fees 0}]"},
 		{"UTF-16.txt", "\xff\xfeH\x00i\x00", `"Hi"`},
 		{"title line.txt", "Fees\n\nShipping is free.", "[{1 Fees 0}]"},
-		{"merged cells in GBK.html", mergedCells, "[{2 退货 0}] [] [{8 15 [[a]] true}]"},
+		{"GBK.html", inGBK, "[{2 退货 0}]"},
 		{"unseen text.html", "<p>a<script>b</script><p hidden>c<p>d", `"a\n\nd\n\n"`},
 		{"superscript.html", "<table><tr><td>10<sup>2</sup></table>", "[[10^2]]"},
 		{"tracked deletion.docx", docx(wordHeading + wordRevision), `"Fees\n\nnew\n\n" [{2 Fees 0}]`},
@@ -93,8 +103,12 @@ func testRefusals(t *testing.T, reader *Reader) {
 		{"unknown encoding.txt", "a", "klingon", "extract/unknown_encoding"},
 		{"blank.md", " \n", "", "extract/no_text"},
 		{"long.txt", strings.Repeat("a", MaxTextBytes+1), "", "extract/too_large"},
-		{"locked.docx", compoundFile, "", "extract/locked_or_old_word"},
+		{"locked.docx", compoundFile, "", "extract/locked_or_old_office"},
 		{"no archive.docx", "text", "", "extract/broken"},
+		{"no main part.docx", zipped("word/styles.xml", "<styles/>"), "", "extract/broken"},
+		{"cut short.docx", zipped("word/document.xml", "<document><body><p>"), "", "extract/broken"},
+		{"locked.odt", zipped("META-INF/manifest.xml", "<m><f><encryption-data/></f></m>"), "", "extract/encrypted"},
+		{"nothing decoded.pdf", pdf("", "BT/U 9 Tf 9 9 Td<00030004>Tj ET"), "", "extract/not_decoded"},
 		{"scanned.pdf", pdf("", pictureOnPage), "", "extract/scanned"},
 		{"locked.pdf", pdf(lock, textOnPage), "", "extract/encrypted"},
 		{"cut short.pdf", "%PDF-", "", "extract/broken"},
@@ -106,4 +120,34 @@ func testRefusals(t *testing.T, reader *Reader) {
 			}
 		})
 	}
+}
+
+func testBounds(t *testing.T, reader *Reader) {
+	wide := strings.Repeat("|a", 6000) + "|\n" + strings.Repeat("|-", 6000) + "|\n" + strings.Repeat("x\n", 9000)
+	for name, c := range map[string]struct {
+		content string
+		want    phrase.ID
+	}{
+		"wide.md":    {wide, "extract/too_complex"},
+		"empty.docx": {docx(strings.Repeat("<p/>", maxTags)), "extract/too_much_markup"},
+		"deep.docx":  {docx(strings.Repeat("<sdt>", maxDepth)), "extract/too_complex"},
+		"nested.pdf": {nestedForms(), "extract/too_complex"},
+	} {
+		_, err := reader.Read(t.Context(), name, []byte(c.content), "")
+		if refusal, ok := errors.AsType[*Error](err); !ok || refusal.Reason.ID != c.want {
+			t.Errorf("%s: got %v, want %s", name, err, c.want)
+		}
+		check(t, reader, ".md", []sample{{"after " + name, "Fees", "Fees"}})
+	}
+
+	ctx, cancel := context.WithTimeout(t.Context(), time.Millisecond)
+	defer cancel()
+	worker := reader.worker.process
+	if _, err := reader.Read(ctx, "wide.md", []byte(wide), ""); !errors.Is(err, context.DeadlineExceeded) {
+		t.Errorf("a reading that was stopped gave %v", err)
+	}
+	if worker.ProcessState == nil || worker.ProcessState.Exited() {
+		t.Errorf("the worker was not killed: %v", worker.ProcessState)
+	}
+	check(t, reader, ".md", []sample{{"after a stop", "Fees", "Fees"}})
 }

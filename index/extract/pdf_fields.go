@@ -60,8 +60,9 @@ func (p *pdfPage) valueOf(field references.FPDF_ANNOTATION) string {
 		request := &requests.FPDFDOC_InitFormFillEnvironment{Document: p.document, FormFillInfo: noViewer}
 		p.form = must(p.FPDFDOC_InitFormFillEnvironment(request)).FormHandle
 	}
-	kind, err := p.FPDFAnnot_GetFormFieldType(&requests.FPDFAnnot_GetFormFieldType{FormHandle: p.form, Annotation: field})
-	if err != nil {
+	request := &requests.FPDFAnnot_GetFormFieldType{FormHandle: p.form, Annotation: field}
+	kind, err := p.FPDFAnnot_GetFormFieldType(request)
+	if err != nil || kind.FormFieldType <= enums.FPDF_FORMFIELD_TYPE_UNKNOWN {
 		return p.entryOf(field, "V") // merging files often leaves fields that no form lists
 	}
 	switch kind.FormFieldType {

@@ -107,3 +107,19 @@ func TestAReaderGetsOnlyWhatTheRulesAndScopesGive(t *testing.T) {
 		{"/dashboards", 403, "INSUFFICIENT_SCOPE"},
 	})
 }
+
+func TestAWebPagesOriginalIsSentToBeSaved(t *testing.T) {
+	t.Parallel()
+	w := enginetest.Open(t)
+	const page = "<p>Fees<script>alert(1)</script>"
+	path := "/documents/" + w.Import("fees.html", page).Documents[0].ID.String() + "/original"
+	site := servedTo(t, w, w.Admin)
+	res := site.Do("GET", "/api/v1"+path, "")
+	expect.Equal(t, res.Body, page)
+	expect.Equal(t, res.Header.Get("Content-Type"), "application/octet-stream")
+	expect.Equal(t, res.Header.Get("Content-Disposition"), "attachment; filename=fees.html")
+	play(t, site, []scenario{
+		{path + "?version=2", 400, "EVIDENCE_STALE"},
+		{"/documents/fees/original", 404, "DOCUMENT_NOT_FOUND"},
+	})
+}

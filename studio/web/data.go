@@ -1,7 +1,6 @@
 package web
 
 import (
-
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/knowledge"
 	"github.com/otflash/flash/engine/rows/query"

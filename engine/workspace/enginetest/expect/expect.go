@@ -101,8 +101,8 @@ func Refused(t testing.TB, code engine.Code, err error) *engine.Error {
 	return refusal
 }
 
-// unworded matches a phrase that was printed as its id, or sent on as JSON.
-var unworded = regexp.MustCompile(`\b[a-z]+/[a-z0-9_]+(\.remedy)?\(|"id":\s*"[a-z]+/[a-z0-9_]+(\.remedy)?"`)
+// unworded matches a phrase that was printed as its id, or sent on as JSON, but not a unit such as kg/m(2).
+var unworded = regexp.MustCompile(`\b[a-z]+/[a-z0-9_]{3,}(\.remedy)?\(|"id":\s*"[a-z]+/[a-z0-9_]+(\.remedy)?"`)
 
 // Worded reports a message in text that was not put into words.
 func Worded(t testing.TB, text string) {
