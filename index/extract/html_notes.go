@@ -19,10 +19,10 @@ func (p *htmlPage) findNotes(root *html.Node) {
 	// waiting holds the marks so far, by the id that they lead to.
 	waiting := map[string][]*html.Node{}
 	for node := range root.Descendants() {
-		id := cmp.Or(attribute(node, "id"), attribute(node, "name"))
+		id := anchorOf(node)
 		if marks := waiting[id]; len(marks) > 0 {
 			delete(waiting, id)
-			p.tie(marks, node)
+			p.tie(marks, node, waiting)
 		}
 		target, isLocal := strings.CutPrefix(attribute(node, "href"), "#")
 		_, leadsBack := p.marks[node]
@@ -30,6 +30,23 @@ func (p *htmlPage) findNotes(root *html.Node) {
 			waiting[target] = append(waiting[target], node)
 		}
 	}
+}
+
+func anchorOf(node *html.Node) string { return cmp.Or(attribute(node, "id"), attribute(node, "name")) }
+
+// isOneNote is false for a block that also holds other notes, or a part of the page.
+func (p *htmlPage) isOneNote(block *html.Node, waiting map[string][]*html.Node) bool {
+	if !slices.Contains([]string{"p", "li", "div", "aside", "dd"}, block.Data) {
+		return false
+	}
+	for node := range block.Descendants() {
+		_, startsNote := p.notes[node]
+		isSection := node.Type == html.ElementNode && slices.Contains([]string{"table", "h1", "h2", "h3"}, node.Data)
+		if isSection || startsNote || len(waiting[anchorOf(node)]) > 0 {
+			return false
+		}
+	}
+	return true
 }
 
 // markLabel returns the label of a link that looks like a footnote's mark.
@@ -48,12 +65,12 @@ func (p *htmlPage) markLabel(link *html.Node) string {
 }
 
 // tie makes the block around target the note of the marks, to be written after the first of them.
-func (p *htmlPage) tie(marks []*html.Node, target *html.Node) {
+func (p *htmlPage) tie(marks []*html.Node, target *html.Node, waiting map[string][]*html.Node) {
 	note := target
 	for note.Parent != nil && !slices.Contains(blockElements, note.Data) {
 		note = note.Parent
 	}
-	isNote := slices.Contains([]string{"p", "li", "div", "aside", "dd"}, note.Data) && !p.placed[note]
+	isNote := !p.placed[note] && p.isOneNote(note, waiting)
 	isSeen := true
 	for outer := range marks[0].Ancestors() {
 		isNote = isNote && outer != note
@@ -63,6 +80,10 @@ func (p *htmlPage) tie(marks []*html.Node, target *html.Node) {
 		p.marks[mark] = p.markLabel(mark)
 	}
 	if !isNote || !isSeen {
+		if strings.Trim(asElement(target).content(), "[] ") == p.marks[marks[0]] {
+			// The note stays where it is, and its number must not run into its text.
+			p.marks[target], p.notes[target] = p.marks[marks[0]], nil
+		}
 		return
 	}
 	p.notes[marks[0]], p.placed[note] = note, true

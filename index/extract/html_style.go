@@ -11,7 +11,7 @@ import (
 )
 
 // classRule matches a rule for one class, which is how word processors save the styles of their runs.
-var classRule = regexp.MustCompile(`\.([\w-]+)\s*\{([^{}]*)\}`)
+var classRule = regexp.MustCompile(`(?:^|[},/])\s*[a-z]*\.([\w-]+)\s*\{([^{}]*)`)
 
 var listFormats = map[string]string{
 	"lower-alpha": "a", "lower-latin": "a", "upper-alpha": "A", "upper-latin": "A",

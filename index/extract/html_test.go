@@ -20,6 +20,11 @@ func testHTML(t *testing.T, reader *Reader) {
 			"<p>35<a name=m href=#n><sup>1</sup></a><div><p><a name=n href=#m>1</a>20 kg</div>",
 			"35[^1]\n[^1]: 20 kg",
 		},
+		{
+			"footnotes in one block",
+			"<p>A<a href=#1>[1]</a> B<a href=#2>[2]</a><div><a name=1>1</a>5 kg<br><a name=2>2</a>6 kg</div>",
+			"A[^1] B[^2]\n[^1]5 kg\n[^2]6 kg",
+		},
 		{"a raised link to nowhere", "<p>35<sup><a href=#n>1</a></sup>", "35^1"},
 		{"blocks in a cell", "<table><tr><td><div>1</div>2<br>3</table>", "| 1 2 3 |"},
 	})

@@ -73,6 +73,8 @@ func testPDFText(t *testing.T, reader *Reader) {
 		{"a word drawn out of order", pdf("", at(61.12, 0, "75")+at(50, 0, "19")), "1975"},
 		{"a power", pdf("", "BT/F 10 Tf 50 700 Td(Holds 10)Tj/F 6 Tf 4 Ts(4)Tj/F 10 Tf 0 Ts( l)Tj ET"), "Holds 10^4 l"},
 		{"a note's mark", pdf("", "BT/F 6 Tf 50 700 Td 4 Ts(1)Tj/F 10 Tf 0 Ts(20 kg)Tj ET"), "^1 20 kg"},
+		{"a fraction", pdf("", at(50, 0, "Add 3")+at(78, -5, "1")+at(78, 7, "4")+"77 752.5 8 0.5 re f"), "Add 3 1/4"},
+		{"a total", pdf("", rows(0, "Air|1", "All|4")+"169 747 8 0.5 re f"), "Air\t1\nAll\t4"},
 		{"struck out", pdf("", at(50, 0, "9075")+"50 753 11.1 0.5 re f"), "~~90~~75"},
 		{"drawn twice", pdf("", at(50, 0, "Bill 1100")+at(50.3, 0, "Bill ")+at(66.5, 0.2, "1100")), "Bill 1100"},
 		{"a hyphen", pdf("", column(50, 0, "All ware-", "houses, 10-", "12 days")), "All warehouses, 10-\n12 days"},
@@ -120,6 +122,20 @@ func testPDFTables(t *testing.T, reader *Reader) {
 			"ruled",
 			pdf("", rules+rows(0, "Lane|Fee")+column(50, 15, "North", "Sea")+at(170, 21, "5")+rows(45, "Air|7")),
 			"Lane|Fee; North Sea|5; Air|7",
+		},
+		{
+			"spaces within figures",
+			pdf("", rows(0, "Land|People", "North|13 369 393")+at(50, 24, "South")+at(184, 24, "684 864")),
+			"Land|People; North|13 369 393; South|684 864",
+		},
+		{"below addresses", pdf("", rows(0, "Acme|Bill to", "No.|Item|Fee", "1|Rope|5")), "No.|Item|Fee; 1|Rope|5"},
+		{"two, with a title", pdf("", rows(0, "Lane|Fee", "Sea|5", "Staff", "Name|Role", "Bo|Pilot")), "Lane|Fee; Sea|5 and Name|Role; Bo|Pilot"},
+		{
+			"a header of two rows",
+			pdf("", "45 722 125 40 re 72 722 m 72 762 l 120 722 m 120 747 l 72 747 m 170 747 l 45 735 m 170 735 l S\n"+
+				at(48, 6, "Lane")+at(110, 0, "2030")+at(80, 12, "H1")+at(130, 12, "H2")+
+				at(48, 25, "Sea")+at(80, 25, "4")+at(130, 25, "5")),
+			"Lane|2030 H1|2030 H2; Sea|4|5",
 		},
 		{"no header", pdf("", rows(0, "Sea|12", "Air|30")), "irregular"},
 		{"over two pages", pdf("", start, rows(0, "Rail|8", "Road|9")+at(300, 700, "2")), "Lane|Fee; Sea|12; Air|30; Rail|8; Road|9"},

@@ -79,11 +79,7 @@ const angleStep = 15
 // Read returns the blocks of a page in reading order, first those in the direction of most of its text.
 func Read(page Page) (blocks []Block) {
 	byAngle := map[int][]Glyph{}
-	isVertical := runsDownward(page.Glyphs)
-	for _, g := range page.Glyphs {
-		if isVertical && g.Angle == 0 {
-			g.Angle, g.X, g.Y = -90, (g.Box.Left+g.Box.Right)/2, g.Box.Top
-		}
+	for _, g := range withVerticalLines(page.Glyphs) {
 		angle := (int(math.Round(g.Angle/angleStep))*angleStep + 360) % 360
 		byAngle[angle] = append(byAngle[angle], g)
 	}
@@ -99,7 +95,7 @@ func Read(page Page) (blocks []Block) {
 		if angle%90 != 0 {
 			rules = lattice{}
 		}
-		chars := view.upright(byAngle[angle])
+		chars := withFractions(withDropCaps(view.upright(byAngle[angle])), rules)
 		markStruck(chars, rules.level)
 		words := wordsOf(chars)
 		if i == 0 {
@@ -113,16 +109,28 @@ func Read(page Page) (blocks []Block) {
 	return blocks
 }
 
-// runsDownward reports whether most characters are ideographs that stand below the one before.
-func runsDownward(glyphs []Glyph) bool {
-	below := 0
-	for i := 1; i < len(glyphs); i++ {
-		a, b := glyphs[i-1], glyphs[i]
-		if isUnspaced(firstRune(b.Text)) && math.Abs(a.X-b.X) < 0.2*b.Size && a.Y > b.Y && a.Y-b.Y < 1.3*b.Size {
-			below++
+// withVerticalLines gives a downward direction to ideographs that follow each other closely from top to bottom.
+func withVerticalLines(glyphs []Glyph) []Glyph {
+	const fewest = 3
+	glyphs = slices.Clone(glyphs)
+	isBelow := func(a, b Glyph) bool {
+		isNext := math.Abs(a.X-b.X) < 0.2*b.Size && span{0.5 * b.Size, 1.1 * b.Size}.holds(a.Y-b.Y)
+		return isNext && b.Angle == 0 && (isUnspaced(firstRune(a.Text)) || isUnspaced(firstRune(b.Text)))
+	}
+	for start, end := 0, 1; start < len(glyphs); start, end = end, end+1 {
+		for end < len(glyphs) && isBelow(glyphs[end-1], glyphs[end]) {
+			end++
+		}
+		// The rest of a sentence may be a short line beside a long one.
+		first, before := glyphs[start], glyphs[max(start-1, 0)]
+		isRest := before.Angle == -90 && first.Angle == 0 && span{0, 2.5 * first.Size}.holds(before.X-first.X)
+		for i := start; i < end && (end-start >= fewest || isRest && first.Y > before.Y); i++ {
+			g := &glyphs[i]
+			g.Angle, g.X, g.Y = -90, g.X+g.Size/2, g.Y+g.Size
+			g.Box.Bottom, g.Box.Top = g.Y-g.Size, g.Y
 		}
 	}
-	return below*2 > len(glyphs)
+	return glyphs
 }
 
 // A view turns the page so that some text runs to the right. In a view, y grows downward.

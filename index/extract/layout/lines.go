@@ -121,17 +121,22 @@ func (l line) cells() []line {
 			return !unicode.Is(unicode.Sc, firstRune(before)) && (!isFirst || plain.IsFigure(next.text))
 		case isCell || plain.IsFigure(before) && plain.IsFigure(next.text):
 			return true
-		case strings.ContainsRune(".,;?!", lastRune(before)) && !plain.IsFigure(next.text):
+		case strings.ContainsRune(".,;?!", lastRune(before)) && !plain.IsFigure(next.text) && l.isSentence():
 			return gap > phraseGap // a justified line stretches most after these
 		}
 		return gap >= cellGap
 	})
 }
 
+// isSentence reports whether a line is several words, most of them in lower case.
+func (l line) isSentence() bool {
+	return len(l) >= 4 && count(l, func(w word) bool { return unicode.IsLower(firstRune(w.text)) })*2 >= len(l)
+}
+
 // isJustified reports whether a line is words that were spread out evenly to fill it.
 func (l line) isJustified() bool {
-	const fewest, widest = 4, 2.5
-	if len(l) < fewest || count(l, func(w word) bool { return unicode.IsLower(firstRune(w.text)) })*2 < len(l) {
+	const widest = 2.5
+	if !l.isSentence() {
 		return false
 	}
 	gaps := span{l[1].from - l[0].to, l[1].from - l[0].to}

@@ -42,27 +42,6 @@ func (v view) lattice(rules []Box) (all lattice) {
 	return all
 }
 
-// markStruck marks the characters that a rule of just their length runs through.
-func markStruck(chars []word, rules []rule) {
-	for _, r := range rules {
-		var struck []int
-		for i, c := range chars {
-			if height := (c.base - r.at) / c.size; height > 0.15 && height < 0.45 && r.holds(c.middle()) {
-				struck = append(struck, i)
-			}
-		}
-		if len(struck) == 0 {
-			continue
-		}
-		first, last := chars[struck[0]], chars[struck[len(struck)-1]]
-		if r.length()-first.with(last.span).length() < 0.6*first.size {
-			for _, i := range struck {
-				chars[i].style = plain.Struck
-			}
-		}
-	}
-}
-
 // withRuledTables replaces the words of each ruled table with one that stands for the table.
 func withRuledTables(words []word, all lattice) []word {
 	for len(all.upright) > 0 {

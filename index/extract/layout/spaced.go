@@ -2,6 +2,7 @@ package layout
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"unicode"
 
@@ -28,11 +29,19 @@ func (r row) hasAmount() bool {
 	return slices.ContainsFunc(r.cells[1:], func(cell line) bool { return plain.IsAmount(cell.text()) })
 }
 
+// startsIn reports whether the row has text in the first of some columns.
+func (r row) startsIn(columns []span) bool { return r.line[0].from < columns[0].to }
+
 // follows reports whether a row is near enough to the one above, and in like type, to be in its table.
 func (r row) follows(above row) bool {
-	const likeSize = 1.3
+	// A header's type may differ a little. A title's, which stands alone, may not.
+	likeSize := 1.3
+	if !r.hasCells() || !above.hasCells() {
+		likeSize = 1.12
+	}
 	isText := r.line[0].table == nil && above.line[0].table == nil
-	return isText && r.below(above.line) < rowGap && max(r.size(), above.size()) < likeSize*min(r.size(), above.size())
+	isLike := max(r.size(), above.size()) < likeSize*min(r.size(), above.size())
+	return isText && isLike && r.below(above.line) < rowGap
 }
 
 // blocksOf reads one column of a page.
@@ -73,7 +82,7 @@ func spacedTableAt(rows []row, first int) (start, end int, table *Block) {
 	columns, _ := columnsIn(rows[first:end])
 	for next := end; next < len(rows) && next-end < loneLines && rows[next].follows(rows[next-1]); next++ {
 		wider, holds := columnsIn(rows[first : next+1])
-		if !holds || startsAnother(rows[first:end], rows[next:]) {
+		if !holds || next == end && startsAnother(rows[first:end], rows[next:]) {
 			break
 		}
 		isNear := next == end && rows[next].below(rows[next-1].line) < paragraphGap
@@ -86,6 +95,10 @@ func spacedTableAt(rows []row, first int) (start, end int, table *Block) {
 	for above := first - 1; above >= max(first-headerLines, 0) && rows[above+1].follows(rows[above]); above-- {
 		r := rows[above]
 		isTight := fills(r, columns) && len(r.line) <= 2*len(columns)
+		// Above a line that names every column, one with fewer cells that starts in the first is other text.
+		if start < first && len(rows[start].cells) >= len(columns) && len(r.cells) < len(columns) && r.startsIn(columns) {
+			break
+		}
 		if isTight || r.hasCells() && !r.hasAmount() {
 			start = above
 		} else if r.hasCells() || len(columns) > 1 && r.line[0].from < columns[1].from && r.extent().to > columns[1].from {
@@ -105,13 +118,17 @@ func spacedTableAt(rows []row, first int) (start, end int, table *Block) {
 
 func isFigure(w word) bool { return plain.IsFigure(w.text) }
 
-// startsAnother reports whether the next row is a header that stands apart from the figures of a table.
+// startsAnother reports whether the next rows are a header, perhaps with a title, that stands apart from a table.
 func startsAnother(table, rest []row) bool {
-	last := len(table) - 1
-	if last < 1 || !table[last].hasAmount() || !rest[0].hasCells() || rest[0].hasAmount() {
-		return false
+	last, next := len(table)-1, rest[0]
+	isApart := last > 0 && next.below(table[last].line) > 1.3*table[last].below(table[last-1].line)
+	isHeader := func(r row) bool { return r.hasCells() && !r.hasAmount() }
+	if isHeader(next) {
+		return isApart && table[last].hasAmount()
 	}
-	return rest[0].below(table[last].line) > 1.4*table[last].below(table[last-1].line)
+	isTitle := !next.hasCells() && len(rest) > 1 && isHeader(rest[1])
+	isLeftmost := next.line[0].from < table[0].cells[0].extent().to && !unicode.IsLower(firstRune(next.text()))
+	return isTitle && (isApart || isLeftmost && table[last].hasAmount())
 }
 
 // columnsIn finds the strips that rows' words lie in. holds is false if some row has two cells in one of them.
@@ -119,7 +136,9 @@ func columnsIn(rows []row) (columns []span, holds bool) {
 	var words []word
 	var gaps, needed []span
 	for _, r := range rows {
-		words = append(words, r.line...)
+		for _, piece := range r.cut(mayPartColumns) {
+			words = append(words, word{span: piece.extent(), size: piece[0].size})
+		}
 		for i := 1; i < len(r.cells); i++ {
 			gap := span{r.cells[i-1].extent().to, r.cells[i][0].from}
 			gaps = append(gaps, gap)
@@ -149,6 +168,15 @@ func columnsIn(rows []row) (columns []span, holds bool) {
 	}
 	isInOneColumn := func(gap span) bool { return columnAt(columns, gap.from) == columnAt(columns, gap.to) }
 	return columns, len(columns) > 1 && !slices.ContainsFunc(needed, isInOneColumn)
+}
+
+var thousands = regexp.MustCompile(`^\d{3}\b`)
+
+// mayPartColumns is false for the space within a cell: one that is written, or the one in 13 369.
+func mayPartColumns(sofar line, next word, gap float64) bool {
+	const widestSpace = 0.45
+	isGroup := unicode.IsDigit(lastRune(sofar[len(sofar)-1].text)) && thousands.MatchString(next.text) && !next.isPlaced
+	return gap > widestSpace || next.after != WrittenSpace && !isGroup
 }
 
 // columnAt returns the column that holds x, or else the nearest.

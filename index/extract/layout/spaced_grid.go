@@ -55,7 +55,7 @@ func pitchOf(rows []row) float64 {
 
 // headerDepth counts the lines down to the first that names the first column, and those after it that do not.
 func headerDepth(rows []row, columns []span, isClose func(i int) bool) int {
-	hasFirst := func(r row) bool { return r.line[0].from < columns[0].to || len(r.cells) == len(columns) }
+	hasFirst := func(r row) bool { return r.startsIn(columns) || len(r.cells) == len(columns) }
 	depth := 1
 	for depth < min(len(rows)-1, headerLines) && !rows[depth].hasAmount() && !rows[0].hasAmount() {
 		if hasFirst(rows[depth]) && slices.ContainsFunc(rows[:depth], hasFirst) && !isClose(depth) {

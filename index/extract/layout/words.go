@@ -2,9 +2,7 @@ package layout
 
 import (
 	"math"
-	"regexp"
 	"slices"
-	"strings"
 	"unicode"
 	"unicode/utf8"
 
@@ -19,8 +17,8 @@ const (
 	spaceGap = 0.03
 	// ideographGap parts two ideographs, which justified lines set further apart than letters.
 	ideographGap = 0.5
-	// smaller is the most that a script's size is of its line's.
-	smaller = 0.9
+	// A script's size is between these parts of its line's.
+	smallest, smaller = 0.4, 0.9
 )
 
 // accents holds the combining form of each accent that TeX draws apart from its letter.
@@ -120,13 +118,10 @@ func readStretch(chars []word) int {
 		em := max(c.size, level.size)
 		gap, rise := (c.from-before.to)/em, (level.base-c.base)/em
 		isSmaller, isLarger, touches := c.size < smaller*level.size, level.size < smaller*c.size, gap < 0.3
-		isDropCap := end == 1 && level.size > 1.8*c.size && rise*em > 0.8*c.size && unicode.IsLetter(firstRune(c.text))
 		switch {
 		case gap > 1 || c.from < before.from-0.3*em || c.from < before.from && isRightToLeft(firstRune(c.text)):
 			return settle(chars[:end], base)
-		case isDropCap && touches:
-			chars[0].size, chars[0].to, c.after, level, base = c.size, c.from, NoSpace, *c, c.base
-		case math.Abs(rise) > 0.7:
+		case math.Abs(rise) > 0.7 || math.Abs(rise) > 0.08 && min(c.size, level.size) < smallest*em:
 			return settle(chars[:end], base)
 		case isLarger && rise < -0.18 && end <= longestMark && gap < 0.6:
 			for i := range end {
@@ -175,27 +170,20 @@ func cutIntoWords(stretch []word) (words []word) {
 	var text plain.Line
 	current := stretch[0]
 	current.after = NoSpace // what it stands beside is not yet known
+	if current.style == plain.Apart {
+		current.after = GuessedSpace
+	}
 	for i, c := range stretch {
 		if i > 0 && isApart(stretch[i-1], c, tracking) {
-			current.text = withFraction(text.String())
+			current.text = text.String()
 			words, text, current = append(words, current), plain.Line{}, c
 			current.after = max(c.after, GuessedSpace)
 		}
 		text.Add(c.text, c.style)
 		current.span, current.size = current.with(c.span), max(current.size, c.size)
 	}
-	current.text = withFraction(text.String())
+	current.text = text.String()
 	return append(words, current)
-}
-
-// stacked matches a raised and a lowered number that have no letter to belong to.
-var stacked = regexp.MustCompile(`^(\d*)\^(\d+)_(\d+)`)
-
-func withFraction(text string) string {
-	if !strings.Contains(text, "_") {
-		return text
-	}
-	return strings.TrimSpace(stacked.ReplaceAllString(text, "$1 $2/$3"))
 }
 
 func isApart(before, next word, tracking float64) bool {
