@@ -26,7 +26,8 @@ var (
 		can could may might must shall will get gets got take takes use used make made go goes happen happens allowed
 		entitled able supposed us someone anyone anything something whether also per exactly t m ve ll re don doesn
 		zitiere erkläre prüfe viele viel lange wann warum cita explica verifica cuántos cuántas cuánto cuál cómo cuándo
-		citer explique vérifie combien quel quelle quels quelles comment quand pourquoi spiega verifique quantos quantas`)
+		citer explique vérifie combien quel quelle quels quelles comment quand pourquoi
+		spiega verifique quantos quantas`)
 	// kindWords name the kind of text that is wanted, and so are a subject only if there is no other.
 	kindWords = setOf(`policy policies definition definitions define defined defines meaning rule rules guideline
 		guidelines procedure procedures document documents documentation handbook passage information details company`)

@@ -41,7 +41,8 @@ func TestOnlyAPassageThatCoversTheSubjectIsCited(t *testing.T) {
 	cite := func(req knowledge.CiteRequest) string {
 		req.Limit = 3
 		found := expect.Must(w.Knowledge.Cite(t.Context(), w.Admin, enginetest.Only, req))
-		return strings.Join(engine.Map(found.Passages, func(e knowledge.Evidence) string { return e.Source.Heading }), ", ")
+		return strings.Join(engine.Map(found.Passages, func(e knowledge.Evidence) string { return e.Source.Heading }),
+			", ")
 	}
 	for question, want := range map[string]string{
 		"How many vacation days do I get?":           "Time off",
@@ -66,6 +67,7 @@ func TestOnlyAPassageThatCoversTheSubjectIsCited(t *testing.T) {
 		})
 	}
 	const clause = "check the definitions"
-	expect.Equal(t, cite(knowledge.CiteRequest{Text: clause, Question: "hours by team, " + clause}), "Definition of hours")
+	expect.Equal(t, cite(knowledge.CiteRequest{Text: clause, Question: "hours by team, " + clause}),
+		"Definition of hours")
 	expect.Equal(t, cite(knowledge.CiteRequest{Text: clause, Question: "sales by region, " + clause}), "")
 }

@@ -74,7 +74,8 @@ func TestAPassageMustBeNamedOnceAndTruly(t *testing.T) {
 	expect.Must(readChunk(w, knowledge.Place{DocumentID: id, ChunkID: hit.ChunkID}))
 	// An id as programs may have kept it.
 	expect.Must(readChunk(w, knowledge.Place{DocumentID: id, ChunkID: "v1-2", EvidenceID: hit.EvidenceID}))
-	expect.Equal(t, expect.Must(readChunk(w, knowledge.Place{DocumentID: id, ChunkID: "v1-2"})).Source.ChunkID, hit.ChunkID)
+	expect.Equal(t, expect.Must(readChunk(w, knowledge.Place{DocumentID: id, ChunkID: "v1-2"})).Source.ChunkID,
+		hit.ChunkID)
 	other := w.Import("other.md", policy).Documents[0].ID
 	for name, c := range map[string]struct {
 		place knowledge.Place
@@ -86,7 +87,8 @@ func TestAPassageMustBeNamedOnceAndTruly(t *testing.T) {
 		"no chunk's id":            {knowledge.Place{DocumentID: id, ChunkID: "first"}, invalid},
 		"past the last chunk":      {knowledge.Place{DocumentID: id, ChunkID: "v1-5"}, invalid},
 		"another version":          {knowledge.Place{DocumentID: id, ChunkID: "v2-1"}, knowledge.CodeEvidenceStale},
-		"no document":              {knowledge.Place{DocumentID: other + 1, ChunkID: "v1-1"}, knowledge.CodeDocumentNotFound},
+		"no document": {knowledge.Place{DocumentID: other + 1, ChunkID: "v1-1"},
+			knowledge.CodeDocumentNotFound},
 		"altered evidence": {
 			knowledge.Place{EvidenceID: strings.Replace(hit.EvidenceID, "v1-2", "v1-1", 1)},
 			knowledge.CodeEvidenceInvalid,

@@ -21,7 +21,8 @@ func TestTheOriginalGoesOnlyToItsReadersAndOnlyAsItWasRead(t *testing.T) {
 	}
 	expect.Equal(t, expect.Must(fetch(w.Admin)), knowledge.Original{Name: "policy.md", Data: []byte(policy)})
 	expect.Equal(t, expect.Must(readChunk(w, placeOf(hit))).OriginalURL,
-		fmt.Sprintf("http://flash.test/o/%s/documents/%s/original?version=1", w.View(w.Admin).Ontology.ID, hit.DocumentID))
+		fmt.Sprintf("http://flash.test/o/%s/documents/%s/original?version=1", w.View(w.Admin).Ontology.ID,
+			hit.DocumentID))
 
 	outsider := w.AddUser("ana", store.RoleReader, access.Permission{Ontology: "default", KnowledgeBase: "open"})
 	expect.Refused(t, knowledge.CodeDocumentNotFound, expect.Failure(fetch(outsider)))
@@ -45,7 +46,9 @@ func TestABetterExtractorMakesANewVersionOnce(t *testing.T) {
 	states := func() []string {
 		_, all, err := w.Knowledge.Status()
 		expect.OK(t, err)
-		return engine.Map(all, func(d knowledge.DocumentStatus) string { return fmt.Sprint(d.Name, d.Version, d.Freshness) })
+		return engine.Map(all, func(d knowledge.DocumentStatus) string {
+			return fmt.Sprint(d.Name, d.Version, d.Freshness)
+		})
 	}
 	expect.Equal(t, states(), []string{"policy1fresh", "tank1stale"})
 	for range 2 {

@@ -7,7 +7,11 @@ func testHTML(t *testing.T, reader *Reader) {
 		{"scripts", "<p>10<sup>-<b>6</b></sup> g of N<sub>2</sub>", "10^-6 g of N₂"},
 		{"a power by class", "<style>.c1{color:red;vertical-align:super}</style>5<span class='c0 c1'>2</span>", "5^2"},
 		{"changed prices", "<del>90</del>75, <s>60</s>45<span style='display: none'>0</span>", "75, ~~60~~45"},
-		{"MathML", "<math><mn>2</mn><mfrac><mn>1</mn><mrow><mi>n</mi><mo>+</mo><mn>1</mn></mrow></mfrac></math>", "2 1/(n+1)"},
+		{
+			"MathML",
+			"<math><mn>2</mn><mfrac><mn>1</mn><mrow><mi>n</mi><mo>+</mo><mn>1</mn></mrow></mfrac></math>",
+			"2 1/(n+1)",
+		},
 		{"lists", "<ol start=4><li><p>A<li>B<ol type=i><li value=9>C</ol></ol>", "4. A\n5. B\nix. C"},
 		{"a drawing", "<svg><title>Icon</title><text>12</text><text>30</text></svg>", "12\n30"},
 		{
@@ -29,10 +33,15 @@ func testHTML(t *testing.T, reader *Reader) {
 		{"blocks in a cell", "<table><tr><td><div>1</div>2<br>3</table>", "| 1 2 3 |"},
 	})
 	checkTables(t, reader, ".html", []sample{
-		{"spans", "<table><tr><th>A<th>B<th>C<tr><td rowspan=2>x<td>1<td>2<tr><td>3<td>4</table>", "A|B|C; x|1|2; x|3|4"},
+		{
+			"spans",
+			"<table><tr><th>A<th>B<th>C<tr><td rowspan=2>x<td>1<td>2<tr><td>3<td>4</table>",
+			"A|B|C; x|1|2; x|3|4",
+		},
 		{
 			"a title and two rows of header",
-			"<table><tr><th colspan=3>Fees<tr><th rowspan=2>Lane<th colspan=2>2030<tr><th>H1<th>H2<tr><td>x<td>1<td>2</table>",
+			"<table><tr><th colspan=3>Fees<tr><th rowspan=2>Lane<th colspan=2>2030" +
+				"<tr><th>H1<th>H2<tr><td>x<td>1<td>2</table>",
 			"Lane|2030 H1|2030 H2; x|1|2",
 		},
 		{"one name for two columns", "<table><tr><th>A<th colspan=2>B<tr><td>x<td>1<td>2</table>", "irregular"},

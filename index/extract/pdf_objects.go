@@ -41,7 +41,8 @@ func apply(m matrix, x, y float32) (float32, float32) {
 // readObjects finds the page's rules and pictures, and readies its text to be read.
 func (p *pdfPage) readObjects() {
 	for i := range must(p.FPDFPage_CountObjects(&requests.FPDFPage_CountObjects{Page: p.ref})).Count {
-		p.readObject(must(p.FPDFPage_GetObject(&requests.FPDFPage_GetObject{Page: p.ref, Index: i})).PageObject, identity)
+		object := must(p.FPDFPage_GetObject(&requests.FPDFPage_GetObject{Page: p.ref, Index: i})).PageObject
+		p.readObject(object, identity)
 	}
 }
 
@@ -115,12 +116,14 @@ func (p *pdfPage) readPath(path references.FPDF_PAGEOBJECT, m matrix) {
 
 func around(a, b layout.Box) layout.Box {
 	return layout.Box{
-		Left: min(a.Left, b.Left), Bottom: min(a.Bottom, b.Bottom), Right: max(a.Right, b.Right), Top: max(a.Top, b.Top),
+		Left: min(a.Left, b.Left), Bottom: min(a.Bottom, b.Bottom),
+		Right: max(a.Right, b.Right), Top: max(a.Top, b.Top),
 	}
 }
 
 func (p *pdfPage) addRule(b layout.Box) {
-	if width, height := b.Right-b.Left, b.Top-b.Bottom; min(width, height) <= ruleWidth && max(width, height) > ruleWidth {
+	width, height := b.Right-b.Left, b.Top-b.Bottom
+	if min(width, height) <= ruleWidth && max(width, height) > ruleWidth {
 		p.Rules = append(p.Rules, b)
 	}
 }

@@ -28,7 +28,8 @@ func pdf(trailer string, pages ...string) string {
 
 // nestedForms draws a form ten times that draws a form ten times, and so on.
 func nestedForms() string {
-	const form = "%d 0 obj<</Subtype/Form/BBox[0 0 9 9]/Resources<</XObject<</X %d 0 R>>>>/Length 60>>stream\n%s\nendstream endobj\n"
+	const form = "%d 0 obj<</Subtype/Form/BBox[0 0 9 9]/Resources<</XObject<</X %d 0 R>>>>" +
+		"/Length 60>>stream\n%s\nendstream endobj\n"
 	forms := ""
 	for id := 20; id < 30; id++ {
 		forms += fmt.Sprintf(form, id, id+1, strings.Repeat("/X Do ", 10))
@@ -78,7 +79,11 @@ func testPDFText(t *testing.T, reader *Reader) {
 		{"struck out", pdf("", at(50, 0, "9075")+"50 753 11.1 0.5 re f"), "~~90~~75"},
 		{"drawn twice", pdf("", at(50, 0, "Bill 1100")+at(50.3, 0, "Bill ")+at(66.5, 0.2, "1100")), "Bill 1100"},
 		{"a hyphen", pdf("", column(50, 0, "All ware-", "houses, 10-", "12 days")), "All warehouses, 10-\n12 days"},
-		{"a drop cap", pdf("", "BT/F 30 Tf 50 738 Td(D)Tj ET "+column(73, 0, "ocks close", "at six")), "Docks close\nat six"},
+		{
+			"a drop cap",
+			pdf("", "BT/F 30 Tf 50 738 Td(D)Tj ET "+column(73, 0, "ocks close", "at six")),
+			"Docks close\nat six",
+		},
 		{"turned", pdf("", "0 1 -1 0 790 0 cm "+rows(200, "Lane|Fee", "Sea|12")), "Lane\tFee\nSea\t12"},
 		{"Chinese without its font", pdf("", "BT/G 10 Tf 50 700 Td<cdcb>Tj 10 0 Td<bbf5>Tj ET"), "退货"},
 		{"radicals", pdf("", "BT/R 10 Tf 50 700 Td[(a)-300(b)-300(c)]TJ ET"), "马山门"},
@@ -87,8 +92,10 @@ func testPDFText(t *testing.T, reader *Reader) {
 }
 
 func testPDFColumns(t *testing.T, reader *Reader) {
-	left := []string{"The carrier collects the goods at", "the gate and signs for each of", "them before the van may leave."}
-	right := []string{"A buyer who finds any damage", "tells the depot within a week and", "keeps the crate for inspection."}
+	left := []string{"The carrier collects the goods at", "the gate and signs for each of",
+		"them before the van may leave."}
+	right := []string{"A buyer who finds any damage", "tells the depot within a week and",
+		"keeps the crate for inspection."}
 	inOrder := strings.Join(left, "\n") + "\n" + strings.Join(right, "\n")
 	across := ""
 	for i := range left {
@@ -113,11 +120,16 @@ func testPDFTables(t *testing.T, reader *Reader) {
 	checkTables(t, reader, ".pdf", []sample{
 		{
 			"drawn by column",
-			pdf("", column(50, 0, "Lane", "Sea", "Air")+column(170, 0, "Days", "20", "2")+column(290, 0, "Fee", "5", "70")),
+			pdf("", column(50, 0, "Lane", "Sea", "Air")+column(170, 0, "Days", "20", "2")+
+				column(290, 0, "Fee", "5", "70")),
 			"Lane|Days|Fee; Sea|20|5; Air|2|70",
 		},
 		{"an empty cell", pdf("", rows(0, "Lane|Days|Fee", "Sea||5", "Air|2|70")), "Lane|Days|Fee; Sea||5; Air|2|70"},
-		{"a cell of two lines", pdf("", rows(0, "Lane|Fee", "Sea and|5", "river", "Air|7")), "Lane|Fee; Sea and river|5; Air|7"},
+		{
+			"a cell of two lines",
+			pdf("", rows(0, "Lane|Fee", "Sea and|5", "river", "Air|7")),
+			"Lane|Fee; Sea and river|5; Air|7",
+		},
 		{
 			"ruled",
 			pdf("", rules+rows(0, "Lane|Fee")+column(50, 15, "North", "Sea")+at(170, 21, "5")+rows(45, "Air|7")),
@@ -129,7 +141,11 @@ func testPDFTables(t *testing.T, reader *Reader) {
 			"Land|People; North|13 369 393; South|684 864",
 		},
 		{"below addresses", pdf("", rows(0, "Acme|Bill to", "No.|Item|Fee", "1|Rope|5")), "No.|Item|Fee; 1|Rope|5"},
-		{"two, with a title", pdf("", rows(0, "Lane|Fee", "Sea|5", "Staff", "Name|Role", "Bo|Pilot")), "Lane|Fee; Sea|5 and Name|Role; Bo|Pilot"},
+		{
+			"two, with a title",
+			pdf("", rows(0, "Lane|Fee", "Sea|5", "Staff", "Name|Role", "Bo|Pilot")),
+			"Lane|Fee; Sea|5 and Name|Role; Bo|Pilot",
+		},
 		{
 			"a header of two rows",
 			pdf("", "45 722 125 40 re 72 722 m 72 762 l 120 722 m 120 747 l 72 747 m 170 747 l 45 735 m 170 735 l S\n"+
@@ -138,8 +154,16 @@ func testPDFTables(t *testing.T, reader *Reader) {
 			"Lane|2030 H1|2030 H2; Sea|4|5",
 		},
 		{"no header", pdf("", rows(0, "Sea|12", "Air|30")), "irregular"},
-		{"over two pages", pdf("", start, rows(0, "Rail|8", "Road|9")+at(300, 700, "2")), "Lane|Fee; Sea|12; Air|30; Rail|8; Road|9"},
-		{"its header again", pdf("", start, rows(0, "Lane|Fee", "Road|9")+at(300, 700, "2")), "Lane|Fee; Sea|12; Air|30; Road|9"},
+		{
+			"over two pages",
+			pdf("", start, rows(0, "Rail|8", "Road|9")+at(300, 700, "2")),
+			"Lane|Fee; Sea|12; Air|30; Rail|8; Road|9",
+		},
+		{
+			"its header again",
+			pdf("", start, rows(0, "Lane|Fee", "Road|9")+at(300, 700, "2")),
+			"Lane|Fee; Sea|12; Air|30; Road|9",
+		},
 		{"one row more", pdf("", start, rows(0, "Road|9")+at(300, 700, "2")), "Lane|Fee; Sea|12; Air|30; Road|9"},
 		{"more in other columns", pdf("", start, rows(0, "Rail|8|1", "Road|9|2")), "irregular and irregular"},
 		{
@@ -152,7 +176,8 @@ func testPDFTables(t *testing.T, reader *Reader) {
 
 func testPDFGaps(t *testing.T, reader *Reader) {
 	const scan = "q 600 0 0 800 0 0 cm BI/W 1/H 1/BPC 8/CS/G ID x EI Q "
-	file := pdf("", textOnPage, at(50, 0, "Ref 7")+"BT/U 10 Tf 50 600 Td<000300440045>Tj ET", scan+at(50, 0, "Copy"), "")
+	file := pdf("", textOnPage, at(50, 0, "Ref 7")+"BT/U 10 Tf 50 600 Td<000300440045>Tj ET", scan+at(50, 0, "Copy"),
+		"")
 	doc, err := reader.Read(t.Context(), "a.pdf", []byte(file), "")
 	const want = `[2 3] [extract/pages_mostly_pictures(common/comma(3)) extract/pages_not_decoded(common/comma(2))]`
 	if got := fmt.Sprint(doc.UnreadPages, doc.Gaps); err != nil || got != want {

@@ -151,7 +151,8 @@ func (p *pdfText) headings() (headings []Heading) {
 	slices.Reverse(sizes)
 	inHeading := false
 	for i, line := range p.lines {
-		wraps := inHeading && p.lines[i-1].Size == line.Size && line.start-p.lines[i-1].start <= len(p.lines[i-1].Text)+1
+		wraps := inHeading && p.lines[i-1].Size == line.Size &&
+			line.start-p.lines[i-1].start <= len(p.lines[i-1].Text)+1
 		inHeading = line.Size > body*headingScale && utf8.RuneCountInString(line.Text) <= maxTitleRunes
 		if !inHeading {
 			continue

@@ -113,7 +113,8 @@ func TestEveryOperator(t *testing.T) {
 			}
 		})
 	}
-	expect.Refused(t, engine.CodeInvalidArgument, expect.Failure(o.compute(`"filters": [{"column": "Fee", "op": "like"}]`)))
+	expect.Refused(t, engine.CodeInvalidArgument,
+		expect.Failure(o.compute(`"filters": [{"column": "Fee", "op": "like"}]`)))
 }
 
 func TestStartsWithAndEndsWithLookOnlyAtTheirEnd(t *testing.T) {

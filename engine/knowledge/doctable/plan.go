@@ -34,9 +34,11 @@ func (g *grid) placeColumn() string {
 // viewOf is the caller's view with the grid for its only table, and none of what the catalog says of other tables.
 func (g *grid) viewOf(caller *access.View, doc knowledge.Document, tableIndex int) *access.View {
 	table := access.Table{
-		ID:      doc.ID,
-		Name:    fmt.Sprintf("table_%d", tableIndex),
-		Version: store.TableVersion{TableID: doc.ID, Number: doc.Version, File: doc.File.Path, Rows: int64(len(g.rows))},
+		ID:   doc.ID,
+		Name: fmt.Sprintf("table_%d", tableIndex),
+		Version: store.TableVersion{
+			TableID: doc.ID, Number: doc.Version, File: doc.File.Path, Rows: int64(len(g.rows)),
+		},
 	}
 	add := func(name, sqlType string, cells []string) {
 		column := store.Column{Name: name, Type: sqlType, Stored: fmt.Sprintf("c%d", len(table.Columns))}

@@ -91,29 +91,37 @@ func spacedTableAt(rows []row, first int) (start, end int, table *Block) {
 			end, columns = next+1, wider
 		}
 	}
-	start = first
-	for above := first - 1; above >= max(first-headerLines, 0) && rows[above+1].follows(rows[above]); above-- {
-		r := rows[above]
-		isTight := fills(r, columns) && len(r.line) <= 2*len(columns)
-		// Above a line that names every column, one with fewer cells that starts in the first is other text.
-		if start < first && len(rows[start].cells) >= len(columns) && len(r.cells) < len(columns) && r.startsIn(columns) {
-			break
-		}
-		if isTight || r.hasCells() && !r.hasAmount() {
-			start = above
-		} else if r.hasCells() || len(columns) > 1 && r.line[0].from < columns[1].from && r.extent().to > columns[1].from {
-			break
-		}
-	}
+	start = headerStart(rows, first, columns)
 	figures := count(rows[start:end], func(r row) bool { return slices.ContainsFunc(r.line, isFigure) })
 	if len(columns) < 2 || end-start < 2 || count(rows[start:end], row.hasCells) < 2 && figures < 2 {
 		return 0, 0, nil
 	}
 	widest := slices.MaxFunc(rows[start:end], func(a, b row) int { return len(a.cells) - len(b.cells) })
-	if wider, holds := columnsIn(rows[start:end]); holds && len(wider) == len(widest.cells) && len(wider) > len(columns) {
+	wider, holds := columnsIn(rows[start:end])
+	if holds && len(wider) == len(widest.cells) && len(wider) > len(columns) {
 		columns = wider // a column may be empty but for its name
 	}
 	return start, end, gridOf(rows[start:end], columns)
+}
+
+// headerStart finds the first line of the header above a table's body.
+func headerStart(rows []row, body int, columns []span) int {
+	start := body
+	for above := body - 1; above >= max(body-headerLines, 0) && rows[above+1].follows(rows[above]); above-- {
+		r := rows[above]
+		isTight := fills(r, columns) && len(r.line) <= 2*len(columns)
+		isProse := len(columns) > 1 && r.extent().holds(columns[1].from)
+		isWhole := start < body && len(rows[start].cells) >= len(columns)
+		switch {
+		case isWhole && len(r.cells) < len(columns) && r.startsIn(columns): // other text, such as an address
+			return start
+		case isTight || r.hasCells() && !r.hasAmount():
+			start = above
+		case r.hasCells() || isProse:
+			return start
+		}
+	}
+	return start
 }
 
 func isFigure(w word) bool { return plain.IsFigure(w.text) }
@@ -160,7 +168,8 @@ func columnsIn(rows []row) (columns []span, holds bool) {
 	// The spaces of a long cell also leave strips. Only a gap between cells that ends in a strip makes it a column.
 	for _, strip := range strips {
 		last := len(columns) - 1
-		if last < 0 || slices.ContainsFunc(gaps, func(gap span) bool { return strip.holds(gap.to) && gap.from < strip.from }) {
+		endsHere := func(gap span) bool { return strip.holds(gap.to) && gap.from < strip.from }
+		if last < 0 || slices.ContainsFunc(gaps, endsHere) {
 			columns = append(columns, strip)
 		} else {
 			columns[last] = columns[last].with(strip)

@@ -35,7 +35,7 @@ type word struct {
 	order int
 	// after, unless it is NoSpace, says that it is no part of the word before.
 	after Space
-	// isPlaced marks a word that was put in its place, on a page where the words of a sentence have spaces between them.
+	// isPlaced marks a word with no space before it, on a page that writes the spaces of its sentences.
 	isPlaced bool
 	style    plain.Style
 	table    *Block

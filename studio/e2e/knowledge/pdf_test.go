@@ -55,7 +55,8 @@ func TestPDFsOfOtherPrograms(t *testing.T) {
 	files := expect.Must(filepath.Glob(expect.SharedData(t, "documents") + "/*.pdf"))
 	files = append(files, folder+"/printed.pdf", folder+"/ledger.pdf")
 	undecoded := expect.SharedData(t, "inputs/font_without_unicode.pdf")
-	expect.Contains(t, w.Try(append([]string{"import", undecoded}, files...)...).Stderr, "could not be decoded", "Pages: 1.")
+	expect.Contains(t, w.Try(append([]string{"import", undecoded}, files...)...).Stderr, "could not be decoded",
+		"Pages: 1.")
 
 	agent := w.Stdio(mcptest.Modern)
 	listed := mcptest.Call[map[string]struct{ Items []engine.Resource }](agent, "dfc_ontology_resources",
@@ -70,7 +71,8 @@ func TestPDFsOfOtherPrograms(t *testing.T) {
 	}
 	expect.Equal(t, read(undecoded).Source.UnreadPages, []int{1})
 
-	gathered := mcptest.Call[graph.Gathered](agent, "dfc_ontology_query", mcptest.Args{"question": "crate of rope", "topK": 20})
+	gathered := mcptest.Call[graph.Gathered](agent, "dfc_ontology_query",
+		mcptest.Args{"question": "crate of rope", "topK": 20})
 	expect.Equal(t, len(gathered.Tables), 2)
 	for _, table := range gathered.Tables {
 		plan := table.Computation
@@ -106,7 +108,9 @@ func haveSameRows(t *testing.T, got, want string) {
 	for line := range strings.Lines(want) {
 		wanted := numbersOf(line)
 		holds := func(row map[string]int) bool {
-			return !slices.ContainsFunc(slices.Collect(maps.Keys(wanted)), func(n string) bool { return row[n] < wanted[n] })
+			return !slices.ContainsFunc(slices.Collect(maps.Keys(wanted)), func(n string) bool {
+				return row[n] < wanted[n]
+			})
 		}
 		if !slices.ContainsFunc(rows, holds) {
 			t.Errorf("no line has the numbers of %q", line)
