@@ -25,7 +25,7 @@ var (
 		please know want need like mean means meant say says said state states according many much long often soon far
 		can could may might must shall will get gets got take takes use used make made go goes happen happens allowed
 		entitled able supposed us someone anyone anything something whether also per exactly t m ve ll re don doesn
-		zitiere erkläre prüfe viele viel lange wann warum cita explica verifica cuántos cuántas cuánto cuál cómo cuándo
+		zitiere erkläre prüfe viele viel lange wann warum cita explica verifica cuántos cuántas cuál cómo cuándo
 		citer explique vérifie combien quel quelle quels quelles comment quand pourquoi
 		spiega verifique quantos quantas`)
 	// kindWords name the kind of text that is wanted, and so are a subject only if there is no other.

@@ -3,6 +3,7 @@ package knowledge
 import (
 	"cmp"
 	"context"
+	"regexp"
 	"strings"
 
 	"github.com/otflash/flash/engine"
@@ -19,12 +20,17 @@ const (
 	shortSubject = 6
 )
 
+// citingClause finds the part for documents in a question that could not be split, as when the tables cannot be read.
+var citingClause = regexp.MustCompile(`(?is)(\b(cite|citing|quote|explain|check|verify)\b|引用|核[对對]|解[释釋]).*`)
+
 // A CiteRequest asks for the passages that answer a text.
 type CiteRequest struct {
 	Text string
 	// Question is what Text is a clause of. It gives the subject to a clause that has none: "check the definitions".
 	Question string
-	Limit    int
+	// AsksForFigures says that the question has a part for the tables, which Text may still hold.
+	AsksForFigures bool
+	Limit          int
 }
 
 // Citations are whole passages that cover a subject. A match is not an answer: there may be none though a search
@@ -47,6 +53,9 @@ func touches(c index.Coverage) bool { return c.Share > 0 }
 func (s *Service) Cite(
 	ctx context.Context, caller engine.Caller, ref engine.OntologyRef, req CiteRequest,
 ) (Citations, error) {
+	if clause := citingClause.FindString(req.Text); req.AsksForFigures && req.Text == req.Question && clause != "" {
+		req.Text = clause
+	}
 	found := Citations{Query: req.Text, Untrusted: UntrustedText}
 	view, err := s.Access.View(caller, ref, engine.ScopeKnowledge)
 	if err := cmp.Or(err, CheckQuery("query", req.Text)); err != nil {

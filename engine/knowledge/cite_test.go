@@ -66,6 +66,10 @@ func TestOnlyAPassageThatCoversTheSubjectIsCited(t *testing.T) {
 			expect.Equal(t, cite(knowledge.CiteRequest{Text: question, Question: question}), want)
 		})
 	}
+	const mixed = "sales by region, and cite how hours are counted"
+	expect.Equal(t, cite(knowledge.CiteRequest{Text: mixed, Question: mixed}), "")
+	expect.Equal(t, cite(knowledge.CiteRequest{Text: mixed, Question: mixed, AsksForFigures: true}),
+		"Definition of hours")
 	const clause = "check the definitions"
 	expect.Equal(t, cite(knowledge.CiteRequest{Text: clause, Question: "hours by team, " + clause}),
 		"Definition of hours")

@@ -86,6 +86,7 @@ func (s *Service) write(tx *store.Tx, c *change) (err error) {
 			tx.Audit(store.AuditEntry{Time: s.Now(), Action: "document.remove", Subject: c.before.Name}),
 		)
 	}
+	c.after.NamedInChunks = true
 	subject := c.after.Label() + ", file " + c.after.File.SHA256
 	return errors.Join(
 		documents.Put(tx, c.after.ID.Key(), c.after),

@@ -34,6 +34,8 @@ type Document struct {
 	CreatedAt    time.Time       `json:"createdAt"`
 	// UnreadPages are those that the text lacks all or some of.
 	UnreadPages []int `json:"unreadPages,omitempty"`
+	// NamedInChunks says that its chunkIds name it. Those of a version from before that stay as they were issued.
+	NamedInChunks bool `json:"namedInChunks,omitzero"`
 	// Extractor is the edition of the extractor that gave the text.
 	Extractor int `json:"extractor,omitzero"`
 	// Confirmation is set on a statement that a person confirmed, which has no file.

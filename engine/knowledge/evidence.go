@@ -32,7 +32,12 @@ type Chunk struct {
 }
 
 // ID is the chunkId. It holds the version and the document, so that it never comes to mean other text.
-func (c Chunk) ID() string { return c.placeInDocument() + "-d" + c.Doc.ID.String() }
+func (c Chunk) ID() string {
+	if !c.Doc.NamedInChunks {
+		return c.placeInDocument()
+	}
+	return c.placeInDocument() + "-d" + c.Doc.ID.String()
+}
 
 // placeInDocument is the start of the chunkId. It is accepted alone too, since programs may have kept such ids.
 func (c Chunk) placeInDocument() string { return fmt.Sprintf("v%d-%d", c.Doc.Version, c.Number+1) }

@@ -16,7 +16,7 @@ func (a *answerBuild) cite(ctx context.Context, text string) {
 		return
 	}
 	ref := engine.OntologyRef{ID: a.vocabulary.View.Ontology.ID}
-	req := knowledge.CiteRequest{Text: text, Question: a.question, Limit: maxPassages}
+	req := knowledge.CiteRequest{Text: text, Question: a.question, AsksForFigures: len(a.Branches) > 0, Limit: maxPassages}
 	found, err := a.knowledge.Cite(ctx, a.caller, ref, req)
 	a.Evidence = Evidence{Status: Completed, Query: found.Query, Passages: found.Passages, Untrusted: found.Untrusted}
 	switch {

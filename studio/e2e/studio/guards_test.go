@@ -33,7 +33,8 @@ var routes = map[string]string{
 		POST ~/ask/suggest, POST ~/ask/analyses, GET ~/ask/analyses/{id}, POST ~/ask/analyses/{id},
 		POST ~/ask/tasks, GET ~/ask/tasks/{id}, POST ~/ask/tasks/{id}/cancel, GET ~/dashboards,
 		GET ~/dashboards/{id}, GET ~/metric, GET ~/answers/{id}, GET ~/reports/{id}, POST ~/reports, GET ~/data,
-		GET ~/graph, GET ~/search, GET ~/tables/{id}, GET ~/documents/{id}, GET ~/sql, POST ~/sql, POST ~/export`,
+		GET ~/graph, GET ~/search, GET ~/tables/{id}, GET ~/documents/{id}, GET ~/documents/{id}/original,
+		GET ~/sql, POST ~/sql, POST ~/export`,
 	"author": `POST ~/answers`,
 	"admin": `
 		GET ~/reading, POST ~/reading, POST ~/remove, GET /upload, POST /upload, POST /run, GET /configure,
