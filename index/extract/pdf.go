@@ -21,30 +21,51 @@ func (e *pdfEngine) read(data []byte) (Document, error) {
 	return doc, err
 }
 
-func (e *pdfEngine) readFile(data []byte) (Document, error) {
+// open loads a file in a new instance, which the caller closes.
+func (e *pdfEngine) open(data []byte) (*pdfFile, error) {
 	instance, err := e.pool.GetInstance(startTimeout)
 	if err != nil {
-		return Document{}, err
+		return nil, err
 	}
-	defer instance.Close()
 	opened, err := instance.OpenDocument(&requests.OpenDocument{
 		FileReader: bytes.NewReader(data), FileReaderSize: int64(len(data)),
 	})
+	if err == nil {
+		return &pdfFile{Pdfium: instance, document: opened.Document}, nil
+	}
+	_ = instance.Close() // the file's fault is the one to tell
 	if errors.Is(err, pdferrors.ErrPassword) || errors.Is(err, pdferrors.ErrSecurity) {
-		return Document{}, refuse("extract/encrypted")
+		return nil, refuse("extract/encrypted")
 	}
+	return nil, broken("PDF", err)
+}
+
+// objectsPerInstance is when a file is opened anew: an instance keeps a handle for each object that was looked at.
+const objectsPerInstance = 50_000
+
+func (e *pdfEngine) readFile(data []byte) (Document, error) {
+	file, err := e.open(data)
+	if err != nil {
+		return Document{}, err
+	}
+	defer func() { _ = file.Close() }() // nothing was written
+	count, err := file.FPDF_GetPageCount(&requests.FPDF_GetPageCount{Document: file.document})
 	if err != nil {
 		return Document{}, broken("PDF", err)
 	}
-	count, err := instance.FPDF_GetPageCount(&requests.FPDF_GetPageCount{Document: opened.Document})
-	if err != nil {
-		return Document{}, broken("PDF", err)
-	}
-	file := &pdfFile{Pdfium: instance, document: opened.Document}
 	var pages [][]layout.Block
-	faults, characters := pageFaults{}, 0
+	faults, characters, objects := pageFaults{}, 0, 0
 	for i := 0; i < count.PageCount && !e.exhausted; i++ {
+		if objects > objectsPerInstance {
+			_ = file.Close()
+			again, err := e.open(data)
+			if err != nil {
+				return Document{}, err
+			}
+			file, objects = again, 0
+		}
 		page, err := file.page(i)
+		objects += page.objects
 		if fault := page.fault(err); fault != "" {
 			faults[fault] = append(faults[fault], i+1)
 		}

@@ -96,7 +96,7 @@ func Read(page Page) (blocks []Block) {
 			rules = lattice{}
 		}
 		chars := withFractions(withDropCaps(view.upright(byAngle[angle])), rules)
-		markStruck(chars, rules.level)
+		markStruck(chars, rules)
 		words := wordsOf(chars)
 		if i == 0 {
 			words = withFields(words, page.Fields, view)

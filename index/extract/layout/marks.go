@@ -15,15 +15,15 @@ func (r rule) isAtMiddle(c word) bool {
 }
 
 // markStruck marks the characters that a rule of just their length runs through.
-func markStruck(chars []word, rules []rule) {
-	for _, r := range rules {
+func markStruck(chars []word, rules lattice) {
+	for _, r := range rules.level {
 		var struck []int
 		for i, c := range chars {
 			if r.isAtMiddle(c) && r.holds(c.middle()) && c.style != plain.Apart {
 				struck = append(struck, i)
 			}
 		}
-		if len(struck) == 0 {
+		if len(struck) == 0 || slices.ContainsFunc(rules.upright, r.touches) {
 			continue
 		}
 		first, last := chars[struck[0]], chars[struck[len(struck)-1]]
