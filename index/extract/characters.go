@@ -37,12 +37,32 @@ func fromSymbolFont(font string, code rune) string {
 		return " "
 	case strings.Contains(font, "Wingdings") && (code == 0xFC || code == 0xFE):
 		return "☑"
-	case !strings.Contains(font, "Symbol"):
+	case !strings.Contains(strings.ToLower(font), "symbol"):
 		return bullet
 	case symbols[code] != 0:
 		return string(symbols[code])
 	}
 	return string(code)
+}
+
+// withSymbols gives the characters that a font draws for a text. Symbol draws the m of 5 mg as μ.
+func withSymbols(text, font string) string {
+	isSymbol := strings.EqualFold(font, "Symbol")
+	if !isSymbol && !strings.ContainsFunc(text, isSymbolCode) {
+		return text
+	}
+	var out strings.Builder
+	for _, r := range text {
+		switch {
+		case isSymbol && symbols[r] != 0:
+			out.WriteRune(symbols[r])
+		case isSymbolCode(r):
+			out.WriteString(fromSymbolFont(font, r))
+		default:
+			out.WriteRune(r)
+		}
+	}
+	return out.String()
 }
 
 func isSymbolCode(r rune) bool { return r >= symbolOffset+' ' && r <= symbolOffset+0xFF }

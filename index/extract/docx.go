@@ -174,7 +174,7 @@ func (w *wordFile) addRuns(line *plain.Line, parent *element, style plain.Style)
 				w.addRuns(line, e, w.styles.styleOf(e, usualShift))
 			}
 		case "t":
-			line.Add(withSymbols(e.content(), parent.at("rPr", "rFonts").attr("ascii")), style)
+			line.Add(withSymbols(e.content(), w.styles.ofRun(parent, "rFonts").attr("ascii")), style)
 		case "tab", "ptab":
 			line.Add("\t", plain.Normal)
 		case "br", "cr":
@@ -225,20 +225,4 @@ func (w *wordFile) addNote(line *plain.Line, reference, run *element) {
 		delete(notes.byID, id) // a note may refer to itself
 		w.asideWithLinks(notes.links, func() { w.note(label, func() string { return w.flatText(note) }) })
 	}
-}
-
-// withSymbols turns the private characters of a font of symbols into those that it draws.
-func withSymbols(text, font string) string {
-	if !strings.ContainsFunc(text, isSymbolCode) {
-		return text
-	}
-	var out strings.Builder
-	for _, r := range text {
-		if isSymbolCode(r) {
-			out.WriteString(fromSymbolFont(font, r))
-		} else {
-			out.WriteRune(r)
-		}
-	}
-	return out.String()
 }

@@ -47,7 +47,7 @@ func drawnText(shape *element) string {
 			case "oMath":
 				line.Add(officeFormula(e), plain.Apart)
 			default:
-				line.Add(withSymbols(e.at("t").content(), e.at("rPr", "sym").attr("typeface")), drawnStyle(e.at("rPr")))
+				line.Add(drawnCharacters(e), drawnStyle(e.at("rPr")))
 			}
 		}
 		if text := line.String(); !isBlank(text) {
@@ -55,6 +55,20 @@ func drawnText(shape *element) string {
 		}
 	}
 	return strings.Join(lines, "\n")
+}
+
+// drawnCharacters is a run's text. The run's font for symbols draws only the private characters.
+func drawnCharacters(run *element) string {
+	font := run.at("rPr", "latin").attr("typeface")
+	var out strings.Builder
+	for _, r := range run.at("t").content() {
+		if isSymbolCode(r) {
+			out.WriteString(fromSymbolFont(cmp.Or(run.at("rPr", "sym").attr("typeface"), font), r))
+		} else {
+			out.WriteRune(r)
+		}
+	}
+	return withSymbols(out.String(), font)
 }
 
 func drawnStyle(settings *element) plain.Style {

@@ -17,7 +17,7 @@ var (
 	unseenElements = strings.Fields("head script style template noscript nav iframe del rt rp title desc defs")
 	blockElements  = strings.Fields(`
 		address article aside blockquote br caption dd details div dl dt figcaption figure footer form
-		h1 h2 h3 h4 h5 h6 header hr li main ol option p pre section summary table td text th tr ul`)
+		h1 h2 h3 h4 h5 h6 header hr li main ol p pre section summary table td text th tr ul`)
 )
 
 // An htmlPage is a web page that is being read.
@@ -75,6 +75,9 @@ func (p *htmlPage) visit(node *html.Node, style plain.Style) {
 		p.endBlock()
 		p.label = cmp.Or(p.labels[node], p.label)
 		defer p.endBlock()
+	} else if node.Parent != nil && p.sheet.isBox(node) {
+		p.line.Gap()
+		defer p.line.Gap()
 	}
 	switch name := node.Data; {
 	case len(name) == 2 && name[0] == 'h' && name[1] >= '1' && name[1] <= '6':
@@ -88,8 +91,9 @@ func (p *htmlPage) visit(node *html.Node, style plain.Style) {
 		}
 		p.table(p.grid(node), false)
 	default:
+		style = p.sheet.styleOf(node, style)
 		for child := range node.ChildNodes() {
-			p.visit(child, p.sheet.styleOf(node, style))
+			p.visit(child, style)
 		}
 	}
 }
@@ -99,7 +103,7 @@ func (p *htmlPage) addWhole(line *plain.Line, node *html.Node, style plain.Style
 	label, isMark := p.marks[node]
 	switch {
 	case node.Type == html.TextNode:
-		line.Add(node.Data, style)
+		line.Add(withSymbols(node.Data, p.sheet.fontOf(node.Parent)), style)
 	case !p.isSeen(node) || p.placed[node] || isMark && label == "":
 	case isMark:
 		line.Add(plain.NoteMark(label), plain.Normal)
@@ -108,10 +112,40 @@ func (p *htmlPage) addWhole(line *plain.Line, node *html.Node, style plain.Style
 		}
 	case node.Data == "math":
 		line.Add(mathML(asElement(node)), plain.Apart)
+	case node.Data == "input" || node.Data == "select":
+		line.Gap()
+		line.Add(p.fieldValue(node), plain.Apart)
+		line.Gap()
 	default:
 		return false
 	}
 	return true
+}
+
+// fieldValue is what a field of a form shows.
+func (p *htmlPage) fieldValue(field *html.Node) string {
+	if field.Data == "select" {
+		var chosen []string
+		for option := range field.Descendants() {
+			if hasAttribute(option, "selected") {
+				chosen = append(chosen, p.textOf(option))
+			}
+		}
+		if first := firstElement(field, "option"); chosen == nil && first != nil {
+			return p.textOf(first)
+		}
+		return strings.Join(chosen, "; ")
+	}
+	switch strings.ToLower(attribute(field, "type")) {
+	case "hidden", "password":
+		return ""
+	case "checkbox", "radio":
+		if hasAttribute(field, "checked") {
+			return "☑"
+		}
+		return "☐"
+	}
+	return attribute(field, "value")
 }
 
 func (p *htmlPage) textOf(node *html.Node) string {
@@ -129,7 +163,14 @@ func (p *htmlPage) addChildren(line *plain.Line, node *html.Node, style plain.St
 		if isBlock {
 			line.Add("\n"+labelled(p.labels[child], ""), plain.Normal)
 		}
+		isBox := p.sheet.isBox(child)
+		if isBox {
+			line.Gap()
+		}
 		p.addChildren(line, child, p.sheet.styleOf(child, style))
+		if isBox {
+			line.Gap()
+		}
 		if isBlock && child.FirstChild != nil {
 			line.Add("\n", plain.Normal)
 		}

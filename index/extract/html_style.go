@@ -3,34 +3,64 @@ package extract
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"strings"
 
+	"github.com/andybalholm/cascadia"
 	"golang.org/x/net/html"
 
 	"github.com/otflash/flash/index/extract/plain"
 )
 
-// classRule matches a rule for one class, which is how word processors save the styles of their runs.
-var classRule = regexp.MustCompile(`(?:^|[},/])\s*[a-z]*\.([\w-]+)\s*\{([^{}]*)`)
+var (
+	cssComment = regexp.MustCompile(`(?s)/\*.*?\*/|<!--|-->|@(import|charset)[^;{}]*;`)
+	cssRule    = regexp.MustCompile(`([^{}]+)\{([^{}]*)\}`)
+	// readProperties are those that can change what a text says.
+	readProperties = strings.Fields("vertical-align text-decoration list-style-type display float font-family")
+)
 
 var listFormats = map[string]string{
 	"lower-alpha": "a", "lower-latin": "a", "upper-alpha": "A", "upper-latin": "A",
 	"lower-roman": "i", "upper-roman": "I", "cjk-ideographic": "chineseCounting",
 }
 
-// A styleSheet holds the declarations of a page's own classes.
-type styleSheet map[string]string
+// A styleSheet holds a page's own rules by the property that they set, the one that wins first.
+type styleSheet map[string][]styleRule
+
+type styleRule struct {
+	selector cascadia.Sel
+	value    string
+}
 
 func readStyleSheet(root *html.Node) styleSheet {
 	sheet := styleSheet{}
 	for node := range root.Descendants() {
 		if node.Type == html.TextNode && node.Parent.Data == "style" {
-			for _, rule := range classRule.FindAllStringSubmatch(node.Data, -1) {
-				sheet[rule[1]] += rule[2] + ";"
+			for _, rule := range cssRule.FindAllStringSubmatch(cssComment.ReplaceAllString(node.Data, ""), -1) {
+				sheet.add(rule[1], rule[2])
 			}
 		}
 	}
+	for _, rules := range sheet {
+		slices.Reverse(rules)
+		slices.SortStableFunc(rules, func(a, b styleRule) int {
+			first, second := a.selector.Specificity(), b.selector.Specificity()
+			return slices.Compare(second[:], first[:])
+		})
+	}
 	return sheet
+}
+
+func (s styleSheet) add(selectors, declarations string) {
+	for text := range strings.SplitSeq(selectors, ",") {
+		selector, err := cascadia.Parse(strings.TrimSpace(text))
+		for _, property := range readProperties {
+			// A browser too passes over a selector that it does not know.
+			if value := declared(declarations, property); err == nil && value != "" {
+				s[property] = append(s[property], styleRule{selector, value})
+			}
+		}
+	}
 }
 
 // declared returns the last value that declarations give a property.
@@ -45,11 +75,29 @@ func declared(declarations, property string) (value string) {
 }
 
 func (s styleSheet) value(node *html.Node, property string) string {
-	value := declared(attribute(node, "style"), property)
-	for class := range strings.FieldsSeq(attribute(node, "class")) {
-		value = cmp.Or(value, declared(s[class], property))
+	if own := declared(attribute(node, "style"), property); own != "" || node.Type != html.ElementNode {
+		return own
 	}
-	return value
+	for _, rule := range s[property] {
+		if rule.selector.Match(node) {
+			return rule.value
+		}
+	}
+	return ""
+}
+
+// isBox reports whether an element is set apart from the text beside it.
+func (s styleSheet) isBox(node *html.Node) bool {
+	outer := s.value(node.Parent, "display")
+	return node.Data == "img" || node.Data == "button" || node.Data == "textarea" ||
+		cmp.Or(s.value(node, "display"), "inline") != "inline" || cmp.Or(s.value(node, "float"), "none") != "none" ||
+		strings.HasSuffix(outer, "flex") || strings.HasSuffix(outer, "grid")
+}
+
+// fontOf names the font that an element itself sets.
+func (s styleSheet) fontOf(node *html.Node) string {
+	first, _, _ := strings.Cut(cmp.Or(s.value(node, "font-family"), attribute(node, "face")), ",")
+	return strings.Trim(first, `"' `)
 }
 
 func (s styleSheet) styleOf(node *html.Node, outer plain.Style) plain.Style {

@@ -6,6 +6,20 @@ func testHTML(t *testing.T, reader *Reader) {
 	check(t, reader, ".html", []sample{
 		{"scripts", "<p>10<sup>-<b>6</b></sup> g of N<sub>2</sub>", "10^-6 g of N₂"},
 		{"a power by class", "<style>.c1{color:red;vertical-align:super}</style>5<span class='c0 c1'>2</span>", "5^2"},
+		{
+			"cents by a nested rule",
+			"<style>/* a, b */ .p i, h1{vertical-align:super} i{vertical-align:baseline}</style><b class=p>$7<i>50</i>",
+			"$7^50",
+		},
+		{"boxes", "<style>p{display:flex}</style><p><b>4</b><b>-5</b><b>19</b><b>.99</b>", "4 -5 19.99"},
+		{"boxes in a cell", "<table><tr><td>1<b style='display:inline-block'>2</b>3<img>4</table>", "| 1 2 3 4 |"},
+		{"a drop cap", "<p><b style='float:left'>D</b>ocks, 1<b>2</b>0", "Docks, 120"},
+		{
+			"a filled form",
+			"Fee <input value=310><input type=hidden value=9> for <select><option>1<option selected>2</select> days",
+			"Fee 310 for 2 days",
+		},
+		{"letters in Symbol", "5 <span style='font-family:Symbol'>m</span>g", "5 μg"},
 		{"changed prices", "<del>90</del>75, <s>60</s>45<span style='display: none'>0</span>", "75, ~~60~~45"},
 		{
 			"MathML",

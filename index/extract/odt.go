@@ -198,7 +198,9 @@ func (o *odtFile) addText(line *plain.Line, parent *element, style plain.Style) 
 	for _, e := range parent.children {
 		switch e.name {
 		case "":
-			line.Add(xmlSpace.Replace(e.text), style)
+			// A font that is declared twice has a number after its name.
+			font := strings.TrimRight(o.textSetting(parent, "font-name"), "0123456789")
+			line.Add(withSymbols(xmlSpace.Replace(e.text), font), style)
 		case "s":
 			line.Add(" ", style)
 		case "tab":

@@ -74,6 +74,7 @@ func testDOCX(t *testing.T, reader *Reader) {
 		{"subscripts", docx(para(run("CO"), run("2", subscript), run(" 101"), run("2", subscript))), "CO₂ 101_2"},
 		{"an ordinal", docx(para(run("3"), run("rd", superscript))), "3rd"},
 		{"struck and hidden", docx(para(run("70", "<strike/>"), run("9", "<vanish/>"), run("55"))), "~~70~~55"},
+		{"letters in Symbol", docx(para(run("5 "), run("m", `<rFonts ascii="Symbol"/>`), run("g"))), "5 μg"},
 		{"a minus from Symbol", docx(para(`<r><sym font="Symbol" char="F02D"/></r>`, run("4"))), "−4"},
 		{"a mixed number", docx(para(run("3"), "<oMath>"+half+"</oMath>", run(" days"))), "3 1/2 days"},
 		{
@@ -163,14 +164,15 @@ func testPPTX(t *testing.T, reader *Reader) {
 		"ppt/s/2.xml", "<sld>"+shape("body", para(step, run("10"), `<r><rPr baseline="30000"/><t>6</t></r>`),
 			para(step, run("Go")))+shape("title", para(run("Plan")))+shape("sldNum", para(run("1")))+"</sld>",
 		"ppt/s/_rels/2.xml.rels", rels("notesSlide", "../n.xml"),
-		"ppt/n.xml", "<notes>"+shape("body", para(run("Speak slowly")))+"</notes>",
+		"ppt/n.xml", "<notes>"+shape("body", para(run("Say 5 "),
+			`<r><rPr><latin typeface="Symbol"/></rPr><t>m</t></r>`, run("g slowly")))+"</notes>",
 		"ppt/s/1.xml", `<sld><graphicData><chart r:id="chart"/></graphicData></sld>`,
 		"ppt/s/_rels/1.xml.rels", rels("chart", "../c.xml"), "ppt/c.xml", chart,
 	)
 	check(t, reader, ".pptx", []sample{{"a deck", deck,
-		"Plan\na) 10^6\nb) Go\nSpeak slowly\n|  | Share |\n| East | 29% |"}})
+		"Plan\na) 10^6\nb) Go\nSay 5 μg slowly\n|  | Share |\n| East | 29% |"}})
 	doc, _ := reader.Read(t.Context(), "a.pptx", []byte(deck), "")
-	if got := fmt.Sprint(doc.Pages, doc.Headings); got != "[0 35] [{1 Plan 0} {1  35}]" {
+	if got := fmt.Sprint(doc.Pages, doc.Headings); got != "[0 39] [{1 Plan 0} {1  39}]" {
 		t.Errorf("the pages and headings are %s", got)
 	}
 }
@@ -179,7 +181,8 @@ func testODT(t *testing.T, reader *Reader) {
 	odt := func(body string) string {
 		const styles = `<style name="up"><text-properties text-position="super 58%"/></style><list-style name="L">
 			<n level="1" num-format="1" num-prefix="Art. "/>
-			<n level="2" num-format="a" display-levels="2"/></list-style>`
+			<n level="2" num-format="a" display-levels="2"/></list-style>
+			<style name="sign"><text-properties font-name="Symbol1"/></style>`
 		return zipped("content.xml", "<d><automatic-styles>"+styles+"</automatic-styles><body>"+body+"</body></d>",
 			"styles.xml", `<d><styles><outline-style>
 				<n level="1" num-format="I" num-suffix="."/></outline-style></styles></d>`,
@@ -187,6 +190,7 @@ func testODT(t *testing.T, reader *Reader) {
 	}
 	check(t, reader, ".odt", []sample{
 		{"a power", odt(`<p>10<span style-name="up">4</span><s/>l<annotation><p>Sure?</p></annotation></p>`), "10^4 l"},
+		{"a minus from Symbol", odt("<p><span style-name='sign'>\uf02d</span>4</p>"), "−4"},
 		{"a formula", odt(`<p>1<frame><object href="./F"/></frame> cups</p>`), "1 3/4 cups"},
 		{"headings", odt(`<h outline-level="1">A</h><h outline-level="1">B</h>`), "I. A\nII. B"},
 		{

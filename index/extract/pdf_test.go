@@ -117,6 +117,9 @@ func testPDFColumns(t *testing.T, reader *Reader) {
 func testPDFTables(t *testing.T, reader *Reader) {
 	const rules = "45 700 240 62 re 165 700 m 165 762 l 45 746 m 285 746 l 45 716 m 285 716 l S\n"
 	start := rows(600, "Lane|Fee", "Sea|12", "Air|30") + at(300, 700, "1")
+	titled := func(size int, title, row string) string {
+		return fmt.Sprintf("BT/F %d Tf 50 750 Td(%s)Tj ET\n", size, title) + rows(60, "Lane|Fee", row)
+	}
 	checkTables(t, reader, ".pdf", []sample{
 		{
 			"drawn by column",
@@ -165,6 +168,54 @@ func testPDFTables(t *testing.T, reader *Reader) {
 			"Lane|Fee; Sea|12; Air|30; Road|9",
 		},
 		{"one row more", pdf("", start, rows(0, "Road|9")+at(300, 700, "2")), "Lane|Fee; Sea|12; Air|30; Road|9"},
+		{
+			"a first row that begins above its amount",
+			pdf("", rows(0, "Lane|Via|Fee")+column(170, 20, "the north cape", "and the sound")+at(50, 26, "Sea")+
+				at(290, 26, "12")+rows(52, "Air|the pole|30")+rows(72, "Rail|the pass|8")),
+			"Lane|Via|Fee; Sea|the north cape and the sound|12; Air|the pole|30; Rail|the pass|8",
+		},
+		{
+			"the rest of one whose header is lost",
+			pdf("", rows(600, "Sea|12", "Air|30"), rows(0, "Lane|Fee", "Road|9")),
+			"irregular and irregular",
+		},
+		{
+			"its header again, after a footnote",
+			pdf("", start+at(50, 690, "Fees are net."), rows(0, "Lane|Fee", "Road|9")+at(300, 700, "2")),
+			"irregular and irregular",
+		},
+		{
+			"more, after many footnotes",
+			pdf("", rows(500, "Lane|Fee", "Sea|12")+column(50, 650, "Net.", "Due.", "Per crate.", "In euros.", "Firm."),
+				rows(0, "Rail|8", "Road|9")),
+			"irregular and irregular",
+		},
+		{
+			"a page for each year",
+			pdf("", titled(16, "Fees 2030", "Sea|12"), titled(16, "Fees 2031", "Sea|14")),
+			"Lane|Fee; Sea|12 and Lane|Fee; Sea|14",
+		},
+		{
+			"a title or a running head",
+			pdf("", titled(10, "Depot 1", "Sea|12"), titled(10, "Depot 2", "Sea|14")),
+			"irregular and irregular",
+		},
+		{
+			"a running head",
+			pdf("", titled(10, "Page 1 of 2", "Sea|12"), titled(10, "Page 2 of 2", "Air|14")),
+			"Lane|Fee; Sea|12; Air|14",
+		},
+		{
+			"close below a running head",
+			pdf("", rows(0, "Acme||2031")+rows(600, "Lane|Days|Fee", "Sea|2|12"),
+				rows(0, "Acme||2031", "Air|3|14", "Road|4|9")),
+			"Lane|Days|Fee; Sea|2|12; Air|3|14; Road|4|9",
+		},
+		{
+			"words that a cut row leaves in the header",
+			pdf("", rows(600, "Lane|Via|Fee", "Sea|the|12"), rows(0, "Lane|Via|Fee", "|cape|", "Air|pole|14")),
+			"irregular and irregular",
+		},
 		{"more in other columns", pdf("", start, rows(0, "Rail|8|1", "Road|9|2")), "irregular and irregular"},
 		{
 			"another with the same header",

@@ -4,6 +4,8 @@ import (
 	"maps"
 	"math"
 	"slices"
+
+	"github.com/otflash/flash/index/extract/plain"
 )
 
 // Two columns of prose and a table look alike: words on both sides of a strip of white. What tells them apart is that
@@ -129,7 +131,7 @@ func passesOf(lines []line, x float64) (passes []pass) {
 func areColumns(lines []line, x float64) bool {
 	left, right := sidesOf(lines, x)
 	isProse := flows(left, lastPhrase) && isColumn(right) || flows(right, firstPhrase) && isColumn(left)
-	rows := count(lines, func(l line) bool { return isOnBothSides(l, x) && hasFigure(l) })
+	rows := count(lines, func(l line) bool { return isOnBothSides(l, x) && (hasFigure(l) || endsInAmount(l)) })
 	// A row with a cell of several lines is drawn like this too, but each of its other cells is a short one.
 	isRow := rows > 0 && min(len(left), len(right)) < 3 || rows > 0 && len(lines) < 8 || rows*2 > len(lines)
 	return !isRow && (isProse || isWordy(left, lastPhrase) && isWordy(right, firstPhrase))
@@ -153,6 +155,12 @@ func isColumn(side []line) bool {
 }
 
 func hasFigure(l line) bool { return slices.ContainsFunc(phrasesOf(l), line.isFigure) }
+
+// endsInAmount also finds an amount that the long cell before it comes close to.
+func endsInAmount(l line) bool {
+	cells := l.cells()
+	return plain.IsAmount(cells[len(cells)-1].text())
+}
 
 func isOnBothSides(l line, x float64) bool { return l[0].from < x && l[len(l)-1].from >= x }
 

@@ -110,7 +110,9 @@ func headerStart(rows []row, body int, columns []span) int {
 	for above := body - 1; above >= max(body-headerLines, 0) && rows[above+1].follows(rows[above]); above-- {
 		r := rows[above]
 		isTight := fills(r, columns) && len(r.line) <= 2*len(columns)
-		isProse := len(columns) > 1 && r.extent().holds(columns[1].from)
+		// A tall cell of the first row may begin above that row's amounts.
+		isInCell := !r.startsIn(columns) && count(columns, func(c span) bool { return c.overlap(r.extent()) > 0 }) == 1
+		isProse := len(columns) > 1 && r.extent().holds(columns[1].from) && !isInCell
 		isWhole := start < body && len(rows[start].cells) >= len(columns)
 		switch {
 		case isWhole && len(r.cells) < len(columns) && r.startsIn(columns): // other text, such as an address

@@ -28,6 +28,7 @@ var (
 	needsNoCaret = regexp.MustCompile(`^(st|nd|rd|th|er|ère|ème|[®™©°ºª*†‡§,]+|\[.*\])$`)
 	simpleScript = regexp.MustCompile(`^([-−+]?\d+|\pL+|[-−+′]|\([^()]*\))$`)
 	simpleTerm   = regexp.MustCompile(`^(\d+(\.\d+)?|\pL+|\([^()]*\))$`)
+	startsWord   = regexp.MustCompile(`^([-−+(]?\p{Sc}?\d|\p{Lu})`)
 	lowerDigits  = strings.NewReplacer(
 		"0", "₀", "1", "₁", "2", "₂", "3", "₃", "4", "₄", "5", "₅", "6", "₆", "7", "₇", "8", "₈", "9", "₉")
 )
@@ -35,20 +36,28 @@ var (
 type run struct {
 	text  []byte
 	style Style
+	// isAfterGap says that a gap stands before the run, though no space does.
+	isAfterGap bool
 }
 
 // A Line gathers the runs of a paragraph or a cell.
-type Line struct{ runs []run }
+type Line struct {
+	runs   []run
+	hasGap bool
+}
+
+// Gap marks the edge of a box. It parts 12 from 30, but neither a drop cap from its word nor 19 from .99.
+func (l *Line) Gap() { l.hasGap = true }
 
 // Add appends text. Editors cut runs anywhere, so neighbours of one style count as one.
 func (l *Line) Add(text string, style Style) {
 	last := len(l.runs) - 1
 	switch {
 	case text == "":
-	case last >= 0 && l.runs[last].style == style && style != Apart:
+	case last >= 0 && l.runs[last].style == style && style != Apart && !l.hasGap:
 		l.runs[last].text = append(l.runs[last].text, text...)
 	default:
-		l.runs = append(l.runs, run{[]byte(text), style})
+		l.runs, l.hasGap = append(l.runs, run{[]byte(text), style, l.hasGap}), false
 	}
 }
 
@@ -58,6 +67,9 @@ func (l *Line) String() string {
 	for i, r := range l.runs {
 		text := string(r.text)
 		core := strings.TrimSpace(text)
+		if r.isAfterGap && r.style == Normal && endsWord(out) && startsWord.MatchString(text) {
+			out = append(out, ' ')
+		}
 		if r.style == Normal || core == "" {
 			out = append(out, text...)
 			continue
@@ -72,6 +84,11 @@ func (l *Line) String() string {
 		out = append(out, styled(core, r.style, before, after)+trail...)
 	}
 	return string(out)
+}
+
+func endsWord(text []byte) bool {
+	last, _ := utf8.DecodeLastRune(text)
+	return unicode.IsLetter(last) || unicode.IsDigit(last) || last == '%'
 }
 
 // styled writes text that stands between two characters.
