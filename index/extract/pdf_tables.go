@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/otflash/flash/index/extract/layout"
 	"github.com/otflash/flash/index/extract/plain"
@@ -24,6 +25,8 @@ type sinceTable struct {
 	lines, linesOnPage int
 	// isUnsure is set by a line such as "Depot 2", which may be a running head or the title of another table.
 	isUnsure bool
+	// hasCaption is set by a line such as "Table 2", which ends one table or starts the next.
+	hasCaption bool
 }
 
 // afterTable counts a line. One with cells and an amount may be a row that was parted from the last table.
@@ -46,6 +49,7 @@ func (p *pdfText) afterTable(line layout.Line) {
 		}
 		table.Irregular = table.Irregular || len(cells) == len(table.Rows[0]) || len(p.doc.Pages) > p.since.page
 	}
+	p.since.hasCaption = p.since.hasCaption || caption.MatchString(line.Text)
 	p.since.lines++
 	p.since.linesOnPage++
 }
@@ -73,7 +77,10 @@ func (p *pdfText) writeTable(block layout.Block) {
 	}
 	hasNoHeader := slices.ContainsFunc(table.Rows[0], plain.IsAmount)
 	p.since = sinceTable{page: len(p.doc.Pages), size: block.Size}
-	table.Irregular = table.Irregular || hasNoHeader && !mayGoOn
+	// A filter would miss a cell that could not be decoded.
+	isUndecoded := strings.ContainsRune(p.text.String()[table.Start:], utf8.RuneError)
+	isIrregularWithin := table.Irregular || isUndecoded
+	table.Irregular = isIrregularWithin || hasNoHeader
 	if known == 0 || len(p.doc.Pages) > since.page+1 {
 		return
 	}
@@ -82,7 +89,7 @@ func (p *pdfText) writeTable(block layout.Block) {
 	isNext := since.lines == 0 && !since.isUnsure
 	repeatsHeader := slices.Equal(table.Rows[0], before.Rows[0])
 	fits := len(table.Rows[0]) == len(before.Rows[0])
-	// The rest of a row that the page break cut may be taken for a header, or for a part of one.
+	// A row of tall cells, or one that the page break cut, may be taken for a header, or for a part of one.
 	isOddHeader := slices.ContainsFunc(table.Rows[0][1:], func(name string) bool { return name == "" })
 	looksAlike := fits || isOddHeader || before.Irregular || table.Irregular
 	switch {
@@ -91,9 +98,11 @@ func (p *pdfText) writeTable(block layout.Block) {
 			table.Rows = table.Rows[1:]
 		}
 		before.Rows, before.End = append(before.Rows, table.Rows...), table.End
-		before.Irregular = before.Irregular || table.Irregular
+		before.Irregular = before.Irregular || isIrregularWithin
 		p.doc.Tables = p.doc.Tables[:known]
-	case hasNoHeader && (mayGoOn || fits), startsPage && (repeatsHeader || since.lines <= fewLines && looksAlike):
+	case hasNoHeader && (since.lines <= fewLines || (mayGoOn || fits) && !since.hasCaption),
+		isOddHeader && since.lines <= 1 && !since.hasCaption,
+		startsPage && (repeatsHeader || since.lines <= fewLines && looksAlike && !since.hasCaption):
 		before.Irregular, table.Irregular = true, true
 	}
 }

@@ -117,6 +117,7 @@ func testPDFColumns(t *testing.T, reader *Reader) {
 func testPDFTables(t *testing.T, reader *Reader) {
 	const rules = "45 700 240 62 re 165 700 m 165 762 l 45 746 m 285 746 l 45 716 m 285 716 l S\n"
 	start := rows(600, "Lane|Fee", "Sea|12", "Air|30") + at(300, 700, "1")
+	tall := []string{"round the north cape and then down", "along the coast and through the bay", "to the harbour"}
 	titled := func(size int, title, row string) string {
 		return fmt.Sprintf("BT/F %d Tf 50 750 Td(%s)Tj ET\n", size, title) + rows(60, "Lane|Fee", row)
 	}
@@ -215,6 +216,22 @@ func testPDFTables(t *testing.T, reader *Reader) {
 			"words that a cut row leaves in the header",
 			pdf("", rows(600, "Lane|Via|Fee", "Sea|the|12"), rows(0, "Lane|Via|Fee", "|cape|", "Air|pole|14")),
 			"irregular and irregular",
+		},
+		{
+			"broken off within a page",
+			pdf("", rows(0, "Lane|Via|Fee", "Sea|cape|12")+rows(100, "Air|the|", "mail|pole|14", "Road|pass|9")),
+			"irregular and irregular",
+		},
+		{
+			"an amount close to a tall cell",
+			pdf("", rows(0, "Lane|Via")+at(345, 0, "Fee")+rows(20, "Air|the pole")+at(345, 20, "30")+
+				rows(52, "Sea")+column(170, 40, tall...)+at(345, 52, "12")+rows(84, "Rail|the pass")+at(345, 84, "8")),
+			"Lane|Via|Fee; Air|the pole|30; Sea|" + strings.Join(tall, " ") + "|12; Rail|the pass|8",
+		},
+		{
+			"a cell that is not decoded",
+			pdf("", rows(0, "Lane|Fee", "Sea|12", "|14")+"BT/U 10 Tf 50 726 Td<00440045>Tj ET"),
+			"irregular",
 		},
 		{"more in other columns", pdf("", start, rows(0, "Rail|8|1", "Road|9|2")), "irregular and irregular"},
 		{
