@@ -225,8 +225,9 @@ func testPDFTables(t *testing.T, reader *Reader) {
 		{
 			"an amount close to a tall cell",
 			pdf("", rows(0, "Lane|Via")+at(345, 0, "Fee")+rows(20, "Air|the pole")+at(345, 20, "30")+
-				rows(52, "Sea")+column(170, 40, tall...)+at(345, 52, "12")+rows(84, "Rail|the pass")+at(345, 84, "8")),
-			"Lane|Via|Fee; Air|the pole|30; Sea|" + strings.Join(tall, " ") + "|12; Rail|the pass|8",
+				rows(52, "Sea freight with cover")+column(170, 40, tall...)+at(345, 52, "12")+
+				rows(84, "Rail|the pass")+at(345, 84, "8")),
+			"Lane|Via|Fee; Air|the pole|30; Sea freight with cover|" + strings.Join(tall, " ") + "|12; Rail|the pass|8",
 		},
 		{
 			"a cell that is not decoded",
