@@ -84,7 +84,7 @@ func (a *app) printAnalysis(result analysis.Result) {
 	if result.Evidence.Error != nil {
 		a.sayError("documents", result.Evidence.Error)
 	} else if result.Evidence.Status == analysis.NotFound {
-		a.say("No passage matches.")
+		a.say("No passage covers the question.")
 	}
 	for _, note := range notes {
 		a.say("%s: %s", note.Code, printable(message.Terminal.Warning(note)))

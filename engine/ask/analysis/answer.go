@@ -79,7 +79,7 @@ func (s *Service) find(
 	a.settleEarlier(asked)
 	a.Dictionary, a.UnusedWords = a.vocabulary.Locale.Dictionary, asked.Unread
 	a.words = sentence.NewWriter(a.vocabulary.Model, a.vocabulary.Locale, a.now)
-	a.cite(ctx, asked.Documents)
+	a.cite(ctx, asked.Documents, len(a.Branches) > 0 || len(asked.Parts) > 0 && !asked.IsEither)
 	switch {
 	case asked.IsEither && a.Evidence.Status == Completed:
 		asked.Parts, a.UnusedWords = nil, nil
