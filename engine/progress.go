@@ -7,6 +7,8 @@ type Progress struct {
 	Step  phrase.Phrase `json:"step"`
 	Done  int64         `json:"done"`
 	Total int64         `json:"total"`
+	// IsNotice marks a step that is a sentence, which a person should read before the job goes on.
+	IsNotice bool `json:"notice,omitzero"`
 }
 
 // A Reporter receives a job's progress, possibly from several goroutines.

@@ -11,7 +11,7 @@ type migration func(*Tx) error
 
 // migrations[i] upgrades format i+1. Append to it; a released step never changes.
 // A new bucket or a new optional field needs no step.
-var migrations []migration
+var migrations = []migration{filesToParts}
 
 var meta = NewBucket[int]("meta")
 

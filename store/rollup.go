@@ -19,8 +19,8 @@ type Rollup struct {
 
 // Files lists the files that a version is made of.
 func (v TableVersion) Files() (files []string) {
-	if v.File != "" {
-		files = append(files, v.File)
+	for _, part := range v.Parts {
+		files = append(files, part.File)
 	}
 	for _, rollup := range v.Rollups {
 		files = append(files, rollup.File)
@@ -38,13 +38,27 @@ type Analytics struct {
 
 // A Build is what a table's next ingestion can reuse of its last. Losing it costs only time.
 type Build struct {
-	// Reading identifies the reader's options, and Shapes holds what they found in each file, by its hash.
+	// Reading identifies the reader's options, and Shapes holds what they found in each file, by its content
+	// and any reading of its own.
 	Reading string                     `json:"reading"`
 	Shapes  map[string]json.RawMessage `json:"shapes"`
 	// Read are the columns before any transform.
 	Read []Column `json:"read"`
 	// Units are in the order of their rows in the current version.
 	Units []Unit `json:"units"`
+	// Reader is the source's at the time, and Found what each file turned out to be, by the keys of Shapes.
+	// Format 1 has neither.
+	Reader catalog.Reader   `json:"reader,omitzero"`
+	Found  map[string]Found `json:"found,omitempty"`
+}
+
+// Found is what reading a file found out.
+type Found struct {
+	Options catalog.ReadOptions `json:"options,omitzero"`
+	Rows    int64               `json:"rows"`
+	// SkippedTop and SkippedEnd hash the label of the first row that an option left out below the header and at the end.
+	SkippedTop string `json:"skippedTop,omitempty"`
+	SkippedEnd string `json:"skippedEnd,omitempty"`
 }
 
 // A Unit is one file, or all the files of a source that removes duplicates.

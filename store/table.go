@@ -27,14 +27,14 @@ type Table struct {
 	Guess       Guess                         `json:"guess,omitzero"`
 }
 
-// A TableVersion describes an immutable Parquet file and its rollups.
+// A TableVersion is a list of immutable Parquet files, and their rollups.
 type TableVersion struct {
 	TableID ID       `json:"tableId"`
 	Number  ID       `json:"number"`
 	Columns []Column `json:"columns"`
 	Rows    int64    `json:"rows"`
-	// File is relative to the workspace, so a workspace can be moved. It is empty where only aggregates are kept.
-	File    string   `json:"file"`
+	// Parts hold the rows, in the order of the inputs. There are none where only aggregates are kept.
+	Parts   []Part   `json:"parts,omitempty"`
 	Rollups []Rollup `json:"rollups,omitempty"`
 	// Live names, as db.name, the Doris table that is queried in place.
 	// Such a version has no files, and no count of rows.
@@ -44,13 +44,19 @@ type TableVersion struct {
 	Recipe    string      `json:"recipe"`
 	CreatedAt time.Time   `json:"createdAt"`
 	RetiredAt time.Time   `json:"retiredAt,omitzero"`
+	// Units are those that the reading gave to columns, by the column's name in lower case.
+	Units map[string]string `json:"units,omitempty"`
+	// Previous is the version that an undo goes back to.
+	Previous ID `json:"previous,omitzero"`
+	// Overwritten maps each file in data/ that the next import wrote over to where its content is kept for an undo.
+	Overwritten map[string]string `json:"overwritten,omitempty"`
 }
 
 // Key is the version's place in RetiredVersions.
 func (v TableVersion) Key() string { return v.TableID.Key() + "/" + v.Number.Key() }
 
 // HasRows reports whether the version can be asked for rows, and not only for aggregates.
-func (v TableVersion) HasRows() bool { return v.File != "" || v.Live != "" }
+func (v TableVersion) HasRows() bool { return len(v.Parts) > 0 || v.Live != "" }
 
 // A Column is a column of a table version.
 type Column struct {
@@ -67,6 +73,8 @@ type InputFile struct {
 	Size     int64     `json:"size"`
 	Modified time.Time `json:"modified"`
 	SHA256   string    `json:"sha256"`
+	// Reading identifies how the file is read, where that is not as its source reads any file.
+	Reading string `json:"reading,omitempty"`
 }
 
 // An Origin remembers which copy in data/ an imported path became.

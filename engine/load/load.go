@@ -47,10 +47,15 @@ func (r *Report) add(documents knowledge.Report) {
 // Import imports files and folders, as tables or documents by their extensions.
 func (s Service) Import(ctx context.Context, req ImportRequest, progress engine.Reporter) (report Report, err error) {
 	found, err := knowledge.Find(req.Paths)
-	if err != nil || len(found.Documents) == 0 {
+	// A README beside a table's files does not keep them from being that table.
+	isOneTable := req.IsOneFolder() && len(found.Documents) == 1 && slices.ContainsFunc(found.Others, isTable)
+	if err != nil || len(found.Documents) == 0 || isOneTable {
 		// The table import has the messages for a path that is missing or holds nothing.
 		report.Report, err = s.Ingest.Import(ctx, req.ImportRequest, progress)
 		return report, err
+	}
+	if req.DryRun || req.File != "" {
+		return report, message.Error(engine.CodeInvalidArgument, "parts/only_for_tables")
 	}
 	if req.Name != "" && len(found.Documents)+len(found.Others) > 1 {
 		return report, message.Error(engine.CodeInvalidArgument, "load/one_name_for_many")

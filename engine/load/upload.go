@@ -24,7 +24,7 @@ type Upload struct{ folder, name string }
 
 // Extensions lists those of the documents, and the usual ones of tables.
 func Extensions() []string {
-	tables := []string{".csv", ".tsv", ".xlsx", ".json", ".jsonl", ".parquet", ".arrow", ".zip", ".gz"}
+	tables := []string{".csv", ".tsv", ".xlsx", ".xls", ".ods", ".json", ".jsonl", ".parquet", ".arrow", ".zip", ".gz"}
 	return append(tables, extract.Extensions...)
 }
 

@@ -20,7 +20,7 @@ const (
 )
 
 func tableOf(id store.ID, name string, columns ...string) access.Table {
-	table := access.Table{ID: id, Name: name, Version: store.TableVersion{File: name + ".parquet"}}
+	table := access.Table{ID: id, Name: name, Version: store.TableVersion{Parts: []store.Part{{File: name}}}}
 	for _, name := range columns {
 		column := store.Column{Name: name, Type: "BIGINT"}
 		table.Columns = append(table.Columns, access.Column{Column: column})

@@ -16,6 +16,12 @@ type Reader struct {
 	// Table is the db.name that a reader of kind doris queries in place.
 	Table       string `json:"table,omitempty"`
 	ReadOptions `json:",inline"`
+	// Exclude lists the paths of files that are not read, though a pattern matches them.
+	Exclude Patterns `json:"exclude,omitempty"`
+	// FolderColumns gives each file a column for each folder above it that is named key=value.
+	FolderColumns bool `json:"folder_columns,omitzero"`
+	// PerFile holds the readings of the files that are not read with the options above.
+	PerFile []FileReading `json:"per_file,omitempty"`
 }
 
 // ReadOptions settle what a file leaves open. Rows count from 1, blank ones included.
@@ -32,6 +38,10 @@ type ReadOptions struct {
 	Member string `json:"member,omitempty"`
 	// PadRows says that a short row lacks its last values.
 	PadRows bool `json:"pad_rows,omitzero"`
+	// Escape says how a quote is written within a value: double or backslash.
+	Escape string `json:"escape,omitempty"`
+	// OtherColumns lets a file both lack columns of the table and add others, which is else taken for a mistake.
+	OtherColumns bool `json:"other_columns,omitzero"`
 	// Types fixes the SQL type of the named columns.
 	Types map[string]string `json:"types,omitempty"`
 }

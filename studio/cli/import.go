@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -18,12 +19,14 @@ func (a *app) importCommand() *cobra.Command {
 	var req load.ImportRequest
 	var types []string
 	var footerRows int
+	var kind string
 	cmd := &cobra.Command{
 		Use:   "import PATH...",
 		Short: "Copy files or folders into the workspace and ingest them",
 		Long: "Copies each file into data/, declares it in the catalog and ingests it. " +
 			"A table is named by its file's " +
 			"stem,\nand a document by its path within the imported folder, less the extension.\n" +
+			"With --name, a folder of like files is one table, and - reads stdin.\n" +
 			"The same path again is a new version. Rows count from 1, blank ones included.",
 		Args: cobra.MinimumNArgs(1),
 	}
@@ -35,6 +38,15 @@ func (a *app) importCommand() *cobra.Command {
 		if cmd.Flags().Changed("footer-rows") {
 			req.Options.FooterRows = &footerRows
 		}
+		req.File = asTheOwnerKnows(req.File)
+		switch {
+		case cmd.Flags().Changed("file") && (req.File == "" || !req.Replace):
+			return usageError("--file names the one file of the table that --replace is to replace")
+		case slices.Contains(paths, "-"):
+			return a.importStdin(ctx, req, paths, kind)
+		case cmd.Flags().Changed("kind"):
+			return usageError("--kind is for stdin; a file's extension tells its kind")
+		}
 		req.Paths = engine.Map(paths, absolute)
 		return a.importFiles(ctx, req)
 	})
@@ -45,6 +57,10 @@ func (a *app) importCommand() *cobra.Command {
 	flags.StringVar(&req.Name, "name", "", "name to use instead of the file's stem")
 	flags.BoolVar(&req.Replace, "replace", false, "if the name is taken, use this file instead")
 	flags.BoolVar(&req.Append, "append", false, "if the name is taken, add this file's rows")
+	flags.StringVar(&req.File, "file", "", "with --replace, replace only this one of the table's files")
+	flags.BoolVar(&req.DryRun, "dry-run", false, "read the files and tell what would change, but change nothing")
+	flags.BoolVar(&req.AllSheets, "all-sheets", false, "make a table of each sheet or, with --name, one of them all")
+	flags.StringVar(&kind, "kind", "csv", "what stdin holds, as an extension such as jsonl, parquet or csv.gz")
 	flags.StringVar(&req.Options.Encoding, "encoding", "",
 		"text encoding, such as gbk or windows-1252 (default UTF-8, or what a BOM says)")
 	flags.StringVar(&req.Options.Delimiter, "delimiter", "", "character between values, or the word tab")
@@ -55,11 +71,16 @@ func (a *app) importCommand() *cobra.Command {
 	flags.IntVar(&req.Options.FirstRow, "first-row", 0, "first row of data")
 	flags.IntVar(&footerRows, "footer-rows", 0, "rows at the end that are not data")
 	flags.StringVar(&req.Options.Sheet, "sheet", "",
-		"worksheet to read, or the key of a JSON document's list of records")
+		"worksheet to read, by name, place or pattern; or the key of a JSON document's list of records")
 	flags.StringVar(&req.Options.Member, "member", "", "file to read in a zip archive, or a pattern for several")
 	flags.BoolVar(&req.Options.PadRows, "pad-rows", false, "take a short row to lack its last values")
+	flags.StringVar(&req.Options.Escape, "escape", "", "how a quote is written within a value: double or backslash")
+	offer(cmd, "escape", "double", "backslash")
+	flags.BoolVar(&req.Options.OtherColumns, "other-columns", false,
+		"append a file though it both lacks columns of the table and has others")
 	flags.StringArrayVar(&types, "type", nil, "fix a column's type, as `COL=TYPE`; may be repeated")
 	cmd.MarkFlagsMutuallyExclusive("replace", "append")
+	cmd.MarkFlagsMutuallyExclusive("sheet", "all-sheets")
 	return cmd
 }
 
@@ -76,7 +97,7 @@ func parseTypeFlags(flags []string) (map[string]string, error) {
 }
 
 func (a *app) importFiles(ctx context.Context, req load.ImportRequest) error {
-	if !workspace.Exists(a.root()) {
+	if !workspace.Exists(a.root()) && !req.DryRun {
 		// A mistyped path should not leave a workspace behind.
 		for _, path := range req.Paths {
 			if _, err := os.Stat(path); err != nil {

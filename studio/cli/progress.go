@@ -34,6 +34,12 @@ func newProgress(out io.Writer) *progress {
 // show ignores failures to draw: they must not fail the job.
 func (p *progress) show(state engine.Progress) {
 	step := message.Terminal.Say(state.Step)
+	if state.IsNotice {
+		p.clear()
+		p.step = ""
+		_, _ = fmt.Fprintln(p.out, printable(step))
+		return
+	}
 	if !p.terminal {
 		if step != p.step && time.Since(p.started) > quietFor {
 			p.step = step

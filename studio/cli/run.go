@@ -57,11 +57,17 @@ func (a *app) showReport(report load.Report) error {
 				a.say("%s", message.Terminal.Say(sentence))
 			}
 		}
+		for _, note := range report.Notes {
+			a.say("%s", message.Terminal.Say(note))
+		}
 		for _, path := range report.Skipped {
 			a.say("Skipped %s: not a kind of file that Flash imports.", path)
 		}
 		for _, failed := range report.Failures {
 			a.sayError(failed.Name, failed.Error)
+		}
+		if report.DryRun {
+			a.say("This was a dry run: nothing was changed.")
 		}
 	})
 	if err == nil && len(report.Failures) > 0 {
@@ -79,7 +85,10 @@ func (a *app) showTableReport(table ingest.TableReport) {
 	if table.Live {
 		size = string(ingest.Live)
 	}
-	a.printf("%s: %s, version %s, in ontology %s\n", table.Name, size, table.Version, table.Ontology)
+	if table.Version != 0 { // a dry run makes none
+		size += ", version " + table.Version.String()
+	}
+	a.printf("%s: %s, in ontology %s\n", table.Name, size, table.Ontology)
 	a.printTable([]column{left("Column"), left("Type")},
 		engine.Map(table.Columns, func(c ingest.ColumnReport) []string { return []string{c.Name, c.Type} }))
 	if table.Rollups > 0 {

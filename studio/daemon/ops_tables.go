@@ -32,6 +32,17 @@ var (
 	Remove = defineOp("remove", func(ctx context.Context, h *Host, req load.RemoveRequest) (ingest.Removal, error) {
 		return h.Load.Remove(ctx, req)
 	})
+	RemoveFile = defineReportingOp("remove-file",
+		func(ctx context.Context, h *Host, req ingest.FileRequest, progress engine.Reporter) (ingest.Report, error) {
+			return h.Ingest.RemoveFile(ctx, req, progress)
+		})
+	Undo = defineReportingOp("undo",
+		func(ctx context.Context, h *Host, req ingest.TableRequest, progress engine.Reporter) (ingest.Report, error) {
+			return h.Ingest.Undo(ctx, req, progress)
+		})
+	Files = defineOp("files", func(_ context.Context, h *Host, req ingest.TableRequest) ([]ingest.FileStatus, error) {
+		return h.Ingest.Files(req)
+	})
 	Validate = defineOp("validate", func(ctx context.Context, h *Host, _ None) (CatalogSummary, error) {
 		snapshot, err := h.Ingest.Validate(ctx)
 		if err == nil {

@@ -29,6 +29,7 @@ func (v *visit) readOptions() (catalog.ReadOptions, error) {
 		DateOrder: v.Value("date_order"),
 		Sheet:     v.Value("sheet"),
 		Member:    v.trimmed("member"),
+		Escape:    v.Value("escape"),
 		PadRows:   v.Value("pad_rows") != "",
 	}
 	var footer int
@@ -64,6 +65,30 @@ type readingPage struct {
 	Columns []typedColumn
 	Rows    *engine.TableResult
 	Outcome *outcome
+	// Files are listed where there are several, and Chosen is the one whose own options the form shows.
+	Files  []fileLine
+	Chosen *ingest.FileStatus
+}
+
+// A fileLine is one of a table's files, with its options as text.
+type fileLine struct {
+	ingest.FileStatus
+	GivenText, FoundText string
+}
+
+func (s *Studio) listFiles(v *visit, p *readingPage) error {
+	files, err := s.Ingest.Files(ingest.TableRequest{Name: v.Value("table"), Ontology: v.view.Ontology.Name})
+	if err != nil || len(files) < 2 && len(p.Source.Reader.PerFile) == 0 {
+		return err
+	}
+	for _, file := range files {
+		given, found := file.Settings()
+		p.Files = append(p.Files, fileLine{file, strings.Join(given, ", "), strings.Join(found, ", ")})
+		if file.File == v.Value("file") && file.Given.Sheet == v.Value("of_sheet") {
+			p.Chosen, p.Options = &file, file.Given
+		}
+	}
+	return nil
 }
 
 func (s *Studio) showReading(v *visit) error { return s.showReadingAfter(v, nil) }
@@ -74,6 +99,9 @@ func (s *Studio) showReadingAfter(v *visit, done *outcome) error {
 		return err
 	}
 	p := readingPage{Source: source, Options: source.Reader.ReadOptions, Outcome: done}
+	if err := s.listFiles(v, &p); err != nil {
+		return err
+	}
 	if v.Failure != nil {
 		p.Options, _ = v.readOptions() // a mistake in them is the Failure
 	}
@@ -110,7 +138,15 @@ func (s *Studio) reread(v *visit) error {
 	if err != nil {
 		return v.again(s.showReading, err)
 	}
-	table, failure := s.Ingest.Reread(v.r.Context(), v.view.Ontology.Name, v.Value("table"), options)
+	var table ingest.TableReport
+	var failure error
+	req := ingest.FileRequest{File: v.Value("file"), Sheet: v.Value("of_sheet")}
+	req.Name, req.Ontology = v.Value("table"), v.view.Ontology.Name
+	if req.File == "" {
+		table, failure = s.Ingest.Reread(v.r.Context(), req.Ontology, req.Name, options)
+	} else {
+		table, failure = s.Ingest.RereadFile(v.r.Context(), req, options)
+	}
 	report := load.Report{Report: ingest.Report{Tables: []ingest.TableReport{table}}}
 	done, err := s.outcomeOf(v, "data.reread", v.Value("table"), report, failure)
 	switch {

@@ -40,6 +40,8 @@ type numeral struct {
 	scientific   bool
 	// code marks digits that are probably no quantity, such as 007, 1E5 or +4915112345.
 	code bool
+	// isMarked says that its sign is written as DR or CR.
+	isMarked bool
 }
 
 // A number is a numeral under one decimal mark.
@@ -103,6 +105,9 @@ func (n *numeral) cutSignAndUnit(text string) (signed, ok bool) {
 	}
 	before, plus := without(before, "+")
 	before, after, n.negative = cutMinus(before, after)
+	if !plus && !n.negative && !isCurrency(strings.TrimSpace(after)) {
+		after = n.cutSide(after)
+	}
 	before = strings.TrimSpace(before)
 	after = strings.TrimSpace(after)
 	n.unit = before + after
@@ -116,6 +121,22 @@ func (n *numeral) cutSignAndUnit(text string) (signed, ok bool) {
 	oneSide := before == "" || after == ""
 	knownUnit := n.unit == "" || n.unit == percent || isCurrency(n.unit)
 	return plus || n.negative, oneSign && oneSide && knownUnit
+}
+
+// cutSide takes DR or CR off the text after the digits. A debit is negative, as on a bank's statement.
+func (n *numeral) cutSide(after string) string {
+	rest := strings.TrimSuffix(after, ".")
+	if len(rest) < len("DR") {
+		return after
+	}
+	rest, side := rest[:len(rest)-2], rest[len(rest)-2:]
+	// In lower case, cr stands for crore.
+	n.negative = side == "DR" || side == "Dr"
+	n.isMarked = n.negative || side == "CR" || side == "Cr"
+	if n.isMarked {
+		return rest
+	}
+	return after
 }
 
 // cutMinus takes what makes a number negative out of the text before and after its digits: -7, 7- or (7).

@@ -32,7 +32,11 @@ type Profile struct {
 	markers []string
 	numberProfile
 	dateProfile
+	compact  compactProfile
+	clock    clockProfile
 	examined forms
+	// lastText is the last text that was examined.
+	lastText string
 }
 
 // A numberProfile is what a column's numbers have in common. Each Sample is the first of its kind.
@@ -48,6 +52,8 @@ type numberProfile struct {
 	otherUnit, bare Sample
 	// code is like 007, and tooLong is bare digits past BIGINT.
 	code, tooLong Sample
+	// credit and debit are marked CR and DR, and unmarked is neither, nor zero.
+	credit, debit, unmarked Sample
 	// twoNumbers is a different number under each mark, as 1.234 is.
 	twoNumbers Sample
 	// separated is set by a value that fits only one mark, and wide by a quantity that is past BIGINT.
@@ -75,14 +81,22 @@ type dateProfile struct {
 
 // Add takes in one value and returns its class.
 func (p *Profile) Add(value string, line int) Class {
-	if p.counts[Text] > enoughText {
+	if p.clock.other.Value == "" && p.counts[Number] == 0 && p.addClock(value, line) {
 		return Text
 	}
-	if class := p.addRepeat(value); class != Blank {
-		p.counts[class]++
-		return class
+	if p.counts[Text] > enoughText && p.clock.other.Value != "" {
+		return Text
 	}
-	return p.examine(value, line)
+	class := p.addRepeat(value)
+	if class == Blank {
+		class = p.examine(value, line)
+	} else {
+		p.counts[class]++
+	}
+	if class == Number && p.compact.other.Value == "" {
+		p.compact.add(value, line)
+	}
+	return class
 }
 
 // examine is Add by the general rules. A column that has had dates tries the value as one first.
@@ -108,6 +122,10 @@ func (p *Profile) examine(value string, line int) Class {
 	}
 	p.counts[class]++
 	p.firsts[class].keepFirst(value, line)
+	if class == Text {
+		p.lastText = value
+		p.clock.other.keepFirst(value, line)
+	}
 	return class
 }
 
@@ -161,6 +179,14 @@ func (p *Profile) noteKind(n *numeral, value string, line int) {
 		} else if err != nil {
 			p.wide = true
 		}
+	}
+	switch {
+	case n.isMarked && n.negative:
+		p.debit.keepFirst(value, line)
+	case n.isMarked:
+		p.credit.keepFirst(value, line)
+	case p.unmarked.Value == "" && strings.Trim(n.body, "0.,") != "":
+		p.unmarked.keepFirst(value, line)
 	}
 	if !p.anyNumber {
 		_, notAddress := netip.ParseAddr(value)

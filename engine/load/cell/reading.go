@@ -25,6 +25,9 @@ type Hints struct {
 	Order *Order
 	// Delimiter is that of a text file.
 	Delimiter string
+	// Header is the column's name, and IsElapsed says that a workbook formats it as durations.
+	Header    string
+	IsElapsed bool
 	// Evidence is what the file's other columns prove.
 	Evidence Evidence
 }
@@ -55,6 +58,8 @@ type Shape struct {
 	Whole int      `json:"whole,omitzero"`
 	Scale int      `json:"scale,omitzero"`
 	Unit  string   `json:"unit,omitempty"`
+	// Or is another kind that the values have a reading as. It holds where the table's earlier files have that kind.
+	Or sql.Kind `json:"or,omitzero"`
 }
 
 // A Reading is how one file spells one column.
@@ -62,6 +67,14 @@ type Reading struct {
 	Shape
 	mark  Mark
 	order Order
+	// showsMark and showsOrder say that those two make a difference, and hasBareAmounts that CR has an unknown sign.
+	showsMark, showsOrder, hasBareAmounts bool
+	// firsts holds the first value of each class.
+	firsts [Text + 1]Sample
+	// Sum is near enough the total of its numbers.
+	Sum float64
+	// ByCustom is a number such as 1.125 that is read with a decimal point only because that is usual.
+	ByCustom Sample
 
 	// Notes complete the sentence "Column X…", and hold if the column does not end up as text.
 	Notes []phrase.Phrase
@@ -81,6 +94,38 @@ type Doubt struct {
 
 func newDoubt(sample Sample, problem phrase.ID, args ...any) *Doubt {
 	return &Doubt{Sample: sample, Problem: phrase.Of(problem, args...), Remedy: phrase.Of(problem.Remedy())}
+}
+
+// TwoNumbers is the doubt about a number that has another value under each decimal mark.
+func TwoNumbers(sample Sample) *Doubt { return newDoubt(sample, "cell/two_numbers") }
+
+// Shown returns the decimal mark and the date order that the column is read with, where they make a difference.
+func (r *Reading) Shown() (mark, order string) {
+	if r.showsMark && r.Kind != sql.Varchar {
+		mark = string(".,"[r.mark])
+	}
+	if r.showsOrder && r.Kind != sql.Varchar {
+		order = orderNames[r.order]
+	}
+	return mark, order
+}
+
+// Stray returns the value that keeps the column from having a type that it has in other files.
+func (r *Reading) Stray(typ sql.Type) Sample {
+	switch {
+	case typ.IsTemporal():
+		return cmp.Or(r.firsts[Text], r.firsts[Boolean], r.firsts[Number], r.NotTyped, r.firsts[Date])
+	case typ.Kind == sql.Boolean:
+		return cmp.Or(r.firsts[Text], r.firsts[Number], r.firsts[Date])
+	}
+	return cmp.Or(r.firsts[Text], r.firsts[Boolean], r.firsts[Date], r.NotTyped, r.firsts[Number])
+}
+
+// Amount returns a value as a number that is near enough to recognise a total, or 0.
+func (r *Reading) Amount(value string) float64 {
+	n, _ := scanNumeral(tidy(value))
+	read, _ := n.under(r.mark)
+	return read.float()
 }
 
 // values counts those that are neither blank nor missing.
@@ -118,7 +163,9 @@ func (p *Profile) fittingOrders() []Order {
 
 // Reading settles how the column is spelled.
 func (p *Profile) Reading(hints Hints) Reading {
-	var r Reading
+	r := Reading{firsts: p.firsts}
+	r.firsts[Text] = cmp.Or(p.clock.other, p.firsts[Text])
+	r.firsts[Number] = cmp.Or(p.compact.other, p.firsts[Number])
 	if p.counts[Number] > 0 {
 		p.readNumbers(&r, hints)
 	}
@@ -126,12 +173,18 @@ func (p *Profile) Reading(hints Hints) Reading {
 		p.readDates(&r, hints)
 	}
 	switch p.class() {
+	case Number:
+		p.readCompact(&r, hints)
 	case Boolean:
 		r.Kind = sql.Boolean
 	case Text:
 		r.Kind = sql.Varchar
 		r.Why = phrase.Phrase{}
-		p.nameOddValue(&r)
+		if p.clock.count == p.values() {
+			p.readClocks(&r, hints)
+		} else {
+			p.nameOddValue(&r)
+		}
 	}
 	if len(p.markers) > 0 {
 		r.note("cell/missing_markers", fmt.Sprintf("%q", p.markers))
@@ -142,12 +195,16 @@ func (p *Profile) Reading(hints Hints) Reading {
 // nameOddValue tells why a column that is mostly numbers or dates is text.
 func (p *Profile) nameOddValue(r *Reading) {
 	switch {
-	case 2*p.counts[Number] > p.values():
+	case 2*p.counts[Number] >= p.values():
 		r.NotTyped = cmp.Or(p.firsts[Text], p.firsts[Boolean], p.firsts[Date])
 		r.Why = phrase.Of("cell/not_a_number")
-	case 2*p.counts[Date] > p.values():
+	case 2*p.counts[Date] >= p.values():
 		r.NotTyped = cmp.Or(p.firsts[Text], p.firsts[Boolean], p.firsts[Number])
 		r.Why = phrase.Of("cell/not_a_date")
+	case 2*p.clock.count >= p.values() && p.clock.other.Value != "":
+		r.NotTyped, r.Why = p.clock.other, phrase.Of("cell/not_a_time")
+	default:
+		p.nameNearlyTyped(r)
 	}
 }
 
@@ -169,6 +226,8 @@ func (p *Profile) readNumbers(r *Reading, hints Hints) {
 	r.Whole = p.marks[r.mark].whole
 	r.Scale = p.marks[r.mark].scale
 	r.Unit = p.unit
+	r.Sum = p.marks[r.mark].sum
+	r.showsMark = p.separated || p.twoNumbers.Value != ""
 	pastBigInt := r.Whole > bigIntDigits || r.Whole == bigIntDigits && (p.scientific || p.wide)
 	if r.Scale > 0 || pastBigInt {
 		r.Kind = sql.Decimal
@@ -188,13 +247,21 @@ func (p *Profile) readNumbers(r *Reading, hints Hints) {
 	if !p.anyNumber {
 		r.staysText(p.firsts[Number], "cell/network_address")
 	}
+	// On a card's statement an unmarked amount is a debit, and on an account's it is a credit.
+	r.hasBareAmounts = p.unmarked.Value != ""
+	if p.credit.Value != "" {
+		r.staysText(p.unmarked, "cell/no_side")
+	}
+	if p.credit.Value != "" || p.debit.Value != "" {
+		r.note("cell/debit_and_credit")
+	}
 	if p.unit == percent {
 		r.staysText(p.bare, "cell/no_percent_sign")
 		r.note("cell/in_percent")
 	} else if p.unit != "" {
 		r.note("cell/in_unit", p.unit)
 	}
-	if r.mark == Comma && (p.separated || p.twoNumbers.Value != "") {
+	if r.mark == Comma && r.showsMark {
 		r.note("cell/decimal_comma")
 	} else if len(marks) == 2 && strings.Contains(p.twoNumbers.Value, ",") {
 		r.note("cell/thousands_comma")
@@ -217,7 +284,9 @@ func (p *Profile) chooseMark(r *Reading, marks []Mark, hints Hints) Mark {
 	case len(proved) == 1 && (proved[0] == Point || hints.Delimiter != ","):
 		return proved[0]
 	case len(proved) > 0 || !pointIsUsual:
-		r.Doubt = newDoubt(two, "cell/two_numbers")
+		r.Doubt = TwoNumbers(two)
+	default:
+		r.ByCustom = two
 	}
 	return Point
 }
@@ -247,7 +316,8 @@ func (p *Profile) readDates(r *Reading, hints Hints) {
 		r.staysText(p.prose, "cell/date_in_words")
 	}
 	r.staysText(p.tooFine, "cell/time_too_fine")
-	if p.twoDates.Value != "" || len(orders) == 1 {
+	r.showsOrder = p.twoDates.Value != "" || len(orders) == 1
+	if r.showsOrder {
 		r.note("cell/date_order", orderNames[r.order])
 	}
 	if p.shortYear {
@@ -258,19 +328,26 @@ func (p *Profile) readDates(r *Reading, hints Hints) {
 	}
 }
 
+func areRelated(a, b sql.Kind) bool {
+	low, high := sql.Type{Kind: min(a, b)}, sql.Type{Kind: max(a, b)}
+	return low.Kind == sql.Null || low == high || low.IsNumeric() && high.IsNumeric() || low.IsTemporal()
+}
+
 // TypeOf returns the type that holds a column as each of its files spells it.
 func TypeOf(shapes []Shape) sql.Type {
 	var all Shape
 	for _, r := range shapes {
-		low := sql.Type{Kind: min(all.Kind, r.Kind)}
-		high := sql.Type{Kind: max(all.Kind, r.Kind)}
-		related := low.Kind == sql.Null || low == high || low.IsNumeric() && high.IsNumeric() || low.IsTemporal()
-		mixesUnits := all.Unit != "" && r.Unit != "" && all.Unit != r.Unit
-		if !related || mixesUnits {
+		if r.Or != sql.Null && !areRelated(all.Kind, r.Kind) && areRelated(all.Kind, r.Or) {
+			r.Kind = r.Or
+		}
+		// An amount without its currency is taken to be in that of the others, but a bare number is no duration.
+		mixesUnits := all.Unit != r.Unit && all.Kind != sql.Null && r.Kind != sql.Null &&
+			(all.Unit != "" && r.Unit != "" || all.Unit == Seconds || r.Unit == Seconds)
+		if !areRelated(all.Kind, r.Kind) || mixesUnits {
 			return sql.Type{Kind: sql.Varchar}
 		}
 		all = Shape{
-			Kind:  high.Kind,
+			Kind:  max(all.Kind, r.Kind),
 			Whole: max(all.Whole, r.Whole),
 			Scale: max(all.Scale, r.Scale),
 			Unit:  cmp.Or(all.Unit, r.Unit),

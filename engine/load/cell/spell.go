@@ -38,9 +38,16 @@ func (r *Reading) respell(value string, typ sql.Type, zone *time.Location) (stri
 }
 
 func (r *Reading) spellNumber(value string, typ sql.Type) (string, bool) {
+	if r.Unit == Seconds {
+		seconds, isClock := scanClock(value)
+		if !isClock {
+			return "", false
+		}
+		value = strconv.Itoa(seconds)
+	}
 	n, isNumeral := scanNumeral(value)
 	read, fits := n.under(r.mark)
-	if !isNumeral || !fits || n.unit != "" && n.unit != r.Unit {
+	if !isNumeral || !fits || n.unit != "" && n.unit != r.Unit || n.isMarked && !n.negative && r.hasBareAmounts {
 		return "", false
 	}
 	if len(read.fraction) > typ.Scale {
@@ -68,9 +75,7 @@ func (r *Reading) spellNumber(value string, typ sql.Type) (string, bool) {
 }
 
 func (r *Reading) spellTime(value string, typ sql.Type, zone *time.Location) (string, bool) {
-	if compact, rest := cutDigits(Plain(value)); len(compact) == len("20240131") && rest == "" {
-		value = compact[:4] + "-" + compact[4:6] + "-" + compact[6:]
-	}
+	value = withSeparators(value)
 	s, isStamp := scanStamp(value)
 	d, fits := s.under(r.order)
 	fraction := strings.TrimRight(s.fraction, "0")

@@ -40,7 +40,7 @@ func TestShortcutsProfileAsTheGeneralRulesDo(t *testing.T) {
 			shortcuts[trial.addRepeat(value)]++
 			got := quick.Add(value, line)
 			want := general.examine(value, line)
-			general.examined = quick.examined
+			general.examined, general.compact = quick.examined, quick.compact
 			if got != want || !reflect.DeepEqual(quick, general) {
 				t.Fatalf("after %q:\n got %+v\nwant %+v", value, quick, general)
 			}

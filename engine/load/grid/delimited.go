@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
@@ -29,7 +28,7 @@ type File struct {
 // text reads the file as UTF-8, or as its BOM or the named encoding says. It is for use to refuse invalid UTF-8.
 func (f File) text(step phrase.ID, encodingName string, use func(io.Reader) error) error {
 	decoder := transform.Transformer(transform.Nop)
-	if named, err := htmlindex.Get(encodingName); err == nil && named != unicode.UTF8 {
+	if named := encodingNamed(encodingName); named != nil && named != unicode.UTF8 {
 		decoder = named.NewDecoder()
 	}
 	return f.Read(step, func(raw io.Reader) error {
@@ -37,19 +36,39 @@ func (f File) text(step phrase.ID, encodingName string, use func(io.Reader) erro
 	})
 }
 
-// Delimited returns the Sheet of a text file. An empty delimiter is found from the text, or else is usual.
-func Delimited(file File, encodingName, delimiter, usual string) *Sheet {
+// The ways to write a quote within a quoted value.
+const (
+	EscapeDouble    = "double"
+	EscapeBackslash = "backslash"
+)
+
+// A Spelling is what the user has said of delimited text. The delimiter and the escape are else found from the text.
+type Spelling struct{ Encoding, Delimiter, Escape string }
+
+// comments matches the lines of comment that a file starts with. The first has no delimiter, as "#,name" is a header.
+var comments = regexp.MustCompile(`^#[^,;|\t\r\n]*[,;\t]*\r?\n(#.*\n)*`)
+
+// Delimited returns the Sheet of a text file. usual is its delimiter unless the user or the text says otherwise.
+func Delimited(file File, given Spelling, usual string) *Sheet {
 	var start []byte
 	// The next pass meets any failure again, and knows its line.
-	_ = file.text("progress/reading", encodingName, func(text io.Reader) (err error) {
+	_ = file.text("progress/reading", given.Encoding, func(text io.Reader) (err error) {
 		start, err = io.ReadAll(io.LimitReader(text, sniffBytes))
 		return err
 	})
-	found := sniff(string(start), delimiter, usual)
-	sheet := &Sheet{Name: file.Name, place: "grid/at_line", delimiter: found.delimiter}
+	commented := len(comments.Find(start))
+	found := sniff(string(start[commented:]), given, usual)
+	sheet := &Sheet{Name: file.Name, place: "grid/at_line", delimiter: found.delimiter, hasComments: commented > 0}
 	sheet.decide("grid/delimiter", found.delimiter)
+	if found.backslash {
+		sheet.escape = EscapeBackslash
+		sheet.decide("grid/backslash_escapes")
+	}
+	if found.padded {
+		sheet.decide("grid/tabs_are_padding")
+	}
 	sheet.each = func(step phrase.ID, visit func(*Row) error) error {
-		return file.text(step, encodingName, func(text io.Reader) error {
+		return file.text(step, given.Encoding, func(text io.Reader) error {
 			r := records{dialect: found, from: text, checked: true}
 			err := readAhead(r.each, visit)
 			return explain(err, sheet.Place(r.row.Line))
@@ -73,7 +92,8 @@ var separatorLine = regexp.MustCompile(`^"?(?i:sep)=([^"\r\n])"?[\r\n]`)
 
 // sniff chooses the delimiter that gives the most rows the same number of values. A comma loses a
 // tie, as it is the likeliest to stand inside a value.
-func sniff(start, delimiter, usual string) dialect {
+func sniff(start string, given Spelling, usual string) dialect {
+	delimiter := given.Delimiter
 	if declared := separatorLine.FindStringSubmatch(start); declared != nil {
 		delimiter = cmp.Or(delimiter, declared[1])
 	}
@@ -81,15 +101,16 @@ func sniff(start, delimiter, usual string) dialect {
 	if delimiter == "" {
 		candidates = []string{"\t", ";", "|", ","}
 	}
-	best := dialect{delimiter: cmp.Or(delimiter, usual)}
+	best := dialect{delimiter: cmp.Or(delimiter, usual), backslash: given.Escape == EscapeBackslash}
+	padded := delimiter != "\t" && isPadded(start)
 	bestScore := 0
 	for _, candidate := range candidates {
 		for _, spaced := range []bool{false, true} {
-			if spaced && !isSpaced(start, candidate) {
+			if spaced && !isSpaced(start, candidate) || padded && candidate == "\t" {
 				continue
 			}
-			d := dialect{delimiter: candidate, spaced: spaced}
-			score := agreeingRows(start, d)
+			d := dialect{delimiter: candidate, spaced: spaced, padded: padded}
+			score := d.chooseEscape(start, given.Escape)
 			refinesBest := spaced && score > 0 && best.delimiter == candidate
 			if score > bestScore || refinesBest {
 				best, bestScore = d, score
@@ -97,6 +118,34 @@ func sniff(start, delimiter, usual string) dialect {
 		}
 	}
 	return best
+}
+
+// chooseEscape takes backslashes for escapes only if more rows agree that way: "C:\dir\" is a whole value too.
+// It returns the number of those rows.
+func (d *dialect) chooseEscape(start, given string) (score int) {
+	d.backslash = given == EscapeBackslash
+	score = agreeingRows(start, *d)
+	if given != "" || !strings.Contains(start, `\"`) && !strings.Contains(start, `\`+d.delimiter) {
+		return score
+	}
+	other := *d
+	other.backslash = true
+	if better := agreeingRows(start, other); better > score {
+		*d = other
+		return better
+	}
+	return score
+}
+
+var (
+	tabBesideDelimiter = regexp.MustCompile(`\t[ "]*[,;]|[,;][ "]*\t`)
+	tabBetweenValues   = regexp.MustCompile(`[^,;"\s]"?[ \t]*\t[ \t]*"?[^,;"\s]`)
+)
+
+// isPadded reports whether tabs only stand at the edges of values, where payment services put them to keep a
+// spreadsheet from reading long ids as numbers.
+func isPadded(start string) bool {
+	return strings.Contains(start, "\t") && tabBesideDelimiter.MatchString(start) && !tabBetweenValues.MatchString(start)
 }
 
 // isSpaced reports whether a space follows the delimiter in the header, and nine times in ten in all.

@@ -2,6 +2,7 @@ package grid
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/otflash/flash/engine/load/cell"
@@ -64,9 +65,12 @@ func (s *survey) summarize(row *Row) (sum summary) {
 		case sum.labelled && column == label:
 		case class == cell.Number && s.classAt(column) == cell.Number:
 			sum.numbers++
-			if profile.IsTotal(value, s.atLastTotal[column], terms) || profile.IsTotal(value, cell.Sums{}, terms) {
+			if s.isTotal(column, value, terms, sum.labelled) {
 				sum.totals++
 			}
+		case sum.labelled && profile.IsTotalDuration(value):
+			sum.numbers++
+			sum.totals++
 		case class > cell.Missing:
 			sum.otherTexts++
 		case s.classAt(column) > cell.Number:
@@ -74,6 +78,21 @@ func (s *survey) summarize(row *Row) (sum summary) {
 		}
 	}
 	return sum
+}
+
+// isTotal reports whether a value adds up its column from the top, or from the last subtotal. With a label it may also
+// run from an earlier subtotal, as a region's total does over those of its towns.
+func (s *survey) isTotal(column int, value string, terms int, isLabelled bool) bool {
+	profile := &s.profiles[column]
+	for _, sums := range slices.Backward(s.atTotals) {
+		if column < len(sums) && profile.IsTotal(value, sums[column], terms) {
+			return true
+		}
+		if !isLabelled {
+			break
+		}
+	}
+	return profile.IsTotal(value, cell.Sums{}, terms)
 }
 
 // closesGroup reports whether a row is like "East Total". A blank cell or an earlier subtotal tells it from

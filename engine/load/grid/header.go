@@ -1,6 +1,7 @@
 package grid
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -21,6 +22,12 @@ func (t *Table) readHead() (head []Row, err error) {
 	header := t.options.HeaderRow
 	first := t.options.FirstRow
 	err = t.sheet.walk("progress/reading", func(row *Row) error {
+		if row.Number > t.last {
+			return errEnough
+		}
+		if header > 0 && header < row.Number && row.Number < first {
+			t.layout.SkippedTop = cmp.Or(t.layout.SkippedTop, row.at(max(row.first(), 0)))
+		}
 		isBelowHeader := row.Number > header && row.Number >= first
 		mayBeHeader := row.Number == header || header == 0 && row.Number >= first-headRows/2
 		if (isBelowHeader || mayBeHeader) && row.first() >= 0 {
@@ -46,6 +53,7 @@ func (t *Table) readHead() (head []Row, err error) {
 //  3. If the candidate has no labels, try the row above it, which may be a header whose last names are blank.
 //     Failing that, a candidate that has values is data without a header, and the file is refused.
 //  4. Extend the header over the rows below that also have labels and no values: more names, or units.
+//     A longer list of facts about each column is passed over whole (metadata.go).
 //  5. Take the names from the header's most telling row, and fill the blank ones from its other rows.
 func (t *Table) findHeader() error {
 	head, err := t.readHead()
@@ -57,15 +65,24 @@ func (t *Table) findHeader() error {
 		t.first = max(t.options.FirstRow, 1)
 		return nil
 	}
+	head = t.withoutComments(head)
+	t.head = head
 	at, err := t.headerIndex(head)
 	if err != nil {
 		return err
 	}
 	end := len(head)
 	if t.options.FirstRow == 0 {
+		if count := metadataRows(head[at+1:]); count > 0 {
+			t.nameAboveMetadata(head, at, count)
+			return nil
+		}
 		at, end, err = t.extendHeader(head, at)
 	} else if first := indexFrom(head, t.options.FirstRow); first >= 0 {
 		end = first
+		if at >= 0 && at+1 < end {
+			t.layout.SkippedTop = head[at+1].label()
+		}
 	}
 	if err != nil {
 		return err
@@ -100,6 +117,9 @@ func (t *Table) headerIndex(head []Row) (int, error) {
 		t.classes = classesOf(head[at:]) // it may be the only row of data
 	}
 	labels, values := t.compare(&head[at], head[at+1:])
+	if at == len(head)-1 && labels+values == 0 && looksLikeData(&head[at]) {
+		values++
+	}
 	if at > 0 && labels == 0 && t.isHeaderAbove(&head[at-1], head[at:], values > 0) {
 		return at - 1, nil
 	}

@@ -55,6 +55,45 @@ func recordLists(members []member, prefix string, depth int) (lists []member) {
 	return lists
 }
 
+// describedList finds the one list of arrays whose columns another list describes, as open-data portals export them.
+// It returns that list's path and the columns' names.
+func describedList(lists []member) (path string, names []string) {
+	arrays := slices.DeleteFunc(slices.Clone(lists), func(m member) bool { return m.value[1:].Kind() != '[' })
+	if len(arrays) != 1 {
+		return "", nil
+	}
+	firstRow, _ := newDecoder(bytes.NewBuffer(arrays[0].value[1:])).ReadValue() // the document has been checked
+	for _, list := range lists {
+		if !strings.HasSuffix(list.key, "columns") && !strings.HasSuffix(list.key, "fields") {
+			continue
+		}
+		names = nil
+		for _, column := range membersOf(list.value) {
+			if name := nameIn(column.value); name != "" {
+				names = append(names, name)
+			}
+		}
+		if len(names) == len(membersOf(firstRow)) {
+			return arrays[0].key, names
+		}
+	}
+	return "", nil
+}
+
+// nameIn returns the name that an object gives to the column that it describes.
+func nameIn(column jsontext.Value) string {
+	if column.Kind() != '{' {
+		return ""
+	}
+	members := membersOf(column)
+	for _, key := range []string{"name", "id", "label"} {
+		if at := slices.IndexFunc(members, func(m member) bool { return m.key == key }); at >= 0 {
+			return spellJSON(members[at].value)
+		}
+	}
+	return ""
+}
+
 // readObject reads a document that is one object: a wrapper around a list of records, one of the
 // layouts that data frames are saved in, or a single record.
 func (r *jsonRows) readObject(document jsontext.Value, key string) error {
@@ -63,6 +102,10 @@ func (r *jsonRows) readObject(document jsontext.Value, key string) error {
 	paths := engine.Map(lists, func(m member) string { return m.key })
 	if slices.Equal(paths, []string{"schema.fields", "data"}) && key == "" {
 		key = "data"
+	}
+	described, columns := describedList(lists)
+	if key == "" {
+		key = described
 	}
 	chosen := slices.IndexFunc(paths, func(path string) bool { return strings.EqualFold(path, key) })
 	switch {
@@ -79,6 +122,9 @@ func (r *jsonRows) readObject(document jsontext.Value, key string) error {
 	names := slices.IndexFunc(members, func(m member) bool { return m.key == "columns" && m.value.Kind() == '[' })
 	if names >= 0 && lists[chosen].value[1:].Kind() == '[' {
 		r.sheet.names = cellsOf(members[names].value)
+	}
+	if paths[chosen] == described {
+		r.sheet.names = columns
 	}
 	return r.readNext(newDecoder(bytes.NewBuffer(lists[chosen].value)))
 }

@@ -38,6 +38,8 @@ type dialect struct {
 	delimiter string
 	// spaced marks text with a space after every delimiter.
 	spaced bool
+	// padded marks text with tabs around values, and backslash text that escapes quotes and delimiters with one.
+	padded, backslash bool
 }
 
 // records splits text into rows. encoding/csv cannot serve: it drops blank rows, which users count,
@@ -114,7 +116,7 @@ func countBreaks(text string) int {
 // It returns 0 for any other row.
 func (r *records) splitPlain() (used int) {
 	end := strings.IndexByte(r.text[:min(len(r.text), plainBytes)], '\n')
-	if end < 0 || r.spaced || len(r.delimiter) > 1 {
+	if end < 0 || r.spaced || r.padded || r.backslash || len(r.delimiter) > 1 {
 		return 0
 	}
 	line := strings.TrimSuffix(r.text[:end], "\r")
@@ -140,7 +142,7 @@ func (r *records) split() (used, breaks int, err error) {
 	}
 	text, cells := r.text, r.row.Cells[:0]
 	for at := 0; ; at += len(r.delimiter) {
-		for r.spaced && at < len(text) && text[at] == ' ' {
+		for at < len(text) && (r.spaced && text[at] == ' ' || r.padded && text[at] == '\t') {
 			at++
 		}
 		value, length := "", 0
@@ -156,6 +158,9 @@ func (r *records) split() (used, breaks int, err error) {
 			return needsMore, 0, nil
 		}
 		switch {
+		case length == 0 && r.backslash:
+			value = r.unescape(text[at:end])
+			breaks += countBreaks(value)
 		case length == 0:
 			value = text[at:end]
 		case strings.TrimSpace(text[at+length:end]) == "":
@@ -166,6 +171,9 @@ func (r *records) split() (used, breaks int, err error) {
 		}
 		if r.spaced {
 			value = strings.TrimRight(value, " ")
+		}
+		if r.padded {
+			value = strings.Trim(value, "\t ")
 		}
 		cells = append(cells, value)
 		at = end
@@ -188,6 +196,9 @@ func (r *records) valueEnd(from int) int {
 		if isDelimiter || c == '\n' || c == '\r' {
 			return at
 		}
+		if c == '\\' && r.backslash {
+			at++
+		}
 	}
 	return len(text)
 }
@@ -202,6 +213,9 @@ func (r *records) quoted(text string) (value string, length int, err error) {
 			return "", 0, nil
 		}
 	}
+	if r.backslash {
+		return r.quotedWithBackslashes(text, start)
+	}
 	for end := start; ; end += 2 {
 		next := strings.IndexByte(text[end:], '"')
 		end += next
@@ -214,4 +228,36 @@ func (r *records) quoted(text string) (value string, length int, err error) {
 			return strings.ReplaceAll(text[start:end], `""`, `"`), end + 1, nil
 		}
 	}
+}
+
+// quotedWithBackslashes is quoted for a value whose text begins at start, and in which \" is a quote.
+func (r *records) quotedWithBackslashes(text string, start int) (value string, length int, err error) {
+	for at := start; at < len(text); at++ {
+		switch {
+		case text[at] == '\\' || strings.HasPrefix(text[at:], `""`):
+			at++
+		case text[at] == '"' && (r.ended || at+1 < len(text)):
+			return r.unescape(text[start:at]), at + 1, nil
+		}
+	}
+	if r.ended {
+		return "", 0, errOpenQuote
+	}
+	return "", needsMore, nil
+}
+
+// unescape keeps a backslash that escapes nothing of the format's own, as in \N, which marks a missing value.
+func (r *records) unescape(text string) string {
+	if !strings.ContainsAny(text, `\"`) {
+		return text
+	}
+	var plain strings.Builder
+	for at := 0; at < len(text); at++ {
+		isEscape := text[at] == '\\' && at+1 < len(text) && strings.IndexByte("\\\"'\r\n"+r.delimiter, text[at+1]) >= 0
+		if isEscape || strings.HasPrefix(text[at:], `""`) {
+			at++
+		}
+		plain.WriteByte(text[at])
+	}
+	return plain.String()
 }

@@ -43,8 +43,13 @@ type Row struct {
 type Sheet struct {
 	Name string
 	// place is the message that names a row as the file's user does: as a line, a row or a record.
-	place     phrase.ID
-	delimiter string
+	place             phrase.ID
+	delimiter, escape string
+	// hasComments marks text that starts with lines of comment.
+	hasComments bool
+	// worksheet is its name in a workbook, and elapsed marks the columns that are formatted there as durations.
+	worksheet string
+	elapsed   map[int]bool
 	// names are the columns' names, where the file has no header row.
 	names []string
 	// ragged is set where rows leave out their last cells as a matter of course.

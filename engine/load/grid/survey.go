@@ -26,27 +26,31 @@ type survey struct {
 	// lastFilled is the number of the last row that is not blank, once that is known.
 	lastFilled int
 
-	// rows counts those of data, and gaps those that follow a blank one. previous is the number of the last accepted.
-	rows, gaps, previous int
+	// gaps counts the rows of data that follow a blank one. previous is the number of the last accepted.
+	gaps, previous int
+	// underTitle says that the last row was a lone cell after a gap, as the title of a second table is.
+	underTitle bool
 	// The first rows tell whether data rows can be as bare as a note or a total.
 	hadLoneCell, hadOnlyNumbers bool
-	// atLastTotal holds each column's sums at the last subtotal.
-	atLastTotal []cell.Sums
+	// atTotals holds each column's sums at the latest subtotals, from any of which a wider total may run.
+	atTotals [][]cell.Sums
 	// keptTotal is set once a row that is labelled as a total has been kept as data.
 	keptTotal bool
 	// top is a first row that is labelled as a total. It is judged when the others have been added up.
 	top *Row
+	// labelledBeyond counts the totals at the top that have their label past the last column.
+	labelledBeyond int
 }
 
 func (t *Table) survey() error {
-	s := &survey{Table: t, previous: t.first - 1, atLastTotal: make([]cell.Sums, len(t.profiles))}
+	s := &survey{Table: t, previous: t.first - 1}
 	s.guessing = t.options.FooterRows == nil && t.sheet.names == nil
 	err := t.walkRows("progress/reading", s.hold)
 	if err == nil {
 		err = s.finish(slices.Concat(s.held[s.next:], s.held[:s.next]))
 	}
-	if len(t.totals) > 0 {
-		t.sheet.decide("grid/subtotals_skipped", len(t.totals), t.totals[0])
+	if subtotals := t.totals[s.labelledBeyond:]; len(subtotals) > 0 {
+		t.sheet.decide("grid/subtotals_skipped", len(subtotals), subtotals[0])
 	}
 	if s.top != nil {
 		s.judgeTop()
@@ -91,7 +95,7 @@ func (s *survey) finish(tail []Row) error {
 				return err
 			}
 			if starts {
-				s.last = row.Number - 1
+				s.last, s.layout.FooterRows = row.Number-1, s.rowsFrom(row)
 				s.sheet.decide("grid/footer_found", skippedRows(row.Number, s.lastFilled), cell.Plain(row.label()))
 				return nil
 			}
@@ -111,23 +115,28 @@ func (s *survey) rowsFrom(row *Row) int { return s.rowsInFile - row.Number + 1 }
 
 func (s *survey) noteUnlabelledTotal(row *Row) {
 	if sum := s.summarize(row); !sum.labelled && sum.numbers > 0 && sum.totals == sum.numbers && len(s.profiles) > 1 {
+		s.hasTotalNotice = true
 		s.sheet.decide("grid/sum_kept", row.Number, s.rowsFrom(row))
 	}
 }
 
 func (s *survey) judgeTop() {
-	if sum := s.summarize(s.top); s.rows > 1 && sum.addsUp() && sum.otherTexts == 0 {
-		s.totals = slices.Insert(s.totals, 0, s.top.Number)
+	sum := s.summarize(s.top)
+	// Without a label, most of its numbers must add up. Not all do, as a count of different users does not.
+	if s.rows > 1 && sum.otherTexts == 0 && (sum.addsUp() || !sum.labelled && 2*sum.totals > sum.numbers) {
+		s.totals = slices.Insert(s.totals, s.labelledBeyond, s.top.Number)
 		s.sheet.decide("grid/top_total_skipped", s.top.Number)
 		return
 	}
-	s.keepTotal(s.top, s.top.first())
+	if sum.labelled {
+		s.keepTotal(s.top, s.top.first())
+	}
 	s.profile(s.top)
 }
 
 func (s *survey) keepTotal(row *Row, label int) {
 	if !s.keptTotal {
-		s.keptTotal = true
+		s.keptTotal, s.hasTotalNotice = true, true
 		s.sheet.decide("grid/labelled_total_kept", row.Number, row.at(label))
 	}
 }
@@ -139,9 +148,16 @@ func (s *survey) afterGap(row *Row) bool { return row.Number > s.previous+1 }
 
 func (s *survey) accept(row *Row) error {
 	if s.sheet.names == nil {
+		if s.rows == 0 && s.hasLabelBeyond(row) {
+			s.totals, s.previous = append(s.totals, row.Number), row.Number
+			s.labelledBeyond++
+			s.sheet.decide("grid/top_total_beyond", row.Number, row.at(len(s.profiles)))
+			return nil
+		}
 		if err := s.checkShape(row); err != nil {
 			return err
 		}
+		s.underTitle = (s.afterGap(row) || s.underTitle) && row.filled() == 1
 		if s.afterGap(row) {
 			s.gaps++
 		}
@@ -159,6 +175,13 @@ func (s *survey) accept(row *Row) error {
 	return nil
 }
 
+// hasLabelBeyond reports whether a row is a total with its label in one cell more than the header has, as Google
+// Analytics writes it.
+func (s *survey) hasLabelBeyond(row *Row) bool {
+	_, isLabel := totalLabel(row.at(len(s.profiles)))
+	return isLabel && row.reach() == len(s.profiles)+1
+}
+
 func (s *survey) profile(row *Row) {
 	s.rows++
 	for column, value := range row.Cells[:min(len(row.Cells), len(s.profiles))] {
@@ -174,7 +197,8 @@ func hasOnlyNumbers(row *Row) bool {
 func (s *survey) setAsideTotal(row *Row) bool {
 	label := row.first()
 	has, only := totalLabel(row.at(label))
-	if only && s.guessing && s.rows == 0 && s.top == nil && len(s.profiles) > 1 {
+	isFirst := s.guessing && s.rows == 0 && s.top == nil && len(s.profiles) > 1
+	if isFirst && (only || s.classAt(0) == cell.Text && label > 0 && hasOnlyNumbers(row)) {
 		s.top = new(row.clone())
 		return true
 	}
@@ -192,14 +216,16 @@ func (s *survey) setAsideTotal(row *Row) bool {
 		return false
 	}
 	s.totals = append(s.totals, row.Number)
+	sums := make([]cell.Sums, len(s.profiles))
 	for column := range s.profiles {
-		s.atLastTotal[column] = s.profiles[column].Sums()
+		sums[column] = s.profiles[column].Sums()
 	}
+	s.atTotals = append(s.atTotals[max(len(s.atTotals)-maxFooterRows, 0):], sums)
 	return true
 }
 
 func (s *survey) checkShape(row *Row) error {
-	if s.guessing && s.afterGap(row) && s.rows > 0 && row.filled() > 1 {
+	if s.guessing && (s.afterGap(row) || s.underTitle) && s.rows > 0 && row.filled() > 1 {
 		labels, values := s.compare(row, nil)
 		hasNames := labels > 1 || labels == 1 && row.filled() != s.header.filled()
 		if hasNames && values == 0 {
@@ -222,8 +248,6 @@ func (s *survey) checkShape(row *Row) error {
 
 // widen adds unnamed columns for cells that a worksheet has beside its table.
 func (s *survey) widen(width int) error {
-	more := width - len(s.profiles)
-	s.profiles = append(s.profiles, make([]cell.Profile, more)...)
-	s.atLastTotal = append(s.atLastTotal, make([]cell.Sums, more)...)
+	s.profiles = append(s.profiles, make([]cell.Profile, width-len(s.profiles))...)
 	return s.checkWidth()
 }

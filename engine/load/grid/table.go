@@ -1,6 +1,7 @@
 package grid
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -39,6 +40,12 @@ type Table struct {
 	// totals are the numbers of the rows between first and last that add others up, in order.
 	totals   []int
 	profiles []cell.Profile
+	// rows counts those of data, and head holds the file's first filled ones.
+	rows int
+	head []Row
+	// hasTotalNotice is set once the user has been told of a total that is kept as data.
+	hasTotalNotice bool
+	layout         Layout
 }
 
 // A Column is a column of a Table.
@@ -53,7 +60,27 @@ type Column struct {
 
 // Read finds the table in a sheet, looking at every value.
 func Read(sheet *Sheet, options Options) (*Table, error) {
-	t := &Table{sheet: sheet, options: options, last: math.MaxInt}
+	undecided := len(sheet.Decisions)
+	table, failure := readUpTo(sheet, options, math.MaxInt)
+	if !mayBeStacked(sheet, options, failure) {
+		return table, failure
+	}
+	blocks, err := findBlocks(sheet)
+	if err != nil || len(blocks) < 2 {
+		return table, cmp.Or(failure, err)
+	}
+	chosen, err := chooseBlock(sheet, blocks, options.HeaderRow)
+	if err != nil {
+		return nil, err
+	}
+	sheet.Decisions = sheet.Decisions[:undecided]
+	sheet.decide("grid/one_of_tables", len(blocks), chosen.last)
+	return readUpTo(sheet, options, chosen.last)
+}
+
+// readUpTo reads the rows up to the last as one table.
+func readUpTo(sheet *Sheet, options Options, last int) (*Table, error) {
+	t := &Table{sheet: sheet, options: options, last: last}
 	if err := t.findHeader(); err != nil {
 		return nil, err
 	}
@@ -68,6 +95,8 @@ func Read(sheet *Sheet, options Options) (*Table, error) {
 		return nil, err
 	}
 	t.settleColumns()
+	t.noteNestedTotals()
+	t.head = nil
 	return t, nil
 }
 
@@ -90,8 +119,10 @@ func (t *Table) findEnd() error {
 		return nil
 	}
 	rows := 0
+	labels := make([]string, min(*footer, maxFooterRows)) // a ring of the last rows' labels
 	err := t.sheet.walk("progress/counting", func(row *Row) error {
 		rows = row.Number
+		labels[rows%len(labels)] = row.at(max(row.first(), 0))
 		if rows-*footer > t.last {
 			return errEnough
 		}
@@ -102,6 +133,8 @@ func (t *Table) findEnd() error {
 	}
 	if rows-*footer <= t.last {
 		t.last = rows - *footer
+		oldest := (rows + 1) % len(labels)
+		t.layout.SkippedEnd = cmp.Or(slices.Concat(labels[oldest:], labels[:oldest])...)
 		t.sheet.decide("grid/footer_given", skippedRows(t.last+1, rows))
 	}
 	return err
@@ -113,7 +146,8 @@ func (t *Table) settleColumns() {
 		hints.Evidence.Gather(&t.profiles[i])
 	}
 	for i := range t.profiles {
-		column := Column{Header: cell.Plain(t.header.at(i)), Index: i, Reading: t.profiles[i].Reading(hints)}
+		hints.Header, hints.IsElapsed = cell.Plain(t.header.at(i)), t.sheet.elapsed[i]
+		column := Column{Header: hints.Header, Index: i, Reading: t.profiles[i].Reading(hints)}
 		column.Spare = column.Header == "" && t.profiles[i].Empty()
 		isMargin := column.Spare && len(t.Columns) == 0 && i < len(t.profiles)-1
 		if !isMargin {

@@ -15,7 +15,7 @@ import (
 
 func sheetOf(text string) *Sheet {
 	read := func(_ phrase.ID, use func(io.Reader) error) error { return use(strings.NewReader(text)) }
-	return Delimited(File{Name: "t.csv", Read: read}, "", "", ",")
+	return Delimited(File{Name: "t.csv", Read: read}, Spelling{}, ",")
 }
 
 func rowsOf(text string) (header []string, rows [][]string, err error) {

@@ -13,8 +13,7 @@ import (
 // excelDigits is the precision to which Excel shows and compares numbers.
 const excelDigits = 15
 
-// spell writes a cell as Excel shows it: a date as a date, and a number to fifteen digits, padded as its format says.
-func (b *workbook) spell(raw string, trait trait) string {
+func (b *xlsxBook) spell(raw string, trait trait) string {
 	value, err := strconv.ParseFloat(raw, 64)
 	switch {
 	case trait.kind == booleanCell && raw != "":
@@ -22,9 +21,13 @@ func (b *workbook) spell(raw string, trait trait) string {
 	case trait.kind == textualCell || err != nil:
 		return textCell(raw)
 	}
-	format := b.formatOf(int(trait.style))
+	return b.formatOf(int(trait.style)).spell(raw, value, b.epoch1904)
+}
+
+// spell writes a cell as Excel shows it: a date as a date, and a number to fifteen digits, padded as its format says.
+func (format numberFormat) spell(raw string, value float64, epoch1904 bool) string {
 	if format.date || format.time {
-		return b.spellTime(value, format)
+		return format.spellTime(value, epoch1904)
 	}
 	if strings.ContainsAny(raw, ".eE") {
 		value, _ = strconv.ParseFloat(strconv.FormatFloat(value, 'g', excelDigits, 64), 64)
@@ -42,17 +45,25 @@ func (b *workbook) spell(raw string, trait trait) string {
 	return cell.Exact + raw + format.currency
 }
 
-func (b *workbook) spellTime(serial float64, format numberFormat) string {
+// spellClock writes a time of day or a duration, to the second.
+func spellClock(span time.Duration) string {
+	if span < 0 {
+		return "-" + spellClock(span.Abs())
+	}
+	span = span.Round(time.Second)
+	hours := int(span.Hours())
+	return strconv.Itoa(hours/10) + strconv.Itoa(hours%10) + time.Time{}.Add(span).Format(":04:05")
+}
+
+func (format numberFormat) spellTime(serial float64, epoch1904 bool) string {
 	const day = 24 * time.Hour
 	days := math.Floor(serial)
 	clock := time.Duration((serial - days) * float64(day)).Round(time.Millisecond)
 	if !format.date {
-		clock = clock.Round(time.Second) + time.Duration(days)*day
-		hours := int(clock.Hours())
-		return strconv.Itoa(hours/10) + strconv.Itoa(hours%10) + time.Time{}.Add(clock).Format(":04:05")
+		return spellClock(clock + time.Duration(days)*day)
 	}
 	epoch := time.Date(1899, time.December, 30, 0, 0, 0, 0, time.UTC)
-	if b.epoch1904 {
+	if epoch1904 {
 		epoch = time.Date(1904, time.January, 1, 0, 0, 0, 0, time.UTC)
 	} else if 0 < days && days < 60 {
 		days++ // Excel counts a 29 February 1900
@@ -66,7 +77,8 @@ func (b *workbook) spellTime(serial float64, format numberFormat) string {
 
 // A numberFormat is what a cell's format says about its value.
 type numberFormat struct {
-	date, time bool
+	// elapsed marks a time that goes on past a day, as [h]:mm does.
+	date, time, elapsed bool
 	// scale is the number of decimals shown, and width that of a code padded with zeros.
 	scale, width int
 	// currency follows the number, so that a column that mixes currencies is not added up.
@@ -77,27 +89,34 @@ var (
 	formatLiterals = regexp.MustCompile(`"[^"]*"|[\\_*].|\[[^hms\]][^\]]*\]|\[magenta\]|general|g/通用格式`)
 	formatDecimals = regexp.MustCompile(`\.(0+)`)
 	formatCurrency = regexp.MustCompile(`\[\$([^-\]]*)[^\]]*\]|(\p{Sc})`)
-	// builtInCodes stands in for the formats that a workbook names by number alone. formatOf has the ranges of them.
+	// builtInCodes stands in for the formats that a workbook names by number alone. builtInCode has the ranges of them.
 	builtInCodes = map[int]string{
 		2: "0.00", 4: "0.00", 7: "0.00", 8: "0.00", 39: "0.00", 40: "0.00", 43: "0.00", 44: "0.00", 22: "y h",
+		46: "[h]",
 	}
 )
 
-func (b *workbook) formatOf(styleID int) numberFormat {
+func builtInCode(id int) string {
+	switch {
+	case builtInCodes[id] != "":
+		return builtInCodes[id]
+	case 18 <= id && id <= 21 || 32 <= id && id <= 35 || 45 <= id && id <= 47:
+		return "h"
+	case 14 <= id && id <= 17 || 27 <= id && id <= 36 || 50 <= id && id <= 58:
+		return "y"
+	}
+	return ""
+}
+
+func (b *xlsxBook) formatOf(styleID int) numberFormat {
 	format, known := b.formats[styleID]
 	if known {
 		return format
 	}
 	if style, err := b.GetStyle(styleID); err == nil {
-		id := style.NumFmt
-		code := builtInCodes[style.NumFmt]
-		switch {
-		case style.CustomNumFmt != nil:
+		code := builtInCode(style.NumFmt)
+		if style.CustomNumFmt != nil {
 			code = *style.CustomNumFmt
-		case 18 <= id && id <= 21 || 32 <= id && id <= 35 || 45 <= id && id <= 47:
-			code = "h"
-		case 14 <= id && id <= 17 || 27 <= id && id <= 36 || 50 <= id && id <= 58:
-			code = "y"
 		}
 		format = parseFormat(code)
 	}
@@ -114,7 +133,8 @@ func parseFormat(code string) (format numberFormat) {
 		}
 	}
 	code, _, _ = strings.Cut(formatLiterals.ReplaceAllString(strings.ToLower(code), ""), ";")
-	format.time = strings.ContainsAny(code, "hs")
+	format.time = strings.ContainsAny(code, "hs") || strings.Contains(code, "[m")
+	format.elapsed = strings.Contains(code, "[")
 	format.date = strings.ContainsAny(code, "yd") || !format.time && strings.Contains(code, "m")
 	if decimals := formatDecimals.FindStringSubmatch(code); decimals != nil && !strings.ContainsAny(code, "%e") {
 		format.scale = min(len(decimals[1]), excelDigits)

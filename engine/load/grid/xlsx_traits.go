@@ -52,7 +52,7 @@ func (t *traits) at(row, column int) trait {
 	return trait{}
 }
 
-func (b *workbook) scanTraits(ctx context.Context, worksheet string) (*traits, error) {
+func (b *xlsxBook) scanTraits(ctx context.Context, worksheet string) (*traits, error) {
 	archive, err := zip.OpenReader(b.path)
 	if err != nil {
 		return nil, err
@@ -107,7 +107,7 @@ func (b *workbook) scanTraits(ctx context.Context, worksheet string) (*traits, e
 	return nil, ctx.Err()
 }
 
-func (b *workbook) openPart(archive *zip.ReadCloser, worksheet string) (io.ReadCloser, error) {
+func (b *xlsxBook) openPart(archive *zip.ReadCloser, worksheet string) (io.ReadCloser, error) {
 	file, err := archive.Open("xl/_rels/workbook.xml.rels")
 	if err != nil {
 		return nil, err

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 
-	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/store/catalog"
 )
 
@@ -39,6 +38,6 @@ func (s *Service) Apply(baseHash string, next catalog.Catalog) (catalog.Snapshot
 	}
 	removed, err := s.withdraw(&applied.Catalog)
 	err = errors.Join(err, s.declare(&applied.Catalog))
-	s.finishGuesses(context.Background(), &Report{Removed: removed}, engine.Silent)
+	warnOfGuesses(s.guessAlone(context.Background(), effortAfter(removed)))
 	return applied, err
 }

@@ -43,7 +43,7 @@ func tooExpansive(in input, limit int64) error {
 // unpack returns the files that an input holds, and the kind to read them as.
 func (b *build) unpack(ctx context.Context, in input) (files []input, kind string, err error) {
 	files = []input{in}
-	kind = b.reader.Kind
+	kind = in.Kind
 	switch {
 	case source.HasExtension(in.name, ".gz"):
 		files[0], err = b.gunzip(ctx, in)
@@ -64,7 +64,7 @@ func (b *build) gunzip(ctx context.Context, in input) (out input, err error) {
 	if err != nil {
 		return out, err
 	}
-	out.name = in.name
+	out = in
 	err = withInput(ctx, in, "progress/unpacking", b.progress, func(packed io.Reader) error {
 		content, err := gzip.NewReader(packed)
 		if err != nil {
@@ -99,7 +99,7 @@ func (b *build) unzip(ctx context.Context, in input, kind string) (files []input
 		return nil, err
 	}
 	defer archive.Close()
-	members, err := b.chooseMembers(in, archive.File, kind)
+	members, err := chooseMembers(in, archive.File, kind)
 	if err != nil {
 		return nil, err
 	}
@@ -117,7 +117,8 @@ func (b *build) unzip(ctx context.Context, in input, kind string) (files []input
 		if err != nil {
 			return nil, err
 		}
-		file := input{name: in.name + "/" + member.Name}
+		file := in
+		file.name += "/" + member.Name
 		file.path, _, err = b.saveScratch(content)
 		if err := errors.Join(err, content.Close(), ctx.Err()); err != nil {
 			return nil, err
@@ -128,7 +129,7 @@ func (b *build) unzip(ctx context.Context, in input, kind string) (files []input
 }
 
 // chooseMembers picks the archive's only table, or those of one kind that the user's pattern matches.
-func (b *build) chooseMembers(in input, all []*zip.File, kind string) ([]*zip.File, error) {
+func chooseMembers(in input, all []*zip.File, kind string) ([]*zip.File, error) {
 	var tables []string
 	var chosen []*zip.File
 	kinds := map[string]bool{}
@@ -137,7 +138,7 @@ func (b *build) chooseMembers(in input, all []*zip.File, kind string) ([]*zip.Fi
 			continue
 		}
 		tables = append(tables, file.Name)
-		if b.options.Member == "" || matchesMember(b.options.Member, file.Name) {
+		if in.Member == "" || matchesMember(in.Member, file.Name) {
 			chosen = append(chosen, file)
 			kinds[source.KindOf(file.Name)] = true
 		}
@@ -145,7 +146,7 @@ func (b *build) chooseMembers(in input, all []*zip.File, kind string) ([]*zip.Fi
 	switch {
 	case len(tables) == 0:
 		return nil, message.Error(CodeUnsupported, "ingest/archive_without_table", in.name)
-	case len(kinds) != 1 || b.options.Member == "" && len(chosen) > 1:
+	case len(kinds) != 1 || in.Member == "" && len(chosen) > 1:
 		listed := message.Quoted(tables[:min(len(tables), message.MaxListedNames)])
 		return nil, message.Error(CodeAmbiguous, "ingest/several_members", in.name, message.Commas(listed))
 	}

@@ -18,17 +18,11 @@ import (
 	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/rows/duckdb"
 	"github.com/otflash/flash/engine/rows/sql"
-	"github.com/otflash/flash/store/catalog"
 	"github.com/otflash/flash/store/phrase"
 )
 
-// An input is one file of a table: what to call it in messages, and where to read it.
-type input struct{ name, path string }
-
 // A build is the work on one source, in a scratch folder of its own.
 type build struct {
-	reader   catalog.Reader
-	options  catalog.ReadOptions
 	zone     *time.Location
 	progress engine.Reporter
 	dir      string
@@ -41,6 +35,9 @@ type build struct {
 	maxRows int
 	// discreet keeps the files' values out of messages.
 	discreet bool
+	// touched holds the paths of the files that it has opened, and blamed the place in data/ of the last that it failed on.
+	touched map[string]bool
+	blamed  string
 
 	decisions   []phrase.Phrase
 	columnNotes []columnNote
@@ -48,10 +45,9 @@ type build struct {
 }
 
 // newBuild starts a build in a folder under parent. Call discard when it is over.
-func (s *Service) newBuild(parent string, reader catalog.Reader, progress engine.Reporter) (b *build, err error) {
+func (s *Service) newBuild(parent string, progress engine.Reporter) (b *build, err error) {
 	b = &build{
-		reader:   reader,
-		options:  reader.ReadOptions,
+		touched:  map[string]bool{},
 		zone:     s.Now().Location(),
 		progress: progress,
 		release:  func() {},
@@ -70,6 +66,18 @@ func (s *Service) newBuild(parent string, reader catalog.Reader, progress engine
 		return bench, err
 	})
 	return b, nil
+}
+
+// within starts another build in a folder within this one's, on the same instance of DuckDB.
+func (b *build) within() (*build, error) {
+	dir, err := os.MkdirTemp(b.dir, "table")
+	if err != nil {
+		return nil, fmt.Errorf("make a scratch folder: %w", err)
+	}
+	return &build{
+		zone: b.zone, progress: b.progress, dir: dir, bench: b.bench, release: func() {}, discreet: b.discreet,
+		touched: map[string]bool{},
+	}, nil
 }
 
 func (b *build) discard() {
@@ -108,8 +116,7 @@ func (b *build) join(ctx context.Context, pieces []piece) (piece, error) {
 	if len(pieces) == 1 {
 		return pieces[0], nil
 	}
-	paths := engine.Map(pieces, func(p piece) string { return sql.DuckPath(p.path) })
-	return b.write(ctx, "FROM read_parquet(["+strings.Join(paths, ", ")+"], hive_partitioning = false)")
+	return b.write(ctx, "FROM "+sql.DuckParquet(engine.Map(pieces, func(p piece) string { return p.path })...))
 }
 
 // quoted shows a value in a message, unless the build is discreet.
@@ -183,3 +190,10 @@ func withInput(
 type readerFunc func([]byte) (int, error)
 
 func (f readerFunc) Read(buffer []byte) (int, error) { return f(buffer) }
+
+// blame notes which file a failure came from, if there was one.
+func (b *build) blame(in input, failure error) {
+	if failure != nil {
+		b.blamed = in.File
+	}
+}

@@ -17,6 +17,12 @@ func (b *build) decide(decision phrase.Phrase) {
 	}
 }
 
+// markDecisions returns a function that forgets all that is decided from now on, as after a trial.
+func (b *build) markDecisions() (forget func()) {
+	decisions, oddValues := len(b.decisions), len(b.oddValues)
+	return func() { b.decisions, b.oddValues = b.decisions[:decisions], b.oddValues[:oddValues] }
+}
+
 // A columnNote is a decision that may hold for several columns. It completes the sentence "Column X…".
 type columnNote struct {
 	columns []string

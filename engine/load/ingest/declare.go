@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"maps"
@@ -18,10 +19,7 @@ func (s *Service) declare(c *catalog.Catalog) error {
 	if err != nil || isDeclared(dir, c) {
 		return err
 	}
-	return s.DB.Update(func(tx *store.Tx) error {
-		_, err := declareIn(tx, dir, c)
-		return err
-	})
+	return s.DB.Update(func(tx *store.Tx) error { return declareIn(tx, dir, c) })
 }
 
 func isDeclared(dir *store.Directory, c *catalog.Catalog) bool {
@@ -56,13 +54,13 @@ func (ids ontologyIDs) of(source catalog.Source) store.ID {
 }
 
 // declareIn is declare within a transaction.
-func declareIn(tx *store.Tx, dir *store.Directory, c *catalog.Catalog) (ontologyIDs, error) {
+func declareIn(tx *store.Tx, dir *store.Directory, c *catalog.Catalog) error {
 	ids := ontologyIDs{}
 	for _, declared := range c.Ontologies.Ontologies {
 		stored, _ := dir.OntologyNamed(declared.ID)
 		id, err := putOntology(tx, describeOntology(stored, declared, c))
 		if err != nil {
-			return nil, err
+			return err
 		}
 		ids[strings.ToLower(declared.ID)] = id
 	}
@@ -71,11 +69,15 @@ func declareIn(tx *store.Tx, dir *store.Directory, c *catalog.Catalog) (ontology
 		if !found {
 			continue
 		}
-		if err := store.Tables.Put(tx, stored.ID.Key(), describeTable(stored, source, ids.of(source))); err != nil {
-			return nil, err
+		described := describeTable(stored, source, ids.of(source))
+		if sameRecord(stored, described) {
+			continue
+		}
+		if err := store.Tables.Put(tx, stored.ID.Key(), described); err != nil {
+			return err
 		}
 	}
-	return ids, nil
+	return nil
 }
 
 // putOntology stores an ontology, and gives an id to it and to each of its dashboards that has none.
@@ -116,6 +118,11 @@ func describeTable(stored store.Table, source catalog.Source, ontology store.ID)
 	stored.Notes = map[string]catalog.ColumnNote{}
 	for column, note := range source.Columns {
 		stored.Notes[strings.ToLower(column)] = note
+	}
+	for column, unit := range stored.Current.Units {
+		note := stored.Notes[column]
+		note.Unit = cmp.Or(note.Unit, unit)
+		stored.Notes[column] = note
 	}
 	return stored
 }

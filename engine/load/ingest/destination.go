@@ -1,7 +1,6 @@
 package ingest
 
 import (
-	"cmp"
 	"path/filepath"
 	"strings"
 
@@ -11,38 +10,37 @@ import (
 	"github.com/otflash/flash/store/catalog"
 )
 
-// sourceFor finds the source that a file goes to, adding it and its ontology to c if they are new.
-func sourceFor(c *catalog.Catalog, req ImportRequest, path string) (*catalog.Source, error) {
-	if source.KindOf(path) == "" {
-		return nil, message.Error(CodeUnsupported, "load/unknown_kind", filepath.Base(path), source.KnownExtensions())
-	}
-	name := cmp.Or(req.Name, source.TableNameOf(path))
-	ontology, err := ontologyFor(c, req.Ontology, name)
+func unknownKind(path string) error {
+	return message.Error(CodeUnsupported, "load/unknown_kind", filepath.Base(path), source.KnownExtensions())
+}
+
+// sourceFor returns the source of the table that a file goes to, which is a new one if the catalog has none.
+func sourceFor(c *catalog.Catalog, ontology, name string) (none catalog.Source, err error) {
+	ontology, err = ontologyFor(c, ontology, name)
 	if err != nil {
-		return nil, err
+		return none, err
 	}
 	if problem := catalog.NameProblem(name); !problem.IsZero() {
-		return nil, message.Error(engine.CodeInvalidArgument, "load/bad_name", name, problem)
+		return none, message.Error(engine.CodeInvalidArgument, "load/bad_name", name, problem)
 	}
 	if problem := catalog.NameProblem(ontology); !problem.IsZero() {
-		return nil, message.Error(engine.CodeInvalidArgument, "load/bad_ontology_name", ontology, problem)
+		return none, message.Error(engine.CodeInvalidArgument, "load/bad_ontology_name", ontology, problem)
 	}
-	if c.Ontology(ontology) == nil {
-		c.Ontologies.Ontologies = append(c.Ontologies.Ontologies, catalog.Ontology{ID: ontology})
+	if declared := c.Ontology(ontology); declared != nil {
+		ontology = declared.ID
 	}
 	if declaration := c.Table(ontology, name); declaration != nil {
-		return declaration, nil
+		return *declaration, nil
 	}
 	taken := map[string]bool{}
 	for _, other := range c.Pipelines.Sources {
 		taken[strings.ToLower(other.ID)] = true
 	}
-	declaration := catalog.Source{ID: engine.UniqueName(name, taken), Ontology: c.Ontology(ontology).ID}
+	declaration := catalog.Source{ID: engine.UniqueName(name, taken), Ontology: ontology}
 	if declaration.ID != name {
 		declaration.Name = name
 	}
-	c.Pipelines.Sources = append(c.Pipelines.Sources, declaration)
-	return c.Source(declaration.ID), nil
+	return declaration, nil
 }
 
 // ontologyFor chooses the named ontology, else the one that has the table, else the only one, else the default.

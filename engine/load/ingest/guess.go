@@ -2,6 +2,7 @@ package ingest
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"slices"
 	"time"
@@ -9,105 +10,89 @@ import (
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/meaning/guess"
 	"github.com/otflash/flash/store"
-	"github.com/otflash/flash/store/catalog"
 	"github.com/otflash/flash/store/phrase"
 )
 
 // startGuessTime bounds the guessing at a start, for which every client waits. The next import or run does the rest.
 const startGuessTime = 15 * time.Second
 
-// guessWith revises the guesses of a table's ontology as if the table, with its next version, were published.
-// It returns the table, and the others whose guesses change with it. A new table has no id yet.
-func (s *Service) guessWith(
-	ctx context.Context, dir *store.Directory, c *catalog.Catalog, source catalog.Source, table store.Table, b *build,
-	effort guess.Effort,
-) (_ store.Table, others []store.Table) {
-	ontology, _ := dir.OntologyNamed(source.OntologyName())
-	if declared := c.Ontology(source.OntologyName()); declared != nil {
-		ontology.Links = declared.Links
+// guessWith revises the guesses as if the tables in next were published. It adds the others whose guesses change.
+func (c *change) guessWith(ctx context.Context, dir *store.Directory, next map[store.ID]store.Table, effort guess.Effort) {
+	tables := slices.DeleteFunc(slices.Clone(dir.Tables), func(t store.Table) bool { return next[t.ID].ID != 0 })
+	isTouched := map[store.ID]bool{}
+	for _, v := range c.ready {
+		tables = append(tables, next[v.TableID])
+		isTouched[next[v.TableID].OntologyID] = true
 	}
-	table = describeTable(table, source, ontology.ID)
-	tables := slices.DeleteFunc(slices.Clone(dir.Tables), func(other store.Table) bool { return other.ID == table.ID })
-	b.progress(engine.Progress{Step: phrase.Of("guess/guessing")})
-	for _, changed := range s.revise(ctx, ontology, append(tables, table), b.rows, effort) {
-		if changed.ID == table.ID {
-			table = changed
-		} else {
-			others = append(others, changed)
+	c.scratch.progress(engine.Progress{Step: phrase.Of("guess/guessing")})
+	for _, ontology := range dir.Ontologies {
+		if !isTouched[ontology.ID] {
+			continue
+		}
+		revised := c.ontologyToGuess(ontology, tables, c.scratch.rows)
+		revised.Before = dir.Tables
+		for _, changed := range guess.Revise(ctx, revised, effort) {
+			next[changed.ID] = changed
 		}
 	}
-	return table, others
 }
 
-// revise revises the guesses of those tables that are in an ontology.
-func (s *Service) revise(
-	ctx context.Context, ontology store.Ontology, tables []store.Table,
-	rows func(context.Context, string) ([][]any, error), effort guess.Effort,
-) []store.Table {
+// ontologyToGuess takes those of the tables that are in an ontology.
+func (s *Service) ontologyToGuess(
+	ontology store.Ontology, tables []store.Table, rows func(context.Context, string) ([][]any, error),
+) guess.Ontology {
 	own := slices.DeleteFunc(slices.Clone(tables), func(t store.Table) bool { return t.OntologyID != ontology.ID })
-	return guess.Revise(ctx, guess.Ontology{Tables: own, Declared: ontology.Links, Root: s.Root, Rows: rows}, effort)
-}
-
-// putGuesses stores the tables' guesses. newID is for the links that lead to a table which had no id.
-func putGuesses(tx *store.Tx, tables []store.Table, newID store.ID) error {
-	for _, revised := range tables {
-		table, _, err := store.Tables.Get(tx, revised.ID.Key())
-		if err != nil {
-			return err
-		}
-		table.Guess = revised.Guess
-		table.Guess.Links = slices.Clone(table.Guess.Links)
-		for i, link := range table.Guess.Links {
-			if link.ToTable == 0 {
-				table.Guess.Links[i].ToTable = newID
-			}
-		}
-		if err := store.Tables.Put(tx, table.ID.Key(), table); err != nil {
-			return err
-		}
-	}
-	return nil
+	return guess.Ontology{Tables: own, Declared: ontology.Links, Root: s.Root, Rows: rows}
 }
 
 // guessAll revises the guesses of every ontology. Where nothing has changed, it reads no rows and writes nothing.
-func (s *Service) guessAll(ctx context.Context, effort guess.Effort, progress engine.Reporter) error {
+func (s *Service) guessAll(ctx context.Context, effort guess.Effort, b *build) error {
 	dir, err := s.DB.Directory()
 	if err != nil {
 		return err
 	}
-	b, err := s.newBuild(s.path(store.TempDir), catalog.Reader{}, progress)
-	if err != nil {
-		return err
-	}
-	defer b.discard()
 	rows := func(ctx context.Context, query string) ([][]any, error) {
-		progress(engine.Progress{Step: phrase.Of("guess/guessing")})
+		b.progress(engine.Progress{Step: phrase.Of("guess/guessing")})
 		return b.rows(ctx, query)
 	}
 	var changed []store.Table
 	for _, ontology := range dir.Ontologies {
-		changed = append(changed, s.revise(ctx, ontology, dir.Tables, rows, effort)...)
+		changed = append(changed, guess.Revise(ctx, s.ontologyToGuess(ontology, dir.Tables, rows), effort)...)
 	}
 	if len(changed) == 0 {
 		return nil
 	}
-	return s.DB.Update(func(tx *store.Tx) error { return putGuesses(tx, changed, 0) })
+	return s.DB.Update(func(tx *store.Tx) (err error) {
+		for _, table := range changed {
+			err = errors.Join(err, store.Tables.Put(tx, table.ID.Key(), table))
+		}
+		return err
+	})
+}
+
+// guessAlone is guessAll for a job that has no scratch folder.
+func (s *Service) guessAlone(ctx context.Context, effort guess.Effort) error {
+	b, err := s.newBuild(s.path(store.TempDir), engine.Silent)
+	if err != nil {
+		return err
+	}
+	defer b.discard()
+	return s.guessAll(ctx, effort, b)
 }
 
 // guessAtStart makes the guesses that are missing before the first call, so that it is answered as the second is.
 func (s *Service) guessAtStart() {
 	ctx, cancel := context.WithTimeout(context.Background(), startGuessTime)
 	defer cancel()
-	warnOfGuesses(s.guessAll(ctx, guess.Seek, engine.Silent))
+	warnOfGuesses(s.guessAlone(ctx, guess.Seek))
 }
 
-// finishGuesses ends a job that changed tables, by looking for their links.
-func (s *Service) finishGuesses(ctx context.Context, report *Report, progress engine.Reporter) {
-	effort := guess.Retry
-	if len(report.Removed) > 0 {
-		effort = guess.SeekAll
+// effortAfter is how hard a job that changed tables looks for their links at its end.
+func effortAfter(removed []string) guess.Effort {
+	if len(removed) > 0 {
+		return guess.SeekAll
 	}
-	warnOfGuesses(s.guessAll(ctx, effort, progress))
+	return guess.Retry
 }
 
 // warnOfGuesses keeps a failure to guess from failing the work that it is part of.

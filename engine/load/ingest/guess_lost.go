@@ -61,17 +61,11 @@ type comparison struct {
 }
 
 // findLosses compares the models from before a job with those after it.
-func (s *Service) findLosses(ctx context.Context, before, after []*meaning.Model, discreet bool) ([]Loss, error) {
+func (s *Service) findLosses(ctx context.Context, before, after []*meaning.Model, b *build) ([]Loss, error) {
 	dir, err := s.DB.Directory()
 	if err != nil {
 		return nil, err
 	}
-	b, err := s.newBuild(s.path(store.TempDir), catalog.Reader{}, engine.Silent)
-	if err != nil {
-		return nil, err
-	}
-	defer b.discard()
-	b.discreet = discreet
 	endAt := func(c *meaning.Column) guess.End {
 		at := slices.IndexFunc(dir.Tables, func(t store.Table) bool { return t.ID == c.Table.ID })
 		return guess.End{Table: dir.Tables[at], Column: c.Name}

@@ -66,7 +66,7 @@ func (s *Service) modelsBeforeJob() []*meaning.Model {
 }
 
 // reportGuesses adds to a report the guesses that an admin's model has of each table, and those that it has lost.
-func (s *Service) reportGuesses(ctx context.Context, report *Report, before []*meaning.Model, discreet bool) error {
+func (s *Service) reportGuesses(ctx context.Context, report *Report, before []*meaning.Model, b *build) error {
 	models, err := s.adminModels()
 	if err != nil {
 		return err
@@ -82,7 +82,7 @@ func (s *Service) reportGuesses(ctx context.Context, report *Report, before []*m
 			}
 		}
 	}
-	report.Losses, err = s.findLosses(ctx, before, models, discreet)
+	report.Losses, err = s.findLosses(ctx, before, models, b)
 	return err
 }
 

@@ -2,19 +2,15 @@ package ingest
 
 import (
 	"context"
-	"errors"
-	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/load/source"
 	"github.com/otflash/flash/engine/meaning/guess"
 	"github.com/otflash/flash/engine/message"
-	"github.com/otflash/flash/store"
 	"github.com/otflash/flash/store/catalog"
+	"github.com/otflash/flash/store/phrase"
 )
 
 // An ImportRequest asks to copy files into the workspace, declare them and ingest them.
@@ -22,177 +18,113 @@ type ImportRequest struct {
 	// Paths are absolute paths of files or folders.
 	Paths    []string `json:"paths"`
 	Ontology string   `json:"ontology,omitempty"`
-	Name     string   `json:"name,omitempty"`
+	// Name also makes one table of all the files in a folder, or of all the sheets of a workbook.
+	Name string `json:"name,omitempty"`
 	// Replace or Append says what another file does to a table whose name is taken.
-	Replace bool                `json:"replace,omitzero"`
-	Append  bool                `json:"append,omitzero"`
+	Replace bool `json:"replace,omitzero"`
+	Append  bool `json:"append,omitzero"`
+	// File limits Replace to one of the table's files.
+	File      string `json:"file,omitempty"`
+	AllSheets bool   `json:"allSheets,omitzero"`
+	// DryRun reads the files and tells what would come of them, and changes nothing.
+	DryRun  bool                `json:"dryRun,omitzero"`
 	Options catalog.ReadOptions `json:"options"`
 }
 
-// Import imports each file as a table. A file that fails changes nothing.
-func (s *Service) Import(ctx context.Context, req ImportRequest, progress engine.Reporter) (report Report, err error) {
+// IsOneFolder reports whether the request is for one table made of one folder's files.
+func (req ImportRequest) IsOneFolder() bool {
+	if req.Name == "" || len(req.Paths) != 1 {
+		return false
+	}
+	info, err := os.Stat(req.Paths[0])
+	return err == nil && info.IsDir()
+}
+
+// Import imports files as tables. A file that fails changes nothing.
+func (s *Service) Import(ctx context.Context, req ImportRequest, progress engine.Reporter) (Report, error) {
 	if err := checkOptions(req.Options); err != nil {
-		return report, err
+		return Report{}, err
 	}
-	files, skipped, err := listTableFiles(req.Paths)
-	if err != nil {
-		return report, err
+	files, skipped, err := listArrivals(req)
+	switch {
+	case err != nil:
+		return Report{}, err
+	case req.File != "" && (!req.Replace || len(files) > 1 || req.AllSheets):
+		return Report{}, message.Error(engine.CodeInvalidArgument, "parts/one_file_for_one")
+	case req.Name != "" && len(files) > 1 && !req.Append && !req.IsOneFolder():
+		return Report{}, message.Error(engine.CodeInvalidArgument, "ingest/one_name_for_many", len(files))
 	}
-	if req.Name != "" && len(files) > 1 && !req.Append {
-		return report, message.Error(engine.CodeInvalidArgument, "ingest/one_name_for_many", len(files))
-	}
-	report.Skipped = skipped
-	effort := guess.Seek
-	if len(files) > 1 {
-		effort = guess.Uphold // links wait for the last file, so that the order of the files does not choose them
-	}
-	err = s.Exclusive(ctx, func() error {
-		imported, before := map[string]bool{}, s.modelsBeforeJob()
-		for _, file := range files {
-			table, err := s.importFile(ctx, req, file, imported, effort, progress)
-			report.add(file, table, err)
+	return s.change(ctx, progress, guess.Seek, func(c *change) error {
+		c.report.Skipped, c.report.DryRun = skipped, req.DryRun
+		hasColumnFolders := func(file arrival) bool { return len(source.FolderColumns(file.within())) > 0 }
+		if req.Name == "" && slices.ContainsFunc(files, hasColumnFolders) {
+			c.report.Notes = append(c.report.Notes, phrase.Of("parts/folders_need_a_name"))
 		}
-		s.finishGuesses(ctx, &report, progress)
-		warnOfGuesses(s.reportGuesses(ctx, &report, before, false))
-		return errors.Join(ctx.Err(), s.sweep())
-	})
-	return report, err
-}
-
-// listTableFiles expands folders, in which it passes over hidden files and lists those that are no tables.
-func listTableFiles(paths []string) (files, skipped []string, err error) {
-	for _, path := range paths {
-		info, err := os.Stat(path)
-		switch {
-		case err != nil:
-			return nil, nil, message.Error(engine.CodeFileUnavailable, "ingest/cannot_read", path, errors.Unwrap(err))
-		case !info.IsDir():
-			files = append(files, path)
-			continue
-		}
-		err = fs.WalkDir(os.DirFS(path), ".", func(name string, entry fs.DirEntry, err error) error {
-			hidden := name != "." && strings.HasPrefix(filepath.Base(name), ".")
-			switch {
-			case err == nil && hidden && entry.IsDir():
-				return fs.SkipDir
-			case err != nil || hidden || entry.IsDir():
-			case source.KindOf(name) == "":
-				skipped = append(skipped, filepath.Join(path, name))
-			default:
-				files = append(files, filepath.Join(path, name))
-			}
-			return err
-		})
-		if err != nil {
-			return nil, nil, err
-		}
-	}
-	if len(files) == 0 {
-		return nil, nil, message.Error(CodeUnsupported, "ingest/nothing_to_import",
-			message.Commas(paths), source.KnownExtensions())
-	}
-	return files, skipped, nil
-}
-
-// importFile builds the table from a staged copy first, and only then touches data/ and the catalog.
-// imported holds the sources that this import has already written.
-func (s *Service) importFile(
-	ctx context.Context, req ImportRequest, path string, imported map[string]bool, effort guess.Effort,
-	progress engine.Reporter,
-) (TableReport, error) {
-	if err := ctx.Err(); err != nil {
-		return TableReport{}, err
-	}
-	snapshot, err := s.loadCatalog()
-	if err != nil {
-		return TableReport{}, err
-	}
-	c := &snapshot.Catalog
-	declaration, err := sourceFor(c, req, path)
-	if err != nil {
-		return TableReport{}, err
-	}
-	if imported[declaration.ID] {
-		req.Replace = false // --replace speaks of earlier imports, not of this one's other files
-	}
-	staged, err := s.stage(ctx, path, progress)
-	if err != nil {
-		return TableReport{}, err
-	}
-	defer staged.discard()
-	if err := s.attach(c, declaration, staged, req); err != nil {
-		return TableReport{}, err
-	}
-	paths, inputs, err := s.inputsWith(*declaration, staged)
-	if err != nil {
-		return TableReport{}, err
-	}
-	proposed, err := snapshot.Propose(*c)
-	if err != nil {
-		return TableReport{}, err
-	}
-	fingerprints, err := s.fingerprintsWith(*declaration, paths, staged)
-	if err != nil {
-		return TableReport{}, err
-	}
-	version, err := s.buildVersion(ctx, proposed, *declaration, inputs, fingerprints, RunRequest{}, progress)
-	if err != nil {
-		return TableReport{}, err
-	}
-	defer version.discard()
-
-	fingerprints[slices.Index(paths, staged.copy)], err = s.keep(declaration.ID, staged)
-	if err != nil {
-		return TableReport{}, err
-	}
-	if err := snapshot.ApplyProposed(s.Root, proposed, checkReaders); err != nil {
-		return TableReport{}, err
-	}
-	imported[declaration.ID] = true
-	version.Inputs = fingerprints
-	return s.publish(ctx, &proposed.Catalog, *declaration, version, effort)
-}
-
-// fingerprintsWith describes a source's files, with the staged one in place of its copy.
-func (s *Service) fingerprintsWith(
-	declaration catalog.Source, paths []string, staged *stagedFile,
-) ([]store.InputFile, error) {
-	dir, err := s.DB.Directory()
-	if err != nil {
-		return nil, err
-	}
-	table, _ := dir.TableOf(declaration.ID)
-	at := slices.Index(paths, staged.copy)
-	others, err := source.Fingerprints(s.Root, slices.Delete(slices.Clone(paths), at, at+1), table.Current.Inputs)
-	if err != nil {
-		return nil, err
-	}
-	return slices.Insert(others, at, store.InputFile{Path: staged.copy, SHA256: staged.sha256}), nil
-}
-
-// inputsWith lists a source's files in the order that a later run will, with the staged file in place of its copy.
-func (s *Service) inputsWith(
-	declaration catalog.Source, staged *stagedFile,
-) (paths []string, inputs []input, err error) {
-	for _, pattern := range declaration.Reader.Files {
-		matches := []string{pattern}
-		if pattern != staged.copy {
-			declaration.Reader.Files = catalog.Patterns{pattern}
-			matches, err = source.Match(s.Root, declaration)
+		if req.AllSheets {
+			files, err = c.bySheet(ctx, files)
 			if err != nil {
-				return nil, nil, err
+				return err
 			}
 		}
-		for _, path := range matches {
-			if !slices.Contains(paths, path) {
-				paths = append(paths, path)
+		for _, d := range deliveries(req.Name, files) {
+			c.deliver(ctx, req, d)
+		}
+		return ctx.Err()
+	})
+}
+
+// deliver makes one version of a table from its files. Those of one folder or workbook stand or fall together. Of any
+// others, one that fails is left out.
+func (c *change) deliver(ctx context.Context, req ImportRequest, d delivery) {
+	isWhole := req.Name != "" && !req.Append || req.AllSheets
+	for len(d.files) > 0 && ctx.Err() == nil {
+		culprit, err := c.importTable(ctx, req, d)
+		if err == nil {
+			return
+		}
+		if culprit < 0 || isWhole {
+			failed := d.files[max(culprit, 0)]
+			if culprit < 0 && failed.folder != "" && len(d.files) > 1 {
+				failed.path = failed.folder
 			}
+			c.report.fail(failed.path, err)
+			return
+		}
+		c.report.fail(d.files[culprit].path, err)
+		d.files = slices.Delete(d.files, culprit, culprit+1)
+	}
+}
+
+// importTable builds a table from staged copies of its new files. After a failure, culprit is the place of the file
+// that is to blame, or -1.
+func (c *change) importTable(ctx context.Context, req ImportRequest, d delivery) (culprit int, err error) {
+	declaration, err := sourceFor(&c.snapshot.Catalog, req.Ontology, d.table)
+	if err != nil {
+		return -1, err
+	}
+	v, err := c.newVersion(declaration)
+	if err != nil {
+		return -1, err
+	}
+	defer v.discard()
+	v.isImport = true
+	a, err := c.newAttachment(v, req)
+	if err != nil {
+		return -1, err
+	}
+	copies := make([]string, len(d.files))
+	for i, file := range d.files {
+		copies[i], err = a.attach(ctx, file)
+		if err != nil {
+			return i, err
 		}
 	}
-	if !slices.Contains(paths, staged.copy) {
-		paths = append(paths, staged.copy)
+	if err := v.run(ctx, c.snapshot); err != nil {
+		return slices.Index(copies, v.blamed), err
 	}
-	inputs = s.inputsAt(paths)
-	inputs[slices.Index(paths, staged.copy)] = input{name: filepath.Base(staged.origin), path: staged.path}
-	return paths, inputs, nil
+	if err := c.makeReady(ctx, v); err != nil {
+		return -1, err
+	}
+	c.declareSource(v.source)
+	return -1, nil
 }

@@ -60,7 +60,6 @@ func TestWhatCannotBeAppended(t *testing.T) {
 	for _, c := range []refusal{
 		{"the same content.csv", "n\n1\n", engine.CodeNameTaken, []string{"twice"}},
 		{"other columns.csv", "m\n2\n", unreadable, []string{`"m"`, `"n"`}},
-		{"another kind.json", `[{"n":2}]`, ingest.CodeUnsupported, []string{"csv", "json"}},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			refused := expect.Refused(t, c.code, expect.Failure(importFile(w, c.name, c.content, appending)))

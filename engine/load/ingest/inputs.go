@@ -2,88 +2,121 @@ package ingest
 
 import (
 	"encoding/json"
+	"maps"
 	"os"
+	"path/filepath"
 	"slices"
-	"strings"
-	"time"
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/load/source"
-	"github.com/otflash/flash/engine/meaning/metric"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/store"
 	"github.com/otflash/flash/store/catalog"
+	"github.com/otflash/flash/store/phrase"
 )
 
-// inputsAt returns the inputs at paths in the workspace.
-func (s *Service) inputsAt(paths []string) []input {
-	return engine.Map(paths, func(path string) input { return input{name: path, path: s.path(path)} })
+// An input is one file of a table, or one sheet of it: what to call it in messages, where to read it, and how.
+type input struct {
+	name, path string
+	catalog.FileReading
+	folders     []source.FolderColumn
+	fingerprint store.InputFile
+}
+
+// content identifies the input's bytes, and any reading of its own.
+func (in input) content() string { return in.fingerprint.SHA256 + in.fingerprint.Reading }
+
+// whole names the file as a place in a message.
+func (in input) whole() phrase.Phrase { return phrase.From(in.name) }
+
+// inputOf returns the input of a file in the workspace, as a reader reads it.
+func (s *Service) inputOf(reader catalog.Reader, reading catalog.FileReading, file store.InputFile) input {
+	in := input{name: reading.File, path: s.path(reading.File), FileReading: reading, fingerprint: file}
+	if reader.FolderColumns {
+		in.folders = source.FolderColumns(reading.File)
+	}
+	in.fingerprint.Reading = ""
+	if !reader.IsUsual(reading) || len(in.folders) > 0 {
+		in.fingerprint.Reading = hashOf(reading.Kind, reading.ReadOptions, in.folders)
+	}
+	return in
+}
+
+// inputsOf returns the inputs that a reader makes of files.
+func (s *Service) inputsOf(reader catalog.Reader, files []store.InputFile) []input {
+	byPath := map[string]store.InputFile{}
+	for _, file := range files {
+		byPath[file.Path] = file
+	}
+	readings := reader.ReadingsOf(engine.Map(files, func(file store.InputFile) string { return file.Path })...)
+	return engine.Map(readings, func(r catalog.FileReading) input { return s.inputOf(reader, r, byPath[r.File]) })
+}
+
+// fingerprints describes a source's inputs as they are now. A file with the size and time of a known one is not read.
+func (s *Service) fingerprints(declaration catalog.Source, known []store.InputFile) ([]store.InputFile, error) {
+	paths, err := source.Match(s.Root, declaration)
+	if err != nil {
+		return nil, err
+	}
+	files, err := source.Fingerprints(s.Root, paths, known)
+	return engine.Map(s.inputsOf(declaration.Reader, files), func(in input) store.InputFile { return in.fingerprint }), err
+}
+
+// listInputs lists the version's inputs in the order that a later run will, with staged files in place of their copies.
+func (v *versionBuild) listInputs() ([]input, error) {
+	isStaged := func(path string) bool { return v.staged[path] != nil }
+	paths, err := source.MatchWith(v.service.Root, v.source, slices.Collect(maps.Keys(v.staged)))
+	if err != nil {
+		return nil, err
+	}
+	known := v.known
+	if v.rereads {
+		known = nil
+	}
+	onDisk, err := source.Fingerprints(v.service.Root, slices.DeleteFunc(slices.Clone(paths), isStaged), known)
+	if err != nil {
+		return nil, err
+	}
+	files := engine.Map(paths, func(path string) (file store.InputFile) {
+		if isStaged(path) {
+			return v.staged[path].InputFile
+		}
+		file, onDisk = onDisk[0], onDisk[1:]
+		return file
+	})
+	return engine.Map(v.service.inputsOf(v.source.Reader, files), v.fromStage), nil
+}
+
+// fromStage has an input read from its staged copy, if it has one.
+func (v *versionBuild) fromStage(in input) input {
+	if staged := v.staged[in.File]; staged != nil {
+		in.name, in.path = filepath.ToSlash(staged.name), staged.path
+	}
+	return in
+}
+
+// checkUnchanged refuses a build during which one of the files that it read was written to. A file is read more than
+// once, so its rows could else be those of neither the old content nor the new.
+func (v *versionBuild) checkUnchanged() error {
+	for _, in := range v.files {
+		isShared := in.path == v.service.path(in.File) // nobody else writes a staged copy
+		if !isShared || !v.touched[in.path] {
+			continue
+		}
+		hash, err := source.HashFile(in.path)
+		if err != nil || hash != in.fingerprint.SHA256 || !isAsNoted(in.path, in.fingerprint) {
+			return message.Error(engine.CodeFileUnavailable, "parts/changed_while_read", in.name).Retry()
+		}
+	}
+	return nil
+}
+
+func isAsNoted(path string, noted store.InputFile) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Size() == noted.Size && info.ModTime().Equal(noted.Modified)
 }
 
 func hashOf(parts ...any) string {
 	data, _ := json.Marshal(parts) // plain data always marshals
 	return engine.SHA256(data)
-}
-
-// reading identifies everything but a file's bytes that decides what is read from it.
-func (s *Service) reading(declaration catalog.Source) string {
-	return hashOf(declaration.Reader.Kind, declaration.Reader.ReadOptions, s.options.DuckDB.TimeZone)
-}
-
-// recipe identifies everything but the files that decides a version's rows.
-func (s *Service) recipe(declaration catalog.Source) string {
-	return hashOf(s.reading(declaration), declaration.Transforms)
-}
-
-// isMadeFrom reports whether a version was made from these inputs, in the way that the source now declares.
-func (s *Service) isMadeFrom(version store.TableVersion, declaration catalog.Source, inputs []store.InputFile) bool {
-	sameContent := func(a, b store.InputFile) bool { return a.SHA256 == b.SHA256 }
-	return version.Recipe == s.recipe(declaration) && slices.EqualFunc(version.Inputs, inputs, sameContent)
-}
-
-// isCurrent reports whether ingesting the inputs again would give the table's present version.
-func (s *Service) isCurrent(
-	c *catalog.Catalog, table store.Table, declaration catalog.Source, inputs []store.InputFile,
-) bool {
-	version := table.Current
-	retainsAsDeclared := (version.File == "") == (declaration.Retain == catalog.RetainAggregates)
-	if !s.isMadeFrom(version, declaration, inputs) || !retainsAsDeclared {
-		return false
-	}
-	return !slices.ContainsFunc(version.Files(), s.isLost) && metric.HasRollups(c, declaration, version)
-}
-
-func (s *Service) isLost(file string) bool {
-	_, err := os.Stat(s.path(file))
-	return file == "" || err != nil
-}
-
-// IsStale reports whether a source's files or transforms have changed since a version was made. It is
-// asked on every metric query, so a file that was touched is hashed only once.
-func (s *Service) IsStale(declaration catalog.Source, version store.TableVersion) bool {
-	key := version.Key() + s.recipe(declaration) + strings.Join(declaration.Reader.Files, "\x00")
-	last, _ := s.staleChecks.Get(key)
-	if s.Now().Before(last.until) {
-		return last.stale
-	}
-	paths, err := source.Match(s.Root, declaration)
-	var inputs []store.InputFile
-	if err == nil {
-		inputs, err = source.Fingerprints(s.Root, paths, slices.Concat(version.Inputs, last.inputs))
-	}
-	found := staleCheck{inputs: inputs, stale: err != nil || !s.isMadeFrom(version, declaration, inputs)}
-	if len(paths) > manyFiles {
-		found.until = s.Now().Add(time.Second)
-	}
-	s.staleChecks.Add(key, found)
-	return found.stale
-}
-
-// manyFiles is the number of files above which a source is looked at only once a second.
-const manyFiles = 100
-
-// A staleCheck is what IsStale last found.
-type staleCheck struct {
-	inputs []store.InputFile
-	stale  bool
-	until  time.Time
 }

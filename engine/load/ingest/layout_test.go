@@ -94,7 +94,7 @@ func TestALayoutThatIsUnclearIsRefused(t *testing.T) {
 		{"no header", body, ambiguous, []string{"line 1", "--first-row 1"}},
 		{
 			"a second table", "k,a,b\nx,1,2\ny,3,4\nz,5,6\n\nj,c,d\nx,1,2\n", ambiguous,
-			[]string{"line 6", "second table"},
+			[]string{"2 tables", "row 6 (j, c, d)", "--header-row"},
 		},
 		{"another encoding", header + body + "K\xf6ln,1,x\n", unreadable, []string{"line 5", "--encoding"}},
 		{"nothing", "\n\n", unreadable, []string{"empty"}},

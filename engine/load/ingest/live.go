@@ -4,8 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/otflash/flash/engine"
-	"github.com/otflash/flash/engine/meaning/guess"
 	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/rows/doris"
 	"github.com/otflash/flash/store"
@@ -26,28 +24,21 @@ func (s *Service) liveColumns(
 }
 
 // runLive reads the schema of a table that lives in Doris. Its version counts the changes of that schema.
-func (s *Service) runLive(
-	ctx context.Context, c *catalog.Catalog, source catalog.Source, current store.TableVersion,
-) (TableReport, error) {
-	columns, skipped, err := s.liveColumns(ctx, source)
+func (c *change) runLive(ctx context.Context, v *versionBuild) error {
+	columns, skipped, err := c.liveColumns(ctx, v.source)
 	if err != nil {
-		return TableReport{}, err
+		return err
 	}
-	if current.Live == source.Reader.Table && slices.Equal(current.Columns, columns) {
-		report := reportOn(source, current)
-		report.Unchanged = true
-		return report, nil
+	name, current := v.source.Reader.Table, v.table.Current
+	if current.Live == name && slices.Equal(current.Columns, columns) {
+		c.report.unchanged(v.source, current)
+		return nil
 	}
-	version := store.TableVersion{Live: source.Reader.Table, Columns: columns}
-	scratch, err := s.newBuild(s.path(store.TempDir), source.Reader, engine.Silent)
-	if err != nil {
-		return TableReport{}, err
-	}
-	defer scratch.discard()
-	built := &versionBuild{build: scratch, TableVersion: version}
-	built.decide(phrase.Of("ingest/rows_stay_in_doris", source.Reader.Table))
+	v.TableVersion = store.TableVersion{Live: name, Columns: columns, Recipe: c.recipe(v.source)}
+	v.record.Reader = v.source.Reader
+	v.decide(phrase.Of("ingest/rows_stay_in_doris", name))
 	if len(skipped) > 0 {
-		built.decide(phrase.Of("ingest/columns_left_out", message.Both(message.Quoted(skipped))))
+		v.decide(phrase.Of("ingest/columns_left_out", message.Both(message.Quoted(skipped))))
 	}
-	return s.publish(ctx, c, source, built, guess.Uphold)
+	return c.makeReady(ctx, v)
 }

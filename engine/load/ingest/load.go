@@ -11,24 +11,22 @@ import (
 	"github.com/otflash/flash/store/phrase"
 )
 
-// load reads parts as one unit and puts them through the pipeline.
-func (b *build) load(ctx context.Context, parts []part, s schema, p pipeline) (piece, error) {
+// load reads sections as one unit and puts them through the pipeline.
+func (b *build) load(ctx context.Context, sections []section, s schema, p pipeline) (piece, error) {
 	var pieces []piece
-	for i, file := range parts {
-		positions, err := s.positionsIn(file)
+	for i, file := range sections {
+		query, err := b.selectColumns(ctx, file, s, p.steps != nil)
 		if err != nil {
-			return piece{}, err
-		}
-		query, err := file.load(ctx, s, positions, p.steps != nil)
-		if err != nil {
+			b.blame(file.input, err)
 			return piece{}, err
 		}
 		if p.steps != nil {
-			query = fmt.Sprintf("SELECT *, %d AS %s FROM (%s)", i, storedName(len(positions)+1), query)
+			query = fmt.Sprintf("SELECT *, %d AS %s FROM (%s)", i, storedName(len(s.names)+1), query)
 		}
 		b.progress(engine.Progress{Step: phrase.Of("progress/writing", file.name)})
 		written, err := b.write(ctx, query)
 		if err != nil {
+			b.blame(file.input, err)
 			return piece{}, b.unreadable(ctx, file.input, err)
 		}
 		pieces = append(pieces, written)
@@ -37,12 +35,42 @@ func (b *build) load(ctx context.Context, parts []part, s schema, p pipeline) (p
 	if err != nil || p.steps == nil {
 		return read, err
 	}
-	return b.transform(ctx, parts, read, p)
+	return b.transform(ctx, sections, read, p)
 }
 
-// transform puts the rows that were read from parts through the pipeline, unless a cast would lose one of their values.
-func (b *build) transform(ctx context.Context, parts []part, read piece, p pipeline) (piece, error) {
-	b.progress(engine.Progress{Step: phrase.Of("progress/transforming", parts[0].name)})
+// selectColumns returns DuckDB SQL for the schema's columns in a file, and if numbered, then each row's line.
+// A column that the file lacks is NULL.
+func (b *build) selectColumns(ctx context.Context, file section, s schema, numbered bool) (_ string, err error) {
+	var own schema
+	var positions []int
+	values := make([]string, len(s.names))
+	for i, name := range s.names {
+		switch at := file.indexOf(name); {
+		case at < 0:
+			values[i] = nullOf(s.types[i])
+		case file.shapes[at].folder != nil:
+			values[i], err = b.folderValue(file, file.shapes[at], s.types[i])
+		default:
+			values[i] = "own." + storedName(len(positions))
+			positions = append(positions, at)
+			own.names, own.types = append(own.names, name), append(own.types, s.types[i])
+			own.given = append(own.given, s.given[i])
+		}
+		if err != nil {
+			return "", err
+		}
+		values[i] += " AS " + storedName(i)
+	}
+	if numbered {
+		values = append(values, "own."+storedName(len(positions))+" AS "+storedName(len(s.names)))
+	}
+	query, err := file.load(ctx, own, positions, numbered)
+	return "SELECT " + strings.Join(values, ", ") + " FROM (" + query + ") AS own", err
+}
+
+// transform puts the rows that were read from sections through the pipeline, unless a cast would lose a value.
+func (b *build) transform(ctx context.Context, sections []section, read piece, p pipeline) (piece, error) {
+	b.progress(engine.Progress{Step: phrase.Of("progress/transforming", sections[0].name)})
 	for _, c := range p.checks {
 		query, err := metric.Emit(c.sql, p.input, read.path)
 		if err != nil {
@@ -50,13 +78,13 @@ func (b *build) transform(ctx context.Context, parts []part, read piece, p pipel
 		}
 		lost, err := b.rows(ctx, query)
 		if err != nil {
-			return piece{}, b.unreadable(ctx, parts[0].input, err)
+			return piece{}, b.unreadable(ctx, sections[0].input, err)
 		}
 		if len(lost) > 0 {
 			line := lost[0][0].(int64)
 			file := lost[0][1].(int32)
 			value := lost[0][2].(string)
-			return piece{}, b.wouldLose(parts[file].place(int(line)), c.column, value, c.to)
+			return piece{}, b.wouldLose(sections[file].place(int(line)), c.column, value, c.to)
 		}
 	}
 	outputs := strings.Join(engine.Map(p.names(), sql.QuoteName), ", ")
@@ -65,5 +93,5 @@ func (b *build) transform(ctx context.Context, parts []part, read piece, p pipel
 		return piece{}, err
 	}
 	rows, err := b.write(ctx, query)
-	return rows, b.unreadable(ctx, parts[0].input, err)
+	return rows, b.unreadable(ctx, sections[0].input, err)
 }

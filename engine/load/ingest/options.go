@@ -6,8 +6,6 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/htmlindex"
-
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/load/cell"
 	"github.com/otflash/flash/engine/load/grid"
@@ -31,8 +29,7 @@ func delimiterOf(options catalog.ReadOptions) string {
 	return cmp.Or(delimiterNames[strings.ToLower(options.Delimiter)], options.Delimiter)
 }
 
-func (b *build) gridOptions() grid.Options {
-	o := b.options
+func (b *build) gridOptions(o input) grid.Options {
 	return grid.Options{
 		HeaderRow:  o.HeaderRow,
 		FirstRow:   o.FirstRow,
@@ -45,12 +42,15 @@ func (b *build) gridOptions() grid.Options {
 }
 
 func checkOptions(options catalog.ReadOptions) *engine.Error {
-	if _, err := htmlindex.Get(cmp.Or(options.Encoding, "utf-8")); err != nil {
+	if !grid.IsEncoding(options.Encoding) {
 		return message.Error(engine.CodeInvalidArgument, "ingest/unknown_encoding", options.Encoding)
 	}
 	delimiter := delimiterOf(options)
 	if utf8.RuneCountInString(delimiter) > 1 || strings.ContainsAny(delimiter, "\"\r\n") {
 		return message.Error(engine.CodeInvalidArgument, "ingest/bad_delimiter", options.Delimiter)
+	}
+	if escape := options.Escape; escape != "" && escape != grid.EscapeDouble && escape != grid.EscapeBackslash {
+		return message.Error(engine.CodeInvalidArgument, "parts/bad_escape", escape)
 	}
 	if _, known := decimalMarks[strings.ToLower(options.Decimal)]; !known {
 		return message.Error(engine.CodeInvalidArgument, "ingest/bad_decimal_mark", options.Decimal)
@@ -77,7 +77,9 @@ func overlay(saved, given catalog.ReadOptions) catalog.ReadOptions {
 		Decimal: cmp.Or(given.Decimal, saved.Decimal), DateOrder: cmp.Or(given.DateOrder, saved.DateOrder),
 		HeaderRow: cmp.Or(given.HeaderRow, saved.HeaderRow), FirstRow: cmp.Or(given.FirstRow, saved.FirstRow),
 		FooterRows: cmp.Or(given.FooterRows, saved.FooterRows), Sheet: cmp.Or(given.Sheet, saved.Sheet),
-		Member: cmp.Or(given.Member, saved.Member), PadRows: given.PadRows || saved.PadRows, Types: map[string]string{},
+		Member: cmp.Or(given.Member, saved.Member), PadRows: given.PadRows || saved.PadRows,
+		Escape: cmp.Or(given.Escape, saved.Escape), OtherColumns: given.OtherColumns || saved.OtherColumns,
+		Types: map[string]string{},
 	}
 	maps.Copy(merged.Types, saved.Types)
 	for column, typ := range given.Types {

@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
+	"time"
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/meaning/guess"
@@ -32,6 +32,7 @@ type TableReport struct {
 	// Decisions says, in sentences, how the files were read.
 	Decisions []phrase.Phrase `json:"decisions,omitempty"`
 	Guesses   Guesses         `json:"guesses,omitzero"`
+	Drops     Drops           `json:"drops,omitzero"`
 }
 
 // A ColumnReport is a column and the type that it was given.
@@ -55,69 +56,100 @@ func reportOn(source catalog.Source, version store.TableVersion) TableReport {
 	}
 }
 
-// publish moves a version's new files into place and then switches the table to it.
-// Until that one commit, readers and a crash both find the old version whole.
-// The guesses change in the same commit, so none is ever served for a version that disproves it.
-func (s *Service) publish(
-	ctx context.Context, c *catalog.Catalog, source catalog.Source, built *versionBuild, effort guess.Effort,
-) (TableReport, error) {
-	dir, err := s.DB.Directory()
-	if err != nil {
-		return TableReport{}, err
-	}
-	version := built.TableVersion
-	version.Recipe = s.recipe(source)
-	version.CreatedAt = s.Now()
-	if err := s.moveIntoPlace(built.moves); err != nil {
-		return TableReport{}, fmt.Errorf("store the new version of %s: %w", source.TableName(), err)
-	}
-	if s.options.Doris != nil {
-		if _, err := s.options.Doris.Copy(ctx, version, built.progress); err != nil {
-			return TableReport{}, err
-		}
-	}
-	table, exists := dir.TableOf(source.ID)
-	replaced := table.Current
-	version.Number = replaced.Number + 1
-	table.Current = version
-	table, others := s.guessWith(ctx, dir, c, source, table, built.build, effort)
-	built.progress(engine.Progress{Step: phrase.Of("guess/saving", source.TableName())})
-	err = s.DB.Update(func(tx *store.Tx) error {
-		ontologies, err := declareIn(tx, dir, c)
-		if err != nil {
-			return err
-		}
-		if exists {
-			err = s.retire(tx, replaced)
-		} else {
-			table.ID, err = tx.NextID()
-		}
-		if err != nil {
-			return err
-		}
-		version.TableID = table.ID
-		table.Current = version
-		subject := fmt.Sprintf("%s version %s", source.TableName(), version.Number)
-		return errors.Join(
-			store.Tables.Put(tx, table.ID.Key(), describeTable(table, source, ontologies.of(source))),
-			putGuesses(tx, append(others, table), table.ID),
-			store.Builds.Put(tx, table.ID.Key(), built.record),
-			tx.Audit(store.AuditEntry{Time: s.Now(), Action: "table.publish", Subject: subject}),
-		)
-	})
-	report := reportOn(source, version)
-	report.Decisions = built.decided()
-	report.ReadFiles = len(built.opened)
-	report.BuiltRollups = built.builtRollups
-	return report, err
+func (v *versionBuild) report() TableReport {
+	report := reportOn(v.source, v.TableVersion)
+	report.Decisions, report.Drops = v.decided(), v.drops
+	report.ReadFiles, report.BuiltRollups = v.readFiles, v.builtRollups
+	return report
 }
 
-// moveIntoPlace syncs each scratch file and gives it its place among the tables' files.
-func (s *Service) moveIntoPlace(moves map[string]string) error {
-	for scratch, file := range moves {
-		if err := errors.Join(catalog.SyncDir(scratch), os.Rename(scratch, s.path(file))); err != nil {
-			return err
+// publish switches the tables to the versions that are ready.
+// Until that one commit, readers and a crash both find the old versions whole.
+// The guesses change in the same commit, so none is ever served for a version that disproves it.
+func (c *change) publish(ctx context.Context, declared *catalog.Catalog, effort guess.Effort) error {
+	if err := c.giveIDs(declared); err != nil {
+		return err
+	}
+	dir, err := c.DB.Directory()
+	if err != nil {
+		return err
+	}
+	next := map[store.ID]store.Table{}
+	for _, v := range c.ready {
+		v.number(c.Now())
+		ontology, _ := dir.OntologyNamed(v.source.OntologyName())
+		table := v.table
+		table.ID, table.Current = v.TableID, v.TableVersion
+		next[table.ID] = describeTable(table, v.source, ontology.ID)
+	}
+	c.guessWith(ctx, dir, next, effort)
+	c.scratch.progress(engine.Progress{Step: phrase.Of("guess/saving", c.ready[len(c.ready)-1].source.TableName())})
+	return c.DB.Update(func(tx *store.Tx) (err error) {
+		for _, table := range next {
+			err = errors.Join(err, store.Tables.Put(tx, table.ID.Key(), table))
+		}
+		for _, v := range c.ready {
+			err = errors.Join(err, c.recordSwitch(tx, v))
+		}
+		return err
+	})
+}
+
+// giveIDs declares the catalog's ontologies, and gives each new table the id by which guessed links lead to it.
+func (c *change) giveIDs(declared *catalog.Catalog) error {
+	if err := c.declare(declared); err != nil {
+		return err
+	}
+	var unnumbered []*versionBuild
+	for _, v := range c.ready {
+		v.TableID = v.table.ID
+		if v.TableID == 0 {
+			unnumbered = append(unnumbered, v)
 		}
 	}
-	return catalog.SyncDir(s.path(store.TablesDir))
+	if len(unnumbered) == 0 {
+		return nil
+	}
+	return c.DB.Update(func(tx *store.Tx) (err error) {
+		for i := 0; i < len(unnumbered) && err == nil; i++ {
+			unnumbered[i].TableID, err = tx.NextID()
+		}
+		return err
+	})
+}
+
+// number makes the version the table's next. An undo passes over a version that was made from the same as the last.
+func (v *versionBuild) number(now time.Time) {
+	replaced := v.table.Current
+	v.Number, v.CreatedAt, v.RetiredAt = replaced.Number+1, now, time.Time{}
+	switch {
+	case v.restores:
+	case v.service.isMadeFrom(replaced, v.source, v.Inputs):
+		v.Previous = replaced.Previous
+	default:
+		v.Previous = replaced.Number
+	}
+}
+
+// recordSwitch stores what the next build can reuse of a version, and what an undo needs of the one that it replaces.
+func (c *change) recordSwitch(tx *store.Tx, v *versionBuild) error {
+	subject := fmt.Sprintf("%s version %s", v.source.TableName(), v.Number)
+	err := errors.Join(
+		store.Builds.Put(tx, v.TableID.Key(), v.record),
+		tx.Audit(store.AuditEntry{Time: c.Now(), Action: "table.publish", Subject: subject}),
+	)
+	if v.table.ID == 0 {
+		return err
+	}
+	replaced := v.table.Current
+	replaced.Overwritten = v.overwritten
+	if v.Previous == replaced.Number {
+		point := store.RestorePoint{Build: v.standing, Inputs: replaced.Inputs, Origins: v.origins}
+		err = errors.Join(err, store.RestorePoints.Put(tx, replaced.Key(), point))
+	}
+	if replaced.Number > maxUndoVersions {
+		outOfReach := store.TableVersion{TableID: v.TableID, Number: replaced.Number - maxUndoVersions}
+		err = errors.Join(err, store.RestorePoints.Delete(tx, outOfReach.Key()))
+	}
+	return errors.Join(err, c.retire(tx, replaced))
 }

@@ -3,9 +3,9 @@ package ingest
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/otflash/flash/engine"
-	"github.com/otflash/flash/engine/load/source"
 	"github.com/otflash/flash/engine/meaning/guess"
 	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/store/catalog"
@@ -30,62 +30,60 @@ func (s *Service) Source(ontology, table string) (catalog.Source, error) {
 	return *declaration, nil
 }
 
-// Reread reads a table's files again, with options in place of the saved ones. If that fails, nothing changes.
-func (s *Service) Reread(
-	ctx context.Context, ontology, table string, options catalog.ReadOptions,
-) (report TableReport, err error) {
-	if err := checkOptions(options); err != nil {
-		return report, err
-	}
-	err = s.Exclusive(ctx, func() error {
-		snapshot, err := s.loadCatalog()
-		if err != nil {
-			return err
-		}
-		found, err := findSource(&snapshot.Catalog, ontology, table)
-		if err != nil {
-			return err
-		}
-		if found.IsLive() {
-			return message.Error(CodeUnsupported, "ingest/live_table_has_no_files", table)
-		}
-		declaration := snapshot.Source(found.ID)
-		declaration.Reader.ReadOptions = options
-		report, err = s.rebuild(ctx, snapshot, *declaration)
-		// A wrong delimiter loses every column at once, so the first issue tells all.
-		if misfit, ok := errors.AsType[*catalog.Error](err); ok {
-			err = message.Error(engine.CodeCatalogInvalid, "ingest/reading_breaks_catalog", misfit.Issues[0].Message)
-		}
-		return errors.Join(err, s.sweep())
+// Reread reads a table's files again, with options in place of its reader's. If that fails, nothing changes.
+func (s *Service) Reread(ctx context.Context, ontology, table string, options catalog.ReadOptions) (TableReport, error) {
+	return s.reread(ctx, TableRequest{Name: table, Ontology: ontology}, options, func(v *versionBuild) error {
+		v.source.Reader.ReadOptions, v.rereads = options, true
+		return nil
 	})
-	return report, err
 }
 
-// rebuild builds a source of an edited snapshot, and only then saves the edit.
-func (s *Service) rebuild(
-	ctx context.Context, edited catalog.Snapshot, declaration catalog.Source,
+// RereadFile reads one file or sheet of a table again, with options in place of those that it had.
+func (s *Service) RereadFile(ctx context.Context, req FileRequest, options catalog.ReadOptions) (TableReport, error) {
+	options.Types = nil
+	return s.reread(ctx, req.TableRequest, options, func(v *versionBuild) error {
+		file, err := s.findFile(v.source, req.File, nil)
+		if err != nil {
+			return err
+		}
+		readings := v.source.Reader.ReadingsOf(file)
+		at := slices.IndexFunc(readings, func(r catalog.FileReading) bool { return r.Sheet == req.Sheet })
+		if at < 0 {
+			return message.Error(engine.CodeInvalidArgument, "parts/no_such_sheet", file, req.Sheet)
+		}
+		options.OtherColumns = readings[at].OtherColumns
+		readings[at].ReadOptions = options
+		v.source.Reader.SetReadings(file, readings...)
+		return nil
+	})
+}
+
+func (s *Service) reread(
+	ctx context.Context, req TableRequest, options catalog.ReadOptions, edit func(*versionBuild) error,
 ) (TableReport, error) {
-	proposed, err := edited.Propose(edited.Catalog)
+	if err := checkOptions(options); err != nil {
+		return TableReport{}, err
+	}
+	report, err := s.change(ctx, engine.Silent, guess.Seek, func(c *change) error {
+		v, err := c.versionOf(req)
+		if err != nil {
+			return err
+		}
+		if err := edit(v); err != nil {
+			return err
+		}
+		if err := v.run(ctx, c.snapshot); err != nil {
+			return err
+		}
+		c.declareSource(v.source)
+		return c.makeReady(ctx, v)
+	})
+	// A wrong delimiter loses every column at once, so the first issue tells all.
+	if misfit, ok := errors.AsType[*catalog.Error](err); ok {
+		err = message.Error(engine.CodeCatalogInvalid, "ingest/reading_breaks_catalog", misfit.Issues[0].Message)
+	}
 	if err != nil {
 		return TableReport{}, err
 	}
-	paths, err := source.Match(s.Root, declaration)
-	if err != nil {
-		return TableReport{}, err
-	}
-	inputs, err := source.Fingerprints(s.Root, paths, nil)
-	if err != nil {
-		return TableReport{}, err
-	}
-	built, err := s.buildVersion(ctx, proposed, declaration, s.inputsAt(paths), inputs, RunRequest{Force: true},
-		engine.Silent)
-	if err != nil {
-		return TableReport{}, err
-	}
-	defer built.discard()
-	applied, err := catalog.Apply(s.Root, edited.Hash, edited.Catalog, checkReaders)
-	if err != nil {
-		return TableReport{}, err
-	}
-	return s.publish(ctx, &applied.Catalog, declaration, built, guess.Seek)
+	return report.Tables[0], nil
 }

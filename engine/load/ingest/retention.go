@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -16,6 +17,7 @@ import (
 // retire keeps a replaced version, for the queries that still read it and for replays of their receipts.
 func (s *Service) retire(tx *store.Tx, version store.TableVersion) error {
 	version.RetiredAt = s.Now()
+	version.Inputs = nil // a replay needs none, and each of a long table's versions would list them all
 	return store.RetiredVersions.Put(tx, version.Key(), version)
 }
 
@@ -42,7 +44,7 @@ func (s *Service) sweep() error {
 		}
 	}
 	folder := s.path(store.TablesDir)
-	files, err := fs.Glob(os.DirFS(folder), "version_*.parquet")
+	files, err := fs.Glob(os.DirFS(folder), "version_*")
 	for _, file := range files {
 		if !inUse[file] {
 			err = errors.Join(err, os.Remove(filepath.Join(folder, file)))
@@ -69,7 +71,15 @@ func (s *Service) forgetExpired(dir *store.Directory) (retired []store.TableVers
 	if err != nil || !slices.ContainsFunc(retired, isExpired) {
 		return retired, err
 	}
-	err = s.DB.Update(func(tx *store.Tx) error { return store.RetiredVersions.DeleteWhere(tx, "", isExpired) })
+	err = s.DB.Update(func(tx *store.Tx) (err error) {
+		for _, version := range retired {
+			if isExpired(version) {
+				key := version.Key()
+				err = errors.Join(err, store.RetiredVersions.Delete(tx, key), store.RestorePoints.Delete(tx, key))
+			}
+		}
+		return err
+	})
 	return slices.DeleteFunc(retired, isExpired), err
 }
 
@@ -78,7 +88,7 @@ func (s *Service) filesInUse(dir *store.Directory, retained []store.TableVersion
 	inUse := map[string]bool{}
 	current := engine.Map(dir.Tables, func(table store.Table) store.TableVersion { return table.Current })
 	for _, version := range slices.Concat(current, retained) {
-		for _, file := range version.Files() {
+		for _, file := range slices.AppendSeq(version.Files(), maps.Values(version.Overwritten)) {
 			inUse[filepath.Base(file)] = true
 		}
 	}

@@ -6,10 +6,11 @@ import (
 	"strings"
 
 	"github.com/otflash/flash/engine"
-	"github.com/otflash/flash/engine/load/source"
 	"github.com/otflash/flash/engine/meaning/guess"
 	"github.com/otflash/flash/engine/message"
+	"github.com/otflash/flash/store"
 	"github.com/otflash/flash/store/catalog"
+	"github.com/otflash/flash/store/phrase"
 )
 
 // A Report tells what an import or a run did. One table's failure does not stop the others.
@@ -19,6 +20,10 @@ type Report struct {
 	Skipped  []string      `json:"skipped,omitempty"`
 	Failures []Failure     `json:"failures,omitempty"`
 	Losses   []Loss        `json:"dropped,omitempty"`
+	// Notes are sentences on the job as a whole.
+	Notes []phrase.Phrase `json:"notes,omitempty"`
+	// DryRun says that nothing was changed, and that Tables are what would have been.
+	DryRun bool `json:"dryRun,omitzero"`
 }
 
 // A Failure is a file or source that was left as it had been.
@@ -27,12 +32,14 @@ type Failure struct {
 	Error *engine.Error `json:"error"`
 }
 
-func (r *Report) add(name string, table TableReport, err error) {
-	if err != nil {
-		r.Failures = append(r.Failures, Failure{Name: name, Error: message.Candid(err)})
-	} else {
-		r.Tables = append(r.Tables, table)
-	}
+func (r *Report) fail(name string, err error) {
+	r.Failures = append(r.Failures, Failure{Name: name, Error: message.Candid(err)})
+}
+
+func (r *Report) unchanged(source catalog.Source, version store.TableVersion) {
+	table := reportOn(source, version)
+	table.Unchanged = true
+	r.Tables = append(r.Tables, table)
 }
 
 // A RunRequest asks to ingest what changed, in one source or in all.
@@ -46,73 +53,61 @@ type RunRequest struct {
 }
 
 // Run brings the tables in line with the catalog and the files.
-func (s *Service) Run(ctx context.Context, req RunRequest, progress engine.Reporter) (report Report, err error) {
-	err = s.Exclusive(ctx, func() error {
-		snapshot, err := s.loadCatalog()
-		if err != nil {
-			return err
-		}
-		sources := snapshot.Pipelines.Sources
+func (s *Service) Run(ctx context.Context, req RunRequest, progress engine.Reporter) (Report, error) {
+	return s.change(ctx, progress, guess.Uphold, func(c *change) (err error) {
+		declared := &c.snapshot.Catalog
+		sources := declared.Pipelines.Sources
 		if req.Source != "" {
-			declaration, err := findSource(&snapshot.Catalog, req.Ontology, req.Source)
+			declaration, err := findSource(declared, req.Ontology, req.Source)
 			if err != nil {
 				return err
 			}
 			sources = []catalog.Source{*declaration}
 		} else if req.Ontology != "" {
 			isAsked := func(ontology string) bool { return strings.EqualFold(ontology, req.Ontology) }
-			sources = snapshot.Within(isAsked).Pipelines.Sources
+			sources = declared.Within(isAsked).Pipelines.Sources
 		}
-		if err := s.declare(&snapshot.Catalog); err != nil {
+		if err := s.declare(declared); err != nil {
 			return err
 		}
-		before := s.modelsBeforeJob()
+		c.before, c.scratch.discreet = s.modelsBeforeJob(), req.Discreet
 		for _, declaration := range sources {
-			table, err := s.runSource(ctx, snapshot, declaration, req, progress)
-			report.add(declaration.ID, table, err)
+			if err := c.runSource(ctx, declaration, req.Force); err != nil {
+				c.report.fail(declaration.ID, pointToReader(err))
+			}
 		}
 		// A catalog that is gone altogether was lost, not emptied on purpose.
-		if req.Source == "" && req.Ontology == "" && len(snapshot.Ontologies.Ontologies) > 0 {
-			report.Removed, err = s.withdraw(&snapshot.Catalog)
+		if req.Source == "" && req.Ontology == "" && len(declared.Ontologies.Ontologies) > 0 {
+			c.report.Removed, err = s.withdraw(declared)
 		}
-		s.finishGuesses(ctx, &report, progress)
-		warnOfGuesses(s.reportGuesses(ctx, &report, before, req.Discreet))
-		return errors.Join(ctx.Err(), err, s.sweep())
+		return err
 	})
-	return report, err
 }
 
-func (s *Service) runSource(
-	ctx context.Context, snapshot catalog.Snapshot, declaration catalog.Source, req RunRequest,
-	progress engine.Reporter,
-) (TableReport, error) {
-	dir, err := s.DB.Directory()
+func (c *change) runSource(ctx context.Context, declaration catalog.Source, force bool) error {
+	v, err := c.newVersion(declaration)
 	if err != nil {
-		return TableReport{}, err
+		return err
 	}
-	table, exists := dir.TableOf(declaration.ID)
+	defer v.discard()
 	if declaration.IsLive() {
-		return s.runLive(ctx, &snapshot.Catalog, declaration, table.Current)
+		return c.runLive(ctx, v)
 	}
-	paths, err := source.Match(s.Root, declaration)
-	if err != nil {
-		return TableReport{}, err
+	v.rereads = force
+	if v.table.ID != 0 && !force {
+		v.known, err = c.fingerprints(declaration, v.known)
+		if err != nil {
+			return err
+		}
+		if c.isCurrent(&c.snapshot.Catalog, v.table, declaration, v.known) {
+			c.report.unchanged(declaration, v.table.Current)
+			return nil
+		}
 	}
-	inputs, err := source.Fingerprints(s.Root, paths, table.Current.Inputs)
-	if err != nil {
-		return TableReport{}, err
+	if err := v.run(ctx, c.snapshot); err != nil {
+		return err
 	}
-	if exists && !req.Force && s.isCurrent(&snapshot.Catalog, table, declaration, inputs) {
-		report := reportOn(declaration, table.Current)
-		report.Unchanged = true
-		return report, nil
-	}
-	built, err := s.buildVersion(ctx, snapshot, declaration, s.inputsAt(paths), inputs, req, progress)
-	if err != nil {
-		return TableReport{}, pointToReader(err)
-	}
-	defer built.discard()
-	return s.publish(ctx, &snapshot.Catalog, declaration, built, guess.Uphold)
+	return c.makeReady(ctx, v)
 }
 
 // pointToReader adds, to advice on how to read a file, where a declared source takes it: a run has no such options.

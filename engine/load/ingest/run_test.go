@@ -141,10 +141,11 @@ func TestOneBadFileLeavesTheTableAsItWas(t *testing.T) {
 	})
 }
 
-func TestAWiderTypeRereadsEveryFile(t *testing.T) {
+func TestAWiderTypeRereadsOnlyWhereNoRowsAreKept(t *testing.T) {
 	underEachRetention(t, func(t *testing.T, w *enginetest.Workspace, retain string) {
 		w.Write(w.In("data/5.csv"), "k,v\nz,0.5\n")
-		expect.Equal(t, work(w), "3 files, 2 rollups, 4 rows")
+		reread := map[string]string{catalog.RetainRows: "1 files", catalog.RetainAggregates: "3 files"}
+		expect.Equal(t, work(w), reread[retain]+", 2 rollups, 4 rows")
 		result := metrics(w, "total", "other")
 		expect.Equal(t, expect.Grid(result), "43.5|40.0")
 		expect.OK(t, w.Query.Replay(t.Context(), result))

@@ -36,7 +36,7 @@ func (s *Service) sample(
 	if s.isLost(store.TempDir) {
 		parent = os.TempDir()
 	}
-	b, err := s.newBuild(parent, source.Reader, engine.Silent)
+	b, err := s.newBuild(parent, engine.Silent)
 	if err != nil {
 		return nil, err
 	}
@@ -46,11 +46,11 @@ func (s *Service) sample(
 		}
 	}()
 	b.maxRows, b.discreet = limit, true
-	parts, err := b.open(ctx, input{name: path, path: s.path(path)})
+	sections, err := b.open(ctx, s.inputOf(source.Reader, source.Reader.ReadingsOf(path)[0], store.InputFile{}))
 	if err != nil {
 		return nil, err
 	}
-	read, err := b.settle(parts[:1])
+	read, err := settle(sections[:1], source.Reader.ReadOptions)
 	if err != nil {
 		return nil, err
 	}
@@ -58,7 +58,7 @@ func (s *Service) sample(
 	if err != nil {
 		return nil, err
 	}
-	rows, err := b.load(ctx, parts[:1], read, p)
+	rows, err := b.load(ctx, sections[:1], read, p)
 	return &sample{build: b, piece: rows, columns: p.columns}, err
 }
 

@@ -6,23 +6,30 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/load/cell"
 	"github.com/otflash/flash/engine/load/source"
-	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/rows/sql"
 	"github.com/otflash/flash/store"
+	"github.com/otflash/flash/store/catalog"
 	"github.com/otflash/flash/store/phrase"
 )
 
 // A reader looks at one file.
-type reader func(context.Context, *build, input) (part, error)
+type reader func(context.Context, *build, input) (section, error)
 
-// A part is a file whose columns are known.
-type part struct {
+// A section is a file, or a member of an archive, whose columns are known.
+type section struct {
 	input
 	shapes []shape
-	place  func(line int) phrase.Phrase
+	// isReused marks one whose shapes come from the last build. It has nothing of what follows.
+	isReused bool
+
+	// readings tell how a file without types of its own spells each column.
+	readings []cell.Reading
+	// decisions say how its rows were told apart.
+	decisions []phrase.Phrase
+	found     store.Found
+	place     func(line int) phrase.Phrase
 	// load returns DuckDB SQL that selects the columns at positions as the schema's, and if numbered, then
 	// each row's line.
 	load func(ctx context.Context, s schema, positions []int, numbered bool) (query string, err error)
@@ -36,75 +43,94 @@ type shape struct {
 	// Type is set where the file has types of its own, and Shape elsewhere.
 	Type string `json:"type,omitempty"`
 	cell.Shape
+	// folder is set for a column that the file takes from a folder above it.
+	folder *source.FolderColumn
+}
+
+func (s shape) hasValues() bool { return s.Type != "" || s.Kind != sql.Null }
+
+// names are those of the columns that are not spare.
+func (s section) names() (names []string) {
+	for _, own := range s.shapes {
+		if !own.Spare {
+			names = append(names, own.Name)
+		}
+	}
+	return names
+}
+
+func (s section) indexOf(column string) int {
+	return slices.IndexFunc(s.shapes, func(own shape) bool { return strings.EqualFold(column, own.Name) })
+}
+
+func (s section) shapeOf(column string) (_ shape, hasValues bool) {
+	if at := s.indexOf(column); at >= 0 {
+		return s.shapes[at], s.shapes[at].hasValues()
+	}
+	return shape{}, false
 }
 
 // A schema is the columns that all of a source's files are read as.
 type schema struct {
 	names []string
 	types []sql.Type
-	// given marks the types that the user fixed.
-	given []bool
-	// first names the file that the names come from.
-	first string
+	// given marks the types that the user fixed, and hadValues the columns with a value in a file of the last build.
+	given, hadValues []bool
+	// units are those that the reading gives to columns, by their names in lower case.
+	units map[string]string
 }
 
 // open looks at every file that an input holds.
-func (b *build) open(ctx context.Context, in input) (parts []part, err error) {
+func (b *build) open(ctx context.Context, in input) (sections []section, err error) {
+	b.touched[in.path] = true
+	defer func() { b.blame(in, err) }()
 	files, kind, err := b.unpack(ctx, in)
-	for i := 0; i < len(files) && err == nil; i++ {
-		var found part
-		found, err = readers[kind](ctx, b, files[i])
-		parts = append(parts, found)
+	if err != nil {
+		return nil, err
 	}
-	return parts, err
+	for _, file := range files {
+		found, err := readers[kind](ctx, b, file)
+		if err != nil {
+			return nil, err
+		}
+		found.addFolderColumns()
+		sections = append(sections, found)
+	}
+	return sections, nil
 }
 
-// positionsIn finds each of the schema's columns in a file, which may have spare ones besides.
-func (s schema) positionsIn(p part) ([]int, error) {
-	positions := engine.Map(s.names, func(name string) int {
-		return slices.IndexFunc(p.shapes, func(own shape) bool { return strings.EqualFold(name, own.Name) })
-	})
-	var have []string
-	matches := !slices.Contains(positions, -1)
-	for i, own := range p.shapes {
-		if !own.Spare {
-			have = append(have, own.Name)
-			matches = matches && slices.Contains(positions, i)
+// settle takes the columns of all the files, in the order in which they first come. Each gets the type that the user
+// fixed, or else one that holds its values in every file.
+func settle(sections []section, options catalog.ReadOptions) (s schema, err error) {
+	var byColumn [][]shape
+	places := map[string]int{}
+	for _, file := range sections {
+		for _, own := range file.shapes {
+			if own.Spare && len(sections) > 1 {
+				continue
+			}
+			key := strings.ToLower(own.Name)
+			at, isKnown := places[key]
+			if !isKnown {
+				at, places[key] = len(s.names), len(s.names)
+				s.names, s.hadValues, byColumn = append(s.names, own.Name), append(s.hadValues, false), append(byColumn, nil)
+			}
+			byColumn[at] = append(byColumn[at], own)
+			s.hadValues[at] = s.hadValues[at] || file.isReused && own.hasValues()
 		}
 	}
-	if !matches {
-		own := message.Commas(message.Quoted(have))
-		wanted := message.Commas(message.Quoted(s.names))
-		return nil, message.Error(engine.CodeFileUnreadable, "ingest/other_columns", p.name, own, s.first, wanted)
-	}
-	return positions, nil
-}
-
-// settle gives each column the type that the user fixed, or else one that holds its values in every file.
-func (b *build) settle(parts []part) (s schema, err error) {
-	s.first = parts[0].name
-	for _, own := range parts[0].shapes {
-		if !own.Spare || len(parts) == 1 {
-			s.names = append(s.names, own.Name)
-		}
-	}
-	s.types, err = fixedTypes(b.options, s.names)
+	s.types, err = fixedTypes(options, s.names)
 	if err != nil {
 		return s, err
 	}
-	byColumn := make([][]shape, len(s.names))
-	for _, p := range parts {
-		positions, err := s.positionsIn(p)
-		if err != nil {
-			return s, err
-		}
-		for i, at := range positions {
-			byColumn[i] = append(byColumn[i], p.shapes[at])
-		}
-	}
+	s.units = map[string]string{}
 	for i, shapes := range byColumn {
 		s.given = append(s.given, s.types[i].Kind != sql.Null)
 		s.types[i] = cmp.Or(s.types[i], widest(shapes))
+		isTimeSpan := func(own shape) bool { return own.Unit == cell.Seconds }
+		if s.types[i].IsNumeric() && slices.ContainsFunc(shapes, isTimeSpan) {
+			s.units[strings.ToLower(s.names[i])] = cell.Seconds
+		}
 	}
 	return s, nil
 }
@@ -114,13 +140,14 @@ func widest(shapes []shape) (typ sql.Type) {
 	var spelled []cell.Shape
 	var types []sql.Type
 	for _, own := range shapes {
-		if known, err := sql.ParseType(own.Type); own.Type != "" && err == nil {
+		if own.Type != "" {
+			known, _ := sql.ParseType(own.Type) // it was written from a Type
 			types = append(types, known)
-		} else {
+		} else if own.hasValues() {
 			spelled = append(spelled, own.Shape)
 		}
 	}
-	if spelled != nil {
+	if spelled != nil || types == nil {
 		types = append(types, cell.TypeOf(spelled))
 	}
 	for _, other := range types {
@@ -142,7 +169,8 @@ func (s schema) columns() []store.Column {
 }
 
 var readers = map[string]reader{
-	"csv": readSheets(openDelimited(",")), "tsv": readSheets(openDelimited("\t")), "xlsx": readSheets(openWorkbook),
+	"csv": readSheets(openDelimited(",")), "tsv": readSheets(openDelimited("\t")),
+	"xlsx": readSheets(openWorkbook), "xls": readSheets(openWorkbook), "ods": readSheets(openWorkbook),
 	"json": readSheets(openJSON), "jsonl": readSheets(openJSON),
 	"parquet": describer(describeParquet).read, "arrow": describer(describeArrow).read,
 	source.Zip: nil, // unpack finds the kind of what it holds

@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,9 +11,12 @@ import (
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/load/cell"
 	"github.com/otflash/flash/engine/load/grid"
+	"github.com/otflash/flash/engine/load/source"
 	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/rows/duckdb"
 	"github.com/otflash/flash/engine/rows/sql"
+	"github.com/otflash/flash/store"
+	"github.com/otflash/flash/store/catalog"
 	"github.com/otflash/flash/store/phrase"
 )
 
@@ -29,12 +33,13 @@ func (b *build) gridFile(ctx context.Context, in input) grid.File {
 
 func openDelimited(usual string) sheetOpener {
 	return func(ctx context.Context, b *build, in input) (*grid.Sheet, error) {
-		return grid.Delimited(b.gridFile(ctx, in), b.options.Encoding, delimiterOf(b.options), usual), nil
+		spelling := grid.Spelling{Encoding: in.Encoding, Delimiter: delimiterOf(in.ReadOptions), Escape: in.Escape}
+		return grid.Delimited(b.gridFile(ctx, in), spelling, usual), nil
 	}
 }
 
 func openJSON(ctx context.Context, b *build, in input) (*grid.Sheet, error) {
-	return grid.JSON(ctx, b.gridFile(ctx, in), b.options.Encoding, b.options.Sheet, b.dir, b.maxRows)
+	return grid.JSON(ctx, b.gridFile(ctx, in), in.Encoding, in.Sheet, b.dir, b.maxRows)
 }
 
 func openWorkbook(ctx context.Context, b *build, in input) (*grid.Sheet, error) {
@@ -42,35 +47,61 @@ func openWorkbook(ctx context.Context, b *build, in input) (*grid.Sheet, error) 
 	if err != nil {
 		return nil, err
 	}
+	if in.Kind == "xls" && grid.IsDelimited(in.path) {
+		b.decide(phrase.Of("parts/workbook_is_text", in.name))
+		return openDelimited("\t")(ctx, b, in)
+	}
 	b.progress(engine.Progress{Step: phrase.Of("progress/decoding", in.name)})
-	return grid.Workbook(ctx, in.name, in.path, b.options.Sheet, b.dir, limit)
+	return grid.Workbook(ctx, grid.BookFile{Name: in.name, Path: in.path, Dir: b.dir, Limit: limit}, in.Sheet)
+}
+
+func (b *build) listSheets(ctx context.Context, in input) (_ grid.SheetList, err error) {
+	if source.HasExtension(in.name, ".gz") {
+		in, err = b.gunzip(ctx, in)
+		if err != nil {
+			return grid.SheetList{}, err
+		}
+	}
+	limit, err := expansionLimit(in)
+	if err != nil {
+		return grid.SheetList{}, err
+	}
+	return grid.ListSheets(ctx, grid.BookFile{Name: in.name, Path: in.path, Dir: b.dir, Limit: limit})
 }
 
 // readSheets returns a reader that goes through a file twice: to learn each column's type
 // from every value, and then to write the values in one spelling.
 func readSheets(open sheetOpener) reader {
-	return func(ctx context.Context, b *build, in input) (part, error) {
+	return func(ctx context.Context, b *build, in input) (section, error) {
 		sheet, err := open(ctx, b, in)
 		if err != nil {
-			return part{}, err
+			return section{}, err
 		}
-		table, err := grid.Read(sheet, b.gridOptions())
+		table, err := grid.Read(sheet, b.gridOptions(in))
 		if err != nil {
-			return part{}, err
+			defer b.markDecisions()()
+			return section{}, advise(err, in, func(trial input) (*grid.Table, error) {
+				sheet, err := open(ctx, b, trial)
+				if err != nil {
+					return nil, err
+				}
+				return grid.Read(sheet, b.gridOptions(trial))
+			})
 		}
 		for _, decision := range sheet.Decisions {
 			b.decide(decision)
 		}
 		if len(table.Columns) == 0 {
-			return part{}, message.Error(engine.CodeFileUnreadable, "ingest/no_columns", in.name)
+			return section{}, message.Error(engine.CodeFileUnreadable, "ingest/no_columns", in.name)
 		}
 		names, err := b.nameColumns(in, engine.Map(table.Columns, func(c grid.Column) string { return c.Header }))
 		if err != nil {
-			return part{}, err
+			return section{}, err
 		}
-		found := part{input: in, place: sheet.Place}
+		found := section{input: in, place: sheet.Place, decisions: sheet.Decisions, found: foundInGrid(table)}
 		for i, column := range table.Columns {
 			found.shapes = append(found.shapes, shape{Name: names[i], Spare: column.Spare, Shape: column.Reading.Shape})
+			found.readings = append(found.readings, column.Reading)
 			if odd := column.Reading.NotTyped; odd.Value != "" {
 				b.oddValues = append(b.oddValues, oddValue{names[i], sheet.Place(odd.Line), b.quoted(odd.Value)})
 			}
@@ -84,6 +115,30 @@ func readSheets(open sheetOpener) reader {
 		}
 		return found, nil
 	}
+}
+
+func foundInGrid(table *grid.Table) store.Found {
+	layout := table.Layout()
+	found := store.Found{Rows: int64(layout.Rows), Options: catalog.ReadOptions{
+		Sheet: layout.Sheet, Delimiter: layout.Delimiter, Escape: layout.Escape,
+		HeaderRow: layout.HeaderRow, FirstRow: layout.FirstRow,
+	}}
+	if layout.FooterRows > 0 {
+		found.Options.FooterRows = &layout.FooterRows
+	}
+	// They may be values, which a source that keeps no rows must not store.
+	if layout.SkippedTop != "" {
+		found.SkippedTop = hashOf(layout.SkippedTop)
+	}
+	if layout.SkippedEnd != "" {
+		found.SkippedEnd = hashOf(layout.SkippedEnd)
+	}
+	for _, column := range table.Columns {
+		decimal, order := column.Reading.Shown()
+		found.Options.Decimal = cmp.Or(found.Options.Decimal, decimal)
+		found.Options.DateOrder = cmp.Or(found.Options.DateOrder, order)
+	}
+	return found
 }
 
 // review tells how each column is read, and refuses one that has two readings.
@@ -100,6 +155,8 @@ func (b *build) review(sheet *grid.Sheet, columns []grid.Column, s schema) error
 			place := sheet.Place(doubt.Line)
 			value := b.quoted(doubt.Value)
 			return message.Error(CodeAmbiguous, "ingest/two_readings", place, value, name, doubt.Problem, doubt.Remedy)
+		case !isText && reading.Or != sql.Null && reading.Unit != cell.Seconds:
+			b.decideOn(name, cell.CompactDateNote(s.types[i]))
 		case !isText && len(reading.Notes) > 0:
 			b.decideOn(name, phrase.List("ingest/between_notes", reading.Notes))
 		}

@@ -7,67 +7,81 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/load/grid"
 	"github.com/otflash/flash/engine/load/source"
 	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/store"
 	"github.com/otflash/flash/store/catalog"
 )
 
-const (
-	// incomingDir is inside data/, so that keeping a staged file is a rename on one file system.
-	incomingDir  = store.DataDir + "/.incoming"
-	maxNamesakes = 10_000
-)
+// incomingDir is inside data/, so that keeping a staged file is a rename on one file system.
+const incomingDir = store.DataDir + "/.incoming"
 
 // A stagedFile is an imported file on its way into data/.
 type stagedFile struct {
-	origin string
-	// path is where its bytes can be read now, and copy where they will be, relative to the workspace.
-	path, copy string
-	sha256     string
+	// InputFile describes it, with the Path that it will have in the workspace once that is chosen.
+	store.InputFile
+	// origin is where it was imported from, and path where its bytes can be read now.
+	origin, path string
+	// name is its own, with the folders that it keeps above it if it is one of a folder's files.
+	name       string
+	isOfFolder bool
 	// inPlace marks a file that was in data/ already.
 	inPlace bool
+	sheets  *grid.SheetList
 }
 
-func (f *stagedFile) discard() {
-	if !f.inPlace {
-		_ = os.RemoveAll(filepath.Dir(f.path)) // the next start clears what is left
+func (s *Service) stage(
+	ctx context.Context, file arrival, keepsFolders bool, progress engine.Reporter,
+) (*stagedFile, error) {
+	info, err := os.Stat(file.path)
+	if err != nil || !info.Mode().IsRegular() {
+		return nil, message.Error(engine.CodeFileUnavailable, "ingest/not_regular_file", file.path)
 	}
-}
-
-func (s *Service) stage(ctx context.Context, origin string, progress engine.Reporter) (*stagedFile, error) {
-	if info, err := os.Stat(origin); err != nil || !info.Mode().IsRegular() {
-		return nil, message.Error(engine.CodeFileUnavailable, "ingest/not_regular_file", origin)
+	staged := &stagedFile{origin: file.path, path: file.path, name: filepath.Base(file.path), isOfFolder: keepsFolders}
+	if keepsFolders {
+		staged.name = file.within()
 	}
-	if relative, inside := s.insideData(origin); inside {
-		hash, err := source.HashFile(origin)
-		return &stagedFile{origin: origin, path: origin, copy: relative, sha256: hash, inPlace: true}, err
+	staged.Size, staged.Modified = info.Size(), info.ModTime()
+	if relative, inside := s.insideData(file.path); inside {
+		staged.Path, staged.inPlace = relative, true
+		staged.SHA256, err = source.HashFile(file.path)
+		return staged, err
 	}
-	staged := &stagedFile{origin: origin, path: filepath.Join(s.path(incomingDir), filepath.Base(origin))}
-	if err := staged.copyIn(ctx, progress); err != nil {
-		staged.discard()
-		return nil, fmt.Errorf("copy %s into data/: %w", filepath.Base(origin), err)
+	if err := staged.copyInto(ctx, s.path(incomingDir), progress); err != nil {
+		return nil, fmt.Errorf("copy %s into data/: %w", staged.name, err)
 	}
+	if !isAsNoted(file.path, staged.InputFile) {
+		return nil, message.Error(engine.CodeFileUnavailable, "parts/changed_while_read", staged.name).Retry()
+	}
+	info, err = os.Stat(staged.path)
+	if err != nil {
+		return nil, err
+	}
+	staged.Size, staged.Modified = info.Size(), info.ModTime()
 	return staged, nil
 }
 
-// copyIn copies the file from its origin, syncs it and notes its hash.
-func (f *stagedFile) copyIn(ctx context.Context, progress engine.Reporter) error {
-	if err := os.MkdirAll(filepath.Dir(f.path), 0o755); err != nil {
+// copyInto copies the file from its origin, syncs it and notes its hash.
+func (f *stagedFile) copyInto(ctx context.Context, folder string, progress engine.Reporter) error {
+	if err := os.MkdirAll(folder, 0o755); err != nil {
 		return err
 	}
+	f.path = filepath.Join(folder, engine.NewID("file"))
 	to, err := os.Create(f.path)
 	if err != nil {
 		return err
 	}
-	origin := input{name: filepath.Base(f.origin), path: f.origin}
+	origin := input{name: f.name, path: f.origin}
 	err = withInput(ctx, origin, "progress/copying", progress, func(from io.Reader) (err error) {
-		f.sha256, err = copyHashing(to, from)
+		f.SHA256, err = copyHashing(to, from)
 		return err
 	})
 	return errors.Join(err, to.Sync(), to.Close())
@@ -75,7 +89,7 @@ func (f *stagedFile) copyIn(ctx context.Context, progress engine.Reporter) error
 
 // copyHashing returns the hash of what it copies. Hashing is the slower part, and has a core of its own.
 func copyHashing(to io.Writer, from io.Reader) (string, error) {
-	const blockBytes = 1 << 20
+	const blockBytes = 256 << 10
 	copied, toHash := io.Pipe()
 	digest := sha256.New()
 	var hashing sync.WaitGroup
@@ -93,23 +107,75 @@ func (s *Service) insideData(path string) (relative string, inside bool) {
 	return store.DataDir + "/" + within, errors.Join(errData, errFolder, err) == nil && filepath.IsLocal(within)
 }
 
-// keep moves a staged file to its place, remembers where it came from, and returns its fingerprint.
-func (s *Service) keep(sourceID string, staged *stagedFile) (store.InputFile, error) {
-	target := s.path(staged.copy)
-	if !staged.inPlace {
-		folder := filepath.Dir(target)
-		err := errors.Join(os.MkdirAll(folder, 0o755), os.Rename(staged.path, target), catalog.SyncDir(folder))
-		if err != nil {
-			return store.InputFile{}, fmt.Errorf("move the imported file to %s: %w", staged.copy, err)
+// keepStaged moves the staged files to their places, and remembers where they came from.
+func (c *change) keepStaged() error {
+	origins, folders := map[string]store.Origin{}, map[string]bool{}
+	for _, v := range c.ready {
+		if v.restores {
+			maps.Copy(origins, v.origins)
+		}
+		for _, staged := range v.staged {
+			if err := v.keepFile(staged); err != nil {
+				return fmt.Errorf("move the imported file to %s: %w", staged.Path, err)
+			}
+			folders[filepath.Dir(c.path(staged.Path))] = true
+			if staged.origin == "" {
+				continue
+			}
+			key := originKey(v.source.ID, staged.origin)
+			before, _, err := store.Origins.Load(c.DB, key)
+			if err != nil {
+				return err
+			}
+			v.origins[key], origins[key] = before, store.Origin{Copy: staged.Path, SHA256: staged.SHA256}
 		}
 	}
-	info, err := os.Stat(target)
-	if err != nil {
-		return store.InputFile{}, err
+	for folder := range folders {
+		if err := catalog.SyncDir(folder); err != nil {
+			return err
+		}
 	}
-	origin := store.Origin{Copy: staged.copy, SHA256: staged.sha256}
-	err = s.DB.Update(func(tx *store.Tx) error {
-		return store.Origins.Put(tx, originKey(sourceID, staged.origin), origin)
+	return c.DB.Update(func(tx *store.Tx) (err error) {
+		for key, origin := range origins {
+			err = errors.Join(err, store.Origins.Put(tx, key, origin))
+		}
+		return err
 	})
-	return store.InputFile{Path: staged.copy, Size: info.Size(), Modified: info.ModTime(), SHA256: staged.sha256}, err
+}
+
+// keepFile moves one file to its place. Other content that was there is saved for an undo, unless no rows may be kept.
+func (v *versionBuild) keepFile(staged *stagedFile) error {
+	if staged.inPlace {
+		return nil
+	}
+	target := v.service.path(staged.Path)
+	isOverwritten := slices.ContainsFunc(v.table.Current.Inputs, func(in store.InputFile) bool {
+		return in.Path == staged.Path && in.SHA256 != staged.SHA256
+	})
+	if isOverwritten && !v.restores && v.HasRows() && !isGone(target) {
+		saved := newTablesFile(".original")
+		if err := linkOrCopy(target, v.service.path(saved)); err != nil {
+			return err
+		}
+		v.overwritten[staged.Path] = saved
+	}
+	return errors.Join(os.MkdirAll(filepath.Dir(target), 0o755), os.Rename(staged.path, target))
+}
+
+// linkOrCopy copies only where data/ and state/ are on different file systems.
+func linkOrCopy(from, to string) error {
+	if os.Link(from, to) == nil {
+		return nil
+	}
+	original, err := os.Open(from)
+	if err != nil {
+		return err
+	}
+	defer original.Close()
+	saved, err := os.Create(to)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(saved, original)
+	return errors.Join(err, saved.Sync(), saved.Close())
 }

@@ -67,8 +67,7 @@ func statusOf(table store.Table, name, ontology string, freshness Freshness) Tab
 
 // Freshness says how a table, which is the zero Table before its first run, stands to a catalog.
 func (s *Service) Freshness(c *catalog.Catalog, table store.Table, declaration catalog.Source) Freshness {
-	paths, err := source.Match(s.Root, declaration)
-	if err != nil {
+	if _, err := source.Match(s.Root, declaration); err != nil {
 		return FilesMissing
 	}
 	if table.ID == 0 {
@@ -77,7 +76,7 @@ func (s *Service) Freshness(c *catalog.Catalog, table store.Table, declaration c
 	if declaration.IsLive() && table.Current.Live == declaration.Reader.Table {
 		return Live
 	}
-	inputs, err := source.Fingerprints(s.Root, paths, table.Current.Inputs)
+	inputs, err := s.fingerprints(declaration, table.Current.Inputs)
 	if err != nil || !s.isCurrent(c, table, declaration, inputs) {
 		return Stale
 	}

@@ -26,12 +26,17 @@ func (f typedFile) place(row int) phrase.Phrase { return phrase.Of("grid/at_row"
 // A describer returns a file that has types of its own, and the names of its columns.
 type describer func(context.Context, *build, input) (typedFile, []string, error)
 
-func (describe describer) read(ctx context.Context, b *build, in input) (part, error) {
+func (describe describer) read(ctx context.Context, b *build, in input) (section, error) {
 	file, names, err := describe(ctx, b, in)
 	if err != nil {
-		return part{}, err
+		return section{}, err
 	}
-	found := part{input: in, place: file.place}
+	counted, err := b.rows(ctx, "SELECT count(*) FROM "+file.from)
+	if err != nil {
+		return section{}, b.unreadable(ctx, in, err)
+	}
+	found := section{input: in, place: file.place}
+	found.found.Rows, _ = counted[0][0].(int64)
 	for i, name := range names {
 		found.shapes = append(found.shapes, shape{Name: name, Type: file.columns[i].typ.String()})
 	}

@@ -2,8 +2,8 @@ package ingest
 
 import (
 	"context"
-	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/meaning/metric"
@@ -15,7 +15,9 @@ import (
 // A unit is inputs that are computed together.
 type unit struct {
 	store.Unit
-	inputs []int
+	inputs []input
+	// isCounted says that the last build knows how many rows it has.
+	isCounted bool
 	// offset is where its rows start in the last version, or notInLast.
 	offset int64
 	rows   piece
@@ -32,21 +34,25 @@ func (v *versionBuild) units() (units []unit) {
 	}
 	isDedup := func(t catalog.Transform) bool { return t.Kind == catalog.Dedup }
 	together := slices.ContainsFunc(v.source.Transforms, isDedup)
-	for i := range v.files {
+	for i, in := range v.files {
 		if i == 0 || !together {
 			units = append(units, unit{offset: notInLast})
 		}
-		units[len(units)-1].inputs = append(units[len(units)-1].inputs, i)
+		units[len(units)-1].inputs = append(units[len(units)-1].inputs, in)
 	}
-	recipe := hashOf(v.service.recipe(v.source), v.record.Read)
-	hasRows := !v.service.isLost(v.last.File)
+	recipe := hashOf(v.Recipe, v.record.Read)
+	lastRecipe := recipe
+	if v.lastRowsStillFit() {
+		lastRecipe = hashOf(v.Recipe, v.lastRecord.Read)
+	}
+	hasRows := len(v.last.Parts) > 0 && !slices.ContainsFunc(v.last.Parts, v.service.isDamaged)
 	for i := range units {
 		u := &units[i]
-		contents := engine.Map(u.inputs, func(i int) string { return v.Inputs[i].SHA256 })
+		contents := engine.Map(u.inputs, input.content)
 		u.Key = hashOf(recipe, contents)
 		u.Partials = map[string]store.Rollup{}
-		if last, known := v.lastUnits[u.Key]; known {
-			u.Rows = last.Rows
+		if last, known := v.lastUnits[hashOf(lastRecipe, contents)]; known {
+			u.Rows, u.isCounted = last.Rows, true
 			if hasRows {
 				u.offset = last.offset
 			}
@@ -55,48 +61,74 @@ func (v *versionBuild) units() (units []unit) {
 	return units
 }
 
+// lastRowsStillFit reports whether the last version's rows can stay as they are stored under the new schema. They can
+// where columns come or go, where a type gains or loses digits, and where a column gets its first values.
+func (v *versionBuild) lastRowsStillFit() bool {
+	if len(v.source.Transforms) > 0 {
+		return false // what they compute depends on the types
+	}
+	v.emptied = map[string]bool{}
+	for i, name := range v.schema.names {
+		was, now := typeIn(v.lastRecord.Read, name), v.schema.types[i]
+		isExact := func(t sql.Type) bool { return t.IsInteger() || t.Kind == sql.Decimal }
+		switch {
+		case was.Kind == sql.Null || was == now:
+		case isExact(was) && isExact(now), was.IsTemporal() && now.IsTemporal():
+		case !v.schema.hadValues[i] && now.Kind != sql.Varchar: // as text, a marker such as NA is a value
+			v.emptied[strings.ToLower(name)] = true
+		default:
+			v.emptied = nil
+			return false
+		}
+	}
+	return true
+}
+
+// typeIn returns the type of the named column, or the zero Type.
+func typeIn(columns []store.Column, name string) (typ sql.Type) {
+	for _, column := range columns {
+		if strings.EqualFold(column.Name, name) {
+			typ, _ = sql.ParseType(column.Type) // a stored type always parses
+			break
+		}
+	}
+	return typ
+}
+
 // rowsOf returns a unit's rows: from the last version where they are in it, and else from its files.
 func (v *versionBuild) rowsOf(ctx context.Context, u *unit) (_ piece, err error) {
 	if u.rows.path != "" {
 		return u.rows, nil
 	}
 	if u.offset != notInLast {
-		u.rows, err = v.lastRows(ctx, u.offset, u.Rows)
+		parts, err := v.lastRows(ctx, u.offset, u.Rows)
+		if err == nil {
+			u.rows, err = v.merge(ctx, parts)
+		}
 		return u.rows, err
 	}
-	var parts []part
-	for _, i := range u.inputs {
-		more, err := v.partsOf(ctx, i)
+	var sections []section
+	for _, in := range u.inputs {
+		more, err := v.sectionsOf(ctx, in)
 		if err != nil {
 			return piece{}, err
 		}
-		parts = append(parts, more...)
+		sections = append(sections, more...)
 	}
-	u.rows, err = v.load(ctx, parts, v.schema, v.pipeline)
+	v.readFiles += len(u.inputs)
+	u.rows, err = v.load(ctx, sections, v.schema, v.pipeline)
 	u.Rows = u.rows.rows
 	return u.rows, err
 }
 
-func (v *versionBuild) lastRows(ctx context.Context, offset, count int64) (piece, error) {
-	path := v.service.path(v.last.File)
-	if count == v.last.Rows {
-		return piece{path, count}, nil
-	}
-	const query = "SELECT * EXCLUDE file_row_number" +
-		" FROM read_parquet(%s, hive_partitioning = false, file_row_number = true)" +
-		" WHERE file_row_number BETWEEN %d AND %d"
-	return v.write(ctx, fmt.Sprintf(query, sql.DuckPath(path), offset, offset+count-1))
-}
-
 func (v *versionBuild) makeUnit(ctx context.Context, u *unit, rollups []metric.Rollup) error {
-	last, known := v.lastUnits[u.Key]
-	if !known {
+	if !u.isCounted {
 		if _, err := v.rowsOf(ctx, u); err != nil {
 			return err
 		}
 	}
 	for _, rollup := range rollups {
-		if partial := last.Partials[rollup.Recipe]; !v.service.isLost(partial.File) {
+		if partial := v.lastUnits[u.Key].Partials[rollup.Recipe]; !v.service.isLost(partial.File) {
 			u.Partials[rollup.Recipe] = partial
 		}
 		if u.Partials[rollup.Recipe].File != "" {
@@ -110,37 +142,7 @@ func (v *versionBuild) makeUnit(ctx context.Context, u *unit, rollups []metric.R
 		if err != nil {
 			return err
 		}
-		u.Partials[rollup.Recipe] = store.Rollup{File: v.keep(partial), Rows: partial.rows}
+		u.Partials[rollup.Recipe] = store.Rollup{File: v.keep(partial.path), Rows: partial.rows}
 	}
 	return nil
-}
-
-// makeRows writes the version's rows, copying those of neighbouring old units in one go.
-func (v *versionBuild) makeRows(ctx context.Context, units []unit) error {
-	var runs []unit
-	for _, u := range units {
-		if len(runs) == 0 || !runs[len(runs)-1].wasFollowedBy(u) {
-			runs = append(runs, u)
-			continue
-		}
-		run := &runs[len(runs)-1]
-		run.Rows += u.Rows
-		run.rows = piece{} // it would hold only the first of them
-	}
-	var pieces []piece
-	for _, run := range runs {
-		rows, err := v.rowsOf(ctx, &run)
-		if err != nil {
-			return err
-		}
-		pieces = append(pieces, rows)
-	}
-	all, err := v.join(ctx, pieces)
-	v.File = v.keep(all)
-	return err
-}
-
-// wasFollowedBy reports whether the rows of next came directly after the unit's own in the last version.
-func (u unit) wasFollowedBy(next unit) bool {
-	return u.offset != notInLast && next.offset == u.offset+u.Rows
 }

@@ -66,10 +66,16 @@ func (s *Service) columnsOf(
 	if err != nil {
 		return nil, err
 	}
-	_, record, err := s.lastBuild(declaration)
+	dir, err := s.DB.Directory()
 	if err != nil {
 		return nil, err
 	}
+	table, _ := dir.TableOf(declaration.ID)
+	record, _, err := store.Builds.Load(s.DB, table.ID.Key())
+	if err != nil {
+		return nil, err
+	}
+	record = s.reusable(record, declaration)
 	if record.Read != nil && !sampled {
 		pipeline, err := compileTransforms(declaration, index, record.Read)
 		return pipeline.columns, err
@@ -88,13 +94,24 @@ func checkReaders(c *catalog.Catalog) []catalog.Issue {
 	for i, declaration := range c.Pipelines.Sources {
 		path := fmt.Sprintf("pipelines.sources[%d].reader", i)
 		issues = append(issues, checkTransformSyntax(declaration, i)...)
-		if _, known := readers[declaration.Reader.Kind]; !known && !declaration.IsLive() {
-			kinds := append(slices.Sorted(maps.Keys(readers)), catalog.KindDoris)
-			issues = append(issues, catalog.NewIssue(path+".kind", "catalog/one_of", "kind", message.Commas(kinds)))
+		if !declaration.IsLive() {
+			issues = append(issues, checkReading(path, declaration.Reader.Kind, declaration.Reader.ReadOptions)...)
 		}
-		if err := checkOptions(declaration.Reader.ReadOptions); err != nil {
-			issues = append(issues, message.IssueAt(path, err))
+		for j, own := range declaration.Reader.PerFile {
+			kind := cmp.Or(own.Kind, declaration.Reader.Kind)
+			issues = append(issues, checkReading(fmt.Sprintf("%s.per_file[%d]", path, j), kind, own.ReadOptions)...)
 		}
+	}
+	return issues
+}
+
+func checkReading(path, kind string, options catalog.ReadOptions) (issues []catalog.Issue) {
+	if _, known := readers[kind]; !known {
+		kinds := append(slices.Sorted(maps.Keys(readers)), catalog.KindDoris)
+		issues = append(issues, catalog.NewIssue(path+".kind", "catalog/one_of", "kind", message.Commas(kinds)))
+	}
+	if err := checkOptions(options); err != nil {
+		issues = append(issues, message.IssueAt(path, err))
 	}
 	return issues
 }

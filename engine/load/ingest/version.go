@@ -16,17 +16,18 @@ import (
 
 // A versionBuild makes a table's next version in a scratch folder, and reuses whatever of the last one is still right.
 //
-//  1. Settle the schema from the shapes of every file's columns. Only files with new content are read for that:
-//     the last build has the shapes of the others, by hash.
+//  1. Settle the schema from the shapes of every file's columns. Only files with new content or a new reading are
+//     read for that: the last build has the shapes of the others.
 //  2. Compile the transforms over that schema, and the rollups over their result.
 //  3. Divide the files into units: one each, or one for all if duplicates are removed across them. A unit's key hashes
 //     its content and all that is done to it, so a unit whose key the last build knows has the same rows as then.
 //  4. Give each unit its share of each rollup: the last build's, or else one computed from its rows. Those come from
-//     the last version's file if they are in it, and from the unit's own files otherwise.
-//  5. Merge the shares into rollups, and join the units' rows into one file, unless only aggregates are retained.
-//     If no unit has changed, the last version's files serve as they are.
+//     the last version's parts if they are in them, and from the unit's own files otherwise.
+//  5. Merge the shares into rollups. Keep the last version's parts that are still whole, write a part for each other
+//     unit, and merge small parts, unless only aggregates are retained.
+//  6. Refuse the version if a file has changed while it was read.
 //
-// Nothing outside the scratch folder changes until Service.publish.
+// Nothing outside the scratch folder changes until change.makeReady.
 type versionBuild struct {
 	*build
 	store.TableVersion
@@ -34,74 +35,108 @@ type versionBuild struct {
 	source  catalog.Source
 	files   []input
 
+	// table is the table as it is, with no id if it is new, and standing is the record of its build.
+	table    store.Table
+	standing store.Build
+	// known are fingerprints that spare hashing a file again.
+	known []store.InputFile
+	// last and lastRecord are what may be reused of those.
 	last       store.TableVersion
 	lastRecord store.Build
 	// lastUnits finds a unit of the last version by its key.
 	lastUnits map[string]unit
+	// emptied names, in lower case, the columns that have no value in the reused rows, whatever their parts hold.
+	emptied map[string]bool
+
+	// rereads is set where nothing may be reused, and startsOver where the table's earlier files have no say.
+	rereads, startsOver bool
+	// isImport is set where a person adds files, and can be asked about one that does not fit the others.
+	isImport bool
 
 	record   store.Build
 	schema   schema
 	pipeline pipeline
-	// opened holds the parts of the inputs that have been read, by their places.
-	opened       map[int][]part
+	// opened holds the sections of the inputs that have been read, by their paths and contents.
+	opened       map[string][]section
+	readFiles    int
 	builtRollups int
-	// moves maps each new file to the place that publishing gives it.
+	// moves maps each new file to the place that it gets among the tables' files.
 	moves map[string]string
+
+	// replaced is the reader as it was before an import took files out of it.
+	replaced catalog.Reader
+	// staged are the files on their way into data/, by their places there.
+	staged map[string]*stagedFile
+	// origins and overwritten are what an undo must put back.
+	origins     map[string]store.Origin
+	overwritten map[string]string
+	// restores is set where the version is an earlier one again.
+	restores bool
+	drops    Drops
+	reportAt int
 }
 
-// lastBuild returns a source's current version, and what can be reused of it if it was read with the same options.
-func (s *Service) lastBuild(source catalog.Source) (store.TableVersion, store.Build, error) {
-	dir, err := s.DB.Directory()
+// newVersion starts the build of a source's next version. Its reader may be edited until run is called.
+func (c *change) newVersion(source catalog.Source) (*versionBuild, error) {
+	dir, err := c.DB.Directory()
 	if err != nil {
-		return store.TableVersion{}, store.Build{}, err
+		return nil, err
 	}
-	table, _ := dir.TableOf(source.ID)
-	record, _, err := store.Builds.Load(s.DB, table.ID.Key())
+	v := &versionBuild{
+		service: c.Service, source: source,
+		opened: map[string][]section{}, moves: map[string]string{}, lastUnits: map[string]unit{},
+		staged: map[string]*stagedFile{}, origins: map[string]store.Origin{}, overwritten: map[string]string{},
+	}
+	v.source.Reader = source.Reader.Clone()
+	v.table, _ = dir.TableOf(source.ID)
+	v.known = v.table.Current.Inputs
+	v.standing, _, err = store.Builds.Load(c.DB, v.table.ID.Key())
+	if err != nil {
+		return nil, err
+	}
+	if v.standing.Reader.Kind == "" { // format 1 did not note it
+		v.standing.Reader = source.Reader
+	}
+	v.build, err = c.scratch.within()
+	return v, err
+}
+
+// reusable returns the record of the last build if the source still reads its files in the same way.
+func (s *Service) reusable(record store.Build, source catalog.Source) store.Build {
 	if record.Reading != s.reading(source) {
-		record = store.Build{}
+		return store.Build{}
 	}
-	return table.Current, record, err
+	return record
 }
 
-// buildVersion builds a source's next version. inputs are the fingerprints of files.
-// Call discard on the result once it is published or given up.
-func (s *Service) buildVersion(
-	ctx context.Context, snapshot catalog.Snapshot, source catalog.Source, files []input, inputs []store.InputFile,
-	req RunRequest, progress engine.Reporter,
-) (v *versionBuild, err error) {
-	v = &versionBuild{
-		service:   s,
-		source:    source,
-		files:     files,
-		opened:    map[int][]part{},
-		moves:     map[string]string{},
-		lastUnits: map[string]unit{},
-	}
-	v.Inputs = inputs
-	v.record = store.Build{Reading: s.reading(source), Shapes: map[string]json.RawMessage{}}
-	if !req.Force {
-		v.last, v.lastRecord, err = s.lastBuild(source)
-		if err != nil {
-			return nil, err
-		}
-	}
-	v.build, err = s.newBuild(s.path(store.TempDir), source.Reader, progress)
+// run builds the version from the files that its reader now names.
+func (v *versionBuild) run(ctx context.Context, snapshot catalog.Snapshot) (err error) {
+	v.blamed = ""
+	v.files, err = v.listInputs()
 	if err != nil {
-		return nil, err
+		return err
 	}
-	v.discreet = req.Discreet
-	err = v.run(ctx, &snapshot.Catalog)
+	err = v.compute(ctx, &snapshot.Catalog)
+	// A file that changed under the reading also explains any failure to read it.
+	if changed := v.checkUnchanged(); changed != nil {
+		return changed
+	}
 	if invalid, ok := errors.AsType[*catalog.Error](err); ok {
-		err = snapshot.Reject(invalid.Issues)
+		return snapshot.Reject(invalid.Issues)
 	}
-	if err != nil {
-		v.discard()
-		return nil, err
-	}
-	return v, nil
+	return err
 }
 
-func (v *versionBuild) run(ctx context.Context, c *catalog.Catalog) (err error) {
+func (v *versionBuild) compute(ctx context.Context, c *catalog.Catalog) (err error) {
+	if !v.rereads {
+		v.last, v.lastRecord = v.table.Current, v.service.reusable(v.standing, v.source)
+	}
+	v.Inputs = engine.Map(v.files, func(in input) store.InputFile { return in.fingerprint })
+	v.Recipe = v.service.recipe(v.source)
+	v.record = store.Build{
+		Reading: v.service.reading(v.source), Reader: v.source.Reader,
+		Shapes: map[string]json.RawMessage{}, Found: map[string]store.Found{},
+	}
 	if err := v.settleSchema(ctx); err != nil {
 		return err
 	}
@@ -131,57 +166,39 @@ func (v *versionBuild) run(ctx context.Context, c *catalog.Catalog) (err error) 
 			return err
 		}
 	}
-	switch {
-	case v.source.Retain == catalog.RetainAggregates: // the version has no file of rows
-	case same && units[0].offset != notInLast:
-		v.File = v.last.File
-	default:
-		return v.makeRows(ctx, units)
+	if v.source.Retain == catalog.RetainAggregates {
+		return nil
 	}
-	return nil
+	return v.makeParts(ctx, units)
 }
 
-// partsOf reads the ith input, once.
-func (v *versionBuild) partsOf(ctx context.Context, i int) (parts []part, err error) {
-	if v.opened[i] == nil {
-		v.opened[i], err = v.open(ctx, v.files[i])
+func openedKey(in input) string { return in.path + "\x00" + in.content() }
+
+// sectionsOf reads an input, once.
+func (v *versionBuild) sectionsOf(ctx context.Context, in input) ([]section, error) {
+	if sections := v.opened[openedKey(in)]; sections != nil {
+		return sections, nil
 	}
-	return v.opened[i], err
+	sections, err := v.open(ctx, in)
+	if err == nil {
+		v.opened[openedKey(in)] = sections
+	}
+	return sections, err
 }
 
-func (v *versionBuild) settleSchema(ctx context.Context) (err error) {
-	var all []part
-	for i, file := range v.files {
-		var shapes [][]shape
-		hash := v.Inputs[i].SHA256
-		err := json.Unmarshal(v.lastRecord.Shapes[hash], &shapes)
-		if err != nil { // the last build did not read this content
-			parts, err := v.partsOf(ctx, i)
-			if err != nil {
-				return err
-			}
-			shapes = engine.Map(parts, func(p part) []shape { return p.shapes })
-		}
-		v.record.Shapes[hash], _ = json.Marshal(shapes) // plain data always marshals
-		all = append(all, engine.Map(shapes, func(own []shape) part { return part{input: file, shapes: own} })...)
+// keep returns the place in the workspace of a file, which a new one gets once the version is ready.
+func (v *versionBuild) keep(path string) string {
+	if !strings.HasPrefix(path, v.dir) {
+		return strings.TrimPrefix(path, v.service.path("")+"/")
 	}
-	v.schema, err = v.settle(all)
-	if err != nil {
-		return err
+	if v.moves[path] == "" {
+		v.moves[path] = newTablesFile(".parquet")
 	}
-	v.record.Read = v.schema.columns()
-	return nil
+	return v.moves[path]
 }
 
-// keep returns the place in the workspace of a piece, which a new one gets at publishing.
-func (v *versionBuild) keep(p piece) string {
-	if !strings.HasPrefix(p.path, v.dir) {
-		return strings.TrimPrefix(p.path, v.service.path("")+"/")
-	}
-	if v.moves[p.path] == "" {
-		v.moves[p.path] = store.TablesDir + "/" + engine.NewID("version") + ".parquet"
-	}
-	return v.moves[p.path]
+func newTablesFile(extension string) string {
+	return store.TablesDir + "/" + engine.NewID("version") + extension
 }
 
 // locate undoes keep.
@@ -225,7 +242,7 @@ func (v *versionBuild) makeRollup(ctx context.Context, rollup metric.Rollup, uni
 	if err == nil && len(units) > 1 {
 		merged, err = v.aggregate(ctx, rollup.Merge, merged)
 	}
-	made.File = v.keep(merged)
+	made.File = v.keep(merged.path)
 	made.Rows = merged.rows
 	v.Rollups = append(v.Rollups, made)
 	v.builtRollups++

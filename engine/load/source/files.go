@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/message"
@@ -55,11 +56,48 @@ func HashFile(path string) (string, error) {
 // Match lists a source's files.
 // A path that names nothing is an error, or a deleted part would shrink the totals in silence.
 func Match(root string, declared catalog.Source) ([]string, error) {
+	return MatchWith(root, declared, nil)
+}
+
+// MatchWith is Match as it will be once the files at the coming paths have arrived.
+func MatchWith(root string, declared catalog.Source, coming []string) (paths []string, err error) {
+	isTaken := map[string]bool{}
+	for _, path := range declared.Reader.Exclude {
+		isTaken[path] = true
+	}
 	for _, pattern := range declared.Reader.Files {
-		if found, err := (catalog.Patterns{pattern}).Match(root); err != nil || len(found) == 0 {
+		found := []string{pattern}
+		if !slices.Contains(coming, pattern) {
+			found, err = matchOne(root, pattern, coming)
+		}
+		if err != nil || len(found) == 0 {
 			return nil, message.Error(engine.CodeFileUnavailable, "source/no_file_matches",
 				pattern, declared.ID).Because(err)
 		}
+		for _, path := range found {
+			if !isTaken[path] {
+				isTaken[path] = true
+				paths = append(paths, path)
+			}
+		}
 	}
-	return declared.Reader.Files.Match(root)
+	if len(paths) == 0 && len(declared.Reader.Files) > 0 {
+		return nil, message.Error(engine.CodeFileUnavailable, "source/no_file_matches",
+			declared.Reader.Files[0], declared.ID)
+	}
+	return paths, nil
+}
+
+func matchOne(root, pattern string, coming []string) ([]string, error) {
+	found, err := catalog.Patterns{pattern}.Match(root)
+	if len(found) == 1 && found[0] == pattern {
+		return found, err
+	}
+	for _, path := range coming {
+		if (catalog.Patterns{pattern}).Cover(path) {
+			found = append(found, path)
+		}
+	}
+	slices.Sort(found)
+	return found, err
 }

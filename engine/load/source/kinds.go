@@ -16,12 +16,15 @@ const Zip = "zip"
 
 var kindsByExtension = map[string]string{
 	".csv": "csv", ".tsv": "tsv", ".tab": "tsv",
-	".xlsx": "xlsx", ".xlsm": "xlsx",
+	".xlsx": "xlsx", ".xlsm": "xlsx", ".xls": "xls", ".ods": "ods",
 	".json": "json", ".jsonl": "json", ".ndjson": "json",
 	".parquet": "parquet",
 	".arrow":   "arrow", ".arrows": "arrow", ".feather": "arrow", ".ipc": "arrow",
 	".zip": Zip,
 }
+
+// IsWorkbook reports whether files of a kind have sheets.
+func IsWorkbook(kind string) bool { return kind == "xlsx" || kind == "xls" || kind == "ods" }
 
 // HasExtension reports whether a name ends in the extension, in any letter case.
 func HasExtension(name, extension string) bool {

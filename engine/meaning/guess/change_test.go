@@ -215,7 +215,7 @@ func TestAFailureToGuessStopsNothingAndIsMadeUpFor(t *testing.T) {
 	t.Parallel()
 	w := enginetest.Open(t)
 	add(w, customers)
-	file := w.In(stored(w)[0].Current.File)
+	file := w.In(stored(w)[0].Current.Parts[0].File)
 	whole := expect.Must(os.ReadFile(file))
 	w.Write(file, "damaged")
 	expect.Equal(t, add(w, orders).Rows, 3)

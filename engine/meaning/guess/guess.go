@@ -36,6 +36,8 @@ type Ontology struct {
 	// Tables have their current versions and their standing guesses.
 	Tables   []store.Table
 	Declared []catalog.Link
+	// Before may hold the tables with the versions that their standing guesses were proved on.
+	Before []store.Table
 	// Root is the workspace's folder, and Rows runs DuckDB SQL that may read the files in it.
 	Root string
 	Rows func(ctx context.Context, query string) ([][]any, error)

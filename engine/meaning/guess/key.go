@@ -16,6 +16,9 @@ func (r *revision) guessKey(t *table, standing []string) []string {
 		candidates = nil // no rows are no evidence
 	}
 	if was := engine.Map(standing, t.column); len(was) > 0 && !slices.Contains(was, nil) {
+		if r.staysUnique(was) {
+			return engine.Map(was, func(c *column) string { return c.Name })
+		}
 		candidates = slices.Insert(candidates, 0, was)
 	}
 	for _, key := range candidates {

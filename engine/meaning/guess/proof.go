@@ -2,7 +2,6 @@ package guess
 
 import (
 	"fmt"
-	"path/filepath"
 	"strings"
 
 	"github.com/otflash/flash/engine"
@@ -15,7 +14,7 @@ const headRows = 250
 // Every query here names only files and stored columns, so no user's text is part of one.
 
 func (r *revision) file(t *table) string {
-	return sql.DuckParquet(filepath.Join(r.Root, t.Current.File))
+	return sql.DuckRows(r.Root, t.Current)
 }
 
 // ask runs a query on behalf of a table. It returns nil if the table has no rows to read, or if a query has failed.

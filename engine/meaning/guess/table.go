@@ -82,7 +82,7 @@ func (t *table) hasColumnWith(k kind) bool {
 }
 
 // hasFile is false for a table that keeps only aggregates or lives in Doris. Only its names can be read.
-func (t *table) hasFile() bool { return t.Current.File != "" }
+func (t *table) hasFile() bool { return len(t.Current.Parts) > 0 }
 
 // isNamedBy reports whether words say what the table's rows are, as "order" does for shop_orders.
 func (t *table) isNamedBy(words name) bool {

@@ -70,7 +70,7 @@ func imagineTable(c *catalog.Catalog, source catalog.Source, columns []store.Col
 	table.Name = source.TableName()
 	table.Version.Rollups = engine.Map(rollups, func(r Rollup) store.Rollup { return r.Rollup })
 	if source.Retain == catalog.RetainAggregates {
-		table.Version.File = ""
+		table.Version.Parts = nil
 	}
 	for name, note := range source.Columns {
 		if column := table.Column(name); column != nil {

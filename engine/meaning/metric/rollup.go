@@ -37,7 +37,7 @@ const InputName = "source"
 // InputView is a view of nothing but a Parquet file.
 func InputView(columns []store.Column, file string) *access.View {
 	return &access.View{Tables: []access.Table{{
-		Name: InputName, Version: store.TableVersion{Columns: columns, File: file},
+		Name: InputName, Version: store.TableVersion{Columns: columns, Parts: []store.Part{{File: file}}},
 		Columns: engine.Map(columns, func(c store.Column) access.Column { return access.Column{Column: c} }),
 	}}}
 }

@@ -26,7 +26,7 @@ const (
 	maxPartRows   = 10_000_000
 )
 
-// A file is a version's rows, or one of its rollups.
+// A file is one of a version's parts or rollups.
 type file struct {
 	path    string
 	columns []store.Column
@@ -34,8 +34,8 @@ type file struct {
 }
 
 func filesOf(version store.TableVersion) (files []file) {
-	if version.File != "" {
-		files = append(files, file{version.File, version.Columns, version.Rows})
+	for _, part := range version.Parts {
+		files = append(files, file{part.File, version.ColumnsOf(part), part.Rows})
 	}
 	for _, rollup := range version.Rollups {
 		files = append(files, file{rollup.File, rollup.Columns, rollup.Rows})

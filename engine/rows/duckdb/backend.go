@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"math/big"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -129,10 +130,16 @@ func outOfRange() *engine.Error {
 	return message.Error(engine.CodeOverflow, "duckdb/overflow")
 }
 
+// damagedFile matches DuckDB's words for a Parquet file that it cannot decode, to which it gives no type of their own.
+var damagedFile = regexp.MustCompile(`(?i)^(Invalid Input |Invalid )?Error: .*(parquet|TProtocol|thrift|snappy|` +
+	`decompress|out of buffer|page|dictionary offset|corrupt)`)
+
 // translate keeps only the kind of an engine error. Its text can quote the policy and name hidden columns.
 func translate(failure *driver.Error) error {
 	is := func(types ...driver.ErrorType) bool { return slices.Contains(types, failure.Type) }
 	switch {
+	case is(driver.ErrorTypeIO) || damagedFile.MatchString(failure.Msg):
+		return message.Error(engine.CodeQueryFailed, "duckdb/unreadable_table")
 	case is(driver.ErrorTypeConversion) && strings.Contains(failure.Msg, "convert string '"+sql.DuckTextTooLong+"'"):
 		return message.Error(engine.CodeOverflow, "duckdb/text_too_long", sql.MaxTextBytes>>10)
 	case is(driver.ErrorTypeOutOfRange, driver.ErrorTypeConversion, driver.ErrorTypeDecimal):
@@ -143,8 +150,6 @@ func translate(failure *driver.Error) error {
 		return message.Error(engine.CodeQueryFailed, "duckdb/subquery_rows")
 	case is(driver.ErrorTypeInvalidInput, driver.ErrorTypeSyntax):
 		return message.Error(engine.CodeQueryFailed, "duckdb/bad_argument")
-	case is(driver.ErrorTypeIO):
-		return message.Error(engine.CodeQueryFailed, "duckdb/unreadable_table")
 	}
 	kind, _, _ := strings.Cut(failure.Msg, ":")
 	slog.Warn("the engine refused a query", "kind", kind)

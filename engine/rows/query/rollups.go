@@ -31,7 +31,8 @@ func rollupAsTable(of access.Table, rollup store.Rollup, filter string) access.T
 		ID: of.ID, Name: rollup.Name, RowFilter: filter, Rollup: true,
 		Columns: engine.Map(rollup.Columns, func(c store.Column) access.Column { return access.Column{Column: c} }),
 		Version: store.TableVersion{
-			TableID: of.ID, Number: of.Version.Number, Columns: rollup.Columns, Rows: rollup.Rows, File: rollup.File,
+			TableID: of.ID, Number: of.Version.Number, Columns: rollup.Columns, Rows: rollup.Rows,
+			Parts: []store.Part{{File: rollup.File, Rows: rollup.Rows}},
 		},
 	}
 }

@@ -27,7 +27,7 @@ func (s *Statement) Doris(database string, limit int64) (string, error) {
 // locateInDoris reads a table's copy or, under the same generated names, a table that is queried in place.
 func locateInDoris(database string, table *access.Table) string {
 	if table.Version.Live == "" {
-		return DorisName(database) + "." + DorisName(DorisTable(table.Version.File))
+		return dorisRows(database, table.Version)
 	}
 	columns := make([]string, len(table.Version.Columns))
 	for i, column := range table.Version.Columns {
@@ -37,7 +37,7 @@ func locateInDoris(database string, table *access.Table) string {
 	return "(SELECT " + strings.Join(columns, ", ") + " FROM " + DorisName(owner) + "." + DorisName(name) + ")"
 }
 
-// DorisTable names the table that holds the copy of a version's file.
+// DorisTable names the table that holds the copy of a part or a rollup.
 func DorisTable(file string) string {
 	return "flash_" + strings.TrimSuffix(path.Base(file), path.Ext(file))
 }

@@ -21,7 +21,7 @@ func goldenView() *access.View {
 		{Name: "s", Stored: "c3", Type: "VARCHAR"},
 	}
 	all := engine.Map(columns, func(c store.Column) access.Column { return access.Column{Column: c} })
-	stored := store.TableVersion{Columns: columns, File: "state/tables/version_n.parquet"}
+	stored := store.TableVersion{Columns: columns, Parts: []store.Part{{File: "state/tables/version_n.parquet"}}}
 	return &access.View{Tables: []access.Table{
 		{Name: "n", Columns: all, Version: stored},
 		{Name: "limited", Columns: all[:2], Version: stored, RowFilter: "s = 'a'"},

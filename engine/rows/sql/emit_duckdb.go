@@ -1,15 +1,15 @@
 package sql
 
 import (
-	"path/filepath"
 	"strings"
 
+	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/trust/access"
 )
 
 // DuckDB writes the statement for DuckDB, over the Parquet files of the workspace at root, with at most limit rows.
 func (s *Statement) DuckDB(root string, limit int64) (string, error) {
-	locate := func(table *access.Table) string { return DuckParquet(filepath.Join(root, table.Version.File)) }
+	locate := func(table *access.Table) string { return DuckRows(root, table.Version) }
 	e := emitter{locate: locate}
 	return e.statement(s, limit)
 }
@@ -28,9 +28,13 @@ var globEscaper = strings.NewReplacer("[", "[[]", "*", "[*]", "?", "[?]")
 // DuckPath writes the path of one file to read, which DuckDB would otherwise take for a pattern.
 func DuckPath(path string) string { return DuckString(globEscaper.Replace(path)) }
 
-// DuckParquet reads one Parquet file, whatever its folders are called.
-func DuckParquet(path string) string {
-	return "read_parquet(" + DuckPath(path) + ", hive_partitioning = false)"
+// DuckParquet reads Parquet files that have the same columns, whatever their folders are called.
+func DuckParquet(paths ...string) string {
+	files := strings.Join(engine.Map(paths, DuckPath), ", ")
+	if len(paths) > 1 {
+		files = "[" + files + "]"
+	}
+	return "read_parquet(" + files + ", hive_partitioning = false)"
 }
 
 // DuckDB returns DuckDB's name for the type.

@@ -43,7 +43,7 @@ func newShop(t *testing.T) *shop {
 				OntologyID: 9001,
 				Name:       name,
 				SourceID:   name,
-				Current:    store.TableVersion{File: name + ".parquet", Columns: columns},
+				Current:    store.TableVersion{Parts: []store.Part{{File: name}}, Columns: columns},
 			}))
 		}
 		return errors.Join(err,

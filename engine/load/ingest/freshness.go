@@ -1,0 +1,74 @@
+package ingest
+
+import (
+	"os"
+	"slices"
+	"time"
+
+	"github.com/otflash/flash/engine/meaning/metric"
+	"github.com/otflash/flash/store"
+	"github.com/otflash/flash/store/catalog"
+)
+
+// reading identifies everything but a file's bytes that decides what is read from it.
+func (s *Service) reading(declaration catalog.Source) string {
+	return hashOf(declaration.Reader.Kind, declaration.Reader.ReadOptions, s.options.DuckDB.TimeZone)
+}
+
+// recipe identifies everything but the files that decides a version's rows.
+func (s *Service) recipe(declaration catalog.Source) string {
+	return hashOf(s.reading(declaration), declaration.Transforms)
+}
+
+// isMadeFrom reports whether a version was made from these inputs, in the way that the source now declares.
+func (s *Service) isMadeFrom(version store.TableVersion, declaration catalog.Source, inputs []store.InputFile) bool {
+	sameContent := func(a, b store.InputFile) bool { return a.SHA256 == b.SHA256 && a.Reading == b.Reading }
+	return version.Recipe == s.recipe(declaration) && slices.EqualFunc(version.Inputs, inputs, sameContent)
+}
+
+// isCurrent reports whether ingesting the inputs again would give the table's present version.
+func (s *Service) isCurrent(
+	c *catalog.Catalog, table store.Table, declaration catalog.Source, inputs []store.InputFile,
+) bool {
+	version := table.Current
+	retainsAsDeclared := (len(version.Parts) == 0) == (declaration.Retain == catalog.RetainAggregates)
+	if !s.isMadeFrom(version, declaration, inputs) || !retainsAsDeclared {
+		return false
+	}
+	isWhole := !slices.ContainsFunc(version.Files(), s.isLost) && !slices.ContainsFunc(version.Parts, s.isDamaged)
+	return isWhole && metric.HasRollups(c, declaration, version)
+}
+
+func (s *Service) isLost(file string) bool {
+	_, err := os.Stat(s.path(file))
+	return file == "" || err != nil
+}
+
+// IsStale reports whether a source's files or transforms have changed since a version was made. It is
+// asked on every metric query, so a file that was touched is hashed only once.
+func (s *Service) IsStale(declaration catalog.Source, version store.TableVersion) bool {
+	key := version.Key() + s.recipe(declaration)
+	last, _ := s.staleChecks.Get(key)
+	if s.Now().Before(last.until) && last.reader.HasFilesOf(declaration.Reader) {
+		return last.stale
+	}
+	inputs, err := s.fingerprints(declaration, slices.Concat(version.Inputs, last.inputs))
+	found := staleCheck{reader: declaration.Reader, inputs: inputs}
+	found.stale = err != nil || !s.isMadeFrom(version, declaration, inputs)
+	if len(inputs) > manyFiles {
+		found.until = s.Now().Add(time.Second)
+	}
+	s.staleChecks.Add(key, found)
+	return found.stale
+}
+
+// manyFiles is the number of files above which a source is looked at only once a second.
+const manyFiles = 100
+
+// A staleCheck is what IsStale last found.
+type staleCheck struct {
+	reader catalog.Reader
+	inputs []store.InputFile
+	stale  bool
+	until  time.Time
+}

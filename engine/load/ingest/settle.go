@@ -1,0 +1,225 @@
+package ingest
+
+import (
+	"context"
+	"encoding/json"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/load/cell"
+	"github.com/otflash/flash/engine/message"
+	"github.com/otflash/flash/engine/rows/sql"
+	"github.com/otflash/flash/store"
+	"github.com/otflash/flash/store/phrase"
+)
+
+// settleSchema finds the columns of all the files, and refuses a new file that would spoil the others.
+func (v *versionBuild) settleSchema(ctx context.Context) (err error) {
+	var all []section
+	for _, in := range v.files {
+		sections, err := v.shapesOf(ctx, in)
+		if err != nil {
+			return err
+		}
+		all = append(all, sections...)
+	}
+	if err := v.checkColumns(all); err != nil {
+		return err
+	}
+	v.schema, err = settle(all, v.source.Reader.ReadOptions)
+	if err != nil {
+		return err
+	}
+	for i := range v.schema.names {
+		if err := v.checkStaysTyped(ctx, all, i); err != nil {
+			return err
+		}
+	}
+	v.record.Read = v.schema.columns()
+	v.Units = v.schema.units
+	return nil
+}
+
+// shapesOf returns an input's sections with their shapes, for which a file that the last build read is not opened.
+func (v *versionBuild) shapesOf(ctx context.Context, in input) (sections []section, err error) {
+	var shapes [][]shape
+	content := in.content()
+	stored := v.lastRecord.Shapes[content]
+	found, isFound := v.lastRecord.Found[content]
+	isReused := json.Unmarshal(stored, &shapes) == nil
+	if !isReused {
+		opened, err := v.sectionsOf(ctx, in)
+		if err != nil {
+			return nil, err
+		}
+		shapes = engine.Map(opened, func(s section) []shape { return s.shapes })
+		stored, _ = json.Marshal(shapes) // plain data always marshals
+		found, isFound = foundIn(opened), true
+	}
+	v.record.Shapes[content] = stored
+	if isFound {
+		v.record.Found[content] = found
+	}
+	return engine.Map(shapes, func(own []shape) section { return section{input: in, shapes: own, isReused: isReused} }), nil
+}
+
+// foundIn sums up what reading the sections of one input found out.
+func foundIn(sections []section) store.Found {
+	found := sections[0].found
+	for _, more := range sections[1:] {
+		found.Rows += more.found.Rows
+	}
+	return found
+}
+
+// columnsSeen counts how many sections have each column.
+type columnsSeen struct {
+	names    []string
+	counts   map[string]int
+	sections int
+}
+
+func (c *columnsSeen) add(s section) {
+	c.sections++
+	for _, name := range s.names() {
+		key := strings.ToLower(name)
+		if c.counts[key] == 0 {
+			c.names = append(c.names, name)
+		}
+		c.counts[key]++
+	}
+}
+
+// checkColumns compares each file that is new to the table with the others, and tells where their columns differ.
+func (v *versionBuild) checkColumns(all []section) error {
+	isHeld := map[string]bool{}
+	for _, held := range v.table.Current.Inputs {
+		isHeld[held.SHA256+held.Reading] = !v.startsOver
+	}
+	seen := &columnsSeen{counts: map[string]int{}}
+	for _, s := range all {
+		if isHeld[s.content()] {
+			seen.add(s)
+		}
+	}
+	for _, s := range all {
+		if isHeld[s.content()] {
+			continue
+		}
+		if err := v.compareColumns(s, seen); err != nil {
+			v.blame(s.input, err)
+			return err
+		}
+		seen.add(s)
+	}
+	return nil
+}
+
+var unnamedColumn = regexp.MustCompile(`^column_\d+$`)
+
+// compareColumns lets a file add columns or lack some. One that does both has more likely renamed a column, or belongs
+// to another table. Columns without names go by their places, which one more or less would shift.
+func (v *versionBuild) compareColumns(s section, seen *columnsSeen) error {
+	if seen.sections == 0 {
+		return nil
+	}
+	own := s.names()
+	added := slices.DeleteFunc(slices.Clone(own), func(name string) bool { return seen.counts[strings.ToLower(name)] > 0 })
+	lacked := slices.DeleteFunc(slices.Clone(seen.names), func(name string) bool {
+		return engine.IndexFold(own, name) >= 0
+	})
+	isInAll := func(name string) bool { return seen.counts[strings.ToLower(name)] == seen.sections }
+	needed := slices.DeleteFunc(slices.Clone(lacked), func(name string) bool { return !isInAll(name) })
+	listed := func(names []string) phrase.Phrase { return message.Commas(message.Quoted(names)) }
+	switch {
+	case s.OtherColumns:
+	case len(added) > 0 && len(needed) > 0:
+		return message.Error(engine.CodeFileUnreadable, "parts/other_columns", s.name, listed(added), listed(needed))
+	case slices.ContainsFunc(slices.Concat(added, needed), unnamedColumn.MatchString):
+		return message.Error(engine.CodeFileUnreadable, "parts/other_unnamed_columns",
+			s.name, listed(own), listed(seen.names))
+	}
+	for _, name := range added {
+		v.decideOn(name, phrase.Of("parts/is_new", s.name))
+	}
+	for _, name := range lacked {
+		v.decideOn(name, phrase.Of("parts/is_lacking", s.name))
+	}
+	return nil
+}
+
+// checkStaysTyped refuses the file that would make text of a column that has numbers, dates or booleans in others.
+func (v *versionBuild) checkStaysTyped(ctx context.Context, all []section, column int) error {
+	name := v.schema.names[column]
+	var was sql.Type
+	if !v.startsOver {
+		was = typeIn(v.standing.Read, name)
+	}
+	// A column that was text for want of any value has not been settled as text.
+	isSettledAsText := was.Kind == sql.Varchar && (v.schema.hadValues[column] || !v.isImport)
+	mayStartAsText := was.Kind == sql.Null && !v.isImport
+	if v.schema.given[column] || v.schema.types[column].Kind != sql.Varchar || isSettledAsText || mayStartAsText {
+		return nil
+	}
+	// The files that are as the table had the column go first, so the blame falls on one that is not.
+	var like, unlike []section
+	for _, s := range all {
+		own, hasValues := s.shapeOf(name)
+		switch {
+		case !hasValues:
+		case was.Kind != sql.Null && s.isReused || was.Kind != sql.Null && areRelated(widest([]shape{own}), was):
+			like = append(like, s)
+		default:
+			unlike = append(unlike, s)
+		}
+	}
+	slices.SortStableFunc(like, func(a, b section) int { return rank(a.isReused) - rank(b.isReused) })
+	if len(like) == 0 && was.Kind != sql.Null && was.Kind != sql.Varchar {
+		return nil // every file that had the type is gone
+	}
+	var shapes []shape
+	for _, s := range slices.Concat(like, unlike) {
+		own, _ := s.shapeOf(name)
+		typ := widest(shapes)
+		shapes = append(shapes, own)
+		if len(shapes) > 1 && typ.Kind != sql.Varchar && widest(shapes).Kind == sql.Varchar {
+			return v.refuseStray(ctx, s.input, name, typ)
+		}
+	}
+	return nil
+}
+
+func rank(isFirst bool) int {
+	if isFirst {
+		return 0
+	}
+	return 1
+}
+
+func areRelated(a, b sql.Type) bool {
+	return a.Kind == b.Kind || a.IsNumeric() && b.IsNumeric() || a.IsTemporal() && b.IsTemporal()
+}
+
+func (v *versionBuild) refuseStray(ctx context.Context, in input, column string, typ sql.Type) error {
+	sections, err := v.sectionsOf(ctx, in)
+	if err != nil {
+		return err
+	}
+	v.blamed = in.File
+	place, value := in.whole(), phrase.Of("parts/another_type")
+	var first cell.Sample
+	for _, s := range sections {
+		at := s.indexOf(column)
+		if at < 0 || at >= len(s.readings) {
+			continue
+		}
+		// Among the members of an archive, one whose own type is text is the likeliest to be at fault.
+		stray := s.readings[at].Stray(typ)
+		if stray.Value != "" && (first.Value == "" || s.readings[at].Kind == sql.Varchar) {
+			first, place, value = stray, s.place(stray.Line), v.quoted(stray.Value)
+		}
+	}
+	return message.Error(engine.CodeFileUnreadable, "parts/stray_value", place, column, value, typ)
+}
