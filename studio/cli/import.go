@@ -48,7 +48,11 @@ func (a *app) importCommand() *cobra.Command {
 			return usageError("--kind is for stdin; a file's extension tells its kind")
 		}
 		req.Paths = engine.Map(paths, absolute)
-		return a.importFiles(ctx, req)
+		report, err := a.importFiles(ctx, req)
+		if err != nil {
+			return err
+		}
+		return a.showReport(report)
 	})
 	flags := cmd.Flags()
 	flags.StringVar(&req.Ontology, "ontology", "", "ontology to import into; a missing one is created")
@@ -96,22 +100,18 @@ func parseTypeFlags(flags []string) (map[string]string, error) {
 	return types, nil
 }
 
-func (a *app) importFiles(ctx context.Context, req load.ImportRequest) error {
+func (a *app) importFiles(ctx context.Context, req load.ImportRequest) (report load.Report, err error) {
 	if !workspace.Exists(a.root()) && !req.DryRun {
 		// A mistyped path should not leave a workspace behind.
 		for _, path := range req.Paths {
 			if _, err := os.Stat(path); err != nil {
-				return err
+				return report, err
 			}
 		}
 		if err := a.createWorkspace(); err != nil {
-			return err
+			return report, err
 		}
 		a.say("Created a workspace at %s.", a.root())
 	}
-	report, err := ask(ctx, a, daemon.Import, req)
-	if err != nil {
-		return err
-	}
-	return a.showReport(report)
+	return ask(ctx, a, daemon.Import, req)
 }

@@ -48,5 +48,12 @@ func (a *app) importStdin(ctx context.Context, req load.ImportRequest, paths []s
 		return fmt.Errorf("read stdin: %w", err)
 	}
 	req.Paths = []string{file.Name()}
-	return a.importFiles(ctx, req)
+	report, err := a.importFiles(ctx, req)
+	if err != nil {
+		return err
+	}
+	for i := range report.Failures {
+		report.Failures[i].Name = "stdin"
+	}
+	return a.showReport(report)
 }

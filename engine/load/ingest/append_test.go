@@ -169,6 +169,15 @@ func TestAFileThatWouldSpoilTheOthersIsRefused(t *testing.T) {
 	expect.Equal(t, w.Rows(w.Admin, "SELECT v, w FROM t"), "1,5|NULL; soon|NULL; NULL|1")
 }
 
+func TestNumbersThatCouldBeDatesStayWhatTheTableHasThemAs(t *testing.T) {
+	w := enginetest.Open(t)
+	w.Import("t.csv", "day\n20310101\n0\n")
+	w.Import("t.csv", "day\n20310101\n")
+	expect.Contains(t, grow(w, csvFile("2", "day\n20310201\n")), "stays a number")
+	force(w)
+	expect.Equal(t, w.Rows(w.Admin, "SELECT day FROM t"), "20310101; 20310201")
+}
+
 func TestARunRefusesAStrayWordInANewFile(t *testing.T) {
 	w := enginetest.Open(t)
 	declare(w, lists{sources: allFiles("")})

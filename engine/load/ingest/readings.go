@@ -40,8 +40,15 @@ func (s *Service) Files(req TableRequest) ([]FileStatus, error) {
 	record = s.reusable(record, declaration)
 	inputs, err := v.heldInputs()
 	files := []FileStatus{}
+	// Format 1 noted only how many rows each file gave.
+	counted := map[string]*int64{}
+	if held := v.table.Current.Inputs; len(held) == len(record.Units) && len(declaration.Transforms) == 0 {
+		for i, file := range held {
+			counted[file.SHA256+file.Reading] = &record.Units[i].Rows
+		}
+	}
 	for _, in := range inputs {
-		status := FileStatus{File: in.File, Kind: in.Kind, Given: in.ReadOptions}
+		status := FileStatus{File: in.File, Kind: in.Kind, Given: in.ReadOptions, Rows: counted[in.content()]}
 		if found, isRead := record.Found[in.content()]; isRead {
 			status.Rows, status.Found = &found.Rows, found.Options
 		}

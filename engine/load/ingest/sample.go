@@ -50,7 +50,7 @@ func (s *Service) sample(
 	if err != nil {
 		return nil, err
 	}
-	read, err := settle(sections[:1], source.Reader.ReadOptions)
+	read, err := settle(sections[:1], source.Reader.ReadOptions, nil)
 	if err != nil {
 		return nil, err
 	}

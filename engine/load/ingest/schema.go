@@ -100,8 +100,9 @@ func (b *build) open(ctx context.Context, in input) (sections []section, err err
 }
 
 // settle takes the columns of all the files, in the order in which they first come. Each gets the type that the user
-// fixed, or else one that holds its values in every file.
-func settle(sections []section, options catalog.ReadOptions) (s schema, err error) {
+// fixed, or else one that holds its values in every file. Values with two readings keep the one that the table's
+// standing columns have, so a later release or file does not change what queries were written against.
+func settle(sections []section, options catalog.ReadOptions, standing []store.Column) (s schema, err error) {
 	var byColumn [][]shape
 	places := map[string]int{}
 	for _, file := range sections {
@@ -125,6 +126,12 @@ func settle(sections []section, options catalog.ReadOptions) (s schema, err erro
 	}
 	s.units = map[string]string{}
 	for i, shapes := range byColumn {
+		was := typeIn(standing, s.names[i])
+		for j, own := range shapes {
+			if own.Or != sql.Null && areRelated(sql.Type{Kind: own.Or}, was) {
+				shapes[j].Kind = own.Or
+			}
+		}
 		s.given = append(s.given, s.types[i].Kind != sql.Null)
 		s.types[i] = cmp.Or(s.types[i], widest(shapes))
 		isTimeSpan := func(own shape) bool { return own.Unit == cell.Seconds }

@@ -28,7 +28,7 @@ func (v *versionBuild) settleSchema(ctx context.Context) (err error) {
 	if err := v.checkColumns(all); err != nil {
 		return err
 	}
-	v.schema, err = settle(all, v.source.Reader.ReadOptions)
+	v.schema, err = settle(all, v.source.Reader.ReadOptions, v.standingColumns())
 	if err != nil {
 		return err
 	}
@@ -40,6 +40,14 @@ func (v *versionBuild) settleSchema(ctx context.Context) (err error) {
 	v.record.Read = v.schema.columns()
 	v.Units = v.schema.units
 	return nil
+}
+
+// standingColumns are those that the table's files are read as now, unless they are all being replaced.
+func (v *versionBuild) standingColumns() []store.Column {
+	if v.startsOver {
+		return nil
+	}
+	return v.standing.Read
 }
 
 // shapesOf returns an input's sections with their shapes, for which a file that the last build read is not opened.
@@ -153,10 +161,7 @@ func (v *versionBuild) compareColumns(s section, seen *columnsSeen) error {
 // checkStaysTyped refuses the file that would make text of a column that has numbers, dates or booleans in others.
 func (v *versionBuild) checkStaysTyped(ctx context.Context, all []section, column int) error {
 	name := v.schema.names[column]
-	var was sql.Type
-	if !v.startsOver {
-		was = typeIn(v.standing.Read, name)
-	}
+	was := typeIn(v.standingColumns(), name)
 	// A column that was text for want of any value has not been settled as text.
 	isSettledAsText := was.Kind == sql.Varchar && (v.schema.hadValues[column] || !v.isImport)
 	mayStartAsText := was.Kind == sql.Null && !v.isImport
@@ -169,7 +174,7 @@ func (v *versionBuild) checkStaysTyped(ctx context.Context, all []section, colum
 		own, hasValues := s.shapeOf(name)
 		switch {
 		case !hasValues:
-		case was.Kind != sql.Null && s.isReused || was.Kind != sql.Null && areRelated(widest([]shape{own}), was):
+		case was.Kind != sql.Null && (s.isReused || areRelated(widest([]shape{own}), was)):
 			like = append(like, s)
 		default:
 			unlike = append(unlike, s)

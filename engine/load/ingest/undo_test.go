@@ -95,9 +95,7 @@ func TestWhichFileComesOutMustBeClear(t *testing.T) {
 func TestAReplaceSaysWhatItDropsBeforeItDoes(t *testing.T) {
 	w := enginetest.Open(t)
 	grow(w, file{"1.csv", "k,v\na,1\n", options{Types: map[string]string{"v": "INT"}}}, csvFile("2", "k,v\nb,2\nc,3\n"))
-	w.Declare(map[string]string{
-		"catalog/metrics.yaml": "version: 1\nmetrics: [{id: total, source: t, expression: SUM(v)}]\n",
-	})
+	w.Declare(map[string]string{"metrics": "metrics: [{id: total, source: t, expression: SUM(v)}]\n"})
 	w.AddUser("ann", store.RoleReader, access.Permission{Ontology: "default", Table: "t", Rows: "v > 1"})
 	w.AddUser("bob", store.RoleReader, access.Permission{Ontology: "default", Table: "t", Columns: []string{"k"}})
 	req := ingest.ImportRequest{Name: "t", Replace: true, Paths: []string{w.Write("3.csv", "k,w\nd,4\n")}}

@@ -139,3 +139,17 @@ func TestStatusNamesWhatTheClusterLacks(t *testing.T) {
 	expect.Must(w.Doris.Sync(t.Context(), engine.Silent))
 	expect.Equal(t, problems(), []string{})
 }
+
+func TestAnAppendLoadsOnlyItsOwnPart(t *testing.T) {
+	t.Parallel()
+	w, cluster := onStandIn(t)
+	more := ingest.ImportRequest{Paths: []string{w.Write("more.csv", "note,v\nlate,2.5\n")}, Name: "t", Append: true}
+	expect.Must(w.TryImport(more))
+	const query = "SELECT v, note FROM t ORDER BY v"
+	expect.Equal(t, w.Rows(w.Admin, query), "1.0|NULL; 2.5|late")
+	expect.Equal(t, cluster.Tables(), 2)
+
+	expect.Must(w.Ingest.Undo(t.Context(), ingest.TableRequest{Name: "t"}, engine.Silent))
+	expect.Equal(t, w.Rows(w.Admin, "SELECT v FROM t"), "1")
+	expect.Equal(t, cluster.Tables(), 2)
+}

@@ -90,3 +90,22 @@ func TestAServerRefreshesItsSources(t *testing.T) {
 	expect.OK(t, os.Rename(w.Write(w.In("data/new"), "n\n2\n"), w.In("data/b.csv")))
 	awaitSum("3")
 }
+
+func TestATableGrowsAndShrinksByItsFiles(t *testing.T) {
+	t.Parallel()
+	w := flashtest.New(t)
+	w.Import("t.csv", "k,v\na,10\n")
+	piped := w.Feed("k,v\nb,1\nTotal,99\n", "import", "-", "--name", "t", "--append", "--footer-rows", "1")
+	expect.Equal(t, piped.Exit, 0)
+	expect.Equal(t, w.Feed("k,v\n", "import", "-").Exit, 2)
+	expect.Contains(t, w.Run("files", "t"), "data/t.csv", "data/stdin-", "footer_rows: 1")
+
+	other := w.Write("u.csv", "k,v\nc,5\n")
+	expect.Contains(t, w.Try("import", other, "--name", "t", "--replace", "--dry-run").Stderr, "2 in all", "dry run")
+	w.Run("import", other, "--name", "t", "--replace", "--file", "t.csv")
+	expect.Equal(t, w.Try("remove", "t", "--file", "").Exit, 2)
+	w.Run("remove", "t", "--file", "u.csv")
+	expect.Equal(t, expect.Grid(w.Query("SELECT v FROM t")), "1")
+	w.Run("undo", "t")
+	expect.Equal(t, expect.Grid(w.Query("SELECT v FROM t")), "5; 1")
+}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/url"
 	"os"
+	"strings"
 	"testing"
 
 	"github.com/otflash/flash/engine/workspace/backup"
@@ -105,4 +106,18 @@ func TestEveryReleasedFormatOpensWhole(t *testing.T) {
 			was.Business).Refused("PLAN_EXPIRED", "dfb_action_execute", executing)
 		expect.Equal(t, server.Do("GET", "/", "", "Cookie", was.Cookie).Status, 303)
 	}
+}
+
+func TestAnAppendKeepsTheFileOfAFormat1Table(t *testing.T) {
+	t.Parallel()
+	w := flashtest.New(t)
+	expect.OK(t, os.Mkdir(w.Dir, 0o755))
+	run(t, w.Dir, nil, "tar", "-xzf", expect.Path("testdata/formats/1.tar.gz"))
+	const count = "SELECT COUNT(*) FROM customers"
+	before := expect.Grid(w.Query(count))
+	header, _, _ := strings.Cut(w.ReadFile(w.In("data/customers.csv")), "\n")
+	told := w.Import("more.csv", header+"\n3,gold\n", "--name", "customers", "--append", "--json")
+	expect.Contains(t, told, `"readFiles": 1`)
+	w.Run("undo", "customers")
+	expect.Equal(t, expect.Grid(w.Query(count)), before)
 }
