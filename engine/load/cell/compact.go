@@ -21,8 +21,9 @@ const (
 var (
 	namesDate = regexp.MustCompile(`(?i)date|datum|fecha|giorno|posted|period|ymd|timestamp|日|날짜|时间|дата|` +
 		`\b(day|dt|dat|data|time|tag|jour|dia|week|due|valuta|created|updated|born|dob|start|end|from|until)\b|tag$`)
-	namesID = regexp.MustCompile(`(?i)\b(id|key|sk|no|nr|num|number|code|ref|version)\b|号|码`)
-	wordEnd = regexp.MustCompile(`([a-z])([A-Z])`)
+	namesID  = regexp.MustCompile(`(?i)\b(id|key|sk|no|nr|num|number|code|ref|version)\b|号|码`)
+	saysDate = regexp.MustCompile(`(?i)\bdate\b|datum|fecha|日期`)
+	wordEnd  = regexp.MustCompile(`([a-z])([A-Z])`)
 )
 
 // wordsOf puts spaces between the words of a header such as order_date or OrderDate.
@@ -82,7 +83,12 @@ func (p *Profile) readCompact(r *Reading, hints Hints) {
 	words := wordsOf(hints.Header)
 	isNamed, isID := namesDate.MatchString(words), namesID.MatchString(words)
 	switch {
-	case p.compact.count == 0 || r.Kind != sql.BigInt:
+	case r.Kind != sql.BigInt:
+		return
+	case p.compact.count == 0:
+		if saysDate.MatchString(words) && !isID && r.Whole >= len("310201") {
+			r.note("cell/numbers_for_dates")
+		}
 		return
 	case p.compact.other.Value != "":
 		if isNamed && !isID {

@@ -45,6 +45,12 @@ func scanClock(value string) (seconds int, ok bool) {
 	return seconds, true
 }
 
+// IsClock reports whether a value is written h:mm:ss.
+func IsClock(value string) bool {
+	_, ok := scanClock(value)
+	return ok
+}
+
 // addClock takes in a value that is written h:mm:ss, and reports whether it is.
 func (p *Profile) addClock(value string, line int) bool {
 	seconds, ok := scanClock(strings.TrimSpace(value))

@@ -107,6 +107,10 @@ func (n *numeral) cutSignAndUnit(text string) (signed, ok bool) {
 	before, after, n.negative = cutMinus(before, after)
 	if !plus && !n.negative && !isCurrency(strings.TrimSpace(after)) {
 		after = n.cutSide(after)
+		// CR 123 may be a reference, but CR 123.00 is an amount.
+		if !n.isMarked && strings.HasSuffix(before, " ") && strings.ContainsAny(n.body, ".,") {
+			before = n.cutSide(strings.TrimSpace(before))
+		}
 	}
 	before = strings.TrimSpace(before)
 	after = strings.TrimSpace(after)
@@ -123,7 +127,7 @@ func (n *numeral) cutSignAndUnit(text string) (signed, ok bool) {
 	return plus || n.negative, oneSign && oneSide && knownUnit
 }
 
-// cutSide takes DR or CR off the text after the digits. A debit is negative, as on a bank's statement.
+// cutSide takes DR or CR off the end of the text beside the digits. A debit is negative, as on a bank's statement.
 func (n *numeral) cutSide(after string) string {
 	rest := strings.TrimSuffix(after, ".")
 	if len(rest) < len("DR") {

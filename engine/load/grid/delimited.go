@@ -101,8 +101,9 @@ func sniff(start string, given Spelling, usual string) dialect {
 	if delimiter == "" {
 		candidates = []string{"\t", ";", "|", ","}
 	}
-	best := dialect{delimiter: cmp.Or(delimiter, usual), backslash: given.Escape == EscapeBackslash}
 	padded := delimiter != "\t" && isPadded(start)
+	best := dialect{delimiter: cmp.Or(delimiter, usual), backslash: given.Escape == EscapeBackslash}
+	best.padded = padded && best.delimiter != "\t"
 	bestScore := 0
 	for _, candidate := range candidates {
 		for _, spaced := range []bool{false, true} {

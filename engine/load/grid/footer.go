@@ -32,6 +32,8 @@ type summary struct {
 	gaps int
 	// totals counts those of its numbers that are the sum of the numbers above them.
 	numbers, totals int
+	// longTotals counts the totals of more than one digit. A column of 0 and 1 adds up by chance.
+	longTotals int
 }
 
 func (s *survey) summarize(row *Row) (sum summary) {
@@ -67,10 +69,14 @@ func (s *survey) summarize(row *Row) (sum summary) {
 			sum.numbers++
 			if s.isTotal(column, value, terms, sum.labelled) {
 				sum.totals++
+				if len(cell.Plain(value)) > 1 {
+					sum.longTotals++
+				}
 			}
 		case sum.labelled && profile.IsTotalDuration(value):
 			sum.numbers++
 			sum.totals++
+		case cell.IsClock(value): // as an average time in a row of totals is
 		case class > cell.Missing:
 			sum.otherTexts++
 		case s.classAt(column) > cell.Number:
@@ -148,6 +154,7 @@ func (s *survey) precedesData(row *Row, below []Row) bool {
 //  1. A row that is labelled as a total is one if it adds up, or if it could not be data.
 //  2. Any other row of numbers that is labelled just "Total" is refused: it may be a wrong total, or data.
 //  3. A row of numbers without a label is a total if they all add up, and no row of data was as bare.
+//     Where the first column is blank, one is enough: the others may be rates and averages.
 //  4. A row that starts with text may be a note.
 func (s *survey) startsFooter(row *Row) (bool, error) {
 	sum := s.summarize(row)
@@ -161,7 +168,9 @@ func (s *survey) startsFooter(row *Row) (bool, error) {
 		place := s.sheet.Place(row.Line)
 		return false, message.Error(CodeAmbiguous, "grid/total_does_not_add_up", place, row.label(), s.rowsFrom(row))
 	case !sum.labelled && bare && sum.numbers > 0:
-		return sum.gaps > 0 && sum.totals == sum.numbers && !s.hadOnlyNumbers, nil
+		lacksLabel := row.first() > 0 && s.classAt(0) > cell.Number
+		addsUp := sum.totals == sum.numbers || lacksLabel && sum.longTotals > 0
+		return sum.gaps > 0 && addsUp && !s.hadOnlyNumbers, nil
 	}
 	return cell.ClassOf(row.label()) == cell.Text && s.isNote(row), nil
 }

@@ -73,11 +73,12 @@ func (t *Table) findHeader() error {
 	}
 	end := len(head)
 	if t.options.FirstRow == 0 {
-		if count := metadataRows(head[at+1:]); count > 0 {
-			t.nameAboveMetadata(head, at, count)
+		start := at
+		at, end, err = t.extendHeader(head, start)
+		if count := metadataRows(head[start+1:], err != nil); count > 0 {
+			t.nameAboveMetadata(head, start, count)
 			return nil
 		}
-		at, end, err = t.extendHeader(head, at)
 	} else if first := indexFrom(head, t.options.FirstRow); first >= 0 {
 		end = first
 		if at >= 0 && at+1 < end {

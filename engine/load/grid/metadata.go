@@ -23,8 +23,9 @@ func (t *Table) withoutComments(head []Row) []Row {
 }
 
 // metadataRows counts the rows such as "Unit, kg, kg" and "Series start, 2011, 2014" that statistics offices put between
-// the names of series and their dates. Fewer rows, all of text, are left to extendHeader.
-func metadataRows(below []Row) int {
+// the names of series and their dates. A few rows that are all text may be more names or units, so they count only
+// as a last resort.
+func metadataRows(below []Row, isLastResort bool) int {
 	count := slices.IndexFunc(below, func(row Row) bool { return cell.ClassOf(row.at(0)) != cell.Text })
 	if count < 2 || count > maxMetadataRows {
 		return 0
@@ -42,23 +43,31 @@ func metadataRows(below []Row) int {
 		}
 		valued += values
 	}
-	if described < 2 || valued == 0 && count < maxHeaderRows {
-		return 0
+	isLong := valued > 0 || count >= maxHeaderRows || isLastResort
+	if last := &below[count-1]; described > 1 && isLong || described > 0 && last.filled() == 1 && headsDates(last) {
+		return count
 	}
-	return count
+	return 0
+}
+
+// headsDates reports whether a row starts with a word such as Date, and holds no values.
+func headsDates(row *Row) bool {
+	return !strings.Contains(row.label(), " ") && cell.NamesDate(row.label()) && !row.hasValues()
 }
 
 // nameAboveMetadata takes the names from the row at, or from the last of the rows below it if that heads the dates.
 func (t *Table) nameAboveMetadata(head []Row, at, count int) {
 	last := at + count
 	t.classes = classesOf(head[last+1:])
-	label := head[last].label()
-	headsDates := !strings.Contains(label, " ") && cell.NamesDate(label) && !head[last].hasValues()
-	if headsDates && t.options.HeaderRow == 0 {
+	isHeading := headsDates(&head[last]) && t.options.HeaderRow == 0
+	if isHeading && head[last].filled() > 1 {
 		t.nameFrom(head[last:], 0, 1)
 		return
 	}
 	t.nameFrom(head, at, at+1)
+	if isHeading { // pandas writes the name of its index so
+		t.header.Cells[0] = head[last].label()
+	}
 	t.first = head[last].Number + 1
 	t.sheet.decide("grid/metadata_rows", skippedRows(head[at+1].Number, head[last].Number))
 }

@@ -190,7 +190,9 @@ func (s *survey) profile(row *Row) {
 }
 
 func hasOnlyNumbers(row *Row) bool {
-	return !slices.ContainsFunc(row.Cells, func(value string) bool { return cell.ClassOf(value) > cell.Number })
+	return !slices.ContainsFunc(row.Cells, func(value string) bool {
+		return cell.ClassOf(value) > cell.Number && !cell.IsClock(value)
+	})
 }
 
 // setAsideTotal keeps a subtotal, or a total at the top, out of the data. It reports whether the row was one.

@@ -32,6 +32,13 @@ func advise(failure error, in input, read func(input) (*grid.Table, error)) erro
 	if !isRefused || err != nil || info.Size() > maxAdvisedBytes {
 		return failure
 	}
+	if refusal.Phrase.ID == "grid/not_utf8" {
+		// Every byte is a letter in this encoding, so it fails only where the file's BOM overrules it.
+		in.Encoding = "windows-1252"
+		if _, err := read(in); err != nil && message.Candid(err).Phrase.ID == refusal.Phrase.ID {
+			return message.WithRemedy(refusal, "grid/bom_is_wrong")
+		}
+	}
 	byHand, groups := attemptsFor(refusal.Phrase)
 	if byHand.IsZero() {
 		return failure

@@ -68,6 +68,7 @@ func sheets(t *testing.T, pairs ...string) string {
 }
 
 func TestEachFileIsReadOnItsOwnTerms(t *testing.T) {
+	t.Parallel()
 	year := sheets(t, "Jan", "k v; a 1", "Feb", "k v; b 2")
 	oneFooter, cp1252 := options{FooterRows: new(1)}, options{Encoding: "cp1252"}
 	w := enginetest.Open(t)

@@ -16,6 +16,7 @@ import (
 const stacked = "# ----\n# Overview\n# ----\nWeek,Visits\n1,7\n2,9\n\n# By source\nSource,Visits,Sales\nmail,5,1\nads,3,2\n"
 
 func TestTheHabitsOfExports(t *testing.T) {
+	t.Parallel()
 	im := newImporter(t, ".csv")
 	im.reads(t, []reading{
 		{"dates without separators", "BookingDate\n20311231\n20320229\n", "BookingDate DATE: 2031-12-31; 2032-02-29"},
@@ -24,6 +25,19 @@ func TestTheHabitsOfExports(t *testing.T) {
 		{
 			"debits and credits", "k,v\na,\"1,200.50 Dr\"\nb,3.00CR\nc,0.00\n",
 			"k VARCHAR, v DECIMAL(18,2): a|-1200.50; b|3.00; c|0.00",
+		},
+		{"marks in front", "k,v\nCR 12,DR 5.00\nCR 13,CR 1.50\n", "k VARCHAR, v DECIMAL(18,2): CR 12|-5.00; CR 13|1.50"},
+		{
+			"a total with rates and no label", "k,v,r\na,3,5%\nb,4,7%\nc,5,9%\n,12,7%\n",
+			"k VARCHAR, v BIGINT, r DECIMAL(18,2): a|3|0.05; b|4|0.07; c|5|0.09",
+		},
+		{
+			"a data frame's levels", "Price,Close\nTicker,ABC\nDate,\n2031-01-02,5\n2031-01-03,6\n",
+			"Date DATE, Close BIGINT: 2031-01-02|5; 2031-01-03|6",
+		},
+		{
+			"a survey's questions", "At,Kind,Q1\nStarted,Its kind,Age?\n{at},{kind},{q1}\n" + strings.Repeat("2031-01-02,web,30\n", 3),
+			"At DATE, Kind VARCHAR, Q1 BIGINT: 2031-01-02|web|30; 2031-01-02|web|30; 2031-01-02|web|30",
 		},
 		{"an overdraft", "k,v\na,5 DR\nb,3\n", "k VARCHAR, v BIGINT: a|-5; b|3"},
 		{"a card's refund", "k,v\na,5\nb,3 CR\n", "k VARCHAR, v VARCHAR: a|5; b|3 CR"},
@@ -76,9 +90,13 @@ func TestTheHabitsOfExports(t *testing.T) {
 }
 
 func TestWhatMayMisleadIsNamedAtImport(t *testing.T) {
+	t.Parallel()
 	im := newImporter(t, ".csv")
 	for content, want := range map[string]string{
 		"k,v\na,12 kg\nb,3.5 kg\n":                 "looks like a number",
+		"k,v\na,7:30\nb,8:15\n":                    "looks like a time",
+		"k,v\nDR,7\nCR,8\n":                        "no sign of their own",
+		"k,date\na,310201\n":                       "stays a number",
 		"k,v\na,1\nb,few\n":                        "is not a number",
 		"k,v\na,2031-01\nb,2031-02\n":              "looks like a date",
 		"k,v\na,Jan-31\nb,Feb-31\n":                "looks like a date",
@@ -98,6 +116,7 @@ func TestARefusalNamesOnlyFlagsThatReadTheFile(t *testing.T) {
 		"k,v\n" + many + "b,2,3\n" + many:                          "",
 		"k,v\n" + many + "b,2,3\nc,4\n":                            "--footer-rows",
 		"k,v,w\na,1,2\nb,2\n" + strings.Repeat("a,1,2\n", 12):      "--pad-rows",
+		"\ufeffk,v\nM\xfc,1\n":                                     "",
 		"k,v\n" + many + "\"b,2\n":                                 "",
 		"k,v\n" + strings.Repeat(many, 30) + `"5\" disk",2` + "\n": "--escape",
 		"k\x00,\x00v\x00\n\x00a\x00,\x001\x00":                     "--encoding",
@@ -143,6 +162,7 @@ func TestOlderAndOpenWorkbooks(t *testing.T) {
 }
 
 func TestThePublicTableInputs(t *testing.T) {
+	t.Parallel()
 	folder, w := expect.SharedData(t, "inputs"), enginetest.Open(t)
 	// These have the other outcome that their cases allow, or decimals that theirs leaves out.
 	otherwise := map[string]string{

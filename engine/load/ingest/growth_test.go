@@ -49,6 +49,7 @@ func newMonth(h habits, number int) (m month) {
 }
 
 func TestATableIsAlwaysItsFilesReadOneByOne(t *testing.T) {
+	t.Parallel()
 	for seed := range uint64(2) {
 		h, w := habits{rand.New(rand.NewPCG(seed, 18))}, enginetest.Open(t)
 		var held []month
