@@ -56,7 +56,7 @@ type Build struct {
 type Found struct {
 	Options catalog.ReadOptions `json:"options,omitzero"`
 	Rows    int64               `json:"rows"`
-	// SkippedTop and SkippedEnd hash the label of the first row that an option left out below the header and at the end.
+	// SkippedTop and SkippedEnd hash the first label that an option left out below the header and at the end.
 	SkippedTop string `json:"skippedTop,omitempty"`
 	SkippedEnd string `json:"skippedEnd,omitempty"`
 }

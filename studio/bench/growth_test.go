@@ -93,7 +93,8 @@ func BenchmarkManyTables(b *testing.B) {
 	importOf := func(tables int) func() {
 		w := flashtest.New(b)
 		for i := range tables {
-			w.Write(fmt.Sprintf("all/shop_%d.csv", i), fmt.Sprintf("id,day,amount\n1,2031-01-01,%d.50\n2,2031-01-02,3.25\n", i))
+			rows := fmt.Sprintf("id,day,amount\n1,2031-01-01,%d.50\n2,2031-01-02,3.25\n", i)
+			w.Write(fmt.Sprintf("all/shop_%d.csv", i), rows)
 		}
 		w.Run("init")
 		w.Serve()

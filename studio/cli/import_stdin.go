@@ -23,7 +23,7 @@ func (a *app) importStdin(ctx context.Context, req load.ImportRequest, paths []s
 	case req.Name == "" && !req.AllSheets:
 		return usageError("stdin has no name: give the table one with --name")
 	case source.KindOf(name) == "" || filepath.Base(name) != name:
-		return usageError(fmt.Sprintf("--kind %q is no kind of table; give csv, tsv, json, xlsx, parquet or the like", kind))
+		return usageError(fmt.Sprintf("--kind %q is no kind of table, such as csv, json, xlsx or parquet", kind))
 	}
 	folder, err := os.MkdirTemp("", "flash-stdin")
 	if err != nil {

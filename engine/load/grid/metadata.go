@@ -22,16 +22,17 @@ func (t *Table) withoutComments(head []Row) []Row {
 	return head[first:]
 }
 
-// metadataRows counts the rows such as "Unit, kg, kg" and "Series start, 2011, 2014" that statistics offices put between
-// the names of series and their dates. A few rows that are all text may be more names or units, so they count only
-// as a last resort.
+// metadataRows counts the rows such as "Unit, kg, kg" and "Series start, 2011, 2014" that statistics offices put
+// between the names of series and their dates. A few rows that are all text may be more names or units,
+// so they count only as a last resort.
 func metadataRows(below []Row, isLastResort bool) int {
 	count := slices.IndexFunc(below, func(row Row) bool { return cell.ClassOf(row.at(0)) != cell.Text })
 	if count < 2 || count > maxMetadataRows {
 		return 0
 	}
 	data := &Table{classes: classesOf(below[count:])}
-	starts := engine.Map(below[count:min(count+3, len(below))], func(row Row) int { return integersAt(&row, []int{0})[0] })
+	firstRows := below[count:min(count+3, len(below))]
+	starts := engine.Map(firstRows, func(row Row) int { return integersAt(&row, []int{0})[0] })
 	if len(starts) < 2 || data.classAt(0) != cell.Date && !areYears(starts) {
 		return 0
 	}

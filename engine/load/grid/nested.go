@@ -41,21 +41,23 @@ func (t *Table) noteNestedTotals() {
 	}
 }
 
-// leadsHierarchy reports whether the first value is the total of others. Small numbers add up by chance, so it must be
-// the largest, or be followed by another such total.
+// leadsHierarchy reports whether the first value is the total of others. Two small numbers add up to a third by
+// chance, so that takes more evidence: another such total, or a column whose sum is a multiple of the first value.
 func leadsHierarchy(values []float64, sum float64, count int) bool {
-	const smallest = 20
+	const smallest, large = 20, 1000
 	first := values[0]
 	if first < smallest || slices.Min(values) < 0 {
 		return false
 	}
 	parts := partsOfFirst(values)
-	if first <= slices.Max(values[1:]) {
-		return parts > 0 && parts+1 < len(values) && partsOfFirst(values[parts+1:]) > 0
+	isRepeated := parts > 0 && parts+1 < len(values) && partsOfFirst(values[parts+1:]) > 0
+	if isRepeated || first <= slices.Max(values[1:]) {
+		return isRepeated
 	}
 	// Each level of a hierarchy adds up to its top once.
 	levels := math.Round(sum / first)
-	return parts > 0 || 2 <= levels && levels <= maxLevels && count >= 2*int(levels) && areEqual(sum, levels*first)
+	isMultiple := 2 <= levels && levels <= maxLevels && count >= 2*int(levels) && areEqual(sum, levels*first)
+	return isMultiple || parts > 2 || parts == 2 && first >= large
 }
 
 // partsOfFirst counts the values after the first that add up to it, or returns 0 if no two or more do.

@@ -52,7 +52,9 @@ func (b *xlsxBook) hasTable(_ context.Context, name string, columns int) bool {
 	return wide == 2
 }
 
-func (b *xlsxBook) eachRow(ctx context.Context, worksheet string, elapsed map[int]bool, write func([]string) error) error {
+func (b *xlsxBook) eachRow(
+	ctx context.Context, worksheet string, elapsed map[int]bool, write func([]string) error,
+) error {
 	traits, err := b.scanTraits(ctx, worksheet)
 	if err != nil {
 		return err

@@ -62,14 +62,15 @@ func advise(failure error, in input, read func(input) (*grid.Table, error)) erro
 	return message.WithRemedy(refusal, "grid/tried_remedies", message.Sentences(append(remedies, byHand)...))
 }
 
-// attemptsFor returns how to correct a refused file by hand, and groups of attempts of which the first that works is told.
+// attemptsFor returns how to correct a file by hand, and groups of attempts. The first of each to work is told.
 func attemptsFor(refusal phrase.Phrase) (byHand phrase.Phrase, groups [][]attempt) {
 	var footers, delimiters, encodings []attempt
 	for rows := 1; rows <= maxAdvisedRows; rows++ {
 		footers = append(footers, attempt{catalog.ReadOptions{FooterRows: &rows}, phrase.Of("grid/try_footer", rows)})
 	}
 	for _, name := range []string{"comma", "semicolon", "tab", "pipe"} {
-		delimiters = append(delimiters, attempt{catalog.ReadOptions{Delimiter: name}, phrase.Of("grid/try_delimiter", name)})
+		advice := phrase.Of("grid/try_delimiter", name)
+		delimiters = append(delimiters, attempt{catalog.ReadOptions{Delimiter: name}, advice})
 	}
 	escape := []attempt{{catalog.ReadOptions{Escape: grid.EscapeBackslash}, phrase.Of("grid/try_escape")}}
 	switch refusal.ID {
@@ -86,7 +87,8 @@ func attemptsFor(refusal phrase.Phrase) (byHand phrase.Phrase, groups [][]attemp
 		return phrase.Of("grid/double_the_quotes"), [][]attempt{escape, delimiters}
 	case "grid/zero_byte":
 		for _, name := range []string{"utf-16le", "utf-16be"} {
-			encodings = append(encodings, attempt{catalog.ReadOptions{Encoding: name}, phrase.Of("grid/try_encoding", name)})
+			advice := phrase.Of("grid/try_encoding", name)
+			encodings = append(encodings, attempt{catalog.ReadOptions{Encoding: name}, advice})
 		}
 		return phrase.Of("grid/correct_the_extension"), [][]attempt{encodings}
 	}

@@ -103,8 +103,10 @@ func TestEachFileIsReadOnItsOwnTerms(t *testing.T) {
 			rows:  "a|1.125; b|1.125",
 		},
 		"a decimal comma in like files": {
-			files: []file{{"1.tsv", "k\tv\na\t1,125\n", options{Decimal: ","}}, {name: "2.tsv", content: "k\tv\nb\t1.125\n"}},
-			rows:  "a|1.125; b|1125.000", told: `decimal: ","`,
+			files: []file{
+				{"1.tsv", "k\tv\na\t1,125\n", options{Decimal: ","}}, {name: "2.tsv", content: "k\tv\nb\t1.125\n"},
+			},
+			rows: "a|1.125; b|1125.000", told: `decimal: ","`,
 		},
 		"the same footer again": {
 			files: []file{{"1.csv", "k,v\na,1\nClosing,9\n", oneFooter}, csvFile("2", "k,v\nb,2\nClosing,5\n")},
@@ -112,7 +114,7 @@ func TestEachFileIsReadOnItsOwnTerms(t *testing.T) {
 		},
 		"no footer this time": {
 			files: []file{{"1.csv", "k,v\na,1\nClosing,9\n", oneFooter}, csvFile("2", "k,v\nb,2\nc,5\n")},
-			rows:  "a|1; b|2; c|5", told: "is not read with the footer_rows: 1",
+			rows:  "a|1; b|2; c|5", told: "is read without footer_rows: 1",
 		},
 		"no title this time": {
 			files: []file{{"1.csv", "x,y\nk,v\na,1\n", options{HeaderRow: 2}}, csvFile("2", "k,v\nb,2\nc,5\n")},
@@ -204,7 +206,7 @@ func TestANewColumnWritesNoOldRowAndStaysHidden(t *testing.T) {
 	reader := w.AddUser("ann", store.RoleReader,
 		access.Permission{Ontology: "default", Table: "t", Columns: []string{"k", "v"}, Rows: "v > 0"})
 
-	expect.Contains(t, grow(w, csvFile("2", "pay,k,v\n9,b,2.5\n")), "pay is new in 2.csv")
+	expect.Contains(t, grow(w, csvFile("2", "pay,k,v\n9,b,2.5\n")), "pay is new in 2.csv", "v was BIGINT")
 	expect.Contains(t, grow(w, csvFile("3", "k,v\nc,3\n")), "pay is not in 3.csv")
 	expect.Equal(t, w.Rows(w.Admin, "SELECT k, v, pay FROM t"), "a|1.0|NULL; b|2.5|9; c|3.0|NULL")
 	expect.Equal(t, current(w).Parts[0].File, first.File)

@@ -224,7 +224,9 @@ func (a *attachment) selectSame(ctx context.Context, staged *stagedFile, one, ot
 }
 
 // add makes the source read one more file, or one more sheet of a file.
-func (a *attachment) add(ctx context.Context, staged *stagedFile, given catalog.FileReading, earlier store.Origin) error {
+func (a *attachment) add(
+	ctx context.Context, staged *stagedFile, given catalog.FileReading, earlier store.Origin,
+) error {
 	if err := a.placeAnew(staged, earlier); err != nil {
 		return err
 	}

@@ -35,9 +35,10 @@ type build struct {
 	maxRows int
 	// discreet keeps the files' values out of messages.
 	discreet bool
-	// touched holds the paths of the files that it has opened, and blamed the place in data/ of the last that it failed on.
+	// touched holds the paths of the files that it has opened.
 	touched map[string]bool
-	blamed  string
+	// blamed is the place in data/ of the last file that it failed on.
+	blamed string
 
 	decisions   []phrase.Phrase
 	columnNotes []columnNote

@@ -79,6 +79,9 @@ func (c *change) findDrops(v *versionBuild) error {
 	for _, column := range was {
 		now := typeIn(v.Columns, column.Name)
 		isChanged = isChanged || !areRelated(now, typeIn(was, column.Name))
+		if now.Kind != sql.Null && now.String() != column.Type && !v.startsOver {
+			v.decideOn(column.Name, phrase.Of("parts/changes_type", column.Type, now))
+		}
 		if now.Kind == sql.Null && !unnamedColumn.MatchString(column.Name) {
 			v.drops.Columns = append(v.drops.Columns, column.Name)
 		}

@@ -13,7 +13,8 @@ import (
 	"github.com/otflash/flash/engine/workspace/enginetest/expect"
 )
 
-const stacked = "# ----\n# Overview\n# ----\nWeek,Visits\n1,7\n2,9\n\n# By source\nSource,Visits,Sales\nmail,5,1\nads,3,2\n"
+const stacked = "# ----\n# Overview\n# ----\nWeek,Visits\n1,7\n2,9\n\n" +
+	"# By source\nSource,Visits,Sales\nmail,5,1\nads,3,2\n"
 
 func TestTheHabitsOfExports(t *testing.T) {
 	t.Parallel()
@@ -36,7 +37,8 @@ func TestTheHabitsOfExports(t *testing.T) {
 			"Date DATE, Close BIGINT: 2031-01-02|5; 2031-01-03|6",
 		},
 		{
-			"a survey's questions", "At,Kind,Q1\nStarted,Its kind,Age?\n{at},{kind},{q1}\n" + strings.Repeat("2031-01-02,web,30\n", 3),
+			"a survey's questions",
+			"At,Kind,Q1\nStarted,Its kind,Age?\n{at},{kind},{q1}\n" + strings.Repeat("2031-01-02,web,30\n", 3),
 			"At DATE, Kind VARCHAR, Q1 BIGINT: 2031-01-02|web|30; 2031-01-02|web|30; 2031-01-02|web|30",
 		},
 		{"an overdraft", "k,v\na,5 DR\nb,3\n", "k VARCHAR, v BIGINT: a|-5; b|3"},
@@ -57,7 +59,8 @@ func TestTheHabitsOfExports(t *testing.T) {
 		},
 		{"a folder's path", "k,v\n\"C:\\logs\\\",1\n", `k VARCHAR, v BIGINT: C:\logs\|1`},
 		{
-			"a total labelled past the last column", "# ---\n# Shop, all users\n\nCity,Visits\n,7,Grand total\nOslo,5\nRiga,4\n",
+			"a total labelled past the last column",
+			"# ---\n# Shop, all users\n\nCity,Visits\n,7,Grand total\nOslo,5\nRiga,4\n",
 			"City VARCHAR, Visits BIGINT: Oslo|5; Riga|4",
 		},
 		{"a total on top without a label", "k,v\n,12\na,3\nb,4\nc,5\n", "k VARCHAR, v BIGINT: a|3; b|4; c|5"},
@@ -79,12 +82,15 @@ func TestTheHabitsOfExports(t *testing.T) {
 	for _, name := range []string{"cp932", "MS932", "Shift-JIS", "windows-31j"} {
 		im.with(options{Encoding: name}).reads(t, []reading{{name, "k\n\x93\x8c\x8b\x9e\n", "k VARCHAR: 東京"}})
 	}
-	for name, letter := range map[string]string{"latin-1": "\xfc", "cp850": "\x81", "utf-8-sig": "ü", "mac_roman": "\x9f"} {
+	for name, letter := range map[string]string{
+		"latin-1": "\xfc", "cp850": "\x81", "utf-8-sig": "ü", "mac_roman": "\x9f",
+	} {
 		im.with(options{Encoding: name}).reads(t, []reading{{name, "k\n" + letter + "\n", "k VARCHAR: ü"}})
 	}
 	im.extension = ".json"
 	im.reads(t, []reading{{
-		"described columns", `{"meta":{"view":{"tags":[{"a":1}],"columns":[{"id":1,"name":"k"},{"name":"v"}]}},"data":[["a","2"]]}`,
+		"described columns",
+		`{"meta":{"view":{"tags":[{"a":1}],"columns":[{"id":1,"name":"k"},{"name":"v"}]}},"data":[["a","2"]]}`,
 		"k VARCHAR, v BIGINT: a|2",
 	}})
 }
@@ -93,21 +99,23 @@ func TestWhatMayMisleadIsNamedAtImport(t *testing.T) {
 	t.Parallel()
 	im := newImporter(t, ".csv")
 	for content, want := range map[string]string{
-		"k,v\na,12 kg\nb,3.5 kg\n":                 "looks like a number",
-		"k,v\na,7:30\nb,8:15\n":                    "looks like a time",
-		"k,v\nDR,7\nCR,8\n":                        "no sign of their own",
-		"k,date\na,310201\n":                       "stays a number",
-		"k,v\na,1\nb,few\n":                        "is not a number",
-		"k,v\na,2031-01\nb,2031-02\n":              "looks like a date",
-		"k,v\na,Jan-31\nb,Feb-31\n":                "looks like a date",
-		"k,v\na,20310101\nb,20310102\n":            "--type COLUMN=DATE",
-		"k,date\na,20310101\nb,0\n":                "the value on line 3 is none",
-		"k,v\na,5\nb,3 CR\n":                       "sign is not known",
-		"k,v\nLand,90\nA,50\nB,40\nb1,40\n":        "totals of others",
-		"k,v\nA,50\nx,20\ny,30\nB,70\nz,1\nw,69\n": "totals of others",
+		"k,v\na,12 kg\nb,3.5 kg\n":                        "looks like a number",
+		"k,v\na,7:30\nb,8:15\n":                           "looks like a time",
+		"k,v\nDR,7\nCR,8\n":                               "no sign of their own",
+		"k,date\na,310201\n":                              "stays a number",
+		"k,v\na,1\nb,few\n":                               "is not a number",
+		"k,v\na,2031-01\nb,2031-02\n":                     "looks like a date",
+		"k,v\na,Jan-31\nb,Feb-31\n":                       "looks like a date",
+		"k,v\na,20310101\nb,20310102\n":                   "--type COLUMN=DATE",
+		"k,date\na,20310101\nb,0\n":                       "the value on line 3 is none",
+		"k,v\na,5\nb,3 CR\n":                              "sign is not known",
+		"k,v\nLand,90\nA,50\nB,40\na1,20\na2,30\nb1,40\n": "totals of others",
+		"k,v\nA,50\nx,20\ny,30\nB,70\nz,1\nw,69\n":        "totals of others",
 	} {
 		expect.Contains(t, decisionsFor(message.Terminal, expect.Must(im.try(content))), want)
 	}
+	byChance := expect.Must(im.try("k,v\na,10\nb,20\nc,30\n"))
+	expect.Equal(t, strings.Contains(decisionsFor(message.Terminal, byChance), "total"), false)
 }
 
 func TestARefusalNamesOnlyFlagsThatReadTheFile(t *testing.T) {

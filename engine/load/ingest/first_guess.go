@@ -99,7 +99,9 @@ func isSameMark(one, other string) bool {
 }
 
 func layoutOf(o catalog.ReadOptions) catalog.ReadOptions {
-	return catalog.ReadOptions{Delimiter: o.Delimiter, HeaderRow: o.HeaderRow, FirstRow: o.FirstRow, FooterRows: o.FooterRows}
+	return catalog.ReadOptions{
+		Delimiter: o.Delimiter, HeaderRow: o.HeaderRow, FirstRow: o.FirstRow, FooterRows: o.FooterRows,
+	}
 }
 
 // layoutModels returns the latest file of each layout that was given.

@@ -17,7 +17,9 @@ import (
 const startGuessTime = 15 * time.Second
 
 // guessWith revises the guesses as if the tables in next were published. It adds the others whose guesses change.
-func (c *change) guessWith(ctx context.Context, dir *store.Directory, next map[store.ID]store.Table, effort guess.Effort) {
+func (c *change) guessWith(
+	ctx context.Context, dir *store.Directory, next map[store.ID]store.Table, effort guess.Effort,
+) {
 	tables := slices.DeleteFunc(slices.Clone(dir.Tables), func(t store.Table) bool { return next[t.ID].ID != 0 })
 	isTouched := map[store.ID]bool{}
 	for _, v := range c.ready {

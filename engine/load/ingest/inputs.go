@@ -59,7 +59,8 @@ func (s *Service) fingerprints(declaration catalog.Source, known []store.InputFi
 		return nil, err
 	}
 	files, err := source.Fingerprints(s.Root, paths, known)
-	return engine.Map(s.inputsOf(declaration.Reader, files), func(in input) store.InputFile { return in.fingerprint }), err
+	inputs := s.inputsOf(declaration.Reader, files)
+	return engine.Map(inputs, func(in input) store.InputFile { return in.fingerprint }), err
 }
 
 // listInputs lists the version's inputs in the order that a later run will, with staged files in place of their copies.

@@ -31,7 +31,9 @@ func (s *Service) Source(ontology, table string) (catalog.Source, error) {
 }
 
 // Reread reads a table's files again, with options in place of its reader's. If that fails, nothing changes.
-func (s *Service) Reread(ctx context.Context, ontology, table string, options catalog.ReadOptions) (TableReport, error) {
+func (s *Service) Reread(
+	ctx context.Context, ontology, table string, options catalog.ReadOptions,
+) (TableReport, error) {
 	return s.reread(ctx, TableRequest{Name: table, Ontology: ontology}, options, func(v *versionBuild) error {
 		v.source.Reader.ReadOptions, v.rereads = options, true
 		return nil

@@ -114,7 +114,9 @@ func settle(sections []section, options catalog.ReadOptions, standing []store.Co
 			at, isKnown := places[key]
 			if !isKnown {
 				at, places[key] = len(s.names), len(s.names)
-				s.names, s.hadValues, byColumn = append(s.names, own.Name), append(s.hadValues, false), append(byColumn, nil)
+				s.names = append(s.names, own.Name)
+				s.hadValues = append(s.hadValues, false)
+				byColumn = append(byColumn, nil)
 			}
 			byColumn[at] = append(byColumn[at], own)
 			s.hadValues[at] = s.hadValues[at] || file.isReused && own.hasValues()

@@ -70,7 +70,10 @@ func (v *versionBuild) shapesOf(ctx context.Context, in input) (sections []secti
 	if isFound {
 		v.record.Found[content] = found
 	}
-	return engine.Map(shapes, func(own []shape) section { return section{input: in, shapes: own, isReused: isReused} }), nil
+	for _, own := range shapes {
+		sections = append(sections, section{input: in, shapes: own, isReused: isReused})
+	}
+	return sections, nil
 }
 
 // foundIn sums up what reading the sections of one input found out.
@@ -134,7 +137,8 @@ func (v *versionBuild) compareColumns(s section, seen *columnsSeen) error {
 		return nil
 	}
 	own := s.names()
-	added := slices.DeleteFunc(slices.Clone(own), func(name string) bool { return seen.counts[strings.ToLower(name)] > 0 })
+	isSeen := func(name string) bool { return seen.counts[strings.ToLower(name)] > 0 }
+	added := slices.DeleteFunc(slices.Clone(own), isSeen)
 	lacked := slices.DeleteFunc(slices.Clone(seen.names), func(name string) bool {
 		return engine.IndexFold(own, name) >= 0
 	})

@@ -37,7 +37,8 @@ func (r *revision) staysUnique(key []*column) bool {
 	}
 	present := engine.Map(key, func(c *column) string { return c.Stored + " IS NOT NULL" })
 	const query = `WITH added AS (SELECT DISTINCT %s FROM %s WHERE %s)
-		SELECT (SELECT count(*) FROM added) = %d AND (SELECT count(*) FROM %s AS proved SEMI JOIN added USING (%[1]s)) = 0`
+		SELECT (SELECT count(*) FROM added) = %d
+		AND (SELECT count(*) FROM %s AS proved SEMI JOIN added USING (%[1]s)) = 0`
 	holds := r.holds(t, query, storedNames(key), sql.DuckRows(r.Root, added), strings.Join(present, " AND "),
 		added.Rows, sql.DuckRows(r.Root, proved))
 	if holds && len(key) == 1 {
