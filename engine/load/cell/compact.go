@@ -43,7 +43,7 @@ type compactProfile struct {
 }
 
 func (p *compactProfile) add(value string, line int) {
-	digits := Plain(tidy(value))
+	digits := digitsOf(tidy(value))
 	if !isCompact(digits) {
 		p.other.keepFirst(value, line)
 		return
@@ -57,6 +57,9 @@ func (p *compactProfile) add(value string, line int) {
 	p.hasTime = p.hasTime || len(digits) > len(compactDate)
 }
 
+// digitsOf leaves out the .0 that a data frame gives to whole numbers in a column with gaps.
+func digitsOf(value string) string { return strings.TrimSuffix(Plain(value), ".0") }
+
 func isCompact(digits string) bool {
 	if len(digits) != len(compactDate) && len(digits) != len(compactDateTime) {
 		return false
@@ -67,7 +70,7 @@ func isCompact(digits string) bool {
 
 // withSeparators spells a date without separators as any other. It returns another value as it is.
 func withSeparators(value string) string {
-	digits, rest := cutDigits(Plain(value))
+	digits, rest := cutDigits(digitsOf(value))
 	if rest != "" || len(digits) != len(compactDate) && len(digits) != len(compactDateTime) {
 		return value
 	}
@@ -83,7 +86,7 @@ func (p *Profile) readCompact(r *Reading, hints Hints) {
 	words := wordsOf(hints.Header)
 	isNamed, isID := namesDate.MatchString(words), namesID.MatchString(words)
 	switch {
-	case r.Kind != sql.BigInt:
+	case r.Kind != sql.BigInt && r.Kind != sql.Decimal:
 		return
 	case p.compact.count == 0:
 		if saysDate.MatchString(words) && !isID && r.Whole >= len("310201") {

@@ -21,6 +21,7 @@ func TestTheHabitsOfExports(t *testing.T) {
 	im := newImporter(t, ".csv")
 	im.reads(t, []reading{
 		{"dates without separators", "BookingDate\n20311231\n20320229\n", "BookingDate DATE: 2031-12-31; 2032-02-29"},
+		{"dates as floats", "date\n20311231.0\n", "date DATE: 2031-12-31"},
 		{"times without separators", "created\n20311231235901\n", "created DATETIME: 2031-12-31 23:59:01"},
 		{"ids like dates", "order_no,date_key\n20310101,20310102\n", "order_no BIGINT, date_key BIGINT: 20310101|20310102"},
 		{

@@ -91,7 +91,11 @@ func (n newcomer) uploadToChart(b tab) {
 	lacks(b.t, n.ReadFile(n.In("catalog/pipelines.yaml")), "BIGINT")
 	b.fill(`[name="type.shop"]`, "", `[name="type.code"]`, "VARCHAR", "[name=date_order]", "mdy")
 	b.follow("Read again")
-	b.see("reading", "2026-01-02", "code VARCHAR")
+	b.see("reading", "2026-01-02", "2026-05-03", "code VARCHAR")
+	b.follow("data/imports/2/orders.csv")
+	b.fill("[name=date_order]", "dmy")
+	b.follow("Read again")
+	b.see("reading-one-file", "2026-01-02", "2026-03-05", "date_order: dmy")
 
 	b.follow("Open the table")
 	b.follow("Query")
