@@ -135,7 +135,8 @@ func (s *Service) Profile(
 func (r reach) readerOf(sample Sample) catalog.Reader {
 	for _, source := range r.own().Pipelines.Sources {
 		if source.Reader.Files.Cover(sample.Path) && same(sample.Options, catalog.ReadOptions{}) {
-			sample.Options = source.Reader.ReadOptions
+			sample.Options = source.Reader.ReadingsOf(sample.Path)[0].ReadOptions
+			sample.Options.Types = source.Reader.Types
 		}
 	}
 	return source.ReaderFor(sample.Path, sample.Options)

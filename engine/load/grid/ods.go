@@ -151,13 +151,14 @@ func (r *odsRows) read(decoder *xml.Decoder, repeats int) error {
 			cells = append(cells, make([]string, end-len(cells))...)
 			for ; column < end; column++ {
 				cells[column] = text
-				r.bytes += int64((len(text) + 1) * repeats)
+				r.bytes += int64(len(text) * repeats)
 			}
 		}
 		column = end
 	}
 	first := r.row + 1
 	r.row += repeats
+	r.bytes += int64(len(cells) * repeats)
 	if cells != nil && (r.bytes > r.Limit || r.row > maxSheetRows) {
 		return errTooLarge
 	}

@@ -105,20 +105,20 @@ func (a *attachment) followFolder(folder string) {
 	}
 }
 
-// attach stages a file, makes the source read it, and returns where it will live.
+// attach stages a file and makes the source read it.
 //
 //  1. Find the copy that an earlier import made of the same path. If the source still reads it, the file comes again.
 //  2. The first file of a source sets the reader's options.
 //  3. A file that comes again takes the place of its earlier copy, and its flags correct that one's reading. With
 //     --append, other content or another sheet is one more file instead.
 //  4. Any other file is added, if the user has said so, with a reading of its own.
-func (a *attachment) attach(ctx context.Context, file arrival) (string, error) {
+func (a *attachment) attach(ctx context.Context, file arrival) error {
 	if source.KindOf(file.path) == "" {
-		return "", unknownKind(file.path)
+		return unknownKind(file.path)
 	}
 	staged, err := a.stageOnce(ctx, file)
 	if err != nil {
-		return "", err
+		return err
 	}
 	given := catalog.FileReading{Kind: source.KindOf(file.path), ReadOptions: a.req.Options}
 	given.Types = nil
@@ -131,19 +131,15 @@ func (a *attachment) attach(ctx context.Context, file arrival) (string, error) {
 	if staged.Path != "" {
 		earlier = store.Origin{Copy: staged.Path, SHA256: staged.SHA256}
 	}
-	if a.reader.Kind == "" {
-		types := a.reader.Types
-		a.reader.Kind, a.reader.ReadOptions = given.Kind, given.ReadOptions
-		a.reader.Types = types
-		err = a.add(ctx, staged, given, earlier)
-	} else if a.reader.Reads(earlier.Copy) && (!a.req.Append || earlier.SHA256 == staged.SHA256) {
-		err = a.comeAgain(ctx, staged, given, earlier)
-	} else if a.takesMore {
-		err = a.add(ctx, staged, given, earlier)
-	} else {
-		err = message.Error(engine.CodeNameTaken, "ingest/name_taken", a.source.TableName())
+	switch {
+	case a.reader.Kind == "":
+		a.reader.Kind, a.reader.ReadOptions = given.Kind, overlay(a.reader.ReadOptions, given.ReadOptions)
+	case a.reader.Reads(earlier.Copy) && (!a.req.Append || earlier.SHA256 == staged.SHA256):
+		return a.comeAgain(ctx, staged, given, earlier)
+	case !a.takesMore:
+		return message.Error(engine.CodeNameTaken, "ingest/name_taken", a.source.TableName())
 	}
-	return staged.Path, err
+	return a.add(ctx, staged, given, earlier)
 }
 
 func (a *attachment) stageOnce(ctx context.Context, file arrival) (staged *stagedFile, err error) {

@@ -37,8 +37,6 @@ type build struct {
 	discreet bool
 	// touched holds the paths of the files that it has opened.
 	touched map[string]bool
-	// blamed is the place in data/ of the last file that it failed on.
-	blamed string
 
 	decisions   []phrase.Phrase
 	columnNotes []columnNote
@@ -191,10 +189,3 @@ func withInput(
 type readerFunc func([]byte) (int, error)
 
 func (f readerFunc) Read(buffer []byte) (int, error) { return f(buffer) }
-
-// blame notes which file a failure came from, if there was one.
-func (b *build) blame(in input, failure error) {
-	if failure != nil {
-		b.blamed = in.File
-	}
-}

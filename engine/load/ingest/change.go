@@ -11,6 +11,7 @@ import (
 	"github.com/otflash/flash/engine/meaning/guess"
 	"github.com/otflash/flash/store"
 	"github.com/otflash/flash/store/catalog"
+	"github.com/otflash/flash/store/phrase"
 )
 
 // A change is one job on the tables: an import, a run, a removal or an undo. It builds each table's next version, and
@@ -48,6 +49,9 @@ func (s *Service) change(
 			err = c.commit(ctx, effort)
 		}
 		if err == nil && !c.report.DryRun {
+			if len(c.ready) > 0 {
+				progress(engine.Progress{Step: phrase.Of("guess/guessing")})
+			}
 			warnOfGuesses(s.guessAll(ctx, effortAfter(c.report.Removed), scratch))
 			warnOfGuesses(s.reportGuesses(ctx, &c.report, c.before, scratch))
 		}

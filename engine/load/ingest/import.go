@@ -54,7 +54,8 @@ func (s *Service) Import(ctx context.Context, req ImportRequest, progress engine
 	case req.Name != "" && len(files) > 1 && !req.Append && !req.IsOneFolder():
 		return Report{}, message.Error(engine.CodeInvalidArgument, "ingest/one_name_for_many", len(files))
 	}
-	return s.change(ctx, progress, guess.Seek, func(c *change) error {
+	var apart []delivery
+	report, err := s.change(ctx, progress, guess.Seek, func(c *change) error {
 		c.report.Skipped, c.report.DryRun = skipped, req.DryRun
 		hasColumnFolders := func(file arrival) bool { return len(source.FolderColumns(file.within())) > 0 }
 		if req.Name == "" && slices.ContainsFunc(files, hasColumnFolders) {
@@ -67,64 +68,77 @@ func (s *Service) Import(ctx context.Context, req ImportRequest, progress engine
 			}
 		}
 		for _, d := range deliveries(req.Name, files) {
-			c.deliver(ctx, req, d)
+			switch err := c.importTable(ctx, req, d); {
+			case err == nil:
+			case len(d.files) == 1 || req.AllSheets:
+				c.report.fail(d.files[0].path, err)
+			case req.IsOneFolder() && !req.Append:
+				c.report.fail(req.Paths[0], err)
+			default:
+				apart = append(apart, d)
+			}
 		}
 		return ctx.Err()
 	})
-}
-
-// deliver makes one version of a table from its files. Those of one folder or workbook stand or fall together. Of any
-// others, one that fails is left out.
-func (c *change) deliver(ctx context.Context, req ImportRequest, d delivery) {
-	isWhole := req.Name != "" && !req.Append || req.AllSheets
-	for len(d.files) > 0 && ctx.Err() == nil {
-		culprit, err := c.importTable(ctx, req, d)
-		if err == nil {
-			return
-		}
-		if culprit < 0 || isWhole {
-			failed := d.files[max(culprit, 0)]
-			if culprit < 0 && failed.folder != "" && len(d.files) > 1 {
-				failed.path = failed.folder
-			}
-			c.report.fail(failed.path, err)
-			return
-		}
-		c.report.fail(d.files[culprit].path, err)
-		d.files = slices.Delete(d.files, culprit, culprit+1)
+	for i := 0; i < len(apart) && err == nil; i++ {
+		err = s.importOneByOne(ctx, req, apart[i], &report, progress)
 	}
+	return report, err
 }
 
-// importTable builds a table from staged copies of its new files. After a failure, culprit is the place of the file
-// that is to blame, or -1.
-func (c *change) importTable(ctx context.Context, req ImportRequest, d delivery) (culprit int, err error) {
+// importOneByOne imports files that failed together, so that only those at fault are left out.
+func (s *Service) importOneByOne(
+	ctx context.Context, req ImportRequest, d delivery, report *Report, progress engine.Reporter,
+) error {
+	for _, file := range d.files {
+		one, err := s.change(ctx, progress, guess.Seek, func(c *change) error {
+			c.report.DryRun = req.DryRun
+			if err := c.importTable(ctx, req, delivery{table: d.table, files: []arrival{file}}); err != nil {
+				c.report.fail(file.path, err)
+			}
+			return ctx.Err()
+		})
+		if err != nil {
+			return err
+		}
+		report.Tables = append(report.Tables, one.Tables...)
+		report.Failures = append(report.Failures, one.Failures...)
+		report.Losses = append(report.Losses, one.Losses...)
+		req.Replace = req.Replace && len(one.Tables) == 0 // it speaks of earlier imports, not of this one's other files
+	}
+	return nil
+}
+
+// importTable builds a table's next version from staged copies of its new files.
+func (c *change) importTable(ctx context.Context, req ImportRequest, d delivery) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
 	declaration, err := sourceFor(&c.snapshot.Catalog, req.Ontology, d.table)
 	if err != nil {
-		return -1, err
+		return err
 	}
 	v, err := c.newVersion(declaration)
 	if err != nil {
-		return -1, err
+		return err
 	}
 	defer v.discard()
 	v.isImport = true
 	a, err := c.newAttachment(v, req)
 	if err != nil {
-		return -1, err
+		return err
 	}
-	copies := make([]string, len(d.files))
-	for i, file := range d.files {
-		copies[i], err = a.attach(ctx, file)
-		if err != nil {
-			return i, err
+	for _, file := range d.files {
+		if err := a.attach(ctx, file); err != nil {
+			return err
 		}
 	}
 	if err := v.run(ctx, c.snapshot); err != nil {
-		return slices.Index(copies, v.blamed), err
+		return err
 	}
 	if err := c.makeReady(ctx, v); err != nil {
-		return -1, err
+		return err
 	}
 	c.declareSource(v.source)
-	return -1, nil
+	return nil
 }

@@ -17,7 +17,6 @@ func (b *build) load(ctx context.Context, sections []section, s schema, p pipeli
 	for i, file := range sections {
 		query, err := b.selectColumns(ctx, file, s, p.steps != nil)
 		if err != nil {
-			b.blame(file.input, err)
 			return piece{}, err
 		}
 		if p.steps != nil {
@@ -26,7 +25,6 @@ func (b *build) load(ctx context.Context, sections []section, s schema, p pipeli
 		b.progress(engine.Progress{Step: phrase.Of("progress/writing", file.name)})
 		written, err := b.write(ctx, query)
 		if err != nil {
-			b.blame(file.input, err)
 			return piece{}, b.unreadable(ctx, file.input, err)
 		}
 		pieces = append(pieces, written)

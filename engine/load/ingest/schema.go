@@ -83,7 +83,6 @@ type schema struct {
 // open looks at every file that an input holds.
 func (b *build) open(ctx context.Context, in input) (sections []section, err error) {
 	b.touched[in.path] = true
-	defer func() { b.blame(in, err) }()
 	files, kind, err := b.unpack(ctx, in)
 	if err != nil {
 		return nil, err

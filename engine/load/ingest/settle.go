@@ -120,7 +120,6 @@ func (v *versionBuild) checkColumns(all []section) error {
 			continue
 		}
 		if err := v.compareColumns(s, seen); err != nil {
-			v.blame(s.input, err)
 			return err
 		}
 		seen.add(s)
@@ -216,7 +215,6 @@ func (v *versionBuild) refuseStray(ctx context.Context, in input, column string,
 	if err != nil {
 		return err
 	}
-	v.blamed = in.File
 	place, value := in.whole(), phrase.Of("parts/another_type")
 	var first cell.Sample
 	for _, s := range sections {

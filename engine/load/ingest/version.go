@@ -111,7 +111,6 @@ func (s *Service) reusable(record store.Build, source catalog.Source) store.Buil
 
 // run builds the version from the files that its reader now names.
 func (v *versionBuild) run(ctx context.Context, snapshot catalog.Snapshot) (err error) {
-	v.blamed = ""
 	v.files, err = v.listInputs()
 	if err != nil {
 		return err
