@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -132,7 +133,6 @@ func (b *build) unzip(ctx context.Context, in input, kind string) (files []input
 func chooseMembers(in input, all []*zip.File, kind string) ([]*zip.File, error) {
 	var tables []string
 	var chosen []*zip.File
-	kinds := map[string]bool{}
 	for _, file := range all {
 		if !isTableMember(file.Name, kind) {
 			continue
@@ -140,8 +140,16 @@ func chooseMembers(in input, all []*zip.File, kind string) ([]*zip.File, error) 
 		tables = append(tables, file.Name)
 		if in.Member == "" || matchesMember(in.Member, file.Name) {
 			chosen = append(chosen, file)
-			kinds[source.KindOf(file.Name)] = true
 		}
+	}
+	// Archives that were imported before these two kinds could be read must still give the same table.
+	isLateKind := func(file *zip.File) bool { return slices.Contains([]string{"xls", "ods"}, source.KindOf(file.Name)) }
+	if others := slices.DeleteFunc(slices.Clone(chosen), isLateKind); len(others) > 0 {
+		chosen = others
+	}
+	kinds := map[string]bool{}
+	for _, file := range chosen {
+		kinds[source.KindOf(file.Name)] = true
 	}
 	switch {
 	case len(tables) == 0:

@@ -196,7 +196,7 @@ func TestArchives(t *testing.T) {
 	_, _ = archive.CreateRaw(&zip.FileHeader{Name: "a.csv", Method: zip.Deflate, UncompressedSize64: 1 << 30})
 	_ = archive.Close()
 	several := zipped("2023/a.csv", one, "2024/a.csv", "v,k\n2,b\n")
-	amongOthers := zipped("README.md", "hello", "__MACOSX/._a.json", "x", "../a.json", `[{"k":"a","v":1}]`)
+	amongOthers := zipped("README.md", "hello", "__MACOSX/._a.json", "x", "../a.json", `[{"k":"a","v":1}]`, "a.xls", "x")
 	im := newImporter(t, ".zip")
 	im.reads(t, []reading{{"one table among other members", amongOthers, want}})
 	im.refuses(t, []refusal{
