@@ -212,7 +212,7 @@ func TestSearch(t *testing.T) {
 func TestATableThatCannotBeReadIsStillDescribed(t *testing.T) {
 	t.Parallel()
 	w := enginetest.Shop(t)
-	expect.OK(t, os.Remove(w.In(w.View(w.Admin).TableNamed("lines").Version.File)))
+	expect.OK(t, os.Remove(w.In(w.View(w.Admin).TableNamed("lines").Version.Parts[0].File)))
 	found := describe(w, w.Admin, schema.Request{})
 	expect.Equal(t, []any{tableIn(found, "lines").Rows == nil, *tableIn(found, "orders").Rows}, []any{true, int64(5)})
 	expect.Contains(t, encoded(found), `"truncated":true`, "in time or at all: lines.")
