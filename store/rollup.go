@@ -50,6 +50,8 @@ type Build struct {
 	// Format 1 has neither.
 	Reader catalog.Reader   `json:"reader,omitzero"`
 	Found  map[string]Found `json:"found,omitempty"`
+	// OldText names the columns of Read that have been text since format 1.
+	OldText []string `json:"oldText,omitempty"`
 }
 
 // Found is what reading a file found out.

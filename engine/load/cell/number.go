@@ -17,7 +17,8 @@ const (
 )
 
 const (
-	percent = "%"
+	// Percent is the unit of a column of percentages.
+	Percent = "%"
 	// groupSeparators may stand between thousands.
 	groupSeparators = ".,'’ \u00a0\u202f\u2009"
 	// phoneDigits is the length from which a number after a plus sign is taken for a telephone's.
@@ -116,14 +117,14 @@ func (n *numeral) cutSignAndUnit(text string) (signed, ok bool) {
 	after = strings.TrimSpace(after)
 	n.unit = before + after
 	if n.unit == "％" {
-		n.unit = percent
+		n.unit = Percent
 	}
-	if n.unit == percent {
+	if n.unit == Percent {
 		n.exponent = -2
 	}
 	oneSign := !plus || !n.negative
 	oneSide := before == "" || after == ""
-	knownUnit := n.unit == "" || n.unit == percent || isCurrency(n.unit)
+	knownUnit := n.unit == "" || n.unit == Percent || isCurrency(n.unit)
 	return plus || n.negative, oneSign && oneSide && knownUnit
 }
 

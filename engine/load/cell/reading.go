@@ -58,6 +58,8 @@ type Shape struct {
 	Whole int      `json:"whole,omitzero"`
 	Scale int      `json:"scale,omitzero"`
 	Unit  string   `json:"unit,omitempty"`
+	// HasSides says that amounts are marked DR or CR.
+	HasSides bool `json:"hasSides,omitzero"`
 	// Or is another kind that the values have a reading as. It holds where the table's earlier files have that kind.
 	Or sql.Kind `json:"or,omitzero"`
 }
@@ -119,6 +121,14 @@ func (r *Reading) Stray(typ sql.Type) Sample {
 		return cmp.Or(r.firsts[Text], r.firsts[Number], r.firsts[Date])
 	}
 	return cmp.Or(r.firsts[Text], r.firsts[Boolean], r.firsts[Date], r.NotTyped, r.firsts[Number])
+}
+
+// IsMostly reports whether a column is text only for some words among values that a type would hold.
+func (r *Reading) IsMostly(typ sql.Type) bool {
+	if typ.IsTemporal() {
+		return r.Why.ID == "cell/not_a_date"
+	}
+	return typ.IsNumeric() && (r.Why.ID == "cell/not_a_number" || r.Why.ID == "cell/not_a_time")
 }
 
 // Amount returns a value as a number that is near enough to recognise a total, or 0.
@@ -253,9 +263,10 @@ func (p *Profile) readNumbers(r *Reading, hints Hints) {
 		r.staysText(p.unmarked, "cell/no_side")
 	}
 	if p.credit.Value != "" || p.debit.Value != "" {
+		r.HasSides = true
 		r.note("cell/debit_and_credit")
 	}
-	if p.unit == percent {
+	if p.unit == Percent {
 		r.staysText(p.bare, "cell/no_percent_sign")
 		r.note("cell/in_percent")
 	} else if p.unit != "" {

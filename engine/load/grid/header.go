@@ -196,6 +196,9 @@ func firstSpanning(head []Row) int {
 func (t *Table) extendHeader(head []Row, at int) (start, end int, err error) {
 	for end = at + 1; end < len(head)-1 && end-at < maxHeaderRows; end++ {
 		row, above := &head[end], &head[end-1]
+		if isRule(row) {
+			continue
+		}
 		// Years are names only below a row that does not name each column itself.
 		below := head[end+1:]
 		if row.distinct() <= above.distinct() {
@@ -218,6 +221,11 @@ func (t *Table) extendHeader(head []Row, at int) (start, end int, err error) {
 		}
 	}
 	return at, end, nil
+}
+
+// isRule reports whether a row has only dashes, which underline the names or say that a column has no unit.
+func isRule(row *Row) bool {
+	return row.filled() > 1 && strings.Trim(strings.Join(row.Cells, ""), "-–—= ") == ""
 }
 
 // holdsUnits reports whether a row with so many labels only qualifies the names above it. Such a row has no text of its

@@ -197,6 +197,9 @@ func (r *odsRows) readCell(decoder *xml.Decoder, element xml.StartElement, colum
 		if unit := " " + attribute(element, "currency"); kind == "currency" && cell.ClassOf("1"+unit) == cell.Number {
 			format.currency = strings.TrimRight(unit, " ")
 		}
+		if sign := currencySigns[format.currency]; sign != "" && strings.Contains(shown, sign) {
+			format.currency = " " + sign
+		}
 		// The decimals that are shown count, unless the point may stand between thousands.
 		if decimals := shownAsPlain.FindStringSubmatch(shown); decimals != nil && len(decimals[1]) != 3 {
 			format.scale = min(len(decimals[1]), excelDigits)
@@ -218,6 +221,10 @@ func (r *odsRows) readCell(decoder *xml.Decoder, element xml.StartElement, colum
 	}
 	return textCell(shown), nil
 }
+
+// currencySigns are the signs that other kinds of file have for the same cells. Any other dollar or pound keeps its
+// code, so that it is not added to these.
+var currencySigns = map[string]string{" EUR": "€", " USD": "$", " GBP": "£"}
 
 // shownText reads to the end of a cell, and returns its paragraphs without its comments and drawings.
 func shownText(decoder *xml.Decoder) (shown string, hasParagraph bool, err error) {

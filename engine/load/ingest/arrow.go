@@ -43,7 +43,9 @@ func describeArrow(ctx context.Context, b *build, in input) (typedFile, []string
 	}
 	file := typedFile{input: in}
 	for i, field := range schema.Fields() {
-		file.columns = append(file.columns, typedColumn{value: "file." + storedName(i), typ: fromArrowType(field.Type)})
+		file.columns = append(file.columns, typedColumn{
+			value: "file." + storedName(i), typ: fromArrowType(field.Type), isUntyped: field.Type.ID() == arrow.NULL,
+		})
 	}
 	file.from = rows.From(engine.Map(file.columns, func(c typedColumn) string { return c.typ.DuckDB() })) + " AS file"
 	names, err := b.nameColumns(in, engine.Map(schema.Fields(), func(field arrow.Field) string { return field.Name }))

@@ -238,6 +238,7 @@ func (a *attachment) add(
 	if err := a.refuseTwin(ctx, staged, in); err != nil {
 		return err
 	}
+	a.tellOfEarlierCopy(staged, in)
 	var readings []catalog.FileReading
 	if slices.ContainsFunc(a.held, func(other input) bool { return other.File == staged.Path }) {
 		readings = a.reader.ReadingsOf(staged.Path)
@@ -247,6 +248,20 @@ func (a *attachment) add(
 	a.reader.SetReadings(staged.Path, append(readings, in.FileReading)...)
 	a.held = append(a.held, in)
 	return nil
+}
+
+// tellOfEarlierCopy warns where a path is appended anew: a file that has grown would bring its old rows twice.
+func (a *attachment) tellOfEarlierCopy(staged *stagedFile, in input) {
+	if !a.reader.Reads(a.copies[staged.origin].Copy) {
+		return
+	}
+	isEarlierCopy := func(other input) bool {
+		isNamesake := other.File != staged.Path && filepath.Base(other.File) == filepath.Base(staged.Path)
+		return isNamesake && (other.Sheet == "" || in.Sheet == "" || strings.EqualFold(other.Sheet, in.Sheet))
+	}
+	if slices.ContainsFunc(a.held, isEarlierCopy) {
+		a.decide(phrase.Of("parts/appended_again", in.name))
+	}
 }
 
 // inputWith returns the input that a staged file is with a reading.

@@ -64,6 +64,9 @@ func (a *attachment) withOptions(in input, options catalog.ReadOptions) input {
 
 func (a *attachment) accept(given, chosen input, sections []section) {
 	a.opened[openedKey(chosen)] = sections
+	if !strings.EqualFold(chosen.Sheet, a.firstGuesses().Sheet) {
+		given.Sheet = chosen.Sheet // it was found by its columns
+	}
 	own := settingsOf(given.ReadOptions)
 	taken := slices.DeleteFunc(settingsOf(chosen.ReadOptions), func(s string) bool { return slices.Contains(own, s) })
 	if len(taken) > 0 {
@@ -124,17 +127,22 @@ func (a *attachment) knownOf(in input) store.Found {
 	return a.service.reusable(a.standing, a.source).Found[in.content()]
 }
 
+// findOut is knownOf, but reads a file of which nothing is known, as none of format 1 is.
+func (a *attachment) findOut(ctx context.Context, in input) (_ store.Found, isReadable bool) {
+	if known := a.knownOf(in); known.Rows > 0 {
+		return known, true
+	}
+	sections, err := a.sectionsOf(ctx, in)
+	if err != nil {
+		return store.Found{}, false
+	}
+	return foundIn(sections), true
+}
+
 // skipsAlike reports whether the rows that guessed flags skip are labelled as they were in the file that had the flags.
 func (a *attachment) skipsAlike(ctx context.Context, found store.Found, given, model input) bool {
-	known := a.knownOf(model)
-	if known.Rows == 0 {
-		sections, err := a.sectionsOf(ctx, model)
-		if err != nil {
-			return false
-		}
-		known = foundIn(sections)
-	}
-	return (given.FirstRow > 0 || found.SkippedTop == known.SkippedTop) &&
+	known, isReadable := a.findOut(ctx, model)
+	return isReadable && (given.FirstRow > 0 || found.SkippedTop == known.SkippedTop) &&
 		(given.FooterRows != nil || found.SkippedEnd == known.SkippedEnd)
 }
 
@@ -167,7 +175,7 @@ func (a *attachment) settleOpenMatters(
 			}
 		}
 		for _, s := range sections {
-			options, err = a.answerDoubts(s, options, guesses)
+			options, err = a.answerDoubts(ctx, s, options, guesses)
 			if err != nil {
 				return in, nil, err
 			}
@@ -209,30 +217,45 @@ func answer(matter phrase.Phrase, options, guesses catalog.ReadOptions) catalog.
 }
 
 // answerDoubts adds the guesses that settle what a file's values leave open.
-func (a *attachment) answerDoubts(s section, options, guesses catalog.ReadOptions) (catalog.ReadOptions, error) {
+func (a *attachment) answerDoubts(
+	ctx context.Context, s section, options, guesses catalog.ReadOptions,
+) (catalog.ReadOptions, error) {
 	for _, decision := range s.decisions {
 		options = answer(decision, options, guesses)
 	}
-	earlier := a.knownOf(a.lastHeld()).Options
 	for i, reading := range s.readings {
 		if reading.Doubt != nil {
 			options = answer(reading.Doubt.Problem, options, guesses)
 		}
 		options = answer(reading.Why, options, guesses)
-		// 1.125 is usually read with a point, but not without a word where like files have had decimal commas.
-		isUnusual := reading.ByCustom.Value != "" && earlier.Delimiter == s.found.Options.Delimiter &&
-			(earlier.Decimal == "," || isSameMark(guesses.Decimal, ","))
-		if !isUnusual {
+		if reading.ByCustom.Value == "" || options.Decimal != "" {
 			continue
 		}
-		options.Decimal = cmp.Or(options.Decimal, guesses.Decimal)
-		if options.Decimal == "" {
+		// 1.125 and 1,125 are usually read as with a decimal point, but not where the table has had decimal commas.
+		earlier := a.lastToShowMark(ctx)
+		isAlike := earlier.Delimiter == s.found.Options.Delimiter
+		isPointAmongCommas := s.found.Options.Delimiter == "," && !strings.Contains(reading.ByCustom.Value, ",")
+		switch {
+		case !isSameMark(cmp.Or(earlier.Decimal, guesses.Decimal), ","), isPointAmongCommas && !isAlike:
+		case isAlike && !isPointAmongCommas && isSameMark(guesses.Decimal, ","):
+			options.Decimal = guesses.Decimal
+		default:
 			doubt := cell.TwoNumbers(reading.ByCustom)
 			return options, message.Error(CodeAmbiguous, "ingest/two_readings",
 				s.place(doubt.Line), a.quoted(doubt.Value), s.shapes[i].Name, doubt.Problem, doubt.Remedy)
 		}
 	}
 	return options, nil
+}
+
+// lastToShowMark returns what was found in the latest file that has a decimal mark, or else in the last file.
+func (a *attachment) lastToShowMark(ctx context.Context) catalog.ReadOptions {
+	for _, in := range slices.Backward(a.held) {
+		if found, _ := a.findOut(ctx, in); found.Options.Decimal != "" {
+			return found.Options
+		}
+	}
+	return a.knownOf(a.lastHeld()).Options
 }
 
 var periodInName = regexp.MustCompile(`\d\d|[Qq][1-4]|月`)

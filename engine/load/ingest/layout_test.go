@@ -24,6 +24,7 @@ func TestWhatStandsAroundATableIsSkipped(t *testing.T) {
 		{"a title", "Report,,\n" + header + body, clean},
 		{"a title and a date", "Sales, by region\nExported:,2024-01-01\n\n" + header + body, clean},
 		{"a title as wide as the table", "Author,Finance,Berlin\n\n" + header + body, clean},
+		{"a row of dashes", header + "-,---,-\n" + body, clean},
 		{"a row of units", header + ",pieces,\n" + body, clean},
 		{"the header again", header + "East,1,x\n" + header + "West,2,y\nNorth,4,\n", clean},
 		{"a total", header + body + "Total,7,\n", clean},

@@ -44,5 +44,5 @@ func fromDuckType(value, duckType string) typedColumn {
 	case strings.ContainsAny(duckType, "[("):
 		value = "to_json(" + value + ")"
 	}
-	return typedColumn{value: value, typ: sql.Type{Kind: sql.Varchar}}
+	return typedColumn{value: value, typ: sql.Type{Kind: sql.Varchar}, isUntyped: duckType == `"NULL"`}
 }

@@ -8,9 +8,7 @@ import (
 	"strings"
 
 	"github.com/otflash/flash/engine"
-	"github.com/otflash/flash/engine/load/cell"
 	"github.com/otflash/flash/engine/message"
-	"github.com/otflash/flash/engine/rows/sql"
 	"github.com/otflash/flash/store"
 	"github.com/otflash/flash/store/phrase"
 )
@@ -33,7 +31,7 @@ func (v *versionBuild) settleSchema(ctx context.Context) (err error) {
 		return err
 	}
 	for i := range v.schema.names {
-		if err := v.checkStaysTyped(ctx, all, i); err != nil {
+		if err := v.checkType(ctx, all, i); err != nil {
 			return err
 		}
 	}
@@ -159,74 +157,4 @@ func (v *versionBuild) compareColumns(s section, seen *columnsSeen) error {
 		v.decideOn(name, phrase.Of("parts/is_lacking", s.name))
 	}
 	return nil
-}
-
-// checkStaysTyped refuses the file that would make text of a column that has numbers, dates or booleans in others.
-func (v *versionBuild) checkStaysTyped(ctx context.Context, all []section, column int) error {
-	name := v.schema.names[column]
-	was := typeIn(v.standingColumns(), name)
-	// A column that was text for want of any value has not been settled as text.
-	isSettledAsText := was.Kind == sql.Varchar && (v.schema.hadValues[column] || !v.isImport)
-	mayStartAsText := was.Kind == sql.Null && !v.isImport
-	if v.schema.given[column] || v.schema.types[column].Kind != sql.Varchar || isSettledAsText || mayStartAsText {
-		return nil
-	}
-	// The files that are as the table had the column go first, so the blame falls on one that is not.
-	var like, unlike []section
-	for _, s := range all {
-		own, hasValues := s.shapeOf(name)
-		switch {
-		case !hasValues:
-		case was.Kind != sql.Null && (s.isReused || areRelated(widest([]shape{own}), was)):
-			like = append(like, s)
-		default:
-			unlike = append(unlike, s)
-		}
-	}
-	slices.SortStableFunc(like, func(a, b section) int { return rank(a.isReused) - rank(b.isReused) })
-	if len(like) == 0 && was.Kind != sql.Null && was.Kind != sql.Varchar {
-		return nil // every file that had the type is gone
-	}
-	var shapes []shape
-	for _, s := range slices.Concat(like, unlike) {
-		own, _ := s.shapeOf(name)
-		typ := widest(shapes)
-		shapes = append(shapes, own)
-		if len(shapes) > 1 && typ.Kind != sql.Varchar && widest(shapes).Kind == sql.Varchar {
-			return v.refuseStray(ctx, s.input, name, typ)
-		}
-	}
-	return nil
-}
-
-func rank(isFirst bool) int {
-	if isFirst {
-		return 0
-	}
-	return 1
-}
-
-func areRelated(a, b sql.Type) bool {
-	return a.Kind == b.Kind || a.IsNumeric() && b.IsNumeric() || a.IsTemporal() && b.IsTemporal()
-}
-
-func (v *versionBuild) refuseStray(ctx context.Context, in input, column string, typ sql.Type) error {
-	sections, err := v.sectionsOf(ctx, in)
-	if err != nil {
-		return err
-	}
-	place, value := in.whole(), phrase.Of("parts/another_type")
-	var first cell.Sample
-	for _, s := range sections {
-		at := s.indexOf(column)
-		if at < 0 || at >= len(s.readings) {
-			continue
-		}
-		// Among the members of an archive, one whose own type is text is the likeliest to be at fault.
-		stray := s.readings[at].Stray(typ)
-		if stray.Value != "" && (first.Value == "" || s.readings[at].Kind == sql.Varchar) {
-			first, place, value = stray, s.place(stray.Line), v.quoted(stray.Value)
-		}
-	}
-	return message.Error(engine.CodeFileUnreadable, "parts/stray_value", place, column, value, typ)
 }

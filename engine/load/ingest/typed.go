@@ -13,6 +13,8 @@ import (
 type typedColumn struct {
 	value string
 	typ   sql.Type
+	// isUntyped marks a column of the null type, which a data frame gives to one without values.
+	isUntyped bool
 }
 
 type typedFile struct {
@@ -38,7 +40,11 @@ func (describe describer) read(ctx context.Context, b *build, in input) (section
 	found := section{input: in, place: file.place}
 	found.found.Rows, _ = counted[0][0].(int64)
 	for i, name := range names {
-		found.shapes = append(found.shapes, shape{Name: name, Type: file.columns[i].typ.String()})
+		own := shape{Name: name}
+		if !file.columns[i].isUntyped {
+			own.Type = file.columns[i].typ.String()
+		}
+		found.shapes = append(found.shapes, own)
 	}
 	if b.maxRows > 0 {
 		file.from = fmt.Sprintf("(FROM %s LIMIT %d) AS file", file.from, b.maxRows)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/meaning/metric"
+	"github.com/otflash/flash/engine/rows/sql"
 	"github.com/otflash/flash/store"
 	"github.com/otflash/flash/store/catalog"
 	"github.com/otflash/flash/store/phrase"
@@ -96,6 +97,11 @@ func (c *change) newVersion(source catalog.Source) (*versionBuild, error) {
 	}
 	if v.standing.Reader.Kind == "" { // format 1 did not note it
 		v.standing.Reader = source.Reader
+		for _, column := range v.standing.Read {
+			if typeIn(v.standing.Read, column.Name).Kind == sql.Varchar {
+				v.standing.OldText = append(v.standing.OldText, column.Name)
+			}
+		}
 	}
 	v.build, err = c.scratch.within()
 	return v, err
