@@ -186,6 +186,13 @@ func (r *odsRows) readCell(decoder *xml.Decoder, element xml.StartElement, colum
 	if err != nil || element.Name.Local == "covered-table-cell" {
 		return "", err
 	}
+	// LibreOffice saves another program's booleans as these formulas, with numbers for results.
+	switch attribute(element, "formula") {
+	case "of:=TRUE()":
+		return "true", nil
+	case "of:=FALSE()":
+		return "false", nil
+	}
 	switch kind := attribute(element, "value-type"); kind {
 	case "float", "percentage", "currency":
 		raw := attribute(element, "value")

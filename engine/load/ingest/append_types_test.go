@@ -116,12 +116,22 @@ func TestAColumnOfTheNullTypeJoinsAnyOther(t *testing.T) {
 	expect.Equal(t, w.Rows(w.Admin, "SELECT k, v + 1 FROM t"), "a|2; b|NULL")
 }
 
-func TestACurrencyIsTheSameInAnOdsFile(t *testing.T) {
+func TestCurrenciesAndBooleansAreTheSameInAnOdsFile(t *testing.T) {
 	t.Parallel()
-	const content = `<document><table name="S"><table-row><table-cell><p>v</p></table-cell></table-row><table-row>` +
+	const content = `<document><table name="S"><table-row>` +
+		`<table-cell><p>v</p></table-cell><table-cell><p>paid</p></table-cell></table-row><table-row>` +
 		`<table-cell value-type="currency" currency="EUR" value="2.5"><p>2,50 €</p></table-cell>` +
+		`<table-cell formula="of:=TRUE()" value-type="float" value="1"><p>WAHR</p></table-cell>` +
 		`</table-row></table></document>`
 	w := enginetest.Open(t)
-	grow(w, csvFile("1", "v\n1.25 €\n"), file{name: "2.ods", content: zipped("content.xml", content)})
-	expect.Equal(t, w.Rows(w.Admin, "SELECT SUM(v) FROM t"), "3.75")
+	grow(w, csvFile("1", "v,paid\n1.25 €,true\n"), file{name: "2.ods", content: zipped("content.xml", content)})
+	expect.Equal(t, w.Rows(w.Admin, "SELECT SUM(v) FROM t WHERE paid"), "3.75")
+}
+
+func TestAColumnIsNewOnlyOnce(t *testing.T) {
+	t.Parallel()
+	w := enginetest.Open(t)
+	grow(w, csvFile("1", "k,v\na,1\n"), csvFile("2", "k,v,pay\nb,2,3\n"))
+	report := expect.Must(importFile(w, "2.csv", "k,v,pay\nb,2,4\n", ingest.ImportRequest{Name: "t"}))
+	expect.Equal(t, strings.Contains(decisionsFor(message.Terminal, report), "is new"), false)
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/message"
+	"github.com/otflash/flash/engine/rows/sql"
 	"github.com/otflash/flash/store"
 	"github.com/otflash/flash/store/phrase"
 )
@@ -151,7 +152,10 @@ func (v *versionBuild) compareColumns(s section, seen *columnsSeen) error {
 			s.name, listed(own), listed(seen.names))
 	}
 	for _, name := range added {
-		v.decideOn(name, phrase.Of("parts/is_new", s.name))
+		// A file that is read again may be the only one with a column that the table has had.
+		if typeIn(v.standingColumns(), name).Kind == sql.Null {
+			v.decideOn(name, phrase.Of("parts/is_new", s.name))
+		}
 	}
 	for _, name := range lacked {
 		v.decideOn(name, phrase.Of("parts/is_lacking", s.name))
