@@ -46,8 +46,10 @@ type uploadEvent struct {
 type outcome struct {
 	load.Report
 	// Sample is the path of a file that was only kept.
-	Sample     string
-	Error      *engine.Error
+	Sample string
+	Error  *engine.Error
+	// IfReplaced is what a replace would make of the table whose name is taken.
+	IfReplaced []ingest.TableReport
 	ontologies []store.Ontology
 }
 
@@ -104,27 +106,34 @@ func (s *Studio) upload(v *visit) error {
 	defer file.Discard()
 
 	events := &eventStream{w: v.w, reader: v.reader()}
+	req := load.ImportRequest{
+		ImportRequest: ingest.ImportRequest{
+			Ontology: v.trimmed("ontology"),
+			Name:     v.trimmed("name"),
+			Options:  options,
+			Replace:  v.Value("taken") == "replace",
+			Append:   v.Value("taken") == "append",
+		},
+		KnowledgeBase: v.trimmed("knowledge_base"),
+	}
 	var report load.Report
 	var sample string
 	if v.Value("purpose") == "sample" {
 		sample, err = s.Load.KeepSample(file)
 	} else {
-		report, err = s.Load.ImportUpload(v.r.Context(), file, load.ImportRequest{
-			ImportRequest: ingest.ImportRequest{
-				Ontology: v.trimmed("ontology"),
-				Name:     v.trimmed("name"),
-				Options:  options,
-				Replace:  v.Value("taken") == "replace",
-				Append:   v.Value("taken") == "append",
-			},
-			KnowledgeBase: v.trimmed("knowledge_base"),
-		}, events.report)
+		report, err = s.Load.ImportUpload(v.r.Context(), file, req, events.report)
 	}
 	result, err := s.outcomeOf(v, "data.upload", v.Value("file"), report, err)
 	if err != nil {
 		return err
 	}
 	result.Sample = sample
+	if result.NameTaken() {
+		req.Replace, req.Append, req.DryRun = true, false, true
+		// A document has no trial, and a file that cannot be read is refused when it is chosen.
+		trial, _ := s.Load.ImportUpload(v.r.Context(), file, req, events.report)
+		result.IfReplaced = trial.Tables
+	}
 	html, err := v.part("upload", "outcome", result)
 	if err == nil {
 		events.send(uploadEvent{HTML: html, Failed: result.Error != nil})

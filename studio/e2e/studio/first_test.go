@@ -77,6 +77,8 @@ func (n newcomer) uploadToChart(b tab) {
 	b.press("Try again")
 	b.await(".job[data-ended] .outcome")
 	expect.Equal(b.t, b.script(`document.querySelector("[name=date_order]").value`), "")
+	b.upload(n.Write("orders.csv", "day;shop\n2026-03-05;South\n"))
+	b.see("upload-taken", "If you replace it", "drops the rows of data/orders.csv: 3 in all", "amount, code")
 	b.upload(n.Write("rules.md", "# Opening hours\n\nThe shops of the orders close at six. "+markup))
 	b.upload(n.Write("orders.csv", "day;shop;amount;code\n05/03/2026;South;1;4\n"))
 	b.see("upload", "Rows: 3", "Passages: 1", "already exists")
