@@ -37,7 +37,9 @@ func (g *grid) viewOf(caller *access.View, doc knowledge.Document, tableIndex in
 		ID:   doc.ID,
 		Name: fmt.Sprintf("table_%d", tableIndex),
 		Version: store.TableVersion{
-			TableID: doc.ID, Number: doc.Version, File: doc.File.Path, Rows: int64(len(g.rows)),
+			TableID: doc.ID, Number: doc.Version, Rows: int64(len(g.rows)),
+			// The part is never opened: the cells go into the query.
+			Parts: []store.Part{{File: doc.File.Path, Rows: int64(len(g.rows))}},
 		},
 	}
 	add := func(name, sqlType string, cells []string) {

@@ -2,6 +2,7 @@ package grid
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/otflash/flash/engine/load/cell"
@@ -31,6 +32,8 @@ type summary struct {
 	gaps int
 	// totals counts those of its numbers that are the sum of the numbers above them.
 	numbers, totals int
+	// longTotals counts the totals of more than one digit. A column of 0 and 1 adds up by chance.
+	longTotals int
 }
 
 func (s *survey) summarize(row *Row) (sum summary) {
@@ -64,9 +67,16 @@ func (s *survey) summarize(row *Row) (sum summary) {
 		case sum.labelled && column == label:
 		case class == cell.Number && s.classAt(column) == cell.Number:
 			sum.numbers++
-			if profile.IsTotal(value, s.atLastTotal[column], terms) || profile.IsTotal(value, cell.Sums{}, terms) {
+			if s.isTotal(column, value, terms, sum.labelled) {
 				sum.totals++
+				if len(cell.Plain(value)) > 1 {
+					sum.longTotals++
+				}
 			}
+		case sum.labelled && profile.IsTotalDuration(value):
+			sum.numbers++
+			sum.totals++
+		case cell.IsClock(value): // as an average time in a row of totals is
 		case class > cell.Missing:
 			sum.otherTexts++
 		case s.classAt(column) > cell.Number:
@@ -74,6 +84,21 @@ func (s *survey) summarize(row *Row) (sum summary) {
 		}
 	}
 	return sum
+}
+
+// isTotal reports whether a value adds up its column from the top, or from the last subtotal. With a label it may also
+// run from an earlier subtotal, as a region's total does over those of its towns.
+func (s *survey) isTotal(column int, value string, terms int, isLabelled bool) bool {
+	profile := &s.profiles[column]
+	for _, sums := range slices.Backward(s.atTotals) {
+		if column < len(sums) && profile.IsTotal(value, sums[column], terms) {
+			return true
+		}
+		if !isLabelled {
+			break
+		}
+	}
+	return profile.IsTotal(value, cell.Sums{}, terms)
 }
 
 // closesGroup reports whether a row is like "East Total". A blank cell or an earlier subtotal tells it from
@@ -129,6 +154,7 @@ func (s *survey) precedesData(row *Row, below []Row) bool {
 //  1. A row that is labelled as a total is one if it adds up, or if it could not be data.
 //  2. Any other row of numbers that is labelled just "Total" is refused: it may be a wrong total, or data.
 //  3. A row of numbers without a label is a total if they all add up, and no row of data was as bare.
+//     Where the first column is blank, one is enough: the others may be rates and averages.
 //  4. A row that starts with text may be a note.
 func (s *survey) startsFooter(row *Row) (bool, error) {
 	sum := s.summarize(row)
@@ -142,7 +168,9 @@ func (s *survey) startsFooter(row *Row) (bool, error) {
 		place := s.sheet.Place(row.Line)
 		return false, message.Error(CodeAmbiguous, "grid/total_does_not_add_up", place, row.label(), s.rowsFrom(row))
 	case !sum.labelled && bare && sum.numbers > 0:
-		return sum.gaps > 0 && sum.totals == sum.numbers && !s.hadOnlyNumbers, nil
+		lacksLabel := row.first() > 0 && s.classAt(0) > cell.Number
+		addsUp := sum.totals == sum.numbers || lacksLabel && sum.longTotals > 0
+		return sum.gaps > 0 && addsUp && !s.hadOnlyNumbers, nil
 	}
 	return cell.ClassOf(row.label()) == cell.Text && s.isNote(row), nil
 }

@@ -2,19 +2,15 @@ package ingest
 
 import (
 	"context"
-	"errors"
-	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/load/source"
 	"github.com/otflash/flash/engine/meaning/guess"
 	"github.com/otflash/flash/engine/message"
-	"github.com/otflash/flash/store"
 	"github.com/otflash/flash/store/catalog"
+	"github.com/otflash/flash/store/phrase"
 )
 
 // An ImportRequest asks to copy files into the workspace, declare them and ingest them.
@@ -22,177 +18,127 @@ type ImportRequest struct {
 	// Paths are absolute paths of files or folders.
 	Paths    []string `json:"paths"`
 	Ontology string   `json:"ontology,omitempty"`
-	Name     string   `json:"name,omitempty"`
+	// Name also makes one table of all the files in a folder, or of all the sheets of a workbook.
+	Name string `json:"name,omitempty"`
 	// Replace or Append says what another file does to a table whose name is taken.
-	Replace bool                `json:"replace,omitzero"`
-	Append  bool                `json:"append,omitzero"`
+	Replace bool `json:"replace,omitzero"`
+	Append  bool `json:"append,omitzero"`
+	// File limits Replace to one of the table's files.
+	File      string `json:"file,omitempty"`
+	AllSheets bool   `json:"allSheets,omitzero"`
+	// DryRun reads the files and tells what would come of them, and changes nothing.
+	DryRun  bool                `json:"dryRun,omitzero"`
 	Options catalog.ReadOptions `json:"options"`
 }
 
-// Import imports each file as a table. A file that fails changes nothing.
-func (s *Service) Import(ctx context.Context, req ImportRequest, progress engine.Reporter) (report Report, err error) {
+// IsOneFolder reports whether the request is for one table made of one folder's files.
+func (req ImportRequest) IsOneFolder() bool {
+	if req.Name == "" || len(req.Paths) != 1 {
+		return false
+	}
+	info, err := os.Stat(req.Paths[0])
+	return err == nil && info.IsDir()
+}
+
+// Import imports files as tables. A file that fails changes nothing.
+func (s *Service) Import(ctx context.Context, req ImportRequest, progress engine.Reporter) (Report, error) {
 	if err := checkOptions(req.Options); err != nil {
-		return report, err
+		return Report{}, err
 	}
-	files, skipped, err := listTableFiles(req.Paths)
-	if err != nil {
-		return report, err
+	files, skipped, err := listArrivals(req)
+	switch {
+	case err != nil:
+		return Report{}, err
+	case req.File != "" && (!req.Replace || len(files) > 1 || req.AllSheets):
+		return Report{}, message.Error(engine.CodeInvalidArgument, "parts/one_file_for_one")
+	case req.Name != "" && len(files) > 1 && !req.Append && !req.IsOneFolder():
+		return Report{}, message.Error(engine.CodeInvalidArgument, "ingest/one_name_for_many", len(files))
 	}
-	if req.Name != "" && len(files) > 1 && !req.Append {
-		return report, message.Error(engine.CodeInvalidArgument, "ingest/one_name_for_many", len(files))
-	}
-	report.Skipped = skipped
-	effort := guess.Seek
-	if len(files) > 1 {
-		effort = guess.Uphold // links wait for the last file, so that the order of the files does not choose them
-	}
-	err = s.Exclusive(ctx, func() error {
-		imported, before := map[string]bool{}, s.modelsBeforeJob()
-		for _, file := range files {
-			table, err := s.importFile(ctx, req, file, imported, effort, progress)
-			report.add(file, table, err)
+	var apart []delivery
+	report, err := s.change(ctx, progress, guess.Seek, func(c *change) error {
+		c.report.Skipped, c.report.DryRun = skipped, req.DryRun
+		hasColumnFolders := func(file arrival) bool { return len(source.FolderColumns(file.within())) > 0 }
+		if req.Name == "" && slices.ContainsFunc(files, hasColumnFolders) {
+			c.report.Notes = append(c.report.Notes, phrase.Of("parts/folders_need_a_name"))
 		}
-		s.finishGuesses(ctx, &report, progress)
-		warnOfGuesses(s.reportGuesses(ctx, &report, before, false))
-		return errors.Join(ctx.Err(), s.sweep())
+		if req.AllSheets {
+			files, err = c.bySheet(ctx, files)
+			if err != nil {
+				return err
+			}
+		}
+		for _, d := range deliveries(req.Name, files) {
+			switch err := c.importTable(ctx, req, d); {
+			case err == nil:
+			case len(d.files) == 1 || req.AllSheets:
+				c.report.fail(d.files[0].path, err)
+			case req.IsOneFolder() && !req.Append:
+				c.report.fail(req.Paths[0], err)
+			default:
+				apart = append(apart, d)
+			}
+		}
+		return ctx.Err()
 	})
+	for i := 0; i < len(apart) && err == nil; i++ {
+		err = s.importOneByOne(ctx, req, apart[i], &report, progress)
+	}
 	return report, err
 }
 
-// listTableFiles expands folders, in which it passes over hidden files and lists those that are no tables.
-func listTableFiles(paths []string) (files, skipped []string, err error) {
-	for _, path := range paths {
-		info, err := os.Stat(path)
-		switch {
-		case err != nil:
-			return nil, nil, message.Error(engine.CodeFileUnavailable, "ingest/cannot_read", path, errors.Unwrap(err))
-		case !info.IsDir():
-			files = append(files, path)
-			continue
-		}
-		err = fs.WalkDir(os.DirFS(path), ".", func(name string, entry fs.DirEntry, err error) error {
-			hidden := name != "." && strings.HasPrefix(filepath.Base(name), ".")
-			switch {
-			case err == nil && hidden && entry.IsDir():
-				return fs.SkipDir
-			case err != nil || hidden || entry.IsDir():
-			case source.KindOf(name) == "":
-				skipped = append(skipped, filepath.Join(path, name))
-			default:
-				files = append(files, filepath.Join(path, name))
+// importOneByOne imports files that failed together, so that only those at fault are left out.
+func (s *Service) importOneByOne(
+	ctx context.Context, req ImportRequest, d delivery, report *Report, progress engine.Reporter,
+) error {
+	for _, file := range d.files {
+		one, err := s.change(ctx, progress, guess.Seek, func(c *change) error {
+			c.report.DryRun = req.DryRun
+			if err := c.importTable(ctx, req, delivery{table: d.table, files: []arrival{file}}); err != nil {
+				c.report.fail(file.path, err)
 			}
-			return err
+			return ctx.Err()
 		})
 		if err != nil {
-			return nil, nil, err
+			return err
 		}
+		report.Tables = append(report.Tables, one.Tables...)
+		report.Failures = append(report.Failures, one.Failures...)
+		report.Losses = append(report.Losses, one.Losses...)
+		req.Replace = req.Replace && len(one.Tables) == 0 // it speaks of earlier imports, not of this one's other files
 	}
-	if len(files) == 0 {
-		return nil, nil, message.Error(CodeUnsupported, "ingest/nothing_to_import",
-			message.Commas(paths), source.KnownExtensions())
-	}
-	return files, skipped, nil
+	return nil
 }
 
-// importFile builds the table from a staged copy first, and only then touches data/ and the catalog.
-// imported holds the sources that this import has already written.
-func (s *Service) importFile(
-	ctx context.Context, req ImportRequest, path string, imported map[string]bool, effort guess.Effort,
-	progress engine.Reporter,
-) (TableReport, error) {
+// importTable builds a table's next version from staged copies of its new files.
+func (c *change) importTable(ctx context.Context, req ImportRequest, d delivery) error {
 	if err := ctx.Err(); err != nil {
-		return TableReport{}, err
+		return err
 	}
-	snapshot, err := s.loadCatalog()
+	declaration, err := sourceFor(&c.snapshot.Catalog, req.Ontology, d.table)
 	if err != nil {
-		return TableReport{}, err
+		return err
 	}
-	c := &snapshot.Catalog
-	declaration, err := sourceFor(c, req, path)
+	v, err := c.newVersion(declaration)
 	if err != nil {
-		return TableReport{}, err
+		return err
 	}
-	if imported[declaration.ID] {
-		req.Replace = false // --replace speaks of earlier imports, not of this one's other files
-	}
-	staged, err := s.stage(ctx, path, progress)
+	defer v.discard()
+	v.isImport = true
+	a, err := c.newAttachment(v, req)
 	if err != nil {
-		return TableReport{}, err
+		return err
 	}
-	defer staged.discard()
-	if err := s.attach(c, declaration, staged, req); err != nil {
-		return TableReport{}, err
-	}
-	paths, inputs, err := s.inputsWith(*declaration, staged)
-	if err != nil {
-		return TableReport{}, err
-	}
-	proposed, err := snapshot.Propose(*c)
-	if err != nil {
-		return TableReport{}, err
-	}
-	fingerprints, err := s.fingerprintsWith(*declaration, paths, staged)
-	if err != nil {
-		return TableReport{}, err
-	}
-	version, err := s.buildVersion(ctx, proposed, *declaration, inputs, fingerprints, RunRequest{}, progress)
-	if err != nil {
-		return TableReport{}, err
-	}
-	defer version.discard()
-
-	fingerprints[slices.Index(paths, staged.copy)], err = s.keep(declaration.ID, staged)
-	if err != nil {
-		return TableReport{}, err
-	}
-	if err := snapshot.ApplyProposed(s.Root, proposed, checkReaders); err != nil {
-		return TableReport{}, err
-	}
-	imported[declaration.ID] = true
-	version.Inputs = fingerprints
-	return s.publish(ctx, &proposed.Catalog, *declaration, version, effort)
-}
-
-// fingerprintsWith describes a source's files, with the staged one in place of its copy.
-func (s *Service) fingerprintsWith(
-	declaration catalog.Source, paths []string, staged *stagedFile,
-) ([]store.InputFile, error) {
-	dir, err := s.DB.Directory()
-	if err != nil {
-		return nil, err
-	}
-	table, _ := dir.TableOf(declaration.ID)
-	at := slices.Index(paths, staged.copy)
-	others, err := source.Fingerprints(s.Root, slices.Delete(slices.Clone(paths), at, at+1), table.Current.Inputs)
-	if err != nil {
-		return nil, err
-	}
-	return slices.Insert(others, at, store.InputFile{Path: staged.copy, SHA256: staged.sha256}), nil
-}
-
-// inputsWith lists a source's files in the order that a later run will, with the staged file in place of its copy.
-func (s *Service) inputsWith(
-	declaration catalog.Source, staged *stagedFile,
-) (paths []string, inputs []input, err error) {
-	for _, pattern := range declaration.Reader.Files {
-		matches := []string{pattern}
-		if pattern != staged.copy {
-			declaration.Reader.Files = catalog.Patterns{pattern}
-			matches, err = source.Match(s.Root, declaration)
-			if err != nil {
-				return nil, nil, err
-			}
-		}
-		for _, path := range matches {
-			if !slices.Contains(paths, path) {
-				paths = append(paths, path)
-			}
+	for _, file := range d.files {
+		if err := a.attach(ctx, file); err != nil {
+			return err
 		}
 	}
-	if !slices.Contains(paths, staged.copy) {
-		paths = append(paths, staged.copy)
+	if err := v.run(ctx, c.snapshot); err != nil {
+		return err
 	}
-	inputs = s.inputsAt(paths)
-	inputs[slices.Index(paths, staged.copy)] = input{name: filepath.Base(staged.origin), path: staged.path}
-	return paths, inputs, nil
+	if err := c.makeReady(ctx, v); err != nil {
+		return err
+	}
+	c.declareSource(v.source)
+	return nil
 }

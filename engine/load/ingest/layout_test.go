@@ -24,6 +24,7 @@ func TestWhatStandsAroundATableIsSkipped(t *testing.T) {
 		{"a title", "Report,,\n" + header + body, clean},
 		{"a title and a date", "Sales, by region\nExported:,2024-01-01\n\n" + header + body, clean},
 		{"a title as wide as the table", "Author,Finance,Berlin\n\n" + header + body, clean},
+		{"a row of dashes", header + "-,---,-\n" + body, clean},
 		{"a row of units", header + ",pieces,\n" + body, clean},
 		{"the header again", header + "East,1,x\n" + header + "West,2,y\nNorth,4,\n", clean},
 		{"a total", header + body + "Total,7,\n", clean},
@@ -94,7 +95,7 @@ func TestALayoutThatIsUnclearIsRefused(t *testing.T) {
 		{"no header", body, ambiguous, []string{"line 1", "--first-row 1"}},
 		{
 			"a second table", "k,a,b\nx,1,2\ny,3,4\nz,5,6\n\nj,c,d\nx,1,2\n", ambiguous,
-			[]string{"line 6", "second table"},
+			[]string{"2 tables", "row 6 (j, c, d)", "--header-row"},
 		},
 		{"another encoding", header + body + "K\xf6ln,1,x\n", unreadable, []string{"line 5", "--encoding"}},
 		{"nothing", "\n\n", unreadable, []string{"empty"}},
