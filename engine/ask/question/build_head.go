@@ -39,7 +39,6 @@ func (b *builder) isHead(i int, earlier []bool) bool {
 	if it.kind != kindColumn && it.kind != kindThing || it.isVerb || it.isGroup {
 		return false
 	}
-	lead := b.leadOfPhrase(i)
 	lead, isFirst := b.leadOfPhrase(i), !slices.Contains(earlier, true)
 	isWhichAfter := next.kind == kindEnd && next.lead.has(glueWhich)
 	switch {

@@ -72,7 +72,8 @@ func (b *builder) addThreshold(at int, plain []int, isShared bool) (bounded sele
 		return selection{}, plain
 	}
 	test := catalog.Filter{Op: c.op, Values: scalars(c.values)}
-	if isShared && c.than == nil && b.isOnlyGroup(owner) && !(f.counts() && passesZero(c) && owner.isRows()) {
+	keepsThoseWithNone := f.counts() && passesZero(c) && owner.isRows()
+	if isShared && c.than == nil && b.isOnlyGroup(owner) && !keepsThoseWithNone {
 		test.Field = b.addShownFigure(f, it, selection{})
 		b.Having = append(b.Having, test)
 		return selection{}, plain

@@ -120,7 +120,8 @@ func (b *builder) ownOrDeals(at int) *meaning.Table {
 	}
 	isNamed := b.hasNames(rowsOf(b.home))
 	isDeal := b.says(glueTrade) && isNamed
-	if hasOwn && !isDeal && !(isNamed && guess.NamesPeople(b.home.Name)) {
+	isPerson := isNamed && guess.NamesPeople(b.home.Name)
+	if hasOwn && !isDeal && !isPerson {
 		return b.home
 	}
 	deals := b.dealTable(b.home, it)

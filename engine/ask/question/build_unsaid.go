@@ -96,7 +96,7 @@ func (b *builder) addOverview() {
 		return o.thing.grain != "" || o.item.isGroup && (!o.item.isEach || o.item.isPer || !hasNames)
 	})
 	isListed := b.says(glueList|glueAsk|glueDistinct) || b.hasThreshold() || b.has(item.isSort)
-	isCounted := isGrouped && !(isListed && hasNames) || !isListed && !hasNames
+	isCounted := isGrouped && (!isListed || !hasNames) || !isListed && !hasNames
 	if !isCounted {
 		return
 	}

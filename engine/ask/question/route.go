@@ -164,7 +164,7 @@ func (r *Reader) readSentences(t text, earlier []item) []Part {
 		isLast := at == len(t.words)-1
 		endsSentence := r.glue[w.folded+" "].has(glueStop) && !isLast &&
 			(w.folded != "." || t.words[at+1].start > w.end)
-		if !endsSentence && !(isLast && start > 0) {
+		if !endsSentence && (!isLast || start == 0) {
 			continue
 		}
 		sentence := r.slice(t, start, at+1)

@@ -12,12 +12,12 @@ func (d *draft) makeSorts() {
 	}
 	basis := d.sortBasis(first)
 	sorted := item{sense: sense{kind: kindSort}, text: d.items[first].text, order: cueSort}
-	switch it := d.at(basis); {
-	case it.kind == kindFigure:
+	switch it := d.at(basis); it.kind {
+	case kindFigure:
 		sorted.figure = it.figure
-	case it.kind == kindColumn:
+	case kindColumn:
 		sorted.column, sorted.times, sorted.quality, sorted.owner = it.column, it.times, it.quality, it.owner
-	case it.kind == kindThing:
+	case kindThing:
 		sorted.thing = it.thing
 	}
 	for at := len(d.items) - 1; at >= 0; at-- {

@@ -51,13 +51,14 @@ func (d *draft) makeRanking(i int) {
 	basis, number := d.at(found.basis), d.at(found.number)
 	made := &ranking{
 		isBottom: it.is(bottomCues...), isLoose: it.is(cueTop, cueBottom), isRate: it.is(cueFastest),
-		isOfRows: it.isAdjective && !(addsUp(basis.column) && d.isFlow(basis.asFigure())),
+		isOfRows: it.isAdjective && (!addsUp(basis.column) || !d.isFlow(basis.asFigure())),
 		of:       d.at(found.ranked).asThing(),
 	}
 	if found.number >= 0 {
 		n, err := strconv.Atoi(d.items[found.number].values[0])
 		made.n = n
-		isPlain := len(number.values) == 1 && !number.isPercent && !(number.lead.has(glueIn) && found.number > i)
+		isPlace := number.lead.has(glueIn) && found.number > i
+		isPlain := len(number.values) == 1 && !number.isPercent && !isPlace
 		if err != nil || n < 1 || n >= firstYear || !isPlain {
 			d.fail(d.items[found.number])
 		}
