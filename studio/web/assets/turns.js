@@ -3,7 +3,7 @@ import { failure, find, findAll, make, stamp } from "./dom.js";
 import { call, say } from "./server.js";
 
 /**
- * @typedef {Answer & {sessionId: string, revision: number, isFollowUp?: boolean}} Analysis
+ * @typedef {Answer & {sessionId: string, revision: number, isFollowUp?: boolean, branches?: {result?: object}[]}} Analysis
  * @typedef {{tool: string, arguments: string, errorCode?: string, receipts?: {id: string}[]}} ToolCall
  * @typedef {{runId: string, status: string, answer?: string, toolCalls?: ToolCall[], error?: Note, withheld?: boolean}} Run
  */
