@@ -3,7 +3,7 @@ import { failure, find, findAll, make, stamp } from "./dom.js";
 import { call, say } from "./server.js";
 
 /**
- * @typedef {Answer & {sessionId: string, revision: number, isFollowUp?: boolean, branches?: {result?: object}[]}} Analysis
+ * @typedef {Answer & {sessionId: string, revision: number, isFollowUp?: boolean}} Analysis
  * @typedef {{tool: string, arguments: string, errorCode?: string, receipts?: {id: string}[]}} ToolCall
  * @typedef {{runId: string, status: string, answer?: string, toolCalls?: ToolCall[], error?: Note, withheld?: boolean}} Run
  */
@@ -57,6 +57,7 @@ function keeping(analysis) {
  */
 async function showAnalysis(ontology, place, started) {
   const path = `analyses/${started.sessionId}`;
+  /** @type {Analysis} */
   const analysis = await untilEnded(started, () => call(ontology, path));
   if (analysis.branches?.some((branch) => branch.result)) lastSessions.set(ontology, { id: analysis.sessionId, at: Date.now() });
   const report = make("div", "");
