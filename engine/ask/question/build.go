@@ -139,6 +139,10 @@ func (b *builder) finish() {
 		b.fail(first)
 	}
 	b.checkOverlaps()
+	b.checkEvery()
+	b.checkOwnExtreme()
+	b.checkNamedExtreme()
+	b.checkPresent()
 	b.completeVias()
 
 	b.List = len(b.Measures) == 0 || len(b.ShownMeasures()) == 0 && b.Top == nil && !b.testsMeasures()

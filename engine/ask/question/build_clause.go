@@ -73,7 +73,7 @@ func (b *builder) startsClause(at int, current clause) bool {
 		return true
 	case it.lead.has(glueJoin):
 		return it.lead.has(gluePredicate) || slices.ContainsFunc(current.places, repeats) || current.isDenied
-	case at-1 != current.places[len(current.places)-1] && current.isDenied:
+	case at-1 != slices.Max(current.places) && current.isDenied:
 		return true
 	case current.isDenied:
 		return it.lead.has(glueOwn) && it.isNoun() || it.lead.has(glueBe) && !it.lead.has(glueThat) && !it.isVerb

@@ -5,6 +5,7 @@ import (
 
 	"github.com/otflash/flash/engine/meaning"
 	"github.com/otflash/flash/store/catalog"
+	"github.com/otflash/flash/store/phrase"
 )
 
 // A selection picks rows.
@@ -115,7 +116,7 @@ func (b *builder) plainSelection(places []int, from *meaning.Table, isLinked boo
 			}
 			mayDiffer := len(b.viasBetween(from, c.table())) > 0 || b.items[at].lead.has(glueOr)
 			if slices.ContainsFunc(tested, conflicts) && !mayDiffer {
-				b.fail(b.items[at])
+				b.failBecause(b.items[at], phrase.Of("question/two_values", b.items[at].text))
 			}
 			b.take(at, glueBoth)
 			filter := b.filterOf(b.items[at], from, true)

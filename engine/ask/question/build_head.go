@@ -78,7 +78,8 @@ func (b *builder) asksWhichOfThem() bool {
 	return b.says(glueAsk) && b.find(1, hasNoun) < 0
 }
 
-// isOnlyOwner reports things that only say whose the figure is: "the members' age", 退货商品的金额, 订单有几单.
+// isOnlyOwner reports things that only say whose the figure is: "the members' age", 退货商品的金额, 订单有几单,
+// or which others are meant: 有订单的客户.
 func (b *builder) isOnlyOwner(i int) bool {
 	it, next := b.items[i], b.at(i+1)
 	isNarrowed := b.at(i-1).isCondition() && it.isNear(glueOwn|glueOther|glueComma) || b.says(glueTogether)
@@ -87,7 +88,9 @@ func (b *builder) isOnlyOwner(i int) bool {
 	countsThem := func(other item) bool {
 		return other.kind == kindFigure && other.figure.counted.same(it.thing) && other.figure.per == nil
 	}
-	return canOwn && isOwned && (next.kind == kindColumn || next.kind == kindFigure) ||
+	later := b.at(b.find(i+1, func(other item) bool { return !other.isCondition() }))
+	picksLater := it.isChinese && it.isThings() && later.isThings() && later.lead.has(glueOwn) && !later.isGroup
+	return picksLater || canOwn && isOwned && (next.kind == kindColumn || next.kind == kindFigure) ||
 		it.isNoun() && it.isChinese && b.has(countsThem)
 }
 

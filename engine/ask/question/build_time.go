@@ -3,7 +3,6 @@ package question
 import (
 	"cmp"
 	"slices"
-	"strconv"
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/meaning"
@@ -124,6 +123,11 @@ func (b *builder) ownOrDeals(at int) *meaning.Table {
 	if hasOwn && !isDeal && !isPerson {
 		return b.home
 	}
+	// "Members today" and, where they can leave, "members in 2024" are those who were there, and not who joined.
+	isToday := it.condition != nil && slices.Contains(it.condition.periods, period{relative: "today"})
+	if isPerson && !isDeal && it.condition != nil && (isToday || slices.ContainsFunc(b.endingsOf(b.home), isDate)) {
+		b.refuse(it, phrase.Of("question/which_event", it.text, b.home.Name))
+	}
 	deals := b.dealTable(b.home, it)
 	switch {
 	case deals == nil && hasOwn:
@@ -231,8 +235,8 @@ func (b *builder) periodValues(c *condition, it item) (op catalog.Op, values []s
 		switch {
 		case isDate(c.column):
 			values = append(values, p.values()...)
-		case p.isYear():
-			values = append(values, strconv.Itoa(p.year))
+		case p.isWholeYears():
+			values = append(values, period{year: p.year, more: p.more}.values()...)
 		default:
 			b.failBecause(it, phrase.Of("question/only_years", it.text, c.column.Name))
 			return op, nil

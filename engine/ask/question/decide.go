@@ -42,6 +42,10 @@ func (r *Reader) readPart(t text, spans []span, earlier []item) Part {
 			continue
 		}
 		found, isFollowUp, failure := r.readPath(t, p, earlier)
+		if len(readings)+len(found) == 0 && failure != nil && failure.isFinal && p.total < cheapest+margin {
+			first = failure
+			break
+		}
 		readings = append(readings, found...)
 		tellsMore := failure != nil && !failure.cause.IsZero() && p.total < cheapest+margin
 		if first == nil || first.cause.IsZero() && tellsMore {
@@ -54,6 +58,7 @@ func (r *Reader) readPart(t text, spans []span, earlier []item) Part {
 	part.Readings, refusal = r.best(readings)
 	if part.Readings == nil {
 		part.Err = cmp.Or(refusal, notUnderstood(first, part.Text))
+		part.isRefused = first != nil && !first.cause.IsZero()
 	}
 	part.Compares = slices.ContainsFunc(paths[0].spans(), func(s span) bool { return s.glue.has(glueCompare) })
 	return part

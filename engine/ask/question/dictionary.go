@@ -108,7 +108,7 @@ type nameWords struct {
 	titles, givenNames, familyNames, wholes             []string
 	amountEndings, textEndings, valueEndings, fullNames []string
 	kinds, flows, earnings, monies                      []string
-	origins, destinations, negations, yes               []string
+	origins, destinations, negations, yes, endings      []string
 }
 
 var words = sync.OnceValue(func() *dictionary {
@@ -208,6 +208,7 @@ func (n *nameWords) add(file wordFile) {
 		"wholes": &n.wholes, "kinds": &n.kinds, "flows": &n.flows, "earnings": &n.earnings, "monies": &n.monies,
 		"amount_endings": &n.amountEndings, "text_endings": &n.textEndings, "value_endings": &n.valueEndings,
 		"origins": &n.origins, "destinations": &n.destinations, "negations": &n.negations, "yes": &n.yes,
+		"endings": &n.endings,
 	}
 	for key, list := range file.Names {
 		*byKey[key] = append(*byKey[key], listed(list)...)

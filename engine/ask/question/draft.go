@@ -18,6 +18,8 @@ type pick struct {
 type misfit struct {
 	word  string
 	cause phrase.Phrase
+	// isFinal says that the words were understood, so that no less likely sense of them may answer.
+	isFinal bool
 }
 
 // A draft is one try at reading a question: a path's items, and a decision for each doubt that the rules raise.
@@ -155,6 +157,13 @@ func (d *draft) fail(it item) { d.failBecause(it, phrase.Phrase{}) }
 func (d *draft) failBecause(it item, cause phrase.Phrase) {
 	if d.misfit == nil {
 		d.misfit = &misfit{word: it.text, cause: cause}
+	}
+}
+
+// refuse ends a reading that asks for what Flash cannot compute.
+func (d *draft) refuse(it item, cause phrase.Phrase) {
+	if d.misfit == nil {
+		d.misfit = &misfit{word: it.text, cause: cause, isFinal: true}
 	}
 }
 

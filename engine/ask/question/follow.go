@@ -44,6 +44,9 @@ func (d *draft) layOver(earlier []item) bool {
 	hasReplacedGroups, hasReplacedFigures := adds || !replaces, adds
 	for _, it := range own[:len(own)-1] {
 		it.lead &^= glueAnd | glueBut | glueOnly | glueInstead | glueAlso | glueStop | glueBe | glueList
+		if replaces {
+			it.lead &^= glueNow // "now by month"
+		}
 		switch {
 		case it.kind == kindCondition:
 			d.changeCondition(it, adds)

@@ -96,6 +96,8 @@ func (it item) asFigure() *figure {
 func itemsOf(t text, spans []span) (items []item) {
 	var lead glue
 	end := 0
+	// A Chinese question keeps its order of words around names in other letters.
+	isChinese := slices.ContainsFunc(spans, func(s span) bool { return s.kind == kindGlue && t.words[s.from].isHan() })
 
 	for _, s := range spans {
 		if s.glue.has(glueJoin|glueBut|glueStop) && len(items) > 0 && !lead.has(glueNot) {
@@ -114,7 +116,7 @@ func itemsOf(t text, spans []span) (items []item) {
 			continue
 		}
 		last := t.words[s.to-1]
-		next := item{sense: s.sense, text: t.between(s.from, s.to), lead: lead, isChinese: last.isHan()}
+		next := item{sense: s.sense, text: t.between(s.from, s.to), lead: lead, isChinese: isChinese || last.isHan()}
 		next.gap, end = string(t.typed[end:t.words[s.from].start]), last.end
 		next.isPlural = slices.ContainsFunc(t.words[s.from:s.to], func(w word) bool { return w.isPlural })
 		lead = 0

@@ -21,6 +21,9 @@ func (m *matcher) matchGlue() {
 					return
 				}
 			}
+			if found.has(glueNow) && !m.startsRequest(from) {
+				found &^= glueInstead // "now by month" follows up, and "how many do we have now" does not
+			}
 			if found.has(glueActive) && m.followsDoer(from) {
 				found |= glueVerb
 			} else if found == glueActive {

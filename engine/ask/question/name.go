@@ -17,6 +17,8 @@ type name struct {
 	// squashed is its folded letters and digits, as they are written. plain is the bases of its words, with spaces.
 	squashed, plain string
 	words           []nameWord
+	// zeros is 6 for a name that ends in "millions".
+	zeros int
 }
 
 // A nameWord is a word of a name, with what it costs to leave it out.
@@ -57,6 +59,10 @@ func (d *dictionary) nameOf(written string) *name {
 	if last := len(n.words) - 1; last > 0 && d.isUnit(n.words[last].word) {
 		n.words[last].isUnit = true
 		n.words[last].isOptional = !slices.Contains(d.names.generic, n.words[last-1].base) || last > 1
+	}
+	if last := len(n.words) - 1; last > 0 && len(n.words[last].base) > len("mn") {
+		n.zeros = d.numbers.scales[n.words[last].base+" "]
+		n.words[last].isOptional = n.words[last].isOptional || n.zeros > 0
 	}
 	n.plain = plainOf(n.words)
 	for _, w := range d.wordsOf(remark) {

@@ -149,9 +149,11 @@ func digitsOf(value *big.Rat) string {
 }
 
 // fractionOf reads digits as a percentage.
-func fractionOf(digits string) string {
+func fractionOf(digits string) string { return dividedBy(digits, big.NewRat(100, 1)) }
+
+func dividedBy(digits string, divisor *big.Rat) string {
 	value, _ := new(big.Rat).SetString(digits) // digitsOf wrote them
-	return digitsOf(value.Quo(value, big.NewRat(100, 1)))
+	return digitsOf(value.Quo(value, divisor))
 }
 
 // matchNumbers adds the number that starts at a place, with its sign, its percent sign or its currency.

@@ -15,6 +15,8 @@ import (
 // A period is a stretch of time as it was said. What was not said is zero.
 type period struct {
 	year, half, quarter, month, day int
+	// more is how many further months or years follow the first: 9 for a decade.
+	more int
 	// relative is one that is counted from today, as the typed query spells it.
 	relative string
 }
@@ -26,6 +28,8 @@ func (p period) isYear() bool { return p.year != 0 && p == period{year: p.year, 
 // grain is the period's own length, or "" for one that no grain has.
 func (p period) grain() string {
 	switch {
+	case p.more > 0:
+		return ""
 	case p.relative == "today" || p.relative == "yesterday" || p.day != 0:
 		return "day"
 	case p.relative != "":
@@ -44,9 +48,16 @@ func (p period) grain() string {
 	return "year"
 }
 
-// values spells the period as one value of a filter or, for a half year, as its two quarters.
+func (p period) isWholeYears() bool { return period{year: p.year, more: p.more} == p || p.isYear() }
+
+// values spells the period as one value of a filter or, where none says it, as its parts.
 func (p period) values() []string {
 	switch {
+	case p.more > 0 && p.month != 0:
+		rest := period{year: p.year, month: p.month + 1, more: p.more - 1}
+		return append(period{year: p.year, month: p.month}.values(), rest.values()...)
+	case p.more > 0:
+		return append(period{year: p.year}.values(), period{year: p.year + 1, more: p.more - 1}.values()...)
 	case p.relative != "":
 		return []string{p.relative}
 	case p.day != 0:
@@ -177,6 +188,14 @@ func (f *periodFill) misses(piece string) bool {
 		if f.count > 1 {
 			f.relative += "s"
 		}
+	case "{opening}", "{closing}":
+		f.takeRun(piece == "{closing}")
+	case "{decade}":
+		// "The 1900s" may be a century.
+		if f.takeYear(); !f.hasDigits || f.year%10 != 0 || f.year%100 == 0 {
+			return true
+		}
+		f.more = 9
 	case f.words[f.at].folded:
 		f.at++
 	}
@@ -197,6 +216,19 @@ func (f *periodFill) takeYear() {
 	f.hasDigits = f.year != 0
 	if to, value := f.periods.relative.longest(f.words, f.at); !f.hasDigits && f.yearOf(value) != 0 {
 		f.year, f.at = f.yearOf(value), to
+	}
+}
+
+// takeRun takes the unit of "the first 2 months" or "the last 3 quarters" of a year.
+func (f *periodFill) takeRun(isAtEnd bool) {
+	to, grain := f.periods.grains.longest(f.words, f.at)
+	months := f.count * map[string]int{"month": 1, "quarter": 3}[grain]
+	if months < 1 || months > 12 || f.count > 12 {
+		return
+	}
+	f.at, f.month, f.more = to, 1, months-1
+	if isAtEnd {
+		f.month = 13 - months
 	}
 }
 

@@ -52,6 +52,9 @@ type Part struct {
 	Compares bool
 	// IsFollowUp marks a part that changes the question before it.
 	IsFollowUp bool
+
+	// isRefused marks an Err that names what cannot be answered.
+	isRefused bool
 }
 
 // A Reading is one query that a text can mean.

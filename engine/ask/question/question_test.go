@@ -1,6 +1,7 @@
 package question_test
 
 import (
+	"fmt"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -8,7 +9,9 @@ import (
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/ask/analysis"
 	"github.com/otflash/flash/engine/ask/keyword"
+	"github.com/otflash/flash/engine/change/artifact"
 	"github.com/otflash/flash/engine/load/ingest"
+	"github.com/otflash/flash/engine/meaning/release"
 	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/engine/workspace/enginetest"
 	"github.com/otflash/flash/engine/workspace/enginetest/expect"
@@ -109,6 +112,41 @@ ontologies:
     views: [{id: late_hires, sql: "SELECT hire_id, depot FROM hires WHERE return_date IS NULL"}]`,
 	})
 	checkAnswers(t, w, "testdata/declared.txt")
+}
+
+func TestAPublishedMeasureTurnsNoAnswerIntoADoubt(t *testing.T) {
+	t.Parallel()
+	w := toolHire(t)
+	model := fmt.Sprintf(`{"name": "audit",
+		"objects": [{"name": "Line", "sourceAssetRef": %q, "key": ["id"], "properties": [
+			{"name": "id", "sourceField": "line_id"}, {"name": "gain", "sourceField": "profit"}]}],
+		"measures": [{"name": "price", "object": "Line", "aggregate": "sum", "property": "gain"},
+			{"name": "audited gain", "object": "Line", "aggregate": "max", "property": "gain"}]}`,
+		release.SourceRef(w.View(w.Admin).TableNamed("hire_lines").ID))
+	before := describe(ask(w, w.Admin, "price by tool type"))
+	w.Publish(w.Admin, w.Propose(w.Admin, artifact.Model, model))
+	expect.Equal(t, describe(ask(w, w.Admin, "price by tool type")), before)
+	expect.Equal(t, expect.Grid(*ask(w, w.Admin, "audited gain").Branches[0].Result),
+		w.Rows(w.Admin, "SELECT MAX(profit) FROM hire_lines"))
+}
+
+func TestNamesThatHoldAScaleOrASuperlative(t *testing.T) {
+	t.Parallel()
+	w := enginetest.Open(t)
+	w.Import("clubs.csv", "name,net_worth_millions,highest_rank\nOtters,12.5,1\nHerons,30,4\nVoles,0.4,9\n")
+	for _, question := range []string{"clubs with net worth over 20 million", "clubs with net worth over 20"} {
+		expect.Equal(t, expect.Grid(*ask(w, w.Admin, question).Branches[0].Result), "Herons")
+	}
+	expect.Equal(t, ask(w, w.Admin, "which club has the highest rank").Status, analysis.Failed)
+}
+
+func TestThingsThatStandForTheirMoneyAreDividedAsMoney(t *testing.T) {
+	t.Parallel()
+	w := enginetest.Open(t)
+	w.Import("teams.csv", "team_id,name,budget\n1,Red,100\n2,Blue,400\n")
+	w.Import("expenses.csv", "expense_id,team_id,amount\n1,1,10\n2,1,15\n3,2,200\n")
+	got := ask(w, w.Admin, "expenses as a share of budget by team").Branches[0]
+	expect.Equal(t, expect.Grid(*got.Result), "Blue|0.5; Red|0.25")
 }
 
 func TestAQuestionGoesToTablesOrToDocuments(t *testing.T) {

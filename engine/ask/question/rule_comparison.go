@@ -163,11 +163,14 @@ func (d *draft) sizeOf(before item, at int) (subject item, isFound bool) {
 	hasUnit := func(c *meaning.Column) bool { return isMeasure(c) && d.unitOf(c) == unit }
 	measured := where(things.table.Columns, func(c *meaning.Column) bool { return unit != "" && hasUnit(c) })
 	ages := d.columnsOf(qualityAge, things.table)
+	mayBeAge := !slices.ContainsFunc(slices.Concat(d.items[at].values, d.at(at+1).values), func(digits string) bool {
+		return len(digits) > len("100")
+	})
 	size := &figure{}
 	switch {
 	case len(measured) == 1:
 		size.column = measured[0]
-	case len(ages) == 1 && things.isRows() && d.items[at].isNear(glueBe|glueThat|glueNot):
+	case len(ages) == 1 && things.isRows() && d.items[at].isNear(glueBe|glueThat|glueNot) && mayBeAge:
 		size.column = ages[0].column
 	default:
 		size = d.chooseFigure(before.text, things.table, qualityMoney)
@@ -183,7 +186,14 @@ func (d *draft) compareWithFigure(first, at int, subject item, op catalog.Op) {
 	other, own := d.items[at], subject.asFigure()
 	c, last := conditionOn(subject, op), at
 	if other.namesThings() && d.at(at+1).is(cueAverage) && d.at(at+1).isNear(glueOwn) {
-		other, last = d.at(at+1), at+1 // 高于客户的平均水平
+		// 高于客户的平均水平 is that of all customers, but "above the team average" is each member's own team's.
+		if len(where(d.items, func(it item) bool { return it.asThing().same(other.asThing()) })) < 2 {
+			d.fail(other)
+		}
+		other, last = d.at(at+1), at+1
+	}
+	if d.items[at].lead.has(glueTheir) || d.at(last+1).namesThings() && d.at(last+1).lead.has(glueTheir|glueEach) {
+		d.fail(other)
 	}
 	switch {
 
@@ -233,6 +243,9 @@ func (d *draft) encloseComparisons() {
 		end := i + 2
 		for d.at(end).kind == kindCondition && !d.at(end).lead.has(glueJoin|glueBut|glueStop) {
 			end++
+		}
+		if whose := d.items[i+1]; end == i+2 && !whose.isPlural && whose.thing.table != it.condition.than.table() {
+			d.fail(whose) // "above the average for the team"
 		}
 		enclosed := *it.condition
 		enclosed.than = enclosed.than.with(func(f *figure) { f.conditions = slices.Clone(d.items[i+1 : end]) })

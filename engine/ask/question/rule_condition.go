@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/meaning"
 	"github.com/otflash/flash/store/catalog"
 )
@@ -129,6 +130,9 @@ func (d *draft) withNumber(c *condition, number item) *condition {
 	if isOtherUnit || number.isOrdinal || isNoText {
 		d.fail(number)
 	}
+	if column != nil && !number.isPercent {
+		c.values = d.inScaleOf(column, number)
+	}
 	if !number.isPercent {
 		return c
 	}
@@ -144,6 +148,16 @@ func (d *draft) withNumber(c *condition, number item) *condition {
 		d.fail(number)
 	}
 	return c
+}
+
+// inScaleOf reads "2 million" as 2 for a column that is kept in millions. Bare digits are in the column's own scale.
+func (d *draft) inScaleOf(column *meaning.Column, number item) []string {
+	zeros := d.nameOf(column.Name).zeros
+	isScale := func(w word) bool { return d.numbers.scales[w.folded+" "] >= 3 }
+	if zeros == 0 || !slices.ContainsFunc(d.read(number.text).words, isScale) {
+		return number.values
+	}
+	return engine.Map(number.values, func(digits string) string { return dividedBy(digits, powerOfTen(zeros)) })
 }
 
 // makeTextTest reads "name contains 'son'", and "with the word 'blue' in its name".

@@ -20,6 +20,9 @@ func (d *draft) makeEquality(i int) {
 		if it.isRange {
 			c.op = catalog.OpBetween
 		}
+		if it.lead.has(glueTo) && !it.lead.has(glueJoin) && !it.isRange {
+			d.fail(it) // it is an end, and no stretch
+		}
 		before := d.at(i - 1)
 		isItsGrain := before.isGrain() && before.thing.grain == it.periods[0].grain()
 		if isItsGrain && before.lead.has(glueIn) && it.isNear(glueOf|glueBoth) {

@@ -36,6 +36,10 @@ func (d *draft) makeRankings() {
 			d.remove(i) // "the top 5 largest"
 			continue
 		}
+		next := d.at(i + 1)
+		if next.isChinese && next.is(cueTop) && next.isNear(glueOwn) && d.at(i+2).kind == kindNumber {
+			d.drop(i + 1) // 最高的前三个
+		}
 		if d.items[i].is(cueLatest, cueEarliest) {
 			d.rankByTime(i)
 		}
@@ -68,6 +72,9 @@ func (d *draft) makeRanking(i int) {
 		d.fail(it) // 高 is "highest" only in 第二高
 	}
 
+	if it.isChinese && made.isLoose && d.at(found.ranked).isGrain() && found.basis > i {
+		d.fail(it) // 前三个月的销售额 is of months in their order
+	}
 	if made.by == nil && (!d.isAfterQuestion || made.of != nil) {
 		d.fail(it)
 		return

@@ -1,10 +1,16 @@
 package question
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // makeRatios divides one figure by another: "profit as a share of sales", "the ratio of A to B", "cost per click".
 func (d *draft) makeRatios() {
 	for i := 0; i < len(d.items); i++ {
+		if d.at(i+1).is(cueShare, cueDivided, cueTakes) && d.at(i+2).isAmountLike() && d.isMoney(d.items[i]) {
+			d.setFigure(i, cmp.Or(d.moneyOf(d.items[i]), countOf(d.items[i].thing))) // "fees as a share of sales"
+		}
 		it, next, after := d.items[i], d.at(i+1), d.at(i+2)
 		differ := func(a, b item) bool {
 			return a.isAmountLike() && b.isAmountLike() && !sameFigure(a.asFigure(), b.asFigure())
@@ -146,6 +152,9 @@ func (d *draft) figureFor(i int) int {
 	for _, at := range []int{d.operandAfter(i), i - 1} {
 		if it := d.at(at); it.isThings() && !it.lead.has(glueWhich|glueEach|glueBy) {
 			d.setFigure(at, countOf(it.thing))
+			if worth := d.moneyOf(it); worth != nil && !d.means(it.text, "count", "sum") {
+				d.setFigure(at, worth)
+			}
 			return at
 		}
 	}

@@ -113,6 +113,8 @@ func (d *draft) closeBetween(i int) {
 // shareYears gives a month or a quarter the year of its neighbour, or the one year that the question names.
 func (d *draft) shareYears() {
 	isLoneYear := func(it item) bool { return len(it.periods) == 1 && it.periods[0].isYear() }
+	// "2025 except December" and "2025 before March" are still within the year, and "March since 2024" is not.
+	isPlain := func(i int) bool { return !d.at(i).lead.has(glueNegation) && !d.at(i-1).isTimeBound() }
 	lone, isUsed := d.find(0, isLoneYear), false
 	for i, it := range d.items {
 		if !slices.ContainsFunc(it.periods, period.lacksYear) {
@@ -121,8 +123,8 @@ func (d *draft) shareYears() {
 		year := d.earlierYear
 		if at := slices.IndexFunc(it.periods, func(p period) bool { return p.year != 0 }); at >= 0 {
 			year = it.periods[at].year
-		} else if lone >= 0 && d.find(lone+1, isLoneYear) < 0 {
-			year, isUsed = d.items[lone].periods[0].year, true
+		} else if lone >= 0 && d.find(lone+1, isLoneYear) < 0 && isPlain(lone) {
+			year, isUsed = d.items[lone].periods[0].year, isUsed || isPlain(i)
 		}
 		if year == 0 {
 			d.failBecause(it, phrase.Of("question/needs_year", it.text))

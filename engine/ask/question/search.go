@@ -3,8 +3,9 @@ package question
 import "github.com/otflash/flash/engine/ask/keyword"
 
 // orAsSearch reads a part that is no question as a search, if it is one in every word, as a formula in brackets is.
+// What was understood and refused stays refused: a search would answer something else.
 func (r *Reader) orAsSearch(part Part) Part {
-	if len(part.Readings) > 0 || !r.keywords.IsTerse(part.Text) {
+	if len(part.Readings) > 0 || part.isRefused || !r.keywords.IsTerse(part.Text) {
 		return part
 	}
 	reading, err := r.keywords.Read(part.Text, r.choices)

@@ -62,6 +62,8 @@ const (
 	// glueActive is a verb that is small only after a glueDoer.
 	glueActive
 	glueDoer
+	// glueNow is "currently", which leaves out what has ended.
+	glueNow
 
 	glueJoin     = glueAnd | glueComma
 	glueNegation = glueNot | glueExcept
@@ -75,9 +77,10 @@ const (
 	// glueTelling is the small words that could also be a value, or pick rows.
 	glueTelling = glueAction | glueNew | glueSingle | glueList | glueTogether | glueDistinct
 	// glueLasting is kept when the item that it stands before is joined to another.
-	glueLasting = glueWeighty | glueCompare | glueTrade | glueTogether | glueDistinct | glueInstead | glueAlso
+	glueLasting = glueWeighty | glueCompare | glueTrade | glueTogether | glueDistinct | glueInstead | glueAlso |
+		glueNow
 	// glueMute never parts two words.
-	glueMute = glueAspect | glueTrade | glueAll | glueAny | glueDoer | glueActive
+	glueMute = glueAspect | glueTrade | glueAll | glueAny | glueDoer | glueActive | glueNow
 	// glueSlight may stand between two words that belong together.
 	glueSlight = glueTogether | glueThe | glueArticle | glueCounter | glueDistinct | glueSingle | glueNew
 )
@@ -92,7 +95,7 @@ var glueByName = map[string]glue{
 	"deal": glueDeal | glueTrade,
 	"verb": glueVerb, "article": glueArticle, "counter": glueCounter,
 	"together": glueTogether, "aspect": glueAspect, "other": glueOther, "all": glueAll, "any": glueAny,
-	"active": glueActive, "doer": glueDoer,
+	"now": glueNow, "active": glueActive, "doer": glueDoer,
 	"during": glueDuring | glueIn,
 }
 
