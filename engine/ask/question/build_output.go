@@ -172,7 +172,8 @@ func (b *builder) pins(it item, column *meaning.Column) bool {
 func (b *builder) keepsEmptyGroup(o output, via string) bool {
 	t := o.thing
 	isGroup := o.item.isGroup || !t.isRows() && (o.item.owner.isRows() || !t.isEntity && len(b.figures) > 0)
-	addsUp := isGroup && b.belongsTo(b.home, t.table) && !t.same(b.ranked) && !b.hasThreshold()
+	isCategory := o.item.isGroup && !t.isRows() && !t.isEntity
+	addsUp := isGroup && (isCategory || b.belongsTo(b.home, t.table)) && !t.same(b.ranked) && !b.hasThreshold()
 	isHome := t.isRows() && t.table == b.home && via == "" && !b.hasThreshold() && len(b.allFigures()) < 2
 	isCellOf := func(other output) bool { return other.thing.isRows() && b.belongsTo(other.thing.table, t.table) }
 	return addsUp || isHome || t.key != nil && slices.ContainsFunc(b.outputs, isCellOf)
