@@ -123,14 +123,6 @@ func (r *Reading) Stray(typ sql.Type) Sample {
 	return cmp.Or(r.firsts[Text], r.firsts[Boolean], r.firsts[Date], r.NotTyped, r.firsts[Number])
 }
 
-// IsMostly reports whether a column is text only for some words among values that a type would hold.
-func (r *Reading) IsMostly(typ sql.Type) bool {
-	if typ.IsTemporal() {
-		return r.Why.ID == "cell/not_a_date"
-	}
-	return typ.IsNumeric() && (r.Why.ID == "cell/not_a_number" || r.Why.ID == "cell/not_a_time")
-}
-
 // Amount returns a value as a number that is near enough to recognise a total, or 0.
 func (r *Reading) Amount(value string) float64 {
 	n, _ := scanNumeral(tidy(value))

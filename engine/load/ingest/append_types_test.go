@@ -40,16 +40,13 @@ func TestANumberWithTwoReadingsIsAskedAboutAfterDecimalCommas(t *testing.T) {
 	}
 }
 
-func TestAStrayWordIsRefusedInATablesOnlyFile(t *testing.T) {
+func TestANewVersionOfATablesOnlyFileIsTypedAnew(t *testing.T) {
 	t.Parallel()
 	w := enginetest.Open(t)
 	w.Import("t.csv", "k,v\na,1\nb,2\n")
-	_, err := importFile(w, "t.csv", "k,v\na,1\nb,2\nc,tbd\n", ingest.ImportRequest{})
-	expect.Contains(t, expect.Refused(t, unreadable, err).Message, "line 4", `"tbd"`)
-	expect.Equal(t, w.Rows(w.Admin, "SELECT SUM(v) FROM t"), "3")
-
-	w.Import("t.csv", "k,v\na,low\nb,high\n")
-	expect.Equal(t, w.Rows(w.Admin, "SELECT v FROM t"), "low; high")
+	report := w.Import("t.csv", "k,v\na,1\nb,2\nc,tbd\n")
+	expect.Contains(t, decisionsFor(message.Terminal, report), "tbd")
+	expect.Equal(t, w.Rows(w.Admin, "SELECT v FROM t"), "1; 2; tbd")
 }
 
 func TestBareNumbersBesidePercentagesAreToldOf(t *testing.T) {

@@ -101,7 +101,7 @@ func (v *versionBuild) checkStaysTyped(ctx context.Context, all []section, colum
 	}
 	slices.SortStableFunc(like, func(a, b section) int { return rank(a.isReused) - rank(b.isReused) })
 	if len(like) == 0 && was.Kind != sql.Null && was.Kind != sql.Varchar {
-		return v.checkNoOddWord(ctx, unlike, name, was) // every file that had the type is gone
+		return nil // every file that had the type is gone, so no earlier value changes
 	}
 	var shapes []shape
 	for _, s := range slices.Concat(like, unlike) {
@@ -110,24 +110,6 @@ func (v *versionBuild) checkStaysTyped(ctx context.Context, all []section, colum
 		shapes = append(shapes, own)
 		if len(shapes) > 1 && typ.Kind != sql.Varchar && widest(shapes).Kind == sql.Varchar {
 			return v.refuseStray(ctx, s.input, name, typ)
-		}
-	}
-	return nil
-}
-
-// checkNoOddWord refuses a file whose column has mostly the table's type for it, but for a few words.
-func (v *versionBuild) checkNoOddWord(ctx context.Context, files []section, column string, was sql.Type) error {
-	hasOddWord := func(s section) bool {
-		at := s.indexOf(column)
-		return at >= 0 && at < len(s.readings) && s.readings[at].IsMostly(was)
-	}
-	for _, s := range files {
-		opened, err := v.sectionsOf(ctx, s.input)
-		if err != nil {
-			return err
-		}
-		if slices.ContainsFunc(opened, hasOddWord) {
-			return v.refuseStray(ctx, s.input, column, was)
 		}
 	}
 	return nil
