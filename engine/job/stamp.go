@@ -27,7 +27,8 @@ func (s Stamp) Holds(view *access.View) bool {
 	lostScope := func(scope engine.Scope) bool { return !slices.Contains(view.Scopes, scope) }
 	lostTable := func(id store.ID) bool {
 		_, err := view.Table(id)
-		return err != nil
+		isIt := func(table access.Table) bool { return table.ID == id }
+		return err != nil && !slices.ContainsFunc(view.Aggregated, isIt)
 	}
 	lostBase := func(id store.ID) bool {
 		return !slices.ContainsFunc(view.KnowledgeBases, func(base store.KnowledgeBase) bool { return base.ID == id })

@@ -139,6 +139,7 @@ func (b *builder) finish() {
 		b.fail(first)
 	}
 	b.checkOverlaps()
+	b.checkOneSet()
 	b.checkEvery()
 	b.checkOwnExtreme()
 	b.checkNamedExtreme()

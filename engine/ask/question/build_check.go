@@ -9,6 +9,36 @@ import (
 
 // The checks in this file refuse what sounds like a query that Flash can build, but asks for another.
 
+// checkOneSet refuses "late orders and large orders", which are not the orders that are both.
+func (b *builder) checkOneSet() {
+	if len(b.own) > 0 || len(b.Has) > 0 {
+		return // each set has its figure, or is something that the rows have
+	}
+	for i, it := range b.items {
+		isAdded := it.lead.has(glueAnd) && !it.lead.has(gluePredicate|glueIn|glueNegation)
+		if !it.isCondition() || !isAdded || b.findBefore(i, item.isCondition) < 0 {
+			continue
+		}
+		noun := b.at(i + 1)
+		namesRows := noun.isThings() && noun.isNear(0) && noun.thing.table == b.home
+		if it.condition.filter != nil && it.condition.table() == b.home {
+			namesRows = namesRows || slices.ContainsFunc(b.read(it.text).words, func(w word) bool { return w.isPlural })
+		}
+		if namesRows && b.speaksOfTwice(i) {
+			b.refuse(it, phrase.Of("question/two_values", it.text))
+		}
+	}
+}
+
+// speaksOfTwice tells "late orders and large orders" from "late and large orders", for the second condition's place.
+func (b *builder) speaksOfTwice(at int) bool {
+	isRows := func(it item) bool {
+		isCounted := it.kind == kindFigure && it.figure.counted != nil && it.figure.counted.table == b.home
+		return isCounted || it.isThings() && it.thing.table == b.home || it.isCondition() && it.condition.filter != nil
+	}
+	return b.findBefore(at, isRows) >= 0
+}
+
 // checkEvery refuses "members with all hires returned", which one such hire does not make true.
 func (b *builder) checkEvery() {
 	subject := b.subject()

@@ -49,7 +49,9 @@ func (d *draft) layOver(earlier []item) bool {
 		}
 		switch {
 		case it.kind == kindCondition:
-			d.changeCondition(it, adds)
+			d.changeCondition(it, adds, replaces)
+		case it.is(lookBackCues...) && it.cost >= costUnusual:
+			d.fail(it) // "and the month before?" asks for that month, and for no growth
 		case it.isGroup:
 			d.replace(it, func(old item) bool {
 				return old.isGroup && (!hasReplacedGroups || old.isGrain() && it.isGrain())
@@ -79,7 +81,7 @@ func (d *draft) replace(it item, isOutdated func(item) bool) {
 	d.items = slices.Insert(slices.DeleteFunc(d.items, isOutdated), at, it)
 }
 
-func (d *draft) changeCondition(it item, adds bool) {
+func (d *draft) changeCondition(it item, adds, replaces bool) {
 	c := it.condition
 	isSame := func(old item) bool {
 		other := old.condition
@@ -88,7 +90,8 @@ func (d *draft) changeCondition(it item, adds bool) {
 		}
 		isSameFigure := c.figure != nil && other.figure != nil && sameFigure(c.figure, other.figure)
 		isSameTime := c.periods != nil && other.periods != nil && c.column == nil
-		return isSameFigure || isSameTime || c.column != nil && c.column == other.column
+		isOtherFilter := replaces && c.filter != nil && other.filter != nil
+		return isOtherFilter || isSameFigure || isSameTime || c.column != nil && c.column == other.column
 	}
 	at := d.find(0, isSame)
 	if at < 0 {

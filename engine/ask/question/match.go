@@ -32,6 +32,7 @@ func (r *Reader) match(t text) []span {
 		m.matchCues(at)
 	}
 	m.matchNames()
+	m.keepMetricsNames()
 	m.preferMoney()
 	m.matchValues()
 

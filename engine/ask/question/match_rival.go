@@ -4,6 +4,14 @@ import (
 	"slices"
 )
 
+// keepMetricsNames leaves "revenue" to the metric of that name. A column taken for it would lose the metric's filter.
+func (m *matcher) keepMetricsNames() {
+	metrics := where(m.spans, func(s span) bool { return s.kind == kindMetric && s.cost <= margin })
+	m.spans = slices.DeleteFunc(m.spans, func(s span) bool {
+		return s.quality != "" && slices.ContainsFunc(metrics, s.isAt)
+	})
+}
+
 // preferMoney makes "sales" the money of a table of that name, unless its rows are counted.
 func (m *matcher) preferMoney() {
 	for i, s := range m.spans {

@@ -112,6 +112,21 @@ ontologies:
     views: [{id: late_hires, sql: "SELECT hire_id, depot FROM hires WHERE return_date IS NULL"}]`,
 	})
 	checkAnswers(t, w, "testdata/declared.txt")
+	for _, question := range []string{"average revenue", "revenue by big lines"} {
+		expect.Equal(t, question+": "+string(ask(w, w.Admin, question).Status), question+": FAILED")
+	}
+}
+
+func TestAMetricOfATableThatKeepsOnlyAggregates(t *testing.T) {
+	t.Parallel()
+	w := enginetest.Open(t)
+	w.Write(w.In("data/t.csv"), "region,amount\nEast,10\nEast,5\nWest,2\n")
+	w.Declare(map[string]string{
+		"pipelines":  "sources: [{id: t, retain: aggregates, reader: {kind: csv, files: data/t.csv}}]",
+		"processors": "processors: [{id: p, source: t, group_by: [region], states: {s: {type: sum, column: amount}}}]",
+		"metrics":    "metrics: [{id: revenue, processor: p, expression: s}]",
+	})
+	expect.Equal(t, expect.Grid(*ask(w, w.Admin, "revenue by region").Branches[0].Result), "East|15; West|2")
 }
 
 func TestAPublishedMeasureTurnsNoAnswerIntoADoubt(t *testing.T) {
@@ -159,6 +174,9 @@ func TestAQuestionGoesToTablesOrToDocuments(t *testing.T) {
 		"When is the deposit for a hire paid back?":          {0, 1},
 		"How are sales by depot?":                            {1, 0},
 		"How do sales compare by depot?":                     {1, 0},
+		"各depot的amount怎么样":                                   {1, 0},
+		"Is the hire deposit paid back?":                     {0, 1},
+		"and the month before?":                              {1, 0},
 		"sales by depot in Narnia":                           {1, 0},
 		"Sales by depot, and cite the rule on hire deposits": {1, 1},
 	} {

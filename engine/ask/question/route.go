@@ -20,6 +20,8 @@ func (r *Reader) route(t text, earlier []item) (q Question) {
 	if len(asked.words) > 0 && len(r.tables) > 0 {
 		q.Parts = r.readSentences(asked, earlier)
 	}
+	// "And the month before?" has no subject to look up.
+	hasDocuments = hasDocuments && (r.namesData(t) || len(q.Parts) == 0 || q.Parts[0].Unread != nil)
 	isOfNoTable := len(q.Parts) == 0 || hasDocuments && len(q.Parts[0].Readings) == 0 && !r.namesData(t)
 	if len(cited.words) == 0 && isOfNoTable {
 		return Question{Documents: string(t.typed)}
@@ -68,7 +70,7 @@ func (r *Reader) partCitation(t text, spans []span) (asked, cited text, doubtful
 	if cueAt < 0 || topicAt >= 0 && topicAt < cueAt {
 		at = topicAt
 	}
-	if at < 0 {
+	if at < 0 || at == topicAt && r.endsInFiller(t, at) && r.asksForFigures(t) {
 		return t, text{}, nil
 	}
 	isBreak := func(i int, of glue) bool {
@@ -114,6 +116,18 @@ func (r *Reader) partCitation(t text, spans []span) (asked, cited text, doubtful
 	return asked, cited, doubtful
 }
 
+// endsInFiller reports a text that has only small words from a place on, as 销售额怎么样 does.
+func (r *Reader) endsInFiller(t text, from int) bool {
+	for from < len(t.words) {
+		to, _ := r.glue.longest(t.words, from)
+		if to == from {
+			return false
+		}
+		from = to
+	}
+	return true
+}
+
 func (r *Reader) namesData(t text) bool {
 	isName := func(s span) bool { return s.table() != nil && s.cost < costOddValue }
 	return len(t.words) > 0 && slices.ContainsFunc(r.match(t), isName)
@@ -131,14 +145,16 @@ func (reading Reading) isOfFigures() bool {
 	})
 }
 
-// mayBeForDocuments reports a question that the tables cannot answer, and that says at least as much of other things
-// as of theirs.
+// mayBeForDocuments reports a question that the tables cannot answer, and that either has no word that computes
+// or says at least as much of other things as of theirs.
 func (r *Reader) mayBeForDocuments(t text, spans []span, parts []Part) bool {
 	if slices.ContainsFunc(parts, func(p Part) bool { return len(p.Readings) > 0 }) {
 		return false
 	}
-	lead := 0
+	lead, computes := 0, false
 	for _, s := range r.paths(t, spans)[0].spans() {
+		isVerb := s.cue == cueAverage && r.endsInFiller(t, s.to) // "what does it mean"
+		computes = computes || s.cue != "" && !isVerb || s.kind == kindPeriod || s.glue.has(glueGroup)
 		switch {
 		case s.kind == kindUnknown && t.words[s.from].isHan():
 			lead++ // a word is about two characters
@@ -148,7 +164,7 @@ func (r *Reader) mayBeForDocuments(t text, spans []span, parts []Part) bool {
 			lead -= 2
 		}
 	}
-	return lead >= 0
+	return lead >= 0 || !computes
 }
 
 // refersBack reports a sentence with a word such as "their".

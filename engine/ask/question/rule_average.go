@@ -1,6 +1,9 @@
 package question
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // makeAverages reads "average sales per customer" and "average monthly sales" as averages of totals,
 // and leaves "average price per category" to be grouped.
@@ -31,7 +34,9 @@ func (d *draft) placeAverage(i int) {
 		target = i + 2 // "average daily orders"
 		d.setFigure(target, countOf(next.thing))
 	}
-	if target < 0 {
+	// "What does revenue mean" asks for no average.
+	isVerb := i == len(d.items)-2 && d.items[0].lead.has(glueDoer) && !strings.Contains(d.items[i].text, " ")
+	if target < 0 || isVerb {
 		return
 	}
 	made := d.items[target].asFigure().with(func(f *figure) { f.outer = aggregateMean })

@@ -97,6 +97,13 @@ func (d *draft) unitAfter(numberAt int) int {
 	isInUnit := (unit.isMeasure() || number.isPercent) && unit.isNear(glueIn|glueOf) && !d.isNumeric(d.at(numberAt-2))
 	isNear := at > numberAt+1 || unit.isNear(0) || isInUnit
 	isApart := unit.lead.has(glueThe|glueArticle) && !number.isPercent || unit.isGrain() && unit.thing.isFrequency
+	// In "quantity > 5 amount", the amount is what is asked for.
+	subject := d.at(numberAt - 1)
+	if subject.isComparison() {
+		subject = d.at(numberAt - 2)
+	}
+	isOtherColumn := subject.isMeasure() && unit.isMeasure() && subject.column != unit.column
+	isApart = isApart || isOtherColumn && d.at(numberAt-1).lead == 0 && number.lead.within(glueThan)
 	if (isCounted || unit.isAmountLike()) && isNear && !isApart {
 		return at
 	}

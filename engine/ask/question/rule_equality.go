@@ -8,6 +8,7 @@ import (
 	"github.com/otflash/flash/engine/meaning"
 	"github.com/otflash/flash/engine/rows/sql"
 	"github.com/otflash/flash/store/catalog"
+	"github.com/otflash/flash/store/phrase"
 )
 
 // makeEquality makes a condition of a value, a period, a flag or a number that no bound has taken.
@@ -31,8 +32,14 @@ func (d *draft) makeEquality(i int) {
 		}
 		d.setPeriod(i, i, d.isTime(d.at(i-1)) && d.items[i].isNear(glueTest|glueIn|glueFrom|glueBoth), c)
 	case kindFilter:
+		if it.lead.has(glueBy) && !it.lead.has(glueAction) && !d.at(i+1).isNoun() {
+			d.refuse(it, phrase.Of("question/by_filter", it.text))
+		}
 		d.setCondition(i, i, &condition{filter: it.filter, op: catalog.OpIn, values: []string{"true"}})
 	case kindNumber:
+		if it.isChinese && it.lead.has(glueTo) && !it.isRange {
+			d.fail(it) // 不到30 is a bound
+		}
 		d.testNumber(i)
 	case kindQuoted:
 		d.testQuoted(i)

@@ -41,7 +41,7 @@ func (d *draft) moveSuffixes() {
 			return
 		}
 		d.items[i+1].lead |= suffix.lead & glueAction
-		suffix.lead, d.items[to].lead = d.items[to].lead, suffix.lead&glueWeighty
+		suffix.lead, d.items[to].lead = d.items[to].lead, suffix.lead&(glueWeighty|glueDistinct)
 		d.items = slices.Insert(slices.Delete(d.items, i, i+1), to, suffix)
 	}
 }

@@ -9,7 +9,8 @@ func (r *Reader) orAsSearch(part Part) Part {
 		return part
 	}
 	reading, err := r.keywords.Read(part.Text, r.choices)
-	if err != nil {
+	isBareGroup := len(reading.Query.Measures) == 0 && r.glue[r.read(part.Text).words[0].folded+" "].has(glueGroup)
+	if err != nil || isBareGroup { // "by month" follows up a question that had no answer
 		return part
 	}
 	return Part{Text: part.Text, Readings: []Reading{{Reading: reading}}}

@@ -28,11 +28,19 @@ func (r *Reader) Suggest(part Part, earlier []string) (found []string) {
 			continue
 		}
 		seen[q.Parts[0].Readings[0].id()] = true
+		if !r.namesData(r.read(draft)) || r.endsInGlue(r.read(draft)) {
+			continue
+		}
 		if found = append(found, draft); len(found) == MaxSuggestions {
 			break
 		}
 	}
 	return found
+}
+
+// endsInGlue reports a text that was cut off, as "members named" is.
+func (r *Reader) endsInGlue(t text) bool {
+	return r.glue[t.words[len(t.words)-1].folded+" "].has(glueNamed | glueOwn | glueOf | glueIn | glueBy | glueHave)
 }
 
 // mended puts a name or a value that is spelled nearly alike in the place of each unread word.
