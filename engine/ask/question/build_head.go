@@ -53,7 +53,7 @@ func (b *builder) isHead(i int, earlier []bool) bool {
 		isHad := i > 0 && lead.has(glueHave) && !lead.has(glueOwn)
 		isLastInChinese := i == len(b.items)-2 && it.isChinese
 		return isBareColumn || !lead.has(glueIn|glueOf|glueNot|glueAction) && !isHad || isLastInChinese
-	case lead.has(glueJoin) && !lead.has(glueHave|glueAction|glueNot|glueIn):
+	case lead.has(glueJoin) && !lead.has(glueHave|glueAction|glueNegation|glueIn):
 		last := b.findBefore(i, func(other item) bool { return other.kind != kindCondition })
 		continuesOwner := !b.at(last).lead.has(gluePredicate) && (it.kind == kindColumn || last == i-1)
 		return last >= 0 && (earlier[last] || continuesOwner)

@@ -16,7 +16,9 @@ func (b *builder) answerWithExtreme() {
 		return
 	}
 	ranks := b.items[b.rankAt].ranking
-	isBasis := func(it item) bool { return it.kind == kindColumn && it.column == ranks.by.column }
+	isBasis := func(it item) bool {
+		return it.kind == kindColumn && it.column == ranks.by.column && !it.lead.has(glueBy)
+	}
 	isAsked := len(b.outputs) == 1 && len(b.figures) == 0 && isBasis(b.outputs[0].item) && !b.outputs[0].item.isGroup ||
 		len(b.outputs) == 0 && len(b.figures) == 1 && isBasis(b.items[b.figures[0]])
 	isOfItsRows := ranks.of == nil ||

@@ -97,7 +97,8 @@ func (d *draft) markGroups() {
 func (d *draft) isAgent(i int) bool {
 	it, next := d.items[i], d.at(i+1)
 	isNarrowed := next.isCondition() && next.condition.periods == nil || next.lead.has(glueThat)
-	return it.isThings() && (it.lead.has(glueAction|glueThe|glueArticle) || it.isPlural && isNarrowed)
+	isSome := isNarrowed && (it.isPlural || it.lead.has(glueAction))
+	return it.isThings() && (it.lead.has(glueThe|glueArticle) || isSome)
 }
 
 // placeLoneEach uses the "each" of "how many pets does each have", whose things were named before.
