@@ -48,6 +48,8 @@ func (d *draft) placeAverage(i int) {
 	per := d.at(i + 1)
 
 	isPer := per.namesThings() && per.isNear(glueEach|gluePer) && (per.isGrain() || per.isChinese || d.items[i].follows)
+	isTested := per.column != nil && d.at(i+2).kind == kindValue && d.at(i+2).column == per.column
+	isPer = isPer && !isTested
 	if isPer {
 		made.per = per.asThing()
 		d.take(i, glueEach|gluePer)

@@ -152,8 +152,9 @@ func (d *draft) makeCount(i int) {
 		}
 	case d.items[i].lead.has(glueThe|glueTheir) && d.findBefore(i, func(it item) bool { return it.is(cueCount) }) >= 0:
 		d.drop(i) // "…and show the counts"
+	case d.items[i].isChinese && d.items[i].lead.has(glueDistinct):
+		d.fail(d.items[i]) // 去重计数 is of what stands before it
 	case d.at(i - 1).is(cueSum), d.items[i].follows:
-
 		d.setFigure(i, count)
 	default:
 		d.cost += costElsewhere

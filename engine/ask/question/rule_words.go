@@ -36,6 +36,9 @@ func (d *draft) moveSuffixes() {
 		if suffix.is(cueAtLeast, cueAtMost) && d.at(to).kind != kindNumber && d.at(to).isNear(0) {
 			to--
 		}
+		if suffix.is(cueCount) && suffix.cost >= costUnusual && !suffix.lead.has(glueDistinct) {
+			d.fail(suffix) // 计数 counts what stands before it only in 去重计数
+		}
 		if to < 0 || !suffix.isNear(glueOwn|glueBe|glueHave|glueAction) || d.items[to].kind == kindCue {
 			d.fail(suffix)
 			return
