@@ -4,14 +4,24 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"testing"
 )
 
+// repository is found from the folder that a test starts in, since -trimpath hides where the source is.
+var repository = func() string {
+	dir, _ := os.Getwd()
+	for dir != filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			break
+		}
+		dir = filepath.Dir(dir)
+	}
+	return dir
+}()
+
 // Path returns the absolute path of a file in the repository.
 func Path(relative string) string {
-	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(file), "..", "..", "..", "..", relative)
+	return filepath.Join(repository, relative)
 }
 
 // Missing skips a test that needs something absent, or fails it in CI, where everything is installed.
