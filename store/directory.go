@@ -3,13 +3,17 @@ package store
 import (
 	"errors"
 	"slices"
+	"sort"
 	"strings"
 )
 
 // A Directory is a consistent snapshot of the records that every call consults.
-// It is shared between callers and must not be changed.
+// It is shared between callers and must not be changed. Each list is in the order of its keys.
 type Directory struct {
 	Users          []User
+	Groups         []Group
+	Memberships    []Membership
+	Attributes     []Attribute
 	Rules          []Rule
 	Ontologies     []Ontology
 	Tables         []Table
@@ -36,6 +40,9 @@ func (db *DB) Directory() (*Directory, error) {
 	err := db.View(func(tx *Tx) error {
 		return errors.Join(
 			listInto(tx, Users, &dir.Users),
+			listInto(tx, Groups, &dir.Groups),
+			listInto(tx, Memberships, &dir.Memberships),
+			listInto(tx, Attributes, &dir.Attributes),
 			listInto(tx, Rules, &dir.Rules),
 			listInto(tx, Ontologies, &dir.Ontologies),
 			listInto(tx, Tables, &dir.Tables),
@@ -62,7 +69,40 @@ func (d *Directory) Generation() uint64 { return d.generation }
 
 // User finds a user by id.
 func (d *Directory) User(id ID) (User, bool) {
-	return find(d.Users, func(u User) bool { return u.ID == id })
+	return first(withID(d.Users, id, func(u *User) ID { return u.ID }))
+}
+
+// Group finds a group by id.
+func (d *Directory) Group(id ID) (Group, bool) {
+	return first(withID(d.Groups, id, func(g *Group) ID { return g.ID }))
+}
+
+// Table finds a table by id.
+func (d *Directory) Table(id ID) (Table, bool) {
+	return first(withID(d.Tables, id, func(t *Table) ID { return t.ID }))
+}
+
+// RulesOf lists the rules that a user or a group holds itself.
+func (d *Directory) RulesOf(holder ID) []Rule { return withID(d.Rules, holder, (*Rule).Holder) }
+
+// RolesOf lists the business roles that a user or a group holds itself.
+func (d *Directory) RolesOf(holder ID) []SystemRole {
+	return withID(d.SystemRoles, holder, (*SystemRole).Holder)
+}
+
+// MembershipsOf lists a user's memberships, of both origins.
+func (d *Directory) MembershipsOf(user ID) []Membership {
+	return withID(d.Memberships, user, func(m *Membership) ID { return m.UserID })
+}
+
+// AttributesOf lists a user's attributes, of both origins.
+func (d *Directory) AttributesOf(user ID) []Attribute {
+	return withID(d.Attributes, user, func(a *Attribute) ID { return a.UserID })
+}
+
+// GroupNamed finds a group without regard to case.
+func (d *Directory) GroupNamed(name string) (Group, bool) {
+	return find(d.Groups, func(g Group) bool { return strings.EqualFold(g.Name, name) })
 }
 
 // UserNamed finds a user without regard to case.
@@ -85,4 +125,21 @@ func find[T any](records []T, match func(T) bool) (record T, found bool) {
 		return records[i], true
 	}
 	return record, false
+}
+
+// withID returns the records whose keys start with an id, without reading the others.
+func withID[T any](records []T, id ID, idOf func(*T) ID) []T {
+	start := sort.Search(len(records), func(i int) bool { return idOf(&records[i]) >= id })
+	end := start
+	for end < len(records) && idOf(&records[end]) == id {
+		end++
+	}
+	return records[start:end:end]
+}
+
+func first[T any](records []T) (record T, found bool) {
+	if len(records) == 0 {
+		return record, false
+	}
+	return records[0], true
 }

@@ -17,6 +17,11 @@ type User struct {
 	ID   ID     `json:"id"`
 	Name string `json:"name"`
 	Role Role   `json:"role"`
+	// Disabled suspends the user's sign-in, browser sessions, approvals and Grants.
+	Disabled bool `json:"disabled,omitzero"`
+	// Issuer and Subject identify a user of the sign-in provider.
+	Issuer  string `json:"issuer,omitempty"`
+	Subject string `json:"subject,omitempty"`
 }
 
 // A Password is an argon2id hash with its parameters.
@@ -33,9 +38,10 @@ type Session struct {
 	ExpiresAt time.Time `json:"expiresAt"`
 }
 
-// A Rule lets a user read a whole ontology, or one of its tables or knowledge bases.
+// A Rule lets a user or a group read a whole ontology, or one of its tables or knowledge bases.
 type Rule struct {
 	UserID          ID `json:"userId"`
+	GroupID         ID `json:"groupId,omitzero"`
 	OntologyID      ID `json:"ontologyId"`
 	TableID         ID `json:"tableId,omitzero"`
 	KnowledgeBaseID ID `json:"knowledgeBaseId,omitzero"`
@@ -50,9 +56,12 @@ type Rule struct {
 	Source string `json:"source,omitempty"`
 }
 
-// Key is the rule's place in Rules: one rule per user and resource. Tables and knowledge bases never share an id.
+// Holder is the id of the user or the group that has the rule.
+func (r Rule) Holder() ID { return max(r.UserID, r.GroupID) }
+
+// Key is the rule's place in Rules: one rule per holder and resource. Tables and knowledge bases never share an id.
 func (r Rule) Key() string {
-	return r.UserID.Key() + "/" + r.OntologyID.Key() + "/" + max(r.TableID, r.KnowledgeBaseID).Key()
+	return r.Holder().Key() + "/" + r.OntologyID.Key() + "/" + max(r.TableID, r.KnowledgeBaseID).Key()
 }
 
 // IsWide reports whether the rule is for a whole ontology.

@@ -57,11 +57,12 @@ var foreignFunctions = byEachName(map[string]phrase.Phrase{
 	"JSON_EXTRACT JSON_VALUE JSON_EXTRACT_PATH_TEXT JSON_UNQUOTE": advise("JSON_EXTRACT_STRING(s, '$.key')"),
 
 	// The rest.
-	"IIF IFF NVL2 DECODE": phrase.Of("sql/instead_of_iif"),
-	"TO_NUMBER":           advise("CAST(s AS DECIMAL(18,2))"),
-	"SAFE_DIVIDE DIV0":    phrase.Of("sql/instead_of_safe_divide"),
-	"RAND RANDOM UUID":    phrase.Of("sql/instead_of_random"),
-	"TYPEOF PG_TYPEOF":    phrase.Of("sql/instead_of_typeof"),
+	"IIF IFF NVL2 DECODE":   phrase.Of("sql/instead_of_iif"),
+	"TO_NUMBER":             advise("CAST(s AS DECIMAL(18,2))"),
+	"SAFE_DIVIDE DIV0":      phrase.Of("sql/instead_of_safe_divide"),
+	"RAND RANDOM UUID":      phrase.Of("sql/instead_of_random"),
+	"CURRENT_USER HAS_ATTR": phrase.Of("sql/only_in_rules"),
+	"TYPEOF PG_TYPEOF":      phrase.Of("sql/instead_of_typeof"),
 })
 
 // misuses adds to the remedy when one of Doris's functions is called as another dialect's of the same name.

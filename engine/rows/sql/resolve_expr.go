@@ -64,6 +64,9 @@ func (r *resolver) expr(expr Expr, sc *scope) *node {
 		if lowered := lowerRows(e); lowered != nil {
 			return r.expr(lowered, sc)
 		}
+		if e.Op == hasValue {
+			return r.hasValue(e, sc)
+		}
 		fn := operators[e.Op]
 		if fn == nil {
 			panic(misplacedRow(e.Pos))

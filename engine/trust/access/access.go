@@ -72,6 +72,9 @@ func (a *Service) Rights(caller engine.Caller, need ...engine.Scope) (Rights, er
 	if !found || !userExists || !grant.RevokedAt.IsZero() {
 		return Rights{}, message.Error(engine.CodeUnauthenticated, "access/grant_revoked")
 	}
+	if err := CheckEnabled(user); err != nil {
+		return Rights{}, err
+	}
 	scopes := slices.DeleteFunc(engine.ScopesOf(user.Role, engine.Endpoint(grant.Endpoint)), func(s engine.Scope) bool {
 		granted := grant.Local || slices.Contains(grant.Scopes, string(s))
 		narrowedAway := len(caller.Only) > 0 && !slices.Contains(caller.Only, s)

@@ -49,7 +49,7 @@ func (a *Service) CheckPassword(name, password, from string) (store.User, error)
 	if subtle.ConstantTimeCompare(a.hash(password, stored), stored.Hash) == 1 {
 		a.guessesFrom.forget(nameKey + from)
 		a.guessesAt.forget(nameKey)
-		return user, nil
+		return user, CheckEnabled(user)
 	}
 	entry := engine.Caller{UserID: user.ID}.Audit(a.now(), "user.signin", from)
 	entry.ErrorCode = string(CodeSignInFailed)
@@ -64,6 +64,9 @@ func (a *Service) CheckPassword(name, password, from string) (store.User, error)
 
 // OpenSession signs a browser in as a user, and returns the secret that it must present.
 func (a *Service) OpenSession(user store.User, from string, lifetime time.Duration) (string, error) {
+	if err := CheckEnabled(user); err != nil {
+		return "", err
+	}
 	secret := engine.NewID("session")
 	session := store.Session{UserID: user.ID, ExpiresAt: a.now().Add(lifetime)}
 	entry := engine.Caller{UserID: user.ID}.Audit(a.now(), "user.signin", from)
@@ -78,7 +81,11 @@ func (a *Service) SessionUser(secret string) (user store.User, signedIn bool, er
 	if !found || !a.now().Before(session.ExpiresAt) {
 		return user, false, err
 	}
-	return store.Users.Load(a.db, session.UserID.Key())
+	user, signedIn, err = store.Users.Load(a.db, session.UserID.Key())
+	if user.Disabled {
+		return store.User{}, false, err
+	}
+	return user, signedIn, err
 }
 
 // CloseSession signs a browser out.

@@ -122,8 +122,9 @@ func (a *Service) RemoveUser(req UserChange) (store.User, error) {
 		}
 		key := user.ID.Key()
 		return errors.Join(err, store.Users.Delete(tx, key), store.Passwords.Delete(tx, key),
-			store.SystemRoles.DeleteWhere(tx, key+"/", func(store.SystemRole) bool { return true }),
-			store.Rules.DeleteWhere(tx, key+"/", func(store.Rule) bool { return true }))
+			tx.ForgetHolder(user.ID),
+			store.Memberships.DeleteWhere(tx, key+"/", func(store.Membership) bool { return true }),
+			store.Attributes.DeleteWhere(tx, key+"/", func(store.Attribute) bool { return true }))
 	})
 }
 
@@ -157,7 +158,7 @@ func checkRole(role store.Role) error {
 
 func keepAnAdmin(dir *store.Directory, leaving store.User) error {
 	for _, user := range dir.Users {
-		if user.Role == store.RoleAdmin && user.ID != leaving.ID {
+		if user.Role == store.RoleAdmin && !user.Disabled && user.ID != leaving.ID {
 			return nil
 		}
 	}
