@@ -38,7 +38,7 @@ func (a *app) verifyCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.showVerified(result, req.Replay)
+			return a.showVerified(result, req.Replay, receipt.Uncovered(req.Saved))
 		}),
 	}
 	cmd.Flags().StringVar(&keyFile, "key", "",
@@ -62,16 +62,20 @@ func readKeys(path string) (*receipt.KeySet, error) {
 	return keys, nil
 }
 
-func (a *app) showVerified(result engine.TableResult, replayed bool) error {
+func (a *app) showVerified(result engine.TableResult, replayed bool, uncovered []string) error {
 	return a.show(struct {
-		Valid    bool           `json:"valid"`
-		Replayed bool           `json:"replayed"`
-		Receipt  engine.Receipt `json:"executionReceipt"`
-	}{true, replayed, result.Receipt}, func() {
+		Valid     bool           `json:"valid"`
+		Replayed  bool           `json:"replayed"`
+		Receipt   engine.Receipt `json:"executionReceipt"`
+		Uncovered []string       `json:"uncoveredFields,omitempty"`
+	}{true, replayed, result.Receipt, uncovered}, func() {
 		a.printf("Valid: %s, issued at %s to user %s under receipt %s.\n", count(result.RowCount, "row"),
 			result.Receipt.IssuedAt, result.Receipt.UserID, result.Receipt.ID)
 		if replayed {
 			a.printf("Running the query again gave the same rows.\n")
+		}
+		if len(uncovered) > 0 {
+			a.printf("The receipt does not cover what was saved beside the result: %q.\n", uncovered)
 		}
 	})
 }

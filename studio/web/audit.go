@@ -30,6 +30,8 @@ type checksPage struct {
 	Chain    *audit.Check
 	Result   *engine.TableResult
 	Replayed bool
+	// Uncovered names the fields that were saved beside the result.
+	Uncovered []string
 }
 
 func (s *Studio) showChecks(v *visit) error { return v.page("checks", checksPage{}) }
@@ -43,13 +45,13 @@ func (s *Studio) check(v *visit) error {
 		}
 		return v.page("checks", checksPage{Chain: &chain})
 	}
-	replay := v.Value("replay") != ""
-	result, err := receipt.Verify([]byte(v.Value("saved")), s.Signer.Keys())
+	saved, replay := []byte(v.Value("saved")), v.Value("replay") != ""
+	result, err := receipt.Verify(saved, s.Signer.Keys())
 	if err == nil && replay {
 		err = s.Query.Replay(v.r.Context(), result)
 	}
 	if err != nil {
 		return v.again(s.showChecks, err)
 	}
-	return v.page("checks", checksPage{Result: &result, Replayed: replay})
+	return v.page("checks", checksPage{Result: &result, Replayed: replay, Uncovered: receipt.Uncovered(saved)})
 }

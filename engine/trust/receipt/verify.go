@@ -4,9 +4,9 @@ import (
 	"crypto/ed25519"
 	"encoding/base64"
 	"fmt"
+	"maps"
 
 	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/message"
@@ -15,24 +15,27 @@ import (
 // CodeInvalid reports a saved result that its receipt does not vouch for.
 var CodeInvalid = engine.Invalid.Code("RECEIPT_INVALID")
 
-type jsonObject map[string]jsontext.Value
-
 // Verify checks a saved table result against its receipt and returns it. The result may
 // still be wrapped in the tool result or JSON-RPC response that carried it.
 //
-//  1. The rows must have the hash that the result states.
-//  2. All the rest, that hash included, must have the signature, under one of the keys.
+//  1. Every copy of the result in what was saved must be the same.
+//  2. The rows must have the hash that the result states.
+//  3. All the rest, that hash included, must have the signature, under one of the keys.
 func Verify(saved []byte, keys KeySet) (engine.TableResult, error) {
 	var result engine.TableResult
-	fields, data, err := unwrapResult(saved)
+	reply, err := readReply(saved)
 	if err != nil {
 		return result, err
 	}
-	if err := json.Unmarshal(data, &result); err != nil {
+	data, err := json.Marshal(reply.result)
+	if err == nil {
+		err = json.Unmarshal(data, &result)
+	}
+	if err != nil {
 		return result, unreadable(err)
 	}
 
-	hash, err := engine.CanonicalSHA256(fields["evidenceRows"])
+	hash, err := engine.CanonicalSHA256(reply.result[rowsField])
 	if err != nil || hash != result.RowsSHA256 {
 		return result, message.Error(CodeInvalid, "receipt/rows_altered")
 	}
@@ -40,7 +43,7 @@ func Verify(saved []byte, keys KeySet) (engine.TableResult, error) {
 	if err != nil {
 		return result, err
 	}
-	signed, err := signedPart(fields)
+	signed, err := signedPart(reply.result)
 	if err != nil {
 		return result, fmt.Errorf("take the signed part of a result: %w", err)
 	}
@@ -53,34 +56,12 @@ func Verify(saved []byte, keys KeySet) (engine.TableResult, error) {
 
 func unreadable(cause error) error { return message.Error(CodeInvalid, "receipt/unreadable", cause) }
 
-func unwrapResult(data jsontext.Value) (jsonObject, jsontext.Value, error) {
-	var fields jsonObject
-	if err := json.Unmarshal(data, &fields); err != nil {
-		return nil, nil, unreadable(err)
-	}
-	if fields["executionReceipt"] != nil {
-		return fields, data, nil
-	}
-	for _, wrapper := range []string{"result", "structuredContent"} {
-		if inner := fields[wrapper]; inner != nil {
-			return unwrapResult(inner)
-		}
-	}
-	return nil, nil, message.Error(CodeInvalid, "receipt/no_receipt")
-}
-
 // signedPart works on the saved fields, not on a decoded struct, so that an added field breaks the signature too.
-func signedPart(fields jsonObject) ([]byte, error) {
-	var receipt jsonObject
-	err := json.Unmarshal(fields["executionReceipt"], &receipt)
-	if err != nil {
-		return nil, err
-	}
+func signedPart(saved object) ([]byte, error) {
+	receipt, _ := saved[receiptField].(object) // it has been decoded as a receipt
+	fields, receipt := maps.Clone(saved), maps.Clone(receipt)
 	delete(receipt, "signature")
-	delete(fields, "evidenceRows")
-	fields["executionReceipt"], err = json.Marshal(receipt)
-	if err != nil {
-		return nil, err
-	}
+	delete(fields, rowsField)
+	fields[receiptField] = receipt
 	return engine.Canonical(fields)
 }
