@@ -75,6 +75,8 @@ type Grant struct {
 	ID     string `json:"id"`
 	UserID ID     `json:"userId"`
 	Client string `json:"client"`
+	// Name is what its maker called a hand-made token.
+	Name string `json:"name,omitempty"`
 	// ClientID is set on a Grant made through OAuth.
 	ClientID string `json:"clientId,omitempty"`
 	// Endpoint is the protected resource that the Grant is for.

@@ -27,13 +27,13 @@ func (a *app) grantCommand() *cobra.Command {
 			return a.show(wholeList(grants), func() {
 				columns := []column{
 					left("Id"), left("User"), left("Client"), left("Endpoint"),
-					left("Ontologies or systems"), left("Created"), left("State"),
+					left("Ontologies or systems"), left("Created"), left("State"), left("Name"), left("Expires"),
 				}
 				a.printTable(columns, engine.Map(grants, func(g access.GrantInfo) []string {
 					return []string{
 						g.ID, cmp.Or(g.User, "(removed)"), g.Client, g.Endpoint,
-						strings.Join(append(g.Ontologies, g.Systems...), ", "),
-						g.CreatedAt.Format(time.DateTime), g.State,
+						cmp.Or(strings.Join(append(g.Ontologies, g.Systems...), ", "), "(nothing)"),
+						g.CreatedAt.Format(time.DateTime), g.State, g.Name, expiry(g),
 					}
 				}))
 			})
@@ -53,4 +53,11 @@ func (a *app) grantCommand() *cobra.Command {
 			return a.show(grant, func() { a.say("Revoked %s (%s).", grant.ID, grant.Client) })
 		}),
 	})
+}
+
+func expiry(grant access.GrantInfo) string {
+	if grant.ExpiresAt.IsZero() {
+		return "never"
+	}
+	return grant.ExpiresAt.Format(time.DateTime)
 }

@@ -29,10 +29,12 @@ func (a *app) tokenCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			a.sayWarnings(issued.Warnings)
 			return a.show(issued, func() { a.printf("%s\n", issued.Token) })
 		}),
 	}
 	create.Flags().StringVar(&req.User, "user", "", "user that the token acts for")
+	create.Flags().StringVar(&req.Name, "name", "", "what the token is for, as lists of Grants show it")
 	create.Flags().StringArrayVar(&req.Ontologies, "ontology", nil,
 		"ontology to include; may be repeated (default: those that the user can read now)")
 	create.Flags().StringArrayVar(&req.Systems, "system", nil,

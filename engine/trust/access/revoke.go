@@ -31,6 +31,8 @@ type GrantInfo struct {
 	Ontologies []string `json:"ontologies"`
 	Systems    []string `json:"systems,omitempty"`
 	State      string   `json:"state"`
+	// ReadsNothing marks a Grant that reaches no ontology or system now.
+	ReadsNothing bool `json:"readsNothing,omitzero"`
 }
 
 // A GrantFilter chooses Grants. The zero value means everyone's active ones.
@@ -75,6 +77,7 @@ func (a *Service) describeGrant(dir *store.Directory, grant store.Grant) GrantIn
 		info.Ontologies = engine.Map(rights.Ontologies(), func(o store.Ontology) string { return o.Name })
 	}
 	info.Systems = engine.Map(rights.grantedSystems(), systemID)
+	info.ReadsNothing = len(info.Ontologies)+len(info.Systems) == 0
 	if !grant.RevokedAt.IsZero() {
 		info.State = GrantRevoked
 	} else if hasPassed(grant.ExpiresAt, a.now()) {

@@ -2,16 +2,31 @@ package access
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 	"time"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/store"
 )
 
+// MaxTokenName is the length of a token's name, in characters.
+const MaxTokenName = 100
+
+// The warnings about a token that is of no use as it is.
+const (
+	WarnReadsNothing = "TOKEN_READS_NOTHING"
+	WarnReadsNoTable = "TOKEN_READS_NO_TABLE"
+)
+
 // A TokenRequest asks for a Bearer token under a new Grant.
 type TokenRequest struct {
 	User string `json:"user"`
+	// Name tells the token from others in a list.
+	Name string `json:"name,omitempty"`
 	// Ontologies defaults to those that the user can read now.
 	Ontologies []string `json:"ontologies,omitempty"`
 	// Systems, if any, make it a token for the business endpoint.
@@ -27,15 +42,26 @@ type IssuedToken struct {
 	Token     string    `json:"token"`
 	GrantID   string    `json:"grantId"`
 	ExpiresAt time.Time `json:"expiresAt,omitzero"`
+	// Warnings say why the token can read nothing, if that is so.
+	Warnings []engine.Warning `json:"warnings,omitempty"`
 }
 
 // CreateToken issues a token for a client that cannot use OAuth.
 func (a *Service) CreateToken(req TokenRequest) (IssuedToken, error) {
-	grant, err := a.tokenGrant(req)
+	req.Name = strings.TrimSpace(req.Name)
+	if utf8.RuneCountInString(req.Name) > MaxTokenName || strings.ContainsFunc(req.Name, unicode.IsControl) {
+		return IssuedToken{}, message.Error(engine.CodeInvalidArgument, "token/bad_name", MaxTokenName)
+	}
+	dir, err := a.db.Directory()
 	if err != nil {
 		return IssuedToken{}, err
 	}
-	issued := IssuedToken{Token: engine.NewID("flash")}
+	grant, err := a.tokenGrant(dir, req)
+	if err != nil {
+		return IssuedToken{}, err
+	}
+	grant.Name = req.Name
+	issued := IssuedToken{Token: engine.NewID("flash"), Warnings: a.tokenWarnings(dir, grant)}
 	if req.TTL > 0 {
 		issued.ExpiresAt = a.now().Add(req.TTL)
 		grant.ExpiresAt = issued.ExpiresAt
@@ -52,11 +78,7 @@ func (a *Service) CreateToken(req TokenRequest) (IssuedToken, error) {
 	return issued, err
 }
 
-func (a *Service) tokenGrant(req TokenRequest) (store.Grant, error) {
-	dir, err := a.db.Directory()
-	if err != nil {
-		return store.Grant{}, err
-	}
+func (a *Service) tokenGrant(dir *store.Directory, req TokenRequest) (store.Grant, error) {
 	user, err := UserNamed(dir, req.User)
 	if err != nil {
 		return store.Grant{}, err
@@ -88,6 +110,20 @@ func (a *Service) tokenGrant(req TokenRequest) (store.Grant, error) {
 		grant.OntologyIDs = append(grant.OntologyIDs, ontology.ID)
 	}
 	return grant, nil
+}
+
+// tokenWarnings explain a token that reads nothing. It is still issued, since scripts make one before they import.
+func (a *Service) tokenWarnings(dir *store.Directory, grant store.Grant) (warnings []engine.Warning) {
+	info := a.describeGrant(dir, grant)
+	has := func(scope engine.Scope) bool { return slices.Contains(grant.Scopes, string(scope)) }
+	if info.ReadsNothing {
+		warnings = append(warnings, message.Warning(WarnReadsNothing, "token/reads_nothing", info.User))
+	}
+	if has(engine.ScopeTableQuery) && !has(engine.ScopeMetadata) {
+		warnings = append(warnings,
+			message.Warning(WarnReadsNoTable, "token/reads_no_table", engine.ScopeTableQuery, engine.ScopeMetadata))
+	}
+	return warnings
 }
 
 // Authenticate returns the caller that a Bearer token stands for on an endpoint.
