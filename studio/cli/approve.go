@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -51,7 +52,7 @@ type decision[T any] struct {
 	decide         func() (T, error)
 }
 
-func (d decision[T]) run(ctx context.Context, a *app, signer *signature, id string) error {
+func (d *decision[T]) run(ctx context.Context, a *app, signer *signature, id string) error {
 	asksFirst := d.question != "" && !signer.fromStdin && !a.json
 	if asksFirst {
 		subject, err := askSigned(ctx, a, signer, d.review, id)
@@ -92,7 +93,13 @@ func (a *app) decideCommand(name, short string, approve bool) *cobra.Command {
 	cmd.RunE = does(func(ctx context.Context, args []string) error {
 		verdict.ID = args[0]
 		d := decision[approval.Review]{done: "Rejected.", review: daemon.ReviewPlan, print: a.printPlan}
-		d.decide = func() (approval.Review, error) { return askSigned(ctx, a, &signer, daemon.Decide, verdict) }
+		d.decide = func() (approval.Review, error) {
+			review, err := askSigned(ctx, a, &signer, daemon.Decide, verdict)
+			if review.Status == approval.Applied {
+				d.done = "Approved and applied."
+			}
+			return review, cmp.Or(err, conflictOf(review))
+		}
 		if approve {
 			d.question, d.done = "Approve this?", "Approved. Nothing changes until the agent applies the plan."
 		}
@@ -102,18 +109,29 @@ func (a *app) decideCommand(name, short string, approve bool) *cobra.Command {
 	return signer.addFlags(cmd)
 }
 
+func conflictOf(review approval.Review) error {
+	if review.Conflict == nil {
+		return nil
+	}
+	return review.Conflict
+}
+
 func (a *app) printPlan(review approval.Review) {
 	summary := review.Summary
 	a.printf("%s\nAsked by  %s, through %s\nHash      %s\nStatus    %s\nExpires   %s\n",
 		printable(summary.Title), review.Requester, printable(review.Client),
 		review.Hash, review.Status, review.ExpiresAt.Format(time.RFC3339))
+	if obstacle := cmp.Or(review.Conflict, review.HeldUp); obstacle != nil {
+		a.printf("Because   %s\n", printable(message.Terminal.Error(obstacle).Message))
+	}
 	if summary.Note != "" {
 		a.printf("The agent says: %s\n", printable(summary.Note))
 	}
 	a.printSide("Before", summary.Before)
 	a.printSide("After", summary.After)
 	for _, preview := range summary.Previews {
-		a.printf("\n%s:\n", printable(preview.Title))
+		a.printf("\n%s, as %s could see it at %s:\n",
+			printable(preview.Title), review.Requester, review.CreatedAt.Format(time.RFC3339))
 		a.printRows(preview.Result)
 	}
 }

@@ -17,14 +17,16 @@ func (a *app) knowledgeCommand() *cobra.Command {
 		Short: "Confirm a statement that an agent has proposed, after reading it",
 		Args:  cobra.ExactArgs(1),
 		RunE: does(func(ctx context.Context, args []string) error {
-			return decision[confirm.Question]{
+			d := decision[confirm.Question]{
 				question: "Confirm this?", done: "Confirmed. It can be found and cited while it is valid.",
 				review: daemon.ReviewQuestion, print: a.printQuestion,
 				decide: func() (confirm.Question, error) { return askSigned(ctx, a, &signer, daemon.Confirm, args[0]) },
-			}.run(ctx, a, &signer, args[0])
+			}
+			return d.run(ctx, a, &signer, args[0])
 		}),
 	}
-	return group("knowledge", "Confirm business knowledge", signer.addFlags(confirm))
+	return group("knowledge", "Confirm or reject business knowledge",
+		signer.addFlags(confirm), a.rejectQuestionCommand(), a.listQuestionsCommand())
 }
 
 func (a *app) printQuestion(q confirm.Question) {

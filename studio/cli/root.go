@@ -112,6 +112,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.initCommand(),
 		a.knowledgeCommand(),
 		a.ownerCommand(),
+		a.planCommand(),
 		a.policyCommand(),
 		a.queryCommand(),
 		a.rejectCommand(),

@@ -29,6 +29,10 @@ var (
 	ReviewQuestion = signedOp("knowledge-review", func(h *Host, user store.User, id string) (confirm.Question, error) {
 		return h.Statements.Question(user, id)
 	})
+	RejectQuestion = signedOp("knowledge-reject",
+		func(h *Host, user store.User, req confirm.RejectRequest) (confirm.Question, error) {
+			return h.Statements.Reject(user, req)
+		})
 	SetPolicy = defineOp("policy", func(_ context.Context, h *Host, policy approval.Policy) (approval.Policy, error) {
 		return h.Plans.SetPolicy(policy)
 	})

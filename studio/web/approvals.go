@@ -21,17 +21,22 @@ import (
 // wholeContext makes a diff show the unchanged lines too.
 const wholeContext = 1 << 20
 
-// An inbox is what waits for a user's decision.
+// An inbox is what waits for a user's decision, and the notices of their own plans that have failed.
 type inbox struct {
 	Plans     []approval.Review
 	Questions []confirm.Question
+	Notices   []approval.Entry
 }
 
-// Count counts both kinds.
-func (i inbox) Count() int { return len(i.Plans) + len(i.Questions) }
+// Count counts every kind.
+func (i inbox) Count() int { return len(i.Plans) + len(i.Questions) + len(i.Notices) }
 
 func (s *Studio) inboxOf(user store.User) (waiting inbox, err error) {
 	waiting.Plans, err = s.Plans.Waiting(user)
+	if err != nil {
+		return waiting, err
+	}
+	waiting.Notices, err = s.Plans.Notices(user)
 	if err != nil {
 		return waiting, err
 	}
@@ -62,8 +67,6 @@ type planPage struct {
 	Fields  []changedField
 	Lines   []diffLine
 	Figures figures
-	// Unfinished marks a person's own plan that is approved, and not yet applied.
-	Unfinished bool
 }
 
 func (s *Studio) showPlan(v *visit) error {
@@ -74,10 +77,6 @@ func (s *Studio) showPlan(v *visit) error {
 	p := planPage{Review: review, Figures: engine.Map(review.Summary.Previews, func(shown approval.Preview) figure {
 		return figure{Title: shown.Title, Chart: shown.Chart, Dimensions: shown.Dimensions, Result: &shown.Result}
 	})}
-	p.Unfinished, err = s.Artifacts.AwaitsFinish(review.Plan)
-	if err != nil {
-		return err
-	}
 	if review.Kind == business.PlanKind {
 		p.Fields, err = recordChanges(review.Summary)
 	} else {
@@ -160,9 +159,6 @@ func (s *Studio) decide(v *visit) error {
 	}
 	verdict := approval.Verdict{ID: v.r.PathValue("id"), Approve: decision == "approve", Reason: v.trimmed("reason")}
 	review, err := s.Plans.Decide(v.User, verdict)
-	if err == nil {
-		err = s.Artifacts.Finish(v.r.Context(), review.Plan)
-	}
 	if err != nil {
 		return v.again(s.showPlan, err)
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/ask/analysis"
+	"github.com/otflash/flash/engine/change/approval"
 	"github.com/otflash/flash/engine/meaning/dashboard"
 	"github.com/otflash/flash/engine/meaning/metric"
 	"github.com/otflash/flash/engine/message"
@@ -21,7 +22,9 @@ type boardsPage struct {
 	Boards  []dashboard.Board
 	Metrics []metric.Info
 	Answers []engine.Resource
-	Reports []analysis.Report
+	// Unpublished are the user's requests that have not taken effect.
+	Unpublished []approval.Entry
+	Reports     []analysis.Report
 }
 
 func (s *Studio) showBoards(v *visit) (err error) {
@@ -31,6 +34,10 @@ func (s *Studio) showBoards(v *visit) (err error) {
 		return err
 	}
 	p.Answers, err = s.Artifacts.ListAnswers(v.view)
+	if err != nil {
+		return err
+	}
+	p.Unpublished, err = s.Artifacts.Unpublished(v.caller, v.view.Ontology.ID)
 	if err != nil {
 		return err
 	}

@@ -105,6 +105,7 @@ func (v *visit) Tabs(current string) []link {
 			{Key: "search", Path: v.In("search")},
 			{Key: "graph", Path: v.In("graph")},
 		},
+		"approvals": {{Key: "waiting", Path: "/approvals"}, {Key: "decided", Path: "/approvals/decided"}},
 		"access": {
 			{Key: "users", Path: "/access"},
 			{Key: "grants", Path: "/access/grants"},

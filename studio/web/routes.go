@@ -98,10 +98,13 @@ func (s *Studio) routes() []route {
 		{"POST /configure/drafts/{id}/discard", admin, "configure", s.discardDraft},
 
 		{"GET /approvals", reader, "approvals", s.showApprovals},
+		{"GET /approvals/decided", reader, "approvals", s.showDecided},
+		{"POST " + approval.ApprovalPath + "{id}/dismiss", reader, "approvals", s.dismissNotice},
 		{"GET " + approval.ApprovalPath + "{id}", reader, "approvals", s.showPlan},
 		{"POST " + approval.ApprovalPath + "{id}", reader, "approvals", s.decide},
 		{"GET " + confirm.ConfirmationPath + "{id}", admin, "approvals", s.showQuestion},
 		{"POST " + confirm.ConfirmationPath + "{id}", admin, "approvals", s.vouched(s.confirm, s.showQuestion)},
+		{"POST " + confirm.ConfirmationPath + "{id}/reject", admin, "approvals", s.rejectQuestion},
 		{"GET /business", reader, "business", s.showSystem},
 		{"GET /business/record", reader, "business", s.showRecord},
 

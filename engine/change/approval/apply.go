@@ -86,14 +86,8 @@ func (s *Service) admit(caller engine.Caller, p Plan, order Order) error {
 }
 
 func (s *Service) carryOut(tx *store.Tx, caller engine.Caller, p *Plan) error {
-	stands, err := s.approvalStands(tx, *p)
-	if err != nil {
-		return err
-	}
-	if !stands {
-		p.Status = Conflict
-		p.Conflict = message.Error(CodeWithdrawn, "approval/approver_lost_right", p.Decision.User)
-		return nil
+	if p.HeldUp != nil {
+		return p.HeldUp
 	}
 	result, err := s.kinds[p.Kind].Apply(tx, caller, *p)
 	if err != nil {
@@ -106,16 +100,4 @@ func (s *Service) carryOut(tx *store.Tx, caller engine.Caller, p *Plan) error {
 	p.Status = Applied
 	p.Receipt = &Receipt{ID: engine.NewID("receipt"), AppliedAt: s.Now().UTC(), Result: encoded}
 	return tx.Audit(caller.Audit(p.Receipt.AppliedAt, "plan.apply", p.label()))
-}
-
-// approvalStands reports whether the person who approved a plan, if one did, still has the right to.
-func (s *Service) approvalStands(tx *store.Tx, p Plan) (bool, error) {
-	if p.Decision == nil {
-		return true, nil
-	}
-	approver, exists, err := store.Users.Get(tx, p.Decision.UserID.Key())
-	if !exists {
-		return false, err
-	}
-	return s.kinds[p.Kind].MayDecide(approver, p)
 }

@@ -2,37 +2,31 @@ package approval
 
 import (
 	"errors"
-	"time"
 	"unicode/utf8"
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/store"
-	"github.com/otflash/flash/store/phrase"
 )
 
-const maxReason = 1000
-
 // A Review is a plan as a person who may decide it sees it.
-type Review struct {
-	Plan
-	// Requester and Client name the user and the program that made it.
-	Requester string `json:"requester"`
-	Client    string `json:"client"`
-}
+type Review struct{ Plan }
+
+// AwaitsFinish reports a person's own plan that is approved and was not applied, as after a crash.
+// Approving it again applies it.
+func (p Plan) AwaitsFinish() bool { return p.Personal && p.Status == Ready }
 
 // Review returns a plan to a signed-in user who may decide it. To any other it does not exist.
 func (s *Service) Review(user store.User, id string) (Review, error) {
-	p, err := s.load(id)
+	p, err := s.loadStored(id)
 	if err != nil {
 		return Review{}, err
 	}
 	if err := s.mayDecide(user, p, id); err != nil {
 		return Review{}, err
 	}
-	requester, _, err := store.Users.Load(s.DB, p.UserID.Key())
-	grant, _, grantErr := store.Grants.Load(s.DB, p.GrantID)
-	return Review{Plan: p, Requester: requester.Name, Client: grant.Client}, errors.Join(err, grantErr)
+	p, err = s.refresh(p)
+	return Review{p}, err
 }
 
 func (s *Service) mayDecide(user store.User, p Plan, id string) error {
@@ -63,23 +57,19 @@ func (s *Service) Waiting(user store.User) ([]Review, error) {
 	return reviews, err
 }
 
-// A Reminder is all that a person is told of their own plan while someone else has to decide it.
-type Reminder struct {
-	Heading   phrase.Phrase
-	CreatedAt time.Time
-}
-
 // Reminders lists a signed-in user's plans that wait for someone else, the oldest first.
-func (s *Service) Reminders(user store.User) ([]Reminder, error) {
+func (s *Service) Reminders(user store.User) ([]Entry, error) {
 	ids, err := s.waitingIDs()
-	var reminders []Reminder
+	var reminders []Entry
 	for _, id := range ids {
-		p, err := s.load(id)
+		p, err := s.loadStored(id)
+		if err == nil && p.UserID == user.ID && engine.HasCode(s.mayDecide(user, p, id), CodeNotFound) {
+			if p, err = s.refresh(p); p.Status == Pending {
+				reminders = append(reminders, entryOf(p))
+			}
+		}
 		if err != nil {
 			return nil, err
-		}
-		if p.UserID == user.ID && p.Status == Pending && engine.HasCode(s.mayDecide(user, p, id), CodeNotFound) {
-			reminders = append(reminders, Reminder{p.AsPhrase(), p.CreatedAt})
 		}
 	}
 	return reminders, err
@@ -101,10 +91,13 @@ type Verdict struct {
 }
 
 // Decide approves or rejects a plan as a signed-in user. An approved plan can be rejected until it is applied.
-// The same verdict again changes nothing.
+// The same verdict again changes nothing. A person's own plan is applied as soon as it is approved.
 func (s *Service) Decide(user store.User, verdict Verdict) (Review, error) {
-	if utf8.RuneCountInString(verdict.Reason) > maxReason {
-		return Review{}, message.Error(engine.CodeInvalidArgument, "approval/reason_too_long", maxReason)
+	if utf8.RuneCountInString(verdict.Reason) > engine.MaxReasonChars {
+		return Review{}, message.Error(engine.CodeInvalidArgument, "approval/reason_too_long", engine.MaxReasonChars)
+	}
+	if _, err := s.Review(user, verdict.ID); err != nil { // this stores a conflict, which a refusal would roll back
+		return Review{}, err
 	}
 	wanted, action := Rejected, "plan.reject"
 	if verdict.Approve {
@@ -126,6 +119,9 @@ func (s *Service) Decide(user store.User, verdict Verdict) (Review, error) {
 		entry := engine.Caller{UserID: user.ID}.Audit(p.Decision.At, action, p.label())
 		return errors.Join(put(tx, p), tx.Audit(entry))
 	})
+	if err == nil {
+		err = s.Finish(verdict.ID)
+	}
 	if err != nil {
 		return Review{}, err
 	}

@@ -52,14 +52,19 @@ const (
 type Kind struct {
 	// Authorize says why the Grant that owns a plan may not see it now or, with write, apply it.
 	Authorize func(caller engine.Caller, p Plan, write bool) error
-	// MayDecide reports whether a user may approve or reject a plan. It is asked again, of the approver, at apply.
+	// MayDecide reports whether a user may approve or reject a plan. It is asked again of whoever approved.
 	MayDecide func(store.User, Plan) (bool, error)
+	// Stands, if set, says why the requester could not make an open plan now, which makes it a Conflict.
+	// A refusal that is Retryable only holds the plan up. It is never called within a read-only transaction.
+	Stands func(Plan) error
 	// Check returns an *engine.Error if the plan no longer fits its target, which makes it a Conflict.
 	// It reads through tx alone, which may be read-only.
 	Check func(*store.Tx, Plan) error
 	// Apply makes the change, in the transaction in which the others have just passed.
 	// Its result goes into the Receipt.
 	Apply func(*store.Tx, engine.Caller, Plan) (result any, err error)
+	// Finish, if set, takes an agent's place for a person's own plan: it applies the plan once it is Ready.
+	Finish func(requester engine.Caller, order Order) error
 }
 
 // A Summary is what a person reads before deciding. Before is absent where something is created.
@@ -73,12 +78,14 @@ type Summary struct {
 	Previews []Preview       `json:"previews,omitempty"`
 }
 
-// A Preview is real data, read as the requester. Its first Dimensions columns are dimensions.
+// A Preview is real data, as the user ViewOf could see it at MadeAt. Its first Dimensions columns are dimensions.
 type Preview struct {
 	Title      string             `json:"title"`
 	Chart      string             `json:"chart"`
 	Dimensions int                `json:"dimensions"`
 	Result     engine.TableResult `json:"result"`
+	ViewOf     string             `json:"viewOf,omitempty"`
+	MadeAt     time.Time          `json:"madeAt,omitzero"`
 }
 
 // Terms are what a plan's hash covers. They never change.
@@ -112,8 +119,20 @@ type Plan struct {
 	Hash string `json:"planHash"`
 	// Heading says what the plan does. Plans of format 1 have only their Summary's Title.
 	Heading phrase.Phrase `json:"heading,omitzero"`
+	Origin
 	Progress
 }
+
+// An Origin names the user and the program that made a plan, and outlasts both. Plans of format 1 were stored without.
+type Origin struct {
+	Requester string `json:"requester"`
+	Client    string `json:"client"`
+	// Personal marks a plan that a person made in the Studio, and that no agent will apply.
+	Personal bool `json:"personal,omitzero"`
+}
+
+// Caller is the one who made the plan.
+func (p Plan) Caller() engine.Caller { return engine.Caller{GrantID: p.GrantID, UserID: p.UserID} }
 
 // AsPhrase says what the plan does, for any reader.
 func (p Plan) AsPhrase() phrase.Phrase {
@@ -130,6 +149,8 @@ type Progress struct {
 	// Conflict says why the status is Conflict.
 	Conflict *engine.Error `json:"conflict,omitempty"`
 	Receipt  *Receipt      `json:"receipt,omitempty"`
+	// HeldUp says why an open plan cannot be applied for the time being.
+	HeldUp *engine.Error `json:"heldUp,omitempty"`
 }
 
 // A Decision is a person's approval or rejection.

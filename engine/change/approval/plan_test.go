@@ -1,6 +1,7 @@
 package approval_test
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"sync"
@@ -183,6 +184,8 @@ func TestAnApprovalLapsesWithItsApproversRight(t *testing.T) {
 	n := openNotebook(t)
 	order := n.approved("a")
 	expect.Must(n.Access.SetRole(access.UserChange{Name: "boss", Role: store.RoleReader}))
+	expect.Equal(t, []any{n.plan("a").Status, n.plan("a").ApprovalToken}, []any{approval.Conflict, ""})
+	expect.Must(n.Access.SetRole(access.UserChange{Name: "boss", Role: store.RoleAdmin}))
 	n.refuses(order, approval.CodeWithdrawn, approval.Conflict)
 }
 
@@ -271,4 +274,29 @@ func TestTheHashCoversTheTermsAsTheyAreShown(t *testing.T) {
 	shown := jsontext.Value(expect.Must(json.Marshal(terms, message.Terminal.JSON())))
 	expect.OK(t, shown.Canonicalize())
 	expect.Equal(t, engine.SHA256(shown), plan.Hash)
+}
+
+func TestDecidedPlansAreListedWithTheirReasons(t *testing.T) {
+	n := openNotebook(t)
+	expect.Must(n.Plans.Apply(n.ana, n.approved("done")))
+	n.Clock.Advance(time.Second)
+	expect.Must(n.Plans.Decide(n.User("boss"), approval.Verdict{ID: n.plan("bad").ID, Reason: "too plain"}))
+	n.Clock.Advance(time.Second)
+	n.plan("open")
+	n.AddUser("bo", store.RoleAuthor)
+	list := func(req approval.Listing) []string {
+		return engine.Map(expect.Must(n.Plans.List(req)).Items, func(e approval.Entry) string {
+			return message.Agent.Say(e.Heading) + " " + string(e.Status) + " " + cmp.Or(e.Decision, &approval.Decision{}).Reason
+		})
+	}
+	decided := []string{"bad REJECTED too plain", "done APPLIED "}
+	expect.Equal(t, list(approval.Listing{}), append([]string{"open PENDING_APPROVAL "}, decided...))
+	expect.Equal(t, list(approval.Listing{User: "ana", Decided: true}), decided)
+	expect.Equal(t, list(approval.Listing{User: "admin", Status: "rejected"}), decided[:1])
+	expect.Equal(t, len(list(approval.Listing{User: "bo"})), 0)
+	expect.Refused(t, engine.CodeInvalidArgument, expect.Failure(n.Plans.List(approval.Listing{Status: "done"})))
+
+	expect.Must(n.Access.RemoveUser(access.UserChange{Name: "ana"}))
+	orphan := expect.Must(n.Plans.List(approval.Listing{})).Items[0]
+	expect.Equal(t, []any{orphan.Requester, orphan.Status}, []any{"ana", approval.Conflict})
 }

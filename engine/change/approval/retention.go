@@ -40,6 +40,7 @@ func remove(tx *store.Tx, p Plan) error {
 		plans.Delete(tx, p.ID),
 		keys.Delete(tx, keyOf(p.GrantID, p.Kind, p.Key)),
 		waiting.Delete(tx, p.waitingKey()),
+		notices.Delete(tx, noticeKey(p.UserID, p.ID)),
 	)
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/otflash/flash/engine/job"
 	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/trust"
+	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/store"
 	"github.com/otflash/flash/store/phrase"
 )
@@ -173,13 +174,24 @@ func (s *Service) add(key string, p Plan, draft Draft) (string, error) {
 				return err
 			}
 		}
-		entry := engine.Caller{GrantID: p.GrantID, UserID: p.UserID}.Audit(s.Now(), "plan.create", p.label())
+		if p.Origin, err = originOf(tx, p); err != nil {
+			return err
+		}
+		entry := p.Caller().Audit(s.Now(), "plan.create", p.label())
 		return errors.Join(keys.Put(tx, key, id), s.forgetExpired(tx), put(tx, p), tx.Audit(entry))
 	})
 	return id, err
 }
 
+func originOf(tx *store.Tx, p Plan) (Origin, error) {
+	user, _, err := store.Users.Get(tx, p.UserID.Key())
+	grant, _, grantErr := store.Grants.Get(tx, p.GrantID)
+	origin := Origin{Requester: user.Name, Client: grant.Client, Personal: access.IsPersonal(grant)}
+	return origin, errors.Join(err, grantErr)
+}
+
 func put(tx *store.Tx, p Plan) error {
+	p.HeldUp = nil // it is found anew on each read
 	if p.Status == Pending {
 		return errors.Join(plans.Put(tx, p.ID, p), waiting.Put(tx, p.waitingKey(), p.ID))
 	}
@@ -220,44 +232,4 @@ func (s *Service) authorize(caller engine.Caller, p Plan, id, kind string, write
 		return message.Error(CodeNotFound, "approval/no_plan_in_grant", id)
 	}
 	return s.kinds[kind].Authorize(caller, p, write)
-}
-
-// load returns a plan as it stands now, or the zero Plan.
-func (s *Service) load(id string) (p Plan, err error) {
-	err = s.DB.View(func(tx *store.Tx) error {
-		p, err = s.current(tx, id)
-		return err
-	})
-	return p, err
-}
-
-// current reads a plan. Expiry and conflicts are found here, on each read, so that nothing has to watch for them.
-func (s *Service) current(tx *store.Tx, id string) (Plan, error) {
-	p, _, err := plans.Get(tx, id)
-	if err != nil || !p.isOpen() {
-		return p, err
-	}
-	if !s.Now().Before(p.ExpiresAt) {
-		p.Status = Expired
-		return p, nil
-	}
-	err = s.check(tx, p)
-	if conflict, isConflict := errors.AsType[*engine.Error](err); isConflict {
-		p.Status = Conflict
-		p.Conflict = conflict
-		return p, nil
-	}
-	return p, err
-}
-
-// check says why an open plan can no longer be applied.
-func (s *Service) check(tx *store.Tx, p Plan) error {
-	grant, granted, err := store.Grants.Get(tx, p.GrantID)
-	if err != nil {
-		return err
-	}
-	if !granted || !grant.RevokedAt.IsZero() {
-		return message.Error(CodeWithdrawn, "approval/grant_revoked")
-	}
-	return s.kinds[p.Kind].Check(tx, p)
 }

@@ -91,7 +91,8 @@ func NewService(
 ) *Service {
 	s := &Service{Core: core, plans: plans, metrics: metrics, dashboards: dashboards, models: models}
 	plans.Register(planKind, approval.Kind{
-		Authorize: s.authorize, MayDecide: mayDecide, Check: check, Apply: s.publish,
+		Authorize: s.authorize, MayDecide: mayDecide, Stands: s.stands, Check: check, Apply: s.publish,
+		Finish: s.finish,
 	})
 	return s
 }

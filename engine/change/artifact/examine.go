@@ -8,6 +8,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/change/approval"
@@ -172,6 +173,9 @@ func (e examiner) examine(ctx context.Context, p proposal) (findings, Validation
 	}
 	if found.previews == nil || err != nil {
 		found.previews = []approval.Preview{}
+	}
+	for i := range found.previews {
+		found.previews[i].ViewOf, found.previews[i].MadeAt = e.view.User.Name, e.Now().UTC().Truncate(time.Second)
 	}
 	failure, isKnown := errors.AsType[*engine.Error](err)
 	// With filters, a failure may be theirs, and says nothing of the candidate.

@@ -5,7 +5,6 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/change/approval"
-	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/store"
 )
 
@@ -37,24 +36,18 @@ func (s *Service) SaveAnswer(
 	if err != nil {
 		return Status{}, err
 	}
-	return status, s.Finish(ctx, status.Plan)
+	return status, s.plans.Finish(status.ID)
 }
 
-// AwaitsFinish reports whether a plan is approved and was made by a person, so that no agent will apply it.
-func (s *Service) AwaitsFinish(p approval.Plan) (bool, error) {
-	grant, _, err := store.Grants.Load(s.DB, p.GrantID)
-	return p.Kind == planKind && p.Status == approval.Ready && access.IsPersonal(grant), err
-}
-
-// Finish applies a plan that AwaitsFinish, in its requester's name, and leaves any other alone.
-func (s *Service) Finish(ctx context.Context, p approval.Plan) error {
-	if awaits, err := s.AwaitsFinish(p); !awaits || err != nil {
-		return err
-	}
-	requester := engine.Caller{GrantID: p.GrantID, UserID: p.UserID}
-	state, err := s.plans.Status(requester, p.ID, planKind)
-	if err == nil {
-		_, err = s.Apply(ctx, requester, approval.Order{ID: p.ID, Hash: p.Hash, Token: state.ApprovalToken})
-	}
+// finish applies a person's own plan. It goes on if the approver's browser does not wait.
+func (s *Service) finish(requester engine.Caller, order approval.Order) error {
+	_, err := s.Apply(context.Background(), requester, order)
 	return err
+}
+
+// Unpublished lists what a person has asked for in an ontology that has not taken effect, with the reasons.
+func (s *Service) Unpublished(caller engine.Caller, ontology store.ID) ([]approval.Entry, error) {
+	return s.plans.Unapplied(caller, planKind, func(p approval.Plan) bool {
+		return effect[change](p.Change).Next.OntologyID == ontology
+	})
 }

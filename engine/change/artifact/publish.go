@@ -49,6 +49,8 @@ func (s *Service) authorize(caller engine.Caller, p approval.Plan, write bool) e
 	return nil
 }
 
+func (s *Service) stands(p approval.Plan) error { return p.Lapsed(s.authorize(p.Caller(), p, true)) }
+
 func mayDecide(user store.User, _ approval.Plan) (bool, error) {
 	return user.Role == store.RoleAdmin, nil
 }

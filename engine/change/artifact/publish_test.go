@@ -147,8 +147,7 @@ func TestAPersonsOwnAnswerIsAppliedForThemOnceItIsApproved(t *testing.T) {
 	saved := expect.Must(s.Artifacts.SaveAnswer(t.Context(), person, s.View(s.ana).Ontology.ID, "sums?", spec))
 	agents := expect.Must(s.TryPlan(s.ana, s.proposeView("the agent's")))
 	for _, id := range []string{saved.ID, agents.ID} {
-		review := expect.Must(s.Plans.Decide(s.User("admin"), approval.Verdict{ID: id, Approve: true}))
-		expect.OK(t, s.Artifacts.Finish(t.Context(), review.Plan))
+		expect.Must(s.Plans.Decide(s.User("admin"), approval.Verdict{ID: id, Approve: true}))
 	}
 	expect.Equal(t, expect.Must(s.answer(artifact.AnswerRequest{Answer: "mine"})), sums)
 	expect.Equal(t, len(expect.Must(s.Artifacts.ListAnswers(s.View(s.ana)))), 1)

@@ -7,6 +7,7 @@ import (
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/change/approval"
 	"github.com/otflash/flash/engine/message"
+	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/store"
 )
 
@@ -116,6 +117,25 @@ func (s *Service) authorize(caller engine.Caller, p approval.Plan, write bool) e
 		return roleRequired(change.SystemID, change.Command, change.Roles)
 	}
 	return err
+}
+
+// stands says why the requester could not make a plan now. A closed system only holds it up.
+func (s *Service) stands(p approval.Plan) error {
+	change, err := approval.ChangeOf[Change](p)
+	if err != nil {
+		return err
+	}
+	rights, _, err := s.enter(p.Caller(), change.SystemID, engine.ScopeBusinessAction)
+	isClosed := engine.HasCode(err, access.CodeSystemClosed)
+	switch {
+	case err != nil && !isClosed:
+		return p.Lapsed(err)
+	case !overlap(rights.RolesIn(change.SystemID), change.Roles):
+		return p.Lapsed(roleRequired(change.SystemID, change.Command, change.Roles))
+	case isClosed:
+		return message.Public(err).Retry()
+	}
+	return nil
 }
 
 // mayDecide lets the requester read and withdraw a plan that needs no approval.

@@ -40,7 +40,7 @@ type Service struct {
 func NewService(core trust.Core, plans *approval.Service, queries *query.Service, backend query.Backend) *Service {
 	s := &Service{Core: core, plans: plans, queries: queries, backend: backend}
 	plans.Register(PlanKind, approval.Kind{
-		Authorize: s.authorize, MayDecide: s.mayDecide, Check: checkPlan, Apply: s.apply,
+		Authorize: s.authorize, MayDecide: s.mayDecide, Stands: s.stands, Check: checkPlan, Apply: s.apply,
 	})
 	return s
 }

@@ -16,6 +16,7 @@ import (
 const (
 	unconfirmed = "QUESTION_STORED_UNCONFIRMED"
 	confirmed   = "CONFIRMED"
+	rejected    = "REJECTED"
 	superseded  = "SUPERSEDED"
 )
 
@@ -31,6 +32,7 @@ type Question struct {
 	LocalRef   string   `json:"localRef"`
 	Statement
 	knowledge.Confirmation
+	Rejection *Rejection `json:"rejection,omitempty"`
 }
 
 var questions = store.NewBucket[Question]("knowledge_questions")
@@ -82,6 +84,8 @@ func (s *Service) Confirm(user store.User, id string) (q Question, err error) {
 			return err
 		case q.Status == superseded:
 			return message.Error(engine.CodeRevisionConflict, "confirm/superseded")
+		case q.Status == rejected:
+			return message.Error(engine.CodeRevisionConflict, "confirm/rejected", q.Rejection.By)
 		}
 		q.Status = confirmed
 		q.By = user.Name

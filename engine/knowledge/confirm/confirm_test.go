@@ -173,3 +173,23 @@ func TestAnInputBelongsToItsGrant(t *testing.T) {
 	expect.Refused(t, confirm.CodeInputNotFound,
 		expect.Failure(p.Statements.PreviewInput(other, enginetest.Only, "in")))
 }
+
+func TestARejectedStatementStaysUnconfirmedAndItsAgentReadsWhy(t *testing.T) {
+	p := propose(t)
+	first := expect.Must(p.submit("first", p.preview()))
+	rejection := confirm.RejectRequest{ID: first.ID, Reason: "They exclude it."}
+	p.AddUser("ana", store.RoleAuthor)
+	expect.Refused(t, confirm.CodeQuestionNotFound, expect.Failure(p.Statements.Reject(p.User("ana"), rejection)))
+	expect.Must(p.Statements.Reject(p.User(access.AdminName), rejection))
+	expect.Refused(t, engine.CodeRevisionConflict, expect.Failure(p.confirm(first)))
+	expect.Equal(t, len(expect.Must(p.Statements.Unconfirmed(p.User(access.AdminName)))), 0)
+	told := expect.Must(p.Statements.PreviewInput(p.Admin, enginetest.Only, "in"))
+	expect.Equal(t, []string{told.QuestionStatus, told.RejectionReason}, []string{"REJECTED", "They exclude it."})
+
+	second := expect.Must(p.submit("second", p.preview()))
+	expect.Must(p.confirm(second))
+	_, err := p.Statements.Reject(p.User(access.AdminName), confirm.RejectRequest{ID: second.ID})
+	expect.Refused(t, engine.CodeRevisionConflict, err)
+	expect.Equal(t, len(expect.Must(p.Statements.Decided(p.User(access.AdminName)))), 2)
+	expect.Equal(t, len(expect.Must(p.Statements.Decided(p.User("ana")))), 0)
+}

@@ -138,6 +138,7 @@ type InputPreview struct {
 	CurrentRevision int    `json:"currentRevision,omitzero"`
 	QuestionID      string `json:"questionId,omitempty"`
 	QuestionStatus  string `json:"questionStatus,omitempty"`
+	RejectionReason string `json:"rejectionReason,omitempty"`
 	Unconfirmed
 }
 
@@ -162,6 +163,9 @@ func (s *Service) PreviewInput(
 			CurrentRevision:  latest.Revision,
 			QuestionID:       latest.ID,
 			QuestionStatus:   latest.Status,
+		}
+		if latest.Rejection != nil {
+			preview.RejectionReason = latest.Rejection.Reason
 		}
 		return err
 	})
