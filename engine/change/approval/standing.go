@@ -128,7 +128,7 @@ func (s *Service) checkApprover(p Plan) error {
 	if err != nil {
 		return err
 	}
-	if approver, exists := dir.User(p.Decision.UserID); exists {
+	if approver, exists := dir.User(p.Decision.UserID); exists && !approver.Disabled {
 		if may, err := s.kinds[p.Kind].MayDecide(approver, p); may || err != nil {
 			return err
 		}
