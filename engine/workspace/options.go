@@ -8,6 +8,8 @@ import (
 	"github.com/otflash/flash/engine/rows/doris"
 	"github.com/otflash/flash/engine/rows/duckdb"
 	"github.com/otflash/flash/engine/rows/query"
+	"github.com/otflash/flash/engine/trust/access"
+	"github.com/otflash/flash/engine/trust/oidc"
 	"github.com/otflash/flash/store"
 )
 
@@ -29,6 +31,10 @@ type Options struct {
 	QueryDoris bool
 	// WrapBackend, if set, stands between the engine and its backend. Tests hold queries back with it.
 	WrapBackend func(query.Backend) query.Backend
+
+	// OIDC names the sign-in provider, if there is one. MaxGrantAge holds for its users even once it is gone.
+	OIDC        *oidc.Options
+	MaxGrantAge time.Duration
 
 	PlanLifetime time.Duration
 	Retention    Retention
@@ -60,6 +66,7 @@ func DefaultOptions() Options {
 		Query:        query.Limits{Timeout: 30 * time.Second, MaxConcurrent: 4, CacheBytes: 64 << 20},
 		QueryMemory:  2 << 30,
 		ImportMemory: 768 << 20,
+		MaxGrantAge:  access.DefaultMaxGrantAge,
 		PlanLifetime: day,
 		Retention:    Retention{TableVersions: 7 * day, Plans: 30 * day, Audit: 365 * day},
 		Agent:        agent.Options{MaxSteps: 20, MaxTime: 10 * time.Minute},

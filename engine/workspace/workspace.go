@@ -33,6 +33,7 @@ import (
 	"github.com/otflash/flash/engine/rows/query"
 	"github.com/otflash/flash/engine/trust"
 	"github.com/otflash/flash/engine/trust/access"
+	"github.com/otflash/flash/engine/trust/oidc"
 	"github.com/otflash/flash/store"
 )
 
@@ -40,6 +41,8 @@ import (
 type Workspace struct {
 	trust.Core
 	Features Features
+	// OIDC is nil unless a sign-in provider is named.
+	OIDC *oidc.Service
 
 	Query *query.Service
 	// Doris is nil unless a cluster is named.
@@ -138,6 +141,10 @@ func open(root string, db *store.DB, options Options) (_ *Workspace, err error) 
 		return nil, err
 	}
 	w.OnClose(w.Audit.Flush)
+	w.Access.SetMaxGrantAge(options.MaxGrantAge)
+	if options.OIDC != nil {
+		w.OIDC = oidc.NewService(w.Core, *options.OIDC)
+	}
 	w.wire(backend)
 	return w, nil
 }

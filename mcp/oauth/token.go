@@ -97,8 +97,8 @@ func (x *exchange) redeemCode() (store.Grant, error) {
 	if code.Grant.ID != "" {
 		return store.Grant{}, x.revokeStolen(code.Grant.ID, "its code was used twice")
 	}
-	if _, exists, err := store.Users.Get(x.tx, code.Grant.UserID.Key()); !exists {
-		return store.Grant{}, cmp.Or[error](err, refuse("invalid_grant", "The user was removed."))
+	if err := x.checkUser(code.Grant); err != nil {
+		return store.Grant{}, err
 	}
 	code.Grant, err = x.Access.CreateGrant(x.tx, code.Grant)
 	if err != nil {
@@ -123,6 +123,9 @@ func (x *exchange) rotate() (store.Grant, error) {
 	if !token.UsedAt.IsZero() && x.Now().Sub(token.UsedAt) > x.options.RefreshGrace {
 		return grant, x.revokeStolen(grant.ID, "an old refresh token was used again")
 	}
+	if err := x.checkUser(grant); err != nil {
+		return grant, err
+	}
 	isNew := func(scope engine.Scope) bool { return !slices.Contains(grant.Scopes, string(scope)) }
 	if slices.ContainsFunc(parseScopes(x.form.Get("scope")), isNew) {
 		return grant, refuse("invalid_scope", "A refresh cannot add a scope. Authorize again.")
@@ -145,6 +148,19 @@ func (x *exchange) checkHolder(grant store.Grant) error {
 	return nil
 }
 
+// checkUser refuses without spending anything, since a suspended Grant may work again.
+func (x *exchange) checkUser(grant store.Grant) error {
+	user, exists, err := store.Users.Get(x.tx, grant.UserID.Key())
+	if !exists {
+		return cmp.Or[error](err, refuse("invalid_grant", "The user was removed."))
+	}
+	err = x.Access.CheckActiveIn(x.tx, user)
+	if engine.HasCode(err, engine.CodeUnauthenticated) {
+		return refuse("invalid_grant", "The user is disabled, or must sign in at the provider. Authorize again.")
+	}
+	return err
+}
+
 // revokeStolen ends a Grant whose one-time secret came twice: one of the two holders is a thief.
 func (x *exchange) revokeStolen(id, reason string) error {
 	x.theft = refuse("invalid_grant", "The Grant is revoked, because %s. Authorize again.", reason)
@@ -152,7 +168,7 @@ func (x *exchange) revokeStolen(id, reason string) error {
 	if !found {
 		return err
 	}
-	return x.Access.RevokeIn(x.tx, grant, reason)
+	return x.Access.RevokeIn(x.tx, grant, grant.UserID, reason)
 }
 
 func (x *exchange) issue(grant store.Grant) (tokens, error) {
@@ -188,6 +204,6 @@ func (s *Server) revoke(r *http.Request) (struct{}, error) {
 		if form.Has("client_id") && form.Get("client_id") != grant.ClientID {
 			return refuse("invalid_grant", "The token was issued to another client.")
 		}
-		return s.Access.RevokeIn(tx, grant, "by its client")
+		return s.Access.RevokeIn(tx, grant, grant.UserID, "by its client")
 	})
 }

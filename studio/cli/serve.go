@@ -55,6 +55,10 @@ func (a *app) announce(url string, host *daemon.Host, absent bool) error {
 		text += fmt.Sprintf("\nTo connect, paste %s/mcp into an MCP client and sign in; "+
 			"`flash connect CLIENT` prints its configuration.", host.URL())
 	}
+	if host.OIDC != nil {
+		text += fmt.Sprintf("\nPeople can sign in at %s, which must know the redirect URI %s",
+			host.OIDC.Issuer(), host.CallbackURL())
+	}
 	if link != "" {
 		text += "\nNo admin has a password yet. Set it with this link, which works once:\n  " + link
 	}

@@ -56,7 +56,7 @@ func (a *app) userCommand() *cobra.Command {
 	}
 	passwordFlag(add, &fromStdin)
 	passwordFlag(passwd, &fromStdin)
-	return group("user", "Manage users", add, passwd, &cobra.Command{
+	return group("user", "Manage users", add, passwd, a.linkCommand(), a.unlinkCommand(), &cobra.Command{
 		Use:   "role NAME ROLE",
 		Short: "Make a user a reader, author or admin",
 		Args:  cobra.ExactArgs(2),
@@ -107,6 +107,9 @@ func (a *app) listUsers(ctx context.Context, _ []string) error {
 			password := "none"
 			if user.HasPassword {
 				password = "set"
+			}
+			if user.Issuer != "" {
+				password += ", signs in at the provider"
 			}
 			rows = append(rows, []string{user.Name, string(user.Role), password, reads[0]})
 			for _, more := range reads[1:] {

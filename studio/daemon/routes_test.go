@@ -28,9 +28,9 @@ type served struct {
 }
 
 // serveTeam serves the ontology shop, which the reader ana may read. settings is the content of flash.toml.
-func serveTeam(t *testing.T, settings string) served {
+func serveTeam(t *testing.T, settings string, options ...enginetest.Option) served {
 	t.Parallel()
-	w := enginetest.Open(t)
+	w := enginetest.Open(t, options...)
 	sales := w.Write("sales.csv", "region,amount\nEast,10\nWest,20\n")
 	expect.Must(w.TryImport(ingest.ImportRequest{Paths: []string{sales}, Ontology: "shop"}))
 	w.AddUser("ana", store.RoleReader, access.Permission{Ontology: "shop"})

@@ -35,6 +35,7 @@ type Settings struct {
 	Language string         `toml:"language"`
 	HTTP     HTTPSettings   `toml:"http"`
 	OAuth    OAuthSettings  `toml:"oauth"`
+	OIDC     OIDCSettings   `toml:"oidc"`
 	Studio   StudioSettings `toml:"studio"`
 	Engine   EngineSettings `toml:"engine"`
 	Doris    DorisSettings  `toml:"doris"`
@@ -70,6 +71,7 @@ func DefaultSettings() Settings {
 		Timezone: usual.Timezone,
 		HTTP:     defaultHTTP(),
 		OAuth:    defaultOAuth(),
+		OIDC:     defaultOIDC(),
 		Studio:   defaultStudio(),
 		Engine:   EngineSettings{Backend: backendDuckDB},
 		Doris:    defaultDoris(),
@@ -107,6 +109,8 @@ func (s *Settings) options(root string) workspace.Options {
 		ImportMemory: int64(s.Import.MemoryLimit),
 		Doris:        s.Doris.options(root),
 		QueryDoris:   s.Engine.Backend == backendDoris,
+		OIDC:         s.OIDC.options(),
+		MaxGrantAge:  s.OIDC.MaxGrantAge.Duration,
 		PlanLifetime: s.Plans.TTL.Duration,
 		Retention: workspace.Retention{
 			TableVersions: s.Retention.TableVersions.Duration,
@@ -137,7 +141,7 @@ func LoadSettings(root string) (Settings, error) {
 		return s, invalidSettings("daemon/unknown_setting", key,
 			message.Suggest(key, settingKeys(reflect.TypeOf(s), "")))
 	}
-	return s, cmp.Or(s.check(), s.checkLanguage(), s.checkAccess(), s.LLM.check(), s.checkBackend())
+	return s, cmp.Or(s.check(), s.checkLanguage(), s.checkAccess(), s.OIDC.check(), s.LLM.check(), s.checkBackend())
 }
 
 func (s *Settings) check() error {

@@ -77,6 +77,9 @@ func (h *Host) URL() string {
 	return cmp.Or(string(settings.PublicURL), settings.localURL(settings.Listen))
 }
 
+// CallbackURL is the redirect URI to register at the sign-in provider.
+func (h *Host) CallbackURL() string { return h.URL() + web.CallbackPath }
+
 // SetupLink returns a one-time link that sets the first admin password; or "" if there is one already.
 func (h *Host) SetupLink() (string, error) {
 	secret, err := h.Access.OfferSetup()

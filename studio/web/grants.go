@@ -36,7 +36,9 @@ func (s *Studio) createToken(v *visit) error {
 	if days < 1 || days > maxTokenDays {
 		return v.again(s.showGrants, v.mistake("grants.days_range", maxTokenDays))
 	}
-	req := access.TokenRequest{User: v.Value("user"), Name: v.Value("name"), TTL: time.Duration(days) * 24 * time.Hour}
+	req := access.TokenRequest{
+		User: v.Value("user"), Name: v.Value("name"), TTL: time.Duration(days) * 24 * time.Hour, By: v.User.ID,
+	}
 	issued, err := s.Access.CreateToken(req)
 	if err != nil {
 		return v.again(s.showGrants, err)

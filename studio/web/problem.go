@@ -18,6 +18,8 @@ type problem struct {
 	Key, Detail string
 	// Return is a URL that tells a client of the problem, and Destination is where it leads.
 	Return, Destination string
+	// Back is the page to try again from, if it is not the start page.
+	Back string
 }
 
 func (p *problem) Error() string { return p.Key }
@@ -41,6 +43,9 @@ func (v *visit) Worded(err error) *engine.Error { return v.reader().Error(messag
 
 // again shows a form's page once more, with what was typed and why it was refused.
 func (v *visit) again(show page, refusal error) error {
+	if errors.Is(refusal, errAtProvider) {
+		return nil
+	}
 	v.Failure = v.Worded(refusal)
 	return show(v)
 }

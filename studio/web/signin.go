@@ -13,7 +13,10 @@ const SetupPath = "/setup"
 
 const signInPath = "/signin"
 
-type signInForm struct{ Name, Next, Mistake string }
+type signInForm struct {
+	Name, Next, Mistake string
+	Refusal             *engine.Error
+}
 
 func showSignIn(v *visit) error {
 	if v.SignedIn() {
@@ -24,7 +27,7 @@ func showSignIn(v *visit) error {
 
 func (s *Studio) signIn(v *visit) error {
 	form := signInForm{Name: v.r.PostFormValue("username"), Next: v.next()}
-	user, err := s.Access.CheckPassword(form.Name, v.r.PostFormValue("password"), s.Site.Address(v.r))
+	user, err := s.Access.CheckSignIn(form.Name, v.r.PostFormValue("password"), s.Site.Address(v.r))
 	switch {
 	case engine.HasCode(err, access.CodeSignInFailed):
 		form.Mistake = "signin.wrong"
@@ -33,6 +36,8 @@ func (s *Studio) signIn(v *visit) error {
 		form.Mistake = "signin.throttled"
 		v.w.Header().Set("Retry-After", "60")
 		return v.show(engine.TooFrequent.HTTPStatus(), "signin", form)
+	case engine.HasCode(err, engine.CodeUnauthenticated):
+		return v.refuseSignIn(form.Next, err)
 	case err != nil:
 		return err
 	}
@@ -40,6 +45,13 @@ func (s *Studio) signIn(v *visit) error {
 		return err
 	}
 	return v.redirect(v.next())
+}
+
+// refuseSignIn shows the sign-in page again, with why it failed.
+func (v *visit) refuseSignIn(next string, refusal error) error {
+	form := signInForm{Next: next, Refusal: v.Worded(refusal)}
+	v.here = signInFor(next)
+	return v.show(form.Refusal.Class().HTTPStatus(), "signin", form)
 }
 
 // openSession signs the browser in under a new secret, so that one planted before is worth nothing.
@@ -107,26 +119,6 @@ func (s *Studio) finishSetup(v *visit) error {
 		return err
 	}
 	return v.redirect(v.next())
-}
-
-// vouch checks the password that a form asks for again. A browser sends its cookie to every port of a host,
-// where an agent may listen for its OAuth callback, so the cookie alone must not be enough to approve.
-func (s *Studio) vouch(v *visit) error {
-	_, err := s.Access.CheckPassword(v.User.Name, v.r.PostFormValue("vouch"), s.Site.Address(v.r))
-	if engine.HasCode(err, access.CodeSignInFailed) {
-		return v.mistake("vouch.wrong")
-	}
-	return err
-}
-
-// vouched runs a change only after vouch, and else shows its form again.
-func (s *Studio) vouched(change, form page) page {
-	return func(v *visit) error {
-		if err := s.vouch(v); err != nil {
-			return v.again(form, err)
-		}
-		return change(v)
-	}
 }
 
 func showAccount(v *visit) error { return v.page("account", nil) }

@@ -3,6 +3,7 @@ package web
 
 import (
 	"embed"
+	"errors"
 	"io/fs"
 	"net/http"
 	"strconv"
@@ -37,10 +38,14 @@ type Studio struct {
 	FrameAncestors []string
 	// Anonymous limits the requests of each address that is not signed in.
 	Anonymous *access.Limiter
+
+	// pages gets a form again once its sender has proved who they are.
+	pages http.Handler
 }
 
 // Route adds the pages.
 func (s *Studio) Route(mux *http.ServeMux) {
+	s.pages = mux
 	assets, _ := fs.Sub(files, "assets") // the name is valid
 	mux.Handle("GET /assets/{name}", serveAssets(assets))
 	mux.Handle("GET /assets/charts/{name}", serveAssets(app.Assets))
@@ -71,7 +76,7 @@ func (s *Studio) serve(route route) http.Handler {
 		if err == nil {
 			err = s.open(v, route)
 		}
-		if err != nil {
+		if err != nil && !errors.Is(err, errAtProvider) {
 			v.showProblem(v.problemOf(err))
 		}
 	})

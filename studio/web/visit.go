@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"crypto/subtle"
 	"net/http"
 	"net/url"
@@ -24,6 +25,10 @@ type visit struct {
 	Language string
 	// Origin is the server's own.
 	Origin string
+	// Provider is the host of the sign-in provider, if there is one.
+	Provider string
+	// HasPassword is set only for a user of the provider.
+	HasPassword bool
 	// Theme is light or dark, or empty to follow the system.
 	Theme string
 	// Frame is the navigation around a page. It is nil on a page that stands alone.
@@ -34,8 +39,8 @@ type visit struct {
 	caller engine.Caller
 	// view is that of the ontology in the path, if there is one.
 	view *access.View
-	// address overrides Address.
-	address string
+	// here overrides Here, and address Address.
+	here, address string
 	// script marks a request whose answer is JSON, and embeddable a site whose cookie must reach frames on other sites.
 	script, embeddable bool
 	now                engine.Clock
@@ -50,12 +55,16 @@ func (s *Studio) newVisit(w http.ResponseWriter, r *http.Request) (v *visit, err
 	v = &visit{w: w, r: r, Origin: s.Site.URL(r), embeddable: len(s.FrameAncestors) > 0, now: s.Now}
 	v.Theme = themeOf(v.cookie(themeCookie))
 	v.Language = languageOf(v.cookie(languageCookie), r.Header.Get("Accept-Language"))
+	v.Provider = s.providerHost()
 	v.secret = v.cookie(sessionCookie)
 	if v.secret == "" {
 		v.useSecret(engine.NewID("visitor"))
 		return v, nil
 	}
 	v.User, _, err = s.Access.SessionUser(v.secret)
+	if err == nil && v.User.Issuer != "" {
+		v.HasPassword, err = s.Access.HasPassword(v.User)
+	}
 	return v, err
 }
 
@@ -66,7 +75,7 @@ func (v *visit) SignedIn() bool { return v.User.ID != 0 }
 func (v *visit) CSRF() string { return engine.SHA256([]byte("csrf " + v.secret)) }
 
 // Here is the page's own path and query.
-func (v *visit) Here() string { return v.r.URL.RequestURI() }
+func (v *visit) Here() string { return cmp.Or(v.here, v.r.URL.RequestURI()) }
 
 // Path is Here without the query.
 func (v *visit) Path() string { return v.r.URL.EscapedPath() }
@@ -148,8 +157,10 @@ func (v *visit) redirect(location string) error {
 func signInFor(next string) string { return signInPath + "?next=" + url.QueryEscape(next) }
 
 // next is the page to go on to, which is never on another site.
-func (v *visit) next() string {
-	next := v.r.FormValue("next")
+func (v *visit) next() string { return withinSite(v.r.FormValue("next")) }
+
+// withinSite returns a path as it is, and the start page for anything that might lead to another site.
+func withinSite(next string) string {
 	// Browsers read a backslash as a slash, and skip tabs and line breaks.
 	isTricky := func(r rune) bool { return r <= ' ' || r == '\\' }
 	if !strings.HasPrefix(next, "/") || strings.HasPrefix(next, "//") || strings.ContainsFunc(next, isTricky) {

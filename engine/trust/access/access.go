@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
@@ -31,6 +32,7 @@ type Service struct {
 	// guessesFrom counts the attempts on a name from one address, and guessesAt those from anywhere.
 	guessesFrom, guessesAt *Limiter
 	setup                  atomic.Pointer[setup]
+	maxGrantAge            time.Duration
 }
 
 // NewService returns the access rules of a store.
@@ -41,6 +43,7 @@ func NewService(db *store.DB, now engine.Clock) *Service {
 		now:            now,
 		hashing:        make(chan struct{}, concurrentHashes),
 		filterVerdicts: verdicts,
+		maxGrantAge:    DefaultMaxGrantAge,
 		guessesFrom:    NewLimiter(guessesPerAddress, guessPeriod, now),
 		guessesAt:      NewLimiter(guessesPerName, guessPeriod, now),
 	}
@@ -72,7 +75,7 @@ func (a *Service) Rights(caller engine.Caller, need ...engine.Scope) (Rights, er
 	if !found || !userExists || !grant.RevokedAt.IsZero() {
 		return Rights{}, message.Error(engine.CodeUnauthenticated, "access/grant_revoked")
 	}
-	if err := CheckEnabled(user); err != nil {
+	if err := a.CheckActive(user); err != nil {
 		return Rights{}, err
 	}
 	scopes := slices.DeleteFunc(engine.ScopesOf(user.Role, engine.Endpoint(grant.Endpoint)), func(s engine.Scope) bool {

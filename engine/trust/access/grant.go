@@ -1,7 +1,9 @@
 package access
 
 import (
+	"errors"
 	"fmt"
+	"strconv"
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/store"
@@ -64,11 +66,28 @@ func (a *Service) Local(client LocalClient) (engine.Caller, error) {
 
 // CreateGrant gives a checked Grant its id and stores it, as part of a transaction.
 func (a *Service) CreateGrant(tx *store.Tx, grant store.Grant) (store.Grant, error) {
+	return a.createGrant(tx, grant, grant.UserID)
+}
+
+func (a *Service) createGrant(tx *store.Tx, grant store.Grant, by store.ID) (store.Grant, error) {
 	grant.ID, grant.CreatedAt = engine.NewID("grant"), a.now()
 	if err := store.Grants.Put(tx, grant.ID, grant); err != nil {
 		return grant, fmt.Errorf("store a Grant: %w", err)
 	}
-	return grant, tx.Audit(holderOf(grant).Audit(grant.CreatedAt, "grant.create", grant.Client))
+	return grant, a.auditGrant(tx, by, "grant.create", grant, "")
+}
+
+// auditGrant names who acted, and also whose Grant it is if that is someone else.
+func (a *Service) auditGrant(tx *store.Tx, by store.ID, action string, grant store.Grant, note string) error {
+	subject := grant.Client
+	if grant.Name != "" {
+		subject += " " + strconv.Quote(grant.Name)
+	}
+	holder, _, err := store.Users.Get(tx, grant.UserID.Key())
+	if by != grant.UserID {
+		subject += " of " + holder.Name
+	}
+	return errors.Join(err, tx.Audit(engine.Caller{GrantID: grant.ID, UserID: by}.Audit(a.now(), action, subject+note)))
 }
 
 func holderOf(grant store.Grant) engine.Caller {

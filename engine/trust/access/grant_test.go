@@ -9,6 +9,7 @@ import (
 	"github.com/otflash/flash/engine/load/ingest"
 	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/trust/access"
+	"github.com/otflash/flash/engine/trust/audit"
 	"github.com/otflash/flash/engine/workspace/enginetest"
 	"github.com/otflash/flash/engine/workspace/enginetest/expect"
 	"github.com/otflash/flash/store"
@@ -79,6 +80,9 @@ func TestOnlyAnAdminRevokesAnothersGrant(t *testing.T) {
 	w, ana := openShop(t)
 	expect.Refused(t, access.CodeGrantNotFound, expect.Failure(w.Access.RevokeAs(w.User("ana"), w.Admin.GrantID)))
 	expect.Equal(t, expect.Must(w.Access.RevokeAs(w.User("admin"), ana.GrantID)).RevokedAt, enginetest.Start)
+	entry := expect.Must(w.Audit.Read(audit.Request{Limit: 1}))[0]
+	expect.Equal(t, entry.UserID, w.User("admin").ID)
+	expect.Equal(t, entry.Subject, "test of ana: by admin")
 }
 
 func TestAnEndedGrantStaysOnRecordForThirtyDays(t *testing.T) {

@@ -30,7 +30,7 @@ func (a *Service) OfferSetup() (string, error) {
 
 func (a *Service) adminAwaitingSetup() (admin store.User, waiting bool, err error) {
 	users, err := a.Users()
-	admins := slices.DeleteFunc(users, func(u UserInfo) bool { return u.Role != store.RoleAdmin })
+	admins := slices.DeleteFunc(users, func(u UserInfo) bool { return !isLocalAdmin(u.User) })
 	if err != nil || len(admins) == 0 || slices.ContainsFunc(admins, func(u UserInfo) bool { return u.HasPassword }) {
 		return admin, false, err
 	}

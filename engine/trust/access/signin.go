@@ -26,7 +26,7 @@ const (
 // address. Attempts are throttled, and an unknown name is answered as a wrong password is, and as slowly.
 func (a *Service) CheckPassword(name, password, from string) (store.User, error) {
 	name = strings.TrimSpace(name)
-	nameKey := engine.SHA256([]byte(strings.ToLower(strings.ToUpper(name))))
+	nameKey := engine.SHA256([]byte(foldName(name)))
 	wait := a.guessesFrom.Take(nameKey + from)
 	if wait == 0 {
 		wait = a.guessesAt.Take(nameKey)
@@ -49,7 +49,7 @@ func (a *Service) CheckPassword(name, password, from string) (store.User, error)
 	if subtle.ConstantTimeCompare(a.hash(password, stored), stored.Hash) == 1 {
 		a.guessesFrom.forget(nameKey + from)
 		a.guessesAt.forget(nameKey)
-		return user, CheckEnabled(user)
+		return user, a.CheckActive(user)
 	}
 	entry := engine.Caller{UserID: user.ID}.Audit(a.now(), "user.signin", from)
 	entry.ErrorCode = string(CodeSignInFailed)
@@ -60,6 +60,22 @@ func (a *Service) CheckPassword(name, password, from string) (store.User, error)
 		return store.User{}, err
 	}
 	return store.User{}, message.Error(CodeSignInFailed, "access/sign_in_failed")
+}
+
+// CheckSignIn is CheckPassword for signing in. A provider's user may have a password to confirm decisions with,
+// but signs in at the provider alone, so that its rules hold.
+func (a *Service) CheckSignIn(name, password, from string) (store.User, error) {
+	user, err := a.CheckPassword(name, password, from)
+	if user.Issuer != "" {
+		return store.User{}, message.Error(engine.CodeUnauthenticated, "signin/use_provider", user.Name)
+	}
+	return user, err
+}
+
+// HasPassword reports whether a user has a password.
+func (a *Service) HasPassword(user store.User) (bool, error) {
+	_, found, err := store.Passwords.Load(a.db, user.ID.Key())
+	return found, err
 }
 
 // OpenSession signs a browser in as a user, and returns the secret that it must present.
@@ -82,8 +98,11 @@ func (a *Service) SessionUser(secret string) (user store.User, signedIn bool, er
 		return user, false, err
 	}
 	user, signedIn, err = store.Users.Load(a.db, session.UserID.Key())
-	if user.Disabled {
-		return store.User{}, false, err
+	if err == nil {
+		err = a.CheckActive(user)
+	}
+	if engine.HasCode(err, engine.CodeUnauthenticated) {
+		return store.User{}, false, nil
 	}
 	return user, signedIn, err
 }

@@ -20,6 +20,7 @@ const MaxTokenName = 100
 const (
 	WarnReadsNothing = "TOKEN_READS_NOTHING"
 	WarnReadsNoTable = "TOKEN_READS_NO_TABLE"
+	WarnSuspended    = "TOKEN_SUSPENDED"
 )
 
 // A TokenRequest asks for a Bearer token under a new Grant.
@@ -35,6 +36,8 @@ type TokenRequest struct {
 	Scopes []engine.Scope `json:"scopes,omitempty"`
 	// TTL of zero means that the token lasts until its Grant is revoked.
 	TTL time.Duration `json:"ttl,omitzero"`
+	// By is the signed-in user who asks, for the audit log. It is zero for the operator.
+	By store.ID `json:"-"`
 }
 
 // An IssuedToken is shown once; only its hash is kept.
@@ -61,13 +64,17 @@ func (a *Service) CreateToken(req TokenRequest) (IssuedToken, error) {
 		return IssuedToken{}, err
 	}
 	grant.Name = req.Name
-	issued := IssuedToken{Token: engine.NewID("flash"), Warnings: a.tokenWarnings(dir, grant)}
+	info, err := a.describeGrant(dir, grant)
+	if err != nil {
+		return IssuedToken{}, err
+	}
+	issued := IssuedToken{Token: engine.NewID("flash"), Warnings: tokenWarnings(info)}
 	if req.TTL > 0 {
 		issued.ExpiresAt = a.now().Add(req.TTL)
 		grant.ExpiresAt = issued.ExpiresAt
 	}
 	err = a.db.Update(func(tx *store.Tx) error {
-		grant, err := a.CreateGrant(tx, grant)
+		grant, err := a.createGrant(tx, grant, req.By)
 		if err != nil {
 			return err
 		}
@@ -113,9 +120,11 @@ func (a *Service) tokenGrant(dir *store.Directory, req TokenRequest) (store.Gran
 }
 
 // tokenWarnings explain a token that reads nothing. It is still issued, since scripts make one before they import.
-func (a *Service) tokenWarnings(dir *store.Directory, grant store.Grant) (warnings []engine.Warning) {
-	info := a.describeGrant(dir, grant)
-	has := func(scope engine.Scope) bool { return slices.Contains(grant.Scopes, string(scope)) }
+func tokenWarnings(info GrantInfo) (warnings []engine.Warning) {
+	has := func(scope engine.Scope) bool { return slices.Contains(info.Scopes, string(scope)) }
+	if info.State == GrantSuspended {
+		warnings = append(warnings, message.Warning(WarnSuspended, "token/suspended", info.User))
+	}
 	if info.ReadsNothing {
 		warnings = append(warnings, message.Warning(WarnReadsNothing, "token/reads_nothing", info.User))
 	}

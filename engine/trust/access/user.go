@@ -62,6 +62,9 @@ func (a *Service) changeUser(
 
 func (a *Service) auditUser(tx *store.Tx, by store.ID, action string, user store.User) error {
 	subject := user.Name + " (" + string(user.Role) + ")"
+	if user.Issuer != "" {
+		subject += ", " + user.Subject + " at " + user.Issuer
+	}
 	return tx.Audit(store.AuditEntry{Time: a.now(), Action: action, UserID: by, Subject: subject})
 }
 
@@ -114,14 +117,9 @@ func (a *Service) RemoveUser(req UserChange) (store.User, error) {
 		if err := keepAnAdmin(dir, *user); err != nil {
 			return err
 		}
-		grants, err := store.Grants.List(tx, "")
-		for _, grant := range grants {
-			if err == nil && grant.UserID == user.ID {
-				err = a.RevokeIn(tx, grant, "its user was removed")
-			}
-		}
+		err := a.revokeAll(tx, *user, req.By, "its user was removed")
 		key := user.ID.Key()
-		return errors.Join(err, store.Users.Delete(tx, key), store.Passwords.Delete(tx, key),
+		return errors.Join(err, store.Users.Delete(tx, key), store.Passwords.Delete(tx, key), retireName(tx, *user),
 			tx.ForgetHolder(user.ID),
 			store.Memberships.DeleteWhere(tx, key+"/", func(store.Membership) bool { return true }),
 			store.Attributes.DeleteWhere(tx, key+"/", func(store.Attribute) bool { return true }))
@@ -159,7 +157,7 @@ func checkRole(role store.Role) error {
 func keepAnAdmin(dir *store.Directory, leaving store.User) error {
 	for _, user := range dir.Users {
 		if user.Role == store.RoleAdmin && !user.Disabled && user.ID != leaving.ID {
-			return nil
+			return keepALocalAdmin(dir, leaving)
 		}
 	}
 	return message.Error(engine.CodeInvalidArgument, "access/last_admin", leaving.Name)

@@ -214,7 +214,7 @@ func (done *Restored) reopen(file, root string, options RestoreOptions, now time
 			case err != nil || !grant.RevokedAt.IsZero():
 			case options.RevokeGrants:
 				done.RevokedGrants++
-				err = rules.RevokeIn(tx, grant, "at a restore")
+				err = rules.RevokeIn(tx, grant, 0, "at a restore")
 			case !grant.Local:
 				done.ActiveGrants++
 			}

@@ -26,16 +26,16 @@ var roles = []string{"anyone", "reader", "author", "admin"}
 var routes = map[string]string{
 	"anyone": `
 		GET /language, GET /theme, GET /signin, POST /signin, GET /setup, POST /setup, GET /oauth/authorize,
-		POST /oauth/authorize, GET /{tenant}/{$}, GET /uc/status`,
+		POST /oauth/authorize, GET /{tenant}/{$}, GET /uc/status, GET /signin/oidc, GET /signin/oidc/callback`,
 	"reader": `
 		GET /{$}, POST /signout, GET /session, GET /account, POST /account, POST /grants/{id}/revoke,
-		GET /approvals, GET /approvals/decided,
-		POST /approvals/{id}/dismiss, GET /approvals/{id}, POST /approvals/{id}, GET /business, GET /business/record, GET ~/ask,
+		GET /approvals, GET /approvals/decided, POST /approvals/{id}/dismiss,
+		GET /approvals/{id}, POST /approvals/{id}, GET /business, GET /business/record, GET ~/ask,
 		POST ~/ask/suggest, POST ~/ask/analyses, GET ~/ask/analyses/{id}, POST ~/ask/analyses/{id},
 		POST ~/ask/tasks, GET ~/ask/tasks/{id}, POST ~/ask/tasks/{id}/cancel, GET ~/dashboards,
 		GET ~/dashboards/{id}, GET ~/metric, GET ~/answers/{id}, GET ~/reports/{id}, POST ~/reports, GET ~/data,
 		GET ~/graph, GET ~/search, GET ~/tables/{id}, GET ~/documents/{id}, GET ~/documents/{id}/original,
-		GET ~/sql, POST ~/sql, POST ~/export`,
+		GET ~/sql, POST ~/sql, POST ~/export, POST /account/link`,
 	"author": `POST ~/answers`,
 	"admin": `
 		GET ~/reading, POST ~/reading, POST ~/remove, GET /upload, POST /upload, POST /run, GET /configure,
@@ -45,7 +45,7 @@ var routes = map[string]string{
 		POST /knowledge/confirm/{id}, GET /access,
 		POST /access, GET /access/users/{id}, POST /access/users/{id}, GET /access/users/{id}/view,
 		GET /access/grants, POST /access/grants, GET /access/policy, POST /access/policy, GET /audit,
-		GET /audit/checks, POST /audit/checks`,
+		GET /audit/checks, POST /audit/checks, POST /access/users/{id}/link`,
 }
 
 // A visitor sends raw requests with a browser's cookie, and follows no redirect.
