@@ -31,10 +31,11 @@ func (w *Workspace) wire(backend query.Backend) {
 	w.Query = query.NewService(w.Core, backend, w.options.Query)
 	w.Query.WriteParquet = duckdb.WriteParquet
 	w.wireData()
-	w.wireDocumentTables(backend)
+	embedded := w.embedded(backend)
+	w.DocumentTables = doctable.NewService(w.Core, w.Knowledge, w.Query.ForDocuments(embedded))
 	w.wireMeaning()
 	w.wireAsking()
-	w.wireChanges(backend)
+	w.wireChanges(embedded)
 	w.Listers = map[string][]access.Lister{
 		"tables":            {access.ListTables},
 		"answers":           {w.Artifacts.ListAnswers},
@@ -61,14 +62,14 @@ func (w *Workspace) wireData() {
 	w.Statements = confirm.NewService(w.Core, w.Knowledge)
 }
 
-// wireDocumentTables computes over documents in DuckDB, since Doris holds no copy of them.
-func (w *Workspace) wireDocumentTables(backend query.Backend) {
-	if w.options.QueryDoris {
-		embedded := duckdb.NewBackend(w.Root, w.options.duckDB(w.Root, w.options.QueryMemory))
-		w.OnClose(embedded.Close)
-		backend = embedded
+// embedded returns DuckDB, which computes over documents and business records, since Doris holds no copy of them.
+func (w *Workspace) embedded(backend query.Backend) query.Backend {
+	if !w.options.QueryDoris {
+		return backend
 	}
-	w.DocumentTables = doctable.NewService(w.Core, w.Knowledge, w.Query.ForDocuments(backend))
+	embedded := duckdb.NewBackend(w.Root, w.options.duckDB(w.Root, w.options.QueryMemory))
+	w.OnClose(embedded.Close)
+	return embedded
 }
 
 func (w *Workspace) wireMeaning() {
@@ -87,10 +88,10 @@ func (w *Workspace) wireAsking() {
 	w.OnClose(w.Analysis.Close)
 }
 
-func (w *Workspace) wireChanges(backend query.Backend) {
+func (w *Workspace) wireChanges(embedded query.Backend) {
 	w.Authoring = authoring.NewService(w.Core, w.Ingest, w.creating)
 	w.Plans = approval.NewService(w.Core, w.options.PlanLifetime, w.options.URL)
-	w.Business = business.NewService(w.Core, w.Plans, w.Query, backend)
+	w.Business = business.NewService(w.Core, w.Plans, w.Query, embedded)
 	w.Artifacts = artifact.NewService(w.Core, w.Plans, w.Metrics, w.Dashboards, w.Models)
 	w.Dashboards.Pinboards = w.Artifacts.Pinboards
 	w.tasks = agent.NewService(w.Core, w.options.Agent)

@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"testing"
@@ -10,7 +11,8 @@ import (
 	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
-// A page of 50 is read over HTTP: the first of a common state, the first of a rare one, and the last of a common one.
+// A page of 50 is read over HTTP: the first of a common state, the first of a rare one, and the last of a common one;
+// and the first again through a query whose condition has to be tried on each record.
 func BenchmarkBusinessQuery100kRecords(b *testing.B) {
 	w := flashtest.Sample(b, "en")
 	var rows strings.Builder
@@ -28,14 +30,15 @@ func BenchmarkBusinessQuery100kRecords(b *testing.B) {
 	server, token := w.Serve(), w.Token("admin", "--system", "returns")
 	pages := map[string]mcptest.Args{
 		"first": {"state": "paid"}, "rare": {"state": "declined"}, "last": {"state": "paid", "page": 998},
+		"where": {"state": "paid", "queryKey": "refunds"},
 	}
-	times := map[string]*samples{"first": {}, "rare": {}, "last": {}}
+	times := map[string]*samples{"first": {}, "rare": {}, "last": {}, "where": {}}
 	for b.Loop() {
 		for name, args := range pages {
-			args["systemId"], args["queryKey"] = "returns", "refunds"
+			args["systemId"], args["queryKey"] = "returns", cmp.Or(args["queryKey"], any("all_refunds"))
 			call := toolCall(b, server, "/mcp/business", token, "dfb_query", args)
 			expect.Equal(b, strings.Count(call(), `"state":"`+args["state"].(string)), 50)
-			for range 200 {
+			for range 50 {
 				times[name].time(func() { call() })
 			}
 		}

@@ -7,7 +7,6 @@ import (
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/change/approval"
 	"github.com/otflash/flash/engine/message"
-	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/store"
 )
 
@@ -36,6 +35,8 @@ type Action struct {
 	Approvers        []string `json:"approverRoles,omitempty"`
 	// RecordID is known from the start for a target, and for a new record once it is applied.
 	RecordID string `json:"recordId,omitempty"`
+	// Withheld says that the summary leaves the record out, since the user may no longer read it.
+	Withheld bool `json:"summaryWithheld,omitzero"`
 }
 
 // An outcome is the result in a plan's receipt.
@@ -45,7 +46,7 @@ type outcome struct {
 	State    string `json:"state"`
 }
 
-func actionOf(state approval.State, err error) (Action, error) {
+func (s *Service) actionOf(state approval.State, err error) (Action, error) {
 	if err != nil {
 		return Action{}, err
 	}
@@ -64,7 +65,16 @@ func actionOf(state approval.State, err error) (Action, error) {
 	if change.Approval != nil {
 		action.RequiresApproval, action.Approvers = true, change.Approval.Roles
 	}
-	return action, err
+	if err == nil {
+		action.Withheld, err = s.isOutOfSight(state.Plan, change)
+	}
+	if err != nil {
+		return Action{}, err
+	}
+	if action.Withheld {
+		action.Summary = approval.Summary{Title: state.Summary.Title}
+	}
+	return action, nil
 }
 
 // A PlanRef names a plan. Its system may be left out.
@@ -75,7 +85,7 @@ type PlanRef struct {
 
 // Status tells the Grant that made a plan where it stands.
 func (s *Service) Status(caller engine.Caller, ref PlanRef) (Action, error) {
-	action, err := actionOf(s.plans.Status(caller, ref.PlanID, PlanKind))
+	action, err := s.actionOf(s.plans.Status(caller, ref.PlanID, PlanKind))
 	if err == nil && ref.SystemID != "" && !strings.EqualFold(ref.SystemID, action.SystemID) {
 		return Action{}, message.Error(approval.CodeNotFound, "business/plan_of_other_system",
 			action.SystemID, ref.SystemID)
@@ -97,7 +107,7 @@ func (s *Service) Execute(caller engine.Caller, req ExecuteRequest) (Action, err
 			return Action{}, err
 		}
 	}
-	return actionOf(s.plans.Apply(caller, approval.Order{
+	return s.actionOf(s.plans.Apply(caller, approval.Order{
 		Kind: PlanKind, ID: req.PlanID, Hash: req.Hash, Token: req.Token,
 	}))
 }
@@ -119,44 +129,7 @@ func (s *Service) authorize(caller engine.Caller, p approval.Plan, write bool) e
 	return err
 }
 
-// stands says why the requester could not make a plan now. A closed system only holds it up.
-func (s *Service) stands(p approval.Plan) error {
-	change, err := approval.ChangeOf[Change](p)
-	if err != nil {
-		return err
-	}
-	rights, _, err := s.enter(p.Caller(), change.SystemID, engine.ScopeBusinessAction)
-	isClosed := engine.HasCode(err, access.CodeSystemClosed)
-	switch {
-	case err != nil && !isClosed:
-		return p.Lapsed(err)
-	case !overlap(rights.RolesIn(change.SystemID), change.Roles):
-		return p.Lapsed(roleRequired(change.SystemID, change.Command, change.Roles))
-	case isClosed:
-		return message.Public(err).Retry()
-	}
-	return nil
-}
-
-// mayDecide lets the requester read and withdraw a plan that needs no approval.
-func (s *Service) mayDecide(user store.User, p approval.Plan) (bool, error) {
-	change, err := approval.ChangeOf[Change](p)
-	if err != nil {
-		return false, err
-	}
-	dir, err := s.DB.Directory()
-	if err != nil {
-		return false, err
-	}
-	roles, own := dir.RolesIn(change.SystemID, user.ID), user.ID == p.UserID
-	if change.Approval == nil {
-		return own && overlap(roles, change.Roles), nil
-	}
-	return overlap(roles, change.Approval.Roles) && (!own || !change.Approval.NotRequester), nil
-}
-
-// checkPlan need not evaluate conditions again: the release, the record's version and the plan's clock fix
-// their answers.
+// checkPlan says why a plan no longer fits its release or the records.
 func checkPlan(tx *store.Tx, p approval.Plan) error {
 	change, err := approval.ChangeOf[Change](p)
 	if err != nil {
@@ -169,14 +142,17 @@ func checkPlan(tx *store.Tx, p approval.Plan) error {
 	if current.Pin != change.Pin {
 		return staleRelease()
 	}
-	if change.After.ID == "" {
-		return nil
+	if change.After.ID != "" {
+		record, _, err := records.Get(tx, recordKey(change.SystemID, change.After.ID))
+		if err != nil {
+			return err
+		}
+		if expected := change.After.Version - 1; record.Version != expected {
+			return staleVersion(record.ID, expected)
+		}
 	}
-	record, _, err := records.Get(tx, recordKey(change.SystemID, change.After.ID))
-	if expected := change.After.Version - 1; err == nil && record.Version != expected {
-		return staleVersion(record.ID, expected)
-	}
-	return err
+	object, _ := current.Definition.object(change.After.Object) // the plan was made under this release
+	return checkUnique(tx, change.SystemID, object, change.After)
 }
 
 func (s *Service) apply(tx *store.Tx, _ engine.Caller, p approval.Plan) (any, error) {
@@ -198,8 +174,13 @@ func (s *Service) apply(tx *store.Tx, _ engine.Caller, p approval.Plan) (any, er
 	if p.Decision != nil {
 		cause.ApprovedBy = p.Decision.User
 	}
+	current, err := currentRelease(tx, change.SystemID)
+	if err != nil {
+		return nil, err
+	}
+	object, _ := current.Definition.object(change.After.Object) // the plan was made under this release
 	saved := []Record{change.After}
-	err = save(tx, change.SystemID, cause, saved)
+	err = save(tx, change.SystemID, object, cause, saved)
 	return outcome{RecordID: saved[0].ID, Version: saved[0].Version, State: saved[0].State}, err
 }
 

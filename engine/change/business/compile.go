@@ -99,13 +99,12 @@ func (c *compiler) system() {
 	if len(c.issues) > 0 {
 		return // what refers to these would only repeat their mistakes
 	}
+	for i, object := range c.Objects {
+		c.among(fmt.Sprintf("objects[%d].unique", i), fieldNoun, object.fieldNames(), object.Unique...)
+	}
 	c.declare("queries[%d].key", queryNoun, engine.Map(c.Queries, func(q Query) string { return q.Key }))
-	for i, query := range c.Queries {
-		path := fmt.Sprintf("queries[%d]", i)
-		c.roles(path+".roles", query.Roles)
-		if object, found := c.objectOf(path, query.Object); found {
-			c.among(path+".states", stateNoun, object.States, query.States...)
-		}
+	for i := range c.Queries {
+		c.query(fmt.Sprintf("queries[%d]", i), &c.Queries[i])
 	}
 	if len(c.Commands) > 0 {
 		c.declare("commands[%d].type", commandNoun, commandTypes(c.Commands))
@@ -173,6 +172,14 @@ func (c *compiler) field(path string, field *Field) {
 	}
 }
 
+func (c *compiler) query(path string, query *Query) {
+	c.roles(path+".roles", query.Roles)
+	if object, found := c.objectOf(path, query.Object); found {
+		c.among(path+".states", stateNoun, object.States, query.States...)
+		c.condition(path+".where", operands{object: object}, &query.Where, sql.CheckAttributesOnlyAdd)
+	}
+}
+
 func (c *compiler) command(path string, command *Command) {
 	c.roles(path+".roles", command.Roles)
 	command.Risk = strings.ToUpper(command.Risk)
@@ -198,27 +205,63 @@ func (c *compiler) command(path string, command *Command) {
 	}
 	c.among(path+".from", stateNoun, object.States, command.From...)
 	c.among(path+".payload", fieldNoun, object.fieldNames(), written...)
+	over := operands{object: object, hasBefore: command.Creates == ""}
 	for _, name := range slices.Sorted(maps.Keys(command.Set)) {
 		if field, found := object.field(name); found {
-			command.Set[name] = c.expression(path+".set."+name, object, *command, command.Set[name], field.sqlType())
+			command.Set[name] = c.expression(path+".set."+name, over, command.Set[name], field.sqlType())
 		}
 	}
-	condition := sql.Type{Kind: sql.Boolean}
-	if command.Require != "" {
-		command.Require = c.expression(path+".require", object, *command, command.Require, condition)
-	}
+	c.condition(path+".require", over, &command.Require, sql.CheckAttributesOnlyAdd)
 	if approval := command.Approval; approval != nil {
 		c.roles(path+".approval.roles", approval.Roles)
-		if approval.When != "" {
-			approval.When = c.expression(path+".approval.when", object, *command, approval.When, condition)
-		}
+		c.condition(path+".approval.when", over, &approval.When, checkAttributesOnlyExempt)
 	}
 }
 
-func (c *compiler) expression(path string, object Object, command Command, text Expression, want sql.Type) Expression {
-	canonical, err := checkExpression(text, operands{object: object, hasBefore: command.Creates == ""}, want)
+func (c *compiler) expression(path string, over operands, text Expression, want sql.Type) Expression {
+	canonical, err := checkExpression(text, over, want)
 	if err != nil {
 		c.fail(path, "business/in_expression", text, message.Explained(err))
 	}
 	return canonical
+}
+
+// condition respells one that is there. checkAttributes refuses it if a user could gain by losing an attribute.
+func (c *compiler) condition(path string, over operands, text *Expression, checkAttributes func(sql.Expr) error) {
+	if *text == "" {
+		return
+	}
+	written, mistakes := *text, len(c.issues)
+	*text = c.expression(path, over, written, sql.Type{Kind: sql.Boolean})
+	if len(c.issues) > mistakes {
+		return
+	}
+	expr, _ := sql.ParseExpr(string(written)) // it has just been parsed
+	if err := checkAttributes(expr); err != nil {
+		c.fail(path, "business/in_expression", written, message.Explained(err))
+	}
+}
+
+// checkAttributesOnlyExempt refuses a condition for approval that could become false because its user loses an
+// attribute. So HAS_ATTR may stand in it only under one NOT.
+func checkAttributesOnlyExempt(when sql.Expr) error {
+	if sql.CheckAttributesOnlyAdd(negated(when)) != nil {
+		return message.Error(sql.CodeUnsupported, "business/attribute_asks_approval")
+	}
+	return nil
+}
+
+// negated returns the opposite of a condition, with NOT moved inside AND and OR.
+func negated(condition sql.Expr) sql.Expr {
+	if operation, is := condition.(*sql.Operation); is {
+		switch operation.Op {
+		case "NOT":
+			return operation.Args[0]
+		case "AND":
+			return &sql.Operation{Op: "OR", Args: engine.Map(operation.Args, negated)}
+		case "OR":
+			return &sql.Operation{Op: "AND", Args: engine.Map(operation.Args, negated)}
+		}
+	}
+	return &sql.Operation{Op: "NOT", Args: []sql.Expr{condition}}
 }

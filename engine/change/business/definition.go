@@ -28,6 +28,8 @@ type Object struct {
 	Description string    `json:"description,omitempty"`
 	Fields      FieldList `json:"fields"`
 	States      []string  `json:"states"`
+	// Unique names fields in each of which no two records have the same value.
+	Unique []string `json:"unique,omitempty"`
 }
 
 // A Field is a named value of an Object's records.
@@ -49,13 +51,14 @@ func (list *FieldList) UnmarshalYAML(decode func(any) error) error {
 	return err
 }
 
-// A Query lets roles read an Object's records: those in States, or all if it names none.
+// A Query lets roles read an Object's records: those in States, or in any if it names none, that meet Where.
 type Query struct {
-	Key         string   `json:"key"`
-	Description string   `json:"description,omitempty"`
-	Object      string   `json:"object"`
-	States      []string `json:"states,omitempty"`
-	Roles       []string `json:"roles"`
+	Key         string     `json:"key"`
+	Description string     `json:"description,omitempty"`
+	Object      string     `json:"object"`
+	States      []string   `json:"states,omitempty"`
+	Where       Expression `json:"where,omitempty"`
+	Roles       []string   `json:"roles"`
 }
 
 // A Command creates a record in the state Creates, or changes one that is in a state of From.

@@ -6,12 +6,14 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/change/approval"
 	"github.com/otflash/flash/engine/message"
+	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/store"
 	"github.com/otflash/flash/store/phrase"
 )
@@ -39,7 +41,7 @@ func (s *Service) Plan(ctx context.Context, caller engine.Caller, req PlanReques
 	req.Payload = nil // hashing would round its numbers
 	keyed := approval.Request{Kind: PlanKind, Key: req.Key, Input: []any{req, payload}}
 	prepare := func() (approval.Draft, error) { return s.draft(ctx, caller, req, payload) }
-	return actionOf(s.plans.Create(caller, keyed, prepare))
+	return s.actionOf(s.plans.Create(caller, keyed, prepare))
 }
 
 // draft works out the record that a command would write.
@@ -47,17 +49,19 @@ func (s *Service) Plan(ctx context.Context, caller engine.Caller, req PlanReques
 //  1. Find the command and its target, under the release that the request names.
 //  2. Put the payload into the target's fields.
 //  3. Follow the command's rules, which compute further fields, may refuse, and say whether approval is needed.
+//  4. Refuse a value that has to be unique and is taken.
 func (s *Service) draft(
 	ctx context.Context, caller engine.Caller, req PlanRequest, payload Fields,
 ) (approval.Draft, error) {
 	var def Definition
+	var who access.Identity
 	var command Command
 	var before *Record
 	err := s.read(caller, req.SystemID, engine.ScopeBusinessAction, func(tx *store.Tx, d systemView) (err error) {
 		if req.Pin != d.Pin {
 			return staleRelease()
 		}
-		def = d.Definition
+		def, who = d.Definition, d.who
 		command, err = d.command(req.Command)
 		if err != nil {
 			return err
@@ -72,7 +76,7 @@ func (s *Service) draft(
 	object, _ := def.object(command.Object) // compiling has checked it
 	change := Change{SystemID: def.ID, Pin: req.Pin, Command: command.Type, Risk: command.Risk, Roles: command.Roles}
 	change.After = command.nextVersion(before)
-	values := operands{object: object, hasBefore: before != nil}
+	values := operands{object: object, hasBefore: before != nil, who: who}
 	if before != nil {
 		values.before = before.Fields
 	}
@@ -81,6 +85,9 @@ func (s *Service) draft(
 		return approval.Draft{}, err
 	}
 	change.After.Fields, change.Approval, err = s.follow(ctx, command, values)
+	if err == nil {
+		err = s.DB.View(func(tx *store.Tx) error { return checkUnique(tx, def.ID, object, change.After) })
+	}
 	if err != nil {
 		return approval.Draft{}, err
 	}
@@ -151,7 +158,11 @@ func (d systemView) target(tx *store.Tx, command Command, req PlanRequest) (*Rec
 		return nil, message.Error(CodeWrongState, "business/wrong_state",
 			record.ID, record.State, command.Type, message.Either(command.From))
 	}
-	return &record, nil
+	reached, err := d.reaches(command.Roles, record)
+	if err == nil && !reached {
+		err = message.Error(CodeRoleRequired, "business/out_of_reach", command.Type, record.ID)
+	}
+	return &record, err
 }
 
 // follow applies a command's rules under one reading of the clock.
@@ -171,13 +182,21 @@ func (s *Service) follow(ctx context.Context, command Command, values operands) 
 		}
 	}
 	values.now = fields
+	needed, err := s.checkConditions(ctx, command, values, clock)
+	return fields, needed, err
+}
+
+// checkConditions refuses a resulting record that fails a command's condition, and returns the approval that it needs.
+func (s *Service) checkConditions(
+	ctx context.Context, command Command, values operands, clock time.Time,
+) (*Approval, error) {
 	if command.Require != "" {
 		holds, err := s.evaluate(ctx, command.Require, values, clock)
 		if err != nil {
-			return nil, nil, err
+			return nil, err
 		}
 		if holds != true {
-			return nil, nil, message.Error(CodeConditionFailed, "business/condition_failed",
+			return nil, message.Error(CodeConditionFailed, "business/condition_failed",
 				command.Type, command.Require)
 		}
 	}
@@ -185,8 +204,8 @@ func (s *Service) follow(ctx context.Context, command Command, values operands) 
 		// NULL is not false, so an unknown amount is not below a threshold.
 		needed, err := s.evaluate(ctx, command.Approval.When, values, clock)
 		if err != nil || needed == false {
-			return fields, nil, err
+			return nil, err
 		}
 	}
-	return fields, command.Approval, nil
+	return command.Approval, nil
 }

@@ -22,6 +22,8 @@ type operands struct {
 	object      Object
 	now, before Fields
 	hasBefore   bool
+	// who is the user that CURRENT_USER() and HAS_ATTR read.
+	who access.Identity
 }
 
 // resolve makes a statement that selects the expression from one row of constants.
@@ -36,6 +38,10 @@ func (o operands) resolve(expr sql.Expr, clock time.Time) (*sql.Statement, error
 	})
 	if refusal != nil {
 		return nil, refusal
+	}
+	bound, err := sql.BindUser(bound, o.who)
+	if err != nil {
+		return nil, err
 	}
 	row := &sql.Select{}
 	for _, field := range o.object.Fields {
@@ -135,13 +141,30 @@ func (s *Service) evaluate(
 	if err != nil {
 		return nil, err
 	}
-	emitted, err := s.backend.Emit(stmt, 1)
+	rows, err := s.run(ctx, stmt, 1)
 	if err != nil {
 		return nil, err
 	}
-	err = s.backend.Query(ctx, emitted, stmt.Columns, func(row engine.Row) error {
-		value = row[0]
+	return rows[0][0], nil
+}
+
+// run answers a statement that holds all that it reads. Short answers are kept, since every read of an open plan
+// asks the same again.
+func (s *Service) run(ctx context.Context, stmt *sql.Statement, limit int) (rows []engine.Row, err error) {
+	emitted, err := stmt.DuckDBOverCells(int64(limit))
+	if err != nil {
+		return nil, err
+	}
+	key := engine.SHA256([]byte(emitted))
+	if known, found := s.answers.Get(key); found {
+		return known, nil
+	}
+	err = s.duckDB.Query(ctx, emitted, stmt.Columns, func(row engine.Row) error {
+		rows = append(rows, slices.Clone(row))
 		return nil
 	})
-	return value, err
+	if err == nil && len(rows) <= keptAnswerRows {
+		s.answers.Add(key, rows)
+	}
+	return rows, err
 }

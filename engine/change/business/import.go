@@ -80,9 +80,13 @@ func (s *Service) Import(
 		case counts.Total > 0 && !req.Append:
 			return message.Error(CodeHasRecords, "business/has_records", system, object.Key)
 		}
+		if err := checkUniqueRows(tx, system, source, made); err != nil {
+			return err
+		}
 		cause := Event{At: s.Now().UTC(), Source: source.table, User: view.User.Name, ReleaseID: current.ReleaseID}
 		subject := fmt.Sprintf("%s: %d %s records from %s", system, len(made), object.Key, source.table)
-		return errors.Join(save(tx, system, cause, made), tx.Audit(caller.Audit(cause.At, "system.import", subject)))
+		return errors.Join(
+			save(tx, system, object, cause, made), tx.Audit(caller.Audit(cause.At, "system.import", subject)))
 	})
 	return Imported{
 		SystemID: system,

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/otflash/flash/engine"
-	"github.com/otflash/flash/engine/change/approval"
 	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/store"
 )
@@ -37,9 +36,17 @@ func pageOf[T any](items []T, paging engine.Paging, total int) engine.List[T] {
 	}
 }
 
-// list returns the window's part of an object's records, oldest first:
+// list returns the window's part of the records of an object that meet a condition, oldest first:
 // those in a state, through the index, or else all.
-func (d systemView) list(tx *store.Tx, object, state string, w *window) ([]Record, error) {
+func (d systemView) list(tx *store.Tx, object, state string, condition Expression, w *window) ([]Record, error) {
+	if condition != always {
+		ids, err := d.idsMeeting(tx, object, state, condition)
+		if err != nil {
+			return nil, err
+		}
+		skip, take := w.pass(len(ids))
+		return d.recordsWith(tx, ids[skip:skip+take])
+	}
 	system := d.Definition.ID
 	counts, _, err := tallies.Get(tx, prefix(system, object))
 	if err != nil {
@@ -52,11 +59,43 @@ func (d systemView) list(tx *store.Tx, object, state string, w *window) ([]Recor
 	}
 	skip, take := w.pass(counts.ByState[state])
 	ids, err := byState.Page(tx, prefix(system, object, state), skip, take)
-	found := make([]Record, len(ids))
+	if err != nil {
+		return nil, err
+	}
+	return d.recordsWith(tx, ids)
+}
+
+func (d systemView) recordsWith(tx *store.Tx, ids []string) (found []Record, err error) {
+	found = make([]Record, len(ids))
 	for i := 0; i < len(ids) && err == nil; i++ {
-		found[i], _, err = records.Get(tx, recordKey(system, ids[i]))
+		found[i], _, err = records.Get(tx, recordKey(d.Definition.ID, ids[i]))
 	}
 	return engine.Map(found, d.complete), err
+}
+
+// idsMeeting reads every record of an object in a state, or in any.
+func (d systemView) idsMeeting(tx *store.Tx, object, state string, condition Expression) ([]string, error) {
+	sieve, err := d.sieve(object, condition)
+	if err != nil {
+		return nil, err
+	}
+	system := d.Definition.ID
+	if state == "" {
+		err = records.Each(tx, prefix(system, object), func(_ string, record Record) error {
+			sieve.add(record)
+			return nil
+		})
+	} else {
+		err = byState.Each(tx, prefix(system, object, state), func(_, id string) error {
+			record, _, err := records.Get(tx, recordKey(system, id))
+			sieve.add(record)
+			return err
+		})
+	}
+	if err != nil {
+		return nil, err
+	}
+	return sieve.passed()
 }
 
 // A QueryRequest asks for a page of a published query.
@@ -78,7 +117,7 @@ func (s *Service) Query(caller engine.Caller, req QueryRequest) (page engine.Lis
 		var items []Record
 		w := windowOf(req.Paging)
 		for _, state := range states {
-			found, err := d.list(tx, query.Object, state, w)
+			found, err := d.list(tx, query.Object, state, query.condition(), w)
 			if err != nil {
 				return err
 			}
@@ -142,92 +181,12 @@ func (s *Service) Record(caller engine.Caller, req RecordRequest) (detail Detail
 			return err
 		}
 		skip, take := windowOf(req.Paging).pass(record.Version)
-		detail = Detail{
-			Record:         record,
-			Commands:       commandTypes(d.commandsOn(record.Object, record.State)),
-			HasMoreHistory: skip+take < record.Version,
+		detail = Detail{Record: record, HasMoreHistory: skip+take < record.Version}
+		if detail.Commands, err = d.commandsOn(record); err != nil {
+			return err
 		}
 		detail.History, err = history.Page(tx, prefix(recordKey(d.Definition.ID, record.ID)), skip, take)
 		return err
 	})
 	return detail, s.auditRead(caller, "business.record", fmt.Sprintf("%.80s: %.80s", req.SystemID, req.RecordID), err)
-}
-
-// A WorkRequest asks for a page of what waits for the caller's user in a system.
-type WorkRequest struct {
-	SystemID string `json:"systemId" required:"true"`
-	engine.Paging
-}
-
-// The kinds of WorkItem.
-const (
-	WorkApproval = "APPROVAL"
-	WorkRecord   = "RECORD"
-)
-
-// A WorkItem is a plan that the user may approve, with the record that it would make; or a record that they
-// may move on.
-type WorkItem struct {
-	Kind string `json:"kind"`
-	Record
-	Commands    []string `json:"commands"`
-	PlanID      string   `json:"planId,omitempty"`
-	Requester   string   `json:"requester,omitempty"`
-	ApprovalURL string   `json:"approvalUrl,omitempty"`
-}
-
-// WorkItems lists the approvals that wait for the user, and then the records, state by state.
-func (s *Service) WorkItems(caller engine.Caller, req WorkRequest) (page engine.List[WorkItem], err error) {
-	items, err := s.approvals(caller, req.SystemID)
-	if err != nil {
-		return page, err
-	}
-	w := windowOf(req.Paging)
-	skip, take := w.pass(len(items))
-	items = items[skip : skip+take]
-	err = s.read(caller, req.SystemID, engine.ScopeBusinessRead, func(tx *store.Tx, d systemView) error {
-		for _, object := range d.Definition.Objects {
-			for _, state := range object.States {
-				commands := d.commandsOn(object.Key, state)
-				movesOn := func(c Command) bool { return c.To != "" && c.To != state }
-				if !slices.ContainsFunc(commands, movesOn) {
-					continue
-				}
-				found, err := d.list(tx, object.Key, state, w)
-				if err != nil {
-					return err
-				}
-				items = append(items, engine.Map(found, func(r Record) WorkItem {
-					return WorkItem{Kind: WorkRecord, Record: r, Commands: commandTypes(commands)}
-				})...)
-			}
-		}
-		page = pageOf(items, req.Paging, w.total)
-		return nil
-	})
-	return page, s.auditRead(caller, "business.work", req.SystemID, err)
-}
-
-func (s *Service) approvals(caller engine.Caller, systemID string) (items []WorkItem, err error) {
-	rights, system, err := s.enter(caller, systemID, engine.ScopeBusinessRead)
-	if err != nil {
-		return nil, err
-	}
-	waiting, err := s.plans.Waiting(rights.User)
-	if err != nil {
-		return nil, err
-	}
-	for _, review := range filter(waiting, func(r approval.Review) bool { return r.Kind == PlanKind }) {
-		change, err := approval.ChangeOf[Change](review.Plan)
-		if err != nil {
-			return nil, err
-		}
-		if change.SystemID == system.ID {
-			items = append(items, WorkItem{
-				Kind: WorkApproval, Record: change.After, Commands: []string{change.Command},
-				PlanID: review.ID, Requester: review.Requester, ApprovalURL: s.plans.ApprovalURL(review.ID),
-			})
-		}
-	}
-	return items, nil
 }

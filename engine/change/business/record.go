@@ -71,9 +71,9 @@ func stateKey(system string, record Record) string {
 }
 
 // save writes new versions of one object's records with their history, index and counts, and gives new records
-// their ids.
-func save(tx *store.Tx, system string, cause Event, versions []Record) error {
-	object := versions[0].Object
+// their ids. Their unique values must have been checked.
+func save(tx *store.Tx, system string, of Object, cause Event, versions []Record) error {
+	object, held := of.Key, map[string]string{}
 	counts, found, err := tallies.Get(tx, prefix(system, object))
 	if err != nil {
 		return err
@@ -88,12 +88,16 @@ func save(tx *store.Tx, system string, cause Event, versions []Record) error {
 			record.ID = object + "-" + strconv.Itoa(counts.Total)
 		} else {
 			old, _, err := records.Get(tx, recordKey(system, record.ID))
-			if err := errors.Join(err, byState.Delete(tx, stateKey(system, old))); err != nil {
+			err = errors.Join(err, byState.Delete(tx, stateKey(system, old)), letGo(tx, system, of, old))
+			if err != nil {
 				return err
 			}
 			counts.ByState[old.State]--
 		}
 		counts.ByState[record.State]++
+		for _, value := range uniqueValues(system, of, *record) {
+			held[value.key] = record.ID
+		}
 		key := recordKey(system, record.ID)
 		cause.Version, cause.State, cause.Fields = record.Version, record.State, record.Fields
 		eventKey := fmt.Sprintf("%s/%09d", key, record.Version)
@@ -108,5 +112,5 @@ func save(tx *store.Tx, system string, cause Event, versions []Record) error {
 			return err
 		}
 	}
-	return tallies.Put(tx, prefix(system, object), counts)
+	return errors.Join(hold(tx, held), tallies.Put(tx, prefix(system, object), counts))
 }

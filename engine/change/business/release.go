@@ -191,6 +191,9 @@ func rulesOf(def Definition) map[string]any {
 	rules := map[string]any{"id": def.ID, "roles": sorted(def.Roles)}
 	for _, o := range def.Objects {
 		rules["object/"+o.Key] = sorted(o.States)
+		if len(o.Unique) > 0 { // a system without keeps the hash that it has always had
+			rules["unique/"+o.Key] = sorted(o.Unique)
+		}
 		for _, field := range o.Fields {
 			rules["field/"+o.Key+"/"+field.Name] = field.Type
 		}

@@ -4,6 +4,8 @@ package business
 import (
 	"errors"
 
+	lru "github.com/hashicorp/golang-lru/v2"
+
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/change/approval"
 	"github.com/otflash/flash/engine/message"
@@ -25,6 +27,7 @@ var (
 	CodeStaleVersion    = engine.Invalid.Code("BUSINESS_RECORD_VERSION_STALE")
 	CodeWrongState      = engine.Invalid.Code("BUSINESS_WRONG_STATE")
 	CodeConditionFailed = engine.Invalid.Code("BUSINESS_CONDITION_FAILED")
+	CodeNotUnique       = engine.Invalid.Code("BUSINESS_VALUE_NOT_UNIQUE")
 )
 
 // A Service runs every business system of a workspace.
@@ -32,13 +35,21 @@ type Service struct {
 	trust.Core
 	plans   *approval.Service
 	queries *query.Service
-	// backend evaluates expressions over constants; it reads no table here.
-	backend query.Backend
+	// duckDB evaluates expressions over the values that it is sent; it reads no table here.
+	duckDB  query.Backend
+	answers *lru.Cache[string, []engine.Row]
 }
 
+// The bounds on the remembered values of expressions.
+const (
+	keptAnswers    = 4096
+	keptAnswerRows = 32
+)
+
 // NewService returns a Service, and registers its kind of plan.
-func NewService(core trust.Core, plans *approval.Service, queries *query.Service, backend query.Backend) *Service {
-	s := &Service{Core: core, plans: plans, queries: queries, backend: backend}
+func NewService(core trust.Core, plans *approval.Service, queries *query.Service, duckDB query.Backend) *Service {
+	s := &Service{Core: core, plans: plans, queries: queries, duckDB: duckDB}
+	s.answers, _ = lru.New[string, []engine.Row](keptAnswers) // fails only for a size below one
 	plans.Register(PlanKind, approval.Kind{
 		Authorize: s.authorize, MayDecide: s.mayDecide, Stands: s.stands, Check: checkPlan, Apply: s.apply,
 	})

@@ -13,7 +13,8 @@ import (
 // namedRecords is how many stranded records are named for each cause.
 const namedRecords = 10
 
-// carryOver checks that every record has a place in the next release, and respells the values whose type changes.
+// carryOver checks that every record has a place in the next release, respells the values whose type changes,
+// and finds who holds each unique one.
 func carryOver(tx *store.Tx, current, next Definition) error {
 	stranded := strandedRecords{}
 	var respelled []Record
@@ -46,6 +47,15 @@ func carryOver(tx *store.Tx, current, next Definition) error {
 	var err error
 	for _, record := range respelled {
 		err = errors.Join(err, records.Put(tx, recordKey(current.ID, record.ID), record))
+	}
+	for _, object := range next.Objects {
+		old, _ := current.object(object.Key)
+		if !slices.Equal(old.Unique, object.Unique) || !slices.Equal(old.Fields, object.Fields) {
+			err = errors.Join(err, indexAnew(tx, next.ID, object, stranded))
+		}
+	}
+	if err == nil && len(stranded) > 0 {
+		return stranded.refusal()
 	}
 	return err
 }

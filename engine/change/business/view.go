@@ -2,6 +2,7 @@ package business
 
 import (
 	"slices"
+	"time"
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/message"
@@ -14,6 +15,10 @@ type systemView struct {
 	release
 	user  store.User
 	roles []string
+	// who and now are what conditions read, and service evaluates them.
+	who     access.Identity
+	now     time.Time
+	service *Service
 }
 
 // enter checks that the caller has a scope and may use a system.
@@ -34,12 +39,23 @@ func (s *Service) read(
 	if err != nil {
 		return err
 	}
+	return s.readAs(rights.User, system.ID, visit)
+}
+
+// readAs runs visit on one snapshot of a system, under a user's roles.
+func (s *Service) readAs(user store.User, id string, visit func(*store.Tx, systemView) error) error {
+	dir, err := s.DB.Directory()
+	if err != nil {
+		return err
+	}
+	d := systemView{
+		user: user, roles: dir.RolesIn(id, user.ID), who: access.IdentityOf(dir, user), now: s.Now(), service: s,
+	}
 	return s.DB.View(func(tx *store.Tx) error {
-		current, err := currentRelease(tx, system.ID)
-		if err != nil {
+		if d.release, err = currentRelease(tx, id); err != nil {
 			return err
 		}
-		return visit(tx, systemView{release: current, user: rights.User, roles: rights.RolesIn(system.ID)})
+		return visit(tx, d)
 	})
 }
 
@@ -56,18 +72,8 @@ func (d systemView) seesQuery(q Query) bool { return d.sees(q.Roles) }
 
 func (d systemView) seesCommand(c Command) bool { return d.sees(c.Roles) || d.sees(c.approvers()) }
 
-// mayRead holds where one of the user's queries lists the record, or a plan that they may make or approve
-// would show it.
-func (d systemView) mayRead(object, state string) bool {
-	lists := func(q Query) bool { return q.Object == object && q.covers(state) && d.seesQuery(q) }
-	shows := func(c Command) bool { return c.Object == object && slices.Contains(c.From, state) && d.seesCommand(c) }
-	return d.user.Role == store.RoleAdmin ||
-		slices.ContainsFunc(d.Definition.Queries, lists) ||
-		slices.ContainsFunc(d.Definition.Commands, shows)
-}
-
-// commandsOn lists the commands that the user may run on a record in a state.
-func (d systemView) commandsOn(object, state string) []Command {
+// commandsFrom lists the commands of the user's roles that start from a state.
+func (d systemView) commandsFrom(object, state string) []Command {
 	return filter(d.Definition.Commands, func(c Command) bool {
 		return c.Object == object && slices.Contains(c.From, state) && overlap(d.roles, c.Roles)
 	})
@@ -80,7 +86,11 @@ func commandTypes(commands []Command) []string {
 // record finds a record that the user may read. A hidden one is told exactly as a missing one.
 func (d systemView) record(tx *store.Tx, id string) (Record, error) {
 	record, found, err := records.Get(tx, recordKey(d.Definition.ID, id))
-	if err == nil && (!found || record.ID != id || !d.mayRead(record.Object, record.State)) {
+	isShown := found && record.ID == id
+	if isShown {
+		isShown, err = d.meets(record, d.readable(record.Object, record.State))
+	}
+	if err == nil && !isShown {
 		return Record{}, message.Error(CodeRecordNotFound, "business/no_record", id, d.Definition.ID)
 	}
 	return d.complete(record), err

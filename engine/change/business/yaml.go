@@ -63,7 +63,7 @@ func (o omissions) Visit(node ast.Node) ast.Visitor {
 
 // neverNone are the keys that permit more when they are left out, so that not even a written null or [] may
 // stand for that.
-var neverNone = []string{"states", "to", "require", "approval", "not_requester"}
+var neverNone = []string{"states", "unique", "where", "to", "require", "approval", "not_requester"}
 
 func isBlank(key string, value ast.Node) bool {
 	switch value := value.(type) {

@@ -6,10 +6,18 @@ roles: [clerk, manager]
 objects:
   - key: refund
     description: 一笔订单的应退款项，单位为人民币元
-    fields: {order_no: VARCHAR, amount: "DECIMAL(18,2)", reason: VARCHAR, closed_on: DATE}
-    states: [requested, paid, declined]
+    fields: {order_no: VARCHAR, amount: "DECIMAL(18,2)", reason: VARCHAR, closed_on: DATE, requested_by: VARCHAR}
+    states: [requested, paid, declined, withdrawn]
 queries:
-  - {key: refunds, object: refund, roles: [clerk, manager]}
+  - key: refunds
+    description: 你发起的退款，以及导入的无归属退款
+    object: refund
+    where: requested_by = CURRENT_USER() OR requested_by IS NULL
+    roles: [clerk, manager]
+  - key: all_refunds
+    description: 所有人的退款
+    object: refund
+    roles: [manager]
 commands:
   - type: request_refund
     description: 为订单发起退款
@@ -17,6 +25,7 @@ commands:
     creates: requested
     payload: [order_no, amount]
     optional: [reason]
+    set: {requested_by: CURRENT_USER()}
     require: amount > 0
     roles: [clerk]
     risk: LOW
@@ -38,6 +47,15 @@ commands:
     roles: [clerk]
     risk: HIGH
     approval: {roles: [manager]}
+  - type: withdraw_refund
+    description: 撤回你发起的退款
+    object: refund
+    from: [requested]
+    to: withdrawn
+    set: {closed_on: CURRENT_DATE}
+    require: requested_by = CURRENT_USER()
+    roles: [clerk]
+    risk: LOW
   - type: decline_refund
     description: 拒绝并关闭退款
     object: refund
