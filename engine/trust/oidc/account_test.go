@@ -23,6 +23,10 @@ func TestANewUserIsNamedOnceByAClaimThatCanBeTrusted(t *testing.T) {
 		"ana":            {"preferred_username": "ana", "email": "ana@example.com"},
 		"bo@example.com": {"preferred_username": "boss@example.com", "email": "bo@example.com", "email_verified": true},
 		"cy@example.com": {"userinfo": claims{"email": "cy@example.com", "email_verified": "true"}},
+		"di@example.com": {
+			"preferred_username": "di@example.com", "groups": []string{},
+			"userinfo": claims{"email": "di@example.com", "email_verified": true},
+		},
 	} {
 		user := m.signIn("id of "+want, said)
 		expect.Equal(t, user.Name+" "+string(user.Role), want+" reader")

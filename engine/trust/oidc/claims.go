@@ -85,15 +85,20 @@ func (c claims) values(name string) (values []string, err error) {
 	return slices.DeleteFunc(values, func(value string) bool { return value == "" }), nil
 }
 
+// username is the preferred one, unless it could pass for an address.
+func (c claims) username() string {
+	if name := c.text(usernameClaim); !strings.Contains(name, "@") {
+		return name
+	}
+	return ""
+}
+
 // isComplete reports whether the claims hold all that the options read.
 func (o Options) isComplete(c claims) bool {
 	wanted := slices.AppendSeq([]string{o.GroupsClaim, o.NameClaim}, maps.Values(o.AttributeClaims))
 	wanted = slices.AppendSeq(wanted, maps.Keys(o.RequiredClaims))
-	switch o.NameClaim {
-	case "":
-		wanted = append(wanted, usernameClaim)
-	case emailClaim:
-		wanted = append(wanted, verifiedClaim)
+	if o.NameClaim == emailClaim || o.NameClaim == "" && c.username() == "" {
+		wanted = append(wanted, usernameClaim, emailClaim, verifiedClaim)
 	}
 	return !slices.ContainsFunc(wanted, func(name string) bool {
 		return name != "" && c.find(name) == nil && !c.overflowed(name)
@@ -128,7 +133,7 @@ func (o Options) read(c claims) (read access.Claims, err error) {
 // so an address counts only if the provider has verified it, or if the admin trusts the claim that holds it.
 func (o Options) nameOf(person person) (string, error) {
 	c := person.claims
-	username, address := c.text(usernameClaim), c.text(emailClaim)
+	address := c.text(emailClaim)
 	isVerified := address != "" && strings.EqualFold(c.text(verifiedClaim), "true") // some providers send a string
 	switch {
 	case !o.CreateUsers:
@@ -137,11 +142,11 @@ func (o Options) nameOf(person person) (string, error) {
 		return "", message.Error(access.CodeSignInFailed, "signin/no_name_claim", o.NameClaim)
 	case o.NameClaim != "" && o.NameClaim != emailClaim:
 		return c.text(o.NameClaim), nil
-	case o.NameClaim == "" && username != "" && !strings.Contains(username, "@"):
-		return username, nil
+	case o.NameClaim == "" && c.username() != "":
+		return c.username(), nil
 	case isVerified:
 		return address, nil
-	case username == "" && address == "":
+	case c.text(usernameClaim) == "" && address == "":
 		return person.Subject, nil
 	}
 	return "", message.Error(access.CodeSignInFailed, "signin/address_unverified", person.Subject)
