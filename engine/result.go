@@ -57,11 +57,13 @@ type TableResult struct {
 	DefaultDates []string `json:"defaultDates,omitempty"`
 	*ModelUse
 	Receipt Receipt `json:"executionReceipt"`
+	// Seen is what it drew on, for whoever stores it. It is never sent.
+	Seen []store.Seen `json:"-"`
 }
 
 // AsSigned returns the result as its receipt covers it and as doors send it: its warnings have words, but no phrases.
 func (r TableResult) AsSigned() TableResult {
-	r.Warnings = slices.Clone(r.Warnings)
+	r.Warnings, r.Seen = slices.Clone(r.Warnings), nil
 	for i := range r.Warnings {
 		r.Warnings[i].Phrase = phrase.Phrase{}
 	}

@@ -34,8 +34,16 @@ type QueryRecord struct {
 	Clock   time.Time `json:"clock"`
 	MaxRows int       `json:"maxRows,omitempty"`
 	Rows    int64     `json:"rows"`
+	// Parents are the tables that only its row rules read. The receipt leaves them out, since they may be hidden.
+	Parents []VersionRef `json:"parents,omitempty"`
 	// Text is the canonical query. It is stored once in Queries, however often it is asked.
 	Text string `json:"-"`
+}
+
+// A VersionRef names a version of a table. One that is queried in place has no Version.
+type VersionRef struct {
+	Table   ID `json:"table"`
+	Version ID `json:"version,omitzero"`
 }
 
 type auditHead struct {

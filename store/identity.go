@@ -49,11 +49,24 @@ type Rule struct {
 	Columns []string `json:"columns,omitempty"`
 	// Rows is a SQL condition that readable rows meet; empty means all.
 	Rows string `json:"rows,omitempty"`
-	// Denied makes the resource an exception to an ontology-wide rule.
+	// FollowLinks makes Rows also limit the tables whose rows belong to this one's, even if this one is Denied.
+	FollowLinks bool `json:"followLinks,omitzero"`
+	// Followed and Linked are the links that it followed when it was made, and the tables that those reached.
+	Followed []RuleLink `json:"followed,omitempty"`
+	Linked   []ID       `json:"linked,omitempty"`
+	// Denied makes the resource an exception to an ontology-wide rule, and to those of a user's groups.
 	Denied bool `json:"denied,omitzero"`
 	// Name and Source recognize a resource that was removed and has come back under a new id. They never give access.
 	Name   string `json:"name,omitempty"`
 	Source string `json:"source,omitempty"`
+}
+
+// A RuleLink says that the rows of a table belong to those of a parent. Its names are in lower case.
+type RuleLink struct {
+	Table  string `json:"table"`
+	Column string `json:"column"`
+	Parent string `json:"parent"`
+	Key    string `json:"key"`
 }
 
 // Holder is the id of the user or the group that has the rule.

@@ -50,7 +50,7 @@ func (t *Table) Column(name string) *Column { return t.byName[strings.ToLower(na
 func (t *Table) KeepsRows() bool { return t.IsView || t.Version.HasRows() }
 
 // IsRowFiltered reports whether a rule limits the table's rows, or those that a view reads.
-func (t *Table) IsRowFiltered() bool { return t.RowFilter != "" || t.readsLimited }
+func (t *Table) IsRowFiltered() bool { return t.LimitsRows() || t.readsLimited }
 
 // Source is the table's declaration. It names hidden columns too.
 func (t *Table) Source() catalog.Source { return t.source }

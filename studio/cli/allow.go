@@ -14,16 +14,17 @@ import (
 
 func (a *app) allowCommand() *cobra.Command {
 	cmd := a.ruleCommand("allow",
-		"Let a user read an ontology, or one table or knowledge base in it; or give them a business role", daemon.Allow)
+		"Let a user or group read an ontology, or one table or knowledge base in it; or give them a business role", daemon.Allow)
 	cmd.Example = `  flash allow ana --ontology retail
   flash allow ana --ontology retail --table sales --columns day,amount --rows "region = 'East'"
+  flash allow --group sales --ontology retail --table orders --rows "HAS_ATTR('region', region)" --follow-links
   flash allow ana --system returns --role clerk`
 	return cmd
 }
 
 func (a *app) disallowCommand() *cobra.Command {
 	cmd := a.ruleCommand("disallow",
-		"Take an ontology, table, knowledge base or business role away from a user", daemon.Disallow)
+		"Take an ontology, table, knowledge base or business role away from a user or group", daemon.Disallow)
 	cmd.Long = cmd.Short + ".\nA table is taken away whole, with or without --columns and --rows; " +
 		"to narrow it, use `flash allow` again.\nWithout --role, --system takes every role in it."
 	return cmd
@@ -32,16 +33,24 @@ func (a *app) disallowCommand() *cobra.Command {
 func (a *app) ruleCommand(name, short string, op daemon.Op[access.Permission, []access.Permission]) *cobra.Command {
 	var req access.Permission
 	cmd := &cobra.Command{
-		Use: name + " USER (--ontology O | --system S --role R)", Short: short, Args: cobra.ExactArgs(1),
+		Use: name + " (USER | --group G) (--ontology O | --system S --role R)", Short: short, Args: cobra.MaximumNArgs(1),
 	}
 	flags := cmd.Flags()
+	flags.StringVar(&req.Group, "group", "", "the group, in place of a user")
 	flags.StringVar(&req.Ontology, "ontology", "", "the ontology")
 	flags.StringVar(&req.Table, "table", "", "only this table")
 	flags.StringSliceVar(&req.Columns, "columns", nil, "only these columns of the table, such as a,b")
 	flags.StringVar(&req.Rows, "rows", "", "only the table's rows that meet this SQL condition")
+	flags.BoolVar(&req.FollowLinks, "follow-links", false, "--rows also limits the tables whose rows belong to this one's")
 	flags.StringVar(&req.KnowledgeBase, "knowledge-base", "", "only this knowledge base")
 	flags.StringVar(&req.System, "system", "", "the business system")
 	flags.StringVar(&req.Role, "role", "", "the role in that system")
+	if name == "allow" {
+		flags.BoolVar(&req.Inherit, "inherit", false, "drop the own rule, so that wider ones and the groups' hold again")
+		for _, flag := range []string{"columns", "rows", "follow-links", "system"} {
+			cmd.MarkFlagsMutuallyExclusive("inherit", flag)
+		}
+	}
 	cmd.MarkFlagsOneRequired("ontology", "system")
 	cmd.MarkFlagsMutuallyExclusive("ontology", "role")
 	for _, flag := range []string{"ontology", "table", "knowledge-base"} {
@@ -49,7 +58,7 @@ func (a *app) ruleCommand(name, short string, op daemon.Op[access.Permission, []
 	}
 	cmd.RunE = does(func(ctx context.Context, args []string) error {
 		// An unset shell variable must not turn a narrow rule into a wide one.
-		for _, flag := range []string{"ontology", "table", "columns", "rows", "knowledge-base", "system", "role"} {
+		for _, flag := range []string{"group", "ontology", "table", "columns", "rows", "knowledge-base", "system", "role"} {
 			if flags.Changed(flag) && strings.Trim(flags.Lookup(flag).Value.String(), "[] \t\n") == "" {
 				return usageError("--" + flag + " is empty")
 			}
@@ -57,21 +66,65 @@ func (a *app) ruleCommand(name, short string, op daemon.Op[access.Permission, []
 		if req.Table == "" && (req.Rows != "" || len(req.Columns) > 0) {
 			return usageError("--columns and --rows need --table")
 		}
-		req.User = args[0]
+		if req.FollowLinks && req.Rows == "" && name == "allow" {
+			return usageError("--follow-links needs --table and --rows")
+		}
+		if (len(args) == 1) == (req.Group != "") {
+			return usageError("name either a user or, with --group, a group")
+		}
+		if req.Group == "" {
+			req.User = args[0]
+		}
 		permissions, err := ask(ctx, a, op, req)
 		if err != nil {
 			return err
 		}
-		return a.show(wholeList(permissions), func() {
-			if len(permissions) == 0 {
-				a.say("%s may now read nothing.", req.User)
-				return
-			}
-			a.say("%s may now read:\n  %s", req.User,
-				strings.Join(engine.Map(permissions, access.Permission.String), "\n  "))
-		})
+		return a.show(wholeList(permissions), func() { a.sayPermissions(req, permissions) })
 	})
 	return cmd
+}
+
+func (a *app) sayPermissions(req access.Permission, permissions []access.Permission) {
+	who, describe := req.User, usersPermission
+	if req.Group != "" {
+		who, describe = "The group "+req.Group, access.Permission.String
+	}
+	if len(permissions) == 0 {
+		a.say("%s may now read nothing.", who)
+		return
+	}
+	a.say("%s may now read:\n  %s", who, strings.Join(engine.Map(permissions, describe), "\n  "))
+	a.sayOpenTables(permissions)
+}
+
+// usersPermission words one of a user's permissions, which may be a group's.
+func usersPermission(p access.Permission) string {
+	switch {
+	case p.Overridden:
+		return "(not in force, as the user's own rule wins) " + p.Holder() + ": " + p.String()
+	case p.Group != "":
+		return "through " + p.Holder() + ": " + p.String()
+	}
+	return p.String()
+}
+
+func (a *app) sayOpenTables(permissions []access.Permission) {
+	for _, p := range permissions {
+		if len(p.Open) == 0 {
+			continue
+		}
+		a.say("The row rule on %s leaves open every row of these tables that belong to it: %s.",
+			p.Table, strings.Join(p.Open, ", "))
+		switch {
+		case len(p.OpenByGuess) > 0:
+			a.say("Flash only guessed the links of %s. Declare them (`flash describe --write`), and use --follow-links.",
+				strings.Join(p.OpenByGuess, ", "))
+		case p.FollowLinks:
+			a.say("Another rule gives them whole; `flash explain USER` shows which.")
+		default:
+			a.say("To limit them too, allow %s again with --follow-links.", p.Table)
+		}
+	}
 }
 
 func (a *app) showBrokenRules(rules []access.Permission) {
@@ -80,7 +133,7 @@ func (a *app) showBrokenRules(rules []access.Permission) {
 	}
 	a.printf("\nRules that no longer fit, and so deny access:\n")
 	for _, rule := range rules {
-		a.printf("  %s, %s: %s\n", rule.User, rule.Resource(), message.Terminal.Say(rule.Problem))
+		a.printf("  %s, %s: %s\n", rule.Holder(), rule.Resource(), message.Terminal.Say(rule.Problem))
 	}
 	a.say("Renew each with `flash allow`, or drop it with `flash disallow`.")
 }

@@ -32,6 +32,11 @@ func (a *app) printf(format string, args ...any) {
 	_, _ = fmt.Fprint(a.stdout, printableLines(fmt.Sprintf(format, args...)))
 }
 
+// printLine prints one line, whatever users' text is in it.
+func (a *app) printLine(format string, args ...any) {
+	a.printf("%s\n", printable(fmt.Sprintf(format, args...)))
+}
+
 func (a *app) printJSON(value any) error {
 	data, err := json.Marshal(value,
 		json.Deterministic(true), jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true), message.Terminal.JSON())

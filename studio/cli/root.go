@@ -128,6 +128,8 @@ func (a *app) rootCommand() *cobra.Command {
 		a.tokenCommand(),
 		a.undoCommand(),
 		a.userCommand(),
+		a.groupCommand(),
+		a.explainCommand(),
 		a.validateCommand(),
 		a.verifyCommand(),
 		a.versionCommand(),

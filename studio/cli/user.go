@@ -56,7 +56,22 @@ func (a *app) userCommand() *cobra.Command {
 	}
 	passwordFlag(add, &fromStdin)
 	passwordFlag(passwd, &fromStdin)
-	return group("user", "Manage users", add, passwd, a.linkCommand(), a.unlinkCommand(), &cobra.Command{
+	return group("user", "Manage users", add, passwd, a.linkCommand(), a.unlinkCommand(), a.userSetCommand(), &cobra.Command{
+		Use:   "disable NAME",
+		Short: "Suspend a user's sign-in, approvals and Grants",
+		Args:  cobra.ExactArgs(1),
+		RunE: does(func(ctx context.Context, args []string) error {
+			return a.changeUser(ctx, daemon.DisableUser, access.UserChange{Name: args[0]},
+				"Disabled %s (%s). Their Grants are suspended until `flash user enable`.")
+		}),
+	}, &cobra.Command{
+		Use:   "enable NAME",
+		Short: "Let a disabled user back in",
+		Args:  cobra.ExactArgs(1),
+		RunE: does(func(ctx context.Context, args []string) error {
+			return a.changeUser(ctx, daemon.EnableUser, access.UserChange{Name: args[0]}, "Enabled %s (%s).")
+		}),
+	}, &cobra.Command{
 		Use:   "role NAME ROLE",
 		Short: "Make a user a reader, author or admin",
 		Args:  cobra.ExactArgs(2),
@@ -97,10 +112,10 @@ func (a *app) listUsers(ctx context.Context, _ []string) error {
 	return a.show(wholeList(users), func() {
 		var rows [][]string
 		for _, user := range users {
-			reads := engine.Map(user.Permissions, access.Permission.String)
+			reads := engine.Map(user.Permissions, usersPermission)
 			if user.Role == store.RoleAdmin {
 				roles := slices.DeleteFunc(user.Permissions, func(p access.Permission) bool { return p.System == "" })
-				reads = append([]string{"everything"}, engine.Map(roles, access.Permission.String)...)
+				reads = append([]string{"everything"}, engine.Map(roles, usersPermission)...)
 			} else if len(reads) == 0 {
 				reads = []string{"nothing"}
 			}
@@ -111,7 +126,11 @@ func (a *app) listUsers(ctx context.Context, _ []string) error {
 			if user.Issuer != "" {
 				password += ", signs in at the provider"
 			}
-			rows = append(rows, []string{user.Name, string(user.Role), password, reads[0]})
+			role := string(user.Role)
+			if user.Disabled {
+				role += ", disabled"
+			}
+			rows = append(rows, []string{user.Name, role, password, reads[0]})
 			for _, more := range reads[1:] {
 				rows = append(rows, []string{"", "", "", more})
 			}

@@ -35,14 +35,11 @@ func (s *Studio) addUser(v *visit) error {
 }
 
 func (s *Studio) userInPath(v *visit) (access.UserInfo, error) {
-	users, err := s.Access.Users()
-	if err != nil {
-		return access.UserInfo{}, err
+	user, found, err := s.Access.UserWithID(v.id())
+	if err == nil && !found {
+		err = errNoPage
 	}
-	if at := slices.IndexFunc(users, func(u access.UserInfo) bool { return u.ID == v.id() }); at >= 0 {
-		return users[at], nil
-	}
-	return access.UserInfo{}, errNoPage
+	return user, err
 }
 
 // A ruleForm offers one table, with the user's rule on it or else what was typed.
@@ -84,7 +81,9 @@ func (s *Studio) showUser(v *visit) error {
 
 func (v *visit) ruleForm(user access.UserInfo, ontology string, table access.Table) ruleForm {
 	form := ruleForm{Table: table}
-	isOnTable := func(p access.Permission) bool { return p.Ontology == ontology && p.Table == table.Name }
+	isOnTable := func(p access.Permission) bool {
+		return p.Group == "" && p.Ontology == ontology && p.Table == table.Name
+	}
 	if typed := v.permission(user); v.Failure != nil && isOnTable(typed) {
 		form.Rule, form.Refused = typed, true
 	} else if at := slices.IndexFunc(user.Permissions, isOnTable); at >= 0 {
@@ -106,6 +105,7 @@ func (v *visit) permission(user access.UserInfo) access.Permission {
 		Table:         v.Value("table"),
 		KnowledgeBase: v.Value("base"),
 		Rows:          strings.TrimSpace(v.text("rows")),
+		FollowLinks:   v.Value("follow") != "",
 		System:        v.Value("system"),
 		Role:          v.Value("role"),
 	}
@@ -122,7 +122,7 @@ func (s *Studio) changeUser(v *visit) error {
 	change := v.userChange(user.Name)
 	next, done := userPath(user.ID), "saved"
 	p, do := v.permission(user), v.Value("do")
-	mayMakeApprover := do == "role" || do == "password" || do == "allow" && p.System != ""
+	mayMakeApprover := do == "role" || do == "password" || do == "enable" || do == "allow" && p.System != ""
 	if mayMakeApprover {
 		if err := s.vouch(v); err != nil {
 			return v.again(s.showUser, err)
@@ -136,6 +136,13 @@ func (s *Studio) changeUser(v *visit) error {
 		_, err = s.Access.Allow(p)
 	case "disallow":
 		_, err = s.Access.Disallow(p)
+	case "inherit":
+		p.Inherit = true
+		_, err = s.Access.Allow(p)
+	case "disable":
+		_, err = s.Access.DisableUser(change)
+	case "enable":
+		_, err = s.Access.EnableUser(change)
 	case "role":
 		_, err = s.Access.SetRole(change)
 		if user.ID == v.User.ID {

@@ -11,6 +11,7 @@ import (
 	"github.com/otflash/flash/engine/meaning"
 	"github.com/otflash/flash/engine/meaning/typed"
 	"github.com/otflash/flash/engine/rows/sql"
+	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/store/catalog"
 )
 
@@ -34,8 +35,11 @@ type scan struct {
 
 func (s scan) read(ctx context.Context, columns []*meaning.Column) (tableLists, error) {
 	known := Known{}
-	if s.table.KeepsRows() && len(columns) > 1 {
-		for batch := range slices.Chunk(columns, batchColumns) {
+	for _, set := range access.WithSameRows(s.table.Table, columns, func(c *meaning.Column) string { return c.Name }) {
+		if !s.table.KeepsRows() || len(set) == 1 {
+			continue
+		}
+		for batch := range slices.Chunk(set, batchColumns) {
 			if err := s.readSmallOnes(ctx, batch, known); err != nil {
 				return nil, err
 			}

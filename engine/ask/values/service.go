@@ -15,6 +15,7 @@ import (
 	"github.com/otflash/flash/engine/meaning"
 	"github.com/otflash/flash/engine/rows/query"
 	"github.com/otflash/flash/engine/rows/sql"
+	"github.com/otflash/flash/engine/trust/access"
 )
 
 // The limits on the values that can stand bare in a search or a question.
@@ -116,11 +117,13 @@ func (s *Service) listsOf(ctx context.Context, from scan, columns []*meaning.Col
 func (s *Service) keyOf(from scan, columns []*meaning.Column) string {
 	table, view := from.table, from.model.View
 	names := engine.Map(columns, func(c *meaning.Column) string { return c.Name })
-	key := fmt.Sprint(view.PolicyHash, " ", table.ID, " ", table.Version.Number, "\x00", table.RowFilter, "\x00",
-		strings.Join(names, "\x00"))
-	// A table that is queried in place changes without a new version.
-	if table.Version.Live != "" {
-		key += s.now().Truncate(liveFor).String()
+	key := fmt.Sprint(view.PolicyHash, " ", table.ID, "\x00", strings.Join(names, "\x00"))
+	for _, read := range append([]*access.Table{table.Table}, table.Parents...) {
+		key += "\x00" + read.Version.Number.String()
+		// A table that is queried in place changes without a new version.
+		if read.Version.Live != "" {
+			key += s.now().Truncate(liveFor).String()
+		}
 	}
 	return key
 }

@@ -49,7 +49,7 @@ func (s *Service) Validate(
 	v := &validator{Service: s, boundModel: r.boundModel, caller: caller}
 	found := Findings{Model: r.Model}
 	for _, object := range r.Objects {
-		if table := r.table(object); table.RowFilter != "" {
+		if table := r.table(object); table.LimitsRows() {
 			path := pathOf("objects", c.Objects, objectElement, object.Name)
 			found.Unproven = append(found.Unproven, catalog.NewIssue(path, "release/rows_filtered", table.Name))
 		}
@@ -206,7 +206,7 @@ func (v *validator) checkLink(ctx context.Context, path string, declared store.M
 // or else over the first table.
 func (s *Service) Example(ctx context.Context, caller engine.Caller, view *access.View) (Candidate, error) {
 	for _, table := range view.Tables {
-		if table.RowFilter != "" {
+		if table.LimitsRows() {
 			continue
 		}
 		for _, column := range table.Columns[:min(len(table.Columns), keyTries)] {

@@ -67,6 +67,18 @@ func (r reader) findValues(ctx context.Context, table *Table) error {
 			columns = append(columns, &table.Columns[i])
 		}
 	}
+	if len(columns) == 0 {
+		return nil
+	}
+	for _, set := range access.WithSameRows(columns[0].of.Table.Table, columns, func(c *Column) string { return c.Name }) {
+		if err := r.findValuesOf(ctx, table, set); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r reader) findValuesOf(ctx context.Context, table *Table, columns []*Column) error {
 	columns, err := r.fewInSample(ctx, table, columns)
 	if err != nil {
 		return err
@@ -90,7 +102,7 @@ func mayBeCategory(c *meaning.Column) bool {
 }
 
 func (r reader) fewInSample(ctx context.Context, table *Table, columns []*Column) (few []*Column, _ error) {
-	if len(columns) == 0 || *table.Rows == 0 {
+	if *table.Rows == 0 {
 		return nil, nil
 	}
 	sample, counts := &sql.Select{From: &sql.TableRef{Name: table.Name}}, &sql.Select{}

@@ -81,7 +81,7 @@ func (b *branch) missingRollup(f figure, lack phrase.Phrase) error {
 	case f.metric == "":
 		return b.model.View.Unfit(b.home.Name)
 	case !lack.IsZero():
-	case b.home.RowFilter != "":
+	case b.home.LimitsRows():
 		lack = phrase.Of("typed/lacks_rule_columns")
 	case f.OfProcessor:
 		return meaning.RunRequired(b.home.Source().ID, f.metric)

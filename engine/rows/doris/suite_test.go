@@ -161,3 +161,24 @@ func TestPublicCases(t *testing.T) {
 		}
 	})
 }
+
+func TestGroupsAttributesAndLinks(t *testing.T) {
+	t.Parallel()
+	w := enginetest.Shop(t)
+	w.Write(w.In("data/lines.csv"), "order,item,qty\n1,tea,1\n3,tea,9223372036854775807\n4,rice,4\n,tea,8\n")
+	w.Run()
+	ana := w.AddUser("ana", store.RoleReader)
+	w.SetAttribute("ana", "client", "a", `it's \`)
+	follow := func(table, rows string) access.Permission {
+		return access.Permission{Table: table, Rows: rows, FollowLinks: true}
+	}
+	w.AddGroup("mine", []string{"ana"}, access.Permission{}, follow("customers", "HAS_ATTR('client', id)"))
+	w.AddGroup("west", []string{"ana"}, follow("orders", "region = 'West' AND CURRENT_USER() = 'ana'"),
+		access.Permission{Table: "lines", Columns: []string{"qty"}})
+	onEachBackend(t, w, func(t *testing.T, _ string) {
+		expect.Equal(t, w.Rows(ana, "SELECT id FROM orders ORDER BY id"), "1; 2; 4; 5")
+		// Only a hidden row overflows.
+		expect.Equal(t, w.Rows(ana, "SELECT SUM(qty) FROM lines WHERE qty + 1 > 0"), "5")
+		expect.Equal(t, w.Rows(ana, "SELECT item, SUM(qty) FROM lines GROUP BY item"), "tea|1")
+	})
+}

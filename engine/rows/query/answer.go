@@ -89,7 +89,7 @@ func (a *answer) result(stmt *sql.Statement, review sql.Review) engine.TableResu
 	return engine.TableResult{
 		ContractVersion: engine.ContractVersion, Columns: columns,
 		Rows: a.rows, RowCount: len(a.rows), Truncated: a.truncated, RowsSHA256: a.sha256,
-		Warnings: warnings,
+		Warnings: warnings, Seen: stmt.Seen,
 	}
 }
 
@@ -108,7 +108,7 @@ func (s *Service) answerTo(
 		}
 		return found, fromCache, nil
 	}
-	if err := s.checkLive(ctx, stmt.Tables...); err != nil {
+	if err := s.checkLive(ctx, stmt.AllTables()...); err != nil {
 		return nil, "", err
 	}
 	found, err := s.fetch(ctx, stmt, ready.emitted, ready.basis.maxRows)

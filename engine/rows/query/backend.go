@@ -26,7 +26,7 @@ func isLive(table *access.Table) bool { return table.Version.Live != "" }
 
 // readsLive reports whether the statement reads rows that can change at any time,
 // so that nothing about it may be cached.
-func readsLive(stmt *sql.Statement) bool { return slices.ContainsFunc(stmt.Tables, isLive) }
+func readsLive(stmt *sql.Statement) bool { return slices.ContainsFunc(stmt.AllTables(), isLive) }
 
 func (s *Service) checkLive(ctx context.Context, tables ...*access.Table) error {
 	if !slices.ContainsFunc(tables, isLive) {

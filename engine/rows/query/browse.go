@@ -11,9 +11,9 @@ import (
 	"github.com/otflash/flash/store"
 )
 
-// SelectAll writes the query for all that can be seen of a table.
+// SelectAll writes the query for all that can be seen of a table at once.
 func SelectAll(table access.Table) string {
-	names := engine.Map(table.Columns, func(c access.Column) string { return sql.QuoteName(c.Name) })
+	names := engine.Map(table.WidestColumns(), sql.QuoteName)
 	return "SELECT " + strings.Join(names, ", ") + "\nFROM " + sql.QuoteName(table.Name)
 }
 

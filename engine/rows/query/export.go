@@ -50,7 +50,7 @@ func (s *Service) Export(
 		return Exported{}, s.auditFailure(entry, err)
 	}
 	query.canonical.withViews(stmt).recordIn(entry)
-	stale := s.staleness(view, stmt)
+	stale := s.staleness(sourcesRead(view, stmt))
 	if download, isDownload := out.(Download); isDownload && len(stale) > 0 {
 		download.MarkStale()
 	}
@@ -89,7 +89,7 @@ func (s *Service) exportCSV(ctx context.Context, stmt *sql.Statement, out io.Wri
 func (s *Service) eachRow(
 	ctx context.Context, stmt *sql.Statement, visit func(engine.Row) error,
 ) (written Exported, err error) {
-	if err := s.checkLive(ctx, stmt.Tables...); err != nil {
+	if err := s.checkLive(ctx, stmt.AllTables()...); err != nil {
 		return Exported{}, err
 	}
 	emitted, err := s.backend.Emit(stmt, sql.NoLimit)

@@ -2,7 +2,6 @@ package query
 
 import (
 	"fmt"
-	"sync/atomic"
 	"time"
 
 	"github.com/otflash/flash/engine"
@@ -16,14 +15,17 @@ const (
 	parsedQueries       = 256
 	maxKeptQueryBytes   = 4 << 10
 	maxKeptEmittedBytes = 64 << 10
+	// preparedBytes bounds those of all users. A resolved query takes about treeBytes for each byte of its SQL.
+	preparedBytes = 64 << 20
+	treeBytes     = 16
 )
 
 // A parsed is a query's tree with its canonical text. It is shared, and its tree is never changed.
 type parsed struct {
 	tree      *sql.Query
 	canonical canonical
-	// last is set on a caller's own text, which is always run on a view as it was computed.
-	last *atomic.Pointer[prepared]
+	// isKept is set on a caller's own text, which is always run on a view as it was computed.
+	isKept bool
 }
 
 func parsedOf(tree *sql.Query) parsed {
@@ -67,7 +69,7 @@ func (s *Service) parse(typed queryText) (parsed, error) {
 	}
 	query := parsedOf(tree)
 	if len(typed.text) <= maxKeptQueryBytes {
-		query.last = new(atomic.Pointer[prepared])
+		query.isKept = true
 		s.parsed.Add(typed, query)
 	}
 	return query, nil
@@ -80,23 +82,22 @@ type prepared struct {
 	// canonical is the query's text with that of its views, as the audit log keeps it.
 	canonical canonical
 	access    sql.Review
+	sources   []readSource
 	basis     basis
 }
 
-// A basis is all that preparing depends on besides the query and the clock.
+// A basis is all that preparing depends on besides the Directory and the clock.
 type basis struct {
-	generation     uint64
+	tree           *sql.Query
 	user, ontology store.ID
 	maxRows        int
 }
 
-// prepare resolves and emits a query, unless that was last done on the same basis and did not read the clock.
+// prepare resolves and emits a query, unless that was done on the same basis and did not read the clock.
 func (s *Service) prepare(view *access.View, query parsed, maxRows int, now time.Time) (prepared, error) {
-	on := basis{view.Generation, view.User.ID, view.Ontology.ID, maxRows}
-	if query.last != nil {
-		if last := query.last.Load(); last != nil && last.basis == on {
-			return *last, nil
-		}
+	on := basis{query.tree, view.User.ID, view.Ontology.ID, maxRows}
+	if kept, found := s.prepared.Get(view.Generation, on); found {
+		return *kept, nil
 	}
 	stmt, err := sql.Resolve(query.tree, view, now)
 	if err != nil {
@@ -113,10 +114,10 @@ func (s *Service) prepare(view *access.View, query parsed, maxRows int, now time
 	key := engine.SHA256(fmt.Appendf(nil, "%s %s %d %d %s", view.PolicyHash, declared, views, maxRows, emitted))
 	ready := prepared{
 		stmt: stmt, emitted: emitted, cacheKey: key, basis: on,
-		canonical: query.canonical.withViews(stmt), access: reviewAccess(view, stmt),
+		canonical: query.canonical.withViews(stmt), access: reviewAccess(view, stmt), sources: sourcesRead(view, stmt),
 	}
-	if query.last != nil && !stmt.ReadsClock && len(emitted) <= maxKeptEmittedBytes {
-		query.last.Store(new(ready))
+	if query.isKept && !stmt.ReadsClock && len(emitted) <= maxKeptEmittedBytes {
+		s.prepared.Put(view.Generation, on, new(ready), treeBytes*len(emitted)+entryFootprint*len(stmt.Columns))
 	}
 	return ready, nil
 }

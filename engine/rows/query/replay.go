@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"slices"
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/message"
@@ -74,6 +75,20 @@ func unavailable(why phrase.ID, args ...any) error {
 	return message.Error(CodeReplayUnavailable, "query/replay_unavailable", phrase.Of(why, args...))
 }
 
+// parentVersions lists, for a replay, the tables that a statement's rules read.
+func parentVersions(stmt *sql.Statement) (versions []store.VersionRef) {
+	for _, parent := range stmt.AllTables()[len(stmt.Tables):] {
+		read := store.VersionRef{Table: parent.ID, Version: parent.Version.Number}
+		if isLive(parent) {
+			read.Version = 0
+		}
+		if !slices.Contains(versions, read) {
+			versions = append(versions, read)
+		}
+	}
+	return versions
+}
+
 // evidenceFor finds a receipt's query in the audit log, and the table versions that it read.
 func (s *Service) evidenceFor(
 	receipt engine.Receipt,
@@ -90,7 +105,10 @@ func (s *Service) evidenceFor(
 			return unavailable("query/not_in_audit_log")
 		}
 		record = entry.Query
-		for _, read := range receipt.Tables {
+		parents := engine.Map(record.Parents, func(parent store.VersionRef) engine.ReceiptTable {
+			return engine.ReceiptTable{ID: parent.Table, Version: parent.Version, Live: parent.Version == 0}
+		})
+		for _, read := range append(parents, receipt.Tables...) {
 			if read.Live {
 				return unavailable("query/table_is_live", read.ID)
 			}

@@ -22,12 +22,14 @@ func (s *Service) review(ctx context.Context, view *access.View, stmt *sql.State
 	return ctx.Err() == nil
 }
 
-// reviewAccess finds the figures that set a caller's own rows against everyone's. It reads no rows.
+// reviewAccess says what the caller's rules make of the figures. It reads no rows.
 func reviewAccess(view *access.View, stmt *sql.Statement) sql.Review {
-	if !stmt.MixesAccess() {
-		return sql.Review{}
+	var review sql.Review
+	if stmt.MixesAccess() {
+		review = stmt.ReviewAccess(linksIn(view))
 	}
-	return stmt.ReviewAccess(linksIn(view))
+	review.Warnings = append(review.Warnings, stmt.Narrowed...)
+	return review
 }
 
 func linksIn(view *access.View) []access.Link {

@@ -10,25 +10,46 @@ import (
 )
 
 // WithRollups returns a view that also has, as tables, the rollups that keep every column of the
-// user's row filter. Their columns are not limited: only SQL that Flash composed may run on it.
+// user's row filters. Their columns are not limited: only SQL that Flash composed may run on it.
 func WithRollups(view *access.View) *access.View {
 	wider := *view
 	wider.Tables = slices.Clone(view.Tables)
 	for _, table := range slices.Concat(view.Tables, view.Aggregated) {
-		filter := unqualified(table.RowFilter)
 		for _, rollup := range table.Version.Rollups {
-			if filter != "" && sql.CheckRowFilter(filter, rollup.Name, rollup.Columns) != nil {
-				continue
+			if permits, fit := permitsOn(rollup, table.Permits); fit {
+				wider.Tables = append(wider.Tables, rollupAsTable(table, rollup, permits))
 			}
-			wider.Tables = append(wider.Tables, rollupAsTable(table, rollup, filter))
 		}
 	}
 	return &wider
 }
 
-func rollupAsTable(of access.Table, rollup store.Rollup, filter string) access.Table {
+// permitsOn rewrites a table's permits for a rollup, and reports whether that groups by all that they read.
+// Their columns stay those of the table.
+func permitsOn(rollup store.Rollup, permits []store.Permit) (moved []store.Permit, fit bool) {
+	for _, permit := range permits {
+		permit.Filters = slices.Clone(permit.Filters)
+		for i := range permit.Filters {
+			filter := &permit.Filters[i]
+			var read string
+			if len(filter.Path) > 0 {
+				read = sql.QuoteName(filter.Path[0].Column) + " IS NULL"
+			} else {
+				filter.Rows = unqualified(filter.Rows)
+				read = filter.Rows
+			}
+			if _, err := sql.CheckRowFilter(read, rollup.Name, rollup.Columns); err != nil {
+				return nil, false
+			}
+		}
+		moved = append(moved, permit)
+	}
+	return moved, true
+}
+
+func rollupAsTable(of access.Table, rollup store.Rollup, permits []store.Permit) access.Table {
 	return access.Table{
-		ID: of.ID, Name: rollup.Name, RowFilter: filter, Rollup: true,
+		ID: of.ID, Name: rollup.Name, Permits: permits, Parents: of.Parents, Rollup: true,
 		Columns: engine.Map(rollup.Columns, func(c store.Column) access.Column { return access.Column{Column: c} }),
 		Version: store.TableVersion{
 			TableID: of.ID, Number: of.Version.Number, Columns: rollup.Columns, Rows: rollup.Rows,
@@ -39,9 +60,6 @@ func rollupAsTable(of access.Table, rollup store.Rollup, filter string) access.T
 
 // unqualified takes the table's name out of a row filter.
 func unqualified(filter string) string {
-	if filter == "" {
-		return ""
-	}
 	expr, err := sql.ParseExpr(filter)
 	if err != nil {
 		return filter

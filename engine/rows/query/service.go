@@ -45,11 +45,12 @@ type Service struct {
 	// IsStale reports whether a table's version is behind its source's files or declaration.
 	IsStale func(catalog.Source, store.TableVersion) bool
 
-	backend Backend
-	timeout time.Duration
-	lanes   *lanes
-	cache   *cache
-	parsed  *lru.Cache[queryText, parsed]
+	backend  Backend
+	timeout  time.Duration
+	lanes    *lanes
+	cache    *cache
+	parsed   *lru.Cache[queryText, parsed]
+	prepared *store.Derived[basis, *prepared]
 
 	WriteParquet ParquetWriter
 }
@@ -58,12 +59,13 @@ type Service struct {
 func NewService(core trust.Core, backend Backend, limits Limits) *Service {
 	recent, _ := lru.New[queryText, parsed](parsedQueries) // fails only for a size below one
 	return &Service{
-		Core:    core,
-		backend: backend,
-		timeout: limits.Timeout,
-		lanes:   newLanes(limits.MaxConcurrent),
-		cache:   newCache(limits.CacheBytes),
-		parsed:  recent,
+		Core:     core,
+		backend:  backend,
+		timeout:  limits.Timeout,
+		lanes:    newLanes(limits.MaxConcurrent),
+		cache:    newCache(limits.CacheBytes),
+		parsed:   recent,
+		prepared: &store.Derived[basis, *prepared]{Budget: preparedBytes},
 	}
 }
 
@@ -133,6 +135,7 @@ func (s *Service) run(
 		return engine.TableResult{}, s.auditFailure(entry, err)
 	}
 	ready.canonical.recordIn(entry)
+	entry.Query.Parents = parentVersions(ready.stmt)
 	found, servedFrom, err := s.answerTo(ctx, view, ready)
 	if err != nil {
 		return engine.TableResult{}, s.auditFailure(entry, err)
@@ -147,7 +150,7 @@ func (s *Service) run(
 	result.ConfigHash = remarks.ConfigHash
 	result.ModelUse = remarks.Model
 	result.Warnings = append(result.Warnings, remarks.Warnings...)
-	result.Warnings = append(result.Warnings, s.staleness(view, stmt)...)
+	result.Warnings = append(result.Warnings, s.staleness(ready.sources)...)
 	result.Receipt = engine.Receipt{
 		UserID: view.User.ID, Backend: s.backend.Name(), ServedFrom: servedFrom, Tables: receiptTables(stmt),
 		QuerySHA256: entry.Query.SHA256, PolicyHash: view.PolicyHash,
@@ -176,7 +179,7 @@ func (s *Service) auditFailure(entry store.AuditEntry, failure error) error {
 func receiptTables(stmt *sql.Statement) []engine.ReceiptTable {
 	tables := []engine.ReceiptTable{}
 	for _, t := range stmt.Tables {
-		read := engine.ReceiptTable{ID: t.ID, Version: t.Version.Number, RowFiltered: t.RowFilter != ""}
+		read := engine.ReceiptTable{ID: t.ID, Version: t.Version.Number, RowFiltered: stmt.LimitsRows(t)}
 		if isLive(t) {
 			read.Version, read.Live = 0, true
 		}

@@ -7,26 +7,42 @@ import (
 	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/rows/sql"
 	"github.com/otflash/flash/engine/trust/access"
+	"github.com/otflash/flash/store/catalog"
 )
 
 // WarnStale says that a source's files or declaration have changed since the answer's rows were ingested.
 // That is also how a source stands after a refresh has failed.
 const WarnStale engine.Code = "STALE_DATA"
 
-// staleness warns once of each stale table that a statement reads, by itself or through its rollups.
-// It is asked on every call, since files change while an answer is cached.
-func (s *Service) staleness(view *access.View, stmt *sql.Statement) (warnings []engine.Warning) {
+// A readSource is the declaration of a table that a statement reads.
+type readSource struct {
+	source *catalog.Source
+	table  *access.Table
+}
+
+// sourcesRead finds each visible table that a statement reads: by itself, through its rollups or for a rule.
+func sourcesRead(view *access.View, stmt *sql.Statement) (sources []readSource) {
+	read := stmt.AllTables()
 	for _, tables := range [][]access.Table{view.Tables, view.Aggregated} {
 		for i := range tables {
 			table := &tables[i]
-			isRead := slices.ContainsFunc(stmt.Tables, func(t *access.Table) bool { return t.ID == table.ID })
+			isRead := slices.ContainsFunc(read, func(t *access.Table) bool { return t.ID == table.ID })
 			if !isRead || table.Rollup || isLive(table) {
 				continue
 			}
-			source := view.Ontology.Analytics.Catalog.Table(view.Ontology.Name, table.Name)
-			if source != nil && s.IsStale(*source, table.Version) {
-				warnings = append(warnings, message.Warning(WarnStale, "query/stale", table.Name))
+			if source := view.Ontology.Analytics.Catalog.Table(view.Ontology.Name, table.Name); source != nil {
+				sources = append(sources, readSource{source, table})
 			}
+		}
+	}
+	return sources
+}
+
+// staleness warns of each stale table. It is asked on every call, since files change while an answer is cached.
+func (s *Service) staleness(sources []readSource) (warnings []engine.Warning) {
+	for _, read := range sources {
+		if s.IsStale(*read.source, read.table.Version) {
+			warnings = append(warnings, message.Warning(WarnStale, "query/stale", read.table.Name))
 		}
 	}
 	return warnings

@@ -96,9 +96,21 @@ func TestLimits(t *testing.T) {
 
 func TestWhatARowFilterMayHold(t *testing.T) {
 	columns := []store.Column{{Name: "x", Stored: "c1", Type: "BIGINT"}}
-	expect.OK(t, sql.CheckRowFilter("t.x > YEAR(CURRENT_DATE)", "t", columns))
-	expect.Refused(t, sql.CodeUnsupported, sql.CheckRowFilter("x IN (SELECT 1)", "t", columns))
-	expect.Refused(t, sql.CodeUnknownColumn, sql.CheckRowFilter("y > 1", "t", columns))
-	refusal := expect.Refused(t, sql.CodeGrouping, sql.CheckRowFilter("SUM(x) > 1", "t", columns))
-	expect.Contains(t, refusal.Message, "cannot be used in a row filter")
+	check := func(condition string) error { return expect.Failure(sql.CheckRowFilter(condition, "t", columns)) }
+	expect.OK(t, check("t.x > YEAR(CURRENT_DATE)"))
+	expect.Refused(t, sql.CodeUnsupported, check("x IN (SELECT 1)"))
+	expect.Refused(t, sql.CodeUnknownColumn, check("y > 1"))
+	expect.Contains(t, expect.Refused(t, sql.CodeGrouping, check("SUM(x) > 1")).Message, "cannot be used in a row filter")
+
+	expect.OK(t, check("x = 1 OR has_attr('a', x) AND HAS_ATTR('b', CURRENT_USER()) = TRUE"))
+	expect.Refused(t, sql.CodeUnknownColumn, check("HAS_ATTR('a', y)"))
+	for _, malformed := range []string{"HAS_ATTR(x, x)", "HAS_ATTR('a')", "CURRENT_USER(1) = 'a'"} {
+		expect.Refused(t, sql.CodeType, check(malformed))
+	}
+	for _, widens := range []string{
+		"NOT HAS_ATTR('a', x)", "HAS_ATTR('a', x) = FALSE", "x = 1 OR IF(HAS_ATTR('a', 1), x = 2, TRUE)",
+		"HAS_ATTR('a', x) XOR x = 1", "HAS_ATTR('a', HAS_ATTR('b', x))", "HAS_ATTR('a', x) IS NOT TRUE",
+	} {
+		expect.Contains(t, expect.Refused(t, sql.CodeUnsupported, check(widens)).Message, "losing an attribute")
+	}
 }

@@ -14,7 +14,7 @@ type emitter struct {
 	// locate returns the expression that reads a table's current version.
 	locate func(*access.Table) string
 	doris  bool
-	// fenced keeps Doris from running the caller's expressions on rows that a row filter has yet to remove.
+	// fenced keeps the engine from running the caller's expressions on rows that a row filter has yet to remove.
 	fenced bool
 }
 

@@ -15,7 +15,7 @@ const everyRow int64 = 1 << 62
 // Doris writes the statement for Doris, over the copies in a database, with at most limit rows.
 // It must run with enable_strict_cast, under which CAST fails on overflow and TRY_CAST gives NULL.
 func (s *Statement) Doris(database string, limit int64) (string, error) {
-	hidesRows := slices.ContainsFunc(s.Tables, func(t *access.Table) bool { return t.RowFilter != "" })
+	hidesRows := slices.ContainsFunc(s.Tables, (*access.Table).LimitsRows)
 	e := emitter{
 		doris:  true,
 		fenced: hidesRows && s.mayFailEarly(),

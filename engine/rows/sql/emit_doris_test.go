@@ -14,6 +14,10 @@ import (
 	"github.com/otflash/flash/store"
 )
 
+func rowsWhere(condition string) []store.Permit {
+	return []store.Permit{{Filters: []store.RowFilter{{Rows: condition}}}}
+}
+
 func goldenView() *access.View {
 	columns := []store.Column{
 		{Name: "x", Stored: "c1", Type: "BIGINT"},
@@ -24,7 +28,7 @@ func goldenView() *access.View {
 	stored := store.TableVersion{Columns: columns, Parts: []store.Part{{File: "state/tables/version_n.parquet"}}}
 	return &access.View{Tables: []access.Table{
 		{Name: "n", Columns: all, Version: stored},
-		{Name: "limited", Columns: all[:2], Version: stored, RowFilter: "s = 'a'"},
+		{Name: "limited", Columns: all[:2], Version: stored, Permits: rowsWhere("s = 'a'")},
 		{Name: "live", Columns: all, Version: store.TableVersion{Columns: columns, Live: "shop.or`ders"}},
 	}}
 }

@@ -34,7 +34,7 @@ func FuzzParse(f *testing.F) {
 		{Column: store.Column{Name: "currency", Stored: "c4", Type: "VARCHAR"}},
 	}}}}
 	own := view.Tables[0]
-	own.ID, own.Name, own.RowFilter = 1, "own", "TRUE"
+	own.ID, own.Name, own.Permits = 1, "own", rowsWhere("TRUE")
 	view.Tables = append(view.Tables, own)
 	links := []access.Link{
 		{From: access.LinkEnd{Column: "x"}, To: access.LinkEnd{TableID: 1, Column: "x"}, Cardinality: "many_to_one"},

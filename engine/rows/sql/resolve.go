@@ -23,6 +23,8 @@ import (
 //  4. GROUP BY, HAVING, QUALIFY and ORDER BY, which may also name an output.
 //  5. A check that each column which is read after grouping is a key or inside an aggregate.
 //
+// Last, the columns that the whole statement reads decide which rules give it rows (resolve_permits.go).
+//
 // An expression is resolved from its leaves up. Each function or operator has a binder, which converts its arguments
 // and gives it the type that Doris would, so every conversion is explicit by the time that the Statement is emitted.
 type resolver struct {
@@ -31,6 +33,7 @@ type resolver struct {
 	now        time.Time
 	readsClock bool
 	tables     []*access.Table
+	scanned    []*scan
 	ctes       []*cte
 	joined     bool
 	lastID     int
@@ -65,6 +68,7 @@ func (r *resolver) statement(query *Query) (stmt *Statement, err error) {
 		Tables: r.tables, Views: r.viewsRead, ReadsClock: r.readsClock,
 		query: query, root: root, ctes: r.ctes, joined: r.joined, view: r.view, now: r.now,
 	}
+	stmt.choosePermits(r.scanned)
 	for _, out := range root.outputs {
 		stmt.Columns = append(stmt.Columns, Column{Name: out.name, Type: out.shownType()})
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/message"
@@ -89,14 +88,15 @@ func (r *resolver) tableRef(ref *TableRef, sc *scope) *source {
 		r.tables = append(r.tables, table)
 	}
 	src := r.columnsSource(engine.Map(table.Columns, func(c access.Column) store.Column { return c.Column }))
-	stored, filter, err := r.rowFilter(table.RowFilter, table.Name, table.Version.Columns)
+	limited, err := r.scanOf(table)
 	if err != nil {
 		// The cause would show the filter and the hidden columns.
 		panic(refuse(ref.Pos, access.CodeRuleBroken, "sql/rule_broken", table.Name))
 	}
 	src.name = name
 	src.owner = sc.sel
-	src.scan = &scan{table: table, stored: stored, filter: filter}
+	src.scan = limited
+	r.scanned = append(r.scanned, limited)
 	if sc.sel.inView {
 		src.withheld = withheldOf(table)
 	}
@@ -145,31 +145,4 @@ func (r *resolver) columnsSource(columns []store.Column) *source {
 		src.fields[i] = &field{name: column.Name, typ: typ, source: src, emitted: column.Stored}
 	}
 	return src
-}
-
-// rowFilter resolves a filter against the table alone, so that no name in it can bind to the caller's query.
-func (r *resolver) rowFilter(text, table string, columns []store.Column) (stored *source, filter *node, err error) {
-	if text == "" {
-		return &source{id: r.nextID()}, nil, nil
-	}
-	expr, err := ParseExpr(text)
-	if err != nil {
-		return nil, nil, err
-	}
-	defer catch(text, &err)
-	// The filter's depth is its own: a deep query must not make a sound rule look broken.
-	defer func(outer depth) { r.depth = outer }(r.depth)
-	r.depth = 0
-	stored = r.columnsSource(columns)
-	stored.name, stored.owner = table, &selection{}
-	alone := &scope{sel: stored.owner, sources: []*source{stored}, clause: rowFilterClause}
-	return stored, r.condition(expr, alone), nil
-}
-
-// CheckRowFilter says why a condition cannot filter a table, or returns nil. The error is for admins only.
-func CheckRowFilter(text, table string, columns []store.Column) error {
-	// No time makes a filter valid or invalid, so any will do.
-	r := &resolver{now: time.Unix(0, 0).UTC()}
-	_, _, err := r.rowFilter(text, table, columns)
-	return err
 }

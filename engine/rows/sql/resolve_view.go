@@ -208,7 +208,7 @@ func DescribeView(declared catalog.View, view *access.View) (View, error) {
 		return View{}, failure
 	}
 	described := View{Name: declared.ID, Description: declared.Description}
-	described.RowFiltered = slices.ContainsFunc(r.tables, func(t *access.Table) bool { return t.RowFilter != "" })
+	described.RowFiltered = slices.ContainsFunc(r.tables, (*access.Table).LimitsRows)
 	for _, out := range body.outputs {
 		column := ViewColumn{Name: out.name, Type: out.shownType()}
 		if stored := out.value.storedField(); stored != nil {

@@ -4,7 +4,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/trust/access"
+	"github.com/otflash/flash/store"
 	"github.com/otflash/flash/store/catalog"
 )
 
@@ -18,6 +20,10 @@ type Statement struct {
 	Views []catalog.View
 	// ReadsClock is set if the query or a row filter does, so that the Statement holds only for its moment.
 	ReadsClock bool
+	// Seen holds the columns that it reads of each table, under the rules that give them all.
+	Seen []store.Seen
+	// Narrowed warns of each table in which other columns would have had more rows.
+	Narrowed []engine.Warning
 
 	query *Query
 	root  *selection
@@ -99,7 +105,11 @@ type scan struct {
 	table *access.Table
 	// stored is the whole table, hidden columns too. Only filter refers to it.
 	stored *source
-	filter *node
+	// conditions has that of each of the table's permits, or nil for every row.
+	conditions []*node
+	// permits are those that the statement reads the table under, and filter is the condition of all their rows.
+	permits []store.Permit
+	filter  *node
 }
 
 type union struct {

@@ -50,7 +50,7 @@ type accessCheck struct {
 
 // MixesAccess reports whether the statement reads both a row-limited table and an unlimited one.
 func (s *Statement) MixesAccess() bool {
-	isLimited := func(t *access.Table) bool { return t.RowFilter != "" }
+	isLimited := s.LimitsRows
 	isWhole := func(t *access.Table) bool { return !isLimited(t) }
 	return slices.ContainsFunc(s.Tables, isLimited) && slices.ContainsFunc(s.Tables, isWhole)
 }
@@ -194,7 +194,7 @@ func (c *accessCheck) through(src *source, inside func(body *selection) reach) (
 		for _, body := range src.bodies() {
 			found = found.and(inside(body))
 		}
-	case src.scan.table.RowFilter != "":
+	case src.scan.filter != nil:
 		return reach{limited: c.setOf(src.scan.table)}
 	default:
 		found.rows = c.setOf(src.scan.table)

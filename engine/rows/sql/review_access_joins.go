@@ -66,7 +66,7 @@ func (c *accessCheck) narrowingOf(src *source) narrowing {
 // narrowingAt says how the rows that a field comes from are limited, here or inside its subquery.
 func (c *accessCheck) narrowingAt(f *field) (found narrowing) {
 	for ; f != nil; f = f.value.uncast().field {
-		if scan := f.source.scan; scan != nil && scan.table.RowFilter != "" {
+		if scan := f.source.scan; scan != nil && scan.filter != nil {
 			return narrowing{c.setOf(scan.table), everyTable}
 		}
 		found = found.and(c.narrowingOf(f.source))

@@ -132,7 +132,7 @@ func (c *currencyCheck) mayMix(used use, amounts []amount) bool {
 		case !isTraceable && len(ends) > 0 && ends[0] != ends[1]:
 			c.warnOfMix(used, a, ends[0], ends[1])
 			return false
-		case a.currency.link != nil && a.currency.table.RowFilter != "":
+		case a.currency.link != nil && a.currency.table.LimitsRows():
 			currencies = append(currencies, "", unseenHeader)
 		}
 		currencies = append(currencies, ends...)

@@ -68,7 +68,7 @@ func (c *currencyCheck) lookUpCurrency(lines *source, currency currencyColumn) *
 		c.stmt.Tables = append(c.stmt.Tables, currency.table)
 	}
 	label := asText(header.read("currency"))
-	if currency.table.RowFilter != "" {
+	if currency.table.LimitsRows() {
 		label = textCall("COALESCE", label, textCall("CONCAT", text(0, unseenHeader), asText(key)))
 	}
 	c.lookups[id] = label

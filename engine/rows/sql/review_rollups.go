@@ -62,6 +62,8 @@ type rollupColumn struct {
 	value Expr
 	// of names the column whose values it keeps or adds up, if there is one.
 	of string
+	// reads is the expression over the table that it was computed from.
+	reads Expr
 }
 
 // rollupColumnOf reads a rollup's column. Its value is nil if the catalog no longer declares it,
@@ -70,11 +72,13 @@ func rollupColumnOf(view *access.View, base *access.Table, column store.Column) 
 	internal, isInternal := strings.CutPrefix(column.Name, " ")
 	kind, rest, _ := strings.Cut(internal, " ")
 	if !isInternal {
-		return rollupColumn{readableExpr(base, QuoteName(column.Name)), column.Name}
+		value := readableExpr(base, QuoteName(column.Name))
+		return rollupColumn{value: value, of: column.Name, reads: value}
 	}
 	if slices.Contains(catalog.Grains, kind) {
 		period := "CAST(DATE_TRUNC(" + rest + ", " + QuoteString(kind) + ") AS " + column.Type + ")"
-		return rollupColumn{value: readableExpr(base, period)}
+		value := readableExpr(base, period)
+		return rollupColumn{value: value, reads: value}
 	}
 	source := sourceOf(view, base)
 	for _, processor := range view.Ontology.Analytics.Catalog.Processors.Processors {
@@ -91,13 +95,14 @@ func rollupColumnOf(view *access.View, base *access.Table, column store.Column) 
 }
 
 func partOfState(base *access.Table, kind, value, column string) rollupColumn {
+	reads := readableExpr(base, value)
 	switch kind {
 	case "count":
-		return rollupColumn{value: readableExpr(base, "IF("+value+" IS NULL, 0, 1)")}
+		return rollupColumn{value: readableExpr(base, "IF("+value+" IS NULL, 0, 1)"), reads: reads}
 	case "spread":
-		return rollupColumn{value: readableExpr(base, "0")}
+		return rollupColumn{value: readableExpr(base, "0"), reads: reads}
 	}
-	return rollupColumn{readableExpr(base, value), column}
+	return rollupColumn{value: reads, of: column, reads: reads}
 }
 
 // stateValue writes a state's value as it was written when its rollup was named, or "" if the caller cannot read it.

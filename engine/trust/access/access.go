@@ -27,7 +27,8 @@ type Service struct {
 	hashing chan struct{}
 
 	checkFilter    FilterCheck
-	filterVerdicts *lru.Cache[filterOnVersion, error]
+	filterVerdicts *lru.Cache[filterOnVersion, verdict]
+	views          viewCache
 
 	// guessesFrom counts the attempts on a name from one address, and guessesAt those from anywhere.
 	guessesFrom, guessesAt *Limiter
@@ -37,13 +38,14 @@ type Service struct {
 
 // NewService returns the access rules of a store.
 func NewService(db *store.DB, now engine.Clock) *Service {
-	verdicts, _ := lru.New[filterOnVersion, error](keptFilterChecks) // fails only for a size below one
+	verdicts, _ := lru.New[filterOnVersion, verdict](keptFilterChecks) // fails only for a size below one
 	return &Service{
 		db:             db,
 		now:            now,
 		hashing:        make(chan struct{}, concurrentHashes),
 		filterVerdicts: verdicts,
 		maxGrantAge:    DefaultMaxGrantAge,
+		views:          viewCache{Budget: keptViewParts},
 		guessesFrom:    NewLimiter(guessesPerAddress, guessPeriod, now),
 		guessesAt:      NewLimiter(guessesPerName, guessPeriod, now),
 	}
@@ -112,9 +114,7 @@ func (r Rights) Ontologies() []store.Ontology {
 
 func readableOntologies(dir *store.Directory, user store.User) []store.Ontology {
 	return slices.DeleteFunc(slices.Clone(dir.Ontologies), func(o store.Ontology) bool {
-		return user.Role != store.RoleAdmin && !slices.ContainsFunc(dir.Rules, func(r store.Rule) bool {
-			return r.UserID == user.ID && r.OntologyID == o.ID && !r.Denied
-		})
+		return !canRead(dir, user, o.ID)
 	})
 }
 

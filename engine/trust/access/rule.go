@@ -15,8 +15,8 @@ var CodeRuleBroken = engine.Invalid.Code("ACCESS_RULE_BROKEN")
 // keptFilterChecks bounds the remembered verdicts on row filters.
 const keptFilterChecks = 4096
 
-// A FilterCheck says why a condition cannot filter a table, or returns nil.
-type FilterCheck func(condition, table string, columns []store.Column) error
+// A FilterCheck says what a condition reads of its user, or why it cannot filter a table.
+type FilterCheck func(condition, table string, columns []store.Column) (IdentityUse, error)
 
 // CheckFiltersWith hands in the SQL front end's check. Call it before the first call is served.
 func (a *Service) CheckFiltersWith(check FilterCheck) { a.checkFilter = check }
@@ -27,7 +27,7 @@ type resource struct {
 	name, source                   string
 }
 
-func tableResource(t store.Table) resource {
+func tableResource(t *store.Table) resource {
 	return resource{ontology: t.OntologyID, table: t.ID, name: t.Name, source: t.SourceID}
 }
 
@@ -35,22 +35,21 @@ func knowledgeResource(k store.KnowledgeBase) resource {
 	return resource{ontology: k.OntologyID, knowledgeBase: k.ID, name: k.Name}
 }
 
+// resourceIn is the resource as a rule remembers it.
+func resourceIn(rule store.Rule) resource {
+	return resource{rule.OntologyID, rule.TableID, rule.KnowledgeBaseID, rule.Name, rule.Source}
+}
+
 func (r resource) hasRule(rule store.Rule) bool {
 	return rule.OntologyID == r.ontology && rule.TableID == r.table && rule.KnowledgeBaseID == r.knowledgeBase
 }
 
-// hasWideRule reports whether one of the rules is for a whole ontology.
-func hasWideRule(rules []store.Rule, ontology store.ID) bool {
-	return slices.ContainsFunc(rules, resource{ontology: ontology}.hasRule)
-}
-
-func tableWithID(tables []store.Table, id store.ID) (store.Table, bool) {
-	for _, table := range tables {
-		if table.ID == id {
-			return table, true
-		}
+// tableResources lists the tables of every ontology.
+func tableResources(dir *store.Directory) (all []resource) {
+	for i := range dir.Tables {
+		all = append(all, tableResource(&dir.Tables[i]))
 	}
-	return store.Table{}, false
+	return all
 }
 
 // succeeds reports whether a rule was written for what has since become r: a table that
@@ -60,7 +59,8 @@ func (r resource) succeeds(dir *store.Directory, rule store.Rule) bool {
 	if rule.IsWide() || r.hasRule(rule) || !sameKind {
 		return false
 	}
-	if r.table != 0 && rule.TableID == r.table {
+	hasLeftItsReach := rule.OntologyID != r.ontology && slices.Contains(rule.Linked, r.table)
+	if r.table != 0 && rule.TableID == r.table || hasLeftItsReach {
 		return true
 	}
 	sameName := rule.OntologyID == r.ontology && strings.EqualFold(rule.Name, r.name)
@@ -74,10 +74,8 @@ func (r resource) succeeds(dir *store.Directory, rule store.Rule) bool {
 
 // resourceOf finds the table or knowledge base of a rule, if it is still in the rule's ontology.
 func resourceOf(dir *store.Directory, rule store.Rule) (resource, bool) {
-	for i := range dir.Tables {
-		if r := tableResource(dir.Tables[i]); r.hasRule(rule) {
-			return r, true
-		}
+	if table, found := dir.Table(rule.TableID); found && table.OntologyID == rule.OntologyID {
+		return tableResource(&table), true
 	}
 	for _, base := range dir.KnowledgeBases {
 		if r := knowledgeResource(base); r.hasRule(rule) {
@@ -87,26 +85,21 @@ func resourceOf(dir *store.Directory, rule store.Rule) (resource, bool) {
 	return resource{}, false
 }
 
-// ruleOn picks, from one user's rules, the one that permits a resource. Its own rule wins over an
-// ontology-wide one, which also does not reach a resource whose predecessor was restricted.
-func ruleOn(dir *store.Directory, rules []store.Rule, r resource) (rule store.Rule, allowed bool) {
+// ruleOn picks, from one holder's rules, the one that speaks of a resource. Its own rule wins over an
+// ontology-wide one. A resource whose predecessor was restricted is denied.
+func ruleOn(dir *store.Directory, rules []store.Rule, r resource) (rule store.Rule, speaks bool) {
 	if i := slices.IndexFunc(rules, r.hasRule); i >= 0 {
-		return rules[i], !rules[i].Denied
+		return rules[i], true
 	}
-	if slices.ContainsFunc(rules, func(rule store.Rule) bool { return rule.Restricts() && r.succeeds(dir, rule) }) {
-		return rule, false
+	if i := slices.IndexFunc(rules, func(old store.Rule) bool { return old.Restricts() && r.succeeds(dir, old) }); i >= 0 {
+		rule = rules[i]
+		rule.Denied = true
+		return rule, true
 	}
-	return rule, hasWideRule(rules, r.ontology)
-}
-
-func rulesOf(dir *store.Directory, user store.User) []store.Rule {
-	var rules []store.Rule
-	for _, rule := range dir.Rules {
-		if rule.UserID == user.ID {
-			rules = append(rules, rule)
-		}
+	if i := slices.IndexFunc(rules, resource{ontology: r.ontology}.hasRule); i >= 0 {
+		return rules[i], true
 	}
-	return rules
+	return rule, false
 }
 
 type filterOnVersion struct {
@@ -114,24 +107,33 @@ type filterOnVersion struct {
 	name, rows     string
 }
 
+// A verdict is what the FilterCheck returned.
+type verdict struct {
+	reads IdentityUse
+	err   error
+}
+
 // misfit says why a rule cannot apply to a table's version, or returns nil. It can name hidden columns.
-func (a *Service) misfit(rule store.Rule, table store.Table) error {
-	columns := table.Current.Columns
-	names := engine.Map(columns, func(c store.Column) string { return c.Name })
+func (a *Service) misfit(rule store.Rule, table *store.Table) error {
 	for _, name := range rule.Columns {
-		if engine.IndexFold(names, name) < 0 {
+		if !hasColumn(table, name) {
+			names := engine.Map(table.Current.Columns, func(c store.Column) string { return c.Name })
 			near := message.Suggest(name, names)
 			return message.Error(engine.CodeInvalidArgument, "access/no_column", table.Name, name, near)
 		}
 	}
-	if rule.Rows == "" || a.checkFilter == nil {
-		return nil
+	return a.verdictOn(rule.Rows, table).err
+}
+
+func (a *Service) verdictOn(rows string, table *store.Table) verdict {
+	if rows == "" || a.checkFilter == nil {
+		return verdict{}
 	}
-	key := filterOnVersion{table.ID, table.Current.Number, table.Name, rule.Rows}
-	verdict, known := a.filterVerdicts.Get(key)
+	key := filterOnVersion{table.ID, table.Current.Number, table.Name, rows}
+	found, known := a.filterVerdicts.Get(key)
 	if !known {
-		verdict = a.checkFilter(rule.Rows, table.Name, columns)
-		a.filterVerdicts.Add(key, verdict)
+		found.reads, found.err = a.checkFilter(rows, table.Name, table.Current.Columns)
+		a.filterVerdicts.Add(key, found)
 	}
-	return verdict
+	return found
 }

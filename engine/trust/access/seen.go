@@ -7,20 +7,16 @@ import (
 	"github.com/otflash/flash/store"
 )
 
-// Seen is what a view gave of one table, in a form that can be stored beside a result. It holds the text of
-// row rules: never show it to the caller.
-type Seen struct {
-	Table   store.ID `json:"table"`
-	Columns []string `json:"columns,omitempty"`
-	Rows    string   `json:"rows,omitempty"`
-}
+// Seen is what a view gave of one table, in a form that can be stored beside a result.
+type Seen = store.Seen
 
 // Seen records all that the view gives of a table, which may keep only aggregates.
 func (v *View) Seen(id store.ID) Seen {
 	seen := Seen{Table: id}
 	if table := v.anyTable(id); table != nil {
-		seen.Columns = engine.Map(table.Columns, func(c Column) string { return c.Name })
-		seen.Rows = table.RowFilter
+		seen.Permits = engine.Map(table.PermitsFor(), func(p store.Permit) store.Permit {
+			return store.Permit{Columns: table.ColumnsOf(p), Filters: p.Filters}
+		})
 	}
 	return seen
 }
@@ -28,10 +24,15 @@ func (v *View) Seen(id store.ID) Seen {
 // StillSees reports whether the view gives at least what was seen. Where it cannot prove that, it says no.
 func (v *View) StillSees(seen Seen) bool {
 	table := v.anyTable(seen.Table)
-	if table == nil || table.RowFilter != "" && table.RowFilter != seen.Rows {
+	if table == nil {
 		return false
 	}
-	return !slices.ContainsFunc(seen.Columns, func(name string) bool { return table.Column(name) == nil })
+	isHidden := func(name string) bool { return table.Column(name) == nil }
+	return !slices.ContainsFunc(seen.Permits, func(then store.Permit) bool {
+		hasItsRows := func(now store.Permit) bool { return now.HasRowsOf(then) }
+		return slices.ContainsFunc(then.Columns, isHidden) ||
+			!slices.ContainsFunc(table.PermitsFor(then.Columns...), hasItsRows)
+	})
 }
 
 // anyTable finds a visible table, with or without rows, or returns nil.

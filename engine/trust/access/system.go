@@ -113,7 +113,7 @@ func (a *Service) businessTokenGrant(user store.User, req TokenRequest) (store.G
 
 // changeRoles gives a role in a system or takes it away. Without a Role it takes all of them away.
 func (a *Service) changeRoles(action string, p Permission, give bool) ([]Permission, error) {
-	return a.changePermissions(p.User, func(tx *store.Tx, dir *store.Directory, user store.User) error {
+	return a.changePermissions(p, func(tx *store.Tx, dir *store.Directory, h holder) error {
 		system, err := SystemNamed(tx, p.System)
 		if err != nil {
 			return err
@@ -128,7 +128,7 @@ func (a *Service) changeRoles(action string, p Permission, give bool) ([]Permiss
 			roles = roles[at : at+1]
 		}
 		for _, role := range roles {
-			held := store.SystemRole{UserID: user.ID, SystemID: system.ID, Role: role}
+			held := store.SystemRole{UserID: h.user.ID, GroupID: h.group.ID, SystemID: system.ID, Role: role}
 			if give {
 				err = store.SystemRoles.Put(tx, held.Key(), held)
 			} else {
@@ -146,6 +146,6 @@ func (a *Service) changeRoles(action string, p Permission, give bool) ([]Permiss
 }
 
 func describeRole(dir *store.Directory, held store.SystemRole) Permission {
-	user, _ := dir.User(held.UserID) // a user's roles are removed with them
-	return Permission{User: user.Name, System: held.SystemID, Role: held.Role}
+	h := holderWithID(dir, held.Holder())
+	return Permission{User: h.user.Name, Group: h.group.Name, System: held.SystemID, Role: held.Role}
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"sync"
 
 	"github.com/otflash/flash/engine"
@@ -29,8 +30,16 @@ type UserChange struct {
 // A UserInfo is a user as the operator sees them.
 type UserInfo struct {
 	store.User
-	HasPassword bool         `json:"hasPassword"`
-	Permissions []Permission `json:"permissions"`
+	HasPassword bool `json:"hasPassword"`
+	// Permissions are the user's own, and then those of their groups.
+	Permissions []Permission      `json:"permissions"`
+	Groups      []Member          `json:"groups,omitempty"`
+	Attributes  []store.Attribute `json:"attributes,omitempty"`
+}
+
+// GroupNames names each of the user's groups once.
+func (u UserInfo) GroupNames() []string {
+	return slices.Compact(engine.Map(u.Groups, func(m Member) string { return m.Group }))
 }
 
 // changeDirectory runs a change that depends on users or rules, which nobody else changes meanwhile.
@@ -132,19 +141,38 @@ func (a *Service) Users() ([]UserInfo, error) {
 	if err != nil {
 		return nil, err
 	}
-	permissions, err := a.Permissions()
-	if err != nil {
-		return nil, err
-	}
 	users := make([]UserInfo, len(dir.Users))
 	for i, user := range dir.Users {
-		_, hasPassword, err := store.Passwords.Load(a.db, user.ID.Key())
+		users[i], err = a.describeUser(dir, user, a.permissionsOf(dir, holder{user: user}))
 		if err != nil {
-			return nil, fmt.Errorf("look up the password of %s: %w", user.Name, err)
+			return nil, err
 		}
-		users[i] = UserInfo{User: user, HasPassword: hasPassword, Permissions: permissionsOf(user, permissions)}
 	}
 	return users, nil
+}
+
+// UserWithID describes one user, with the tables that their row rules leave open.
+func (a *Service) UserWithID(id store.ID) (info UserInfo, found bool, err error) {
+	dir, err := a.db.Directory()
+	if err != nil {
+		return info, false, err
+	}
+	user, found := dir.User(id)
+	if found {
+		info, err = a.describeUser(dir, user, a.permissionsWithOpen(dir, holder{user: user}))
+	}
+	return info, found, err
+}
+
+func (a *Service) describeUser(dir *store.Directory, user store.User, permissions []Permission) (UserInfo, error) {
+	_, hasPassword, err := store.Passwords.Load(a.db, user.ID.Key())
+	if err != nil {
+		return UserInfo{}, fmt.Errorf("look up the password of %s: %w", user.Name, err)
+	}
+	return UserInfo{
+		User: user, HasPassword: hasPassword, Permissions: permissions,
+		Groups: describeMembers(dir, dir.MembershipsOf(user.ID)), Attributes: dir.AttributesOf(user.ID),
+	}, nil
 }
 
 func checkRole(role store.Role) error {

@@ -1,19 +1,17 @@
 package access
 
 import (
-	"encoding/json"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/store"
-	"github.com/otflash/flash/store/catalog"
 )
 
 // A View is one ontology as one user may see it at one moment. Names, suggestions
 // and warnings are computed from a View alone, so they cannot mention anything hidden.
+// Its lists are shared between calls, and must not be changed.
 type View struct {
 	User     store.User
 	Ontology store.Ontology
@@ -35,31 +33,6 @@ type View struct {
 	unfit []store.Table
 	// everyTable holds those of the whole workspace, hidden ones included.
 	everyTable []store.Table
-}
-
-// A Table is a table with the user's limits on it.
-type Table struct {
-	ID          store.ID
-	Name        string
-	Description string
-	// Columns are the ones that the user may read.
-	Columns []Column
-	// RowFilter is a SQL condition over all of Version's columns; empty means every row.
-	RowFilter string
-	// Version holds hidden columns and the unfiltered row count. Never show it to the caller.
-	Version store.TableVersion
-	// Guess names hidden columns and tables too. Read it through the meaning package.
-	Guess store.Guess
-	// Rollup marks one of the rollups of the table with this ID.
-	Rollup bool
-	// Cells holds the values of a document's table, which has no file, by column. An empty one is null.
-	Cells [][]string
-}
-
-// A Column is a readable column with its meaning.
-type Column struct {
-	store.Column
-	catalog.ColumnNote
 }
 
 // A Link is a link whose two ends are both visible.
@@ -92,7 +65,7 @@ func (r Rights) View(ref engine.OntologyRef) (*View, error) {
 	if err != nil {
 		return nil, err
 	}
-	view, err := r.access.newView(r.dir, r.User, ontology, r.dir.Tables)
+	view, err := r.access.currentView(r.dir, r.User, ontology)
 	if err != nil {
 		return nil, err
 	}
@@ -121,57 +94,8 @@ func (a *Service) ViewAt(userID, ontologyID store.ID, versions []store.TableVers
 			tables[i].Current = version
 		}
 	}
-	return a.newView(dir, user, ontology, tables)
-}
-
-func (a *Service) newView(
-	dir *store.Directory, user store.User, ontology store.Ontology, tables []store.Table,
-) (*View, error) {
-	rules := rulesOf(dir, user)
-	if user.Role == store.RoleAdmin {
-		rules = []store.Rule{{UserID: user.ID, OntologyID: ontology.ID}}
-	}
-	inOntology := slices.DeleteFunc(slices.Clone(rules), func(r store.Rule) bool { return r.OntologyID != ontology.ID })
-	policy, err := json.Marshal(inOntology)
-	if err != nil {
-		return nil, fmt.Errorf("hash the rules of a view: %w", err)
-	}
-	view := &View{
-		User:       user,
-		Ontology:   ontology,
-		PolicyHash: engine.SHA256(policy),
-		Generation: dir.Generation(),
-		everyTable: tables,
-	}
-	for _, table := range tables {
-		if table.OntologyID != ontology.ID {
-			continue
-		}
-		rule, allowed := ruleOn(dir, rules, tableResource(table))
-		if !allowed {
-			continue
-		}
-		switch {
-		case a.misfit(rule, table) != nil:
-			view.unfit = append(view.unfit, table)
-		case !table.Current.HasRows():
-			view.Aggregated = append(view.Aggregated, limit(table, rule))
-		default:
-			view.Tables = append(view.Tables, limit(table, rule))
-		}
-	}
-	view.Releases = slices.DeleteFunc(slices.Clone(dir.Releases), func(r store.Release) bool {
-		return r.OntologyID != ontology.ID
-	})
-	for _, base := range dir.KnowledgeBases {
-		if base.OntologyID != ontology.ID || !base.Enabled {
-			continue
-		}
-		if _, allowed := ruleOn(dir, rules, knowledgeResource(base)); allowed {
-			view.KnowledgeBases = append(view.KnowledgeBases, base)
-		}
-	}
-	return view, nil
+	layout := a.policyOf(dir, holder{user: user}, ontology, tables).layOut()
+	return layout.view(layout.build(wholeTable))
 }
 
 // Unfit returns the refusal for a table that keeps no rows, or that the user's rule no longer fits; or else nil.
@@ -184,25 +108,6 @@ func (v *View) Unfit(name string) *engine.Error {
 		return nil
 	}
 	return message.Error(CodeRuleBroken, "access/rule_no_longer_fits", name)
-}
-
-func limit(table store.Table, rule store.Rule) Table {
-	limited := Table{
-		ID:          table.ID,
-		Name:        table.Name,
-		Description: table.Description,
-		RowFilter:   rule.Rows,
-		Version:     table.Current,
-		Guess:       table.Guess,
-	}
-	limited.Columns = make([]Column, 0, len(table.Current.Columns))
-	for _, column := range table.Current.Columns {
-		if len(rule.Columns) == 0 || engine.IndexFold(rule.Columns, column.Name) >= 0 {
-			note := table.Notes[strings.ToLower(column.Name)]
-			limited.Columns = append(limited.Columns, Column{Column: column, ColumnNote: note})
-		}
-	}
-	return limited
 }
 
 // Table finds a visible table by id.
@@ -224,14 +129,6 @@ func (v *View) TableNamed(name string) *Table {
 	return nil
 }
 
-// Column finds a readable column without regard to case, or returns nil.
-func (t *Table) Column(name string) *Column {
-	if i := slices.IndexFunc(t.Columns, func(c Column) bool { return strings.EqualFold(c.Name, name) }); i >= 0 {
-		return &t.Columns[i]
-	}
-	return nil
-}
-
 // Whole returns the ontology's tables as an admin sees them. It serves to refuse an answer that would differ from
 // everyone else's because of what is hidden. Nothing in it may be shown, and no query may run on it.
 func (v *View) Whole() *View {
@@ -239,13 +136,13 @@ func (v *View) Whole() *View {
 		return v // it was not made under any rules
 	}
 	whole := &View{Ontology: v.Ontology, Releases: v.Releases}
-	for _, table := range v.everyTable {
-		switch {
+	for i := range v.everyTable {
+		switch table := &v.everyTable[i]; {
 		case table.OntologyID != v.Ontology.ID:
 		case table.Current.HasRows():
-			whole.Tables = append(whole.Tables, limit(table, store.Rule{}))
+			whole.Tables = append(whole.Tables, *wholeTable(table))
 		default:
-			whole.Aggregated = append(whole.Aggregated, limit(table, store.Rule{}))
+			whole.Aggregated = append(whole.Aggregated, *wholeTable(table))
 		}
 	}
 	return whole

@@ -67,3 +67,21 @@ func (w *Workspace) Token(user string, scopes ...engine.Scope) string {
 	expect.OK(w.T, err)
 	return issued.Token
 }
+
+// AddGroup adds a group with some members, and gives it the permissions.
+func (w *Workspace) AddGroup(name string, members []string, permissions ...access.Permission) {
+	w.T.Helper()
+	expect.Must(w.Access.AddGroup(access.GroupChange{Name: name}))
+	expect.Must(w.Access.JoinGroup(access.GroupChange{Name: name, Users: members}))
+	for _, permission := range permissions {
+		permission.Group = name
+		w.Allow("", permission)
+	}
+}
+
+// SetAttribute replaces one of a user's attributes. Without values it is removed.
+func (w *Workspace) SetAttribute(user, name string, values ...string) {
+	w.T.Helper()
+	_, err := w.Access.SetAttributes(access.AttributeChange{User: user, Attributes: map[string][]string{name: values}})
+	expect.OK(w.T, err)
+}

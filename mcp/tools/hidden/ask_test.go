@@ -22,14 +22,18 @@ func init() {
 	})
 }
 
-func searching(command, text, want string) probe {
+// searching works on some tables, by default the orders and the stores.
+func searching(command, text, want string, tables ...string) probe {
+	if len(tables) == 0 {
+		tables = []string{"orders", "stores"}
+	}
 	return probe{
 		tool: "dfc_search", args: mcptest.Args{command: text}, want: want, run: func(agent *mcptest.Agent) string {
 			var ids []string
 			for _, table := range mcptest.Call[struct {
 				Tables struct{ Items []struct{ ID, Name string } }
 			}](agent, "dfc_ontology_resources", mcptest.Args{"resourceTypes": []string{"tables"}}).Tables.Items {
-				if table.Name == "orders" || table.Name == "stores" {
+				if slices.Contains(tables, table.Name) {
 					ids = append(ids, table.ID)
 				}
 			}

@@ -20,6 +20,7 @@ func init() {
 		write: publishArtifacts, probes: artifactProbes, permit: func(*enginetest.Workspace) {},
 		volatile: []string{
 			"proof", "configHash", "contextHash", "proposalId", "workspaceId", "preparationDigest", "idempotencyKey",
+			"madeAt",
 		},
 	})
 }
