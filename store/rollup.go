@@ -52,6 +52,8 @@ type Build struct {
 	Found  map[string]Found `json:"found,omitempty"`
 	// OldText names the columns of Read that have been text since format 1.
 	OldText []string `json:"oldText,omitempty"`
+	// Copy is set for a table that comes from a database.
+	Copy Copy `json:"copy,omitzero"`
 }
 
 // Found is what reading a file found out.

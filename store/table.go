@@ -25,6 +25,8 @@ type Table struct {
 	Notes       map[string]catalog.ColumnNote `json:"notes,omitempty"`
 	Current     TableVersion                  `json:"current"`
 	Guess       Guess                         `json:"guess,omitzero"`
+	// Comments stand in for the descriptions that the catalog lacks.
+	Comments Comments `json:"comments,omitzero"`
 }
 
 // A TableVersion is a list of immutable Parquet files, and their rollups.

@@ -37,7 +37,7 @@ type Report struct {
 }
 
 func (r *Report) add(documents knowledge.Report) {
-	r.Documents = documents.Documents
+	r.Documents = append(r.Documents, documents.Documents...)
 	r.Removed = append(r.Removed, documents.Removed...)
 	for _, failure := range documents.Failures {
 		r.Failures = append(r.Failures, ingest.Failure{Name: failure.Name, Error: failure.Error})
@@ -86,7 +86,18 @@ func (s Service) Import(ctx context.Context, req ImportRequest, progress engine.
 	return report, err
 }
 
-// Run brings tables and documents in line with the catalog and the files.
+// Connect imports a database, or the tables and documents of a bucket.
+func (s Service) Connect(
+	ctx context.Context, req ingest.ConnectRequest, progress engine.Reporter,
+) (report Report, err error) {
+	report.Report, err = s.Ingest.Connect(ctx, req, progress)
+	if err == nil && len(report.Mirrored) > 0 {
+		_, err = s.runDocuments(ctx, report.mirroredBases(false), &report, progress)
+	}
+	return report, err
+}
+
+// Run brings tables and documents in line with the catalog and their sources.
 func (s Service) Run(ctx context.Context, req ingest.RunRequest, progress engine.Reporter) (report Report, err error) {
 	var noTable error
 	report.Report, err = s.Ingest.Run(ctx, req, progress)
@@ -95,19 +106,48 @@ func (s Service) Run(ctx context.Context, req ingest.RunRequest, progress engine
 	} else if err != nil {
 		return report, err
 	}
+	requests := report.mirroredBases(req.Force)
+	if req.Connection == "" && (req.Source == "" || len(requests) == 0) {
+		requests = []knowledge.RunRequest{{Only: req.Source, Ontology: req.Ontology, Force: req.Force}}
+	}
+	matched, err := s.runDocuments(ctx, requests, &report, progress)
+	if err == nil && !matched {
+		return report, noTable
+	}
+	return report, err
+}
+
+func (r Report) mirroredBases(force bool) []knowledge.RunRequest {
+	return engine.Map(r.Mirrored, func(base ingest.BaseName) knowledge.RunRequest {
+		return knowledge.RunRequest{Only: base.Name, Ontology: base.Ontology, Force: force}
+	})
+}
+
+// runDocuments reports whether one of the requests named anything.
+func (s Service) runDocuments(
+	ctx context.Context, requests []knowledge.RunRequest, report *Report, progress engine.Reporter,
+) (matched bool, err error) {
 	err = s.Ingest.Exclusive(ctx, func() error {
-		if err := s.Ingest.Declare(); err != nil {
-			return err
-		}
-		request := knowledge.RunRequest{Only: req.Source, Ontology: req.Ontology, Force: req.Force}
-		documents, matched, err := s.Knowledge.Run(ctx, request, progress)
-		report.add(documents)
-		if err == nil && !matched {
-			return noTable
+		err := s.Ingest.Declare()
+		for i := 0; i < len(requests) && err == nil; i++ {
+			documents, found, failure := s.Knowledge.Run(ctx, requests[i], progress)
+			report.add(documents)
+			matched, err = matched || found, failure
 		}
 		return err
 	})
-	return report, err
+	return matched, err
+}
+
+// Refresh runs each source and connection that has a refresh interval, until ctx ends.
+func (s Service) Refresh(ctx context.Context) {
+	s.Ingest.Refresh(ctx, func(ctx context.Context, req ingest.RunRequest) (ingest.Report, error) {
+		if req.Connection == "" {
+			return s.Ingest.Run(ctx, req, engine.Silent)
+		}
+		report, err := s.Run(ctx, req, engine.Silent)
+		return report.Report, err
+	})
 }
 
 // Remove stops serving a table or a document. Its files stay.

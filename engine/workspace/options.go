@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/otflash/flash/engine/change/agent"
+	"github.com/otflash/flash/engine/load/source"
 	"github.com/otflash/flash/engine/rows/doris"
 	"github.com/otflash/flash/engine/rows/duckdb"
 	"github.com/otflash/flash/engine/rows/query"
@@ -29,6 +30,8 @@ type Options struct {
 	// Doris names a cluster, if there is one. It can be filled before QueryDoris makes it the backend.
 	Doris      *doris.Options
 	QueryDoris bool
+	// Drivers reach databases and buckets. Without them only files can be imported.
+	Drivers source.Drivers
 	// WrapBackend, if set, stands between the engine and its backend. Tests hold queries back with it.
 	WrapBackend func(query.Backend) query.Backend
 

@@ -49,6 +49,7 @@ func (w *Workspace) wireData() {
 	tables := ingest.Options{
 		DuckDB:    w.options.duckDB(w.Root, w.options.ImportMemory),
 		Retention: w.options.Retention.TableVersions,
+		Drivers:   w.options.Drivers,
 	}
 	if w.options.QueryDoris {
 		tables.Doris = w.Doris

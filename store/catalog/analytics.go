@@ -179,6 +179,11 @@ func (c *Catalog) Within(chosen func(ontology string) bool) Catalog {
 	part := New()
 	part.Ontologies.Ontologies = those(c.Ontologies.Ontologies, func(o Ontology) string { return o.ID }, chosen)
 	part.Pipelines.Sources = those(c.Pipelines.Sources, Source.OntologyName, chosen)
+	for _, connection := range c.Pipelines.Connections {
+		if part.Uses(connection) {
+			part.Pipelines.Connections = append(part.Pipelines.Connections, connection)
+		}
+	}
 	part.Processors.Processors = those(c.Processors.Processors, c.OntologyOfProcessor, chosen)
 	part.Metrics.Metrics = those(c.Metrics.Metrics, c.OntologyOfMetric, chosen)
 	part.Dashboards.Dashboards = those(c.Dashboards.Dashboards, c.OntologyOfDashboard, chosen)

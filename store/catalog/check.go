@@ -29,6 +29,7 @@ func (c *Catalog) Check() []Issue {
 		c.checkOntologies(),
 		c.checkViews(),
 		c.checkKnowledgeBases(),
+		c.checkConnections(),
 		c.checkSources(),
 		c.checkProcessors(),
 		c.checkMetrics(),
@@ -68,7 +69,11 @@ func (c *Catalog) checkSources() []Issue {
 		if first := c.Table(source.OntologyName(), source.TableName()); !strings.EqualFold(first.ID, source.ID) {
 			issues = append(issues, NewIssue(path, "catalog/table_made_twice", first.ID, source.TableName()))
 		}
-		issues = append(issues, source.checkReader(path)...)
+		if source.IsCopied() {
+			issues = append(issues, c.checkCopy(source, path)...)
+		} else {
+			issues = append(issues, source.checkReader(path)...)
+		}
 		issues = append(issues, source.checkProcessing(path)...)
 		issues = append(issues, source.checkNotes(path)...)
 	}

@@ -12,6 +12,9 @@ const KindDoris = "doris"
 func (s Source) IsLive() bool { return s.Reader.Kind == KindDoris }
 
 func (s Source) checkReader(path string) (issues []Issue) {
+	if r := s.Reader; r.Connection+r.Schema+r.Cursor+r.Overlap != "" {
+		issues = append(issues, NewIssue(path+".reader", "connection/keys_need_database"))
+	}
 	if !s.IsLive() {
 		if s.Reader.Table != "" {
 			issues = append(issues, NewIssue(path+".reader.table", "catalog/table_needs_doris"))

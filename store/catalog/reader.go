@@ -9,12 +9,19 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 )
 
-// A Reader says which files make a table and how to read them.
+// A Reader says where a table's rows come from and how to read them.
 type Reader struct {
 	Kind  string   `json:"kind"`
 	Files Patterns `json:"files,omitempty"`
-	// Table is the db.name that a reader of kind doris queries in place.
-	Table       string `json:"table,omitempty"`
+	// Connection and Schema lead to the Table that a reader of kind database copies.
+	// For the kind doris, Table is the db.name that is queried in place.
+	Connection string `json:"connection,omitempty"`
+	Schema     string `json:"schema,omitempty"`
+	Table      string `json:"table,omitempty"`
+	// Cursor is the column that grows whenever a row is added or changed. Overlap is how far back from its last
+	// value rows are read again: a duration, or a number where the column is one.
+	Cursor      string `json:"cursor,omitempty"`
+	Overlap     string `json:"overlap,omitempty"`
 	ReadOptions `json:",inline"`
 	// Exclude lists the paths of files that are not read, though a pattern matches them.
 	Exclude Patterns `json:"exclude,omitempty"`

@@ -29,8 +29,9 @@ type OntologiesFile struct {
 
 // PipelinesFile is pipelines.yaml.
 type PipelinesFile struct {
-	Version int      `json:"version"`
-	Sources []Source `json:"sources"`
+	Version     int          `json:"version"`
+	Connections []Connection `json:"connections,omitempty"`
+	Sources     []Source     `json:"sources"`
 }
 
 // An Ontology groups tables, the links between them, and knowledge bases.

@@ -11,23 +11,27 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/load"
+	"github.com/otflash/flash/engine/load/ingest"
 	"github.com/otflash/flash/engine/workspace"
 	"github.com/otflash/flash/studio/daemon"
 )
 
 func (a *app) importCommand() *cobra.Command {
 	var req load.ImportRequest
+	var connect ingest.ConnectRequest
 	var types []string
 	var footerRows int
 	var kind string
 	cmd := &cobra.Command{
-		Use:   "import PATH...",
-		Short: "Copy files or folders into the workspace and ingest them",
+		Use:   "import PATH... | URL",
+		Short: "Copy files, folders, a database or a bucket into the workspace",
 		Long: "Copies each file into data/, declares it in the catalog and ingests it. " +
 			"A table is named by its file's " +
 			"stem,\nand a document by its path within the imported folder, less the extension.\n" +
 			"With --name, a folder of like files is one table, and - reads stdin.\n" +
-			"The same path again is a new version. Rows count from 1, blank ones included.",
+			"The same path again is a new version. Rows count from 1, blank ones included.\n\n" +
+			"A SQLite file, postgres://USER@HOST:PORT/DB or mysql://USER@HOST:PORT/DB is copied with all its tables,\n" +
+			"keys and comments. s3://BUCKET/PREFIX is copied like a folder. `flash run` copies either again.",
 		Args: cobra.MinimumNArgs(1),
 	}
 	cmd.RunE = does(func(ctx context.Context, paths []string) (err error) {
@@ -39,6 +43,15 @@ func (a *app) importCommand() *cobra.Command {
 			req.Options.FooterRows = &footerRows
 		}
 		req.File = asTheOwnerKnows(req.File)
+		switch isRemote := slices.ContainsFunc(paths, isConnection); {
+		case isRemote && len(paths) > 1:
+			return usageError("a database or a bucket is imported by itself")
+		case isRemote:
+			return a.importConnection(ctx, cmd.Flags(), connect, req, paths[0])
+		}
+		if err := refuseFlags(cmd.Flags(), "files", databaseFlags, bucketFlags, connectionFlags); err != nil {
+			return err
+		}
 		switch {
 		case cmd.Flags().Changed("file") && (req.File == "" || !req.Replace):
 			return usageError("--file names the one file of the table that --replace is to replace")
@@ -83,6 +96,7 @@ func (a *app) importCommand() *cobra.Command {
 	flags.BoolVar(&req.Options.OtherColumns, "other-columns", false,
 		"append a file though it both lacks columns of the table and has others")
 	flags.StringArrayVar(&types, "type", nil, "fix a column's type, as `COL=TYPE`; may be repeated")
+	addConnectionFlags(flags, &connect)
 	cmd.MarkFlagsMutuallyExclusive("replace", "append")
 	cmd.MarkFlagsMutuallyExclusive("sheet", "all-sheets")
 	return cmd

@@ -10,6 +10,7 @@ import (
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/load"
 	"github.com/otflash/flash/engine/load/ingest"
+	"github.com/otflash/flash/engine/load/source"
 	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/studio/daemon"
 )
@@ -18,10 +19,10 @@ func (a *app) runCommand() *cobra.Command {
 	var req ingest.RunRequest
 	cmd := &cobra.Command{
 		Use:   "run [SOURCE]",
-		Short: "Ingest what changed in the catalog or in data/",
+		Short: "Ingest what changed in the catalog, in data/, and in databases and buckets",
 		Args:  cobra.MaximumNArgs(1),
 		RunE: does(func(ctx context.Context, args []string) error {
-			req.Source = strings.Join(args, "")
+			req.Source, req.Secrets = strings.Join(args, ""), a.shellSecrets()
 			report, err := ask(ctx, a, daemon.Run, req)
 			if err != nil {
 				return err
@@ -29,7 +30,7 @@ func (a *app) runCommand() *cobra.Command {
 			return a.showReport(report)
 		}),
 	}
-	cmd.Flags().BoolVar(&req.Force, "force", false, "ingest even what has not changed")
+	cmd.Flags().BoolVar(&req.Force, "force", false, "ingest even what has not changed, and copy tables with a cursor whole")
 	cmd.Flags().StringVar(&req.Ontology, "ontology", "", "ontology of SOURCE, where two have a table of that name")
 	return cmd
 }
@@ -61,7 +62,11 @@ func (a *app) showReport(report load.Report) error {
 			a.say("%s", message.Terminal.Say(note))
 		}
 		for _, path := range report.Skipped {
-			a.say("Skipped %s: not a kind of file that Flash imports.", path)
+			if source.IsSQLite(path) {
+				a.say("Skipped %s: a database is imported by itself.", path)
+			} else {
+				a.say("Skipped %s: not a kind of file that Flash imports.", path)
+			}
 		}
 		for _, failed := range report.Failures {
 			a.sayError(failed.Name, failed.Error)

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strconv"
@@ -10,11 +11,13 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/load/ingest"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/studio/daemon"
 )
 
 func (a *app) statusCommand() *cobra.Command {
-	return &cobra.Command{
+	var check bool
+	cmd := &cobra.Command{
 		Use:   "status",
 		Short: "Show what the workspace holds and how fresh it is",
 		Args:  cobra.NoArgs,
@@ -23,7 +26,7 @@ func (a *app) statusCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.show(status, func() {
+			err = a.show(status, func() {
 				a.printf("Workspace %s\n", status.Workspace)
 				a.showBackendStatus(status.Backend)
 				for _, ontology := range status.Ontologies {
@@ -33,13 +36,55 @@ func (a *app) statusCommand() *cobra.Command {
 					a.showTableStatus(status.Tables)
 				}
 				a.showKnowledgeStatus(status.KnowledgeBases, status.Documents)
+				a.showSourceStatus(status.Sources)
 				a.showBrokenRules(status.BrokenRules)
 				if status.SettingsChanged {
 					a.say("flash.toml has changed. " +
 						"It takes effect once `flash serve` and the clients that run `flash stdio` are restarted.")
 				}
 			})
+			if err == nil && check && status.Failing {
+				return errReported
+			}
+			return err
 		}),
+	}
+	cmd.Flags().BoolVar(&check, "check", false, "exit with 1 if a source or the backend is failing")
+	return cmd
+}
+
+// showSourceStatus lists each connection, and each table of files that has ever failed.
+func (a *app) showSourceStatus(sources []ingest.SourceStatus) {
+	sources = slices.DeleteFunc(slices.Clone(sources), func(s ingest.SourceStatus) bool {
+		return s.URL == "" && s.LastError == nil
+	})
+	if len(sources) == 0 {
+		return
+	}
+	when := func(at time.Time) string {
+		if at.IsZero() {
+			return "never"
+		}
+		return at.Format(time.DateTime)
+	}
+	a.printf("\n")
+	columns := []column{left("Source"), left("From"), left("Last success"), left("Last error"), left("State")}
+	a.printTable(columns, engine.Map(sources, func(s ingest.SourceStatus) []string {
+		state := "ok"
+		if s.Failing {
+			state = "failing"
+		}
+		return []string{s.Name, cmp.Or(s.URL, "files"), when(s.LastSuccess), when(s.LastErrorAt), state}
+	}))
+	for _, s := range sources {
+		if s.LastError == nil {
+			continue
+		}
+		failure := message.Terminal.Error(s.LastError)
+		a.printf("Last error of %s: %s [%s]\n", s.Name, failure.Message, failure.Code)
+		if s.Failing && failure.Remediation != "" {
+			a.printf("  %s\n", failure.Remediation)
+		}
 	}
 }
 

@@ -13,6 +13,11 @@ type BackendStatus struct {
 	Doris *doris.Status `json:"doris,omitempty"`
 }
 
+// isFailing is false for a cluster that is set but not yet the backend.
+func (s BackendStatus) isFailing() bool {
+	return s.Name == "doris" && s.Doris != nil && len(s.Doris.Problems) > 0
+}
+
 func (h *Host) backendStatus(ctx context.Context) BackendStatus {
 	status := BackendStatus{Name: h.Settings.Engine.Backend}
 	if h.Doris != nil {

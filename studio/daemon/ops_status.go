@@ -14,12 +14,15 @@ import (
 
 // A WorkspaceStatus is what `flash status` shows.
 type WorkspaceStatus struct {
-	Workspace  string               `json:"workspace"`
-	Format     int                  `json:"format"`
-	OwnerPID   int                  `json:"ownerPid"`
-	Backend    BackendStatus        `json:"backend"`
-	Ontologies []engine.Resource    `json:"ontologies"`
-	Tables     []ingest.TableStatus `json:"tables"`
+	Workspace  string                `json:"workspace"`
+	Format     int                   `json:"format"`
+	OwnerPID   int                   `json:"ownerPid"`
+	Backend    BackendStatus         `json:"backend"`
+	Ontologies []engine.Resource     `json:"ontologies"`
+	Tables     []ingest.TableStatus  `json:"tables"`
+	Sources    []ingest.SourceStatus `json:"sources"`
+	// Failing tells that a source's last run failed, that a table's files are missing, or that the backend is unwell.
+	Failing bool `json:"failing"`
 	// BrokenRules no longer fit what they were written for, and deny access to it.
 	BrokenRules []access.Permission `json:"brokenRules"`
 	// SettingsChanged tells that flash.toml no longer holds the settings that are in effect.
@@ -53,6 +56,13 @@ var Status = defineOp("status", func(ctx context.Context, h *Host, _ None) (Work
 	if err != nil {
 		return status, err
 	}
+	status.Sources, err = h.Ingest.SourceStatuses()
+	if err != nil {
+		return status, err
+	}
 	status.Tables, err = h.Ingest.Status()
+	status.Failing = status.Backend.isFailing() ||
+		slices.ContainsFunc(status.Sources, func(s ingest.SourceStatus) bool { return s.Failing }) ||
+		slices.ContainsFunc(status.Tables, func(t ingest.TableStatus) bool { return t.Freshness == ingest.FilesMissing })
 	return status, err
 })

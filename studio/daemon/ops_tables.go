@@ -25,6 +25,10 @@ var (
 		func(ctx context.Context, h *Host, req load.ImportRequest, progress engine.Reporter) (load.Report, error) {
 			return h.Load.Import(ctx, req, progress)
 		})
+	Connect = defineReportingOp("connect",
+		func(ctx context.Context, h *Host, req ingest.ConnectRequest, progress engine.Reporter) (load.Report, error) {
+			return h.Load.Connect(ctx, req, progress)
+		})
 	Run = defineReportingOp("run",
 		func(ctx context.Context, h *Host, req ingest.RunRequest, progress engine.Reporter) (load.Report, error) {
 			return h.Load.Run(ctx, req, progress)

@@ -136,7 +136,7 @@ func (s *server) serveOwned(ctx context.Context) error {
 		return err
 	}
 	close(s.owned)
-	o.Ingest.Refresh(ctx)
+	o.Load.Refresh(ctx)
 	return nil
 }
 

@@ -17,6 +17,9 @@ import (
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/ask/keyword"
 	"github.com/otflash/flash/engine/change/agent"
+	"github.com/otflash/flash/engine/load/source"
+	"github.com/otflash/flash/engine/load/source/bucket"
+	"github.com/otflash/flash/engine/load/source/database"
 	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/rows/query"
 	"github.com/otflash/flash/engine/workspace"
@@ -108,6 +111,7 @@ func (s *Settings) options(root string) workspace.Options {
 		QueryMemory:  int64(s.Query.MemoryLimit),
 		ImportMemory: int64(s.Import.MemoryLimit),
 		Doris:        s.Doris.options(root),
+		Drivers:      source.Drivers{OpenDatabase: database.Open, OpenBucket: bucket.Open},
 		QueryDoris:   s.Engine.Backend == backendDoris,
 		OIDC:         s.OIDC.options(),
 		MaxGrantAge:  s.OIDC.MaxGrantAge.Duration,

@@ -7,9 +7,12 @@ import (
 	"github.com/otflash/flash/store/catalog"
 )
 
-// checkBounds refuses a draft that would read any file but its sample and what was read before,
+// checkBounds refuses a draft that would read any file or database but its sample and what was read before,
 // or that reaches outside the Grant.
 func (d *draft) checkBounds(r reach) error {
+	if given := d.catalog.Pipelines.Connections; len(given) > 0 && !same(given, d.before.Pipelines.Connections) {
+		return message.Error(CodeReaderBound, "connection/not_in_a_draft")
+	}
 	for _, source := range d.catalog.Pipelines.Sources {
 		if !d.mayRead(source) {
 			return message.Error(CodeReaderBound, "authoring/source_files_bound", source.ID)

@@ -129,7 +129,13 @@ func (s *Service) Run(
 	}
 	done := RunReport{Tables: []ingest.TableReport{}}
 	var failure error
+	isRun := map[*catalog.Connection]bool{}
 	for _, source := range sources {
+		connection := own.ConnectionOf(source)
+		if connection != nil && isRun[connection] {
+			continue // all of its tables were copied together
+		}
+		isRun[connection] = true
 		req := ingest.RunRequest{Source: source.TableName(), Ontology: source.OntologyName(), Discreet: true}
 		report, err := s.ingest.Run(ctx, req, progress)
 		if err != nil {
@@ -140,7 +146,9 @@ func (s *Service) Run(
 		}
 		for _, table := range report.Tables {
 			table.Decisions = nil
-			done.Tables = append(done.Tables, table)
+			if !r.excludes(table.Ontology) {
+				done.Tables = append(done.Tables, table)
+			}
 		}
 	}
 	return done, failure

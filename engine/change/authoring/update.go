@@ -70,8 +70,12 @@ func (req UpdateRequest) edit(c *catalog.Catalog, sampled string) error {
 		if err != nil {
 			return err
 		}
+		connections := c.Pipelines.Connections
 		if err := part.replace(c, req.Sections[name]); err != nil {
 			return misshapen(name, err)
+		}
+		if len(c.Pipelines.Connections) == 0 { // a draft cannot change them, so it need not repeat them
+			c.Pipelines.Connections = connections
 		}
 	}
 	for _, op := range req.Operations {

@@ -44,7 +44,7 @@ func (c *change) newAttachment(v *versionBuild, req ImportRequest) (a *attachmen
 	if err != nil {
 		return nil, err
 	}
-	if req.Replace && req.File == "" || len(a.reader.Files) == 0 && !v.source.IsLive() {
+	if req.Replace && req.File == "" || len(a.reader.Files) == 0 && !v.source.IsLive() && !v.source.IsCopied() {
 		if req.File != "" {
 			return nil, message.Error(CodeNoSource, "ingest/no_table", v.source.TableName(), "")
 		}
@@ -56,6 +56,8 @@ func (c *change) newAttachment(v *versionBuild, req ImportRequest) (a *attachmen
 	switch {
 	case v.source.IsLive():
 		return nil, message.Error(engine.CodeNameTaken, "parts/live_table_takes_no_file", v.source.TableName())
+	case c.snapshot.ConnectionOf(v.source) != nil:
+		return nil, message.Error(engine.CodeNameTaken, "connection/table_takes_no_file", v.source.TableName())
 	case req.File != "":
 		a.takesMore, v.drops.isReplace = true, true
 		a.replaced = a.reader.Clone()

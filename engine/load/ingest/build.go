@@ -96,6 +96,9 @@ func (b *build) rows(ctx context.Context, query string) ([][]any, error) {
 type piece struct {
 	path string
 	rows int64
+	// bytes and sha256 are set where they are known already.
+	bytes  int64
+	sha256 string
 }
 
 // write saves the result of DuckDB SQL in the scratch folder.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/meaning"
@@ -24,8 +25,12 @@ type change struct {
 	// scratch holds the folder and the DuckDB instance that all of its builds share.
 	scratch *build
 	before  []*meaning.Model
-	ready   []*versionBuild
-	report  Report
+	// ready are the next versions, and kept the builds that found no need for one.
+	ready, kept []*versionBuild
+	outcomes    []outcome
+	// connections are the ids of those that were in use before it.
+	connections []string
+	report      Report
 }
 
 // change runs work as the only job, and then publishes the versions that it has made ready.
@@ -44,9 +49,13 @@ func (s *Service) change(
 		defer scratch.discard()
 		defer os.RemoveAll(s.path(incomingDir))
 		c := &change{Service: s, snapshot: snapshot, scratch: scratch, before: s.modelsBeforeJob()}
+		c.connections = connectionsInUse(&snapshot.Catalog)
 		err = work(c)
-		if err == nil {
+		if err == nil && !c.report.DryRun {
 			err = c.commit(ctx, effort)
+		}
+		if err == nil && !c.report.DryRun {
+			err = c.recordOutcomes()
 		}
 		if err == nil && !c.report.DryRun {
 			if len(c.ready) > 0 {
@@ -63,16 +72,22 @@ func (s *Service) change(
 
 // declareSource puts a source into the change's catalog, with its ontology if that is new.
 func (c *change) declareSource(source catalog.Source) {
-	c.isEdited = true
+	c.declareOntology(source.OntologyName())
 	edited := &c.snapshot.Catalog
-	if edited.Ontology(source.OntologyName()) == nil {
-		edited.Ontologies.Ontologies = append(edited.Ontologies.Ontologies, catalog.Ontology{ID: source.OntologyName()})
-	}
 	if declared := edited.Source(source.ID); declared != nil {
 		*declared = source
 	} else {
 		edited.Pipelines.Sources = append(edited.Pipelines.Sources, source)
 	}
+}
+
+// declareOntology returns an ontology of the change's catalog for editing, and adds it if it is new.
+func (c *change) declareOntology(name string) *catalog.Ontology {
+	c.isEdited = true
+	if c.snapshot.Ontology(name) == nil {
+		c.snapshot.Ontologies.Ontologies = append(c.snapshot.Ontologies.Ontologies, catalog.Ontology{ID: name})
+	}
+	return c.snapshot.Ontology(name)
 }
 
 // makeReady stores a built version's files, and says what it will drop. Nothing reads them before the commit.
@@ -113,11 +128,15 @@ func (s *Service) moveIntoPlace(moves map[string]string) error {
 
 // commit touches data/ and the catalog only now that the versions are built, and switches the tables last.
 func (c *change) commit(ctx context.Context, effort guess.Effort) (err error) {
-	if len(c.ready) == 0 {
+	c.kept = slices.DeleteFunc(c.kept, func(v *versionBuild) bool {
+		return sameRecord(v.copied, v.standing.Copy) && sameRecord(v.comments, v.table.Comments)
+	})
+	if len(c.ready)+len(c.kept) == 0 && !c.isEdited {
 		return nil
 	}
 	next := c.snapshot
 	if c.isEdited {
+		dropAbandoned(&c.snapshot.Catalog, c.connections)
 		next, err = c.snapshot.Propose(c.snapshot.Catalog)
 		if err != nil {
 			return err

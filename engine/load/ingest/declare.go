@@ -114,10 +114,15 @@ func describeTable(stored store.Table, source catalog.Source, ontology store.ID)
 	stored.OntologyID = ontology
 	stored.SourceID = source.ID
 	stored.Name = source.TableName()
-	stored.Description = source.Description
+	stored.Description = cmp.Or(source.Description, stored.Comments.Table)
 	stored.Notes = map[string]catalog.ColumnNote{}
 	for column, note := range source.Columns {
 		stored.Notes[strings.ToLower(column)] = note
+	}
+	for column, comment := range stored.Comments.Columns {
+		note := stored.Notes[column]
+		note.Description = cmp.Or(note.Description, comment)
+		stored.Notes[column] = note
 	}
 	for column, unit := range stored.Current.Units {
 		note := stored.Notes[column]
@@ -165,6 +170,7 @@ func (s *Service) dropTable(tx *store.Tx, table store.Table) error {
 		s.retire(tx, table.Current),
 		store.Tables.Delete(tx, table.ID.Key()),
 		store.Builds.Delete(tx, table.ID.Key()),
+		store.Healths.Delete(tx, tableKey(table.SourceID)),
 		store.Origins.DeleteWhere(tx, originKey(table.SourceID, ""), func(store.Origin) bool { return true }),
 		tx.Audit(store.AuditEntry{Time: s.Now(), Action: "table.remove", Subject: table.Name}),
 	)

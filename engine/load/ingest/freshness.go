@@ -12,7 +12,11 @@ import (
 
 // reading identifies everything but a file's bytes that decides what is read from it.
 func (s *Service) reading(declaration catalog.Source) string {
-	return hashOf(declaration.Reader.Kind, declaration.Reader.ReadOptions, s.options.DuckDB.TimeZone)
+	reader := declaration.Reader
+	if declaration.IsCopied() {
+		return hashOf(reader.Schema, reader.Table, reader.Cursor, reader.ReadOptions, s.options.DuckDB.TimeZone)
+	}
+	return hashOf(reader.Kind, reader.ReadOptions, s.options.DuckDB.TimeZone)
 }
 
 // recipe identifies everything but the files that decides a version's rows.
@@ -44,9 +48,20 @@ func (s *Service) isLost(file string) bool {
 	return file == "" || err != nil
 }
 
-// IsStale reports whether a source's files or transforms have changed since a version was made. It is
-// asked on every metric query, so a file that was touched is hashed only once.
+// IsStale reports whether a source's files or transforms have changed since a version was made, or its connection is
+// behind. It is asked on every query, so a file that was touched is hashed only once.
 func (s *Service) IsStale(declaration catalog.Source, version store.TableVersion) bool {
+	dir, err := s.DB.Directory()
+	if err != nil {
+		return true
+	}
+	ontology, _ := dir.OntologyNamed(declaration.OntologyName())
+	if connection := ontology.Analytics.Catalog.ConnectionOf(declaration); connection != nil && s.isBehind(*connection) {
+		return true
+	}
+	if declaration.IsCopied() {
+		return version.Recipe != s.recipe(declaration)
+	}
 	key := version.Key() + s.recipe(declaration)
 	last, _ := s.staleChecks.Get(key)
 	if s.Now().Before(last.until) && last.reader.HasFilesOf(declaration.Reader) {

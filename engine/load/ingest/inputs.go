@@ -15,12 +15,14 @@ import (
 	"github.com/otflash/flash/store/phrase"
 )
 
-// An input is one file of a table, or one sheet of it: what to call it in messages, where to read it, and how.
+// An input is one file of a table, one sheet of it, or a chunk of its rows: what to call it in messages, where to read it, and how.
 type input struct {
 	name, path string
 	catalog.FileReading
 	folders     []source.FolderColumn
 	fingerprint store.InputFile
+	// chunk is set for rows that were copied from a database.
+	chunk *store.Part
 }
 
 // content identifies the input's bytes, and any reading of its own.
@@ -34,6 +36,9 @@ func (s *Service) inputOf(reader catalog.Reader, reading catalog.FileReading, fi
 	in := input{name: reading.File, path: s.path(reading.File), FileReading: reading, fingerprint: file}
 	if reader.FolderColumns {
 		in.folders = source.FolderColumns(reading.File)
+	}
+	if reading.Kind == catalog.KindAuto {
+		in.Kind = source.KindOf(reading.File)
 	}
 	in.fingerprint.Reading = ""
 	if !reader.IsUsual(reading) || len(in.folders) > 0 {
@@ -49,6 +54,9 @@ func (s *Service) inputsOf(reader catalog.Reader, files []store.InputFile) []inp
 		byPath[file.Path] = file
 	}
 	readings := reader.ReadingsOf(engine.Map(files, func(file store.InputFile) string { return file.Path })...)
+	readings = slices.DeleteFunc(readings, func(r catalog.FileReading) bool {
+		return r.Kind == catalog.KindAuto && !source.IsTableAmong(r.File)
+	})
 	return engine.Map(readings, func(r catalog.FileReading) input { return s.inputOf(reader, r, byPath[r.File]) })
 }
 
@@ -59,8 +67,7 @@ func (s *Service) fingerprints(declaration catalog.Source, known []store.InputFi
 		return nil, err
 	}
 	files, err := source.Fingerprints(s.Root, paths, known)
-	inputs := s.inputsOf(declaration.Reader, files)
-	return engine.Map(inputs, func(in input) store.InputFile { return in.fingerprint }), err
+	return fingerprintsOf(s.inputsOf(declaration.Reader, files)), err
 }
 
 // listInputs lists the version's inputs in the order that a later run will, with staged files in place of their copies.

@@ -72,16 +72,14 @@ func listFolder(folder string, isOneTable bool) (files []arrival, skipped []stri
 			return err
 		}
 		path, base := filepath.Join(folder, name), filepath.Base(name)
-		// Spark keeps its markers and unfinished files under names with an underscore, and Excel its locks under ~$.
-		isWritersOwn := base == "_SUCCESS" || base == "_temporary" || strings.HasPrefix(base, "~$")
-		isHidden := name != "." && (strings.HasPrefix(base, ".") || isWritersOwn)
+		isHidden := name != "." && source.IsWritersOwn(base)
 		switch {
 		case isHidden && entry.IsDir():
 			return fs.SkipDir
 		case entry.IsDir():
 			return refuseLake(path)
 		case isHidden:
-		case source.KindOf(name) == "" || isOneTable && strings.HasPrefix(base, "_"):
+		case source.KindOf(name) == "" || isOneTable && !source.IsTableAmong(name):
 			skipped = append(skipped, path)
 		default:
 			files = append(files, arrival{path: path, folder: folder})

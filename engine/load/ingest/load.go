@@ -3,6 +3,7 @@ package ingest
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/otflash/flash/engine"
@@ -11,8 +12,14 @@ import (
 	"github.com/otflash/flash/store/phrase"
 )
 
-// load reads sections as one unit and puts them through the pipeline.
+// load reads sections as one unit and puts them through the pipeline. A chunk that needs no change is not
+// written again.
 func (b *build) load(ctx context.Context, sections []section, s schema, p pipeline) (piece, error) {
+	if chunk := sections[0].chunk; chunk != nil && len(sections) == 1 && p.steps == nil {
+		if slices.Equal(chunk.Columns, s.columns()) {
+			return piece{path: chunk.File, rows: chunk.Rows, bytes: chunk.Bytes, sha256: chunk.SHA256}, nil
+		}
+	}
 	var pieces []piece
 	for i, file := range sections {
 		query, err := b.selectColumns(ctx, file, s, p.steps != nil)

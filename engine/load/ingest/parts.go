@@ -54,7 +54,20 @@ func (v *versionBuild) makeParts(ctx context.Context, units []unit) error {
 	return nil
 }
 
-func (p piece) part() store.Part { return store.Part{File: p.path, Rows: p.rows} }
+func (p piece) part() store.Part {
+	return store.Part{File: p.path, Rows: p.rows, Bytes: p.bytes, SHA256: p.sha256}
+}
+
+// sealed gives a part that has been written its size and its checksum.
+func sealed(part store.Part) (store.Part, error) {
+	info, err := os.Stat(part.File)
+	if err != nil {
+		return part, err
+	}
+	part.Bytes = info.Size()
+	part.SHA256, err = source.HashFile(part.File)
+	return part, err
+}
 
 // addPart gives the version one part with the rows of a group.
 func (v *versionBuild) addPart(ctx context.Context, group []store.Part) (err error) {
@@ -68,13 +81,8 @@ func (v *versionBuild) addPart(ctx context.Context, group []store.Part) (err err
 		}
 		part = merged.part()
 	}
-	if strings.HasPrefix(part.File, v.dir) {
-		info, err := os.Stat(part.File)
-		if err != nil {
-			return err
-		}
-		part.Bytes = info.Size()
-		part.SHA256, err = source.HashFile(part.File)
+	if strings.HasPrefix(part.File, v.dir) && part.SHA256 == "" {
+		part, err = sealed(part)
 		if err != nil {
 			return err
 		}
@@ -120,7 +128,7 @@ func (v *versionBuild) merge(ctx context.Context, parts []store.Part) (piece, er
 	case len(parts) == 0:
 		return v.write(ctx, sql.DuckAsColumns(v.Columns, nil, "(SELECT 1 LIMIT 0)"))
 	case len(parts) == 1 && parts[0].Columns == nil:
-		return piece{parts[0].File, parts[0].Rows}, nil
+		return piece{path: parts[0].File, rows: parts[0].Rows}, nil
 	}
 	return v.write(ctx, "FROM "+sql.DuckRows("/", store.TableVersion{Columns: v.Columns, Parts: parts}))
 }

@@ -79,11 +79,13 @@ func (c *change) publish(ctx context.Context, declared *catalog.Catalog, effort 
 		v.number(c.Now())
 		ontology, _ := dir.OntologyNamed(v.source.OntologyName())
 		table := v.table
-		table.ID, table.Current = v.TableID, v.TableVersion
+		table.ID, table.Current, table.Comments = v.TableID, v.TableVersion, v.comments
 		next[table.ID] = describeTable(table, v.source, ontology.ID)
 	}
-	c.guessWith(ctx, dir, next, effort)
-	c.scratch.progress(engine.Progress{Step: phrase.Of("guess/saving", c.ready[len(c.ready)-1].source.TableName())})
+	if len(c.ready) > 0 {
+		c.guessWith(ctx, dir, next, effort)
+		c.scratch.progress(engine.Progress{Step: phrase.Of("guess/saving", c.ready[len(c.ready)-1].source.TableName())})
+	}
 	return c.DB.Update(func(tx *store.Tx) (err error) {
 		for _, table := range next {
 			err = errors.Join(err, store.Tables.Put(tx, table.ID.Key(), table))
@@ -91,8 +93,24 @@ func (c *change) publish(ctx context.Context, declared *catalog.Catalog, effort 
 		for _, v := range c.ready {
 			err = errors.Join(err, c.recordSwitch(tx, v))
 		}
+		for _, v := range c.kept {
+			err = errors.Join(err, recordCopy(tx, v))
+		}
 		return err
 	})
+}
+
+// recordCopy stores what a copy found out about a table whose rows are unchanged: its comments, and its cursor's place.
+func recordCopy(tx *store.Tx, v *versionBuild) error {
+	table, _, err := store.Tables.Get(tx, v.table.ID.Key())
+	if err != nil {
+		return err
+	}
+	table.Comments, v.standing.Copy = v.comments, v.copied
+	return errors.Join(
+		store.Tables.Put(tx, table.ID.Key(), describeTable(table, v.source, table.OntologyID)),
+		store.Builds.Put(tx, table.ID.Key(), v.standing),
+	)
 }
 
 // giveIDs declares the catalog's ontologies, and gives each new table the id by which guessed links lead to it.
@@ -143,7 +161,7 @@ func (c *change) recordSwitch(tx *store.Tx, v *versionBuild) error {
 	}
 	replaced := v.table.Current
 	replaced.Overwritten = v.overwritten
-	if v.Previous == replaced.Number {
+	if v.Previous == replaced.Number && !v.source.IsCopied() {
 		point := store.RestorePoint{Build: v.standing, Inputs: replaced.Inputs, Origins: v.origins}
 		err = errors.Join(err, store.RestorePoints.Put(tx, replaced.Key(), point))
 	}

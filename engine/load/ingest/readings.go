@@ -27,6 +27,9 @@ func (s *Service) Files(req TableRequest) ([]FileStatus, error) {
 	if err != nil {
 		return nil, err
 	}
+	if declaration.IsCopied() {
+		return nil, message.Error(CodeUnsupported, "connection/table_has_no_files", req.Name)
+	}
 	dir, err := s.DB.Directory()
 	if err != nil {
 		return nil, err

@@ -29,7 +29,7 @@ func TestASourceIsRefreshedAtOnceAndThenAtItsInterval(t *testing.T) {
 				return table.Rows
 			})
 		}
-		go w.Ingest.Refresh(t.Context())
+		go w.Load.Refresh(t.Context())
 		expect.Equal(t, rowsAfter(0), []int64{1, 0})
 
 		w.Write(w.In("data/b.csv"), "n\n2\n")

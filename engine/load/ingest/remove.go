@@ -49,9 +49,11 @@ func (s *Service) Remove(ctx context.Context, req RemoveRequest) (removal Remova
 				return table.ID == id
 			})
 		})
+		connections := connectionsInUse(c)
 		c.Pipelines.Sources = slices.DeleteFunc(c.Pipelines.Sources, func(other catalog.Source) bool {
 			return other.ID == id
 		})
+		dropAbandoned(c, connections)
 		_, err = s.Apply(snapshot.Hash, *c)
 		return err
 	})

@@ -38,6 +38,9 @@ func (c *change) versionOf(req TableRequest) (*versionBuild, error) {
 	if declaration.IsLive() {
 		return nil, message.Error(CodeUnsupported, "ingest/live_table_has_no_files", req.Name)
 	}
+	if declaration.IsCopied() {
+		return nil, message.Error(CodeUnsupported, "connection/table_has_no_files", req.Name)
+	}
 	return c.newVersion(*declaration)
 }
 

@@ -98,6 +98,9 @@ func (s *Service) filesInUse(dir *store.Directory, retained []store.TableVersion
 		return err
 	})
 	for _, record := range builds {
+		for _, chunk := range record.Copy.Chunks {
+			inUse[filepath.Base(chunk.File)] = true
+		}
 		for _, unit := range record.Units {
 			for _, partial := range unit.Partials {
 				inUse[filepath.Base(partial.File)] = true

@@ -1,11 +1,14 @@
 package ingest
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/load/source"
 	"github.com/otflash/flash/engine/meaning/guess"
 	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/store"
@@ -24,6 +27,8 @@ type Report struct {
 	Notes []phrase.Phrase `json:"notes,omitempty"`
 	// DryRun says that nothing was changed, and that Tables are what would have been.
 	DryRun bool `json:"dryRun,omitzero"`
+	// Mirrored names the knowledge bases whose files were fetched from a bucket, and are still to be read.
+	Mirrored []BaseName `json:"-"`
 }
 
 // A Failure is a file or source that was left as it had been.
@@ -42,72 +47,89 @@ func (r *Report) unchanged(source catalog.Source, version store.TableVersion) {
 	r.Tables = append(r.Tables, table)
 }
 
-// A RunRequest asks to ingest what changed, in one source or in all.
+// A BaseName names a knowledge base.
+type BaseName struct{ Name, Ontology string }
+
+// A RunRequest asks to ingest what changed, in one source or in all. The tables of a connection are run together.
 type RunRequest struct {
+	// Source names a table, or else a connection or a knowledge base that one fills.
 	Source   string `json:"source,omitempty"`
 	Ontology string `json:"ontology,omitempty"`
-	// Force ingests even what has not changed.
+	// Connection names one by its id, in place of Source.
+	Connection string `json:"-"`
+	// Force ingests even what has not changed, and copies a table with a cursor whole.
 	Force bool `json:"force,omitzero"`
+	// Secrets are those that the asking shell has, by the ids of their connections in lower case.
+	Secrets map[string]source.Secret `json:"secrets,omitempty"`
 	// Discreet keeps the files' values out of messages.
 	Discreet bool `json:"-"`
 }
 
-// Run brings the tables in line with the catalog and the files.
+// IsForAll reports whether the request leaves nothing out.
+func (req RunRequest) IsForAll() bool { return req.Source+req.Ontology+req.Connection == "" }
+
+// Run brings the tables in line with the catalog, the files and the databases.
 func (s *Service) Run(ctx context.Context, req RunRequest, progress engine.Reporter) (Report, error) {
 	return s.change(ctx, progress, guess.Uphold, func(c *change) (err error) {
 		declared := &c.snapshot.Catalog
-		sources := declared.Pipelines.Sources
-		if req.Source != "" {
-			declaration, err := findSource(declared, req.Ontology, req.Source)
-			if err != nil {
-				return err
-			}
-			sources = []catalog.Source{*declaration}
-		} else if req.Ontology != "" {
-			isAsked := func(ontology string) bool { return strings.EqualFold(ontology, req.Ontology) }
-			sources = declared.Within(isAsked).Pipelines.Sources
+		sources, connections, err := req.choose(declared)
+		if err != nil {
+			return err
 		}
 		if err := s.declare(declared); err != nil {
 			return err
 		}
 		c.before, c.scratch.discreet = s.modelsBeforeJob(), req.Discreet
-		for _, declaration := range sources {
-			if err := c.runSource(ctx, declaration, req.Force); err != nil {
-				c.report.fail(declaration.ID, pointToReader(err))
+		end := func(name string, ended outcome) {
+			if ended.failure != nil {
+				c.report.fail(name, ended.failure)
+			}
+			if ctx.Err() == nil { // an interruption says nothing of the source
+				c.outcomes = append(c.outcomes, ended)
 			}
 		}
+		for _, declaration := range sources {
+			err := pointToReader(c.runSource(ctx, localFiles{}, declaration, req.Force))
+			end(declaration.ID, outcome{key: tableKey(declaration.ID), failure: err})
+		}
+		for _, connection := range connections {
+			err := c.runConnection(ctx, connection, req)
+			end(connection.ID, outcome{key: connectionKey(connection), declared: declarationOf(connection), failure: err})
+		}
 		// A catalog that is gone altogether was lost, not emptied on purpose.
-		if req.Source == "" && req.Ontology == "" && len(declared.Ontologies.Ontologies) > 0 {
+		if req.IsForAll() && len(declared.Ontologies.Ontologies) > 0 {
 			c.report.Removed, err = s.withdraw(declared)
 		}
 		return err
 	})
 }
 
-func (c *change) runSource(ctx context.Context, declaration catalog.Source, force bool) error {
-	v, err := c.newVersion(declaration)
-	if err != nil {
-		return err
+// choose returns the connections that the request is for, and the sources that come through none.
+func (req RunRequest) choose(c *catalog.Catalog) ([]catalog.Source, []catalog.Connection, error) {
+	isAsked := func(ontology string) bool { return req.Ontology == "" || strings.EqualFold(ontology, req.Ontology) }
+	own := c.Within(isAsked)
+	isConnected := func(source catalog.Source) bool { return c.ConnectionOf(source) != nil }
+	if req.Source+req.Connection == "" {
+		return slices.DeleteFunc(own.Pipelines.Sources, isConnected), own.Pipelines.Connections, nil
 	}
-	defer v.discard()
-	if declaration.IsLive() {
-		return c.runLive(ctx, v)
+	declaration, err := findSource(c, req.Ontology, req.Source)
+	switch {
+	case err == nil && isConnected(*declaration):
+		return nil, []catalog.Connection{*c.ConnectionOf(*declaration)}, nil
+	case err == nil:
+		return []catalog.Source{*declaration}, nil, nil
 	}
-	v.rereads = force
-	if v.table.ID != 0 && !force {
-		v.known, err = c.fingerprints(declaration, v.known)
-		if err != nil {
-			return err
-		}
-		if c.isCurrent(&c.snapshot.Catalog, v.table, declaration, v.known) {
-			c.report.unchanged(declaration, v.table.Current)
-			return nil
-		}
+	connections := slices.DeleteFunc(own.Pipelines.Connections, func(connection catalog.Connection) bool {
+		fillsIt := slices.ContainsFunc(own.Ontologies.Ontologies, func(o catalog.Ontology) bool {
+			base := o.KnowledgeBase(req.Source)
+			return base != nil && connection.Fills(base.Files)
+		})
+		return !fillsIt && !strings.EqualFold(connection.ID, cmp.Or(req.Connection, req.Source))
+	})
+	if len(connections) == 0 || !engine.HasCode(err, CodeNoSource) {
+		return nil, nil, err
 	}
-	if err := v.run(ctx, c.snapshot); err != nil {
-		return err
-	}
-	return c.makeReady(ctx, v)
+	return nil, connections, nil
 }
 
 // pointToReader adds, to advice on how to read a file, where a declared source takes it: a run has no such options.

@@ -82,6 +82,10 @@ type schema struct {
 
 // open looks at every file that an input holds.
 func (b *build) open(ctx context.Context, in input) (sections []section, err error) {
+	if in.chunk != nil {
+		found, err := describer(describeChunk).read(ctx, b, in)
+		return []section{found}, err
+	}
 	b.touched[in.path] = true
 	files, kind, err := b.unpack(ctx, in)
 	if err != nil {

@@ -1,4 +1,4 @@
-// Package ingest turns the user's files into typed, immutable table versions.
+// Package ingest turns the user's files and databases into typed, immutable table versions.
 package ingest
 
 import (
@@ -13,6 +13,7 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/load/grid"
+	"github.com/otflash/flash/engine/load/source"
 	"github.com/otflash/flash/engine/rows/doris"
 	"github.com/otflash/flash/engine/rows/duckdb"
 	"github.com/otflash/flash/engine/trust"
@@ -34,6 +35,8 @@ type Options struct {
 	Retention time.Duration
 	// Doris gets a copy of each version before it is published. It is nil while DuckDB is the backend.
 	Doris *doris.Backend
+	// Drivers reach databases and buckets.
+	Drivers source.Drivers
 }
 
 // A Service changes a workspace's tables, one job at a time. Its callers are the workspace's operators.
@@ -42,12 +45,17 @@ type Service struct {
 	options     Options
 	turn        chan struct{}
 	staleChecks *lru.Cache[string, staleCheck]
+	// secrets holds the last that worked for each connection. Only the job whose turn it is uses them.
+	secrets map[string]source.Secret
 }
 
 // NewService returns a Service. Call Recover before anything else.
 func NewService(core trust.Core, options Options) *Service {
 	staleChecks, _ := lru.New[string, staleCheck](1024) // fails only for a size below one
-	return &Service{Core: core, options: options, turn: make(chan struct{}, 1), staleChecks: staleChecks}
+	return &Service{
+		Core: core, options: options, turn: make(chan struct{}, 1), staleChecks: staleChecks,
+		secrets: map[string]source.Secret{},
+	}
 }
 
 // Recover clears away what a crash left, checks the catalog and brings the stored descriptions in line with it.

@@ -27,7 +27,7 @@ func (v *versionBuild) settleSchema(ctx context.Context) (err error) {
 	if err := v.checkColumns(all); err != nil {
 		return err
 	}
-	v.schema, err = settle(all, v.source.Reader.ReadOptions, v.standingColumns())
+	v.schema, err = settle(all, v.readOptions(), v.standingColumns())
 	if err != nil {
 		return err
 	}

@@ -76,7 +76,13 @@ func (s *Service) Freshness(c *catalog.Catalog, table store.Table, declaration c
 	if declaration.IsLive() && table.Current.Live == declaration.Reader.Table {
 		return Live
 	}
+	if connection := c.ConnectionOf(declaration); connection != nil && s.isBehind(*connection) {
+		return Stale
+	}
 	inputs, err := s.fingerprints(declaration, table.Current.Inputs)
+	if declaration.IsCopied() { // only a copy can tell whether its database has changed
+		inputs = table.Current.Inputs
+	}
 	if err != nil || !s.isCurrent(c, table, declaration, inputs) {
 		return Stale
 	}

@@ -36,8 +36,7 @@ func (s *Service) Undo(ctx context.Context, req TableRequest, progress engine.Re
 		}
 		v.decide(phrase.Of("parts/undone", earlier.Number))
 		files, err := v.listInputs()
-		inputs := engine.Map(files, func(in input) store.InputFile { return in.fingerprint })
-		if !v.source.IsLive() && (err != nil || !s.isMadeFrom(v.TableVersion, v.source, inputs)) {
+		if !v.source.IsLive() && (err != nil || !s.isMadeFrom(v.TableVersion, v.source, fingerprintsOf(files))) {
 			v.decide(phrase.Of("parts/undone_is_stale"))
 		}
 		c.declareSource(v.source)

@@ -75,8 +75,12 @@ func (s *Service) columnsOf(
 	if err != nil {
 		return nil, err
 	}
-	record = s.reusable(record, declaration)
-	if record.Read != nil && !sampled {
+	if !declaration.IsCopied() {
+		record = s.reusable(record, declaration)
+	} else if record.Read == nil {
+		return nil, nil // its database is not asked, so its columns are unknown until it has run
+	}
+	if record.Read != nil && (!sampled || declaration.IsCopied()) {
 		pipeline, err := compileTransforms(declaration, index, record.Read)
 		return pipeline.columns, err
 	}
@@ -99,6 +103,9 @@ func checkReaders(c *catalog.Catalog) []catalog.Issue {
 		}
 		for j, own := range declaration.Reader.PerFile {
 			kind := cmp.Or(own.Kind, declaration.Reader.Kind)
+			if kind == catalog.KindDatabase || kind == catalog.KindDoris {
+				kind = "" // no file is read in those ways
+			}
 			issues = append(issues, checkReading(fmt.Sprintf("%s.per_file[%d]", path, j), kind, own.ReadOptions)...)
 		}
 	}
@@ -106,8 +113,8 @@ func checkReaders(c *catalog.Catalog) []catalog.Issue {
 }
 
 func checkReading(path, kind string, options catalog.ReadOptions) (issues []catalog.Issue) {
-	if _, known := readers[kind]; !known {
-		kinds := append(slices.Sorted(maps.Keys(readers)), catalog.KindDoris)
+	kinds := append(slices.Sorted(maps.Keys(readers)), catalog.KindAuto, catalog.KindDatabase, catalog.KindDoris)
+	if !slices.Contains(kinds, kind) {
 		issues = append(issues, catalog.NewIssue(path+".kind", "catalog/one_of", "kind", message.Commas(kinds)))
 	}
 	if err := checkOptions(options); err != nil {

@@ -64,6 +64,10 @@ type versionBuild struct {
 	// moves maps each new file to the place that it gets among the tables' files.
 	moves map[string]string
 
+	// copied and comments are set for a table that comes from a database.
+	copied   store.Copy
+	comments store.Comments
+
 	// replaced is the reader as it was before an import took files out of it.
 	replaced catalog.Reader
 	// staged are the files on their way into data/, by their places there.
@@ -121,7 +125,11 @@ func (v *versionBuild) run(ctx context.Context, snapshot catalog.Snapshot) (err 
 	if err != nil {
 		return err
 	}
-	err = v.compute(ctx, &snapshot.Catalog)
+	return v.buildFromInputs(ctx, snapshot)
+}
+
+func (v *versionBuild) buildFromInputs(ctx context.Context, snapshot catalog.Snapshot) error {
+	err := v.compute(ctx, &snapshot.Catalog)
 	// A file that changed under the reading also explains any failure to read it.
 	if changed := v.checkUnchanged(); changed != nil {
 		return changed
@@ -136,7 +144,7 @@ func (v *versionBuild) compute(ctx context.Context, c *catalog.Catalog) (err err
 	if !v.rereads {
 		v.last, v.lastRecord = v.table.Current, v.service.reusable(v.standing, v.source)
 	}
-	v.Inputs = engine.Map(v.files, func(in input) store.InputFile { return in.fingerprint })
+	v.Inputs = fingerprintsOf(v.files)
 	v.Recipe = v.service.recipe(v.source)
 	v.record = store.Build{
 		Reading: v.service.reading(v.source), Reader: v.source.Reader,
@@ -210,10 +218,10 @@ func newTablesFile(extension string) string {
 func (v *versionBuild) locate(file string, rows int64) piece {
 	for scratch, place := range v.moves {
 		if place == file {
-			return piece{scratch, rows}
+			return piece{path: scratch, rows: rows}
 		}
 	}
-	return piece{v.service.path(file), rows}
+	return piece{path: v.service.path(file), rows: rows}
 }
 
 func (v *versionBuild) aggregate(

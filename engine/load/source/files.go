@@ -1,4 +1,5 @@
 // Package source finds the files that a table is made of, and tells their kinds and whether they have changed.
+// It also says what Flash asks of a database and of a bucket; the packages below it answer.
 package source
 
 import (
@@ -75,7 +76,7 @@ func MatchWith(root string, declared catalog.Source, coming []string) (paths []s
 				pattern, declared.ID).Because(err)
 		}
 		for _, path := range found {
-			if !isTaken[path] {
+			if !isTaken[path] && (declared.Reader.Kind != catalog.KindAuto || IsTableAmong(path)) {
 				isTaken[path] = true
 				paths = append(paths, path)
 			}

@@ -57,6 +57,33 @@ func ColumnFolders(folder string) (end string) {
 	return end
 }
 
+// IsWritersOwn reports whether a file or a folder is hidden, or is a writer's marker, lock or unfinished work.
+func IsWritersOwn(name string) bool {
+	return name == "_SUCCESS" || name == "_temporary" || strings.HasPrefix(name, "~$") || strings.HasPrefix(name, ".")
+}
+
+// IsTableAmong reports whether a file that lies among others holds rows. Writers start their notes with an underscore.
+func IsTableAmong(path string) bool {
+	isWritersOwn := slices.ContainsFunc(strings.Split(path, "/"), IsWritersOwn)
+	return KindOf(path) != "" && !isWritersOwn && !strings.HasPrefix(filepath.Base(path), "_")
+}
+
+var lakeLogs = map[string]*regexp.Regexp{
+	"Delta Lake": regexp.MustCompile(`(^|/)_delta_log/`),
+	"Hudi":       regexp.MustCompile(`(^|/)\.hoodie/`),
+	"Iceberg":    regexp.MustCompile(`(^|/)metadata/[^/]*\.metadata\.json(\.gz)?$`),
+}
+
+// LakeFormatOf is LakeFormat for the key of one object, which may be part of such a log.
+func LakeFormatOf(key string) string {
+	for format, log := range lakeLogs {
+		if log.MatchString(key) {
+			return format
+		}
+	}
+	return ""
+}
+
 // LakeFormat names the table format that keeps a log in a folder, or returns "". The data files of such a table also
 // hold rows that were deleted or replaced, so they cannot be read without the log.
 func LakeFormat(folder string) string {

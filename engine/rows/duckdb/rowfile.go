@@ -2,6 +2,7 @@ package duckdb
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
 	"fmt"
 	"os"
@@ -41,6 +42,24 @@ func (f *RowFile) Text(value string) {
 	}
 	f.line = append(append(append(f.line, '"'), value...), '"', ',')
 }
+
+// PlainBytes is Plain without the making of a string.
+func (f *RowFile) PlainBytes(value []byte) { f.line = append(append(f.line, value...), ',') }
+
+// TextBytes is Text without the making of a string.
+func (f *RowFile) TextBytes(value []byte) {
+	if bytes.IndexByte(value, '"') >= 0 {
+		f.Text(string(value))
+		return
+	}
+	f.line = append(append(append(f.line, '"'), value...), '"', ',')
+}
+
+// Row is the row so far, as it will be written.
+func (f *RowFile) Row() []byte { return f.line }
+
+// Path is that of the file.
+func (f *RowFile) Path() string { return f.file.Name() }
 
 // EndRow writes the row. Each ends in a spare column, so that a lone NULL is no blank line.
 func (f *RowFile) EndRow() error {

@@ -18,6 +18,8 @@ const WarnStale engine.Code = "STALE_DATA"
 type readSource struct {
 	source *catalog.Source
 	table  *access.Table
+	// isConnected marks one that is copied from a database or a bucket.
+	isConnected bool
 }
 
 // sourcesRead finds each visible table that a statement reads: by itself, through its rollups or for a rule.
@@ -30,8 +32,9 @@ func sourcesRead(view *access.View, stmt *sql.Statement) (sources []readSource) 
 			if !isRead || table.Rollup || isLive(table) {
 				continue
 			}
-			if source := view.Ontology.Analytics.Catalog.Table(view.Ontology.Name, table.Name); source != nil {
-				sources = append(sources, readSource{source, table})
+			declared := &view.Ontology.Analytics.Catalog
+			if source := declared.Table(view.Ontology.Name, table.Name); source != nil {
+				sources = append(sources, readSource{source, table, declared.ConnectionOf(*source) != nil})
 			}
 		}
 	}
@@ -41,7 +44,11 @@ func sourcesRead(view *access.View, stmt *sql.Statement) (sources []readSource) 
 // staleness warns of each stale table. It is asked on every call, since files change while an answer is cached.
 func (s *Service) staleness(sources []readSource) (warnings []engine.Warning) {
 	for _, read := range sources {
-		if s.IsStale(*read.source, read.table.Version) {
+		switch {
+		case !s.IsStale(*read.source, read.table.Version):
+		case read.isConnected:
+			warnings = append(warnings, message.Warning(WarnStale, "connection/stale", read.table.Name))
+		default:
 			warnings = append(warnings, message.Warning(WarnStale, "query/stale", read.table.Name))
 		}
 	}
