@@ -12,9 +12,15 @@ import (
 
 	"github.com/jinzhu/inflection"
 
+	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/ask/analysis"
+	"github.com/otflash/flash/engine/load/ingest"
+	"github.com/otflash/flash/engine/load/source"
+	"github.com/otflash/flash/engine/load/source/database"
+	"github.com/otflash/flash/engine/workspace"
 	"github.com/otflash/flash/engine/workspace/enginetest"
 	"github.com/otflash/flash/engine/workspace/enginetest/expect"
+	"github.com/otflash/flash/store/catalog"
 )
 
 // A publicQuestion is one of the evaluation data, on a file or on a database.
@@ -54,11 +60,13 @@ func TestEverydayQuestions(t *testing.T) {
 	t.Parallel()
 	all, right, wrong := score(t, "questions/business.jsonl", func(c publicQuestion) *enginetest.Workspace {
 		path := expect.SharedData(t, "questions/"+c.Data)
-		if filepath.Ext(path) == ".sqlite" {
-			path, _ = enginetest.Chinook(t)
+		w := enginetest.Open(t, func(o *workspace.Options) { o.Drivers.OpenDatabase = database.Open })
+		if source.IsSQLite(path) {
+			req := ingest.ConnectRequest{Connection: catalog.Connection{URL: "sqlite:" + path}}
+			expect.Must(w.Load.Connect(t.Context(), req, engine.Silent))
+		} else {
+			expect.Must(w.TryImport(importOf(path)))
 		}
-		w := enginetest.Open(t)
-		expect.Must(w.TryImport(importOf(path)))
 		return w
 	})
 	if right*100 < all*90 || len(wrong) > 0 {

@@ -117,6 +117,9 @@ func (c *change) download(
 	if err := os.MkdirAll(c.path(incomingDir), 0o755); err != nil {
 		return nil, err
 	}
+	if len(objects) > 0 {
+		c.scratch.progress(state)
+	}
 	var done atomic.Int64
 	downloads := make([]download, len(objects))
 	group, ctx := errgroup.WithContext(ctx)

@@ -21,7 +21,7 @@ var (
 	// CodeRefused is a source that answers, and will not give what was asked.
 	CodeRefused = engine.Invalid.Code("SOURCE_REFUSED")
 	// CodeChanged is a table that has lost something that the catalog or a rule depends on.
-	CodeChanged = engine.Invalid.Code("SOURCE_CHANGED")
+	CodeChanged = engine.Invalid.Code("SOURCE_TABLE_CHANGED")
 	// CodeValue is a value that would not arrive exactly.
 	CodeValue = engine.Invalid.Code("SOURCE_VALUE_UNSUPPORTED")
 )

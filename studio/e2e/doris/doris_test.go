@@ -6,6 +6,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/ask/analysis"
 	"github.com/otflash/flash/engine/rows/doris"
 	"github.com/otflash/flash/engine/rows/doris/doristest"
@@ -89,4 +90,25 @@ func TestATableInDorisIsDeclaredAndAsked(t *testing.T) {
 	saved := w.Write("saved.json", w.Run("query", "--json", "SELECT SUM(amount) FROM orders"))
 	w.Run("verify", saved)
 	w.Refused("REPLAY_UNAVAILABLE", "verify", saved, "--replay")
+}
+
+func TestASQLiteFileIsAskedOnEitherBackend(t *testing.T) {
+	t.Parallel()
+	w, cluster := flashtest.New(t), doristest.Start(t)
+	chinook := expect.SharedData(t, "questions/chinook.sqlite")
+	expect.Equal(t, w.Try("import", chinook, "--delimiter", ";").Exit, 2)
+	expect.Equal(t, w.Try("import", w.Write("t.csv", "n\n1\n"), "--table", "t").Exit, 2)
+	w.Refused(engine.CodeFileUnreadable, "import", w.Write("notes.db", strings.Repeat("no database\n", 99)))
+	expect.Contains(t, w.Run("import", chinook, "--table", "Invoice,Customer"), "Invoice: 412 rows")
+	expect.Contains(t, w.Run("ask", "how many invoices are there"), "412")
+
+	moveTo(w, cluster)
+	w.Run("backend", "sync")
+	w.Run("import", chinook, "--table", "Genre")
+	answer := w.Query("SELECT SUM(Total), (SELECT COUNT(*) FROM Genre) FROM Invoice")
+	expect.Equal(t, expect.Grid(answer)+" from "+answer.Receipt.Backend, "2328.60|25 from doris")
+	w.Run("status", "--check")
+	cluster.Frontends[0].Stop()
+	cluster.Frontends[1].Stop()
+	expect.Equal(t, []int{w.Try("status").Exit, w.Try("status", "--check").Exit}, []int{0, 1})
 }

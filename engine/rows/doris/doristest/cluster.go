@@ -18,6 +18,7 @@ import (
 	"github.com/otflash/flash/engine/rows/doris"
 	"github.com/otflash/flash/engine/rows/duckdb"
 	"github.com/otflash/flash/engine/workspace/enginetest/expect"
+	"github.com/otflash/flash/engine/workspace/enginetest/servers"
 )
 
 // A Cluster is one test's stand-in, with a database of its own.
@@ -38,7 +39,7 @@ type Cluster struct {
 	Mishaps chan Mishap
 
 	t       testing.TB
-	server  *MariaDB
+	server  *servers.MariaDB
 	backend *httptest.Server
 	bench   *duckdb.Workbench
 	dir     string
@@ -88,7 +89,7 @@ func (c *Cluster) redirect(w http.ResponseWriter, r *http.Request) {
 // Do runs a statement on MariaDB itself.
 func (c *Cluster) Do(statement string, args ...any) {
 	c.t.Helper()
-	if _, err := c.server.root.Exec(statement, args...); err != nil {
+	if _, err := c.server.Root.Exec(statement, args...); err != nil {
 		c.t.Errorf("%.200s: %v", statement, err)
 	}
 }
@@ -104,6 +105,6 @@ func (c *Cluster) IsRunning(statement string) bool {
 }
 
 func (c *Cluster) count(query string, args ...any) (n int) {
-	expect.OK(c.t, c.server.root.QueryRow(query, args...).Scan(&n))
+	expect.OK(c.t, c.server.Root.QueryRow(query, args...).Scan(&n))
 	return n
 }
