@@ -11,30 +11,32 @@ import (
 // A Stamp says what a stored result was made under. The result is withheld unless its stamp Holds.
 type Stamp struct {
 	PolicyHash string `json:"policyHash"`
-	// Scopes, Tables and KnowledgeBases are what the result has drawn on.
+	// Scopes, Tables and KnowledgeBases must still be there for the reader, even under the same rules.
 	Scopes         []engine.Scope `json:"scopes,omitempty"`
 	Tables         []store.ID     `json:"-"`
 	KnowledgeBases []store.ID     `json:"-"`
+	// Shown decides once the rules differ. Format 1 stored none, which stands for all of the ontology.
+	Shown *Shown `json:"shown,omitempty"`
 }
 
-// StampOf returns the stamp of a result that is made on a view, using the scopes.
+// StampOf returns the stamp of a result that may show anything of a view, and was made using the scopes.
 func StampOf(view *access.View, scopes ...engine.Scope) Stamp {
-	return Stamp{PolicyHash: view.PolicyHash, Scopes: scopes}
+	return Stamp{PolicyHash: view.PolicyHash, Scopes: scopes, Shown: AllOf(view)}
 }
 
-// Holds reports whether the reader with this view could get the result now.
+// Holds reports whether the reader with this view has lost nothing that the result shows.
 func (s Stamp) Holds(view *access.View) bool {
 	lostScope := func(scope engine.Scope) bool { return !slices.Contains(view.Scopes, scope) }
-	lostTable := func(id store.ID) bool {
-		_, err := view.Table(id)
-		isIt := func(table access.Table) bool { return table.ID == id }
-		return err != nil && !slices.ContainsFunc(view.Aggregated, isIt)
+	lostTable := func(id store.ID) bool { return tableIn(view, id) == nil }
+	if slices.ContainsFunc(s.Scopes, lostScope) || slices.ContainsFunc(s.Tables, lostTable) ||
+		!hasBases(view, s.KnowledgeBases) {
+		return false
 	}
-	lostBase := func(id store.ID) bool {
-		return !slices.ContainsFunc(view.KnowledgeBases, func(base store.KnowledgeBase) bool { return base.ID == id })
+	switch {
+	case s.PolicyHash == view.PolicyHash:
+		return true
+	case s.Shown == nil:
+		return view.User.Role == store.RoleAdmin
 	}
-	return s.PolicyHash == view.PolicyHash &&
-		!slices.ContainsFunc(s.Scopes, lostScope) &&
-		!slices.ContainsFunc(s.Tables, lostTable) &&
-		!slices.ContainsFunc(s.KnowledgeBases, lostBase)
+	return s.Shown.IsWithin(view)
 }

@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"time"
 
+	"github.com/otflash/flash/engine/ask/analysis"
 	"github.com/otflash/flash/engine/change/approval"
 	"github.com/otflash/flash/engine/change/artifact"
 	"github.com/otflash/flash/engine/job"
@@ -48,6 +49,7 @@ func (w *Workspace) Sweep(ctx context.Context) error {
 				ctx.Err(),
 				approval.Forget(tx, before),
 				artifact.Forget(tx, before),
+				analysis.ForgetOwnerless(tx),
 				tx.DeleteOrphans(),
 				lastSweep.Put(tx, "last", now),
 			)

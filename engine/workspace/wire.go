@@ -1,6 +1,11 @@
 package workspace
 
 import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/ask/analysis"
 	"github.com/otflash/flash/engine/ask/keyword"
 	"github.com/otflash/flash/engine/ask/search"
@@ -43,6 +48,15 @@ func (w *Workspace) wire(backend query.Backend) {
 		"documents":         {w.Knowledge.ListDocuments},
 		"knowledgeBindings": {knowledge.ListBindings},
 	}
+}
+
+// ListersFor adds to the Listers those that have to run queries, and so need a caller.
+func (w *Workspace) ListersFor(ctx context.Context, caller engine.Caller) map[string][]access.Lister {
+	listers := maps.Clone(w.Listers)
+	if w.Features.Artifacts {
+		listers["answers"] = append(slices.Clone(listers["answers"]), w.Analysis.AnswerLister(ctx, caller))
+	}
+	return listers
 }
 
 func (w *Workspace) wireData() {
@@ -93,7 +107,7 @@ func (w *Workspace) wireChanges(embedded query.Backend) {
 	w.Authoring = authoring.NewService(w.Core, w.Ingest, w.creating)
 	w.Plans = approval.NewService(w.Core, w.options.PlanLifetime, w.options.URL)
 	w.Business = business.NewService(w.Core, w.Plans, w.Query, embedded)
-	w.Artifacts = artifact.NewService(w.Core, w.Plans, w.Metrics, w.Dashboards, w.Models)
+	w.Artifacts = artifact.NewService(w.Core, w.Plans, w.Metrics, w.Dashboards, w.Models, w.Analysis)
 	w.Dashboards.Pinboards = w.Artifacts.Pinboards
 	w.tasks = agent.NewService(w.Core, w.options.Agent)
 	w.OnClose(w.tasks.Close)

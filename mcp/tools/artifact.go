@@ -25,7 +25,12 @@ type artifactPreviewArgs struct {
 type artifactApplyArgs struct {
 	PlanID string `json:"planId" required:"true"`
 	Hash   string `json:"planHash" required:"true"`
-	Token  string `json:"approvalToken" doc:"From dfc_artifact_status; needed if HUMAN_REQUIRED."`
+	Token  string `json:"approvalToken" doc:"From the status, if HUMAN_REQUIRED."`
+}
+
+type retireArgs struct {
+	InOntology
+	artifact.RetireRequest
 }
 
 type answerArgs struct {
@@ -40,20 +45,19 @@ func (s adapters) artifactTools() []*Tool {
 	tools := []*Tool{{
 		Name:        "dfc_authoring_capabilities",
 		title:       "What you can author",
-		description: "Lists the artifact types, your authoring actions and who approves.",
+		description: "Lists artifact types, your actions and who approves.",
 		actions:     []action{does(unnamed, needs(engine.ScopeArtifactRead), s.authoringCapabilities)},
 	}, {
-		Name:  "dfc_artifact_context",
-		title: "Start a draft",
-		description: "Gives the tables, candidateSchema, an example and " +
-			"the contextHash for drafting a panel, a view or a model.",
-		actions: []action{does(unnamed, artifact.ReadScopes, s.artifactContext)},
+		Name:        "dfc_artifact_context",
+		title:       "Start a draft",
+		description: "Gives the tables, candidateSchema, example and contextHash.",
+		actions:     []action{does(unnamed, artifact.ReadScopes, s.artifactContext)},
 	}, {
 		Name:     "dfc_artifact_submit",
 		title:    "Submit a candidate",
 		Writes:   true,
 		additive: true,
-		description: "Stores, validates and previews a candidate; nothing takes effect. " +
+		description: "Stores, checks and previews it; nothing takes effect. " +
 			"Repeat the context's instruction exactly. Name a model's workspace to revise it.",
 		recovery: recovery{
 			"dfc_artifact_submit",
@@ -66,34 +70,40 @@ func (s adapters) artifactTools() []*Tool {
 	}, {
 		Name:        "dfc_artifact_preview",
 		title:       "Preview a candidate",
-		description: "Validates and previews a proposal again, on the present data.",
+		description: "Checks a proposal again, on the present data.",
 		actions:     []action{does(unnamed, artifact.ReadScopes, s.previewArtifact)},
 	}, {
-		Name:     "dfc_artifact_plan",
-		title:    "Plan a candidate",
-		Writes:   true,
-		additive: true,
-		recovery: recovery{status, []string{"proposalId"}},
-		description: "Makes an immutable plan of a valid proposal. " +
-			"If it is PENDING_APPROVAL, give the user its approvalUrl.",
-		actions: []action{does(unnamed, artifact.WriteScopes, s.planArtifact)},
+		Name:        "dfc_artifact_plan",
+		title:       "Plan a candidate",
+		Writes:      true,
+		additive:    true,
+		recovery:    recovery{status, []string{"proposalId"}},
+		description: "Plans a valid proposal. If PENDING_APPROVAL, give the user its approvalUrl.",
+		actions:     []action{does(unnamed, artifact.WriteScopes, s.planArtifact)},
+	}, {
+		Name:        "artifact_retire",
+		title:       "Retire an artifact",
+		Writes:      true,
+		additive:    true,
+		recovery:    recovery{"artifact_retire", []string{"ontologyId", "artifactId", "reason", "idempotencyKey"}},
+		description: "Plans to take an artifact out of use.",
+		actions:     []action{does(unnamed, artifact.WriteScopes, s.retireArtifact)},
 	}, {
 		Name:        "dfc_artifact_apply",
 		title:       "Apply a plan",
 		Writes:      true,
 		recovery:    recovery{status, []string{"planId"}},
-		description: "Applies a READY plan, once. Only APPLIED means that it took effect.",
+		description: "Applies a READY plan, once. Only APPLIED means it took effect.",
 		actions:     []action{does(unnamed, artifact.WriteScopes, s.applyArtifact)},
 	}, {
-		Name:  status,
-		title: "Read a proposal's or plan's status",
-		description: "Tells where a proposal or plan stands, " +
-			"with the approvalToken once it is approved. Read it after any timeout.",
-		actions: []action{does(unnamed, artifact.ReadScopes, s.artifactStatus)},
+		Name:        status,
+		title:       "Read a plan's status",
+		description: "Gives the status and, once approved, the approvalToken. Read it after any timeout.",
+		actions:     []action{does(unnamed, artifact.ReadScopes, s.artifactStatus)},
 	}, {
 		Name:        "answer_get",
-		title:       "Read a saved view",
-		description: "Runs a saved view, one of an ontology's answers.",
+		title:       "Read an answer",
+		description: "Runs one of an ontology's answers.",
 		actions:     []action{does(unnamed, query.Scopes, s.readAnswer)},
 	}}
 	for _, t := range tools {
@@ -124,6 +134,10 @@ func (s adapters) previewArtifact(ctx context.Context, caller engine.Caller, arg
 
 func (s adapters) planArtifact(ctx context.Context, caller engine.Caller, req artifact.PlanRequest) (any, error) {
 	return s.Artifacts.Plan(ctx, caller, req)
+}
+
+func (s adapters) retireArtifact(_ context.Context, caller engine.Caller, args retireArgs) (any, error) {
+	return s.Artifacts.Retire(caller, args.ref(), args.RetireRequest)
 }
 
 func (s adapters) applyArtifact(ctx context.Context, caller engine.Caller, args artifactApplyArgs) (any, error) {

@@ -32,10 +32,11 @@ func (s adapters) ontologyTools() []*Tool {
 			"If there are several, other tools need a name or an id as ontologyId.",
 		actions: []action{does(unnamed, needs(engine.ScopeMetadata), s.listOntologies)},
 	}, {
-		Name:        "dfc_ontology_resources",
-		title:       "List an ontology's resources",
-		description: "Lists what an ontology holds, with the names and ids that other tools take. Each type is paged on its own.",
-		actions:     []action{does(unnamed, needs(engine.ScopeMetadata), s.listResources)},
+		Name:  "dfc_ontology_resources",
+		title: "List an ontology's resources",
+		description: "Lists what an ontology holds, with the names and ids that other tools take. " +
+			"Each type is paged on its own.",
+		actions: []action{does(unnamed, needs(engine.ScopeMetadata), s.listResources)},
 	}}
 }
 
@@ -43,7 +44,7 @@ func (s adapters) listOntologies(_ context.Context, caller engine.Caller, paging
 	return s.Access.Ontologies(caller, paging)
 }
 
-func (s adapters) listResources(_ context.Context, caller engine.Caller, args resourcesArgs) (any, error) {
+func (s adapters) listResources(ctx context.Context, caller engine.Caller, args resourcesArgs) (any, error) {
 	types := engine.Map(args.ResourceTypes, func(name resourceType) string { return string(name) })
-	return s.Access.Resources(caller, args.ref(), types, args.Paging, s.Listers)
+	return s.Access.Resources(caller, args.ref(), types, args.Paging, s.ListersFor(ctx, caller))
 }

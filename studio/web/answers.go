@@ -15,6 +15,8 @@ import (
 type answerPage struct {
 	artifact.Answer
 	Figures figures
+	// Saved is zero for a published answer.
+	Saved analysis.Saved
 }
 
 func (s *Studio) showAnswer(v *visit) error {
@@ -27,10 +29,17 @@ func (s *Studio) showAnswer(v *visit) error {
 	if tile := answer.Tile(); tile.SQL != "" {
 		drawn.Chart, drawn.Dimensions = tile.Chart, metric.DimensionsOf(tile, answer.Result)
 	}
-	return v.page("answer", answerPage{answer, figures{drawn}})
+	p := answerPage{Answer: answer, Figures: figures{drawn}}
+	if answer.SavedBy != "" {
+		p.Saved, err = s.Analysis.FindSaved(v.r.Context(), v.caller, v.ontology(), answer.AnswerID.String())
+		if err != nil {
+			return err
+		}
+	}
+	return v.page("answer", p)
 }
 
-// saveAnswer proposes the query behind an analysis as a saved answer, and goes on to its plan.
+// saveAnswer proposes the query behind an analysis as an answer for everyone.
 func (s *Studio) saveAnswer(v *visit) error {
 	if !s.Features.Artifacts {
 		return errSwitchedOff
@@ -55,15 +64,46 @@ func (s *Studio) saveAnswer(v *visit) error {
 	q := branch.Reading.Lasting()
 	spec := artifact.ViewSpec{ID: v.trimmed("name"), Description: branch.ReadAs, Chart: chartFor(q), Query: q}
 	status, err := s.Artifacts.SaveAnswer(v.r.Context(), v.caller, v.view.Ontology.ID, result.Question, spec)
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
+	}
+	return v.planned(status, "published", "proposed")
+}
+
+// planned goes on to a person's own plan if they can decide it, and else says whether it is applied or waits.
+func (v *visit) planned(status artifact.Status, applied, waits string) error {
+	switch {
 	case status.Status != approval.Pending:
-		return v.done(v.In("dashboards"), "published")
+		return v.done(v.In("dashboards"), applied)
 	case v.IsAdmin():
 		return v.redirect(approval.ApprovalPath + status.ID)
 	}
-	return v.done(v.In("dashboards"), "proposed")
+	return v.done(v.In("dashboards"), waits)
+}
+
+// changePublished plans to rename a published answer, or to retire any artifact.
+func (s *Studio) changePublished(v *visit) error {
+	if !s.Features.Artifacts {
+		return errSwitchedOff
+	}
+	switch v.Value("do") {
+	case "rename":
+		status, err := s.Artifacts.RenameAnswer(v.r.Context(), v.caller, v.view.Ontology.ID, v.id(), v.trimmed("title"))
+		if err != nil {
+			return v.again(s.showAnswer, err)
+		}
+		return v.planned(status, "saved", "asked")
+	case "retire":
+		req := artifact.RetireRequest{
+			Artifact: v.r.PathValue("id"), Reason: v.trimmed("reason"), Key: engine.NewID("key"),
+		}
+		status, err := s.Artifacts.Retire(v.caller, v.ontology(), req)
+		if err != nil {
+			return v.again(s.showBoards, err)
+		}
+		return v.planned(status, "retired", "asked")
+	}
+	return errNoPage
 }
 
 func (s *Studio) createReport(v *visit) error {
@@ -84,13 +124,23 @@ func (s *Studio) createReport(v *visit) error {
 	return v.redirect(v.In("reports/" + report.ID))
 }
 
-func (s *Studio) showReport(v *visit) error {
-	report, err := s.Analysis.PersonalReport(v.caller, v.ontology(), v.r.PathValue("id"))
+type reportPage struct {
+	analysis.Report
+	Saved analysis.Saved
+}
+
+func (s *Studio) showReport(v *visit) (err error) {
+	var p reportPage
+	p.Report, err = s.Analysis.SavedReport(v.r.Context(), v.caller, v.ontology(), v.r.PathValue("id"))
 	if err != nil {
 		return err
 	}
-	if report.Status == analysis.Running {
+	p.Saved, err = s.Analysis.FindSaved(v.r.Context(), v.caller, v.ontology(), p.ID)
+	if err != nil {
+		return err
+	}
+	if p.Status == analysis.Running {
 		v.w.Header().Set("Refresh", "2")
 	}
-	return v.page("report", report)
+	return v.page("report", p)
 }

@@ -77,9 +77,11 @@ func (s *Studio) showPlan(v *visit) error {
 	p := planPage{Review: review, Figures: engine.Map(review.Summary.Previews, func(shown approval.Preview) figure {
 		return figure{Title: shown.Title, Chart: shown.Chart, Dimensions: shown.Dimensions, Result: &shown.Result}
 	})}
-	if review.Kind == business.PlanKind {
+	switch {
+	case review.Summary.Before == nil && review.Summary.After == nil: // an old plan keeps only its title
+	case review.Kind == business.PlanKind:
 		p.Fields, err = recordChanges(review.Summary)
-	} else {
+	default:
 		p.Lines, err = definitionChanges(review.Summary)
 		s.nameTables(v, p.Lines)
 	}

@@ -20,7 +20,7 @@ type askPage struct {
 func (s *Studio) showAsk(v *visit) error {
 	return v.page("ask", askPage{
 		Ontology: v.view.Ontology.ID, Analysis: s.Features.Analysis, Agent: s.Agent != nil,
-		Reports: s.Features.Reports, SaveAnswers: s.Features.Artifacts && engine.HasRole(v.User, author),
+		Reports: s.Features.Reports, SaveAnswers: s.Features.Artifacts,
 	})
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/ask/analysis"
 	"github.com/otflash/flash/engine/change/approval"
+	"github.com/otflash/flash/engine/change/artifact"
 	"github.com/otflash/flash/engine/meaning/dashboard"
 	"github.com/otflash/flash/engine/meaning/metric"
 	"github.com/otflash/flash/engine/message"
@@ -24,7 +25,9 @@ type boardsPage struct {
 	Answers []engine.Resource
 	// Unpublished are the user's requests that have not taken effect.
 	Unpublished []approval.Entry
-	Reports     []analysis.Report
+	// Changeable are the artifacts that the user can ask to retire.
+	Changeable            []artifact.Published
+	SavedAnswers, Reports []analysis.Saved
 }
 
 func (s *Studio) showBoards(v *visit) (err error) {
@@ -41,9 +44,20 @@ func (s *Studio) showBoards(v *visit) (err error) {
 	if err != nil {
 		return err
 	}
-	p.Reports, err = s.Analysis.PersonalReports(v.caller, v.ontology())
+	p.Changeable, err = s.Artifacts.Changeable(v.view)
 	if err != nil {
 		return err
+	}
+	saved, err := s.Analysis.ListSaved(v.r.Context(), v.caller, v.ontology())
+	if err != nil {
+		return err
+	}
+	for _, item := range saved {
+		if item.Kind == analysis.SavedReport {
+			p.Reports = append(p.Reports, item)
+		} else {
+			p.SavedAnswers = append(p.SavedAnswers, item)
+		}
 	}
 	return v.page("dashboards", p)
 }

@@ -60,6 +60,9 @@ func pathIn(ontology store.ID, page string) string { return "/o/" + ontology.Str
 // IsAdmin reports whether the user is one.
 func (v *visit) IsAdmin() bool { return v.User.Role == admin }
 
+// IsAuthor reports whether the user is an author or an admin.
+func (v *visit) IsAuthor() bool { return engine.HasRole(v.User, author) }
+
 // A link is an entry of the navigation or of a row of tabs.
 type link struct {
 	Key, Path string

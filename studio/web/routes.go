@@ -71,6 +71,9 @@ func (s *Studio) routes() []route {
 		{"GET /o/{ontology}/metric", reader, "dashboards", s.showMetric},
 		{"GET /o/{ontology}/answers/{id}", reader, "dashboards", s.showAnswer},
 		{"POST /o/{ontology}/answers", author, "dashboards", s.saveAnswer},
+		{"POST /o/{ontology}/published/{id}", author, "dashboards", s.changePublished},
+		{"POST /o/{ontology}/saved", reader, "dashboards", s.keepAnswer},
+		{"POST /o/{ontology}/saved/{id}", reader, "dashboards", s.changeSaved},
 		{"GET /o/{ontology}/reports/{id}", reader, "dashboards", s.showReport},
 		{"POST /o/{ontology}/reports", reader, "dashboards", s.createReport},
 

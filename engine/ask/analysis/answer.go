@@ -99,6 +99,7 @@ func (s *Service) find(
 		a.Limitations = append(a.Limitations, message.Warning("NO_FIGURES", "analysis/no_figures"))
 	}
 	a.record(a.words)
+	a.noteShown()
 	return &a.Findings, ctx.Err()
 }
 

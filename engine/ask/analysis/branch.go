@@ -85,9 +85,7 @@ func (a *answerBuild) addBranches(reading keyword.Reading, compares bool) {
 		b := Branch{Reading: reading}
 		b.Reading.Query = regrouped(q, dimensions)
 		if mixed && !slices.Contains(dimensions, currency) {
-			b.Limitations = []engine.Warning{
-				message.Warning("MIXED_CURRENCIES", "analysis/mixed_currencies", currency.Field),
-			}
+			b.Limitations = mixesCurrencies(currency)
 		}
 		a.add(b)
 	}

@@ -4,7 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/ask/keyword"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/store/catalog"
 )
@@ -24,6 +26,10 @@ func (a *answerBuild) mixedCurrency(q catalog.Query) (catalog.Dimension, bool) {
 		}
 	}
 	return catalog.Dimension{}, false
+}
+
+func mixesCurrencies(currency catalog.Dimension) []engine.Warning {
+	return []engine.Warning{message.Warning("MIXED_CURRENCIES", "analysis/mixed_currencies", currency.Field)}
 }
 
 func groupsBy(q catalog.Query, category keyword.Category) bool {

@@ -14,6 +14,7 @@ import (
 	"github.com/otflash/flash/engine/job"
 	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/rows/query"
+	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/store"
 	"github.com/otflash/flash/store/catalog"
 )
@@ -49,6 +50,8 @@ type Report struct {
 	CreatedAt  time.Time     `json:"createdAt"`
 	Error      *engine.Error `json:"error,omitempty"`
 	Findings   *Findings     `json:"report,omitempty"`
+	// SharedBy is the owner of a report that has just been run for another reader.
+	SharedBy string `json:"sharedBy,omitempty"`
 }
 
 type reportRecord struct {
@@ -57,9 +60,19 @@ type reportRecord struct {
 	GrantID string        `json:"grantId"`
 	UserID  store.ID      `json:"userId"`
 	// Scopes are those that the creating connection was narrowed to.
-	Scopes []engine.Scope `json:"scopes,omitempty"`
-	Origin string         `json:"origin,omitempty"`
-	Kept   *keptAnswer    `json:"kept,omitempty"`
+	Scopes  []engine.Scope `json:"scopes,omitempty"`
+	Origin  string         `json:"origin,omitempty"`
+	Kept    *keptAnswer    `json:"kept,omitempty"`
+	Shown   *job.Shown     `json:"shown,omitempty"`
+	Sharing sharing        `json:"sharing,omitzero"`
+}
+
+// checkReadable refuses a report that shows something which its owner has lost.
+func (r reportRecord) checkReadable(view *access.View) error {
+	if r.Report.Findings != nil {
+		r.Report.Findings.shown = r.Shown
+	}
+	return r.Report.Findings.checkReadable(view)
 }
 
 func (r reportRecord) caller() engine.Caller {
@@ -189,6 +202,9 @@ func (s *Service) finishReport(id string, found *Findings, failure error) error 
 		}
 		report := &record.Report
 		report.Status, report.Findings, report.Error = ending(report.Status, found, failure)
+		if report.Findings != nil {
+			record.Shown = found.shown
+		}
 		return errors.Join(
 			reports.Put(tx, id, record),
 			unfinished.Delete(tx, id),
@@ -233,12 +249,16 @@ func (s *Service) ownReport(caller engine.Caller, ref engine.OntologyRef, id str
 	return record, nil
 }
 
-// ReadReport returns a report, if the caller could get it now. It waits up to patience for one that is running.
+// ReadReport returns a report, unless it shows something that the caller has lost. It waits up to patience for one
+// that is running. A report that another user has shared is run anew, under the caller's own rules.
 func (s *Service) ReadReport(
 	ctx context.Context, caller engine.Caller, ref engine.OntologyRef, id string, patience time.Duration,
 ) (Report, error) {
 	task := s.reportTask(id)
 	record, err := s.ownReport(caller, ref, id)
+	if engine.HasCode(err, CodeReportNotFound) {
+		return s.readShared(ctx, caller, ref, id, err)
+	}
 	if err == nil && task != nil {
 		task.Await(ctx, patience)
 		record, err = s.ownReport(caller, ref, id)
@@ -250,7 +270,7 @@ func (s *Service) ReadReport(
 	if err != nil {
 		return Report{}, err
 	}
-	if err := record.Report.Findings.checkReadable(view); err != nil {
+	if err := record.checkReadable(view); err != nil {
 		return Report{}, err
 	}
 	return record.Report, nil

@@ -7,7 +7,9 @@ import (
 	"github.com/otflash/flash/engine/ask/analysis"
 	"github.com/otflash/flash/engine/job"
 	"github.com/otflash/flash/engine/rows/query"
+	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/engine/workspace/enginetest/expect"
+	"github.com/otflash/flash/store"
 )
 
 func TestTheSameKeyGivesTheSameReport(t *testing.T) {
@@ -66,21 +68,45 @@ func TestAReportIsOnlyForItsGrantAndItsOrigin(t *testing.T) {
 	expect.Refused(t, analysis.CodeReportNotFound, readAs(s.Admin, ""))
 }
 
-func TestAPersonSeesTheirReportsUntilTheirRulesChange(t *testing.T) {
+func TestAPersonSeesTheirReportsUntilTheyLoseTheirRows(t *testing.T) {
 	s := openShop(t)
 	id := expect.Must(s.report(s.createReport("sales").ID)).ID
-	inPerson := func(name string) engine.Caller {
-		return expect.Must(s.Access.InPerson(s.User(name), engine.EndpointOntology))
-	}
-	count := func(caller engine.Caller) int { return len(expect.Must(s.Analysis.PersonalReports(caller, only))) }
-	expect.Equal(t, []int{count(inPerson("ana")), count(s.ana), count(inPerson("admin"))}, []int{1, 0, 0})
-	expect.Equal(t, firstRows(expect.Must(s.Analysis.PersonalReport(inPerson("ana"), only, id)).Findings), "630.00")
+	ana := s.inPerson("ana")
+	expect.Equal(t, []string{s.titles(ana), s.titles(s.ana), s.titles(s.inPerson("admin"))}, []string{"sales", "", ""})
+	expect.Equal(t, firstRows(expect.Must(s.Analysis.SavedReport(t.Context(), ana, only, id)).Findings), "630.00")
 
 	s.narrowToEast()
-	expect.Equal(t, count(inPerson("ana")), 0)
-	expect.Refused(t, engine.CodePermissionsChanged,
-		expect.Failure(s.Analysis.PersonalReport(inPerson("ana"), only, id)))
+	listed := expect.Must(s.Analysis.ListSaved(t.Context(), ana, only))[0]
+	expect.Equal(t, []any{listed.Withheld, listed.Title}, []any{true, ""})
+	expect.Refused(t, engine.CodePermissionsChanged, expect.Failure(s.Analysis.SavedReport(t.Context(), ana, only, id)))
 	expect.Refused(t, engine.CodePermissionsChanged, expect.Failure(s.report(id)))
+}
+
+func TestAResultIsWithheldOnlyIfItsReaderHasLostSomethingThatItShows(t *testing.T) {
+	east, shown := "region = 'East'", []string{"region", "sales"}
+	for name, c := range map[string]struct {
+		rule access.Permission
+		// An analysis also shows the values that it can be filtered by.
+		keepsReport, keepsAnalysis bool
+	}{
+		"all rows":              {access.Permission{Table: "t"}, true, true},
+		"less of another table": {access.Permission{Table: "shops", Columns: []string{"shop_id"}}, true, true},
+		"less of its columns":   {access.Permission{Table: "t", Rows: east, Columns: shown}, true, false},
+		"without its column":    {access.Permission{Table: "t", Columns: []string{"region", "units"}}, false, false},
+		"other rows":            {access.Permission{Table: "t", Rows: "region = 'West'"}, false, false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := openShop(t)
+			s.narrowToEast()
+			id, asked := expect.Must(s.report(s.createReport("sales by region").ID)).ID, s.ask("sales by region")
+			s.Allow("ana", c.rule)
+			expect.Equal(t, expect.Failure(s.get(asked)) == nil, c.keepsAnalysis)
+			s.Restart()
+			expect.Equal(t, expect.Failure(s.report(id)) == nil, c.keepsReport)
+			expect.Must(s.Access.SetRole(access.UserChange{Name: "ana", Role: store.RoleAdmin}))
+			expect.Equal(t, firstRows(expect.Must(s.report(id)).Findings), "350.00")
+		})
+	}
 }
 
 func TestAReportWithPassagesNeedsTheKnowledgeScope(t *testing.T) {

@@ -10,8 +10,6 @@ import (
 	"github.com/otflash/flash/engine/ask/keyword"
 	"github.com/otflash/flash/engine/job"
 	"github.com/otflash/flash/engine/knowledge"
-	"github.com/otflash/flash/engine/message"
-	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/store/catalog"
 )
 
@@ -50,6 +48,8 @@ type Findings struct {
 	Limitations []engine.Warning `json:"limitations"`
 	PolicyHash  string           `json:"policyHash"`
 
+	// shown is stored beside a report. It is nil for one of format 1.
+	shown *job.Shown
 	// asked holds what the answer took over from the questions before it, for the next follow-up.
 	asked struct {
 		earlier []string
@@ -149,30 +149,4 @@ func (f *Findings) status() Status {
 		return Partial
 	}
 	return Completed
-}
-
-// checkReadable refuses findings that the reader with this view could not get now.
-func (f *Findings) checkReadable(view *access.View) error {
-	if f != nil && !f.stamp().Holds(view) {
-		return message.Error(engine.CodePermissionsChanged, "analysis/withheld")
-	}
-	return nil
-}
-
-// stamp gathers what the findings have drawn on from their receipts and passages.
-func (f *Findings) stamp() job.Stamp {
-	stamp := job.Stamp{PolicyHash: f.PolicyHash}
-	for _, b := range f.Branches {
-		if b.Result == nil {
-			continue
-		}
-		for _, table := range b.Result.Receipt.Tables {
-			stamp.Tables = append(stamp.Tables, table.ID)
-		}
-	}
-	for _, passage := range f.Evidence.Passages {
-		stamp.Scopes = []engine.Scope{engine.ScopeKnowledge}
-		stamp.KnowledgeBases = append(stamp.KnowledgeBases, passage.Source.KnowledgeID)
-	}
-	return stamp
 }

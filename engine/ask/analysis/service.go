@@ -43,6 +43,8 @@ type Service struct {
 	// lanes holds a token for each report that is being written.
 	lanes chan struct{}
 
+	// changing is held while a saved answer or a report is shared, renamed or removed.
+	changing sync.Mutex
 	// mu guards the content of every session.
 	mu       sync.Mutex
 	sessions *job.Table[*session]

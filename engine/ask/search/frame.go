@@ -30,7 +30,7 @@ func newFrame(kind string, datas any, stamp *job.Stamp) Frame {
 	return Frame{Type: kind, Datas: data, stamp: stamp}
 }
 
-// shownTo returns the frame, or an error in its place if it was made under other permissions.
+// shownTo returns the frame, or an error in its place if the reader has lost something that it shows.
 func (f Frame) shownTo(view *access.View) Frame {
 	if f.stamp != nil && !f.stamp.Holds(view) {
 		withheld := newFrame("error", message.Error(engine.CodePermissionsChanged, "search/withheld"), nil)

@@ -187,6 +187,17 @@ func TestAFrameMadeUnderOtherRulesIsWithheld(t *testing.T) {
 	c.converse([3]string{"search", `{"search": "sales"}`, "rows 30"})
 }
 
+func TestAFrameOutlastsRulesThatTakeNothingFromIt(t *testing.T) {
+	c := openClient(t)
+	c.Allow("ana", access.Permission{Ontology: "default", Table: "t", Rows: "region = 'East'"})
+	gate := c.HoldQueries()
+	expect.Must(c.post("search", `{"search": "sales"}`))
+	gate.AwaitQuery()
+	c.Allow("ana", access.Permission{Ontology: "default", Table: "t", Columns: []string{"sales"}})
+	gate.Open()
+	expect.Contains(t, c.await(), "rows 30")
+}
+
 func TestASessionLastsTenMinutesHoweverItIsUsed(t *testing.T) {
 	c := openClient(t)
 	c.Clock.Advance(10*time.Minute - time.Second)

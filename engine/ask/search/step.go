@@ -54,7 +54,8 @@ func (s *step) perform(ctx context.Context, c command) []Frame {
 func (s *step) emit(kind string, datas any) {
 	var stamp *job.Stamp
 	if s.vocabulary != nil {
-		stamp = new(job.StampOf(s.vocabulary.View))
+		stamp = &job.Stamp{PolicyHash: s.vocabulary.View.PolicyHash, Shown: &job.Shown{}}
+		stamp.Shown.AddTables(s.vocabulary.View, s.vocabulary.Tables...)
 	}
 	s.frames = append(s.frames, newFrame(kind, datas, stamp))
 }
@@ -107,10 +108,17 @@ func (s *step) runSearch(ctx context.Context) (any, error) {
 	}
 	s.emit("parse", reading)
 	result, err := s.metrics.Run(ctx, s.caller, s.vocabulary.Model, reading.Query, cmp.Or(s.MaxRows, query.MaxRows))
-	if err == nil {
-		s.emit("result", result)
+	if err != nil {
+		return nil, err
 	}
-	return nil, err
+	s.emit("result", result)
+	// The reading and its result show only what the query has read.
+	shown := &job.Shown{}
+	shown.AddResult(s.vocabulary.View, result)
+	for _, frame := range s.frames[len(s.frames)-2:] {
+		frame.stamp.Shown = shown
+	}
+	return nil, nil
 }
 
 func (s *step) associate(context.Context) (any, error) {

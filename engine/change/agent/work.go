@@ -134,6 +134,7 @@ func (w *worker) step(ctx context.Context, resumed bool) error {
 	if !w.Holds(view) {
 		return message.Error(engine.CodePermissionsChanged, "agent/permissions_changed")
 	}
+	w.Stamp = job.StampOf(view, w.Scopes...) // the next call can read whatever the user has gained
 	tools, instructions, err := w.Toolbox.Tools(w.caller)
 	if err != nil {
 		return err

@@ -21,6 +21,12 @@ func (s *Service) Finish(id string) error {
 	if err != nil || !p.AwaitsFinish() || finish == nil {
 		return err
 	}
+	if p, err = s.refresh(p); err != nil {
+		return err
+	}
+	if p.HeldUp != nil {
+		return p.HeldUp
+	}
 	failure := finish(p.Caller(), Order{Kind: p.Kind, ID: p.ID, Hash: p.Hash, Token: s.token(p)})
 	if failure == nil {
 		return nil

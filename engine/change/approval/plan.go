@@ -23,6 +23,7 @@ var (
 	CodeWithdrawn    = engine.Invalid.Code("APPROVAL_WITHDRAWN")
 	CodeRejected     = engine.Invalid.Code("PLAN_REJECTED")
 	CodeExpired      = engine.Invalid.Code("PLAN_EXPIRED")
+	CodeHeldUp       = engine.Invalid.Code("PLAN_HELD_UP")
 	CodeDecided      = engine.Invalid.Code("PLAN_ALREADY_DECIDED")
 )
 

@@ -286,7 +286,8 @@ func TestDecidedPlansAreListedWithTheirReasons(t *testing.T) {
 	n.AddUser("bo", store.RoleAuthor)
 	list := func(req approval.Listing) []string {
 		return engine.Map(expect.Must(n.Plans.List(req)).Items, func(e approval.Entry) string {
-			return message.Agent.Say(e.Heading) + " " + string(e.Status) + " " + cmp.Or(e.Decision, &approval.Decision{}).Reason
+			reason := cmp.Or(e.Decision, &approval.Decision{}).Reason
+			return message.Agent.Say(e.Heading) + " " + string(e.Status) + " " + reason
 		})
 	}
 	decided := []string{"bad REJECTED too plain", "done APPLIED "}

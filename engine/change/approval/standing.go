@@ -6,6 +6,7 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/message"
+	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/store"
 )
 
@@ -40,7 +41,7 @@ func (s *Service) load(id string) (Plan, error) {
 // refresh returns a stored plan as it stands now. A conflict is stored before anyone is told of it:
 // a plan that was shown as out of date must not come back to life with a right that is given back.
 func (s *Service) refresh(was Plan) (Plan, error) {
-	p, err := s.judge(was, func() error {
+	p, err := s.judge(was, func(Plan) error {
 		return s.DB.View(func(tx *store.Tx) error { return s.kinds[was.Kind].Check(tx, was) })
 	})
 	if err != nil || p.Status != Conflict || was.Status == Conflict {
@@ -62,12 +63,12 @@ func (s *Service) current(tx *store.Tx, id string) (Plan, error) {
 	if err != nil {
 		return p, err
 	}
-	return s.judge(p, func() error { return s.kinds[p.Kind].Check(tx, p) })
+	return s.judge(p, func(Plan) error { return s.kinds[p.Kind].Check(tx, p) })
 }
 
 // judge gives an open plan the status that it has now. Rights come before checkTarget, whose refusal could
 // tell of a target that the requester may no longer see.
-func (s *Service) judge(p Plan, checkTarget func() error) (Plan, error) {
+func (s *Service) judge(p Plan, checkTarget func(Plan) error) (Plan, error) {
 	if !p.isOpen() {
 		return p, nil
 	}
@@ -75,7 +76,7 @@ func (s *Service) judge(p Plan, checkTarget func() error) (Plan, error) {
 		p.Status = Expired
 		return p, nil
 	}
-	for _, check := range []func(Plan) error{s.checkRequester, s.checkApprover, func(Plan) error { return checkTarget() }} {
+	for _, check := range []func(Plan) error{s.checkRequester, s.checkApprover, checkTarget} {
 		err := check(p)
 		refusal, isRefusal := errors.AsType[*engine.Error](err)
 		switch {
@@ -101,8 +102,18 @@ func (s *Service) checkRequester(p Plan) error {
 	case !grant.ExpiresAt.IsZero() && !s.Now().Before(grant.ExpiresAt):
 		return message.Error(CodeWithdrawn, "approval/grant_expired")
 	}
-	if _, err := s.Access.Rights(p.Caller()); err != nil {
+	dir, err := s.DB.Directory()
+	if err != nil {
+		return err
+	}
+	requester, _ := dir.User(p.UserID) // removing a user revokes their Grants
+	if err := access.CheckEnabled(requester); err != nil {
 		return p.Lapsed(err)
+	}
+	if err := s.Access.CheckActive(requester); engine.HasCode(err, engine.CodeUnauthenticated) {
+		return message.Error(CodeHeldUp, "approval/requester_suspended", p.Requester).Retry()
+	} else if err != nil {
+		return err
 	}
 	if stands := s.kinds[p.Kind].Stands; stands != nil {
 		return stands(p)

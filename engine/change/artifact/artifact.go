@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/ask/analysis"
 	"github.com/otflash/flash/engine/change/approval"
 	"github.com/otflash/flash/engine/meaning"
 	"github.com/otflash/flash/engine/meaning/dashboard"
@@ -72,6 +73,8 @@ func typePrefix(ontology store.ID, typeName string) string {
 
 func (a artifact) key() string { return typePrefix(a.OntologyID, a.Type) + a.ID.Key() }
 
+func (a artifact) isNamed(name string) bool { return strings.EqualFold(a.Name, name) }
+
 func (a artifact) resource() engine.Resource {
 	return engine.Resource{ID: a.ID, Name: a.Name, Version: a.Version}
 }
@@ -83,13 +86,16 @@ type Service struct {
 	metrics    *metric.Service
 	dashboards *dashboard.Service
 	models     *release.Service
+	// saved keeps the answers that people have saved without publishing them.
+	saved *analysis.Service
 }
 
 // NewService returns a Service, and registers its kind of plan.
 func NewService(
-	core trust.Core, plans *approval.Service, metrics *metric.Service, dashboards *dashboard.Service, models *release.Service,
+	core trust.Core, plans *approval.Service, metrics *metric.Service, dashboards *dashboard.Service,
+	models *release.Service, saved *analysis.Service,
 ) *Service {
-	s := &Service{Core: core, plans: plans, metrics: metrics, dashboards: dashboards, models: models}
+	s := &Service{Core: core, plans: plans, metrics: metrics, dashboards: dashboards, models: models, saved: saved}
 	plans.Register(planKind, approval.Kind{
 		Authorize: s.authorize, MayDecide: mayDecide, Stands: s.stands, Check: check, Apply: s.publish,
 		Finish: s.finish,
@@ -146,7 +152,7 @@ func (s *Service) ListAnswers(view *access.View) ([]engine.Resource, error) {
 // An AnswerRequest asks for a view's data.
 type AnswerRequest struct {
 	Answer  string   `json:"answerId" required:"true" doc:"An id or name from answers."`
-	Version store.ID `json:"version" doc:"Default: the current one."`
+	Version store.ID `json:"version" doc:"Default: the latest."`
 	MaxRows int      `json:"maxRows" min:"1" max:"200"`
 }
 
@@ -155,7 +161,9 @@ type Answer struct {
 	AnswerID store.ID `json:"answerId"`
 	Edition
 	ViewSpec
-	Result engine.TableResult `json:"result"`
+	// SavedBy is the owner of an answer that is not published.
+	SavedBy string             `json:"savedBy,omitempty"`
+	Result  engine.TableResult `json:"result"`
 }
 
 // Answer runs a version of a view on the present data, as caller.
@@ -171,7 +179,10 @@ func (s *Service) Answer(
 		return Answer{}, err
 	}
 	found, err := pick(all, req.Answer)
-	if err == nil && req.Version != 0 {
+	if err != nil {
+		return s.savedAnswer(ctx, caller, view, req, err)
+	}
+	if req.Version != 0 {
 		found, err = s.edition(view, found.ID, req.Version)
 	}
 	if err != nil {
@@ -181,6 +192,28 @@ func (s *Service) Answer(
 	answer.Result, err = s.metrics.AnswerTile(ctx, caller, meaning.Of(view), answer.Tile(), metric.Selection{},
 		req.MaxRows)
 	return answer, err
+}
+
+// savedAnswer runs an answer that the user has saved or been given. If there is none either, it returns missing.
+func (s *Service) savedAnswer(
+	ctx context.Context, caller engine.Caller, view *access.View, req AnswerRequest, missing error,
+) (Answer, error) {
+	saved, err := s.saved.RunAnswer(ctx, caller, engine.OntologyRef{ID: view.Ontology.ID}, req.Answer, req.MaxRows)
+	switch {
+	case engine.HasCode(err, analysis.CodeSavedNotFound):
+		return Answer{}, missing
+	case err != nil:
+		return Answer{}, err
+	case req.Version > 1:
+		return Answer{}, message.Error(CodeNotFound, "artifact/no_version", req.Version)
+	}
+	return Answer{
+		AnswerID: saved.AnswerID,
+		Edition:  Edition{Version: 1, AppliedAt: saved.CreatedAt},
+		ViewSpec: ViewSpec{ID: saved.Title, Description: saved.ReadAs, Query: saved.Query},
+		SavedBy:  saved.Owner,
+		Result:   saved.Result,
+	}, nil
 }
 
 // edition returns one version of an artifact, if the view can read it.
@@ -198,7 +231,7 @@ func editionKey(id, version store.ID) string { return id.Key() + "/" + version.K
 func pick(among []artifact, wanted string) (artifact, error) {
 	at := slices.IndexFunc(among, func(a artifact) bool { return a.ID.String() == wanted })
 	if at < 0 {
-		at = slices.IndexFunc(among, func(a artifact) bool { return strings.EqualFold(a.Name, wanted) })
+		at = slices.IndexFunc(among, func(a artifact) bool { return a.isNamed(wanted) })
 	}
 	if at < 0 {
 		names := engine.Map(among, func(a artifact) string { return a.Name })

@@ -12,6 +12,7 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/change/approval"
+	"github.com/otflash/flash/engine/job"
 	"github.com/otflash/flash/engine/meaning"
 	"github.com/otflash/flash/engine/meaning/metric"
 	"github.com/otflash/flash/engine/meaning/release"
@@ -42,6 +43,21 @@ type findings struct {
 	previews         []approval.Preview
 	// tables are the sources that no preview shows.
 	tables []store.ID
+}
+
+// stamp says what the findings show. An issue can name anything that the view has.
+func (f findings) stamp(view *access.View, validation Validation) job.Stamp {
+	if !validation.OK {
+		return job.StampOf(view)
+	}
+	shown := &job.Shown{}
+	for _, preview := range f.previews {
+		shown.AddResult(view, preview.Result)
+	}
+	for _, id := range f.tables {
+		shown.Tables = append(shown.Tables, view.Seen(id))
+	}
+	return job.Stamp{PolicyHash: view.PolicyHash, Shown: shown}
 }
 
 func countTiles(d catalog.Dashboard) (n int) {

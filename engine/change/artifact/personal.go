@@ -13,7 +13,24 @@ import (
 func (s *Service) SaveAnswer(
 	ctx context.Context, caller engine.Caller, ontology store.ID, question string, spec ViewSpec,
 ) (Status, error) {
-	brief := Brief{Type: View, Instruction: question, OntologyID: ontology}
+	return s.publishFor(ctx, caller, Brief{Type: View, Instruction: question, OntologyID: ontology}, spec)
+}
+
+// RenameAnswer is SaveAnswer for the next version of a view, which differs only in its name.
+func (s *Service) RenameAnswer(
+	ctx context.Context, caller engine.Caller, ontology, id store.ID, name string,
+) (Status, error) {
+	brief := Brief{Type: View, Instruction: name, OntologyID: ontology, ArtifactID: id}
+	on, err := s.Context(ctx, caller, brief)
+	if err != nil {
+		return Status{}, err
+	}
+	spec := effect[ViewSpec](on.Base)
+	spec.ID, spec.Title = name, ""
+	return s.publishFor(ctx, caller, brief, spec)
+}
+
+func (s *Service) publishFor(ctx context.Context, caller engine.Caller, brief Brief, spec ViewSpec) (Status, error) {
 	on, err := s.Context(ctx, caller, brief)
 	if err != nil {
 		return Status{}, err
@@ -36,7 +53,16 @@ func (s *Service) SaveAnswer(
 	if err != nil {
 		return Status{}, err
 	}
-	return status, s.plans.Finish(status.ID)
+	return s.finished(caller, status.ID)
+}
+
+// finished applies a person's own plan if policy has approved it, and tells where it then stands.
+func (s *Service) finished(caller engine.Caller, id string) (Status, error) {
+	if err := s.plans.Finish(id); err != nil {
+		return Status{}, err
+	}
+	state, err := s.plans.Status(caller, id, planKind)
+	return statusOf(state), err
 }
 
 // finish applies a person's own plan. It goes on if the approver's browser does not wait.

@@ -22,7 +22,9 @@ const planKind = "artifact"
 type change struct {
 	ProposalID string   `json:"proposalId"`
 	Next       artifact `json:"next"`
-	Sources    []source `json:"sources"`
+	// Retires makes it the artifact's end, in place of a next version. Such a change has no proposal.
+	Retires bool     `json:"retires,omitzero"`
+	Sources []source `json:"sources"`
 	// Stamp and ConfigHash are the permissions and the catalog that the candidate was checked under, at CheckedAt.
 	job.Stamp
 	ConfigHash string    `json:"configHash"`
@@ -58,7 +60,7 @@ func sourcesOf(view *access.View, found findings) (sources []source) {
 // A PlanRequest asks for the plan that applies a proposal.
 type PlanRequest struct {
 	Exact
-	Key           string    `json:"idempotencyKey" required:"true" doc:"The one that submit returned."`
+	Key           string    `json:"idempotencyKey" required:"true" doc:"From submit."`
 	TargetVersion *store.ID `json:"baseArtifactVersion"`
 }
 
@@ -83,7 +85,6 @@ func (s *Service) Plan(ctx context.Context, caller engine.Caller, req PlanReques
 func (e examiner) draft(ctx context.Context, p proposal) (approval.Draft, error) {
 	c := change{
 		ProposalID: p.ID,
-		Stamp:      job.StampOf(e.view),
 		ConfigHash: e.view.Ontology.Analytics.ConfigHash,
 		CheckedAt:  e.Now().UTC(),
 		Next: artifact{
@@ -106,7 +107,7 @@ func (e examiner) draft(ctx context.Context, p proposal) (approval.Draft, error)
 	if err := errors.Join(err, validation.refusal()); err != nil {
 		return approval.Draft{}, err
 	}
-	c.Next.Name = found.name
+	c.Next.Name, c.Stamp = found.name, found.stamp(e.view, validation)
 	c.Sources = sourcesOf(e.view, found)
 	c.Next.Effect, err = engine.Canonical(found.effect)
 	if err != nil {

@@ -34,7 +34,7 @@ const (
 type Submission struct {
 	Brief
 	ContextHash string         `json:"contextHash" required:"true"`
-	Candidate   jsontext.Value `json:"candidate" required:"true" doc:"Follows the context's candidateSchema."`
+	Candidate   jsontext.Value `json:"candidate" required:"true" doc:"Follows candidateSchema."`
 	RequestID   string         `json:"clientRequestId" required:"true" doc:"The same for a retry."`
 	release.Revision
 }
@@ -51,7 +51,7 @@ type Proposal struct {
 	*release.Preparation
 	Validation *Validation        `json:"validation,omitzero"`
 	Previews   []approval.Preview `json:"preview,omitzero"`
-	// Withheld says that both are left out, because the user's permissions have changed since they were made.
+	// Withheld says that both are left out, because the user has lost something that they show.
 	Withheld bool `json:"previewWithheld,omitzero"`
 }
 
@@ -134,7 +134,6 @@ func (s *Service) propose(ctx context.Context, caller engine.Caller, sub Submiss
 		},
 		GrantID:     caller.GrantID,
 		CreatedAt:   s.Now(),
-		Stamp:       job.StampOf(view),
 		Instruction: sub.Instruction,
 		Candidate:   stdjson.RawMessage(sub.Candidate),
 	}
@@ -142,7 +141,7 @@ func (s *Service) propose(ctx context.Context, caller engine.Caller, sub Submiss
 	if err != nil {
 		return "", err
 	}
-	p.Validation, p.Previews = &validation, found.previews
+	p.Validation, p.Previews, p.Stamp = &validation, found.previews, found.stamp(view, validation)
 	return proposalKeys.Once(s.DB, caller, sub.RequestID, sub, func(tx *store.Tx) (string, error) {
 		if isModel {
 			preparation, err := release.Revise(tx, caller, p.OntologyID, sub.Revision, *modelled, p.CandidateHash)

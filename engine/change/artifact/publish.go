@@ -24,7 +24,10 @@ func rightsChanged() error {
 
 // target returns the version that a change replaces, if that is still the current one.
 func (c change) target(tx *store.Tx) (artifact, error) {
-	base, _, err := artifacts.Get(tx, c.Next.key())
+	base, exists, err := artifacts.Get(tx, c.Next.key())
+	if err == nil && !exists && c.Next.ID != 0 {
+		return base, targetChanged("artifact/target_retired")
+	}
 	if err == nil && base.Version+1 != c.Next.Version {
 		err = targetChanged("artifact/target_moved_on", base.Name, base.Version, c.Next.Version-1)
 	}
@@ -43,10 +46,15 @@ func (s *Service) authorize(caller engine.Caller, p approval.Plan, write bool) e
 	if _, err := s.Access.Rights(caller, WriteScopes...); err != nil {
 		return err
 	}
-	if p.Status != approval.Applied && !c.Holds(view) {
+	if p.Status == approval.Applied {
+		return nil
+	}
+	base, exists, err := artifacts.Load(s.DB, c.Next.key())
+	replacesHidden := exists && c.PolicyHash != view.PolicyHash && !base.isReadable(view)
+	if err == nil && (replacesHidden || !c.Holds(view)) {
 		return rightsChanged()
 	}
-	return nil
+	return err
 }
 
 func (s *Service) stands(p approval.Plan) error { return p.Lapsed(s.authorize(p.Caller(), p, true)) }
@@ -65,7 +73,7 @@ func check(tx *store.Tx, p approval.Plan) error {
 		return err
 	}
 	err = artifacts.Each(tx, typePrefix(c.Next.OntologyID, c.Next.Type), func(_ string, other artifact) error {
-		isNamesake := other.ID != c.Next.ID && strings.EqualFold(other.Name, c.Next.Name)
+		isNamesake := !c.Retires && other.ID != c.Next.ID && strings.EqualFold(other.Name, c.Next.Name)
 		if isNamesake && !other.AppliedAt.Before(c.CheckedAt) {
 			return targetChanged("artifact/name_taken_since", other.Name)
 		}
@@ -106,11 +114,16 @@ type Applied struct {
 	ArtifactID store.ID `json:"artifactId"`
 	Version    store.ID `json:"artifactVersion"`
 	Hash       string   `json:"artifactHash"`
+	// Retired says that Version was the last.
+	Retired bool `json:"retired,omitzero"`
 	*release.Coordinates
 }
 
 func (s *Service) publish(tx *store.Tx, _ engine.Caller, p approval.Plan) (any, error) {
 	c, err := approval.ChangeOf[change](p)
+	if err == nil && c.Retires {
+		return retire(tx, c)
+	}
 	next := c.Next
 	if err == nil && next.ID == 0 {
 		next.ID, err = tx.NextID()
@@ -138,8 +151,8 @@ func (s *Service) publish(tx *store.Tx, _ engine.Caller, p approval.Plan) (any, 
 	)
 }
 
-// Apply carries out an approved plan. If the data or the catalog has moved on since it was made, the candidate
-// must validate again.
+// Apply carries out an approved plan. If the data, the catalog or the rules have moved on since it was made,
+// the candidate must validate again.
 func (s *Service) Apply(ctx context.Context, caller engine.Caller, order approval.Order) (Status, error) {
 	order.Kind = planKind
 	state, err := s.plans.Status(caller, order.ID, planKind)
@@ -154,7 +167,7 @@ func (s *Service) Apply(ctx context.Context, caller engine.Caller, order approva
 
 func (s *Service) revalidate(ctx context.Context, caller engine.Caller, ready approval.Plan) error {
 	c, err := approval.ChangeOf[change](ready)
-	if err != nil {
+	if err != nil || c.Retires {
 		return err
 	}
 	p, view, err := s.proposal(caller, c.ProposalID, WriteScopes)
@@ -163,7 +176,7 @@ func (s *Service) revalidate(ctx context.Context, caller engine.Caller, ready ap
 	}
 	now := sourcesOf(view, findings{tables: engine.Map(c.Sources, func(s source) store.ID { return s.ID })})
 	sameData := slices.EqualFunc(now, c.Sources, func(a, b source) bool { return a.Version == b.Version })
-	if sameData && view.Ontology.Analytics.ConfigHash == c.ConfigHash {
+	if sameData && view.PolicyHash == c.PolicyHash && view.Ontology.Analytics.ConfigHash == c.ConfigHash {
 		return nil
 	}
 	_, validation, err := s.examiner(caller, view).examine(ctx, p)

@@ -15,14 +15,18 @@ import (
 
 func TestAPlanIsOutOfDateOnceItsAuthorHasLostTheRight(t *testing.T) {
 	for name, lose := range map[string]func(shop){
-		"role":    func(s shop) { expect.Must(s.Access.SetRole(access.UserChange{Name: "ana", Role: store.RoleReader})) },
-		"table":   shop.withholdSales,
-		"rows":    func(s shop) { s.Allow("ana", access.Permission{Table: "sales", Rows: "region = 'East'"}) },
-		"removed": func(s shop) { expect.Must(s.Access.RemoveUser(access.UserChange{Name: "ana"})) },
+		"role": func(s shop) {
+			expect.Must(s.Access.SetRole(access.UserChange{Name: "ana", Role: store.RoleReader}))
+		},
+		"disabled": func(s shop) { expect.Must(s.Access.DisableUser(access.UserChange{Name: "ana"})) },
+		"table":    shop.withholdSales,
+		"rows":     func(s shop) { s.Allow("ana", access.Permission{Table: "sales", Rows: "region = 'East'"}) },
+		"removed":  func(s shop) { expect.Must(s.Access.RemoveUser(access.UserChange{Name: "ana"})) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := openShop(t)
-			approved, pending := s.Approved(s.ana, s.proposeView("a")), expect.Must(s.TryPlan(s.ana, s.proposeView("b")))
+			approved := s.Approved(s.ana, s.proposeView("a"))
+			pending := expect.Must(s.TryPlan(s.ana, s.proposeView("b")))
 			lose(s)
 			review := expect.Must(s.Plans.Review(s.User("admin"), approved.ID))
 			expect.Equal(t, []any{review.Status, review.Requester}, []any{approval.Conflict, "ana"})
@@ -33,6 +37,17 @@ func TestAPlanIsOutOfDateOnceItsAuthorHasLostTheRight(t *testing.T) {
 	}
 }
 
+func TestAPlanIsOutOfDateOnceItsAuthorHasLeftTheGroupThatGaveTheRight(t *testing.T) {
+	s := openShop(t)
+	bo, members := s.AddUser("bo", store.RoleAuthor), access.GroupChange{Name: "sales", Users: []string{"bo"}}
+	expect.Must(s.Access.AddGroup(access.GroupChange{Name: "sales"}))
+	expect.Must(s.Access.JoinGroup(members))
+	expect.Must(s.Access.Allow(access.Permission{Group: "sales", Ontology: "default"}))
+	plan := s.Approved(bo, s.Propose(bo, artifact.View, view("a", "sum")))
+	expect.Must(s.Access.LeaveGroup(members))
+	expect.Equal(t, expect.Must(s.Plans.Review(s.User("admin"), plan.ID)).Status, approval.Conflict)
+}
+
 func TestAPreviewSaysWhoseViewItIsAndWhenItWasMade(t *testing.T) {
 	preview := openShop(t).proposeView("a").Previews[0]
 	expect.Equal(t, preview.ViewOf, "ana")
@@ -41,7 +56,8 @@ func TestAPreviewSaysWhoseViewItIsAndWhenItWasMade(t *testing.T) {
 
 func TestTheAuthorIsToldOfAnApprovedAnswerThatFailsToPublish(t *testing.T) {
 	s := openShop(t)
-	person, ontology := expect.Must(s.Access.InPerson(s.User("ana"), engine.EndpointOntology)), s.View(s.ana).Ontology.ID
+	person := expect.Must(s.Access.InPerson(s.User("ana"), engine.EndpointOntology))
+	ontology := s.View(s.ana).Ontology.ID
 	spec := artifact.ViewSpec{ID: "mine", SQL: "SELECT (SELECT amount FROM sales WHERE region = 'West') AS west"}
 	saved := expect.Must(s.Artifacts.SaveAnswer(t.Context(), person, ontology, "west?", spec))
 	s.Import("sales.csv", sales+"4,West,5\n")

@@ -42,7 +42,7 @@ func statusOf(state approval.State) Status {
 		NextAction:    nextActions[state.Status],
 		State:         &state,
 	}
-	if c.Next.Type == Model {
+	if c.Next.Type == Model && !c.Retires {
 		status.PlanningStatus = "MODEL_PLAN_COMPLETED"
 	}
 	if state.Receipt != nil {

@@ -13,7 +13,6 @@ import (
 	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/engine/workspace/enginetest/expect"
-	"github.com/otflash/flash/store"
 )
 
 const expenses = `version: 1
@@ -41,8 +40,9 @@ commands:
 
 // inRegions sets the worker's attribute.
 func (w worker) inRegions(regions ...string) worker {
-	attribute := store.Attribute{UserID: w.caller.UserID, Name: "region", Values: regions, Origin: store.AssignedLocally}
-	expect.OK(w.T, w.DB.Update(func(tx *store.Tx) error { return store.Attributes.Put(tx, attribute.Key(), attribute) }))
+	user := expect.Must(w.Access.Rights(w.caller)).User.Name
+	change := access.AttributeChange{User: user, Attributes: map[string][]string{"region": regions}}
+	expect.Must(w.Access.SetAttributes(change))
 	return w
 }
 
@@ -123,8 +123,9 @@ func TestWhatIsCheckedAgainAtExecution(t *testing.T) {
 	ana.inRegions("North")
 	mia.inRegions("North")
 	o.Clock.Advance(23 * time.Hour)
-	expect.Contains(t, expect.Refused(t, approval.CodeWithdrawn, expect.Failure(ana.execute(exempt))).Message, "now does")
-	expect.Contains(t, expect.Refused(t, approval.CodeWithdrawn, expect.Failure(ana.execute(approved))).Message, "mia")
+	for says, plan := range map[string]business.Action{"now does": exempt, "mia approved": approved} {
+		expect.Contains(t, expect.Refused(t, approval.CodeWithdrawn, expect.Failure(ana.execute(plan))).Message, says)
+	}
 	expect.Refused(t, business.CodeConditionFailed, expect.Failure(ana.execute(today)))
 	expect.Equal(t, []int{ana.count("mine", ""), ana.count("mine", "paid")}, []int{2, 0})
 }
@@ -158,7 +159,8 @@ func TestAUniqueValueBelongsToOneRecord(t *testing.T) {
 	rival := expect.Must(bo.plan(bo.creating("file", `{"receipt": "R1"}`)))
 	id := ana.files(`{"receipt": "R1"}`)
 	expect.Refused(t, business.CodeNotUnique, expect.Failure(bo.execute(rival)))
-	refusal := expect.Refused(t, business.CodeNotUnique, expect.Failure(bo.plan(bo.creating("file", `{"receipt": "R1"}`))))
+	refusal := expect.Refused(t, business.CodeNotUnique,
+		expect.Failure(bo.plan(bo.creating("file", `{"receipt": "R1"}`))))
 	expect.Equal(t, refusal.Message, "Another claim has this receipt, which must be unique.")
 
 	ana.do(ana.changing("correct", id, 1, `{"receipt": "R1"}`))
@@ -171,7 +173,8 @@ func TestAUniqueValueBelongsToOneRecord(t *testing.T) {
 	req := business.ImportRequest{SystemID: "expenses", Table: "old", State: "paid", Append: true}
 	for where, says := range map[string]string{"n < 3": `"R2", as claim-1 has`, "n > 1": `"R3", as row 1 has`} {
 		req.Where = where
-		expect.Contains(t, expect.Refused(t, business.CodeNotUnique, expect.Failure(o.importRecords(req))).Message, says)
+		refusal := expect.Refused(t, business.CodeNotUnique, expect.Failure(o.importRecords(req)))
+		expect.Contains(t, refusal.Message, says)
 	}
 	req.Where = "n = 2"
 	expect.Must(o.importRecords(req))
@@ -195,12 +198,15 @@ func TestAFieldBecomesUniqueOnlyIfItsRecordsAre(t *testing.T) {
 func TestConditionsAgreeWithPlainGoOnRandomRecords(t *testing.T) {
 	o, random := openOffice(t, expenses), rand.New(rand.NewPCG(21, 1))
 	texts := []string{"ana", "Ana", "ana ", "", "o'x", "a\nb", "华东"}
-	ana, mia := o.hire("ana", "clerk").inRegions(texts...), o.hire("mia", "manager").inRegions("o'x", "华东")
+	ana, mia := o.hire("ana", "clerk").inRegions("West"), o.hire("mia", "manager").inRegions("o'x", "华东")
 	var own, large, regional []string
 	for range 30 {
 		owner, region, cents := texts[random.IntN(3)], texts[random.IntN(len(texts))], 9_998+random.IntN(5)
-		id := ana.files(fmt.Sprintf(`{"region": %q, "amount": "%d.%02d"}`, region, cents/100, cents%100))
 		isPaid := random.IntN(2) == 0
+		if isPaid {
+			region = "West" // there ana needs no approval
+		}
+		id := ana.files(fmt.Sprintf(`{"region": %q, "amount": "%d.%02d"}`, region, cents/100, cents%100))
 		if isPaid {
 			ana.do(ana.changing("pay", id, 1, "{}"))
 		} else {

@@ -158,7 +158,8 @@ func (s *sieve) query(table access.Table) *sql.Query {
 		var value sql.Expr = &sql.Name{Column: field.Name}
 		if field.sqlType().Kind == sql.Varchar {
 			text := &sql.Call{Name: "FROM_BASE64", Args: []sql.Expr{value}}
-			value = &sql.Call{Name: "SUBSTRING", Args: []sql.Expr{text, &sql.Literal{Kind: sql.NumberLiteral, Text: "2"}}}
+			second := &sql.Literal{Kind: sql.NumberLiteral, Text: "2"}
+			value = &sql.Call{Name: "SUBSTRING", Args: []sql.Expr{text, second}}
 		}
 		decoded.Items = append(decoded.Items, sql.SelectItem{Expr: value, Alias: field.Name})
 	}

@@ -46,20 +46,25 @@ func (s *Service) isOutOfSight(p approval.Plan, change Change) (hidden bool, err
 	return hidden, err
 }
 
-// mayDecide takes a role that approves the command and reaches the record.
-// It lets the requester read and withdraw a plan that needs no approval.
+// decidingRoles are those in which the requester, or someone else, may decide a change.
+// The requester can read and withdraw one that needs no approval.
+func (c Change) decidingRoles(isRequester bool) []string {
+	switch {
+	case c.Approval == nil && isRequester:
+		return c.Roles
+	case c.Approval == nil, c.Approval.NotRequester && isRequester:
+		return nil
+	}
+	return c.Approval.Roles
+}
+
+// mayDecide takes a deciding role that reaches the record.
 func (s *Service) mayDecide(user store.User, p approval.Plan) (may bool, err error) {
 	change, err := approval.ChangeOf[Change](p)
 	if err != nil {
 		return false, err
 	}
-	roles, own := change.Roles, user.ID == p.UserID
-	if change.Approval != nil {
-		roles = change.Approval.Roles
-	}
-	if change.Approval == nil && !own || change.Approval != nil && change.Approval.NotRequester && own {
-		return false, nil
-	}
+	roles := change.decidingRoles(user.ID == p.UserID)
 	dir, err := s.DB.Directory()
 	if err != nil || !overlap(dir.RolesIn(change.SystemID, user.ID), roles) {
 		return false, err
@@ -116,7 +121,9 @@ func (d systemView) checkAgain(tx *store.Tx, p approval.Plan, change Change) err
 	at := slices.IndexFunc(d.Definition.Commands, func(c Command) bool { return c.Type == change.Command })
 	command := d.Definition.Commands[at]
 	object, _ := d.Definition.object(command.Object) // compiling has checked it
-	values := operands{object: object, now: change.After.Fields, before: before.Fields, hasBefore: hasTarget, who: d.who}
+	values := operands{
+		object: object, now: change.After.Fields, before: before.Fields, hasBefore: hasTarget, who: d.who,
+	}
 	needed, err := d.service.checkConditions(context.Background(), command, values, d.now) // it reads one record
 	switch {
 	case engine.HasCode(err, CodeConditionFailed):

@@ -56,6 +56,9 @@ func TestATeam(t *testing.T) {
 	first.step("confirm knowledge", m.confirm)
 	first.step("business", m.business)
 	first.step("restrict a user", m.restrict)
+	first.step("share", m.share)
+	first.step("retire", m.retire)
+	first.step("fail to publish", m.failToPublish)
 	first.step("revoke a Grant", m.revoke)
 	first.step("the embedded page", m.embed)
 	first.step("Chinese", m.chinese)
@@ -137,7 +140,7 @@ func (m *team) ask(b tab) {
 	b.await(".turn[data-ended] .flash-chart svg text")
 	b.see("ask", "Food", "Receipts")
 	b.fill("[data-answer] [name=name]", "Pieces sold")
-	b.follow("Save the answer")
+	b.follow("Publish for everyone")
 	b.fill("[name=vouch]", flashtest.Password)
 	b.Follow("[value=approve]")
 	expect.Contains(b.t, b.Text(), "Applied")
@@ -219,7 +222,7 @@ func (m *team) revoke(b tab) {
 	expect.Contains(b.t, b.Text(), "The client was disconnected")
 	expect.Equal(b.t, status(), http.StatusUnauthorized)
 	b.visit("/audit?q=grant.revoke")
-	expect.Contains(b.t, b.Text(), "token: by admin")
+	expect.Contains(b.t, b.Text(), "token of ana: by admin")
 }
 
 func (m *team) embed(b tab) {
