@@ -32,7 +32,8 @@ func examples(w *flashtest.Workspace, page, language string) []string {
 
 // needsMore matches the commands that run until stopped, ask a person, or need an id from elsewhere.
 // Other tests run those.
-var needsMore = regexp.MustCompile(`^flash (serve|stdio|demo|user passwd|approve|backend)\b`)
+var needsMore = regexp.MustCompile(
+	`^flash (serve|stdio|demo|user passwd|approve|backend|import (postgres|mysql|s3|shop\.sqlite))\b`)
 
 // typeIn runs a line of a page in a shell, in the workspace's folder, and returns what it printed on stdout.
 func typeIn(w *flashtest.Workspace, home, line string) string {
