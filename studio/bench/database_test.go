@@ -12,8 +12,9 @@ import (
 )
 
 // insertOrders is PostgreSQL for rows shaped like the English sample's, which were changed a second apart.
-const insertOrders = `INSERT INTO orders SELECT i, DATE '2020-01-01' + abs(hashint4(i)) %% 730, 'C' || abs(hashint4(i + 1)) %% 5000,
-	'Region ' || i %% 4, 'Product ' || abs(hashint4(i + 2)) %% 200, 1 + i %% 9, abs(hashint4(i + 3)) %% 500000 * 0.01,
+const insertOrders = `INSERT INTO orders SELECT i, DATE '2020-01-01' + abs(hashint4(i)) %% 730,
+	'C' || abs(hashint4(i + 1)) %% 5000, 'Region ' || i %% 4, 'Product ' || abs(hashint4(i + 2)) %% 200,
+	1 + i %% 9, abs(hashint4(i + 3)) %% 500000 * 0.01,
 	CASE WHEN i %% 8 = 0 THEN 'returned' ELSE 'completed' END, TIMESTAMPTZ '2020-01-01' + i * INTERVAL '1 second'
 	FROM generate_series(%d, %d) AS i`
 

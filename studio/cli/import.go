@@ -30,7 +30,7 @@ func (a *app) importCommand() *cobra.Command {
 			"stem,\nand a document by its path within the imported folder, less the extension.\n" +
 			"With --name, a folder of like files is one table, and - reads stdin.\n" +
 			"The same path again is a new version. Rows count from 1, blank ones included.\n\n" +
-			"A SQLite file, postgres://USER@HOST:PORT/DB or mysql://USER@HOST:PORT/DB is copied with all its tables,\n" +
+			"A SQLite file, postgres://USER@HOST:PORT/DB or mysql://USER@HOST:PORT/DB is copied with its tables,\n" +
 			"keys and comments. s3://BUCKET/PREFIX is copied like a folder. `flash run` copies either again.",
 		Args: cobra.MinimumNArgs(1),
 	}

@@ -41,7 +41,8 @@ func addConnectionFlags(flags *pflag.FlagSet, req *ingest.ConnectRequest) {
 		"never read this `COLUMN` or TABLE.COLUMN of a database; may be repeated")
 	flags.StringSliceVar(&req.Cursors, "cursor", nil,
 		"later, copy only the rows in which this `COLUMN` or TABLE.COLUMN has grown; may be repeated")
-	flags.StringVar(&connection.PasswordEnv, "password-env", "", "name of the `VARIABLE` that holds a database's password")
+	flags.StringVar(&connection.PasswordEnv, "password-env", "",
+		"name of the `VARIABLE` that holds a database's password")
 	flags.StringVar(&connection.PasswordFile, "password-file", "", "`FILE` that holds a database's password")
 	flags.StringVar(&connection.Endpoint, "endpoint", "", "`URL` of an S3 store other than AWS")
 	flags.StringVar(&connection.Region, "region", "", "a bucket's region (default: the store is asked)")

@@ -68,7 +68,7 @@ func (s *Service) Connect(ctx context.Context, req ConnectRequest, progress engi
 			err = job.importTables(ctx)
 		}
 		if err == nil {
-			c.outcomes = append(c.outcomes, outcome{key: connectionKey(job.connection), declared: declarationOf(job.connection)})
+			c.outcomes = append(c.outcomes, outcomeOf(job.connection, nil))
 		}
 		return err
 	})
@@ -88,7 +88,8 @@ func placeOf(c catalog.Connection) string {
 // findConnection takes the ontology's connection to the request's place, or makes one.
 func (j *connecting) findConnection() (err error) {
 	given, declared := j.req.Connection, &j.snapshot.Catalog
-	if within, err := filepath.Rel(j.Root, given.Path()); given.Driver() == catalog.SQLite && err == nil && filepath.IsLocal(within) {
+	within, _ := filepath.Rel(j.Root, given.Path())
+	if given.Driver() == catalog.SQLite && filepath.IsLocal(within) {
 		given.URL = "sqlite:" + within // so that the workspace can be moved
 	}
 	for _, ontology := range declared.Ontologies.Ontologies {

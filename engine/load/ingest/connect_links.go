@@ -33,15 +33,13 @@ func (j *connecting) declareLinks(db *database, imported []string) {
 	for _, from := range sources {
 		for _, key := range db.tables[from.ID].ForeignKeys {
 			target, _ := db.find(key.Target)
-			at := slices.IndexFunc(sources, func(s catalog.Source) bool { return db.tables[s.ID].TableName == target.TableName })
+			isTarget := func(s catalog.Source) bool { return db.tables[s.ID].TableName == target.TableName }
+			at := slices.IndexFunc(sources, isTarget)
 			if at < 0 || !slices.Contains(imported, from.ID) && !slices.Contains(imported, sources[at].ID) {
 				continue
 			}
 			link, isLink := j.linkOf(db, key, from, sources[at])
-			isDeclared := func(other catalog.Link) bool {
-				return strings.EqualFold(other.From, link.From) && (other.StopsGuess() || strings.EqualFold(other.To, link.To)) ||
-					strings.EqualFold(other.From, link.To) && strings.EqualFold(other.To, link.From)
-			}
+			isDeclared := func(other catalog.Link) bool { return settles(other, link) }
 			if !isLink {
 				unlinked = append(unlinked, from.TableName()+" ("+strings.Join(key.Columns, ", ")+")")
 			} else if !slices.ContainsFunc(ontology.Links, isDeclared) {
@@ -55,6 +53,13 @@ func (j *connecting) declareLinks(db *database, imported []string) {
 	if len(unlinked) > 0 {
 		j.report.Notes = append(j.report.Notes, phrase.Of("connection/keys_without_links", someOf(unlinked)))
 	}
+}
+
+// settles reports whether a declared link is another one, in either direction, or says that there is to be none.
+func settles(declared, link catalog.Link) bool {
+	ends := declared.Ends()
+	return sameNames(ends, link.Ends()) || sameNames(ends, []string{link.To, link.From}) ||
+		sameNames(ends, []string{link.From})
 }
 
 // linkOf gives no link for a key of several columns, nor for one whose target may have a value twice, as in MySQL.

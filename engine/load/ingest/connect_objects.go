@@ -55,7 +55,6 @@ func (j *connecting) importObjects(ctx context.Context) (err error) {
 // declareObjectTables makes one table of all the objects under a name, now and later, and else one of each.
 func (j *connecting) declareObjectTables(paths []string) error {
 	folder := j.connection.Folder() + "/"
-	hasColumnFolders := slices.ContainsFunc(paths, func(path string) bool { return len(source.FolderColumns(path)) > 0 })
 	if j.req.Name != "" && len(paths) > 0 {
 		reader := catalog.Reader{Kind: catalog.KindAuto, Files: catalog.Patterns{folder + "**"}, FolderColumns: true}
 		return j.declareObjectTable(j.req.Name, reader)
@@ -63,7 +62,7 @@ func (j *connecting) declareObjectTables(paths []string) error {
 	named := map[string]string{}
 	for _, path := range paths {
 		name := source.TableNameOf(path)
-		if other := named[strings.ToLower(name)]; other != "" || hasColumnFolders {
+		if other := named[strings.ToLower(name)]; other != "" || len(source.FolderColumns(path)) > 0 {
 			return message.Error(engine.CodeInvalidArgument, "connection/objects_need_a_name", j.connection.URL)
 		}
 		named[strings.ToLower(name)] = path
@@ -76,7 +75,8 @@ func (j *connecting) declareObjectTables(paths []string) error {
 
 func (j *connecting) declareObjectTable(name string, reader catalog.Reader) (err error) {
 	var declared catalog.Source
-	if existing := j.snapshot.Table(j.ontology, name); existing != nil && slices.Equal(existing.Reader.Files, reader.Files) {
+	existing := j.snapshot.Table(j.ontology, name)
+	if existing != nil && slices.Equal(existing.Reader.Files, reader.Files) {
 		declared = *existing
 	} else {
 		declared, err = j.takeName(name)

@@ -224,8 +224,9 @@ func (j *connecting) declareColumns(declared *catalog.Source, table source.Table
 	if cursor != "" || isLost(declared.Reader.Cursor) {
 		declared.Reader.Cursor, declared.Reader.Overlap = cursor, ""
 	}
-	hasKey := len(table.Key) > 0 && !slices.ContainsFunc(table.Key, isLost) || len(declared.Key) > 0 && !declared.Key.IsNone()
-	if !hasKey && declared.Reader.Cursor != "" {
+	hasOwnKey := len(table.Key) > 0 && !slices.ContainsFunc(table.Key, isLost)
+	hasDeclaredKey := len(declared.Key) > 0 && !declared.Key.IsNone()
+	if !hasOwnKey && !hasDeclaredKey && declared.Reader.Cursor != "" {
 		declared.Reader.Cursor, declared.Reader.Overlap = "", ""
 		j.report.Notes = append(j.report.Notes, phrase.Of("connection/no_key_for_cursor", declared.TableName()))
 	}

@@ -53,7 +53,8 @@ func (c *change) openDatabase(
 func (db *database) find(name source.TableName) (source.Listed, bool) {
 	for _, same := range []func(a, b string) bool{func(a, b string) bool { return a == b }, strings.EqualFold} {
 		for _, listed := range db.listed {
-			if same(listed.Name, name.Name) && (same(listed.Schema, name.Schema) || name.Schema == "" && listed.IsUsual) {
+			isInSchema := same(listed.Schema, name.Schema) || name.Schema == "" && listed.IsUsual
+			if isInSchema && same(listed.Name, name.Name) {
 				return listed, true
 			}
 		}
@@ -72,7 +73,8 @@ func (db *database) begin(ctx context.Context, sources []catalog.Source) (err er
 		name := source.TableName{Schema: declared.Reader.Schema, Name: declared.Reader.Table}
 		listed, exists := db.find(name)
 		if !exists || !listed.IsReadable {
-			return message.Error(source.CodeChanged, "connection/table_gone", db.connection.ID, name, declared.TableName())
+			return message.Error(source.CodeChanged, "connection/table_gone",
+				db.connection.ID, name, declared.TableName())
 		}
 		ids, names = append(ids, declared.ID), append(names, listed.TableName)
 	}
@@ -116,7 +118,8 @@ func (db *database) inputs(ctx context.Context, v *versionBuild) (inputs []input
 	t.describe()
 	if isSame && !v.rereads && v.service.isCurrent(db.catalog, v.table, v.source, v.table.Current.Inputs) {
 		v.copied.Chunks = t.last.Chunks
-		return engine.Map(v.table.Current.Inputs, func(held store.InputFile) input { return input{fingerprint: held} }), nil
+		asInput := func(held store.InputFile) input { return input{fingerprint: held} }
+		return engine.Map(v.table.Current.Inputs, asInput), nil
 	}
 	for _, chunk := range chunks {
 		inputs = append(inputs, t.inputOf(chunk))
@@ -166,10 +169,8 @@ func (t *tableCopy) isLikeLast() bool {
 func (t *tableCopy) inputOf(chunk store.Part) input {
 	name := t.remote.String()
 	chunk.Columns = t.copied.Columns
-	return input{
-		name: name, path: chunk.File, chunk: &chunk,
-		fingerprint: store.InputFile{Path: name, Size: chunk.Bytes, SHA256: chunk.SHA256, Reading: hashOf(chunk.Columns)},
-	}
+	fingerprint := store.InputFile{Path: name, Size: chunk.Bytes, SHA256: chunk.SHA256, Reading: hashOf(chunk.Columns)}
+	return input{name: name, path: chunk.File, chunk: &chunk, fingerprint: fingerprint}
 }
 
 // describeChunk is the describer of a chunk, which is stored as a part is.
@@ -190,7 +191,8 @@ func (c *change) finishCopy(v *versionBuild) error {
 	needed := slices.Clone(v.source.Key)
 	for _, link := range declared.Ontology(v.source.OntologyName()).Links {
 		for _, end := range link.Ends() {
-			if table, column := declared.LinkEnd(v.source.OntologyName(), end); table.ID == v.source.ID && !link.StopsGuess() {
+			table, column := declared.LinkEnd(v.source.OntologyName(), end)
+			if table.ID == v.source.ID && !link.StopsGuess() {
 				needed = append(needed, column)
 			}
 		}

@@ -23,7 +23,8 @@ func namesColumn(name string, declared catalog.Source, column string) bool {
 }
 
 func isLeftOut(connection catalog.Connection, declared catalog.Source, column string) bool {
-	return slices.ContainsFunc(connection.LeaveOut, func(name string) bool { return namesColumn(name, declared, column) })
+	namesIt := func(name string) bool { return namesColumn(name, declared, column) }
+	return slices.ContainsFunc(connection.LeaveOut, namesIt)
 }
 
 // isWantedAsText reports whether the reader's types make text of a column. It is then read as the database spells it.
@@ -55,9 +56,8 @@ func (t *tableCopy) chooseColumns() {
 // checkSchema refuses the changes to a table that cannot be followed without a person's word.
 func (t *tableCopy) checkSchema() error {
 	name := t.source.TableName()
-	has := func(column string) bool {
-		return slices.ContainsFunc(t.remote.Columns, func(c source.Column) bool { return strings.EqualFold(c.Name, column) })
-	}
+	all := engine.Map(t.remote.Columns, func(c source.Column) string { return c.Name })
+	has := func(column string) bool { return engine.IndexFold(all, column) >= 0 }
 	if cursor := t.source.Reader.Cursor; cursor != "" && !has(cursor) {
 		return message.Error(source.CodeChanged, "connection/cursor_gone", name, cursor)
 	}
@@ -70,7 +70,8 @@ func (t *tableCopy) checkSchema() error {
 	added := slices.IndexFunc(t.selection.Columns, isNew)
 	for _, column := range t.last.LeftOut {
 		if added >= 0 && !has(column) && isLeftOut(t.db.connection, t.source, column) {
-			return message.Error(source.CodeChanged, "connection/left_out_renamed", name, column, t.selection.Columns[added].Name)
+			return message.Error(source.CodeChanged, "connection/left_out_renamed",
+				name, column, t.selection.Columns[added].Name)
 		}
 	}
 	return nil
@@ -149,7 +150,8 @@ func (v *versionBuild) readOptions() catalog.ReadOptions {
 	options := v.source.Reader.ReadOptions
 	if v.source.IsCopied() {
 		options.Types = maps.Clone(options.Types)
-		maps.DeleteFunc(options.Types, func(name, _ string) bool { return typeIn(v.copied.Columns, name).Kind == sql.Null })
+		isGone := func(name, _ string) bool { return typeIn(v.copied.Columns, name).Kind == sql.Null }
+		maps.DeleteFunc(options.Types, isGone)
 	}
 	return options
 }

@@ -205,7 +205,8 @@ func (t *tableCopy) mergeByKey(ctx context.Context, held, recent []store.Part) (
 		return held, 0, err
 	}
 	withFresh := " JOIN " + rowsOfChunks(fresh) + " AS fresh" + byKey
-	outdated, err := t.rows(ctx, "SELECT DISTINCT held.file_index::BIGINT FROM "+rowsOfChunks(held...)+" AS held SEMI"+withFresh)
+	const places = "SELECT DISTINCT held.file_index::BIGINT FROM "
+	outdated, err := t.rows(ctx, places+rowsOfChunks(held...)+" AS held SEMI"+withFresh)
 	if err != nil {
 		return nil, 0, err
 	}
@@ -234,6 +235,7 @@ func (t *tableCopy) haveSameRows(ctx context.Context, a, b []store.Part) (bool, 
 	if len(a) == 0 || rowsIn(a) != rowsIn(b) {
 		return false, nil
 	}
-	differing, err := t.rows(ctx, "SELECT 1 FROM (FROM "+rowsOfChunks(a...)+" EXCEPT ALL FROM "+rowsOfChunks(b...)+") LIMIT 1")
+	const query = "SELECT 1 FROM (FROM %s EXCEPT ALL FROM %s) LIMIT 1"
+	differing, err := t.rows(ctx, fmt.Sprintf(query, rowsOfChunks(a...), rowsOfChunks(b...)))
 	return len(differing) == 0, err
 }

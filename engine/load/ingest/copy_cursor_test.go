@@ -41,7 +41,8 @@ func TestACursorReadsOnlyWhatIsNewAndLosesNoneOfIt(t *testing.T) {
 		expect.Contains(t, after("UPDATE events SET n = 0 WHERE id = 1"), "1; 2; 3; 4\n", "events 1 fresh")
 		expect.Contains(t, after("SELECT 1"), "1; 2; 3; 4\n", "events 1 fresh")
 		// A row with the cursor's very value, one that commits late, and changes to rows without a place in time.
-		expect.Contains(t, after(`INSERT INTO events VALUES (5, 5, '2026-06-01 10:00:00.000002'), (6, 6, '2026-06-01 09:58:00');
+		expect.Contains(t, after(`INSERT INTO events VALUES (5, 5, '2026-06-01 10:00:00.000002'),
+			(6, 6, '2026-06-01 09:58:00');
 			UPDATE events SET n = 30 WHERE id = 3`), "1; 2; 30; 4; 5; 6\n", "by the cursor seen: 3")
 		expect.Contains(t, after("UPDATE events SET n = 20, seen = '2026-06-02 00:00:00' WHERE id = 2"),
 			"1; 20; 30; 4; 5; 6\n", "by the cursor seen: 1", "events 3 fresh")
@@ -109,7 +110,9 @@ func TestACopyByCursorEqualsItsSourceAfterAnyChanges(t *testing.T) {
 		// Only the current version and its chunks outlast this.
 		r.Clock.Advance(time.Minute)
 		expect.OK(t, r.Ingest.Sweep(t.Context()))
-		rows := engine.Map(slices.Sorted(maps.Keys(want)), func(key string) string { return fmt.Sprint(key, "|", want[key]) })
+		rows := engine.Map(slices.Sorted(maps.Keys(want)), func(key string) string {
+			return fmt.Sprint(key, "|", want[key])
+		})
 		expect.Equal(t, r.rows("SELECT a, b, n FROM t ORDER BY a, b"), strings.Join(rows, "; "))
 	}
 	expect.Equal(t, merges, 15)

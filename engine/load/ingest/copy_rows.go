@@ -94,11 +94,11 @@ func (t *tableCopy) blame(err error) error {
 	if !isKnown || failure.Code != source.CodeRefused && failure.Code != source.CodeUnavailable {
 		return err
 	}
-	named := *failure
-	named.Phrase = phrase.Of("connection/while_copying", t.remote.TableName, failure)
+	named, cause := *failure, failure.AsPhrase()
 	if t.discreet && failure.Code == source.CodeRefused { // the database's words can quote a value
-		named.Phrase = phrase.Of("connection/while_copying", t.remote.TableName, phrase.Of("connection/refused_quietly"))
+		cause = phrase.Of("connection/refused_quietly")
 	}
+	named.Phrase = phrase.Of("connection/while_copying", t.remote.TableName, cause)
 	return message.Agent.Error(&named)
 }
 
@@ -153,7 +153,8 @@ func (s *stream) endChunk(ctx context.Context) error {
 			err = fmt.Errorf("%d of %d rows of %s were stored", chunk.Rows, rows, s.remote.TableName)
 		}
 		s.chunks = append(s.chunks, chunk)
-		return errors.Join(s.unreadable(ctx, input{name: s.remote.String(), path: file.Path()}, err), os.Remove(file.Path()))
+		err = s.unreadable(ctx, input{name: s.remote.String(), path: file.Path()}, err)
+		return errors.Join(err, os.Remove(file.Path()))
 	})
 	return nil
 }

@@ -74,8 +74,10 @@ func TestCommentsBecomeDescriptionsAndAreFollowed(t *testing.T) {
 		open    opener
 		comment string
 	}{
-		"postgres": {openPostgres, "COMMENT ON TABLE orders IS '%[1]s sales'; COMMENT ON COLUMN orders.total IS '%[1]s tax'"},
-		"mariadb":  {openMariaDB, "ALTER TABLE orders COMMENT '%[1]s sales', MODIFY total DECIMAL(10,2) COMMENT '%[1]s tax'"},
+		"postgres": {openPostgres,
+			"COMMENT ON TABLE orders IS '%[1]s sales'; COMMENT ON COLUMN orders.total IS '%[1]s tax'"},
+		"mariadb": {openMariaDB,
+			"ALTER TABLE orders COMMENT '%[1]s sales', MODIFY total DECIMAL(10,2) COMMENT '%[1]s tax'"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := c.open(t)
@@ -144,7 +146,8 @@ func TestColumnsAreFollowedUnlessSomethingNeedsThem(t *testing.T) {
 		r.do("ALTER TABLE parts RENAME COLUMN sold_in TO of_order; ALTER TABLE parts RENAME COLUMN id TO number")
 		r.connect(ingest.ConnectRequest{})
 		declared := r.declared()
-		expect.Equal(t, []any{declared.Source("parts").Key[0], declared.Ontology("default").Links[0].From, r.holds("hash-one")},
+		expect.Equal(t,
+			[]any{declared.Source("parts").Key[0], declared.Ontology("default").Links[0].From, r.holds("hash-one")},
 			[]any{"number", "parts.of_order", false})
 
 		r.do("DROP TABLE parts")
@@ -182,7 +185,8 @@ func TestOrdersAndTheirLinesAgreeUnderConcurrentWrites(t *testing.T) {
 		defer writer.Wait()
 		defer stop()
 		const disagreeing = `SELECT COUNT(*) FROM orders FULL JOIN
-			(SELECT sold_in, SUM(amount) AS amount FROM parts GROUP BY sold_in) p ON sold_in = id WHERE NOT total <=> amount`
+			(SELECT sold_in, SUM(amount) AS amount FROM parts GROUP BY sold_in) p
+			ON sold_in = id WHERE NOT total <=> amount`
 		for range 3 {
 			// One write surely falls between the reading of the two tables.
 			r.whenCopying("parts", 0, func() { expect.OK(t, write()) })
@@ -211,7 +215,8 @@ func TestPostgreSQLCannotEmptyATableUnderTheSnapshot(t *testing.T) {
 		var rewriter sync.WaitGroup
 		rewriter.Go(func() {
 			err := r.try(`BEGIN; TRUNCATE parts; INSERT INTO parts VALUES (9, 1, 1); DO $$ BEGIN
-				WHILE NOT EXISTS (SELECT FROM pg_locks WHERE NOT granted AND mode = 'AccessShareLock' AND relation = 'parts'::regclass
+				WHILE NOT EXISTS (SELECT FROM pg_locks WHERE NOT granted AND mode = 'AccessShareLock'
+					AND relation = 'parts'::regclass
 					AND database = (SELECT oid FROM pg_database WHERE datname = current_database()))
 				LOOP PERFORM pg_sleep(0.01); END LOOP; END $$; COMMIT`)
 			if err != nil {
@@ -239,12 +244,14 @@ func TestSchemasPartitionsAndChosenTables(t *testing.T) {
 	t.Parallel()
 	r := openPostgres(t)
 	r.do(shopTables + `CREATE SCHEMA old; GRANT USAGE ON SCHEMA old TO PUBLIC;
-		CREATE TABLE old.orders ("a ""b""" INT) PARTITION BY LIST ("a ""b"""); CREATE TABLE old.rest PARTITION OF old.orders DEFAULT;
+		CREATE TABLE old.orders ("a ""b""" INT) PARTITION BY LIST ("a ""b""");
+		CREATE TABLE old.rest PARTITION OF old.orders DEFAULT;
 		INSERT INTO old.orders VALUES (5); CREATE TABLE hidden (n INT); REVOKE ALL ON hidden FROM PUBLIC`)
-	refusal := expect.Refused(t, ingest.CodeNoSource, expect.Failure(r.tryConnect(ingest.ConnectRequest{Tables: []string{"part"}})))
-	expect.Contains(t, refusal.Message, `"parts"`)
+	_, err := r.tryConnect(ingest.ConnectRequest{Tables: []string{"part"}})
+	expect.Contains(t, expect.Refused(t, ingest.CodeNoSource, err).Message, `"parts"`)
 	r.connect(ingest.ConnectRequest{Tables: []string{"Parts"}})
-	expect.Contains(t, told(r.connect(ingest.ConnectRequest{})), "account: hidden", "copies: old", "parts.sold_in → orders.id")
+	expect.Contains(t, told(r.connect(ingest.ConnectRequest{})),
+		"account: hidden", "copies: old", "parts.sold_in → orders.id")
 	r.connect(ingest.ConnectRequest{Schemas: []string{"old"}})
 	expect.Equal(t, r.versions(), "parts 1 fresh, orders 1 fresh, old_orders 1 fresh")
 	expect.Equal(t, r.rows("SELECT `a \"b\"` FROM old_orders"), "5")

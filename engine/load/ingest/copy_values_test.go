@@ -45,7 +45,7 @@ func checkTypes(t *testing.T, r *remote, cases []typeCase) {
 		}
 		isTold := c.notice == ""
 		for line := range strings.Lines(told(report)) {
-			namesIt := strings.Contains(line, name+" ") || strings.Contains(line, name+",") || strings.Contains(line, " more ")
+			namesIt := strings.Contains(line, name+" ") || strings.Contains(line, name+",")
 			isTold = isTold || namesIt && strings.Contains(line, c.notice)
 		}
 		if !isTold {
@@ -159,7 +159,8 @@ func TestAValueThatWouldChangeFailsTheCopyAndCanBeHadAsText(t *testing.T) {
 		t.Run(c.declared+" "+c.value, func(t *testing.T) {
 			t.Parallel()
 			r := c.open(t)
-			r.do("CREATE TABLE t (id INT PRIMARY KEY, v " + c.declared + "); INSERT INTO t VALUES (1, NULL), (7, '" + c.value + "')")
+			r.do("CREATE TABLE t (id INT PRIMARY KEY, v " + c.declared + ")")
+			r.do("INSERT INTO t VALUES (1, NULL), (7, '" + c.value + "')")
 			refusal := expect.Refused(t, source.CodeValue, expect.Failure(r.tryConnect(ingest.ConnectRequest{})))
 			expect.Contains(t, refusal.Message, `Table "t"`, `column "v"`, "id = 7", c.value)
 			expect.Equal(t, r.versions(), "")

@@ -90,7 +90,8 @@ func remoteAt(t *testing.T, url string, db *dbsql.DB, options []enginetest.Optio
 }
 
 func openPostgres(t *testing.T, options ...enginetest.Option) *remote {
-	return postgresOn(t, sharedServer(&shared.postgres, func() *servers.Postgres { return servers.StartPostgres(t) }), options...)
+	start := func() *servers.Postgres { return servers.StartPostgres(t) }
+	return postgresOn(t, sharedServer(&shared.postgres, start), options...)
 }
 
 func openMariaDB(t *testing.T, options ...enginetest.Option) *remote {
@@ -192,6 +193,7 @@ func (r *remote) whenCopying(table string, rows int64, act func()) {
 
 const shopTables = `
 	CREATE TABLE orders (id INT PRIMARY KEY, total DECIMAL(10,2), region VARCHAR(10), password_hash VARCHAR(20));
-	CREATE TABLE parts (id INT PRIMARY KEY, sold_in INT, amount DECIMAL(10,2), FOREIGN KEY (sold_in) REFERENCES orders (id));
+	CREATE TABLE parts (id INT PRIMARY KEY, sold_in INT, amount DECIMAL(10,2),
+		FOREIGN KEY (sold_in) REFERENCES orders (id));
 	INSERT INTO orders VALUES (1, 3.50, 'East', 'hash-one'), (2, 0.10, 'West', 'hash-two');
 	INSERT INTO parts VALUES (1, 1, 1.25), (2, 1, 2.25), (3, 2, 0.10);`

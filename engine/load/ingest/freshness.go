@@ -56,7 +56,8 @@ func (s *Service) IsStale(declaration catalog.Source, version store.TableVersion
 		return true
 	}
 	ontology, _ := dir.OntologyNamed(declaration.OntologyName())
-	if connection := ontology.Analytics.Catalog.ConnectionOf(declaration); connection != nil && s.isBehind(*connection) {
+	connection := ontology.Analytics.Catalog.ConnectionOf(declaration)
+	if connection != nil && s.isBehind(*connection) {
 		return true
 	}
 	if declaration.IsCopied() {

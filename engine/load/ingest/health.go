@@ -37,6 +37,10 @@ type outcome struct {
 	failure       error
 }
 
+func outcomeOf(c catalog.Connection, failure error) outcome {
+	return outcome{key: connectionKey(c), declared: declarationOf(c), failure: failure}
+}
+
 // recordOutcomes passes over a table of files that was well and still is, so a run that changes nothing writes nothing.
 func (c *change) recordOutcomes() error {
 	changed := map[string]store.Health{}
@@ -104,7 +108,8 @@ func (s *Service) SourceStatuses() ([]SourceStatus, error) {
 		if !snapshot.Uses(connection) {
 			continue
 		}
-		status := add(SourceStatus{Name: connection.ID, URL: connection.URL, Tables: []string{}}, connectionKey(connection))
+		status := add(SourceStatus{Name: connection.ID, URL: connection.URL}, connectionKey(connection))
+		status.Tables = []string{}
 		for _, declared := range snapshot.Pipelines.Sources {
 			if connection.Feeds(declared) {
 				status.Tables = append(status.Tables, declared.TableName())

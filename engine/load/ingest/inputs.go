@@ -15,7 +15,8 @@ import (
 	"github.com/otflash/flash/store/phrase"
 )
 
-// An input is one file of a table, one sheet of it, or a chunk of its rows: what to call it in messages, where to read it, and how.
+// An input is one file of a table, one sheet of it, or a chunk of its rows: what to call it in messages,
+// where to read it, and how.
 type input struct {
 	name, path string
 	catalog.FileReading

@@ -61,7 +61,8 @@ func (c *change) mirror(ctx context.Context, connection catalog.Connection, give
 		case isHeld && isIntact && copied.ETag == object.ETag && object.ETag != "":
 			next[object.Path] = copied
 		case !isHeld && !isGone(file):
-			return nil, message.Error(engine.CodeNameTaken, "connection/would_overwrite", connection.Folder()+"/"+object.Path)
+			return nil, message.Error(engine.CodeNameTaken, "connection/would_overwrite",
+				connection.Folder()+"/"+object.Path)
 		default:
 			missing = append(missing, object)
 		}
@@ -131,7 +132,9 @@ func (c *change) download(
 				return err
 			}
 			err = bucket.Download(ctx, object, writerFunc(func(block []byte) (int, error) {
-				c.scratch.progress(engine.Progress{Step: state.Step, Done: done.Add(int64(len(block))), Total: state.Total})
+				now := state
+				now.Done = done.Add(int64(len(block)))
+				c.scratch.progress(now)
 				return file.Write(block)
 			}))
 			info, unknown := file.Stat()

@@ -30,7 +30,8 @@ func openBucket(t *testing.T) mirrored {
 
 func (s mirrored) tryImport(url, name string, keys map[string]string) (load.Report, error) {
 	return s.Load.Connect(s.T.Context(), ingest.ConnectRequest{
-		Connection: catalog.Connection{URL: url, Endpoint: s.Endpoint}, Name: name, Secret: source.Secret{Environment: keys},
+		Connection: catalog.Connection{URL: url, Endpoint: s.Endpoint}, Name: name,
+		Secret: source.Secret{Environment: keys},
 	}, s.tell)
 }
 
@@ -85,7 +86,8 @@ func TestAnObjectThatChangesOrBreaksOffChangesNothing(t *testing.T) {
 func TestDocumentsFollowTheirObjects(t *testing.T) {
 	s := openBucket(t)
 	found := func() string {
-		result := expect.Must(s.Knowledge.Search(t.Context(), s.Admin, enginetest.Only, knowledge.SearchRequest{Query: "refunds"}))
+		result := expect.Must(s.Knowledge.Search(t.Context(), s.Admin, enginetest.Only,
+			knowledge.SearchRequest{Query: "refunds"}))
 		return strings.Join(engine.Map(result.Hits, func(hit knowledge.Hit) string { return hit.DocumentName }), ", ")
 	}
 	s.Put(t, "lake/docs/shop/terms.md", "Refunds take a week.")
@@ -114,7 +116,8 @@ func TestWhatABucketCannotGiveLeavesNothingBehind(t *testing.T) {
 	}
 	expect.Equal(t, []any{s.versions(), s.holds("lake/in"), s.holds("3,4,5,6")}, []any{"", false, false})
 
-	profile := s.Write("credentials", "[work]\naws_access_key_id = "+servers.AccessKey+"\naws_secret_access_key = "+servers.Password)
+	profile := s.Write("credentials",
+		"[work]\naws_access_key_id = "+servers.AccessKey+"\naws_secret_access_key = "+servers.Password)
 	expect.Must(s.tryImport("s3://lake/in/sales-*.csv", "t", map[string]string{
 		"AWS_SHARED_CREDENTIALS_FILE": profile, "AWS_PROFILE": "work",
 	}))

@@ -93,8 +93,7 @@ func (s *Service) Run(ctx context.Context, req RunRequest, progress engine.Repor
 			end(declaration.ID, outcome{key: tableKey(declaration.ID), failure: err})
 		}
 		for _, connection := range connections {
-			err := c.runConnection(ctx, connection, req)
-			end(connection.ID, outcome{key: connectionKey(connection), declared: declarationOf(connection), failure: err})
+			end(connection.ID, outcomeOf(connection, c.runConnection(ctx, connection, req)))
 		}
 		// A catalog that is gone altogether was lost, not emptied on purpose.
 		if req.IsForAll() && len(declared.Ontologies.Ontologies) > 0 {

@@ -62,7 +62,9 @@ func Publish(tx *store.Tx, release store.Release) (_ Coordinates, err error) {
 
 // Retire leaves a domain without a current release. Its releases still answer by their ids, since other models
 // are built on them.
-func Retire(tx *store.Tx, domain store.ID) error { return store.CurrentReleases.Delete(tx, domain.Key()) }
+func Retire(tx *store.Tx, domain store.ID) error {
+	return store.CurrentReleases.Delete(tx, domain.Key())
+}
 
 // IsVisible reports whether a view can read all of a model.
 func IsVisible(view *access.View, whole store.Model) bool {

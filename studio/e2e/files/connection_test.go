@@ -54,7 +54,8 @@ func TestADatabaseIsKeptFreshByAnOwnerThatNeverHadItsPassword(t *testing.T) {
 	pipelines := draft["catalog"].(map[string]any)["pipelines"].(map[string]any)
 	pipelines["connections"].([]any)[0].(map[string]any)["leave_out"] = []string{}
 	agent.Refused("DRAFT_READER_BOUND", "catalog_draft_update", mcptest.Args{
-		"draftId": draft["draftId"], "expectedRevision": draft["revision"], "sections": mcptest.Args{"pipelines": pipelines},
+		"draftId": draft["draftId"], "expectedRevision": draft["revision"],
+		"sections": mcptest.Args{"pipelines": pipelines},
 	})
 
 	db.Kill()
@@ -64,8 +65,8 @@ func TestADatabaseIsKeptFreshByAnOwnerThatNeverHadItsPassword(t *testing.T) {
 	w.Run("backup", "backup.tar.gz")
 	unpacked := expect.Must(gzip.NewReader(strings.NewReader(w.ReadFile(w.Outside + "/backup.tar.gz"))))
 	kept := string(expect.Must(io.ReadAll(unpacked))) + server.Log() + w.Run("audit", "--json") + w.Run("status", "--json")
-	expect.Equal(t, []bool{strings.Contains(kept, "SHOP_PASSWORD"), strings.Contains(kept, "s3cret"), strings.Contains(kept, "no-copy")},
-		[]bool{true, false, false})
+	expect.Contains(t, kept, "SHOP_PASSWORD")
+	expect.Equal(t, strings.Contains(kept, "s3cret") || strings.Contains(kept, "no-copy"), false)
 }
 
 func TestABucketIsReadWithTheKeysOfTheShellThatAsks(t *testing.T) {
@@ -74,7 +75,8 @@ func TestABucketIsReadWithTheKeysOfTheShellThatAsks(t *testing.T) {
 	store.Put(t, "lake/sales/1.csv", "n\n1,5\n")
 	w.Env = append(w.Env, "HOME="+t.TempDir(), "AWS_EC2_METADATA_DISABLED=true", "AWS_ACCESS_KEY_ID=")
 	withKeys := inAnotherShell(w, "AWS_ACCESS_KEY_ID="+servers.AccessKey, "AWS_SECRET_ACCESS_KEY="+servers.Password)
-	withKeys.Run("import", "s3://lake/sales", "--name", "t", "--endpoint", store.Endpoint, "--delimiter", ";", "--decimal", ",")
+	withKeys.Run("import", "s3://lake/sales", "--name", "t", "--endpoint", store.Endpoint,
+		"--delimiter", ";", "--decimal", ",")
 	w.StopOwner(syscall.SIGTERM)
 
 	store.Put(t, "lake/sales/2.csv", "n\n2,25\n")
@@ -90,7 +92,8 @@ func TestAFileThatFailsARunIsFailingUntilItIsMended(t *testing.T) {
 	w := flashtest.New(t)
 	w.Import("t.csv", "a,b\n1,2\n")
 	w.Write(w.In("data/t.csv"), "a,b\n1,2\n3,4,5,6\n7,8\n")
-	expect.Equal(t, []int{w.Try("status", "--check").Exit, w.Try("run").Exit, w.Try("status", "--check").Exit}, []int{0, 1, 1})
+	w.Run("status", "--check")
+	expect.Equal(t, []int{w.Try("run").Exit, w.Try("status", "--check").Exit}, []int{1, 1})
 	expect.Contains(t, w.Run("status"), "Last error of t", "line 3")
 	w.Write(w.In("data/t.csv"), "a,b\n1,2\n")
 	w.Run("status", "--check")

@@ -211,7 +211,7 @@ var textType = sql.Type{Kind: sql.Varchar}
 func fitDigits(column *source.Column, whole, scale int) {
 	// The engine computes much faster up to this precision.
 	const quickPrecision = 18
-	if column.Type.Kind == sql.Decimal && scale <= column.Type.Scale && whole <= column.Type.Precision-column.Type.Scale {
+	if has := column.Type; has.Kind == sql.Decimal && scale <= has.Scale && whole <= has.Precision-has.Scale {
 		return
 	}
 	switch digits := whole + scale; {

@@ -130,8 +130,8 @@ func (m *mySQL) Describe(ctx context.Context, name source.TableName) (table sour
 	}
 	ask := func(outputs, from, rest string) (rows [][]string) {
 		if err == nil {
-			query := "SELECT " + outputs + " FROM information_schema." + from + " WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ? "
-			rows, err = m.texts(ctx, query+rest, name.Schema, name.Name)
+			const query = "SELECT %s FROM information_schema.%s WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ? %s"
+			rows, err = m.texts(ctx, fmt.Sprintf(query, outputs, from, rest), name.Schema, name.Name)
 		}
 		return rows
 	}
@@ -162,7 +162,8 @@ func (m *mySQL) Describe(ctx context.Context, name source.TableName) (table sour
 			table.Unique = append(table.Unique, columns[0])
 		}
 	}
-	const ofKeys = "ORDINAL_POSITION, COLUMN_NAME, REFERENCED_TABLE_SCHEMA, REFERENCED_TABLE_NAME, REFERENCED_COLUMN_NAME"
+	const ofKeys = "ORDINAL_POSITION, COLUMN_NAME," +
+		" REFERENCED_TABLE_SCHEMA, REFERENCED_TABLE_NAME, REFERENCED_COLUMN_NAME"
 	const foreign = "AND REFERENCED_TABLE_NAME IS NOT NULL ORDER BY CONSTRAINT_NAME, ORDINAL_POSITION"
 	for i, row := range ask(ofKeys, "KEY_COLUMN_USAGE", foreign) {
 		addKeyColumn(&table, i == 0 || row[0] == "1", row[1], m.nameOf(row[2], row[3]), row[4])
@@ -184,8 +185,9 @@ var mySQLIntegers = map[string][2]sql.Type{
 var (
 	mySQLTexts    = []string{"char", "varchar", "tinytext", "text", "mediumtext", "longtext"}
 	mySQLBinaries = []string{
-		"binary", "varbinary", "tinyblob", "blob", "mediumblob", "longblob", "vector", "geometry", "point", "linestring",
-		"polygon", "multipoint", "multilinestring", "multipolygon", "geometrycollection", "geomcollection",
+		"binary", "varbinary", "tinyblob", "blob", "mediumblob", "longblob", "vector",
+		"geometry", "point", "linestring", "polygon", "multipoint", "multilinestring", "multipolygon",
+		"geometrycollection", "geomcollection",
 	}
 )
 

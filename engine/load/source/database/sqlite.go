@@ -94,8 +94,9 @@ func (s *sqliteFile) Describe(ctx context.Context, name source.TableName) (table
 	}
 	for _, row := range ask("SELECT name, type FROM pragma_table_xinfo(?) WHERE hidden <> 1") {
 		// The plus takes the declared type away, by which the driver would parse times in a way of its own.
-		column := source.Column{Name: row[0], Native: row[1], Arrival: source.Measured, Expression: "+" + s.quote(row[0])}
-		table.Columns = append(table.Columns, column)
+		table.Columns = append(table.Columns, source.Column{
+			Name: row[0], Native: row[1], Arrival: source.Measured, Expression: "+" + s.quote(row[0]),
+		})
 	}
 	for _, row := range ask("SELECT name FROM pragma_table_info(?) WHERE pk > 0 ORDER BY pk") {
 		table.Key = append(table.Key, row[0])

@@ -3,6 +3,7 @@ package database
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"regexp"
 	"strconv"
 	"strings"
@@ -31,8 +32,8 @@ func (s *sqliteFile) Measure(ctx context.Context, rows *source.Selection) error 
 	for i, column := range rows.Columns {
 		if column.Arrival == source.Measured {
 			measured = append(measured, &rows.Columns[i])
-			// One output for each column, as SQLite allows no more outputs than columns.
-			asked = append(asked, "CASE typeof("+column.Expression+") WHEN 'blob' THEN x'' ELSE "+column.Expression+" END")
+			const withoutBytes = "CASE typeof(%[1]s) WHEN 'blob' THEN x'' ELSE %[1]s END"
+			asked = append(asked, fmt.Sprintf(withoutBytes, column.Expression))
 		}
 	}
 	if measured == nil {
@@ -136,8 +137,7 @@ func parseTime(text string) (at time.Time, isZoned bool, err error) {
 // respellTime appends a time as the other databases give it. What is no time stays as it is, and is refused later.
 func respellTime(to, text []byte, typ sql.Type) []byte {
 	at, _, err := parseTime(string(text))
-	switch {
-	case err != nil || typ.Kind == sql.Date:
+	if err != nil || typ.Kind == sql.Date {
 		return append(to, text...)
 	}
 	return at.AppendFormat(to, time.DateTime+".999999999")
@@ -177,7 +177,7 @@ func (s *survey) settle(column *source.Column) {
 	}
 }
 
-// settleNumber takes a float to be the shortest decimal that gives it, which is what was written into a column of money.
+// settleNumber takes a float to be the shortest decimal that gives it, which is what was written into a DECIMAL.
 func (s *survey) settleNumber(column *source.Column, wantsFloat bool) {
 	// More places than these, and than were declared, are the noise of arithmetic on floats.
 	const writtenPlaces = 6

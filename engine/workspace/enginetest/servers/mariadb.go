@@ -30,7 +30,8 @@ func StartMariaDB(t testing.TB, options ...string) *MariaDB {
 		"--no-defaults", "--datadir=" + m.dir + "/data", "--tmpdir=" + m.dir,
 		"--user=" + expect.Must(user.Current()).Username, "--innodb-log-file-size=4M", "--innodb-flush-method=nosync",
 	}
-	m.prepare(t, install, slices.Concat(common, []string{"--skip-test-db", "--auth-root-authentication-method=normal"})...)
+	m.prepare(t, install,
+		slices.Concat(common, []string{"--skip-test-db", "--auth-root-authentication-method=normal"})...)
 	m.start(t, "KILL", server, slices.Concat(common, []string{
 		"--bind-address=127.0.0.1", "--port=" + m.port, "--socket=" + m.dir + "/socket", "--skip-name-resolve",
 		"--ssl-cert=" + m.CAFile, "--ssl-key=" + m.keyFile, "--character-set-server=utf8mb4",

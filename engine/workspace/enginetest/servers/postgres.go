@@ -23,7 +23,8 @@ func postgresProgram(t testing.TB, name string) string {
 
 // StartPostgres starts a server, or calls expect.Missing if it is not installed.
 func StartPostgres(t testing.TB) *Postgres {
-	initdb, server, isReady := postgresProgram(t, "initdb"), postgresProgram(t, "postgres"), postgresProgram(t, "pg_isready")
+	initdb, server := postgresProgram(t, "initdb"), postgresProgram(t, "postgres")
+	isReady := postgresProgram(t, "pg_isready")
 	var account *syscall.Credential
 	if os.Getuid() == 0 { // it refuses to run as root
 		const nobody = 65534
