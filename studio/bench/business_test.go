@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/otflash/flash/engine/workspace/enginetest/expect"
 	"github.com/otflash/flash/mcp/mcptest"
@@ -33,12 +34,17 @@ func BenchmarkBusinessQuery100kRecords(b *testing.B) {
 		"where": {"state": "paid", "queryKey": "refunds"},
 	}
 	times := map[string]*samples{"first": {}, "rare": {}, "last": {}, "where": {}}
+	var cold time.Duration
 	for b.Loop() {
 		for name, args := range pages {
 			args["systemId"], args["queryKey"] = "returns", cmp.Or(args["queryKey"], any("all_refunds"))
 			call := toolCall(b, server, "/mcp/business", token, "dfb_query", args)
+			start := time.Now()
 			expect.Equal(b, strings.Count(call(), `"state":"`+args["state"].(string)), 50)
-			for range 50 {
+			if name == "where" && len(*times[name]) == 0 {
+				cold = time.Since(start)
+			}
+			for range 200 {
 				times[name].time(func() { call() })
 			}
 		}
@@ -46,5 +52,6 @@ func BenchmarkBusinessQuery100kRecords(b *testing.B) {
 	for name, durations := range times {
 		b.ReportMetric(durations.p50(), name+"-p50-ms")
 	}
+	b.ReportMetric(float64(cold.Milliseconds()), "where-cold-ms")
 	b.ReportMetric(load.p50(), "import-ms")
 }

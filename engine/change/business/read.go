@@ -73,31 +73,6 @@ func (d systemView) recordsWith(tx *store.Tx, ids []string) (found []Record, err
 	return engine.Map(found, d.complete), err
 }
 
-// idsMeeting reads every record of an object in a state, or in any.
-func (d systemView) idsMeeting(tx *store.Tx, object, state string, condition Expression) ([]string, error) {
-	sieve, err := d.sieve(object, condition)
-	if err != nil {
-		return nil, err
-	}
-	system := d.Definition.ID
-	if state == "" {
-		err = records.Each(tx, prefix(system, object), func(_ string, record Record) error {
-			sieve.add(record)
-			return nil
-		})
-	} else {
-		err = byState.Each(tx, prefix(system, object, state), func(_, id string) error {
-			record, _, err := records.Get(tx, recordKey(system, id))
-			sieve.add(record)
-			return err
-		})
-	}
-	if err != nil {
-		return nil, err
-	}
-	return sieve.passed()
-}
-
 // A QueryRequest asks for a page of a published query.
 type QueryRequest struct {
 	SystemID string `json:"systemId" required:"true"`

@@ -40,6 +40,8 @@ type Event struct {
 type tally struct {
 	Total   int            `json:"total"`
 	ByState map[string]int `json:"byState"`
+	// Writes grows with every change to them.
+	Writes int `json:"writes,omitzero"`
 }
 
 var (
@@ -81,6 +83,7 @@ func save(tx *store.Tx, system string, of Object, cause Event, versions []Record
 	if !found {
 		counts.ByState = map[string]int{}
 	}
+	counts.Writes++
 	for i := range versions {
 		record := &versions[i]
 		if record.ID == "" {

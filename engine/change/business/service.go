@@ -36,12 +36,14 @@ type Service struct {
 	plans   *approval.Service
 	queries *query.Service
 	// duckDB evaluates expressions over the values that it is sent; it reads no table here.
-	duckDB  query.Backend
-	answers *lru.Cache[string, []engine.Row]
+	duckDB    query.Backend
+	answers   *lru.Cache[string, []engine.Row]
+	groupings *lru.Cache[string, *grouping]
 }
 
-// The bounds on the remembered values of expressions.
+// The bounds on the remembered values of expressions, and groupings of records.
 const (
+	keptGroupings  = 16
 	keptAnswers    = 4096
 	keptAnswerRows = 32
 )
@@ -49,7 +51,9 @@ const (
 // NewService returns a Service, and registers its kind of plan.
 func NewService(core trust.Core, plans *approval.Service, queries *query.Service, duckDB query.Backend) *Service {
 	s := &Service{Core: core, plans: plans, queries: queries, duckDB: duckDB}
-	s.answers, _ = lru.New[string, []engine.Row](keptAnswers) // fails only for a size below one
+	// These fail only for a size below one.
+	s.answers, _ = lru.New[string, []engine.Row](keptAnswers)
+	s.groupings, _ = lru.New[string, *grouping](keptGroupings)
 	plans.Register(PlanKind, approval.Kind{
 		Authorize: s.authorize, MayDecide: s.mayDecide, Stands: s.stands, Check: checkPlan, Apply: s.apply,
 	})

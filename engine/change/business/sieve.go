@@ -18,7 +18,7 @@ const sieveBytes = 1 << 20
 
 // A sieve finds the records that meet a condition.
 //
-//  1. Of each record that is added, keep the id and the fields that the condition reads.
+//  1. Group the records by their values in the fields that the condition reads.
 //  2. Send each different set of those values to the engine once, as a row of a table.
 //  3. Return the ids whose values passed, in the order in which they were added.
 type sieve struct {
@@ -27,14 +27,20 @@ type sieve struct {
 	condition sql.Expr
 	// fields are those that the condition reads.
 	fields []Field
-
-	// sets holds the different values of fields, and places finds one among them.
-	sets   [][]any
-	places map[string]int
-	added  []sieved
+	*grouping
 }
 
-type sieved struct {
+// A grouping is records by their values in some fields. It depends on no user, so all share it once it is whole.
+type grouping struct {
+	// sets holds the different values, and places finds one among them.
+	sets   [][]any
+	places map[string]int
+	added  []grouped
+	// writes is the count of the object's tally when it was made.
+	writes int
+}
+
+type grouped struct {
 	id  string
 	set int
 }
@@ -51,7 +57,7 @@ func (d systemView) sieve(objectKey string, condition Expression) (*sieve, error
 		}
 		return nil
 	})
-	s := &sieve{systemView: d, places: map[string]int{}}
+	s := &sieve{systemView: d, grouping: &grouping{places: map[string]int{}}}
 	s.object, _ = d.Definition.object(objectKey) // a condition comes from one of its queries
 	s.fields = filter(s.object.Fields, func(f Field) bool { return engine.IndexFold(names, f.Name) >= 0 })
 	s.condition, err = sql.BindUser(expr, d.who)
@@ -72,6 +78,45 @@ func (d systemView) meets(record Record, condition Expression) (bool, error) {
 	return len(ids) > 0, err
 }
 
+// idsMeeting finds the records of an object, in a state or in any, that meet a condition.
+// It reads them all, unless none has been written since it last did.
+func (d systemView) idsMeeting(tx *store.Tx, object, state string, condition Expression) ([]string, error) {
+	s, err := d.sieve(object, condition)
+	if err != nil {
+		return nil, err
+	}
+	counts, _, err := tallies.Get(tx, prefix(d.Definition.ID, object))
+	if err != nil {
+		return nil, err
+	}
+	key := prefix(d.ReleaseID, object, state) + fmt.Sprint(s.fields)
+	if known, found := d.service.groupings.Get(key); found && known.writes == counts.Writes {
+		s.grouping = known
+		return s.passed()
+	}
+	if err := s.addAll(tx, state); err != nil {
+		return nil, err
+	}
+	s.writes = counts.Writes
+	d.service.groupings.Add(key, s.grouping)
+	return s.passed()
+}
+
+func (s *sieve) addAll(tx *store.Tx, state string) error {
+	system := s.Definition.ID
+	if state == "" {
+		return records.Each(tx, prefix(system, s.object.Key), func(_ string, record Record) error {
+			s.add(record)
+			return nil
+		})
+	}
+	return byState.Each(tx, prefix(system, s.object.Key, state), func(_, id string) error {
+		record, _, err := records.Get(tx, recordKey(system, id))
+		s.add(record)
+		return err
+	})
+}
+
 func (s *sieve) add(record Record) {
 	values := engine.Map(s.fields, func(f Field) any { return record.Fields[f.Name] })
 	key := fmt.Sprintf("%#v", values)
@@ -80,7 +125,7 @@ func (s *sieve) add(record Record) {
 		place = len(s.sets)
 		s.places[key], s.sets = place, append(s.sets, values)
 	}
-	s.added = append(s.added, sieved{record.ID, place})
+	s.added = append(s.added, grouped{record.ID, place})
 }
 
 func (s *sieve) passed() (ids []string, err error) {
@@ -102,6 +147,7 @@ func (s *sieve) passed() (ids []string, err error) {
 		}
 		next += count
 	}
+	ids = make([]string, 0, len(s.added))
 	for _, record := range s.added {
 		if passes[record.set] {
 			ids = append(ids, record.id)
