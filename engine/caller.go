@@ -25,7 +25,7 @@ type Caller struct {
 
 // Audit starts an audit entry in the caller's name.
 func (c Caller) Audit(at time.Time, action, subject string) store.AuditEntry {
-	return store.AuditEntry{Time: at, Action: action, UserID: c.UserID, GrantID: c.GrantID, Subject: subject}
+	return c.Actor().Audit(at, action, subject)
 }
 
 // A Clock tells the time in the workspace's time zone.

@@ -5,17 +5,23 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
+	"strings"
 	"time"
 )
 
 // An AuditEntry records one read or change. It holds no token, password or row.
 // Fields added later must be omitted when empty, or older entries would hash differently.
 type AuditEntry struct {
-	Seq     ID        `json:"seq"`
-	Time    time.Time `json:"time"`
-	Action  string    `json:"action"`
-	UserID  ID        `json:"userId,omitzero"`
-	GrantID string    `json:"grantId,omitempty"`
+	Seq    ID        `json:"seq"`
+	Time   time.Time `json:"time"`
+	Action string    `json:"action"`
+	// UserID is who acted. Without one that is the operator or, if Automatic, Flash itself.
+	UserID    ID     `json:"userId,omitzero"`
+	Automatic bool   `json:"automatic,omitzero"`
+	GrantID   string `json:"grantId,omitempty"`
+	// Client and GrantName are those of the Grant that the user acted under. Tx.Audit fills them in.
+	Client    string `json:"client,omitempty"`
+	GrantName string `json:"grantName,omitempty"`
 	// Subject names what was acted on.
 	Subject string `json:"subject,omitempty"`
 	// ErrorCode is set when the action was refused or failed.
@@ -34,10 +40,14 @@ type QueryRecord struct {
 	Clock   time.Time `json:"clock"`
 	MaxRows int       `json:"maxRows,omitempty"`
 	Rows    int64     `json:"rows"`
+	// Tables names the tables and views that it read.
+	Tables []string `json:"tables,omitempty"`
 	// Parents are the tables that only its row rules read. The receipt leaves them out, since they may be hidden.
 	Parents []VersionRef `json:"parents,omitempty"`
 	// Text is the canonical query. It is stored once in Queries, however often it is asked.
 	Text string `json:"-"`
+	// IsCut marks a Text that is only the start of a refused query. It never replaces the whole.
+	IsCut bool `json:"-"`
 }
 
 // A VersionRef names a version of a table. One that is queried in place has no Version.
@@ -53,11 +63,14 @@ type auditHead struct {
 
 // The buckets of the audit log.
 var (
+	// Audit holds the entries that are not repeats. Read them all through ReadAudit.
 	Audit = NewBucket[AuditEntry]("audit")
 	// Queries maps a query's hash to its canonical text.
 	Queries      = NewBucket[string]("audit_queries")
 	auditHeads   = NewBucket[auditHead]("audit_head")
 	receiptIndex = NewBucket[ID]("audit_receipts")
+	// RemovedUsers keeps, by id, the names that a removed user's entries go by.
+	RemovedUsers = NewBucket[User]("removed_users")
 )
 
 const headKey = "head"
@@ -68,19 +81,24 @@ func (tx *Tx) Audit(entries ...AuditEntry) error {
 	if err != nil {
 		return err
 	}
-	lastUses := map[string]ID{}
+	lastUses, texts, shapesUsed := map[string]ID{}, map[string]string{}, map[shapeKey]storedShape{}
 	for _, entry := range entries {
 		entry.Seq = head.Seq + 1
 		entry.Previous = head.Hash
 		entry.Time = entry.Time.UTC()
+		entry.Subject = strings.ToValidUTF8(entry.Subject, "\uFFFD") // as it will be read back
+		entry.Client, entry.GrantName, err = tx.ClientOf(entry)
+		if err != nil {
+			return err
+		}
 		entry.Hash, err = entry.digest()
 		if err != nil {
 			return err
 		}
-		if err := Audit.Put(tx, entry.Seq.Key(), entry); err != nil {
+		if err := tx.putEntry(entry, shapesUsed); err != nil {
 			return err
 		}
-		if err := indexQuery(tx, entry, lastUses); err != nil {
+		if err := indexQuery(tx, entry, lastUses, texts); err != nil {
 			return err
 		}
 		head = auditHead{Seq: entry.Seq, Hash: entry.Hash}
@@ -90,8 +108,13 @@ func (tx *Tx) Audit(entries ...AuditEntry) error {
 			return err
 		}
 	}
+	for key, used := range shapesUsed {
+		if err := shapes.Put(tx, key.String(), used); err != nil {
+			return err
+		}
+	}
 	// These keys only ascend, so pages need no room for later inserts.
-	for _, name := range [][]byte{Audit.name, receiptIndex.name} {
+	for _, name := range [][]byte{Audit.name, repeatsName, receiptIndex.name} {
 		if bucket := tx.bolt.Bucket(name); bucket != nil {
 			bucket.FillPercent = 0.95
 		}
@@ -99,15 +122,28 @@ func (tx *Tx) Audit(entries ...AuditEntry) error {
 	return auditHeads.Put(tx, headKey, head)
 }
 
-func indexQuery(tx *Tx, entry AuditEntry, lastUses map[string]ID) error {
+// ClientOf names the client and the Grant of an entry, if that Grant is the actor's own.
+func (tx *Tx) ClientOf(entry AuditEntry) (client, grantName string, err error) {
+	if entry.GrantID == "" {
+		return "", "", nil
+	}
+	if tx.grants == nil {
+		tx.grants = map[string]Grant{}
+	}
+	grant, _, err := kept(tx, Grants, tx.grants, entry.GrantID)
+	if grant.UserID != entry.UserID {
+		return "", "", err
+	}
+	return grant.Client, grant.Name, err
+}
+
+func indexQuery(tx *Tx, entry AuditEntry, lastUses map[string]ID, texts map[string]string) error {
 	query := entry.Query
 	if query == nil {
 		return nil
 	}
-	if lastUses[query.SHA256] == 0 {
-		if err := Queries.Put(tx, query.SHA256, query.Text); err != nil {
-			return err
-		}
+	if err := keepText(tx, query, texts); err != nil {
+		return err
 	}
 	lastUses[query.SHA256] = entry.Seq
 	if query.ReceiptID == "" {
@@ -116,18 +152,28 @@ func indexQuery(tx *Tx, entry AuditEntry, lastUses map[string]ID) error {
 	return receiptIndex.Put(tx, query.ReceiptID, entry.Seq)
 }
 
+// keepText stores a query's text, unless it is there already.
+func keepText(tx *Tx, query *QueryRecord, texts map[string]string) error {
+	stored, found, err := kept(tx, Queries, texts, query.SHA256)
+	if err != nil || found && (query.IsCut || stored == query.Text) {
+		return err
+	}
+	texts[query.SHA256] = query.Text
+	return Queries.Put(tx, query.SHA256, query.Text)
+}
+
 // AuditOfReceipt finds the entry, with its query text, that issued a receipt.
 func (tx *Tx) AuditOfReceipt(receiptID string) (AuditEntry, bool, error) {
 	seq, found, err := receiptIndex.Get(tx, receiptID)
 	if !found {
 		return AuditEntry{}, false, err
 	}
-	entry, found, err := Audit.Get(tx, seq.Key())
-	if !found || entry.Query == nil {
+	entries, err := tx.ReadAudit()
+	if err != nil {
 		return AuditEntry{}, false, err
 	}
-	entry.Query.Text, found, err = Queries.Get(tx, entry.Query.SHA256)
-	return entry, found, err
+	entry, found, err := entries.Entry(seq)
+	return entry, found && entry.Query != nil, err
 }
 
 // A BrokenChainError names the first audit entry that is missing or was altered.
@@ -139,32 +185,36 @@ func (e *BrokenChainError) Error() string {
 
 // VerifyAudit checks every link of the chain since its checkpoint, and returns the number of entries.
 func (tx *Tx) VerifyAudit() (int, error) {
-	checkpoint, err := tx.Checkpoint()
+	entries, err := tx.ReadAudit()
 	if err != nil {
 		return 0, err
 	}
-	last := auditHead{Seq: checkpoint.Seq, Hash: checkpoint.Hash}
-	count := 0
-	err = Audit.Each(tx, "", func(_ string, entry AuditEntry) error {
-		digest, err := entry.digest()
+	last, count := auditHead{Seq: entries.checkpoint.Seq, Hash: entries.checkpoint.Hash}, 0
+	for {
+		entry, isLinked, err := entries.after(last)
 		if err != nil {
-			return err
+			return count, err
 		}
-		if entry.Seq != last.Seq+1 || entry.Previous != last.Hash || entry.Hash != digest {
-			return &BrokenChainError{Seq: last.Seq + 1}
+		if !isLinked {
+			break
 		}
 		last = auditHead{Seq: entry.Seq, Hash: entry.Hash}
 		count++
-		return nil
-	})
-	if err != nil {
-		return count, err
 	}
-	head, _, err := auditHeads.Get(tx, headKey)
-	if err == nil && head != last {
-		err = &BrokenChainError{Seq: last.Seq + 1}
+	if last != (auditHead{Seq: entries.Last, Hash: entries.Head}) || count != tx.countEntries() {
+		return count, &BrokenChainError{Seq: last.Seq + 1}
 	}
-	return count, err
+	return count, nil
+}
+
+// countEntries also counts any that stand outside the chain.
+func (tx *Tx) countEntries() (count int) {
+	for _, name := range [][]byte{Audit.name, repeatsName} {
+		for range (Bucket[struct{}]{name: name}).under(tx, "") {
+			count++
+		}
+	}
+	return count
 }
 
 func (e AuditEntry) digest() (string, error) {

@@ -29,12 +29,13 @@ func (tx *Tx) Checkpoint() (Checkpoint, error) {
 // PruneAudit deletes up to limit of the first entries, those before a time, and returns how many. It stops at a
 // broken link, so that it never hides one. sign completes the checkpoint that takes their place.
 func (tx *Tx) PruneAudit(before time.Time, limit int, sign func(*Checkpoint) error) (pruned int, err error) {
-	last, err := tx.Checkpoint()
+	entries, err := tx.ReadAudit()
 	if err != nil {
 		return 0, err
 	}
+	last := entries.checkpoint
 	for ; pruned < limit; pruned++ {
-		entry, isLinked, err := tx.entryAfter(last)
+		entry, isLinked, err := entries.after(auditHead{Seq: last.Seq, Hash: last.Hash})
 		if err != nil {
 			return 0, err
 		}
@@ -55,20 +56,10 @@ func (tx *Tx) PruneAudit(before time.Time, limit int, sign func(*Checkpoint) err
 	return pruned, checkpoints.Put(tx, headKey, last)
 }
 
-// entryAfter returns the entry that follows a checkpoint. isLinked is false if it is missing or was altered.
-func (tx *Tx) entryAfter(last Checkpoint) (entry AuditEntry, isLinked bool, err error) {
-	entry, found, err := Audit.Get(tx, (last.Seq + 1).Key())
-	if !found {
-		return entry, false, err
-	}
-	digest, err := entry.digest()
-	return entry, entry.Previous == last.Hash && entry.Hash == digest, err
-}
-
 // forget deletes an entry with its receipt, and with its query's text if no later entry needs that.
 func (tx *Tx) forget(entry AuditEntry) error {
 	query := entry.Query
-	if err := Audit.Delete(tx, entry.Seq.Key()); err != nil || query == nil {
+	if err := tx.deleteEntry(entry.Seq); err != nil || query == nil {
 		return err
 	}
 	lastUse, _, err := queryUses.Get(tx, query.SHA256)

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"testing"
@@ -53,15 +54,6 @@ func TestPruningStopsAtAnAlteredEntry(t *testing.T) {
 	})
 }
 
-func TestTheLatestEntriesThatMatchComeOldestFirst(t *testing.T) {
-	withFourQueries(t, func(tx *Tx) {
-		entries, err := tx.LatestAudit(2, func(entry AuditEntry) bool { return entry.Seq != 3 })
-		must(t, err)
-		equal(t, len(entries), 2)
-		equal(t, entries[0].Query.Text+entries[1].Query.Text, "ba")
-	})
-}
-
 func TestRecordedEntriesAreCommittedWithinTheInterval(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		db := scratch(t)
@@ -83,7 +75,8 @@ func TestAnyAlteredOrRemovedAuditEntryIsNamed(t *testing.T) {
 	log := NewAuditLog(db)
 	const entries = 12
 	for i := range entries {
-		must(t, log.Record(AuditEntry{Time: time.Unix(int64(i), 0), Action: "query"}))
+		// The first four are stored whole, and the others as their repeats.
+		must(t, log.Record(AuditEntry{Time: time.Unix(int64(i), 0), Action: "query", UserID: ID(i % 4)}))
 		if i%5 == 0 {
 			must(t, log.Flush())
 		}
@@ -97,11 +90,16 @@ func TestAnyAlteredOrRemovedAuditEntryIsNamed(t *testing.T) {
 				if count, err := tx.VerifyAudit(); count != entries || err != nil {
 					t.Fatalf("the whole chain gives %d, %v", count, err)
 				}
-				entry, _, _ := Audit.Get(tx, victim.Key())
-				entry.Subject = "altered"
-				must(t, Audit.Put(tx, victim.Key(), entry))
+				bucket, key := tx.bolt.Bucket(Audit.name), []byte(victim.Key())
+				altered := bytes.Replace(bucket.Get(key), []byte("query"), []byte("other"), 1)
+				if victim > 4 {
+					bucket, key = tx.bolt.Bucket(repeatsName), repeatKey(victim)
+					altered = bytes.Clone(bucket.Get(key))
+					altered[len(shapeKey{})+7]++ // one nanosecond later
+				}
+				must(t, bucket.Put(key, altered))
 				if remove {
-					must(t, Audit.Delete(tx, victim.Key()))
+					must(t, bucket.Delete(key))
 				}
 				_, err := tx.VerifyAudit()
 				if broken, ok := errors.AsType[*BrokenChainError](err); !ok || broken.Seq != victim {

@@ -23,11 +23,15 @@ type DB struct {
 	generation atomic.Uint64
 	directory  atomic.Pointer[Directory]
 	memo       memo
+	shapesSeen *lru.Cache[shapeKey, struct{}]
 }
 
 // Tx is a transaction. What is read through it is a copy and outlives it.
 type Tx struct {
-	bolt                          *bolt.Tx
+	db   *DB
+	bolt *bolt.Tx
+	// grants holds those that ClientOf has read.
+	grants                        map[string]Grant
 	changedDirectory, changedMemo bool
 }
 
@@ -53,6 +57,7 @@ func open(path string, steps []migration) (*DB, error) {
 	}
 	db := &DB{bolt: file}
 	db.memo.records, _ = lru.New[memoKey, any](memoSize) // fails only for a size below one
+	db.shapesSeen, _ = lru.New[shapeKey, struct{}](recentShapes)
 	if err := db.migrate(steps); err != nil {
 		return nil, errors.Join(err, file.Close())
 	}
@@ -82,12 +87,12 @@ func (db *DB) CopyTo(path string) error {
 
 // View runs fn on a consistent snapshot.
 func (db *DB) View(fn func(*Tx) error) error {
-	return db.bolt.View(func(tx *bolt.Tx) error { return fn(&Tx{bolt: tx}) })
+	return db.bolt.View(func(tx *bolt.Tx) error { return fn(&Tx{db: db, bolt: tx}) })
 }
 
 // Update runs fn and commits all of its writes durably, or none if it fails.
 func (db *DB) Update(fn func(*Tx) error) error {
-	var tx Tx
+	tx := Tx{db: db}
 	err := db.bolt.Update(func(btx *bolt.Tx) error {
 		tx.bolt = btx
 		return fn(&tx)

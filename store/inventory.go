@@ -2,6 +2,7 @@ package store
 
 import (
 	"bytes"
+	"encoding/binary"
 	"encoding/json"
 	"fmt"
 
@@ -16,6 +17,17 @@ func declare[T any](name string) []byte {
 		decoder := json.NewDecoder(bytes.NewReader(data))
 		decoder.DisallowUnknownFields()
 		return decoder.Decode(new(T))
+	}
+	return []byte(name)
+}
+
+// declareBinary declares a bucket of records of a fixed size.
+func declareBinary[T any](name string) []byte {
+	decoders[name] = func(data []byte) error {
+		if size := binary.Size(new(T)); len(data) != size {
+			return fmt.Errorf("it has %d bytes, not %d", len(data), size)
+		}
+		return nil
 	}
 	return []byte(name)
 }

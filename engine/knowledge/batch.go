@@ -56,6 +56,7 @@ func reportOn(doc Document, b base) DocumentReport {
 // A batch reads files and commits them in batches.
 type batch struct {
 	*Service
+	by     engine.Actor
 	reader extract.Reader
 	report Report
 
@@ -69,8 +70,8 @@ type pendingChange struct {
 	base base
 }
 
-func (s *Service) newBatch() *batch {
-	return &batch{Service: s, reader: extract.Reader{CacheDir: s.path(pdfCacheDir)}}
+func (s *Service) newBatch(by engine.Actor) *batch {
+	return &batch{Service: s, by: by, reader: extract.Reader{CacheDir: s.path(pdfCacheDir)}}
 }
 
 func (j *batch) fail(name string, err error) {
@@ -78,6 +79,7 @@ func (j *batch) fail(name string, err error) {
 }
 
 func (j *batch) add(c *change, b base) error {
+	c.by = j.by
 	j.pending = append(j.pending, pendingChange{c, b})
 	j.pendingBytes += max(c.before.Bytes, c.after.Bytes)
 	if j.pendingBytes < batchBytes {

@@ -16,6 +16,7 @@ type change struct {
 	// passages and tables are the new version's; without passages the text stays.
 	passages []index.Passage
 	tables   []extract.Table
+	by       engine.Actor
 }
 
 func (c *change) isRemoval() bool { return c.after.Name == "" }
@@ -83,7 +84,7 @@ func (s *Service) write(tx *store.Tx, c *change) (err error) {
 	if c.isRemoval() {
 		return errors.Join(
 			documents.Delete(tx, c.before.ID.Key()),
-			tx.Audit(store.AuditEntry{Time: s.Now(), Action: "document.remove", Subject: c.before.Name}),
+			tx.Audit(c.by.Audit(s.Now(), "document.remove", c.before.Name)),
 		)
 	}
 	c.after.NamedInChunks = true
@@ -92,7 +93,7 @@ func (s *Service) write(tx *store.Tx, c *change) (err error) {
 		documents.Put(tx, c.after.ID.Key(), c.after),
 		putParts(tx, passages, c.after.ID, c.passages),
 		putParts(tx, tables, c.after.ID, c.tables),
-		tx.Audit(store.AuditEntry{Time: s.Now(), Action: "document.publish", Subject: subject}),
+		tx.Audit(c.by.Audit(s.Now(), "document.publish", subject)),
 	)
 }
 

@@ -71,7 +71,7 @@ func (s *Service) Import(ctx context.Context, req ImportRequest, progress engine
 		return Report{}, err
 	}
 	j := &importJob{
-		batch:    s.newBatch(),
+		batch:    s.newBatch(engine.ActorOf(ctx)),
 		req:      req,
 		catalog:  &snapshot.Catalog,
 		named:    byName(all),

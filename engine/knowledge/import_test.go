@@ -75,7 +75,7 @@ func TestBadNamesAreRefused(t *testing.T) {
 
 func TestARemovedDocumentKeepsItsFileAndStaysRemoved(t *testing.T) {
 	w := withPolicy(t)
-	_, file, err := w.Knowledge.Remove(knowledge.RemoveRequest{Name: "POLICY"})
+	_, file, err := w.Knowledge.Remove(knowledge.RemoveRequest{Name: "POLICY"}, engine.Actor{})
 	expect.OK(t, err)
 	w.Run()
 	expect.Equal(t, len(search(w, "refunds")), 0)
@@ -85,10 +85,10 @@ func TestARemovedDocumentKeepsItsFileAndStaysRemoved(t *testing.T) {
 func TestADocumentInTwoKnowledgeBasesIsRemovedFromTheOneNamed(t *testing.T) {
 	w := withPolicy(t)
 	expect.Must(importInto(w, "old", "old/policy.md", "Once, nothing came back."))
-	_, _, err := w.Knowledge.Remove(knowledge.RemoveRequest{Name: "policy"})
+	_, _, err := w.Knowledge.Remove(knowledge.RemoveRequest{Name: "policy"}, engine.Actor{})
 	expect.Contains(t, expect.Refused(t, engine.CodeInvalidArgument, err).Message,
 		"documents in default and old in default")
-	_, file, err := w.Knowledge.Remove(knowledge.RemoveRequest{Name: "policy", KnowledgeBase: "old"})
+	_, file, err := w.Knowledge.Remove(knowledge.RemoveRequest{Name: "policy", KnowledgeBase: "old"}, engine.Actor{})
 	expect.OK(t, err)
 	expect.Equal(t, file, "data/old/policy.md")
 }

@@ -11,7 +11,7 @@ import (
 type RemoveRequest struct{ Name, Ontology, KnowledgeBase string }
 
 // Remove stops serving a document. Its file, which is returned, stays in data/ and is excluded in the catalog.
-func (s *Service) Remove(req RemoveRequest) (removed DocumentReport, file string, err error) {
+func (s *Service) Remove(req RemoveRequest, by engine.Actor) (removed DocumentReport, file string, err error) {
 	snapshot, err := catalog.Load(s.Root)
 	if err != nil {
 		return removed, "", err
@@ -54,5 +54,5 @@ func (s *Service) Remove(req RemoveRequest) (removed DocumentReport, file string
 	if err != nil {
 		return removed, "", err
 	}
-	return reportOn(doc, b), doc.File.Path, s.commit([]*change{{before: doc}})
+	return reportOn(doc, b), doc.File.Path, s.commit([]*change{{before: doc, by: by}})
 }

@@ -36,7 +36,7 @@ func (s *Service) Run(
 	if err != nil {
 		return report, false, err
 	}
-	j := &runJob{batch: s.newBatch(), req: req, all: all, named: byName(all), progress: progress}
+	j := &runJob{batch: s.newBatch(engine.ActorOf(ctx)), req: req, all: all, named: byName(all), progress: progress}
 	for _, b := range bases {
 		if err == nil && (req.Only == "" || fits(req.Ontology, b.ontology)) {
 			err = j.runBase(ctx, b)

@@ -79,6 +79,8 @@ type ConfirmedStatement struct {
 	// About names the element of a model that the statement speaks of.
 	About, Title, Text string
 	Confirmation
+	// UserID is that person's.
+	UserID store.ID
 }
 
 // A Publisher stores a statement as a document of its ontology's ConfirmedBase.
@@ -109,6 +111,7 @@ func (s *Service) putStatement(tx *store.Tx, statement ConfirmedStatement) (*cha
 		return nil, err
 	}
 	c := &change{
+		by:       engine.Actor{UserID: statement.UserID},
 		before:   before,
 		passages: []index.Passage{{Headings: []string{statement.About, statement.Title}, Text: statement.Text}},
 		after: Document{

@@ -161,7 +161,7 @@ func (s Service) Remove(ctx context.Context, req RemoveRequest) (removal ingest.
 	noTable := err
 	err = s.Ingest.Exclusive(ctx, func() error {
 		request := knowledge.RemoveRequest{Name: req.Name, Ontology: req.Ontology, KnowledgeBase: req.KnowledgeBase}
-		removed, file, err := s.Knowledge.Remove(request)
+		removed, file, err := s.Knowledge.Remove(request, engine.ActorOf(ctx))
 		removal = ingest.Removal{Name: removed.Name, Ontology: removed.Ontology, KeptFiles: []string{file}}
 		return err
 	})

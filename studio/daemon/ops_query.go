@@ -3,6 +3,7 @@ package daemon
 import (
 	"context"
 	"fmt"
+	"io/fs"
 	"path/filepath"
 
 	"github.com/google/renameio/v2"
@@ -68,10 +69,9 @@ func export(ctx context.Context, h *Host, req ExportRequest) (Exported, error) {
 	if err != nil {
 		return Exported{}, err
 	}
-	file, err := renameio.NewPendingFile(req.Output,
-		renameio.WithTempDir(filepath.Dir(req.Output)), renameio.WithPermissions(0o644))
+	file, err := pendingOutput(req.Output, 0o644)
 	if err != nil {
-		return Exported{}, fmt.Errorf("create the output file: %w", err)
+		return Exported{}, err
 	}
 	defer func() { _ = file.Cleanup() }() // it only removes a file that was not kept
 	asked := query.Request{Ontology: ontology, SQL: req.SQL, Stars: true}
@@ -80,4 +80,13 @@ func export(ctx context.Context, h *Host, req ExportRequest) (Exported, error) {
 		return Exported{}, err
 	}
 	return Exported{Output: req.Output, Exported: written}, file.CloseAtomicallyReplace()
+}
+
+// pendingOutput creates a file that appears at path whole or not at all.
+func pendingOutput(path string, mode fs.FileMode) (*renameio.PendingFile, error) {
+	file, err := renameio.NewPendingFile(path, renameio.WithTempDir(filepath.Dir(path)), renameio.WithPermissions(mode))
+	if err != nil {
+		return nil, fmt.Errorf("create the output file: %w", err)
+	}
+	return file, nil
 }

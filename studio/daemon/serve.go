@@ -136,7 +136,7 @@ func (s *server) serveOwned(ctx context.Context) error {
 		return err
 	}
 	close(s.owned)
-	o.Load.Refresh(ctx)
+	o.Load.Refresh(engine.Actor{Automatic: true}.In(ctx))
 	return nil
 }
 

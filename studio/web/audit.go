@@ -13,9 +13,27 @@ type auditPage struct {
 	Older store.ID
 }
 
+func (v *visit) auditFilter() audit.Filter {
+	return audit.Filter{
+		Text: v.text("q"), User: v.trimmed("user"), Client: v.trimmed("client"), Table: v.trimmed("table"),
+		Since: v.trimmed("since"), Until: v.trimmed("until"), InLocalTime: true,
+	}
+}
+
+// exportAudit sends every entry that the search would find.
+func (s *Studio) exportAudit(v *visit) error {
+	req := audit.Export{Filter: v.auditFilter(), Format: audit.Format(v.Value("format"))}
+	file := &download{w: v.w, name: "audit." + string(req.Format)}
+	_, err := s.Audit.ExportAs(v.r.Context(), v.caller, req, file)
+	return file.end(v, s.showAudit, err)
+}
+
 func (s *Studio) showAudit(v *visit) error {
-	search := audit.Search{Text: v.Value("q"), Before: idOf(v.Value("before")), Limit: engine.DefaultPageSize + 1}
+	search := audit.Request{Filter: v.auditFilter(), Before: idOf(v.Value("before")), Limit: engine.DefaultPageSize + 1}
 	lines, err := s.Audit.Search(v.caller, search)
+	if engine.HasCode(err, engine.CodeInvalidArgument) || engine.HasCode(err, engine.CodeUserNotFound) {
+		v.Failure, err = v.Worded(err), nil
+	}
 	if err != nil {
 		return err
 	}

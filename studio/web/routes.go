@@ -125,6 +125,7 @@ func (s *Studio) routes() []route {
 		{"GET /access/policy", admin, "access", s.showPolicies},
 		{"POST /access/policy", admin, "access", s.vouched(s.setPolicy, s.showPolicies)},
 		{"GET /audit", admin, "audit", s.showAudit},
+		{"POST /audit/export", admin, "audit", s.exportAudit},
 		{"GET /audit/checks", admin, "audit", s.showChecks},
 		{"POST /audit/checks", admin, "audit", s.check},
 	}

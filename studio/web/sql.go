@@ -71,11 +71,19 @@ func (s *Studio) export(v *visit) error {
 	file := &download{w: v.w, name: cmp.Or(v.trimmed("name"), "query") + ".csv"}
 	req := query.Request{Ontology: v.ontology(), SQL: v.text("sql"), Stars: true}
 	_, err := s.Query.Export(v.r.Context(), v.caller, req, query.CSV, file)
+	return file.end(v, s.showSQL, err)
+}
+
+// end shows a page again with the failure of a download, if there was one and that is still possible.
+func (d *download) end(v *visit, show func(*visit) error, err error) error {
 	switch {
+	case err == nil && !d.begun:
+		_, err = d.Write(nil)
+		return err
 	case err == nil:
 		return nil
-	case !file.begun:
-		return v.again(s.showSQL, err)
+	case !d.begun:
+		return v.again(show, err)
 	}
 	// A broken connection is the only way left to tell the browser that the file is not whole.
 	slog.Warn("an export was cut short", "error", err)
@@ -98,10 +106,14 @@ const byteOrderMark = "\uFEFF"
 func (d *download) Write(data []byte) (int, error) {
 	if !d.begun {
 		d.begun = true
-		d.w.Header().Set("Content-Type", "text/csv; charset=utf-8")
+		kind, start := "text/csv", byteOrderMark
+		if !strings.HasSuffix(d.name, ".csv") {
+			kind, start = "application/jsonl", ""
+		}
+		d.w.Header().Set("Content-Type", kind+"; charset=utf-8")
 		d.w.Header().Set("Content-Disposition",
 			mime.FormatMediaType("attachment", map[string]string{"filename": d.name}))
-		if _, err := io.WriteString(d.w, byteOrderMark); err != nil {
+		if _, err := io.WriteString(d.w, start); err != nil {
 			return 0, err
 		}
 	}

@@ -120,6 +120,7 @@ func (s *Studio) open(v *visit, route route) (err error) {
 	if err != nil {
 		return err
 	}
+	v.r = v.r.WithContext(v.caller.Actor().In(v.r.Context()))
 	if !v.script {
 		v.Frame, err = s.frameFor(v, route.section)
 		if err != nil {

@@ -144,7 +144,7 @@ func TestManyAppliesAtOnceTakeEffectOnce(t *testing.T) {
 	applies.Wait()
 	expect.Equal(t, len(slices.Compact(receipts)), 1)
 	expect.Equal(t, n.effects("a"), 1)
-	logged := expect.Must(n.Audit.Search(n.Admin, audit.Search{Text: order.Hash, Limit: 50}))
+	logged := expect.Must(n.Audit.Search(n.Admin, audit.Request{Filter: audit.Filter{Text: order.Hash}, Limit: 50}))
 	actions := engine.Map(logged, func(line audit.Line) string { return line.Action })
 	expect.Equal(t, actions, []string{"plan.apply", "plan.approve", "plan.create"})
 }

@@ -47,7 +47,7 @@ var applications = store.NewBucket[application]("catalog_applications")
 // Apply replaces the catalog's files with a draft's, all or none, and does not ingest.
 // Asked again, it gives the same receipt.
 func (s *Service) Apply(ctx context.Context, caller engine.Caller, req ApplyRequest) (receipt Receipt, err error) {
-	err = s.ingest.Exclusive(ctx, func() error {
+	err = s.ingest.Exclusive(caller.Actor().In(ctx), func() error {
 		receipt, err = s.applyOnce(ctx, caller, req)
 		return err
 	})

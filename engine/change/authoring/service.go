@@ -137,7 +137,7 @@ func (s *Service) Run(
 		}
 		isRun[connection] = true
 		req := ingest.RunRequest{Source: source.TableName(), Ontology: source.OntologyName(), Discreet: true}
-		report, err := s.ingest.Run(ctx, req, progress)
+		report, err := s.ingest.Run(caller.Actor().In(ctx), req, progress)
 		if err != nil {
 			return RunReport{}, err
 		}

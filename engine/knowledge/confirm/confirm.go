@@ -101,7 +101,7 @@ func writeStatement(tx *store.Tx, publish knowledge.Publisher, user store.User, 
 		return err
 	}
 	doc, err := publish(knowledge.ConfirmedStatement{
-		OntologyID: q.OntologyID, Replaces: in.DocumentID,
+		OntologyID: q.OntologyID, Replaces: in.DocumentID, UserID: user.ID,
 		About: q.LocalRef, Title: q.Title, Text: q.Text, Confirmation: q.Confirmation,
 	})
 	if err != nil {

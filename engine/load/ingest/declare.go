@@ -172,6 +172,6 @@ func (s *Service) dropTable(tx *store.Tx, table store.Table) error {
 		store.Builds.Delete(tx, table.ID.Key()),
 		store.Healths.Delete(tx, tableKey(table.SourceID)),
 		store.Origins.DeleteWhere(tx, originKey(table.SourceID, ""), func(store.Origin) bool { return true }),
-		tx.Audit(store.AuditEntry{Time: s.Now(), Action: "table.remove", Subject: table.Name}),
+		tx.Audit(s.actor.Audit(s.Now(), "table.remove", table.Name)),
 	)
 }

@@ -154,7 +154,7 @@ func (c *change) recordSwitch(tx *store.Tx, v *versionBuild) error {
 	subject := fmt.Sprintf("%s version %s", v.source.TableName(), v.Number)
 	err := errors.Join(
 		store.Builds.Put(tx, v.TableID.Key(), v.record),
-		tx.Audit(store.AuditEntry{Time: c.Now(), Action: "table.publish", Subject: subject}),
+		tx.Audit(c.actor.Audit(c.Now(), "table.publish", subject)),
 	)
 	if v.table.ID == 0 {
 		return err

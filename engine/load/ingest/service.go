@@ -42,6 +42,9 @@ type Options struct {
 // A Service changes a workspace's tables, one job at a time. Its callers are the workspace's operators.
 type Service struct {
 	trust.Core
+	// actor is whom the job whose turn it is works for.
+	actor engine.Actor
+
 	options     Options
 	turn        chan struct{}
 	staleChecks *lru.Cache[string, staleCheck]
@@ -87,6 +90,7 @@ func (s *Service) Exclusive(ctx context.Context, work func() error) error {
 	select {
 	case s.turn <- struct{}{}:
 		defer func() { <-s.turn }()
+		s.actor = engine.ActorOf(ctx)
 		return work()
 	case <-ctx.Done():
 		return ctx.Err()

@@ -6,7 +6,6 @@ import (
 	"encoding/csv"
 	"fmt"
 	"io"
-	"strings"
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/rows/sql"
@@ -49,7 +48,7 @@ func (s *Service) Export(
 	if err != nil {
 		return Exported{}, s.auditFailure(entry, err)
 	}
-	query.canonical.withViews(stmt).recordIn(entry)
+	query.canonical.resolvedAs(stmt).recordIn(entry)
 	stale := s.staleness(sourcesRead(view, stmt))
 	if download, isDownload := out.(Download); isDownload && len(stale) > 0 {
 		download.MarkStale()
@@ -123,7 +122,7 @@ type csvWriter struct {
 
 func newCSVWriter(out io.Writer, columns []sql.Column) (*csvWriter, error) {
 	w := &csvWriter{out: csv.NewWriter(out), columns: columns, record: make([]string, len(columns))}
-	return w, w.out.Write(engine.Map(columns, func(c sql.Column) string { return inertText(c.Name) }))
+	return w, w.out.Write(engine.Map(columns, func(c sql.Column) string { return engine.InertText(c.Name) }))
 }
 
 func (w *csvWriter) write(row engine.Row) error {
@@ -134,7 +133,7 @@ func (w *csvWriter) write(row engine.Row) error {
 		case !isString:
 			w.record[i] = fmt.Sprint(cell)
 		case w.columns[i].Type.Kind == sql.Varchar:
-			w.record[i] = inertText(text)
+			w.record[i] = engine.InertText(text)
 		default:
 			w.record[i] = text
 		}
@@ -145,12 +144,4 @@ func (w *csvWriter) write(row engine.Row) error {
 func (w *csvWriter) finish() error {
 	w.out.Flush()
 	return w.out.Error()
-}
-
-// inertText keeps a spreadsheet from running text as a formula.
-func inertText(text string) string {
-	if text != "" && strings.ContainsRune("=+-@\t\r", rune(text[0])) {
-		return "'" + text
-	}
-	return text
 }

@@ -32,21 +32,29 @@ func parsedOf(tree *sql.Query) parsed {
 	return parsed{tree: tree, canonical: canonicalOf(tree.String())}
 }
 
-// A canonical is a query's canonical text and its hash.
-type canonical struct{ text, sha256 string }
+// A canonical is a query's canonical text and its hash. Once it is resolved, it also has what it reads.
+type canonical struct {
+	text, sha256 string
+	tables       []string
+	parents      []store.VersionRef
+}
 
-func canonicalOf(text string) canonical { return canonical{text, engine.SHA256([]byte(text))} }
+func canonicalOf(text string) canonical {
+	return canonical{text: text, sha256: engine.SHA256([]byte(text))}
+}
 
-// withViews adds the SQL of the views that the query turned out to read.
-func (c canonical) withViews(stmt *sql.Statement) canonical {
-	if len(stmt.Views) == 0 {
-		return c
+// resolvedAs adds the SQL of the views that the query turned out to read, and their names and those of its tables.
+func (c canonical) resolvedAs(stmt *sql.Statement) canonical {
+	if len(stmt.Views) > 0 {
+		c = canonicalOf(stmt.RecordViews() + c.text)
 	}
-	return canonicalOf(stmt.RecordViews() + c.text)
+	c.tables, c.parents = stmt.NamesRead(), parentVersions(stmt)
+	return c
 }
 
 func (c canonical) recordIn(entry store.AuditEntry) {
-	entry.Query.Text, entry.Query.SHA256 = c.text, c.sha256
+	query := entry.Query
+	query.Text, query.SHA256, query.Tables, query.Parents = c.text, c.sha256, c.tables, c.parents
 }
 
 // A queryText is a query as it was typed, and whether it may have stars.
@@ -114,7 +122,7 @@ func (s *Service) prepare(view *access.View, query parsed, maxRows int, now time
 	key := engine.SHA256(fmt.Appendf(nil, "%s %s %d %d %s", view.PolicyHash, declared, views, maxRows, emitted))
 	ready := prepared{
 		stmt: stmt, emitted: emitted, cacheKey: key, basis: on,
-		canonical: query.canonical.withViews(stmt), access: reviewAccess(view, stmt), sources: sourcesRead(view, stmt),
+		canonical: query.canonical.resolvedAs(stmt), access: reviewAccess(view, stmt), sources: sourcesRead(view, stmt),
 	}
 	if query.isKept && !stmt.ReadsClock && len(emitted) <= maxKeptEmittedBytes {
 		s.prepared.Put(view.Generation, on, new(ready), treeBytes*len(emitted)+entryFootprint*len(stmt.Columns))

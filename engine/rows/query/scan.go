@@ -20,7 +20,7 @@ func (s *Service) Scan(
 	if err != nil {
 		return false, s.auditFailure(entry, err)
 	}
-	query.canonical.withViews(stmt).recordIn(entry)
+	query.canonical.resolvedAs(stmt).recordIn(entry)
 	emitted, err := s.backend.Emit(stmt, most+1)
 	if err != nil {
 		return false, s.auditFailure(entry, err)

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
@@ -98,7 +99,8 @@ func (s *Service) read(caller engine.Caller, req Request) (*access.View, parsed,
 	}
 	query, err := s.parse(queryText{req.SQL, req.Stars})
 	if err != nil {
-		return nil, parsed{}, s.auditFailure(caller.Audit(s.Now(), "query", view.Ontology.Name), err)
+		asTyped := parsed{canonical: canonicalOf(strings.ToValidUTF8(req.SQL, "\uFFFD"))}
+		return nil, parsed{}, s.auditFailure(s.newEntry(caller, "query", view, asTyped), err)
 	}
 	return view, query, nil
 }
@@ -135,7 +137,6 @@ func (s *Service) run(
 		return engine.TableResult{}, s.auditFailure(entry, err)
 	}
 	ready.canonical.recordIn(entry)
-	entry.Query.Parents = parentVersions(ready.stmt)
 	found, servedFrom, err := s.answerTo(ctx, view, ready)
 	if err != nil {
 		return engine.TableResult{}, s.auditFailure(entry, err)

@@ -34,6 +34,13 @@ type Statement struct {
 	now    time.Time
 }
 
+// NamesRead names the tables and the views that the statement reads. A rollup goes by its table's name.
+func (s *Statement) NamesRead() []string {
+	names := engine.Map(s.Tables, func(table *access.Table) string { return baseOf(s.view, table).Name })
+	names = append(names, engine.Map(s.Views, func(view catalog.View) string { return view.ID })...)
+	return slices.Compact(slices.Sorted(slices.Values(names)))
+}
+
 // A Column is one output of a Statement.
 type Column struct {
 	Name string

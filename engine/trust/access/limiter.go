@@ -33,7 +33,10 @@ func NewLimiter(events int, period time.Duration, now engine.Clock) *Limiter {
 }
 
 // Take counts one event and returns zero, or else how many seconds the key must wait.
-func (l *Limiter) Take(key string) (waitSeconds int) {
+func (l *Limiter) Take(key string) (waitSeconds int) { return l.TakeMany(key, 1) }
+
+// TakeMany is Take for several events at once.
+func (l *Limiter) TakeMany(key string, events int) (waitSeconds int) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	bucket, known := l.buckets.Get(key)
@@ -42,10 +45,10 @@ func (l *Limiter) Take(key string) (waitSeconds int) {
 		l.buckets.Add(key, bucket)
 	}
 	now := l.now()
-	if bucket.AllowN(now, 1) {
+	if bucket.AllowN(now, events) {
 		return 0
 	}
-	return 1 + int((1-bucket.TokensAt(now))/float64(l.refill))
+	return 1 + int((float64(events)-bucket.TokensAt(now))/float64(l.refill))
 }
 
 func (l *Limiter) forget(key string) {

@@ -127,6 +127,6 @@ func TestARuleThatCannotHoldIsRefused(t *testing.T) {
 
 func TestTheAuditLogKeepsARuleInItsReleasedWords(t *testing.T) {
 	w, _ := openShop(t, access.Permission{Table: "sales", Columns: []string{"id", "amount"}, Rows: "id > 1"})
-	lines := expect.Must(w.Audit.Search(w.Admin, audit.Search{Text: "rule.allow", Limit: 5}))
+	lines := expect.Must(w.Audit.Search(w.Admin, audit.Request{Filter: audit.Filter{Text: "rule.allow"}, Limit: 5}))
 	expect.Equal(t, lines[0].Subject, "ana: table sales in default, columns id,amount, rows where id > 1")
 }

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 
+	lru "github.com/hashicorp/golang-lru/v2"
+
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/trust/access"
@@ -22,24 +24,19 @@ type Log struct {
 	access *access.Service
 	signer *receipt.Signer
 	now    engine.Clock
+
+	// allowance counts the kibibytes of long text that each user adds, and longTexts has the hashes of recent ones.
+	allowance *access.Limiter
+	longTexts *lru.Cache[string, struct{}]
 }
 
 // NewLog returns the Log of a store. signer signs the checkpoints that stand for pruned entries.
 func NewLog(db *store.DB, rules *access.Service, signer *receipt.Signer, now engine.Clock) *Log {
-	return &Log{AuditLog: store.NewAuditLog(db), db: db, access: rules, signer: signer, now: now}
-}
-
-// A Request asks for the latest entries, of everyone or of one user.
-type Request struct {
-	User  string `json:"user,omitempty"`
-	Limit int    `json:"limit"`
-}
-
-// A Line is an entry with its user's name, while they exist, and its query's text.
-type Line struct {
-	store.AuditEntry
-	User string `json:"user,omitempty"`
-	SQL  string `json:"sql,omitempty"`
+	longTexts, _ := lru.New[string, struct{}](recentTexts) // fails only for a size below one
+	return &Log{
+		AuditLog: store.NewAuditLog(db), db: db, access: rules, signer: signer, now: now,
+		allowance: access.NewLimiter(MaxLongTextBytes>>10, LongTextPeriod, now), longTexts: longTexts,
+	}
 }
 
 // A Check reports a whole chain. Head, if kept elsewhere, shows later that the chain was not rewritten.
@@ -49,35 +46,6 @@ type Check struct {
 	Head    string `json:"head"`
 	// Checkpoint stands for the entries that were pruned, if any were.
 	Checkpoint store.Checkpoint `json:"checkpoint,omitzero"`
-}
-
-// Read returns the latest entries, oldest first.
-func (l *Log) Read(req Request) (lines []Line, err error) {
-	dir, err := l.db.Directory()
-	if err := errors.Join(err, l.Flush()); err != nil {
-		return nil, err
-	}
-	var only store.User
-	if req.User != "" {
-		only, err = access.UserNamed(dir, req.User)
-		if err != nil {
-			return nil, err
-		}
-	}
-	err = l.db.View(func(tx *store.Tx) error {
-		isWanted := func(e store.AuditEntry) bool { return only.ID == 0 || e.UserID == only.ID }
-		entries, err := tx.LatestAudit(req.Limit, isWanted)
-		lines = engine.Map(entries, func(entry store.AuditEntry) Line {
-			user, _ := dir.User(entry.UserID)
-			line := Line{AuditEntry: entry, User: user.Name}
-			if entry.Query != nil {
-				line.SQL = entry.Query.Text
-			}
-			return line
-		})
-		return err
-	})
-	return lines, err
 }
 
 // Verify checks every link of the chain.
@@ -94,11 +62,8 @@ func (l *Log) Verify() (check Check, err error) {
 		if err != nil {
 			return err
 		}
-		last, err := tx.LatestAudit(1, func(store.AuditEntry) bool { return true })
-		check.Head = check.Checkpoint.Hash
-		if len(last) == 1 {
-			check.Head = last[0].Hash
-		}
+		entries, err := tx.ReadAudit()
+		check.Head = entries.Head
 		return err
 	})
 	if broken, ok := errors.AsType[*store.BrokenChainError](err); ok {

@@ -51,7 +51,7 @@ func TestReadGivesTheLatestEntriesOfAUserOldestFirst(t *testing.T) {
 	w := enginetest.Open(t)
 	record(w, w.AddUser("ana", store.RoleReader), "one", "two", "three")
 	record(w, w.Admin, "other")
-	expect.Equal(t, subjects(w.Audit.Read(audit.Request{User: "ana", Limit: 2})), []string{"two", "three"})
+	expect.Equal(t, subjects(w.Audit.Read(audit.Request{Filter: audit.Filter{User: "ana"}, Limit: 2})), []string{"two", "three"})
 	expect.Equal(t, subjects(w.Audit.Read(audit.Request{Limit: 2})), []string{"three", "other"})
 }
 
@@ -60,9 +60,9 @@ func TestSearchNeedsEveryWordAndGoesBackPageByPage(t *testing.T) {
 	ana := w.AddUser("ana", store.RoleReader)
 	record(w, ana, "Red apple", "green apple", "red pear")
 	record(w, w.Admin, "red plum")
-	first := expect.Must(w.Audit.Search(w.Admin, audit.Search{Text: "RED ana", Limit: 1}))
+	first := expect.Must(w.Audit.Search(w.Admin, audit.Request{Filter: audit.Filter{Text: "RED ana"}, Limit: 1}))
 	expect.Equal(t, subjects(first, nil), []string{"red pear"})
-	older := audit.Search{Text: "RED ana", Before: first[0].Seq, Limit: 5}
+	older := audit.Request{Filter: audit.Filter{Text: "RED ana"}, Before: first[0].Seq, Limit: 5}
 	expect.Equal(t, subjects(w.Audit.Search(w.Admin, older)), []string{"Red apple"})
 	expect.Refused(t, engine.CodeInsufficientScope, expect.Failure(w.Audit.Search(ana, older)))
 }

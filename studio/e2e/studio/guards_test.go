@@ -45,7 +45,7 @@ var routes = map[string]string{
 		POST /knowledge/confirm/{id}, GET /access,
 		POST /access, GET /access/users/{id}, POST /access/users/{id}, GET /access/users/{id}/view,
 		GET /access/grants, POST /access/grants, GET /access/policy, POST /access/policy, GET /audit,
-		GET /audit/checks, POST /audit/checks, POST /access/users/{id}/link`,
+		POST /audit/export, GET /audit/checks, POST /audit/checks, POST /access/users/{id}/link`,
 }
 
 // A visitor sends raw requests with a browser's cookie, and follows no redirect.

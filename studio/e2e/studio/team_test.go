@@ -59,6 +59,7 @@ func TestATeam(t *testing.T) {
 	first.step("share", m.share)
 	first.step("retire", m.retire)
 	first.step("fail to publish", m.failToPublish)
+	first.step("groups and the log", m.groups)
 	first.step("revoke a Grant", m.revoke)
 	first.step("the embedded page", m.embed)
 	first.step("Chinese", m.chinese)
