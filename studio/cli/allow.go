@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -14,7 +15,8 @@ import (
 
 func (a *app) allowCommand() *cobra.Command {
 	cmd := a.ruleCommand("allow",
-		"Let a user or group read an ontology, or one table or knowledge base in it; or give them a business role", daemon.Allow)
+		"Let a user or group read an ontology, or one table or knowledge base in it; or give them a business role",
+		daemon.Allow)
 	cmd.Example = `  flash allow ana --ontology retail
   flash allow ana --ontology retail --table sales --columns day,amount --rows "region = 'East'"
   flash allow --group sales --ontology retail --table orders --rows "HAS_ATTR('region', region)" --follow-links
@@ -33,7 +35,8 @@ func (a *app) disallowCommand() *cobra.Command {
 func (a *app) ruleCommand(name, short string, op daemon.Op[access.Permission, []access.Permission]) *cobra.Command {
 	var req access.Permission
 	cmd := &cobra.Command{
-		Use: name + " (USER | --group G) (--ontology O | --system S --role R)", Short: short, Args: cobra.MaximumNArgs(1),
+		Use:   name + " (USER | --group G) (--ontology O | --system S --role R)",
+		Short: short, Args: cobra.MaximumNArgs(1),
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&req.Group, "group", "", "the group, in place of a user")
@@ -41,12 +44,14 @@ func (a *app) ruleCommand(name, short string, op daemon.Op[access.Permission, []
 	flags.StringVar(&req.Table, "table", "", "only this table")
 	flags.StringSliceVar(&req.Columns, "columns", nil, "only these columns of the table, such as a,b")
 	flags.StringVar(&req.Rows, "rows", "", "only the table's rows that meet this SQL condition")
-	flags.BoolVar(&req.FollowLinks, "follow-links", false, "--rows also limits the tables whose rows belong to this one's")
+	flags.BoolVar(&req.FollowLinks, "follow-links", false,
+		"--rows also limits the tables whose rows belong to this one's")
 	flags.StringVar(&req.KnowledgeBase, "knowledge-base", "", "only this knowledge base")
 	flags.StringVar(&req.System, "system", "", "the business system")
 	flags.StringVar(&req.Role, "role", "", "the role in that system")
 	if name == "allow" {
-		flags.BoolVar(&req.Inherit, "inherit", false, "drop the own rule, so that wider ones and the groups' hold again")
+		flags.BoolVar(&req.Inherit, "inherit", false,
+			"drop the own rule, so that wider ones and the groups' hold again")
 		for _, flag := range []string{"columns", "rows", "follow-links", "system"} {
 			cmd.MarkFlagsMutuallyExclusive("inherit", flag)
 		}
@@ -58,7 +63,7 @@ func (a *app) ruleCommand(name, short string, op daemon.Op[access.Permission, []
 	}
 	cmd.RunE = does(func(ctx context.Context, args []string) error {
 		// An unset shell variable must not turn a narrow rule into a wide one.
-		for _, flag := range []string{"group", "ontology", "table", "columns", "rows", "knowledge-base", "system", "role"} {
+		for flag := range strings.FieldsSeq("group ontology table columns rows knowledge-base system role") {
 			if flags.Changed(flag) && strings.Trim(flags.Lookup(flag).Value.String(), "[] \t\n") == "" {
 				return usageError("--" + flag + " is empty")
 			}
@@ -89,7 +94,8 @@ func (a *app) sayPermissions(req access.Permission, permissions []access.Permiss
 	if req.Group != "" {
 		who, describe = "The group "+req.Group, access.Permission.String
 	}
-	if len(permissions) == 0 {
+	gives := func(p access.Permission) bool { return !p.Denied && !p.Overridden }
+	if !slices.ContainsFunc(permissions, gives) {
 		a.say("%s may now read nothing.", who)
 		return
 	}
@@ -117,7 +123,8 @@ func (a *app) sayOpenTables(permissions []access.Permission) {
 			p.Table, strings.Join(p.Open, ", "))
 		switch {
 		case len(p.OpenByGuess) > 0:
-			a.say("Flash only guessed the links of %s. Declare them (`flash describe --write`), and use --follow-links.",
+			a.say("Flash only guessed the links of %s. Declare them (`flash describe --write`), "+
+				"and use --follow-links.",
 				strings.Join(p.OpenByGuess, ", "))
 		case p.FollowLinks:
 			a.say("Another rule gives them whole; `flash explain USER` shows which.")

@@ -60,7 +60,9 @@ func (a *app) showExplanation(found access.Explanation) {
 }
 
 func (a *app) showResource(resource access.ExplainedResource, isAdmin bool) {
-	named := access.Permission{Ontology: resource.Ontology, Table: resource.Table, KnowledgeBase: resource.KnowledgeBase}
+	named := access.Permission{
+		Ontology: resource.Ontology, Table: resource.Table, KnowledgeBase: resource.KnowledgeBase,
+	}
 	a.printLine("%s", named.Resource())
 	for _, denial := range resource.DeniedBy {
 		a.printLine("  nothing: withheld by %s", ruleName(denial))
@@ -70,7 +72,8 @@ func (a *app) showResource(resource access.ExplainedResource, isAdmin bool) {
 		case isAdmin:
 			a.printLine("  all of it, as an admin")
 		case !sight.Problem.IsZero():
-			a.printLine("  nothing for now, through %s: %s", ruleName(sight.Through), message.Terminal.Say(sight.Problem))
+			a.printLine("  nothing for now, through %s: %s",
+				ruleName(sight.Through), message.Terminal.Say(sight.Problem))
 		default:
 			a.printLine("  %s, through %s", extentOf(sight), ruleName(sight.Through))
 		}

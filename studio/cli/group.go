@@ -24,7 +24,8 @@ func (a *app) groupCommand() *cobra.Command {
 	}
 	tellMembers := func(g access.GroupInfo) { a.say("The group %s now has: %s.", g.Name, memberNames(g)) }
 	return group("group", "Manage groups of users", &cobra.Command{
-		Use: "add NAME", Short: "Add a group, which gives nothing until `flash allow --group`", Args: cobra.ExactArgs(1),
+		Use: "add NAME", Short: "Add a group, which gives nothing until `flash allow --group`",
+		Args: cobra.ExactArgs(1),
 		RunE: change(daemon.AddGroup, func(g access.GroupInfo) { a.say("Added the group %s.", g.Name) }),
 	}, &cobra.Command{
 		Use: "remove NAME", Short: "Remove a group with its rules; its members stay users", Args: cobra.ExactArgs(1),
@@ -34,10 +35,12 @@ func (a *app) groupCommand() *cobra.Command {
 		RunE: change(daemon.JoinGroup, tellMembers),
 	}, &cobra.Command{
 		Use: "leave GROUP USER...", Short: "Take users out of a group", Args: cobra.MinimumNArgs(2),
-		Long: "Take users out of a group.\nIf the sign-in provider still lists the group, their next sign-in puts them back.",
+		Long: "Take users out of a group.\n" +
+			"If the sign-in provider still lists the group, their next sign-in puts them back.",
 		RunE: change(daemon.LeaveGroup, tellMembers),
 	}, &cobra.Command{
-		Use: "list", Short: "List the groups, with their members and rules", Args: cobra.NoArgs, RunE: does(a.listGroups),
+		Use: "list", Short: "List the groups, with their members and rules",
+		Args: cobra.NoArgs, RunE: does(a.listGroups),
 	})
 }
 
@@ -65,7 +68,8 @@ func memberNames(g access.GroupInfo) string {
 	if len(g.Members) == 0 {
 		return "no members"
 	}
-	return strings.Join(engine.Map(g.Members, func(m access.Member) string { return withOrigin(m.User, m.Origin) }), ", ")
+	names := engine.Map(g.Members, func(m access.Member) string { return withOrigin(m.User, m.Origin) })
+	return strings.Join(names, ", ")
 }
 
 func withOrigin(text string, origin store.Assigner) string {

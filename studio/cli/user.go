@@ -56,7 +56,8 @@ func (a *app) userCommand() *cobra.Command {
 	}
 	passwordFlag(add, &fromStdin)
 	passwordFlag(passwd, &fromStdin)
-	return group("user", "Manage users", add, passwd, a.linkCommand(), a.unlinkCommand(), a.userSetCommand(), &cobra.Command{
+	set := a.userSetCommand()
+	return group("user", "Manage users", add, passwd, set, a.linkCommand(), a.unlinkCommand(), &cobra.Command{
 		Use:   "disable NAME",
 		Short: "Suspend a user's sign-in, approvals and Grants",
 		Args:  cobra.ExactArgs(1),

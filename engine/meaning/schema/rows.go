@@ -70,7 +70,8 @@ func (r reader) findValues(ctx context.Context, table *Table) error {
 	if len(columns) == 0 {
 		return nil
 	}
-	for _, set := range access.WithSameRows(columns[0].of.Table.Table, columns, func(c *Column) string { return c.Name }) {
+	nameOf := func(c *Column) string { return c.Name }
+	for _, set := range access.WithSameRows(columns[0].of.Table.Table, columns, nameOf) {
 		if err := r.findValuesOf(ctx, table, set); err != nil {
 			return err
 		}

@@ -100,7 +100,8 @@ func TestWhatARowFilterMayHold(t *testing.T) {
 	expect.OK(t, check("t.x > YEAR(CURRENT_DATE)"))
 	expect.Refused(t, sql.CodeUnsupported, check("x IN (SELECT 1)"))
 	expect.Refused(t, sql.CodeUnknownColumn, check("y > 1"))
-	expect.Contains(t, expect.Refused(t, sql.CodeGrouping, check("SUM(x) > 1")).Message, "cannot be used in a row filter")
+	refusal := expect.Refused(t, sql.CodeGrouping, check("SUM(x) > 1"))
+	expect.Contains(t, refusal.Message, "cannot be used in a row filter")
 
 	expect.OK(t, check("x = 1 OR has_attr('a', x) AND HAS_ATTR('b', CURRENT_USER()) = TRUE"))
 	expect.Refused(t, sql.CodeUnknownColumn, check("HAS_ATTR('a', y)"))

@@ -58,7 +58,8 @@ func (a *Service) Explain(req ExplainRequest) (Explanation, error) {
 		}
 		ontologies = []store.Ontology{only}
 	}
-	enabled := slices.DeleteFunc(slices.Clone(dir.KnowledgeBases), func(b store.KnowledgeBase) bool { return !b.Enabled })
+	isOff := func(b store.KnowledgeBase) bool { return !b.Enabled }
+	enabled := slices.DeleteFunc(slices.Clone(dir.KnowledgeBases), isOff)
 	resources := slices.Concat(tableResources(dir), engine.Map(enabled, knowledgeResource))
 	found := Explanation{Resources: []ExplainedResource{}}
 	for _, ontology := range ontologies {

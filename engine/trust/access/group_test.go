@@ -19,7 +19,8 @@ var justAna = []string{"ana"}
 
 func TestGroupsAddUpButNeverToANewCell(t *testing.T) {
 	w, ana := openShop(t)
-	w.AddGroup("pay", justAna, access.Permission{Table: "sales", Columns: []string{"id", "margin"}, Rows: "region = 'East'"})
+	w.AddGroup("pay", justAna,
+		access.Permission{Table: "sales", Columns: []string{"id", "margin"}, Rows: "region = 'East'"})
 	w.AddGroup("all", justAna, access.Permission{Table: "sales", Columns: []string{"id", "amount"}})
 
 	wide := expect.Must(w.TryQuery(ana, total))
@@ -33,7 +34,8 @@ func TestGroupsAddUpButNeverToANewCell(t *testing.T) {
 	expect.Contains(t, narrow.Warnings[0].Message, `"margin"`, "totals depend on the columns")
 
 	var file strings.Builder
-	exported := expect.Must(w.Query.Export(t.Context(), ana, query.Request{SQL: "SELECT margin FROM sales"}, query.CSV, &file))
+	margins := query.Request{SQL: "SELECT margin FROM sales"}
+	exported := expect.Must(w.Query.Export(t.Context(), ana, margins, query.CSV, &file))
 	expect.Equal(t, file.String(), "margin\n1\n2\n")
 	expect.Equal(t, exported.Warnings[0].Code, sql.WarnRowsDependOnColumns)
 
@@ -107,7 +109,9 @@ func TestARuleFollowsLinksThroughChangesOfTheParent(t *testing.T) {
 
 func TestALinkThatIsGoneDeniesWhatItLimited(t *testing.T) {
 	w, ana := followShop(t)
-	expect.Must(w.Ingest.Amend(func(c *catalog.Catalog) { c.Ontology("default").Links = c.Ontology("default").Links[1:] }))
+	expect.Must(w.Ingest.Amend(func(c *catalog.Catalog) {
+		c.Ontology("default").Links = c.Ontology("default").Links[1:]
+	}))
 	expect.Refused(t, access.CodeRuleBroken, expect.Failure(w.TryQuery(ana, linesTotal)))
 	expect.Equal(t, w.Rows(ana, "SELECT COUNT(*) FROM customers"), "2")
 	expect.Contains(t, problemsOf(w), "orders.customer to customers.id is no longer declared")
@@ -161,7 +165,8 @@ func TestABrokenRuleOfOneGroupTakesNothingFromAnother(t *testing.T) {
 
 func TestAResultOutlivesWiderAccess(t *testing.T) {
 	w, ana := openShop(t)
-	w.AddGroup("own", justAna, access.Permission{Table: "sales", Columns: []string{"amount"}, Rows: "HAS_ATTR('r', region)"})
+	w.AddGroup("own", justAna,
+		access.Permission{Table: "sales", Columns: []string{"amount"}, Rows: "HAS_ATTR('r', region)"})
 	w.SetAttribute("ana", "r", "East")
 	seen := expect.Must(w.TryQuery(ana, total)).Seen[0]
 	w.SetAttribute("ana", "r", "East", "West")
@@ -194,7 +199,8 @@ func TestADisabledUserIsSuspendedAndComesBack(t *testing.T) {
 
 	w.AddUser("root", store.RoleAdmin)
 	expect.Must(w.Access.DisableUser(access.UserChange{Name: "root"}))
-	expect.Refused(t, engine.CodeInvalidArgument, expect.Failure(w.Access.DisableUser(access.UserChange{Name: "admin"})))
+	last := access.UserChange{Name: "admin"}
+	expect.Refused(t, engine.CodeInvalidArgument, expect.Failure(w.Access.DisableUser(last)))
 }
 
 func TestGroupsAndAttributesRefuseBadInput(t *testing.T) {
@@ -213,4 +219,20 @@ func TestGroupsAndAttributesRefuseBadInput(t *testing.T) {
 		"a": strings.Fields(strings.Repeat("x ", access.MaxAttributeValues+1)),
 	}}
 	expect.Refused(t, engine.CodeInvalidArgument, expect.Failure(w.Access.SetAttributes(tooMany)))
+}
+
+func TestAGroupsBusinessRoleIsItsMembers(t *testing.T) {
+	w, _ := openShop(t)
+	expect.OK(t, w.DB.Update(func(tx *store.Tx) error {
+		return store.Systems.Put(tx, "desk", store.System{ID: "desk", Roles: []string{"clerk", "manager"}})
+	}))
+	w.Allow("ana", access.Permission{System: "desk", Role: "manager"})
+	w.AddGroup("clerks", justAna, access.Permission{System: "desk", Role: "clerk"})
+	ana := w.Connect(access.LocalClient{User: "ana", Name: "test", Endpoint: engine.EndpointBusiness})
+	rights := func() access.Rights { return expect.Must(w.Access.Rights(ana)) }
+	expect.Equal(t, rights().RolesIn("desk"), []string{"clerk", "manager"})
+	expect.Must(w.Access.Disallow(access.Permission{User: "ana", System: "desk"}))
+	expect.Equal(t, rights().RolesIn("desk"), []string{"clerk"})
+	expect.Must(w.Access.RemoveGroup(access.GroupChange{Name: "clerks"}))
+	expect.Equal(t, len(rights().Systems()), 0)
 }

@@ -76,7 +76,8 @@ func replaceAttributes(tx *store.Tx, user store.ID, origin store.Assigner, given
 	if err != nil {
 		return err
 	}
-	err = store.Attributes.DeleteWhere(tx, user.Key()+"/", func(old store.Attribute) bool { return old.Origin == origin })
+	isReplaced := func(old store.Attribute) bool { return old.Origin == origin }
+	err = store.Attributes.DeleteWhere(tx, user.Key()+"/", isReplaced)
 	for _, record := range records {
 		if err == nil {
 			err = store.Attributes.Put(tx, record.Key(), record)

@@ -135,7 +135,8 @@ func (f *follower) resolve(way []store.RuleLink) (path []store.LinkStep, err err
 		case parent == nil || !parent.Current.HasRows():
 			return nil, message.Error(engine.CodeInvalidArgument, "team/followed_table_unusable", link.Parent)
 		case !slices.Contains(f.graph.declared, link) || !hasColumn(child, link.Column) || !hasColumn(parent, link.Key):
-			return nil, message.Error(engine.CodeInvalidArgument, "team/followed_link_gone", link.Table+"."+link.Column, link.Parent+"."+link.Key)
+			return nil, message.Error(engine.CodeInvalidArgument, "team/followed_link_gone",
+				link.Table+"."+link.Column, link.Parent+"."+link.Key)
 		}
 		path = append(path, store.LinkStep{Column: link.Column, Table: parent.ID, Key: link.Key})
 	}
@@ -179,5 +180,6 @@ func (g *linkGraph) guessed(dir *store.Directory) (links []store.RuleLink) {
 }
 
 func hasColumn(table *store.Table, name string) bool {
-	return slices.ContainsFunc(table.Current.Columns, func(c store.Column) bool { return strings.EqualFold(c.Name, name) })
+	isIt := func(c store.Column) bool { return strings.EqualFold(c.Name, name) }
+	return slices.ContainsFunc(table.Current.Columns, isIt)
 }

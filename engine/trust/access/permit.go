@@ -200,7 +200,7 @@ func (a *Service) changeRules(action string, p Permission, change ruleChange) ([
 }
 
 func (a *Service) auditPermission(tx *store.Tx, by store.ID, action string, p Permission) error {
-	return tx.Audit(store.AuditEntry{Time: a.now(), Action: action, UserID: by, Subject: p.Holder() + ": " + p.String()})
+	return tx.Audit(engine.Actor{UserID: by}.Audit(a.now(), action, p.Holder()+": "+p.String()))
 }
 
 // changePermissions runs a change to what p's user or group may do, and returns their permissions after it.

@@ -132,7 +132,8 @@ func (p *policy) filterOf(rule store.Rule, table *store.Table, path []store.Link
 
 // table finds a table of the ontology, or returns nil.
 func (p *policy) table(id store.ID) *store.Table {
-	at, found := slices.BinarySearchFunc(p.tables, id, func(t store.Table, id store.ID) int { return cmp.Compare(t.ID, id) })
+	byID := func(t store.Table, id store.ID) int { return cmp.Compare(t.ID, id) }
+	at, found := slices.BinarySearchFunc(p.tables, id, byID)
 	if !found || p.tables[at].OntologyID != p.ontology.ID {
 		return nil
 	}

@@ -155,7 +155,8 @@ func (t trial) declare() {
 		for i := range rowsPerTable {
 			r := row{
 				"id": strconv.Itoa(i), "parent": t.pick("0", "1", "2", "3", "4", "5", "6", "7", "9", ""),
-				"zone": t.pick("east", "east", "west", "north", ""), "owner": t.pick("ana", "bo"), "n": strconv.Itoa(1 << i),
+				"zone": t.pick("east", "east", "west", "north", ""), "owner": t.pick("ana", "bo"),
+				"n": strconv.Itoa(1 << i),
 			}
 			t.rows[table] = append(t.rows[table], r)
 			file += strings.Join(engine.Map(allColumns, func(c string) string { return r[c] }), ",") + "\n"
@@ -233,10 +234,10 @@ type question struct {
 var questions = func() (all []question) {
 	for _, table := range chain {
 		for shape, columns := range map[string][]string{
-			"SELECT SUM(n) FROM (SELECT * FROM %s) t":                                               {"n"},
-			"SELECT SUM(n) FROM %s WHERE zone IS NULL OR zone > ''":                                 {"n", "zone"},
-			"SELECT SUM(s) FROM (SELECT SUM(n) AS s FROM %s GROUP BY owner, zone) t":                {"n", "owner", "zone"},
-			"SELECT SUM(n) FROM %s WHERE n IN (SELECT n FROM %[1]s ORDER BY id, parent LIMIT 1000)": {"n", "id", "parent"},
+			"SELECT SUM(n) FROM (SELECT * FROM %s) t":                                    {"n"},
+			"SELECT SUM(n) FROM %s WHERE zone IS NULL OR zone > ''":                      {"n", "zone"},
+			"SELECT SUM(s) FROM (SELECT SUM(n) AS s FROM %s GROUP BY owner, zone) t":     {"n", "owner", "zone"},
+			"SELECT SUM(n) FROM %s WHERE n IN (SELECT n FROM %[1]s ORDER BY id, parent)": {"n", "id", "parent"},
 		} {
 			all = append(all, question{table, fmt.Sprintf(shape, table), columns})
 		}
@@ -295,7 +296,7 @@ func TestAUserSeesExactlyWhatSingleRulesGive(t *testing.T) {
 			result, err := w.Query.Run(t.Context(), tr.ana, query.Request{SQL: q.sql, Stars: true})
 			want, isGiven := model.sum(q.table, q.columns...)
 			got, earlier := sumIn(result), before[q.sql]
-			check(got == want && isGiven == (err == nil), "%s gave %b (%v), want %b (%v)", q.sql, got, err, want, isGiven)
+			check(got == want && isGiven == (err == nil), "%s gave %b (%v), want %b", q.sql, got, err, want)
 
 			lost, gained := sumIn(earlier)&^got != 0, got&^sumIn(earlier) != 0
 			check(!tookAway || !gained, "%s gave more", q.sql)

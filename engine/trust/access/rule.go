@@ -91,7 +91,8 @@ func ruleOn(dir *store.Directory, rules []store.Rule, r resource) (rule store.Ru
 	if i := slices.IndexFunc(rules, r.hasRule); i >= 0 {
 		return rules[i], true
 	}
-	if i := slices.IndexFunc(rules, func(old store.Rule) bool { return old.Restricts() && r.succeeds(dir, old) }); i >= 0 {
+	withholds := func(old store.Rule) bool { return old.Restricts() && r.succeeds(dir, old) }
+	if i := slices.IndexFunc(rules, withholds); i >= 0 {
 		rule = rules[i]
 		rule.Denied = true
 		return rule, true

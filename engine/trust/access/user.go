@@ -129,7 +129,8 @@ func (a *Service) RemoveUser(req UserChange) (store.User, error) {
 		err := a.revokeAll(tx, *user, req.By, "its user was removed")
 		key := user.ID.Key()
 		return errors.Join(err, store.Users.Delete(tx, key), store.Passwords.Delete(tx, key), retireName(tx, *user),
-			tx.ForgetHolder(user.ID), store.RemovedUsers.Put(tx, key, store.User{ID: user.ID, Name: user.Name, Role: user.Role}),
+			tx.ForgetHolder(user.ID),
+			store.RemovedUsers.Put(tx, key, store.User{ID: user.ID, Name: user.Name, Role: user.Role}),
 			store.Memberships.DeleteWhere(tx, key+"/", func(store.Membership) bool { return true }),
 			store.Attributes.DeleteWhere(tx, key+"/", func(store.Attribute) bool { return true }))
 	})

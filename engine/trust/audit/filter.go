@@ -31,7 +31,8 @@ type Filter struct {
 func (f Filter) String() string {
 	var parts []string
 	for _, part := range [][2]string{
-		{"since", f.Since}, {"until", f.Until}, {"user", f.User}, {"client", f.Client}, {"table", f.Table}, {"text", f.Text},
+		{"since", f.Since}, {"until", f.Until}, {"user", f.User},
+		{"client", f.Client}, {"table", f.Table}, {"text", f.Text},
 	} {
 		if part[1] != "" {
 			parts = append(parts, part[0]+" "+part[1])

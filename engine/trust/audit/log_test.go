@@ -51,7 +51,8 @@ func TestReadGivesTheLatestEntriesOfAUserOldestFirst(t *testing.T) {
 	w := enginetest.Open(t)
 	record(w, w.AddUser("ana", store.RoleReader), "one", "two", "three")
 	record(w, w.Admin, "other")
-	expect.Equal(t, subjects(w.Audit.Read(audit.Request{Filter: audit.Filter{User: "ana"}, Limit: 2})), []string{"two", "three"})
+	hers := audit.Request{Filter: audit.Filter{User: "ana"}, Limit: 2}
+	expect.Equal(t, subjects(w.Audit.Read(hers)), []string{"two", "three"})
 	expect.Equal(t, subjects(w.Audit.Read(audit.Request{Limit: 2})), []string{"three", "other"})
 }
 

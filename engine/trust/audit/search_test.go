@@ -34,7 +34,9 @@ func TestSearchFindsAQueryAUserAClientATableAndADay(t *testing.T) {
 	w := enginetest.Open(t)
 	w.Import("sales.csv", "region,amount\nEast,1\n")
 	w.Import("sales_plan.csv", "sales\n1\n")
-	w.Declare(map[string]string{"ontologies": "ontologies: [{id: default, views: [{id: v, sql: SELECT amount FROM sales}]}]"})
+	w.Declare(map[string]string{
+		"ontologies": "ontologies: [{id: default, views: [{id: v, sql: SELECT amount FROM sales}]}]",
+	})
 	ana := w.AddUser("ana", store.RoleReader, access.Permission{Table: "sales"})
 	cursor := w.Connect(access.LocalClient{User: "admin", Name: "Cursor", Endpoint: engine.EndpointOntology})
 	w.Clock.Advance(24 * time.Hour)
@@ -58,7 +60,8 @@ func TestSearchFindsAQueryAUserAClientATableAndADay(t *testing.T) {
 		{Client: "cursor"}:                        "admin grant.create; admin query; admin query",
 		{Since: "2026/6/16", Until: "2026-06-16"}: "ana query; admin query",
 		{Since: "2026-06-16T12:01"}:               found(w, audit.Filter{Since: "2026-06-17"}),
-		{Table: "Sales"}:                          "(operator) table.publish; (operator) rule.allow; ana query; admin query; " + unknown,
+
+		{Table: "Sales"}: "(operator) table.publish; (operator) rule.allow; ana query; admin query; " + unknown,
 	} {
 		if got := found(w, filter); got != want {
 			t.Errorf("%s: got %q, want %q", filter, got, want)
@@ -115,5 +118,6 @@ func TestAnExportHoldsEveryMatchAndKeepsTextInert(t *testing.T) {
 	}
 	expect.Equal(t, last.Subject, "=1+4,\n\"x\"")
 	expect.Equal(t, found(w, audit.Filter{Text: "audit.export"}), "admin audit.export; admin audit.export")
-	expect.Refused(t, engine.CodeInsufficientScope, expect.Failure(w.Audit.ExportAs(t.Context(), ana, audit.Export{}, nil)))
+	_, err := w.Audit.ExportAs(t.Context(), ana, audit.Export{}, nil)
+	expect.Refused(t, engine.CodeInsufficientScope, err)
 }

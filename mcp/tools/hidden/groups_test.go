@@ -16,7 +16,8 @@ import (
 // own site. A third gives them the trips that they booked, with the legs of those, but not the trips' table itself.
 func init() {
 	join(area{write: writeStaff, probes: groupProbes, permit: permitThroughGroups, volatile: []string{
-		"type", "key", "guessed", "configHash", "ingestedAt", "sessionId", "resultId", "receiptId", "policyHash", "proof",
+		"type", "key", "guessed", "configHash", "ingestedAt",
+		"sessionId", "resultId", "receiptId", "policyHash", "proof",
 	}})
 }
 
@@ -38,7 +39,8 @@ func writeStaff(w *enginetest.Workspace, round int, shown, hidden *rand.Rand) {
 	staff := []string{"badge,team,site,wage,grade"}
 	trips, legs := []string{"trip,booker"}, []string{"trip,carrier,miles"}
 	for i := range 8 {
-		staff = append(staff, fmt.Sprintf("%d,%s,Bern,%d,%s", i, pick(shown, "red", "blue"), shown.IntN(2), pick(shown, "junior", "senior")),
+		team, grade := pick(shown, "red", "blue"), pick(shown, "junior", "senior")
+		staff = append(staff, fmt.Sprintf("%d,%s,Bern,%d,%s", i, team, shown.IntN(2), grade),
 			fmt.Sprintf("%d,green,%s,%d,senio%[2]s", 10+i, secret, pick(hidden, 5, 7, 9223372036854775807)))
 		trips = append(trips, fmt.Sprintf("%d,%s", i, user))
 		legs = append(legs, fmt.Sprintf("%d,%s,%d", i, pick(shown, "ferry", "coach"), shown.IntN(2)))

@@ -21,7 +21,9 @@ func TestOneRuleServesAGroupAndTheLogTellsOfIt(t *testing.T) {
 	w.Run("user", "set", "ana", "region=East", "Region=North")
 	w.Run("allow", "--group", "field", "--ontology", "shop")
 	rule(w, "allow", "ana", "--inherit")
-	own := []string{"allow", "--group", "field", "--ontology", "shop", "--table", "sales", "--rows", "HAS_ATTR('region', region)"}
+	own := []string{
+		"allow", "--group", "field", "--ontology", "shop", "--table", "sales", "--rows", "HAS_ATTR('region', region)",
+	}
 	expect.Contains(t, w.Try(own...).Stderr, "leaves open", "lines", "--follow-links")
 	expect.Contains(t, w.Try(append(own, "--follow-links")...).Stderr, "limits lines")
 	expect.Contains(t, w.Run("explain", "ana"), "Groups: field", `region = "East", "North"`,

@@ -15,10 +15,11 @@ func (m *team) groups(b tab) {
 	b.follow("Access")
 	b.see("users-groups", "Groups: field")
 	b.follow("ana")
-	b.see("user-groups", "Through the group field", "the user's own rule wins", "Also limits: sales", "tier = gold")
+	b.see("user-groups", "Through the group field", "the user's own rule wins", "tier = gold")
+	lacks(b.t, b.Text(), "Also limits")
 
 	b.Follow("[value=inherit]")
-	lacks(b.t, b.Text(), "the user's own rule wins")
+	expect.Contains(b.t, b.Text(), "Also limits: sales")
 	b.follow("View as ana")
 	b.follow("sales")
 	b.see("viewas-linked", "Rows that belong to those where")
@@ -32,7 +33,8 @@ func (m *team) groups(b tab) {
 	b.fill("[name=user]", "nobody")
 	b.Follow("[role=search] button")
 	b.see("audit-refused", "no user named")
-	b.fill("[name=q]", "-- mine\nselect region, product, quantity from sales", "[name=user]", "ana", "[name=table]", "sales")
+	b.fill("[name=q]", "-- mine\nselect region, product, quantity from sales",
+		"[name=user]", "ana", "[name=table]", "sales")
 	b.Follow("[role=search] button")
 	b.see("audit-query", "ana · Studio", "Export as CSV")
 	exported := b.script(`(() => {
