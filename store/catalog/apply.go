@@ -2,7 +2,6 @@ package catalog
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -21,10 +20,6 @@ const (
 
 // ErrChanged reports that the files are no longer the ones that a change was based on.
 var ErrChanged = errors.New("the catalog changed after it was read")
-
-// A journal holds, by stem, the bytes from before an apply; nil for a file that did not exist.
-// While it is on disk, the apply has not happened.
-type journal map[string][]byte
 
 // writeFile is replaced by tests to fail each write in turn.
 var writeFile = func(path string, data []byte) error { return renameio.WriteFile(path, data, 0o644) }
@@ -115,75 +110,6 @@ func locked(root string, fn func() error) error {
 		return err
 	}
 	return errors.Join(fn(), lock.Unlock())
-}
-
-// replace changes several files as one.
-//
-//  1. Save the old bytes of those that change in the journal, and sync it.
-//  2. Replace each file whole.
-//  3. Sync them, and delete the journal. Until then, rollBack puts the old bytes back.
-func replace(root string, before, after map[string][]byte) error {
-	undo := journal{}
-	for stem, text := range after {
-		if !bytes.Equal(text, before[stem]) {
-			undo[stem] = before[stem]
-		}
-	}
-	if len(undo) == 0 {
-		return nil
-	}
-	data, err := json.Marshal(undo)
-	if err != nil {
-		return fmt.Errorf("encode the catalog's journal: %w", err)
-	}
-	if err := os.MkdirAll(filepath.Join(root, "catalog"), 0o755); err != nil {
-		return err
-	}
-	if err := writeFile(filepath.Join(root, journalPath), data); err != nil {
-		return fmt.Errorf("write %s: %w", journalPath, err)
-	}
-	if err := SyncDir(filepath.Join(root, "state")); err != nil {
-		return err
-	}
-	for stem := range undo {
-		if err := writeFile(filepath.Join(root, relativePath(stem)), after[stem]); err != nil {
-			return fmt.Errorf("write %s: %w", relativePath(stem), err)
-		}
-	}
-	return closeJournal(root)
-}
-
-func rollBack(root string) error {
-	data, err := os.ReadFile(filepath.Join(root, journalPath))
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	var undo journal
-	if err := errors.Join(err, json.Unmarshal(data, &undo)); err != nil {
-		return fmt.Errorf("read %s: %w", journalPath, err)
-	}
-	for stem, text := range undo {
-		path := filepath.Join(root, relativePath(stem))
-		if text == nil {
-			err = os.RemoveAll(path)
-		} else {
-			err = writeFile(path, text)
-		}
-		if err != nil {
-			return fmt.Errorf("restore %s: %w", relativePath(stem), err)
-		}
-	}
-	return closeJournal(root)
-}
-
-func closeJournal(root string) error {
-	if err := SyncDir(filepath.Join(root, "catalog")); err != nil {
-		return err
-	}
-	if err := os.Remove(filepath.Join(root, journalPath)); err != nil {
-		return err
-	}
-	return SyncDir(filepath.Join(root, "state"))
 }
 
 // SyncDir makes the renames in a folder survive a power cut. It also syncs a file.
