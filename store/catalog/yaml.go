@@ -17,19 +17,24 @@ import (
 	"github.com/otflash/flash/store/phrase"
 )
 
-// AsText returns a YAML file as UTF-8 without a byte order mark, or the issue that would make it misread.
+// AsText returns a YAML file as UTF-8 without a byte order mark, or the issue that would make it misread
+// or take too much to read. Every YAML text of a user passes through it.
 func AsText(path string, raw []byte) ([]byte, []Issue) {
 	text, _, err := transform.Bytes(transform.Chain(unicode.BOMOverride(transform.Nop), encoding.UTF8Validator), raw)
 	if err != nil {
 		line := 1 + bytes.Count(text, []byte("\n"))
 		return nil, []Issue{{Path: path, Line: line, Message: phrase.Of("catalog/not_utf8")}}
 	}
-	for _, word := range lexer.Tokenize(string(text)) {
+	words := lexer.Tokenize(string(text))
+	for _, word := range words {
 		// "! paid" is a tag on "paid", so the condition would turn into its opposite.
 		// "!!str" and the like are YAML's own.
 		if word.Type == token.TagType && !strings.HasPrefix(word.Value, "!!") {
 			return nil, []Issue{{Path: path, Line: word.Position.Line, Message: phrase.Of("catalog/dropped_tag")}}
 		}
+	}
+	if line, fault := checkBounds(words); !fault.IsZero() {
+		return nil, []Issue{{Path: path, Line: line, Message: fault}}
 	}
 	return text, nil
 }
