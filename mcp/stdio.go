@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/message"
@@ -17,6 +18,10 @@ import (
 
 const (
 	maxInFlight = 256
+	// Further calls wait their turn while lines are still read, since one may cancel them. Once they take up
+	// maxWaitingBytes, at callBytes each beside their text, reading stops.
+	maxWaitingBytes = 64 << 20
+	callBytes       = 4 << 10
 	// pipedWithin tells input that was piped in whole, which is answered to the end, from a client that hung up.
 	pipedWithin = 250 * time.Millisecond
 	hangUpGrace = 400 * time.Millisecond
@@ -35,6 +40,8 @@ type bridge struct {
 	mu       sync.Mutex
 	inFlight map[string]context.CancelCauseFunc
 	running  sync.WaitGroup
+	// turns counts the calls that are in flight, and room the bytes of those that wait.
+	turns, room *semaphore.Weighted
 }
 
 // Bridge speaks MCP on a pair of streams, turning each line into a request that send delivers
@@ -43,6 +50,7 @@ func Bridge(ctx context.Context, in io.Reader, out io.Writer, endpoint engine.En
 	ctx, stop := context.WithCancel(ctx)
 	b := &bridge{
 		forwarder: newForwarder(endpoint, send), out: out, stop: stop, inFlight: map[string]context.CancelCauseFunc{},
+		turns: semaphore.NewWeighted(maxInFlight), room: semaphore.NewWeighted(maxWaitingBytes),
 	}
 	lines := make(chan []byte, maxInFlight)
 	go func() {
@@ -114,14 +122,16 @@ func (b *bridge) dispatch(ctx context.Context, line []byte) {
 }
 
 func (b *bridge) start(ctx context.Context, m rpcMessage, line []byte) {
+	size := int64(callBytes + len(line))
+	if b.room.Acquire(ctx, size) != nil {
+		return
+	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	id := string(m.ID)
 	if b.inFlight[id] != nil {
+		b.room.Release(size)
 		b.write(rejectionOf(message.Error(codeMalformed, "mcp/id_in_use")).response(m.ID))
-		return
-	}
-	if !b.waitForRoom(ctx) {
 		return
 	}
 	ctx, cancel := context.WithCancelCause(ctx)
@@ -134,6 +144,12 @@ func (b *bridge) start(ctx context.Context, m rpcMessage, line []byte) {
 	b.running.Go(func() {
 		defer cancel(nil)
 		defer forget()
+		err := b.turns.Acquire(ctx, 1)
+		b.room.Release(size)
+		if err != nil {
+			return
+		}
+		defer b.turns.Release(1)
 		b.forward(ctx, m, line, func(response []byte) {
 			// Free the id first: the client may use it again as soon as it has the answer.
 			if m.Method != "subscriptions/listen" {
@@ -144,16 +160,6 @@ func (b *bridge) start(ctx context.Context, m rpcMessage, line []byte) {
 			}
 		})
 	})
-}
-
-// waitForRoom is called and returns with b.mu held.
-func (b *bridge) waitForRoom(ctx context.Context) bool {
-	for len(b.inFlight) >= maxInFlight && ctx.Err() == nil {
-		b.mu.Unlock()
-		time.Sleep(time.Millisecond)
-		b.mu.Lock()
-	}
-	return ctx.Err() == nil
 }
 
 func (b *bridge) cancel(id jsontext.Value) {
