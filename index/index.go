@@ -18,6 +18,8 @@ import (
 	"github.com/blevesearch/bleve/v2/document"
 	"github.com/blevesearch/bleve/v2/index/scorch"
 	bleve "github.com/blevesearch/bleve_index_api"
+
+	"github.com/otflash/flash/store/watch"
 )
 
 // format changes whenever the terms of a text do. An index in another format is built again.
@@ -63,60 +65,83 @@ type Index struct {
 	queue    *bleve.AnalysisQueue
 	summary  summary
 	postings atomic.Pointer[postingsCache]
+
+	verdicts  *watch.Verdicts
+	isDamaged atomic.Bool
 }
 
 // Open opens the index in dir, or creates it.
-func Open(dir string) (_ *Index, err error) {
-	x := &Index{dir: dir, queue: bleve.NewAnalysisQueue(runtime.GOMAXPROCS(0))}
-	x.summary = summary{Format: format, Totals: map[partition]totals{}}
-	defer func() {
-		// Bleve trusts the offsets in its files.
-		if damage := recover(); damage != nil {
-			err = fmt.Errorf("damaged index: %v", damage)
-		}
-		if err != nil {
-			x.queue.Close()
-		}
-	}()
-	x.bleve, err = scorch.NewScorch(scorch.Name, map[string]any{"path": dir, "bolt_timeout": "5s"}, x.queue)
-	if err != nil {
+func Open(dir string) (*Index, error) {
+	verdicts := new(watch.Verdicts)
+	if err := checkClosed(dir, verdicts); err != nil {
 		return nil, err
 	}
-	if err := x.bleve.Open(); err != nil {
-		return nil, fmt.Errorf("open the passage index: %w", err)
+	if err := os.RemoveAll(filepath.Join(dir, rootSumName)); err != nil {
+		return nil, err
 	}
-	err = x.read(func(reader bleve.IndexReader) error {
-		data, err := reader.GetInternal([]byte(summaryKey))
-		if data == nil {
+	x := &Index{dir: dir, verdicts: verdicts, queue: bleve.NewAnalysisQueue(runtime.GOMAXPROCS(0))}
+	x.summary = summary{Format: format, Totals: map[partition]totals{}}
+	err := x.guarded(func() (err error) {
+		x.bleve, err = scorch.NewScorch(scorch.Name, map[string]any{"path": dir, "bolt_timeout": "5s"}, x.queue)
+		if err != nil {
 			return err
 		}
-		return json.Unmarshal(data, &x.summary)
+		return x.bleve.Open()
 	})
 	if err != nil {
-		return nil, errors.Join(err, x.bleve.Close())
+		x.queue.Close()
+		return nil, fmt.Errorf("open the passage index: %w", err)
+	}
+	if err := x.read(x.loadSummary); err != nil {
+		x.isDamaged.Store(true)
+		return nil, errors.Join(err, x.Close())
 	}
 	return x, nil
 }
 
-// Holds reports whether the last change had the stamp, and the index is still on disk.
+// loadSummary also holds it against the entries that there are.
+func (x *Index) loadSummary(reader bleve.IndexReader) error {
+	data, err := reader.GetInternal([]byte(summaryKey))
+	if data == nil {
+		return err
+	}
+	if err := json.Unmarshal(data, &x.summary); err != nil {
+		return err
+	}
+	wanted := 0
+	for _, total := range x.summary.Totals {
+		wanted += total.Entries
+	}
+	if found, err := reader.DocCount(); err != nil || found != uint64(wanted) {
+		return errors.Join(ErrDamaged, err)
+	}
+	return nil
+}
+
+// Holds reports whether the last change had the stamp, and the index is still whole on disk.
 func (x *Index) Holds(stamp string) bool {
-	_, err := os.Stat(filepath.Join(x.dir, "root.bolt"))
-	return err == nil && x.summary.Format == format && x.summary.Stamp == stamp
+	return x.summary.Format == format && x.summary.Stamp == stamp && x.Check(false) == nil
 }
 
 // Close releases the files.
 func (x *Index) Close() error {
 	defer x.queue.Close()
-	return x.bleve.Close()
+	if err := x.guarded(x.bleve.Close); err != nil || x.isDamaged.Load() {
+		return err
+	}
+	saveRootSum(x.dir)
+	return nil
 }
 
 func (x *Index) read(use func(bleve.IndexReader) error) error {
-	reader, err := x.bleve.Reader()
-	if err != nil {
-		return fmt.Errorf("read the passage index: %w", err)
-	}
-	defer reader.Close()
-	return use(reader)
+	return x.guarded(func() error {
+		reader, err := x.bleve.Reader()
+		if err != nil {
+			return fmt.Errorf("read the passage index: %w", err)
+		}
+		defer reader.Close()
+		return use(reader)
+	})
 }
 
 // Apply removes entries by id and adds others, as one change with a stamp. An added id must be new.

@@ -24,8 +24,8 @@ func NewBucket[T any](name string) Bucket[T] { return Bucket[T]{name: declare[T]
 // Get returns the record at key and whether there is one.
 func (b Bucket[T]) Get(tx *Tx, key string) (record T, found bool, err error) {
 	bucket := tx.bolt.Bucket(b.name)
-	if bucket == nil {
-		return record, false, nil
+	if err := tx.checkOnce(b.name); err != nil || bucket == nil {
+		return record, false, err
 	}
 	data := bucket.Get([]byte(key))
 	if data == nil {
@@ -55,7 +55,7 @@ func (b Bucket[T]) Put(tx *Tx, key string, record T) error {
 		return fmt.Errorf("open the bucket %s: %w", b.name, err)
 	}
 	b.noteChange(tx)
-	return bucket.Put([]byte(key), data)
+	return tx.write(bucket, b.name, []byte(key), data)
 }
 
 // Delete removes the record at key, if there is one.
@@ -65,7 +65,7 @@ func (b Bucket[T]) Delete(tx *Tx, key string) error {
 		return nil
 	}
 	b.noteChange(tx)
-	return bucket.Delete([]byte(key))
+	return tx.write(bucket, b.name, []byte(key), nil)
 }
 
 func (b Bucket[T]) noteChange(tx *Tx) {
@@ -75,6 +75,9 @@ func (b Bucket[T]) noteChange(tx *Tx) {
 
 // Each visits, in key order, the records whose key starts with prefix. visit must not change the bucket.
 func (b Bucket[T]) Each(tx *Tx, prefix string, visit func(key string, record T) error) error {
+	if err := tx.checkOnce(b.name); err != nil {
+		return err
+	}
 	for key, data := range b.under(tx, prefix) {
 		record, err := b.decode(key, data)
 		if err == nil {
@@ -109,6 +112,9 @@ func (b Bucket[T]) under(tx *Tx, prefix string) iter.Seq2[[]byte, []byte] {
 
 // Page returns, in key order, up to limit of the records under prefix, after skipping some without decoding them.
 func (b Bucket[T]) Page(tx *Tx, prefix string, skip, limit int) (records []T, err error) {
+	if err := tx.checkOnce(b.name); err != nil {
+		return nil, err
+	}
 	for key, data := range b.under(tx, prefix) {
 		if len(records) >= limit {
 			break
@@ -153,10 +159,13 @@ func (b Bucket[T]) DeleteWhere(tx *Tx, prefix string, match func(T) bool) error 
 	return err
 }
 
-func (b Bucket[T]) decode(key, data []byte) (record T, err error) {
-	err = json.Unmarshal(data, &record)
+func (b Bucket[T]) decode(key, stored []byte) (record T, err error) {
+	content, err := unseal(b.name, key, stored)
 	if err != nil {
-		err = fmt.Errorf("damaged record %s/%s: %w", b.name, key, err)
+		return record, err
 	}
-	return record, err
+	if err := json.Unmarshal(content, &record); err != nil {
+		return record, damagedRecords(b.name, fmt.Errorf("damaged record %s/%s: %w", b.name, key, err))
+	}
+	return record, nil
 }

@@ -4,20 +4,31 @@ package store
 
 import (
 	"errors"
-	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"sync"
 	"sync/atomic"
-	"time"
+	"syscall"
 
 	"github.com/google/renameio/v2"
 	lru "github.com/hashicorp/golang-lru/v2"
 	bolt "go.etcd.io/bbolt"
+
+	"github.com/otflash/flash/store/pages"
 )
 
 // DB is an open state file. It is safe for concurrent use.
 type DB struct {
-	bolt *bolt.DB
+	path string
+	// file changes only in Compact, which holds writing throughout, and swapping while the path changes hands.
+	file     atomic.Pointer[openedFile]
+	writing  sync.Mutex
+	swapping sync.RWMutex
+	// isBroken is set once bbolt has met damage.
+	isBroken atomic.Bool
+	// checkedLater holds the buckets that are checked when they are first read, and whether they have been.
+	checkedLater map[string]*atomic.Bool
 
 	// generation counts the commits that changed the Directory.
 	generation atomic.Uint64
@@ -29,43 +40,81 @@ type DB struct {
 // Tx is a transaction. What is read through it is a copy and outlives it.
 type Tx struct {
 	db   *DB
+	file *openedFile
 	bolt *bolt.Tx
 	// grants holds those that ClientOf has read.
-	grants                        map[string]Grant
+	grants map[string]Grant
+	// tallies holds those of the buckets that it has changed.
+	tallies                       map[string]tally
 	changedDirectory, changedMemo bool
 }
 
-// Open opens or creates the state file at path and brings it to the current format.
+// What is read of each bucket when a file is opened, so that the start of a large workspace stays quick.
+const (
+	pagesCheckedAtOpen = 256
+	bytesCheckedAtOpen = 1 << 20
+)
+
+// Open opens or creates the state file at path and brings it to the current format. It leaves a damaged one
+// untouched, and returns a *DamagedError.
 func Open(path string) (*DB, error) {
 	return open(path, migrations)
 }
 
 // OpenScratch opens a store that no path leads to, for a process without a workspace.
 func OpenScratch() (*DB, error) {
-	file, err := os.CreateTemp("", "flash-*.db")
+	dir, err := os.MkdirTemp("", "flash-")
 	if err != nil {
 		return nil, err
 	}
-	db, err := Open(file.Name())
-	return db, errors.Join(err, file.Close(), os.Remove(file.Name()))
+	db, err := Open(filepath.Join(dir, "scratch.db"))
+	if err == nil {
+		db.file.Load().isScratch = true
+	}
+	return db, errors.Join(err, os.RemoveAll(dir))
 }
 
 func open(path string, steps []migration) (*DB, error) {
-	file, err := bolt.Open(path, 0o600, &bolt.Options{Timeout: 5 * time.Second, FreelistType: bolt.FreelistMapType})
-	if err != nil {
-		return nil, fmt.Errorf("open %s: %w", path, err)
+	err := pages.Check(path, pagesCheckedAtOpen)
+	if errors.Is(err, fs.ErrNotExist) {
+		err = createFile(path)
 	}
-	db := &DB{bolt: file}
+	if err != nil {
+		return nil, FromPages(err)
+	}
+	file, err := openFile(path)
+	if err != nil {
+		return nil, err
+	}
+	db := &DB{path: path, checkedLater: map[string]*atomic.Bool{}}
+	db.file.Store(file)
 	db.memo.records, _ = lru.New[memoKey, any](memoSize) // fails only for a size below one
 	db.shapesSeen, _ = lru.New[shapeKey, struct{}](recentShapes)
 	if err := db.migrate(steps); err != nil {
-		return nil, errors.Join(err, file.Close())
+		return nil, errors.Join(err, db.Close())
 	}
 	return db, nil
 }
 
+// checkAtOpen checks the records of the small buckets, and notes the others for later.
+func (db *DB) checkAtOpen(tx *Tx) error {
+	return tx.checkBuckets(func(name string, wanted tally) bool {
+		isForLater := wanted.Bytes > bytesCheckedAtOpen || rebuildable[name]
+		if isForLater {
+			db.checkedLater[name] = new(atomic.Bool)
+		}
+		return !isForLater
+	})
+}
+
 // Close waits for open transactions and releases the file.
-func (db *DB) Close() error { return db.bolt.Close() }
+func (db *DB) Close() error {
+	file := db.file.Load()
+	if db.isBroken.Load() { // its locks may never be given back
+		return errors.Join(syscall.Flock(int(file.handle.Fd()), syscall.LOCK_UN), file.handle.Close())
+	}
+	return file.Close()
+}
 
 // CopyTo writes a consistent copy of the store, which appears at path whole or not at all.
 func (db *DB) CopyTo(path string) error {
@@ -75,27 +124,40 @@ func (db *DB) CopyTo(path string) error {
 		return err
 	}
 	defer file.Cleanup() //nolint:errcheck // it does nothing once the file is in place
-	err = db.bolt.View(func(tx *bolt.Tx) error {
-		_, err := tx.WriteTo(file)
+	if _, err := db.WriteTo(file); err != nil {
 		return err
-	})
-	if err != nil {
-		return fmt.Errorf("copy the store: %w", err)
 	}
 	return file.CloseAtomicallyReplace()
 }
 
 // View runs fn on a consistent snapshot.
 func (db *DB) View(fn func(*Tx) error) error {
-	return db.bolt.View(func(tx *bolt.Tx) error { return fn(&Tx{db: db, bolt: tx}) })
+	file := db.file.Load()
+	for !file.readers.TryRLock() { // Compact has just replaced it
+		file = db.file.Load()
+	}
+	defer file.readers.RUnlock()
+	return db.guarded(func() error {
+		return file.View(func(tx *bolt.Tx) error { return fn(&Tx{db: db, file: file, bolt: tx}) })
+	})
 }
 
 // Update runs fn and commits all of its writes durably, or none if it fails.
 func (db *DB) Update(fn func(*Tx) error) error {
-	tx := Tx{db: db}
-	err := db.bolt.Update(func(btx *bolt.Tx) error {
-		tx.bolt = btx
-		return fn(&tx)
+	db.writing.Lock()
+	defer db.writing.Unlock()
+	tx := Tx{db: db, file: db.file.Load()}
+	if err := tx.file.checkKept(); err != nil {
+		return err
+	}
+	err := db.guarded(func() error {
+		return tx.file.Update(func(btx *bolt.Tx) error {
+			tx.bolt = btx
+			if err := fn(&tx); err != nil {
+				return err
+			}
+			return tx.saveTallies()
+		})
 	})
 	if tx.changedMemo {
 		db.memo.generation.Add(1)

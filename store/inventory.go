@@ -45,7 +45,11 @@ func (tx *Tx) Inventory() (map[string]int, error) {
 		}
 		return bucket.ForEach(func(key, data []byte) error {
 			counts[string(name)]++
-			if err := decode(data); err != nil {
+			content, err := unseal(name, key, data)
+			if err != nil {
+				return err
+			}
+			if err := decode(content); err != nil {
 				return fmt.Errorf("damaged record %s/%s: %w", name, key, err)
 			}
 			return nil

@@ -8,6 +8,7 @@ const (
 	StateDir     = "state"
 	StateFile    = StateDir + "/flash.db"
 	TablesDir    = StateDir + "/tables"
+	IndexDir     = StateDir + "/index"
 	// TempDir is emptied whenever an owner starts.
 	TempDir = StateDir + "/tmp"
 )

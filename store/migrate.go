@@ -32,19 +32,36 @@ func (e *NewerFormatError) AsPhrase() phrase.Phrase {
 	return phrase.Of("store/newer_format", e.Found, e.Supported)
 }
 
-// migrate runs the missing steps in one transaction, so a failure leaves the old format whole.
+// migrate checks the records, and runs the missing steps in one transaction, so a failure leaves the old format whole.
 func (db *DB) migrate(steps []migration) error {
 	current := len(steps) + 1
 	found, exists, err := meta.Load(db, formatKey)
 	switch {
-	case err != nil || found == current:
+	case err != nil:
 		return err
 	case found > current:
 		return &NewerFormatError{Found: found, Supported: current}
 	case !exists:
 		found = current
+	case found < 1:
+		return damagedRecords(meta.name, fmt.Errorf("there is no format %d", found))
+	}
+	isSealed := false
+	err = db.View(func(tx *Tx) error {
+		if isSealed = tx.bolt.Bucket(tallies.name) != nil; !isSealed {
+			return nil
+		}
+		return db.checkAtOpen(tx)
+	})
+	if err != nil || exists && isSealed && found == current {
+		return err
 	}
 	return db.Update(func(tx *Tx) error {
+		if !isSealed {
+			if err := tx.sealAll(); err != nil {
+				return err
+			}
+		}
 		for from := found; from < current; from++ {
 			if err := steps[from-1](tx); err != nil {
 				return fmt.Errorf("migrate format %d to %d: %w", from, from+1, err)

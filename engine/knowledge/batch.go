@@ -151,7 +151,7 @@ func (j *batch) revise(
 	c.passages = index.Split(content)
 	c.tables = content.Tables
 	doc := &c.after
-	doc.Version = before.Version + 1
+	doc.Version, doc.IsLost = before.Version+1, false
 	doc.CreatedAt = j.Now()
 	doc.File.SHA256 = hash
 	doc.Encoding = encoding

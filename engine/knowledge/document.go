@@ -38,12 +38,14 @@ type Document struct {
 	NamedInChunks bool `json:"namedInChunks,omitzero"`
 	// Extractor is the edition of the extractor that gave the text.
 	Extractor int `json:"extractor,omitzero"`
+	// IsLost says that its stored text was damaged and is gone, until its file is read again.
+	IsLost bool `json:"isLost,omitzero"`
 	// Confirmation is set on a statement that a person confirmed, which has no file.
 	Confirmation *Confirmation `json:"confirmation,omitempty"`
 }
 
-// isOutmoded reports whether today's extractor would read the file otherwise.
-func (d Document) isOutmoded() bool { return d.Extractor < extract.Edition(d.File.Path) }
+// isOutmoded reports whether today's extractor would read the file otherwise than its text has it.
+func (d Document) isOutmoded() bool { return d.IsLost || d.Extractor < extract.Edition(d.File.Path) }
 
 // A span is a range of bytes in a document's text.
 type span struct {
@@ -56,8 +58,8 @@ const stampKey = "documents"
 var (
 	documents = store.NewBucket[Document]("documents")
 	// passages and tables are keyed by partKey.
-	passages = store.NewBucket[index.Passage]("passages")
-	tables   = store.NewBucket[extract.Table]("document_tables")
+	passages = store.RebuildableBucket[index.Passage]("passages")
+	tables   = store.RebuildableBucket[extract.Table]("document_tables")
 	// stamps names the last change, so that an index can tell whether it holds it.
 	stamps = store.NewBucket[string]("index_stamps")
 )

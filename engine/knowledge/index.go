@@ -45,6 +45,9 @@ func (s *Service) ensureIndex() error {
 	if err != nil {
 		return err
 	}
+	if err := s.DB.InPlace(); err != nil { // or else the index would be made anew where the workspace was
+		return err
+	}
 	if s.index == nil {
 		s.index, err = index.Open(s.path(indexDir))
 		if err != nil {

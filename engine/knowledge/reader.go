@@ -56,6 +56,9 @@ func (r Reader) Document(id store.ID) (Document, error) {
 	if !found || !canRead(r.view, doc.BaseID) || !doc.Confirmation.holdsAt(r.now) {
 		return Document{}, message.Error(CodeDocumentNotFound, "knowledge/no_document_with_id", id)
 	}
+	if doc.IsLost {
+		return Document{}, lostText(doc)
+	}
 	return doc, nil
 }
 

@@ -22,7 +22,7 @@ var (
 
 // What can be built again, relative to the workspace.
 const (
-	indexDir    = store.StateDir + "/index"
+	indexDir    = store.IndexDir
 	pdfCacheDir = store.StateDir + "/cache"
 )
 

@@ -113,6 +113,9 @@ func recognize(err error) *engine.Error {
 	if newer, ok := errors.AsType[*store.NewerFormatError](err); ok {
 		return Error(engine.CodeWorkspaceTooNew, "common/workspace_too_new", newer)
 	}
+	if damage := recognizeDamage(err); damage != nil {
+		return damage.Because(err)
+	}
 	switch {
 	case errors.Is(err, catalog.ErrChanged):
 		return Error(engine.CodeCatalogChanged, "common/catalog_changed")

@@ -20,7 +20,7 @@ import (
 // These areas are worded by one door alone, so they need no other reader's words.
 var (
 	agentAreas    = []string{"mcp", "tool", "rest", "search"}
-	terminalAreas = []string{"cli", "daemon", "backup"}
+	terminalAreas = []string{"cli", "daemon", "backup", "doctor"}
 )
 
 var (

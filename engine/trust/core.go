@@ -16,6 +16,7 @@ type Core struct {
 	// Root is the workspace's absolute path.
 	Root   string
 	DB     *store.DB
+	Stored *store.Files
 	Audit  *audit.Log
 	Access *access.Service
 	Signer *receipt.Signer
@@ -35,6 +36,7 @@ func NewCore(root string, db *store.DB, now engine.Clock) (Core, error) {
 	return Core{
 		Root:   root,
 		DB:     db,
+		Stored: store.NewFiles(db, root),
 		Audit:  audit.NewLog(db, rules, signer, now),
 		Access: rules,
 		Signer: signer,

@@ -34,6 +34,7 @@ import (
 	"github.com/otflash/flash/engine/trust"
 	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/engine/trust/oidc"
+	"github.com/otflash/flash/engine/workspace/backup"
 	"github.com/otflash/flash/store"
 )
 
@@ -85,6 +86,10 @@ type Workspace struct {
 
 // Open opens the workspace at root, and continues what a crash left unfinished. Only one process may have it open.
 func Open(root string, options Options) (*Workspace, error) {
+	if err := CheckState(root); err != nil {
+		return nil, err
+	}
+	backup.ClearUnfinished(root)
 	db, err := store.Open(filepath.Join(root, store.StateFile))
 	if err != nil {
 		return nil, err
@@ -129,16 +134,16 @@ func open(root string, db *store.DB, options Options) (_ *Workspace, err error) 
 	if err != nil {
 		return nil, fmt.Errorf("load the time zone: %w", err)
 	}
+	w.Core, err = trust.NewCore(root, db, func() time.Time { return options.Now().In(zone) })
+	if err != nil {
+		return nil, err
+	}
 	backend, err := w.openBackend(root, db)
 	if err != nil {
 		return nil, err
 	}
 	if options.WrapBackend != nil {
 		backend = options.WrapBackend(backend)
-	}
-	w.Core, err = trust.NewCore(root, db, func() time.Time { return options.Now().In(zone) })
-	if err != nil {
-		return nil, err
 	}
 	w.OnClose(w.Audit.Flush)
 	w.Access.SetMaxGrantAge(options.MaxGrantAge)
@@ -153,7 +158,7 @@ func (w *Workspace) openBackend(root string, db *store.DB) (_ query.Backend, err
 	if w.options.Doris != nil {
 		cluster := *w.options.Doris
 		cluster.Workbench = w.options.duckDB(root, w.options.ImportMemory)
-		w.Doris, err = doris.NewBackend(root, db, cluster)
+		w.Doris, err = doris.NewBackend(root, db, w.Stored, cluster)
 		if err != nil {
 			return nil, err
 		}

@@ -22,6 +22,8 @@ type pdfEngine struct {
 }
 
 func startPDFEngine(cacheDir string) (*pdfEngine, error) {
+	dropDamagedCode(cacheDir)
+	defer saveCodeSums(cacheDir)
 	cache, err := wazero.NewCompilationCacheWithDir(cacheDir)
 	if err != nil {
 		return nil, err

@@ -7,6 +7,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/workspace/backup"
 	"github.com/otflash/flash/studio/daemon"
 )
@@ -22,6 +23,9 @@ func (a *app) backupCommand() *cobra.Command {
 			summary, err := ask(ctx, a, daemon.Backup, absolute(args[0]))
 			if err != nil {
 				return err
+			}
+			for _, note := range summary.Notes {
+				a.say("%s", message.Terminal.Say(note))
 			}
 			return a.show(summary, func() {
 				a.printf("Saved %s of %s to %s.\n", count(summary.Files, "file"),

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,6 +19,7 @@ import (
 	"github.com/otflash/flash/engine/load/ingest"
 	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/trust/access"
+	"github.com/otflash/flash/engine/workspace"
 	"github.com/otflash/flash/store/catalog"
 	"github.com/otflash/flash/studio/daemon"
 )
@@ -67,7 +69,7 @@ func (a *app) buildSample(ctx context.Context, language string) (ontology engine
 	if err != nil {
 		return ontology, err
 	}
-	if err := a.refuseOtherWorkspace(sample); err != nil {
+	if err := cmp.Or(workspace.CheckState(a.root()), a.refuseOtherWorkspace(sample)); err != nil {
 		return ontology, err
 	}
 	err = fs.WalkDir(sample, ".", func(name string, entry fs.DirEntry, err error) error {
@@ -104,6 +106,9 @@ func (a *app) refuseOtherWorkspace(sample fs.FS) error {
 		return err
 	}
 	for _, source := range snapshot.Pipelines.Sources {
+		if len(source.Reader.Files) == 0 {
+			continue
+		}
 		if _, err := fs.Stat(sample, source.Reader.Files[0]); err == nil {
 			return nil
 		}

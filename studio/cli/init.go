@@ -42,6 +42,9 @@ func (a *app) initCommand() *cobra.Command {
 }
 
 func (a *app) createWorkspace() error {
+	if err := workspace.CheckState(a.root()); err != nil {
+		return err
+	}
 	if err := workspace.Create(a.root()); err != nil {
 		return err
 	}

@@ -3,7 +3,8 @@ package daemon
 import (
 	"context"
 	"encoding/json"
-	"io"
+	"errors"
+	"io/fs"
 	"net"
 	"net/http"
 	"sync"
@@ -12,6 +13,7 @@ import (
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/workspace"
+	"github.com/otflash/flash/store"
 )
 
 var codeNoWorkspace = engine.NotFound.Code("WORKSPACE_NOT_FOUND")
@@ -20,19 +22,21 @@ var codeNoWorkspace = engine.NotFound.Code("WORKSPACE_NOT_FOUND")
 type Client struct {
 	root      string
 	transport *http.Transport
+	conns     connections
 
 	mu sync.Mutex
 	// lease ends when its owner stops; release gives it up.
 	lease   context.Context
 	release context.CancelFunc
+	// silentAt is when the owner was last given up for silent.
+	silentAt time.Time
 }
 
 // NewClient returns a client of the workspace at root. It connects on first use, and again after the owner changes.
 func NewClient(root string) *Client {
-	return &Client{
-		root:      root,
-		transport: newTransport(func(ctx context.Context) (net.Conn, error) { return dialSocket(ctx, root) }),
-	}
+	c := &Client{root: root}
+	c.transport = newTransport(func(ctx context.Context) (net.Conn, error) { return c.conns.dial(ctx, root) })
+	return c
 }
 
 func newTransport(dial func(context.Context) (net.Conn, error)) *http.Transport {
@@ -49,7 +53,11 @@ func (c *Client) RoundTrip(req *http.Request) (*http.Response, error) {
 	if err := c.connect(req.Context()); err != nil {
 		return nil, message.Candid(err)
 	}
-	return c.transport.RoundTrip(req)
+	res, err := c.transport.RoundTrip(req)
+	if errors.Is(err, fs.ErrNotExist) && !workspace.Exists(c.root) { // the socket went with its folder
+		return nil, message.Candid(store.ErrMoved)
+	}
+	return res, err
 }
 
 // Close lets a detached owner stop.
@@ -67,6 +75,16 @@ func (c *Client) connect(ctx context.Context) error {
 	defer c.mu.Unlock()
 	if c.lease != nil && c.lease.Err() == nil {
 		return nil
+	}
+	// The calls that were cut, or that waited behind the last try, are not each made to wait again.
+	if time.Since(c.silentAt) < beatInterval {
+		return unresponsive()
+	}
+	if err := workspace.CheckState(c.root); err != nil {
+		return err
+	}
+	if !workspace.Exists(c.root) && c.lease != nil {
+		return store.ErrMoved
 	}
 	if !workspace.Exists(c.root) {
 		return message.Error(codeNoWorkspace, "daemon/no_workspace", c.root)
@@ -103,7 +121,7 @@ func (c *Client) takeLease(ctx context.Context) (leased bool, err error) {
 		}
 	}()
 	// The caller's patience bounds the wait for the lease, but not the lease.
-	waiting, stopWaiting := context.WithTimeout(ctx, ownerWait)
+	waiting, stopWaiting := context.WithTimeout(ctx, OwnerSilence)
 	defer stopWaiting()
 	defer context.AfterFunc(waiting, release)()
 
@@ -113,6 +131,10 @@ func (c *Client) takeLease(ctx context.Context) (leased bool, err error) {
 	}
 	req.Header.Set(buildHeader, buildID())
 	res, err := c.transport.RoundTrip(req) //nolint:bodyclose // closed below, when the lease ends
+	if err != nil && waiting.Err() != nil && ctx.Err() == nil {
+		c.silentAt = time.Now()
+		return false, unresponsive()
+	}
 	if err != nil {
 		return false, nil //nolint:nilerr // nobody answers yet
 	}
@@ -127,7 +149,13 @@ func (c *Client) takeLease(ctx context.Context) (leased bool, err error) {
 	go func() {
 		defer release()
 		defer res.Body.Close()
-		_, _ = io.Copy(io.Discard, res.Body) // returns when the owner stops
+		if fallsSilent(res.Body) {
+			c.mu.Lock()
+			defer c.mu.Unlock()
+			c.silentAt = time.Now()
+			release()
+			c.conns.cut()
+		}
 	}()
 	return true, nil
 }

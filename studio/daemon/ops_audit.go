@@ -24,10 +24,10 @@ var ExportAudit = defineOp("audit-export", func(ctx context.Context, h *Host, re
 	if err != nil {
 		return AuditExported{}, err
 	}
-	defer func() { _ = file.Cleanup() }() // it only removes a file that was not kept
+	defer file.Discard()
 	written, err := h.Audit.Export(ctx, req.Export, file)
 	if err != nil {
 		return AuditExported{}, err
 	}
-	return AuditExported{Output: req.Output, Entries: written}, file.CloseAtomicallyReplace()
+	return AuditExported{Output: req.Output, Entries: written}, file.Finish()
 })

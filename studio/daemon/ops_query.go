@@ -4,13 +4,11 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
-	"path/filepath"
-
-	"github.com/google/renameio/v2"
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/rows/query"
 	"github.com/otflash/flash/engine/trust/receipt"
+	"github.com/otflash/flash/store/whole"
 )
 
 // A QueryRequest is a query from the command line.
@@ -73,18 +71,18 @@ func export(ctx context.Context, h *Host, req ExportRequest) (Exported, error) {
 	if err != nil {
 		return Exported{}, err
 	}
-	defer func() { _ = file.Cleanup() }() // it only removes a file that was not kept
+	defer file.Discard()
 	asked := query.Request{Ontology: ontology, SQL: req.SQL, Stars: true}
 	written, err := h.Query.Export(ctx, caller, asked, req.Format, file)
 	if err != nil {
 		return Exported{}, err
 	}
-	return Exported{Output: req.Output, Exported: written}, file.CloseAtomicallyReplace()
+	return Exported{Output: req.Output, Exported: written}, file.Finish()
 }
 
 // pendingOutput creates a file that appears at path whole or not at all.
-func pendingOutput(path string, mode fs.FileMode) (*renameio.PendingFile, error) {
-	file, err := renameio.NewPendingFile(path, renameio.WithTempDir(filepath.Dir(path)), renameio.WithPermissions(mode))
+func pendingOutput(path string, mode fs.FileMode) (*whole.File, error) {
+	file, err := whole.Create(path, mode)
 	if err != nil {
 		return nil, fmt.Errorf("create the output file: %w", err)
 	}

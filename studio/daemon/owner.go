@@ -15,6 +15,7 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/message"
+	"github.com/otflash/flash/store"
 )
 
 var (
@@ -103,23 +104,27 @@ func (o *owner) count(change int) (active int) {
 // lease keeps the owner alive for as long as a client holds the response open.
 func (o *owner) lease(w http.ResponseWriter, r *http.Request) {
 	sameBuild := r.Header.Get(buildHeader) == buildID()
-	if (!sameBuild || o.settingsChanged()) && o.count(0) == 1 {
-		o.stopIfDetached() // nobody else needs this build or these settings
+	astray := o.DB.InPlace()
+	// An owner that was moved gives way to one at the new place.
+	if errors.Is(astray, store.ErrMoved) {
+		o.stopIfDetached()
+	}
+	if (!sameBuild || astray != nil || o.settingsChanged()) && o.count(0) == 1 {
+		o.stopIfDetached() // nobody else needs this build, this file or these settings
 	}
 	switch {
 	case o.stopping.Err() != nil:
 		w.WriteHeader(http.StatusServiceUnavailable)
+	case astray != nil:
+		w.WriteHeader(http.StatusConflict)
+		_ = json.NewEncoder(w).Encode(message.Candid(astray))
 	case !sameBuild:
 		w.WriteHeader(http.StatusConflict)
 		refusal := message.Error(codeOtherBuild, "daemon/other_build",
 			buildID(), os.Getpid(), r.Header.Get(buildHeader))
 		_ = json.NewEncoder(w).Encode(refusal)
 	default:
-		_ = http.NewResponseController(w).Flush()
-		select {
-		case <-r.Context().Done():
-		case <-o.stopping.Done():
-		}
+		beat(w, r.Context().Done(), o.stopping.Done())
 	}
 }
 

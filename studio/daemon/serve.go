@@ -47,6 +47,9 @@ func Serve(ctx context.Context, root string, options ServeOptions) error {
 	if err != nil {
 		return err
 	}
+	if err := workspace.CheckState(root); err != nil {
+		return err
+	}
 	options.Listen = cmp.Or(options.Listen, settings.HTTP.Listen)
 	s := &server{root: root, options: options, owned: make(chan struct{})}
 	s.tls, err = loadTLS(root, settings.HTTP)

@@ -32,6 +32,9 @@ func OpenSession(ctx context.Context, root string, local access.LocalClient, aut
 	s := &Session{root: root, local: local, authoring: authoring}
 	client := NewClient(root)
 	if !workspace.Exists(root) {
+		if err := workspace.CheckState(root); err != nil {
+			return nil, err
+		}
 		host, err := openAbsent(root)
 		if err != nil {
 			return nil, err

@@ -275,7 +275,7 @@ func TestAFileThatIsOverwrittenDuringARunIsRefused(t *testing.T) {
 func TestADamagedPartIsNamedAsSuchAndBuiltAgain(t *testing.T) {
 	w := enginetest.Open(t)
 	grow(w, csvFile("1", "k\n"+strings.Repeat("abc\n", 50)))
-	for i, damage := range []func([]byte) []byte{
+	for _, damage := range []func([]byte) []byte{
 		func(whole []byte) []byte { return whole[:len(whole)/2] },
 		func(whole []byte) []byte { return slices.Concat(whole[:4], make([]byte, 40), whole[44:]) },
 		func(whole []byte) []byte { return slices.Concat(make([]byte, len(whole)-8), whole[len(whole)-8:]) },
@@ -283,13 +283,10 @@ func TestADamagedPartIsNamedAsSuchAndBuiltAgain(t *testing.T) {
 		path := w.In(current(w).Parts[0].File)
 		w.Write(path, string(damage([]byte(contentOf(path)))))
 		w.Restart()
-		refused := expect.Refused(t, engine.CodeQueryFailed, expect.Failure(w.TryQuery(w.Admin, "SELECT k FROM t")))
-		expect.Contains(t, refused.Message, "stored data cannot be read")
-		if i == 0 {
-			w.Run()
-		} else {
-			force(w)
-		}
+		refused := expect.Refused(t, engine.CodeTableDamaged, expect.Failure(w.TryQuery(w.Admin, "SELECT k FROM t")))
+		expect.Contains(t, refused.Message, "lost or damaged")
+		expect.Equal(t, expect.Must(w.Ingest.Status())[0].Freshness, ingest.Damaged)
+		w.Run()
 		expect.Equal(t, w.Rows(w.Admin, "SELECT COUNT(k) FROM t"), "50")
 	}
 }

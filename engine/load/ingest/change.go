@@ -119,7 +119,8 @@ func (c *change) makeReady(ctx context.Context, v *versionBuild) error {
 // moveIntoPlace syncs each scratch file and gives it its place among the tables' files.
 func (s *Service) moveIntoPlace(moves map[string]string) error {
 	for scratch, file := range moves {
-		if err := errors.Join(catalog.SyncDir(scratch), os.Rename(scratch, s.path(file))); err != nil {
+		err := errors.Join(catalog.SyncDir(scratch), os.Rename(scratch, s.path(file)), s.Stored.Add(file))
+		if err != nil {
 			return err
 		}
 	}

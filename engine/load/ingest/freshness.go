@@ -39,8 +39,7 @@ func (s *Service) isCurrent(
 	if !s.isMadeFrom(version, declaration, inputs) || !retainsAsDeclared {
 		return false
 	}
-	isWhole := !slices.ContainsFunc(version.Files(), s.isLost) && !slices.ContainsFunc(version.Parts, s.isDamaged)
-	return isWhole && metric.HasRollups(c, declaration, version)
+	return s.isWhole(version.Files()...) && metric.HasRollups(c, declaration, version)
 }
 
 func (s *Service) isLost(file string) bool {

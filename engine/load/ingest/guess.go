@@ -44,7 +44,7 @@ func (s *Service) ontologyToGuess(
 	ontology store.Ontology, tables []store.Table, rows func(context.Context, string) ([][]any, error),
 ) guess.Ontology {
 	own := slices.DeleteFunc(slices.Clone(tables), func(t store.Table) bool { return t.OntologyID != ontology.ID })
-	return guess.Ontology{Tables: own, Declared: ontology.Links, Root: s.Root, Rows: rows}
+	return guess.Ontology{Tables: own, Declared: ontology.Links, Root: s.Root, Rows: rows, Check: s.Stored.Check}
 }
 
 // guessAll revises the guesses of every ontology. Where nothing has changed, it reads no rows and writes nothing.

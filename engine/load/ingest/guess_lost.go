@@ -71,7 +71,7 @@ func (s *Service) findLosses(ctx context.Context, before, after []*meaning.Model
 		return guess.End{Table: dir.Tables[at], Column: c.Name}
 	}
 	whyNoLink := func(from, to *meaning.Column) (guess.Flaw, phrase.Phrase) {
-		flaw, orphan := guess.FlawOf(ctx, guess.Ontology{Root: s.Root, Rows: b.rows}, endAt(from), endAt(to))
+		flaw, orphan := guess.FlawOf(ctx, s.ontologyToGuess(store.Ontology{}, nil, b.rows), endAt(from), endAt(to))
 		return flaw, b.quoted(orphan)
 	}
 	var losses []Loss

@@ -171,9 +171,3 @@ func (v *versionBuild) adopt(part store.Part) store.Part {
 	}
 	return part
 }
-
-// isDamaged reports whether a part's file is gone, or has another size than it was written with.
-func (s *Service) isDamaged(part store.Part) bool {
-	info, err := os.Stat(s.path(part.File))
-	return err != nil || part.Bytes > 0 && info.Size() != part.Bytes
-}

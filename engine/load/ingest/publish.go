@@ -87,6 +87,7 @@ func (c *change) publish(ctx context.Context, declared *catalog.Catalog, effort 
 		c.scratch.progress(engine.Progress{Step: phrase.Of("guess/saving", c.ready[len(c.ready)-1].source.TableName())})
 	}
 	return c.DB.Update(func(tx *store.Tx) (err error) {
+		err = c.Stored.Save(tx)
 		for _, table := range next {
 			err = errors.Join(err, store.Tables.Put(tx, table.ID.Key(), table))
 		}

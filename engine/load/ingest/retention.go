@@ -43,6 +43,9 @@ func (s *Service) sweep() error {
 			return err
 		}
 	}
+	if err := s.keepChecksums(inUse, dir, retained); err != nil {
+		return err
+	}
 	folder := s.path(store.TablesDir)
 	files, err := fs.Glob(os.DirFS(folder), "version_*")
 	for _, file := range files {

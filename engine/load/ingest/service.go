@@ -90,6 +90,9 @@ func (s *Service) Exclusive(ctx context.Context, work func() error) error {
 	select {
 	case s.turn <- struct{}{}:
 		defer func() { <-s.turn }()
+		if err := s.DB.InPlace(); err != nil {
+			return err
+		}
 		s.actor = engine.ActorOf(ctx)
 		return work()
 	case <-ctx.Done():

@@ -157,6 +157,9 @@ func (v *versionBuild) keepFile(staged *stagedFile) error {
 		if err := linkOrCopy(target, v.service.path(saved)); err != nil {
 			return err
 		}
+		if err := v.service.Stored.Add(saved); err != nil {
+			return err
+		}
 		v.overwritten[staged.Path] = saved
 	}
 	return errors.Join(os.MkdirAll(filepath.Dir(target), 0o755), os.Rename(staged.path, target))

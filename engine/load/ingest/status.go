@@ -17,6 +17,7 @@ const (
 	Stale        Freshness = "stale"
 	NotIngested  Freshness = "not ingested"
 	FilesMissing Freshness = "files missing"
+	Damaged      Freshness = "damaged"
 	Undeclared   Freshness = "no longer declared"
 )
 
@@ -67,6 +68,9 @@ func statusOf(table store.Table, name, ontology string, freshness Freshness) Tab
 
 // Freshness says how a table, which is the zero Table before its first run, stands to a catalog.
 func (s *Service) Freshness(c *catalog.Catalog, table store.Table, declaration catalog.Source) Freshness {
+	if !s.isWhole(table.Current.Files()...) {
+		return Damaged
+	}
 	if _, err := source.Match(s.Root, declaration); err != nil {
 		return FilesMissing
 	}

@@ -2,7 +2,6 @@ package ingest
 
 import (
 	"context"
-	"slices"
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/load/source"
@@ -56,7 +55,7 @@ func (s *Service) restorePointOf(
 		return earlier, point, err
 	}
 	point, isRestorable, err := store.RestorePoints.Load(s.DB, key)
-	if err == nil && (!isRetained || !isRestorable || slices.ContainsFunc(earlier.Parts, s.isDamaged)) {
+	if err == nil && (!isRetained || !isRestorable || !s.isWhole(earlier.Files()...)) {
 		err = message.Error(engine.CodeInvalidArgument, "parts/version_gone", table.Current.Previous, name)
 	}
 	return earlier, point, err
@@ -81,7 +80,7 @@ func (v *versionBuild) restoreReader() {
 func (v *versionBuild) stageOverwritten(ctx context.Context, overwritten map[string]string) error {
 	for _, in := range v.table.Current.Inputs {
 		saved := overwritten[in.Path]
-		if v.service.isLost(saved) {
+		if !v.service.isWhole(saved) {
 			continue
 		}
 		if hash, err := source.HashFile(v.service.path(in.Path)); err == nil && hash != in.SHA256 {

@@ -128,7 +128,7 @@ func (v *versionBuild) makeUnit(ctx context.Context, u *unit, rollups []metric.R
 		}
 	}
 	for _, rollup := range rollups {
-		if partial := v.lastUnits[u.Key].Partials[rollup.Recipe]; !v.service.isLost(partial.File) {
+		if partial := v.lastUnits[u.Key].Partials[rollup.Recipe]; v.service.isWhole(partial.File) {
 			u.Partials[rollup.Recipe] = partial
 		}
 		if u.Partials[rollup.Recipe].File != "" {

@@ -240,7 +240,7 @@ func (v *versionBuild) aggregate(
 func (v *versionBuild) makeRollup(ctx context.Context, rollup metric.Rollup, units []unit, sameUnits bool) error {
 	made := rollup.Rollup
 	for _, last := range v.last.Rollups {
-		if sameUnits && last.Recipe == made.Recipe && !v.service.isLost(last.File) {
+		if sameUnits && last.Recipe == made.Recipe && v.service.isWhole(last.File) {
 			made.File, made.Rows = last.File, last.Rows
 			v.Rollups = append(v.Rollups, made)
 			return nil

@@ -208,7 +208,8 @@ func TestAWorkspaceWithoutGuessesGetsThemAtItsNextStartOnly(t *testing.T) {
 		t.Error("rows were read again")
 		return nil, nil
 	}
-	expect.Equal(t, guess.Revise(t.Context(), guess.Ontology{Tables: stored(w), Rows: noRows}, guess.Retry), nil)
+	unread := guess.Ontology{Tables: stored(w), Rows: noRows, Check: w.Stored.Check}
+	expect.Equal(t, guess.Revise(t.Context(), unread, guess.Retry), nil)
 }
 
 func TestAFailureToGuessStopsNothingAndIsMadeUpFor(t *testing.T) {

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/otflash/flash/engine"
-	"github.com/otflash/flash/engine/rows/sql"
 	"github.com/otflash/flash/store"
 )
 
@@ -39,8 +38,8 @@ func (r *revision) staysUnique(key []*column) bool {
 	const query = `WITH added AS (SELECT DISTINCT %s FROM %s WHERE %s)
 		SELECT (SELECT count(*) FROM added) = %d
 		AND (SELECT count(*) FROM %s AS proved SEMI JOIN added USING (%[1]s)) = 0`
-	holds := r.holds(t, query, storedNames(key), sql.DuckRows(r.Root, added), strings.Join(present, " AND "),
-		added.Rows, sql.DuckRows(r.Root, proved))
+	holds := r.holds(t, query, storedNames(key), r.rowsOf(added), strings.Join(present, " AND "),
+		added.Rows, r.rowsOf(proved))
 	if holds && len(key) == 1 {
 		key[0].isUnique = &holds
 	}

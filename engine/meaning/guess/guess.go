@@ -41,6 +41,8 @@ type Ontology struct {
 	// Root is the workspace's folder, and Rows runs DuckDB SQL that may read the files in it.
 	Root string
 	Rows func(ctx context.Context, query string) ([][]any, error)
+	// Check fails unless those files are whole.
+	Check func(files ...string) error
 }
 
 // A revision is one pass over an ontology.

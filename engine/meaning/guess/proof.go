@@ -6,6 +6,7 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/rows/sql"
+	"github.com/otflash/flash/store"
 )
 
 // headRows is how many rows are looked at before a guess is worth a pass over them all.
@@ -13,8 +14,14 @@ const headRows = 250
 
 // Every query here names only files and stored columns, so no user's text is part of one.
 
-func (r *revision) file(t *table) string {
-	return sql.DuckRows(r.Root, t.Current)
+func (r *revision) file(t *table) string { return r.rowsOf(t.Current) }
+
+// rowsOf is a version's rows in a query. In place of damaged ones it puts what makes the query fail.
+func (r *revision) rowsOf(version store.TableVersion) string {
+	if err := r.Check(version.Files()...); err != nil {
+		return "(SELECT error('a stored file is damaged'))"
+	}
+	return sql.DuckRows(r.Root, version)
 }
 
 // ask runs a query on behalf of a table. It returns nil if the table has no rows to read, or if a query has failed.

@@ -1,6 +1,7 @@
 package doris
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -79,6 +80,9 @@ func (b *Backend) count(ctx context.Context, table string) (int64, error) {
 
 // load fills a new table and names it only once its rows are counted, so that no query sees a part.
 func (b *Backend) load(ctx context.Context, f file, table string, progress engine.Reporter) error {
+	if err := b.stored.Check(f.path); err != nil {
+		return err
+	}
 	info, err := os.Stat(filepath.Join(b.root, f.path))
 	if err != nil {
 		return fmt.Errorf("copy a table version to Doris: %w", err)
@@ -95,7 +99,7 @@ func (b *Backend) load(ctx context.Context, f file, table string, progress engin
 	if err := b.loadParts(ctx, f, loading, partRows, progress); err != nil {
 		return err
 	}
-	if err := b.awaitRows(ctx, loading, f.rows); err != nil {
+	if err := cmp.Or(b.stored.Check(f.path), b.awaitRows(ctx, loading, f.rows)); err != nil {
 		return err
 	}
 	if err := b.drop(ctx, table); err != nil {

@@ -48,6 +48,7 @@ type Backend struct {
 	options   Options
 	root      string
 	db        *store.DB
+	stored    *store.Files
 	frontends []frontend
 	// preferred is the frontend that last answered.
 	preferred atomic.Int32
@@ -63,12 +64,13 @@ type frontend struct {
 }
 
 // NewBackend connects to nothing yet, so a workspace opens while its cluster is down.
-func NewBackend(root string, db *store.DB, options Options) (*Backend, error) {
+func NewBackend(root string, db *store.DB, stored *store.Files, options Options) (*Backend, error) {
 	secure, err := tlsConfig(options.CAFile)
 	if err != nil {
 		return nil, err
 	}
 	b := &Backend{options: options, root: root, db: db, transport: newTransport(secure, options.ConnectTimeout)}
+	b.stored = stored
 	b.background = job.NewRunner()
 	for _, address := range options.Frontends {
 		pool, err := b.newPool(address, secure)

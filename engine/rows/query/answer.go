@@ -48,7 +48,7 @@ func (s *Service) fetch(ctx context.Context, stmt *sql.Statement, emitted string
 	err := s.lanes.run(ctx, func(ctx context.Context) error {
 		found = &answer{rows: []engine.Row{}}
 		keep := func(row engine.Row) error { return found.add(row, maxRows) }
-		return s.backend.Query(ctx, emitted, stmt.Columns, keep)
+		return s.execute(ctx, stmt, emitted, keep)
 	})
 	if err != nil && !errors.Is(err, errEnough) {
 		return nil, err

@@ -102,7 +102,7 @@ func (s *Service) eachRow(
 		timed, stopTimer := s.withTimeout(context.Background())
 		defer stopTimer()
 		disarm := context.AfterFunc(timed, func() { cancel(context.Cause(timed)) })
-		return s.backend.Query(ctx, emitted, stmt.Columns, func(row engine.Row) error {
+		return s.execute(ctx, stmt, emitted, func(row engine.Row) error {
 			written.Rows++
 			if written.Rows <= 2 {
 				written.first = append(written.first, row)

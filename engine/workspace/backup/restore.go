@@ -16,7 +16,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/change/approval"
 	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/trust/access"
@@ -83,8 +82,15 @@ func Restore(ctx context.Context, file, root string, options RestoreOptions, now
 	if len(present) > 0 && !options.Replace {
 		return Restored{}, message.Error(CodeOccupied, "backup/occupied", root, message.Commas(present))
 	}
-	staged := filepath.Join(root, "."+engine.NewID("restore"))
-	defer os.RemoveAll(staged)
+	if _, err := os.Stat(file); err != nil {
+		return Restored{}, err
+	}
+	work, err := beginStaging(root)
+	if err != nil {
+		return Restored{}, err
+	}
+	defer work.end()
+	staged := work.unpacked()
 	manifest, err := stage(ctx, file, staged)
 	if err != nil {
 		return Restored{}, err
@@ -93,16 +99,19 @@ func Restore(ctx context.Context, file, root string, options RestoreOptions, now
 	if err := done.reopen(file, staged, options, now); err != nil {
 		return Restored{}, err
 	}
-	if len(present) > 0 {
-		done.MovedTo, err = moveAside(root, now)
-		if err != nil {
-			return Restored{}, fmt.Errorf("move the present workspace aside: %w", err)
+	err = work.switching(func() (err error) {
+		if len(present) > 0 {
+			done.MovedTo, err = moveAside(root, now)
+			if err != nil {
+				return fmt.Errorf("move the present workspace aside: %w", err)
+			}
 		}
-	}
-	if err := move(staged, root); err != nil {
-		return done, fmt.Errorf("move the restored workspace into place: %w", err)
-	}
-	return done, nil
+		if err := move(staged, root); err != nil {
+			return fmt.Errorf("move the restored workspace into place: %w", err)
+		}
+		return nil
+	})
+	return done, err
 }
 
 // partsIn lists the parts of a workspace that a folder has.
@@ -122,10 +131,8 @@ func stage(ctx context.Context, file, staged string) (manifest Manifest, err err
 		if found.Format > store.Format() {
 			return &store.NewerFormatError{Found: found.Format, Supported: store.Format()}
 		}
-		err := errors.Join(
-			os.MkdirAll(filepath.Dir(staged), 0o755),
-			os.MkdirAll(filepath.Join(staged, store.StateDir), 0o700),
-		)
+		// The folder of tables also tells, should the state file be lost, that the workspace is not a new one.
+		err := os.MkdirAll(filepath.Join(staged, store.TablesDir), 0o700)
 		if err != nil {
 			return err
 		}
@@ -199,6 +206,9 @@ func (done *Restored) reopen(file, root string, options RestoreOptions, now time
 		return invalid(file, phrase.Of("backup/no_state", store.StateFile))
 	}
 	db, err := store.Open(path)
+	if damage, isDamaged := errors.AsType[*store.DamagedError](err); isDamaged {
+		return invalid(file, phrase.Of("backup/damaged_state", damage.How))
+	}
 	if err != nil {
 		return err
 	}

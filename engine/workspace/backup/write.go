@@ -11,19 +11,20 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
+	"syscall"
 	"time"
-
-	"github.com/google/renameio/v2"
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/trust"
 	"github.com/otflash/flash/store"
 	"github.com/otflash/flash/store/phrase"
+	"github.com/otflash/flash/store/whole"
 )
 
 // The ways in which a backup or restore is refused.
@@ -50,60 +51,119 @@ type Summary struct {
 	File  string `json:"file"`
 	Files int    `json:"files"`
 	Bytes int64  `json:"bytes"`
+	// Notes say what was left undone.
+	Notes []phrase.Phrase `json:"notes,omitempty"`
 }
 
 type writer struct {
 	ctx      context.Context
+	core     trust.Core
 	archive  *tar.Writer
 	progress engine.Reporter
 	summary  Summary
 }
 
-// Write saves a workspace as a gzipped tar file, which appears whole or not at all.
-// Queries go on meanwhile, but nothing may change the catalog or the tables.
+// Write saves a workspace as a gzipped tar file, which appears whole or not at all. It refuses a damaged workspace, and
+// needs no room on that one's disk. Queries go on meanwhile, but nothing may change the catalog or the tables.
 func Write(ctx context.Context, core trust.Core, file string, progress engine.Reporter) (Summary, error) {
 	if err := checkTarget(core.Root, file); err != nil {
 		return Summary{}, err
 	}
-	state := filepath.Join(core.Root, store.TempDir, engine.NewID("backup"))
-	defer os.Remove(state)
-	if err := core.Audit.Flush(); err != nil {
+	if err := core.Audit.Flush(); err != nil && !errors.Is(err, syscall.ENOSPC) {
 		return Summary{}, fmt.Errorf("flush the audit log before a backup: %w", err)
 	}
-	if err := core.DB.CopyTo(state); err != nil {
-		return Summary{}, fmt.Errorf("copy the workspace's state: %w", err)
+	if err := core.DB.Check(); err != nil {
+		return Summary{}, err
 	}
 	manifest := Manifest{Format: store.Format(), CreatedAt: core.Now().UTC()}
-	w := &writer{ctx: ctx, progress: progress, summary: Summary{Manifest: manifest, File: file}}
-	if err := w.pack(core.Root, state); err != nil {
+	w := &writer{ctx: ctx, core: core, progress: progress, summary: Summary{Manifest: manifest, File: file}}
+	if err := w.pack(); errors.Is(err, syscall.ENOSPC) {
+		return Summary{}, message.Error(engine.CodeDiskFull, "backup/target_full", file).Retry()
+	} else if err != nil {
 		return Summary{}, fmt.Errorf("write %s: %w", file, err)
 	}
-	return w.summary, core.DB.Update(func(tx *store.Tx) error {
+	err := core.DB.Update(func(tx *store.Tx) error {
 		return tx.Audit(store.AuditEntry{Time: core.Now(), Action: "workspace.backup", Subject: filepath.Base(file)})
 	})
+	if errors.Is(err, syscall.ENOSPC) {
+		w.summary.Notes = append(w.summary.Notes, phrase.Of("backup/not_audited"))
+		return w.summary, nil
+	}
+	return w.summary, err
 }
 
-// pack writes the archive, with state in the place of the live state file.
-func (w *writer) pack(root, state string) error {
-	file := w.summary.File
-	out, err := renameio.NewPendingFile(file, renameio.WithPermissions(0o600), renameio.WithTempDir(filepath.Dir(file)))
+// pack writes the archive.
+func (w *writer) pack() error {
+	out, err := whole.Create(w.summary.File, 0o600)
 	if err != nil {
 		return err
 	}
-	defer out.Cleanup() //nolint:errcheck // it does nothing once the file is in place
+	defer out.Discard()
 
 	packed, _ := gzip.NewWriterLevel(out, gzip.BestSpeed) // the level is valid
 	w.archive = tar.NewWriter(packed)
-	err = cmp.Or(w.addManifest(), w.add(store.StateFile, state, nil))
-	for _, name := range []string{store.SettingsFile, store.CatalogDir, store.DataDir, store.TablesDir} {
+	err = cmp.Or(w.addManifest(), w.addState())
+	for _, name := range []string{store.SettingsFile, store.CatalogDir, store.DataDir} {
 		if err == nil {
-			err = w.add(name, filepath.Join(root, name), nil)
+			err = w.add(name, filepath.Join(w.core.Root, name), nil)
 		}
 	}
-	if err := errors.Join(err, w.archive.Close(), packed.Close()); err != nil {
+	if err == nil {
+		err = w.addTables()
+	}
+	if err := cmp.Or(err, w.archive.Close(), packed.Close()); err != nil {
 		return err
 	}
-	return out.CloseAtomicallyReplace()
+	return out.Finish()
+}
+
+// addState first copies the store to the backup's disk, since changes to it may have to wait while it is read.
+func (w *writer) addState() error {
+	state, err := whole.Create(w.summary.File+".state", 0o600)
+	if err != nil {
+		return err
+	}
+	defer state.Discard()
+	size, err := w.core.DB.WriteTo(state)
+	if err != nil {
+		return err
+	}
+	header := &tar.Header{Name: store.StateFile, Size: size, Mode: 0o600, ModTime: w.summary.CreatedAt}
+	return w.addEntry(header, io.NewSectionReader(state, 0, size))
+}
+
+// addTables fails on a damaged file that answers come from. Any other is only history, and is left out.
+func (w *writer) addTables() error {
+	dir, err := w.core.DB.Directory()
+	if err != nil {
+		return err
+	}
+	isCurrent := map[string]bool{}
+	for _, table := range dir.Tables {
+		for _, file := range table.Current.Files() {
+			isCurrent[file] = true
+		}
+	}
+	files, err := w.core.Stored.List()
+	if err != nil {
+		return err
+	}
+	files = slices.AppendSeq(files, maps.Keys(isCurrent))
+	slices.Sort(files)
+	for _, file := range slices.Compact(files) {
+		err := w.core.Stored.Reread(file)
+		if _, isDamaged := errors.AsType[*store.DamagedFileError](err); isDamaged && !isCurrent[file] {
+			w.summary.Notes = append(w.summary.Notes, phrase.Of("backup/left_out", file))
+			continue
+		}
+		if err == nil {
+			err = w.add(file, filepath.Join(w.core.Root, file), nil)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // checkTarget refuses a file that the next backup would hold, or that has something else in it.
@@ -167,22 +227,21 @@ func (w *writer) addFile(name, from string, info fs.FileInfo) error {
 		return err
 	}
 	defer file.Close()
-	w.progress(engine.Progress{Step: phrase.Of("progress/saving", name)})
-	header := &tar.Header{
-		Name:    name,
-		Size:    info.Size(),
-		Mode:    int64(info.Mode().Perm()),
-		ModTime: info.ModTime(),
-		Format:  tar.FormatPAX,
-	}
+	header := &tar.Header{Name: name, Size: info.Size(), Mode: int64(info.Mode().Perm()), ModTime: info.ModTime()}
+	return w.addEntry(header, file)
+}
+
+func (w *writer) addEntry(header *tar.Header, content io.Reader) error {
+	w.progress(engine.Progress{Step: phrase.Of("progress/saving", header.Name)})
+	header.Format = tar.FormatPAX
 	if err := w.archive.WriteHeader(header); err != nil {
 		return err
 	}
 	w.summary.Files++
-	w.summary.Bytes += info.Size()
-	_, err = io.CopyN(w.archive, file, info.Size())
+	w.summary.Bytes += header.Size
+	_, err := io.CopyN(w.archive, content, header.Size)
 	if errors.Is(err, io.EOF) {
-		return message.Error(engine.CodeFileUnavailable, "backup/file_changed", name).Retry()
+		return message.Error(engine.CodeFileUnavailable, "backup/file_changed", header.Name).Retry()
 	}
 	return err
 }
