@@ -178,7 +178,7 @@ func TestGroupsAttributesAndLinks(t *testing.T) {
 	onEachBackend(t, w, func(t *testing.T, _ string) {
 		expect.Equal(t, w.Rows(ana, "SELECT id FROM orders ORDER BY id"), "1; 2; 4; 5")
 		// Only a hidden row overflows.
-		expect.Equal(t, w.Rows(ana, "SELECT SUM(qty) FROM lines WHERE qty + 1 > 0"), "5")
+		expect.Equal(t, w.Rows(ana, "SELECT SUM(qty) FROM lines WHERE qty * qty > 0"), "5")
 		expect.Equal(t, w.Rows(ana, "SELECT item, SUM(qty) FROM lines GROUP BY item"), "tea|1")
 	})
 }

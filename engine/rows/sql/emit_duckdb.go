@@ -10,7 +10,7 @@ import (
 // DuckDB writes the statement for DuckDB, over the Parquet files of the workspace at root, with at most limit rows.
 func (s *Statement) DuckDB(root string, limit int64) (string, error) {
 	locate := func(table *access.Table) string { return DuckRows(root, table.Version) }
-	// DuckDB keeps a filter before the conditions that may fail, but not one that it runs as a join.
+	// A rule that follows links runs as a join, and nothing promises that what may fail stays above one.
 	followsLinks := len(s.AllTables()) > len(s.Tables)
 	e := emitter{locate: locate, fenced: followsLinks && s.mayFailEarly()}
 	return e.statement(s, limit)

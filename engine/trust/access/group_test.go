@@ -95,7 +95,9 @@ func TestARuleFollowsLinksThroughChangesOfTheParent(t *testing.T) {
 	expect.Equal(t, expect.Grid(saved), "5")
 	expect.Equal(t, len(saved.Receipt.Tables), 1)
 	// Only a hidden row overflows.
-	expect.Equal(t, w.Rows(ana, "SELECT COUNT(*) FROM lines WHERE qty + 1 > 0"), "2")
+	const squares = "SELECT COUNT(*) FROM lines WHERE qty * qty > 0"
+	expect.Equal(t, expect.Failure(w.TryQuery(w.Admin, squares)) != nil, true)
+	expect.Equal(t, w.Rows(ana, squares), "2")
 
 	w.Write(w.In("data/customers.csv"), "id,tier,credit\na,gold,101\nb,gold,200\nc,plain,50\n")
 	w.Run()
