@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"path/filepath"
+	"syscall"
 	"time"
 
 	"github.com/otflash/flash/engine/change/agent"
@@ -27,6 +28,8 @@ type Options struct {
 	Query query.Limits
 	// QueryMemory and ImportMemory bound DuckDB, in bytes.
 	QueryMemory, ImportMemory int64
+	// QuerySpill bounds what one instance of DuckDB may write to disk for queries.
+	QuerySpill int64
 	// Doris names a cluster, if there is one. It can be filled before QueryDoris makes it the backend.
 	Doris      *doris.Options
 	QueryDoris bool
@@ -68,6 +71,7 @@ func DefaultOptions() Options {
 		Features:     Features{Analysis: true, Reports: true},
 		Query:        query.Limits{Timeout: 30 * time.Second, MaxConcurrent: 4, CacheBytes: 64 << 20},
 		QueryMemory:  2 << 30,
+		QuerySpill:   8 << 30,
 		ImportMemory: 768 << 20,
 		MaxGrantAge:  access.DefaultMaxGrantAge,
 		PlanLifetime: day,
@@ -75,6 +79,18 @@ func DefaultOptions() Options {
 		Agent:        agent.Options{MaxSteps: 20, MaxTime: 10 * time.Minute},
 		URL:          func() string { return "" },
 	}
+}
+
+// duckDBForQueries also leaves most of the disk free, as each running query may have an instance of its own.
+func (o Options) duckDBForQueries(root string) duckdb.Options {
+	options := o.duckDB(root, o.QueryMemory)
+	options.SpillBytes = o.QuerySpill
+	var disk syscall.Statfs_t
+	if syscall.Statfs(root, &disk) == nil {
+		share := float64(disk.Bavail) * float64(disk.Bsize) / float64(2*(o.Query.MaxConcurrent+1))
+		options.SpillBytes = max(min(options.SpillBytes, int64(share)), 1)
+	}
+	return options
 }
 
 func (o Options) duckDB(root string, memory int64) duckdb.Options {

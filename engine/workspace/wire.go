@@ -82,7 +82,7 @@ func (w *Workspace) embedded(backend query.Backend) query.Backend {
 	if !w.options.QueryDoris {
 		return backend
 	}
-	embedded := duckdb.NewBackend(w.Root, w.options.duckDB(w.Root, w.options.QueryMemory))
+	embedded := duckdb.NewBackend(w.Root, w.options.duckDBForQueries(w.Root))
 	w.OnClose(embedded.Close)
 	return embedded
 }

@@ -167,7 +167,7 @@ func (w *Workspace) openBackend(root string, db *store.DB) (_ query.Backend, err
 	if w.options.QueryDoris {
 		return w.Doris, nil
 	}
-	embedded := duckdb.NewBackend(root, w.options.duckDB(root, w.options.QueryMemory))
+	embedded := duckdb.NewBackend(root, w.options.duckDBForQueries(root))
 	w.OnClose(embedded.Close)
 	return embedded, nil
 }

@@ -45,6 +45,7 @@ type Settings struct {
 	Query    struct {
 		Timeout       Duration `toml:"timeout"`
 		MemoryLimit   Bytes    `toml:"memory_limit"`
+		SpillLimit    Bytes    `toml:"spill_limit"`
 		MaxConcurrent int      `toml:"max_concurrent"`
 		CacheSize     Bytes    `toml:"cache_size"`
 	} `toml:"query"`
@@ -91,6 +92,7 @@ func DefaultSettings() Settings {
 	}
 	s.Query.Timeout, s.Query.MaxConcurrent = Duration{usual.Query.Timeout}, usual.Query.MaxConcurrent
 	s.Query.MemoryLimit, s.Query.CacheSize = Bytes(usual.QueryMemory), Bytes(usual.Query.CacheBytes)
+	s.Query.SpillLimit = Bytes(usual.QuerySpill)
 	s.Plans.TTL = Duration{usual.PlanLifetime}
 	s.Import.MemoryLimit = Bytes(usual.ImportMemory)
 	return s
@@ -109,6 +111,7 @@ func (s *Settings) options(root string) workspace.Options {
 			CacheBytes:    int64(s.Query.CacheSize),
 		},
 		QueryMemory:  int64(s.Query.MemoryLimit),
+		QuerySpill:   int64(s.Query.SpillLimit),
 		ImportMemory: int64(s.Import.MemoryLimit),
 		Doris:        s.Doris.options(root),
 		Drivers:      source.Drivers{OpenDatabase: database.Open, OpenBucket: bucket.Open},

@@ -159,7 +159,7 @@ func (s *Service) run(ctx context.Context, stmt *sql.Statement, limit int) (rows
 	if known, found := s.answers.Get(key); found {
 		return known, nil
 	}
-	err = s.duckDB.Query(ctx, emitted, stmt.Columns, func(row engine.Row) error {
+	err = s.duckDB.Query(ctx, emitted, stmt, func(row engine.Row) error {
 		rows = append(rows, slices.Clone(row))
 		return nil
 	})

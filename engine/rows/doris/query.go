@@ -21,7 +21,8 @@ func (b *Backend) Emit(stmt *sql.Statement, limit int64) (string, error) {
 }
 
 // Query runs emitted SQL and passes each row to visit. Its errors never hold the cluster's own words.
-func (b *Backend) Query(ctx context.Context, emitted string, columns []sql.Column, visit func(engine.Row) error) error {
+func (b *Backend) Query(ctx context.Context, emitted string, stmt *sql.Statement, visit func(engine.Row) error) error {
+	columns := stmt.Columns
 	err := b.run(ctx, emitted, func(_ []string, values record) error {
 		row := make(engine.Row, len(values))
 		for i, value := range values {

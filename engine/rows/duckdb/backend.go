@@ -28,15 +28,25 @@ const idleConnections = 8
 
 // A Backend answers resolved statements from a workspace's Parquet files.
 type Backend struct {
-	root string
-	db   func() (*dbsql.DB, error)
+	root    string
+	own     *instance
+	workers *workers
 }
 
-// NewBackend starts opening a locked-down instance, while the rest of the program starts too.
-// The lock is a second fence only: what a caller may read is decided by the resolver.
+// NewBackend starts opening DuckDB, while the rest of the program starts too.
 func NewBackend(root string, options Options) *Backend {
+	return &Backend{
+		root: root, own: newInstance(root, options),
+		workers: &workers{root: root, options: options, running: map[*worker]context.CancelCauseFunc{}},
+	}
+}
+
+// An instance is DuckDB, locked down. The lock is a second fence only: what a caller may read is decided by the resolver.
+type instance struct{ db func() (*dbsql.DB, error) }
+
+func newInstance(root string, options Options) *instance {
 	tables := filepath.Join(root, store.TablesDir)
-	b := &Backend{root: root, db: sync.OnceValues(func() (*dbsql.DB, error) {
+	b := &instance{db: sync.OnceValues(func() (*dbsql.DB, error) {
 		db, err := open(options,
 			"parquet_metadata_cache = true",
 			// DuckDB checks a path both before and after it reads it as a pattern.
@@ -61,8 +71,15 @@ func (b *Backend) Emit(stmt *sql.Statement, limit int64) (string, error) {
 	return stmt.DuckDB(b.root, limit)
 }
 
-// Query runs emitted SQL and passes each row to visit. Its errors never hold the engine's own words.
-func (b *Backend) Query(ctx context.Context, emitted string, columns []sql.Column, visit func(engine.Row) error) error {
+// Query runs a statement's emitted SQL and passes each row to visit. Its errors never hold the engine's own words.
+func (b *Backend) Query(ctx context.Context, emitted string, stmt *sql.Statement, visit func(engine.Row) error) error {
+	if stmt.Demanding {
+		return b.workers.query(ctx, emitted, stmt.Columns, visit)
+	}
+	return b.own.query(ctx, emitted, stmt.Columns, visit)
+}
+
+func (b *instance) query(ctx context.Context, emitted string, columns []sql.Column, visit func(engine.Row) error) error {
 	db, err := b.db()
 	if err != nil {
 		return err
@@ -94,7 +111,8 @@ func (b *Backend) CheckLive(_ context.Context, table *access.Table) error {
 
 // Close stops the instance once running queries have ended.
 func (b *Backend) Close() error {
-	db, err := b.db()
+	b.workers.endIdle()
+	db, err := b.own.db()
 	if err != nil {
 		return err
 	}
@@ -130,6 +148,10 @@ func outOfRange() *engine.Error {
 	return message.Error(engine.CodeOverflow, "duckdb/overflow")
 }
 
+func outOfMemory() *engine.Error {
+	return message.Error(engine.CodeQueryMemory, "duckdb/out_of_memory")
+}
+
 // damagedFile matches DuckDB's words for a Parquet file that it cannot decode, to which it gives no type of their own.
 var damagedFile = regexp.MustCompile(`(?i)^(Invalid Input |Invalid )?Error: .*(parquet|TProtocol|thrift|snappy|` +
 	`decompress|out of buffer|page|dictionary offset|corrupt)`)
@@ -145,7 +167,7 @@ func translate(failure *driver.Error) error {
 	case is(driver.ErrorTypeOutOfRange, driver.ErrorTypeConversion, driver.ErrorTypeDecimal):
 		return outOfRange()
 	case is(driver.ErrorTypeOutOfMemory):
-		return message.Error(engine.CodeQueryMemory, "duckdb/out_of_memory")
+		return outOfMemory()
 	case strings.Contains(failure.Msg, "More than one row returned by a subquery"):
 		return message.Error(engine.CodeQueryFailed, "duckdb/subquery_rows")
 	case is(driver.ErrorTypeInvalidInput, driver.ErrorTypeSyntax):

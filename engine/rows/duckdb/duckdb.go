@@ -17,7 +17,9 @@ type Options struct {
 	// TempDir is where work that outgrows MemoryBytes spills.
 	TempDir     string
 	MemoryBytes int64
-	TimeZone    string
+	// SpillBytes bounds what spills. Zero leaves that to DuckDB, which takes most of the disk.
+	SpillBytes int64
+	TimeZone   string
 }
 
 // open starts an in-memory instance that loads no extensions, and then runs the extra settings.
@@ -31,6 +33,9 @@ func open(options Options, extra ...string) (*dbsql.DB, error) {
 		"temp_directory = " + sql.DuckString(options.TempDir),
 		fmt.Sprintf("memory_limit = '%dB'", options.MemoryBytes),
 	}, extra...)
+	if options.SpillBytes > 0 {
+		settings = append([]string{fmt.Sprintf("max_temp_directory_size = '%dB'", options.SpillBytes)}, settings...)
+	}
 	for _, setting := range settings {
 		if _, err := db.ExecContext(context.Background(), "SET GLOBAL "+setting); err != nil {
 			return nil, errors.Join(fmt.Errorf("configure DuckDB: %w", err), db.Close())

@@ -33,7 +33,7 @@ func backend(t *testing.T, root string) *Backend {
 // only runs a query of one row and one column.
 func only(ctx context.Context, b *Backend, query, typ string) (value any, err error) {
 	columns := []sql.Column{{Type: expect.Must(sql.ParseType(typ))}}
-	err = b.Query(ctx, query, columns, func(row engine.Row) error {
+	err = b.Query(ctx, query, &sql.Statement{Columns: columns}, func(row engine.Row) error {
 		value = row[0]
 		return nil
 	})

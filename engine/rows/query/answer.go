@@ -45,7 +45,7 @@ func (s *Service) fetch(ctx context.Context, stmt *sql.Statement, emitted string
 	defer cancel()
 
 	var found *answer
-	err := s.lanes.run(ctx, func(ctx context.Context) error {
+	err := s.lanes.run(ctx, stmt.User(), func(ctx context.Context) error {
 		found = &answer{rows: []engine.Row{}}
 		keep := func(row engine.Row) error { return found.add(row, maxRows) }
 		return s.execute(ctx, stmt, emitted, keep)

@@ -15,9 +15,9 @@ type Backend interface {
 	Name() string
 	// Emit writes a statement in its SQL, with at most limit rows.
 	Emit(stmt *sql.Statement, limit int64) (string, error)
-	// Query runs emitted SQL.
+	// Query runs a statement's emitted SQL.
 	// Its errors never hold the engine's own words, and it returns the cause of a context that ends.
-	Query(ctx context.Context, emitted string, columns []sql.Column, visit func(engine.Row) error) error
+	Query(ctx context.Context, emitted string, stmt *sql.Statement, visit func(engine.Row) error) error
 	// CheckLive fails unless a table that is queried in place can be read as it was declared.
 	CheckLive(ctx context.Context, table *access.Table) error
 }

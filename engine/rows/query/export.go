@@ -95,7 +95,7 @@ func (s *Service) eachRow(
 	if err != nil {
 		return Exported{}, err
 	}
-	err = s.lanes.runSlow(ctx, func(ctx context.Context) error {
+	err = s.lanes.runSlow(ctx, stmt.User(), func(ctx context.Context) error {
 		// The timeout bounds the engine's work. Writing takes as long as the answer is large.
 		ctx, cancel := context.WithCancelCause(ctx)
 		defer cancel(nil)

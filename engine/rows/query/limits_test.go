@@ -8,6 +8,8 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"github.com/otflash/flash/store"
 )
 
 func TestTheCacheStaysWithinItsBudget(t *testing.T) {
@@ -30,7 +32,7 @@ func TestAQuickQueryPassesSlowOnes(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		l, start := newLanes(1), time.Now()
 		finish := func(takes time.Duration) time.Duration {
-			_ = l.run(t.Context(), func(ctx context.Context) error {
+			_ = l.run(t.Context(), 1, func(ctx context.Context) error {
 				select {
 				case <-time.After(takes):
 					return nil
@@ -61,18 +63,50 @@ func TestAQueryThatWaitsForALaneEndsWithItsContext(t *testing.T) {
 			<-ctx.Done()
 			return context.Cause(ctx)
 		}
-		go func() { _ = l.run(t.Context(), forever) }()
+		go func() { _ = l.run(t.Context(), 1, forever) }()
 		synctest.Wait()
 
 		tooLate, starts := errors.New("too late"), 0
 		ctx, cancel := context.WithTimeoutCause(t.Context(), time.Minute, tooLate)
 		defer cancel()
-		err := l.run(ctx, func(ctx context.Context) error {
+		err := l.run(ctx, 1, func(ctx context.Context) error {
 			starts++
 			return forever(ctx)
 		})
 		if !errors.Is(err, tooLate) || starts != 1 {
 			t.Errorf("it was started %d times and ended with %v; want only its trial, and its own timeout", starts, err)
+		}
+	})
+}
+
+func TestOneUsersQueueDoesNotHoldUpAnother(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		l := newLanes(4)
+		taking := func(user store.ID, takes time.Duration) time.Duration {
+			start := time.Now()
+			_ = l.run(t.Context(), user, func(ctx context.Context) error {
+				select {
+				case <-time.After(takes):
+					return nil
+				case <-ctx.Done():
+					return context.Cause(ctx)
+				}
+			})
+			return time.Since(start)
+		}
+		flood := func(user store.ID) {
+			for range 100 {
+				go taking(user, time.Hour)
+			}
+			synctest.Wait()
+		}
+		flood(1)
+		if took := taking(2, time.Second); took != time.Second {
+			t.Errorf("beside one user's flood, a query of a second took %s", took)
+		}
+		flood(3)
+		if took := taking(2, time.Millisecond); took > 3*trialTime {
+			t.Errorf("beside two users' floods, a quick query took %s", took)
 		}
 	})
 }

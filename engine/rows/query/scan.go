@@ -27,7 +27,7 @@ func (s *Service) Scan(
 	}
 	ctx, cancel := s.withTimeout(ctx)
 	defer cancel()
-	err = s.lanes.runSlow(ctx, func(ctx context.Context) error {
+	err = s.lanes.runSlow(ctx, stmt.User(), func(ctx context.Context) error {
 		return s.execute(ctx, stmt, emitted, func(row engine.Row) error {
 			if entry.Query.Rows == most {
 				return errEnough

@@ -22,7 +22,7 @@ func (s *Service) execute(
 	if err := s.checkStored(stmt); err != nil {
 		return err
 	}
-	err := s.backend.Query(ctx, emitted, stmt.Columns, visit)
+	err := s.backend.Query(ctx, emitted, stmt, visit)
 	return cmp.Or(s.checkStored(stmt), err)
 }
 

@@ -2,6 +2,7 @@ package sql
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -177,20 +178,20 @@ func (e *emitter) source(s *source) string {
 // scan stands in for a table: only the permitted columns that the query uses, and only the permitted rows.
 func (e *emitter) scan(s *source) string {
 	stored := sourceName(s.scan.stored)
-	var columns []string
-	for _, f := range s.fields {
-		if f.used {
-			columns = append(columns, stored+"."+f.emitted)
-		}
-	}
+	used := slices.DeleteFunc(slices.Clone(s.fields), func(f *field) bool { return !f.used })
+	columns := engine.Map(used, func(f *field) string { return stored + "." + f.emitted })
 	if len(columns) == 0 {
 		columns = []string{"1 AS one"}
 	}
 	from := e.locate(s.scan.table) + " AS " + stored
 	text := "SELECT " + strings.Join(columns, ", ") + " FROM " + from + e.clause("WHERE", s.scan.filter)
-	if e.fenced && s.scan.filter != nil {
+	switch {
+	case !e.fenced || s.scan.filter == nil:
+	case e.doris:
 		// No optimizer may move a condition below a LIMIT.
 		return fmt.Sprintf("%s LIMIT %d", text, everyRow)
+	case len(used) > 0:
+		return e.fenceInDuckDB(s, text, used)
 	}
 	return text
 }

@@ -1,6 +1,7 @@
 package sql
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/otflash/flash/engine"
@@ -12,7 +13,8 @@ func (s *Statement) DuckDB(root string, limit int64) (string, error) {
 	locate := func(table *access.Table) string { return DuckRows(root, table.Version) }
 	// A rule that follows links runs as a join, and nothing promises that what may fail stays above one.
 	followsLinks := len(s.AllTables()) > len(s.Tables)
-	e := emitter{locate: locate, fenced: followsLinks && s.mayFailEarly()}
+	hidesRows := slices.ContainsFunc(s.Tables, (*access.Table).LimitsRows)
+	e := emitter{locate: locate, fenced: followsLinks && s.mayFailEarly() || hidesRows && s.hasCostlyCondition()}
 	return e.statement(s, limit)
 }
 

@@ -68,6 +68,7 @@ func (r *resolver) statement(query *Query) (stmt *Statement, err error) {
 		Tables: r.tables, Views: r.viewsRead, ReadsClock: r.readsClock,
 		query: query, root: root, ctes: r.ctes, joined: r.joined, view: r.view, now: r.now,
 	}
+	stmt.checkExpansion()
 	stmt.choosePermits(r.scanned)
 	for _, out := range root.outputs {
 		stmt.Columns = append(stmt.Columns, Column{Name: out.name, Type: out.shownType()})

@@ -20,6 +20,8 @@ type Statement struct {
 	Views []catalog.View
 	// ReadsClock is set if the query or a row filter does, so that the Statement holds only for its moment.
 	ReadsClock bool
+	// Demanding marks one that must run where it can be killed, as an engine's own limits may not hold it.
+	Demanding bool
 	// Seen holds the columns that it reads of each table, under the rules that give them all.
 	Seen []store.Seen
 	// Narrowed warns of each table in which other columns would have had more rows.
@@ -40,6 +42,9 @@ func (s *Statement) NamesRead() []string {
 	names = append(names, engine.Map(s.Views, func(view catalog.View) string { return view.ID })...)
 	return slices.Compact(slices.Sorted(slices.Values(names)))
 }
+
+// User is the one whose view the statement was resolved against.
+func (s *Statement) User() store.ID { return s.view.User.ID }
 
 // A Column is one output of a Statement.
 type Column struct {

@@ -157,7 +157,7 @@ func (r *reviewer) askTree(query *Query) (rows []engine.Row, answered bool) {
 
 // askSelection asks a probe that is made of the statement's own parts, with the CTEs that those read.
 func (r *reviewer) askSelection(probe *selection) (rows []engine.Row, answered bool) {
-	stmt := &Statement{Tables: r.stmt.Tables, root: probe, view: r.stmt.view}
+	stmt := &Statement{Tables: r.stmt.Tables, Demanding: r.stmt.Demanding, root: probe, view: r.stmt.view}
 	if !stmt.keepsToItsPermits() {
 		return nil, false
 	}

@@ -36,7 +36,7 @@ type gatedBackend struct {
 }
 
 func (b gatedBackend) Query(
-	ctx context.Context, emitted string, columns []sql.Column, visit func(engine.Row) error,
+	ctx context.Context, emitted string, stmt *sql.Statement, visit func(engine.Row) error,
 ) error {
 	if gate := b.gate.Load(); gate != nil {
 		gate.noteReached()
@@ -46,5 +46,5 @@ func (b gatedBackend) Query(
 			return context.Cause(ctx)
 		}
 	}
-	return b.Backend.Query(ctx, emitted, columns, visit)
+	return b.Backend.Query(ctx, emitted, stmt, visit)
 }
