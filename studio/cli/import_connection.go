@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
@@ -17,6 +18,7 @@ import (
 	"github.com/otflash/flash/engine/load/source"
 	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/workspace"
+	"github.com/otflash/flash/store"
 	"github.com/otflash/flash/store/catalog"
 	"github.com/otflash/flash/studio/daemon"
 )
@@ -119,6 +121,12 @@ var usualPasswordVariables = map[catalog.Driver]string{catalog.Postgres: "PGPASS
 func (a *app) completeFromShell(c *catalog.Connection) {
 	if c.PasswordFile != "" {
 		c.PasswordFile = absolute(c.PasswordFile)
+		// A link is kept, as a secret may be rotated through it, unless it leads to where a backup would find it.
+		target, _ := filepath.EvalSymlinks(c.PasswordFile)
+		data, _ := filepath.EvalSymlinks(filepath.Join(a.root(), store.DataDir))
+		if within, err := filepath.Rel(data, target); err == nil && data != "" && filepath.IsLocal(within) {
+			c.PasswordFile = filepath.Join(a.root(), store.DataDir, within)
+		}
 		if within, err := filepath.Rel(a.root(), c.PasswordFile); err == nil && filepath.IsLocal(within) {
 			c.PasswordFile = within
 		}
@@ -127,6 +135,8 @@ func (a *app) completeFromShell(c *catalog.Connection) {
 		c.PasswordEnv = usual
 	}
 	switch c.Driver() {
+	case catalog.Postgres, catalog.MySQL:
+		c.URL = withShellsTLS(*c)
 	case catalog.SQLite:
 		c.URL = "sqlite:" + absolute(c.Path())
 	case catalog.S3:
@@ -136,6 +146,29 @@ func (a *app) completeFromShell(c *catalog.Connection) {
 			c.Profile = cmp.Or(c.Profile, os.Getenv("AWS_PROFILE"))
 		}
 	}
+}
+
+// withShellsTLS returns a URL with what libpq would take from this shell's variables, and with absolute paths.
+func withShellsTLS(c catalog.Connection) string {
+	address, err := url.Parse(c.URL)
+	if err != nil || !c.URLProblem().IsZero() {
+		return c.URL // which is refused next
+	}
+	query := address.Query()
+	for _, parameter := range []string{"sslmode", "sslrootcert", "sslcert", "sslkey", "ssl-ca"} {
+		value := query.Get(parameter)
+		if c.Driver() == catalog.Postgres {
+			value = cmp.Or(value, os.Getenv("PG"+strings.ToUpper(parameter)))
+		}
+		if value != "" && value != "system" && parameter != "sslmode" {
+			value = absolute(value)
+		}
+		if value != query.Get(parameter) {
+			query.Set(parameter, value)
+			address.RawQuery = strings.NewReplacer("+", "%20", "%2F", "/").Replace(query.Encode())
+		}
+	}
+	return address.String()
 }
 
 // shellSecrets returns the secrets that this shell has for the catalog's connections. The owner tells what is lacking.

@@ -32,6 +32,10 @@ func (a *app) removeCommand() *cobra.Command {
 				return err
 			}
 			return a.show(removal, func() {
+				if len(removal.KeptFiles) == 0 {
+					a.say("Removed %s from %s.", removal.Name, removal.Ontology)
+					return
+				}
 				a.say("Removed %s from %s. Left in place: %s.", removal.Name,
 					removal.Ontology, strings.Join(removal.KeptFiles, ", "))
 			})

@@ -21,7 +21,7 @@ type WorkspaceStatus struct {
 	Ontologies []engine.Resource     `json:"ontologies"`
 	Tables     []ingest.TableStatus  `json:"tables"`
 	Sources    []ingest.SourceStatus `json:"sources"`
-	// Failing tells that a source's last run failed, that a table's files are missing, or that the backend is unwell.
+	// Failing tells that a source's last run failed, a table's files are missing or damaged, or the backend is unwell.
 	Failing bool `json:"failing"`
 	// BrokenRules no longer fit what they were written for, and deny access to it.
 	BrokenRules []access.Permission `json:"brokenRules"`
@@ -63,6 +63,16 @@ var Status = defineOp("status", func(ctx context.Context, h *Host, _ None) (Work
 	status.Tables, err = h.Ingest.Status()
 	status.Failing = status.Backend.isFailing() ||
 		slices.ContainsFunc(status.Sources, func(s ingest.SourceStatus) bool { return s.Failing }) ||
-		slices.ContainsFunc(status.Tables, func(t ingest.TableStatus) bool { return t.Freshness == ingest.FilesMissing })
+		slices.ContainsFunc(status.Tables, func(t ingest.TableStatus) bool {
+			return t.Freshness == ingest.FilesMissing || t.Freshness == ingest.Damaged
+		})
+	for i, base := range status.KnowledgeBases {
+		hasFailed := func(s ingest.SourceStatus) bool {
+			return s.Failing && slices.Contains(s.Bases, ingest.BaseName{Name: base.Name, Ontology: base.Ontology})
+		}
+		if slices.ContainsFunc(status.Sources, hasFailed) {
+			status.KnowledgeBases[i].Freshness = string(ingest.Stale)
+		}
+	}
 	return status, err
 })

@@ -77,6 +77,9 @@ type fileLine struct {
 }
 
 func (s *Studio) listFiles(v *visit, p *readingPage) error {
+	if p.Source.IsCopied() {
+		return nil
+	}
 	files, err := s.Ingest.Files(ingest.TableRequest{Name: v.Value("table"), Ontology: v.view.Ontology.Name})
 	if err != nil || len(files) < 2 && len(p.Source.Reader.PerFile) == 0 {
 		return err

@@ -110,6 +110,9 @@ func (j *connecting) findConnection() (err error) {
 	taken := map[string]bool{}
 	for _, other := range declared.Pipelines.Connections {
 		taken[strings.ToLower(other.ID)] = true
+		if placeOf(other) == placeOf(given) { // in another ontology
+			j.connection.LeaveOut = withNames(j.connection.LeaveOut, other.LeaveOut)
+		}
 	}
 	for j.connection.ID == "" || given.Driver() == catalog.S3 && !isGone(j.path(j.connection.Folder())) {
 		j.connection.ID = engine.UniqueName(connectionName(given), taken)

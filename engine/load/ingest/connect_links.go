@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"context"
 	"slices"
 	"strings"
 
@@ -11,19 +12,27 @@ import (
 	"github.com/otflash/flash/store/phrase"
 )
 
-// declareLinks makes a link of each foreign key that leads from or to one of the imported sources. It first drops the
-// links of those sources whose columns no longer arrive.
-func (j *connecting) declareLinks(db *database, imported []string) {
+// dropBrokenLinks takes out the links of the imported sources whose columns no longer arrive.
+func (j *connecting) dropBrokenLinks(db *database, imported []string) {
 	ontology := j.snapshot.Ontology(j.ontology)
 	ontology.Links = slices.DeleteFunc(ontology.Links, func(link catalog.Link) bool {
-		return slices.ContainsFunc(link.Ends(), func(end string) bool {
+		isBroken := slices.ContainsFunc(link.Ends(), func(end string) bool {
 			declared, column := j.snapshot.LinkEnd(j.ontology, end)
 			isImported := slices.Contains(imported, declared.ID) && len(declared.Transforms) == 0
 			return isImported && !j.arrives(*declared, db.tables[declared.ID], column)
 		})
+		if isBroken && !link.StopsGuess() {
+			j.report.Notes = append(j.report.Notes, phrase.Of("connection/link_dropped", link.From, link.To))
+		}
+		return isBroken
 	})
+}
+
+// declareLinks makes a link of each foreign key that leads from or to one of the imported sources, once they are built.
+func (j *connecting) declareLinks(ctx context.Context, db *database, imported []string) error {
+	ontology := j.snapshot.Ontology(j.ontology)
 	if slices.Contains(ontology.Links, catalog.Link{To: catalog.None}) {
-		return
+		return nil
 	}
 	// Transforms can rename a column or change its values.
 	sources := slices.DeleteFunc(slices.Clone(j.snapshot.Pipelines.Sources), func(s catalog.Source) bool {
@@ -42,7 +51,16 @@ func (j *connecting) declareLinks(db *database, imported []string) {
 			isDeclared := func(other catalog.Link) bool { return settles(other, link) }
 			if !isLink {
 				unlinked = append(unlinked, from.TableName()+" ("+strings.Join(key.Columns, ", ")+")")
-			} else if !slices.ContainsFunc(ontology.Links, isDeclared) {
+			}
+			if !isLink || slices.ContainsFunc(ontology.Links, isDeclared) {
+				continue
+			}
+			switch unmatched, err := db.unmatchedRows(ctx, j.change, j.ontology, link, true); {
+			case err != nil:
+				return err
+			case unmatched > 0:
+				j.report.Notes = append(j.report.Notes, phrase.Of("connection/no_link_by_collation", link.From, link.To, unmatched))
+			default:
 				ontology.Links, added = append(ontology.Links, link), append(added, link.From+" → "+link.To)
 			}
 		}
@@ -53,6 +71,7 @@ func (j *connecting) declareLinks(db *database, imported []string) {
 	if len(unlinked) > 0 {
 		j.report.Notes = append(j.report.Notes, phrase.Of("connection/keys_without_links", someOf(unlinked)))
 	}
+	return nil
 }
 
 // settles reports whether a declared link is another one, in either direction, or says that there is to be none.

@@ -42,8 +42,48 @@ func (j *connecting) importTables(ctx context.Context) error {
 			return err
 		}
 	}
-	j.declareLinks(db, ids)
-	return j.runTogether(ctx, db, j.connection, false)
+	ids = j.dropTablesWithoutColumns(db, ids)
+	j.dropBrokenLinks(db, ids)
+	if err := j.runTogether(ctx, db, j.connection, false); err != nil {
+		return err
+	}
+	j.noteWhatIsStillKept(db)
+	return j.declareLinks(ctx, db, ids)
+}
+
+// dropTablesWithoutColumns keeps one table of pictures from failing the import of all the others.
+func (j *connecting) dropTablesWithoutColumns(db *database, ids []string) []string {
+	return slices.DeleteFunc(ids, func(id string) bool {
+		declared, table := *j.snapshot.Source(id), db.tables[id]
+		isCopied := func(column source.Column) bool { return j.isCopied(declared, column) }
+		version, _, _ := j.nextVersionOf(id)
+		if len(j.req.Tables) > 0 || len(ids) == 1 || version.Number != 0 || slices.ContainsFunc(table.Columns, isCopied) {
+			return false
+		}
+		j.report.Notes = append(j.report.Notes, phrase.Of("connection/table_without_columns", declared.TableName()))
+		j.snapshot.Pipelines.Sources = slices.DeleteFunc(j.snapshot.Pipelines.Sources, func(s catalog.Source) bool {
+			return s.ID == id
+		})
+		return true
+	})
+}
+
+// noteWhatIsStillKept says where a column that is left out may be all the same.
+func (j *connecting) noteWhatIsStillKept(db *database) {
+	var views []string
+	revealing := revealingViews(db.listed, j.connection.LeaveOut)
+	for _, declared := range j.snapshot.Pipelines.Sources {
+		if revealing[db.tables[declared.ID].TableName] {
+			views = append(views, declared.TableName())
+		}
+	}
+	if len(views) > 0 {
+		j.report.Notes = append(j.report.Notes, phrase.Of("connection/views_may_reveal", someOf(views)))
+	}
+	_, isInData := j.insideData(source.Resolve(j.Root, j.connection.Path()))
+	if j.connection.Driver() == catalog.SQLite && isInData && len(j.connection.LeaveOut) > 0 {
+		j.report.Notes = append(j.report.Notes, phrase.Of("connection/file_is_backed_up"))
+	}
 }
 
 // chooseTables returns those that the request names, or else all that can be read in its schemas.
@@ -93,22 +133,28 @@ func (j *connecting) tableNamed(db *database, name string) (source.TableName, er
 }
 
 func (j *connecting) everyTable(db *database) (chosen []source.TableName, err error) {
-	var unreadable, otherSchemas []string
-	found := map[string]bool{}
+	var unreadable, withheld, otherSchemas []string
+	found, revealing := map[string]bool{}, revealingViews(db.listed, j.connection.LeaveOut)
 	for _, listed := range db.listed {
 		isAsked := engine.IndexFold(j.req.Schemas, listed.Schema) >= 0 || len(j.req.Schemas) == 0 && listed.IsUsual
 		switch {
+		case isAsked && revealing[listed.TableName] && !j.isDeclared(db, listed):
+			withheld = append(withheld, listed.Name)
 		case isAsked && listed.IsReadable:
 			chosen, found[strings.ToLower(listed.Schema)] = append(chosen, listed.TableName), true
 		case isAsked:
 			unreadable = append(unreadable, listed.Name)
-		case listed.IsReadable && listed.Schema != "" && !slices.Contains(otherSchemas, listed.Schema):
+		case listed.Schema == "" || slices.Contains(otherSchemas, listed.Schema):
+		case listed.IsReadable && !j.isDeclared(db, listed):
 			otherSchemas = append(otherSchemas, listed.Schema)
 		}
 	}
 	var notes []phrase.Phrase
 	if len(unreadable) > 0 {
 		notes = append(notes, phrase.Of("connection/tables_left_out", someOf(unreadable)))
+	}
+	if len(withheld) > 0 {
+		notes = append(notes, phrase.Of("connection/views_left_out", someOf(withheld)))
 	}
 	if len(otherSchemas) > 0 {
 		notes = append(notes, phrase.Of("connection/other_schemas", someOf(otherSchemas)))
@@ -125,6 +171,16 @@ func (j *connecting) everyTable(db *database) (chosen []source.TableName, err er
 		return nil, message.Error(CodeNoSource, "connection/nothing_to_copy", message.Sentences(notes...))
 	}
 	return chosen, nil
+}
+
+func (j *connecting) isDeclared(db *database, listed source.Listed) bool {
+	return slices.ContainsFunc(j.snapshot.Pipelines.Sources, func(declared catalog.Source) bool {
+		if !j.connection.Feeds(declared) || !strings.EqualFold(declared.Reader.Table, listed.Name) {
+			return false
+		}
+		own, _ := db.find(source.TableName{Schema: declared.Reader.Schema, Name: declared.Reader.Table})
+		return own.TableName == listed.TableName
+	})
 }
 
 // declareTables gives each table a source, unless it has one, and returns the sources' ids.
@@ -147,6 +203,7 @@ func (j *connecting) declareTables(db *database, tables []source.TableName) (ids
 		name := cmp.Or(j.req.Name, strings.TrimSpace(table.Name))
 		if j.req.Name == "" && isOwn[strings.ToLower(name)] { // two schemas have a table of that name
 			name = engine.UniqueName(strings.ReplaceAll(table.String(), ".", "_"), maps.Clone(isOwn))
+			j.report.Notes = append(j.report.Notes, phrase.Of("connection/table_renamed", table, name))
 		}
 		declared, err := j.takeName(name)
 		if err != nil {
@@ -185,12 +242,15 @@ func (j *connecting) checkNamedColumns(db *database) error {
 // arrives reports whether a table's column is copied under its own name.
 func (j *connecting) arrives(declared catalog.Source, table source.Table, name string) bool {
 	at := slices.IndexFunc(table.Columns, func(c source.Column) bool { return strings.EqualFold(c.Name, name) })
-	if at < 0 || name != strings.Join(strings.Fields(name), " ") || isLeftOut(j.connection, declared, name) {
+	return at >= 0 && name == strings.Join(strings.Fields(name), " ") && j.isCopied(declared, table.Columns[at])
+}
+
+func (j *connecting) isCopied(declared catalog.Source, column source.Column) bool {
+	if column.Arrival == source.Forbidden || isLeftOut(j.connection, declared, column.Name) {
 		return false
 	}
-	column := table.Columns[at]
 	isBinary := column.Arrival == source.Binary || strings.EqualFold(column.Native, "BLOB")
-	return column.Arrival != source.Forbidden && (!isBinary || isWantedAsText(declared, name))
+	return !isBinary || isWantedAsText(declared, column.Name)
 }
 
 // declareColumns gives a source its types, its key and its cursor. A key that a person has declared stays.

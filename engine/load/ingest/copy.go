@@ -138,6 +138,9 @@ func (t *tableCopy) copyWhole(ctx context.Context) (chunks []store.Part, isSame 
 	if err := t.db.Measure(ctx, &rows); err != nil {
 		return nil, false, err
 	}
+	if err := t.checkStaysTyped(ctx, rows); err != nil {
+		return nil, false, err
+	}
 	if err := t.settleColumns(rows); err != nil {
 		return nil, false, err
 	}
@@ -182,32 +185,4 @@ func describeChunk(_ context.Context, _ *build, in input) (file typedFile, names
 		names = append(names, column.Name)
 	}
 	return file, names, nil
-}
-
-// finishCopy refuses a version that lacks a column which the table's key, a link or a rule depends on.
-func (c *change) finishCopy(v *versionBuild) error {
-	v.record.Copy = v.copied
-	declared, name := &c.snapshot.Catalog, v.source.TableName()
-	needed := slices.Clone(v.source.Key)
-	for _, link := range declared.Ontology(v.source.OntologyName()).Links {
-		for _, end := range link.Ends() {
-			table, column := declared.LinkEnd(v.source.OntologyName(), end)
-			if table.ID == v.source.ID && !link.StopsGuess() {
-				needed = append(needed, column)
-			}
-		}
-	}
-	for _, column := range needed {
-		if typeIn(v.table.Current.Columns, column).Kind != sql.Null && typeIn(v.Columns, column).Kind == sql.Null {
-			return message.Error(source.CodeChanged, "connection/key_column_gone", name, column)
-		}
-	}
-	dir, err := c.DB.Directory()
-	if err != nil || v.table.ID == 0 {
-		return err
-	}
-	if losing := c.Access.UsersLosing(dir, v.table, v.Columns); len(losing) > 0 {
-		return message.Error(source.CodeChanged, "connection/rule_column_gone", name, someOf(losing))
-	}
-	return nil
 }

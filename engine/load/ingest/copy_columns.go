@@ -126,7 +126,8 @@ func (t *tableCopy) describe() {
 			t.decideOn(name, t.whyText(column))
 		case column.IsZoned:
 			t.decideOn(name, phrase.Of("connection/is_zoned", t.zone))
-		case column.IgnoresCase:
+		}
+		if column.IgnoresCase {
 			t.decideOn(name, phrase.Of("connection/ignores_case"))
 		}
 		if column.Type.Kind == sql.Varchar && secretName.MatchString(name) {

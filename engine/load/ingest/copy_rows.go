@@ -168,18 +168,23 @@ func (t *tableCopy) writeChunk(ctx context.Context, query string) (store.Part, e
 	return sealed(written.part())
 }
 
-// refuse names a value by its table, its column and its row. A row goes by its key where it has one.
-func (s *stream) refuse(values [][]byte, at int) error {
+// nameRow names a row by its key where it has one, and else by its number.
+func (t *tableCopy) nameRow(columns []source.Column, values [][]byte, number int64) phrase.Phrase {
 	var key []string
-	for i, column := range s.selection.Columns {
-		if slices.Contains(s.remote.Key, column.Name) {
+	for i, column := range columns {
+		if slices.Contains(t.remote.Key, column.Name) {
 			key = append(key, fmt.Sprintf("%s = %.60s", column.Name, strings.ToValidUTF8(string(values[i]), "?")))
 		}
 	}
-	row := phrase.Of("connection/row_number", s.rows)
-	if len(key) > 0 && !s.discreet {
-		row = phrase.Of("connection/row_with_key", message.Commas(key))
+	if len(key) == 0 || t.discreet {
+		return phrase.Of("connection/row_number", number)
 	}
+	return phrase.Of("connection/row_with_key", message.Commas(key))
+}
+
+// refuse names a value by its table, its column and its row.
+func (s *stream) refuse(values [][]byte, at int) error {
+	row := s.nameRow(s.selection.Columns, values, s.rows)
 	column, table := s.selection.Columns[at], s.source.TableName()
 	if column.Type.Kind == sql.Varchar {
 		return message.Error(source.CodeValue, "connection/not_text", table, column.Name, row)

@@ -25,7 +25,7 @@ import (
 	"github.com/otflash/flash/store/catalog"
 )
 
-func (r *remote) declared() catalog.Snapshot { return expect.Must(catalog.Load(r.Root)) }
+func (r *remote) declared() *catalog.Snapshot { return new(expect.Must(catalog.Load(r.Root))) }
 
 func (r *remote) amend(edit func(*catalog.Catalog)) { expect.Must(r.Ingest.Amend(edit)) }
 
@@ -50,19 +50,23 @@ func leavingOut(names ...string) ingest.ConnectRequest {
 
 func TestADatabaseComesWithItsKeysAndWithoutItsSecrets(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, r *remote) {
-		r.do(shopTables + `CREATE VIEW large AS SELECT id, password_hash FROM orders WHERE total > 1;
+		r.do(shopTables + `CREATE VIEW large AS SELECT id FROM orders WHERE total > 1;
+			CREATE VIEW logins AS SELECT password_hash AS pw FROM orders; CREATE VIEW over_logins AS SELECT pw FROM logins;
+			CREATE TABLE only_secrets (password_hash TEXT);
 			CREATE TABLE nothing_yet (a INT, b INT, PRIMARY KEY (b, a));
 			CREATE TABLE pairs (a INT, b INT, FOREIGN KEY (b, a) REFERENCES nothing_yet (b, a))`)
 		mistyped := expect.Refused(t, engine.CodeInvalidArgument, expect.Failure(r.tryConnect(leavingOut("pasword_hash"))))
 		expect.Contains(t, mistyped.Message, "password_hash")
 
-		expect.Contains(t, told(r.connect(leavingOut("PASSWORD_HASH"))), "left out", "pairs (b, a)")
+		expect.Contains(t, told(r.connect(leavingOut("PASSWORD_HASH"))), "left out", "pairs (b, a)",
+			"left out: logins, over_logins", `"only_secrets" was not copied`)
 		declared := r.declared()
 		expect.Equal(t, declared.Ontology("default").Links,
 			catalog.Links{{From: "parts.sold_in", To: "orders.id", Cardinality: "many_to_one"}})
 		expect.Equal(t, declared.Source("nothing_yet").Key, catalog.Names{"b", "a"})
 		expect.Equal(t, r.rows("SELECT id, total, region FROM orders ORDER BY id"), "1|3.50|East; 2|0.10|West")
 		expect.Equal(t, r.rows("SELECT (SELECT id FROM large), (SELECT COUNT(a) FROM nothing_yet)"), "1|0")
+		r.connect(ingest.ConnectRequest{Ontology: "second", Tables: []string{"orders"}})
 		expect.Equal(t, []bool{r.holds("West"), r.holds("hash-one"), r.holds("s3cret")}, []bool{true, false, false})
 		expect.Must(r.Ingest.Validate(t.Context()))
 	})

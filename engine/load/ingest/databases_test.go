@@ -76,7 +76,7 @@ func postgresOn(t *testing.T, server *servers.Postgres, options ...enginetest.Op
 
 func mariaDBOn(t *testing.T, server *servers.MariaDB, options ...enginetest.Option) *remote {
 	name := fmt.Sprint("shop", shared.made.Add(1))
-	const grant = "CREATE DATABASE %[1]s; GRANT SELECT ON %[1]s.* TO %[1]s@'127.0.0.1' IDENTIFIED BY %[2]s"
+	const grant = "CREATE DATABASE %[1]s; GRANT SELECT, SHOW VIEW ON %[1]s.* TO %[1]s@'127.0.0.1' IDENTIFIED BY %[2]s"
 	expect.Must(server.Root.Exec(fmt.Sprintf(grant, name, quotedPassword)))
 	r := remoteAt(t, "mysql://"+name+"@"+server.Address+"/"+name, server.Open(name), options)
 	r.server = server.Process
@@ -98,7 +98,7 @@ func openMariaDB(t *testing.T, options ...enginetest.Option) *remote {
 	// Neither the server's zone nor its limit on results may reach a copy.
 	start := func() *servers.MariaDB {
 		server := servers.StartMariaDB(t, "--default-time-zone=-03:00", "--sql-mode=")
-		expect.Must(server.Root.Exec("SET GLOBAL sql_select_limit = 20"))
+		expect.Must(server.Root.Exec("SET GLOBAL sql_select_limit = 2"))
 		return server
 	}
 	return mariaDBOn(t, sharedServer(&shared.mariaDB, start), options...)

@@ -15,9 +15,11 @@ import (
 type SourceStatus struct {
 	Name string `json:"name"`
 	// URL is empty for a table of files.
-	URL         string    `json:"url,omitempty"`
-	Tables      []string  `json:"tables"`
-	LastSuccess time.Time `json:"lastSuccess,omitzero"`
+	URL    string   `json:"url,omitempty"`
+	Tables []string `json:"tables"`
+	// Bases are the knowledge bases that it fills.
+	Bases       []BaseName `json:"-"`
+	LastSuccess time.Time  `json:"lastSuccess,omitzero"`
 	// Failing says that the last run failed. LastError stays after a later one has succeeded.
 	Failing     bool          `json:"failing"`
 	LastError   *engine.Error `json:"lastError,omitempty"`
@@ -109,7 +111,7 @@ func (s *Service) SourceStatuses() ([]SourceStatus, error) {
 			continue
 		}
 		status := add(SourceStatus{Name: connection.ID, URL: connection.URL}, connectionKey(connection))
-		status.Tables = []string{}
+		status.Tables, status.Bases = []string{}, basesFilledBy(&snapshot.Catalog, connection)
 		for _, declared := range snapshot.Pipelines.Sources {
 			if connection.Feeds(declared) {
 				status.Tables = append(status.Tables, declared.TableName())

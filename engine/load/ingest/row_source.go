@@ -16,12 +16,16 @@ import (
 type rowSource interface {
 	// inputs makes a table's content, as it is now, readable on this machine.
 	inputs(ctx context.Context, v *versionBuild) ([]input, error)
+	// confirm has the last word once all the tables of a connection are built.
+	confirm(ctx context.Context, c *change) error
 }
 
 // localFiles is also the source of a bucket's tables, once its objects have been mirrored in data/.
 type localFiles struct{}
 
 func (localFiles) inputs(_ context.Context, v *versionBuild) ([]input, error) { return v.listInputs() }
+
+func (localFiles) confirm(context.Context, *change) error { return nil }
 
 func fingerprintsOf(inputs []input) []store.InputFile {
 	return engine.Map(inputs, func(in input) store.InputFile { return in.fingerprint })
@@ -61,23 +65,32 @@ func (c *change) runSource(ctx context.Context, from rowSource, declaration cata
 // runTogether makes the next versions of all of a connection's tables ready, or of none.
 func (c *change) runTogether(ctx context.Context, from rowSource, connection catalog.Connection, force bool) error {
 	ready, kept, reported := len(c.ready), len(c.kept), len(c.report.Tables)
+	var err error
 	for _, declaration := range c.snapshot.Pipelines.Sources {
-		if !connection.Feeds(declaration) {
-			continue
-		}
-		if err := c.runSource(ctx, from, declaration, force); err != nil {
-			c.ready, c.kept, c.report.Tables = c.ready[:ready], c.kept[:kept], c.report.Tables[:reported]
-			return err
+		if err == nil && connection.Feeds(declaration) {
+			err = c.runSource(ctx, from, declaration, force)
 		}
 	}
-	for _, ontology := range c.snapshot.Ontologies.Ontologies {
+	if err == nil {
+		err = from.confirm(ctx, c)
+	}
+	if err != nil {
+		c.ready, c.kept, c.report.Tables = c.ready[:ready], c.kept[:kept], c.report.Tables[:reported]
+		return err
+	}
+	c.report.Mirrored = append(c.report.Mirrored, basesFilledBy(&c.snapshot.Catalog, connection)...)
+	return nil
+}
+
+func basesFilledBy(c *catalog.Catalog, connection catalog.Connection) (bases []BaseName) {
+	for _, ontology := range c.Ontologies.Ontologies {
 		for _, base := range ontology.KnowledgeBases {
 			if connection.Fills(base.Files) {
-				c.report.Mirrored = append(c.report.Mirrored, BaseName{Name: base.ID, Ontology: ontology.ID})
+				bases = append(bases, BaseName{Name: base.ID, Ontology: ontology.ID})
 			}
 		}
 	}
-	return nil
+	return bases
 }
 
 // runConnection copies again all that comes through a connection.

@@ -3,6 +3,7 @@ package ingest
 import (
 	"context"
 	"fmt"
+	"math"
 	"strings"
 
 	"github.com/otflash/flash/engine/rows/sql"
@@ -86,6 +87,9 @@ func (b *build) checkLossless(ctx context.Context, file typedFile, name string, 
 // isKept writes the DuckDB condition that the value v survives a cast.
 func isKept(from, to sql.Type) string {
 	cast := fmt.Sprintf("TRY_CAST(v AS %s)", to.DuckDB())
+	if from.Kind == sql.DateTime && to.Kind == sql.DateTime { // DuckDB has one type for every precision
+		return fmt.Sprintf("v IS NULL OR epoch_us(v) %% %.0f = 0", math.Pow10(sql.MaxTimeScale-to.Scale))
+	}
 	if from.Kind != sql.Varchar || to.Kind == sql.Boolean {
 		return fmt.Sprintf("TRY_CAST(%s AS %s) IS NOT DISTINCT FROM v", cast, from.DuckDB())
 	}

@@ -25,6 +25,8 @@ type Database interface {
 	// notation, a boolean t or f, and a date or a time as in ISO 8601.
 	Read(ctx context.Context, rows Selection, each func(values [][]byte) error) error
 	Count(ctx context.Context, name TableName) (int64, error)
+	// Confirm fails if it has turned out that the snapshot did not hold for all that was read.
+	Confirm(ctx context.Context) error
 	Close()
 }
 
@@ -39,6 +41,9 @@ type Listed struct {
 	// IsUsual marks one in a schema that is read when none is named.
 	IsUsual    bool
 	IsReadable bool
+	// Definition is a view's SQL, if the account may see it.
+	IsView     bool
+	Definition string
 }
 
 // A Table is what a database says of a table or a view.

@@ -110,11 +110,12 @@ func TestOnlyCheapComparisonsRunBeforeARowRule(t *testing.T) {
 		emitted := expect.Must(expect.Must(resolved(w, ana, query)).DuckDB(w.Root, 10))
 		plan := fmt.Sprint(expect.Must(bench.Rows(t.Context(), "EXPLAIN (FORMAT json) "+emitted)))
 		// A plan lists an operator's children before its own expressions, so what runs first comes first.
-		rule, fence, caller := strings.Index(plan, "* 7"), strings.Index(plan, "random()"), strings.Index(plan, "md5(")
-		if rule < 0 || fence < rule || caller < fence {
-			t.Errorf("%s: the rule, the fence and the condition are at %d, %d and %d of\n%s", query, rule, fence, caller, plan)
+		before, after, _ := strings.Cut(plan, "* 7")
+		beside, above, _ := strings.Cut(after, `"Estimated Cardinality"`)
+		if strings.Contains(before+beside, "md5(") || !strings.Contains(above, "md5(") {
+			t.Errorf("%s: the condition does not run after the rule:\n%s", query, plan)
 		}
-		if strings.Contains(query, "id >= 2") && !strings.Contains(plan[:max(fence, 0)], ">= 2") {
+		if strings.Contains(query, "id >= 2") && !strings.Contains(before+beside, ">= 2") {
 			t.Errorf("the cheap condition has not passed the fence:\n%s", plan)
 		}
 	}

@@ -132,6 +132,8 @@ func (s session) Count(ctx context.Context, name source.TableName) (int64, error
 	return strconv.ParseInt(counted[0][0], 10, 64)
 }
 
+func (session) Confirm(context.Context) error { return nil }
+
 // sendOn sends statements through one connection of database/sql.
 func sendOn(conn *dbsql.Conn) func(context.Context, string, []string, eachRow) error {
 	return func(ctx context.Context, statement string, args []string, each eachRow) error {

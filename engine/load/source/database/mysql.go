@@ -42,6 +42,10 @@ func openMySQL(ctx context.Context, root string, c catalog.Connection, secret so
 	m.conn, err = m.pool.Conn(ctx)
 	if err == nil {
 		m.send = sendOn(m.conn)
+		if err := m.setUp(ctx); err != nil {
+			m.Close()
+			return nil, err
+		}
 		return m, nil
 	}
 	_ = m.pool.Close() // it has no connection
@@ -49,6 +53,14 @@ func openMySQL(ctx context.Context, root string, c catalog.Connection, secret so
 		return nil, explained
 	}
 	return nil, unreachable(c, err)
+}
+
+func (m *mySQL) setUp(ctx context.Context) error {
+	seconds := max(int(m.connection.SilenceLimit().Seconds())/2, 1)
+	return m.run(ctx, "SET NAMES utf8mb4", "SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ",
+		// A server's own limit on a result would shorten the copy, or the list of tables, in silence.
+		fmt.Sprintf("SET time_zone = '+00:00', sql_select_limit = 18446744073709551615, sql_mode = '',"+
+			" net_write_timeout = 3600, lock_wait_timeout = %d", seconds))
 }
 
 func (m *mySQL) Close() { _, _ = m.conn.Close(), m.pool.Close() } // it has written nothing
@@ -84,12 +96,18 @@ func (m *mySQL) nameOf(schema, name string) source.TableName {
 
 // List has only the tables on which the account has some privilege.
 func (m *mySQL) List(ctx context.Context) ([]source.Listed, error) {
-	rows, err := m.texts(ctx, `SELECT TABLE_SCHEMA, TABLE_NAME FROM information_schema.TABLES
+	rows, err := m.texts(ctx, `SELECT TABLE_SCHEMA, TABLE_NAME, TABLE_TYPE, VIEW_DEFINITION
+		FROM information_schema.TABLES LEFT JOIN information_schema.VIEWS USING (TABLE_SCHEMA, TABLE_NAME)
 		WHERE TABLE_TYPE IN ('BASE TABLE', 'VIEW', 'SYSTEM VERSIONED')
-			AND TABLE_SCHEMA NOT IN ('mysql', 'information_schema', 'performance_schema', 'sys') ORDER BY 1, 2`)
+			AND TABLE_SCHEMA NOT IN ('mysql', 'information_schema', 'performance_schema', 'sys')
+		ORDER BY BINARY TABLE_SCHEMA, BINARY TABLE_NAME`)
 	listed := engine.Map(rows, func(row []string) source.Listed {
-		return source.Listed{TableName: m.nameOf(row[0], row[1]), IsUsual: row[0] == m.own, IsReadable: true}
+		return source.Listed{
+			TableName: m.nameOf(row[0], row[1]), IsUsual: row[0] == m.own, IsReadable: true,
+			IsView: row[2] == "VIEW", Definition: row[3],
+		}
 	})
+	listed = slices.CompactFunc(listed, func(a, b source.Listed) bool { return a.TableName == b.TableName })
 	for i := 0; i < len(listed) && err == nil; i++ {
 		if listed[i].IsUsual {
 			err = m.run(ctx, "SELECT 1"+m.from(listed[i].TableName)+" LIMIT 0")
@@ -103,14 +121,6 @@ func (m *mySQL) List(ctx context.Context) ([]source.Listed, error) {
 
 // Begin reads a row of each table at once, which keeps it from being altered, renamed or truncated until the end.
 func (m *mySQL) Begin(ctx context.Context, tables []source.TableName) error {
-	seconds := max(int(m.connection.SilenceLimit().Seconds())/2, 1)
-	err := m.run(ctx, "SET NAMES utf8mb4", "SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ",
-		// A server's own limit on a result would shorten the copy in silence.
-		fmt.Sprintf("SET time_zone = '+00:00', sql_select_limit = 18446744073709551615, sql_mode = '',"+
-			" net_write_timeout = 3600, lock_wait_timeout = %d", seconds))
-	if err != nil {
-		return err
-	}
 	statements := []string{"START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY"}
 	for _, name := range tables {
 		statements = append(statements, "SELECT 1"+m.from(name)+" LIMIT 1")

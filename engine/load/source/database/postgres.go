@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/url"
+	"os"
 	"slices"
 	"strings"
 
@@ -20,8 +22,24 @@ type postgres struct {
 	conn *pgconn.PgConn
 }
 
+// withoutOwnVariables keeps the TLS of a URL from depending on the shell that happened to start this process.
+func withoutOwnVariables(address string) string {
+	parsed, err := url.Parse(address)
+	if err != nil || parsed.Query().Has("service") {
+		return address
+	}
+	query := parsed.Query()
+	for parameter, usual := range map[string]string{"sslmode": "prefer", "sslrootcert": "", "sslcert": "", "sslkey": ""} {
+		if !query.Has(parameter) && os.Getenv("PG"+strings.ToUpper(parameter)) != "" {
+			query.Set(parameter, usual)
+			parsed.RawQuery = strings.ReplaceAll(query.Encode(), "+", "%20")
+		}
+	}
+	return parsed.String()
+}
+
 func openPostgres(ctx context.Context, _ string, c catalog.Connection, secret source.Secret) (source.Database, error) {
-	config, err := pgconn.ParseConfig("postgres://" + c.Path())
+	config, err := pgconn.ParseConfig(withoutOwnVariables("postgres://" + c.Path()))
 	if err != nil {
 		return nil, message.Error(engine.CodeInvalidArgument, "connection/url_not_taken", c.ID, saying(err))
 	}
@@ -92,13 +110,16 @@ const ownTables = `
 func (p *postgres) List(ctx context.Context) ([]source.Listed, error) {
 	rows, err := p.texts(ctx, `
 		SELECT n.nspname, c.relname, n.nspname = ANY (current_schemas(false)) OR n.nspname = 'public',
-			has_schema_privilege(n.oid, 'USAGE') AND has_any_column_privilege(c.oid, 'SELECT') AND c.relispopulated`+
+			has_schema_privilege(n.oid, 'USAGE') AND has_any_column_privilege(c.oid, 'SELECT') AND c.relispopulated,
+			CASE WHEN c.relkind IN ('v', 'm') THEN pg_get_viewdef(c.oid) END`+
 		ownTables+` AND NOT c.relispartition AND NOT EXISTS (
 			SELECT FROM pg_catalog.pg_depend d WHERE d.classid = c.tableoid AND d.objid = c.oid AND d.deptype = 'e')
 		ORDER BY 3 DESC, 1, 2`)
 	return engine.Map(rows, func(row []string) source.Listed {
-		name := source.TableName{Schema: row[0], Name: row[1]}
-		return source.Listed{TableName: name, IsUsual: row[2] == "t", IsReadable: row[3] == "t"}
+		return source.Listed{
+			TableName: source.TableName{Schema: row[0], Name: row[1]}, IsUsual: row[2] == "t", IsReadable: row[3] == "t",
+			IsView: row[4] != "", Definition: row[4],
+		}
 	}), err
 }
 
@@ -133,11 +154,7 @@ func (p *postgres) Begin(ctx context.Context, tables []source.TableName) error {
 		if err := p.run(ctx, slices.Concat(statements, firstReads)...); err != nil {
 			return err
 		}
-		rewritten, err := p.texts(ctx, `
-			SELECT 1 FROM pg_catalog.pg_locks l LEFT JOIN pg_catalog.pg_class c ON c.oid = l.relation
-			WHERE l.pid = pg_backend_pid() AND l.locktype = 'relation' AND (c.oid IS NULL
-				OR c.relkind IN ('r', 'm') AND c.relfilenode NOT IN (0, pg_relation_filenode(c.oid)))`)
-		if err != nil || len(rewritten) == 0 {
+		if isRewritten, err := p.hasRewrittenTable(ctx); err != nil || !isRewritten {
 			return err
 		}
 		if err := p.run(ctx, "ROLLBACK"); err != nil {
@@ -145,6 +162,24 @@ func (p *postgres) Begin(ctx context.Context, tables []source.TableName) error {
 		}
 	}
 	return unsettled(p.connection)
+}
+
+// hasRewrittenTable reports whether a table that the session has locked is in another file than the snapshot knows.
+func (p *postgres) hasRewrittenTable(ctx context.Context) (bool, error) {
+	rewritten, err := p.texts(ctx, `
+		SELECT 1 FROM pg_catalog.pg_locks l LEFT JOIN pg_catalog.pg_class c ON c.oid = l.relation
+		WHERE l.pid = pg_backend_pid() AND l.locktype = 'relation' AND (c.oid IS NULL
+			OR c.relkind IN ('r', 'm') AND c.relfilenode NOT IN (0, pg_relation_filenode(c.oid)))`)
+	return len(rewritten) > 0, err
+}
+
+// Confirm looks again, since a table that a view reads through a function is locked only as it is read.
+func (p *postgres) Confirm(ctx context.Context) error {
+	isRewritten, err := p.hasRewrittenTable(ctx)
+	if isRewritten {
+		return unsettled(p.connection)
+	}
+	return err
 }
 
 func (p *postgres) Describe(ctx context.Context, name source.TableName) (table source.Table, err error) {

@@ -65,10 +65,12 @@ func (s *sqliteFile) explain(err error) error {
 
 // List leaves out virtual tables, such as a text index, and the tables that hold their insides.
 func (s *sqliteFile) List(ctx context.Context) (listed []source.Listed, err error) {
-	all, err := s.texts(ctx, `SELECT t.name FROM pragma_table_list t
+	all, err := s.texts(ctx, `SELECT t.name, t.type, (SELECT sql FROM sqlite_schema s WHERE s.name = t.name)
+		FROM pragma_table_list t
 		WHERE t.schema = 'main' AND t.type IN ('table', 'view') AND t.name NOT LIKE 'sqlite\_%' ESCAPE '\' ORDER BY 1`)
 	for i := 0; i < len(all) && err == nil; i++ {
 		table := source.Listed{TableName: source.TableName{Name: all[i][0]}, IsUsual: true, IsReadable: true}
+		table.IsView, table.Definition = all[i][1] == "view", all[i][2]
 		// A view may need a table that is gone, or a function of the program that made it.
 		err = s.run(ctx, "SELECT *"+s.from(table.TableName)+" LIMIT 0")
 		if engine.HasCode(err, source.CodeRefused) {
