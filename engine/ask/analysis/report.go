@@ -19,8 +19,12 @@ import (
 	"github.com/otflash/flash/store/catalog"
 )
 
-// MaxTitleChars is the longest title of a report.
-const MaxTitleChars = 200
+const (
+	// MaxTitleChars is the longest title of a report.
+	MaxTitleChars = 200
+	// MaxReports is how many one Grant may keep.
+	MaxReports = 500
+)
 
 // A ReportRequest says what a report is for. Choices settle what an earlier report asked.
 type ReportRequest struct {
@@ -83,6 +87,8 @@ var (
 	reports = store.OwnedBucket("reports", func(_ string, r reportRecord) string { return r.GrantID })
 	// unfinished holds the ids of the reports that Resume continues.
 	unfinished = store.NewBucket[string]("reports_unfinished")
+	// reportsByGrant lets a Grant's reports be counted without being read. Each record is the Grant's id.
+	reportsByGrant = store.OwnedBucket("reports_by_grant", func(_, grantID string) string { return grantID })
 )
 
 // input is all that a repeated key must come with again.
@@ -147,8 +153,13 @@ func (s *Service) storeOnce(record reportRecord) (stored reportRecord, isNew boo
 			firstHash, _ := engine.CanonicalSHA256(earlier.input()) // it was hashed when it was stored
 			return keyed.Repeats(firstHash)
 		}
+		last, err := reportsByGrant.Page(tx, record.GrantID+"/", MaxReports-1, 1)
+		if err != nil || len(last) > 0 {
+			return cmp.Or(err, error(message.Error(engine.CodeTooLarge, "analysis/too_many_reports", MaxReports)))
+		}
 		stored, isNew = record, true
 		return errors.Join(
+			reportsByGrant.Put(tx, record.GrantID+"/"+id, record.GrantID),
 			reports.Put(tx, id, record),
 			unfinished.Put(tx, id, id),
 			tx.Audit(record.caller().Audit(s.Now(), "report.create", id)),

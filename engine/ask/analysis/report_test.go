@@ -1,6 +1,7 @@
 package analysis_test
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/otflash/flash/engine"
@@ -114,4 +115,21 @@ func TestAReportWithPassagesNeedsTheKnowledgeScope(t *testing.T) {
 	id := expect.Must(s.report(s.createReport("Sales. Cite the definition of void.").ID)).ID
 	s.ana = s.As("ana", query.Scopes...)
 	expect.Refused(t, engine.CodePermissionsChanged, expect.Failure(s.report(id)))
+}
+
+func TestAGrantKeepsOnlySoManyReports(t *testing.T) {
+	s := openShop(t)
+	create := func(caller engine.Caller, n int) (analysis.Report, error) {
+		req := analysis.ReportRequest{Goal: "sales", IdempotencyKey: fmt.Sprint("report-", 1000+n)}
+		return s.Analysis.CreateReport(caller, only, req)
+	}
+	for n := range analysis.MaxReports {
+		expect.Must(create(s.ana, n))
+	}
+	expect.Refused(t, engine.CodeTooLarge, expect.Failure(create(s.ana, analysis.MaxReports)))
+	expect.Must(create(s.Admin, 0))
+	first := expect.Must(s.report(expect.Must(create(s.ana, 0)).ID))
+	inStudio := s.Connect(access.LocalClient{User: "ana", Name: access.StudioClient})
+	expect.Must(s.Analysis.Remove(t.Context(), inStudio, only, first.ID))
+	expect.Must(create(s.ana, analysis.MaxReports))
 }

@@ -199,6 +199,11 @@ func (s *Service) Remove(ctx context.Context, caller engine.Caller, ref engine.O
 	}
 	return saved, s.DB.Update(func(tx *store.Tx) error {
 		entry := caller.Audit(s.Now(), it.Kind+".remove", it.label())
+		if it.report != nil {
+			if err := reportsByGrant.Delete(tx, it.report.GrantID+"/"+id); err != nil {
+				return err
+			}
+		}
 		return errors.Join(savedAnswers.Delete(tx, id), reports.Delete(tx, id), tx.Audit(entry))
 	})
 }

@@ -49,6 +49,8 @@ func newInstance(root string, options Options) *instance {
 	b := &instance{db: sync.OnceValues(func() (*dbsql.DB, error) {
 		db, err := open(options,
 			"parquet_metadata_cache = true",
+			// What a large query has freed goes back to the system, where a worker may need it.
+			"allocator_flush_threshold = '32MiB'", "allocator_bulk_deallocation_flush_threshold = '32MiB'",
 			// DuckDB checks a path both before and after it reads it as a pattern.
 			"allowed_directories = ["+sql.DuckString(tables)+", "+sql.DuckPath(tables)+"]",
 			"enable_external_access = false",

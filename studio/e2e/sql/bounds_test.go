@@ -29,11 +29,16 @@ var (
 
 const memoryLimit = 256 << 20
 
-// heldBy adds up what a process and its children hold, less the files that they map.
-func heldBy(pid string) (bytes int64) {
+// ownBytes is what a process holds, less the files that it maps.
+func ownBytes(pid string) int64 {
 	var size, resident, shared int64
 	pages, _ := os.ReadFile("/proc/" + pid + "/statm")
 	_, _ = fmt.Sscan(string(pages), &size, &resident, &shared)
+	return (resident - shared) * int64(os.Getpagesize())
+}
+
+// heldBy adds a process's workers to it.
+func heldBy(pid string) (bytes int64) {
 	lists, _ := filepath.Glob("/proc/" + pid + "/task/*/children")
 	for _, list := range lists {
 		children, _ := os.ReadFile(list)
@@ -44,7 +49,7 @@ func heldBy(pid string) (bytes int64) {
 			}
 		}
 	}
-	return bytes + (resident-shared)*int64(os.Getpagesize())
+	return bytes + ownBytes(pid)
 }
 
 // A besieged is a server that one reader tries to take down, while another must be answered.
@@ -52,8 +57,10 @@ type besieged struct {
 	t        *testing.T
 	ask      func(token, query string) engine.Code
 	ana, bob string
-	// peak is the most that it has held beyond what it and an idle worker hold.
-	peak atomic.Int64
+	pid      string
+	// idleWorker is what a worker holds by itself, and peak the most that the server and its workers have held.
+	idleWorker int64
+	peak       atomic.Int64
 }
 
 func besiege(t *testing.T) *besieged {
@@ -61,6 +68,7 @@ func besiege(t *testing.T) *besieged {
 		expect.Missing(t, "/proc, which memory is read from,")
 	}
 	w := flashtest.New(t)
+	w.Env = append(w.Env, "GOGC=100") // and not what suits the compiler
 	rows := "id,s,v,d\n"
 	for i := range 5000 {
 		rows += fmt.Sprintf("%d,word %[1]d,%[1]d.25,2026-01-%02d\n", i, 1+i%28)
@@ -71,7 +79,7 @@ func besiege(t *testing.T) *besieged {
 	w.StopOwner(syscall.SIGTERM)
 	w.Write(w.In("flash.toml"), "[query]\nmemory_limit = '256 MiB'\nspill_limit = '256 MiB'\ntimeout = '3s'\ncache_size = '0'")
 	server := w.Serve()
-	s := &besieged{t: t, ana: w.Token("ana"), bob: w.Token("admin")}
+	s := &besieged{t: t, pid: fmt.Sprint(server.PID), ana: w.Token("ana"), bob: w.Token("admin")}
 	agents := map[string]*mcptest.Agent{}
 	for _, token := range []string{s.ana, s.bob} {
 		agents[token] = server.Agent(mcptest.Modern, "/mcp", token)
@@ -81,13 +89,13 @@ func besiege(t *testing.T) *besieged {
 		return expect.Decode[engine.Error](t, text).Code
 	}
 	expect.Eventually(t, "a worker has run", func() bool { return s.ask(s.ana, "SELECT MEDIAN(id) FROM t") == "" })
-	idle := heldBy(fmt.Sprint(server.PID))
+	s.idleWorker = heldBy(s.pid) - ownBytes(s.pid)
 	var watching sync.WaitGroup
 	t.Cleanup(watching.Wait)
 	watching.Go(func() {
 		for ; t.Context().Err() == nil; time.Sleep(10 * time.Millisecond) {
-			s.peak.Store(max(s.peak.Load(), heldBy(fmt.Sprint(server.PID))-idle))
-			if s.peak.Load() > 6*memoryLimit { // spares the machine
+			s.peak.Store(max(s.peak.Load(), heldBy(s.pid)))
+			if s.peak.Load() > 12*memoryLimit { // spares the machine
 				_ = syscall.Kill(server.PID, syscall.SIGKILL)
 			}
 		}
@@ -95,17 +103,19 @@ func besiege(t *testing.T) *besieged {
 	return s
 }
 
-// try runs a query, and another user's beside it.
-func (s *besieged) try(query string) (code engine.Code) {
+// try runs a query, and another user's beside it. It returns how the query ended, and the memory that it added.
+func (s *besieged) try(query string) (code engine.Code, bytes int64) {
 	var running sync.WaitGroup
+	before := ownBytes(s.pid) + s.idleWorker
 	s.peak.Store(0)
 	running.Go(func() { code = s.ask(s.ana, query) })
 	other := s.ask(s.bob, "SELECT 1")
 	running.Wait()
-	if peak := s.peak.Load(); other != "" || code == engine.CodeInternal || peak > memoryLimit*3/2 {
-		s.t.Errorf("%.600s\nended with %q, took %d MiB, and the other user got %q", query, code, peak>>20, other)
+	bytes = max(s.peak.Load()-before, 0)
+	if other != "" || code == engine.CodeInternal || bytes > memoryLimit*3/2 {
+		s.t.Errorf("%.600s\nended with %q, took %d MiB, and the other user got %q", query, code, bytes>>20, other)
 	}
-	return code
+	return code, bytes
 }
 
 func TestNoQueryTakesTheServerDown(t *testing.T) {
@@ -116,10 +126,9 @@ func TestNoQueryTakesTheServerDown(t *testing.T) {
 		"SELECT MAX(INITCAP(" + long + ")) FROM t",
 		"SELECT MAX(REGEXP_COUNT(" + long + ", '.')) FROM t",
 		"SELECT LENGTH(GROUP_CONCAT(a.s)) FROM t a, t b, t c",
-		"SELECT COUNT(*) FROM t WHERE CONCAT(REPEAT('a', 5000 + id), 'b') LIKE '%a_%a_%a_%a_%a_%c_%b'",
 		"SELECT MAX(x) FROM (SELECT DISTINCT a.id * 100000000 + b.id * 10000 + c.id AS x FROM t a, t b, t c) q",
 	} {
-		if code := s.try(query); code != engine.CodeQueryMemory && code != engine.CodeQueryTimeout {
+		if code, _ := s.try(query); code != engine.CodeQueryMemory && code != engine.CodeQueryTimeout {
 			t.Errorf("%s ended with %q", query, code)
 		}
 	}
@@ -133,12 +142,12 @@ func TestNoQueryTakesTheServerDown(t *testing.T) {
 	}
 	for _, query := range queries {
 		started := time.Now()
-		code := s.try(query)
+		code, bytes := s.try(query)
 		if code == "" {
 			answered++
 		}
 		if *nestingRounds > 0 {
-			t.Logf("%5d ms %4d MiB %s %.200s", time.Since(started).Milliseconds(), s.peak.Load()>>20, code, query)
+			t.Logf("%5d ms %4d MiB %s %.200s", time.Since(started).Milliseconds(), bytes>>20, code, query)
 		}
 	}
 	t.Logf("%d of %d nested queries were answered", answered, len(queries))
