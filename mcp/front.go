@@ -115,7 +115,7 @@ func (f *Front) serve(w http.ResponseWriter, r *http.Request, site Site, caller 
 	}
 	c := &call{request: r.Context()}
 	c.Caller, c.Arguments = caller, tools.ParseArguments(m.Params.Arguments)
-	c.Rights, err = f.access.Rights(caller)
+	c.Rights, err = f.access.RightsAtDoor(caller)
 	if err != nil {
 		f.refuse(w, r, site, m, err, nil)
 		return

@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 )
@@ -75,8 +76,15 @@ var (
 
 const headKey = "head"
 
-// Audit appends entries to the chain as part of the transaction.
+// Audit appends entries to the chain as part of the transaction, after those of the reads that still wait.
 func (tx *Tx) Audit(entries ...AuditEntry) error {
+	if tx.readsWritten == 0 {
+		waiting := tx.db.reads.waiting()
+		entries, tx.readsWritten = slices.Concat(waiting, entries), len(waiting)
+	}
+	if len(entries) == 0 {
+		return nil
+	}
 	head, _, err := auditHeads.Get(tx, headKey)
 	if err != nil {
 		return err
@@ -125,7 +133,7 @@ func (tx *Tx) Audit(entries ...AuditEntry) error {
 // ClientOf names the client and the Grant of an entry, if that Grant is the actor's own.
 func (tx *Tx) ClientOf(entry AuditEntry) (client, grantName string, err error) {
 	if entry.GrantID == "" {
-		return "", "", nil
+		return entry.Client, "", nil
 	}
 	if tx.grants == nil {
 		tx.grants = map[string]Grant{}

@@ -57,7 +57,7 @@ func TestPruningStopsAtAnAlteredEntry(t *testing.T) {
 func TestRecordedEntriesAreCommittedWithinTheInterval(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		db := scratch(t)
-		must(t, NewAuditLog(db).Record(AuditEntry{}))
+		must(t, db.AuditLog().Record(AuditEntry{}))
 		for _, want := range []bool{false, true} {
 			synctest.Wait()
 			_, found, err := Audit.Load(db, ID(1).Key())
@@ -72,7 +72,7 @@ func TestAnyAlteredOrRemovedAuditEntryIsNamed(t *testing.T) {
 	db, err := OpenScratch()
 	must(t, err)
 	defer db.Close()
-	log := NewAuditLog(db)
+	log := db.AuditLog()
 	const entries = 12
 	for i := range entries {
 		// The first four are stored whole, and the others as their repeats.

@@ -2,6 +2,7 @@ package store
 
 import (
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 )
@@ -14,19 +15,19 @@ const (
 
 // An AuditLog commits the entries of reads in groups, so that a read never waits for the disk.
 // A crash loses at most the last auditInterval of them. Changes use Tx.Audit and lose nothing.
+// That writes the waiting reads first, so the chain is in the order in which things happened.
 type AuditLog struct {
 	db *DB
 
-	commit sync.Mutex // keeps groups in order
-
-	mu      sync.Mutex
+	mu sync.Mutex
+	// pending holds each entry until the transaction that wrote it has committed.
 	pending []AuditEntry
 	timer   *time.Timer
 	failing bool
 }
 
-// NewAuditLog returns a log that writes to db. Flush it before closing db.
-func NewAuditLog(db *DB) *AuditLog { return &AuditLog{db: db} }
+// AuditLog returns the store's one log of reads. Flush it before closing db.
+func (db *DB) AuditLog() *AuditLog { return db.reads }
 
 // Record queues an entry. It fails while the log cannot be written, so that reads do not go unrecorded.
 func (l *AuditLog) Record(entry AuditEntry) error {
@@ -51,28 +52,36 @@ func (l *AuditLog) Record(entry AuditEntry) error {
 
 // Flush commits everything recorded so far.
 func (l *AuditLog) Flush() error {
-	l.commit.Lock()
-	defer l.commit.Unlock()
-
 	l.mu.Lock()
-	group := l.pending
 	if l.timer != nil {
 		l.timer.Stop()
 	}
-	l.pending, l.timer = nil, nil
+	l.timer = nil
 	l.mu.Unlock()
-	if len(group) == 0 {
-		return nil
-	}
 
-	err := l.db.Update(func(tx *Tx) error { return tx.Audit(group...) })
+	var err error
+	if len(l.waiting()) > 0 {
+		err = l.db.Update(func(tx *Tx) error { return tx.Audit() })
+	}
 
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.failing = err != nil
 	if l.failing {
-		l.pending = append(group, l.pending...)
 		return fmt.Errorf("write the audit log: %w", err)
 	}
 	return nil
+}
+
+func (l *AuditLog) waiting() []AuditEntry {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return slices.Clip(l.pending)
+}
+
+// committed drops the oldest waiting entries.
+func (l *AuditLog) committed(count int) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.pending = slices.Clone(l.pending[count:])
 }

@@ -35,6 +35,7 @@ type DB struct {
 	directory  atomic.Pointer[Directory]
 	memo       memo
 	shapesSeen *lru.Cache[shapeKey, struct{}]
+	reads      *AuditLog
 }
 
 // Tx is a transaction. What is read through it is a copy and outlives it.
@@ -44,6 +45,8 @@ type Tx struct {
 	bolt *bolt.Tx
 	// grants holds those that ClientOf has read.
 	grants map[string]Grant
+	// readsWritten counts the waiting entries of the AuditLog that it has written.
+	readsWritten int
 	// tallies holds those of the buckets that it has changed.
 	tallies                       map[string]tally
 	changedDirectory, changedMemo bool
@@ -87,6 +90,7 @@ func open(path string, steps []migration) (*DB, error) {
 		return nil, err
 	}
 	db := &DB{path: path, checkedLater: map[string]*atomic.Bool{}}
+	db.reads = &AuditLog{db: db}
 	db.file.Store(file)
 	db.memo.records, _ = lru.New[memoKey, any](memoSize) // fails only for a size below one
 	db.shapesSeen, _ = lru.New[shapeKey, struct{}](recentShapes)
@@ -159,6 +163,9 @@ func (db *DB) Update(fn func(*Tx) error) error {
 			return tx.saveTallies()
 		})
 	})
+	if err == nil && tx.readsWritten > 0 {
+		db.reads.committed(tx.readsWritten)
+	}
 	if tx.changedMemo {
 		db.memo.generation.Add(1)
 	}

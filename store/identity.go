@@ -51,7 +51,7 @@ type Rule struct {
 	Rows string `json:"rows,omitempty"`
 	// FollowLinks makes Rows also limit the tables whose rows belong to this one's, even if this one is Denied.
 	FollowLinks bool `json:"followLinks,omitzero"`
-	// Followed and Linked are the links that it followed when it was made, and the tables that those reached.
+	// Followed and Linked are all the links that it has followed since it was made, and the tables that those reached.
 	Followed []RuleLink `json:"followed,omitempty"`
 	Linked   []ID       `json:"linked,omitempty"`
 	// Denied makes the resource an exception to an ontology-wide rule, and to those of a user's groups.

@@ -41,6 +41,8 @@ type Column struct {
 	catalog.ColumnNote
 	// Guessed holds the part of the note that is a guess.
 	Guessed catalog.ColumnNote
+	// passesOn is the stored column that a view's column is, if it is one.
+	passesOn *Column
 }
 
 // Column finds a column without regard to case, or returns nil.

@@ -34,6 +34,7 @@ func (m *Model) addViewColumn(t *Table, output sql.ViewColumn) {
 	column := newColumn(t, readable)
 	if table := m.Table(output.Table); table != nil {
 		stored := table.Column(output.Column)
+		column.passesOn = stored
 		readable.ColumnNote = stored.DeclaredNote()
 		column.ColumnNote, column.Guessed = stored.ColumnNote, stored.Guessed
 		// The other words stay with the table, or each of them would name two columns.

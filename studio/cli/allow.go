@@ -32,7 +32,7 @@ func (a *app) disallowCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) ruleCommand(name, short string, op daemon.Op[access.Permission, []access.Permission]) *cobra.Command {
+func (a *app) ruleCommand(name, short string, op daemon.Op[access.Permission, access.RulesChanged]) *cobra.Command {
 	var req access.Permission
 	cmd := &cobra.Command{
 		Use:   name + " (USER | --group G) (--ontology O | --system S --role R)",
@@ -80,11 +80,18 @@ func (a *app) ruleCommand(name, short string, op daemon.Op[access.Permission, []
 		if req.Group == "" {
 			req.User = args[0]
 		}
-		permissions, err := ask(ctx, a, op, req)
+		changed, err := ask(ctx, a, op, req)
 		if err != nil {
 			return err
 		}
-		return a.show(wholeList(permissions), func() { a.sayPermissions(req, permissions) })
+		listed := struct {
+			engine.List[access.Permission]
+			Opened []access.Opening `json:"opened,omitempty"`
+		}{wholeList(changed.Permissions), changed.Opened}
+		return a.show(listed, func() {
+			a.sayPermissions(req, changed.Permissions)
+			a.sayOpened(changed.Opened)
+		})
 	})
 	return cmd
 }
@@ -106,6 +113,8 @@ func (a *app) sayPermissions(req access.Permission, permissions []access.Permiss
 // usersPermission words one of a user's permissions, which may be a group's.
 func usersPermission(p access.Permission) string {
 	switch {
+	case p.Overridden && len(p.Linked) > 0:
+		return "(only for the linked tables) " + p.Holder() + ": " + p.String()
 	case p.Overridden:
 		return "(not in force, as the user's own rule wins) " + p.Holder() + ": " + p.String()
 	case p.Group != "":
@@ -132,6 +141,17 @@ func (a *app) sayOpenTables(permissions []access.Permission) {
 			a.say("To limit them too, allow %s again with --follow-links.", p.Table)
 		}
 	}
+}
+
+func (a *app) sayOpened(opened []access.Opening) {
+	if len(opened) == 0 {
+		return
+	}
+	a.say("This opens rows that a rule with --follow-links had withheld:")
+	for _, o := range opened {
+		a.printLine("  %s in %s, for %s", o.Table, o.Ontology, strings.Join(o.For, ", "))
+	}
+	a.say("`flash explain USER` shows which rules hold now.")
 }
 
 func (a *app) showBrokenRules(rules []access.Permission) {

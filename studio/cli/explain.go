@@ -52,7 +52,7 @@ func (a *app) showExplanation(found access.Explanation) {
 	for _, p := range found.Permissions {
 		if p.System != "" {
 			a.printLine("%s, through %s", p.Resource(), ruleName(p))
-		} else if p.Overridden {
+		} else if p.Overridden && len(p.Linked) == 0 {
 			a.printLine("Not in force, as the user's own rule wins: %s: %s", p.Holder(), p)
 		}
 	}
@@ -79,6 +79,9 @@ func (a *app) showResource(resource access.ExplainedResource, isAdmin bool) {
 		}
 		for _, limit := range sight.LimitedBy {
 			a.printLine("    only rows that belong to %s where %s, by %s", limit.Table, limit.Rows, ruleName(limit))
+		}
+		if resource.KeepsNoRows && (sight.Through.Rows != "" || len(sight.LimitedBy) > 0) {
+			a.printLine("    it keeps no rows, so only rollups that group by what these rules read can answer")
 		}
 	}
 }

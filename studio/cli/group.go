@@ -19,7 +19,10 @@ func (a *app) groupCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.show(info, func() { tell(info) })
+			return a.show(info, func() {
+				tell(info)
+				a.sayOpened(info.Opened)
+			})
 		})
 	}
 	tellMembers := func(g access.GroupInfo) { a.say("The group %s now has: %s.", g.Name, memberNames(g)) }

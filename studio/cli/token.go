@@ -3,7 +3,9 @@ package cli
 import (
 	"context"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -16,11 +18,15 @@ import (
 func (a *app) tokenCommand() *cobra.Command {
 	var req access.TokenRequest
 	var scopes []string
+	var ttl string
 	create := &cobra.Command{
 		Use:   "create",
 		Short: "Print a Bearer token, under a new Grant, for a client without OAuth",
 		Args:  cobra.NoArgs,
-		RunE: does(func(ctx context.Context, _ []string) error {
+		RunE: does(func(ctx context.Context, _ []string) (err error) {
+			if req.TTL, err = parseLifetime(ttl); err != nil {
+				return usageError("--ttl takes a number with a unit, such as 90m, 24h or 30d")
+			}
 			if req.TTL < 0 {
 				return usageError("--ttl cannot be negative")
 			}
@@ -42,9 +48,18 @@ func (a *app) tokenCommand() *cobra.Command {
 	create.Flags().StringSliceVar(&scopes, "scope", nil, "scope to grant; may be repeated (default: "+
 		"the four ontology scopes, or with --system the two business scopes)")
 	offerScopes(create)
-	create.Flags().DurationVar(&req.TTL, "ttl", 0, "lifetime, such as 24h (default: until revoked)")
+	create.Flags().StringVar(&ttl, "ttl", "0", "`lifetime`, such as 24h or 30d; 0 is until revoked")
 	_ = create.MarkFlagRequired("user") // the flag exists
 	return group("token", "Make Bearer tokens", create)
+}
+
+// parseLifetime takes whole days beside Go's units.
+func parseLifetime(text string) (time.Duration, error) {
+	if number, isInDays := strings.CutSuffix(text, "d"); isInDays {
+		days, err := strconv.ParseUint(number, 10, 16)
+		return time.Duration(days) * 24 * time.Hour, err
+	}
+	return time.ParseDuration(text)
 }
 
 // parseScopes also takes OAuth's spelling, with spaces between the scopes.

@@ -18,8 +18,12 @@ var (
 	SetRole     = accessOp("user-role", (*access.Service).SetRole)
 	RemoveUser  = accessOp("user-remove", (*access.Service).RemoveUser)
 	Users       = accessOp("user-list", func(a *access.Service, _ None) ([]access.UserInfo, error) { return a.Users() })
-	Allow       = accessOp("allow", (*access.Service).Allow)
-	Disallow    = accessOp("disallow", (*access.Service).Disallow)
+	Allow       = accessOp("allow", func(a *access.Service, p access.Permission) (access.RulesChanged, error) {
+		return a.WithOpenings(a.Allow, p)
+	})
+	Disallow = accessOp("disallow", func(a *access.Service, p access.Permission) (access.RulesChanged, error) {
+		return a.WithOpenings(a.Disallow, p)
+	})
 	Grants      = accessOp("grant-list", (*access.Service).Grants)
 	RevokeGrant = accessOp("grant-revoke", func(a *access.Service, id string) (store.Grant, error) {
 		return a.Revoke(id, 0)

@@ -43,12 +43,25 @@ func Route(mux *http.ServeMux, opened *workspace.Workspace, authenticated Authen
 		"/documents/{document}/original": a.readOriginal,
 	}
 	for path, read := range routes {
-		mux.Handle("GET /api/v1"+path, authenticated(read.serve))
+		mux.Handle("GET /api/v1"+path, authenticated(a.admitted(read).serve))
 	}
 	mux.HandleFunc("GET /api/v1/openapi.json", func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "application/json")
 		_, _ = w.Write(openAPI) // a client that has gone needs no answer
 	})
+}
+
+// admitted has a route refuse, and log, the call of a suspended user.
+func (a api) admitted(read route) route {
+	return func(c *call) func() (any, error) {
+		answer := read(c)
+		return func() (any, error) {
+			if _, err := a.Access.RightsAtDoor(c.caller); err != nil {
+				return nil, err
+			}
+			return answer()
+		}
+	}
 }
 
 func (read route) serve(w http.ResponseWriter, r *http.Request, caller engine.Caller) {

@@ -105,14 +105,17 @@ func (b *builder) dimensionsFor(o output) (names []string) {
 	default:
 		shown = b.titles(t)
 	}
+	named := b.namedColumns()
+	canTitle := shown != nil && b.hasNames(t) && meaning.GoTogether(slices.Concat(named, hidden, shown)...)
 	switch isListing := len(b.allFigures()) == 0 && !b.hasThreshold(); {
 	case o.isSilent && isListing && b.rankAt < 0:
 		hidden, shown = nil, nil
 	case o.isSilent:
 		shown = nil
-	case t.isRows() && (shown == nil || !b.hasNames(t)) && isListing && len(b.outputs) == 1:
-		hidden, shown = nil, t.table.Columns[:min(len(t.table.Columns), maxListedColumns)]
-	case shown == nil:
+	case t.isRows() && !canTitle && isListing && len(b.outputs) == 1:
+		listed := meaning.Beside(named, t.table.Columns)
+		hidden, shown = nil, listed[:min(len(listed), maxListedColumns)]
+	case shown == nil, hidden != nil && !meaning.GoTogether(slices.Concat(named, hidden, shown)...):
 		hidden, shown = nil, hidden
 	}
 	for _, column := range shown {
@@ -126,6 +129,20 @@ func (b *builder) dimensionsFor(o output) (names []string) {
 		b.Having = append(b.Having, catalog.Filter{Field: names[len(names)-1], Op: catalog.OpNotNull})
 	}
 	return names
+}
+
+// namedColumns lists the columns that the question itself reads. Those that Flash adds must go with them.
+func (b *builder) namedColumns() (named []*meaning.Column) {
+	for _, it := range b.items {
+		named = append(named, it.column)
+		if it.condition != nil {
+			named = append(named, it.condition.column)
+		}
+		if it.figure != nil {
+			named = append(named, it.figure.column)
+		}
+	}
+	return slices.DeleteFunc(named, func(c *meaning.Column) bool { return c == nil })
 }
 
 // addDimension adds one that the query lacks, and returns its name.

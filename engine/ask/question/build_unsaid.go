@@ -128,8 +128,8 @@ func (b *builder) addAmountsOf(table *meaning.Table) {
 	}
 	b.cost += margin
 	var all []*figure
-	for _, column := range table.Columns {
-		if addsUp(column) && len(all) < maxOverview {
+	for _, column := range meaning.Beside(b.namedColumns(), where(table.Columns, addsUp)) {
+		if len(all) < maxOverview {
 			all = append(all, &figure{column: column})
 		}
 	}

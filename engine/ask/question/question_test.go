@@ -88,6 +88,21 @@ func TestAQuestionOfLinkedTables(t *testing.T) {
 	})
 }
 
+func TestTheColumnsThatFlashPicksGoTogether(t *testing.T) {
+	t.Parallel()
+	w := enginetest.Open(t)
+	w.Import("staff.csv", "id,region,name,salary,bonus\n1,East,Ada,10.50,1.25\n2,West,Bram,20.50,2.25\n")
+	ana := w.AddUser("ana", store.RoleReader)
+	for _, columns := range []string{"id region salary", "name region bonus"} {
+		w.AddGroup(columns[:2], []string{"ana"}, access.Permission{Table: "staff", Columns: strings.Fields(columns)})
+	}
+	for _, text := range []string{"list staff", "list staff with bonus over 2", "by region"} {
+		if got := ask(w, ana, text); got.Status != analysis.Completed {
+			t.Errorf("%s: %s", text, describe(got))
+		}
+	}
+}
+
 func TestAQuestionInChinese(t *testing.T) {
 	t.Parallel()
 	w := bakery(t)

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/store"
 	"github.com/otflash/flash/store/catalog"
 )
@@ -77,7 +78,7 @@ func declareIn(tx *store.Tx, dir *store.Directory, c *catalog.Catalog) error {
 			return err
 		}
 	}
-	return nil
+	return access.RememberLinks(tx)
 }
 
 // putOntology stores an ontology, and gives an id to it and to each of its dashboards that has none.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/meaning/guess"
+	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/store"
 	"github.com/otflash/flash/store/catalog"
 	"github.com/otflash/flash/store/phrase"
@@ -97,7 +98,7 @@ func (c *change) publish(ctx context.Context, declared *catalog.Catalog, effort 
 		for _, v := range c.kept {
 			err = errors.Join(err, recordCopy(tx, v))
 		}
-		return err
+		return errors.Join(err, access.RememberLinks(tx))
 	})
 }
 

@@ -69,11 +69,16 @@ func (b *branch) smallestRollup(f figure) (smallest *branch, lack phrase.Phrase)
 			if lack.IsZero() {
 				lack = move.lack
 			}
-		case smallest == nil || rollup.Version.Rows < smallest.rollup.Version.Rows:
+		case smallest == nil || isBetter(rollup, smallest.rollup):
 			smallest = moved
 		}
 	}
 	return smallest, lack
+}
+
+// isBetter prefers the rollup that serves more of the caller's rules, and then the smaller.
+func isBetter(rollup, than *access.Table) bool {
+	return cmp.Or(len(rollup.Unserved)-len(than.Unserved), cmp.Compare(rollup.Version.Rows, than.Version.Rows)) < 0
 }
 
 func (b *branch) missingRollup(f figure, lack phrase.Phrase) error {

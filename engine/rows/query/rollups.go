@@ -10,46 +10,55 @@ import (
 )
 
 // WithRollups returns a view that also has, as tables, the rollups that keep every column of the
-// user's row filters. Their columns are not limited: only SQL that Flash composed may run on it.
+// user's row filters. Where a table keeps no rows, those of one of the user's rules will do.
+// Their columns are not limited: only SQL that Flash composed may run on it.
 func WithRollups(view *access.View) *access.View {
 	wider := *view
 	wider.Tables = slices.Clone(view.Tables)
 	for _, table := range slices.Concat(view.Tables, view.Aggregated) {
 		for _, rollup := range table.Version.Rollups {
-			if permits, fit := permitsOn(rollup, table.Permits); fit {
-				wider.Tables = append(wider.Tables, rollupAsTable(table, rollup, permits))
+			served := rollupAsTable(table, rollup)
+			isLastResort := !table.Version.HasRows() && len(served.Unserved) < len(table.Permits)
+			if len(served.Unserved) == 0 || isLastResort {
+				wider.Tables = append(wider.Tables, served)
 			}
 		}
 	}
 	return &wider
 }
 
-// permitsOn rewrites a table's permits for a rollup, and reports whether that groups by all that they read.
-// Their columns stay those of the table.
-func permitsOn(rollup store.Rollup, permits []store.Permit) (moved []store.Permit, fit bool) {
-	for _, permit := range permits {
-		permit.Filters = slices.Clone(permit.Filters)
-		for i := range permit.Filters {
-			filter := &permit.Filters[i]
-			var read string
-			if len(filter.Path) > 0 {
-				read = sql.QuoteName(filter.Path[0].Column) + " IS NULL"
-			} else {
-				filter.Rows = unqualified(filter.Rows)
-				read = filter.Rows
-			}
-			if _, err := sql.CheckRowFilter(read, rollup.Name, rollup.Columns); err != nil {
-				return nil, false
-			}
+// permitOn rewrites a table's permit for a rollup, and reports whether that groups by all that it reads.
+// Its columns stay those of the table.
+func permitOn(rollup store.Rollup, permit store.Permit) (moved store.Permit, fits bool) {
+	permit.Filters = slices.Clone(permit.Filters)
+	for i := range permit.Filters {
+		filter := &permit.Filters[i]
+		var read string
+		if len(filter.Path) > 0 {
+			read = sql.QuoteName(filter.Path[0].Column) + " IS NULL"
+		} else {
+			filter.Rows = unqualified(filter.Rows)
+			read = filter.Rows
 		}
-		moved = append(moved, permit)
+		if _, err := sql.CheckRowFilter(read, rollup.Name, rollup.Columns); err != nil {
+			return store.Permit{Columns: permit.Columns, Filters: []store.RowFilter{{Rows: "FALSE"}}}, false
+		}
 	}
-	return moved, true
+	return permit, true
 }
 
-func rollupAsTable(of access.Table, rollup store.Rollup, permits []store.Permit) access.Table {
+func rollupAsTable(of access.Table, rollup store.Rollup) access.Table {
+	var permits []store.Permit
+	var unserved []int
+	for i, permit := range of.Permits {
+		moved, fits := permitOn(rollup, permit)
+		permits = append(permits, moved)
+		if !fits {
+			unserved = append(unserved, i)
+		}
+	}
 	return access.Table{
-		ID: of.ID, Name: rollup.Name, Permits: permits, Parents: of.Parents, Rollup: true,
+		ID: of.ID, Name: rollup.Name, Permits: permits, Parents: of.Parents, Rollup: true, Unserved: unserved,
 		Columns: engine.Map(rollup.Columns, func(c store.Column) access.Column { return access.Column{Column: c} }),
 		Version: store.TableVersion{
 			TableID: of.ID, Number: of.Version.Number, Columns: rollup.Columns, Rows: rollup.Rows,

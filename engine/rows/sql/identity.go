@@ -49,7 +49,7 @@ func attributeIn(call *Call) (name string, isWellFormed bool) {
 		return "", false
 	}
 	literal, isLiteral := call.Args[0].(*Literal)
-	if !isLiteral || literal.Kind != StringLiteral {
+	if !isLiteral || literal.Kind != StringLiteral || strings.TrimSpace(literal.Text) == "" {
 		return "", false
 	}
 	return strings.ToLower(literal.Text), true

@@ -46,6 +46,10 @@ type resolver struct {
 	// withinViews names the views that are being resolved, the outermost first.
 	withinViews []string
 	viewsRead   []catalog.View
+
+	// starred lists the tables that a star was expanded over.
+	starred   []*access.Table
+	starRules starRules
 }
 
 // A cost is how much of the limits a query has used so far.
@@ -60,7 +64,8 @@ func Resolve(query *Query, view *access.View, now time.Time) (*Statement, error)
 	return (&resolver{view: view, now: now}).statement(query)
 }
 
-func (r *resolver) statement(query *Query) (stmt *Statement, err error) {
+// statementOnce also returns the statement with the refusal of columns that are apart.
+func (r *resolver) statementOnce(query *Query) (stmt *Statement, err error) {
 	defer catch(query.text, &err)
 	r.recorded = query.views
 	root := r.query(query, &scope{}, false)

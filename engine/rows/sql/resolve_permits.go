@@ -16,7 +16,7 @@ import (
 //
 //  1. Find the columns that can bear on the answer, anywhere in the statement. One that a subquery only passes on,
 //     and that nothing reads, does not. A rollup's column counts as those that it was computed from.
-//  2. Keep the permits that each give all of those columns. If none does, refuse.
+//  2. Keep the permits that each give all of those columns, and that each of its rollups can apply. If none, refuse.
 //  3. Every scan of the table has the rows of any of them, so that all figures of one answer are over the same rows.
 //  4. Warn if one of the other permits may have more rows.
 
@@ -35,24 +35,26 @@ func (s *Statement) choosePermits(scans []*scan) {
 		}
 		own := slices.DeleteFunc(slices.Clone(scans), func(one *scan) bool { return !isSame(one.table) })
 		var columns []string
+		var unserved []int
 		for _, one := range own {
-			columns = append(columns, read[one]...)
+			columns, unserved = append(columns, read[one]...), append(unserved, one.table.Unserved...)
 		}
 		columns = slices.Compact(slices.Sorted(slices.Values(columns)))
-		s.admit(baseOf(s.view, first), columns)
+		s.admit(baseOf(s.view, first), columns, unserved)
 		for _, one := range own {
-			one.keepTo(columns)
+			one.keepTo(columns, unserved)
 		}
 	}
 }
 
 // admit records what the statement sees of a table, or refuses it.
-func (s *Statement) admit(table *access.Table, columns []string) {
+func (s *Statement) admit(table *access.Table, columns []string, unserved []int) {
 	permits := table.PermitsFor(columns...)
 	partial := slices.DeleteFunc(slices.Clone(columns), func(column string) bool {
 		return len(table.PermitsFor(column)) >= len(table.Permits)
 	})
 	if len(permits) == 0 {
+		s.apart = table
 		sets := engine.Map(table.Permits, func(p store.Permit) string {
 			return "(" + strings.Join(table.ColumnsOf(p), ", ") + ")"
 		})
@@ -65,18 +67,38 @@ func (s *Statement) admit(table *access.Table, columns []string) {
 		warning := message.Warning(WarnRowsDependOnColumns, "team/rows_depend_on_columns", table.Name, listed(partial))
 		s.Narrowed = append(s.Narrowed, warning)
 	}
+	if len(unserved) > 0 {
+		permits = s.servedOf(table, columns, unserved)
+	}
 	s.Seen = append(s.Seen, store.Seen{Table: table.ID, Permits: engine.Map(permits, func(p store.Permit) store.Permit {
 		return store.Permit{Columns: columns, Filters: p.Filters}
 	})})
 }
 
+// servedOf returns the permits that give the columns and that the rollups can apply. It warns if others are left out.
+func (s *Statement) servedOf(table *access.Table, columns []string, unserved []int) (served []store.Permit) {
+	for i, permit := range table.Permits {
+		if permit.Gives(columns...) && !slices.Contains(unserved, i) {
+			served = append(served, permit)
+		}
+	}
+	if len(served) == 0 {
+		panic(refuse(0, CodeColumnsApart, "team/rollups_apart", table.Name))
+	}
+	if len(served) < len(table.PermitsFor(columns...)) {
+		warning := message.Warning(WarnRowsDependOnColumns, "team/rollup_under_some_rules", table.Name)
+		s.Narrowed = append(s.Narrowed, warning)
+	}
+	return served
+}
+
 func listed(columns []string) phrase.Phrase { return message.Both(message.Quoted(columns)) }
 
 // keepTo limits a scan to the rows of the permits that give the columns.
-func (s *scan) keepTo(columns []string) {
+func (s *scan) keepTo(columns []string, unserved []int) {
 	var conditions []*node
 	for i, permit := range s.table.Permits {
-		if permit.Gives(columns...) {
+		if permit.Gives(columns...) && !slices.Contains(unserved, i) {
 			s.permits, conditions = append(s.permits, permit), append(conditions, s.conditions[i])
 		}
 	}

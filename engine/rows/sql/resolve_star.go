@@ -23,14 +23,15 @@ func (r *resolver) expandStar(star *Star, sc *scope) {
 	}
 	for _, src := range sources {
 		r.countExpressions(len(src.fields), star.Pos)
-		sc.sel.passOn(src, star.Pos)
+		sc.sel.passOn(r.underStar(src), star.Pos)
 	}
 }
 
 // passOn adds every field of src to the outputs.
 func (s *selection) passOn(src *source, pos Pos) {
 	for _, hidden := range src.withheld {
-		s.withheld = append(s.withheld, withheld{name: hidden.name, after: len(s.outputs) + hidden.after})
+		hidden.after += len(s.outputs)
+		s.withheld = append(s.withheld, hidden)
 	}
 	for _, f := range src.fields {
 		f.used = true

@@ -34,6 +34,8 @@ type withheld struct {
 	name string
 	// after is how many of the visible columns come before it.
 	after int
+	// isVisible marks one that the caller may read, but that a star left out (resolve_star_rule.go).
+	isVisible bool
 }
 
 // withheldField is what the name of any withheld column binds to.
@@ -105,7 +107,10 @@ func (r *resolver) viewSource(ref *TableRef, declared catalog.View, owner *selec
 	}
 	src := r.newSource(&source{derived: body}, owner, body, outputNames(body, nil, 0))
 	if !isNested {
-		src.withheld = nil
+		src.withheld = slices.DeleteFunc(slices.Clone(src.withheld), func(w withheld) bool { return !w.isVisible })
+		if len(src.withheld) == 0 {
+			src.withheld = nil
+		}
 		inner := r.cost
 		r.cost = outer
 		r.countScans(inner.scans, ref.Pos)

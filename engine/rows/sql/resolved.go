@@ -27,6 +27,9 @@ type Statement struct {
 	// Narrowed warns of each table in which other columns would have had more rows.
 	Narrowed []engine.Warning
 
+	// apart is the table whose columns no one rule gives, if the statement is refused for that.
+	apart *access.Table
+
 	query *Query
 	root  *selection
 	// ctes lists those of every level, each after the ones that it reads.

@@ -32,8 +32,10 @@ type Service struct {
 
 	// guessesFrom counts the attempts on a name from one address, and guessesAt those from anywhere.
 	guessesFrom, guessesAt *Limiter
-	setup                  atomic.Pointer[setup]
-	maxGrantAge            time.Duration
+	// refusals counts the logged calls of each suspended user.
+	refusals    *Limiter
+	setup       atomic.Pointer[setup]
+	maxGrantAge time.Duration
 }
 
 // NewService returns the access rules of a store.
@@ -47,6 +49,7 @@ func NewService(db *store.DB, now engine.Clock) *Service {
 		maxGrantAge:    DefaultMaxGrantAge,
 		views:          viewCache{Budget: keptViewParts},
 		guessesFrom:    NewLimiter(guessesPerAddress, guessPeriod, now),
+		refusals:       NewLimiter(MaxLoggedRefusals, RefusalPeriod, now),
 		guessesAt:      NewLimiter(guessesPerName, guessPeriod, now),
 	}
 }

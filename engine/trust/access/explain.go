@@ -26,6 +26,8 @@ type ExplainedResource struct {
 	Ontology      string `json:"ontology"`
 	Table         string `json:"table,omitempty"`
 	KnowledgeBase string `json:"knowledgeBase,omitempty"`
+	// KeepsNoRows marks a table that only its rollups can answer for.
+	KeepsNoRows bool `json:"keepsNoRows,omitzero"`
 	// Sees is empty where DeniedBy says why.
 	Sees     []Sight      `json:"sees"`
 	DeniedBy []Permission `json:"deniedBy,omitempty"`
@@ -34,7 +36,7 @@ type ExplainedResource struct {
 // A Sight is what one rule gives of a resource.
 type Sight struct {
 	Through Permission `json:"through"`
-	// LimitedBy are the rules on other tables that limit its rows, along links.
+	// LimitedBy are the other rules that limit its rows, mostly along links.
 	LimitedBy []Permission `json:"limitedBy,omitempty"`
 	// Problem says why it gives nothing at present.
 	Problem phrase.Phrase `json:"problem,omitzero"`
@@ -82,6 +84,9 @@ func (p *policy) explain(r resource) ExplainedResource {
 	explained := ExplainedResource{Ontology: p.ontology.Name, Table: r.name}
 	if r.table == 0 {
 		explained.Table, explained.KnowledgeBase = "", r.name
+	}
+	if table := p.table(r.table); table != nil {
+		explained.KeepsNoRows = !table.Current.HasRows()
 	}
 	explained.Sees = engine.Map(p.offersOn(r), func(o offer) Sight {
 		sight := Sight{Through: describe(o.rule), LimitedBy: engine.Map(o.limitedBy, describe)}

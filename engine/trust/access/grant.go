@@ -28,6 +28,9 @@ func (a *Service) Local(client LocalClient) (engine.Caller, error) {
 	if err != nil {
 		return engine.Caller{}, err
 	}
+	if err := a.CheckActive(user); err != nil {
+		return engine.Caller{}, a.logRefusal(engine.Caller{UserID: user.ID}, client.Name, err)
+	}
 	if err := checkScopes(client.Scopes, user, client.Endpoint); err != nil {
 		return engine.Caller{}, err
 	}

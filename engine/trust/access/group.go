@@ -28,6 +28,8 @@ type GroupInfo struct {
 	store.Group
 	Members     []Member     `json:"members"`
 	Permissions []Permission `json:"permissions"`
+	// Opened lists, after a change, the linked tables that it opened.
+	Opened []Opening `json:"opened,omitempty"`
 }
 
 // A Member is a membership in the names that people use.
@@ -121,7 +123,9 @@ func (a *Service) changeGroup(
 	req GroupChange, change func(*store.Tx, *store.Directory, store.Group) error,
 ) (GroupInfo, error) {
 	var group store.Group
+	var before *store.Directory
 	err := a.changeDirectory(func(tx *store.Tx, dir *store.Directory) (err error) {
+		before = dir
 		if group, err = groupNamed(dir, req.Name); err != nil {
 			return err
 		}
@@ -134,7 +138,16 @@ func (a *Service) changeGroup(
 	if err != nil {
 		return GroupInfo{}, err
 	}
-	return a.describeGroup(dir, group), nil
+	readers := membersOf(before, group.ID)
+	if len(req.Users) > 0 {
+		readers = engine.Map(req.Users, func(name string) (h holder) {
+			h.user, _ = before.UserNamed(name)
+			return h
+		})
+	}
+	info := a.describeGroup(dir, group)
+	info.Opened = a.openings(before, dir, readers)
+	return info, nil
 }
 
 func (a *Service) auditGroup(tx *store.Tx, by store.ID, action, subject string) error {

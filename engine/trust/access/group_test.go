@@ -1,10 +1,13 @@
 package access_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/meaning"
+	"github.com/otflash/flash/engine/meaning/typed"
 	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/rows/query"
 	"github.com/otflash/flash/engine/rows/sql"
@@ -49,6 +52,44 @@ func TestGroupsAddUpButNeverToANewCell(t *testing.T) {
 		refusal := expect.Refused(t, sql.CodeColumnsApart, expect.Failure(w.TryQuery(ana, apart)))
 		expect.Contains(t, refusal.Remediation, "(id, margin) or (id, amount)")
 	}
+}
+
+func TestASecondGroupBreaksNoStarAndNoMetric(t *testing.T) {
+	w, ana := openShop(t)
+	w.Write(w.In("data/pay.csv"), "region,dept,wage\nEast,A,1\nEast,B,2\nWest,A,4\n")
+	w.Declare(map[string]string{
+		"pipelines": `sources:
+  - {id: sales, reader: {kind: csv, files: data/sales.csv}}
+  - {id: pay, retain: aggregates, reader: {kind: csv, files: data/pay.csv}}`,
+		"processors": "processors: [{id: p, source: pay, group_by: [region], states: {s: {type: sum, column: wage}}}]",
+		"metrics":    "metrics: [{id: wages, processor: p, expression: s}]",
+		"ontologies": "ontologies: [{id: default, views: [{id: once, sql: SELECT DISTINCT * FROM sales}]}]",
+	})
+	w.AddGroup("first", justAna, access.Permission{Table: "pay", Rows: "region = 'East'"},
+		access.Permission{Table: "sales", Columns: []string{"id", "region"}, Rows: "id = 1"})
+	w.AddGroup("second", justAna, access.Permission{Table: "pay", Rows: "dept = 'A'"},
+		access.Permission{Table: "sales", Columns: []string{"id", "margin"}, Rows: "id = 2"})
+	isWarned := func(result engine.TableResult) bool {
+		return len(result.Warnings) > 0 && result.Warnings[len(result.Warnings)-1].Code == sql.WarnRowsDependOnColumns
+	}
+	for text, want := range map[string]string{
+		"SELECT * FROM sales": "[[1 East]]", "SELECT * FROM sales WHERE margin > 0": "[[2 2]]",
+		"SELECT region FROM once": "[[East]]", "SELECT margin FROM once": "[[2]]",
+		"SELECT (SELECT MAX(margin) FROM once) FROM (SELECT 7 AS margin) t": "[[2]]",
+	} {
+		result := expect.Must(w.Query.Run(t.Context(), ana, query.Request{SQL: text, Stars: true}))
+		expect.Equal(t, fmt.Sprint(result.Rows), want)
+		expect.Equal(t, isWarned(result), true)
+		expect.OK(t, w.Query.Replay(t.Context(), result))
+	}
+	expect.Refused(t, sql.CodeColumnsApart, expect.Failure(w.TryQuery(ana, "SELECT region, margin FROM once")))
+
+	wages := catalog.Query{Measures: []catalog.Measure{{Metric: "wages"}}}
+	plan := expect.Must(typed.Compile(meaning.Of(w.View(ana)), wages, enginetest.Start))
+	result := expect.Must(plan.Run(t.Context(), w.Query, ana, query.MaxRows, query.Remarks{}))
+	expect.Equal(t, expect.Grid(result), "3")
+	expect.Equal(t, isWarned(result), true)
+	expect.OK(t, w.Query.Replay(t.Context(), result))
 }
 
 func TestAWarningReadsNoCellBeyondTheRulesOfItsQuery(t *testing.T) {
@@ -117,6 +158,46 @@ func TestALinkThatIsGoneDeniesWhatItLimited(t *testing.T) {
 	expect.Refused(t, access.CodeRuleBroken, expect.Failure(w.TryQuery(ana, linesTotal)))
 	expect.Equal(t, w.Rows(ana, "SELECT COUNT(*) FROM customers"), "2")
 	expect.Contains(t, problemsOf(w), "orders.customer to customers.id is no longer declared")
+}
+
+func TestALinkThatCameLaterDeniesWhenItGoes(t *testing.T) {
+	for name, lose := range map[string]func(*catalog.Catalog){
+		"the link":                      func(*catalog.Catalog) {},
+		"the link and its table's name": func(c *catalog.Catalog) { c.Table("default", "lines").Name = "items" },
+	} {
+		t.Run(name, func(t *testing.T) {
+			w, ana := followShop(t)
+			var links []catalog.Link
+			swap := func(c *catalog.Catalog) { links, c.Ontology("default").Links = c.Ontology("default").Links, links }
+			expect.Must(w.Ingest.Amend(swap))
+			w.Allow("ana", access.Permission{Table: "customers", Rows: "credit <= 100", FollowLinks: true})
+			lines := w.View(ana).TableNamed("lines").ID
+			expect.Must(w.Ingest.Amend(swap))
+			expect.Equal(t, w.Rows(ana, linesTotal), "5")
+			expect.Must(w.Ingest.Amend(func(c *catalog.Catalog) { swap(c); lose(c) }))
+			expect.Refused(t, access.CodeRuleBroken, expect.Failure(w.View(ana).Table(lines)))
+		})
+	}
+}
+
+func TestAnOwnRuleNarrowsWithinAGroupsFollowedOne(t *testing.T) {
+	w, _ := followShop(t)
+	bo := w.AddUser("bo", store.RoleReader)
+	w.AddGroup("small", []string{"bo"}, access.Permission{},
+		access.Permission{Table: "customers", Rows: "credit <= 100", FollowLinks: true})
+	opened := func(change func(access.Permission) ([]access.Permission, error), p access.Permission) []string {
+		p.User = "bo"
+		changed := expect.Must(w.Access.WithOpenings(change, p))
+		return engine.Map(changed.Opened, func(o access.Opening) string { return o.Table })
+	}
+	expect.Equal(t, len(opened(w.Access.Allow, access.Permission{Table: "lines", Rows: "qty > 1 AND qty < 99"})), 0)
+	expect.Equal(t, w.Rows(bo, linesTotal), "4")
+	expect.Equal(t, opened(w.Access.Allow, access.Permission{Table: "customers"}), []string{"orders", "lines"})
+	expect.Equal(t, w.Rows(bo, linesTotal), "12")
+	expect.Equal(t, len(opened(w.Access.Disallow, access.Permission{Table: "customers"})), 0)
+	expect.Equal(t, w.Rows(bo, linesTotal), "4")
+	left := expect.Must(w.Access.LeaveGroup(access.GroupChange{Name: "small", Users: []string{"bo"}}))
+	expect.Equal(t, left.Opened, []access.Opening{{Ontology: "default", Table: "lines", For: []string{"bo"}}})
 }
 
 func TestALinkedTableThatMovesAwayStaysWithheld(t *testing.T) {

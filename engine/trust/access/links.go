@@ -15,6 +15,7 @@ const MaxLinkSteps = 32
 // A linkGraph holds the links by which the rows of an ontology's tables belong to other rows. Names are in lower case.
 type linkGraph struct {
 	tables   map[string]*store.Table
+	withID   map[store.ID]*store.Table
 	declared []store.RuleLink
 }
 
@@ -22,10 +23,11 @@ func (p *policy) graph() *linkGraph {
 	if p.links != nil {
 		return p.links
 	}
-	g := &linkGraph{tables: map[string]*store.Table{}}
+	g := &linkGraph{tables: map[string]*store.Table{}, withID: map[store.ID]*store.Table{}}
 	for i := range p.tables {
 		if p.tables[i].OntologyID == p.ontology.ID {
 			g.tables[strings.ToLower(p.tables[i].Name)] = &p.tables[i]
+			g.withID[p.tables[i].ID] = &p.tables[i]
 		}
 	}
 	for _, link := range p.ontology.Links {
@@ -76,7 +78,7 @@ type follower struct {
 	// root is the rule's table, and nil if that is gone.
 	root     *store.Table
 	rootName string
-	// links are those declared now, and those that were when the rule was made. So a link that has gone
+	// links are those declared now, and all that the rule has ever followed. So a link that has gone
 	// denies the tables behind it, and does not open them.
 	links []store.RuleLink
 	// problem says why no table can be reached.
@@ -122,6 +124,9 @@ func (f *follower) pathsFrom(table *store.Table) (paths [][]store.LinkStep, err 
 	if err := climb(start, nil); err != nil {
 		return nil, err
 	}
+	if len(paths) == 0 && slices.Contains(f.rule.Linked, table.ID) { // a table on the way has another name by now
+		return nil, message.Error(engine.CodeInvalidArgument, "team/followed_way_gone", table.Name)
+	}
 	return paths, nil
 }
 
@@ -145,13 +150,24 @@ func (f *follower) resolve(way []store.RuleLink) (path []store.LinkStep, err err
 
 // reached lists the tables that belong to the rule's, and says why the first that it cannot limit is denied.
 func (f *follower) reached() (names []string, problem error) {
-	for _, table := range f.graph.tablesOf(f.links) {
+	for _, table := range f.tables() {
 		names = append(names, table.Name)
 		if _, err := f.pathsFrom(table); err != nil && problem == nil {
 			problem = message.Error(engine.CodeInvalidArgument, "team/linked_table_denied", table.Name, err)
 		}
 	}
 	return names, problem
+}
+
+// tables lists those that the rule limits or denies.
+func (f *follower) tables() []*store.Table {
+	tables := f.graph.tablesOf(f.links)
+	for _, id := range f.rule.Linked {
+		if table := f.graph.withID[id]; table != nil && !slices.Contains(tables, table) {
+			tables = append(tables, table)
+		}
+	}
+	return tables
 }
 
 // tablesOf lists, once each, the tables that some links start from.

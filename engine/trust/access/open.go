@@ -9,12 +9,7 @@ import (
 
 // permissionsWithOpen is permissionsOf, and also finds the linked tables that each row rule leaves open.
 func (a *Service) permissionsWithOpen(dir *store.Directory, h holder) []Permission {
-	readers := []holder{h}
-	for _, m := range dir.Memberships {
-		if m.GroupID == h.id() {
-			readers = append(readers, holderWithID(dir, m.UserID))
-		}
-	}
+	readers := append([]holder{h}, membersOf(dir, h.id())...)
 	policies := map[store.ID][]*policy{}
 	all := a.permissionsOf(dir, h)
 	for i, p := range all {

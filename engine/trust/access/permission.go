@@ -114,10 +114,9 @@ func (a *Service) permissionsOf(dir *store.Directory, h holder) []Permission {
 		for _, rule := range dir.RulesOf(group) {
 			p := a.describeRule(dir, rule)
 			_, p.Overridden = ruleOn(dir, own, resourceIn(rule))
-			p.Linked = slices.DeleteFunc(p.Linked, func(name string) bool {
-				_, isOwn := ruleOn(dir, own, tableResource(tableNamed(dir, rule.OntologyID, name)))
-				return isOwn
-			})
+			if displaces(own, rule) {
+				p.Linked = nil
+			}
 			if p.Ontology != "" {
 				all = append(all, p)
 			}
@@ -165,10 +164,4 @@ func ontologyWithID(dir *store.Directory, id store.ID) store.Ontology {
 		return dir.Ontologies[i]
 	}
 	return store.Ontology{}
-}
-
-// tableNamed finds a table that is known to be there.
-func tableNamed(dir *store.Directory, ontology store.ID, name string) *store.Table {
-	at := slices.IndexFunc(dir.Tables, func(t store.Table) bool { return t.OntologyID == ontology && t.Name == name })
-	return &dir.Tables[at]
 }

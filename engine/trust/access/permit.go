@@ -34,12 +34,9 @@ func (a *Service) Allow(p Permission) ([]Permission, error) {
 			}
 		}
 		if rule.FollowLinks {
-			f := a.barePolicy(dir, r.ontology).follow(rule)
-			if _, problem := f.reached(); problem != nil {
+			if _, problem := a.barePolicy(dir, r.ontology).follow(rule).reached(); problem != nil {
 				return problem
 			}
-			rule.Followed = f.links
-			rule.Linked = engine.Map(f.graph.tablesOf(f.links), func(t *store.Table) store.ID { return t.ID })
 		}
 		if h.user.Role == store.RoleAdmin && rule.Restricts() {
 			return adminsSeeAll(h.user)
@@ -195,7 +192,7 @@ func (a *Service) changeRules(action string, p Permission, change ruleChange) ([
 				return err
 			}
 		}
-		return nil
+		return RememberLinks(tx)
 	})
 }
 

@@ -16,9 +16,9 @@ import (
 //  2. Otherwise each group is asked by itself, and each that allows it makes an offer. Offers add up.
 //  3. A rule that follows links adds its filter to the offers of its own holder, for the tables that belong to its
 //     table. A user's own also adds it to their groups' offers.
-//  4. An offer that no longer fits its table gives nothing, and takes nothing from the others.
-//
-// So a group never takes anything away, and nobody gains by leaving one.
+//  4. A group's rule that follows links is a rule on its own table. It gives way only where the user's own rules
+//     allow that table, or speak of the whole ontology. Their rule on a linked table narrows within it.
+//  5. An offer that no longer fits its table gives nothing, and takes nothing from the others.
 type policy struct {
 	access   *Service
 	dir      *store.Directory
@@ -44,7 +44,7 @@ type holding struct {
 type offer struct {
 	store.Permit
 	rule store.Rule
-	// limitedBy are the rules that reach it along links.
+	// limitedBy are the other rules that limit its rows, mostly along links.
 	limitedBy []store.Rule
 	// problem says why it gives nothing at present. It can name what is hidden.
 	problem error
@@ -58,7 +58,20 @@ func (a *Service) policyOf(dir *store.Directory, h holder, ontology store.Ontolo
 	}
 	p.own = p.holdingOf(h.id())
 	p.groups = engine.Map(dir.HoldersFor(h.id())[1:], p.holdingOf)
+	for i := range p.groups {
+		isDisplaced := func(f *follower) bool { return displaces(p.own.rules, f.rule) }
+		p.groups[i].following = slices.DeleteFunc(p.groups[i].following, isDisplaced)
+	}
 	return p
+}
+
+// displaces reports whether a user's own rules take the place of a group's rule that follows links.
+// A denial of its table does not, or it would open the linked ones.
+func displaces(own []store.Rule, followed store.Rule) bool {
+	return slices.ContainsFunc(own, func(rule store.Rule) bool {
+		allowsItsTable := rule.TableID == followed.TableID && !rule.Denied
+		return rule.OntologyID == followed.OntologyID && (rule.IsWide() || allowsItsTable)
+	})
 }
 
 // barePolicy has no rules. It serves to follow an ontology's links.
@@ -82,7 +95,7 @@ func (p *policy) offersOn(r resource) (offers []offer) {
 		if rule.Denied {
 			return nil
 		}
-		return []offer{p.offerOf(rule, r, p.own.following)}
+		return p.ownOffers(rule, r)
 	}
 	for _, group := range p.groups {
 		if rule, speaks := ruleOn(p.dir, group.rules, r); speaks && !rule.Denied {
@@ -90,6 +103,30 @@ func (p *policy) offersOn(r resource) (offers []offer) {
 		}
 	}
 	return offers
+}
+
+// ownOffers is what the user's own rule gives. Where a group's rule reaches the table along links, that is only
+// rows which such a rule leaves, or which another group gives.
+func (p *policy) ownOffers(own store.Rule, r resource) []offer {
+	whole := p.offerOf(own, r, p.own.following)
+	var followed, others []offer
+	for _, group := range p.groups {
+		o := p.offerOf(own, r, slices.Concat(group.following, p.own.following))
+		if len(o.limitedBy) > len(whole.limitedBy) {
+			followed = append(followed, o)
+		} else if rule, speaks := ruleOn(p.dir, group.rules, r); speaks && !rule.Denied {
+			given := p.offerOf(rule, r, nil)
+			o.Filters, o.problem = append(o.Filters, given.Filters...), cmp.Or(o.problem, given.problem)
+			if rule.Rows != "" {
+				o.limitedBy = append(o.limitedBy, rule)
+			}
+			others = append(others, o)
+		}
+	}
+	if len(followed) == 0 {
+		return []offer{whole}
+	}
+	return append(followed, others...)
 }
 
 func (p *policy) offerOf(rule store.Rule, r resource, following []*follower) offer {

@@ -73,11 +73,41 @@ func (m *reference) follows(holder, table string, r row) bool {
 		if found >= 0 {
 			r = parents[found]
 		}
-		if rule := m.rules[holder][chain[at]]; rule.follow && (r == nil || !conditions[rule.rows](m, r)) {
+		rule := m.rules[holder][chain[at]]
+		if m.isFollowed(holder, chain[at]) && (r == nil || !conditions[rule.rows](m, r)) {
 			return false
 		}
 	}
 	return true
+}
+
+// isFollowed reports whether a holder's rule on a table follows links, and no rule of ana's has displaced it.
+func (m *reference) isFollowed(holder, table string) bool {
+	own, hasOwn := m.rules["ana"][table]
+	_, hasWide := m.rules["ana"][""]
+	return m.rules[holder][table].follow && (holder == "ana" || !hasWide && (!hasOwn || own.denied))
+}
+
+func (m *reference) reaches(group, table string) bool {
+	isFollowed := func(parent string) bool { return m.isFollowed(group, parent) }
+	return m.member[group] && slices.ContainsFunc(chain[:slices.Index(chain, table)], isFollowed)
+}
+
+// narrowsWithinGroups reports whether ana has her own rule on a table that a group's rule reaches.
+func (m *reference) narrowsWithinGroups(table string) bool {
+	own, hasOwn := m.rules["ana"][table]
+	return hasOwn && !own.denied && slices.ContainsFunc(groups, func(g string) bool { return m.reaches(g, table) })
+}
+
+// isLeftByGroups reports whether ana's own rule may give a row.
+func (m *reference) isLeftByGroups(table string, r row) bool {
+	return !m.narrowsWithinGroups(table) || slices.ContainsFunc(groups, func(g string) bool {
+		if m.reaches(g, table) {
+			return m.follows(g, table, r)
+		}
+		rule, speaks := m.ruleOf(g, table)
+		return m.member[g] && speaks && !rule.denied && conditions[rule.rows](m, r)
+	})
 }
 
 func (m *reference) ruleOf(holder, table string) (rule modelRule, speaks bool) {
@@ -101,7 +131,8 @@ func (m *reference) sum(table string, columns ...string) (total int, isGiven boo
 		}
 		isGiven = true
 		for i, r := range m.rows[table] {
-			if conditions[rule.rows](m, r) && m.follows(holder, table, r) && m.follows("ana", table, r) {
+			isLeft := m.follows(holder, table, r) && m.follows("ana", table, r) && m.isLeftByGroups(table, r)
+			if isLeft && conditions[rule.rows](m, r) {
 				total |= 1 << i
 			}
 		}
@@ -140,6 +171,8 @@ type trial struct {
 	w      *enginetest.Workspace
 	ana    engine.Caller
 	random *rand.Rand
+	// opened holds the tables that the last change said it opened.
+	opened map[string]bool
 }
 
 func (t trial) pick(choices ...string) string { return choices[t.random.IntN(len(choices))] }
@@ -185,6 +218,12 @@ func (t trial) change(isEarly bool) (what string, tookAway bool) {
 	if t.random.IntN(5) == 0 && !isEarly {
 		holder, p = "ana", access.Permission{User: "ana", Table: table}
 	}
+	clear(t.opened)
+	note := func(opened []access.Opening) {
+		for _, o := range opened {
+			t.opened[o.Table] = slices.Contains(o.For, "ana")
+		}
+	}
 	membership := access.GroupChange{Name: group, Users: []string{"ana"}}
 	switch what = t.pick("allow", "allow", "allow", "allow", "disallow", "inherit", "member", "zones", "remove"); {
 	case what == "allow" || isEarly:
@@ -199,7 +238,7 @@ func (t trial) change(isEarly bool) (what string, tookAway bool) {
 		expect.Must(t.w.Access.Allow(p))
 		t.rules[holder][table] = modelRule{columns: p.Columns, rows: p.Rows, follow: p.FollowLinks}
 	case what == "disallow":
-		expect.Must(t.w.Access.Disallow(p))
+		note(expect.Must(t.w.Access.WithOpenings(t.w.Access.Disallow, p)).Opened)
 		t.disallow(holder, table)
 		tookAway = true
 	case what == "inherit":
@@ -214,12 +253,12 @@ func (t trial) change(isEarly bool) (what string, tookAway bool) {
 		expect.Must(t.w.Access.JoinGroup(membership))
 		t.member[group] = true
 	case what == "remove" && t.random.IntN(2) == 0:
-		expect.Must(t.w.Access.RemoveGroup(membership))
+		note(expect.Must(t.w.Access.RemoveGroup(membership)).Opened)
 		t.w.AddGroup(group, nil)
 		clear(t.rules[group])
 		t.member[group], tookAway = false, true
 	default:
-		expect.Must(t.w.Access.LeaveGroup(membership))
+		note(expect.Must(t.w.Access.LeaveGroup(membership)).Opened)
 		t.member[group], tookAway = false, true
 	}
 	return fmt.Sprintf("%s %s: %s", what, holder, p), tookAway
@@ -277,7 +316,7 @@ func TestAUserSeesExactlyWhatSingleRulesGive(t *testing.T) {
 	model := &reference{
 		rows: map[string][]row{}, rules: map[string]map[string]modelRule{"ana": {}}, member: map[string]bool{},
 	}
-	tr := trial{model, w, w.AddUser("ana", store.RoleReader), rand.New(rand.NewPCG(*seed, 0))}
+	tr := trial{model, w, w.AddUser("ana", store.RoleReader), rand.New(rand.NewPCG(*seed, 0)), map[string]bool{}}
 	tr.declare()
 	for _, group := range groups {
 		w.AddGroup(group, []string{"ana"})
@@ -285,6 +324,7 @@ func TestAUserSeesExactlyWhatSingleRulesGive(t *testing.T) {
 	}
 	before, met := map[string]engine.TableResult{}, map[string]bool{}
 	for step := range *steps {
+		wasWithinGroups := engine.Map(chain, model.narrowsWithinGroups)
 		what, tookAway := tr.change(step < 15)
 		check := func(holds bool, format string, args ...any) {
 			if !holds {
@@ -299,7 +339,9 @@ func TestAUserSeesExactlyWhatSingleRulesGive(t *testing.T) {
 			check(got == want && isGiven == (err == nil), "%s gave %b (%v), want %b", q.sql, got, err, want)
 
 			lost, gained := sumIn(earlier)&^got != 0, got&^sumIn(earlier) != 0
-			check(!tookAway || !gained, "%s gave more", q.sql)
+			// A user's own rule outlives the group's that it narrowed within, and then the change says so.
+			isSetFree := wasWithinGroups[slices.Index(chain, q.table)] && tr.opened[q.table]
+			check(!tookAway || !gained || isSetFree, "%s gave more", q.sql)
 			check(!lost || view == nil || !view.StillSees(earlier.Seen[0]), "%s lost rows unnoticed", q.sql)
 			check(err != nil || view.StillSees(result.Seen[0]), "%s is not seen by its own view", q.sql)
 

@@ -27,6 +27,8 @@ type Table struct {
 	Guess store.Guess
 	// Rollup marks one of the rollups of the table with this ID.
 	Rollup bool
+	// Unserved holds the places of the permits that a rollup cannot apply. They give none of its rows.
+	Unserved []int
 	// Cells holds the values of a document's table, which has no file, by column. An empty one is null.
 	Cells [][]string
 }

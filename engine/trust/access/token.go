@@ -69,6 +69,9 @@ func (a *Service) CreateToken(req TokenRequest) (IssuedToken, error) {
 		return IssuedToken{}, err
 	}
 	issued := IssuedToken{Token: engine.NewID("flash"), Warnings: tokenWarnings(info)}
+	if !info.ReadsNothing && a.isForKnowledgeInVain(dir, grant) {
+		issued.Warnings = append(issued.Warnings, message.Warning(WarnReadsNothing, "token/no_knowledge", info.User))
+	}
 	if req.TTL > 0 {
 		issued.ExpiresAt = a.now().Add(req.TTL)
 		grant.ExpiresAt = issued.ExpiresAt
@@ -110,6 +113,9 @@ func (a *Service) tokenGrant(dir *store.Directory, req TokenRequest) (store.Gran
 		grant.OntologyIDs = engine.Map(readable, func(o store.Ontology) store.ID { return o.ID })
 	}
 	for _, name := range req.Ontologies {
+		if len(readable) == 0 && user.Role != store.RoleAdmin {
+			return store.Grant{}, message.Error(engine.CodeOntologyNotFound, "token/user_has_no_ontology", user.Name)
+		}
 		ontology, err := pickOntology(readable, engine.OntologyRef{Name: name})
 		if err != nil {
 			return store.Grant{}, err
@@ -117,6 +123,16 @@ func (a *Service) tokenGrant(dir *store.Directory, req TokenRequest) (store.Gran
 		grant.OntologyIDs = append(grant.OntologyIDs, ontology.ID)
 	}
 	return grant, nil
+}
+
+// isForKnowledgeInVain reports a Grant that may only read knowledge, and reaches no knowledge base.
+func (a *Service) isForKnowledgeInVain(dir *store.Directory, grant store.Grant) bool {
+	isOther := func(scope string) bool { return scope != string(engine.ScopeKnowledge) }
+	hasSome := func(id store.ID) bool {
+		view, err := a.currentView(dir, holderWithID(dir, grant.UserID).user, ontologyWithID(dir, id))
+		return err != nil || hasKnowledge(view)
+	}
+	return !slices.ContainsFunc(grant.Scopes, isOther) && !slices.ContainsFunc(grant.OntologyIDs, hasSome)
 }
 
 // tokenWarnings explain a token that reads nothing. It is still issued, since scripts make one before they import.

@@ -47,3 +47,14 @@ func TestATokenIsListedWithItsNameAndExpiry(t *testing.T) {
 		expect.Refused(t, engine.CodeInvalidArgument, err)
 	}
 }
+
+func TestATokenSaysWhatItsUserLacks(t *testing.T) {
+	w, _ := openShop(t)
+	req := access.TokenRequest{
+		User: "ana", Ontologies: []string{"default"}, Scopes: []engine.Scope{engine.ScopeKnowledge},
+	}
+	refusal := expect.Refused(t, engine.CodeOntologyNotFound, expect.Failure(w.Access.CreateToken(req)))
+	expect.Contains(t, refusal.Message, "ana may read no ontology")
+	w.Allow("ana", access.Permission{})
+	expect.Contains(t, expect.Must(w.Access.CreateToken(req)).Warnings[0].Message, "no knowledge base")
+}

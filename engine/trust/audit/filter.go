@@ -72,6 +72,9 @@ func (l *Log) matcherOf(f Filter) (m matcher, err error) {
 	if _, m.before, err = period(f.Until, zone); err != nil {
 		return m, err
 	}
+	if !m.before.IsZero() && !m.from.Before(m.before) {
+		return m, message.Error(engine.CodeInvalidArgument, "audit/period_backwards", f.Since, f.Until)
+	}
 	if tree, err := sql.ParseWithStars(f.Text); err == nil {
 		m.query, m.querySHA256 = tree.String(), engine.SHA256([]byte(tree.String()))
 	} else {

@@ -34,7 +34,7 @@ type Log struct {
 func NewLog(db *store.DB, rules *access.Service, signer *receipt.Signer, now engine.Clock) *Log {
 	longTexts, _ := lru.New[string, struct{}](recentTexts) // fails only for a size below one
 	return &Log{
-		AuditLog: store.NewAuditLog(db), db: db, access: rules, signer: signer, now: now,
+		AuditLog: db.AuditLog(), db: db, access: rules, signer: signer, now: now,
 		allowance: access.NewLimiter(MaxLongTextBytes>>10, LongTextPeriod, now), longTexts: longTexts,
 	}
 }

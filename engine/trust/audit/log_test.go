@@ -1,6 +1,7 @@
 package audit_test
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -9,6 +10,7 @@ import (
 	bolt "go.etcd.io/bbolt"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/engine/trust/audit"
 	"github.com/otflash/flash/engine/trust/receipt"
 	"github.com/otflash/flash/engine/workspace/enginetest"
@@ -45,6 +47,43 @@ func tamper(w *enginetest.Workspace, bucket, old, changed string) {
 	}))
 	expect.OK(w.T, db.Close())
 	w.Restart()
+}
+
+func TestAChangeComesAfterTheReadsBeforeIt(t *testing.T) {
+	t.Parallel()
+	w := enginetest.Open(t)
+	ana := w.AddUser("ana", store.RoleReader)
+	expect.OK(t, w.Audit.Record(ana.Audit(w.Now(), "note", "read")))
+	undone := w.DB.Update(func(tx *store.Tx) error {
+		return errors.Join(tx.Audit(ana.Audit(w.Now(), "note", "undone")), errors.ErrUnsupported)
+	})
+	expect.Equal(t, errors.Is(undone, errors.ErrUnsupported), true)
+	expect.OK(t, w.DB.Update(func(tx *store.Tx) error { return tx.Audit(ana.Audit(w.Now(), "note", "change")) }))
+	notes := audit.Request{Filter: audit.Filter{Text: "note"}, Limit: 9}
+	expect.Equal(t, subjects(w.Audit.Read(notes)), []string{"read", "change"})
+}
+
+func TestADisabledUsersCallsAreLoggedUpToALimit(t *testing.T) {
+	t.Parallel()
+	w := enginetest.Open(t)
+	ana := w.AddUser("ana", store.RoleReader)
+	expect.Must(w.Access.DisableUser(access.UserChange{Name: "ana"}))
+	client := access.LocalClient{User: "ana", Name: "new", Endpoint: engine.EndpointOntology}
+	expect.Refused(t, engine.CodeUnauthenticated, expect.Failure(w.Access.Local(client)))
+	expect.Equal(t, len(expect.Must(w.Access.Grants(access.GrantFilter{User: "ana"}))), 1)
+	for range 2 * access.MaxLoggedRefusals {
+		expect.Refused(t, engine.CodeUnauthenticated, expect.Failure(w.Access.RightsAtDoor(ana)))
+	}
+	refused := audit.Request{Filter: audit.Filter{User: "ana", Text: "UNAUTHENTICATED"}, Limit: 999}
+	lines := expect.Must(w.Audit.Read(refused))
+	expect.Equal(t, len(lines), access.MaxLoggedRefusals)
+	expect.Equal(t, lines[0].Client, "new")
+}
+
+func TestAPeriodThatEndsBeforeItStartsIsRefused(t *testing.T) {
+	t.Parallel()
+	backwards := audit.Request{Filter: audit.Filter{Since: "2026-03-02", Until: "2026-03-01"}, Limit: 9}
+	expect.Refused(t, engine.CodeInvalidArgument, expect.Failure(enginetest.Open(t).Audit.Read(backwards)))
 }
 
 func TestReadGivesTheLatestEntriesOfAUserOldestFirst(t *testing.T) {

@@ -8,6 +8,7 @@ package receipt
 //  4. What is left, other than the protocol's own fields, is named as not covered by the receipt.
 
 import (
+	"bytes"
 	"errors"
 	"maps"
 	"reflect"
@@ -44,6 +45,7 @@ func Uncovered(saved []byte) []string {
 
 func readReply(saved []byte) (r reply, err error) {
 	var top object
+	saved = bytes.TrimPrefix(saved, []byte("\uFEFF")) // some editors and shells save one
 	if err := json.Unmarshal(saved, &top); errors.Is(err, jsontext.ErrDuplicateName) {
 		return r, message.Error(CodeInvalid, "receipt/field_repeated")
 	} else if err != nil {
