@@ -129,7 +129,7 @@ func TestAGrantKeepsOnlySoManyReports(t *testing.T) {
 	expect.Refused(t, engine.CodeTooLarge, expect.Failure(create(s.ana, analysis.MaxReports)))
 	expect.Must(create(s.Admin, 0))
 	first := expect.Must(s.report(expect.Must(create(s.ana, 0)).ID))
-	inStudio := s.Connect(access.LocalClient{User: "ana", Name: access.StudioClient})
+	inStudio := expect.Must(s.Access.InPerson(s.User("ana"), engine.EndpointOntology))
 	expect.Must(s.Analysis.Remove(t.Context(), inStudio, only, first.ID))
 	expect.Must(create(s.ana, analysis.MaxReports))
 }
