@@ -41,7 +41,7 @@ func NewBackend(root string, options Options) *Backend {
 	}
 }
 
-// An instance is DuckDB, locked down. The lock is a second fence only: what a caller may read is decided by the resolver.
+// An instance is DuckDB, locked down. That is a second fence only: the resolver decides what a caller may read.
 type instance struct{ db func() (*dbsql.DB, error) }
 
 func newInstance(root string, options Options) *instance {
@@ -75,28 +75,41 @@ func (b *Backend) Emit(stmt *sql.Statement, limit int64) (string, error) {
 
 // Query runs a statement's emitted SQL and passes each row to visit. Its errors never hold the engine's own words.
 func (b *Backend) Query(ctx context.Context, emitted string, stmt *sql.Statement, visit func(engine.Row) error) error {
+	asked := task{SQL: emitted, Columns: stmt.Columns, IsExport: stmt.IsExport}
 	if stmt.Demanding {
-		return b.workers.query(ctx, emitted, stmt.Columns, visit)
+		return b.workers.query(ctx, asked, visit)
 	}
-	return b.own.query(ctx, emitted, stmt.Columns, visit)
+	return b.own.query(ctx, asked, visit)
 }
 
-func (b *instance) query(ctx context.Context, emitted string, columns []sql.Column, visit func(engine.Row) error) error {
+// A task is a query as an instance takes it, here or in a worker.
+type task struct {
+	SQL      string
+	Columns  []sql.Column
+	IsExport bool
+}
+
+func (b *instance) query(ctx context.Context, asked task, visit func(engine.Row) error) error {
 	db, err := b.db()
 	if err != nil {
 		return err
 	}
-	err = eachRow(ctx, db, emitted, func(values []any) error {
+	spell := func(values []any) error {
 		row := make(engine.Row, len(values))
 		for i, value := range values {
-			spelled, err := cell(value, columns[i].Type)
+			spelled, err := cell(value, asked.Columns[i].Type)
 			if err != nil {
 				return err
 			}
 			row[i] = spelled
 		}
 		return visit(row)
-	})
+	}
+	if asked.IsExport {
+		err = eachRowByPages(ctx, db, asked.SQL, spell)
+	} else {
+		err = eachRow(ctx, db, asked.SQL, spell)
+	}
 	if err != nil && ctx.Err() != nil {
 		return context.Cause(ctx)
 	}

@@ -44,8 +44,13 @@ func open(options Options, extra ...string) (*dbsql.DB, error) {
 	return db, nil
 }
 
+// A querier is an instance, or one connection to it.
+type querier interface {
+	QueryContext(ctx context.Context, query string, args ...any) (*dbsql.Rows, error)
+}
+
 // eachRow passes the driver's values of each row to visit, in a slice that it reuses.
-func eachRow(ctx context.Context, db *dbsql.DB, query string, visit func([]any) error) (err error) {
+func eachRow(ctx context.Context, db querier, query string, visit func([]any) error) (err error) {
 	rows, err := db.QueryContext(ctx, query)
 	if err != nil {
 		return err

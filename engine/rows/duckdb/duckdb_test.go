@@ -3,6 +3,7 @@ package duckdb
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -108,4 +109,28 @@ func TestARowFileCarriesAnyText(t *testing.T) {
 	expect.OK(t, file.Close())
 	rows := expect.Must(workbench(t).Rows(t.Context(), "FROM "+file.From([]string{"VARCHAR"})))
 	expect.Equal(t, rows, append(want, []any{nil}))
+}
+
+func TestAnExportKeepsItsOrderAndStaysWithinTheLimits(t *testing.T) {
+	limits := Options{TempDir: t.TempDir(), MemoryBytes: 64 << 20, SpillBytes: 1 << 20, TimeZone: "UTC"}
+	b := NewBackend(t.TempDir(), limits)
+	defer b.Close()
+	for _, isApart := range []bool{false, true} {
+		stmt := &sql.Statement{Columns: []sql.Column{{Type: sql.Type{Kind: sql.BigInt}}}, IsExport: true, Demanding: isApart}
+		next := pageRows + 10
+		query := fmt.Sprintf("SELECT range + 1 AS c1 FROM range(%d) ORDER BY 1 DESC", next)
+		expect.OK(t, b.Query(t.Context(), query, stmt, func(row engine.Row) error {
+			if row[0] != fmt.Sprint(next) {
+				return fmt.Errorf("got %v in the place of %d", row[0], next)
+			}
+			next--
+			return nil
+		}))
+		expect.Equal(t, next, 0)
+
+		const endless = "SELECT CAST(hash(range) >> 1 AS BIGINT) AS c1 FROM range(50000000)"
+		expect.Refused(t, engine.CodeQueryMemory, b.Query(t.Context(), endless, stmt, func(engine.Row) error {
+			return errors.New("all of it was held")
+		}))
+	}
 }

@@ -9,7 +9,6 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/message"
-	"github.com/otflash/flash/engine/rows/sql"
 )
 
 // workerName is the name under which the program is started to be a worker.
@@ -28,12 +27,11 @@ func init() {
 type request struct {
 	Root    string
 	Options Options
-	SQL     string
-	Columns []sql.Column
+	Task    task
 }
 
 // A reply has some rows. The last of a query IsLast, and has its Failure, if any, as JSON.
-// A worker answers its first request only by saying that it IsReady, so that it can be measured before it is sent again.
+// A worker answers its first request only by saying that it IsReady, so that it is measured before it works.
 type reply struct {
 	IsReady bool
 	Rows    []engine.Row
@@ -67,7 +65,7 @@ func serve() {
 	for req := range requests {
 		var answer reply
 		size := 0
-		err := own.query(context.Background(), req.SQL, req.Columns, func(row engine.Row) error {
+		err := own.query(context.Background(), req.Task, func(row engine.Row) error {
 			answer.Rows = append(answer.Rows, row)
 			for _, cell := range row {
 				text, _ := cell.(string)

@@ -15,7 +15,6 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/message"
-	"github.com/otflash/flash/engine/rows/sql"
 )
 
 const (
@@ -49,7 +48,7 @@ type worker struct {
 	ownBytes atomic.Int64
 }
 
-func (w *workers) query(ctx context.Context, emitted string, columns []sql.Column, visit func(engine.Row) error) error {
+func (w *workers) query(ctx context.Context, asked task, visit func(engine.Row) error) error {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	one, err := w.take(stop)
@@ -58,7 +57,7 @@ func (w *workers) query(ctx context.Context, emitted string, columns []sql.Colum
 	}
 	spare := context.AfterFunc(ctx, func() { _ = one.process.Process.Kill() }) // it may have ended already
 	go w.watch(ctx)
-	isWhole, err := one.ask(request{Root: w.root, Options: one.options, SQL: emitted, Columns: columns}, visit)
+	isWhole, err := one.ask(request{Root: w.root, Options: one.options, Task: asked}, visit)
 	wasSpared := spare()
 	w.release(one, isWhole && wasSpared)
 	if !wasSpared {

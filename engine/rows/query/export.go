@@ -91,6 +91,7 @@ func (s *Service) eachRow(
 	if err := s.checkLive(ctx, stmt.AllTables()...); err != nil {
 		return Exported{}, err
 	}
+	stmt.IsExport = true
 	emitted, err := s.backend.Emit(stmt, sql.NoLimit)
 	if err != nil {
 		return Exported{}, err

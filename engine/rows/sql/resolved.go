@@ -22,6 +22,8 @@ type Statement struct {
 	ReadsClock bool
 	// Demanding marks one that must run where it can be killed, as an engine's own limits may not hold it.
 	Demanding bool
+	// IsExport is set by whoever runs it for every row, so that the answer is not held in memory whole.
+	IsExport bool
 	// Seen holds the columns that it reads of each table, under the rules that give them all.
 	Seen []store.Seen
 	// Narrowed warns of each table in which other columns would have had more rows.
