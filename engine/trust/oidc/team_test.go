@@ -82,8 +82,13 @@ func (m *team) groupsOf(user store.User) string {
 	}), " ")
 }
 
+// stdio returns a caller who does not work if the user is suspended, since they cannot connect.
 func (m *team) stdio(name string) engine.Caller {
-	return expect.Must(m.Access.Local(access.LocalClient{User: name, Name: "stdio", Endpoint: engine.EndpointOntology}))
+	caller, err := m.Access.Local(access.LocalClient{User: name, Name: "stdio", Endpoint: engine.EndpointOntology})
+	if engine.HasCode(err, engine.CodeUnauthenticated) {
+		return caller
+	}
+	return expect.Must(caller, err)
 }
 
 func (m *team) works(caller engine.Caller) bool {
