@@ -36,7 +36,7 @@ func (s Stamp) Holds(view *access.View) bool {
 	case s.PolicyHash == view.PolicyHash:
 		return true
 	case s.Shown == nil:
-		return view.User.Role == store.RoleAdmin
+		return view.User.Role == store.RoleAdmin || view.SeesEverything()
 	}
 	return s.Shown.IsWithin(view)
 }

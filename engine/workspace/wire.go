@@ -33,6 +33,7 @@ import (
 // wire builds the services, each from those before it. Where a lower one needs a higher one, it is handed a function.
 func (w *Workspace) wire(backend query.Backend) {
 	w.Access.CheckFiltersWith(sql.CheckRowFilter)
+	w.Access.ProveRowsWith(sql.KeepsRows)
 	w.Query = query.NewService(w.Core, backend, w.options.Query)
 	w.Query.WriteParquet = duckdb.WriteParquet
 	w.wireData()

@@ -156,6 +156,9 @@ func (s *Service) changeOwn(
 	if err != nil {
 		return Saved{}, err
 	}
+	if saved.Withheld && it.report != nil {
+		return Saved{}, it.report.checkReadable(r.view)
+	}
 	if saved.Withheld {
 		return Saved{}, message.Error(engine.CodePermissionsChanged, "saved/withheld")
 	}

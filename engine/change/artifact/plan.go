@@ -31,6 +31,12 @@ type change struct {
 	CheckedAt  time.Time `json:"checkedAt"`
 }
 
+// isSeenBy reports whether a view has all that the change was checked on. Format 1 recorded only its sources.
+func (c change) isSeenBy(view *access.View) bool {
+	isLimited := func(s source) bool { return !job.SeesWhole(view, s.ID) }
+	return c.Holds(view) || c.Shown == nil && !slices.ContainsFunc(c.Sources, isLimited)
+}
+
 // A source is a table as the requester saw it. Whole says that they saw every column.
 type source struct {
 	Table

@@ -51,13 +51,19 @@ func (s *Service) authorize(caller engine.Caller, p approval.Plan, write bool) e
 	}
 	base, exists, err := artifacts.Load(s.DB, c.Next.key())
 	replacesHidden := exists && c.PolicyHash != view.PolicyHash && !base.isReadable(view)
-	if err == nil && (replacesHidden || !c.Holds(view)) {
+	if err == nil && (replacesHidden || !c.isSeenBy(view)) {
 		return rightsChanged()
 	}
 	return err
 }
 
-func (s *Service) stands(p approval.Plan) error { return p.Lapsed(s.authorize(p.Caller(), p, true)) }
+func (s *Service) stands(p approval.Plan) error {
+	err := s.authorize(p.Caller(), p, true)
+	if engine.HasCode(err, engine.CodePermissionsChanged) {
+		return message.Error(approval.CodeWithdrawn, "artifact/requester_sees_otherwise", p.Requester)
+	}
+	return p.Lapsed(err)
+}
 
 func mayDecide(user store.User, _ approval.Plan) (bool, error) {
 	return user.Role == store.RoleAdmin, nil
@@ -171,7 +177,7 @@ func (s *Service) revalidate(ctx context.Context, caller engine.Caller, ready ap
 		return err
 	}
 	p, view, err := s.proposal(caller, c.ProposalID, WriteScopes)
-	if err != nil || !c.Holds(view) { // the plan refuses that itself
+	if err != nil || !c.isSeenBy(view) { // the plan refuses that itself
 		return err
 	}
 	now := sourcesOf(view, findings{tables: engine.Map(c.Sources, func(s source) store.ID { return s.ID })})

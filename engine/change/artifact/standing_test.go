@@ -6,6 +6,7 @@ import (
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/change/approval"
 	"github.com/otflash/flash/engine/change/artifact"
+	"github.com/otflash/flash/engine/job"
 	"github.com/otflash/flash/engine/meaning/release"
 	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/engine/workspace/enginetest"
@@ -69,4 +70,14 @@ func TestTheAuthorIsToldOfAnApprovedAnswerThatFailsToPublish(t *testing.T) {
 	expect.OK(t, s.Plans.Dismiss(s.User("ana"), saved.ID))
 	expect.Equal(t, len(expect.Must(s.Plans.Notices(s.User("ana")))), 0)
 	expect.Equal(t, expect.Must(s.Artifacts.Unpublished(person, ontology))[0].Conflict.Code, release.CodeUnsatisfied)
+}
+
+func TestAStampOfFormat1HoldsForWhoeverSeesTheWholeOntology(t *testing.T) {
+	s := openShop(t)
+	old := job.Stamp{PolicyHash: "of other rules"}
+	expect.Equal(t, old.Holds(s.View(s.ana)), true)
+	s.Allow("ana", access.Permission{Table: "sales", Rows: "region = 'East'"})
+	expect.Equal(t, old.Holds(s.View(s.ana)), false)
+	s.withholdSales()
+	expect.Equal(t, old.Holds(s.View(s.ana)), false)
 }

@@ -27,6 +27,7 @@ type Service struct {
 	hashing chan struct{}
 
 	checkFilter    FilterCheck
+	keepsRows      RowsProof
 	filterVerdicts *lru.Cache[filterOnVersion, verdict]
 	views          viewCache
 

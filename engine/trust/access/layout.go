@@ -77,13 +77,18 @@ func (l layout) view(lists tableLists) (*View, error) {
 	view := &View{
 		User: l.user, Ontology: l.ontology, Tables: lists.withRows, Aggregated: lists.aggregated,
 		PolicyHash: hash, Generation: l.dir.Generation(), unfit: l.unfit, everyTable: l.tables,
+		hasAllKnowledge: true, keepsRows: l.access.keepsRows,
 	}
 	view.Releases = slices.Clip(slices.DeleteFunc(slices.Clone(l.dir.Releases), func(r store.Release) bool {
 		return r.OntologyID != l.ontology.ID
 	}))
 	for _, base := range l.dir.KnowledgeBases {
-		if base.OntologyID == l.ontology.ID && base.Enabled && len(l.offersOn(knowledgeResource(base))) > 0 {
+		switch {
+		case base.OntologyID != l.ontology.ID || !base.Enabled:
+		case len(l.offersOn(knowledgeResource(base))) > 0:
 			view.KnowledgeBases = append(view.KnowledgeBases, base)
+		default:
+			view.hasAllKnowledge = false
 		}
 	}
 	view.KnowledgeBases = slices.Clip(view.KnowledgeBases)

@@ -30,9 +30,30 @@ func (v *View) StillSees(seen Seen) bool {
 	isHidden := func(name string) bool { return table.Column(name) == nil }
 	return !slices.ContainsFunc(seen.Permits, func(then store.Permit) bool {
 		hasItsRows := func(now store.Permit) bool { return now.HasRowsOf(then) }
-		return slices.ContainsFunc(then.Columns, isHidden) ||
-			!slices.ContainsFunc(table.PermitsFor(then.Columns...), hasItsRows)
+		permits := table.PermitsFor(then.Columns...)
+		if slices.ContainsFunc(then.Columns, isHidden) {
+			return true
+		}
+		return !slices.ContainsFunc(permits, hasItsRows) && (v.keepsRows == nil || !v.keepsRows(table, then, permits))
 	})
+}
+
+// A RowsProof reports whether each row of a table that an old permit gave is provably given by one of the new ones.
+type RowsProof func(table *Table, old store.Permit, now []store.Permit) bool
+
+// ProveRowsWith hands in the SQL front end's proof. Call it before the first call is served.
+func (a *Service) ProveRowsWith(proof RowsProof) { a.keepsRows = proof }
+
+// SeesEverything reports whether no rule keeps anything of the ontology from the view.
+func (v *View) SeesEverything() bool {
+	isLimited := func(whole store.Table) bool {
+		if whole.OntologyID != v.Ontology.ID {
+			return false
+		}
+		table := v.anyTable(whole.ID)
+		return table == nil || table.LimitsRows() || len(table.Columns) < len(whole.Current.Columns)
+	}
+	return v.hasAllKnowledge && !slices.ContainsFunc(v.everyTable, isLimited)
 }
 
 // anyTable finds a visible table, with or without rows, or returns nil.

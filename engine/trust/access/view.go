@@ -33,6 +33,9 @@ type View struct {
 	unfit []store.Table
 	// everyTable holds those of the whole workspace, hidden ones included.
 	everyTable []store.Table
+	// hasAllKnowledge says that no enabled knowledge base is hidden.
+	hasAllKnowledge bool
+	keepsRows       RowsProof
 }
 
 // A Link is a link whose two ends are both visible.
