@@ -58,6 +58,7 @@ func TestANameGivesWhatItsIDGives(t *testing.T) {
 		{"dfc_ontology_table_schema", `"sourceAssetRef": "<sales>"`},
 		{"dfc_artifact_context",
 			`"artifactType": "VIEW_SPEC", "instruction": "i", "projectId": "<default>", "artifactId": "<count>"`},
+		{"artifact_retire", `"artifactId": "<count>", "idempotencyKey": "k"`},
 	} {
 		ask := func(pairs []string) string {
 			arguments := "{" + strings.NewReplacer(pairs...).Replace(c[1]) + "}"

@@ -118,14 +118,18 @@ func conflictOf(review approval.Review) error {
 
 func (a *app) printPlan(review approval.Review) {
 	summary := review.Summary
-	a.printf("%s\nAsked by  %s, through %s\nHash      %s\nStatus    %s\nExpires   %s\n",
-		printable(summary.Title), review.Requester, printable(review.Client),
+	way, speaker := "through "+printable(review.Client), "The agent"
+	if review.Personal {
+		way, speaker = "in person", review.Requester
+	}
+	a.printf("%s\nAsked by  %s, %s\nHash      %s\nStatus    %s\nExpires   %s\n",
+		printable(message.Terminal.Say(review.AsPhrase())), review.Requester, way,
 		review.Hash, review.Status, review.ExpiresAt.Format(time.RFC3339))
 	if obstacle := cmp.Or(review.Conflict, review.HeldUp); obstacle != nil {
 		a.printf("Because   %s\n", printable(message.Terminal.Error(obstacle).Message))
 	}
 	if summary.Note != "" {
-		a.printf("The agent says: %s\n", printable(summary.Note))
+		a.printf("%s says: %s\n", speaker, printable(summary.Note))
 	}
 	a.printSide("Before", summary.Before)
 	a.printSide("After", summary.After)

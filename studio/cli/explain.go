@@ -38,6 +38,8 @@ func (a *app) showExplanation(found access.Explanation) {
 	a.printLine("%s (%s)", found.Name, found.Role)
 	if found.Disabled {
 		a.printLine("Disabled: none of this holds until `flash user enable %s`.", found.Name)
+	} else if found.Suspended {
+		a.printLine("Suspended: none of this holds until they next sign in at the provider.")
 	}
 	groups := engine.Map(found.Groups, func(m access.Member) string { return withOrigin(m.Group, m.Origin) })
 	a.printLine("Groups: %s", cmp.Or(strings.Join(groups, ", "), "none"))

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"strings"
 	"time"
@@ -48,8 +49,8 @@ func planRow(plan approval.Entry) []string {
 	if plan.Decision != nil {
 		decided, reason = byAt(plan.Decision.User, plan.Decision.At), plan.Decision.Reason
 	}
-	if plan.Conflict != nil {
-		reason = strings.TrimPrefix(reason+"; "+message.Terminal.Error(plan.Conflict).Message, "; ")
+	if obstacle := cmp.Or(plan.Conflict, plan.HeldUp); obstacle != nil {
+		reason = strings.TrimPrefix(reason+"; "+message.Terminal.Error(obstacle).Message, "; ")
 	}
 	return []string{plan.ID, message.Terminal.Say(plan.Heading), plan.Requester, string(plan.Status), decided, reason}
 }
@@ -81,6 +82,8 @@ func questionRow(q confirm.Question) []string {
 		decided, reason = byAt(q.Rejection.By, q.Rejection.At), q.Rejection.Reason
 	} else if q.By != "" {
 		decided = byAt(q.By, q.At)
+	} else if q.HeldUp != nil {
+		reason = message.Terminal.Error(q.HeldUp).Message
 	}
 	return []string{q.ID, q.Title, q.Requester, q.Status, decided, reason}
 }

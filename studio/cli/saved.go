@@ -74,7 +74,10 @@ func (a *app) shareCommand() *cobra.Command {
 	}
 	cmd := savedCommand(a, "share ID", "Say who else can run one, in place of those before", daemon.ShareSaved, fill,
 		func(saved analysis.Saved) error {
-			return a.show(saved, func() { a.say("%q is shared with %s.", saved.Title, saved.SharedWith) })
+			return a.show(saved, func() {
+				a.say("%q is shared with %s.", saved.Title, saved.SharedWith)
+				a.sayWarnings(saved.Warnings)
+			})
 		})
 	cmd.Flags().StringSliceVar(&audience.Users, "with", nil, "these `USERS`")
 	cmd.Flags().StringArrayVar(&audience.Groups, "group", nil, "the members of this group; may be repeated")

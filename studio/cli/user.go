@@ -29,14 +29,13 @@ func (a *app) userCommand() *cobra.Command {
 		RunE: does(func(ctx context.Context, args []string) (err error) {
 			req := access.UserChange{Name: args[0], Role: parseRole(role)}
 			if !fromStdin {
-				return a.changeUser(ctx, daemon.AddUser, req,
-					"Added %s (%s). To let them sign in, set a password with `flash user passwd`.")
+				return a.addUser(ctx, req, "Added %s (%s). To let them sign in, set a password with `flash user passwd`.")
 			}
 			req.Password, err = a.readPassword(true, "")
 			if err != nil {
 				return err
 			}
-			return a.changeUser(ctx, daemon.AddUser, req, "Added %s (%s).")
+			return a.addUser(ctx, req, "Added %s (%s).")
 		}),
 	}
 	add.Flags().StringVar(&role, "role", string(store.RoleReader), "reader, author or admin")
@@ -86,7 +85,8 @@ func (a *app) userCommand() *cobra.Command {
 		Args:  cobra.ExactArgs(1),
 		RunE: does(func(ctx context.Context, args []string) error {
 			return a.changeUser(ctx, daemon.RemoveUser, access.UserChange{Name: args[0]},
-				"Removed %s (%s) and revoked their Grants.")
+				"Removed %s (%s) and revoked their Grants. Records and rows that are theirs by name "+
+					"would go to a new user of that name.")
 		}),
 	}, &cobra.Command{
 		Use: "list", Short: "List the users and what each may read", Args: cobra.NoArgs, RunE: does(a.listUsers),
@@ -94,6 +94,17 @@ func (a *app) userCommand() *cobra.Command {
 }
 
 func parseRole(text string) store.Role { return store.Role(strings.ToLower(text)) }
+
+func (a *app) addUser(ctx context.Context, req access.UserChange, done string) error {
+	user, err := ask(ctx, a, daemon.AddUser, req)
+	if err != nil {
+		return err
+	}
+	return a.show(user, func() {
+		a.say(done, user.Name, user.Role)
+		a.sayWarnings(user.Warnings)
+	})
+}
 
 func (a *app) changeUser(
 	ctx context.Context, op daemon.Op[access.UserChange, store.User], req access.UserChange, done string,
@@ -130,6 +141,8 @@ func (a *app) listUsers(ctx context.Context, _ []string) error {
 			role := string(user.Role)
 			if user.Disabled {
 				role += ", disabled"
+			} else if user.Suspended {
+				role += ", suspended"
 			}
 			rows = append(rows, []string{user.Name, role, password, reads[0]})
 			for _, more := range reads[1:] {

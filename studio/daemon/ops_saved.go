@@ -94,7 +94,7 @@ func saveAnswer(ctx context.Context, c savedCall) (analysis.Saved, error) {
 func openSaved(ctx context.Context, c savedCall) (Opened, error) {
 	saved, err := c.Analysis.FindSaved(ctx, c.caller, c.ontology, c.ID)
 	if err == nil && saved.Kind == analysis.SavedReport {
-		report, err := c.Analysis.SavedReport(ctx, c.caller, c.ontology, c.ID)
+		report, err := c.Analysis.SavedReport(ctx, c.caller, c.ontology, saved.ID)
 		return Opened{Report: &report}, err
 	}
 	answer, err := c.Analysis.RunAnswer(ctx, c.caller, c.ontology, c.ID, query.MaxRows)

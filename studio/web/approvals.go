@@ -71,6 +71,11 @@ type planPage struct {
 
 func (s *Studio) showPlan(v *visit) error {
 	review, err := s.Plans.Review(v.User, v.r.PathValue("id"))
+	if engine.HasCode(err, approval.CodeNotFound) && s.Plans.IsOwn(v.User, v.r.PathValue("id")) {
+		own := v.problemOf(err)
+		own.Key, own.Back = "problem.own_plan", "/approvals"
+		return own
+	}
 	if err != nil {
 		return err
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/otflash/flash/engine"
@@ -37,6 +38,8 @@ type Saved struct {
 	SharedWith Audience `json:"sharedWith,omitzero"`
 	Status     Status   `json:"status,omitempty"`
 	Withheld   bool     `json:"withheld,omitzero"`
+	// Warnings come from Share.
+	Warnings []engine.Warning `json:"warnings,omitempty"`
 }
 
 // An item is what saved answers and reports have in common.
@@ -150,11 +153,15 @@ func (s *Service) ListSaved(ctx context.Context, caller engine.Caller, ref engin
 	if err != nil {
 		return nil, err
 	}
+	return r.list(ctx)
+}
+
+func (r *reader) list(ctx context.Context) ([]Saved, error) {
 	items, err := r.answerItems()
 	if err != nil {
 		return nil, err
 	}
-	err = s.DB.View(func(tx *store.Tx) error {
+	err = r.DB.View(func(tx *store.Tx) error {
 		return reports.Each(tx, "", func(_ string, record reportRecord) error {
 			if it := record.item(); r.concerns(it) {
 				items = append(items, it)
@@ -210,9 +217,29 @@ func (r *reader) find(ctx context.Context, id string) (it item, saved Saved, err
 	return it, saved, err
 }
 
+// findAmong is find for an id, or else for a title that just one of some items has.
+func (r *reader) findAmong(
+	ctx context.Context, wanted string, among func(context.Context) ([]Saved, error),
+) (item, Saved, error) {
+	it, saved, missing := r.find(ctx, wanted)
+	if !engine.HasCode(missing, CodeSavedNotFound) {
+		return it, saved, missing
+	}
+	list, err := among(ctx)
+	list = slices.DeleteFunc(list, func(s Saved) bool { return s.Withheld || !strings.EqualFold(s.Title, wanted) })
+	switch {
+	case err != nil || len(list) == 0:
+		return item{}, Saved{}, cmp.Or(err, missing)
+	case len(list) > 1:
+		return item{}, Saved{}, message.Error(engine.CodeInvalidArgument, "artifact/several_named",
+			wanted, list[0].ID, list[1].ID)
+	}
+	return r.find(ctx, list[0].ID)
+}
+
 func noSuchItem(id string) error { return message.Error(CodeSavedNotFound, "saved/not_found", id) }
 
-// FindSaved returns one of ListSaved.
+// FindSaved returns one of ListSaved, by its id or its title.
 func (s *Service) FindSaved(
 	ctx context.Context, caller engine.Caller, ref engine.OntologyRef, id string,
 ) (Saved, error) {
@@ -220,6 +247,6 @@ func (s *Service) FindSaved(
 	if err != nil {
 		return Saved{}, err
 	}
-	_, saved, err := r.find(ctx, id)
+	_, saved, err := r.findAmong(ctx, id, r.list)
 	return saved, err
 }

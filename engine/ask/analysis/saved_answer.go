@@ -1,12 +1,10 @@
 package analysis
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/otflash/flash/engine"
@@ -180,10 +178,7 @@ func (s *Service) RunAnswer(
 	if err != nil {
 		return Answer{}, err
 	}
-	it, saved, err := r.find(ctx, wanted)
-	if engine.HasCode(err, CodeSavedNotFound) {
-		it, saved, err = r.findTitled(ctx, wanted)
-	}
+	it, saved, err := r.findAmong(ctx, wanted, r.readableAnswers)
 	switch {
 	case err != nil:
 		return Answer{}, err
@@ -196,17 +191,4 @@ func (s *Service) RunAnswer(
 	answer.ReadAs = r.writer(it).ReadAs(answer.Query)
 	answer.Result, err = s.metrics.Run(ctx, caller, r.model, answer.Query, maxRows)
 	return answer, err
-}
-
-func (r *reader) findTitled(ctx context.Context, title string) (item, Saved, error) {
-	list, err := r.readableAnswers(ctx)
-	list = slices.DeleteFunc(list, func(saved Saved) bool { return !strings.EqualFold(saved.Title, title) })
-	switch {
-	case err != nil || len(list) == 0:
-		return item{}, Saved{}, cmp.Or(err, noSuchItem(title))
-	case len(list) > 1:
-		return item{}, Saved{}, message.Error(engine.CodeInvalidArgument, "artifact/several_named",
-			title, list[0].ID, list[1].ID)
-	}
-	return r.find(ctx, list[0].ID)
 }

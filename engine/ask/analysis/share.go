@@ -10,6 +10,7 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/message"
+	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/store"
 )
 
@@ -93,7 +94,8 @@ func sharingWith(dir *store.Directory, audience Audience) (sharing, error) {
 func (s *Service) Share(
 	ctx context.Context, caller engine.Caller, ref engine.OntologyRef, id string, audience Audience,
 ) (Saved, error) {
-	return s.changeOwn(ctx, caller, ref, id, "share", func(r *reader, it *item) (detail string, err error) {
+	var warnings []engine.Warning
+	saved, err := s.changeOwn(ctx, caller, ref, id, "share", func(r *reader, it *item) (detail string, err error) {
 		if !audience.IsZero() && len(it.queries)+len(it.bases) == 0 {
 			return "", message.Error(engine.CodeInvalidArgument, "saved/nothing_to_share")
 		}
@@ -104,8 +106,15 @@ func (s *Service) Share(
 		if it.sharing.Quoted = known; known == nil {
 			it.sharing.Quoted, err = r.quotedIn(ctx, *it)
 		}
+		for _, id := range it.sharing.Users {
+			if user, _ := r.dir.User(id); !access.ReadsAnyOf(r.dir, user, it.ontologyID) {
+				warnings = append(warnings, message.Warning("NO_ACCESS", "saved/reads_nothing", user.Name))
+			}
+		}
 		return ", with " + it.sharing.audience(r.dir).String(), err
 	})
+	saved.Warnings = warnings
+	return saved, err
 }
 
 // Rename gives one of the caller's own answers or reports another title.
@@ -128,9 +137,9 @@ func checkTitle(title string) (string, error) {
 	return title, nil
 }
 
-// own finds an item of the reader's own that is not being written.
+// own finds an item of the reader's own that is not being written, by its id or its title.
 func (r *reader) own(ctx context.Context, id string) (item, Saved, error) {
-	it, saved, err := r.find(ctx, id)
+	it, saved, err := r.findAmong(ctx, id, r.list)
 	switch {
 	case err != nil:
 	case !saved.IsOwn:
@@ -203,10 +212,10 @@ func (s *Service) Remove(ctx context.Context, caller engine.Caller, ref engine.O
 	return saved, s.DB.Update(func(tx *store.Tx) error {
 		entry := caller.Audit(s.Now(), it.Kind+".remove", it.label())
 		if it.report != nil {
-			if err := reportsByGrant.Delete(tx, it.report.GrantID+"/"+id); err != nil {
+			if err := reportsByGrant.Delete(tx, it.report.GrantID+"/"+it.ID); err != nil {
 				return err
 			}
 		}
-		return errors.Join(savedAnswers.Delete(tx, id), reports.Delete(tx, id), tx.Audit(entry))
+		return errors.Join(savedAnswers.Delete(tx, it.ID), reports.Delete(tx, it.ID), tx.Audit(entry))
 	})
 }

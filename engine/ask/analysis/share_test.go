@@ -133,3 +133,30 @@ func TestASharedReportCitesOnlyForThoseWhoHaveItsDocuments(t *testing.T) {
 	report := expect.Must(s.Analysis.SavedReport(t.Context(), bo, only, id))
 	expect.Contains(t, report.Findings.Evidence.Passages[0].Content, "never paid")
 }
+
+func TestATitleStandsForAnID(t *testing.T) {
+	s := openShop(t)
+	s.AddUser("kim", store.RoleReader)
+	s.save("Mine", "sales by region")
+	twin, ana := s.save("Twin", "sales"), s.inPerson("ana")
+	shared := expect.Must(s.Analysis.Share(t.Context(), ana, only, "mine", analysis.Audience{Users: []string{"kim"}}))
+	expect.Contains(t, shared.Warnings[0].Message, "kim cannot read this ontology")
+	expect.Must(s.Analysis.Rename(t.Context(), ana, only, "Mine", "Twin"))
+	expect.Refused(t, engine.CodeInvalidArgument, expect.Failure(s.Analysis.Remove(t.Context(), ana, only, "Twin")))
+	expect.Must(s.Analysis.Remove(t.Context(), ana, only, twin))
+	expect.Must(s.Analysis.Remove(t.Context(), ana, only, "Twin"))
+	expect.Equal(t, s.titles(ana), "")
+}
+
+func TestAWiderRowRuleLeavesAReportReadable(t *testing.T) {
+	s := openShop(t)
+	allow := func(rows string) { s.Allow("ana", access.Permission{Table: "t", Rows: rows}) }
+	allow("region = 'East'")
+	req := analysis.ReportRequest{Goal: "sales by product", IdempotencyKey: "report-01"}
+	id := expect.Must(s.report(expect.Must(s.Analysis.CreateReport(s.ana, only, req)).ID)).ID
+	allow("region IN ('West', 'East')")
+	expect.Must(s.report(id))
+	allow("region = 'East' AND sales > 5")
+	expect.Contains(t, expect.Refused(t, engine.CodePermissionsChanged, expect.Failure(s.report(id))).Message,
+		"may no longer give")
+}

@@ -41,6 +41,12 @@ func (s *Service) mayDecide(user store.User, p Plan, id string) error {
 	return message.Error(CodeNotFound, "approval/no_plan_to_decide", id, user.Name)
 }
 
+// IsOwn reports whether a signed-in user asked for a plan.
+func (s *Service) IsOwn(user store.User, id string) bool {
+	p, err := s.loadStored(id)
+	return err == nil && p.ID != "" && p.UserID == user.ID
+}
+
 // Waiting lists the plans that wait for a signed-in user's decision, the oldest first.
 func (s *Service) Waiting(user store.User) ([]Review, error) {
 	ids, err := s.waitingIDs()

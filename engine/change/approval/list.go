@@ -26,6 +26,7 @@ type Entry struct {
 	Status   Status        `json:"status"`
 	Decision *Decision     `json:"decision,omitempty"`
 	Conflict *engine.Error `json:"conflict,omitempty"`
+	HeldUp   *engine.Error `json:"heldUp,omitempty"`
 	// Reviewable says that the user whose list it is may open the plan.
 	Reviewable bool `json:"-"`
 }
@@ -33,7 +34,7 @@ type Entry struct {
 func entryOf(p Plan) Entry {
 	return Entry{
 		ID: p.ID, Kind: p.Kind, Heading: p.AsPhrase(), CreatedAt: p.CreatedAt, Origin: p.Origin,
-		Status: p.Status, Decision: p.Decision, Conflict: p.Conflict,
+		Status: p.Status, Decision: p.Decision, Conflict: p.Conflict, HeldUp: p.HeldUp,
 	}
 }
 

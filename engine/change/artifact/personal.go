@@ -16,7 +16,8 @@ func (s *Service) SaveAnswer(
 	return s.publishFor(ctx, caller, Brief{Type: View, Instruction: question, OntologyID: ontology}, spec)
 }
 
-// RenameAnswer is SaveAnswer for the next version of a view, which differs only in its name.
+// RenameAnswer is SaveAnswer for the next version of a view, which differs only in what people see it as: its
+// title or, if it has none, its name.
 func (s *Service) RenameAnswer(
 	ctx context.Context, caller engine.Caller, ontology, id store.ID, name string,
 ) (Status, error) {
@@ -26,7 +27,11 @@ func (s *Service) RenameAnswer(
 		return Status{}, err
 	}
 	spec := effect[ViewSpec](on.Base)
-	spec.ID, spec.Title = name, ""
+	if spec.Title != "" && name != "" {
+		spec.Title = name
+	} else {
+		spec.ID = name
+	}
 	return s.publishFor(ctx, caller, brief, spec)
 }
 

@@ -120,9 +120,13 @@ func (e examiner) draft(ctx context.Context, p proposal) (approval.Draft, error)
 		return approval.Draft{}, fmt.Errorf("encode what %s comes to: %w", p.ID, err)
 	}
 	noun := phrase.Of(formats[p.Type].noun)
+	heading := phrase.Of("artifact/publish", c.Next.Version, noun, found.name, e.view.Ontology.Name)
+	if base.ID != 0 && base.Name != found.name {
+		heading = phrase.Of("artifact/publish_renamed", c.Next.Version, noun, base.Name, e.view.Ontology.Name, found.name)
+	}
 	return approval.Draft{
 		Mode:    mode,
-		Heading: phrase.Of("artifact/publish", c.Next.Version, noun, found.name, e.view.Ontology.Name),
+		Heading: heading,
 		Summary: approval.Summary{
 			Note:     p.Instruction,
 			Before:   base.Effect,

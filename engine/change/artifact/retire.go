@@ -51,7 +51,14 @@ type RetireRequest struct {
 
 // Retire plans the end of an artifact, under the ontology's policy. A person's own plan is applied once it is approved.
 func (s *Service) Retire(caller engine.Caller, ontology engine.OntologyRef, req RetireRequest) (Status, error) {
-	view, err := s.Access.View(caller, ontology, WriteScopes...)
+	rights, err := s.Access.Rights(caller, WriteScopes...)
+	if engine.HasCode(err, engine.CodeInsufficientScope) && !engine.HasRole(rights.User, store.RoleAuthor) {
+		err = message.Error(engine.CodeInsufficientScope, "artifact/for_authors", rights.User.Name)
+	}
+	if err != nil {
+		return Status{}, err
+	}
+	view, err := rights.View(ontology)
 	if err != nil {
 		return Status{}, err
 	}
@@ -73,7 +80,8 @@ func (s *Service) draftRetiring(view *access.View, req RetireRequest) (approval.
 	}
 	last, err := pick(all, req.Artifact)
 	if err != nil {
-		return approval.Draft{}, err
+		near := message.Suggest(req.Artifact, engine.Map(all, func(a artifact) string { return a.Name }))
+		return approval.Draft{}, message.Error(CodeNotFound, "artifact/nothing_to_retire", req.Artifact, near)
 	}
 	for _, other := range all {
 		if last.ID.String() != req.Artifact && other.ID != last.ID && other.isNamed(req.Artifact) {

@@ -25,7 +25,9 @@ func TestAnArtifactIsRetiredThroughAPlan(t *testing.T) {
 	id := s.Publish(s.ana, s.proposeView("sums")).ArtifactID
 	late := s.Approved(s.ana, s.Submit(s.ana, s.Submission(s.ana, artifact.View, view("sums", "max"), id)))
 	reader := s.AddUser("bo", store.RoleReader, access.Permission{})
-	expect.Refused(t, engine.CodeInsufficientScope, expect.Failure(s.tryRetire(reader, "sums")))
+	forAuthors := expect.Refused(t, engine.CodeInsufficientScope, expect.Failure(s.tryRetire(reader, "sums")))
+	expect.Contains(t, forAuthors.Message, "role author")
+	expect.Contains(t, expect.Refused(t, artifact.CodeNotFound, expect.Failure(s.tryRetire(s.ana, "sum"))).Message, "sums")
 
 	plan := expect.Must(s.tryRetire(s.ana, "sums"))
 	expect.Refused(t, approval.CodeNotApproved, expect.Failure(s.TryApply(s.ana, plan)))
@@ -75,4 +77,14 @@ func TestWiderAccessKeepsAPreviewAndItsPlan(t *testing.T) {
 	expect.Must(s.TryApply(s.ana, plan))
 	s.Allow("ana", access.Permission{Table: "sales", Rows: "region = 'West'"})
 	expect.Equal(t, s.Submit(s.ana, submission).Withheld, true)
+}
+
+func TestRenamingAnAnswerWithATitleKeepsItsName(t *testing.T) {
+	s := openShop(t)
+	person := expect.Must(s.Access.InPerson(s.User("ana"), engine.EndpointOntology))
+	spec := `{"id": "sums", "title": "Old", "sql": "SELECT SUM(amount) FROM sales"}`
+	id := s.Publish(s.ana, s.Propose(s.ana, artifact.View, spec)).ArtifactID
+	s.approve(expect.Must(s.Artifacts.RenameAnswer(t.Context(), person, s.View(s.ana).Ontology.ID, id, "New")))
+	answer := expect.Must(s.Artifacts.Answer(t.Context(), s.ana, enginetest.Only, artifact.AnswerRequest{Answer: "sums"}))
+	expect.Equal(t, answer.Title, "New")
 }

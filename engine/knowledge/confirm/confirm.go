@@ -33,6 +33,8 @@ type Question struct {
 	Statement
 	knowledge.Confirmation
 	Rejection *Rejection `json:"rejection,omitempty"`
+	// HeldUp says why it cannot be confirmed at present. It is found on each read, and never stored.
+	HeldUp *engine.Error `json:"heldUp,omitempty"`
 }
 
 var questions = store.NewBucket[Question]("knowledge_questions")
@@ -62,21 +64,30 @@ func (s *Service) Question(user store.User, id string) (q Question, err error) {
 		q, err = questionFor(tx, user, id)
 		return err
 	})
-	return q, err
+	if err != nil {
+		return q, err
+	}
+	return s.withStanding(q)
 }
 
 // Unconfirmed lists the questions that wait for a signed-in user.
-func (s *Service) Unconfirmed(user store.User) (waiting []Question, err error) {
-	err = s.DB.View(func(tx *store.Tx) error {
-		waiting, err = questions.List(tx, "")
-		return err
-	})
-	isNotWaiting := func(q Question) bool { return q.Status != unconfirmed || user.Role != store.RoleAdmin }
+func (s *Service) Unconfirmed(user store.User) ([]Question, error) {
+	if user.Role != store.RoleAdmin {
+		return nil, nil
+	}
+	waiting, err := s.allQuestions()
+	isNotWaiting := func(q Question) bool { return q.Status != unconfirmed || q.HeldUp != nil }
 	return slices.DeleteFunc(waiting, isNotWaiting), err
 }
 
 // Confirm makes a question's statement a document, in a signed-in admin's name. It replaces an earlier revision's.
 func (s *Service) Confirm(user store.User, id string) (q Question, err error) {
+	if q, err = s.Question(user, id); err != nil {
+		return q, err
+	}
+	if q.HeldUp != nil {
+		return q, q.HeldUp
+	}
 	err = s.documents.WithStatements(func(tx *store.Tx, publish knowledge.Publisher) error {
 		q, err = questionFor(tx, user, id)
 		switch {

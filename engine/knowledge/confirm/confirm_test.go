@@ -193,3 +193,16 @@ func TestARejectedStatementStaysUnconfirmedAndItsAgentReadsWhy(t *testing.T) {
 	expect.Equal(t, len(expect.Must(p.Statements.Decided(p.User(access.AdminName)))), 2)
 	expect.Equal(t, len(expect.Must(p.Statements.Decided(p.User("ana")))), 0)
 }
+
+func TestAStatementIsNotConfirmedWhileItsAuthorLacksTheRight(t *testing.T) {
+	p := propose(t)
+	question := expect.Must(p.submit("first", p.preview()))
+	p.AddUser("bo", store.RoleAdmin)
+	author := access.UserChange{Name: access.AdminName}
+	expect.Must(p.Access.DisableUser(author))
+	expect.Refused(t, engine.CodePermissionsChanged, expect.Failure(p.Statements.Confirm(p.User("bo"), question.ID)))
+	expect.Contains(t, expect.Must(p.Statements.Questions())[0].HeldUp.Message, "no longer have the right")
+	expect.Equal(t, len(expect.Must(p.Statements.Unconfirmed(p.User("bo")))), 0)
+	expect.Must(p.Access.EnableUser(author))
+	expect.Must(p.Statements.Confirm(p.User("bo"), question.ID))
+}

@@ -55,11 +55,8 @@ func (q Question) DecidedAt() time.Time {
 }
 
 // Questions lists every question for the operator: the latest decision first, and those without one last.
-func (s *Service) Questions() (all []Question, err error) {
-	err = s.DB.View(func(tx *store.Tx) error {
-		all, err = questions.List(tx, "")
-		return err
-	})
+func (s *Service) Questions() ([]Question, error) {
+	all, err := s.allQuestions()
 	slices.SortStableFunc(all, func(a, b Question) int { return b.DecidedAt().Compare(a.DecidedAt()) })
 	return all, err
 }

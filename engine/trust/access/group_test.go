@@ -319,3 +319,25 @@ func TestAGroupsBusinessRoleIsItsMembers(t *testing.T) {
 	expect.Must(w.Access.RemoveGroup(access.GroupChange{Name: "clerks"}))
 	expect.Equal(t, len(rights().Systems()), 0)
 }
+
+func TestANewUserWithARemovedUsersNameIsWarnedOf(t *testing.T) {
+	t.Parallel()
+	w := enginetest.Open(t)
+	lee := access.UserChange{Name: "lee", Role: store.RoleReader}
+	expect.Equal(t, len(expect.Must(w.Access.AddUser(lee)).Warnings), 0)
+	expect.Must(w.Access.RemoveUser(lee))
+	expect.Contains(t, expect.Must(w.Access.AddUser(lee)).Warnings[0].Message, "A removed user had the name lee")
+	expect.Equal(t, expect.Must(w.Access.Explain(access.ExplainRequest{User: "lee"})).ReusesName, true)
+}
+
+func TestAnExplanationSaysThatAProvidersUserIsSuspended(t *testing.T) {
+	t.Parallel()
+	w := enginetest.Open(t)
+	expect.Must(w.Access.Admit(access.Arrival{Account: access.Account{Issuer: "i", Subject: "s"}, Name: "kim"}))
+	isSuspended := func(name string) bool {
+		return expect.Must(w.Access.Explain(access.ExplainRequest{User: name})).Suspended
+	}
+	expect.Equal(t, isSuspended("kim"), false)
+	w.Clock.Advance(access.DefaultMaxGrantAge)
+	expect.Equal(t, []bool{isSuspended("kim"), isSuspended("admin")}, []bool{true, false})
+}

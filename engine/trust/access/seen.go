@@ -67,3 +67,8 @@ func (v *View) anyTable(id store.ID) *Table {
 	}
 	return nil
 }
+
+// ReadsAnyOf reports whether a user has anything in an ontology.
+func ReadsAnyOf(dir *store.Directory, user store.User, ontology store.ID) bool {
+	return canRead(dir, user, ontology)
+}

@@ -31,6 +31,10 @@ type UserChange struct {
 type UserInfo struct {
 	store.User
 	HasPassword bool `json:"hasPassword"`
+	// Suspended says that they have to sign in at the provider before their Grants work.
+	Suspended bool `json:"suspended,omitzero"`
+	// ReusesName says that a removed user had the name, so that what is theirs by name is now this user's.
+	ReusesName bool `json:"reusesName,omitzero"`
 	// Permissions are the user's own, and then those of their groups.
 	Permissions []Permission      `json:"permissions"`
 	Groups      []Member          `json:"groups,omitempty"`
@@ -77,8 +81,14 @@ func (a *Service) auditUser(tx *store.Tx, by store.ID, action string, user store
 	return tx.Audit(store.AuditEntry{Time: a.now(), Action: action, UserID: by, Subject: subject})
 }
 
+// An AddedUser is a new user, with a warning if they get what a removed user had.
+type AddedUser struct {
+	store.User
+	Warnings []engine.Warning `json:"warnings,omitempty"`
+}
+
 // AddUser creates a user. Without a password they cannot sign in, but tokens and stdio can act for them.
-func (a *Service) AddUser(req UserChange) (user store.User, err error) {
+func (a *Service) AddUser(req UserChange) (user AddedUser, err error) {
 	if !userName().MatchString(req.Name) {
 		return user, message.Error(engine.CodeInvalidArgument, "access/bad_user_name", req.Name)
 	}
@@ -96,12 +106,19 @@ func (a *Service) AddUser(req UserChange) (user store.User, err error) {
 		if taken, exists := dir.UserNamed(req.Name); exists {
 			return message.Error(CodeUserExists, "access/user_exists", taken.Name)
 		}
+		_, wasTaken, err := store.FormerNames.Get(tx, foldName(req.Name))
+		if err != nil {
+			return err
+		}
+		if wasTaken {
+			user.Warnings = []engine.Warning{message.Warning("NAME_REUSED", "access/name_reused", req.Name)}
+		}
 		id, err := tx.NextID()
-		user = store.User{ID: id, Name: req.Name, Role: req.Role}
+		user.User = store.User{ID: id, Name: req.Name, Role: req.Role}
 		if err == nil && req.Password != "" {
 			err = store.Passwords.Put(tx, id.Key(), password)
 		}
-		return errors.Join(err, store.Users.Put(tx, id.Key(), user), a.auditUser(tx, req.By, "user.add", user))
+		return errors.Join(err, store.Users.Put(tx, id.Key(), user.User), a.auditUser(tx, req.By, "user.add", user.User))
 	})
 	return user, err
 }
@@ -170,8 +187,17 @@ func (a *Service) describeUser(dir *store.Directory, user store.User, permission
 	if err != nil {
 		return UserInfo{}, fmt.Errorf("look up the password of %s: %w", user.Name, err)
 	}
+	_, reusesName, err := store.FormerNames.Load(a.db, foldName(user.Name))
+	if err != nil {
+		return UserInfo{}, fmt.Errorf("look up who had the name %s: %w", user.Name, err)
+	}
+	due, err := a.SignInDue(user)
+	if err != nil {
+		return UserInfo{}, err
+	}
 	return UserInfo{
 		User: user, HasPassword: hasPassword, Permissions: permissions,
+		Suspended: user.Issuer != "" && !a.now().Before(due), ReusesName: reusesName,
 		Groups: describeMembers(dir, dir.MembershipsOf(user.ID)), Attributes: dir.AttributesOf(user.ID),
 	}, nil
 }

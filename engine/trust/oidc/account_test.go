@@ -14,7 +14,7 @@ import (
 const password = "correct horse"
 
 func (m *team) addLocal(name string, role store.Role) store.User {
-	return expect.Must(m.Access.AddUser(access.UserChange{Name: name, Role: role, Password: password}))
+	return expect.Must(m.Access.AddUser(access.UserChange{Name: name, Role: role, Password: password})).User
 }
 
 func TestANewUserIsNamedOnceByAClaimThatCanBeTrusted(t *testing.T) {

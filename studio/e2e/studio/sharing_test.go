@@ -1,6 +1,7 @@
 package studio
 
 import (
+	"regexp"
 	"strings"
 
 	"github.com/otflash/flash/engine/workspace/enginetest/expect"
@@ -80,22 +81,40 @@ func (m *team) failToPublish(b tab) {
 		}
 		m.Run("run")
 	}
-	b.follow("Ask")
+	m.AddUser("al", "--role", "author")
+	m.Run("allow", "al", "--ontology", "retail")
+	b.signIn("al")
+	b.visit("/o/" + m.retail + "/ask")
 	b.await("#examples button")
 	b.Type("#question", "buyers by region\r")
 	b.await(".turn[data-ended]")
 	b.fill("[data-answer] [name=name]", "Who buys")
 	b.follow("Publish for everyone")
+	plan := strings.Fields(regexp.MustCompile(`plan_.*`).FindString(m.Run("plan", "list", "--user", "al")))[0]
+	b.visit("/approvals/" + plan)
+	b.see("plan-own", "This is your own plan")
+
+	b.signIn("admin")
+	b.visit("/approvals/" + plan)
 	rename("buyers", "shoppers")
 	b.fill("[name=vouch]", flashtest.Password)
 	b.Follow("[value=approve]")
 	b.see("plan-failed", "Out of date", "could not be carried out")
 	rename("shoppers", "buyers")
 
+	b.signIn("al")
 	b.follow("Home")
 	b.see("home-notice", "Your request failed", "Who buys")
 	b.follow("Dismiss")
 	lacks(b.t, b.Text(), "Who buys")
 	b.follow("Dashboards")
 	b.see("dashboards-failed", "Who buys", "could not be carried out")
+
+	b.signIn("admin")
+	m.Run("user", "remove", "al")
+	expect.Contains(b.t, m.Run("user", "add", "al", "--json"), "NAME_REUSED")
+	b.visit("/access")
+	b.follow("al")
+	b.see("user-name-reused", "A removed user had this name")
+	m.Run("user", "remove", "al")
 }
