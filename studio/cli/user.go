@@ -29,7 +29,8 @@ func (a *app) userCommand() *cobra.Command {
 		RunE: does(func(ctx context.Context, args []string) (err error) {
 			req := access.UserChange{Name: args[0], Role: parseRole(role)}
 			if !fromStdin {
-				return a.addUser(ctx, req, "Added %s (%s). To let them sign in, set a password with `flash user passwd`.")
+				return a.addUser(ctx, req,
+					"Added %s (%s). To let them sign in, set a password with `flash user passwd`.")
 			}
 			req.Password, err = a.readPassword(true, "")
 			if err != nil {

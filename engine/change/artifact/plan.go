@@ -122,7 +122,8 @@ func (e examiner) draft(ctx context.Context, p proposal) (approval.Draft, error)
 	noun := phrase.Of(formats[p.Type].noun)
 	heading := phrase.Of("artifact/publish", c.Next.Version, noun, found.name, e.view.Ontology.Name)
 	if base.ID != 0 && base.Name != found.name {
-		heading = phrase.Of("artifact/publish_renamed", c.Next.Version, noun, base.Name, e.view.Ontology.Name, found.name)
+		heading = phrase.Of("artifact/publish_renamed",
+			c.Next.Version, noun, base.Name, e.view.Ontology.Name, found.name)
 	}
 	return approval.Draft{
 		Mode:    mode,

@@ -27,7 +27,8 @@ func TestAnArtifactIsRetiredThroughAPlan(t *testing.T) {
 	reader := s.AddUser("bo", store.RoleReader, access.Permission{})
 	forAuthors := expect.Refused(t, engine.CodeInsufficientScope, expect.Failure(s.tryRetire(reader, "sums")))
 	expect.Contains(t, forAuthors.Message, "role author")
-	expect.Contains(t, expect.Refused(t, artifact.CodeNotFound, expect.Failure(s.tryRetire(s.ana, "sum"))).Message, "sums")
+	misspelt := expect.Refused(t, artifact.CodeNotFound, expect.Failure(s.tryRetire(s.ana, "sum")))
+	expect.Contains(t, misspelt.Message, "sums")
 
 	plan := expect.Must(s.tryRetire(s.ana, "sums"))
 	expect.Refused(t, approval.CodeNotApproved, expect.Failure(s.TryApply(s.ana, plan)))
@@ -85,6 +86,7 @@ func TestRenamingAnAnswerWithATitleKeepsItsName(t *testing.T) {
 	spec := `{"id": "sums", "title": "Old", "sql": "SELECT SUM(amount) FROM sales"}`
 	id := s.Publish(s.ana, s.Propose(s.ana, artifact.View, spec)).ArtifactID
 	s.approve(expect.Must(s.Artifacts.RenameAnswer(t.Context(), person, s.View(s.ana).Ontology.ID, id, "New")))
-	answer := expect.Must(s.Artifacts.Answer(t.Context(), s.ana, enginetest.Only, artifact.AnswerRequest{Answer: "sums"}))
+	byName := artifact.AnswerRequest{Answer: "sums"}
+	answer := expect.Must(s.Artifacts.Answer(t.Context(), s.ana, enginetest.Only, byName))
 	expect.Equal(t, answer.Title, "New")
 }

@@ -118,7 +118,8 @@ func (a *Service) AddUser(req UserChange) (user AddedUser, err error) {
 		if err == nil && req.Password != "" {
 			err = store.Passwords.Put(tx, id.Key(), password)
 		}
-		return errors.Join(err, store.Users.Put(tx, id.Key(), user.User), a.auditUser(tx, req.By, "user.add", user.User))
+		return errors.Join(err, store.Users.Put(tx, id.Key(), user.User),
+			a.auditUser(tx, req.By, "user.add", user.User))
 	})
 	return user, err
 }
