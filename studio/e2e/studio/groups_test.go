@@ -16,7 +16,7 @@ func (m *team) groups(b tab) {
 	b.see("users-groups", "Groups: field")
 	b.follow("ana")
 	b.see("user-groups", "Through the group field", "the user's own rule wins", "tier = gold")
-	lacks(b.t, b.Text(), "Also limits")
+	expect.Contains(b.t, b.Text(), "Also limits: sales") // her own rule narrows within it
 
 	b.Follow("[value=inherit]")
 	expect.Contains(b.t, b.Text(), "Also limits: sales")

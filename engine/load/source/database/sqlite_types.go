@@ -163,7 +163,7 @@ func (s *survey) settle(column *source.Column) {
 		column.Type = sql.Type{Kind: sql.Date}
 	case isEmpty && (wantsText || column.Native == "" || declares("TIME")):
 	case s.texts == 0:
-		s.settleNumber(column, declares("REAL") || declares("FLOA") || declares("DOUB"))
+		s.settleNumber(column, declares("REAL") || declares("FLOAT") || declares("DOUBLE"))
 	// Times with and without a zone cannot be put on one clock.
 	case numbers == 0 && times == s.texts && (s.moments == 0 || s.moments == times):
 		column.Type, column.IsZoned = sql.Type{Kind: sql.DateTime}, s.moments > 0
