@@ -151,6 +151,22 @@ func checkOpenRoot(path string) (err error) {
 	return err
 }
 
+// closeBleve gives up on an index whose writer met damage, and so never gave back the lock that closing waits for.
+func (x *Index) closeBleve() error {
+	patience := time.Minute
+	if x.isDamaged.Load() {
+		patience = time.Second
+	}
+	closed := make(chan error, 1)
+	go func() { closed <- x.guarded(x.bleve.Close) }()
+	select {
+	case err := <-closed:
+		return err
+	case <-time.After(patience):
+		return ErrDamaged
+	}
+}
+
 // guarded turns Bleve's crash on a damaged file into ErrDamaged.
 func (x *Index) guarded(work func() error) (err error) {
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))

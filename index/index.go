@@ -126,7 +126,7 @@ func (x *Index) Holds(stamp string) bool {
 // Close releases the files.
 func (x *Index) Close() error {
 	defer x.queue.Close()
-	if err := x.guarded(x.bleve.Close); err != nil || x.isDamaged.Load() {
+	if err := x.closeBleve(); err != nil || x.isDamaged.Load() {
 		return err
 	}
 	saveRootSum(x.dir)

@@ -59,7 +59,8 @@ func (j *connecting) declareLinks(ctx context.Context, db *database, imported []
 			case err != nil:
 				return err
 			case unmatched > 0:
-				j.report.Notes = append(j.report.Notes, phrase.Of("connection/no_link_by_collation", link.From, link.To, unmatched))
+				note := phrase.Of("connection/no_link_by_collation", link.From, link.To, unmatched)
+				j.report.Notes = append(j.report.Notes, note)
 			default:
 				ontology.Links, added = append(ontology.Links, link), append(added, link.From+" → "+link.To)
 			}

@@ -23,7 +23,8 @@ func revealingViews(listed []source.Listed, leftOut []string) map[source.TableNa
 		named := regexp.MustCompile(`(?i)` + outsideName + `(` + strings.Join(names, "|") + `)(` + outsideName + `|$)`)
 		names = nil
 		for _, view := range listed {
-			mayReveal := view.Definition == "" || named.MatchString(view.Definition) || starOutput.MatchString(view.Definition)
+			text := view.Definition
+			mayReveal := text == "" || named.MatchString(text) || starOutput.MatchString(text)
 			if view.IsView && !revealing[view.TableName] && mayReveal {
 				revealing[view.TableName], names = true, append(names, regexp.QuoteMeta(view.Name))
 			}

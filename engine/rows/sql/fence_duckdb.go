@@ -93,7 +93,8 @@ func (e *emitter) fenceInDuckDB(s *source, passed string, columns []*field) stri
 	name := sourceName(s)
 	outputs := commas(columns, func(f *field) string {
 		// The engine would see through a condition that always holds, and through two branches that look the same.
-		return fmt.Sprintf("CASE WHEN random() < 0.999999 THEN %[1]s ELSE [%[1]s][1] END AS %[2]s", name+"."+f.emitted, f.emitted)
+		const volatile = "CASE WHEN random() < 0.999999 THEN %[1]s ELSE [%[1]s][1] END AS %[2]s"
+		return fmt.Sprintf(volatile, name+"."+f.emitted, f.emitted)
 	})
 	return "SELECT " + outputs + " FROM (" + passed + ") AS " + name + e.clause("WHERE", e.cheapConditionOn(s))
 }

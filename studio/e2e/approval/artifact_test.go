@@ -60,7 +60,7 @@ func (d *author) checkPanel() {
 	d.refusedSigned("PLAN_NOT_FOUND", password, "approve", plan.PlanID, "--user", "ana")
 	d.refusedSigned("SIGN_IN_FAILED", "wrong password", "approve", plan.PlanID, "--user", "admin")
 	shown := d.signed("approve", plan.PlanID, "--user", "admin")
-	expect.Contains(t, shown, `panel "regions"`, instruction, "华东", plan.PlanHash)
+	expect.Contains(t, shown, `dashboard "regions"`, instruction, "华东", plan.PlanHash)
 
 	applied := d.call("dfc_artifact_apply", d.status(plan).applying())
 	expect.Equal(t, []string{applied.Status, applied.ArtifactVersion}, []string{"APPLIED", "1"})
