@@ -17,12 +17,15 @@ func atRest(t *testing.T) *Index {
 		t.Fatal(err)
 	}
 	counters := x.bleve.(interface{ StatsMap() map[string]any })
-	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(5 * time.Millisecond) {
+	// The merger wakes the writer once more after its own last step, so one quiet look is not enough.
+	const quietLooks = 20
+	for quiet, deadline := 0, time.Now().Add(time.Minute); quiet < quietLooks && time.Now().Before(deadline); quiet++ {
+		time.Sleep(5 * time.Millisecond)
 		now := counters.StatsMap()
-		isWaiting := now["TotPersistLoopWait"].(uint64) > now["TotPersistLoopWaitNotified"].(uint64)
+		isWaiting := now["TotPersistLoopWait"].(uint64) > now["TotPersistLoopEnd"].(uint64)
 		epoch := now["CurRootEpoch"]
-		if isWaiting && now["LastPersistedEpoch"] == epoch && now["LastMergedEpoch"] == epoch {
-			break
+		if !isWaiting || now["LastPersistedEpoch"] != epoch || now["LastMergedEpoch"] != epoch {
+			quiet = 0
 		}
 	}
 	return x
