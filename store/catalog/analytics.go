@@ -119,6 +119,8 @@ type Tile struct {
 	ID    string `json:"id" required:"true"`
 	Title string `json:"title,omitempty"`
 	Chart string `json:"chart" required:"true" enum:"kpi,bar,line,area,pie,table"`
+	// Width is the tile's share of a row in the Studio. Without one, it follows from the chart.
+	Width string `json:"width,omitempty" enum:"quarter,third,half,full"`
 
 	Metric string `json:"metric,omitempty"`
 	// X and Series are dimensions of the metric. X may be its time column, at Grain.
@@ -134,6 +136,9 @@ type Tile struct {
 
 // Charts lists the values of Tile.Chart.
 var Charts = []string{"kpi", "bar", "line", "area", "pie", "table"}
+
+// Widths lists the values of Tile.Width.
+var Widths = []string{"quarter", "third", "half", "full"}
 
 // Processor finds a processor by id, or returns nil.
 func (c *Catalog) Processor(id string) *Processor {

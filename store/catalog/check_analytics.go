@@ -165,6 +165,7 @@ func (d Dashboard) Check(path string) []Issue {
 	}
 	d.EachTile(path, func(path string, tile Tile) {
 		issues = append(issues, oneOf(path, "chart", tile.Chart, Charts)...)
+		issues = append(issues, oneOf(path, "width", cmp.Or(tile.Width, "half"), Widths)...)
 		issues = append(issues, oneOf(path, "grain", cmp.Or(tile.Grain, "day"), Grains)...)
 		kinds := slices.DeleteFunc([]bool{tile.Metric != "", tile.Query != nil, tile.SQL != ""}, func(is bool) bool {
 			return !is

@@ -169,6 +169,9 @@ func (s *Studio) decide(v *visit) error {
 	if err != nil {
 		return v.again(s.showPlan, err)
 	}
+	if review.Status == approval.Applied && v.Value("next") != "" {
+		return v.redirect(v.next())
+	}
 	return v.redirect(approval.ApprovalPath + url.PathEscape(review.ID))
 }
 

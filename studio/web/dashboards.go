@@ -2,6 +2,7 @@ package web
 
 import (
 	"maps"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -35,6 +36,12 @@ func (s *Studio) showBoards(v *visit) (err error) {
 	p.Boards, err = s.Dashboards.Boards(v.view)
 	if err != nil {
 		return err
+	}
+	// A new dashboard has no resource id until its plan is applied, so what leads to it goes by its own id.
+	isOpened := func(b dashboard.Board) bool { return b.Dashboard.ID == v.Value("open") }
+	if at := slices.IndexFunc(p.Boards, isOpened); at >= 0 {
+		query := url.Values{"page": {v.Value("page")}, "done": {"saved"}}
+		return v.redirect(v.In("dashboards/"+p.Boards[at].ID.String()) + "?" + query.Encode())
 	}
 	p.Answers, err = s.Artifacts.ListAnswers(v.view)
 	if err != nil {
@@ -80,8 +87,7 @@ func (s *Studio) showDashboard(v *visit) error {
 		return errNoPage
 	}
 	board := boards[at].Dashboard
-	asked := slices.IndexFunc(board.Pages, func(p catalog.Page) bool { return p.ID == v.Value("page") })
-	shown := board.Pages[max(asked, 0)]
+	shown := v.pageOf(board)
 	p := dashboardPage{
 		Description: board.Description,
 		Offers:      s.Dashboards.Offers(v.r.Context(), v.caller, v.view, shown),
@@ -92,21 +98,18 @@ func (s *Studio) showDashboard(v *visit) error {
 	if err != nil {
 		return err
 	}
-	p.Figures = engine.Map(p.Tiles, func(t dashboard.TileResult) figure {
-		return figure{
-			Title:      t.Title,
-			Chart:      t.Chart,
-			Unit:       t.Unit,
-			Dimensions: t.Dimensions,
-			Result:     t.Result,
-			Error:      t.Error,
-		}
-	})
+	p.Figures = engine.Map(p.Tiles, tileFigure)
 	if err := p.Figures.sharedFailure(); err != nil && p.Filtered {
 		v.Failure = v.Worded(err)
 		p.Figures = nil
 	}
 	return v.page("dashboard", p)
+}
+
+func tileFigure(t dashboard.TileResult) figure {
+	return figure{
+		Title: t.Title, Chart: t.Chart, Unit: t.Unit, Dimensions: t.Dimensions, Result: t.Result, Error: t.Error,
+	}
 }
 
 // selection reads the filters in the address. It adds to offers those that they lack, so that none applies unseen.

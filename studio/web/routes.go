@@ -68,6 +68,9 @@ func (s *Studio) routes() []route {
 
 		{"GET /o/{ontology}/dashboards", reader, "dashboards", s.showBoards},
 		{"GET /o/{ontology}/dashboards/{id}", reader, "dashboards", s.showDashboard},
+		{"GET /o/{ontology}/dashboards/{id}/edit", author, "dashboards", s.showArrange},
+		{"POST /o/{ontology}/dashboards/{id}/edit", author, "dashboards", s.arrange},
+		{"POST /o/{ontology}/pin", author, "dashboards", s.pin},
 		{"GET /o/{ontology}/metric", reader, "dashboards", s.showMetric},
 		{"GET /o/{ontology}/answers/{id}", reader, "dashboards", s.showAnswer},
 		{"POST /o/{ontology}/answers", author, "dashboards", s.saveAnswer},

@@ -40,6 +40,13 @@ func (s *Service) publishFor(ctx context.Context, caller engine.Caller, brief Br
 	if err != nil {
 		return Status{}, err
 	}
+	return s.publishOn(ctx, caller, brief, on, spec)
+}
+
+// publishOn takes the steps of an agent that has read a context: it submits a candidate, and plans it.
+func (s *Service) publishOn(
+	ctx context.Context, caller engine.Caller, brief Brief, on Context, spec any,
+) (Status, error) {
 	candidate, err := engine.Canonical(spec)
 	if err != nil {
 		return Status{}, err

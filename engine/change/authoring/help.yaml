@@ -151,6 +151,7 @@
   summary: A dashboard has pages, and a page has tiles.
   terms:
     - {name: chart, meaning: "kpi, bar, line, area, pie or table."}
+    - {name: width, meaning: "Its share of a row: quarter, third, half or full."}
     - {name: metric, meaning: The metric's id.}
     - {name: x, meaning: "A dimension, or the time column with a grain. One of a linked table is table.column."}
     - {name: series, meaning: A second dimension.}

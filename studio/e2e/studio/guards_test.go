@@ -36,7 +36,8 @@ var routes = map[string]string{
 		GET ~/dashboards/{id}, GET ~/metric, GET ~/answers/{id}, GET ~/reports/{id}, POST ~/reports, GET ~/data,
 		GET ~/graph, GET ~/search, GET ~/tables/{id}, GET ~/documents/{id}, GET ~/documents/{id}/original,
 		GET ~/sql, POST ~/sql, POST ~/export, POST ~/saved, POST ~/saved/{id}, POST /account/link`,
-	"author": `POST ~/answers, POST ~/published/{id}`,
+	"author": `POST ~/answers, POST ~/published/{id}, POST ~/pin, GET ~/dashboards/{id}/edit,
+		POST ~/dashboards/{id}/edit`,
 	"admin": `
 		GET ~/reading, POST ~/reading, POST ~/remove, GET /upload, POST /upload, POST /run, GET /configure,
 		GET /configure/fields, POST /configure/fields, GET /configure/drafts/{id}, POST /configure/drafts/{id},
