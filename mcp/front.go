@@ -73,7 +73,7 @@ func (f *Front) Authenticated(l Listener, serve func(http.ResponseWriter, *http.
 		switch wait := limiter.Take(key); {
 		case wait > 0:
 			w.Header().Set("Retry-After", strconv.Itoa(wait))
-			rejectionOf(message.Error(access.CodeRateLimited, "mcp/too_many_requests").Retry()).write(w, nil)
+			rejectionOf(message.Error(access.CodeRateLimited, "mcp/too_many_requests").Retry()).writeAtDoor(w, r, nil)
 		case err != nil:
 			f.refuse(w, r, l.Site, rpcMessage{}, err, nil)
 		default:
@@ -167,5 +167,5 @@ func (f *Front) refuse(
 	case class == engine.Unauthenticated:
 		challenge(engine.DefaultScopes(endpoint), "")
 	}
-	refusal.write(w, m.ID)
+	refusal.writeAtDoor(w, r, m.ID)
 }

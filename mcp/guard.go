@@ -24,11 +24,11 @@ func (g Guard) Wrap(next http.Handler) http.Handler {
 		origin := r.Header.Get("Origin")
 		switch {
 		case !g.allowsHost(r.Host):
-			rejectionOf(message.Error(codeForbidden, "mcp/unknown_host", r.Host)).write(w, nil)
+			rejectionOf(message.Error(codeForbidden, "mcp/unknown_host", r.Host)).writeAtDoor(w, r, nil)
 		case origin == "" || isOwnOrigin(origin, r.Host):
 			next.ServeHTTP(w, r)
 		case !containsFold(g.Origins, origin):
-			rejectionOf(message.Error(codeForbidden, "mcp/foreign_origin", origin)).write(w, nil)
+			rejectionOf(message.Error(codeForbidden, "mcp/foreign_origin", origin)).writeAtDoor(w, r, nil)
 		default:
 			serveCrossOrigin(w, r, next)
 		}

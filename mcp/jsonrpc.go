@@ -2,7 +2,9 @@ package mcp
 
 import (
 	"errors"
+	"maps"
 	"net/http"
+	"slices"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -103,6 +105,23 @@ func (r *rejection) response(id jsontext.Value) []byte {
 	}{"2.0", id, rpcError{r.rpcCode, r.err.Message + " " + r.err.Remediation, r.err}}
 	data, _ := json.Marshal(response, jsontext.AllowInvalidUTF8(true), message.Agent.JSON()) // it always marshals
 	return data
+}
+
+// writeAtDoor answers a request that may be for any route. Outside the MCP endpoints it gives the failure's own fields,
+// as REST always does, and keeps those of the envelope for the programs that read them.
+func (r *rejection) writeAtDoor(w http.ResponseWriter, request *http.Request, id jsontext.Value) {
+	if slices.Contains(slices.Collect(maps.Values(engine.EndpointPaths)), request.URL.Path) {
+		r.write(w, id)
+		return
+	}
+	failure, _ := json.Marshal(r.err, jsontext.AllowInvalidUTF8(true), message.Agent.JSON()) // it always marshals
+	var both map[string]jsontext.Value
+	for _, object := range [][]byte{failure, r.response(id)} {
+		_ = json.Unmarshal(object, &both) // it has just been marshalled
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(r.err.Class().HTTPStatus())
+	_ = json.MarshalWrite(w, both, json.Deterministic(true)) // a client that has gone needs no answer
 }
 
 func (r *rejection) write(w http.ResponseWriter, id jsontext.Value) {
