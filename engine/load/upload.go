@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/knowledge"
 	"github.com/otflash/flash/engine/load/ingest"
 	"github.com/otflash/flash/engine/load/source"
 	"github.com/otflash/flash/engine/message"
@@ -64,6 +65,9 @@ func writeNew(path string, content io.Reader) error {
 
 func (u Upload) path() string { return filepath.Join(u.folder, u.name) }
 
+// IsDocument reports whether it would become a document, and not a table.
+func (u Upload) IsDocument() bool { return extract.IsDocument(u.name) }
+
 // Discard deletes the scratch copy.
 func (u Upload) Discard() {
 	_ = os.RemoveAll(u.folder) // the next start clears what is left
@@ -74,6 +78,11 @@ func (s Service) ImportUpload(
 	ctx context.Context, upload Upload, req ImportRequest, progress engine.Reporter,
 ) (Report, error) {
 	req.Paths = []string{upload.path()}
+	if upload.IsDocument() {
+		if err := s.aimAtNamesake(upload, &req); err != nil {
+			return Report{}, err
+		}
+	}
 	report, err := s.Import(ctx, req, progress)
 	if err == nil && len(report.Failures) > 0 {
 		failure := *report.Failures[0].Error
@@ -82,6 +91,28 @@ func (s Service) ImportUpload(
 		return report, message.Agent.Error(&failure)
 	}
 	return report, err
+}
+
+// aimAtNamesake makes a document the new version of the one that has or had its name, in whichever knowledge base
+// that is, and refuses until the request says Replace. A twin elsewhere would leave the old text to be cited.
+func (s Service) aimAtNamesake(upload Upload, req *ImportRequest) error {
+	wanted := knowledge.ImportRequest{Ontology: req.Ontology, KnowledgeBase: req.KnowledgeBase, Name: req.Name}
+	namesakes, err := s.Knowledge.Namesakes(wanted, upload.name)
+	if err != nil || len(namesakes) == 0 {
+		return err
+	}
+	first := namesakes[0]
+	switch {
+	case len(namesakes) > 1:
+		bases := engine.Map(namesakes, func(n knowledge.Namesake) string { return n.KnowledgeBase })
+		return message.Error(engine.CodeInvalidArgument, "load/namesakes", first.Name, message.Both(bases))
+	case !req.Replace && first.IsRemoved:
+		return message.Error(engine.CodeNameTaken, "load/namesake_removed", first.Name, first.KnowledgeBase)
+	case !req.Replace:
+		return message.Error(engine.CodeNameTaken, "load/namesake", first.Name, first.KnowledgeBase)
+	}
+	req.Ontology, req.KnowledgeBase, req.Name = first.Ontology, first.KnowledgeBase, first.Name
+	return nil
 }
 
 // KeepSample puts an upload in data/ without reading it, and returns its path there. It overwrites nothing.

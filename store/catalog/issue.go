@@ -47,6 +47,12 @@ func (s Snapshot) Reject(issues []Issue) error {
 	if len(issues) == 0 {
 		return nil
 	}
+	s.Locate(issues)
+	return &Error{Issues: issues}
+}
+
+// Locate gives each issue its file and line.
+func (s Snapshot) Locate(issues []Issue) {
 	for i := range issues {
 		stem, within, _ := strings.Cut(issues[i].Path, ".")
 		issues[i].File = relativePath(stem)
@@ -54,7 +60,6 @@ func (s Snapshot) Reject(issues []Issue) error {
 			issues[i].Line = LineOf(s.texts[stem], within)
 		}
 	}
-	return &Error{Issues: issues}
 }
 
 // LineOf finds the line of a value or, if it is absent, of the nearest one around it.

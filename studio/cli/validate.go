@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/studio/daemon"
 )
 
@@ -23,6 +24,9 @@ func (a *app) validateCommand() *cobra.Command {
 				return err
 			}
 			return a.show(summary, func() {
+				for _, warning := range summary.Warnings {
+					a.say("Warning: %s:%d: %s", warning.File, warning.Line, message.Terminal.Say(warning.Message))
+				}
 				a.printf("The catalog is valid: %s, %s.\n",
 					count(summary.Ontologies, "ontology"), count(summary.Sources, "source"))
 			})

@@ -6,6 +6,7 @@ import (
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/load"
 	"github.com/otflash/flash/engine/load/ingest"
+	"github.com/otflash/flash/store/catalog"
 )
 
 // A CatalogSummary describes a valid catalog.
@@ -14,6 +15,8 @@ type CatalogSummary struct {
 	ConfigHash string `json:"configHash"`
 	Ontologies int    `json:"ontologies"`
 	Sources    int    `json:"sources"`
+	// Warnings do not make it invalid.
+	Warnings []catalog.Issue `json:"warnings,omitempty"`
 }
 
 // The Ops that change or check a workspace's tables and documents.
@@ -52,9 +55,14 @@ var (
 		if err == nil {
 			err = snapshot.Reject(h.Knowledge.Issues(&snapshot.Catalog))
 		}
+		var warnings []catalog.Issue
+		if err == nil {
+			warnings, err = h.Ingest.Warnings(ctx, &snapshot.Catalog, "")
+			snapshot.Locate(warnings)
+		}
 		return CatalogSummary{
 			OK: true, ConfigHash: snapshot.Hash, Ontologies: len(snapshot.Ontologies.Ontologies),
-			Sources: len(snapshot.Pipelines.Sources),
+			Sources: len(snapshot.Pipelines.Sources), Warnings: warnings,
 		}, err
 	})
 )

@@ -19,6 +19,8 @@ type Choice struct{ Fields []ingest.Field }
 type BeginRequest struct {
 	CreateRequest
 	Fields, Shown []string
+	// KeepRows makes the source keep its rows, so that it can be asked, and any metric be filtered by any field.
+	KeepRows bool
 }
 
 // Begin makes the baseline for a person. A new source drops the fields that were not chosen.
@@ -47,6 +49,9 @@ func (s *Service) Begin(ctx context.Context, caller engine.Caller, req BeginRequ
 	d, err := s.change(caller, created.DraftID, func(d *draft) error {
 		d.chosen = chosen
 		source, before := d.catalog.Source(d.sourceID), d.before.Source(d.sourceID)
+		if req.KeepRows && source.Retain == catalog.RetainAggregates {
+			source.Retain = catalog.RetainRows
+		}
 		switch {
 		case before == nil && len(dropped) > 0:
 			source.Transforms = []catalog.Transform{{Kind: "drop", Columns: dropped}}

@@ -65,3 +65,17 @@ func TestALanguageModelIsSentOnlyTheTextThatWasAgreedTo(t *testing.T) {
 	expect.Contains(t, expect.Must(propose("by region", reply)).Files()["metrics"], "twice")
 	expect.Equal(t, slices.Compact(sent), []string{request})
 }
+
+func TestKeptRowsLetAnyMetricBeGroupedAndAMistypedFilterIsWarnedOf(t *testing.T) {
+	a := open(t)
+	req := authoring.BeginRequest{Fields: []string{"region", "status", "amount"}, KeepRows: true}
+	req.Sample = sample
+	d := expect.Must(a.Authoring.Begin(t.Context(), a.caller, req))
+	d = expect.Must(a.Authoring.AddMetric(a.caller, d.DraftID, d.Revision, authoring.Sketch{
+		Name: "takings", State: catalog.State{Type: "sum", Column: "amount", Filter: "status = 'Done'"},
+	}))
+	paths := engine.Map(a.preview(d).Warnings, func(warning catalog.Issue) string { return warning.Path })
+	expect.Equal(t, paths, []string{"processors.processors[1].states.takings.filter"})
+	a.publish(d)
+	expect.Equal(t, expect.Must(a.ask("sample_Rows", "region")), "East|2; West|1")
+}

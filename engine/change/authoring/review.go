@@ -15,6 +15,8 @@ import (
 type Validation struct {
 	OK     bool            `json:"ok"`
 	Issues []catalog.Issue `json:"issues"`
+	// Warnings are doubts about a valid draft's sampled source. They do not keep it from being applied.
+	Warnings []catalog.Issue `json:"warnings,omitempty"`
 }
 
 // Changes lists, by id, what a draft does to one kind of object.
@@ -60,14 +62,22 @@ func (s *Service) validate(ctx context.Context, caller engine.Caller, d draft) (
 	return r, Validation{OK: len(issues) == 0, Issues: append([]catalog.Issue{}, issues...)}, err
 }
 
+// validateAndWarn is validate for someone who can still edit the draft.
+func (s *Service) validateAndWarn(ctx context.Context, caller engine.Caller, d draft) (Validation, error) {
+	_, validation, err := s.validate(ctx, caller, d)
+	if err == nil && validation.OK {
+		validation.Warnings, err = s.ingest.Warnings(ctx, &d.catalog, d.sourceID)
+	}
+	return validation, err
+}
+
 // Validate checks a draft, and runs the sampled source's transforms on the sample's first rows.
 func (s *Service) Validate(ctx context.Context, caller engine.Caller, id string) (Validation, error) {
 	d, err := s.get(caller, id)
 	if err != nil {
 		return Validation{}, err
 	}
-	_, validation, err := s.validate(ctx, caller, d)
-	return validation, err
+	return s.validateAndWarn(ctx, caller, d)
 }
 
 // Preview shows a draft with its changes, and gives a valid one the token that applying it needs.
@@ -77,7 +87,7 @@ func (s *Service) Preview(ctx context.Context, caller engine.Caller, id string) 
 		return Preview{}, err
 	}
 	preview := Preview{Draft: s.show(d), Changes: map[string]Changes{}}
-	_, preview.Validation, err = s.validate(ctx, caller, d)
+	preview.Validation, err = s.validateAndWarn(ctx, caller, d)
 	if err != nil {
 		return Preview{}, err
 	}

@@ -2,6 +2,7 @@ package ingest
 
 import (
 	"context"
+	"errors"
 	"os"
 	"slices"
 
@@ -38,6 +39,12 @@ func (req ImportRequest) IsOneFolder() bool {
 	}
 	info, err := os.Stat(req.Paths[0])
 	return err == nil && info.IsDir()
+}
+
+// WouldAppend reports whether an import was refused only because it said neither Append nor Replace.
+func WouldAppend(err error) bool {
+	refusal, isRefused := errors.AsType[*engine.Error](err)
+	return isRefused && refusal.Phrase.ID == "ingest/name_taken"
 }
 
 // Import imports files as tables. A file that fails changes nothing.

@@ -19,6 +19,8 @@ import (
 type TableRequest struct {
 	Name     string `json:"name"`
 	Ontology string `json:"ontology,omitempty"`
+	// IfVersion is the version that the caller has seen. A change is refused if the table has another by now.
+	IfVersion store.ID `json:"ifVersion,omitzero"`
 }
 
 // A FileRequest names one of a table's files: by its path in the workspace, the path that it was imported from,
@@ -40,6 +42,13 @@ func (c *change) versionOf(req TableRequest) (*versionBuild, error) {
 	}
 	if declaration.IsCopied() {
 		return nil, message.Error(CodeUnsupported, "connection/table_has_no_files", req.Name)
+	}
+	dir, err := c.DB.Directory()
+	if err != nil {
+		return nil, err
+	}
+	if table, _ := dir.TableOf(declaration.ID); req.IfVersion != 0 && req.IfVersion != table.Current.Number {
+		return nil, message.Error(engine.CodeInvalidArgument, "parts/changed_meanwhile", declaration.TableName())
 	}
 	return c.newVersion(*declaration)
 }

@@ -43,6 +43,31 @@ func (s *Service) Undo(ctx context.Context, req TableRequest, progress engine.Re
 	})
 }
 
+// An UndoOffer is a table's Current version, and the Earlier one that an undo would restore, if it can.
+type UndoOffer struct {
+	Current store.ID
+	Earlier *store.TableVersion
+}
+
+// UndoOffer tells what Undo would do.
+func (s *Service) UndoOffer(req TableRequest) (UndoOffer, error) {
+	declaration, err := s.Source(req.Ontology, req.Name)
+	if err != nil {
+		return UndoOffer{}, err
+	}
+	dir, err := s.DB.Directory()
+	if err != nil {
+		return UndoOffer{}, err
+	}
+	table, _ := dir.TableOf(declaration.ID)
+	earlier, point, err := s.restorePointOf(table, req.Name)
+	if engine.HasCode(err, engine.CodeInvalidArgument) {
+		return UndoOffer{Current: table.Current.Number}, nil
+	}
+	earlier.Inputs = point.Inputs
+	return UndoOffer{table.Current.Number, &earlier}, err
+}
+
 func (s *Service) restorePointOf(
 	table store.Table, name string,
 ) (earlier store.TableVersion, point store.RestorePoint, err error) {
