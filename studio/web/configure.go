@@ -101,15 +101,20 @@ func (s *Studio) chooseFields(v *visit) error {
 	if err != nil || v.Value("do") != "begin" {
 		return s.showFields(v)
 	}
+	ontology, err := v.chosenOntology()
+	if err != nil {
+		return v.again(s.showFields, err)
+	}
 	draft, err := s.Authoring.Begin(v.r.Context(), v.caller, authoring.BeginRequest{
 		CreateRequest: authoring.CreateRequest{
 			Sample:   chosen,
 			SourceID: v.trimmed("source"),
-			Ontology: v.trimmed("ontology"),
+			Ontology: ontology,
 			Replace:  v.Value("replace") != "",
 		},
-		Fields: v.values("field"),
-		Shown:  v.values("shown"),
+		Fields:   v.values("field"),
+		Shown:    v.values("shown"),
+		KeepRows: v.Value("keep_rows") != "",
 	})
 	if err != nil {
 		return v.again(s.showFields, err)

@@ -2,6 +2,7 @@ package web
 
 import (
 	"net/url"
+	"slices"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -67,25 +68,42 @@ func (s *Studio) showDraft(v *visit) error {
 	return v.page("draft", p)
 }
 
-// editDraft first saves what was typed in the editors, so that no button loses it.
+// editDraft first saves what was typed in the editors and in the metric's form, so that no button loses it.
 func (s *Studio) editDraft(v *visit) error {
-	id := v.r.PathValue("id")
+	id, removed := v.r.PathValue("id"), v.Value("remove")
 	revision, err := s.saveFiles(v, id)
 	switch {
 	case err != nil:
-	case v.Value("remove") != "":
-		_, err = s.Authoring.RemoveMetric(v.caller, id, revision, v.Value("remove"))
-	case v.Value("do") == "add":
+	case removed != "":
+		_, err = s.Authoring.RemoveMetric(v.caller, id, revision, removed)
+	case v.Value("do") == "add" || v.hasSketch():
 		err = s.addMetric(v, id, revision)
+	}
+	switch {
+	case err != nil:
+		return v.again(s.showDraft, err)
+	case removed != "" && v.hasSketch():
+		v.forgetEditors()
+		return s.showDraft(v)
 	case v.Value("do") == "propose":
 		return s.propose(v)
 	case v.Value("do") == "review":
 		return v.redirect(draftPath(id) + "/review")
 	}
-	if err != nil {
-		return v.again(s.showDraft, err)
-	}
 	return v.redirect(draftPath(id) + "?validate")
+}
+
+// hasSketch reports whether anything was filled in under "Add a metric".
+func (v *visit) hasSketch() bool {
+	isFilled := func(field string) bool { return v.trimmed(field) != "" }
+	return slices.ContainsFunc([]string{"name", "column", "time", "unit", "filter", "by"}, isFilled)
+}
+
+// forgetEditors lets editors that were saved show the draft's own text.
+func (v *visit) forgetEditors() {
+	for _, stem := range fileStems {
+		v.r.PostForm.Del("file." + stem)
+	}
 }
 
 // addMetric takes back a metric that spoils a valid draft, so that the form can be corrected.
@@ -114,10 +132,7 @@ func (s *Studio) addMetric(v *visit, id string, revision int) error {
 	if _, err := s.Authoring.RemoveMetric(v.caller, id, draft.Revision, v.trimmed("name")); err != nil {
 		return err
 	}
-	// The editors were saved, and now show the draft's own text.
-	for _, stem := range fileStems {
-		v.r.PostForm.Del("file." + stem)
-	}
+	v.forgetEditors()
 	return v.mistake("sketch.refused", v.Tell(after.Issues[0].Message))
 }
 

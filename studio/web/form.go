@@ -25,7 +25,9 @@ func (v *visit) values(name string) []string {
 func (v *visit) trimmed(name string) string { return strings.TrimSpace(v.Value(name)) }
 
 // text undoes what a browser does to a text area's line ends.
-func (v *visit) text(name string) string { return strings.ReplaceAll(v.Value(name), "\r\n", "\n") }
+func (v *visit) text(name string) string { return withPlainBreaks(v.Value(name)) }
+
+func withPlainBreaks(sent string) string { return strings.ReplaceAll(sent, "\r\n", "\n") }
 
 // number is zero for a field that is blank or no count.
 func (v *visit) number(name string) int {

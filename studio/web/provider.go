@@ -59,6 +59,11 @@ func (s *Studio) returnFromProvider(v *visit) error {
 		return errNoProvider
 	}
 	errand, user, err := s.OIDC.Finish(v.r.Context(), s.browserOf(v), v.r.URL.Query())
+	if err != nil && v.SignedIn() {
+		if next, wasOvertaken := s.OIDC.NextAfter(v.r.URL.Query().Get("state")); wasOvertaken {
+			return v.redirect(next)
+		}
+	}
 	switch {
 	case err != nil && !v.SignedIn():
 		return v.refuseSignIn(cmp.Or(errand.Next, "/"), err)

@@ -65,33 +65,11 @@ type readingPage struct {
 	Columns []typedColumn
 	Rows    *engine.TableResult
 	Outcome *outcome
-	// Files are listed where there are several, and Chosen is the one whose own options the form shows.
-	Files  []fileLine
-	Chosen *ingest.FileStatus
-}
-
-// A fileLine is one of a table's files, with its options as text.
-type fileLine struct {
-	ingest.FileStatus
-	GivenText, FoundText string
-}
-
-func (s *Studio) listFiles(v *visit, p *readingPage) error {
-	if p.Source.IsCopied() {
-		return nil
-	}
-	files, err := s.Ingest.Files(ingest.TableRequest{Name: v.Value("table"), Ontology: v.view.Ontology.Name})
-	if err != nil || len(files) < 2 && len(p.Source.Reader.PerFile) == 0 {
-		return err
-	}
-	for _, file := range files {
-		given, found := file.Settings()
-		p.Files = append(p.Files, fileLine{file, strings.Join(given, ", "), strings.Join(found, ", ")})
-		if file.File == v.Value("file") && file.Given.Sheet == v.Value("of_sheet") {
-			p.Chosen, p.Options = &file, file.Given
-		}
-	}
-	return nil
+	Files   []fileLine
+	// HasOwnReadings says that a file can be corrected alone, and Chosen is the one whose options the form shows.
+	HasOwnReadings bool
+	Chosen         *ingest.FileStatus
+	Undo           ingest.UndoOffer
 }
 
 func (s *Studio) showReading(v *visit) error { return s.showReadingAfter(v, nil) }
@@ -104,9 +82,6 @@ func (s *Studio) showReadingAfter(v *visit, done *outcome) error {
 	p := readingPage{Source: source, Options: source.Reader.ReadOptions, Outcome: done}
 	if err := s.listFiles(v, &p); err != nil {
 		return err
-	}
-	if v.Failure != nil {
-		p.Options, _ = v.readOptions() // a mistake in them is the Failure
 	}
 	view, err := s.Access.View(v.caller, v.ontology())
 	if err != nil {
@@ -143,8 +118,7 @@ func (s *Studio) reread(v *visit) error {
 	}
 	var table ingest.TableReport
 	var failure error
-	req := ingest.FileRequest{File: v.Value("file"), Sheet: v.Value("of_sheet")}
-	req.Name, req.Ontology = v.Value("table"), v.view.Ontology.Name
+	req := ingest.FileRequest{TableRequest: v.table(), File: v.Value("file"), Sheet: v.Value("of_sheet")}
 	if req.File == "" {
 		table, failure = s.Ingest.Reread(v.r.Context(), req.Ontology, req.Name, options)
 	} else {
@@ -173,7 +147,9 @@ func (s *Studio) remove(v *visit) error {
 	if _, err := s.outcomeOf(v, "data.remove", v.Value("name"), load.Report{}, failure); err != nil {
 		return err
 	}
-	if failure != nil {
+	if failure != nil && v.Value("table") != "" {
+		return v.again(s.showReading, failure)
+	} else if failure != nil {
 		return v.again(s.showData, failure)
 	}
 	return v.done(v.In("data"), "removed")

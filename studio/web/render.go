@@ -64,6 +64,9 @@ func (v *visit) part(name, definition string, data any) (string, error) {
 // show renders pages/NAME.html within the layout.
 func (v *visit) show(status int, name string, data any) error {
 	html, err := v.part(name, "layout", data)
+	if isRefused := status >= http.StatusBadRequest && len(v.r.PostForm) > 0; isRefused && err == nil {
+		html, err = sentForm{v.r.URL.Path, v.r.PostForm, v.Say("form", "retype")}.refill(html)
+	}
 	if err != nil {
 		return err
 	}

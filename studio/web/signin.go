@@ -1,7 +1,9 @@
 package web
 
 import (
+	"errors"
 	"net/http"
+	"strings"
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/trust/access"
@@ -45,6 +47,28 @@ func (s *Studio) signIn(v *visit) error {
 		return err
 	}
 	return v.redirect(v.next())
+}
+
+var errOutOfDate = errors.New("the form does not carry the token of the browser's cookie")
+
+// outOfDate answers a form with the wrong token, as one has after a sign-in in another tab. It changes nothing,
+// and keeps the way to the page that the visitor was bound for.
+func (v *visit) outOfDate() error {
+	refusal := &problem{class: engine.Forbidden, Key: "problem.forged"}
+	if v.script || !v.isFromHere() {
+		return refusal
+	}
+	if v.r.URL.Path != signInPath {
+		if page := v.Address(); page != "" {
+			refusal.Back = withinSite(page)
+		}
+		return refusal
+	}
+	form := signInForm{Name: v.r.PostFormValue("username"), Next: v.next(), Mistake: "signin.out_of_date"}
+	if v.SignedIn() && strings.EqualFold(strings.TrimSpace(form.Name), v.User.Name) {
+		return v.redirect(form.Next)
+	}
+	return v.show(refusal.class.HTTPStatus(), "signin", form)
 }
 
 // refuseSignIn shows the sign-in page again, with why it failed.

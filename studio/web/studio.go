@@ -75,6 +75,8 @@ func (s *Studio) serve(route route) http.Handler {
 		}
 		if err == nil {
 			err = s.open(v, route)
+		} else if errors.Is(err, errOutOfDate) {
+			err = v.outOfDate()
 		}
 		if err != nil && !errors.Is(err, errAtProvider) {
 			v.showProblem(v.problemOf(err))
@@ -99,7 +101,7 @@ func (s *Studio) admit(v *visit, route route) error {
 		v.r.Body = http.MaxBytesReader(v.w, v.r.Body, limit)
 	}
 	if v.r.Method == http.MethodPost && !v.isOwnForm() {
-		return &problem{class: engine.Forbidden, Key: "problem.forged"}
+		return errOutOfDate
 	}
 	return nil
 }

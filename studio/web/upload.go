@@ -29,10 +29,18 @@ type uploadPage struct {
 	Accept   string
 	MaxBytes int64
 	Options  catalog.ReadOptions
+	// Empty are the ontologies that can be removed.
+	Empty []store.Ontology
 }
 
 func (s *Studio) showUpload(v *visit) error {
-	return v.page("upload", uploadPage{Accept: strings.Join(load.Extensions(), ","), MaxBytes: s.MaxUploadBytes})
+	empty, err := s.emptyOntologies(v)
+	if err != nil {
+		return err
+	}
+	return v.page("upload", uploadPage{
+		Accept: strings.Join(load.Extensions(), ","), MaxBytes: s.MaxUploadBytes, Empty: empty,
+	})
 }
 
 // An uploadEvent is one line of an upload's response: any number with progress, then one with the outcome as HTML.
@@ -50,7 +58,9 @@ type outcome struct {
 	Error  *engine.Error
 	// IfReplaced is what a replace would make of the table whose name is taken.
 	IfReplaced []ingest.TableReport
-	ontologies []store.Ontology
+	// IsDocument and CanAppend say which ways lead past a name that is taken.
+	IsDocument, CanAppend bool
+	ontologies            []store.Ontology
 }
 
 // NameTaken reports a refusal that replacing or appending would get past.
@@ -87,6 +97,10 @@ func (s *Studio) upload(v *visit) error {
 	if err != nil {
 		return err
 	}
+	ontology, err := v.chosenOntology()
+	if err != nil {
+		return err
+	}
 	detail, err := v.T("upload.large", humanize.IBytes(uint64(s.MaxUploadBytes)))
 	if err != nil {
 		return err
@@ -108,7 +122,7 @@ func (s *Studio) upload(v *visit) error {
 	events := &eventStream{w: v.w, reader: v.reader()}
 	req := load.ImportRequest{
 		ImportRequest: ingest.ImportRequest{
-			Ontology: v.trimmed("ontology"),
+			Ontology: ontology,
 			Name:     v.trimmed("name"),
 			Options:  options,
 			Replace:  v.Value("taken") == "replace",
@@ -123,14 +137,15 @@ func (s *Studio) upload(v *visit) error {
 	} else {
 		report, err = s.Load.ImportUpload(v.r.Context(), file, req, events.report)
 	}
+	canAppend := ingest.WouldAppend(err)
 	result, err := s.outcomeOf(v, "data.upload", v.Value("file"), report, err)
 	if err != nil {
 		return err
 	}
-	result.Sample = sample
-	if result.NameTaken() {
+	result.Sample, result.IsDocument, result.CanAppend = sample, file.IsDocument(), canAppend
+	if result.NameTaken() && !file.IsDocument() {
 		req.Replace, req.Append, req.DryRun = true, false, true
-		// A document has no trial, and a file that cannot be read is refused when it is chosen.
+		// A file that cannot be read is refused when it is chosen.
 		trial, _ := s.Load.ImportUpload(v.r.Context(), file, req, events.report)
 		result.IfReplaced = trial.Tables
 	}

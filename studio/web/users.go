@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/otflash/flash/engine"
-	"github.com/otflash/flash/engine/rows/query"
 	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/store"
 )
@@ -128,6 +127,9 @@ func (s *Studio) changeUser(v *visit) error {
 			return v.again(s.showUser, err)
 		}
 	}
+	if question := v.takingAway(p, user.Permissions); question != nil && (do == "disallow" || do == "inherit") {
+		return v.page("takeaway", question)
+	}
 	switch do {
 	case "allow":
 		if v.Value("columns") == "some" && len(p.Columns) == 0 {
@@ -160,32 +162,4 @@ func (s *Studio) changeUser(v *visit) error {
 		return v.again(s.showUser, err)
 	}
 	return v.done(next, done)
-}
-
-type viewAsPage struct {
-	query.Glimpse
-	Subject    access.UserInfo
-	Ontologies []store.Ontology
-}
-
-func (s *Studio) viewAs(v *visit) error {
-	user, err := s.userInPath(v)
-	if err != nil {
-		return err
-	}
-	p := viewAsPage{Subject: user}
-	p.Ontologies, err = s.Access.Delegable(user.User, engine.EndpointOntology)
-	if err != nil {
-		return err
-	}
-	if ontology := idOf(v.Value("ontology")); len(p.Ontologies) > 0 {
-		if ontology == 0 {
-			ontology = p.Ontologies[0].ID
-		}
-		p.Glimpse, err = s.Query.ViewAs(v.r.Context(), v.caller, user.ID, ontology, idOf(v.Value("table")))
-		if err != nil {
-			return err
-		}
-	}
-	return v.page("viewas", p)
 }

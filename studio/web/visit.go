@@ -97,14 +97,18 @@ func (v *visit) Address() string {
 	return (&url.URL{Path: from.Path, RawQuery: query.Encode()}).String()
 }
 
-func (v *visit) isOwnForm() bool {
-	// A page on another port of this host can set our cookie, so the browser's word counts too.
+// isFromHere takes the browser's word, which counts since a page on another port of this host can set our cookie.
+func (v *visit) isFromHere() bool {
 	site := v.r.Header.Get("Sec-Fetch-Site")
+	return site == "" || site == "same-origin"
+}
+
+func (v *visit) isOwnForm() bool {
 	sent := v.r.Header.Get(csrfHeader)
 	if !v.script {
 		sent = v.r.PostFormValue("csrf")
 	}
-	return (site == "" || site == "same-origin") && subtle.ConstantTimeCompare([]byte(sent), []byte(v.CSRF())) == 1
+	return v.isFromHere() && subtle.ConstantTimeCompare([]byte(sent), []byte(v.CSRF())) == 1
 }
 
 func (v *visit) useSecret(secret string) {

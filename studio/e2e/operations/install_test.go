@@ -1,17 +1,11 @@
 package operations
 
 import (
-	"crypto/x509"
-	"encoding/pem"
-	"fmt"
-	"net"
 	"net/http"
-	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"testing"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -85,51 +79,22 @@ func TestGoInstallFromAGitURL(t *testing.T) {
 
 func TestBehindTheExampleNginx(t *testing.T) {
 	t.Parallel()
-	nginx := expect.Program(t, "nginx")
 	w := flashtest.Sample(t, "en")
-	// httptest has a certificate for 127.0.0.1, and a client that trusts it.
-	lender := httptest.NewTLSServer(nil)
-	address := lender.Listener.Addr().String()
-	lender.Close()
-	key, _ := x509.MarshalPKCS8PrivateKey(lender.TLS.Certificates[0].PrivateKey)
-	w.Write(w.In("flash.toml"),
-		fmt.Sprintf("http.public_url = 'https://%s'\nhttp.trusted_proxies = ['127.0.0.1']", address))
-	server := w.Serve()
+	url, trusting := w.ServeBehindNginx("")
 
-	site := strings.NewReplacer(
-		"127.0.0.1:8750", strings.TrimPrefix(server.URL, "http://"), "listen 443", "listen "+address,
-		"/etc/ssl/flash/fullchain.pem",
-		w.Write("cert.pem",
-			string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: lender.Certificate().Raw}))),
-		"/etc/ssl/flash/privkey.pem",
-		w.Write("key.pem", string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key}))),
-	).Replace(w.ReadFile(expect.Path("examples/deploy/nginx.conf")))
-	for _, kind := range []string{"client_body", "proxy", "fastcgi", "uwsgi", "scgi"} {
-		site += kind + "_temp_path " + kind + ";\n"
-	}
-	proxy := exec.Command(nginx, "-p", w.Outside, "-e", "stderr", "-c", w.Write("nginx.conf",
-		"daemon off; master_process off; pid nginx.pid; events {}\nhttp {\naccess_log off;\n"+site+"}"))
-	proxy.Stderr = os.Stderr
-	expect.Equal(t, proxy.Start(), nil)
-	t.Cleanup(func() { _, _ = proxy.Process.Signal(syscall.SIGTERM), proxy.Wait() })
-	expect.Eventually(t, "nginx listens", func() bool {
-		conn, err := net.Dial("tcp", address)
-		return err == nil && conn.Close() == nil
-	})
-
-	res, err := lender.Client().Post("https://"+address+"/mcp", "application/json", nil)
+	res, err := trusting.Post(url+"/mcp", "application/json", nil)
 	expect.Equal(t, err, nil)
 	defer res.Body.Close()
-	expect.Contains(t, res.Header.Get("WWW-Authenticate"), `resource_metadata="https://`+address+"/.well-known/")
+	expect.Contains(t, res.Header.Get("WWW-Authenticate"), `resource_metadata="`+url+"/.well-known/")
 	client := &http.Client{
 		Transport: &oauth2.Transport{
-			Base:   lender.Client().Transport,
+			Base:   trusting.Transport,
 			Source: oauth2.StaticTokenSource(&oauth2.Token{AccessToken: w.Token("admin")}),
 		},
 	}
 	for _, protocol := range []string{mcptest.Modern, mcptest.Legacy} {
 		agent := mcptest.Connect(t,
-			&sdk.StreamableClientTransport{Endpoint: "https://" + address + "/mcp", HTTPClient: client}, protocol)
+			&sdk.StreamableClientTransport{Endpoint: url + "/mcp", HTTPClient: client}, protocol)
 		expect.Equal(t, agent.Query(w.ReadFile(expect.Path("examples/top3.en.sql"))).RowCount, 36)
 	}
 }

@@ -97,7 +97,7 @@ func (n newcomer) uploadToChart(b tab) {
 	b.follow("data/imports/2/orders.csv")
 	b.fill("[name=date_order]", "dmy")
 	b.follow("Read again")
-	b.see("reading-one-file", "2026-01-02", "2026-03-05", "date_order: dmy")
+	b.see("reading-one-file", "2026-01-02", "2026-03-05", "Date order: Day, month, year")
 
 	b.follow("Open the table")
 	b.follow("Query")

@@ -39,6 +39,7 @@ var routes = map[string]string{
 	"author": `POST ~/answers, POST ~/published/{id}, POST ~/pin, GET ~/dashboards/{id}/edit,
 		POST ~/dashboards/{id}/edit`,
 	"admin": `
+		POST ~/discard, POST ~/reading/files,
 		GET ~/reading, POST ~/reading, POST ~/remove, GET /upload, POST /upload, POST /run, GET /configure,
 		GET /configure/fields, POST /configure/fields, GET /configure/drafts/{id}, POST /configure/drafts/{id},
 		POST /configure/drafts/{id}/propose, GET /configure/drafts/{id}/review, POST /configure/drafts/{id}/apply,

@@ -1,10 +1,7 @@
 package studio
 
 import (
-	"fmt"
-
 	"github.com/otflash/flash/engine/workspace/enginetest/expect"
-	"github.com/otflash/flash/studio/e2e/flashtest"
 )
 
 func (newcomer) chartHonestly(b tab) {
@@ -27,21 +24,12 @@ func (newcomer) chartHonestly(b tab) {
 
 func (n newcomer) lapse(b tab) {
 	const sql = "SELECT SUM(amount) * 100 AS n FROM orders"
-	// post is what another tab does.
-	post := func(path, fields string) {
-		b.script(fmt.Sprintf(`window.posted = false, fetch("/signin")
-			.then((response) => response.text())
-			.then((page) => new URLSearchParams({csrf: page.match(/name="csrf" value="(\w+)"/)[1], %s}))
-			.then((body) => fetch(%s, {method: "POST", body}))
-			.then(() => window.posted = true)`, fields, quote(path)))
-		b.Await("window.posted")
-	}
 	b.fill("[name=sql]", sql, "[name=chart]", "table")
-	post("/signout", "")
+	b.inAnotherTab("/signout", "")
 	b.press("Run")
 	b.await("dialog[open]")
 	b.see("held", "no longer signed in as admin")
-	post("/signin", "username: 'admin', password: "+quote(flashtest.Password))
+	b.signInElsewhere("admin")
 	b.Click("dialog button")
 	b.follow("Run")
 	expect.Contains(b.t, b.Text(), "2300")

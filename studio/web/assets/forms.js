@@ -48,6 +48,16 @@ for (const rule of findAll("form.rule")) {
   });
 }
 
+for (const choice of findAll(".ontology-choice")) {
+  const list = find("select", HTMLSelectElement, choice);
+  const name = find("input", HTMLInputElement, choice);
+  name.required = !list.value;
+  list.addEventListener("change", () => {
+    name.required = !list.value;
+    if (name.required) name.focus();
+  });
+}
+
 // On a phone the navigation is a row, which may hide the current section.
 for (const current of findAll("aside [aria-current]")) {
   current.parentElement?.scrollTo({ left: current.offsetLeft - innerWidth / 3 });

@@ -1,27 +1,10 @@
 // Sends a form once, and only when it can succeed, so that a lapsed session or a stopped server loses nothing typed.
 import { find, findAll } from "./dom.js";
+import { hold, renew } from "./session.js";
 
 const held = find("#held", HTMLDialogElement);
 /** @type {HTMLFormElement | undefined} the form that has just been checked */
 let cleared;
-
-/**
- * Takes up the token of the current session, which a sign-in in another tab changes.
- * @returns {Promise<"" | "signed-out" | "offline">} what stands in the way
- */
-async function renew() {
-  try {
-    const response = await fetch("/session");
-    if (response.status === 401) return "signed-out";
-    const { user, csrf } = await response.json();
-    if (!response.ok) return "offline";
-    if (user !== held.dataset.user) return "signed-out";
-    for (const field of findAll('[name="csrf"]')) field.setAttribute("value", csrf);
-    return "";
-  } catch {
-    return "offline";
-  }
-}
 
 document.addEventListener("submit", async (event) => {
   const { target: form, submitter } = event;
@@ -35,8 +18,7 @@ document.addEventListener("submit", async (event) => {
   if (obstacle === "signed-out" && form.id === "signout") {
     location.reload();
   } else if (obstacle) {
-    for (const part of findAll("[data-obstacle]", held)) part.hidden = part.dataset.obstacle !== obstacle;
-    held.showModal();
+    hold(obstacle);
   } else {
     cleared = form;
     form.requestSubmit(submitter);

@@ -1,5 +1,6 @@
 // What the conversation gets from the server: its phrases, and answers to its calls.
 import { find } from "./dom.js";
+import { renew } from "./session.js";
 
 /** @param {string} key */
 export function say(key) {
@@ -14,10 +15,14 @@ export function say(key) {
  * @returns {Promise<any>}
  */
 export async function call(ontology, path, body) {
-  const headers = { "Flash-CSRF": find("#conversation", HTMLElement).dataset.csrf ?? "", "Content-Type": "application/json" };
+  const send = () => {
+    const headers = { "Flash-CSRF": find("#conversation", HTMLElement).dataset.csrf ?? "", "Content-Type": "application/json" };
+    return fetch(`/o/${ontology}/ask/${path}`, body && { method: "POST", headers, body: JSON.stringify(body) });
+  };
   let response, answer;
   try {
-    response = await fetch(`/o/${ontology}/ask/${path}`, body && { method: "POST", headers, body: JSON.stringify(body) });
+    response = await send();
+    if (response.status === 403 && !(await renew())) response = await send();
     answer = await response.json();
   } catch (cause) {
     throw new Error(say("offline"), { cause });

@@ -1,5 +1,6 @@
 // Sends files one at a time, showing first the transfer and then the server's progress.
 import { failure, find, findAll, stamp } from "./dom.js";
+import { hold, renew } from "./session.js";
 
 /**
  * @typedef {{step: string, done: number, total: number}} Progress
@@ -10,6 +11,8 @@ const form = find("#upload", HTMLFormElement);
 const picker = find("#files", HTMLInputElement);
 const options = find("#options", HTMLDetailsElement);
 let queue = Promise.resolve();
+/** How many files wait or are being sent. */
+let unfinished = 0;
 
 /**
  * Sets reading options, and clears those that are not given.
@@ -49,8 +52,13 @@ function lastLine(response, ended) {
  * @param {(progress: Progress) => void} report
  * @returns {Promise<Line>}
  */
-function send(file, query, report) {
-  if (file.size > Number(form.dataset.max)) return Promise.resolve({ message: form.dataset.large });
+async function send(file, query, report) {
+  if (file.size > Number(form.dataset.max)) return { message: form.dataset.large };
+  const obstacle = await renew();
+  if (obstacle === "signed-out") {
+    hold(obstacle);
+    return { message: form.dataset.signedOut };
+  }
   return new Promise((resolve) => {
     const request = new XMLHttpRequest();
     request.open("POST", `/upload?${query}`);
@@ -65,6 +73,14 @@ function send(file, query, report) {
     request.addEventListener("loadend", () => resolve(lastLine(request.responseText, true)));
     request.send(file);
   });
+}
+
+/**
+ * What an answer about a taken name is good for.
+ * @param {URLSearchParams} query
+ */
+function destination(query) {
+  return JSON.stringify(["name", "knowledge_base"].map((field) => query.get(field) ?? ""));
 }
 
 /**
@@ -84,12 +100,14 @@ function enqueue(file, query, earlier) {
   else find("#jobs", HTMLElement).prepend(card);
   card.scrollIntoView({ block: "nearest" });
 
+  unfinished++;
   queue = queue.then(async () => {
     const line = await send(file, query, (progress) => {
       step.textContent = progress.step;
       if (progress.total > 0) bar.value = progress.done / progress.total;
       else bar.removeAttribute("value");
     });
+    unfinished--;
     step.hidden = bar.hidden = true;
     // The server's template has escaped this.
     if (line.html) outcome.innerHTML = line.html;
@@ -102,9 +120,11 @@ function enqueue(file, query, earlier) {
     }
     /** @param {string} [taken] what to do if its name is taken */
     const again = (taken) => {
+      const askedAbout = destination(query);
       for (const field of findAll("[name]", retry)) query.delete(field.getAttribute("name") ?? "");
       valuesOf(retry).forEach((value, name) => query.set(name, value));
-      if (taken) query.set("taken", taken);
+      if (destination(query) !== askedAbout) query.delete("taken");
+      else if (taken) query.set("taken", taken);
       enqueue(file, query, card);
     };
     retry.addEventListener("submit", (event) => {
@@ -118,7 +138,14 @@ function enqueue(file, query, earlier) {
 }
 
 form.addEventListener("submit", (event) => event.preventDefault());
+addEventListener("beforeunload", (event) => {
+  if (unfinished > 0) event.preventDefault();
+});
 picker.addEventListener("change", () => {
+  if (!form.reportValidity()) {
+    picker.value = "";
+    return;
+  }
   for (const file of picker.files ?? []) enqueue(file, valuesOf(form));
   // One file's date order, left in place, would silently decide the next one's.
   setOptions(options, new URLSearchParams());

@@ -26,14 +26,14 @@ type Browser struct {
 }
 
 // New starts Chromium, which can reach only loopback, until the test ends; or skips the test if there is none.
-func New(t testing.TB) *Browser {
+func New(t testing.TB, more ...chromedp.ExecAllocatorOption) *Browser {
 	t.Helper()
 	options := append(chromedp.DefaultExecAllocatorOptions[:],
 		chromedp.ExecPath(expect.Program(t, "chromium")), chromedp.NoSandbox,
 		chromedp.WSURLReadTimeout(patience), chromedp.Flag("no-proxy-server", true),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"))
 	ctx, expire := context.WithTimeout(context.Background(), patience)
-	ctx, quit := chromedp.NewExecAllocator(ctx, options...)
+	ctx, quit := chromedp.NewExecAllocator(ctx, append(options, more...)...)
 	ctx, closeTab := chromedp.NewContext(ctx)
 	var watcher sync.WaitGroup
 	t.Cleanup(func() { closeTab(); quit(); expire(); watcher.Wait() })
