@@ -92,3 +92,13 @@ func TestRESTRefusesATokenInItsOwnForm(t *testing.T) {
 	expect.Equal(t, codes("GET", "/api/v1/metrics"), []string{"UNAUTHENTICATED", "UNAUTHENTICATED"})
 	expect.Equal(t, codes("POST", "/mcp"), []string{"", "UNAUTHENTICATED"})
 }
+
+func TestABaselineIsTitledInItsMakersLanguage(t *testing.T) {
+	s := serveTeam(t, "")
+	s.Write(s.In("data/till.csv"), "shop\nNorth\n")
+	admin := s.signInAdmin()
+	admin.Open(s.URL + "/language?to=zh")
+	draft := s.sendForm(admin, "/configure/fields",
+		"do", "begin", "sample", "data/till.csv", "source", "till", "field", "shop", "ontology", "shop")
+	expect.Contains(t, draft.Body, "till 概览", "title: 记录数", "retain: aggregates")
+}

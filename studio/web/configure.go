@@ -111,6 +111,11 @@ func (s *Studio) chooseFields(v *visit) error {
 			SourceID: v.trimmed("source"),
 			Ontology: ontology,
 			Replace:  v.Value("replace") != "",
+			Titles: authoring.Titles{
+				Overview:    v.Say("baseline", "overview"),
+				Records:     v.Say("baseline", "records"),
+				RecordCount: v.Say("baseline", "record_count"),
+			},
 		},
 		Fields:   v.values("field"),
 		Shown:    v.values("shown"),

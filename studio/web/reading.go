@@ -124,8 +124,12 @@ func (s *Studio) reread(v *visit) error {
 	} else {
 		table, failure = s.Ingest.RereadFile(v.r.Context(), req, options)
 	}
-	report := load.Report{Report: ingest.Report{Tables: []ingest.TableReport{table}}}
-	done, err := s.outcomeOf(v, "data.reread", v.Value("table"), report, failure)
+	return s.showChange(v, "data.reread", req.Name, ingest.Report{Tables: []ingest.TableReport{table}}, failure)
+}
+
+// showChange audits a change to a table's files, and shows what came of it.
+func (s *Studio) showChange(v *visit, action, subject string, report ingest.Report, failure error) error {
+	done, err := s.outcomeOf(v, action, subject, load.Report{Report: report}, failure)
 	switch {
 	case err != nil:
 		return err

@@ -4,7 +4,6 @@ import (
 	"strings"
 
 	"github.com/otflash/flash/engine"
-	"github.com/otflash/flash/engine/load"
 	"github.com/otflash/flash/engine/load/ingest"
 )
 
@@ -70,12 +69,5 @@ func (s *Studio) changeFiles(v *visit) error {
 	default:
 		return errNoPage
 	}
-	done, err := s.outcomeOf(v, action, subject, load.Report{Report: report}, failure)
-	switch {
-	case err != nil:
-		return err
-	case failure != nil:
-		return v.again(s.showReading, failure)
-	}
-	return s.showReadingAfter(v, &done)
+	return s.showChange(v, action, subject, report, failure)
 }

@@ -5,6 +5,7 @@ import (
 	"github.com/otflash/flash/engine/change/business"
 	"github.com/otflash/flash/engine/meaning"
 	"github.com/otflash/flash/engine/rows/query"
+	"github.com/otflash/flash/engine/rows/sql"
 	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/store"
 )
@@ -67,6 +68,7 @@ func (s *Studio) viewOntologyAs(v *visit, p *viewAsPage) (err error) {
 	if err != nil {
 		return err
 	}
+	p.list("views", engine.Map(sql.Views(p.View), func(view sql.View) string { return view.Name }))
 	p.list("metrics", engine.Map(meaning.Of(p.View).Metrics(), func(m *meaning.Metric) string { return m.ID }))
 	for _, kind := range []string{"pinboards", "answers", "documents"} {
 		var names []string

@@ -43,23 +43,28 @@ func addBaseline(c *catalog.Catalog, req CreateRequest, reader catalog.Reader) (
 	}
 	readsIt := func(m catalog.Metric) bool { return strings.EqualFold(m.Source, id) }
 	if existing == nil || len(c.ProcessorsOf(id)) == 0 && !slices.ContainsFunc(c.Metrics.Metrics, readsIt) {
-		addRecordCount(c, id)
+		addRecordCount(c, id, cmp.Or(req.Titles, englishTitles))
 	}
 	return id, nil
 }
 
+// Titles are the words that a baseline puts into the catalog. Overview follows the source's id.
+type Titles struct{ Overview, Records, RecordCount string }
+
+var englishTitles = Titles{Overview: "overview", Records: "Records", RecordCount: "The number of records"}
+
 // addRecordCount declares a count of a source's records, and a dashboard that shows it.
-func addRecordCount(c *catalog.Catalog, sourceID string) {
+func addRecordCount(c *catalog.Catalog, sourceID string, titles Titles) {
 	states := map[string]catalog.State{"records": {Type: "count"}}
 	processor := catalog.Processor{ID: sourceID + "_records", Source: sourceID, GroupBy: []string{}, States: states}
 	metric := catalog.Metric{
 		ID:          sourceID + "_Rows",
 		Processor:   processor.ID,
 		Expression:  "records",
-		Description: "The number of records",
+		Description: titles.RecordCount,
 	}
-	overview := newOverview(sourceID)
-	overview.Pages[0].Tiles = []catalog.Tile{{ID: "rows", Title: "Records", Chart: "kpi", Metric: metric.ID}}
+	overview := newOverview(sourceID, titles)
+	overview.Pages[0].Tiles = []catalog.Tile{{ID: "rows", Title: titles.Records, Chart: "kpi", Metric: metric.ID}}
 
 	c.Processors.Processors = append(c.Processors.Processors, processor)
 	c.Metrics.Metrics = append(c.Metrics.Metrics, metric)
@@ -69,10 +74,10 @@ func addRecordCount(c *catalog.Catalog, sourceID string) {
 func overviewID(sourceID string) string { return sourceID + "_overview" }
 
 // newOverview returns a source's dashboard, with one empty page.
-func newOverview(sourceID string) catalog.Dashboard {
+func newOverview(sourceID string, titles Titles) catalog.Dashboard {
 	return catalog.Dashboard{
 		ID:    overviewID(sourceID),
-		Title: sourceID + " overview",
+		Title: sourceID + " " + titles.Overview,
 		Pages: []catalog.Page{{ID: "main"}},
 	}
 }

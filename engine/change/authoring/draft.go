@@ -1,6 +1,7 @@
 package authoring
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -22,6 +23,7 @@ type draft struct {
 	fingerprint fingerprint
 	sourceID    string
 	reader      catalog.Reader
+	titles      Titles
 	baseHash    string
 	// before is the same part of the catalog that has baseHash.
 	before, catalog catalog.Catalog
@@ -55,6 +57,8 @@ type CreateRequest struct {
 	SourceID, Ontology, Goals string
 	// Replace lets an existing source read the sample instead of its files, keeping its definitions.
 	Replace bool
+	// Titles are in English unless they are given.
+	Titles Titles
 }
 
 // Create makes a draft with the baseline of a sample: a count of its records, and nothing inferred.
@@ -70,6 +74,7 @@ func (s *Service) Create(ctx context.Context, caller engine.Caller, req CreateRe
 		id:       engine.NewID("draft"),
 		revision: 1,
 		sample:   req.Sample,
+		titles:   cmp.Or(req.Titles, englishTitles),
 		baseHash: r.base.Hash,
 		before:   r.own(),
 		catalog:  r.own(),

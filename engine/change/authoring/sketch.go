@@ -56,7 +56,7 @@ func (s *Service) AddMetric(caller engine.Caller, id string, revision int, sketc
 
 // overview returns a copy of the sampled source's dashboard, with at least one page.
 func (d draft) overview() catalog.Dashboard {
-	fresh := newOverview(d.sourceID)
+	fresh := newOverview(d.sourceID, d.titles)
 	at := dashboardsSection.index(&d.catalog, fresh.ID)
 	if at < 0 {
 		return fresh
