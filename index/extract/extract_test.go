@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -142,12 +143,12 @@ func testBounds(t *testing.T, reader *Reader) {
 
 	ctx, cancel := context.WithTimeout(t.Context(), time.Millisecond)
 	defer cancel()
-	worker := reader.worker.process
+	worker := reader.worker.ID()
 	if _, err := reader.Read(ctx, "wide.md", []byte(wide), ""); !errors.Is(err, context.DeadlineExceeded) {
 		t.Errorf("a reading that was stopped gave %v", err)
 	}
-	if worker.ProcessState == nil || worker.ProcessState.Exited() {
-		t.Errorf("the worker was not killed: %v", worker.ProcessState)
+	if err := syscall.Kill(worker, 0); !errors.Is(err, syscall.ESRCH) {
+		t.Errorf("the worker is still there: %v", err)
 	}
 	check(t, reader, ".md", []sample{{"after a stop", "Fees", "Fees"}})
 }

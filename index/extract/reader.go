@@ -2,12 +2,11 @@ package extract
 
 import (
 	"context"
-	"encoding/gob"
 	"errors"
 	"fmt"
-	"os"
-	"os/exec"
 	"time"
+
+	"github.com/otflash/flash/store/child"
 )
 
 // startTimeout bounds the wait for a worker to be ready, which for its first PDF means compiling the engine.
@@ -18,24 +17,18 @@ const startTimeout = 10 * time.Minute
 type Reader struct {
 	// CacheDir keeps the compiled PDF engine between runs.
 	CacheDir string
-	worker   *worker
-}
-
-type worker struct {
-	process  *exec.Cmd
-	requests *gob.Encoder
-	replies  *gob.Decoder
+	worker   *child.Process
 }
 
 // Read extracts the content of the file called name. An empty charset means UTF-8, or what the file itself declares.
 func (r *Reader) Read(ctx context.Context, name string, data []byte, charset string) (_ Document, err error) {
 	if r.worker == nil {
-		r.worker, err = startWorker()
+		r.worker, err = child.Start(workerName)
 		if err != nil {
 			return Document{}, fmt.Errorf("start the process that reads documents: %w", err)
 		}
 	}
-	answer, err := r.worker.ask(ctx, request{Name: name, Data: data, Charset: charset, CacheDir: r.CacheDir})
+	answer, err := ask(ctx, r.worker, request{Name: name, Data: data, Charset: charset, CacheDir: r.CacheDir})
 	switch {
 	case err != nil:
 		return Document{}, r.abandon(err)
@@ -49,63 +42,41 @@ func (r *Reader) Read(ctx context.Context, name string, data []byte, charset str
 
 // abandon ends a worker that gave no answer, and says why it gave none.
 func (r *Reader) abandon(cause error) error {
-	process := r.worker.process
-	r.Close()
+	ended := r.worker.End()
+	r.worker = nil
 	_, isRefusal := errors.AsType[*Error](cause)
 	switch {
 	case isRefusal || errors.Is(cause, context.Canceled) || errors.Is(cause, context.DeadlineExceeded):
 		return cause
-	case process.ProcessState.ExitCode() == exitOutOfMemory:
+	case ended.ExitCode() == exitOutOfMemory:
 		return ErrTooComplex
 	}
-	return refuse("extract/reader_ended", process.ProcessState)
+	return refuse("extract/reader_ended", ended)
 }
 
 // Close ends the worker, if there is one.
 func (r *Reader) Close() {
 	if r.worker != nil {
-		_ = r.worker.process.Process.Kill() // it may have ended already
-		_ = r.worker.process.Wait()         // which reports the kill
+		r.worker.End()
 		r.worker = nil
 	}
 }
 
-func startWorker() (*worker, error) {
-	program, err := os.Executable()
-	if err != nil {
-		return nil, err
-	}
-	process := exec.Command(program)
-	process.Args, process.Stderr = []string{workerName}, os.Stderr
-	requests, err := process.StdinPipe()
-	if err != nil {
-		return nil, err
-	}
-	replies, err := process.StdoutPipe()
-	if err != nil {
-		return nil, err
-	}
-	if err := process.Start(); err != nil {
-		return nil, err
-	}
-	return &worker{process, gob.NewEncoder(requests), gob.NewDecoder(replies)}, nil
-}
-
 // ask sends a file. The worker replies twice: that it has begun, from when its time counts, and then with the result.
-func (w *worker) ask(ctx context.Context, req request) (answer reply, err error) {
+func ask(ctx context.Context, worker *child.Process, req request) (answer reply, err error) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	spare := context.AfterFunc(ctx, func() { _ = w.process.Process.Kill() }) // it may have ended already
+	spare := context.AfterFunc(ctx, worker.Kill)
 	limit := timeFor(len(req.Data))
 	timer := time.AfterFunc(startTimeout, func() { cancel(refuse("extract/too_slow", int(limit.Seconds()))) })
 	defer timer.Stop()
-	err = w.requests.Encode(req)
+	err = worker.Requests.Encode(req)
 	if err == nil {
-		err = w.replies.Decode(&reply{})
+		err = worker.Replies.Decode(&reply{})
 	}
 	if err == nil {
 		timer.Reset(limit)
-		err = w.replies.Decode(&answer)
+		err = worker.Replies.Decode(&answer)
 	}
 	if !spare() {
 		return answer, context.Cause(ctx)

@@ -9,6 +9,8 @@ import (
 	"runtime/metrics"
 	"sync/atomic"
 	"time"
+
+	"github.com/otflash/flash/store/child"
 )
 
 const (
@@ -18,9 +20,8 @@ const (
 	exitOutOfMemory = 3
 )
 
-// Any program that reads documents can be its own worker, a test too, since this runs before its main.
 func init() {
-	if len(os.Args) == 1 && os.Args[0] == workerName {
+	if child.Is(workerName) {
 		serve()
 		os.Exit(0)
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/message"
+	"github.com/otflash/flash/store/child"
 )
 
 // workerName is the name under which the program is started to be a worker.
@@ -17,9 +18,8 @@ const workerName = "flash: running a query"
 // batchBytes is about how much of an answer one reply holds.
 const batchBytes = 64 << 10
 
-// Any program that runs queries can be its own worker, a test too, since this runs before its main.
 func init() {
-	if len(os.Args) == 1 && os.Args[0] == workerName {
+	if child.Is(workerName) {
 		serve()
 	}
 }

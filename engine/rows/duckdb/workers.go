@@ -1,20 +1,18 @@
 package duckdb
 
 import (
-	"bufio"
 	"context"
-	"encoding/gob"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/message"
+	"github.com/otflash/flash/store/child"
 )
 
 const (
@@ -38,9 +36,7 @@ type workers struct {
 }
 
 type worker struct {
-	process  *exec.Cmd
-	requests *gob.Encoder
-	replies  *gob.Decoder
+	*child.Process
 	// options has its own folder to spill into.
 	options Options
 	expiry  *time.Timer
@@ -55,7 +51,7 @@ func (w *workers) query(ctx context.Context, asked task, visit func(engine.Row) 
 	if err != nil {
 		return fmt.Errorf("start the process that runs a query: %w", err)
 	}
-	spare := context.AfterFunc(ctx, func() { _ = one.process.Process.Kill() }) // it may have ended already
+	spare := context.AfterFunc(ctx, one.Kill)
 	go w.watch(ctx)
 	isWhole, err := one.ask(request{Root: w.root, Options: one.options, Task: asked}, visit)
 	wasSpared := spare()
@@ -91,7 +87,7 @@ func (w *workers) release(one *worker, isUsable bool) {
 	}
 	w.mu.Unlock()
 	if !isKept {
-		one.end()
+		one.discard()
 	}
 }
 
@@ -102,7 +98,7 @@ func (w *workers) endIdle() {
 	w.mu.Unlock()
 	if idle != nil {
 		idle.expiry.Stop()
-		idle.end()
+		idle.discard()
 	}
 }
 
@@ -134,42 +130,27 @@ func (w *workers) watch(ctx context.Context) {
 }
 
 func startWorker(options Options) (*worker, error) {
-	program, err := os.Executable()
-	if _, notLinux := os.Stat("/proc/self/exe"); notLinux == nil {
-		program, err = "/proc/self/exe", nil // which is still this build after an upgrade has replaced the file
-	}
-	if err != nil {
-		return nil, err
-	}
-	process := exec.Command(program)
-	process.Args, process.Stderr = []string{workerName}, os.Stderr
-	requests, err := process.StdinPipe()
-	if err != nil {
-		return nil, err
-	}
-	replies, err := process.StdoutPipe()
+	process, err := child.Start(workerName)
 	if err != nil {
 		return nil, err
 	}
 	// What DuckDB does count must start to spill before the process is killed for it.
 	options.MemoryBytes = options.MemoryBytes * 3 / 4
 	options.TempDir += "-" + engine.NewID("worker")
-	one := &worker{process: process, options: options}
-	one.requests, one.replies = gob.NewEncoder(requests), gob.NewDecoder(bufio.NewReader(replies))
-	return one, process.Start()
+	return &worker{Process: process, options: options}, nil
 }
 
 // ask also reports whether the worker has said all that it had to, and so can be asked again.
 func (w *worker) ask(req request, visit func(engine.Row) error) (isWhole bool, err error) {
-	err = w.requests.Encode(req)
+	err = w.Requests.Encode(req)
 	for err == nil {
 		var answer reply
-		if err = w.replies.Decode(&answer); err != nil {
+		if err = w.Replies.Decode(&answer); err != nil {
 			break
 		}
 		if answer.IsReady {
-			w.ownBytes.Store(residentBytes(w.process.Process.Pid))
-			err = w.requests.Encode(req)
+			w.ownBytes.Store(residentBytes(w.ID()))
+			err = w.Requests.Encode(req)
 		}
 		for _, row := range answer.Rows {
 			if err := visit(row); err != nil {
@@ -193,7 +174,7 @@ func (w *worker) heldBytes() int64 {
 	if own == 0 {
 		return 0
 	}
-	return max(residentBytes(w.process.Process.Pid)-own, 0)
+	return max(residentBytes(w.ID())-own, 0)
 }
 
 // residentBytes leaves out the program's own file. It is zero where there is no /proc.
@@ -204,8 +185,7 @@ func residentBytes(pid int) int64 {
 	return (resident - shared) * int64(os.Getpagesize())
 }
 
-func (w *worker) end() {
-	_ = w.process.Process.Kill() // it may have ended already
-	_ = w.process.Wait()         // which reports the kill
+func (w *worker) discard() {
+	w.End()
 	_ = os.RemoveAll(w.options.TempDir)
 }
