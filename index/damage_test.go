@@ -1,6 +1,7 @@
 package index
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"testing"
@@ -56,4 +57,17 @@ func TestAnOpenIndexNoticesThatAFileWasOverwritten(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestAFileCutShortUnderBlevesWriterFailsTheChangeAndNotTheProcess(t *testing.T) {
+	t.Parallel()
+	x := atRest(t)
+	if err := os.Truncate(filepath.Join(x.dir, rootName), 0); err != nil {
+		t.Fatal(err)
+	}
+	err := x.Apply(nil, []Entry{{ID: "2", Group: "g", Text: "Returns are free."}}, "next")
+	if !errors.Is(err, ErrDamaged) || x.Holds("stamp") {
+		t.Errorf("got %v", err)
+	}
+	_ = x.Close()
 }

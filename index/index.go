@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"github.com/blevesearch/bleve/v2/analysis"
@@ -68,6 +69,9 @@ type Index struct {
 
 	verdicts  *watch.Verdicts
 	isDamaged atomic.Bool
+	// writerLost is closed, by loseWriter, when one of Bleve's goroutines has met damage.
+	writerLost chan struct{}
+	loseWriter func()
 }
 
 // Open opens the index in dir, or creates it.
@@ -81,8 +85,14 @@ func Open(dir string) (*Index, error) {
 	}
 	x := &Index{dir: dir, verdicts: verdicts, queue: bleve.NewAnalysisQueue(runtime.GOMAXPROCS(0))}
 	x.summary = summary{Format: format, Totals: map[partition]totals{}}
+	x.writerLost = make(chan struct{})
+	x.loseWriter = sync.OnceFunc(func() { close(x.writerLost) })
+	config := map[string]any{
+		"path": dir, "bolt_timeout": "5s", "eventCallbackName": callbackName, "asyncErrorCallbackName": callbackName,
+	}
+	openIndexes.Store(dir, x)
 	err := x.guarded(func() (err error) {
-		x.bleve, err = scorch.NewScorch(scorch.Name, map[string]any{"path": dir, "bolt_timeout": "5s"}, x.queue)
+		x.bleve, err = scorch.NewScorch(scorch.Name, config, x.queue)
 		if err != nil {
 			return err
 		}
@@ -90,6 +100,7 @@ func Open(dir string) (*Index, error) {
 	})
 	if err != nil {
 		x.queue.Close()
+		openIndexes.CompareAndDelete(dir, x)
 		return nil, fmt.Errorf("open the passage index: %w", err)
 	}
 	if err := x.read(x.loadSummary); err != nil {
@@ -126,6 +137,7 @@ func (x *Index) Holds(stamp string) bool {
 // Close releases the files.
 func (x *Index) Close() error {
 	defer x.queue.Close()
+	defer openIndexes.CompareAndDelete(x.dir, x)
 	if err := x.closeBleve(); err != nil || x.isDamaged.Load() {
 		return err
 	}
@@ -180,7 +192,7 @@ func (x *Index) Apply(remove []string, add []Entry, stamp string) error {
 		return fmt.Errorf("encode the index's statistics: %w", err)
 	}
 	batch.SetInternal([]byte(summaryKey), data)
-	if err := x.bleve.Batch(batch); err != nil {
+	if err := x.write(batch); err != nil {
 		return fmt.Errorf("write to the passage index: %w", err)
 	}
 	x.summary = next
