@@ -40,7 +40,10 @@ func readMarkdown(original string) Document {
 				})
 			}
 		case *tables.Table:
-			doc.Tables = append(doc.Tables, markdownTable(node, content, source))
+			// One without any cell has no place in the text.
+			if table := markdownTable(node, content, source); table.Start < table.End {
+				doc.Tables = append(doc.Tables, table)
+			}
 		}
 	})
 	return doc

@@ -11,6 +11,7 @@ import (
 	"io"
 	"math"
 	"os"
+	"slices"
 )
 
 // The ways in which a file is damaged.
@@ -264,7 +265,8 @@ func (w *walk) nested(id uint64, value []byte) error {
 	if len(inline) < pageHeaderSize || inline.kind() != leafPage {
 		return damaged(id)
 	}
-	if _, ok := inline.elements(); !ok {
+	// bbolt gives pages of its own to any bucket that holds another.
+	if all, ok := inline.elements(); !ok || slices.ContainsFunc(all, func(e element) bool { return e.isBucket }) {
 		return damaged(id)
 	}
 	return nil

@@ -17,7 +17,7 @@ import (
 
 // shop has the table t, with an order for each day from 2024 up to the clock's today, 15 June 2026.
 // They are linked to shops, one of which is in a city named like a region, and one of which has no order.
-func shop(t *testing.T) *enginetest.Workspace {
+func shop(t testing.TB) *enginetest.Workspace {
 	w := enginetest.Open(t)
 	w.Import("t.csv", orders())
 	w.Import("shops.csv", "shop_id,city,rent\n1,Oslo,10\n2,Oslo,20\n3,York,40\n4,Rome,80\n")

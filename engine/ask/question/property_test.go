@@ -32,7 +32,7 @@ func queryOf(reader *question.Reader, text string) string {
 	return expect.Must(engine.CanonicalSHA256(q.Parts[0].Readings[0].Query))
 }
 
-func questionsIn(t *testing.T, pattern string) (all []string) {
+func questionsIn(t testing.TB, pattern string) (all []string) {
 	for _, path := range expect.Must(filepath.Glob(pattern)) {
 		for _, c := range expect.ReadCases(t, path) {
 			for line := range strings.SplitSeq(c.Input, "\n") {

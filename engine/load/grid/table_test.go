@@ -13,10 +13,12 @@ import (
 	"github.com/otflash/flash/store/phrase"
 )
 
-func sheetOf(text string) *Sheet {
+func fileOf(text string) File {
 	read := func(_ phrase.ID, use func(io.Reader) error) error { return use(strings.NewReader(text)) }
-	return Delimited(File{Name: "t.csv", Read: read}, Spelling{}, ",")
+	return File{Name: "t.csv", Read: read}
 }
+
+func sheetOf(text string) *Sheet { return Delimited(fileOf(text), Spelling{}, ",") }
 
 func rowsOf(text string) (header []string, rows [][]string, err error) {
 	table, err := Read(sheetOf(text), Options{})

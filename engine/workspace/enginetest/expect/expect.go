@@ -87,6 +87,14 @@ func Must[T any](value T, err error) T {
 // Failure returns the error of a call that also has a result, for Refused.
 func Failure[T any](_ T, err error) error { return err }
 
+// Explained requires that err is nil, or a refusal with words for its user.
+func Explained(t testing.TB, err error) {
+	t.Helper()
+	if err != nil && message.Candid(err).Code == engine.CodeInternal {
+		t.Fatalf("a failure is not explained: %v", err)
+	}
+}
+
 // Refused ends the test unless err has the code and a remedy. It returns the error as an agent reads it.
 func Refused(t testing.TB, code engine.Code, err error) *engine.Error {
 	t.Helper()
