@@ -76,6 +76,9 @@ var (
 
 const headKey = "head"
 
+// CutMark ends a text of which the log keeps only the start.
+const CutMark = "…"
+
 // Audit appends entries to the chain as part of the transaction, after those of the reads that still wait.
 func (tx *Tx) Audit(entries ...AuditEntry) error {
 	if tx.readsWritten == 0 {
@@ -191,7 +194,7 @@ func (e *BrokenChainError) Error() string {
 	return fmt.Sprintf("audit entry %s is missing or was altered", e.Seq)
 }
 
-// VerifyAudit checks every link of the chain since its checkpoint, and returns the number of entries.
+// VerifyAudit checks every link of the chain since its checkpoint, with its query, and returns the number of entries.
 func (tx *Tx) VerifyAudit() (int, error) {
 	entries, err := tx.ReadAudit()
 	if err != nil {
@@ -203,7 +206,7 @@ func (tx *Tx) VerifyAudit() (int, error) {
 		if err != nil {
 			return count, err
 		}
-		if !isLinked {
+		if !isLinked || !entries.holdsTextOf(entry) {
 			break
 		}
 		last = auditHead{Seq: entry.Seq, Hash: entry.Hash}

@@ -1,8 +1,10 @@
 package store
 
 import (
+	"crypto/sha256"
 	"encoding/hex"
 	"errors"
+	"strings"
 )
 
 // keptForReading bounds the shapes, and the texts, that an AuditReader keeps decoded.
@@ -73,6 +75,17 @@ func (r *AuditReader) after(last auditHead) (entry AuditEntry, isLinked bool, er
 	}
 	digest, err := entry.digest()
 	return entry, entry.Seq == last.Seq+1 && entry.Previous == last.Hash && entry.Hash == digest, err
+}
+
+// holdsTextOf reports whether the text of an entry's query is the one whose hash is in the chain.
+func (r *AuditReader) holdsTextOf(entry AuditEntry) bool {
+	if entry.Query == nil {
+		return true
+	}
+	text, found, _ := kept(r.tx, Queries, r.texts, entry.Query.SHA256) // one that cannot be read is not found
+	sum := sha256.Sum256([]byte(text))
+	isStartOfRefused := entry.ErrorCode != "" && strings.HasSuffix(text, CutMark)
+	return found && (hex.EncodeToString(sum[:]) == entry.Query.SHA256 || isStartOfRefused)
 }
 
 // kept is Get through a small cache.

@@ -2,6 +2,7 @@ package store
 
 import (
 	"bytes"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"testing"
@@ -13,7 +14,7 @@ import (
 func withFourQueries(t *testing.T, test func(tx *Tx)) {
 	must(t, scratch(t).Update(func(tx *Tx) error {
 		for i, text := range []string{"a", "b", "c", "a"} {
-			query := &QueryRecord{ReceiptID: fmt.Sprint("r", i+1), SHA256: text, Text: text}
+			query := &QueryRecord{ReceiptID: fmt.Sprint("r", i+1), SHA256: hashOf(text), Text: text}
 			must(t, tx.Audit(AuditEntry{Time: time.Unix(int64(i+1), 0), Query: query}))
 		}
 		test(tx)
@@ -36,7 +37,7 @@ func TestPruningKeepsTheChainAndTheQueriesThatAreStillNeeded(t *testing.T) {
 		equal(t, count, 2)
 		texts, err := Queries.List(tx, "")
 		must(t, err)
-		equal(t, texts, []string{"a", "c"})
+		equal(t, texts, []string{"c", "a"}) // in the order of their hashes
 		for receipt, want := range map[string]bool{"r1": false, "r4": true} {
 			_, found, err := tx.AuditOfReceipt(receipt)
 			must(t, err)
@@ -110,3 +111,5 @@ func TestAnyAlteredOrRemovedAuditEntryIsNamed(t *testing.T) {
 		}
 	}
 }
+
+func hashOf(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text))) }

@@ -25,17 +25,18 @@ type Log struct {
 	signer *receipt.Signer
 	now    engine.Clock
 
-	// allowance counts the kibibytes of long text that each user adds, and longTexts has the hashes of recent ones.
-	allowance *access.Limiter
-	longTexts *lru.Cache[string, struct{}]
+	// longTexts and shortReads count what each user adds, but for repeats of the recent reads.
+	longTexts, shortReads *access.Limiter
+	recent                *lru.Cache[readKey, struct{}]
 }
 
 // NewLog returns the Log of a store. signer signs the checkpoints that stand for pruned entries.
 func NewLog(db *store.DB, rules *access.Service, signer *receipt.Signer, now engine.Clock) *Log {
-	longTexts, _ := lru.New[string, struct{}](recentTexts) // fails only for a size below one
+	recent, _ := lru.New[readKey, struct{}](recentReads) // fails only for a size below one
 	return &Log{
 		AuditLog: db.AuditLog(), db: db, access: rules, signer: signer, now: now,
-		allowance: access.NewLimiter(MaxLongTextBytes>>10, LongTextPeriod, now), longTexts: longTexts,
+		longTexts:  access.NewLimiter(MaxLongTextBytes>>10, AllowancePeriod, now),
+		shortReads: access.NewLimiter(MaxShortReads, AllowancePeriod, now), recent: recent,
 	}
 }
 

@@ -65,9 +65,12 @@ func TestOneUserCanAddOnlySoMuchText(t *testing.T) {
 	expect.Equal(t, storedBytes(w)-before < 20*4*audit.MaxKeptBytes, true)
 	expect.Equal(t, found(w, audit.Filter{Text: long("missing", 3)}), "ana query SQL_UNKNOWN_COLUMN")
 
-	filler := ana.Audit(w.Now(), "note", strings.Repeat("y", audit.MaxKeptBytes))
-	for w.Audit.Record(filler) == nil {
+	// JSON takes six bytes for each of these, and it is those that count.
+	taken := 0
+	for w.Audit.Record(ana.Audit(w.Now(), "note", fmt.Sprint(taken, strings.Repeat("<", 990)))) == nil {
+		taken++
 	}
+	expect.Equal(t, taken <= audit.MaxLongTextBytes/audit.MaxKeptBytes, true)
 	expect.Refused(t, access.CodeRateLimited, expect.Failure(w.TryQuery(ana, long("n", 0))))
 	expect.Equal(t, w.Rows(ana, "SELECT n FROM t"), "1")
 	expect.Equal(t, w.Rows(w.Admin, long("n", 1)), "1")
@@ -75,4 +78,34 @@ func TestOneUserCanAddOnlySoMuchText(t *testing.T) {
 	// The whole text takes the place of the start that the refusal left.
 	w.Clock.Advance(time.Minute)
 	expect.OK(t, w.Query.Replay(t.Context(), expect.Must(w.TryQuery(ana, long("n", 0)))))
+}
+
+func TestOneUserCanAddOnlySoManyDifferentReads(t *testing.T) {
+	t.Parallel()
+	w := enginetest.Open(t)
+	w.Import("t.csv", "n\n1\n")
+	ana := w.AddUser("ana", store.RoleReader, access.Permission{})
+	expect.Equal(t, w.Rows(ana, "SELECT n FROM t"), "1")
+	w.Audit.ShortReads().TakeMany(ana.UserID.String(), audit.MaxShortReads-1)
+
+	expect.Refused(t, access.CodeRateLimited, expect.Failure(w.TryQuery(ana, "SELECT n + 1 FROM t")))
+	expect.Equal(t, w.Rows(ana, "SELECT n FROM t"), "1")
+	expect.Equal(t, w.Rows(w.Admin, "SELECT n + 1 FROM t"), "2")
+	const refusals = 1000
+	before := storedBytes(w)
+	for i := range refusals {
+		expect.Equal(t, expect.Failure(w.TryQuery(ana, fmt.Sprint("selec ", i))) != nil, true)
+	}
+	expect.Equal(t, (storedBytes(w)-before)/refusals < 200, true)
+	expect.Must(w.Audit.Verify())
+}
+
+func TestAnAlteredQueryBreaksTheChain(t *testing.T) {
+	t.Parallel()
+	w := enginetest.Open(t)
+	w.Rows(w.Admin, "SELECT 'asked'")
+	_, _ = w.TryQuery(w.Admin, "selec \xff"+strings.Repeat("<", audit.MaxKeptBytes))
+	expect.Must(w.Audit.Verify())
+	tamper(w, "audit_queries", "asked", "asket")
+	expect.Refused(t, audit.CodeBroken, expect.Failure(w.Audit.Verify()))
 }
