@@ -1,5 +1,7 @@
 package store
 
+import "strings"
+
 // A Part is an immutable Parquet file with some of a table version's rows. Versions share parts.
 type Part struct {
 	// File is relative to the workspace, so a workspace can be moved.
@@ -11,6 +13,17 @@ type Part struct {
 	// Columns are the file's own, where they are not the version's. They match the version's by name: one that the
 	// part lacks is NULL, and one of another type is cast. One without a name is no longer read.
 	Columns []Column `json:"columns,omitempty"`
+	// LongTexts has the bytes of the longest value of each column with a long one, by its name in lower case.
+	LongTexts map[string]int `json:"longTexts,omitempty"`
+}
+
+// LongestText returns the bytes of a column's longest value, or zero if none is known to be long.
+func (v TableVersion) LongestText(column string) (bytes int) {
+	column = strings.ToLower(column)
+	for _, part := range v.Parts {
+		bytes = max(bytes, part.LongTexts[column])
+	}
+	return bytes
 }
 
 // ColumnsOf returns the columns that the file of one of the version's parts has.

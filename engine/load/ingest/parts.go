@@ -87,6 +87,10 @@ func (v *versionBuild) addPart(ctx context.Context, group []store.Part) (err err
 			return err
 		}
 	}
+	part.LongTexts, err = v.longTextsOf(ctx, part)
+	if err != nil {
+		return err
+	}
 	part.File = v.keep(part.File)
 	v.Parts = append(v.Parts, part)
 	return nil

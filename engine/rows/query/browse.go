@@ -46,6 +46,8 @@ func (s *Service) ViewAs(ctx context.Context, caller engine.Caller, user, ontolo
 	if err != nil {
 		return seen, err
 	}
-	seen.Rows, err = s.run(ctx, caller, view, query, DefaultMaxRows, Remarks{})
+	admitted := s.admit(caller.UserID)
+	defer admitted.leave()
+	seen.Rows, err = s.run(ctx, admitted, caller, view, query, DefaultMaxRows, Remarks{})
 	return seen, err
 }

@@ -39,12 +39,14 @@ type Download interface {
 func (s *Service) Export(
 	ctx context.Context, caller engine.Caller, req Request, format Format, out io.Writer,
 ) (Exported, error) {
-	view, query, err := s.read(caller, req)
+	admitted := s.admit(caller.UserID)
+	defer admitted.leave()
+	view, query, err := s.read(ctx, admitted, caller, req)
 	if err != nil {
 		return Exported{}, err
 	}
 	entry := s.newEntry(caller, "query.export", view, query)
-	stmt, err := sql.Resolve(query.tree, view, entry.Time)
+	stmt, err := admitted.resolve(ctx, query.tree, view, entry.Time)
 	if err != nil {
 		return Exported{}, s.auditFailure(entry, err)
 	}

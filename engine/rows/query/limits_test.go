@@ -5,10 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
 
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/rows/sql"
+	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/store"
 )
 
@@ -107,6 +111,34 @@ func TestOneUsersQueueDoesNotHoldUpAnother(t *testing.T) {
 		flood(3)
 		if took := taking(2, time.Millisecond); took > 3*trialTime {
 			t.Errorf("beside two users' floods, a quick query took %s", took)
+		}
+	})
+}
+
+func TestAUsersLargeQueriesWaitForEachOtherAndForNothingElse(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := &Service{timeout: time.Minute, admissions: admissions{largePlaces: 1}}
+		resolve := func(user store.ID, nesting int) (*admission, error) {
+			tree, _ := sql.Parse("SELECT " + strings.Repeat("IF(", nesting) + "x" +
+				strings.Repeat(" BETWEEN 1 AND 2, 1, 2)", nesting) + " FROM (SELECT 1 AS x) t")
+			admitted := s.admit(user)
+			_, err := admitted.resolve(t.Context(), tree, &access.View{}, time.Now())
+			return admitted, err
+		}
+		const small, large = 1, 11
+		start := time.Now()
+		first, firstErr := resolve(1, large)
+		_, smallErr := resolve(1, small)
+		_, othersErr := resolve(2, large)
+		if err := errors.Join(firstErr, smallErr, othersErr); err != nil || time.Since(start) > 0 {
+			t.Fatalf("after %s: %v", time.Since(start), err)
+		}
+		if _, err := resolve(1, large); !engine.HasCode(err, CodeTimeout) {
+			t.Errorf("a second large query got %v", err)
+		}
+		time.AfterFunc(time.Second, first.leave)
+		if _, err := resolve(1, large); err != nil {
+			t.Errorf("once the first had left, it got %v", err)
 		}
 	})
 }

@@ -1,6 +1,7 @@
 package query
 
 import (
+	"context"
 	"fmt"
 	"time"
 
@@ -102,12 +103,14 @@ type basis struct {
 }
 
 // prepare resolves and emits a query, unless that was done on the same basis and did not read the clock.
-func (s *Service) prepare(view *access.View, query parsed, maxRows int, now time.Time) (prepared, error) {
+func (s *Service) prepare(
+	ctx context.Context, admitted *admission, view *access.View, query parsed, maxRows int, now time.Time,
+) (prepared, error) {
 	on := basis{query.tree, view.User.ID, view.Ontology.ID, maxRows}
 	if kept, found := s.prepared.Get(view.Generation, on); found {
 		return *kept, nil
 	}
-	stmt, err := sql.Resolve(query.tree, view, now)
+	stmt, err := admitted.resolve(ctx, query.tree, view, now)
 	if err != nil {
 		return prepared{}, err
 	}

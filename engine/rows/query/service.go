@@ -46,12 +46,13 @@ type Service struct {
 	// IsStale reports whether a table's version is behind its source's files or declaration.
 	IsStale func(catalog.Source, store.TableVersion) bool
 
-	backend  Backend
-	timeout  time.Duration
-	lanes    *lanes
-	cache    *cache
-	parsed   *lru.Cache[queryText, parsed]
-	prepared *store.Derived[basis, *prepared]
+	backend    Backend
+	timeout    time.Duration
+	lanes      *lanes
+	admissions admissions
+	cache      *cache
+	parsed     *lru.Cache[queryText, parsed]
+	prepared   *store.Derived[basis, *prepared]
 
 	WriteParquet ParquetWriter
 }
@@ -60,13 +61,14 @@ type Service struct {
 func NewService(core trust.Core, backend Backend, limits Limits) *Service {
 	recent, _ := lru.New[queryText, parsed](parsedQueries) // fails only for a size below one
 	return &Service{
-		Core:     core,
-		backend:  backend,
-		timeout:  limits.Timeout,
-		lanes:    newLanes(limits.MaxConcurrent),
-		cache:    newCache(limits.CacheBytes),
-		parsed:   recent,
-		prepared: &store.Derived[basis, *prepared]{Budget: preparedBytes},
+		Core:       core,
+		backend:    backend,
+		timeout:    limits.Timeout,
+		lanes:      newLanes(limits.MaxConcurrent),
+		admissions: admissions{largePlaces: max(limits.MaxConcurrent, 1)},
+		cache:      newCache(limits.CacheBytes),
+		parsed:     recent,
+		prepared:   &store.Derived[basis, *prepared]{Budget: preparedBytes},
 	}
 }
 
@@ -85,15 +87,29 @@ var Scopes = []engine.Scope{engine.ScopeMetadata, engine.ScopeTableQuery}
 
 // Run answers one read-only query as caller.
 func (s *Service) Run(ctx context.Context, caller engine.Caller, req Request) (engine.TableResult, error) {
-	view, query, err := s.read(caller, req)
+	if isLong(req.SQL) { // its wait for a place counts as part of its time
+		var cancel context.CancelFunc
+		ctx, cancel = s.withTimeout(ctx)
+		defer cancel()
+	}
+	admitted := s.admit(caller.UserID)
+	defer admitted.leave()
+	view, query, err := s.read(ctx, admitted, caller, req)
 	if err != nil {
 		return engine.TableResult{}, err
 	}
-	return s.run(ctx, caller, view, query, req.MaxRows, Remarks{})
+	return s.run(ctx, admitted, caller, view, query, req.MaxRows, Remarks{})
 }
 
-func (s *Service) read(caller engine.Caller, req Request) (*access.View, parsed, error) {
-	view, err := s.Access.View(caller, req.Ontology, Scopes...)
+func (s *Service) read(
+	ctx context.Context, admitted *admission, caller engine.Caller, req Request,
+) (view *access.View, _ parsed, err error) {
+	if isLong(req.SQL) {
+		err = admitted.becomeLarge(ctx)
+	}
+	if err == nil {
+		view, err = s.Access.View(caller, req.Ontology, Scopes...)
+	}
 	if err != nil {
 		return nil, parsed{}, s.auditFailure(caller.Audit(s.Now(), "query", ""), err)
 	}
@@ -119,12 +135,15 @@ type Remarks struct {
 func (s *Service) RunTree(
 	ctx context.Context, caller engine.Caller, view *access.View, tree *sql.Query, maxRows int, remarks Remarks,
 ) (engine.TableResult, error) {
-	return s.run(ctx, caller, view, parsedOf(tree), maxRows, remarks)
+	admitted := s.admit(caller.UserID)
+	defer admitted.leave()
+	return s.run(ctx, admitted, caller, view, parsedOf(tree), maxRows, remarks)
 }
 
 // run is the road itself: resolve and emit, answer, sign, audit.
 func (s *Service) run(
-	ctx context.Context, caller engine.Caller, view *access.View, query parsed, maxRows int, remarks Remarks,
+	ctx context.Context, admitted *admission, caller engine.Caller, view *access.View, query parsed,
+	maxRows int, remarks Remarks,
 ) (engine.TableResult, error) {
 	maxRows = cmp.Or(maxRows, DefaultMaxRows)
 	if maxRows < 1 || maxRows > MaxRows {
@@ -132,7 +151,7 @@ func (s *Service) run(
 	}
 	entry := s.newEntry(caller, "query", view, query)
 	entry.Query.MaxRows = maxRows
-	ready, err := s.prepare(view, query, maxRows, entry.Time)
+	ready, err := s.prepare(ctx, admitted, view, query, maxRows, entry.Time)
 	if err != nil {
 		return engine.TableResult{}, s.auditFailure(entry, err)
 	}

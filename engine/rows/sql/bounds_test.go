@@ -6,12 +6,14 @@ import (
 	"testing"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/load/ingest"
 	"github.com/otflash/flash/engine/rows/duckdb"
 	"github.com/otflash/flash/engine/rows/sql"
 	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/engine/workspace/enginetest"
 	"github.com/otflash/flash/engine/workspace/enginetest/expect"
 	"github.com/otflash/flash/store"
+	"github.com/otflash/flash/store/catalog"
 )
 
 func resolved(w *enginetest.Workspace, caller engine.Caller, text string) (*sql.Statement, error) {
@@ -75,7 +77,12 @@ func TestAQueryIsMeasuredAsTheEngineWouldExpandIt(t *testing.T) {
 func TestOnlyWhatTheEngineCannotBeHeldInIsDemanding(t *testing.T) {
 	t.Parallel()
 	w := tables(t)
+	w.Import("notes.csv", "title,Body\na,short\nb,"+strings.Repeat("long", 10_000)+"\n")
+	more := ingest.ImportRequest{Paths: []string{w.Write("more.csv", "title,body\nc,short\n")}, Name: "notes", Append: true}
+	expect.Must(w.TryImport(more))
 	for query, want := range map[string]bool{
+		"SELECT UPPER(title) FROM notes":                                                                      false,
+		"SELECT LENGTH(UPPER(b)) FROM (SELECT body AS b FROM notes) x, n":                                     true,
 		"SELECT region, SUM(amount) / COUNT(*), MAX(UPPER(region)) FROM o WHERE region LIKE '%e%' GROUP BY 1": false,
 		"SELECT CONCAT(name, ' ', region) FROM o JOIN c ON c.id = cid WHERE YEAR(created_date) = 2026":        false,
 		"SELECT INITCAP(s) FROM n":                                          true,
@@ -123,4 +130,13 @@ func TestOnlyCheapComparisonsRunBeforeARowRule(t *testing.T) {
 		" GROUP BY 1 HAVING SUM(amount) * 2 > 3"
 	emitted := expect.Must(expect.Must(resolved(w, ana, cheap)).DuckDB(w.Root, 10))
 	expect.Equal(t, strings.Contains(emitted, "random()"), false)
+}
+
+func TestARuleOrAViewThatCouldNeverRunIsRefusedWhenItIsMade(t *testing.T) {
+	t.Parallel()
+	deep := strings.Repeat("IF(", 30) + "x" + strings.Repeat(" BETWEEN 1 AND 2, 1, 2)", 30)
+	columns := []store.Column{{Name: "x", Stored: "c1", Type: "BIGINT"}}
+	expect.Refused(t, sql.CodeTooComplex, expect.Failure(sql.CheckRowFilter(deep+" = 1", "n", columns)))
+	view := catalog.View{ID: "v", SQL: "SELECT " + deep + " AS y FROM (SELECT 1 AS x) t"}
+	expect.Refused(t, sql.CodeTooComplex, expect.Failure(sql.DescribeView(view, &access.View{})))
 }

@@ -24,7 +24,7 @@ const (
 	textMakerLoad = 40
 	textKeptLoad  = 100
 	untamed       = math.MaxFloat32
-	// bytesPerLoad of a text constant add one.
+	// bytesPerLoad of a text constant, or of a column's longest value, add one.
 	bytesPerLoad = 4
 )
 
@@ -50,11 +50,15 @@ type measurer struct {
 	selections map[*selection]extent
 }
 
+func newMeasurer(joined bool) *measurer {
+	return &measurer{
+		joined: joined, nodes: map[*node]extent{}, fields: map[*field]extent{}, selections: map[*selection]extent{},
+	}
+}
+
 // checkExpansion refuses a statement that would grow too large, and notes whether it is Demanding.
 func (s *Statement) checkExpansion() {
-	m := measurer{
-		joined: s.joined, nodes: map[*node]extent{}, fields: map[*field]extent{}, selections: map[*selection]extent{},
-	}
+	m := newMeasurer(s.joined)
 	whole := m.selection(s.root)
 	// An engine also prepares a CTE that nothing reads.
 	for _, declared := range s.ctes {
@@ -62,10 +66,14 @@ func (s *Statement) checkExpansion() {
 			whole.add(m.selection(declared.body), 1)
 		}
 	}
-	if whole.nodes > maxExpansion {
+	whole.check()
+	s.Parts, s.Demanding = int(whole.nodes), whole.load > tameLoad || whole.depth > tameDepth
+}
+
+func (m *extent) check() {
+	if m.nodes > maxExpansion {
 		panic(refuse(0, CodeTooComplex, "sql/expands_too_far", maxExpansion))
 	}
-	s.Demanding = whole.load > tameLoad || whole.depth > tameDepth
 }
 
 func (m *measurer) selection(s *selection) extent {
@@ -124,6 +132,9 @@ func (m *measurer) field(f *field) extent {
 		return known
 	}
 	largest := extent{nodes: 1, load: 1}
+	if f.typ.Kind == Varchar && f.source != nil && f.source.scan != nil {
+		largest.load += float64(f.source.scan.table.Version.LongestText(f.name) / bytesPerLoad)
+	}
 	for _, value := range f.values() {
 		behind := m.node(value)
 		if !value.has((*node).isCombined) {

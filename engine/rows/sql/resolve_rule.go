@@ -77,7 +77,8 @@ func CheckRowFilter(text, table string, columns []store.Column) (read access.Ide
 	defer catch(text, &err)
 	// No time makes a filter valid or invalid, so any will do.
 	r := &resolver{now: time.Unix(0, 0).UTC()}
-	r.condition(bound, r.alone(table, columns))
+	whole := newMeasurer(false).node(r.condition(bound, r.alone(table, columns)))
+	whole.check()
 	return identityRead(expr), CheckAttributesOnlyAdd(expr)
 }
 

@@ -205,13 +205,16 @@ func Views(view *access.View) (readable []View) {
 }
 
 // DescribeView gives a view's columns, or says why the caller cannot read it. The error is for admins only.
-func DescribeView(declared catalog.View, view *access.View) (View, error) {
+func DescribeView(declared catalog.View, view *access.View) (_ View, err error) {
+	defer catch("", &err)
 	// No time makes a view valid or invalid, so any will do.
 	r := &resolver{view: view, now: time.Unix(0, 0).UTC()}
 	body, failure := r.viewBody(declared)
 	if failure != nil {
 		return View{}, failure
 	}
+	whole := newMeasurer(r.joined).selection(body)
+	whole.check()
 	described := View{Name: declared.ID, Description: declared.Description}
 	described.RowFiltered = slices.ContainsFunc(r.tables, (*access.Table).LimitsRows)
 	for _, out := range body.outputs {

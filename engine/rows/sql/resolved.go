@@ -20,6 +20,8 @@ type Statement struct {
 	Views []catalog.View
 	// ReadsClock is set if the query or a row filter does, so that the Statement holds only for its moment.
 	ReadsClock bool
+	// Parts is its size, with its views and rules, as an engine would expand it.
+	Parts int
 	// Demanding marks one that must run where it can be killed, as an engine's own limits may not hold it.
 	Demanding bool
 	// IsExport is set by whoever runs it for every row, so that the answer is not held in memory whole.
