@@ -9,6 +9,8 @@ const (
 	StateFile    = StateDir + "/flash.db"
 	TablesDir    = StateDir + "/tables"
 	IndexDir     = StateDir + "/index"
+	// NewestFile holds the path of the latest file in TablesDir that was in use.
+	NewestFile = StateDir + "/newest-table-file"
 	// TempDir is emptied whenever an owner starts.
 	TempDir = StateDir + "/tmp"
 )

@@ -160,12 +160,17 @@ func (f *Files) Keep(inUse map[string]string) error {
 		return fmt.Errorf("read the checksums of the tables' files: %w", err)
 	}
 	unknown, adopted := maps.Clone(inUse), map[string]fileSum{}
-	var unused []string
+	var used, unused []string
 	for _, file := range known {
-		if _, isUsed := inUse[file]; !isUsed {
+		if _, isUsed := inUse[file]; isUsed {
+			used = append(used, file)
+		} else {
 			unused = append(unused, file)
 		}
 		delete(unknown, file)
+	}
+	if err := f.markNewest(used); err != nil {
+		return err
 	}
 	for file, wanted := range unknown {
 		if sum, isWhole := f.adopt(file, wanted); isWhole {

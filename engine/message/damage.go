@@ -19,6 +19,8 @@ func recognizeDamage(err error) *engine.Error {
 		return Error(engine.CodeWorkspaceDamaged, "damage/state", state.How)
 	case isOfFile:
 		return Error(engine.CodeTableDamaged, "damage/file", file.File)
+	case errors.Is(err, store.ErrNotTheLatest):
+		return Error(engine.CodeWorkspaceDamaged, "damage/not_the_latest", store.NewestFile)
 	case errors.Is(err, store.ErrMoved):
 		return Error(engine.CodeWorkspaceMoved, "damage/moved")
 	case errors.Is(err, catalog.ErrJournalDamaged):

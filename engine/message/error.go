@@ -116,11 +116,14 @@ func recognize(err error) *engine.Error {
 	if damage := recognizeDamage(err); damage != nil {
 		return damage.Because(err)
 	}
+	unwritable, isOfCatalog := errors.AsType[*catalog.WriteError](err)
 	switch {
 	case errors.Is(err, catalog.ErrChanged):
 		return Error(engine.CodeCatalogChanged, "common/catalog_changed")
 	case errors.Is(err, syscall.ENOSPC):
 		return Error(engine.CodeDiskFull, "common/disk_full").Retry()
+	case isOfCatalog:
+		return Error(engine.CodeFileUnavailable, "common/catalog_unwritable", unwritable.File).Because(err)
 	case errors.Is(err, context.DeadlineExceeded):
 		return Error(engine.CodeTimeout, "common/timeout")
 	case errors.Is(err, context.Canceled):

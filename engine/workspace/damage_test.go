@@ -243,3 +243,33 @@ func TestAMovedWorkspaceSaysSoAndWorksOnceItIsBack(t *testing.T) {
 	expect.OK(t, os.Rename(elsewhere, w.Root)) // which fails if anything was made at the old place
 	expect.Equal(t, ask(w, "20100"), 0)
 }
+
+func TestARepairFromASourceThatHasChangedSaysSo(t *testing.T) {
+	t.Parallel()
+	w := enginetest.Open(t)
+	w.Import("t.csv", numbers(1, 5))
+	w.Write(w.In("data/t.csv"), numbers(1, 2))
+	harm(w, expect.Must(w.Stored.List())[0], nil, "zeroed")
+	found := expect.Must(w.Repair(t.Context(), engine.Silent)).Findings[0]
+	expect.Equal(t, []*int64{found.RowsBefore, found.RowsAfter}, []*int64{new(int64(5)), new(int64(2))})
+}
+
+func TestAnEarlierCopyOfTheStateFileDeletesNoTable(t *testing.T) {
+	t.Parallel()
+	w := enginetest.Open(t)
+	w.Import("t.csv", "n\n1\n")
+	expect.OK(t, w.Close())
+	earlier := stateOf(w.Root)[store.StateFile]
+	w.Restart()
+	w.Import("u.csv", "n\n2\n")
+	expect.OK(t, w.Close())
+	w.Write(w.In(store.StateFile), earlier)
+
+	expect.Refused(t, engine.CodeWorkspaceDamaged, expect.Failure(workspace.Open(w.Root, workspace.DefaultOptions())))
+	expect.Equal(t, len(expect.Must(os.ReadDir(w.In(store.TablesDir)))), 2)
+
+	expect.OK(t, os.Remove(w.In(store.NewestFile)))
+	w.Restart()
+	w.Run()
+	expect.Equal(t, w.Rows(w.Admin, "SELECT t.n, u.n FROM t, u"), "1|2")
+}

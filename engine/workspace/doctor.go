@@ -33,6 +33,9 @@ type Finding struct {
 	Repaired bool          `json:"repaired"`
 	// RepairError says why a repair failed.
 	RepairError *engine.Error `json:"repairError,omitempty"`
+	// RowsBefore and RowsAfter are set where a table's source no longer gives as many rows as the table had.
+	RowsBefore *int64 `json:"rowsBefore,omitempty"`
+	RowsAfter  *int64 `json:"rowsAfter,omitempty"`
 
 	table ingest.TableRequest
 }
@@ -111,13 +114,24 @@ func (w *Workspace) Repair(ctx context.Context, progress engine.Reporter) (Check
 		return before, err
 	}
 	findings := before.Findings
+	rowsBefore, err := w.rowCounts()
+	if err != nil {
+		return before, err
+	}
 	for i := range findings {
 		if err := w.repair(ctx, findings[i], progress); err != nil {
 			findings[i].RepairError = message.Candid(err)
 		}
 	}
+	rowsAfter, err := w.rowCounts()
+	if err != nil {
+		return before, err
+	}
 	after, err := w.Check(ctx, progress)
 	for i, found := range findings {
+		if had, has := rowsBefore[found.table], rowsAfter[found.table]; had != has {
+			findings[i].RowsBefore, findings[i].RowsAfter = &had, &has
+		}
 		findings[i].Repaired = found.RepairError == nil && !slices.ContainsFunc(after.Findings, found.isLike)
 	}
 	for _, left := range after.Findings {
@@ -128,6 +142,15 @@ func (w *Workspace) Repair(ctx context.Context, progress engine.Reporter) (Check
 	after.Findings = findings
 	after.OK = !slices.ContainsFunc(after.Findings, func(f Finding) bool { return !f.Repaired })
 	return after, err
+}
+
+func (w *Workspace) rowCounts() (map[ingest.TableRequest]int64, error) {
+	tables, err := w.Ingest.Status()
+	counts := map[ingest.TableRequest]int64{}
+	for _, table := range tables {
+		counts[ingest.TableRequest{Name: table.Name, Ontology: table.Ontology}] = table.Rows
+	}
+	return counts, err
 }
 
 func (w *Workspace) repair(ctx context.Context, found Finding, progress engine.Reporter) error {

@@ -98,8 +98,8 @@ func Open(root string, options Options) (*Workspace, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, resume := range []func() error{w.Ingest.Recover, w.Knowledge.Declare, w.Analysis.Resume} {
-		if err := resume(); err != nil {
+	for _, step := range []func() error{w.Stored.CheckNewest, w.Ingest.Recover, w.Knowledge.Declare, w.Analysis.Resume} {
+		if err := step(); err != nil {
 			return nil, errors.Join(err, w.Close())
 		}
 	}

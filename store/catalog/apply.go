@@ -22,7 +22,9 @@ const (
 var ErrChanged = errors.New("the catalog changed after it was read")
 
 // writeFile is replaced by tests to fail each write in turn.
-var writeFile = func(path string, data []byte) error { return renameio.WriteFile(path, data, 0o644) }
+var writeFile = func(path string, data []byte) error {
+	return renameio.WriteFile(path, data, 0o644, renameio.WithTempDir(filepath.Dir(path)))
+}
 
 // Propose returns the snapshot that applying next would give, without writing anything.
 // Comments and the layout of everything unchanged are kept.

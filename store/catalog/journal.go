@@ -10,12 +10,23 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 )
 
 // ErrJournalDamaged reports an interrupted apply that cannot be undone.
 var ErrJournalDamaged = errors.New(journalPath + " is damaged")
+
+// A WriteError reports a file that an apply could not replace.
+type WriteError struct {
+	File  string
+	Cause error
+}
+
+func (e *WriteError) Error() string { return fmt.Sprintf("write %s: %v", e.File, e.Cause) }
+
+func (e *WriteError) Unwrap() error { return e.Cause }
 
 // A journal lists the files that an apply changes. While it is on disk, the apply has not happened.
 type journal struct {
@@ -70,7 +81,7 @@ func replace(root string, before, after map[string][]byte) error {
 	}
 	for _, file := range undo.Files {
 		if err := writeFile(filepath.Join(root, relativePath(file.Stem)), file.After); err != nil {
-			return fmt.Errorf("write %s: %w", relativePath(file.Stem), err)
+			return &WriteError{File: relativePath(file.Stem), Cause: err}
 		}
 	}
 	return closeJournal(root)
@@ -148,7 +159,23 @@ func (e journalEntry) restore(root string) error {
 	return writeFile(path, e.Before)
 }
 
+// removeUnfinished deletes what a killed writeFile has left, which is named as its file is, with a dot and a number.
+func removeUnfinished(root string) {
+	paths := []string{journalPath}
+	for _, f := range new(Catalog).files() {
+		paths = append(paths, relativePath(f.stem))
+	}
+	for _, whole := range paths {
+		dir, name := path.Split(whole)
+		left, _ := fs.Glob(os.DirFS(root), dir+"."+name+"[0-9]*") // the pattern is valid
+		for _, file := range left {
+			_ = os.Remove(filepath.Join(root, file)) // one that stays does no harm
+		}
+	}
+}
+
 func closeJournal(root string) error {
+	removeUnfinished(root)
 	if err := SyncDir(filepath.Join(root, "catalog")); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}

@@ -39,10 +39,11 @@ func TestAFileThatCannotBeWrittenLeavesEveryOriginalByte(t *testing.T) {
 		root, base := handWrittenWorkspace(t)
 		const marked = "\ufeffversion: 1\n"
 		_ = os.WriteFile(filepath.Join(root, relativePath("metrics")), []byte(marked), 0o644)
-		if err := applyToThreeFiles(root, base); err == nil || !strings.Contains(err.Error(), "the disk failed") {
+		err := applyToThreeFiles(root, base)
+		if failure, isNamed := errors.AsType[*WriteError](err); !isNamed || failure.File != relativePath(stuck) {
 			t.Fatalf("%s: got %v", stuck, err)
 		}
-		_, err := os.Stat(filepath.Join(root, journalPath))
+		_, err = os.Stat(filepath.Join(root, journalPath))
 		if onDisk(root, "metrics") != marked || onDisk(root, "pipelines") != handWritten ||
 			onDisk(root, "ontologies") != "" || err == nil {
 			t.Errorf("%s: the files changed, or the journal is left", stuck)
@@ -87,5 +88,16 @@ func TestADamagedJournalRestoresNothingAndOneOfFormatOneStillDoes(t *testing.T) 
 	_ = os.WriteFile(path, []byte(`{"metrics":"dmVyc2lvbjogMQo=","ontologies":null}`), 0o600)
 	if err := Recover(root); err != nil || onDisk(root, "metrics")+onDisk(root, "ontologies") != "version: 1\n" {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestRecoveryDeletesAFileThatWasHalfWritten(t *testing.T) {
+	root := crashed(t)
+	left := filepath.Join(root, "catalog/.pipelines.yaml4711")
+	if err := errors.Join(os.WriteFile(left, nil, 0o644), Recover(root)); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := os.Stat(left); err == nil {
+		t.Error("it is still there")
 	}
 }

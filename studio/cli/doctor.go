@@ -58,6 +58,10 @@ func (a *app) printCheckup(checkup workspace.Checkup) {
 		problem := message.Terminal.Error(found.Problem)
 		if found.Repaired {
 			a.printf("Repaired: %s\n", problem.Message)
+			if found.RowsBefore != nil {
+				a.printf("  Its source has changed: the table had %s, and now has %d.\n",
+					count(int(*found.RowsBefore), "row"), *found.RowsAfter)
+			}
 			continue
 		}
 		a.printf("Damaged: %s\n", problem.Message)

@@ -3,6 +3,7 @@ package daemon
 import (
 	"context"
 	"errors"
+	"os"
 	"path/filepath"
 
 	"github.com/gofrs/flock"
@@ -41,5 +42,7 @@ func MendHeader(root string) (mended, err error) {
 	if !errors.Is(found, pages.ErrOneHeader) {
 		return nil, nil
 	}
-	return store.FromPages(found), store.MendHeader(path)
+	// The header that is left may lack the last change, and with it the newest file.
+	err = os.RemoveAll(filepath.Join(root, store.NewestFile))
+	return store.FromPages(found), errors.Join(err, store.MendHeader(path))
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/mcp"
 	"github.com/otflash/flash/studio/rest"
@@ -31,9 +32,20 @@ func (h *Host) publicRoutes(options ServeOptions) http.Handler {
 	})
 	h.routeSignIn(mux, listener.Site, listener.Anonymous)
 	mux.Handle("GET /metrics", h.fronts[engine.EndpointOntology].Authenticated(listener, h.serveMetrics))
-	mux.Handle("GET /healthz", staticJSON(map[string]string{"status": "ok"}))
+	mux.HandleFunc("GET /healthz", h.serveHealth)
 	mux.Handle("GET /.well-known/flash-receipt-keys", staticJSON(h.Signer.Keys()))
 	return settings.guard(options.host()).Wrap(mux)
+}
+
+// serveHealth is open to all, so it names a fault only by its code.
+func (h *Host) serveHealth(w http.ResponseWriter, _ *http.Request) {
+	w.Header().Set("Content-Type", "application/json")
+	health := map[string]string{"status": "ok"}
+	if err := h.DB.InPlace(); err != nil {
+		health = map[string]string{"status": "failing", "errorCode": string(message.Candid(err).Code)}
+		w.WriteHeader(http.StatusServiceUnavailable)
+	}
+	_ = json.NewEncoder(w).Encode(health) // a client that has gone needs no answer
 }
 
 func staticJSON(value any) http.Handler {

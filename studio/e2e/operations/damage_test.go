@@ -2,6 +2,7 @@ package operations
 
 import (
 	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
@@ -117,7 +118,9 @@ func TestAWorkspaceThatIsMovedWhileServedSaysSo(t *testing.T) {
 		expect.OK(t, os.Rename(w.Dir, w.Dir+"2"))
 		w.Dir += "2"
 	}
+	expect.Equal(t, server.Do("GET", "/healthz", "").Status, http.StatusOK)
 	move()
+	expect.Equal(t, server.Do("GET", "/healthz", "").Status, http.StatusServiceUnavailable)
 	agent.Refused(engine.CodeWorkspaceMoved, "dfc_table", mcptest.SQL("SELECT n FROM t"))
 	w.Refused(engine.CodeWorkspaceMoved, "status")
 	server.Stop()
