@@ -70,6 +70,7 @@ func (w *Workspace) wireData() {
 		tables.Doris = w.Doris
 	}
 	w.Ingest = ingest.NewService(w.Core, tables)
+	w.OnClose(w.Ingest.Close)
 	w.Query.IsStale = w.Ingest.IsStale
 	w.Knowledge = knowledge.NewService(w.Core, w.Ingest.Amend, w.options.URL)
 	w.OnClose(w.Knowledge.Close)

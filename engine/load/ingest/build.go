@@ -55,12 +55,10 @@ func (s *Service) newBuild(parent string, progress engine.Reporter) (b *build, e
 	if err != nil {
 		return nil, fmt.Errorf("make a scratch folder: %w", err)
 	}
-	options := s.options.DuckDB
-	options.TempDir = filepath.Join(b.dir, "spill")
 	b.bench = sync.OnceValues(func() (*duckdb.Workbench, error) {
-		bench, err := duckdb.OpenWorkbench(options)
+		bench, giveBack, err := s.spare.Take(s.options.DuckDB, parent)
 		if err == nil {
-			b.release = func() { _ = bench.Close() } // it holds nothing that could be lost
+			b.release = giveBack
 		}
 		return bench, err
 	})

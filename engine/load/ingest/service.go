@@ -47,6 +47,7 @@ type Service struct {
 
 	options     Options
 	turn        chan struct{}
+	spare       duckdb.Spare
 	staleChecks *lru.Cache[string, staleCheck]
 	// secrets holds the last that worked for each connection. Only the job whose turn it is uses them.
 	secrets map[string]source.Secret
@@ -59,6 +60,12 @@ func NewService(core trust.Core, options Options) *Service {
 		Core: core, options: options, turn: make(chan struct{}, 1), staleChecks: staleChecks,
 		secrets: map[string]source.Secret{},
 	}
+}
+
+// Close gives back the memory that the last job has left in use.
+func (s *Service) Close() error {
+	s.spare.Close()
+	return nil
 }
 
 // Recover clears away what a crash left, checks the catalog and brings the stored descriptions in line with it.

@@ -14,6 +14,7 @@ import (
 type Workbench struct{ db *dbsql.DB }
 
 // OpenWorkbench starts a Workbench. Close it after the job to give its memory back.
+// It keeps nothing of one statement for the next, so any job can use any Workbench.
 func OpenWorkbench(options Options) (*Workbench, error) {
 	db, err := open(options, "enable_external_file_cache = false")
 	if err != nil {
