@@ -98,7 +98,8 @@ func Open(root string, options Options) (*Workspace, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, step := range []func() error{w.Stored.CheckNewest, w.Ingest.Recover, w.Knowledge.Declare, w.Analysis.Resume} {
+	steps := []func() error{w.Stored.CheckNewest, w.Ingest.Recover, w.Knowledge.Declare, w.Analysis.Resume}
+	for _, step := range steps {
 		if err := step(); err != nil {
 			return nil, errors.Join(err, w.Close())
 		}

@@ -24,8 +24,9 @@ func FuzzMarkupIsReadOrRefused(f *testing.F) {
 		para(`<pPr><pStyle val="1"/><numPr><ilvl val="0"/><numId val="1"/></numPr></pPr>`, run("2", superscript))+
 		`<tbl><tr><trPr><gridBefore val="1"/></trPr><tc><tcPr><gridSpan val="2"/><vMerge/></tcPr>`+para(run("x"))+
 		"</tc></tr></tbl><p><oMath><f><num><r><t>1</t></r></num><den><r><t>2</t></r></den></f></oMath></p>")
-	f.Add(".odt", `<document-content><body><text><h outline-level="2">A<s c="3"/>B</h><list><list-item start-value="3">`+
-		`<p>C<note><note-citation>1</note-citation><note-body><p>N</p></note-body></note></p></list-item></list>`+
+	f.Add(".odt", `<document-content><body><text><h outline-level="2">A<s c="3"/>B</h>`+
+		`<list><list-item start-value="3"><p>C<note><note-citation>1</note-citation>`+
+		`<note-body><p>N</p></note-body></note></p></list-item></list>`+
 		`<table><table-row number-rows-repeated="2"><table-cell number-columns-spanned="2"><p>1</p></table-cell>`+
 		`<covered-table-cell/></table-row></table></text></body></document-content>`)
 	f.Fuzz(func(t *testing.T, extension, markup string) {

@@ -9,7 +9,9 @@ import (
 )
 
 func FuzzAQuestionIsReadOrRefused(f *testing.F) {
-	readers := map[bool]*question.Reader{false: readerOf(f.Context(), toolHire(f)), true: readerOf(f.Context(), bakery(f))}
+	readers := map[bool]*question.Reader{
+		false: readerOf(f.Context(), toolHire(f)), true: readerOf(f.Context(), bakery(f)),
+	}
 	for isChinese, pattern := range map[bool]string{false: "testdata/answers/*.txt", true: "testdata/chinese.txt"} {
 		for i, text := range questionsIn(f, pattern) {
 			if i%5 == 0 {

@@ -19,8 +19,9 @@ func significant(number string) string {
 
 func FuzzAColumnsTypeHoldsEachOfItsValues(f *testing.F) {
 	for _, column := range []string{
-		"1\n-1.5\n(7)\n7-", "1.234,5 €\n0,5 €", "12%\n0.5%", "1e3\n2", "1'000.5\n1 000", "$1,234.50\nN/A", "1:02:03\n26:00:00",
-		"2024-02-29\n2024-03-01T00:30:00.5+08:00", "1/2/2024 1:05 PM\n13/2/2024", "Feb 1st, 2024", "2024年2月1日", "true\nFALSE",
+		"1\n-1.5\n(7)\n7-", "1.234,5 €\n0,5 €", "12%\n0.5%", "1e3\n2", "1'000.5\n1 000", "$1,234.50\nN/A",
+		"1:02:03\n26:00:00", "2024-02-29\n2024-03-01T00:30:00.5+08:00", "1/2/2024 1:05 PM\n13/2/2024",
+		"Feb 1st, 2024", "2024年2月1日", "true\nFALSE",
 	} {
 		f.Add(column, false)
 	}
@@ -36,7 +37,8 @@ func FuzzAColumnsTypeHoldsEachOfItsValues(f *testing.F) {
 			if !isKept {
 				t.Fatalf("%q does not fit %s, the type of its own column", value, typ)
 			}
-			if ClassOf(value) != Number || typ.Kind != sql.Decimal && typ.Kind != sql.BigInt || exponent.MatchString(value) {
+			isExact := typ.Kind == sql.Decimal || typ.Kind == sql.BigInt
+			if ClassOf(value) != Number || !isExact || exponent.MatchString(value) {
 				continue
 			}
 			if _, isNumber := new(big.Rat).SetString(spelled); !isNumber || significant(spelled) != significant(value) {

@@ -29,7 +29,8 @@ func readWhole(t *testing.T, sheet *Sheet) {
 }
 
 func FuzzDelimitedTextIsReadOrRefused(f *testing.F) {
-	f.Add("Sales 2024\n\nregion;amount;day\n;EUR;\nEast;1.234,5;01.02.2024\nWest;(7);13.02.2024\nTotal;1.227,5;\n\nNote\n")
+	f.Add("Sales 2024\n\nregion;amount;day\n;EUR;\nEast;1.234,5;01.02.2024\nWest;(7);13.02.2024\n" +
+		"Total;1.227,5;\n\nNote\n")
 	f.Add("\ufeffsep=|\n# made\na|b\r\n\"x\"\"y\"|=\"007\"\r\n\"two\nlines\"|2\r\na|b\r\n")
 	f.Add("a\tb\n\"5\\\" disk\"\t1\n\n\nc\td\te\n1\t2\t3\n")
 	f.Add(",2023,,2024,\nshop,H1,H2,H1,H2\nA,1,2,3,4\nB,1,2,3,4\nSubtotal,2,4,6,8\nC,1,1,1,1\n合计,3,5,7,9\n")

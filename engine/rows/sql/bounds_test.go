@@ -78,8 +78,8 @@ func TestOnlyWhatTheEngineCannotBeHeldInIsDemanding(t *testing.T) {
 	t.Parallel()
 	w := tables(t)
 	w.Import("notes.csv", "title,Body\na,short\nb,"+strings.Repeat("long", 10_000)+"\n")
-	more := ingest.ImportRequest{Paths: []string{w.Write("more.csv", "title,body\nc,short\n")}, Name: "notes", Append: true}
-	expect.Must(w.TryImport(more))
+	more := w.Write("more.csv", "title,body\nc,short\n")
+	expect.Must(w.TryImport(ingest.ImportRequest{Paths: []string{more}, Name: "notes", Append: true}))
 	for query, want := range map[string]bool{
 		"SELECT UPPER(title) FROM notes":                                                                      false,
 		"SELECT LENGTH(UPPER(b)) FROM (SELECT body AS b FROM notes) x, n":                                     true,

@@ -74,7 +74,9 @@ func besiege(t *testing.T) *besieged {
 		rows += fmt.Sprintf("%d,word %[1]d,%[1]d.25,2026-01-%02d\n", i, 1+i%28)
 	}
 	w.Import("t.csv", rows)
+	w.Import("notes.csv", "body\n"+strings.Repeat("long", 10_000)+"\n")
 	w.Run("user", "add", "ana")
+	w.Run("allow", "ana", "--ontology", "default", "--table", "notes")
 	w.Run("allow", "ana", "--ontology", "default", "--table", "t", "--rows", "id > 0")
 	w.StopOwner(syscall.SIGTERM)
 	w.Write(w.In("flash.toml"), "[query]\nmemory_limit = '256 MiB'\nspill_limit = '256 MiB'\ntimeout = '3s'\ncache_size = '0'")
@@ -125,6 +127,7 @@ func TestNoQueryTakesTheServerDown(t *testing.T) {
 	for _, query := range []string{
 		"SELECT MAX(INITCAP(" + long + ")) FROM t",
 		"SELECT MAX(REGEXP_COUNT(" + long + ", '.')) FROM t",
+		"SELECT " + strings.Repeat("body, ", 400) + "id FROM notes, t",
 		"SELECT LENGTH(GROUP_CONCAT(a.s)) FROM t a, t b, t c",
 		"SELECT MAX(x) FROM (SELECT DISTINCT a.id * 100000000 + b.id * 10000 + c.id AS x FROM t a, t b, t c) q",
 	} {
