@@ -13,14 +13,13 @@ import (
 // An askPage says what the conversation offers.
 type askPage struct {
 	// Ontology is zero where the page's address chooses it.
-	Ontology                              store.ID
-	Analysis, Agent, Reports, SaveAnswers bool
+	Ontology                 store.ID
+	Analysis, Agent, Reports bool
 }
 
 func (s *Studio) showAsk(v *visit) error {
 	return v.page("ask", askPage{
-		Ontology: v.view.Ontology.ID, Analysis: s.Features.Analysis, Agent: s.Agent != nil,
-		Reports: s.Features.Reports, SaveAnswers: s.Features.Artifacts,
+		Ontology: v.view.Ontology.ID, Analysis: s.Features.Analysis, Agent: s.Agent != nil, Reports: s.Features.Reports,
 	})
 }
 
@@ -36,7 +35,7 @@ func (s *Studio) showEmbedded(v *visit) error {
 	v.w.Header().Del("X-Frame-Options")
 	ancestors := strings.Join(append([]string{"'self'"}, s.FrameAncestors...), " ")
 	v.w.Header().Set("Content-Security-Policy", basePolicy+ownForms+"; frame-ancestors "+ancestors)
-	return v.page("embed", askPage{Analysis: s.Features.Analysis, Agent: s.Agent != nil})
+	return v.page("embed", askPage{Analysis: s.Features.Analysis, Agent: s.Agent != nil, Reports: s.Features.Reports})
 }
 
 type signInStatus struct {
@@ -82,6 +81,29 @@ func (s *Studio) suggest(v *visit) error {
 	return v.reply(s.Keywords.Complete(v.r.Context(), v.caller, v.ontology(), v.dictionary(), input.Text))
 }
 
+func (s *Studio) listStarters(v *visit) error {
+	return v.reply(s.Analysis.Starters(v.r.Context(), v.caller, v.ontology(), v.dictionary()))
+}
+
+// A turn is an analysis in the visitor's language, with how its question was read.
+type turn struct {
+	analysis.Result
+	Readings []analysis.Reading `json:"readings"`
+}
+
+// replyTurn returns a function that answers the script with the outcome of a call on an analysis.
+func (s *Studio) replyTurn(v *visit) func(analysis.Result, error) error {
+	return func(result analysis.Result, err error) error {
+		if err != nil {
+			return err
+		}
+		result.Findings = s.forReader(v, result.Findings, s.Now())
+		place := analysis.Place{SessionID: result.SessionID, ResultID: result.ResultID}
+		readings, err := s.Analysis.Readings(v.r.Context(), v.caller, v.ontology(), place, v.Language)
+		return v.reply(turn{result, readings}, err)
+	}
+}
+
 func (s *Studio) startAnalysis(v *visit) error {
 	if !s.Features.Analysis {
 		return errSwitchedOff
@@ -94,11 +116,11 @@ func (s *Studio) startAnalysis(v *visit) error {
 		return err
 	}
 	req := analysis.Request{Question: question.Text, Language: v.dictionary(), FollowUpOf: question.FollowUpOf}
-	return v.reply(s.Analysis.Ask(v.r.Context(), v.caller, v.ontology(), req))
+	return s.replyTurn(v)(s.Analysis.Ask(v.r.Context(), v.caller, v.ontology(), req))
 }
 
 func (s *Studio) readAnalysis(v *visit) error {
-	return v.reply(s.Analysis.Get(v.caller, v.ontology(), analysis.Place{SessionID: v.r.PathValue("id")}))
+	return s.replyTurn(v)(s.Analysis.Get(v.caller, v.ontology(), analysis.Place{SessionID: v.r.PathValue("id")}))
 }
 
 func (s *Studio) refineAnalysis(v *visit) error {
@@ -107,7 +129,19 @@ func (s *Studio) refineAnalysis(v *visit) error {
 		return err
 	}
 	change.SessionID, change.IdempotencyKey = v.r.PathValue("id"), engine.NewID("key")
-	return v.reply(s.Analysis.Refine(v.r.Context(), v.caller, v.ontology(), change))
+	return s.replyTurn(v)(s.Analysis.Refine(v.r.Context(), v.caller, v.ontology(), change))
+}
+
+func (s *Studio) adjustAnalysis(v *visit) error {
+	var req struct {
+		analysis.Adjustment
+		Revision int `json:"expectedRevision"`
+	}
+	if err := v.decode(&req); err != nil {
+		return err
+	}
+	ctx, session := v.r.Context(), v.r.PathValue("id")
+	return s.replyTurn(v)(s.Analysis.Adjust(ctx, v.caller, v.ontology(), session, req.Revision, req.Adjustment))
 }
 
 func (s *Studio) startTask(v *visit) error {

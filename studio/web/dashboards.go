@@ -1,7 +1,6 @@
 package web
 
 import (
-	"maps"
 	"net/url"
 	"slices"
 	"strings"
@@ -17,9 +16,6 @@ import (
 	"github.com/otflash/flash/store/catalog"
 )
 
-// filterPrefix starts the name of a query parameter that filters a dashboard by a field.
-const filterPrefix = "f."
-
 type boardsPage struct {
 	Boards  []dashboard.Board
 	Metrics []metric.Info
@@ -29,10 +25,13 @@ type boardsPage struct {
 	// Changeable are the artifacts that the user can ask to retire.
 	Changeable            []artifact.Published
 	SavedAnswers, Reports []analysis.Saved
+	Unclear               *unclearReport
 }
 
-func (s *Studio) showBoards(v *visit) (err error) {
-	p := boardsPage{Metrics: metric.Visible(v.view)}
+func (s *Studio) showBoards(v *visit) error { return s.showBoardsWith(v, nil) }
+
+func (s *Studio) showBoardsWith(v *visit, unclear *unclearReport) (err error) {
+	p := boardsPage{Metrics: metric.Visible(v.view), Unclear: unclear}
 	p.Boards, err = s.Dashboards.Boards(v.view)
 	if err != nil {
 		return err
@@ -67,74 +66,6 @@ func (s *Studio) showBoards(v *visit) (err error) {
 		}
 	}
 	return v.page("dashboards", p)
-}
-
-type dashboardPage struct {
-	dashboard.PageResult
-	Description string
-	Offers      dashboard.Offers
-	Figures     figures
-	Filtered    bool
-}
-
-func (s *Studio) showDashboard(v *visit) error {
-	boards, err := s.Dashboards.Boards(v.view)
-	if err != nil {
-		return err
-	}
-	at := slices.IndexFunc(boards, func(b dashboard.Board) bool { return b.ID == v.id() })
-	if at < 0 {
-		return errNoPage
-	}
-	board := boards[at].Dashboard
-	shown := v.pageOf(board)
-	p := dashboardPage{
-		Description: board.Description,
-		Offers:      s.Dashboards.Offers(v.r.Context(), v.caller, v.view, shown),
-	}
-	selection := v.selection(&p.Offers)
-	p.Filtered = len(selection.Filters) > 0 || selection.Start != "" || selection.End != ""
-	p.PageResult, err = s.Dashboards.Render(v.r.Context(), v.caller, v.view, board, shown.ID, selection)
-	if err != nil {
-		return err
-	}
-	p.Figures = engine.Map(p.Tiles, tileFigure)
-	if err := p.Figures.sharedFailure(); err != nil && p.Filtered {
-		v.Failure = v.Worded(err)
-		p.Figures = nil
-	}
-	return v.page("dashboard", p)
-}
-
-func tileFigure(t dashboard.TileResult) figure {
-	return figure{
-		Title: t.Title, Chart: t.Chart, Unit: t.Unit, Dimensions: t.Dimensions, Result: t.Result, Error: t.Error,
-	}
-}
-
-// selection reads the filters in the address. It adds to offers those that they lack, so that none applies unseen.
-func (v *visit) selection(offers *dashboard.Offers) metric.Selection {
-	selection := metric.Selection{Start: v.trimmed("start"), End: v.trimmed("end")}
-	offers.Timed = offers.Timed || selection.Start != "" || selection.End != ""
-	for _, name := range slices.Sorted(maps.Keys(v.r.Form)) {
-		field, isFilter := strings.CutPrefix(name, filterPrefix)
-		value := v.Value(name)
-		if !isFilter || value == "" {
-			continue
-		}
-		at := slices.IndexFunc(offers.Fields, func(o dashboard.Offer) bool { return o.Field == field })
-		if at < 0 {
-			at = len(offers.Fields)
-			offers.Fields = append(offers.Fields, dashboard.Offer{Field: field})
-		}
-		offer := &offers.Fields[at]
-		if len(offer.Values) > 0 && !slices.Contains(offer.Values, value) {
-			offer.Values = append(offer.Values, value)
-		}
-		filter := catalog.Filter{Table: offer.Table, Field: field, Value: new(catalog.Scalar(value))}
-		selection.Filters = append(selection.Filters, filter)
-	}
-	return selection
 }
 
 type metricPage struct {

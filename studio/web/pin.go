@@ -148,7 +148,7 @@ func (s *Studio) preview(v *visit, rows []tileRow) error {
 	return err
 }
 
-// boardPlanned goes on to the dashboard once a change has taken effect, and before that as planned does.
+// boardPlanned goes on to the dashboard once a change has taken effect, and before that as afterPlan says.
 func (v *visit) boardPlanned(change artifact.BoardChange, page string) error {
 	board := v.In("dashboards") + "?" + url.Values{"open": {change.Board}, "page": {page}}.Encode()
 	switch {

@@ -7,22 +7,10 @@ import (
 	"github.com/otflash/flash/engine/ask/analysis"
 )
 
-// keepAnswer saves the query behind an analysis for the user alone.
-func (s *Studio) keepAnswer(v *visit) error {
-	if !s.Features.Artifacts {
-		return errSwitchedOff
-	}
-	saved, err := s.Analysis.SaveAnswer(v.r.Context(), v.caller, v.ontology(), analysis.SaveRequest{
-		SessionID: v.Value("session"), BranchID: v.Value("branch"), Title: v.Value("name"),
-	})
-	if err != nil {
-		return err
-	}
-	return v.done(v.SavedAt(saved), "saved")
-}
-
 // SavedAt is the path of a saved answer's or a report's page.
-func (v *visit) SavedAt(saved analysis.Saved) string { return v.In(saved.Kind + "s/" + saved.ID) }
+func (v *visit) SavedAt(saved analysis.Saved) string {
+	return pathIn(v.ontology().ID, saved.Kind+"s/"+saved.ID)
+}
 
 // changeSaved shares, renames or removes one of the user's answers or reports.
 func (s *Studio) changeSaved(v *visit) error {

@@ -37,7 +37,9 @@ type inquiry struct {
 	// earlier holds the questions that this one may be a follow-up of, and inherited their patches.
 	earlier   []string
 	inherited map[string][]catalog.Filter
-	report    bool
+	// adjustments are the changes made to this question's chips, and carried those made to the earlier ones'.
+	adjustments, carried []Adjustment
+	report               bool
 }
 
 // An answerBuild is the work on one inquiry.
@@ -86,8 +88,8 @@ func (s *Service) find(
 	case asked.IsEither:
 		a.Evidence = Evidence{Status: NotRequested}
 	}
-	for _, part := range asked.Parts {
-		a.addPart(ctx, part)
+	for number, part := range asked.Parts {
+		a.addPart(ctx, number, part)
 	}
 	if len(a.Branches) > MaxBranches {
 		return nil, message.Error(engine.CodeInvalidArgument, "analysis/too_many_branches", MaxBranches)

@@ -19,7 +19,7 @@ func (a *answerBuild) add(b Branch) {
 }
 
 // addPart adds a part's branches, or one that says why it has no figure.
-func (a *answerBuild) addPart(ctx context.Context, part question.Part) {
+func (a *answerBuild) addPart(ctx context.Context, number int, part question.Part) {
 	unanswered := Branch{Title: part.Text, Reading: keyword.Reading{Terms: []keyword.Term{}, Unused: part.Unread}}
 	switch {
 	case len(part.Unread) > 0:
@@ -33,7 +33,12 @@ func (a *answerBuild) addPart(ctx context.Context, part question.Part) {
 	case a.differ(ctx, part.Readings):
 		unanswered.Status, unanswered.Reading.Ambiguities = NeedsClarification, a.ambiguityOf(part.Readings)
 	default:
-		a.addBranches(part.Readings[0].Reading, part.Compares)
+		reading := a.adjusted(number, part.Readings[0].Reading)
+		if a.isForChinesePerson() {
+			reading.Query = a.namedInChinese(reading.Query)
+		}
+		whole := a.addBranches(reading, part.Compares)
+		a.readings = append(a.readings, Reading{Part: number, BranchID: whole, query: reading.Lasting()})
 		return
 	}
 	a.add(unanswered)
@@ -77,21 +82,21 @@ func (a *answerBuild) ambiguityOf(rivals []question.Reading) []keyword.Ambiguity
 }
 
 // addBranches adds a reading's branches: for a report its totals, for a comparison each group alone,
-// and then the whole.
-func (a *answerBuild) addBranches(reading keyword.Reading, compares bool) {
+// and then the whole, whose id it returns.
+func (a *answerBuild) addBranches(reading keyword.Reading, compares bool) (whole string) {
 	q := reading.Query
 	currency, mixed := a.mixedCurrency(q)
-	by := func(dimensions ...catalog.Dimension) {
+	by := func(dimensions ...catalog.Dimension) (id string) {
 		b := Branch{Reading: reading}
 		b.Reading.Query = regrouped(q, dimensions)
 		if mixed && !slices.Contains(dimensions, currency) {
 			b.Limitations = mixesCurrencies(currency)
 		}
 		a.add(b)
+		return a.Branches[len(a.Branches)-1].ID
 	}
 	if !canBeRegrouped(q) {
-		by(q.Dimensions...)
-		return
+		return by(q.Dimensions...)
 	}
 	groups := groupsOf(q)
 	// A patch is on a branch of the answer that was seen, so its report has the same branches.
@@ -102,13 +107,14 @@ func (a *answerBuild) addBranches(reading keyword.Reading, compares bool) {
 	for i := 0; (addsTotals || compares) && len(groups) > 1 && i < len(groups); i++ {
 		by(groups[i]...)
 	}
-	by(q.Dimensions...)
+	whole = by(q.Dimensions...)
 	switch {
 	case mixed && len(groups) < 2:
 		by(append(slices.Clone(q.Dimensions), currency)...)
 	case mixed:
 		by(currency)
 	}
+	return whole
 }
 
 // canBeRegrouped is false for a list, and for a rank, a threshold or a comparison, which would mean something else

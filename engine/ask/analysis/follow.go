@@ -22,7 +22,7 @@ func (s *Service) lastAsked(caller engine.Caller, ref engine.OntologyRef, sessio
 			return stillRunning()
 		}
 		if v.Findings != nil {
-			in.earlier, in.patches = v.asked.earlier, v.asked.patches
+			in.earlier, in.patches, in.adjustments = v.asked.earlier, v.asked.patches, v.asked.adjustments
 		}
 		return nil
 	})
@@ -36,6 +36,7 @@ func (in inquiry) following(last inquiry) (inquiry, error) {
 		return in, message.Error(engine.CodeInvalidArgument, "analysis/too_many_follow_ups", MaxFollowUps)
 	}
 	in.earlier, in.inherited = append(slices.Clone(last.earlier), last.question), last.patches
+	in.carried = last.adjustments
 	in.choices = slices.Concat(last.choices, in.choices)
 	in.choices = in.choices[max(len(in.choices)-keyword.MaxWords, 0):]
 	return in, nil
@@ -47,7 +48,10 @@ func (a *answerBuild) settleEarlier(q question.Question) {
 	isAnswered := isRead(q) || len(q.Parts) == 0
 	a.IsFollowUp = len(q.Parts) == 1 && q.Parts[0].IsFollowUp
 	if isAnswered && !a.IsFollowUp {
-		a.earlier, a.inherited = nil, nil
+		a.earlier, a.inherited, a.carried = nil, nil, nil
+	}
+	if !isAnswered {
+		a.asked.adjustments = a.carried
 	}
 	patches := map[string][]catalog.Filter{}
 	maps.Copy(patches, a.patches)

@@ -21,6 +21,9 @@ type Refinement struct {
 	FilterPatch      *FilterPatch     `json:"filter_patch"`
 	Question         string           `json:"question"`
 	Choices          []keyword.Choice `json:"choices"`
+
+	// adjustment is the change of one that Adjust makes.
+	adjustment *Adjustment
 }
 
 // A FilterPatch sets a branch's filter on one column, by the references of its filterOptions.
@@ -78,7 +81,7 @@ func (s *Service) refine(caller engine.Caller, v visit, change Refinement, keyed
 
 func (r Refinement) countChanges() int {
 	count := 0
-	for _, isGiven := range []bool{r.FilterPatch != nil, r.Question != "", len(r.Choices) > 0} {
+	for _, isGiven := range []bool{r.FilterPatch != nil, r.Question != "", len(r.Choices) > 0, r.adjustment != nil} {
 		if isGiven {
 			count++
 		}
@@ -94,8 +97,11 @@ func (s *Service) changed(v visit, change Refinement) (inquiry, error) {
 		return in, message.Error(engine.CodeInvalidArgument, "analysis/one_change")
 	case change.Question != "":
 		_, err := s.inquire(change.Question, in.locale.Tag)
-		in.question, in.patches = change.Question, nil
+		in.question, in.patches, in.adjustments = change.Question, nil, nil
 		return in, err
+	case change.adjustment != nil:
+		in.adjustments = append(slices.Clone(in.adjustments), *change.adjustment)
+		return in, nil
 	case len(change.Choices) > 0:
 		in.choices, in.patches = slices.Concat(in.choices, change.Choices), nil
 		return in, nil

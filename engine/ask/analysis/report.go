@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"slices"
 	"time"
 	"unicode/utf8"
 
@@ -43,6 +42,8 @@ type keptAnswer struct {
 	Earlier  []string                    `json:"earlier,omitempty"`
 	Choices  []keyword.Choice            `json:"choices,omitempty"`
 	Patches  map[string][]catalog.Filter `json:"patches,omitempty"`
+	// Adjustments are the changes that were made to its chips.
+	Adjustments []Adjustment `json:"adjustments,omitempty"`
 }
 
 // A Report is a report's state and, once it has ended, what was found.
@@ -115,12 +116,8 @@ func (s *Service) CreateReport(caller engine.Caller, ref engine.OntologyRef, req
 		},
 		Request: req, GrantID: caller.GrantID, UserID: caller.UserID, Scopes: caller.Only, Origin: caller.Origin,
 	}
-	if req.SessionID != "" {
-		last, err := s.lastAsked(caller, engine.OntologyRef{ID: view.Ontology.ID}, req.SessionID)
-		if err != nil {
-			return Report{}, err
-		}
-		record.Kept = &keptAnswer{last.question, last.earlier, last.choices, last.patches}
+	if record.Kept, err = s.keptFrom(caller, view.Ontology.ID, req.SessionID); err != nil {
+		return Report{}, err
 	}
 	// Under the lock, whoever finds the record also finds its task.
 	s.mu.Lock()
@@ -186,20 +183,10 @@ func (s *Service) writeReport(ctx context.Context, record reportRecord) (*Findin
 	if record.Report.Status == CancelRequested {
 		return nil, job.ErrCancelled
 	}
-	in, err := s.inquire(record.Request.Goal, record.Request.Language)
-	if err != nil {
-		return nil, err
-	}
-	in.report, in.choices = true, record.Request.Choices
-	if kept := record.Kept; kept != nil {
-		in.question, in.earlier, in.patches = kept.Question, kept.Earlier, kept.Patches
-		in.choices = slices.Concat(kept.Choices, in.choices)
-	}
-
 	select {
 	case s.lanes <- struct{}{}:
 		defer func() { <-s.lanes }()
-		return s.answer(ctx, record.caller(), engine.OntologyRef{ID: record.Report.OntologyID}, in)
+		return s.findReport(ctx, record.caller(), record.Report.OntologyID, record.Request, record.Kept)
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}

@@ -54,7 +54,10 @@ type Findings struct {
 	asked struct {
 		earlier []string
 		patches map[string][]catalog.Filter
+		// adjustments are all that hold for it, its own too.
+		adjustments []Adjustment
 	}
+	readings []Reading
 }
 
 // A Branch is one query of a question.

@@ -5,9 +5,11 @@ import (
 	"errors"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/meaning/metric"
 	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/store"
@@ -58,7 +60,19 @@ type SaveRequest struct {
 	SessionID string `json:"sessionId"`
 	BranchID  string `json:"branchId"`
 	Title     string `json:"title"`
+	// IfTaken says what to do where the user has an answer with that title. By default both are kept.
+	IfTaken IfTaken `json:"-"`
 }
+
+// An IfTaken is a way to save under a title that is taken.
+type IfTaken int
+
+// The ways. A replaced answer keeps its id, and those whom it is shared with.
+const (
+	KeepBoth IfTaken = iota
+	Refuse
+	Replace
+)
 
 // SaveAnswer keeps a branch's query for the caller's user. Its relative periods stay relative.
 func (s *Service) SaveAnswer(
@@ -91,10 +105,7 @@ func (s *Service) SaveAnswer(
 		return Saved{}, err
 	}
 	err = s.DB.Update(func(tx *store.Tx) error {
-		if err := checkRoomFor(tx, answer); err != nil {
-			return err
-		}
-		if answer.ID, err = tx.NextID(); err != nil {
+		if err := answer.findPlace(tx, req.IfTaken); err != nil {
 			return err
 		}
 		entry := caller.Audit(answer.CreatedAt, "answer.save", answer.item().label())
@@ -107,14 +118,27 @@ func (s *Service) SaveAnswer(
 	return saved, err
 }
 
-func checkRoomFor(tx *store.Tx, answer answerRecord) error {
+// findPlace gives an answer its id: a new one, or that of the one which it replaces.
+func (a *answerRecord) findPlace(tx *store.Tx, ifTaken IfTaken) error {
 	all, err := savedAnswers.List(tx, "")
+	if err != nil {
+		return err
+	}
 	own := slices.DeleteFunc(all, func(other answerRecord) bool {
-		return other.UserID != answer.UserID || other.OntologyID != answer.OntologyID
+		return other.UserID != a.UserID || other.OntologyID != a.OntologyID
 	})
-	if err == nil && len(own) >= MaxSavedAnswers {
+	at := slices.IndexFunc(own, func(other answerRecord) bool { return strings.EqualFold(other.Title, a.Title) })
+	switch {
+	case at >= 0 && ifTaken == Refuse:
+		return message.Error(engine.CodeNameTaken, "saved/title_taken", a.Title)
+	case at >= 0 && ifTaken == Replace:
+		own[at].Sharing.Quoted = a.Sharing.Quoted
+		a.ID, a.Sharing = own[at].ID, own[at].Sharing
+		return nil
+	case len(own) >= MaxSavedAnswers:
 		return message.Error(engine.CodeInvalidArgument, "saved/too_many", MaxSavedAnswers)
 	}
+	a.ID, err = tx.NextID()
 	return err
 }
 
@@ -189,6 +213,7 @@ func (s *Service) RunAnswer(
 	}
 	answer := Answer{Saved: saved, AnswerID: saved.answerID(), Query: it.queries[0]}
 	answer.ReadAs = r.writer(it).ReadAs(answer.Query)
-	answer.Result, err = s.metrics.Run(ctx, caller, r.model, answer.Query, maxRows)
+	tile := catalog.Tile{Query: &answer.Query}
+	answer.Result, err = s.metrics.AnswerTile(ctx, caller, r.model, tile, metric.Selection{}, maxRows)
 	return answer, err
 }

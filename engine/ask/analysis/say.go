@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"slices"
 	"strings"
 	"time"
 
@@ -50,6 +51,10 @@ func (s *Service) Reworded(view *access.View, found *Findings, language string, 
 		return found
 	}
 	model := meaning.Of(view)
+	hasOutlivedItsNames := func(b Branch) bool { return b.Result != nil && !typed.Fits(model, b.Reading.Query) }
+	if slices.ContainsFunc(found.Branches, hasOutlivedItsNames) {
+		return found
+	}
 	words := sentence.NewWriter(model, locale, askedAt)
 	again := *found
 	again.Branches = engine.Map(found.Branches, func(b Branch) Branch {
@@ -68,5 +73,5 @@ func (f *Findings) needsWordsIn(language string) bool {
 	if language == "zh" {
 		return !strings.HasPrefix(f.Dictionary, "zh")
 	}
-	return strings.HasPrefix(f.Language, "zh")
+	return language == "en" && strings.HasPrefix(f.Language, "zh")
 }

@@ -122,9 +122,20 @@ func (s *Service) Rename(
 	ctx context.Context, caller engine.Caller, ref engine.OntologyRef, id, title string,
 ) (Saved, error) {
 	return s.changeOwn(ctx, caller, ref, id, "rename", func(r *reader, it *item) (_ string, err error) {
-		if it.Title, err = checkTitle(title); err == nil {
-			it.sharing.Quoted, err = r.quotedIn(ctx, *it)
+		if it.Title, err = checkTitle(title); err != nil {
+			return "", err
 		}
+		others, err := r.answerItems()
+		isNamesake := func(other item) bool {
+			return other.ownerID == it.ownerID && other.ID != it.ID && strings.EqualFold(other.Title, it.Title)
+		}
+		if err != nil {
+			return "", err
+		}
+		if it.Kind == SavedAnswer && slices.ContainsFunc(others, isNamesake) {
+			return "", message.Error(engine.CodeNameTaken, "saved/title_taken", it.Title)
+		}
+		it.sharing.Quoted, err = r.quotedIn(ctx, *it)
 		return "", err
 	})
 }

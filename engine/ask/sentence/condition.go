@@ -83,15 +83,33 @@ func (s saying) test(subject string, f catalog.Filter, isTime bool) string {
 	return s.say(key, args...)
 }
 
-// period adds its days to one that is counted from today.
+// period adds its days to one that is counted from today. A title leaves them out, since it may be kept.
 func (s saying) period(value string) string {
 	times, isRelative := typed.RelativePeriod(value, s.now)
-	value = strings.Replace(value, "last 1 ", cmp.Or(s.say("past"), "last 1 "), 1)
-	if !isRelative || s.isBrief && s.isEnglish {
+	if !isRelative {
 		return value
 	}
-	return s.say("relative", value, times.Start.Format(time.DateOnly),
-		times.End.AddDate(0, 0, -1).Format(time.DateOnly))
+	name, isTranslated := s.periodName(value)
+	if s.isBrief && isTranslated {
+		return name
+	}
+	first, last := times.Start.Format(time.DateOnly), times.End.AddDate(0, 0, -1).Format(time.DateOnly)
+	return s.say("relative", name, first, last)
+}
+
+// periodName says a period that is counted from today, which a query spells in English.
+func (s saying) periodName(value string) (name string, isTranslated bool) {
+	if s.isEnglish || s.templates["today"] == "" {
+		return strings.Replace(value, "last 1 ", s.say("past"), 1), s.isEnglish
+	}
+	words := strings.Fields(strings.NewReplacer("_", " ", "previous", "last").Replace(strings.ToLower(value)))
+	switch {
+	case len(words) == 3 && words[0] == "last":
+		return s.say("last_"+strings.TrimSuffix(words[2], "s")+"s", words[1]), true
+	case len(words) == 3:
+		return s.say("to_date", s.say("this_"+words[0])), true
+	}
+	return s.say(strings.Join(words, "_")), true
 }
 
 func (s saying) has(has catalog.Has) string {

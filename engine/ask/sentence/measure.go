@@ -75,26 +75,23 @@ func (s saying) rowsOf(tableName string) string {
 	return s.things(tableName, true)
 }
 
-// kindInName matches the names that a question gives to what it computes from two figures that it also shows.
-var kindInName = regexp.MustCompile(`^(share|growth|change|difference|ratio)\(`)
-
 // formula says one by its parts or, where its name tells what kind it is, by that.
 func (s saying) formula(m catalog.Measure) string {
-	names, kind := quotedName.FindAllStringSubmatch(m.Formula, 2), kindInName.FindStringSubmatch(m.Name)
+	names, kind := quotedName.FindAllStringSubmatch(m.Formula, 2), kindOf(m)
 	at := slices.IndexFunc(s.Measures, func(other catalog.Measure) bool {
 		return len(names) == 2 && other.Name == names[0][1]
 	})
 	switch {
-	case kind == nil || at < 0:
+	case kind == "" || at < 0:
 		return s.arithmetic(m.Formula, s.output)
-	case kind[1] == "share" && s.isAlone:
+	case kind == "share" && s.isAlone:
 		return s.say("share", s.measure(s.Measures[at]))
-	case kind[1] == "share":
+	case kind == "share":
 		return s.say("part", s.output(names[1][1]))
-	case s.isAlone && (kind[1] == "difference" || kind[1] == "ratio"):
+	case s.isAlone && (kind == "difference" || kind == "ratio"):
 		return s.arithmetic(m.Formula, s.output)
 	}
-	return s.say(kind[1], s.figure(s.Measures[at]))
+	return s.say(kind, s.figure(s.Measures[at]))
 }
 
 var (

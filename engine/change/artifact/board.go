@@ -47,7 +47,8 @@ func (s *Service) BoardDrafts(caller engine.Caller, view *access.View) ([]BoardD
 	plans, err := s.plans.Unapplied(caller, planKind, func(p approval.Plan) bool {
 		c := effect[change](p.Change)
 		asked[p.ID] = c.Next
-		return p.Status == approval.Pending && c.Next.OntologyID == view.Ontology.ID && c.Next.Type == Panel && !c.Retires
+		isOfPanel := c.Next.OntologyID == view.Ontology.ID && c.Next.Type == Panel
+		return isOfPanel && p.Status == approval.Pending && !c.Retires
 	})
 	for _, plan := range slices.Backward(plans) {
 		next := asked[plan.ID]

@@ -144,7 +144,7 @@ func TestAPersonsOwnAnswerIsAppliedForThemOnceItIsApproved(t *testing.T) {
 	s := openShop(t)
 	person := expect.Must(s.Access.InPerson(s.User("ana"), engine.EndpointOntology))
 	spec := expect.Decode[artifact.ViewSpec](t, view("mine", "sum"))
-	saved := expect.Must(s.Artifacts.SaveAnswer(t.Context(), person, s.View(s.ana).Ontology.ID, "sums?", spec))
+	saved := expect.Must(s.Artifacts.SaveAnswer(t.Context(), person, s.View(s.ana).Ontology.ID, "sums?", spec, false))
 	agents := expect.Must(s.TryPlan(s.ana, s.proposeView("the agent's")))
 	for _, id := range []string{saved.ID, agents.ID} {
 		expect.Must(s.Plans.Decide(s.User("admin"), approval.Verdict{ID: id, Approve: true}))

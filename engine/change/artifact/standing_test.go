@@ -60,7 +60,7 @@ func TestTheAuthorIsToldOfAnApprovedAnswerThatFailsToPublish(t *testing.T) {
 	person := expect.Must(s.Access.InPerson(s.User("ana"), engine.EndpointOntology))
 	ontology := s.View(s.ana).Ontology.ID
 	spec := artifact.ViewSpec{ID: "mine", SQL: "SELECT (SELECT amount FROM sales WHERE region = 'West') AS west"}
-	saved := expect.Must(s.Artifacts.SaveAnswer(t.Context(), person, ontology, "west?", spec))
+	saved := expect.Must(s.Artifacts.SaveAnswer(t.Context(), person, ontology, "west?", spec, false))
 	s.Import("sales.csv", sales+"4,West,5\n")
 	_, err := s.Plans.Decide(s.User("admin"), approval.Verdict{ID: saved.ID, Approve: true})
 	expect.Contains(t, expect.Refused(t, release.CodeUnsatisfied, err).Message, "approved, but could not")

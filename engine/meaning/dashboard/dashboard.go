@@ -122,6 +122,8 @@ type TileResult struct {
 	Dimensions int                 `json:"dimensions"`
 	Result     *engine.TableResult `json:"result,omitempty"`
 	Error      *engine.Error       `json:"error,omitempty"`
+	// UnreachedBy is set where the Error is only that the tile cannot be filtered by these fields, or by $time.
+	UnreachedBy []string `json:"unreachedBy,omitempty"`
 }
 
 // Answer answers a page's tiles as caller.
@@ -183,7 +185,7 @@ func (s *Service) Render(
 		case ctx.Err() != nil:
 			return PageResult{}, context.Cause(ctx)
 		case err != nil:
-			shown.Error = message.Public(err)
+			shown.Error, shown.UnreachedBy = message.Public(err), unreachedBy(model, tile, selection, s.Now())
 		default:
 			shown.Result, shown.Dimensions = &result, metric.DimensionsOf(tile, result)
 			if charted, err := model.Metric(tile.Metric); err == nil {

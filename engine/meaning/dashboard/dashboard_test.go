@@ -118,3 +118,35 @@ func TestAPageOffersTheValuesThatItsReaderSees(t *testing.T) {
 	}
 	expect.Equal(t, offered, []string{"region[West]", "tier[gold plain]"})
 }
+
+func TestATileNamesTheFiltersThatCannotReachIt(t *testing.T) {
+	t.Parallel()
+	w := shop(t)
+	unreached := func(selection metric.Selection) string {
+		page := expect.Must(open(w, w.Admin, dashboard.Request{Selection: selection}))
+		return fmt.Sprint(page.Tiles[0].UnreachedBy, page.Tiles[1].UnreachedBy)
+	}
+	regions := []catalog.Filter{{Field: "region", Values: []catalog.Scalar{"East", "West"}}}
+	expect.Equal(t, unreached(metric.Selection{Filters: regions, Start: "2025"}), "[] [region $time]")
+	// A date that is none is a mistake, and no property of a tile.
+	expect.Equal(t, unreached(metric.Selection{Start: "whenever"}), "[] []")
+}
+
+func TestASearchFindsOnlyTheValuesThatItsReaderSees(t *testing.T) {
+	t.Parallel()
+	w := shop(t)
+	ana := w.AddUser("ana", store.RoleReader, access.Permission{}, access.Permission{Table: "orders", Rows: "id > 3"})
+	for _, c := range []struct {
+		caller           engine.Caller
+		name, text, want string
+	}{
+		{w.Admin, "region", "ST", "[East West]"},
+		{ana, "region", "ST", "[West]"},
+		{ana, "customers.tier", "ol", "[gold]"},
+	} {
+		view := w.View(c.caller)
+		page := expect.Must(w.Dashboards.Boards(view))[0].Pages[0]
+		offer := expect.Must(w.Dashboards.Search(t.Context(), c.caller, view, page, c.name, c.text))
+		expect.Equal(t, fmt.Sprint(offer.Values), c.want)
+	}
+}

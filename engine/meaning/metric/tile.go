@@ -51,7 +51,7 @@ func (s *Service) AnswerTile(
 	if err != nil {
 		return engine.TableResult{}, err
 	}
-	return s.Run(ctx, caller, model, q, maxRows)
+	return s.run(ctx, caller, model, q, maxRows, query.Remarks{Warnings: Cautions(q, s.Now())})
 }
 
 func (s *Service) answerSQL(

@@ -32,6 +32,8 @@ var routes = map[string]string{
 		GET /approvals, GET /approvals/decided, POST /approvals/{id}/dismiss,
 		GET /approvals/{id}, POST /approvals/{id}, GET /business, GET /business/record, GET ~/ask,
 		POST ~/ask/suggest, POST ~/ask/analyses, GET ~/ask/analyses/{id}, POST ~/ask/analyses/{id},
+		POST ~/ask/analyses/{id}/adjust, POST ~/ask/analyses/{id}/keep, GET ~/ask/starters,
+		GET ~/dashboards/{id}/values,
 		POST ~/ask/tasks, GET ~/ask/tasks/{id}, POST ~/ask/tasks/{id}/cancel, GET ~/dashboards,
 		GET ~/dashboards/{id}, GET ~/metric, GET ~/answers/{id}, GET ~/reports/{id}, POST ~/reports, GET ~/data,
 		GET ~/graph, GET ~/search, GET ~/tables/{id}, GET ~/documents/{id}, GET ~/documents/{id}/original,

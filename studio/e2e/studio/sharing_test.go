@@ -12,9 +12,7 @@ import (
 func (m *team) share(b tab) {
 	asAdmin := func(args ...string) string { return m.Run(append(args, "--ontology", "retail")...) }
 	b.visit("/o/" + m.retail + "/ask")
-	b.await("#examples button")
-	b.Type("#question", "quantity by region\r")
-	b.await(".turn[data-ended]")
+	b.askAfresh("quantity by region")
 	b.fill("[data-answer] [name=name]", "Where North leads")
 	b.follow("Save the answer")
 	b.press("Share")

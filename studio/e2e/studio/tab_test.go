@@ -82,6 +82,7 @@ func (b tab) marked(label string) string {
 		const found = [...document.querySelectorAll("main a, main button, main summary, nav a")]
 			.find((e) => e.checkVisibility() && e.innerText.trim().startsWith(%s));
 		found?.setAttribute("data-marked", "");
+		found?.scrollIntoView({ block: "center" });
 		return Boolean(found);
 	})()`, quote(label)))
 	if found != "true" {

@@ -2,7 +2,7 @@
 import { offerCompletions } from "./completions.js";
 import { find, make } from "./dom.js";
 import { call, say } from "./server.js";
-import { addTurn } from "./turns.js";
+import { addTurn, forgetTurns, restoreTurns } from "./turns.js";
 
 /**
  * @typedef {{id: string, name: string, description: string}} Ontology
@@ -58,8 +58,9 @@ async function choose(picked) {
   chosen.hidden = choices.length === 0;
   hint.textContent = say("hint");
   examples.replaceChildren();
-  const found = await suggest("");
-  if (ontology === picked) examples.replaceChildren(...found.map(({ text }) => example(text, () => ask(text))));
+  /** @type {string[]} */
+  const starters = await call(picked.id, "starters").catch(() => []);
+  if (ontology === picked) examples.replaceChildren(...starters.map((text) => example(text, () => ask(text))));
 }
 
 /** @param {string} question */
@@ -111,8 +112,9 @@ async function start() {
   const name = wanted().toLowerCase();
   choices = name === "all" ? ontologies : [];
   const named = ontologies.find((o) => o.id === name) ?? ontologies.find((o) => o.name.toLowerCase() === name);
-  const only = choices.length === 1 ? choices[0] : named;
-  welcome.hidden = false;
+  const last = restoreTurns();
+  const only = choices.length === 1 ? choices[0] : (named ?? choices.find((o) => o.id === last?.ontology));
+  welcome.hidden = Boolean(last);
   composer.hidden = !only && choices.length === 0;
   hint.textContent = say(composer.hidden ? "no_ontology" : "choose");
   examples.replaceChildren(...choices.map((choice) => example(`@${choice.name}`, () => choose(choice))));
@@ -130,6 +132,11 @@ composer.addEventListener("submit", (event) => {
     choose(mentioned);
   }
   if (field.value.trim()) ask(field.value.trim());
+});
+find("#restart", HTMLElement).addEventListener("click", () => {
+  forgetTurns();
+  welcome.hidden = false;
+  field.focus();
 });
 addEventListener("hashchange", () => location.hash.startsWith("#/") && location.reload());
 start();

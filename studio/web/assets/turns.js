@@ -1,19 +1,24 @@
-// One turn of the conversation: a question, and its answer by analysis or by the model.
-import { failure, find, findAll, make, stamp } from "./dom.js";
+// The turns of the conversation: each a question, and its answer by analysis or by the model.
+import { chipRow } from "./chips.js";
+import { failure, find, make } from "./dom.js";
+import { keeping } from "./keeping.js";
+import { recall, remember } from "./memory.js";
 import { call, say } from "./server.js";
 
 /**
- * @typedef {Answer & {sessionId: string, revision: number, isFollowUp?: boolean}} Analysis
+ * @typedef {import("./memory.js").Turn} Turn
+ * @typedef {import("./memory.js").Step} Step
+ * @typedef {{part: number, branchId: string, title: string, chips: import("./chips.js").Chip[]}} Reading
+ * @typedef {Answer & {sessionId: string, revision: number, isFollowUp?: boolean, readings: Reading[]}} Analysis
  * @typedef {{tool: string, arguments: string, errorCode?: string, receipts?: {id: string}[]}} ToolCall
  * @typedef {{runId: string, status: string, answer?: string, toolCalls?: ToolCall[], error?: Note, withheld?: boolean}} Run
  */
 
 const pollMillis = 700;
-const turns = find("#turns", HTMLElement);
-/** @type {Map<string, string[]>} what was said to the model and by it, for each ontology */
-const histories = new Map();
-/** @type {Map<string, {id: string, at: number}>} the session that the next question may follow up, for each ontology */
-const lastSessions = new Map();
+const list = find("#turns", HTMLElement);
+const turns = recall();
+/** @type {WeakMap<Turn, string>} what the model answered */
+const replies = new WeakMap();
 /** A little less than the time that the server keeps an idle session. */
 const sessionMillis = 29 * 60 * 1000;
 const rememberedTurns = 4;
@@ -32,60 +37,87 @@ async function untilEnded(state, read) {
   return state;
 }
 
+/** @type {(ontology: string, started: Analysis) => Promise<Analysis>} */
+const ended = (ontology, started) => untilEnded(started, () => call(ontology, `analyses/${started.sessionId}`));
+
 /**
- * The forms that keep an answer. One that was refined or followed up is named by its title, and not by its last words.
- * @param {Analysis} analysis
+ * Takes one step from an answer, or from none.
+ * @param {string} ontology
+ * @param {Step} step
+ * @param {{sessionId: string, revision?: number}} [from]
+ * @returns {Promise<Analysis>}
  */
-function keeping(analysis) {
-  const forms = stamp("#keeping");
-  const answered = analysis.branches?.filter((branch) => branch.result) ?? [];
-  const isAsAsked = answered.length === 0 || (analysis.revision === 1 && !analysis.isFollowUp);
-  /** @type {Record<string, string | undefined>} */
-  const values = { goal: isAsAsked ? analysis.question : answered[0]?.title, session: analysis.sessionId, branch: answered[0]?.branchId };
-  for (const field of forms.querySelectorAll("input")) field.value = values[field.name] ?? field.value;
-  for (const form of findAll("form", forms)) {
-    form.hidden = "answer" in form.dataset && answered[0]?.status !== "COMPLETED";
-  }
-  forms.hidden = answered.length === 0 && analysis.status !== "COMPLETED";
-  return forms;
+function take(ontology, step, from) {
+  if ("text" in step) return call(ontology, "analyses", { text: step.text, followUpOf: from?.sessionId ?? "" });
+  const [path, change] = "change" in step ? ["", step.change] : ["/adjust", step.adjustment];
+  return call(ontology, `analyses/${from?.sessionId}${path}`, { ...change, expectedRevision: from?.revision });
 }
 
 /**
- * @param {string} ontology
+ * Takes all the steps again, for an answer whose session has ended.
+ * @param {Turn} turn
+ */
+async function replay({ ontology, steps: [first, ...rest] }) {
+  let analysis = await ended(ontology, await take(ontology, first));
+  for (const step of rest) analysis = await ended(ontology, await take(ontology, step, analysis));
+  return analysis;
+}
+
+/** @param {Turn} turn */
+const hasLapsed = (turn) => Date.now() - (turn.at ?? 0) > sessionMillis;
+
+/**
+ * @param {Turn} turn
  * @param {HTMLElement} place
  * @param {Analysis} started
  */
-async function showAnalysis(ontology, place, started) {
-  const path = `analyses/${started.sessionId}`;
-  /** @type {Analysis} */
-  const analysis = await untilEnded(started, () => call(ontology, path));
-  if (analysis.branches?.some((branch) => branch.result)) lastSessions.set(ontology, { id: analysis.sessionId, at: Date.now() });
-  const report = make("div", "");
-  place.replaceChildren(report, keeping(analysis));
-  /** @param {object} change */
-  const refine = async (change) => {
+async function showAnalysis(turn, place, started) {
+  turn.id = started.sessionId;
+  remember(turns);
+  const analysis = await ended(turn.ontology, started);
+  const answered = analysis.branches?.filter((branch) => branch.result) ?? [];
+  Object.assign(turn, { hasFigures: answered.length > 0, at: Date.now() });
+  if (turn.hasFigures && !analysis.isFollowUp) turn.steps = turn.steps.slice(turn.steps.map((step) => "text" in step).lastIndexOf(true));
+  remember(turns);
+
+  /** @param {Step} step */
+  async function change(step) {
+    if (place.inert) return;
+    place.inert = true;
     try {
-      await showAnalysis(ontology, place, await call(ontology, path, { ...change, expectedRevision: analysis.revision }));
+      const changed = await take(turn.ontology, step, hasLapsed(turn) ? await replay(turn) : analysis);
+      turn.steps = [...turn.steps, step];
+      await showAnalysis(turn, place, changed);
     } catch (error) {
+      place.querySelector(":scope > [role=alert]")?.remove();
+      place.querySelector(".picker[open]")?.removeAttribute("open");
       place.prepend(failure(error));
     }
-  };
-  Flash.drawReport(report, analysis, refine, document.documentElement.lang);
+    place.inert = false;
+  }
+  const readings = analysis.readings.map(({ part, chips }) => chipRow(chips, (chip, values) => change({ adjustment: { part, chip: chip.id, values } })));
+  analysis.readings = analysis.readings.filter(({ branchId }) => answered.some((branch) => branch.branchId === branchId));
+  // The chips narrow a whole reading, where these would narrow one of its figures.
+  for (const branch of answered) delete branch.filterOptions;
+  const report = make("div", "");
+  place.replaceChildren(...readings, report, ...keeping(turn.ontology, analysis));
+  Flash.drawReport(report, analysis, (refinement) => change({ change: refinement }), document.documentElement.lang);
 }
 
 /**
- * A session that has ended is forgotten, so that the question can be asked again by itself.
- * @param {string} ontology
- * @param {string} text
- * @returns {Promise<Analysis>}
+ * Starts a turn's analysis, which may follow up the last one that had figures.
+ * @param {Turn} turn
  */
-async function startAnalysis(ontology, text) {
-  const last = lastSessions.get(ontology);
-  const followUpOf = last && Date.now() - last.at < sessionMillis ? last.id : "";
+async function startAnalysis(turn) {
+  const last = turns.slice(0, turns.indexOf(turn)).filter((other) => other.ontology === turn.ontology && other.hasFigures).at(-1);
+  const step = { text: turn.question };
+  turn.steps = [...(last?.steps ?? []), step];
   try {
-    return await call(ontology, "analyses", { text, followUpOf });
+    if (last && hasLapsed(last)) return await replay(turn);
+    return await take(turn.ontology, step, last?.id ? { sessionId: last.id } : undefined);
   } catch (error) {
-    lastSessions.delete(ontology);
+    // What cannot be followed up is passed over, so that the question can be asked again by itself.
+    for (const other of turns) other.hasFigures &&= other.ontology !== turn.ontology;
     throw error;
   }
 }
@@ -100,24 +132,69 @@ function callsOf(calls) {
 }
 
 /**
- * @param {string} ontology
- * @param {HTMLElement} place
- * @param {string} question
+ * @param {Turn} turn
+ * @returns {Promise<Run>}
  */
-async function delegate(ontology, place, question) {
-  const history = histories.get(ontology) ?? [];
-  const text = history.length ? `Earlier in this conversation:\n${history.join("\n")}\n\nNow: ${question}` : question;
-  /** @type {Run} */
-  const started = await call(ontology, "tasks", { text });
+function startRun(turn) {
+  const history = turns.slice(0, turns.indexOf(turn)).filter((other) => other.ontology === turn.ontology && replies.has(other))
+    .map((other) => `Q: ${other.question}\nA: ${replies.get(other)}`.slice(0, rememberedChars)).slice(-rememberedTurns);
+  const text = history.length ? `Earlier in this conversation:\n${history.join("\n")}\n\nNow: ${turn.question}` : turn.question;
+  return call(turn.ontology, "tasks", { text });
+}
+
+/**
+ * @param {Turn} turn
+ * @param {HTMLElement} place
+ * @param {Run} started
+ */
+async function showRun(turn, place, started) {
+  turn.id = started.runId;
+  remember(turns);
   const path = `tasks/${started.runId}`;
   const stop = make("button", "small", say("stop"));
-  stop.addEventListener("click", () => call(ontology, `${path}/cancel`, {}).catch((error) => place.append(failure(error))));
+  stop.addEventListener("click", () => call(turn.ontology, `${path}/cancel`, {}).catch((error) => place.append(failure(error))));
   place.firstElementChild?.append(stop);
 
-  const run = await untilEnded(started, () => call(ontology, path));
+  const run = await untilEnded(started, () => call(turn.ontology, path));
   if (!run.answer) throw new Error(run.withheld ? say("withheld") : (run.error?.message ?? say("ended")));
-  histories.set(ontology, [...history, `Q: ${question}\nA: ${run.answer}`.slice(0, rememberedChars)].slice(-rememberedTurns));
+  replies.set(turn, run.answer);
   place.replaceChildren(make("div", "card", make("div", "prose", run.answer), make("small", "", say("by_model")), callsOf(run.toolCalls ?? [])));
+}
+
+/**
+ * Puts a turn's answer in its place.
+ * @param {Turn} turn
+ * @param {HTMLElement} place
+ * @param {() => Promise<any>} start gives its analysis or run, or nothing if the server no longer has it
+ */
+async function answer(turn, place, start) {
+  const article = place.parentElement ?? place;
+  delete article.dataset.ended;
+  place.replaceChildren(make("div", "actions quiet", say("working")));
+  try {
+    const started = await start();
+    if (started) await (turn.mode === "tasks" ? showRun : showAnalysis)(turn, place, started);
+    else place.replaceChildren(lapsed(turn, place));
+  } catch (error) {
+    place.replaceChildren(failure(error));
+  }
+  remember(turns);
+  article.dataset.ended = "";
+}
+
+/** @param {Turn} turn @param {HTMLElement} place */
+function lapsed(turn, place) {
+  turn.at = 0;
+  const again = make("button", "small", say("again"));
+  again.addEventListener("click", () => answer(turn, place, () => (turn.mode === "tasks" ? startRun(turn) : replay(turn))));
+  return make("div", "actions quiet", say("lapsed"), again);
+}
+
+/** @param {Turn} turn */
+function placeFor(turn) {
+  const place = make("div", "stack");
+  list.append(make("article", "turn", make("p", "question", turn.label, turn.question), place));
+  return place;
 }
 
 /**
@@ -127,16 +204,25 @@ async function delegate(ontology, place, question) {
  * @param {string} label what to show before the question
  */
 export async function addTurn(ontology, mode, question, label) {
-  const place = make("div", "stack", make("div", "actions quiet", say("working")));
-  const turn = make("article", "turn", make("p", "question", label, question), place);
-  turns.append(turn);
-  turn.scrollIntoView();
-  try {
-    if (mode === "tasks") await delegate(ontology, place, question);
-    else await showAnalysis(ontology, place, await startAnalysis(ontology, question));
-  } catch (error) {
-    place.replaceChildren(failure(error));
-  }
-  turn.dataset.ended = "";
-  turn.scrollIntoView();
+  /** @type {Turn} */
+  const turn = { ontology, mode, question, label, steps: [{ text: question }] };
+  turns.push(turn);
+  remember(turns);
+  const place = placeFor(turn);
+  place.parentElement?.scrollIntoView();
+  await answer(turn, place, () => (mode === "tasks" ? startRun(turn) : startAnalysis(turn)));
+  place.parentElement?.scrollIntoView();
+}
+
+/** Shows the turns that this tab has had, and returns the last. */
+export function restoreTurns() {
+  const shown = turns.map((turn) => answer(turn, placeFor(turn), async () => turn.id && call(turn.ontology, `${turn.mode}/${turn.id}`).catch(() => undefined)));
+  Promise.all(shown).then(() => list.lastElementChild?.scrollIntoView());
+  return turns.at(-1);
+}
+
+export function forgetTurns() {
+  turns.length = 0;
+  remember(turns);
+  list.replaceChildren();
 }

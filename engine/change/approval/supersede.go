@@ -20,3 +20,8 @@ func (s *Service) Supersede(caller engine.Caller, id string) error {
 		return errors.Join(put(tx, p), tx.Audit(caller.Audit(s.Now(), "plan.supersede", p.label())))
 	})
 }
+
+// IsSuperseded reports a plan that Supersede has ended. Nothing of it was lost.
+func (p Plan) IsSuperseded() bool {
+	return p.Conflict != nil && p.Conflict.Phrase.ID == "boards/superseded"
+}
