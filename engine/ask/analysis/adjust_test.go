@@ -53,6 +53,7 @@ func TestEachPartOfAReadingCanBeChangedOrCleared(t *testing.T) {
 		{"sales for tea", "add_filter:shops.city", "Oslo", "210.00"},
 		{"sales by region", "group:by region", "t.status", "done|370.00; open|180.00; void|80.00"},
 		{"sales by region", "group:by region", "", "630.00"},
+		{"regions with sales above 700", "group:by region", "", "630.00"},
 		{"top 2 products by sales", "rank:top 2 by sales", "1", "tea|530.00"},
 		{"top 1 product by sales", "group:by product", "t.region", "East|350.00"},
 		{"top 1 region by sales", "figure:total sales", "avg", "York|160.0000"},

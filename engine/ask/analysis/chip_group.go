@@ -106,8 +106,9 @@ func withGroup(q catalog.Query, old, others []catalog.Dimension) catalog.Query {
 			q = withoutOrderBy(q, name)
 		}
 	}
+	// A rank or a threshold chose among the groups.
 	if len(q.Dimensions) == 0 {
-		q.Top, q.Order = nil, nil
+		q.Top, q.Order, q.Having = nil, nil, nil
 	}
 	return q
 }

@@ -95,3 +95,23 @@ func TestPublishingUnderATakenNameIsRefusedOrReplaces(t *testing.T) {
 	expect.Equal(t, expect.Must(save("sum", "SELECT MAX(amount) FROM sales", true)).ArtifactID, first.ArtifactID)
 	expect.Equal(t, expect.Must(p.answer(artifact.AnswerRequest{Answer: "Sum"})), "400")
 }
+
+func TestACatalogDashboardIsEditedAsACopy(t *testing.T) {
+	p := openShop(t)
+	p.setPolicy(approval.PolicyAuto)
+	p.Declare(map[string]string{"dashboards": `dashboards: [{id: own, ontology: default, pages: [{id: main, tiles: [
+  {id: sum, chart: kpi, sql: "SELECT SUM(amount) FROM sales"}]}]}]`})
+	ana := p.pinner(p.ana)
+	id, before := ana.published()
+	layout := artifact.Layout{
+		Board: id, Hash: expect.Must(p.Artifacts.BoardDraft(ana.person, ana.ontology, id)).Hash(), Name: "own",
+		Page: "main", Tiles: []artifact.TileLayout{{ID: "sum", Title: "Sum", Chart: "kpi"}},
+	}
+	_, err := p.Artifacts.Arrange(t.Context(), ana.person, ana.ontology, layout)
+	expect.Refused(t, engine.CodeNameTaken, err)
+	layout.Name = "Mine"
+	expect.Must(p.Artifacts.Arrange(t.Context(), ana.person, ana.ontology, layout))
+	_, after := ana.published()
+	copied := expect.Must(p.Dashboards.Boards(p.View(p.ana)))[1]
+	expect.Equal(t, []any{after, copied.Dashboard.ID, copied.Pages[0].Tiles[0].Title}, []any{before, "Mine", "Sum"})
+}
