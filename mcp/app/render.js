@@ -193,12 +193,15 @@ var Flash = (() => {
     return node;
   }
 
-  /** @param {Branch} branch @param {TableResult} result @param {string} readAs */
-  function receipt(branch, { executionReceipt: r, evidenceRowsSha256 }, readAs) {
-    const facts = [
-      [readAs, branch.reading.terms.map((t) => `${t.word} → ${t.meaning}`).join("; ")], ["receiptId", r.receiptId], ["issuedAt", r.issuedAt],
-      ["tables", r.tables.map((t) => `${t.id} v${t.version}`).join(", ")], ["querySha256", r.querySha256], ["evidenceRowsSha256", evidenceRowsSha256],
-    ];
+  /** @param {Branch} branch @param {TableResult} result @param {string} [language] */
+  function receipt(branch, { executionReceipt: r, evidenceRowsSha256 }, language) {
+    const say = phrasesOf(language);
+    // The meanings of the words, and the names of a receipt's fields, are in English.
+    const isChinese = say === phrases.zh;
+    const terms = isChinese ? "" : branch.reading.terms.map((t) => `${t.word} → ${t.meaning}`).join("; ");
+    const names = isChinese ? ["回执编号", "签发时间", "数据表", "查询哈希", "数据哈希"] : ["receiptId", "issuedAt", "tables", "querySha256", "evidenceRowsSha256"];
+    const values = [r.receiptId, r.issuedAt, r.tables.map((t) => `${t.id} v${t.version}`).join(", "), r.querySha256, evidenceRowsSha256];
+    const facts = [[say.read, terms || (branch.readAs ?? "")], ...names.map((name, i) => [name, values[i]])];
     return el("details", "flash-receipt", el("summary", "", branch.title), el("dl", "", ...facts.flatMap(([name, value]) => [el("dt", "", name), el("dd", "", value)])));
   }
 
@@ -273,7 +276,7 @@ var Flash = (() => {
     }), ...(evidence.error || evidence.status === "NOT_FOUND" ? [noteOf(evidence.error ?? { message: say.none })] : [])]);
     section(say.receipts, "flash-card", found.branches.flatMap((b) => {
       if (!b.result) return [];
-      const node = receipt(b, b.result, say.read);
+      const node = receipt(b, b.result, language);
       proofs.set(b.result.executionReceipt.receiptId, node);
       return [node];
     }));

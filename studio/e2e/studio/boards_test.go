@@ -204,5 +204,6 @@ func (m manager) inChinese(b tab) {
 	b.readsInChinese("zh-starters", "#examples", "region")
 	b.Type("#question", "今年各region的平均quantity和订单数量\r")
 	b.await(".turn[data-ended]")
-	b.see("zh-ask")
+	b.script(`document.querySelector(".flash-receipt").open = true`)
+	b.readsInChinese("zh-ask", ".turn > .stack", "quantity的平均值")
 }
