@@ -238,7 +238,8 @@ func (m *team) embed(b tab) {
 		return b.inFrame(`document.querySelector(".flash-kpi")?.innerText`) == `"12"`
 	})
 
-	b.visit("/10001/#/embed/ontology-agent/all")
+	// Another address has a conversation of its own.
+	b.visit("/10002/#/embed/ontology-agent/all")
 	b.await("#examples button")
 	b.Type("#question", "@st")
 	b.await("#completions li")
