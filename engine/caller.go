@@ -21,6 +21,8 @@ type Caller struct {
 	Origin string
 	// Authoring is set when the listener or stdio client was started with --enable-authoring.
 	Authoring bool
+	// Draws is set for a person's page, whose charts take more rows than a tool returns.
+	Draws bool `json:"-"`
 }
 
 // Audit starts an audit entry in the caller's name.

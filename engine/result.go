@@ -85,6 +85,16 @@ type ColumnContract struct {
 	Name              string `json:"name"`
 	SQLDataType       string `json:"sqlDataType"`
 	SemanticsVerified bool   `json:"semanticsVerified"`
+	Style
+}
+
+// A Style is what the model knows of how to show a column. Only the result of a typed query has any.
+type Style struct {
+	Unit string `json:"unit,omitempty"`
+	// Format is number, integer, currency or percent. A percent of 0.12 is 12%.
+	Format string `json:"format,omitempty"`
+	// Grain says that each date stands for the period that it starts.
+	Grain string `json:"grain,omitempty"`
 }
 
 // A Receipt says who got an answer, from which data and under which policy.

@@ -42,23 +42,30 @@ func (s *Service) Chunk(caller engine.Caller, ref engine.OntologyRef, place Plac
 // Document returns a page, from 1, of a document's text. A text of one page is complete.
 func (s *Service) Document(caller engine.Caller, ref engine.OntologyRef, place Place, page int) (Detail, error) {
 	return s.detail(caller, ref, place, false, func(r Reader, c Chunk) (Detail, error) {
-		all, err := passages.List(r.tx, c.Doc.ID.Key())
+		pages, err := r.pagesOf(c.Doc)
 		if err != nil {
 			return Detail{}, err
 		}
-		pages := paginate(all)
-		page := max(page, 1)
-		if page > len(pages) {
-			return Detail{}, message.Error(engine.CodeInvalidArgument, "knowledge/no_page",
-				page, c.Doc.Name, len(pages))
-		}
-		limitations := slices.Clone(c.Doc.Gaps)
-		if len(pages) > 1 {
-			limitations = append(limitations, phrase.Of("knowledge/one_page_of_many", page, len(pages)))
-		}
-		evidence := joined(c.Doc, pages[page-1], limitations...)
-		return Detail{Evidence: evidence, Page: page, PageCount: len(pages), HasMore: page < len(pages)}, nil
+		return pageOf(c.Doc, pages, page)
 	})
+}
+
+func (r Reader) pagesOf(doc Document) ([][]index.Passage, error) {
+	all, err := passages.List(r.tx, doc.ID.Key())
+	return paginate(all), err
+}
+
+func pageOf(doc Document, pages [][]index.Passage, page int) (Detail, error) {
+	page = max(page, 1)
+	if page > len(pages) {
+		return Detail{}, message.Error(engine.CodeInvalidArgument, "knowledge/no_page", page, doc.Name, len(pages))
+	}
+	limitations := slices.Clone(doc.Gaps)
+	if len(pages) > 1 {
+		limitations = append(limitations, phrase.Of("knowledge/one_page_of_many", page, len(pages)))
+	}
+	evidence := joined(doc, pages[page-1], limitations...)
+	return Detail{Evidence: evidence, Page: page, PageCount: len(pages), HasMore: page < len(pages)}, nil
 }
 
 // PageContext returns what surrounds a passage: the rest of its printed page, or else its two neighbours.

@@ -19,10 +19,10 @@ const (
 // Names gives each address its resource's name.
 var Names = map[string]string{ReportURI: "Report", AnalysisURI: "Analysis"}
 
-// Assets are what a page needs in order to draw: echarts.min.js, then render.js, and render.css.
+// Assets are what a page needs in order to draw: echarts.min.js, figures.js, render.js, tables.js and render.css.
 // None uses eval or inline script.
 //
-//go:embed echarts.min.js echarts.LICENSE.txt render.js render.css
+//go:embed echarts.min.js echarts.LICENSE.txt figures.js render.js tables.js render.css
 var Assets embed.FS
 
 //go:embed bridge.js
@@ -36,6 +36,8 @@ func Page() (string, error) {
 	for _, part := range [][3]string{
 		{"<style>", "render.css", `</style></head><body class="flash-app"><main id="report"></main>`},
 		{"<script>", "echarts.min.js", "</script>"},
+		{"<script>", "figures.js", "</script>"},
+		{"<script>", "tables.js", "</script>"},
 		{"<script>", "render.js", "</script><script>" + bridge + "</script></body></html>"},
 	} {
 		content, err := fs.ReadFile(Assets, part[1])

@@ -6,5 +6,5 @@ export default [
   { ignores: ["mcp/app/echarts.min.js"] },
   js.configs.recommended,
   { files: ["mcp/app/*.js"], languageOptions: { sourceType: "script", globals: { ...globals.browser, echarts: "readonly" } } },
-  { files: ["studio/web/assets/*.js"], languageOptions: { globals: { ...globals.browser, Flash: "readonly" } } },
+  { files: ["studio/web/assets/*.js"], languageOptions: { globals: { ...globals.browser, Figures: "readonly", Flash: "readonly" } } },
 ];

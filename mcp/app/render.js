@@ -4,24 +4,27 @@
 /**
  * @typedef {string | boolean | null} Cell
  * @typedef {{receiptId: string, issuedAt: string, querySha256: string, tables: {id: string, version: string, rowFiltered: boolean}[]}} Receipt
- * @typedef {{resultColumnContracts: {name: string, sqlDataType: string}[], evidenceRows: Cell[][], truncated: boolean, evidenceRowsSha256: string, executionReceipt: Receipt}} TableResult
+ * @typedef {{resultColumnContracts: Column[], evidenceRows: Cell[][], truncated: boolean, evidenceRowsSha256: string, executionReceipt: Receipt}} TableResult
  * @typedef {{chart: string, title?: string, dimensions?: string[], measures?: string[], language?: string}} Spec
  * @typedef {{code?: string, message: string, remediation?: string}} Note
  * @typedef {{fieldRef: string, field: string, values: {valueRef: string, value: string}[]}} Offer
  * @typedef {{word: string, question?: string, candidates: {id: string, kind: string, label?: string}[]}} Ambiguity
  * @typedef {{branchId: string, title: string, readAs?: string, status: string, result?: TableResult, error?: Note, limitations?: Note[], filterOptions?: Offer[], reading: {terms: {word: string, meaning: string}[], ambiguities?: Ambiguity[]}}} Branch
  * @typedef {{evidenceId: string, content: string, contentSha256: string, source: {documentName: string, heading?: string}}} Passage
- * @typedef {{question: string, language: string, dictionary: string, summary: {text: string, factIds: string[]}[], branches: Branch[], suggestions?: string[], limitations: Note[], visualizations: (Spec & {branchId: string})[], factLedger: {factId: string, receiptId?: string, evidenceId?: string}[], documentEvidence: {status: string, passages: Passage[], error?: Note}}} Findings
+ * @typedef {{question: string, language: string, dictionary: string, summary: {text: string, factIds: string[]}[], branches: Branch[], suggestions?: string[], limitations: Note[], visualizations: (Spec & {branchId: string})[], factLedger: {factId: string, branchId?: string, cell?: number[], receiptId?: string, evidenceId?: string}[], documentEvidence: {status: string, passages: Passage[], error?: Note}}} Findings
  * @typedef {Partial<Findings> & {status: string, title?: string, error?: Note, report?: Findings}} Answer
  * @typedef {(change: object) => void} Refine
  */
 
+/* global Figures */
 /* exported Flash */
 var Flash = (() => {
   const phrases = {
     en: { summary: "Summary", tables: "Tables", sources: "Sources", receipts: "Receipts", receipt: "Receipt", source: "Source", cut: "These are not all the rows.", read: "Read as", means: "has several readings:", which: "Which do you mean?", instead: "These questions work:", colon: ": ", none: "No passage was found.",
+      rows: "Rows: ", exact: "Exact values", sortedPart: "Only the rows shown here were sorted. The answer has others, which may be larger or smaller.",
       filtered: "Of the rows that you may see", repeats: "Several rows would share one mark, so they are shown as a table. To chart them, group by:", unshared: "A pie needs all the rows, one measure and no negative number, so these are bars." },
     zh: { summary: "摘要", tables: "数据表", sources: "引用", receipts: "回执", receipt: "回执", source: "出处", cut: "结果已截断，并非全部行。", read: "理解为", means: "有多种理解：", which: "你指的是哪一个？", instead: "可以试试这些问题：", colon: "：", none: "未找到相关段落。",
+      rows: "行数：", exact: "精确值", sortedPart: "仅对此处显示的行排序。结果中还有其他行，其值可能更大或更小。",
       filtered: "仅含你有权查看的行", repeats: "多行数据会落在同一位置，因此以表格显示。如需图表，请按以下列分组：", unshared: "饼图需要完整的数据、单个度量且没有负数，因此改用柱状图。" },
   };
   /** The engine's statuses, and the kinds of thing that a word can mean. @type {Record<string, [english: string, chinese: string]>} */
@@ -42,8 +45,7 @@ var Flash = (() => {
     period: ["the period", "时间段"],
     text: ["the text", "文本"],
   };
-  const palette = ["#3b76d6", "#e08a2e", "#2f9e77", "#c9506b", "#8a6bd1", "#3aa6b9", "#a3923a", "#7d8694"];
-  const mostPeriods = 4000;
+  const mostPeriods = 20000;
   const labelPixels = 16;
   const darkScheme = matchMedia("(prefers-color-scheme: dark)");
 
@@ -64,13 +66,36 @@ var Flash = (() => {
     return node;
   };
 
-  /** @param {TableResult} result @param {string} [language] */
-  function table(result, language) {
+  /**
+   * Makes a table that tables.js can sort.
+   * @param {TableResult} result @param {number[]} measures @param {string} [language]
+   */
+  function table(result, measures, language) {
+    const say = phrasesOf(language);
     const columns = result.resultColumnContracts;
     const align = columns.map((c) => (isNumeric(c.sqlDataType) ? "flash-number" : ""));
-    const head = el("thead", "", el("tr", "", ...columns.map((c, i) => el("th", align[i], c.name))));
-    const body = el("tbody", "", ...result.evidenceRows.map((row) => el("tr", "", ...row.map((cell, i) => el("td", align[i], textOf(cell))))));
-    return el("div", "", el("div", "flash-scroll", el("table", "", head, body)), result.truncated ? el("p", "flash-note", phrasesOf(language).cut) : "");
+    const head = el("thead", "", el("tr", "", ...columns.map((c, i) => {
+      const sorter = el("button", "flash-sort", c.name, Figures.unitAfter(c) && ` (${Figures.unitAfter(c)})`);
+      sorter.type = "button";
+      const th = el("th", align[i], sorter);
+      th.toggleAttribute("data-numeric", Boolean(align[i]));
+      return th;
+    })));
+    const body = el("tbody", "", ...result.evidenceRows.map((row) => el("tr", "", ...row.map((cell, i) => {
+      const td = el("td", align[i], Figures.cell(cell, columns[i], measures.includes(i), language));
+      td.toggleAttribute("data-null", cell === null);
+      if (td.textContent !== textOf(cell)) td.title = textOf(cell);
+      return td;
+    }))));
+    const sortedPart = el("p", "flash-note", say.sortedPart);
+    sortedPart.hidden = true;
+    sortedPart.toggleAttribute("data-when-sorted");
+    const exact = el("button", "flash-link", say.exact);
+    exact.type = "button";
+    exact.ariaPressed = "false";
+    exact.toggleAttribute("data-exact");
+    const count = el("p", "flash-count", say.rows + Figures.grouped(String(result.evidenceRows.length)), body.querySelector("[title]") ? exact : "");
+    return el("div", "flash-table", result.truncated ? sortedPart : "", el("div", "flash-scroll", el("table", "", head, body)), count, result.truncated ? el("p", "flash-note", say.cut) : "");
   }
 
   /**
@@ -102,31 +127,61 @@ var Flash = (() => {
     return names.every((name) => /^\d{4}-\d\d/.test(name) || name === textOf(null)) ? everyPeriod(names.sort()) : names;
   }
 
-  /** @param {TableResult} result @param {string} chart @param {number[]} dimensions @param {number[]} measures @param {HTMLElement} canvas */
-  function chartOption(result, chart, dimensions, measures, canvas) {
+  /** @param {TableResult} result @param {string} chart @param {number[]} dimensions @param {number[]} measures @param {HTMLElement} canvas @param {string} [language] */
+  function chartOption(result, chart, dimensions, measures, canvas, language) {
     const { color: ink, borderTopColor: rule } = getComputedStyle(canvas);
     const [x, split] = dimensions;
     const rows = result.evidenceRows;
     const categories = categoriesOf(result, x, chart === "line" || chart === "area");
+    const columns = result.resultColumnContracts;
+    const grain = columns[x].grain ?? Figures.grainOf(categories.filter((name) => name !== textOf(null)));
+    const labels = categories.map((name) => Figures.period(name, grain, language));
     const crowded = categories.length * labelPixels > canvas.clientWidth;
     const groups = split === undefined ? [""] : [...new Set(rows.map((row) => textOf(row[split])))];
     const series = measures.flatMap((m) => groups.map((group) => {
       const cells = new Map(rows.filter((row) => split === undefined || textOf(row[split]) === group).map((row) => [textOf(row[x]), row[m]]));
-      // A Number only places the mark; what is shown is the exact text.
-      const data = categories.map((name) => ({ name, value: cells.get(name) == null ? "-" : Number(cells.get(name)), exact: textOf(cells.get(name)) }));
-      const name = [measures.length > 1 || !group ? result.resultColumnContracts[m].name : "", group].filter(Boolean).join(" ");
+      // A Number only places the mark; what is shown comes from the exact text.
+      const data = categories.map((name, i) => ({ name: labels[i], value: cells.get(name) == null ? "-" : Number(cells.get(name)), cell: cells.get(name) ?? null, column: m }));
+      const name = [measures.length > 1 || !group ? columns[m].name : "", group && Figures.period(group, columns[split].grain, language)].filter(Boolean).join(" ");
       return { name, data, type: chart === "area" ? "line" : chart, barMaxWidth: 44, showAllSymbol: true, symbolSize: crowded ? 3 : 6, areaStyle: chart === "area" ? { opacity: 0.2 } : undefined, radius: ["38%", "66%"], label: { color: ink } };
     }));
-    /** @param {{seriesName: string, data: {name: string, exact: string}}} p */
-    const formatter = (p) => `${p.seriesName}\n${p.data.name}: ${p.data.exact}`.replaceAll("{", "｛");
-    const common = { animation: false, color: palette, series, tooltip: { renderMode: "richText", confine: true, formatter } };
+    /** @param {{seriesName: string, data: {name: string, cell: Cell, column: number}}} p */
+    const formatter = (p) => `${p.seriesName}\n${p.data.name}: ${Figures.headline(p.data.cell, columns[p.data.column])}`.replaceAll("{", "｛");
+    // The axis has a percent sign only if every measure on it takes one.
+    const scale = measures.every((m) => columns[m].format === columns[measures[0]].format && columns[m].unit === columns[measures[0]].unit) ? columns[measures[0]] : {};
+    const common = { animation: false, color: Figures.colours(chart === "pie" ? categories.length : series.length), series, tooltip: { renderMode: "richText", confine: true, formatter } };
     return chart === "pie" ? common : {
       ...common,
       legend: { show: series.length > 1, top: 0, type: "scroll", textStyle: { color: ink } },
       grid: { left: 4, right: 12, top: series.length > 1 ? 36 : 12, bottom: 4 },
-      xAxis: { type: "category", data: categories, axisLine: { lineStyle: { color: rule } }, axisLabel: { color: ink, width: 90, overflow: "truncate", ...(chart === "bar" && { interval: crowded ? "auto" : 0, rotate: categories.length > 4 ? 35 : 0 }) } },
-      yAxis: { type: "value", axisLabel: { color: ink }, splitLine: { lineStyle: { color: rule } } },
+      xAxis: { type: "category", data: labels, axisLine: { lineStyle: { color: rule } }, axisLabel: { color: ink, width: 130, overflow: "truncate", ...(chart === "bar" && { interval: crowded ? "auto" : 0, rotate: categories.length > 4 ? 35 : 0 }) } },
+      yAxis: { type: "value", axisLabel: { color: ink, formatter: Figures.axisLabel(scale, language) }, splitLine: { lineStyle: { color: rule } } },
     };
+  }
+
+  /**
+   * Paints a chart whenever its size or the theme changes, until its canvas leaves the page.
+   * @param {HTMLElement} canvas @param {() => import("echarts/core").EChartsCoreOption} option
+   */
+  function keepPainted(canvas, option) {
+    const chart = echarts.init(canvas, null, { renderer: "svg", width: 300, height: 260 });
+    const sizes = new ResizeObserver(() => requestAnimationFrame(paint));
+    const themes = new MutationObserver(paint);
+    function paint() {
+      if (!canvas.isConnected) {
+        sizes.disconnect();
+        themes.disconnect();
+        darkScheme.removeEventListener("change", paint);
+        chart.dispose();
+        return;
+      }
+      chart.resize({ width: canvas.clientWidth, height: canvas.clientHeight });
+      chart.setOption(option());
+    }
+    sizes.observe(canvas);
+    themes.observe(document.documentElement, { attributeFilter: ["data-theme"] });
+    darkScheme.addEventListener("change", paint);
+    return chart;
   }
 
   /**
@@ -142,17 +197,22 @@ var Flash = (() => {
     const dimensions = spec.dimensions?.map(place) ?? all.filter((i) => !isNumeric(columns[i].sqlDataType));
     const measures = spec.measures?.map(place) ?? all.filter((i) => !dimensions.includes(i));
     if (spec.chart === "kpi" && result.evidenceRows.length === 1) {
-      into.replaceChildren(...measures.map((m) => el("p", "flash-kpi", textOf(result.evidenceRows[0][m]))));
+      into.replaceChildren(...measures.map((m) => {
+        const cell = result.evidenceRows[0][m];
+        const large = el("p", "flash-kpi", isNumeric(columns[m].sqlDataType) ? Figures.headline(cell, columns[m]) : textOf(cell));
+        large.title = textOf(cell);
+        return large;
+      }));
       return;
     }
     if (!["bar", "line", "area", "pie"].includes(spec.chart) || !measures.length || !measures.every((m) => isNumeric(columns[m].sqlDataType)) || !dimensions.length || dimensions.length > (spec.chart === "pie" ? 1 : 2)) {
-      into.replaceChildren(table(result, spec.language));
+      into.replaceChildren(table(result, measures, spec.language));
       return;
     }
     const say = phrasesOf(spec.language);
     const rows = result.evidenceRows;
     if (new Set(rows.map((row) => JSON.stringify(dimensions.map((d) => textOf(row[d]))))).size < rows.length) {
-      into.replaceChildren(el("p", "flash-note", `${say.repeats} ${dimensions.map((d) => columns[d].name).join(", ")}`), table(result, spec.language));
+      into.replaceChildren(el("p", "flash-note", `${say.repeats} ${dimensions.map((d) => columns[d].name).join(", ")}`), table(result, measures, spec.language));
       return;
     }
     const unshared = spec.chart === "pie" && (result.truncated || measures.length > 1 || rows.some((row) => Number(row[measures[0]]) < 0));
@@ -160,23 +220,7 @@ var Flash = (() => {
     canvas.role = "img";
     canvas.ariaLabel = spec.title ?? columns.map((c) => c.name).join(", ");
     into.replaceChildren(canvas, unshared ? el("p", "flash-note", say.unshared) : "", result.truncated ? el("p", "flash-note", say.cut) : "");
-    const chart = echarts.init(canvas, null, { renderer: "svg", width: 300, height: 260 });
-    const sizes = new ResizeObserver(() => requestAnimationFrame(paint));
-    const themes = new MutationObserver(paint);
-    function paint() {
-      if (!canvas.isConnected) {
-        sizes.disconnect();
-        themes.disconnect();
-        darkScheme.removeEventListener("change", paint);
-        chart.dispose();
-        return;
-      }
-      chart.resize({ width: canvas.clientWidth, height: canvas.clientHeight });
-      chart.setOption(chartOption(result, unshared ? "bar" : spec.chart, dimensions, measures, canvas));
-    }
-    sizes.observe(canvas);
-    themes.observe(document.documentElement, { attributeFilter: ["data-theme"] });
-    darkScheme.addEventListener("change", paint);
+    const chart = keepPainted(canvas, () => chartOption(result, unshared ? "bar" : spec.chart, dimensions, measures, canvas, spec.language));
     chart.on("click", () => into.dispatchEvent(new Event("flash-figure")));
   }
 
@@ -203,6 +247,25 @@ var Flash = (() => {
     const values = [r.receiptId, r.issuedAt, r.tables.map((t) => `${t.id} v${t.version}`).join(", "), r.querySha256, evidenceRowsSha256];
     const facts = [[say.read, terms || (branch.readAs ?? "")], ...names.map((name, i) => [name, values[i]])];
     return el("details", "flash-receipt", el("summary", "", branch.title), el("dl", "", ...facts.flatMap(([name, value]) => [el("dt", "", name), el("dd", "", value)])));
+  }
+
+  /**
+   * Writes the figure that ends a statement, and the periods of its row, as the tables do.
+   * @param {{text: string, factIds: string[]}} said @param {Findings} found @param {string} [language]
+   */
+  function statement({ text, factIds }, found, language) {
+    const fact = found.factLedger.find((f) => f.factId === factIds[0]);
+    const result = found.branches.find((b) => b.branchId === fact?.branchId)?.result;
+    if (!fact?.cell || !result) return text;
+    const [row, at, columns] = [result.evidenceRows[fact.cell[0]], fact.cell[1], result.resultColumnContracts];
+    const exact = textOf(row[at]);
+    if (!text.endsWith(exact) || !isNumeric(columns[at].sqlDataType)) return text;
+    let words = text.slice(0, -exact.length);
+    for (const [i, { grain }] of columns.entries()) {
+      const start = grain ? words.lastIndexOf(textOf(row[i])) : -1;
+      if (start >= 0) words = words.slice(0, start) + Figures.period(textOf(row[i]), grain, language) + words.slice(start + textOf(row[i]).length);
+    }
+    return words + Figures.headline(row[at], columns[at]);
   }
 
   /** @param {Branch} branch @param {Refine} refine */
@@ -264,7 +327,7 @@ var Flash = (() => {
       return [el("figure", "flash-card", caption, readAs, filtered, body, refine && ["table", "kpi"].includes(spec.chart) ? filters(branch, refine) : "")];
     });
     section("", "flash-grid", cards((chart) => chart === "kpi"));
-    section(say.summary, "flash-card", found.summary.map((s) => el("p", "flash-statement", s.text, ...found.factLedger.filter((f) => s.factIds.includes(f.factId))
+    section(say.summary, "flash-card", found.summary.map((s) => el("p", "flash-statement", statement(s, found, language), ...found.factLedger.filter((f) => s.factIds.includes(f.factId))
       .map((f) => button(f.receiptId ? say.receipt : say.source, reveal(f.receiptId ?? f.evidenceId))))));
     section("", "flash-grid", cards((chart) => chart !== "kpi" && chart !== "table"));
     section(say.tables, "flash-grid", cards((chart) => chart === "table"));
@@ -282,5 +345,5 @@ var Flash = (() => {
     }));
   }
 
-  return { drawResult, drawReport };
+  return { drawResult, drawReport, keepPainted };
 })();

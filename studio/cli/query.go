@@ -48,7 +48,7 @@ func (a *app) queryCommand() *cobra.Command {
 	}
 	actorFlags(cmd, &req.Actor)
 	cmd.Flags().IntVar(&req.MaxRows, "max-rows", query.DefaultMaxRows, "most rows to show, up to 200")
-	cmd.Flags().StringVarP(&output, "output", "o", "", "write the whole answer to a .csv or .parquet `FILE`")
+	cmd.Flags().StringVarP(&output, "output", "o", "", "write the whole answer to a .csv, .xlsx or .parquet `FILE`")
 	cmd.MarkFlagsMutuallyExclusive("max-rows", "output")
 	return cmd
 }
@@ -60,8 +60,8 @@ func actorFlags(cmd *cobra.Command, actor *daemon.Actor) {
 
 func (a *app) export(ctx context.Context, req daemon.QueryRequest, output string) error {
 	format := query.Format(strings.ToLower(strings.TrimPrefix(filepath.Ext(output), ".")))
-	if format != query.CSV && format != query.Parquet {
-		return usageError("--output must end in .csv or .parquet")
+	if format != query.CSV && format != query.XLSX && format != query.Parquet {
+		return usageError("--output must end in .csv, .xlsx or .parquet")
 	}
 	exported, err := ask(ctx, a, daemon.Export, daemon.ExportRequest{
 		QueryRequest: req, Output: absolute(output), Format: format,

@@ -153,19 +153,31 @@ func (s *Studio) startTask(v *visit) error {
 		return err
 	}
 	task := agent.Task{Mode: "QUERY", Instruction: instruction.Text}
-	return v.reply(s.Agent.Start(v.caller, v.ontology(), engine.NewID("key"), task))
+	return v.replyRun(s.Agent.Start(v.caller, v.ontology(), engine.NewID("key"), task))
 }
 
 func (s *Studio) readTask(v *visit) error {
 	if s.Agent == nil {
 		return errSwitchedOff
 	}
-	return v.reply(s.Agent.Status(v.caller, v.ontology(), v.r.PathValue("id")))
+	return v.replyRun(s.Agent.Status(v.caller, v.ontology(), v.r.PathValue("id")))
 }
 
 func (s *Studio) cancelTask(v *visit) error {
 	if s.Agent == nil {
 		return errSwitchedOff
 	}
-	return v.reply(s.Agent.Cancel(v.caller, v.ontology(), v.r.PathValue("id")))
+	return v.replyRun(s.Agent.Cancel(v.caller, v.ontology(), v.r.PathValue("id")))
+}
+
+// replyRun adds the language model's answer as HTML, since such models write Markdown.
+func (v *visit) replyRun(run agent.Run, err error) error {
+	if err != nil {
+		return err
+	}
+	rendered, err := markdown(run.Answer, 0, 0)
+	return v.reply(struct {
+		agent.Run
+		HTML string `json:"answerHtml"`
+	}{run, string(rendered)}, err)
 }

@@ -38,6 +38,22 @@ func (f figure) IsKPI() bool {
 	return f.Chart == "kpi" && (f.Result == nil || len(f.Result.Rows) == 1 && f.Dimensions == 0)
 }
 
+// CaptionUnit is the unit, unless the figure shows it beside its numbers.
+func (f figure) CaptionUnit() string {
+	if f.Result == nil || f.Dimensions >= len(f.Result.Columns) {
+		return f.Unit
+	}
+	measures := f.Result.Columns[f.Dimensions:]
+	differs := func(c engine.ColumnContract) bool { return c.Unit != measures[0].Unit }
+	switch {
+	case measures[0].Unit == "":
+		return f.Unit
+	case f.Title != "" && (f.IsKPI() || f.IsChart()) && !slices.ContainsFunc(measures, differs):
+		return unitAfter(measures[0].Style)
+	}
+	return ""
+}
+
 // IsChart reports whether the renderer can draw the figure. Any other is a table.
 func (f figure) IsChart() bool {
 	most := map[string]int{"bar": 2, "line": 2, "area": 2, "pie": 1}[f.Chart]

@@ -3,7 +3,6 @@ package web
 import (
 	"fmt"
 	"html/template"
-	"math/big"
 	"regexp"
 	"slices"
 	"strings"
@@ -11,6 +10,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/store/catalog"
 )
 
@@ -18,9 +18,11 @@ import (
 var formats = template.FuncMap{
 	"add":       func(a, b int) int { return a + b },
 	"bytes":     func(n int64) string { return humanize.IBytes(uint64(n)) },
+	"grouped":   grouped,
 	"headline":  headline,
+	"rounded":   func(value any, style engine.Style) string { shown, _ := rounded(value, style); return shown },
+	"isNull":    func(cell any) bool { return cell == nil },
 	"has":       slices.Contains[[]string],
-	"heading":   heading,
 	"isNumeric": numericType.MatchString,
 	"join":      strings.Join,
 	"list":      func(items ...string) []string { return items },
@@ -30,60 +32,16 @@ var formats = template.FuncMap{
 	"yaml":      func(value any) string { return string(catalog.Render(value)) },
 	"text":      text,
 	"tone":      tone,
+	"unitAfter": unitAfter,
 }
 
-var (
-	numericType = regexp.MustCompile(`INT|DECIMAL|DOUBLE|FLOAT`)
-	headingLine = regexp.MustCompile(`^#{1,6} (.+)`)
-	plainNumber = regexp.MustCompile(`^(-?)(\d+)(\.\d+)?$`)
-)
+var numericType = regexp.MustCompile(`INT|DECIMAL|DOUBLE|FLOAT`)
 
 func text(value any) string {
 	if value == nil {
 		return "—"
 	}
 	return fmt.Sprint(value)
-}
-
-// grouped puts commas into a number's text, which keeps every digit.
-func grouped(value any) string {
-	parts := plainNumber.FindStringSubmatch(text(value))
-	if parts == nil {
-		return text(value)
-	}
-	whole := parts[2]
-	for at := len(whole) - 3; at > 0; at -= 3 {
-		whole = whole[:at] + "," + whole[at:]
-	}
-	return parts[1] + whole + parts[3]
-}
-
-// headlineDigits is how many decimals a large figure keeps, not counting the zeros that lead a small one.
-const headlineDigits = 4
-
-// headline is grouped, but rounds a long fraction and says so.
-func headline(value any) string {
-	parts := plainNumber.FindStringSubmatch(text(value))
-	if parts == nil {
-		return text(value)
-	}
-	fraction, kept := strings.TrimPrefix(parts[3], "."), headlineDigits
-	if parts[2] == "0" {
-		kept += len(fraction) - len(strings.TrimLeft(fraction, "0"))
-	}
-	if len(strings.TrimRight(fraction, "0")) <= kept {
-		return grouped(value)
-	}
-	number, _ := new(big.Rat).SetString(parts[0]) // it is a plain number
-	return "≈\u00a0" + grouped(number.FloatString(kept))
-}
-
-// heading returns the words of a line that Markdown marks as one, or "".
-func heading(line string) string {
-	if match := headingLine.FindStringSubmatch(line); match != nil {
-		return match[1]
-	}
-	return ""
 }
 
 // tone is the colour of a state's badge.

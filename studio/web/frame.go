@@ -74,7 +74,7 @@ type link struct {
 func (v *visit) Sections() [][]link {
 	work := []link{{Key: "home", Path: "/"}}
 	if v.Frame.Ontology.ID != 0 {
-		for _, key := range []string{"ask", "dashboards", "data"} {
+		for _, key := range []string{"ask", "explore", "dashboards", "data"} {
 			work = append(work, link{Key: key, Path: v.In(key)})
 		}
 	}
@@ -121,7 +121,7 @@ func (v *visit) Tabs(current string) []link {
 
 // Switched is the page that choosing another ontology leads to.
 func (v *visit) Switched(ontology store.ID) string {
-	if section := v.Frame.Section; section == "ask" || section == "dashboards" {
+	if section := v.Frame.Section; section == "ask" || section == "explore" || section == "dashboards" {
 		return pathIn(ontology, section)
 	}
 	return pathIn(ontology, "data")

@@ -38,35 +38,6 @@ func TestThePagesParseAndHaveTheirLabels(t *testing.T) {
 	}
 }
 
-func TestGroupingKeepsEveryDigit(t *testing.T) {
-	for number, want := range map[any]string{
-		"999":                     "999",
-		"-1000":                   "-1,000",
-		"123456.78901":            "123,456.78901",
-		"12345678901234567890.10": "12,345,678,901,234,567,890.10",
-		"1e+21":                   "1e+21",
-		nil:                       "—",
-	} {
-		if got := grouped(number); got != want {
-			t.Errorf("%v: got %s", number, got)
-		}
-	}
-}
-
-func TestAHeadlineSaysWhenItRounds(t *testing.T) {
-	for number, want := range map[string]string{
-		"1234.50":           "1,234.50",
-		"2.500000":          "2.500000",
-		"5.220858895705521": "≈\u00a05.2209",
-		"-999.99999":        "≈\u00a0-1,000.0000",
-		"0.0000123456":      "≈\u00a00.00001235",
-	} {
-		if got := headline(number); got != want {
-			t.Errorf("%v: got %s", number, got)
-		}
-	}
-}
-
 func TestTheChosenLanguageBeatsTheBrowsers(t *testing.T) {
 	for _, c := range [][3]string{
 		{"", "", "en"}, {"", "it", "en"}, {

@@ -69,6 +69,8 @@ func (s *Studio) routes() []route {
 		{"GET /o/{ontology}/ask/tasks/{id}", reader, forScript, s.readTask},
 		{"POST /o/{ontology}/ask/tasks/{id}/cancel", reader, forScript, s.cancelTask},
 
+		{"GET /o/{ontology}/explore", reader, "explore", s.showExplore},
+
 		{"GET /o/{ontology}/dashboards", reader, "dashboards", s.showBoards},
 		{"GET /o/{ontology}/dashboards/{id}", reader, "dashboards", s.showDashboard},
 		{"GET /o/{ontology}/dashboards/{id}/values", reader, forScript, s.searchValues},

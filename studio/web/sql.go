@@ -7,6 +7,7 @@ import (
 	"mime"
 	"net/http"
 	"net/url"
+	"path"
 	"strings"
 
 	"github.com/otflash/flash/engine"
@@ -39,11 +40,18 @@ func (s *Studio) runSQL(v *visit) error {
 		v.address = address
 	}
 	req := query.Request{Ontology: v.ontology(), SQL: v.text("sql"), MaxRows: query.MaxRows, Stars: true}
+	chart := cmp.Or(v.Value("chart"), "table")
+	if chart != "table" && chart != "pie" {
+		req.MaxRows = query.RowsToDraw(v.caller, req.MaxRows)
+	}
 	result, err := s.Query.Run(v.r.Context(), v.caller, req)
 	if err != nil {
 		return v.again(s.showSQL, err)
 	}
-	drawn := figure{Chart: cmp.Or(v.Value("chart"), "table"), Result: &result, Dimensions: dimensionsOf(result)}
+	drawn := figure{Chart: chart, Result: &result, Dimensions: dimensionsOf(result)}
+	if isTotal := chart == "table" && len(result.Rows) == 1 && len(result.Columns) == 1; isTotal {
+		drawn.Dimensions = 0
+	}
 	return v.page("sql", sqlPage{SQL: v.text("sql"), Tables: v.view.Tables, Views: sql.Views(v.view), Result: &drawn})
 }
 
@@ -66,11 +74,15 @@ func dimensionsOf(result engine.TableResult) int {
 	return count
 }
 
-// export streams a whole answer as CSV.
+// export streams a whole answer as CSV, or as a workbook.
 func (s *Studio) export(v *visit) error {
-	file := &download{w: v.w, name: cmp.Or(v.trimmed("name"), "query") + ".csv"}
+	format := query.CSV
+	if v.Value("format") == string(query.XLSX) {
+		format = query.XLSX
+	}
+	file := &download{w: v.w, name: cmp.Or(v.trimmed("name"), "query") + "." + string(format)}
 	req := query.Request{Ontology: v.ontology(), SQL: v.text("sql"), Stars: true}
-	_, err := s.Query.Export(v.r.Context(), v.caller, req, query.CSV, file)
+	_, err := s.Query.Export(v.r.Context(), v.caller, req, format, file)
 	return file.end(v, s.showSQL, err)
 }
 
@@ -98,7 +110,10 @@ type download struct {
 }
 
 // MarkStale puts the warning into the file's name, which is all that a browser shows of a download.
-func (d *download) MarkStale() { d.name = strings.TrimSuffix(d.name, ".csv") + " (stale data).csv" }
+func (d *download) MarkStale() {
+	extension := path.Ext(d.name)
+	d.name = strings.TrimSuffix(d.name, extension) + " (stale data)" + extension
+}
 
 // byteOrderMark makes spreadsheets read the file as UTF-8.
 const byteOrderMark = "\uFEFF"
@@ -106,11 +121,14 @@ const byteOrderMark = "\uFEFF"
 func (d *download) Write(data []byte) (int, error) {
 	if !d.begun {
 		d.begun = true
-		kind, start := "text/csv", byteOrderMark
-		if !strings.HasSuffix(d.name, ".csv") {
-			kind, start = "application/jsonl", ""
+		kind, start := "application/jsonl; charset=utf-8", ""
+		switch path.Ext(d.name) {
+		case ".csv":
+			kind, start = "text/csv; charset=utf-8", byteOrderMark
+		case ".xlsx":
+			kind = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 		}
-		d.w.Header().Set("Content-Type", kind+"; charset=utf-8")
+		d.w.Header().Set("Content-Type", kind)
 		d.w.Header().Set("Content-Disposition",
 			mime.FormatMediaType("attachment", map[string]string{"filename": d.name}))
 		if _, err := io.WriteString(d.w, start); err != nil {

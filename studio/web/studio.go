@@ -122,6 +122,7 @@ func (s *Studio) open(v *visit, route route) (err error) {
 	if err != nil {
 		return err
 	}
+	v.caller.Draws = true
 	v.r = v.r.WithContext(v.caller.Actor().In(v.r.Context()))
 	if !v.script {
 		v.Frame, err = s.frameFor(v, route.section)

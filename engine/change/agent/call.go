@@ -52,7 +52,9 @@ func (w *worker) answer(ctx context.Context, tools []Tool, call ToolCall, resume
 	failure := checkCall(tools, name, resumed)
 	if failure == nil {
 		var isError bool
-		result, isError = w.Toolbox.Call(ctx, w.caller, name, []byte(arguments))
+		caller := w.caller
+		caller.Draws = false // tools keep their limits, also in a task that a page started
+		result, isError = w.Toolbox.Call(ctx, caller, name, []byte(arguments))
 		if isError && ctx.Err() != nil {
 			return context.Cause(ctx)
 		}

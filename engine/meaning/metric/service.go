@@ -1,4 +1,4 @@
-// Package metric lists the model's metrics and answers requests for them, tiles and typed queries.
+// Package metric lists the model's metrics and answers requests for them, tiles, explorations and typed queries.
 package metric
 
 import (
@@ -16,6 +16,9 @@ import (
 // A Service answers for metrics.
 type Service struct {
 	trust.Core
+	// Cautions gives the warnings of a typed query that is kept in a tile, beyond those that every query gets.
+	Cautions func(context.Context, engine.Caller, *meaning.Model, catalog.Query) ([]engine.Warning, error)
+
 	query *query.Service
 	// isStale reports whether a source's files or declaration have changed since a version was made.
 	isStale func(catalog.Source, store.TableVersion) bool

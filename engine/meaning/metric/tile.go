@@ -45,6 +45,9 @@ func (s *Service) AnswerTile(
 	maxRows int,
 ) (engine.TableResult, error) {
 	if tile.SQL != "" {
+		if tile.Chart == "line" || tile.Chart == "area" || tile.Chart == "bar" {
+			maxRows = query.RowsToDraw(caller, maxRows)
+		}
 		return s.answerSQL(ctx, caller, model, tile.SQL, selection, maxRows)
 	}
 	q, err := queryOf(model, tile, selection, s.Now())

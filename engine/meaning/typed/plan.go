@@ -11,6 +11,7 @@
 //  5. Join to each branch what it needs from other tables, so that none of its rows repeats within a group
 //     (branch.go), and aggregate it alone. Then put the branches' groups side by side (stack.go).
 //  6. Compute the outputs from those, and apply having, top and order (output.go).
+//  7. Note the unit, the format or the grain of each output (style.go).
 package typed
 
 import (
@@ -41,6 +42,10 @@ type Plan struct {
 	defaultDates []string
 	// readsCatalog is set if one of the catalog's metrics is asked for.
 	readsCatalog bool
+	// styles are those of the result's columns, by their names.
+	styles map[string]engine.Style
+	// isOverTime is set if it groups by periods.
+	isOverTime bool
 }
 
 type planner struct {
@@ -72,7 +77,7 @@ func Compile(model *meaning.Model, q catalog.Query, now time.Time) (*Plan, error
 	}
 	p := &planner{Query: q, Plan: Plan{View: model.View}, model: model, now: now}
 	p.withRollups = sync.OnceValue(func() *access.View { return query.WithRollups(model.View) })
-	for _, step := range []func() error{p.checkSize, p.nameOutputs, p.bindMeasures, p.write} {
+	for _, step := range []func() error{p.checkSize, p.nameOutputs, p.bindMeasures, p.write, p.noteStyles} {
 		if err := step(); err != nil {
 			return nil, message.WithoutPosition(err)
 		}
@@ -124,7 +129,10 @@ func (p *Plan) Run(
 				link.From.Path(), link.To.Path(), repeated[0][0])
 		}
 	}
-	remarks.Typed, remarks.DefaultDates = true, p.defaultDates
+	if p.isOverTime {
+		maxRows = query.RowsToDraw(caller, maxRows)
+	}
+	remarks.Typed, remarks.DefaultDates, remarks.Styles = true, p.defaultDates, p.styles
 	if p.readsCatalog {
 		remarks.ConfigHash = p.View.Ontology.Analytics.ConfigHash
 	}

@@ -28,7 +28,7 @@ var (
 //     "last 1 month" starts on the day after today's date a month ago.
 //   - "year to date" ends today too.
 func RelativePeriod(written string, now time.Time) (Period, bool) {
-	written = strings.Join(strings.Fields(dayNames.Replace(strings.ToLower(written))), " ")
+	written = usualSpelling(written)
 	tomorrow := periodStart(now, "day", 1)
 	if match := neighbourText.FindStringSubmatch(written); match != nil {
 		n := neighbours[match[1]]
@@ -47,6 +47,31 @@ func RelativePeriod(written string, now time.Time) (Period, bool) {
 		start = oneBefore(now, match[2])
 	}
 	return Period{start, tomorrow}, n >= 1 && n <= MaxCountedPeriods && start.Year() >= 1
+}
+
+func usualSpelling(written string) string {
+	return strings.Join(strings.Fields(dayNames.Replace(strings.ToLower(written))), " ")
+}
+
+// RelativeLength says how many periods of which grain a RelativePeriod is of, though the last may not be over.
+func RelativeLength(written string) (count int, grain string, isRelative bool) {
+	written = usualSpelling(written)
+	if match := neighbourText.FindStringSubmatch(written); match != nil {
+		return 1, match[2], true
+	}
+	if match := toDateText.FindStringSubmatch(written); match != nil {
+		return 1, match[1], true
+	}
+	if match := countedText.FindStringSubmatch(written); match != nil {
+		count, _ = strconv.Atoi(match[1]) // it is a few digits
+		return count, match[2], true
+	}
+	return 0, "", false
+}
+
+// PeriodHolding returns the day, week, month, quarter or year that a time is in.
+func PeriodHolding(at time.Time, grain string) Period {
+	return Period{periodStart(at, grain, 0), periodStart(at, grain, 1)}
 }
 
 // periodStart returns the first day of the period that is n after the one that holds now.

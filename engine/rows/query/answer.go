@@ -30,8 +30,8 @@ type answer struct {
 	sha256    string
 	bytes     int
 	truncated bool
-	// isTooLarge says that it was the bytes that cut the rows.
-	isTooLarge bool
+	// cutAtBytes is the limit on bytes, if it was that which cut the rows.
+	cutAtBytes int
 	review     sql.Review
 	// generation is that of the view under which it was reviewed.
 	generation uint64
@@ -67,8 +67,12 @@ func (a *answer) add(row engine.Row, maxRows int) error {
 		text, _ := cell.(string)
 		size += len(text) + cellOverhead
 	}
-	if a.bytes+size > MaxResultBytes {
-		a.truncated, a.isTooLarge = true, true
+	maxBytes := MaxResultBytes
+	if maxRows > MaxRows {
+		maxBytes = maxChartBytes
+	}
+	if a.bytes+size > maxBytes {
+		a.truncated, a.cutAtBytes = true, maxBytes
 		return errEnough
 	}
 	a.rows = append(a.rows, row)
@@ -83,8 +87,8 @@ func (a *answer) result(stmt *sql.Statement, review sql.Review) engine.TableResu
 		columns[i] = engine.ColumnContract{Name: c.Name, SQLDataType: c.Type.String(), SemanticsVerified: verified}
 	}
 	warnings := append([]engine.Warning{}, review.Warnings...)
-	if a.isTooLarge {
-		warnings = append(warnings, message.Warning(WarnBytesLimit, "query/cut_at_bytes", MaxResultBytes>>10))
+	if a.cutAtBytes > 0 {
+		warnings = append(warnings, message.Warning(WarnBytesLimit, "query/cut_at_bytes", a.cutAtBytes>>10))
 	}
 	return engine.TableResult{
 		ContractVersion: engine.ContractVersion, Columns: columns,

@@ -18,6 +18,7 @@ type Format string
 const (
 	CSV     Format = "csv"
 	Parquet Format = "parquet"
+	XLSX    Format = "xlsx"
 )
 
 // Exported tells what an export wrote.
@@ -56,8 +57,11 @@ func (s *Service) Export(
 		download.MarkStale()
 	}
 	export := s.exportCSV
-	if format == Parquet {
+	switch format {
+	case Parquet:
 		export = s.exportParquet
+	case XLSX:
+		export = s.exportXLSX
 	}
 	written, err := export(ctx, stmt, out)
 	if err != nil {

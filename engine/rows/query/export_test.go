@@ -4,6 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/xuri/excelize/v2"
+
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/rows/query"
 	"github.com/otflash/flash/engine/trust/access"
@@ -50,4 +52,37 @@ func TestAnExportHasTheWarningsOfItsQuery(t *testing.T) {
 	expect.Equal(t, codes(summed.Warnings), "TEXT_NOT_NUMERIC")
 	_, empty := export(w, w.Admin, query.Parquet, "SELECT shop FROM t WHERE shop = 'c'")
 	expect.Equal(t, codes(empty.Warnings), "FILTER_VALUE_NOT_FOUND")
+}
+
+func TestAWorkbookKeepsTextAsTextAndNumbersExact(t *testing.T) {
+	t.Parallel()
+	w := enginetest.Open(t)
+	file, _ := export(w, w.Admin, query.XLSX, `SELECT '=1+1' AS "=f", '007', '_x0041_', -1234567890123.45,
+		12345678901234567.89, CAST(0.1 AS DOUBLE) + 0.2, CAST('2026-03-01' AS DATE), CAST('1899-01-01' AS DATE),
+		CAST('2026-03-01 12:00:00.5' AS DATETIME(3)), TRUE, NULL`)
+	book := expect.Must(excelize.OpenReader(strings.NewReader(file)))
+	defer book.Close()
+	sheet := book.GetSheetName(0)
+	rows := expect.Must(book.GetRows(sheet, excelize.Options{RawCellValue: true}))
+	var cells []string
+	for i, value := range rows[1] {
+		name := expect.Must(excelize.CoordinatesToCellName(i+1, 2))
+		expect.Equal(t, expect.Must(book.GetCellFormula(sheet, name)), "")
+		if expect.Must(book.GetCellType(sheet, name)) == excelize.CellTypeInlineString {
+			value = "text " + value
+		}
+		cells = append(cells, value)
+	}
+	expect.Equal(t, rows[0][0], "=f")
+	expect.Equal(t, cells, []string{
+		"text =1+1", "text 007", "text _x0041_", "-1234567890123.45", "text 12345678901234567.89",
+		"text 0.30000000000000004", "46082", "text 1899-01-01", "text 2026-03-01 12:00:00.500", "1",
+	})
+
+	long := query.Request{SQL: "SELECT REPEAT('a', 32768) AS note"}
+	var out strings.Builder
+	refusal := expect.Refused(t, engine.CodeInvalidArgument,
+		expect.Failure(w.Query.Export(t.Context(), w.Admin, long, query.XLSX, &out)))
+	expect.Contains(t, refusal.Message, `"note"`, "32767")
+	expect.Equal(t, out.Len(), 0)
 }

@@ -27,7 +27,18 @@ const (
 	DefaultMaxRows = 100
 	MaxRows        = 200
 	MaxResultBytes = 256 << 10
+	// A chart on a person's page has these in their place.
+	MaxChartRows  = 10_000
+	maxChartBytes = 2 << 20
 )
+
+// RowsToDraw is how many rows to ask for, for a chart that a tool would get maxRows of.
+func RowsToDraw(caller engine.Caller, maxRows int) int {
+	if caller.Draws && maxRows == MaxRows {
+		return MaxChartRows
+	}
+	return maxRows
+}
 
 // CodeTimeout reports a query that ran past Limits.Timeout.
 var CodeTimeout = engine.CodeQueryTimeout
@@ -127,6 +138,8 @@ type Remarks struct {
 	DefaultDates []string
 	Model        *engine.ModelUse
 	Warnings     []engine.Warning
+	// Styles are those of the columns, by their names.
+	Styles map[string]engine.Style
 	// Typed marks a typed query, whose joins can put a row into several groups but never twice into one.
 	Typed bool
 }
@@ -146,7 +159,7 @@ func (s *Service) run(
 	maxRows int, remarks Remarks,
 ) (engine.TableResult, error) {
 	maxRows = cmp.Or(maxRows, DefaultMaxRows)
-	if maxRows < 1 || maxRows > MaxRows {
+	if maxRows < 1 || maxRows > RowsToDraw(caller, MaxRows) {
 		return engine.TableResult{}, message.Error(engine.CodeInvalidArgument, "query/max_rows", maxRows, MaxRows)
 	}
 	entry := s.newEntry(caller, "query", view, query)
@@ -167,6 +180,9 @@ func (s *Service) run(
 		review = vouchForJoins(review)
 	}
 	result := found.result(stmt, review)
+	for i, column := range result.Columns {
+		result.Columns[i].Style = remarks.Styles[column.Name]
+	}
 	result.ConfigHash = remarks.ConfigHash
 	result.ModelUse = remarks.Model
 	result.Warnings = append(result.Warnings, remarks.Warnings...)

@@ -256,7 +256,8 @@ func (p *parser) grouped(pos Pos) Expr {
 }
 
 func (p *parser) columnName() Expr {
-	name := &Name{Pos: p.peek().pos, Column: p.name("sql/an_expression")}
+	name := &Name{Pos: p.peek().pos, MayBeText: p.seesQuotedValue()}
+	name.Column = p.name("sql/an_expression")
 	for parts := 1; parts < 3 && p.accept("."); parts++ {
 		if p.accept("*") {
 			return &Star{Pos: name.Pos, Table: name.Column, Expands: p.starsExpand}
@@ -264,6 +265,18 @@ func (p *parser) columnName() Expr {
 		name.Table, name.Column = name.Column, p.memberName()
 	}
 	return name
+}
+
+var beforeValues = wordSet("= == <> != <=> < <= > >= LIKE REGEXP BETWEEN THEN ELSE")
+
+// seesQuotedValue reports double quotes after a comparison, or at the start of a list after IN.
+func (p *parser) seesQuotedValue() bool {
+	next := p.peek()
+	if next.kind != tokenQuoted || p.text[next.end-1] != '"' || p.at < 2 {
+		return false
+	}
+	before := p.tokens[p.at-1].key
+	return beforeValues[before] || before == "(" && p.tokens[p.at-2].key == "IN"
 }
 
 func (p *parser) caseExpr(pos Pos) Expr {

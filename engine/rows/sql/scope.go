@@ -181,6 +181,10 @@ func (s *scope) unknown(name *Name) refusal {
 	if isAlias && (s.clause == whereClause || s.clause == selectClause) {
 		return refuse(name.Pos, CodeUnknownColumn, "sql/alias_too_early", name.Column, s.clause)
 	}
+	if name.MayBeText && name.Table == "" {
+		asText := "'" + strings.NewReplacer("'", "''", `\`, `\\`).Replace(name.Column) + "'"
+		return refuse(name.Pos, CodeUnknownColumn, "sql/text_in_double_quotes", name.Column, asText)
+	}
 	var tables, columns []string
 	for at := s; at != nil; at = at.parent {
 		for _, src := range at.sources {

@@ -126,6 +126,8 @@ type Name struct {
 	Pos    Pos
 	Table  string
 	Column string
+	// MayBeText marks a name in double quotes that stands where a value usually does.
+	MayBeText bool
 }
 
 // A Star is * or table.*.

@@ -43,5 +43,5 @@ func TestAConversationFollowsUpSuggestsAndAsksBack(t *testing.T) {
 	expect.Equal(t, b.script(`document.querySelectorAll(".turn:last-child :is(table, .kpi)").length`), "0")
 	b.Click(".turn:last-child .flash-note button")
 	b.awaitInTurn(4, "Total amount by region.")
-	b.see("ask-suggested", "4713")
+	b.see("ask-suggested", "highest is East, at 4,713")
 }

@@ -36,6 +36,7 @@ var routes = map[string]string{
 		GET ~/dashboards/{id}/values,
 		POST ~/ask/tasks, GET ~/ask/tasks/{id}, POST ~/ask/tasks/{id}/cancel, GET ~/dashboards,
 		GET ~/dashboards/{id}, GET ~/metric, GET ~/answers/{id}, GET ~/reports/{id}, POST ~/reports, GET ~/data,
+		GET ~/explore,
 		GET ~/graph, GET ~/search, GET ~/tables/{id}, GET ~/documents/{id}, GET ~/documents/{id}/original,
 		GET ~/sql, POST ~/sql, POST ~/export, POST ~/saved, POST ~/saved/{id}, POST /account/link`,
 	"author": `POST ~/answers, POST ~/published/{id}, POST ~/pin, GET ~/dashboards/{id}/edit,

@@ -18,7 +18,7 @@ func (newcomer) chartHonestly(b tab) {
 	expect.Contains(
 		b.t,
 		draw("line", "SELECT DATE_TRUNC(day, 'month') AS m, SUM(amount) AS n FROM orders GROUP BY 1 ORDER BY 2"),
-		"2026-01-012026-02-012026-03-01",
+		"Jan 2026Feb 2026Mar 2026",
 	)
 }
 
@@ -32,7 +32,7 @@ func (n newcomer) lapse(b tab) {
 	b.signInElsewhere("admin")
 	b.Click("dialog button")
 	b.follow("Run")
-	expect.Contains(b.t, b.Text(), "2300")
+	expect.Contains(b.t, b.Text(), "2,300")
 
 	b.follow("Home")
 	b.script("history.back()")

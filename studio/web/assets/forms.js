@@ -23,14 +23,14 @@ for (const button of findAll("[data-copy]")) {
   });
 }
 
-for (const button of findAll("[data-save]")) {
-  button.addEventListener("click", () => {
-    const link = document.createElement("a");
-    link.href = URL.createObjectURL(new Blob([button.dataset.result ?? ""], { type: "application/json" }));
-    link.download = button.dataset.save ?? "";
-    link.click();
-  });
-}
+// Explore adds such buttons after the page has loaded.
+document.addEventListener("click", ({ target: button }) => {
+  if (!(button instanceof HTMLElement) || !button.dataset.save) return;
+  const link = document.createElement("a");
+  link.href = URL.createObjectURL(new Blob([button.dataset.result ?? ""], { type: "application/json" }));
+  link.download = button.dataset.save;
+  link.click();
+});
 
 for (const picker of findAll("[data-into]")) {
   picker.addEventListener("change", async () => {

@@ -11,7 +11,7 @@ import { call, say } from "./server.js";
  * @typedef {{part: number, branchId: string, title: string, chips: import("./chips.js").Chip[]}} Reading
  * @typedef {Answer & {sessionId: string, revision: number, isFollowUp?: boolean, readings: Reading[]}} Analysis
  * @typedef {{tool: string, arguments: string, errorCode?: string, receipts?: {id: string}[]}} ToolCall
- * @typedef {{runId: string, status: string, answer?: string, toolCalls?: ToolCall[], error?: Note, withheld?: boolean}} Run
+ * @typedef {{runId: string, status: string, answer?: string, answerHtml: string, toolCalls?: ToolCall[], error?: Note, withheld?: boolean}} Run
  */
 
 const pollMillis = 700;
@@ -158,7 +158,11 @@ async function showRun(turn, place, started) {
   const run = await untilEnded(started, () => call(turn.ontology, path));
   if (!run.answer) throw new Error(run.withheld ? say("withheld") : (run.error?.message ?? say("ended")));
   replies.set(turn, run.answer);
-  place.replaceChildren(make("div", "card", make("div", "prose", run.answer), make("small", "", say("by_model")), callsOf(run.toolCalls ?? [])));
+  const rendered = make("div", "markdown");
+  // The server has escaped all of the model's own text. A link of its making could carry data off, so none is live.
+  rendered.innerHTML = run.answerHtml;
+  for (const link of rendered.querySelectorAll("a")) link.removeAttribute("href");
+  place.replaceChildren(make("div", "card", rendered, make("small", "", say("by_model")), callsOf(run.toolCalls ?? [])));
 }
 
 /**

@@ -1,0 +1,76 @@
+package metric
+
+import (
+	"context"
+	"slices"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/message"
+	"github.com/otflash/flash/engine/rows/query"
+	"github.com/otflash/flash/store/catalog"
+)
+
+// A Ranking lists a dimension's values by a measure. The picks on its own field do not narrow it, so that another
+// value can be picked beside them.
+type Ranking struct {
+	Facet
+	Outcome
+	Places []Place
+	// HasMore says that further values follow.
+	HasMore  bool
+	Warnings []engine.Warning
+}
+
+// A Place is one value of a ranking. Key is a cell, and nil for the rows that have no value.
+type Place struct {
+	Key any
+	Figure
+}
+
+func (e *explorer) rankings(ctx context.Context, m Explorable, facets []Facet) ([]Ranking, error) {
+	length := rankedValues
+	if e.Focus != "" {
+		at := slices.IndexFunc(facets, func(f Facet) bool { return f.Field == e.Focus })
+		if at < 0 {
+			return nil, message.Error(engine.CodeInvalidArgument, "explore/unknown_choice", e.Focus)
+		}
+		facets, length = facets[at:at+1], query.MaxRows-1
+	}
+	facets = facets[:min(len(facets), maxRankings)]
+	queries := engine.Map(facets, func(f Facet) catalog.Query { return e.ranking(m, f, length+1) })
+	rankings := make([]Ranking, len(facets))
+	for i, outcome := range e.ask(ctx, queries...) {
+		r := &rankings[i]
+		*r = Ranking{Facet: facets[i], Outcome: outcome}
+		if outcome.Error != nil {
+			continue
+		}
+		grouped := catalog.Query{Dimensions: queries[i].Dimensions, Filters: e.filters(r.Field)}
+		cautions, err := e.cautionsOf(ctx, m, grouped)
+		if err != nil {
+			return nil, err
+		}
+		r.Warnings = slices.Concat(outcome.Result.Warnings, cautions)
+		for _, row := range outcome.Result.Rows {
+			// A value has no figure where the metric's own conditions leave out all its rows.
+			if figure := e.figureAt(row[1:], 0); figure.Value != nil || figure.Earlier != nil {
+				r.Places = append(r.Places, Place{Key: row[0], Figure: figure})
+			}
+		}
+		r.HasMore = len(outcome.Result.Rows) > length || outcome.Result.Truncated
+		r.Places = r.Places[:min(len(r.Places), length)]
+	}
+	return rankings, nil
+}
+
+func (e *explorer) ranking(m Explorable, f Facet, length int) catalog.Query {
+	by, filters := f.dimension(), e.filters(f.Field)
+	if e.Focus != "" && e.Search != "" {
+		part := catalog.Scalar(e.Search)
+		holds := catalog.Filter{Table: by.Table, Field: by.Field, Op: catalog.OpContains, Value: &part}
+		filters = append(filters, holds)
+	}
+	q := e.measuring([]Explorable{m}, filters)
+	q.Dimensions, q.Top = []catalog.Dimension{by}, &catalog.Top{N: length, Bottom: e.Ascending}
+	return q
+}

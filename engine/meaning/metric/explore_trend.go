@@ -1,0 +1,154 @@
+package metric
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/otflash/flash/engine"
+	"github.com/otflash/flash/engine/meaning/typed"
+	"github.com/otflash/flash/engine/message"
+	"github.com/otflash/flash/store/catalog"
+)
+
+// A Trend is a measure's figure for the window, and its course over time.
+type Trend struct {
+	Explorable
+	Figure
+	// Total is where the Figure comes from, and Course the Points.
+	Total, Course Outcome
+	Points        []Point
+	// Warnings are all that concern this measure, less the window's.
+	Warnings []engine.Warning
+}
+
+// A Point is one step of a chart. A step without rows has the value nil. Between the first row and the last,
+// that of a sum or a count is zero.
+type Point struct {
+	// Step is a period of the grain, and Days the part of it that lies in the window.
+	Step, Days typed.Period
+	// IsPartial marks a step that is cut short by the window, by the end of the rows or by today.
+	IsPartial bool
+	Value     any
+	// EarlierDays is zero where no earlier step stands against this one.
+	EarlierDays typed.Period
+	Earlier     any
+}
+
+// trends asks for measures of the same rows together, which is faster. If that gives an error or a warning,
+// each is asked alone, so that these stand only with the figure that they are about.
+func (e *explorer) trends(ctx context.Context, measures []Explorable) (trends []Trend, err error) {
+	isApart := func(m Explorable) bool { return !m.isLike(measures[0]) }
+	if !slices.ContainsFunc(measures, isApart) {
+		total, course := e.askOverTime(ctx, measures)
+		isClean := func(o Outcome) bool { return o.Error == nil && (o.Result == nil || len(o.Result.Warnings) == 0) }
+		if len(measures) == 1 || isClean(total) && isClean(course) {
+			return e.trendsFrom(ctx, measures, total, course)
+		}
+	}
+	for _, m := range measures {
+		alone, err := e.trends(ctx, []Explorable{m})
+		if err != nil {
+			return nil, err
+		}
+		trends = append(trends, alone...)
+	}
+	return trends, nil
+}
+
+func (e *explorer) askOverTime(ctx context.Context, measures []Explorable) (total, course Outcome) {
+	whole := e.measuring(measures, e.filters(""))
+	if e.window.Grain == "" || measures[0].time == nil {
+		return e.ask(ctx, whole)[0], Outcome{}
+	}
+	byStep := whole
+	byStep.Dimensions = e.window.steps()
+	both := e.ask(ctx, whole, byStep)
+	return both[0], both[1]
+}
+
+func (e *explorer) trendsFrom(ctx context.Context, measures []Explorable, total, course Outcome) ([]Trend, error) {
+	trends := make([]Trend, len(measures))
+	for n, m := range measures {
+		t := &trends[n]
+		*t = Trend{Explorable: m, Total: total, Course: course}
+		if total.Error != nil {
+			continue
+		}
+		if len(total.Result.Rows) > 0 {
+			t.Figure = e.figureAt(total.Result.Rows[0], n)
+		}
+		cautions, err := e.cautionsOf(ctx, m, catalog.Query{Filters: e.filters("")})
+		if err != nil {
+			return nil, err
+		}
+		t.warn(slices.Concat(total.Result.Warnings, cautions, e.coverageOf(m))...)
+		if course.Result != nil {
+			t.warn(course.Result.Warnings...)
+			e.plot(t, n)
+		}
+	}
+	return trends, nil
+}
+
+// cautionsOf are the warnings that a measure would get in a tile, by a query's groups and under its filters.
+func (e *explorer) cautionsOf(ctx context.Context, m Explorable, q catalog.Query) ([]engine.Warning, error) {
+	if e.Cautions == nil {
+		return nil, nil
+	}
+	q.Measures = []catalog.Measure{m.measure}
+	return e.Cautions(ctx, e.caller, e.model, q)
+}
+
+func (t *Trend) warn(warnings ...engine.Warning) {
+	for _, warning := range warnings {
+		if !slices.ContainsFunc(t.Warnings, func(w engine.Warning) bool { return w.Message == warning.Message }) {
+			t.Warnings = append(t.Warnings, warning)
+		}
+	}
+}
+
+// plot gives a trend a point for every step of the window, from the nth measure of its course.
+func (e *explorer) plot(t *Trend, n int) {
+	w := e.window
+	if t.Course.Result.Truncated {
+		return // a missing step would look like one without rows
+	}
+	figures := map[time.Time]Figure{}
+	for _, row := range t.Course.Result.Rows {
+		figure := e.figureAt(row[1:], n)
+		if day, isDay := dayOf(row[0]); isDay {
+			figures[day] = figure
+		} else if figure.Value != nil && figure.Value != "0" {
+			t.warn(message.Warning(WarnNotCharted, "explore/undated_rows"))
+		}
+	}
+	isAligned := w.Compares() && w.back.movesWhole(w.Grain)
+	if w.Compares() && !isAligned {
+		t.warn(message.Warning(WarnNotCharted, "explore/periods_misaligned"))
+	}
+	today, rows := e.tomorrow().AddDate(0, 0, -1), e.extents[t.Name]
+	orZero := func(cell any, days typed.Period) any {
+		if covered := overlap(days, rows); cell == nil && t.addsUp && covered.Start.Before(covered.End) {
+			return "0"
+		}
+		return cell
+	}
+	step := typed.PeriodHolding(w.Period.Start, w.Grain)
+	for ; step.Start.Before(w.Period.End); step = typed.PeriodHolding(step.End, w.Grain) {
+		p := Point{Step: step, Days: overlap(step, w.Period)}
+		p.Value = orZero(figures[step.Start].Value, p.Days)
+		holdsToday := !today.Before(step.Start) && today.Before(step.End)
+		holdsLastRow := rows.End.After(step.Start) && rows.End.Before(step.End)
+		p.IsPartial = Days(p.Days) < Days(step) || holdsToday || holdsLastRow
+		if start, exists := w.back.before(step.Start); isAligned && exists {
+			p.EarlierDays = overlap(typed.PeriodHolding(start, w.Grain), w.Earlier)
+			p.Earlier = orZero(figures[start].Earlier, p.EarlierDays)
+		}
+		t.Points = append(t.Points, p)
+	}
+}
+
+func overlap(a, b typed.Period) typed.Period {
+	return typed.Period{Start: later(a.Start, b.Start), End: sooner(a.End, b.End)}
+}
