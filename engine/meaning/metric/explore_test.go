@@ -219,6 +219,21 @@ func TestOldRowsOpenOnTheirLatestMonthsAndSayWhereTheyEnd(t *testing.T) {
 		[]any{"10.00", "25.00", "0", "45.00", nil})
 }
 
+func TestARunningMonthOfAMonthlyRollupIsNotComparedWithAWholeOne(t *testing.T) {
+	t.Parallel()
+	w := enginetest.Open(t)
+	w.Write(w.In("data/t.csv"), "day,n\n2026-05-20,10\n2026-06-02,4\n")
+	w.Declare(map[string]string{
+		"pipelines": "sources: [{id: t, retain: aggregates, reader: {kind: csv, files: data/t.csv}}]",
+		"processors": "processors: [{id: p, source: t, group_by: [], time: {column: day, grain: month}, " +
+			"states: {n: {type: sum, column: n}}}]",
+		"metrics": "metrics: [{id: n, processor: p, expression: n}]",
+	})
+	got := explore(w, metric.Exploration{Period: "month to date"})
+	expect.Equal(t, []any{got.Trends[0].Figure, got.Window.Compares(), warningCodes(got.Window.Warnings)},
+		[]any{metric.Figure{Value: "4"}, false, "PERIOD_NOT_OVER"})
+}
+
 func keepsToTheRules(t *testing.T, w *enginetest.Workspace) {
 	ana := w.AddUser("ana", store.RoleReader,
 		access.Permission{Table: "visits", Columns: []string{"day", "region", "amount"}, Rows: "region = 'West'"})

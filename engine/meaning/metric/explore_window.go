@@ -127,22 +127,33 @@ func (e *explorer) settleWindow(ctx context.Context, chosen []Explorable) error 
 	if compare == previousYear {
 		w.back = stepOf("year")
 	}
-	compares := compare != noComparison && !w.IsAllTime
-	isRunning := w.Period.Start.Before(e.tomorrow()) && !w.Period.End.Before(e.tomorrow())
-	switch {
-	case isRunning && compares && chosen[dated].finest == "day":
-		w.Period.End = e.tomorrow()
-		w.Warnings = append(w.Warnings, message.Warning(WarnNotOver, "explore/not_over_compared"))
-	case isRunning && !w.IsAllTime:
-		w.Warnings = append(w.Warnings, message.Warning(WarnNotOver, "explore/not_over"))
-	}
-	if earlier := w.back.earlier(w.Period); compares && earlier.Start.Year() > 1 {
-		w.Earlier = earlier
-		if own, other := Days(w.Period), Days(earlier); own != other {
-			w.Warnings = append(w.Warnings, message.Warning(WarnUnequal, "explore/unequal_periods", own, other))
-		}
+	if !w.IsAllTime {
+		e.settleEarlier(chosen[dated], compare != noComparison)
 	}
 	return e.settleGrain(chosen[dated])
+}
+
+// settleEarlier never sets a part of a period against a whole one. A period that is not over ends today, and so the
+// earlier one on the same day. A rollup of longer periods cannot be cut there, and is not compared.
+func (e *explorer) settleEarlier(m Explorable, compares bool) {
+	w := &e.window
+	compares = compares && w.back.earlier(w.Period).Start.Year() > 1
+	isRunning := w.Period.Start.Before(e.tomorrow()) && !w.Period.End.Before(e.tomorrow())
+	switch {
+	case isRunning && compares && m.finest == "day":
+		w.Period.End = e.tomorrow()
+		w.Warnings = append(w.Warnings, message.Warning(WarnNotOver, "explore/not_over_compared"))
+	case isRunning:
+		w.Period.End, compares = later(w.Period.End, typed.PeriodHolding(e.now, m.finest).End), false
+		w.Warnings = append(w.Warnings, message.Warning(WarnNotOver, "explore/not_over"))
+	}
+	if !compares {
+		return
+	}
+	w.Earlier = w.back.earlier(w.Period)
+	if own, other := Days(w.Period), Days(w.Earlier); own != other {
+		w.Warnings = append(w.Warnings, message.Warning(WarnUnequal, "explore/unequal_periods", own, other))
+	}
 }
 
 func (e *explorer) tomorrow() time.Time {

@@ -1,2 +1,2 @@
 // Opens a document at the passage that a search led to.
-document.querySelector("article mark")?.scrollIntoView({ block: "center" });
+document.querySelector("article mark")?.scrollIntoView();
