@@ -169,6 +169,9 @@ func (e *explorer) filters(except string) (filters []catalog.Filter) {
 			f.Op = catalog.OpNotNull
 		case len(f.Values) == 0:
 			f.Op = catalog.OpIsNull
+		case len(f.Values) == 1 && !pick.Excludes && !pick.Null:
+			// The check for mixed currencies reads no rows where = names one.
+			f.Op, f.Value, f.Values = catalog.OpEqual, &f.Values[0], nil
 		case !pick.Excludes:
 			f.Op, f.Empty = catalog.OpIn, pick.Null
 		case pick.Null:
