@@ -1,6 +1,7 @@
 package business
 
 import (
+	"context"
 	"encoding/json"
 	"strings"
 
@@ -110,6 +111,19 @@ func (s *Service) Execute(caller engine.Caller, req ExecuteRequest) (Action, err
 	return s.actionOf(s.plans.Apply(caller, approval.Order{
 		Kind: PlanKind, ID: req.PlanID, Hash: req.Hash, Token: req.Token,
 	}))
+}
+
+// Submit plans a command for a person, who has no agent to execute it. The plan is applied at once if it needs no
+// approval, and else as soon as it is approved.
+func (s *Service) Submit(ctx context.Context, caller engine.Caller, req PlanRequest) (Action, error) {
+	action, err := s.Plan(ctx, caller, req)
+	if err != nil {
+		return Action{}, err
+	}
+	if err := s.plans.Finish(action.ID); err != nil {
+		return Action{}, err
+	}
+	return s.Status(caller, PlanRef{PlanID: action.ID})
 }
 
 func (s *Service) authorize(caller engine.Caller, p approval.Plan, write bool) error {

@@ -56,6 +56,10 @@ func NewService(core trust.Core, plans *approval.Service, queries *query.Service
 	s.groupings, _ = lru.New[string, *grouping](keptGroupings)
 	plans.Register(PlanKind, approval.Kind{
 		Authorize: s.authorize, MayDecide: s.mayDecide, Stands: s.stands, Check: checkPlan, Apply: s.apply,
+		Finish: func(caller engine.Caller, order approval.Order) error {
+			_, err := plans.Apply(caller, order)
+			return err
+		},
 	})
 	return s
 }

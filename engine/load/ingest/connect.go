@@ -37,6 +37,9 @@ type ConnectRequest struct {
 	Cursors []string `json:"cursors,omitempty"`
 	// KnowledgeBase takes a bucket's documents.
 	KnowledgeBase string `json:"knowledgeBase,omitempty"`
+
+	// mustBeNew refuses a place to which the ontology has a connection, whose settings would else be overwritten.
+	mustBeNew bool
 }
 
 // A connecting is the import of one database or bucket.
@@ -61,6 +64,9 @@ func (s *Service) Connect(ctx context.Context, req ConnectRequest, progress engi
 		job := &connecting{change: c, req: req}
 		if err := job.findConnection(); err != nil {
 			return err
+		}
+		if req.mustBeNew && !job.isNew {
+			return message.Error(engine.CodeNameTaken, "editing/already_connected", job.ontology, job.connection.ID)
 		}
 		if job.connection.Driver() == catalog.S3 {
 			err = job.importObjects(ctx)

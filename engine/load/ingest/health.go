@@ -17,6 +17,8 @@ type SourceStatus struct {
 	// URL is empty for a table of files.
 	URL    string   `json:"url,omitempty"`
 	Tables []string `json:"tables"`
+	// SourceIDs are those of Tables, whose names may recur in other ontologies.
+	SourceIDs []string `json:"-"`
 	// Bases are the knowledge bases that it fills.
 	Bases       []BaseName `json:"-"`
 	LastSuccess time.Time  `json:"lastSuccess,omitzero"`
@@ -24,6 +26,11 @@ type SourceStatus struct {
 	Failing     bool          `json:"failing"`
 	LastError   *engine.Error `json:"lastError,omitempty"`
 	LastErrorAt time.Time     `json:"lastErrorAt,omitzero"`
+}
+
+// Feeds reports whether the rows of the source with an id come from here.
+func (s SourceStatus) Feeds(sourceID string) bool {
+	return engine.IndexFold(s.SourceIDs, sourceID) >= 0
 }
 
 func connectionKey(c catalog.Connection) string { return "connection/" + strings.ToLower(c.ID) }
@@ -115,6 +122,7 @@ func (s *Service) SourceStatuses() ([]SourceStatus, error) {
 		for _, declared := range snapshot.Pipelines.Sources {
 			if connection.Feeds(declared) {
 				status.Tables = append(status.Tables, declared.TableName())
+				status.SourceIDs = append(status.SourceIDs, declared.ID)
 			}
 		}
 	}
@@ -124,6 +132,7 @@ func (s *Service) SourceStatuses() ([]SourceStatus, error) {
 		}
 		table, _ := dir.TableOf(declared.ID)
 		status := add(SourceStatus{Name: declared.ID, Tables: []string{declared.TableName()}}, tableKey(declared.ID))
+		status.SourceIDs = []string{declared.ID}
 		if table.Current.CreatedAt.After(status.LastSuccess) {
 			status.LastSuccess = table.Current.CreatedAt
 		}

@@ -3,8 +3,6 @@ package schema
 import (
 	"cmp"
 	"context"
-	"maps"
-	"slices"
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/meaning"
@@ -102,13 +100,9 @@ func declareTable(source *catalog.Source, table *meaning.Table) (added bool) {
 
 // declareColumn reports whether it added anything.
 func declareColumn(source *catalog.Source, column *meaning.Column) (added bool) {
-	guess, name := column.Guessed, column.Name
+	guess, name := column.Guessed, NoteKey(*source, column.Name)
 	if cmp.Or(string(guess.Role), guess.Aggregate, guess.Format, guess.Entity, guess.Title) == "" {
 		return false
-	}
-	declared := slices.Sorted(maps.Keys(source.Columns))
-	if at := engine.IndexFold(declared, name); at >= 0 {
-		name = declared[at]
 	}
 	note := source.Columns[name]
 	note.Role, note.Aggregate = cmp.Or(note.Role, guess.Role), cmp.Or(note.Aggregate, guess.Aggregate)

@@ -163,6 +163,20 @@ func (a *Service) Groups() ([]GroupInfo, error) {
 	return engine.Map(dir.Groups, func(group store.Group) GroupInfo { return a.describeGroup(dir, group) }), nil
 }
 
+// GroupWithID describes one group, with the tables that its row rules leave open.
+func (a *Service) GroupWithID(id store.ID) (info GroupInfo, found bool, err error) {
+	dir, err := a.db.Directory()
+	if err != nil {
+		return info, false, err
+	}
+	group, found := dir.Group(id)
+	if found {
+		info = a.describeGroup(dir, group)
+		info.Permissions = a.permissionsWithOpen(dir, holder{group: group})
+	}
+	return info, found, nil
+}
+
 func (a *Service) describeGroup(dir *store.Directory, group store.Group) GroupInfo {
 	members := slices.DeleteFunc(slices.Clone(dir.Memberships), func(m store.Membership) bool {
 		return m.GroupID != group.ID
