@@ -35,6 +35,11 @@ type systemPage struct {
 	Work    []business.WorkItem
 	Records []business.Record
 	Pager   pager
+	// States are those of Query's records, and Total counts the records that match.
+	States []string
+	Total  int
+	// HasFilters says that a field is filtered.
+	HasFilters bool
 }
 
 func (s *Studio) describeSystem(v *visit) (engine.Caller, business.Description, error) {
@@ -49,11 +54,49 @@ func (s *Studio) describeSystem(v *visit) (engine.Caller, business.Description, 
 	return caller, system, err
 }
 
-func fieldsOf(system business.Description, object string) business.FieldList {
-	if at := slices.IndexFunc(system.Objects, func(o business.Object) bool { return o.Key == object }); at >= 0 {
-		return system.Objects[at].Fields
+func objectOf(system business.Description, key string) business.Object {
+	if at := slices.IndexFunc(system.Objects, func(o business.Object) bool { return o.Key == key }); at >= 0 {
+		return system.Objects[at]
 	}
-	return nil
+	return business.Object{}
+}
+
+// FieldValue writes one of a record's values.
+func (v *visit) FieldValue(value any) string {
+	if truth, isBoolean := value.(bool); isBoolean {
+		return v.Say("truth", truth)
+	}
+	return text(value)
+}
+
+// fieldFilters reads the filters on an object's fields. Each is named by its kind and its field, as from.amount.
+func (v *visit) fieldFilters(fields business.FieldList) (filters []business.FieldFilter) {
+	for _, field := range fields {
+		filter := business.FieldFilter{
+			Field: field.Name, Has: v.trimmed("has." + field.Name),
+			From: v.trimmed("from." + field.Name), Through: v.trimmed("through." + field.Name),
+		}
+		if filter != (business.FieldFilter{Field: field.Name}) {
+			filters = append(filters, filter)
+		}
+	}
+	return filters
+}
+
+func (s *Studio) searchRecords(v *visit, caller engine.Caller, p *systemPage) {
+	object := objectOf(p.Description, p.Query.Object)
+	p.Fields, p.States = object.Fields, p.Query.States
+	if len(p.States) == 0 {
+		p.States = object.States
+	}
+	req := business.SearchRequest{Text: v.Value("q"), Filters: v.fieldFilters(p.Fields)}
+	req.SystemID, req.Query, req.State, req.Paging = p.SystemID, p.Query.Key, v.Value("state"), v.paging()
+	list, err := s.Business.Search(caller, req)
+	if err != nil {
+		v.Failure = v.Worded(err)
+	}
+	p.Records, p.Total, p.Pager = list.Items, list.Total, pager{v.paging().Page, list.HasMore}
+	p.HasFilters = len(req.Filters) > 0
 }
 
 func (s *Studio) showSystem(v *visit) error {
@@ -64,19 +107,15 @@ func (s *Studio) showSystem(v *visit) error {
 	p := systemPage{Description: system}
 	at := slices.IndexFunc(system.Queries, func(q business.Query) bool { return q.Key == v.Value("query") })
 	if at >= 0 {
-		var list engine.List[business.Record]
-		p.Query, p.Fields = system.Queries[at], fieldsOf(system, system.Queries[at].Object)
-		req := business.QueryRequest{SystemID: system.SystemID, Query: p.Query.Key, Paging: v.paging()}
-		list, err = s.Business.Query(caller, req)
-		p.Records, p.Pager = list.Items, pager{v.paging().Page, list.HasMore}
-	} else {
-		var list engine.List[business.WorkItem]
-		list, err = s.Business.WorkItems(caller, business.WorkRequest{SystemID: system.SystemID, Paging: v.paging()})
-		p.Work, p.Pager = list.Items, pager{v.paging().Page, list.HasMore}
+		p.Query = system.Queries[at]
+		s.searchRecords(v, caller, &p)
+		return v.page("system", p)
 	}
+	list, err := s.Business.WorkItems(caller, business.WorkRequest{SystemID: system.SystemID, Paging: v.paging()})
 	if err != nil {
 		return err
 	}
+	p.Work, p.Pager = list.Items, pager{v.paging().Page, list.HasMore}
 	return v.page("system", p)
 }
 
@@ -98,6 +137,6 @@ func (s *Studio) showRecord(v *visit) error {
 		return err
 	}
 	return v.page("record", recordPage{
-		detail, system, fieldsOf(system, detail.Object), pager{v.paging().Page, detail.HasMoreHistory},
+		detail, system, objectOf(system, detail.Object).Fields, pager{v.paging().Page, detail.HasMoreHistory},
 	})
 }

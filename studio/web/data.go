@@ -29,7 +29,7 @@ type dataPage struct {
 }
 
 func (s *Studio) showData(v *visit) error {
-	tables, err := s.tableStates(v, v.view)
+	tables, err := s.tableStates(v, v.view, s.failingSources(v))
 	if err != nil {
 		return err
 	}

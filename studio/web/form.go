@@ -29,6 +29,24 @@ func (v *visit) text(name string) string { return withPlainBreaks(v.Value(name))
 
 func withPlainBreaks(sent string) string { return strings.ReplaceAll(sent, "\r\n", "\n") }
 
+// lines reads a text area that has one item on a line.
+func (v *visit) lines(name string) []string { return splitTrimmed(v.text(name), "\n") }
+
+// items reads a field whose items have commas between them, in either language.
+func (v *visit) items(name string) []string { return splitTrimmed(v.Value(name), commas) }
+
+const commas = ",，、"
+
+// splitTrimmed cuts a text at each of the separators, and leaves out what is blank.
+func splitTrimmed(text, separators string) (items []string) {
+	for item := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(separators, r) }) {
+		if item = strings.TrimSpace(item); item != "" {
+			items = append(items, item)
+		}
+	}
+	return items
+}
+
 // number is zero for a field that is blank or no count.
 func (v *visit) number(name string) int {
 	n, err := strconv.ParseUint(v.trimmed(name), 10, 31)

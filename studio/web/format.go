@@ -49,7 +49,7 @@ func tone(state any) string {
 	switch text(state) {
 	case "fresh", "live in Doris", "READY", "APPLIED", "COMPLETED", "CONFIRMED":
 		return "good"
-	case "REJECTED", "CONFLICT", "FAILED", "files missing", "damaged":
+	case "REJECTED", "CONFLICT", "FAILED", "files missing", "damaged", "failing":
 		return "bad"
 	case "EXPIRED", "CANCELLED", "SUPERSEDED":
 		return ""

@@ -86,7 +86,7 @@ func (v *visit) Sections() [][]link {
 		return [][]link{marked(work, v.Frame.Section)}
 	}
 	var manage []link
-	for _, key := range []string{"upload", "configure", "access", "audit"} {
+	for _, key := range []string{"upload", "sources", "configure", "access", "audit"} {
 		manage = append(manage, link{Key: key, Path: "/" + key})
 	}
 	return [][]link{marked(work, v.Frame.Section), marked(manage, v.Frame.Section)}
@@ -111,10 +111,15 @@ func (v *visit) Tabs(current string) []link {
 		"approvals": {{Key: "waiting", Path: "/approvals"}, {Key: "decided", Path: "/approvals/decided"}},
 		"access": {
 			{Key: "users", Path: "/access"},
+			{Key: "groups", Path: "/access/groups"},
 			{Key: "grants", Path: "/access/grants"},
 			{Key: "policy", Path: "/access/policy"},
 		},
 		"audit": {{Key: "log", Path: "/audit"}, {Key: "checks", Path: "/audit/checks"}},
+	}
+	if v.IsAdmin() {
+		tabs["data"] = append(tabs["data"],
+			link{Key: "meaning", Path: v.In("meaning")}, link{Key: "metrics", Path: v.In("metrics")})
 	}
 	return marked(tabs[v.Frame.Section], current)
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/knowledge"
+	"github.com/otflash/flash/engine/load/ingest"
 	"github.com/otflash/flash/engine/meaning/metric"
 	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/store"
@@ -24,7 +25,8 @@ type systemWork struct {
 }
 
 type homePage struct {
-	Tables []tableState
+	Tables  []tableState
+	Failing []ingest.SourceStatus
 	// Bases are listed for an admin, who can run them.
 	Bases  []knowledge.BaseStatus
 	Work   []systemWork
@@ -40,7 +42,7 @@ func (p homePage) Behind() bool {
 }
 
 func (s *Studio) showHome(v *visit) (err error) {
-	var p homePage
+	p := homePage{Failing: s.failingSources(v)}
 	p.Grants, err = s.Access.Connections(v.User.Name)
 	if err != nil {
 		return err
@@ -50,7 +52,7 @@ func (s *Studio) showHome(v *visit) (err error) {
 		if err != nil {
 			return err
 		}
-		tables, err := s.tableStates(v, view)
+		tables, err := s.tableStates(v, view, p.Failing)
 		if err != nil {
 			return err
 		}
@@ -70,8 +72,20 @@ func (s *Studio) showHome(v *visit) (err error) {
 	return v.page("home", p)
 }
 
+// failing is the state of a table whose source failed at its last run. Only an admin is told so.
+const failing = "failing"
+
+// failingSources lists none for a catalog that cannot be read, of which the start page tells by itself.
+func (s *Studio) failingSources(v *visit) []ingest.SourceStatus {
+	if !v.IsAdmin() {
+		return nil
+	}
+	sources, _ := s.Ingest.SourceStatuses()
+	return slices.DeleteFunc(sources, func(source ingest.SourceStatus) bool { return !source.Failing })
+}
+
 // tableStates lists the sources of a view. For an admin that includes those which have never run.
-func (s *Studio) tableStates(v *visit, view *access.View) ([]tableState, error) {
+func (s *Studio) tableStates(v *visit, view *access.View, failed []ingest.SourceStatus) ([]tableState, error) {
 	sources, err := everyPage(func(paging engine.Paging) (engine.List[metric.Freshness], error) {
 		return s.Metrics.Freshness(v.caller, engine.OntologyRef{ID: view.Ontology.ID}, paging)
 	})
@@ -79,6 +93,9 @@ func (s *Studio) tableStates(v *visit, view *access.View) ([]tableState, error) 
 		h := tableState{Name: f.Source, Ontology: view.Ontology.Name, State: f.State, At: f.IngestedAt}
 		if source := view.Ontology.Analytics.Catalog.Source(f.Source); source != nil {
 			h.Name = source.TableName()
+			if slices.ContainsFunc(failed, func(status ingest.SourceStatus) bool { return status.Feeds(source.ID) }) {
+				h.State = failing
+			}
 		}
 		if table := view.TableNamed(h.Name); table != nil {
 			h.Path = pathIn(view.Ontology.ID, "tables/"+table.ID.String())

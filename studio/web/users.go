@@ -1,10 +1,8 @@
 package web
 
 import (
-	"slices"
 	"strings"
 
-	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/trust/access"
 	"github.com/otflash/flash/store"
 )
@@ -41,21 +39,11 @@ func (s *Studio) userInPath(v *visit) (access.UserInfo, error) {
 	return user, err
 }
 
-// A ruleForm offers one table, with the user's rule on it or else what was typed.
-type ruleForm struct {
-	Table   access.Table
-	Rule    access.Permission
-	Refused bool
-}
-
-type ontologyForms struct {
-	*access.View
-	Forms []ruleForm
-}
-
 type userPage struct {
 	access.UserInfo
-	Ontologies []ontologyForms
+	Rules rulesPart
+	// AllGroups are those that the user can be put in.
+	AllGroups []access.GroupInfo
 }
 
 func (s *Studio) showUser(v *visit) error {
@@ -64,53 +52,16 @@ func (s *Studio) showUser(v *visit) error {
 		return err
 	}
 	p := userPage{UserInfo: user}
-	for _, ontology := range v.Frame.Ontologies {
-		view, err := s.Access.View(v.caller, engine.OntologyRef{ID: ontology.ID})
-		if err != nil {
-			return err
-		}
-		forms := ontologyForms{View: view}
-		for _, table := range slices.Concat(view.Tables, view.Aggregated) {
-			forms.Forms = append(forms.Forms, v.ruleForm(user, ontology.Name, table))
-		}
-		p.Ontologies = append(p.Ontologies, forms)
+	p.Rules, err = s.rulesOf(v, access.Permission{User: user.Name}, user.Permissions)
+	if err != nil {
+		return err
+	}
+	p.Rules.SeesAll, p.Rules.HasGroups = user.Role == admin, len(user.Groups) > 0
+	p.AllGroups, err = s.Access.Groups()
+	if err != nil {
+		return err
 	}
 	return v.page("user", p)
-}
-
-func (v *visit) ruleForm(user access.UserInfo, ontology string, table access.Table) ruleForm {
-	form := ruleForm{Table: table}
-	isOnTable := func(p access.Permission) bool {
-		return p.Group == "" && p.Ontology == ontology && p.Table == table.Name
-	}
-	if typed := v.permission(user); v.Failure != nil && isOnTable(typed) {
-		form.Rule, form.Refused = typed, true
-	} else if at := slices.IndexFunc(user.Permissions, isOnTable); at >= 0 {
-		form.Rule = user.Permissions[at]
-	}
-	return form
-}
-
-// Permits reports whether the form's rule names a column.
-func (f ruleForm) Permits(column string) bool {
-	return slices.ContainsFunc(f.Rule.Columns, func(name string) bool { return strings.EqualFold(name, column) })
-}
-
-func (v *visit) permission(user access.UserInfo) access.Permission {
-	p := access.Permission{
-		User:          user.Name,
-		By:            v.User.ID,
-		Ontology:      v.Value("ontology"),
-		Table:         v.Value("table"),
-		KnowledgeBase: v.Value("base"),
-		Rows:          strings.TrimSpace(v.text("rows")),
-		FollowLinks:   v.Value("follow") != "",
-		System:        v.Value("system"),
-		Role:          v.Value("role"),
-	}
-	// A tick counts even beside "all columns", as the narrower reading is the safe one.
-	p.Columns = v.values("column")
-	return p
 }
 
 func (s *Studio) changeUser(v *visit) error {
@@ -118,29 +69,30 @@ func (s *Studio) changeUser(v *visit) error {
 	if err != nil {
 		return err
 	}
-	change := v.userChange(user.Name)
-	next, done := userPath(user.ID), "saved"
-	p, do := v.permission(user), v.Value("do")
-	mayMakeApprover := do == "role" || do == "password" || do == "enable" || do == "allow" && p.System != ""
+	do := v.Value("do")
+	if isRuleChange(do) {
+		return s.changeRule(v, access.Permission{User: user.Name}, user.Permissions, s.showUser)
+	}
+	// A group may hold an approver's role, and an attribute may bring a record within an approver's reach.
+	mayMakeApprover := do == "role" || do == "password" || do == "enable" || do == "join" || do == "attribute"
 	if mayMakeApprover {
 		if err := s.vouch(v); err != nil {
 			return v.again(s.showUser, err)
 		}
 	}
-	if question := v.takingAway(p, user.Permissions); question != nil && (do == "disallow" || do == "inherit") {
-		return v.page("takeaway", question)
-	}
+	change := v.userChange(user.Name)
+	membership := access.GroupChange{Name: v.Value("group"), Users: []string{user.Name}, By: v.User.ID}
+	next, done := userPath(user.ID), "saved"
+	var group access.GroupInfo
 	switch do {
-	case "allow":
-		if v.Value("columns") == "some" && len(p.Columns) == 0 {
-			return v.again(s.showUser, v.mistake("user.no_columns"))
-		}
-		_, err = s.Access.Allow(p)
-	case "disallow":
-		_, err = s.Access.Disallow(p)
-	case "inherit":
-		p.Inherit = true
-		_, err = s.Access.Allow(p)
+	case "join":
+		group, err = s.Access.JoinGroup(membership)
+	case "leave":
+		group, err = s.Access.LeaveGroup(membership)
+	case "attribute":
+		err = s.setAttribute(v, user, v.lines("values"))
+	case "unset":
+		err = s.setAttribute(v, user, nil)
 	case "disable":
 		_, err = s.Access.DisableUser(change)
 	case "enable":
@@ -161,5 +113,13 @@ func (s *Studio) changeUser(v *visit) error {
 	if err != nil {
 		return v.again(s.showUser, err)
 	}
-	return v.done(next, done)
+	return v.doneOrWarn(group.Opened, s.showUser, next, done)
+}
+
+func (s *Studio) setAttribute(v *visit, user access.UserInfo, values []string) error {
+	name := strings.ToLower(v.trimmed("attribute"))
+	_, err := s.Access.SetAttributes(access.AttributeChange{
+		User: user.Name, Attributes: map[string][]string{name: values}, By: v.User.ID,
+	})
+	return err
 }

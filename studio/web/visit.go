@@ -35,6 +35,8 @@ type visit struct {
 	Frame *frame
 	// Failure is why the form that this page shows again was refused.
 	Failure *engine.Error
+	// Opened lists the linked tables whose rows the change before this page has opened.
+	Opened []access.Opening
 
 	caller engine.Caller
 	// view is that of the ontology in the path, if there is one.

@@ -57,7 +57,8 @@ func (e SetLink) applyTo(d Declarations) error {
 
 // areAlike lets a number meet a text, since an export often has a key as the one in a table and the other in the next.
 func areAlike(a, b *meaning.Column) bool {
-	return !(a.Type.IsTemporal() && b.Type.IsNumeric() || a.Type.IsNumeric() && b.Type.IsTemporal())
+	isDateAndNumber := a.Type.IsTemporal() && b.Type.IsNumeric() || a.Type.IsNumeric() && b.Type.IsTemporal()
+	return !isDateAndNumber
 }
 
 // AcceptLink declares a guessed link, unless that would change how two tables are joined.

@@ -29,6 +29,7 @@ var routes = map[string]string{
 		POST /oauth/authorize, GET /{tenant}/{$}, GET /uc/status, GET /signin/oidc, GET /signin/oidc/callback`,
 	"reader": `
 		GET /{$}, POST /signout, GET /session, GET /account, POST /account, POST /grants/{id}/revoke,
+		GET /business/command, POST /business/command,
 		GET /approvals, GET /approvals/decided, POST /approvals/{id}/dismiss,
 		GET /approvals/{id}, POST /approvals/{id}, GET /business, GET /business/record, GET ~/ask,
 		POST ~/ask/suggest, POST ~/ask/analyses, GET ~/ask/analyses/{id}, POST ~/ask/analyses/{id},
@@ -43,6 +44,9 @@ var routes = map[string]string{
 		POST ~/dashboards/{id}/edit`,
 	"admin": `
 		POST ~/discard, POST ~/reading/files,
+		GET ~/meaning, POST ~/meaning, GET ~/meaning/table, POST ~/meaning/table, GET ~/metrics, GET ~/metrics/form,
+		POST ~/metrics/form, GET /sources, POST /sources, GET /sources/new, POST /sources/new,
+		GET /access/groups, POST /access/groups, GET /access/groups/{id}, POST /access/groups/{id},
 		GET ~/reading, POST ~/reading, POST ~/remove, GET /upload, POST /upload, POST /run, GET /configure,
 		GET /configure/fields, POST /configure/fields, GET /configure/drafts/{id}, POST /configure/drafts/{id},
 		POST /configure/drafts/{id}/propose, GET /configure/drafts/{id}/review, POST /configure/drafts/{id}/apply,
