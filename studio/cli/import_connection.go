@@ -18,7 +18,6 @@ import (
 	"github.com/otflash/flash/engine/load/source"
 	"github.com/otflash/flash/engine/message"
 	"github.com/otflash/flash/engine/workspace"
-	"github.com/otflash/flash/store"
 	"github.com/otflash/flash/store/catalog"
 	"github.com/otflash/flash/studio/daemon"
 )
@@ -121,12 +120,6 @@ var usualPasswordVariables = map[catalog.Driver]string{catalog.Postgres: "PGPASS
 func (a *app) completeFromShell(c *catalog.Connection) {
 	if c.PasswordFile != "" {
 		c.PasswordFile = absolute(c.PasswordFile)
-		// A link is kept, as a secret may be rotated through it, unless it leads to where a backup would find it.
-		target, _ := filepath.EvalSymlinks(c.PasswordFile)
-		data, _ := filepath.EvalSymlinks(filepath.Join(a.root(), store.DataDir))
-		if within, err := filepath.Rel(data, target); err == nil && data != "" && filepath.IsLocal(within) {
-			c.PasswordFile = filepath.Join(a.root(), store.DataDir, within)
-		}
 		if within, err := filepath.Rel(a.root(), c.PasswordFile); err == nil && filepath.IsLocal(within) {
 			c.PasswordFile = within
 		}

@@ -5,10 +5,12 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/message"
+	"github.com/otflash/flash/store"
 	"github.com/otflash/flash/store/catalog"
 )
 
@@ -58,6 +60,8 @@ func FindSecret(root string, c catalog.Connection) (secret Secret, err error) {
 			// The name is not repeated: a slip of the shell puts the password itself in its place.
 			return secret, message.Error(CodeSignIn, "connection/variable_not_set", c.ID)
 		}
+	case c.PasswordFile != "" && isBackedUp(root, c.PasswordFile):
+		return secret, message.Error(engine.CodeInvalidArgument, "connection/password_file_backed_up", c.ID)
 	case c.PasswordFile != "":
 		content, err := os.ReadFile(Resolve(root, c.PasswordFile))
 		if err != nil {
@@ -66,6 +70,16 @@ func FindSecret(root string, c catalog.Connection) (secret Secret, err error) {
 		secret.Password = strings.TrimRight(string(content), "\r\n")
 	}
 	return secret, nil
+}
+
+// isBackedUp reports whether a file, once its links are followed, lies where a backup would find it.
+func isBackedUp(root, file string) bool {
+	target, _ := filepath.EvalSymlinks(Resolve(root, file)) // reading it tells of a fault
+	return slices.ContainsFunc([]string{store.DataDir, store.CatalogDir}, func(dir string) bool {
+		folder, _ := filepath.EvalSymlinks(filepath.Join(root, dir))
+		within, err := filepath.Rel(folder, target)
+		return folder != "" && err == nil && filepath.IsLocal(within)
+	})
 }
 
 // Resolve returns the absolute form of a path in the catalog, which may be relative to the workspace.
