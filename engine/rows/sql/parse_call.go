@@ -147,6 +147,9 @@ func (p *parser) filter(call *Call) {
 	if isCountStar(call) {
 		call.Args[0] = &Literal{Pos: call.Pos, Kind: NumberLiteral, Text: "1"}
 	}
+	if _, isStar := call.Args[0].(*Star); isStar {
+		panic(refuse(call.Pos, CodeSyntax, "sql/takes_no_filter", call.Name+"(*)"))
+	}
 	skipped := &call.Args[0]
 	if strings.HasSuffix(call.Name, "_BY") {
 		skipped = &call.Args[len(call.Args)-1]
