@@ -116,9 +116,7 @@ func (s *Service) Explore(
 		return found, err
 	}
 	found.Window = e.window
-	if found.Trends, err = e.trends(ctx, chosen); err != nil {
-		return found, err
-	}
+	found.Trends = e.trends(ctx, chosen)
 	if x.Rows {
 		found.Rows = e.listing(ctx, found.Ranked)
 	} else {

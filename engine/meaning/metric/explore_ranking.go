@@ -45,12 +45,7 @@ func (e *explorer) rankings(ctx context.Context, m Explorable, facets []Facet) (
 		if outcome.Error != nil {
 			continue
 		}
-		grouped := catalog.Query{Dimensions: queries[i].Dimensions, Filters: e.filters(r.Field)}
-		cautions, err := e.cautionsOf(ctx, m, grouped)
-		if err != nil {
-			return nil, err
-		}
-		r.Warnings = slices.Concat(outcome.Result.Warnings, cautions)
+		r.Warnings = outcome.Result.Warnings
 		for _, row := range outcome.Result.Rows {
 			// A value has no figure where the metric's own conditions leave out all its rows.
 			if figure := e.figureAt(row[1:], 0); figure.Value != nil || figure.Earlier != nil {

@@ -8,7 +8,6 @@ import (
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/meaning/typed"
 	"github.com/otflash/flash/engine/message"
-	"github.com/otflash/flash/store/catalog"
 )
 
 // A Trend is a measure's figure for the window, and its course over time.
@@ -37,23 +36,19 @@ type Point struct {
 
 // trends asks for measures of the same rows together, which is faster. If that gives an error or a warning,
 // each is asked alone, so that these stand only with the figure that they are about.
-func (e *explorer) trends(ctx context.Context, measures []Explorable) (trends []Trend, err error) {
+func (e *explorer) trends(ctx context.Context, measures []Explorable) (trends []Trend) {
 	isApart := func(m Explorable) bool { return !m.isLike(measures[0]) }
 	if !slices.ContainsFunc(measures, isApart) {
 		total, course := e.askOverTime(ctx, measures)
 		isClean := func(o Outcome) bool { return o.Error == nil && (o.Result == nil || len(o.Result.Warnings) == 0) }
 		if len(measures) == 1 || isClean(total) && isClean(course) {
-			return e.trendsFrom(ctx, measures, total, course)
+			return e.trendsFrom(measures, total, course)
 		}
 	}
 	for _, m := range measures {
-		alone, err := e.trends(ctx, []Explorable{m})
-		if err != nil {
-			return nil, err
-		}
-		trends = append(trends, alone...)
+		trends = append(trends, e.trends(ctx, []Explorable{m})...)
 	}
-	return trends, nil
+	return trends
 }
 
 func (e *explorer) askOverTime(ctx context.Context, measures []Explorable) (total, course Outcome) {
@@ -67,7 +62,7 @@ func (e *explorer) askOverTime(ctx context.Context, measures []Explorable) (tota
 	return both[0], both[1]
 }
 
-func (e *explorer) trendsFrom(ctx context.Context, measures []Explorable, total, course Outcome) ([]Trend, error) {
+func (e *explorer) trendsFrom(measures []Explorable, total, course Outcome) []Trend {
 	trends := make([]Trend, len(measures))
 	for n, m := range measures {
 		t := &trends[n]
@@ -78,26 +73,13 @@ func (e *explorer) trendsFrom(ctx context.Context, measures []Explorable, total,
 		if len(total.Result.Rows) > 0 {
 			t.Figure = e.figureAt(total.Result.Rows[0], n)
 		}
-		cautions, err := e.cautionsOf(ctx, m, catalog.Query{Filters: e.filters("")})
-		if err != nil {
-			return nil, err
-		}
-		t.warn(slices.Concat(total.Result.Warnings, cautions, e.coverageOf(m))...)
+		t.warn(slices.Concat(total.Result.Warnings, e.coverageOf(m))...)
 		if course.Result != nil {
 			t.warn(course.Result.Warnings...)
 			e.plot(t, n)
 		}
 	}
-	return trends, nil
-}
-
-// cautionsOf are the warnings that a measure would get in a tile, by a query's groups and under its filters.
-func (e *explorer) cautionsOf(ctx context.Context, m Explorable, q catalog.Query) ([]engine.Warning, error) {
-	if e.Cautions == nil {
-		return nil, nil
-	}
-	q.Measures = []catalog.Measure{m.measure}
-	return e.Cautions(ctx, e.caller, e.model, q)
+	return trends
 }
 
 func (t *Trend) warn(warnings ...engine.Warning) {

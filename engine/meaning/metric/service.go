@@ -16,8 +16,6 @@ import (
 // A Service answers for metrics.
 type Service struct {
 	trust.Core
-	// Cautions gives the warnings of a typed query that is kept in a tile, beyond those that every query gets.
-	Cautions func(context.Context, engine.Caller, *meaning.Model, catalog.Query) ([]engine.Warning, error)
 
 	query *query.Service
 	// isStale reports whether a source's files or declaration have changed since a version was made.

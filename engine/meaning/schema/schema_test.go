@@ -125,8 +125,8 @@ func TestValuesAreAllOfACategoryOrNone(t *testing.T) {
 	expect.Equal(t, [][]string{columns[3].Values, columns[5].Values}, [][]string{{"last", "usual"}, {"8", "9", "10"}})
 }
 
+// It runs alone, since a schema leaves out the values that it cannot read in time.
 func TestEightTablesOfEightyColumnsTakeUnderTenKB(t *testing.T) {
-	t.Parallel()
 	w := enginetest.Open(t)
 	var tables [][3]string
 	var chain []string

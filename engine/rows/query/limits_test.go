@@ -117,7 +117,7 @@ func TestOneUsersQueueDoesNotHoldUpAnother(t *testing.T) {
 
 func TestAUsersLargeQueriesWaitForEachOtherAndForNothingElse(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		s := &Service{timeout: time.Minute, admissions: admissions{largePlaces: 1}}
+		s := &Service{timeout: time.Minute, admissions: &admissions{largePlaces: 1}}
 		resolve := func(user store.ID, nesting int) (*admission, error) {
 			tree, _ := sql.Parse("SELECT " + strings.Repeat("IF(", nesting) + "x" +
 				strings.Repeat(" BETWEEN 1 AND 2, 1, 2)", nesting) + " FROM (SELECT 1 AS x) t")

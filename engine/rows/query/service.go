@@ -60,7 +60,7 @@ type Service struct {
 	backend    Backend
 	timeout    time.Duration
 	lanes      *lanes
-	admissions admissions
+	admissions *admissions
 	cache      *cache
 	parsed     *lru.Cache[queryText, parsed]
 	prepared   *store.Derived[basis, *prepared]
@@ -76,7 +76,7 @@ func NewService(core trust.Core, backend Backend, limits Limits) *Service {
 		backend:    backend,
 		timeout:    limits.Timeout,
 		lanes:      newLanes(limits.MaxConcurrent),
-		admissions: admissions{largePlaces: max(limits.MaxConcurrent, 1)},
+		admissions: &admissions{largePlaces: max(limits.MaxConcurrent, 1)},
 		cache:      newCache(limits.CacheBytes),
 		parsed:     recent,
 		prepared:   &store.Derived[basis, *prepared]{Budget: preparedBytes},
