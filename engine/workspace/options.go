@@ -55,6 +55,8 @@ type Features struct {
 	Analysis  bool `toml:"analysis"`
 	Reports   bool `toml:"reports"`
 	Artifacts bool `toml:"artifacts"`
+	// NeverPublishes is set where the settings say that Artifacts is off. Left unsaid, it is off only for agents.
+	NeverPublishes bool `toml:"-"`
 }
 
 // Retention says how long each kind of record is kept once it is over.

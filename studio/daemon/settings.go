@@ -148,6 +148,7 @@ func LoadSettings(root string) (Settings, error) {
 		return s, invalidSettings("daemon/unknown_setting", key,
 			message.Suggest(key, settingKeys(reflect.TypeOf(s), "")))
 	}
+	s.Features.NeverPublishes = meta.IsDefined("features", "artifacts") && !s.Features.Artifacts
 	return s, cmp.Or(s.check(), s.checkLanguage(), s.checkAccess(), s.OIDC.check(), s.LLM.check(), s.checkBackend())
 }
 
@@ -184,7 +185,7 @@ func settingKeys(section reflect.Type, prefix string) []string {
 		key := prefix + field.Tag.Get("toml")
 		if field.Type.Kind() == reflect.Struct && field.Type != reflect.TypeFor[Duration]() {
 			keys = append(keys, settingKeys(field.Type, key+".")...)
-		} else {
+		} else if field.Tag.Get("toml") != "-" {
 			keys = append(keys, key)
 		}
 	}

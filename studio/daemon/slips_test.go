@@ -3,6 +3,8 @@ package daemon
 import (
 	"net/http"
 	"net/url"
+	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -11,6 +13,7 @@ import (
 	"github.com/otflash/flash/engine/change/business"
 	"github.com/otflash/flash/engine/load/ingest"
 	"github.com/otflash/flash/engine/trust/access"
+	"github.com/otflash/flash/engine/workspace"
 	"github.com/otflash/flash/engine/workspace/enginetest/expect"
 	"github.com/otflash/flash/studio/e2e/flashtest"
 )
@@ -101,4 +104,18 @@ func TestABaselineIsTitledInItsMakersLanguage(t *testing.T) {
 	draft := s.sendForm(admin, "/configure/fields",
 		"do", "begin", "sample", "data/till.csv", "source", "till", "field", "shop", "ontology", "shop")
 	expect.Contains(t, draft.Body, "till 概览", "title: 记录数", "retain: aggregates")
+}
+
+func TestTheStudioPublishesUnlessTheSettingsForbidIt(t *testing.T) {
+	for settings, isOff := range map[string]bool{"": false, "features.artifacts = false": true} {
+		t.Run(settings, func(t *testing.T) {
+			file := filepath.Join(t.TempDir(), SettingsFile)
+			expect.OK(t, os.WriteFile(file, []byte(settings), 0o600))
+			features := expect.Must(LoadSettings(filepath.Dir(file))).Features
+			s := serveTeam(t, settings, func(o *workspace.Options) { o.Features = features })
+			shop, _ := expect.Must(s.DB.Directory()).OntologyNamed("shop")
+			page := s.sendForm(s.signInAdmin(), "/o/"+shop.ID.String()+"/pin", "sql", "SELECT region FROM sales")
+			expect.Equal(t, strings.Contains(page.Body, "switched off"), isOff)
+		})
+	}
 }

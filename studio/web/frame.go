@@ -60,8 +60,18 @@ func pathIn(ontology store.ID, page string) string { return "/o/" + ontology.Str
 // IsAdmin reports whether the user is one.
 func (v *visit) IsAdmin() bool { return v.User.Role == admin }
 
-// IsAuthor reports whether the user is an author or an admin.
-func (v *visit) IsAuthor() bool { return engine.HasRole(v.User, author) }
+// CanPublish reports whether the user is an author or an admin, and the settings let them publish.
+func (v *visit) CanPublish() bool { return v.checkPublishing() == nil }
+
+func (v *visit) checkPublishing() error {
+	switch {
+	case !engine.HasRole(v.User, author):
+		return &problem{class: engine.Forbidden, Key: "problem.role.author"}
+	case v.neverPublishes:
+		return errSwitchedOff
+	}
+	return nil
+}
 
 // A link is an entry of the navigation or of a row of tabs.
 type link struct {

@@ -29,8 +29,8 @@ func (s *Studio) keepInPlace(v *visit) error {
 	if err := v.decode(&req); err != nil {
 		return err
 	}
-	if req.Publishes && !v.IsAuthor() {
-		return &problem{class: engine.Forbidden, Key: "problem.role.author"}
+	if err := v.checkPublishing(); req.Publishes && err != nil {
+		return err
 	}
 	next, err := s.keep(v, v.r.PathValue("id"), req)
 	if engine.HasCode(err, engine.CodeNameTaken) {

@@ -122,7 +122,7 @@ func (s *Studio) open(v *visit, route route) (err error) {
 	if err != nil {
 		return err
 	}
-	v.caller.Draws = true
+	v.caller.Draws, v.neverPublishes = true, s.Features.NeverPublishes
 	v.r = v.r.WithContext(v.caller.Actor().In(v.r.Context()))
 	if !v.script {
 		v.Frame, err = s.frameFor(v, route.section)
@@ -132,6 +132,9 @@ func (s *Studio) open(v *visit, route route) (err error) {
 	}
 	if !engine.HasRole(v.User, route.role) {
 		return &problem{class: engine.Forbidden, Key: "problem.role." + string(route.role)}
+	}
+	if route.role == author && v.neverPublishes { // all that needs an author publishes
+		return errSwitchedOff
 	}
 	if v.r.PathValue("ontology") != "" {
 		v.view, err = s.Access.View(v.caller, v.ontology())

@@ -39,6 +39,8 @@ type visit struct {
 	Opened []access.Opening
 
 	caller engine.Caller
+	// neverPublishes is the workspace's Features.NeverPublishes.
+	neverPublishes bool
 	// view is that of the ontology in the path, if there is one.
 	view *access.View
 	// here overrides Here, and address Address.
