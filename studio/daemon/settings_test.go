@@ -58,5 +58,7 @@ func TestSizesAndDurationsReachTheEngine(t *testing.T) {
 func TestFlashTOMLShowsTheDefaults(t *testing.T) {
 	commented := expect.Must(os.ReadFile(expect.Path(SettingsFile)))
 	uncommented := regexp.MustCompile(`(?m)^#(\w)`).ReplaceAllString(string(commented), "$1")
-	expect.Equal(t, expect.Must(settingsOf(t, uncommented)), DefaultSettings())
+	want := DefaultSettings()
+	want.Features.NeverPublishes = true // as the comment on features.artifacts says
+	expect.Equal(t, expect.Must(settingsOf(t, uncommented)), want)
 }
