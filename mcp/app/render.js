@@ -22,10 +22,12 @@ var Flash = (() => {
   const phrases = {
     en: { summary: "Summary", tables: "Tables", sources: "Sources", receipts: "Receipts", receipt: "Receipt", source: "Source", cut: "These are not all the rows.", read: "Read as", means: "has several readings:", which: "Which do you mean?", instead: "These questions work:", colon: ": ", none: "No passage was found.",
       rows: "Rows: ", exact: "Exact values", sortedPart: "Only the rows shown here were sorted. The answer has others, which may be larger or smaller.",
-      filtered: "Of the rows that you may see", repeats: "Several rows would share one mark, so they are shown as a table. To chart them, group by:", unshared: "A pie needs all the rows, one measure and no negative number, so these are bars." },
+      filtered: "Of the rows that you may see", repeats: "Several rows would share one mark, so they are shown as a table. To chart them, group by:", unshared: "A pie needs all the rows, one measure and no negative number, so these are bars.",
+      undated: "Rows without a date are not drawn. The table has them." },
     zh: { summary: "摘要", tables: "数据表", sources: "引用", receipts: "回执", receipt: "回执", source: "出处", cut: "结果已截断，并非全部行。", read: "理解为", means: "有多种理解：", which: "你指的是哪一个？", instead: "可以试试这些问题：", colon: "：", none: "未找到相关段落。",
       rows: "行数：", exact: "精确值", sortedPart: "仅对此处显示的行排序。结果中还有其他行，其值可能更大或更小。",
-      filtered: "仅含你有权查看的行", repeats: "多行数据会落在同一位置，因此以表格显示。如需图表，请按以下列分组：", unshared: "饼图需要完整的数据、单个度量且没有负数，因此改用柱状图。" },
+      filtered: "仅含你有权查看的行", repeats: "多行数据会落在同一位置，因此以表格显示。如需图表，请按以下列分组：", unshared: "饼图需要完整的数据、单个度量且没有负数，因此改用柱状图。",
+      undated: "没有日期的行未画入图中，可在表格中查看。" },
   };
   /** The engine's statuses, and the kinds of thing that a word can mean. @type {Record<string, [english: string, chinese: string]>} */
   const labels = {
@@ -216,11 +218,15 @@ var Flash = (() => {
       return;
     }
     const unshared = spec.chart === "pie" && (result.truncated || measures.length > 1 || rows.some((row) => Number(row[measures[0]]) < 0));
+    // At the end of a line, rows without a date would pass for the latest period.
+    const isOverTime = ["line", "area"].includes(spec.chart) && columns[dimensions[0]].sqlDataType.startsWith("DATE");
+    const drawn = { ...result, evidenceRows: rows.filter((row) => !isOverTime || row[dimensions[0]] !== null) };
+    const undated = drawn.evidenceRows.length < rows.length ? el("p", "flash-note", say.undated) : "";
     const canvas = el("div", "flash-chart");
     canvas.role = "img";
     canvas.ariaLabel = spec.title ?? columns.map((c) => c.name).join(", ");
-    into.replaceChildren(canvas, unshared ? el("p", "flash-note", say.unshared) : "", result.truncated ? el("p", "flash-note", say.cut) : "");
-    const chart = keepPainted(canvas, () => chartOption(result, unshared ? "bar" : spec.chart, dimensions, measures, canvas, spec.language));
+    into.replaceChildren(canvas, undated, unshared ? el("p", "flash-note", say.unshared) : "", result.truncated ? el("p", "flash-note", say.cut) : "");
+    const chart = keepPainted(canvas, () => chartOption(drawn, unshared ? "bar" : spec.chart, dimensions, measures, canvas, spec.language));
     chart.on("click", () => into.dispatchEvent(new Event("flash-figure")));
   }
 

@@ -44,9 +44,9 @@ type boardDates struct {
 
 // A boardTile has a Figure, unless the filters in UnreachedBy keep it from having a true one.
 type boardTile struct {
-	Figure      figure
-	Width       string
-	UnreachedBy []string
+	Figure                    figure
+	Width                     string
+	UnreachedBy, AlsoNarrowed []string
 }
 
 // boardOf finds the dashboard in the path, with the page that is asked for.
@@ -79,7 +79,7 @@ func (s *Studio) showDashboard(v *visit) error {
 	}
 	var reached figures
 	for i, tile := range p.Tiles {
-		p.Shown = append(p.Shown, boardTile{tileFigure(tile), page.Tiles[i].Width, tile.UnreachedBy})
+		p.Shown = append(p.Shown, boardTile{tileFigure(tile), page.Tiles[i].Width, tile.UnreachedBy, tile.AlsoNarrowed})
 		if tile.UnreachedBy == nil {
 			reached = append(reached, tileFigure(tile))
 		}

@@ -71,7 +71,9 @@ func (w Writer) Title(q catalog.Query, measures ...catalog.Measure) string {
 	if q.Top == nil || !isWhole && measures[0].Name != s.rankedBy() {
 		return capitalized(s.narrowed(s.subject(measures)))
 	}
-	isAside := func(d catalog.Dimension) bool { return slices.Contains(q.Top.Per, d.Name) || d.Name == s.rankedBy() }
+	isAside := func(d catalog.Dimension) bool {
+		return d.Name != "" && (slices.Contains(q.Top.Per, d.Name) || d.Name == s.rankedBy())
+	}
 	columns := slices.DeleteFunc(q.ShownDimensions(), isAside)
 	ranked := s.dimensions(columns, q.Top.N > 1)
 	if len(columns) > maxTitleColumns {

@@ -124,6 +124,8 @@ type TileResult struct {
 	Error      *engine.Error       `json:"error,omitempty"`
 	// UnreachedBy is set where the Error is only that the tile cannot be filtered by these fields, or by $time.
 	UnreachedBy []string `json:"unreachedBy,omitempty"`
+	// AlsoNarrowed lists the filtered fields, or $time, on which the tile has a condition of its own that holds too.
+	AlsoNarrowed []string `json:"alsoNarrowed,omitempty"`
 }
 
 // Answer answers a page's tiles as caller.
@@ -188,6 +190,7 @@ func (s *Service) Render(
 			shown.Error, shown.UnreachedBy = message.Public(err), unreachedBy(model, tile, selection, s.Now())
 		default:
 			shown.Result, shown.Dimensions = &result, metric.DimensionsOf(tile, result)
+			shown.AlsoNarrowed = alsoNarrowed(model, tile, selection)
 			if charted, err := model.Metric(tile.Metric); err == nil {
 				shown.Unit, shown.Format = charted.Unit, charted.Format
 			}

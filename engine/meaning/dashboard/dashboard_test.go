@@ -150,3 +150,21 @@ func TestASearchFindsOnlyTheValuesThatItsReaderSees(t *testing.T) {
 		expect.Equal(t, fmt.Sprint(offer.Values), c.want)
 	}
 }
+
+func TestATileNamesTheFiltersThatMeetAConditionOfItsOwn(t *testing.T) {
+	t.Parallel()
+	w := shop(t)
+	only := func(field string, value catalog.Scalar) catalog.Filter {
+		return catalog.Filter{Field: field, Values: []catalog.Scalar{value}}
+	}
+	own := catalog.Query{Table: "orders", Measures: []catalog.Measure{{Aggregate: "count"}}}
+	own.Filters = []catalog.Filter{only("region", "East"), only("day", "2024")}
+	pinned := catalog.Dashboard{Pages: []catalog.Page{{ID: "main", Tiles: []catalog.Tile{{ID: "a", Query: &own}}}}}
+	narrowed := func(selection metric.Selection) []string {
+		page := expect.Must(w.Dashboards.Render(t.Context(), w.Admin, w.View(w.Admin), pinned, "", selection))
+		return page.Tiles[0].AlsoNarrowed
+	}
+	west := []catalog.Filter{only("region", "West")}
+	expect.Equal(t, narrowed(metric.Selection{Filters: west, Start: "2025"}), []string{"$time", "region"})
+	expect.Equal(t, len(narrowed(metric.Selection{Filters: []catalog.Filter{only("customers.tier", "gold")}})), 0)
+}

@@ -1,7 +1,9 @@
 package dashboard
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/otflash/flash/engine/meaning"
@@ -33,4 +35,26 @@ func unreachedBy(model *meaning.Model, tile catalog.Tile, selection metric.Selec
 		fields = append(fields, catalog.OwnTime)
 	}
 	return fields
+}
+
+// alsoNarrowed lists the fields of a selection on which a tile has a condition of its own. Both then hold, which may
+// leave no row. catalog.OwnTime stands for the start and the end.
+func alsoNarrowed(model *meaning.Model, tile catalog.Tile, selection metric.Selection) (fields []string) {
+	if tile.Query == nil {
+		return nil
+	}
+	for _, own := range tile.Query.Filters {
+		column := cmp.Or(model.Column(cmp.Or(own.Table, tile.Query.Table)+"."+own.Field), model.Column(own.Field))
+		isOnTime := own.Field == catalog.OwnTime || column != nil && column.Type.IsTemporal()
+		if isOnTime && selection.Start+selection.End != "" {
+			fields = append(fields, catalog.OwnTime)
+		}
+		for _, f := range selection.Filters {
+			if strings.EqualFold(f.Field, own.Field) || column != nil && column == model.Column(f.Field) {
+				fields = append(fields, f.Field)
+			}
+		}
+	}
+	slices.Sort(fields)
+	return slices.Compact(fields)
 }
