@@ -39,6 +39,7 @@ type Citations struct {
 	// Query is the text that was searched for.
 	Query    string
 	Passages []Evidence
+	Warnings []engine.Warning
 	Untrusted
 }
 
@@ -61,6 +62,7 @@ func (s *Service) Cite(
 	if err := cmp.Or(err, CheckQuery("query", req.Text)); err != nil {
 		return found, err
 	}
+	var shown []Document
 	err = s.Read(caller, view, "knowledge.cite", func(r Reader) (string, error) {
 		subject, err := r.subjectOf(ctx, req.Text)
 		counts := covers
@@ -78,11 +80,13 @@ func (s *Service) Cite(
 			if len(found.Passages) < req.Limit && m.Score >= best/2 && counts(subject.CoverageBy(entry)) {
 				evidence := r.Evidence(m.Chunk)
 				found.Passages, best = append(found.Passages, evidence), max(best, m.Score)
+				shown = append(shown, m.Doc)
 				read = append(read, m.Doc.Label()+", content "+evidence.ContentSHA256)
 			}
 		}
 		return strings.Join(read, "; "), err
 	})
+	found.Warnings = s.Staleness(view, shown...)
 	return found, err
 }
 

@@ -28,7 +28,8 @@ type Detail struct {
 	PageCount int  `json:"pageCount,omitzero"`
 	HasMore   bool `json:"hasMore"`
 	// OriginalURL is where a person who is signed in opens the file, at the passage's page.
-	OriginalURL string `json:"originalUrl,omitempty"`
+	OriginalURL string           `json:"originalUrl,omitempty"`
+	Warnings    []engine.Warning `json:"warnings,omitempty"`
 	Untrusted
 }
 
@@ -97,18 +98,20 @@ func (s *Service) detail(
 	if err != nil {
 		return detail, err
 	}
+	var shown []Document
 	err = s.Read(caller, view, "knowledge.read", func(r Reader) (string, error) {
 		c, err := r.locate(place, needsChunk)
 		if err != nil {
 			return view.Ontology.Name, err
 		}
 		detail, err = describe(r, c)
+		shown = append(shown, c.Doc)
 		if c.Doc.Confirmation == nil {
 			detail.OriginalURL = s.URL() + OriginalPath(view.Ontology.ID, detail.Source)
 		}
 		return c.Doc.Label() + ", content " + detail.ContentSHA256, err
 	})
-	detail.Untrusted = UntrustedText
+	detail.Untrusted, detail.Warnings = UntrustedText, s.Staleness(view, shown...)
 	return detail, err
 }
 

@@ -51,8 +51,11 @@ func TestABetterExtractorMakesANewVersionOnce(t *testing.T) {
 		})
 	}
 	expect.Equal(t, states(), []string{"policy1fresh", "tank1stale"})
+	warnings := func() string { return fmt.Sprint(expect.Must(readChunk(w, placeOf(search(w, "litres")[0]))).Warnings) }
+	expect.Contains(t, warnings(), "STALE_DATA", "older version")
 	for range 2 {
 		w.Run()
 		expect.Equal(t, states(), []string{"policy1fresh", "tank2fresh"})
+		expect.Equal(t, warnings(), "[]")
 	}
 }

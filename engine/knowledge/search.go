@@ -29,7 +29,8 @@ type SearchRequest struct {
 
 // A SearchResult locates passages. It is no evidence of what they say.
 type SearchResult struct {
-	Hits []Hit `json:"hits"`
+	Hits     []Hit            `json:"hits"`
+	Warnings []engine.Warning `json:"warnings,omitempty"`
 	Untrusted
 }
 
@@ -60,11 +61,13 @@ func (s *Service) Search(
 	if req.TopK < 0 || req.TopK > MaxTopK {
 		return result, message.Error(engine.CodeInvalidArgument, "knowledge/hit_count", req.TopK, MaxTopK)
 	}
+	var shown []Document
 	err = s.Read(caller, view, "knowledge.search", func(r Reader) (string, error) {
 		query := index.Query{Text: req.Query, Limit: cmp.Or(req.TopK, DefaultTopK)}
 		matches, err := r.Find(ctx, query, req.KnowledgeIDs)
 		previewer := index.NewPreviewer(req.Query)
 		for _, m := range matches {
+			shown = append(shown, m.Doc)
 			result.Hits = append(result.Hits, Hit{
 				EvidenceID:   r.EvidenceID(m.Chunk),
 				KnowledgeID:  m.Doc.BaseID,
@@ -80,6 +83,7 @@ func (s *Service) Search(
 		}
 		return view.Ontology.Name, err
 	})
+	result.Warnings = s.Staleness(view, shown...)
 	return result, err
 }
 

@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"sync"
 
+	lru "github.com/hashicorp/golang-lru/v2"
+
 	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/engine/trust"
 	"github.com/otflash/flash/index"
@@ -37,8 +39,12 @@ type Amender func(edit func(*catalog.Catalog)) (*catalog.Catalog, error)
 type Service struct {
 	trust.Core
 	// URL gives the origin at which people reach the Studio.
-	URL   func() string
-	amend Amender
+	URL func() string
+	// IsCopyBehind reports whether a file in data/ is the copy of an object whose bucket is failing or overdue.
+	IsCopyBehind func(c *catalog.Catalog, file string) bool
+
+	amend   Amender
+	touched *lru.Cache[touchedFile, string]
 
 	// mu makes a change of the store and of the index one step for readers.
 	mu    sync.RWMutex
@@ -47,7 +53,8 @@ type Service struct {
 
 // NewService returns a Service, which opens its index on first use.
 func NewService(core trust.Core, amend Amender, url func() string) *Service {
-	return &Service{Core: core, amend: amend, URL: url}
+	touched, _ := lru.New[touchedFile, string](touchedFiles) // fails only for a size below one
+	return &Service{Core: core, amend: amend, URL: url, touched: touched}
 }
 
 func (s *Service) path(relative string) string { return filepath.Join(s.Root, relative) }

@@ -1,10 +1,8 @@
 package knowledge
 
 import (
-	"os"
 	"time"
 
-	"github.com/otflash/flash/engine"
 	"github.com/otflash/flash/store"
 	"github.com/otflash/flash/store/catalog"
 )
@@ -125,19 +123,12 @@ func (s *Service) documentStatuses(b base, all []Document) (statuses []DocumentS
 }
 
 func (s *Service) freshness(doc Document, b base) string {
-	info, err := os.Stat(s.path(doc.File.Path))
+	ofFile := s.fileFreshness(doc)
 	switch {
 	case !b.Reads(doc.File.Path):
 		return undeclared
-	case err != nil:
-		return filesMissing
-	case doc.isOutmoded():
-		return stale
-	case isUntouched(doc, doc.File.Path, info):
-		return Fresh
-	}
-	if data, err := readFile(s.path(doc.File.Path)); err != nil || engine.SHA256(data) != doc.File.SHA256 {
+	case ofFile == Fresh && doc.isOutmoded():
 		return stale
 	}
-	return Fresh
+	return ofFile
 }

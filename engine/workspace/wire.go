@@ -74,6 +74,7 @@ func (w *Workspace) wireData() {
 	w.Query.IsStale = w.Ingest.IsStale
 	w.Knowledge = knowledge.NewService(w.Core, w.Ingest.Amend, w.options.URL)
 	w.OnClose(w.Knowledge.Close)
+	w.Knowledge.IsCopyBehind = w.Ingest.IsCopyBehind
 	w.Load = load.Service{Ingest: w.Ingest, Knowledge: w.Knowledge}
 	w.Graph = graph.NewService(w.Core, w.Knowledge)
 	w.Statements = confirm.NewService(w.Core, w.Knowledge)

@@ -24,7 +24,10 @@ func (a *app) searchCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.show(result, func() { a.printHits(result.Hits) })
+			return a.show(result, func() {
+				a.printHits(result.Hits)
+				a.sayWarnings(result.Warnings)
+			})
 		}),
 	}
 	actorFlags(cmd, &req.Actor)

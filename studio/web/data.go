@@ -86,12 +86,12 @@ func (s *Studio) showTable(v *visit) error {
 
 func (s *Studio) showSearch(v *visit) error {
 	if v.trimmed("q") == "" {
-		return v.page("search", nil)
+		return v.page("search", knowledge.SearchResult{})
 	}
 	req := knowledge.SearchRequest{Query: v.Value("q"), TopK: searchHits}
 	found, err := s.Knowledge.Search(v.r.Context(), v.caller, v.ontology(), req)
 	if err != nil {
 		v.Failure = v.Worded(err)
 	}
-	return v.page("search", found.Hits)
+	return v.page("search", found)
 }

@@ -19,6 +19,7 @@ func (a *answerBuild) cite(ctx context.Context, text string, asksForFigures bool
 	req := knowledge.CiteRequest{Text: text, Question: a.question, AsksForFigures: asksForFigures, Limit: maxPassages}
 	found, err := a.knowledge.Cite(ctx, a.caller, ref, req)
 	a.Evidence = Evidence{Status: Completed, Query: found.Query, Passages: found.Passages, Untrusted: found.Untrusted}
+	a.Limitations = append(a.Limitations, found.Warnings...)
 	switch {
 	case err != nil:
 		a.Evidence.Status, a.Evidence.Error = Failed, message.Public(err)

@@ -63,7 +63,7 @@ func (f *Findings) recordFigures(b Branch, words sentence.Writer) {
 			case groups == 0:
 				f.state(fact, words.Title(q, measure)+": "+value)
 			case at == greatest && f.greatestIsTelling(b):
-				f.state(fact, words.Greatest(words.Title(q, measure), group, value))
+				f.state(fact, words.Greatest(words.Title(q, measure), row[:groups], value))
 			}
 		}
 	}

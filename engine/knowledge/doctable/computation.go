@@ -125,8 +125,9 @@ func (s *Service) Compute(
 	}
 	var plan *typed.Plan
 	var remarks query.Remarks
+	var doc knowledge.Document
 	err = s.documents.Read(caller, view, "knowledge.plan", func(r knowledge.Reader) (string, error) {
-		doc, err := r.Document(c.DocumentID)
+		doc, err = r.Document(c.DocumentID)
 		if err != nil {
 			return view.Ontology.Name, err
 		}
@@ -142,6 +143,7 @@ func (s *Service) Compute(
 	if err != nil {
 		return result, err
 	}
+	remarks.Warnings = append(remarks.Warnings, s.documents.Staleness(view, doc)...)
 	return plan.Run(ctx, s.queries, caller, c.MaxRows, remarks)
 }
 

@@ -40,6 +40,7 @@ type Gathered struct {
 	UsedChars int              `json:"usedChars"`
 	MaxChars  int              `json:"maxChars"`
 	Tables    []doctable.Offer `json:"tables"`
+	Warnings  []engine.Warning `json:"warnings,omitempty"`
 	knowledge.Untrusted
 }
 
@@ -71,6 +72,7 @@ func (s *Service) Gather(
 		return result, message.Error(engine.CodeInvalidArgument, "graph/too_many_locators",
 			len(q.RouteLocators), maxLocators)
 	}
+	var shown []knowledge.Document
 	err = s.documents.Read(caller, view, "knowledge.query", func(r knowledge.Reader) (string, error) {
 		topK := cmp.Or(q.TopK, knowledge.DefaultTopK)
 		chunks, err := snapshotOf(r, view).candidates(ctx, q, topK+1)
@@ -78,10 +80,12 @@ func (s *Service) Gather(
 			return view.Ontology.Name, err
 		}
 		result.HasMore = len(chunks) > topK
-		read, err := result.fill(r, chunks[:min(len(chunks), topK)])
+		chunks = chunks[:min(len(chunks), topK)]
+		shown = engine.Map(chunks, func(c knowledge.Chunk) knowledge.Document { return c.Doc })
+		read, err := result.fill(r, chunks)
 		return strings.Join(read, " "), err
 	})
-	result.Complete = len(result.Omissions) == 0
+	result.Complete, result.Warnings = len(result.Omissions) == 0, s.documents.Staleness(view, shown...)
 	return result, err
 }
 

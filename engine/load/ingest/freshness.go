@@ -77,6 +77,13 @@ func (s *Service) IsStale(declaration catalog.Source, version store.TableVersion
 	return found.stale
 }
 
+// IsCopyBehind reports whether a file in data/ is the copy of an object whose connection is behind.
+func (s *Service) IsCopyBehind(c *catalog.Catalog, file string) bool {
+	return slices.ContainsFunc(c.Pipelines.Connections, func(connection catalog.Connection) bool {
+		return connection.Fills(catalog.Patterns{file}) && s.isBehind(connection)
+	})
+}
+
 // manyFiles is the number of files above which a source is looked at only once a second.
 const manyFiles = 100
 

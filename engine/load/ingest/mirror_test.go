@@ -88,7 +88,11 @@ func TestDocumentsFollowTheirObjects(t *testing.T) {
 	found := func() string {
 		result := expect.Must(s.Knowledge.Search(t.Context(), s.Admin, enginetest.Only,
 			knowledge.SearchRequest{Query: "refunds"}))
-		return strings.Join(engine.Map(result.Hits, func(hit knowledge.Hit) string { return hit.DocumentName }), ", ")
+		told := engine.Map(result.Hits, func(hit knowledge.Hit) string { return hit.DocumentName })
+		for _, warning := range result.Warnings {
+			told = append(told, string(warning.Code))
+		}
+		return strings.Join(told, ", ")
 	}
 	s.Put(t, "lake/docs/shop/terms.md", "Refunds take a week.")
 	expect.Must(s.tryImport("s3://lake/docs/", "policies", servers.Keys()))
@@ -99,6 +103,9 @@ func TestDocumentsFollowTheirObjects(t *testing.T) {
 		expect.Must(s.Load.Run(t.Context(), req, engine.Silent))
 		expect.Equal(t, found(), fmt.Sprint(i))
 	}
+	s.Kill()
+	s.failedRun(source.CodeUnavailable)
+	expect.Equal(t, found(), "3, STALE_DATA")
 }
 
 func TestWhatABucketCannotGiveLeavesNothingBehind(t *testing.T) {
