@@ -129,8 +129,18 @@ var Flash = (() => {
     return names.every((name) => /^\d{4}-\d\d/.test(name) || name === textOf(null)) ? everyPeriod(names.sort()) : names;
   }
 
-  /** @param {TableResult} result @param {string} chart @param {number[]} dimensions @param {number[]} measures @param {HTMLElement} canvas @param {string} [language] */
-  function chartOption(result, chart, dimensions, measures, canvas, language) {
+  /**
+   * Groups the measures that can share an axis. A percentage beside an amount would lie flat at zero.
+   * @param {Column[]} columns @param {number[]} measures
+   */
+  function byScale(columns, measures) {
+    /** @param {number} m */
+    const scaleOf = (m) => JSON.stringify([columns[m].format, columns[m].unit]);
+    return [...new Set(measures.map(scaleOf))].map((scale) => measures.filter((m) => scaleOf(m) === scale));
+  }
+
+  /** @param {TableResult} result @param {string} chart @param {number[]} dimensions @param {number[]} measures of one scale @param {boolean} isOneOfSeveral @param {HTMLElement} canvas @param {string} [language] */
+  function chartOption(result, chart, dimensions, measures, isOneOfSeveral, canvas, language) {
     const { color: ink, borderTopColor: rule } = getComputedStyle(canvas);
     const [x, split] = dimensions;
     const rows = result.evidenceRows;
@@ -144,20 +154,19 @@ var Flash = (() => {
       const cells = new Map(rows.filter((row) => split === undefined || textOf(row[split]) === group).map((row) => [textOf(row[x]), row[m]]));
       // A Number only places the mark; what is shown comes from the exact text.
       const data = categories.map((name, i) => ({ name: labels[i], value: cells.get(name) == null ? "-" : Number(cells.get(name)), cell: cells.get(name) ?? null, column: m }));
-      const name = [measures.length > 1 || !group ? columns[m].name : "", group && Figures.period(group, columns[split].grain, language)].filter(Boolean).join(" ");
+      const name = [measures.length > 1 || isOneOfSeveral || !group ? columns[m].name : "", group && Figures.period(group, columns[split].grain, language)].filter(Boolean).join(" ");
       return { name, data, type: chart === "area" ? "line" : chart, barMaxWidth: 44, showAllSymbol: true, symbolSize: crowded ? 3 : 6, areaStyle: chart === "area" ? { opacity: 0.2 } : undefined, radius: ["38%", "66%"], label: { color: ink } };
     }));
     /** @param {{seriesName: string, data: {name: string, cell: Cell, column: number}}} p */
     const formatter = (p) => `${p.seriesName}\n${p.data.name}: ${Figures.headline(p.data.cell, columns[p.data.column])}`.replaceAll("{", "｛");
-    // The axis has a percent sign only if every measure on it takes one.
-    const scale = measures.every((m) => columns[m].format === columns[measures[0]].format && columns[m].unit === columns[measures[0]].unit) ? columns[measures[0]] : {};
+    const hasLegend = series.length > 1 || isOneOfSeveral;
     const common = { animation: false, color: Figures.colours(chart === "pie" ? categories.length : series.length), series, tooltip: { renderMode: "richText", confine: true, formatter } };
     return chart === "pie" ? common : {
       ...common,
-      legend: { show: series.length > 1, top: 0, type: "scroll", textStyle: { color: ink } },
-      grid: { left: 4, right: 12, top: series.length > 1 ? 36 : 12, bottom: 4 },
+      legend: { show: hasLegend, top: 0, type: "scroll", textStyle: { color: ink } },
+      grid: { left: 4, right: 12, top: hasLegend ? 36 : 12, bottom: 4 },
       xAxis: { type: "category", data: labels, axisLine: { lineStyle: { color: rule } }, axisLabel: { color: ink, width: 130, overflow: "truncate", ...(chart === "bar" && { interval: crowded ? "auto" : 0, rotate: categories.length > 4 ? 35 : 0 }) } },
-      yAxis: { type: "value", axisLabel: { color: ink, formatter: Figures.axisLabel(scale, language) }, splitLine: { lineStyle: { color: rule } } },
+      yAxis: { type: "value", axisLabel: { color: ink, formatter: Figures.axisLabel(columns[measures[0]], language) }, splitLine: { lineStyle: { color: rule } } },
     };
   }
 
@@ -222,12 +231,16 @@ var Flash = (() => {
     const isOverTime = ["line", "area"].includes(spec.chart) && columns[dimensions[0]].sqlDataType.startsWith("DATE");
     const drawn = { ...result, evidenceRows: rows.filter((row) => !isOverTime || row[dimensions[0]] !== null) };
     const undated = drawn.evidenceRows.length < rows.length ? el("p", "flash-note", say.undated) : "";
-    const canvas = el("div", "flash-chart");
-    canvas.role = "img";
-    canvas.ariaLabel = spec.title ?? columns.map((c) => c.name).join(", ");
-    into.replaceChildren(canvas, undated, unshared ? el("p", "flash-note", say.unshared) : "", result.truncated ? el("p", "flash-note", say.cut) : "");
-    const chart = keepPainted(canvas, () => chartOption(drawn, unshared ? "bar" : spec.chart, dimensions, measures, canvas, spec.language));
-    chart.on("click", () => into.dispatchEvent(new Event("flash-figure")));
+    into.replaceChildren();
+    const scales = byScale(columns, measures);
+    for (const alike of scales) {
+      const canvas = into.appendChild(el("div", "flash-chart"));
+      canvas.role = "img";
+      canvas.ariaLabel = spec.title ?? columns.map((c) => c.name).join(", ");
+      const chart = keepPainted(canvas, () => chartOption(drawn, unshared ? "bar" : spec.chart, dimensions, alike, scales.length > 1, canvas, spec.language));
+      chart.on("click", () => into.dispatchEvent(new Event("flash-figure")));
+    }
+    into.append(undated, unshared ? el("p", "flash-note", say.unshared) : "", result.truncated ? el("p", "flash-note", say.cut) : "");
   }
 
   /** @param {Note} note */

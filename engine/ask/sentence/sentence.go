@@ -3,6 +3,8 @@
 package sentence
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -86,8 +88,9 @@ func (w Writer) Title(q catalog.Query, measures ...catalog.Measure) string {
 }
 
 // Greatest says which group of a measure has the greatest figure.
-func (w Writer) Greatest(title, group, figure string) string {
-	return w.say("greatest", title, group, figure)
+func (w Writer) Greatest(title string, group engine.Row, figure string) string {
+	cells := engine.Map(group, func(cell any) string { return fmt.Sprint(cmp.Or[any](cell, w.say("no_value"))) })
+	return w.say("greatest", title, strings.Join(cells, " / "), figure)
 }
 
 // Alternatives names rival queries by what sets them apart, and asks which is meant.

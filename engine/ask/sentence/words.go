@@ -49,7 +49,7 @@ var keywordTemplates = templates{
 	"top_title": "{top} {1} {2} ({3})", "bottom_title": "{bottom} {1} {2} ({3})", "first_title": "{top} {1} {2} ({3})",
 	"last_title": "{bottom} {1} {2} ({3})", "within": "{1} {each} {2}", "asc": "{1}, {2} {asc}",
 	"desc":     "{1}, {2} {desc}",
-	"greatest": "{1} — {max}: {2}, {3}", "ask": "{1}?", "alternative": "{1} {or} {2}",
+	"greatest": "{1} — {max}: {2}, {3}", "no_value": "∅", "ask": "{1}?", "alternative": "{1} {or} {2}",
 }
 
 func templatesOf(locale keyword.Locale) templates {

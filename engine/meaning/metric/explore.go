@@ -209,7 +209,7 @@ func (e *explorer) figureAt(cells engine.Row, n int) Figure {
 // tiles leave out the comparison. A period that is counted from today stays so.
 func (e *explorer) tiles(chosen []Explorable, ranked Explorable, rankings []Ranking) (tiles []catalog.Tile) {
 	add := func(chart string, m Explorable, q catalog.Query) {
-		q.Measures, q.Filters = []catalog.Measure{m.measure}, slices.Concat(e.filters(""), e.window.lasting)
+		q.Measures, q.Filters = []catalog.Measure{m.measure}, slices.Concat(e.filters(""), e.window.lasting, q.Filters)
 		q.Measures[0].Name = ""
 		if typed.Fits(e.model, q) {
 			tiles = append(tiles, catalog.Tile{Chart: chart, Query: &q})
@@ -226,6 +226,7 @@ func (e *explorer) tiles(chosen []Explorable, ranked Explorable, rankings []Rank
 	for _, r := range rankings {
 		by := catalog.Dimension{Table: r.column.Table.Name, Field: r.column.Name}
 		q := catalog.Query{Dimensions: []catalog.Dimension{by}, Top: &catalog.Top{N: rankedValues, Bottom: e.Ascending}}
+		q.Filters = e.searchIn(r.Facet)
 		add("bar", ranked, q)
 	}
 	return tiles

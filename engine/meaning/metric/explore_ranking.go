@@ -59,13 +59,16 @@ func (e *explorer) rankings(ctx context.Context, m Explorable, facets []Facet) (
 }
 
 func (e *explorer) ranking(m Explorable, f Facet, length int) catalog.Query {
-	by, filters := f.dimension(), e.filters(f.Field)
-	if e.Focus != "" && e.Search != "" {
-		part := catalog.Scalar(e.Search)
-		holds := catalog.Filter{Table: by.Table, Field: by.Field, Op: catalog.OpContains, Value: &part}
-		filters = append(filters, holds)
-	}
-	q := e.measuring([]Explorable{m}, filters)
-	q.Dimensions, q.Top = []catalog.Dimension{by}, &catalog.Top{N: length, Bottom: e.Ascending}
+	q := e.measuring([]Explorable{m}, slices.Concat(e.filters(f.Field), e.searchIn(f)))
+	q.Dimensions, q.Top = []catalog.Dimension{f.dimension()}, &catalog.Top{N: length, Bottom: e.Ascending}
 	return q
+}
+
+// searchIn is the filter that keeps the values which are searched for, if any are.
+func (e *explorer) searchIn(f Facet) []catalog.Filter {
+	if e.Focus == "" || e.Search == "" {
+		return nil
+	}
+	by, part := f.dimension(), catalog.Scalar(e.Search)
+	return []catalog.Filter{{Table: by.Table, Field: by.Field, Op: catalog.OpContains, Value: &part}}
 }

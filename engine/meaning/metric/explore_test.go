@@ -80,6 +80,7 @@ func TestExploring(t *testing.T) {
 		"the caller's rules hold":             keepsToTheRules,
 		"the rows are sorted as a whole":      listsRows,
 		"a chart has more rows than any tool": drawsEveryPeriod,
+		"a pinned ranking keeps its search":   pinsTheSearch,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, w) })
 	}
@@ -172,6 +173,16 @@ func equalsSQL(t *testing.T, w *enginetest.Workspace) {
 		differs := fmt.Sprintf("SELECT ABS(%s - (%s)) < 0.0001", f.Change, fmt.Sprintf(formula, f.Value, f.Earlier))
 		expect.Equal(t, w.Rows(w.Admin, differs), "true")
 	}
+}
+
+func pinsTheSearch(t *testing.T, w *enginetest.Workspace) {
+	tiles := explore(w, metric.Exploration{
+		Measures: []string{"visits.*"}, Period: metric.AllTime, Focus: "visits.region", Search: "st",
+	}).Tiles
+	pinned := expect.Must(w.Metrics.AnswerTile(t.Context(), w.Admin, meaning.Of(w.View(w.Admin)), tiles[len(tiles)-1],
+		metric.Selection{}, 0))
+	expect.Equal(t, expect.Grid(pinned),
+		w.Rows(w.Admin, "SELECT region, COUNT(*) FROM visits WHERE region IN ('East', 'West') GROUP BY 1 ORDER BY 2 DESC"))
 }
 
 func marksPartialSteps(t *testing.T, w *enginetest.Workspace) {

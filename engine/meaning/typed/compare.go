@@ -34,6 +34,7 @@ func (p *planner) comparedValue(m catalog.Measure, of int) (sql.Expr, error) {
 		return nil, err
 	}
 	then, err := other.value(of)
+	then = onlyIf(p.hasEarlierTime(other), then)
 	switch m.Show {
 	case "share":
 		return operation("/", now, then), err
@@ -43,6 +44,18 @@ func (p *planner) comparedValue(m catalog.Measure, of int) (sql.Expr, error) {
 		return operation("/", operation("-", now, then), call("ABS", then)), err
 	}
 	return then, err
+}
+
+// hasEarlierTime is false for the rows without a date, which would else be compared with themselves.
+// It is nil where the other grouping is of no earlier time, or the query is not grouped by that time.
+func (p *planner) hasEarlierTime(other *grouping) sql.Expr {
+	var tests []sql.Expr
+	for i, d := range p.Dimensions {
+		if other.shift != nil && p.isShifted(d.Table, d.Field, *other.shift) {
+			tests = append(tests, isPresent(p.main.keys()[i]))
+		}
+	}
+	return and(tests...)
 }
 
 func (p *planner) groupingFor(m catalog.Measure) (*grouping, error) {

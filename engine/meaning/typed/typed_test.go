@@ -37,6 +37,22 @@ func TestCases(t *testing.T) {
 	expect.Cases(t, "testdata/*.txt", func(t *testing.T, c expect.Case) string { return answer(t, w, w.Admin, c.Input) })
 }
 
+func TestRowsWithoutADateHaveNoEarlierPeriod(t *testing.T) {
+	t.Parallel()
+	w := enginetest.Open(t)
+	w.Import("sales.csv", "day,amount\n2025-01-05,10\n2025-02-05,15\n,7\n")
+	expect.Equal(t, answer(t, w, w.Admin, `
+table: sales
+dimensions: [{name: month, field: day, grain: month}]
+measures:
+  - {name: a, aggregate: sum, field: amount}
+  - {name: n, aggregate: count}
+  - {show: growth, of: a}
+  - {show: change, of: n}
+having: [{field: a, op: "!=", value: 10}]
+order: [{field: a}]`), "NULL|7|1|NULL|NULL; 2025-02-01|15|1|0.5|0")
+}
+
 func TestEveryOperatorHasACaseThatFindsRows(t *testing.T) {
 	tried := map[catalog.Op]bool{}
 	for _, c := range expect.ReadCases(t, "testdata/operators.txt") {

@@ -114,6 +114,16 @@ func (n newcomer) uploadToChart(b tab) {
 	expect.Contains(b.t, b.script(`document.querySelector(".flash-chart").textContent`), "North", "<img")
 
 	saved := b.script(`document.querySelector("[data-result]").dataset.result`)
+	// A percentage does not share the axis of an amount.
+	expect.Equal(b.t, b.script(`(() => {
+		const result = JSON.parse(document.querySelector("[data-result]").dataset.result);
+		result.resultColumnContracts.push({name: "growth", sqlDataType: "DOUBLE", format: "percent"});
+		result.evidenceRows.forEach((row) => row.push("0.5"));
+		Flash.drawResult(document.querySelector("main").appendChild(document.createElement("aside")), result, {chart: "bar"});
+		return document.querySelectorAll("main > aside .flash-chart").length;
+	})()`), "2")
+	b.await("main > aside .flash-chart:nth-child(2) svg text")
+	expect.Contains(b.t, b.script(`document.querySelector("main > aside").children[1].textContent`), "growth", "50%")
 	b.visit("/audit/checks")
 	b.fill("#saved", strings.Replace(saved, `"15"`, `"51"`, 1))
 	b.Follow("[value=receipt]")
